@@ -1,0 +1,75 @@
+cmake_minimum_required(VERSION 3.21)
+project(firkin VERSION 0.1.0 DESCRIPTION "Containers for game and simulation state" LANGUAGES C)
+
+option(FIRKIN_BUILD_TOOL "Build the firkin command" ${PROJECT_IS_TOP_LEVEL})
+option(FIRKIN_BUILD_TESTS "Build the tests and examples (needs cmocka and a C++ compiler)" OFF)
+option(FIRKIN_BUILD_BENCH "Build the benchmarks (needs the peer libraries)" OFF)
+option(FIRKIN_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
+    add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow)
+    if(FIRKIN_WERROR)
+        add_compile_options(-Werror)
+    endif()
+endif()
+
+set(FIRKIN_SOURCES
+    src/base/allocator.c
+    src/base/arena.c
+    src/base/assertion.c
+    src/base/field.c
+    src/base/hash.c
+    src/base/memory.c
+    src/base/pages.c
+    src/base/schema.c
+    src/base/scratch.c
+    src/base/status.c
+    src/base/text.c
+    src/codec/payload.c
+    src/codec/wire.c
+    src/containers/array.c
+    src/containers/block.c
+    src/containers/container.c
+    src/containers/key.c
+    src/containers/map.c
+    src/containers/rehash.c
+    src/containers/sort.c
+    src/containers/string_format.c
+    src/containers/table.c
+    src/containers/type.c)
+list(TRANSFORM FIRKIN_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/)
+
+# A function, because the tests build the library a second time without SIMD.
+function(firkin_add_library name)
+    add_library(${name} ${FIRKIN_SOURCES})
+    target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
+                                       PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    target_compile_features(${name} PUBLIC c_std_11)
+    set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET hidden
+                                             POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+firkin_add_library(firkin)
+add_library(firkin::firkin ALIAS firkin)
+
+if(FIRKIN_BUILD_TOOL OR FIRKIN_BUILD_TESTS)
+    add_subdirectory(tools)
+endif()
+if(FIRKIN_BUILD_TESTS OR FIRKIN_BUILD_BENCH)
+    enable_language(CXX)
+endif()
+if(FIRKIN_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+    add_subdirectory(examples)
+endif()
+if(FIRKIN_BUILD_BENCH)
+    add_subdirectory(bench)
+endif()

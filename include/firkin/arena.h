@@ -1,0 +1,94 @@
+/// @file
+/// Arenas: allocation moves a cursor, and everything is released at once.
+/// What an arena returns lasts until it is reset, freed, or rewound to an earlier mark.
+#ifndef FK_ARENA_H
+#define FK_ARENA_H
+
+#include <firkin/allocator.h>
+
+#include <stdarg.h>
+
+FK_BEGIN_C
+
+/// How many nested scratch scopes of one arena a debug build tells apart.
+#define FK_TRACKED_SCOPES 16
+
+/// The members are private. An arena must stay at its address while an allocator refers to it.
+typedef struct fk_arena {
+    unsigned char *base;
+    size_t used;
+    size_t committed; // Usable without a call to the OS.
+    size_t size;
+    size_t peak;
+    size_t abandoned;
+    size_t floor; // Where the innermost scratch scope began.
+    struct fk_arena *parent;
+    void (*on_outer_growth)(void); // The assertion of the caller that began the innermost scope.
+    uint32_t scope_ids[FK_TRACKED_SCOPES]; // By depth, and 0 once the scope has ended.
+    uint32_t last_scope_id;
+    uint32_t scope_depth;
+    bool is_virtual;
+} fk_arena;
+
+/// A position to rewind to.
+typedef struct fk_arena_mark {
+    size_t used;
+    size_t abandoned;
+} fk_arena_mark;
+
+/// Under AddressSanitizer, call fk_arena_free() before the buffer is put to another use or leaves
+/// the stack: released memory is poisoned until then.
+FK_API void fk_arena_init_buffer(fk_arena *arena, void *buffer, size_t size);
+
+/// Reserves address space and commits pages as they are used.
+FK_API fk_status fk_arena_init_virtual(fk_arena *arena, size_t reserve);
+
+/// Takes `size` bytes of `parent`. Freeing the arena returns them if they are the parent's last.
+FK_API fk_status fk_arena_init_nested(fk_arena *arena, fk_arena *parent, size_t size);
+
+/// Leaves the arena zeroed, which is an arena with no room. Safe on such an arena.
+FK_API void fk_arena_free(fk_arena *arena);
+
+/// Returns zeroed bytes, or NULL when the arena is exhausted or `align` is no power of two.
+FK_API void *fk_arena_alloc(fk_arena *arena, size_t size, size_t align);
+
+/// As fk_arena_alloc(), without writing the bytes.
+FK_API void *fk_arena_alloc_uninitialized(fk_arena *arena, size_t size, size_t align);
+
+/// As fk_arena_alloc(), and NULL too if `count * size` overflows.
+FK_API void *fk_arena_alloc_array(fk_arena *arena, size_t count, size_t size, size_t align);
+
+/// Returns `count` zeroed objects of `type`, or NULL.
+#define FK_ARENA_NEW(arena, type, count)                                                           \
+    ((type *)fk_arena_alloc_array(arena, count, sizeof(type), FK_ALIGNOF(type)))
+
+/// Returns a copy of a C string, or NULL.
+FK_API char *fk_arena_copy_string(fk_arena *arena, const char *string);
+
+/// Returns the formatted C string, or NULL.
+FK_API FK_PRINTF(2, 3) char *fk_arena_printf(fk_arena *arena, const char *format, ...);
+FK_API FK_PRINTF(2, 0) char *fk_arena_vprintf(fk_arena *arena, const char *format, va_list args);
+
+/// Bytes up to the cursor, with alignment padding and abandoned bytes.
+FK_API size_t fk_arena_used(const fk_arena *arena);
+
+/// The most that was ever used. A reset does not lower it.
+FK_API size_t fk_arena_peak(const fk_arena *arena);
+
+/// Used bytes that nothing owns: blocks that were freed, shrunk or moved while not the last.
+FK_API size_t fk_arena_abandoned(const fk_arena *arena);
+
+FK_API fk_arena_mark fk_arena_get_mark(const fk_arena *arena);
+
+/// Releases what was allocated since `mark`, which includes what older containers have grown by.
+FK_API void fk_arena_rewind(fk_arena *arena, fk_arena_mark mark);
+
+/// Releases everything, and ends any scratch scope. Committed pages stay committed.
+FK_API void fk_arena_reset(fk_arena *arena);
+
+/// An allocator whose last block grows, shrinks and is freed in place.
+FK_API fk_allocator fk_arena_allocator(fk_arena *arena);
+
+FK_END_C
+
+#endif

@@ -1,0 +1,78 @@
+// The header that every block starts with, and how inline code gets at it.
+//
+//   offset  size  meaning
+//   0       1     kind: fk_kind
+//   1       1     version of that kind's layout
+//   2       1     flags: FK_FLAG_...
+//   3       1     identity of the hash: fk_keying
+//   4       4     count of entries
+//   8       4     capacity
+//   12      4     in a hash table, its slots less one; otherwise 0
+//   16      2     size of a key
+//   18      1     alignment of an entry
+//   19      1     0
+//   20      4     size of a value
+//   24      8     seed of the hash
+//
+// The body follows at offset 32, or 64 for entries aligned to that. An entry is a key, then a value
+// at the next multiple of the entry's alignment. A block's size is rounded up to a multiple of 8.
+#ifndef FK_DETAIL_BLOCK_H
+#define FK_DETAIL_BLOCK_H
+
+#include <firkin/assertion.h>
+#include <firkin/container.h>
+#include <firkin/detail/bits.h>
+
+enum {
+    FK_FLAG_FIXED = 1,
+    FK_FLAG_CROWDED = 2 // A new seed did not shorten the probes, so none is tried at this size.
+};
+
+struct fk_header {
+    uint8_t kind;
+    uint8_t version;
+    uint8_t flags;
+    uint8_t keying;
+    uint32_t count;
+    uint32_t capacity;
+    uint32_t mask;
+    uint16_t key_size;
+    uint8_t entry_align;
+    uint8_t zero;
+    uint32_t value_size;
+    uint64_t seed;
+};
+
+FK_STATIC_ASSERT(sizeof(fk_header) == 32, "the header has no hidden padding");
+
+FK_INLINE size_t fk_body_offset(const fk_type *type) {
+    return type->entry_align > sizeof(fk_header) ? type->entry_align : sizeof(fk_header);
+}
+
+FK_INLINE unsigned char *fk_body(const fk_type *type, const fk_header *block) {
+    return (unsigned char *)block + fk_body_offset(type);
+}
+
+FK_INLINE bool fk_scope_is_open(const fk_container *container) {
+    return !container->scope || *container->scope == container->scope_id;
+}
+
+/// The block, for reading. It lasts until the capacity changes.
+FK_INLINE fk_header *fk_readable(const fk_container *container) {
+    FK_ASSERT(container->block, "the container is not initialised, or was freed or moved");
+    FK_ASSERT(fk_scope_is_open(container), "the container's scratch scope has ended");
+    return container->block;
+}
+
+FK_INLINE fk_header *fk_writable(const fk_container *container) {
+    fk_header *block = fk_readable(container);
+    FK_ASSERT(!container->read_only, "the container was opened read-only");
+    return block;
+}
+
+FK_INLINE fk_cursor fk_cursor_on(fk_header *block) {
+    fk_cursor cursor = {NULL, block, 0, 0, 0, 0, 0};
+    return cursor;
+}
+
+#endif

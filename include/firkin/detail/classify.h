@@ -1,0 +1,106 @@
+// Tells at compile time what kind of data a C or C++ type is.
+#ifndef FK_DETAIL_CLASSIFY_H
+#define FK_DETAIL_CLASSIFY_H
+
+#include <firkin/handle.h>
+#include <firkin/text.h>
+
+/// What a field holds. Numbers go by size and signedness, so `long` and `long long` can be alike.
+typedef enum fk_data_kind {
+    FK_DATA_NONE = 0, ///< Nothing: the values of a set.
+    FK_DATA_UNSIGNED,
+    FK_DATA_SIGNED,
+    FK_DATA_FLOAT,
+    FK_DATA_BOOL,
+    FK_DATA_CHAR, ///< Unsigned on every platform.
+    FK_DATA_TEXT, ///< A fixed string.
+    FK_DATA_HANDLE,
+    FK_DATA_ENTITY,
+    FK_DATA_STRUCT,   ///< A struct with a schema.
+    FK_DATA_OPAQUE,   ///< Anything without a schema: it can be copied and opened, but not encoded.
+    FK_DATA_C_STRING, ///< A borrowed `const char *`.
+    FK_DATA_POINTER
+} fk_data_kind;
+
+#define FK_MEMBER_SIZE(type, member) sizeof(((type *)0)->member)
+#define FK_FIELD_MISFIT "the member's type does not fit this FK_FIELD macro"
+
+#ifdef __cplusplus
+
+extern "C++" {
+#include <type_traits>
+
+template <class T>
+constexpr fk_data_kind fk_kind_of() {
+    using Plain = std::remove_cv_t<T>;
+    if constexpr (std::is_enum_v<Plain>) return fk_kind_of<std::underlying_type_t<Plain>>();
+    if (std::is_same_v<Plain, bool>) return FK_DATA_BOOL;
+    if (std::is_same_v<Plain, char>) return FK_DATA_CHAR;
+    if (std::is_integral_v<Plain> && sizeof(Plain) <= 8)
+        return std::is_signed_v<Plain> ? FK_DATA_SIGNED : FK_DATA_UNSIGNED;
+    if (std::is_same_v<Plain, float> || std::is_same_v<Plain, double>) return FK_DATA_FLOAT;
+    if (std::is_same_v<Plain, fk_string32> || std::is_same_v<Plain, fk_string64> ||
+        std::is_same_v<Plain, fk_string128>)
+        return FK_DATA_TEXT;
+    if (std::is_same_v<Plain, fk_handle>) return FK_DATA_HANDLE;
+    if (std::is_same_v<Plain, fk_entity>) return FK_DATA_ENTITY;
+    if (std::is_same_v<Plain, const char *> || std::is_same_v<Plain, char *>)
+        return FK_DATA_C_STRING;
+    if (std::is_pointer_v<Plain> || std::is_same_v<Plain, fk_text>) return FK_DATA_POINTER;
+    return FK_DATA_OPAQUE;
+}
+
+template <bool fits>
+constexpr size_t fk_zero_if_field_fits() {
+    static_assert(fits, FK_FIELD_MISFIT);
+    return 0;
+}
+}
+
+#define FK_KIND_OF(type) fk_kind_of<type>()
+#define FK_KNOWN_KIND_OF(type) fk_kind_of<type>()
+#define FK_MEMBER_KIND(type, member) fk_kind_of<decltype(((type *)0)->member)>()
+#define FK_MEMBER_IS(type, member, wanted) (std::is_same_v<decltype(((type *)0)->member), wanted>)
+#define FK_ZERO_IF_FIELD_FITS(fits) fk_zero_if_field_fits<(fits)>()
+#define FK_IS_PLAIN_DATA(type) std::is_trivially_copyable_v<type>
+
+#else
+
+// clang-format off
+#define FK_KIND_OF_VALUE(value, otherwise) _Generic((value),                                       \
+    _Bool: FK_DATA_BOOL,                 char: FK_DATA_CHAR,                                       \
+    signed char: FK_DATA_SIGNED,         unsigned char: FK_DATA_UNSIGNED,                          \
+    short: FK_DATA_SIGNED,               unsigned short: FK_DATA_UNSIGNED,                         \
+    int: FK_DATA_SIGNED,                 unsigned: FK_DATA_UNSIGNED,                               \
+    long: FK_DATA_SIGNED,                unsigned long: FK_DATA_UNSIGNED,                          \
+    long long: FK_DATA_SIGNED,           unsigned long long: FK_DATA_UNSIGNED,                     \
+    float: FK_DATA_FLOAT,                double: FK_DATA_FLOAT,                                    \
+    fk_string32: FK_DATA_TEXT,           fk_string64: FK_DATA_TEXT,                                \
+    fk_string128: FK_DATA_TEXT,          fk_text: FK_DATA_POINTER,                                 \
+    fk_handle: FK_DATA_HANDLE,           fk_entity: FK_DATA_ENTITY,                                \
+    const char *: FK_DATA_C_STRING,      char *: FK_DATA_C_STRING,                                 \
+    const void *: FK_DATA_POINTER,       void *: FK_DATA_POINTER,                                  \
+    default: (otherwise))
+
+// Standard C cannot tell a pointer to any type from a struct, but gcc and clang can.
+#if defined(__GNUC__) || defined(__clang__)
+#define FK_IS_POINTER(type) (__builtin_classify_type(*(type *)0) == __builtin_classify_type(""))
+#else
+#define FK_IS_POINTER(type) 0
+#endif
+
+#define FK_KIND_OF(type)                                                                           \
+    FK_KIND_OF_VALUE(*(type *)0, FK_IS_POINTER(type) ? FK_DATA_POINTER : FK_DATA_OPAQUE)
+// The same, as a strict constant expression that may call a pointer opaque.
+#define FK_KNOWN_KIND_OF(type) FK_KIND_OF_VALUE(*(type *)0, FK_DATA_OPAQUE)
+#define FK_MEMBER_KIND(type, member) FK_KIND_OF_VALUE(((type *)0)->member, FK_DATA_OPAQUE)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a type name takes no parentheses.
+#define FK_MEMBER_IS(type, member, wanted) _Generic(&((type *)0)->member, wanted *: 1, default: 0)
+#define FK_ZERO_IF_FIELD_FITS(fits)                                                                \
+    (0 * sizeof(struct { _Static_assert(fits, FK_FIELD_MISFIT); char unused; }))
+#define FK_IS_PLAIN_DATA(type) 1
+// clang-format on
+
+#endif
+
+#endif

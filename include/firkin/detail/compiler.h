@@ -1,0 +1,67 @@
+// The differences between compilers and between C and C++, in one place.
+#ifndef FK_DETAIL_COMPILER_H
+#define FK_DETAIL_COMPILER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "Firkin's stored bytes are little-endian, and so must the target be"
+#endif
+
+#ifdef __cplusplus
+#define FK_BEGIN_C extern "C" {
+#define FK_END_C }
+#define FK_ALIGNOF(type) alignof(type)
+#define FK_STATIC_ASSERT(condition, message) static_assert(condition, message)
+#else
+#define FK_BEGIN_C
+#define FK_END_C
+#define FK_ALIGNOF(type) _Alignof(type)
+#define FK_STATIC_ASSERT(condition, message) _Static_assert(condition, message)
+#endif
+
+// FK_INLINE is for cores that must fold against a constant descriptor. No such function may be
+// reached through a pointer: gcc -Og refuses that.
+#if defined(__GNUC__) || defined(__clang__)
+#define FK_INLINE static inline __attribute__((always_inline))
+#define FK_PURE __attribute__((pure))
+#define FK_COLD __attribute__((cold))
+#define FK_UNUSED __attribute__((unused))
+#define FK_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define FK_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define FK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define FK_PREFETCH(address) __builtin_prefetch(address)
+#define FK_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
+#else
+#ifdef _MSC_VER
+#define FK_INLINE static __forceinline
+#else
+#define FK_INLINE static inline
+#endif
+#define FK_PURE
+#define FK_COLD
+#define FK_UNUSED
+#define FK_PRINTF(format_at, first_at)
+#define FK_LIKELY(condition) (condition)
+#define FK_UNLIKELY(condition) (condition)
+#define FK_PREFETCH(address) ((void)(address))
+#define FK_ASSUME(condition) ((void)0)
+#endif
+
+// Marks what the library exports.
+#if defined(__GNUC__) && !defined(_WIN32)
+#define FK_API __attribute__((visibility("default")))
+#else
+#define FK_API
+#endif
+
+#define FK_PASTE_TOKENS(a, b) a##b
+#define FK_PASTE(a, b) FK_PASTE_TOKENS(a, b)
+
+// For constant expressions only: these two repeat their arguments.
+#define FK_CONST_MAX(a, b) ((a) + ((b) > (a)) * ((b) - (a)))
+#define FK_CONST_ALIGN_UP(size, align) (((size) + (align)-1) / (align) * (align))
+
+#endif

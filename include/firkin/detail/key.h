@@ -1,0 +1,64 @@
+// Hashes, compares and stores a key of any kind. With a stamp's constant descriptor each switch
+// folds to its one case.
+#ifndef FK_DETAIL_KEY_H
+#define FK_DETAIL_KEY_H
+
+#include <firkin/container.h>
+#include <firkin/hash.h>
+
+FK_BEGIN_C
+
+FK_API FK_PURE uint64_t fk_hash_fields(const fk_field *field, const void *key, uint64_t seed);
+
+/// Makes floats canonical and zeroes what follows a fixed string's NUL.
+FK_API void fk_canonicalize(const fk_field *field, void *key);
+
+FK_INLINE uint64_t fk_float_key(const void *key, size_t size) {
+    return fk_canonical_float(fk_load(key, size), size);
+}
+
+FK_INLINE uint64_t fk_hash_text(fk_text text, uint64_t seed) {
+    return fk_hash_bytes(text.data, text.size, seed);
+}
+
+FK_INLINE uint64_t fk_key_hash(const fk_type *type, const void *key, uint64_t seed) {
+    size_t size = type->key.size;
+    switch (type->keying) {
+    case FK_KEYING_FLOAT: return fk_hash_u64(fk_float_key(key, size), seed);
+    case FK_KEYING_TEXT: return fk_hash_text(fk_text_in((const char *)key, size), seed);
+    case FK_KEYING_C_STRING: return fk_hash_text(fk_text_of(fk_load_c_string(key)), seed);
+    case FK_KEYING_FIELDS: return fk_hash_fields(&type->key, key, seed);
+    case FK_KEYING_CUSTOM: return fk_hash_u64(type->hash(key), seed); // The user's may be weak.
+    default:
+        return size <= 8 ? fk_hash_u64(fk_load(key, size), seed) : fk_hash_bytes(key, size, seed);
+    }
+}
+
+FK_INLINE bool fk_key_equal(const fk_type *type, const void *stored, const void *key) {
+    size_t size = type->key.size;
+    switch (type->keying) {
+    case FK_KEYING_FLOAT: return fk_load(stored, size) == fk_float_key(key, size);
+    case FK_KEYING_TEXT: return strncmp((const char *)stored, (const char *)key, size) == 0;
+    case FK_KEYING_C_STRING: return strcmp(fk_load_c_string(stored), fk_load_c_string(key)) == 0;
+    case FK_KEYING_FIELDS: return fk_field_compare(&type->key, stored, key) == 0;
+    case FK_KEYING_CUSTOM: return type->equal(stored, key);
+    default:
+        if (size == 4 || size == 8) return fk_load(stored, size) == fk_load(key, size);
+        return memcmp(stored, key, size) == 0;
+    }
+}
+
+FK_INLINE void fk_key_store(const fk_type *type, void *to, const void *key) {
+    size_t size = type->key.size;
+    if (type->keying == FK_KEYING_FLOAT) {
+        fk_store(to, fk_float_key(key, size), size);
+        return;
+    }
+    memcpy(to, key, size);
+    if (type->keying == FK_KEYING_TEXT || type->keying == FK_KEYING_FIELDS)
+        fk_canonicalize(&type->key, to);
+}
+
+FK_END_C
+
+#endif

@@ -1,0 +1,130 @@
+// The map and the set. The body of the block is one table (table.h) whose slots are the entries.
+#ifndef FK_DETAIL_MAP_CORE_H
+#define FK_DETAIL_MAP_CORE_H
+
+#include <firkin/detail/table.h>
+
+FK_BEGIN_C
+
+/// FK_OK for a new entry whose value is not written yet, FK_EXISTS for an old one, or a failure
+/// with no entry.
+typedef struct fk_placement {
+    unsigned char *entry;
+    fk_status status;
+} fk_placement;
+
+/// Adds an absent key when the map is full or the key's window is.
+FK_API fk_placement fk_map_place_slowly(fk_container *map, const void *key, uint64_t hash);
+
+/// Makes room for those of `count` keys that are absent.
+FK_API fk_status fk_map_reserve_for(fk_container *map, const void *keys, size_t count);
+
+FK_INLINE fk_table fk_map_table(const fk_type *type, const fk_header *block) {
+    size_t mask = block->mask;
+    unsigned char *slots = fk_body(type, block);
+    uint8_t *control = slots + (mask + 1) * type->entry_size;
+    fk_table table = {type, (fk_header *)block, slots, control, type->entry_size, mask};
+    return table;
+}
+
+/// Returns the value, or NULL.
+FK_INLINE void *fk_map_find(const fk_type *type, const fk_header *block, const void *key) {
+    fk_table table = fk_map_table(type, block);
+    size_t index;
+    if (!fk_table_find(&table, key, fk_table_hash(&table, key), &index)) return NULL;
+    unsigned char *value = fk_table_slot(&table, index) + type->value.offset;
+    FK_ASSUME(value != NULL);
+    return value;
+}
+
+FK_INLINE fk_placement fk_map_place(const fk_type *type, fk_container *map, const void *key) {
+    fk_header *block = fk_writable(map);
+    fk_table table = fk_map_table(type, block);
+    uint64_t hash = fk_table_hash(&table, key);
+    size_t index;
+    fk_placement placed = {NULL, FK_EXISTS};
+    if (!fk_table_find(&table, key, hash, &index)) {
+        uint32_t count = block->count;
+        if (FK_UNLIKELY(count == block->capacity || !fk_table_claim_near(&table, hash, &index))) {
+            if (type->key.size > 8) return fk_map_place_slowly(map, key, hash);
+            uint64_t copy; // Passing the original would keep it out of a register.
+            memcpy(&copy, key, type->key.size);
+            return fk_map_place_slowly(map, &copy, hash);
+        }
+        block->count = count + 1;
+        fk_key_store(type, fk_table_slot(&table, index), key);
+        placed.status = FK_OK;
+    }
+    placed.entry = fk_table_slot(&table, index);
+    return placed;
+}
+
+FK_INLINE bool fk_was_placed(fk_placement placed) {
+    return placed.status == FK_OK || placed.status == FK_EXISTS;
+}
+
+FK_INLINE fk_status fk_map_put(const fk_type *type, fk_container *map, const void *key,
+                               const void *value) {
+    fk_placement placed = fk_map_place(type, map, key);
+    if (!fk_was_placed(placed)) return placed.status;
+    if (type->value.size) memcpy(placed.entry + type->value.offset, value, type->value.size);
+    return FK_OK;
+}
+
+FK_INLINE fk_status fk_map_add(const fk_type *type, fk_container *map, const void *key,
+                               const void *value) {
+    fk_placement placed = fk_map_place(type, map, key);
+    if (placed.status == FK_OK && type->value.size)
+        memcpy(placed.entry + type->value.offset, value, type->value.size);
+    return placed.status;
+}
+
+FK_INLINE void *fk_map_get_or_add(const fk_type *type, fk_container *map, const void *key,
+                                  bool *added) {
+    fk_placement placed = fk_map_place(type, map, key);
+    if (added) *added = placed.status == FK_OK;
+    if (!fk_was_placed(placed)) return NULL;
+    if (placed.status == FK_OK) memset(placed.entry + type->value.offset, 0, type->value.size);
+    return placed.entry + type->value.offset;
+}
+
+FK_INLINE fk_status fk_map_put_many(const fk_type *type, fk_container *map, const void *keys,
+                                    const void *values, size_t count) {
+    (void)fk_writable(map);
+    fk_status status = fk_map_reserve_for(map, keys, count);
+    for (size_t i = 0; i < count && status == FK_OK; i++)
+        status = fk_map_put(type, map, (const char *)keys + i * type->key.size,
+                            (const char *)values + i * type->value.size);
+    return status;
+}
+
+FK_INLINE bool fk_map_remove(const fk_type *type, fk_container *map, const void *key) {
+    fk_table table = fk_map_table(type, fk_writable(map));
+    size_t index;
+    if (!fk_table_find(&table, key, fk_table_hash(&table, key), &index)) return false;
+    table.block->count--;
+    fk_table_erase(&table, index);
+    return true;
+}
+
+FK_INLINE fk_cursor fk_map_begin(const fk_type *type, const fk_header *block) {
+    fk_table table = fk_map_table(type, block);
+    return fk_table_begin(&table);
+}
+
+FK_INLINE bool fk_map_next(const fk_type *type, fk_cursor *cursor) {
+    fk_table table = fk_map_table(type, cursor->block);
+    if (!fk_table_next(&table, cursor)) return false;
+    cursor->entry = fk_table_slot(&table, cursor->place);
+    return true;
+}
+
+FK_INLINE void fk_map_remove_at(const fk_type *type, fk_cursor *cursor) {
+    fk_table table = fk_map_table(type, cursor->block);
+    table.block->count--;
+    fk_table_erase(&table, cursor->place);
+}
+
+FK_END_C
+
+#endif

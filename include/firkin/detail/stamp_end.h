@@ -1,0 +1,23 @@
+// Ends a stamp: undefines the user's parameters and the stamp's own.
+
+#undef FK_NAME
+#undef FK_KEY
+#undef FK_VALUE
+#undef FK_HASH
+#undef FK_EQUAL
+#undef FK_KEY_BYTES
+#undef FK_KEY_SCHEMA
+#undef FK_VALUE_SCHEMA
+
+#undef FK_STAMP_KIND
+#undef FK_STAMP_CORE
+#undef FK_STAMP_KEYING
+#undef FK_STAMP_IS_CUSTOM
+#undef FK_STAMP_KEY_KIND
+#undef FK_STAMP_KEY_SIZE
+#undef FK_STAMP_KEY_ALIGN
+#undef FK_STAMP_KEY_SCHEMA
+#undef FK_STAMP_VALUE_KIND
+#undef FK_STAMP_VALUE_SIZE
+#undef FK_STAMP_VALUE_ALIGN
+#undef FK_STAMP_VALUE_SCHEMA

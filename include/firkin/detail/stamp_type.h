@@ -1,0 +1,99 @@
+// Stamps the handle and the descriptor. Included once per stamp, after FK_STAMP_KIND is defined.
+
+/// The handle. A copy of it shares the block, so pass it by pointer, or use `move` or `clone`.
+typedef struct FK_NAME {
+    fk_container base;
+} FK_NAME;
+
+#ifdef FK_KEY
+typedef FK_KEY FK_K;
+FK_STATIC_ASSERT(FK_IS_PLAIN_DATA(FK_K), "FK_KEY must be trivially copyable");
+FK_STATIC_ASSERT(sizeof(FK_K) <= FK_MAX_KEY_SIZE, "FK_KEY is larger than FK_MAX_KEY_SIZE");
+#define FK_STAMP_KEY_SIZE sizeof(FK_K)
+#define FK_STAMP_KEY_ALIGN FK_ELEMENT_ALIGN(FK_K)
+#else
+#define FK_STAMP_KEY_SIZE 0
+#define FK_STAMP_KEY_ALIGN 1
+#endif
+
+#ifdef FK_VALUE
+typedef FK_VALUE FK_V;
+FK_STATIC_ASSERT(FK_IS_PLAIN_DATA(FK_V), "FK_VALUE must be trivially copyable");
+FK_STATIC_ASSERT(sizeof(FK_V) <= FK_MAX_VALUE_SIZE, "FK_VALUE is larger than FK_MAX_VALUE_SIZE");
+#define FK_STAMP_VALUE_SIZE sizeof(FK_V)
+#define FK_STAMP_VALUE_ALIGN FK_ELEMENT_ALIGN(FK_V)
+#else
+#define FK_STAMP_VALUE_SIZE 0
+#define FK_STAMP_VALUE_ALIGN 1
+#endif
+
+enum { FK_T(entry_align) = FK_CONST_MAX(FK_STAMP_KEY_ALIGN, FK_STAMP_VALUE_ALIGN) };
+FK_STATIC_ASSERT(FK_T(entry_align) <= FK_MAX_ALIGN, "the alignment is more than FK_MAX_ALIGN");
+
+#if defined(FK_HASH) && !defined(FK_EQUAL)
+#error "FK_HASH needs FK_EQUAL too: bool equal(const KEY *, const KEY *)"
+#elif defined(FK_EQUAL) && !defined(FK_HASH)
+#error "FK_EQUAL needs FK_HASH too: uint64_t hash(const KEY *)"
+#endif
+
+#if !defined(FK_KEY)
+#define FK_STAMP_KEYING FK_KEYING_NONE
+#elif defined(FK_HASH) && defined(FK_EQUAL)
+#define FK_STAMP_KEYING FK_KEYING_CUSTOM
+#define FK_STAMP_IS_CUSTOM
+
+FK_VERB uint64_t FK_T(erased_hash)(const void *fk_key) {
+    return (uint64_t)FK_HASH((const FK_K *)fk_key);
+}
+
+FK_VERB bool FK_T(erased_equal)(const void *fk_a, const void *fk_b) {
+    return FK_EQUAL((const FK_K *)fk_a, (const FK_K *)fk_b);
+}
+#elif defined(FK_KEY_BYTES) || defined(FK_HASH) || defined(FK_EQUAL)
+#define FK_STAMP_KEYING FK_KEYING_BYTES
+#elif defined(FK_KEY_SCHEMA)
+#define FK_STAMP_KEYING FK_KEYING_FIELDS
+#else
+#define FK_STAMP_KEYING FK_KEYING_FOR(FK_KNOWN_KIND_OF(FK_K))
+FK_STATIC_ASSERT(FK_STAMP_KEYING != FK_KEYING_NONE,
+                 "this FK_KEY needs FK_HASH and FK_EQUAL, or FK_KEY_SCHEMA, or FK_KEY_BYTES");
+#endif
+
+#if !defined(FK_KEY)
+#define FK_STAMP_KEY_KIND FK_DATA_NONE
+#define FK_STAMP_KEY_SCHEMA NULL
+#elif defined(FK_KEY_SCHEMA)
+#define FK_STAMP_KEY_KIND FK_DATA_STRUCT
+#define FK_STAMP_KEY_SCHEMA (&FK_KEY_SCHEMA)
+#else
+#define FK_STAMP_KEY_KIND FK_KIND_OF(FK_K)
+#define FK_STAMP_KEY_SCHEMA NULL
+#endif
+
+#if !defined(FK_VALUE)
+#define FK_STAMP_VALUE_KIND FK_DATA_NONE
+#define FK_STAMP_VALUE_SCHEMA NULL
+#elif defined(FK_VALUE_SCHEMA)
+#define FK_STAMP_VALUE_KIND FK_DATA_STRUCT
+#define FK_STAMP_VALUE_SCHEMA (&FK_VALUE_SCHEMA)
+#else
+#define FK_STAMP_VALUE_KIND FK_KIND_OF(FK_V)
+#define FK_STAMP_VALUE_SCHEMA NULL
+#endif
+
+static const fk_type FK_T(descriptor) = {
+    FK_STAMP_KIND,
+    FK_STAMP_KEYING,
+    {"key", FK_STAMP_KEY_KIND, 0, FK_STAMP_KEY_SIZE, 0, FK_STAMP_KEY_SCHEMA},
+    {"value", FK_STAMP_VALUE_KIND, FK_VALUE_OFFSET(FK_STAMP_KEY_SIZE, (size_t)FK_T(entry_align)),
+     FK_STAMP_VALUE_SIZE, 0, FK_STAMP_VALUE_SCHEMA},
+    FK_ENTRY_SIZE(FK_STAMP_KEY_SIZE, FK_STAMP_VALUE_SIZE, (size_t)FK_T(entry_align)),
+    FK_T(entry_align),
+#ifdef FK_STAMP_IS_CUSTOM
+    FK_T(erased_hash),
+    FK_T(erased_equal),
+#else
+    NULL,
+    NULL,
+#endif
+};

@@ -1,0 +1,152 @@
+// Stamps the verbs that every container has. Included once per stamp, after stamp_type.h.
+
+/// The descriptor, for the erased interface and the codec. It lasts forever.
+FK_VERB const fk_type *FK_T(type)(void) {
+    return FK_TYPE;
+}
+
+/// The erased container. It lasts as long as the handle stays where it is.
+FK_VERB fk_container *FK_T(base)(FK_NAME *self) {
+    return &self->base;
+}
+
+/// `options` may be NULL. FK_INVALID if a schema is of another struct than the key or value.
+FK_VERB fk_status FK_T(init_with)(FK_NAME *self, fk_allocator allocator,
+                                  const fk_options *options) {
+    return fk_container_init(&self->base, FK_TYPE, allocator, options);
+}
+
+/// `capacity` entries fit with no further allocation.
+FK_VERB fk_status FK_T(init)(FK_NAME *self, fk_allocator allocator, size_t capacity) {
+    fk_options options = {capacity, 0, false};
+    return FK_T(init_with)(self, allocator, &options);
+}
+
+/// Zeroes the handle. Safe on a zeroed or freed one, and after its scratch scope has ended.
+FK_VERB void FK_T(free)(FK_NAME *self) {
+    fk_container_free(&self->base);
+}
+
+/// Keeps the capacity.
+FK_VERB void FK_T(clear)(FK_NAME *self) {
+    (void)fk_writable(&self->base);
+    (void)fk_container_clear(&self->base);
+}
+
+FK_VERB size_t FK_T(count)(const FK_NAME *self) {
+    return fk_readable(&self->base)->count;
+}
+
+FK_VERB bool FK_T(is_empty)(const FK_NAME *self) {
+    return fk_readable(&self->base)->count == 0;
+}
+
+FK_VERB size_t FK_T(capacity)(const FK_NAME *self) {
+    return fk_readable(&self->base)->capacity;
+}
+
+/// Makes room for `capacity` entries in all. It never shrinks.
+FK_VERB fk_status FK_T(reserve)(FK_NAME *self, size_t capacity) {
+    (void)fk_writable(&self->base);
+    return fk_container_reserve(&self->base, capacity);
+}
+
+/// Gives back the memory that the entries do not need. A fixed container keeps it.
+FK_VERB fk_status FK_T(shrink)(FK_NAME *self) {
+    (void)fk_writable(&self->base);
+    return fk_container_shrink(&self->base);
+}
+
+/// Initialises `out` with a copy of the block, byte for byte.
+FK_VERB fk_status FK_T(clone)(FK_NAME *out, fk_allocator allocator, const FK_NAME *source) {
+    (void)fk_readable(&source->base);
+    return fk_container_clone(&out->base, allocator, &source->base);
+}
+
+/// Returns the container, and leaves `source` zeroed.
+FK_VERB FK_NAME FK_T(move)(FK_NAME *source) {
+    FK_NAME moved = *source;
+    memset(source, 0, sizeof *source);
+    return moved;
+}
+
+/// The whole state. The pointer lasts until the capacity changes.
+FK_VERB fk_bytes FK_T(bytes)(const FK_NAME *self) {
+    (void)fk_readable(&self->base);
+    return fk_container_bytes(&self->base);
+}
+
+/// Verifies a block as fk_block_verify() does, then uses it in place. The block is `allocator`'s
+/// to resize and free from then on; for borrowed bytes pass fk_no_allocator().
+FK_VERB fk_status FK_T(open)(FK_NAME *self, fk_allocator allocator, void *block, size_t size) {
+    return fk_container_open(&self->base, FK_TYPE, allocator, block, size);
+}
+
+/// As `open`, for bytes that must not be written. Only verbs that read may follow.
+FK_VERB fk_status FK_T(open_const)(FK_NAME *self, fk_bytes block) {
+    return fk_container_open_const(&self->base, FK_TYPE, block);
+}
+
+/// As `open`, for trusted bytes, in O(1).
+FK_VERB void FK_T(attach)(FK_NAME *self, fk_allocator allocator, void *block, size_t size) {
+    fk_bytes bytes = {block, size};
+    FK_ASSERT(fk_block_verify_header(FK_TYPE, bytes) == FK_OK,
+              "the block is misaligned, or not of this type and size");
+    fk_container_attach(&self->base, FK_TYPE, allocator, block);
+}
+
+/// Verifies the structure, and that every key is found where it is. FK_CORRUPT if not.
+FK_VERB fk_status FK_T(check)(const FK_NAME *self) {
+    (void)fk_readable(&self->base);
+    return fk_container_check(&self->base);
+}
+
+/// `key` and `value` last until the next step or removal.
+typedef struct FK_T(iter) {
+#ifdef FK_KEY
+    const FK_K *key;
+#else
+    const uint32_t *key; ///< Points at `index`.
+    uint32_t index;
+#endif
+#ifdef FK_VALUE
+    FK_V *value;
+#endif
+    // The rest is private.
+    const fk_container *container;
+    fk_cursor cursor;
+} FK_T(iter);
+
+/// While iterating, change values freely and remove with `remove_at`, but add nothing.
+///
+///     for (T_iter it = T_iterate(&c); T_next(&it);) ...
+FK_VERB FK_T(iter) FK_T(iterate)(const FK_NAME *self) {
+    FK_T(iter) it;
+    memset(&it, 0, sizeof it);
+    it.container = &self->base;
+    it.cursor = FK_CORE(begin)(FK_TYPE, fk_readable(&self->base));
+    return it;
+}
+
+FK_VERB bool FK_T(next)(FK_T(iter) * it) {
+    FK_ASSERT(it->cursor.block == fk_readable(it->container), "the container grew while iterating");
+    if (!FK_CORE(next)(FK_TYPE, &it->cursor)) return false;
+#ifdef FK_KEY
+    it->key = (const FK_K *)(void *)it->cursor.entry;
+#else
+    it->index = (uint32_t)it->cursor.place;
+    it->key = &it->index;
+#endif
+#ifdef FK_VALUE
+    it->value = (FK_V *)(void *)(it->cursor.entry + FK_TYPE->value.offset);
+#endif
+    return true;
+}
+
+/// Removes the current entry. Every other entry is still visited once.
+FK_VERB void FK_T(remove_at)(FK_T(iter) * it) {
+    (void)fk_writable(it->container);
+    FK_ASSERT(it->cursor.entry, "the iterator is not at an entry");
+    FK_CORE(remove_at)(FK_TYPE, &it->cursor);
+    it->cursor.entry = NULL;
+}

@@ -1,0 +1,161 @@
+// The probing core of every hashed container: linear probing, with no tombstones.
+//
+//   size            meaning
+//   n * slot size   the slots; n is a power of two
+//   n               a control byte for each: 0 empty, 4 to 7 far, 8 to 255 near
+//   15              the first control bytes again (at most n - 1, then zeros), so that a window
+//                   can start at any slot
+//
+// A key's home is the low bits of its hash. A near entry lies within 16 slots of its home, where a
+// lookup sees it in its first window even past empty slots, so it never has to move. A far entry
+// lies beyond, with no empty slot since its home. Only far entries are shifted back by a removal.
+//
+// At most 3/4 of the slots are used, so every probe meets an empty one. A table of up to 8 slots
+// may fill up, because its window always ends in zeros.
+#ifndef FK_DETAIL_TABLE_H
+#define FK_DETAIL_TABLE_H
+
+#include <firkin/detail/block.h>
+#include <firkin/detail/key.h>
+#include <firkin/detail/window.h>
+
+FK_BEGIN_C
+
+enum {
+    FK_CONTROL_EMPTY = 0,
+    FK_CONTROL_UNSETTLED = 1, // Only while one call is rearranging the table.
+    FK_CONTROL_FAR = 4,
+    FK_CONTROL_NEAR = 8,
+    FK_CONTROL_TAIL = FK_WINDOW_SIZE - 1
+};
+
+/// A table, located in its block. It lasts until the capacity changes.
+typedef struct fk_table {
+    const fk_type *type;
+    fk_header *block;
+    unsigned char *slots;
+    uint8_t *control;
+    size_t slot_size;
+    size_t mask;
+} fk_table;
+
+/// Shifts back the far entries that the newly empty slot `gap` cuts off from their homes.
+FK_API void fk_table_close_gap(const fk_table *table, size_t gap);
+
+/// Bit i is set if slot `top - 1 - i` is in use, for i below `count`, which is at most 64.
+FK_API FK_PURE uint64_t fk_table_used_below(const uint8_t *control, size_t top, size_t count);
+
+// clang-format off
+#define FK_TAG(b)    (((b) < FK_CONTROL_NEAR ? (b) + FK_CONTROL_NEAR : (b)) * 0x01010101U)
+#define FK_TAGS4(b)  FK_TAG(b), FK_TAG((b) + 1), FK_TAG((b) + 2), FK_TAG((b) + 3)
+#define FK_TAGS16(b) FK_TAGS4(b), FK_TAGS4((b) + 4), FK_TAGS4((b) + 8), FK_TAGS4((b) + 12)
+#define FK_TAGS64(b) FK_TAGS16(b), FK_TAGS16((b) + 16), FK_TAGS16((b) + 32), FK_TAGS16((b) + 48)
+// clang-format on
+
+// One load both avoids the reserved values and repeats the byte, which SSE2 is slow at.
+static const FK_UNUSED uint32_t fk_near_tags[256] = {FK_TAGS64(0U), FK_TAGS64(64U), FK_TAGS64(128U),
+                                                     FK_TAGS64(192U)};
+
+#undef FK_TAG
+#undef FK_TAGS4
+#undef FK_TAGS16
+#undef FK_TAGS64
+
+/// The control byte of a near entry, four times.
+FK_INLINE uint32_t fk_near_tag(uint64_t hash) {
+    return fk_near_tags[hash >> 56];
+}
+
+FK_INLINE uint32_t fk_far_tag(uint64_t hash) {
+    return (fk_near_tag(hash) & 0x03030303U) | FK_CONTROL_FAR * 0x01010101U;
+}
+
+FK_INLINE size_t fk_table_home(const fk_table *table, uint64_t hash) {
+    return (size_t)hash & table->mask;
+}
+
+FK_INLINE unsigned char *fk_table_slot(const fk_table *table, size_t index) {
+    return table->slots + index * table->slot_size;
+}
+
+FK_INLINE uint64_t fk_table_hash(const fk_table *table, const void *key) {
+    return fk_key_hash(table->type, key, table->block->seed);
+}
+
+FK_INLINE void fk_table_set_control(const fk_table *table, size_t index, uint32_t control) {
+    // The second store is to the copy in the tail, or to the same byte again if it has none.
+    table->control[index] = (uint8_t)control;
+    table->control[((index - FK_CONTROL_TAIL) & table->mask) + (FK_CONTROL_TAIL & table->mask)] =
+        (uint8_t)control;
+}
+
+/// Whether `key` is there. If so, `*index` is its slot.
+FK_INLINE bool fk_table_find(const fk_table *table, const void *key, uint64_t hash, size_t *index) {
+    size_t start = fk_table_home(table, hash);
+    fk_window tags = fk_window_repeat(fk_near_tag(hash));
+    for (;;) {
+        fk_window window = fk_window_load(table->control + start);
+        fk_lanes candidates = fk_window_equal(window, tags);
+        if (candidates) {
+            // When hits are predicted, this runs before the control bytes have arrived.
+            FK_PREFETCH(fk_table_slot(table, start));
+            do {
+                *index = (start + fk_first_lane(candidates)) & table->mask;
+                if (FK_LIKELY(fk_key_equal(table->type, fk_table_slot(table, *index), key)))
+                    return true;
+                candidates &= candidates - 1;
+            } while (candidates);
+        }
+        if (FK_LIKELY(fk_window_zeros(window))) return false;
+        start = (start + FK_WINDOW_SIZE) & table->mask;
+        tags = fk_window_repeat(fk_far_tag(hash));
+    }
+}
+
+/// Marks a slot for a new near entry, if its window has an empty one. The table is not full.
+FK_INLINE bool fk_table_claim_near(const fk_table *table, uint64_t hash, size_t *index) {
+    size_t home = fk_table_home(table, hash);
+    fk_lanes empty = fk_window_zeros(fk_window_load(table->control + home));
+    if (FK_UNLIKELY(!empty)) return false;
+    *index = (home + fk_first_lane(empty)) & table->mask;
+    fk_table_set_control(table, *index, fk_near_tag(hash));
+    return true;
+}
+
+FK_INLINE void fk_table_erase(const fk_table *table, size_t index) {
+    fk_window after = fk_window_load(table->control + ((index + 1) & table->mask));
+    fk_lanes empty_or_far = fk_window_below(after, FK_CONTROL_NEAR);
+    fk_lanes first = empty_or_far & (0 - empty_or_far);
+    fk_table_set_control(table, index, FK_CONTROL_EMPTY);
+    if (FK_LIKELY(first & fk_window_zeros(after))) return;
+    fk_table copy = *table; // Passing the original would keep it out of registers.
+    fk_table_close_gap(&copy, index);
+}
+
+/// Iteration goes downward from an empty slot, so a removal moves only entries already seen.
+FK_INLINE fk_cursor fk_table_begin(const fk_table *table) {
+    fk_cursor cursor = fk_cursor_on(table->block);
+    const uint8_t *empty = (const uint8_t *)memchr(table->control, 0, table->mask + 1);
+    cursor.bottom = empty ? (size_t)(empty - table->control) : 0;
+    cursor.left = table->block->count ? table->mask + 1 : 0;
+    return cursor;
+}
+
+/// Moves `cursor->place` to the next slot in use.
+FK_INLINE bool fk_table_next(const fk_table *table, fk_cursor *cursor) {
+    while (FK_UNLIKELY(!cursor->pending)) {
+        if (cursor->left == 0) return false;
+        cursor->top = cursor->bottom ? cursor->bottom : table->mask + 1;
+        size_t count = fk_min_size(fk_min_size(cursor->top, cursor->left), 64);
+        cursor->pending = fk_table_used_below(table->control, cursor->top, count);
+        cursor->bottom = cursor->top - count;
+        cursor->left -= count;
+    }
+    cursor->place = cursor->top - 1 - fk_lowest_bit(cursor->pending);
+    cursor->pending &= cursor->pending - 1;
+    return true;
+}
+
+FK_END_C
+
+#endif

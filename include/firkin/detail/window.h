@@ -1,0 +1,129 @@
+// Sixteen control bytes at once, in SSE2, NEON or plain C. All three give the same answers.
+// Define FK_PORTABLE to force plain C.
+#ifndef FK_DETAIL_WINDOW_H
+#define FK_DETAIL_WINDOW_H
+
+#include <firkin/detail/bits.h>
+
+#define FK_WINDOW_SIZE 16
+
+#if !defined(FK_PORTABLE) && (defined(__SSE2__) || defined(_M_X64) || (_M_IX86_FP + 0) == 2)
+
+#include <emmintrin.h>
+
+#define FK_SIMD_NAME "sse2"
+#define FK_BITS_PER_LANE 1
+
+typedef __m128i fk_window;
+typedef uint32_t fk_lanes;
+
+FK_INLINE fk_window fk_window_load(const uint8_t *control) {
+    return _mm_loadu_si128((const __m128i *)(const void *)control);
+}
+
+/// `four` is one byte, four times.
+FK_INLINE fk_window fk_window_repeat(uint32_t four) {
+    return _mm_set1_epi32((int)four);
+}
+
+FK_INLINE fk_lanes fk_window_equal(fk_window a, fk_window b) {
+    return (fk_lanes)_mm_movemask_epi8(_mm_cmpeq_epi8(a, b));
+}
+
+FK_INLINE fk_window fk_window_and(fk_window a, fk_window b) {
+    return _mm_and_si128(a, b);
+}
+
+#elif !defined(FK_PORTABLE) && (defined(__ARM_NEON) || defined(_M_ARM64))
+
+#include <arm_neon.h>
+
+#define FK_SIMD_NAME "neon"
+#define FK_BITS_PER_LANE 4
+
+typedef uint8x16_t fk_window;
+typedef uint64_t fk_lanes;
+
+FK_INLINE fk_window fk_window_load(const uint8_t *control) {
+    return vld1q_u8(control);
+}
+
+FK_INLINE fk_window fk_window_repeat(uint32_t four) {
+    return vreinterpretq_u8_u32(vdupq_n_u32(four));
+}
+
+FK_INLINE fk_lanes fk_window_equal(fk_window a, fk_window b) {
+    // NEON has no movemask, but a narrowing shift leaves four bits of each lane.
+    uint8x8_t nibbles = vshrn_n_u16(vreinterpretq_u16_u8(vceqq_u8(a, b)), 4);
+    return vget_lane_u64(vreinterpret_u64_u8(nibbles), 0) & 0x1111111111111111U;
+}
+
+FK_INLINE fk_window fk_window_and(fk_window a, fk_window b) {
+    return vandq_u8(a, b);
+}
+
+#else
+
+#define FK_SIMD_NAME "none"
+#define FK_BITS_PER_LANE 1
+
+typedef struct fk_window {
+    uint64_t low, high;
+} fk_window;
+typedef uint32_t fk_lanes;
+
+FK_INLINE fk_window fk_window_load(const uint8_t *control) {
+    fk_window window = {fk_load(control, 8), fk_load(control + 8, 8)};
+    return window;
+}
+
+FK_INLINE fk_window fk_window_repeat(uint32_t four) {
+    uint64_t eight = (uint64_t)four << 32 | four;
+    fk_window window = {eight, eight};
+    return window;
+}
+
+// One bit for each byte of `word` that is 0.
+FK_INLINE fk_lanes fk_zero_bytes(uint64_t word) {
+    const uint64_t low_seven = 0x7F7F7F7F7F7F7F7FU;
+    uint64_t top_bits = ~(((word & low_seven) + low_seven) | word | low_seven);
+    return (fk_lanes)((top_bits >> 7) * 0x0102040810204080U >> 56);
+}
+
+FK_INLINE fk_lanes fk_window_equal(fk_window a, fk_window b) {
+    return fk_zero_bytes(a.low ^ b.low) | fk_zero_bytes(a.high ^ b.high) << 8;
+}
+
+FK_INLINE fk_window fk_window_and(fk_window a, fk_window b) {
+    fk_window window = {a.low & b.low, a.high & b.high};
+    return window;
+}
+
+#endif
+
+FK_INLINE fk_lanes fk_window_zeros(fk_window window) {
+    return fk_window_equal(window, fk_window_repeat(0));
+}
+
+/// The lanes that are less than `limit`, a power of two.
+FK_INLINE fk_lanes fk_window_below(fk_window window, unsigned limit) {
+    return fk_window_zeros(fk_window_and(window, fk_window_repeat((256 - limit) * 0x01010101U)));
+}
+
+/// `lanes` is not 0.
+FK_INLINE size_t fk_first_lane(fk_lanes lanes) {
+    return fk_lowest_bit(lanes) / FK_BITS_PER_LANE;
+}
+
+/// The same lanes, as 16 adjacent bits.
+FK_INLINE uint64_t fk_lanes_packed(fk_lanes lanes) {
+#if FK_BITS_PER_LANE == 4
+    lanes = (lanes | lanes >> 3) & 0x0303030303030303U;
+    lanes = (lanes | lanes >> 6) & 0x000F000F000F000FU;
+    lanes = (lanes | lanes >> 12) & 0x000000FF000000FFU;
+    lanes = (lanes | lanes >> 24) & 0xFFFFU;
+#endif
+    return lanes;
+}
+
+#endif

@@ -1,0 +1,58 @@
+/// @file
+/// Fast hashes that give the same value on every platform. They are not cryptographic.
+/// Stored blocks depend on these exact functions.
+#ifndef FK_HASH_H
+#define FK_HASH_H
+
+#include <firkin/detail/bits.h>
+
+FK_BEGIN_C
+
+// The fractional bits of the square roots of some primes, made odd.
+#define FK_ROOT_23 UINT64_C(0xCBBB9D5DC1059ED9)
+#define FK_ROOT_29 UINT64_C(0x629A292A367CD507)
+#define FK_ROOT_31 UINT64_C(0x9159015A3070DD17)
+#define FK_ROOT_43 UINT64_C(0x8EB44A8768581511)
+#define FK_ROOT_47 UINT64_C(0xDB0C2E0D64F98FA7)
+#define FK_ROOT_53 UINT64_C(0x47B5481DBEFA4FA5)
+#define FK_ROOT_59 UINT64_C(0xAE5F9156E7B6D99B)
+#define FK_ROOT_61 UINT64_C(0xCF6C85D39D1A1E15)
+
+/// Hashes one word. Pass one result as the next call's `seed` to combine several.
+FK_INLINE uint64_t fk_hash_u64(uint64_t word, uint64_t seed) {
+    // One multiply alone clusters on doubles and on keys like i << 36. The second is best in its
+    // high bits, which the swap brings down to where a table takes its index.
+    return fk_swap_bytes(fk_folded_multiply(word ^ seed, FK_ROOT_59) * FK_ROOT_61);
+}
+
+// Private: absorbs 16 bytes. The seed is in both factors, so without it neither can be forced to 0.
+FK_INLINE uint64_t fk_hash_absorb(uint64_t state, uint64_t first, uint64_t second, uint64_t seed) {
+    return fk_folded_multiply(first ^ state, second ^ (seed + FK_ROOT_47));
+}
+
+FK_INLINE uint64_t fk_hash_finish(uint64_t state, size_t size) {
+    return fk_folded_multiply(state ^ FK_ROOT_53, FK_ROOT_59 + 2 * (uint64_t)size);
+}
+
+// Private: fk_hash_bytes() for more than 16 bytes.
+FK_API FK_PURE uint64_t fk_hash_long(const void *data, size_t size, uint64_t seed);
+
+/// Hashes `size` bytes. Every input bit reaches every output bit.
+FK_INLINE uint64_t fk_hash_bytes(const void *data, size_t size, uint64_t seed) {
+    const unsigned char *bytes = (const unsigned char *)data;
+    uint64_t first = 0, second = 0;
+    if (size > 16) return fk_hash_long(data, size, seed);
+    if (size >= 4) {
+        // Four overlapping reads cover 4 to 16 bytes, so words of mixed lengths take one branch.
+        size_t step = size >> 3 << 2;
+        first = fk_load(bytes, 4) << 32 | fk_load(bytes + step, 4);
+        second = fk_load(bytes + size - 4, 4) << 32 | fk_load(bytes + size - 4 - step, 4);
+    } else if (size > 0) {
+        first = (uint64_t)bytes[0] << 16 | (uint64_t)bytes[size / 2] << 8 | bytes[size - 1];
+    }
+    return fk_hash_finish(fk_hash_absorb(seed ^ FK_ROOT_23, first, second, seed), size);
+}
+
+FK_END_C
+
+#endif

@@ -1,0 +1,13 @@
+#include <firkin/assertion.h>
+
+static fk_assertion_hook current_hook;
+
+fk_assertion_hook fk_set_assertion_hook(fk_assertion_hook hook) {
+    fk_assertion_hook previous = current_hook;
+    current_hook = hook;
+    return previous;
+}
+
+void fk_report_assertion(const char *message, const char *file, int line) {
+    if (current_hook) current_hook(message, file, line);
+}

@@ -1,0 +1,42 @@
+#ifndef _DEFAULT_SOURCE
+#define _DEFAULT_SOURCE // NOLINT: glibc hides MAP_ANONYMOUS from strict C11 without it.
+#endif
+
+#include "base/pages.h"
+
+#if defined(_WIN32)
+
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+
+void *fk_pages_reserve(size_t size) {
+    return VirtualAlloc(NULL, size, MEM_RESERVE, PAGE_NOACCESS);
+}
+
+bool fk_pages_commit(void *start, size_t size) {
+    return VirtualAlloc(start, size, MEM_COMMIT, PAGE_READWRITE) != NULL;
+}
+
+void fk_pages_release(void *start, size_t size) {
+    (void)size;
+    VirtualFree(start, 0, MEM_RELEASE);
+}
+
+#else
+
+#include <sys/mman.h>
+
+void *fk_pages_reserve(size_t size) {
+    void *start = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+bool fk_pages_commit(void *start, size_t size) {
+    return mprotect(start, size, PROT_READ | PROT_WRITE) == 0;
+}
+
+void fk_pages_release(void *start, size_t size) {
+    munmap(start, size);
+}
+
+#endif

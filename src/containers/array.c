@@ -1,0 +1,97 @@
+// The rare paths of the array and the string, and their erased interface.
+#include "containers/kind.h"
+#include "containers/sort.h"
+
+#include <firkin/detail/array_core.h>
+
+#define FIRST_CAPACITY 8
+
+fk_status fk_array_grow(fk_container *array, size_t extra) {
+    const fk_header *block = array->block;
+    if (extra > FK_MAX_CAPACITY - block->count) return FK_TOO_LARGE;
+    size_t needed = block->count + extra;
+    size_t doubled = fk_min_size(2 * (size_t)block->capacity, FK_MAX_CAPACITY);
+    size_t capacity = fk_max_size(needed, fk_max_size(doubled, FIRST_CAPACITY));
+    return fk_container_grow(array, capacity, (uint64_t)needed * array->type->entry_size);
+}
+
+fk_status fk_array_append_slowly(fk_container *array, const void *values, size_t count) {
+    // The values may be the array's own, which growth moves.
+    size_t offset = (size_t)((uintptr_t)values - (uintptr_t)array->block);
+    bool are_own = offset < fk_container_bytes(array).size;
+    fk_status status = fk_array_grow(array, count);
+    if (status != FK_OK) return status;
+    fk_header *block = array->block;
+    memmove(fk_array_element(array->type, block, block->count),
+            are_own ? (const char *)block + offset : values, count * array->type->entry_size);
+    fk_array_set_count(array->type, block, block->count + count);
+    return FK_OK;
+}
+
+static int compare_as_field(const void *field, const void *a, const void *b) {
+    return fk_field_compare(field, a, b);
+}
+
+void fk_array_sort(fk_container *array, fk_comparison compare, const void *context) {
+    const fk_type *type = array->type;
+    fk_sort(fk_body(type, array->block), array->block->count, type->entry_size,
+            compare ? compare : compare_as_field, compare ? context : &type->value);
+}
+
+static void plan(fk_header *header, uint32_t capacity) {
+    header->capacity = capacity;
+}
+
+static uint64_t body_size(const fk_type *type, const fk_header *header) {
+    return (uint64_t)header->capacity * type->entry_size + (type->kind == FK_KIND_STRING);
+}
+
+static void clear(const fk_type *type, fk_header *block) {
+    fk_array_set_count(type, block, 0);
+}
+
+static bool is_sound(const fk_type *type, const fk_header *block) {
+    return type->kind != FK_KIND_STRING || *fk_array_element(type, block, block->count) == 0;
+}
+
+static fk_cursor begin(const fk_type *type, const fk_header *block) {
+    return fk_array_begin(type, block);
+}
+
+static bool next(const fk_type *type, fk_cursor *cursor) {
+    return fk_array_next(type, cursor);
+}
+
+static const void *find(const fk_type *type, const fk_header *block, const void *key) {
+    size_t index = (size_t)fk_load(key, sizeof(uint32_t));
+    return index < block->count ? fk_array_element(type, block, index) : NULL;
+}
+
+static fk_status put(fk_container *array, const void *key, const void *value) {
+    const fk_type *type = array->type;
+    size_t index = (size_t)fk_load(key, sizeof(uint32_t));
+    if (index > array->block->count) return FK_INVALID;
+    if (index == array->block->count) return fk_array_push(type, array, value);
+    memcpy(fk_array_element(type, array->block, index), value, type->entry_size);
+    return FK_OK;
+}
+
+static bool remove_index(fk_container *array, const void *key) {
+    size_t index = (size_t)fk_load(key, sizeof(uint32_t));
+    if (index >= array->block->count) return false;
+    fk_array_remove(array->type, array->block, index);
+    return true;
+}
+
+const fk_kind_ops fk_array_ops = {
+    .version = 1,
+    .plan = plan,
+    .body_size = body_size,
+    .clear = clear,
+    .is_sound = is_sound,
+    .begin = begin,
+    .next = next,
+    .find = find,
+    .put = put,
+    .remove = remove_index,
+};

@@ -1,0 +1,27 @@
+// Keys that a schema describes.
+#include "base/field.h"
+
+#include <firkin/detail/key.h>
+
+uint64_t fk_hash_fields(const fk_field *field, const void *key, uint64_t seed) {
+    switch (field->kind) {
+    case FK_DATA_FLOAT: return fk_hash_u64(fk_float_key(key, field->size), seed);
+    case FK_DATA_TEXT: return fk_hash_text(fk_text_in(key, field->size), seed);
+    case FK_DATA_STRUCT: break;
+    default: return fk_hash_u64(fk_load(key, field->size), seed);
+    }
+    for (const fk_field *member = fk_first_member(field); member < fk_members_end(field); member++)
+        seed = fk_hash_fields(member, (const char *)key + member->offset, seed);
+    return seed;
+}
+
+void fk_canonicalize(const fk_field *field, void *key) {
+    if (field->kind == FK_DATA_FLOAT) fk_store(key, fk_float_key(key, field->size), field->size);
+    if (field->kind == FK_DATA_TEXT) {
+        size_t length = fk_text_in(key, field->size).size;
+        memset((char *)key + length, 0, field->size - length);
+    }
+    if (field->kind != FK_DATA_STRUCT) return;
+    for (const fk_field *member = fk_first_member(field); member < fk_members_end(field); member++)
+        fk_canonicalize(member, (char *)key + member->offset);
+}

@@ -1,0 +1,89 @@
+// The rare paths of the map and the set, and their erased interface.
+#include "containers/kind.h"
+#include "containers/table.h"
+
+#include <firkin/detail/map_core.h>
+
+fk_placement fk_map_place_slowly(fk_container *map, const void *key, uint64_t hash) {
+    size_t count = map->block->count;
+    if (count == map->block->capacity) {
+        fk_status status = fk_container_grow(map, fk_max_size(count + 1, 4), 0);
+        if (status != FK_OK) return (fk_placement){NULL, status};
+    }
+    fk_table table = fk_map_table(map->type, map->block);
+    unsigned char *entry = fk_table_slot(&table, fk_table_claim(&table, key, hash));
+    fk_key_store(map->type, entry, key);
+    map->block->count++;
+    return (fk_placement){entry, FK_OK};
+}
+
+fk_status fk_map_reserve_for(fk_container *map, const void *keys, size_t count) {
+    size_t room = map->block->capacity - map->block->count;
+    if (count <= room) return FK_OK;
+    if (count > FK_MAX_CAPACITY) return FK_TOO_LARGE;
+    size_t absent = 0;
+    for (size_t i = 0; i < count; i++)
+        absent += !fk_map_find(map->type, map->block, (const char *)keys + i * map->type->key.size);
+    fk_status status = fk_container_reserve(map, map->block->count + absent);
+    if (status != FK_FULL) return status;
+    // The count above includes duplicates, and without them the keys may fit after all.
+    fk_table table = fk_map_table(map->type, map->block);
+    return fk_table_count_absent(&table, keys, count, room) <= room ? FK_OK : FK_FULL;
+}
+
+static uint64_t body_size(const fk_type *type, const fk_header *header) {
+    return fk_table_size(header->mask, type->entry_size);
+}
+
+static void rearrange(const fk_type *type, fk_header *block, const fk_header *old) {
+    fk_table table = fk_map_table(type, block), before = table;
+    before.mask = old->mask;
+    before.control = fk_table_slot(&table, before.mask + 1);
+    fk_table_resize(&table, &before);
+}
+
+static void clear(const fk_type *type, fk_header *block) {
+    fk_table table = fk_map_table(type, block);
+    fk_table_clear(&table);
+    block->count = 0;
+}
+
+static bool is_sound(const fk_type *type, const fk_header *block) {
+    fk_table table = fk_map_table(type, block);
+    return fk_table_is_sound(&table, block->count);
+}
+
+static fk_cursor begin(const fk_type *type, const fk_header *block) {
+    return fk_map_begin(type, block);
+}
+
+static bool next(const fk_type *type, fk_cursor *cursor) {
+    return fk_map_next(type, cursor);
+}
+
+static const void *find(const fk_type *type, const fk_header *block, const void *key) {
+    return fk_map_find(type, block, key);
+}
+
+static fk_status put(fk_container *map, const void *key, const void *value) {
+    return fk_map_put(map->type, map, key, value);
+}
+
+static bool remove_key(fk_container *map, const void *key) {
+    return fk_map_remove(map->type, map, key);
+}
+
+const fk_kind_ops fk_map_ops = {
+    .version = 1,
+    .is_hashed = true,
+    .plan = fk_table_plan,
+    .body_size = body_size,
+    .rearrange = rearrange,
+    .clear = clear,
+    .is_sound = is_sound,
+    .begin = begin,
+    .next = next,
+    .find = find,
+    .put = put,
+    .remove = remove_key,
+};
