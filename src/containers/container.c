@@ -38,6 +38,7 @@ fk_status fk_container_init(fk_container *container, const fk_type *type, fk_all
     if (!block) return refusal_by(allocator);
     *block = header;
     memset(block + 1, 0, (size_t)size - sizeof header);
+    fk_ops_of(type)->clear(type, block);
     fk_container_attach(container, type, allocator, block);
     return FK_OK;
 }

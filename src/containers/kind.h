@@ -9,7 +9,6 @@ typedef struct fk_kind_ops {
     bool is_hashed;
 
     /// Sets the capacity, and whatever follows from it, to hold at least `capacity` entries.
-    /// A body of zeros is an empty container under any plan.
     void (*plan)(fk_header *header, uint32_t capacity);
     uint64_t (*body_size)(const fk_type *type, const fk_header *header);
     /// Moves the body from the plan `old` to that of its header, in a block that fits both.

@@ -7,7 +7,7 @@
 fk_placement fk_map_place_slowly(fk_container *map, const void *key, uint64_t hash) {
     size_t count = map->block->count;
     if (count == map->block->capacity) {
-        fk_status status = fk_container_grow(map, fk_max_size(count + 1, 4), 0);
+        fk_status status = fk_container_grow(map, fk_table_next_capacity(count), 0);
         if (status != FK_OK) return (fk_placement){NULL, status};
     }
     fk_table table = fk_map_table(map->type, map->block);
@@ -32,13 +32,14 @@ fk_status fk_map_reserve_for(fk_container *map, const void *keys, size_t count) 
 }
 
 static uint64_t body_size(const fk_type *type, const fk_header *header) {
-    return fk_table_size(header->mask, type->entry_size);
+    return fk_table_size(header, type->entry_size);
 }
 
 static void rearrange(const fk_type *type, fk_header *block, const fk_header *old) {
     fk_table table = fk_map_table(type, block), before = table;
     before.mask = old->mask;
-    before.control = fk_table_slot(&table, before.mask + 1);
+    before.slot_count = fk_table_slot_count(old);
+    before.control = fk_table_slot(&table, before.slot_count);
     fk_table_resize(&table, &before);
 }
 

@@ -1,84 +1,99 @@
 #include "containers/table.h"
 
-// Up to this many slots, every window ends in zeros, so the table may fill up.
-#define SMALL_TABLE 8
-
-static uint64_t most_entries(uint64_t slots) {
-    return slots <= SMALL_TABLE ? slots : slots / 4 * 3;
-}
+#define SMALL_CAPACITY (FK_WINDOW_SIZE - 1)
+#define LEAST_HOMES 32
 
 void fk_table_plan(fk_header *header, uint32_t capacity) {
-    uint64_t slots = 1;
-    while (most_entries(slots) < capacity) slots *= 2;
-    uint64_t most = most_entries(slots) < FK_MAX_CAPACITY ? most_entries(slots) : FK_MAX_CAPACITY;
-    header->mask = (uint32_t)(slots - 1);
+    if (capacity <= SMALL_CAPACITY) {
+        // With no slot at all, the tail alone would be a byte short of a window.
+        header->last_window = (uint8_t)fk_max_size(capacity, 1);
+        header->mask = 0;
+        header->capacity = header->flags & FK_FLAG_FIXED ? capacity : header->last_window;
+        return;
+    }
+    uint64_t homes = LEAST_HOMES;
+    while (homes / 4 * 3 < capacity) homes *= 2;
+    uint64_t most = homes / 4 * 3 < FK_MAX_CAPACITY ? homes / 4 * 3 : FK_MAX_CAPACITY;
+    header->last_window = FK_WINDOW_SIZE;
+    header->mask = (uint32_t)(homes - 1);
     header->capacity = header->flags & FK_FLAG_FIXED ? capacity : (uint32_t)most;
 }
 
-uint64_t fk_table_size(size_t mask, size_t slot_size) {
-    return ((uint64_t)mask + 1) * (slot_size + 1) + FK_CONTROL_TAIL;
+size_t fk_table_next_capacity(size_t capacity) {
+    if (capacity >= SMALL_CAPACITY) return capacity + 1;
+    return capacity < 4 ? 4 : capacity < 8 ? 8 : SMALL_CAPACITY;
+}
+
+uint64_t fk_table_size(const fk_header *header, size_t slot_size) {
+    return ((uint64_t)header->mask + header->last_window) * (slot_size + 1) + FK_CONTROL_TAIL;
 }
 
 void fk_table_clear(const fk_table *table) {
-    memset(table->control, FK_CONTROL_EMPTY, table->mask + 1 + FK_CONTROL_TAIL);
+    memset(table->control, FK_CONTROL_EMPTY, table->slot_count);
+    fk_table_write_tail(table);
     table->block->flags &= (uint8_t)~FK_FLAG_CROWDED;
 }
 
 bool fk_table_is_sound(const fk_table *table, size_t count) {
-    size_t slots = table->mask + 1, used = 0, reserved = 0;
-    unsigned lowest_tag = slots <= FK_WINDOW_SIZE ? FK_CONTROL_NEAR : FK_CONTROL_FAR;
-    for (size_t i = 0; i < slots; i++) {
+    size_t used = 0, reserved = 0;
+    unsigned lowest_tag = table->mask ? FK_CONTROL_FAR : FK_CONTROL_NEAR;
+    for (size_t i = 0; i < table->slot_count; i++) {
         used += table->control[i] != FK_CONTROL_EMPTY;
         reserved += table->control[i] - 1U < lowest_tag - 1;
     }
     for (size_t i = 0; i < FK_CONTROL_TAIL; i++)
-        if (table->control[slots + i] != (i < table->mask ? table->control[i] : 0)) return false;
+        if (table->control[table->slot_count + i] != fk_table_tail_byte(table)) return false;
     return used == count && reserved == 0;
 }
 
 uint64_t fk_table_used_below(const uint8_t *control, size_t top, size_t count) {
     const uint8_t *bottom = control + top - count;
+    if (FK_LIKELY(count == 64)) return fk_reverse_bits(~fk_bytes_below(bottom, FK_CONTROL_UNSETTLED));
     uint64_t empty = 0;
     for (size_t i = 0; i < count; i += FK_WINDOW_SIZE)
         empty |= fk_lanes_packed(fk_window_zeros(fk_window_load(bottom + i))) << i;
     return fk_reverse_bits(~empty) >> ((64 - count) & 63);
 }
 
-// How far from `start` the first control byte below `limit` is.
-FK_INLINE size_t distance_to_below(const fk_table *table, size_t start, unsigned limit) {
-    for (size_t distance = 0;; distance += FK_WINDOW_SIZE) {
-        fk_window window = fk_window_load(table->control + ((start + distance) & table->mask));
-        fk_lanes lanes = fk_window_below(window, limit);
-        if (lanes) return distance + fk_first_lane(lanes);
+// The first slot from `start` on whose control byte is below `limit`.
+FK_INLINE size_t first_below(const fk_table *table, size_t start, unsigned limit) {
+    for (;;) {
+        fk_lanes lanes = fk_window_below(fk_window_load(table->control + start), limit);
+        if (lanes && start + fk_first_lane(lanes) < table->slot_count)
+            return start + fk_first_lane(lanes);
+        start = fk_table_next_window(table, start);
     }
 }
 
+static size_t distance_from_home(const fk_table *table, uint64_t hash, size_t index) {
+    size_t home = fk_table_home(table, hash);
+    return index >= home ? index - home : index + table->slot_count - home;
+}
+
 size_t fk_table_claim(const fk_table *table, const void *key, uint64_t hash) {
-    size_t distance = distance_to_below(table, fk_table_home(table, hash), 1);
+    size_t index = first_below(table, fk_table_home(table, hash), FK_CONTROL_UNSETTLED);
     // Keys that come in the order of another table with the same seed pile up in one run, and
     // would take quadratic time. Under a new seed that order means nothing.
-    if (FK_UNLIKELY(distance >= FK_LONG_PROBE) && !(table->block->flags & FK_FLAG_CROWDED)) {
+    if (FK_UNLIKELY(distance_from_home(table, hash, index) >= FK_LONG_PROBE) &&
+        !(table->block->flags & FK_FLAG_CROWDED)) {
         fk_table_reseed(table, hash);
         hash = fk_table_hash(table, key);
-        distance = distance_to_below(table, fk_table_home(table, hash), 1);
+        index = first_below(table, fk_table_home(table, hash), FK_CONTROL_UNSETTLED);
     }
-    size_t index = (fk_table_home(table, hash) + distance) & table->mask;
-    fk_table_set_control(table, index, fk_tag_at_distance(hash, distance));
+    table->control[index] = fk_tag_at_distance(hash, distance_from_home(table, hash, index));
     return index;
 }
 
 void fk_table_close_gap(const fk_table *table, size_t gap) {
-    size_t mask = table->mask;
     for (size_t index = gap;;) {
-        index = (index + 1 + distance_to_below(table, index + 1, FK_CONTROL_NEAR)) & mask;
+        index = first_below(table, fk_table_slot_after(table, index), FK_CONTROL_NEAR);
         if (table->control[index] == FK_CONTROL_EMPTY) return;
         uint64_t hash = fk_table_hash(table, fk_table_slot(table, index));
-        size_t home = fk_table_home(table, hash);
-        size_t new_distance = (gap - home) & mask;
-        if (new_distance >= ((index - home) & mask)) continue;
+        size_t distance = distance_from_home(table, hash, gap);
+        if (distance >= distance_from_home(table, hash, index)) continue;
         memcpy(fk_table_slot(table, gap), fk_table_slot(table, index), table->slot_size);
-        fk_table_set_control(table, gap, fk_tag_at_distance(hash, new_distance));
-        fk_table_set_control(table, index, FK_CONTROL_EMPTY);
+        table->control[gap] = fk_tag_at_distance(hash, distance);
+        table->control[index] = FK_CONTROL_EMPTY;
         gap = index;
     }
 }
@@ -86,7 +101,7 @@ void fk_table_close_gap(const fk_table *table, size_t gap) {
 // Looks for `key` among the unsettled slots, and otherwise gives the empty slot where it would go.
 static bool find_unsettled(const fk_table *table, const void *key, uint64_t hash, size_t *index) {
     *index = fk_table_home(table, hash);
-    for (size_t step = 0; step <= table->mask; step++, *index = (*index + 1) & table->mask) {
+    for (size_t step = 0; step < table->slot_count; step++, *index = fk_table_slot_after(table, *index)) {
         if (table->control[*index] == FK_CONTROL_EMPTY) break;
         if (table->control[*index] == FK_CONTROL_UNSETTLED &&
             fk_key_equal(table->type, fk_table_slot(table, *index), key))
@@ -107,12 +122,12 @@ size_t fk_table_count_absent(const fk_table *table, const unsigned char *keys, s
             continue;
         if (++absent > room) break;
         fk_key_store(table->type, fk_table_slot(table, index), key);
-        fk_table_set_control(table, index, FK_CONTROL_UNSETTLED);
+        table->control[index] = FK_CONTROL_UNSETTLED;
     }
     for (size_t i = 0, left = fk_min_size(absent, room); left > 0; i++) {
         if (table->control[i] != FK_CONTROL_UNSETTLED) continue;
         memset(fk_table_slot(table, i), 0, table->type->key.size);
-        fk_table_set_control(table, i, FK_CONTROL_EMPTY);
+        table->control[i] = FK_CONTROL_EMPTY;
         left--;
     }
     return absent;

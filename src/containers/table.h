@@ -4,10 +4,13 @@
 
 #include <firkin/detail/table.h>
 
-/// Sets the mask and the capacity.
+/// Sets the capacity and the numbers of homes and slots.
 void fk_table_plan(fk_header *header, uint32_t capacity);
 
-uint64_t fk_table_size(size_t mask, size_t slot_size);
+/// What a full table of `capacity` grows to.
+size_t fk_table_next_capacity(size_t capacity);
+
+uint64_t fk_table_size(const fk_header *header, size_t slot_size);
 
 void fk_table_clear(const fk_table *table);
 
@@ -32,8 +35,20 @@ void fk_table_reseed(const fk_table *table, uint64_t salt);
 /// A probe this long is next to impossible by chance: at full load, under 1 in 10^8.
 #define FK_LONG_PROBE 512
 
-static inline uint32_t fk_tag_at_distance(uint64_t hash, size_t distance) {
-    return distance < FK_WINDOW_SIZE ? fk_near_tag(hash) : fk_far_tag(hash);
+static inline size_t fk_table_slot_after(const fk_table *table, size_t index) {
+    return index + 1 < table->slot_count ? index + 1 : 0;
+}
+
+static inline uint8_t fk_table_tail_byte(const fk_table *table) {
+    return table->mask ? FK_CONTROL_END : FK_CONTROL_EMPTY;
+}
+
+static inline void fk_table_write_tail(const fk_table *table) {
+    memset(table->control + table->slot_count, fk_table_tail_byte(table), FK_CONTROL_TAIL);
+}
+
+static inline uint8_t fk_tag_at_distance(uint64_t hash, size_t distance) {
+    return (uint8_t)(distance < FK_WINDOW_SIZE ? fk_near_tag(hash) : fk_far_tag(hash));
 }
 
 #endif

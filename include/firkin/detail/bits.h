@@ -76,6 +76,12 @@ FK_INLINE unsigned fk_lowest_bit(uint64_t word) {
 #endif
 }
 
+/// Turns each byte that is not 0 into 1.
+FK_INLINE uint64_t fk_nonzero_bytes(uint64_t word) {
+    const uint64_t low_seven = 0x7F7F7F7F7F7F7F7FU;
+    return ((((word & low_seven) + low_seven) | word) & ~low_seven) >> 7;
+}
+
 FK_INLINE uint64_t fk_swap_bytes(uint64_t word) {
 #if defined(FK_BITS_GNU)
     return __builtin_bswap64(word);

@@ -7,10 +7,10 @@
 //   3       1     identity of the hash: fk_keying
 //   4       4     count of entries
 //   8       4     capacity
-//   12      4     in a hash table, its slots less one; otherwise 0
+//   12      4     in a hash table, its homes less one; otherwise 0
 //   16      2     size of a key
 //   18      1     alignment of an entry
-//   19      1     0
+//   19      1     in a hash table, its slots from the last home on; otherwise 0
 //   20      4     size of a value
 //   24      8     seed of the hash
 //
@@ -38,7 +38,7 @@ struct fk_header {
     uint32_t mask;
     uint16_t key_size;
     uint8_t entry_align;
-    uint8_t zero;
+    uint8_t last_window;
     uint32_t value_size;
     uint64_t seed;
 };

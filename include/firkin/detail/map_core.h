@@ -20,10 +20,10 @@ FK_API fk_placement fk_map_place_slowly(fk_container *map, const void *key, uint
 FK_API fk_status fk_map_reserve_for(fk_container *map, const void *keys, size_t count);
 
 FK_INLINE fk_table fk_map_table(const fk_type *type, const fk_header *block) {
-    size_t mask = block->mask;
+    size_t count = fk_table_slot_count(block);
     unsigned char *slots = fk_body(type, block);
-    uint8_t *control = slots + (mask + 1) * type->entry_size;
-    fk_table table = {type, (fk_header *)block, slots, control, type->entry_size, mask};
+    uint8_t *control = slots + count * type->entry_size;
+    fk_table table = {type, (fk_header *)block, slots, control, type->entry_size, count, block->mask};
     return table;
 }
 

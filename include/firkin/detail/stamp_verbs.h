@@ -121,8 +121,7 @@ typedef struct FK_T(iter) {
 ///
 ///     for (T_iter it = T_iterate(&c); T_next(&it);) ...
 FK_VERB FK_T(iter) FK_T(iterate)(const FK_NAME *self) {
-    FK_T(iter) it;
-    memset(&it, 0, sizeof it);
+    FK_T(iter) it = FK_ZEROED;
     it.container = &self->base;
     it.cursor = FK_CORE(begin)(FK_TYPE, fk_readable(&self->base));
     return it;

@@ -1,17 +1,17 @@
 // The probing core of every hashed container: linear probing, with no tombstones.
 //
 //   size            meaning
-//   n * slot size   the slots; n is a power of two
+//   n * slot size   the slots
 //   n               a control byte for each: 0 empty, 4 to 7 far, 8 to 255 near
-//   15              the first control bytes again (at most n - 1, then zeros), so that a window
-//                   can start at any slot
+//   15              the tail, so that a window of 16 control bytes can start at any slot
 //
-// A key's home is the low bits of its hash. A near entry lies within 16 slots of its home, where a
-// lookup sees it in its first window even past empty slots, so it never has to move. A far entry
-// lies beyond, with no empty slot since its home. Only far entries are shifted back by a removal.
+// A key's home is the low bits of its hash. There are 2^k homes, from 32 up, and 15 slots more, so
+// the window at a home never wraps. A near entry lies in that window, where a lookup sees it even
+// past empty slots, so it never has to move. A far entry lies beyond, wrapping at the last slot,
+// with no empty slot since its home. Only far entries are shifted back by a removal. The capacity
+// is 3/4 of the homes, so every probe meets an empty slot. The tail is all 2s, which match nothing.
 //
-// At most 3/4 of the slots are used, so every probe meets an empty one. A table of up to 8 slots
-// may fill up, because its window always ends in zeros.
+// A small table has one home and up to 15 slots, all of which it may fill. Its tail is all 0s.
 #ifndef FK_DETAIL_TABLE_H
 #define FK_DETAIL_TABLE_H
 
@@ -24,6 +24,7 @@ FK_BEGIN_C
 enum {
     FK_CONTROL_EMPTY = 0,
     FK_CONTROL_UNSETTLED = 1, // Only while one call is rearranging the table.
+    FK_CONTROL_END = 2,
     FK_CONTROL_FAR = 4,
     FK_CONTROL_NEAR = 8,
     FK_CONTROL_TAIL = FK_WINDOW_SIZE - 1
@@ -36,6 +37,7 @@ typedef struct fk_table {
     unsigned char *slots;
     uint8_t *control;
     size_t slot_size;
+    size_t slot_count;
     size_t mask;
 } fk_table;
 
@@ -82,11 +84,12 @@ FK_INLINE uint64_t fk_table_hash(const fk_table *table, const void *key) {
     return fk_key_hash(table->type, key, table->block->seed);
 }
 
-FK_INLINE void fk_table_set_control(const fk_table *table, size_t index, uint32_t control) {
-    // The second store is to the copy in the tail, or to the same byte again if it has none.
-    table->control[index] = (uint8_t)control;
-    table->control[((index - FK_CONTROL_TAIL) & table->mask) + (FK_CONTROL_TAIL & table->mask)] =
-        (uint8_t)control;
+FK_INLINE size_t fk_table_slot_count(const fk_header *block) {
+    return (size_t)block->mask + block->last_window;
+}
+
+FK_INLINE size_t fk_table_next_window(const fk_table *table, size_t start) {
+    return start + FK_WINDOW_SIZE < table->slot_count ? start + FK_WINDOW_SIZE : 0;
 }
 
 /// Whether `key` is there. If so, `*index` is its slot.
@@ -100,14 +103,14 @@ FK_INLINE bool fk_table_find(const fk_table *table, const void *key, uint64_t ha
             // When hits are predicted, this runs before the control bytes have arrived.
             FK_PREFETCH(fk_table_slot(table, start));
             do {
-                *index = (start + fk_first_lane(candidates)) & table->mask;
+                *index = start + fk_first_lane(candidates);
                 if (FK_LIKELY(fk_key_equal(table->type, fk_table_slot(table, *index), key)))
                     return true;
                 candidates &= candidates - 1;
             } while (candidates);
         }
         if (FK_LIKELY(fk_window_zeros(window))) return false;
-        start = (start + FK_WINDOW_SIZE) & table->mask;
+        start = fk_table_next_window(table, start);
         tags = fk_window_repeat(fk_far_tag(hash));
     }
 }
@@ -117,16 +120,16 @@ FK_INLINE bool fk_table_claim_near(const fk_table *table, uint64_t hash, size_t 
     size_t home = fk_table_home(table, hash);
     fk_lanes empty = fk_window_zeros(fk_window_load(table->control + home));
     if (FK_UNLIKELY(!empty)) return false;
-    *index = (home + fk_first_lane(empty)) & table->mask;
-    fk_table_set_control(table, *index, fk_near_tag(hash));
+    *index = home + fk_first_lane(empty);
+    table->control[*index] = (uint8_t)fk_near_tag(hash);
     return true;
 }
 
 FK_INLINE void fk_table_erase(const fk_table *table, size_t index) {
-    fk_window after = fk_window_load(table->control + ((index + 1) & table->mask));
+    fk_window after = fk_window_load(table->control + index);
     fk_lanes empty_or_far = fk_window_below(after, FK_CONTROL_NEAR);
     fk_lanes first = empty_or_far & (0 - empty_or_far);
-    fk_table_set_control(table, index, FK_CONTROL_EMPTY);
+    table->control[index] = FK_CONTROL_EMPTY;
     if (FK_LIKELY(first & fk_window_zeros(after))) return;
     fk_table copy = *table; // Passing the original would keep it out of registers.
     fk_table_close_gap(&copy, index);
@@ -135,9 +138,9 @@ FK_INLINE void fk_table_erase(const fk_table *table, size_t index) {
 /// Iteration goes downward from an empty slot, so a removal moves only entries already seen.
 FK_INLINE fk_cursor fk_table_begin(const fk_table *table) {
     fk_cursor cursor = fk_cursor_on(table->block);
-    const uint8_t *empty = (const uint8_t *)memchr(table->control, 0, table->mask + 1);
+    const uint8_t *empty = (const uint8_t *)memchr(table->control, 0, table->slot_count);
     cursor.bottom = empty ? (size_t)(empty - table->control) : 0;
-    cursor.left = table->block->count ? table->mask + 1 : 0;
+    cursor.left = table->block->count ? table->slot_count : 0;
     return cursor;
 }
 
@@ -145,7 +148,7 @@ FK_INLINE fk_cursor fk_table_begin(const fk_table *table) {
 FK_INLINE bool fk_table_next(const fk_table *table, fk_cursor *cursor) {
     while (FK_UNLIKELY(!cursor->pending)) {
         if (cursor->left == 0) return false;
-        cursor->top = cursor->bottom ? cursor->bottom : table->mask + 1;
+        cursor->top = cursor->bottom ? cursor->bottom : table->slot_count;
         size_t count = fk_min_size(fk_min_size(cursor->top, cursor->left), 64);
         cursor->pending = fk_table_used_below(table->control, cursor->top, count);
         cursor->bottom = cursor->top - count;

@@ -85,9 +85,7 @@ FK_INLINE fk_window fk_window_repeat(uint32_t four) {
 
 // One bit for each byte of `word` that is 0.
 FK_INLINE fk_lanes fk_zero_bytes(uint64_t word) {
-    const uint64_t low_seven = 0x7F7F7F7F7F7F7F7FU;
-    uint64_t top_bits = ~(((word & low_seven) + low_seven) | word | low_seven);
-    return (fk_lanes)((top_bits >> 7) * 0x0102040810204080U >> 56);
+    return (fk_lanes)(fk_nonzero_bytes(word) * 0x0102040810204080U >> 56) ^ 0xFF;
 }
 
 FK_INLINE fk_lanes fk_window_equal(fk_window a, fk_window b) {
@@ -124,6 +122,14 @@ FK_INLINE uint64_t fk_lanes_packed(fk_lanes lanes) {
     lanes = (lanes | lanes >> 24) & 0xFFFFU;
 #endif
     return lanes;
+}
+
+/// One bit for each of 64 bytes that is less than `limit`, a power of two.
+FK_INLINE uint64_t fk_bytes_below(const uint8_t *bytes, unsigned limit) {
+    return fk_lanes_packed(fk_window_below(fk_window_load(bytes), limit)) |
+           fk_lanes_packed(fk_window_below(fk_window_load(bytes + 16), limit)) << 16 |
+           fk_lanes_packed(fk_window_below(fk_window_load(bytes + 32), limit)) << 32 |
+           fk_lanes_packed(fk_window_below(fk_window_load(bytes + 48), limit)) << 48;
 }
 
 #endif
