@@ -43,6 +43,7 @@ FK_INLINE fk_placement fk_map_place(const fk_type *type, fk_container *map, cons
     uint64_t hash = fk_table_hash(&table, key);
     size_t index;
     fk_placement placed = {NULL, FK_EXISTS};
+    FK_PREFETCH(fk_table_slot(&table, fk_table_home(&table, hash)));
     if (!fk_table_find(&table, key, hash, &index)) {
         uint32_t count = block->count;
         if (FK_UNLIKELY(count == block->capacity || !fk_table_claim_near(&table, hash, &index))) {
