@@ -1,0 +1,47 @@
+# Short names for the CMake presets. Missing packages are installed; INSTALL=no only prints how.
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+export INSTALL FILTER PEERS CMAKE_PREFIX_PATH
+MAKEFLAGS += --no-print-directory
+
+build = cmake --preset $(1) --no-warn-unused-cli $(CMAKE_FLAGS) >/dev/null && \
+        cmake --build $(2) -j $(JOBS)
+ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=error
+
+.PHONY: all demo test sanitize lint format bench clean
+.NOTPARALLEL:
+
+all:
+	@sh scripts/need.sh build
+	@$(call build,release,build)
+
+demo: all
+	build/firkin demo
+
+test:
+	@sh scripts/need.sh build test
+	@$(call build,test,build/test)
+	@$(call ctest,build/test)
+
+sanitize:
+	@sh scripts/need.sh build test sanitize
+	@$(call build,sanitize-gcc,build/sanitize-gcc)
+	@$(call ctest,build/sanitize-gcc)
+	@$(call build,sanitize-clang,build/sanitize-clang)
+	@$(call ctest,build/sanitize-clang)
+
+lint:
+	@sh scripts/need.sh build test sanitize bench lint
+	@JOBS=$(JOBS) sh scripts/lint.sh
+
+format:
+	@sh scripts/need.sh lint
+	@sh scripts/lint.sh format
+
+bench: CMAKE_FLAGS += -UFIRKIN_BOOST_DIR -Uabsl_DIR # So that a new CMAKE_PREFIX_PATH counts.
+bench:
+	@sh scripts/need.sh build bench
+	@$(call build,bench,build/bench)
+	@build/bench/firkin_bench "$$FILTER" "$$PEERS"
+
+clean:
+	rm -rf build

@@ -1,0 +1,125 @@
+#!/bin/sh
+# Usage: need.sh JOB...
+# Installs the system packages that the jobs lack. With INSTALL=no it prints the command and fails.
+set -eu
+
+missing=
+
+# The last three arguments are the packages of apt-get, dnf and Homebrew; the rest is a check.
+need() {
+    check=$1 argument=$2
+    "$check" "$argument" >/dev/null 2>&1 && return
+    case $manager in
+    dnf) package=$4 ;;
+    brew) package=$5 ;;
+    *) package=$3 ;;
+    esac
+    case " $missing " in *" $package "*) ;; *) missing="$missing $package" ;; esac
+}
+
+has_program() {
+    command -v "$1"
+}
+
+has_header() {
+    for prefix in $(echo "${CMAKE_PREFIX_PATH:-}" | tr : ' ') /usr /usr/local /opt/homebrew; do
+        [ -e "$prefix/include/$1" ] && return
+    done
+    return 1
+}
+
+has_sanitizers() {
+    echo 'int main(void) { return 0; }' | "$1" -fsanitize=address,undefined -xc - -o /dev/null
+}
+
+newest_boost() {
+    # Debian 12's default Boost is older than unordered_flat_map.
+    if apt-cache show libboost1.81-dev >/dev/null 2>&1; then
+        echo libboost1.81-dev
+    else
+        echo libboost-dev
+    fi
+}
+
+find_missing() {
+    missing=
+    for job in "$@"; do
+        case $job in
+        build)
+            need has_program cmake cmake cmake cmake
+            need has_program "${CC:-cc}" gcc gcc gcc
+            [ "$manager" = brew ] || need has_header stdio.h libc6-dev glibc-devel -
+            ;;
+        test)
+            need has_program "${CXX:-c++}" g++ gcc-c++ gcc
+            need has_header cmocka.h libcmocka-dev libcmocka-devel cmocka
+            ;;
+        sanitize)
+            need has_program clang clang clang llvm
+            need has_sanitizers gcc gcc "libasan libubsan" gcc
+            need has_sanitizers clang libclang-rt-dev compiler-rt llvm
+            ;;
+        lint)
+            need has_program clang-format clang-format clang-tools-extra clang-format
+            need has_program clang-tidy clang-tidy clang-tools-extra llvm
+            need has_program shellcheck shellcheck ShellCheck shellcheck
+            ;;
+        bench)
+            need has_program "${CXX:-c++}" g++ gcc-c++ gcc
+            need has_header boost/unordered/unordered_flat_map.hpp "$(newest_boost)" boost-devel boost
+            need has_header absl/container/flat_hash_map.h libabsl-dev abseil-cpp-devel abseil
+            [ "$manager" = brew ] || need has_header stb/stb_ds.h libstb-dev stb-devel -
+            ;;
+        match)
+            need has_program xz xz-utils xz xz
+            ;;
+        *)
+            echo "need.sh: unknown job $job" >&2
+            exit 2
+            ;;
+        esac
+    done
+}
+
+manager=
+for candidate in brew dnf apt-get; do
+    if has_program $candidate >/dev/null; then manager=$candidate; fi
+done
+
+find_missing "$@"
+[ -n "$missing" ] || exit 0
+echo "Missing packages:$missing"
+if [ -z "$manager" ]; then
+    echo "Those are Debian's names. Install them with this system's package manager." >&2
+    exit 1
+fi
+
+as_root=
+if [ "$manager" != brew ] && [ "$(id -u)" != 0 ]; then as_root="sudo "; fi
+case $manager in
+apt-get) install="${as_root}apt-get update && ${as_root}apt-get install -y --no-install-recommends" ;;
+dnf) install="${as_root}dnf install -y" ;;
+brew) install="brew install" ;;
+esac
+
+case ${INSTALL:-yes} in
+no | 0 | false)
+    echo "To install them, run: $install$missing"
+    exit 1
+    ;;
+esac
+
+if [ "$manager" = apt-get ]; then
+    echo "Updating the package lists: ${as_root}apt-get update"
+    ${as_root}apt-get update -qq
+    find_missing "$@" # The lists decide some of the names.
+    install=${install#*&& }
+fi
+echo "Installing them: $install$missing"
+DEBIAN_FRONTEND=noninteractive sh -c "$install$missing"
+
+find_missing "$@"
+if [ -n "$missing" ]; then
+    echo "Still missing after the installation:$missing" >&2
+    exit 1
+fi

@@ -1,0 +1,11 @@
+# Everything but main() is a library, so that the tests can reach it.
+add_library(firkin_tool_parts STATIC
+    commands.c csv.c fields.c game.c infer.c input.c number.c problem.c replay.c trace.c)
+target_include_directories(firkin_tool_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(firkin_tool_parts PUBLIC firkin $<$<PLATFORM_ID:Linux>:m>)
+
+add_executable(firkin_tool main.c)
+target_link_libraries(firkin_tool PRIVATE firkin_tool_parts)
+target_compile_definitions(firkin_tool PRIVATE FIRKIN_VERSION="${PROJECT_VERSION}")
+set_target_properties(firkin_tool PROPERTIES OUTPUT_NAME firkin
+                                             RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,218 @@
+#include "csv.h"
+
+#include <ctype.h>
+
+#define MAX_ROW_BYTES ((size_t)1 << 20)
+#define MAX_COLUMNS 16384
+#define MAX_TITLE_ROWS 1000
+
+static const char separators[] = ",;\t|";
+
+bool same_name(fk_text a, fk_text b) {
+    if (a.size != b.size) return false;
+    for (size_t i = 0; i < a.size; i++)
+        if (tolower((unsigned char)a.data[i]) != tolower((unsigned char)b.data[i])) return false;
+    return true;
+}
+
+size_t csv_column_count(const csv *table) {
+    return text_list_count(&table->header.cells);
+}
+
+static fk_text cell_of(const csv_row *row, size_t column) {
+    bool exists = column < text_list_count(&row->cells);
+    return exists ? *text_list_at(&row->cells, column) : fk_text_of("");
+}
+
+fk_text csv_name(const csv *table, size_t column) {
+    return cell_of(&table->header, column);
+}
+
+fk_text csv_cell(const csv *table, size_t column) {
+    return cell_of(&table->row, column);
+}
+
+size_t csv_find(const csv *table, fk_text name) {
+    for (size_t column = 0; column < csv_column_count(table); column++)
+        if (same_name(csv_name(table, column), name)) return column;
+    return FK_NO_POSITION;
+}
+
+bool csv_fail(const csv *table, size_t column, problem *why, const char *format, ...) {
+    fail(why, "%s, line %zu", table->in.name, table->line);
+    if (column != FK_NO_POSITION) fail(why, ", column %zu", column + 1);
+    if (csv_name(table, column).size > 0) fail(why, " (%s)", excerpt_of(csv_name(table, column)).text);
+    fail(why, ": ");
+    va_list args;
+    va_start(args, format);
+    vfail(why, format, args);
+    va_end(args);
+    return false;
+}
+
+// Follows the quotes of a row. One counts only at the start of a cell, so `a 5" disk` is plain.
+typedef enum quoting { CELL_START, UNQUOTED, QUOTED, AFTER_QUOTE } quoting;
+
+static quoting quoting_after(quoting before, char byte, bool is_separator) {
+    if (before == QUOTED) return byte == '"' ? AFTER_QUOTE : QUOTED;
+    if (is_separator) return CELL_START;
+    if (byte == '"' && before != UNQUOTED) return QUOTED;
+    return before == CELL_START && (byte == ' ' || byte == '\t') ? CELL_START : UNQUOTED;
+}
+
+// A spreadsheet's `#N/A` or `####` in the first cell is a bad cell, and no comment.
+static bool is_comment(fk_text raw) {
+    return raw.size > 0 && raw.data[0] == '#' && (raw.size == 1 || raw.data[1] == ' ');
+}
+
+// Reads up to a line end that is outside quotes. False at the end of the file, or with a problem.
+static bool read_raw_row(csv *table, problem *why) {
+    fk_string *raw = &table->raw;
+    fk_string_clear(raw);
+    table->line = table->lines_read + 1;
+    quoting state = CELL_START;
+    for (int byte; (byte = input_next(&table->in, why)) != EOF;) {
+        table->lines_read += byte == '\n';
+        if (byte == '\n' && (state != QUOTED || is_comment(fk_string_text(raw)))) return true;
+        if (byte == 0) return csv_fail(table, FK_NO_POSITION, why, "a NUL byte; this is not text");
+        if (fk_string_count(raw) == MAX_ROW_BYTES) break;
+        if (!succeeded(why, fk_string_push(raw, (char)byte))) return false;
+        bool is_separator = table->separator ? byte == table->separator : !!strchr(separators, byte);
+        state = quoting_after(state, (char)byte, is_separator);
+        // Drops a byte order mark, which joined files have on later lines too.
+        if (byte == 0xBF && fk_text_equal(fk_string_text(raw), fk_text_of("\xEF\xBB\xBF"))) {
+            fk_string_clear(raw);
+            state = CELL_START;
+        }
+    }
+    if (has_failed(why)) return false;
+    if (state == QUOTED) return csv_fail(table, FK_NO_POSITION, why, "a quote is never closed");
+    if (fk_string_count(raw) == MAX_ROW_BYTES)
+        return csv_fail(table, FK_NO_POSITION, why, "the row is 1 MiB or longer");
+    return !fk_string_is_empty(raw);
+}
+
+// The size of the space, no-break space or DOS end mark that `text` has at `at`, or 0.
+static size_t blank_at(fk_text text, size_t at) {
+    char byte = text.data[at];
+    if (byte == ' ' || byte == '\t' || byte == '\n' || byte == 0x1A) return 1;
+    return byte == '\xC2' && at + 1 < text.size && text.data[at + 1] == '\xA0' ? 2 : 0;
+}
+
+static fk_text trimmed(fk_text text) {
+    size_t start = 0, end = 0;
+    for (size_t at = 0; at < text.size;) {
+        size_t blank = blank_at(text, at);
+        if (!blank && end == 0) start = at;
+        at += blank ? blank : 1;
+        if (!blank) end = at;
+    }
+    return (fk_text){text.data + start, end - start};
+}
+
+static bool split(fk_text raw, char separator, csv_row *row, problem *why) {
+    fk_string_clear(&row->characters);
+    text_list_clear(&row->cells);
+    // With the room reserved, the cells' views stay put.
+    fk_status status = fk_string_reserve(&row->characters, raw.size);
+    quoting state = CELL_START;
+    for (size_t at = 0, start = 0; at <= raw.size && status == FK_OK; at++) {
+        if (at == raw.size || (raw.data[at] == separator && state != QUOTED)) {
+            fk_text cell = fk_text_slice(fk_string_text(&row->characters), start, SIZE_MAX);
+            status = text_list_push(&row->cells, trimmed(cell));
+            start += cell.size;
+            state = CELL_START;
+            continue;
+        }
+        // Of a doubled quote, the second is the character.
+        if (raw.data[at] != '"' || state == UNQUOTED || state == AFTER_QUOTE)
+            status = fk_string_push(&row->characters, raw.data[at]);
+        state = quoting_after(state, raw.data[at], false);
+    }
+    return succeeded(why, status);
+}
+
+static bool check_header(const csv *table, problem *why) {
+    if (csv_column_count(table) > MAX_COLUMNS)
+        return csv_fail(table, FK_NO_POSITION, why, "more than %d columns", MAX_COLUMNS);
+    for (size_t column = 0; column < csv_column_count(table); column++) {
+        fk_text name = csv_name(table, column);
+        size_t first = name.size > 0 ? csv_find(table, name) : column;
+        if (first != column)
+            return csv_fail(table, column, why, "column %zu has the same name", first + 1);
+    }
+    return true;
+}
+
+static bool find_header(csv *table, problem *why) {
+    table->lines_read = 0;
+    table->separator = 0;
+    for (int rows = 0; rows < MAX_TITLE_ROWS && read_raw_row(table, why); rows++) {
+        for (const char *separator = separators; *separator; separator++) {
+            if (!split(fk_string_text(&table->raw), *separator, &table->header, why)) return false;
+            if (csv_find(table, fk_text_of(table->required[0])) == FK_NO_POSITION ||
+                csv_find(table, fk_text_of(table->required[1])) == FK_NO_POSITION)
+                continue;
+            table->separator = *separator;
+            return check_header(table, why);
+        }
+    }
+    if (has_failed(why)) return false;
+    return fail(why, "%s has no header row with the columns `%s` and `%s`, separated by commas, "
+                "semicolons, tabs or bars", table->in.name, table->required[0], table->required[1]);
+}
+
+static bool init_row(csv_row *row, problem *why) {
+    return succeeded(why, fk_string_init(&row->characters, fk_heap(), 0)) &&
+           succeeded(why, text_list_init(&row->cells, fk_heap(), 0));
+}
+
+bool csv_open(csv *table, const char *path, const char *const required[2], bool read_twice,
+              problem *why) {
+    *table = (csv){.required = required};
+    return succeeded(why, fk_string_init(&table->raw, fk_heap(), 0)) &&
+           init_row(&table->header, why) && init_row(&table->row, why) &&
+           input_open(&table->in, path, read_twice, why) && find_header(table, why);
+}
+
+bool csv_rewind(csv *table, problem *why) {
+    return input_rewind(&table->in, why) && find_header(table, why);
+}
+
+static bool is_blank(const csv_row *row) {
+    for (text_list_iter it = text_list_iterate(&row->cells); text_list_next(&it);)
+        if (it.value->size > 0) return false;
+    return true;
+}
+
+static bool check_row(const csv *table, problem *why) {
+    size_t cells = text_list_count(&table->row.cells);
+    for (size_t column = 0; column < fk_max_size(cells, csv_column_count(table)); column++) {
+        fk_text cell = csv_cell(table, column);
+        bool is_named = csv_name(table, column).size > 0;
+        if (is_named && column >= cells) return csv_fail(table, column, why, "the row ends before it");
+        if (!is_named && cell.size > 0)
+            return csv_fail(table, column, why, "\"%s\" is in a column that the header does not name",
+                            excerpt_of(cell).text);
+    }
+    return true;
+}
+
+bool csv_next(csv *table, problem *why) {
+    while (read_raw_row(table, why)) {
+        fk_text raw = fk_string_text(&table->raw);
+        if (is_comment(raw)) continue;
+        if (!split(raw, table->separator, &table->row, why)) return false;
+        if (!is_blank(&table->row)) return check_row(table, why);
+    }
+    return false;
+}
+
+void csv_close(csv *table) {
+    input_close(&table->in);
+    fk_string_free(&table->raw);
+    fk_string_free(&table->header.characters);
+    text_list_free(&table->header.cells);
+    fk_string_free(&table->row.characters);
+    text_list_free(&table->row.cells);
+}

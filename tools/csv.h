@@ -1,0 +1,61 @@
+// A table with a header row, as programs, people and spreadsheets save it.
+#ifndef TOOLS_CSV_H
+#define TOOLS_CSV_H
+
+#include "input.h"
+
+#include <firkin/string.h>
+
+#define FK_NAME text_list
+#define FK_VALUE fk_text
+#include <firkin/array.h>
+
+/// A row, split. Cells are unquoted and trimmed, and point into `characters`.
+typedef struct csv_row {
+    fk_string characters;
+    text_list cells;
+} csv_row;
+
+typedef struct csv {
+    input in;
+    const char *const *required; ///< Two names by which the header is known.
+    char separator;
+    size_t line; ///< Where the current row starts, from 1.
+    size_t lines_read;
+    fk_string raw;
+    csv_row header;
+    csv_row row;
+} csv;
+
+/// Reads up to the header: the first row that has both `required` names, under any separator.
+/// Call csv_close() whether or not it succeeds.
+bool csv_open(csv *table, const char *path, const char *const required[2], bool read_twice,
+              problem *why);
+
+bool csv_rewind(csv *table, problem *why);
+
+/// Moves to the next row that is not blank or a `# ` comment. It has a cell under every name.
+/// False at the end, or with a problem.
+bool csv_next(csv *table, problem *why);
+
+/// Safe on a zeroed table.
+void csv_close(csv *table);
+
+size_t csv_column_count(const csv *table);
+
+/// Empty for a column that the header leaves blank. It lasts until the table is rewound or closed.
+fk_text csv_name(const csv *table, size_t column);
+
+/// The column of that name, or FK_NO_POSITION.
+size_t csv_find(const csv *table, fk_text name);
+
+/// The text lasts until the next row.
+fk_text csv_cell(const csv *table, size_t column);
+
+/// Fails with the file, line and column before the message. `column` may be FK_NO_POSITION.
+FK_PRINTF(4, 5) bool csv_fail(const csv *table, size_t column, problem *why, const char *format, ...);
+
+/// Whether two names are the same apart from the case of ASCII letters.
+bool same_name(fk_text a, fk_text b);
+
+#endif

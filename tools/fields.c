@@ -1,0 +1,101 @@
+#include "fields.h"
+
+bool fields_init(fields *all, const trace *in, problem *why) {
+    const csv *table = &in->table;
+    *all = (fields){0};
+    // With the room reserved, the names stay put.
+    size_t columns = csv_column_count(table);
+    size_t room = fk_string_count(&table->header.characters) + columns;
+    fk_status status = fk_string_init(&all->names, fk_heap(), room);
+    if (status == FK_OK) status = field_list_init(&all->list, fk_heap(), columns);
+    for (size_t column = 0; column < columns && status == FK_OK; column++) {
+        if (!trace_is_field(in, column)) continue;
+        if (field_list_count(&all->list) == FK_MAX_FIELDS)
+            return csv_fail(table, column, why, "more than %d fields", FK_MAX_FIELDS);
+        fk_field field = {.name = fk_string_c_str(&all->names) + fk_string_count(&all->names)};
+        status = fk_string_append(&all->names, csv_name(table, column));
+        if (status == FK_OK) status = fk_string_push(&all->names, 0);
+        if (status == FK_OK) status = field_list_push(&all->list, field);
+    }
+    return succeeded(why, status);
+}
+
+void fields_free(fields *all) {
+    field_list_free(&all->list);
+    fk_string_free(&all->names);
+}
+
+void field_set_type(fk_field *field, fk_data_kind kind, unsigned bits) {
+    field->kind = kind;
+    field->bits = kind == FK_DATA_FLOAT ? 0 : bits;
+    field->size = 1;
+    while (8 * field->size < bits) field->size *= 2;
+}
+
+void fields_lay_out(fields *all) {
+    uint64_t size = 0;
+    for (field_list_iter it = field_list_iterate(&all->list); field_list_next(&it);) {
+        it.value->offset = (uint32_t)fk_align_up(size, it.value->size);
+        size = it.value->offset + it.value->size;
+    }
+    all->schema = (fk_schema){.name = "record",
+                              .size = (uint32_t)fk_align_up(size, 8),
+                              .fields = field_list_data(&all->list),
+                              .field_count = (uint32_t)field_list_count(&all->list)};
+}
+
+static bool read_type(const csv *table, fk_field *field, problem *why) {
+    static const struct {
+        const char *name;
+        fk_data_kind kind;
+        unsigned bits; // The only width, or 0.
+    } types[] = {{"u", FK_DATA_UNSIGNED, 0}, {"i", FK_DATA_SIGNED, 0},
+                 {"f32", FK_DATA_FLOAT, 32}, {"f64", FK_DATA_FLOAT, 64}};
+    size_t type_column = csv_find(table, fk_text_of("type"));
+    size_t bits_column = csv_find(table, fk_text_of("bits"));
+    fk_text type = csv_cell(table, type_column), width = csv_cell(table, bits_column);
+    number bits;
+    bool is_width = number_parse(width, &bits) && bits.is_whole && !bits.is_huge &&
+                    !bits.is_negative && bits.magnitude >= 1 && bits.magnitude <= 64;
+
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
+        if (!same_name(type, fk_text_of(types[i].name))) continue;
+        unsigned only = types[i].bits;
+        if (only && width.size > 0 && (!is_width || bits.magnitude != only))
+            return csv_fail(table, bits_column, why, "%s has %u bits, not \"%s\"", types[i].name,
+                            only, excerpt_of(width).text);
+        if (!only && !is_width)
+            return csv_fail(table, bits_column, why, "an integer needs 1 to 64 `bits`, not \"%s\"",
+                            excerpt_of(width).text);
+        field_set_type(field, types[i].kind, only ? only : (unsigned)bits.magnitude);
+        return true;
+    }
+    return csv_fail(table, type_column, why, "\"%s\" is not one of u, i, f32 and f64",
+                    excerpt_of(type).text);
+}
+
+static bool read_row(fields *all, const csv *table, const trace *in, problem *why) {
+    size_t column = csv_find(table, fk_text_of("field"));
+    fk_text name = csv_cell(table, column);
+    for (field_list_iter it = field_list_iterate(&all->list); field_list_next(&it);) {
+        if (!same_name(name, fk_text_of(it.value->name))) continue;
+        if (it.value->kind == FK_DATA_NONE) return read_type(table, it.value, why);
+        return csv_fail(table, column, why, "\"%s\" is listed twice", excerpt_of(name).text);
+    }
+    return csv_fail(table, column, why, "%s has no field \"%s\"", in->table.in.name,
+                    excerpt_of(name).text);
+}
+
+bool fields_load(fields *all, const char *path, const trace *in, problem *why) {
+    static const char *const required[] = {"field", "type"};
+    csv table;
+    bool is_fine = csv_open(&table, path, required, false, why);
+    while (is_fine && csv_next(&table, why)) is_fine = read_row(all, &table, in, why);
+    csv_close(&table);
+    if (has_failed(why)) return false;
+    for (field_list_iter it = field_list_iterate(&all->list); field_list_next(&it);)
+        if (it.value->kind == FK_DATA_NONE)
+            return csv_fail(&in->table, csv_find(&in->table, fk_text_of(it.value->name)), why,
+                            "%s gives no type for this field", table.in.name);
+    return true;
+}

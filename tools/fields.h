@@ -1,0 +1,35 @@
+// The types of a trace's fields, and the record that holds one entity's.
+#ifndef TOOLS_FIELDS_H
+#define TOOLS_FIELDS_H
+
+#include "trace.h"
+
+#define FK_NAME field_list
+#define FK_VALUE fk_field
+#include <firkin/array.h>
+
+typedef struct fields {
+    field_list list;  ///< In the order of the trace's columns.
+    fk_string names;  ///< One after another, each with its NUL.
+    fk_schema schema; ///< Ready after fields_lay_out().
+} fields;
+
+/// Makes a field, with no type yet, for each of the trace's. Call fields_free() either way.
+bool fields_init(fields *all, const trace *in, problem *why);
+
+/// Takes the types from a table with the columns `field`, `type` and `bits`.
+bool fields_load(fields *all, const char *path, const trace *in, problem *why);
+
+/// Takes the narrowest types that hold the trace's values. It reads the trace and rewinds it.
+bool fields_infer(fields *all, trace *in, problem *why);
+
+/// Gives the field a type. `bits` is 32 or 64 for a float.
+void field_set_type(fk_field *field, fk_data_kind kind, unsigned bits);
+
+/// Places the fields in a record, and fills in the schema.
+void fields_lay_out(fields *all);
+
+/// Safe on zeroed fields.
+void fields_free(fields *all);
+
+#endif

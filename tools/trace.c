@@ -1,0 +1,97 @@
+#include "trace.h"
+
+#include <inttypes.h>
+
+bool trace_open(trace *in, const char *path, char decimal_mark, bool read_twice, problem *why) {
+    static const char *const required[] = {"tick", "entity"};
+    *in = (trace){.mark = decimal_mark, .mark_is_given = decimal_mark != 0};
+    if (!csv_open(&in->table, path, required, read_twice, why)) return false;
+    in->tick_column = csv_find(&in->table, fk_text_of(required[0]));
+    in->entity_column = csv_find(&in->table, fk_text_of(required[1]));
+    return true;
+}
+
+bool trace_rewind(trace *in, problem *why) {
+    in->rows = 0;
+    return csv_rewind(&in->table, why);
+}
+
+void trace_close(trace *in) {
+    csv_close(&in->table);
+}
+
+bool trace_is_field(const trace *in, size_t column) {
+    return column != in->tick_column && column != in->entity_column &&
+           csv_name(&in->table, column).size > 0;
+}
+
+static const char *name_of_mark(char mark) {
+    return mark == ',' ? "comma" : "point";
+}
+
+// A file has one decimal mark. `1,234` alone does not show which, unless the separator makes it the
+// usual one: spreadsheets that write decimal commas separate with semicolons.
+static bool note_mark(trace *in, size_t column, const number *value, problem *why) {
+    const csv *table = &in->table;
+    if (in->mark && in->mark != value->mark)
+        return csv_fail(table, column, why,
+                        "\"%s\" has a %s, but %s a decimal %s; save it without thousands separators",
+                        excerpt_of(csv_cell(table, column)).text, name_of_mark(value->mark),
+                        in->mark_is_given ? "--decimal asks for" : "earlier numbers have",
+                        name_of_mark(in->mark));
+    bool is_usual = value->mark == (table->separator == ';' ? ',' : '.');
+    if (!value->may_be_grouped)
+        in->doubt.text[0] = 0;
+    else if (!in->mark && !is_usual)
+        csv_fail(table, column, &in->doubt,
+                 "the %s in \"%s\" may mark decimals or thousands; pass --decimal %s, or save it "
+                 "without thousands separators",
+                 name_of_mark(value->mark), excerpt_of(csv_cell(table, column)).text,
+                 name_of_mark(value->mark));
+    in->mark = value->mark;
+    return true;
+}
+
+bool trace_read_number(trace *in, size_t column, number *out, problem *why) {
+    fk_text cell = csv_cell(&in->table, column);
+    if (number_parse(cell, out)) return !out->mark || note_mark(in, column, out, why);
+    if (cell.size == 0) return csv_fail(&in->table, column, why, "the cell is empty");
+    return csv_fail(&in->table, column, why, "\"%s\" is not a plain number", excerpt_of(cell).text);
+}
+
+bool trace_read_field(trace *in, size_t column, const fk_field *field, void *record, problem *why) {
+    number value;
+    if (!trace_read_number(in, column, &value, why)) return false;
+    bool is_float = field->kind == FK_DATA_FLOAT;
+    if (!is_float && value.may_be_grouped && has_failed(&in->doubt))
+        return fail(why, "%s", in->doubt.text);
+    if (number_store(&value, field, record)) return true;
+
+    excerpt cell = excerpt_of(csv_cell(&in->table, column));
+    if (is_float)
+        return csv_fail(&in->table, column, why, "%s does not fit in f%" PRIu32, cell.text, 8 * field->size);
+    if (!value.is_whole)
+        return csv_fail(&in->table, column, why, "\"%s\" is not a whole number", cell.text);
+    return csv_fail(&in->table, column, why, "%s does not fit in %" PRIu32 " %s bits", cell.text,
+                    field->bits, field->kind == FK_DATA_SIGNED ? "signed" : "unsigned");
+}
+
+bool trace_next(trace *in, problem *why) {
+    static const fk_field tick_field = {.kind = FK_DATA_SIGNED, .size = 8, .bits = 64};
+    static const fk_field entity_field = {.kind = FK_DATA_UNSIGNED, .size = 4, .bits = 32};
+    if (!csv_next(&in->table, why)) {
+        if (has_failed(why)) return false;
+        if (in->rows == 0) return fail(why, "%s has a header but no rows", in->table.in.name);
+        return fail(why, "%s", in->doubt.text);
+    }
+    int64_t previous = in->tick;
+    if (!trace_read_field(in, in->tick_column, &tick_field, &in->tick, why) ||
+        !trace_read_field(in, in->entity_column, &entity_field, &in->entity, why))
+        return false;
+    if (in->rows > 0 && in->tick < previous)
+        return csv_fail(&in->table, in->tick_column, why,
+                        "tick %" PRId64 " comes after tick %" PRId64 "; sort the rows by tick",
+                        in->tick, previous);
+    in->starts_tick = in->rows++ == 0 || in->tick != previous;
+    return true;
+}

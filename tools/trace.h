@@ -1,0 +1,39 @@
+// A recording of a game: one row per entity per tick.
+#ifndef TOOLS_TRACE_H
+#define TOOLS_TRACE_H
+
+#include "csv.h"
+#include "number.h"
+
+typedef struct trace {
+    csv table;
+    size_t tick_column, entity_column;
+    int64_t tick; ///< Of the current row.
+    uint32_t entity;
+    size_t rows;
+    bool starts_tick;
+
+    char mark;     ///< The file's decimal mark, once a number has shown one.
+    bool mark_is_given;
+    problem doubt; ///< Set while every number with that mark could be thousands instead.
+} trace;
+
+/// `decimal_mark` is '.' or ',', or 0 to find out. Call trace_close() whether or not it succeeds.
+bool trace_open(trace *in, const char *path, char decimal_mark, bool read_twice, problem *why);
+
+bool trace_rewind(trace *in, problem *why);
+
+/// Moves to the next row, and reads its tick and entity. False at the end, or with a problem.
+bool trace_next(trace *in, problem *why);
+
+/// Whether the column is a field: it has a name, and that is not `tick` or `entity`.
+bool trace_is_field(const trace *in, size_t column);
+
+bool trace_read_number(trace *in, size_t column, number *out, problem *why);
+
+/// Reads a cell into the field's member of `record`.
+bool trace_read_field(trace *in, size_t column, const fk_field *field, void *record, problem *why);
+
+void trace_close(trace *in);
+
+#endif
