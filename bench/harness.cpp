@@ -43,8 +43,8 @@ Row run_case(const Case &which, const std::function<bool(const std::string &)> &
     }
     Row row{which.name, {}};
     for (size_t i = 0; i < count; i++)
-        row.timings.push_back({all[i].name,
-                               median(seconds[i]) * 1e9 / static_cast<double>(contest.operations)});
+        row.timings.push_back(
+            {all[i].name, median(seconds[i]) * 1e9 / static_cast<double>(contest.operations)});
     return row;
 }
 

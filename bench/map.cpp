@@ -139,7 +139,8 @@ Contender contender(const std::shared_ptr<const Workload<Word>> &work) {
     auto state = std::make_shared<State<Map>>();
     return {Map::name(), [work, state] {
                 if (Operation::needs_map && state->map.size() == 0)
-                    for (size_t i = 0; i < work->size; i++) state->map.add(work->keys[i], work->keys[i]);
+                    for (size_t i = 0; i < work->size; i++)
+                        state->map.add(work->keys[i], work->keys[i]);
                 return timed([&] { return Operation::run(*state, *work); });
             }};
 }

@@ -20,7 +20,8 @@ static bool play_rows(trace *in, const fk_schema *schema, replay_totals *totals,
     unsigned char record[FK_MAX_FIELDS * sizeof(uint64_t)] = {0};
     replay run;
     bool is_fine = succeeded(why, replay_init(&run, schema));
-    while (is_fine && trace_next(in, why)) is_fine = play_row(&run, in, schema->fields, record, why);
+    while (is_fine && trace_next(in, why))
+        is_fine = play_row(&run, in, schema->fields, record, why);
     is_fine = !has_failed(why) && succeeded(why, replay_end_tick(&run));
     *totals = run.totals;
     replay_free(&run);
@@ -31,9 +32,9 @@ bool play_trace(const char *path, const char *fields_path, char decimal_mark, re
                 problem *why) {
     trace in;
     fields all = {0};
-    bool is_fine = trace_open(&in, path, decimal_mark, !fields_path, why) &&
-                   fields_init(&all, &in, why) &&
-                   (fields_path ? fields_load(&all, fields_path, &in, why) : fields_infer(&all, &in, why));
+    bool is_fine =
+        trace_open(&in, path, decimal_mark, !fields_path, why) && fields_init(&all, &in, why) &&
+        (fields_path ? fields_load(&all, fields_path, &in, why) : fields_infer(&all, &in, why));
     if (is_fine) {
         fields_lay_out(&all);
         is_fine = play_rows(&in, &all.schema, totals, why);
@@ -45,7 +46,8 @@ bool play_trace(const char *path, const char *fields_path, char decimal_mark, re
 
 static fk_status play_game_tick(replay *run, game *state) {
     fk_status status = game_step(state);
-    for (body_map_iter it = body_map_iterate(&state->bodies); status == FK_OK && body_map_next(&it);)
+    for (body_map_iter it = body_map_iterate(&state->bodies);
+         status == FK_OK && body_map_next(&it);)
         status = replay_put(run, *it.key, it.value);
     return status == FK_OK ? replay_end_tick(run) : status;
 }

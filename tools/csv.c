@@ -41,7 +41,8 @@ size_t csv_find(const csv *table, fk_text name) {
 bool csv_fail(const csv *table, size_t column, problem *why, const char *format, ...) {
     fail(why, "%s, line %zu", table->in.name, table->line);
     if (column != FK_NO_POSITION) fail(why, ", column %zu", column + 1);
-    if (csv_name(table, column).size > 0) fail(why, " (%s)", excerpt_of(csv_name(table, column)).text);
+    if (csv_name(table, column).size > 0)
+        fail(why, " (%s)", excerpt_of(csv_name(table, column)).text);
     fail(why, ": ");
     va_list args;
     va_start(args, format);
@@ -77,7 +78,8 @@ static bool read_raw_row(csv *table, problem *why) {
         if (byte == 0) return csv_fail(table, FK_NO_POSITION, why, "a NUL byte; this is not text");
         if (fk_string_count(raw) == MAX_ROW_BYTES) break;
         if (!succeeded(why, fk_string_push(raw, (char)byte))) return false;
-        bool is_separator = table->separator ? byte == table->separator : !!strchr(separators, byte);
+        bool is_separator =
+            table->separator ? byte == table->separator : !!strchr(separators, byte);
         state = quoting_after(state, (char)byte, is_separator);
         // Drops a byte order mark, which joined files have on later lines too.
         if (byte == 0xBF && fk_text_equal(fk_string_text(raw), fk_text_of("\xEF\xBB\xBF"))) {
@@ -158,8 +160,10 @@ static bool find_header(csv *table, problem *why) {
         }
     }
     if (has_failed(why)) return false;
-    return fail(why, "%s has no header row with the columns `%s` and `%s`, separated by commas, "
-                "semicolons, tabs or bars", table->in.name, table->required[0], table->required[1]);
+    return fail(why,
+                "%s has no header row with the columns `%s` and `%s`, separated by commas, "
+                "semicolons, tabs or bars",
+                table->in.name, table->required[0], table->required[1]);
 }
 
 static bool init_row(csv_row *row, problem *why) {
@@ -190,9 +194,11 @@ static bool check_row(const csv *table, problem *why) {
     for (size_t column = 0; column < fk_max_size(cells, csv_column_count(table)); column++) {
         fk_text cell = csv_cell(table, column);
         bool is_named = csv_name(table, column).size > 0;
-        if (is_named && column >= cells) return csv_fail(table, column, why, "the row ends before it");
+        if (is_named && column >= cells)
+            return csv_fail(table, column, why, "the row ends before it");
         if (!is_named && cell.size > 0)
-            return csv_fail(table, column, why, "\"%s\" is in a column that the header does not name",
+            return csv_fail(table, column, why,
+                            "\"%s\" is in a column that the header does not name",
                             excerpt_of(cell).text);
     }
     return true;

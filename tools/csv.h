@@ -53,7 +53,8 @@ size_t csv_find(const csv *table, fk_text name);
 fk_text csv_cell(const csv *table, size_t column);
 
 /// Fails with the file, line and column before the message. `column` may be FK_NO_POSITION.
-FK_PRINTF(4, 5) bool csv_fail(const csv *table, size_t column, problem *why, const char *format, ...);
+FK_PRINTF(4, 5)
+bool csv_fail(const csv *table, size_t column, problem *why, const char *format, ...);
 
 /// Whether two names are the same apart from the case of ASCII letters.
 bool same_name(fk_text a, fk_text b);

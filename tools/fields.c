@@ -49,8 +49,10 @@ static bool read_type(const csv *table, fk_field *field, problem *why) {
         const char *name;
         fk_data_kind kind;
         unsigned bits; // The only width, or 0.
-    } types[] = {{"u", FK_DATA_UNSIGNED, 0}, {"i", FK_DATA_SIGNED, 0},
-                 {"f32", FK_DATA_FLOAT, 32}, {"f64", FK_DATA_FLOAT, 64}};
+    } types[] = {{"u", FK_DATA_UNSIGNED, 0},
+                 {"i", FK_DATA_SIGNED, 0},
+                 {"f32", FK_DATA_FLOAT, 32},
+                 {"f64", FK_DATA_FLOAT, 64}};
     size_t type_column = csv_find(table, fk_text_of("type"));
     size_t bits_column = csv_find(table, fk_text_of("bits"));
     fk_text type = csv_cell(table, type_column), width = csv_cell(table, bits_column);

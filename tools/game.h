@@ -16,10 +16,9 @@ typedef struct body {
 } body;
 
 static const fk_field body_fields[] = {
-    FK_FIELD_F32(body, x),           FK_FIELD_F32(body, y),
-    FK_FIELD_F32(body, velocity_x),  FK_FIELD_F32(body, velocity_y),
-    FK_FIELD_UINT(body, target, 5),  FK_FIELD_U16(body, score),
-    FK_FIELD_UINT(body, kind, 1),    FK_FIELD_UINT(body, health, 7),
+    FK_FIELD_F32(body, x),          FK_FIELD_F32(body, y),          FK_FIELD_F32(body, velocity_x),
+    FK_FIELD_F32(body, velocity_y), FK_FIELD_UINT(body, target, 5), FK_FIELD_U16(body, score),
+    FK_FIELD_UINT(body, kind, 1),   FK_FIELD_UINT(body, health, 7),
 };
 FK_SCHEMA(body, body_fields);
 

@@ -46,7 +46,8 @@ static char *parse_digits(char *start, number *out, long *scale) {
     }
     long decimals = mark ? (long)(at - mark - 1) : 0;
     *scale = zeros - decimals;
-    out->may_be_grouped = decimals == 3 && !*at && is_digit(*start) && *start != '0' && mark - start <= 3;
+    out->may_be_grouped =
+        decimals == 3 && !*at && is_digit(*start) && *start != '0' && mark - start <= 3;
     return at - start > (mark != NULL) ? at : NULL;
 }
 

@@ -8,12 +8,12 @@
 
 typedef struct number {
     bool is_negative;
-    bool is_whole;   ///< `12`, `12.0` and `1.2e1` all are.
-    bool is_huge;    ///< Whole, but of more than 64 bits.
-    bool is_special; ///< Infinity or NaN, by name.
-    uint64_t magnitude; ///< If whole and not huge.
-    int digits;         ///< Significant ones.
-    char mark;          ///< The decimal point or comma, or 0.
+    bool is_whole;       ///< `12`, `12.0` and `1.2e1` all are.
+    bool is_huge;        ///< Whole, but of more than 64 bits.
+    bool is_special;     ///< Infinity or NaN, by name.
+    uint64_t magnitude;  ///< If whole and not huge.
+    int digits;          ///< Significant ones.
+    char mark;           ///< The decimal point or comma, or 0.
     bool may_be_grouped; ///< Like `1,234`, where the mark could be a thousands separator.
     char text[MAX_NUMBER_LENGTH + 1]; ///< As strtod() reads it.
 } number;

@@ -22,7 +22,7 @@ typedef struct replay_totals {
 /// It must stay at its address.
 typedef struct replay {
     fk_type type;
-    fk_container sent, received; ///< Maps from entity to record.
+    fk_container sent, received;  ///< Maps from entity to record.
     entity_set present, previous; ///< The entities of this tick, and of the one before.
     byte_buffer payload;
     replay_totals totals;

@@ -34,11 +34,12 @@ static const char *name_of_mark(char mark) {
 static bool note_mark(trace *in, size_t column, const number *value, problem *why) {
     const csv *table = &in->table;
     if (in->mark && in->mark != value->mark)
-        return csv_fail(table, column, why,
-                        "\"%s\" has a %s, but %s a decimal %s; save it without thousands separators",
-                        excerpt_of(csv_cell(table, column)).text, name_of_mark(value->mark),
-                        in->mark_is_given ? "--decimal asks for" : "earlier numbers have",
-                        name_of_mark(in->mark));
+        return csv_fail(
+            table, column, why,
+            "\"%s\" has a %s, but %s a decimal %s; save it without thousands separators",
+            excerpt_of(csv_cell(table, column)).text, name_of_mark(value->mark),
+            in->mark_is_given ? "--decimal asks for" : "earlier numbers have",
+            name_of_mark(in->mark));
     bool is_usual = value->mark == (table->separator == ';' ? ',' : '.');
     if (!value->may_be_grouped)
         in->doubt.text[0] = 0;
@@ -69,7 +70,8 @@ bool trace_read_field(trace *in, size_t column, const fk_field *field, void *rec
 
     excerpt cell = excerpt_of(csv_cell(&in->table, column));
     if (is_float)
-        return csv_fail(&in->table, column, why, "%s does not fit in f%" PRIu32, cell.text, 8 * field->size);
+        return csv_fail(&in->table, column, why, "%s does not fit in f%" PRIu32, cell.text,
+                        8 * field->size);
     if (!value.is_whole)
         return csv_fail(&in->table, column, why, "\"%s\" is not a whole number", cell.text);
     return csv_fail(&in->table, column, why, "%s does not fit in %" PRIu32 " %s bits", cell.text,

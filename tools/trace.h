@@ -13,7 +13,7 @@ typedef struct trace {
     size_t rows;
     bool starts_tick;
 
-    char mark;     ///< The file's decimal mark, once a number has shown one.
+    char mark; ///< The file's decimal mark, once a number has shown one.
     bool mark_is_given;
     problem doubt; ///< Set while every number with that mark could be thousands instead.
 } trace;

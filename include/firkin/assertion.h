@@ -25,8 +25,9 @@ FK_END_C
 #define FK_ASSERT(condition, message) ((void)sizeof(!(condition)))
 #else
 #define FK_ASSERT(condition, message)                                                              \
-    (FK_LIKELY(condition) ? (void)0                                                                \
-                          : (fk_report_assertion(message, __FILE__, __LINE__), assert(0 && (message))))
+    (FK_LIKELY(condition)                                                                          \
+         ? (void)0                                                                                 \
+         : (fk_report_assertion(message, __FILE__, __LINE__), assert(0 && (message))))
 #endif
 
 #endif

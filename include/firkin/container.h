@@ -74,6 +74,7 @@ typedef struct fk_cursor {
     size_t bottom;
     size_t left;
     size_t place; // Of `entry`.
+    uint32_t capacity;
 } fk_cursor;
 
 /// An iteration over any block. `key` and `value` last until the next step.

@@ -60,7 +60,8 @@ static int sign_of(int order) {
 }
 
 static int compare_members(const fk_field *field, const char *a, const char *b) {
-    for (const fk_field *member = fk_first_member(field); member < fk_members_end(field); member++) {
+    for (const fk_field *member = fk_first_member(field); member < fk_members_end(field);
+         member++) {
         int order = fk_field_compare(member, a + member->offset, b + member->offset);
         if (order != 0) return order;
     }

@@ -17,7 +17,8 @@
 // Weak references let a sanitized program check a library that was built without the sanitizer.
 __attribute__((weak)) void __asan_poison_memory_region(const volatile void *, size_t);   // NOLINT
 __attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *, size_t); // NOLINT
-#define FK_CALL_ASAN(function, start, size) (FK_UNLIKELY(function) ? function(start, size) : (void)0)
+#define FK_CALL_ASAN(function, start, size)                                                        \
+    (FK_UNLIKELY(function) ? function(start, size) : (void)0)
 #else
 #define FK_CALL_ASAN(function, start, size) ((void)(start), (void)(size))
 #endif

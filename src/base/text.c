@@ -57,7 +57,8 @@ size_t fk_text_find(fk_text text, fk_text needle) {
     suffix forward = greatest_suffix(needle, false), backward = greatest_suffix(needle, true);
     suffix right = forward.start > backward.start ? forward : backward;
     bool periodic = memcmp(needle.data, needle.data + right.period, right.start) == 0;
-    size_t shift = periodic ? right.period : fk_max_size(right.start, needle.size - right.start) + 1;
+    size_t shift =
+        periodic ? right.period : fk_max_size(right.start, needle.size - right.start) + 1;
 
     size_t last = text.size - needle.size;
     // `known` bytes at the start of the needle are sure to match at `at`.

@@ -29,9 +29,10 @@ fk_status fk_block_verify_header(const fk_type *type, fk_bytes block) {
         found->keying != wanted.keying || found->key_size != wanted.key_size ||
         found->entry_align != wanted.entry_align || found->value_size != wanted.value_size)
         return FK_MISMATCH;
-    if (found->flags & ~(FK_FLAG_FIXED | FK_FLAG_CROWDED) || found->last_window != wanted.last_window ||
-        found->capacity != wanted.capacity || found->mask != wanted.mask ||
-        found->count > found->capacity || fk_block_size(type, found) != block.size)
+    if (found->flags & ~(FK_FLAG_FIXED | FK_FLAG_CROWDED) ||
+        found->last_window != wanted.last_window || found->capacity != wanted.capacity ||
+        found->mask != wanted.mask || found->count > found->capacity ||
+        fk_block_size(type, found) != block.size)
         return FK_CORRUPT;
     return FK_OK;
 }

@@ -48,7 +48,8 @@ bool fk_table_is_sound(const fk_table *table, size_t count) {
 
 uint64_t fk_table_used_below(const uint8_t *control, size_t top, size_t count) {
     const uint8_t *bottom = control + top - count;
-    if (FK_LIKELY(count == 64)) return fk_reverse_bits(~fk_bytes_below(bottom, FK_CONTROL_UNSETTLED));
+    if (FK_LIKELY(count == 64))
+        return fk_reverse_bits(~fk_bytes_below(bottom, FK_CONTROL_UNSETTLED));
     uint64_t empty = 0;
     for (size_t i = 0; i < count; i += FK_WINDOW_SIZE)
         empty |= fk_lanes_packed(fk_window_zeros(fk_window_load(bottom + i))) << i;
@@ -101,7 +102,8 @@ void fk_table_close_gap(const fk_table *table, size_t gap) {
 // Looks for `key` among the unsettled slots, and otherwise gives the empty slot where it would go.
 static bool find_unsettled(const fk_table *table, const void *key, uint64_t hash, size_t *index) {
     *index = fk_table_home(table, hash);
-    for (size_t step = 0; step < table->slot_count; step++, *index = fk_table_slot_after(table, *index)) {
+    for (size_t step = 0; step < table->slot_count;
+         step++, *index = fk_table_slot_after(table, *index)) {
         if (table->control[*index] == FK_CONTROL_EMPTY) break;
         if (table->control[*index] == FK_CONTROL_UNSETTLED &&
             fk_key_equal(table->type, fk_table_slot(table, *index), key))

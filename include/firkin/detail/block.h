@@ -71,8 +71,13 @@ FK_INLINE fk_header *fk_writable(const fk_container *container) {
 }
 
 FK_INLINE fk_cursor fk_cursor_on(fk_header *block) {
-    fk_cursor cursor = {NULL, block, 0, 0, 0, 0, 0};
+    fk_cursor cursor = {NULL, block, 0, 0, 0, 0, 0, block->capacity};
     return cursor;
+}
+
+FK_INLINE bool fk_cursor_is_current(const fk_cursor *cursor, const fk_container *container) {
+    const fk_header *block = fk_readable(container);
+    return cursor->block == block && cursor->capacity == block->capacity;
 }
 
 #endif

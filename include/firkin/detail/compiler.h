@@ -13,13 +13,15 @@
 #ifdef __cplusplus
 #define FK_BEGIN_C extern "C" {
 #define FK_END_C }
-#define FK_ZEROED {}
+#define FK_ZEROED                                                                                  \
+    {}
 #define FK_ALIGNOF(type) alignof(type)
 #define FK_STATIC_ASSERT(condition, message) static_assert(condition, message)
 #else
 #define FK_BEGIN_C
 #define FK_END_C
-#define FK_ZEROED {0}
+#define FK_ZEROED                                                                                  \
+    { 0 }
 #define FK_ALIGNOF(type) _Alignof(type)
 #define FK_STATIC_ASSERT(condition, message) _Static_assert(condition, message)
 #endif

@@ -23,7 +23,8 @@ FK_INLINE fk_table fk_map_table(const fk_type *type, const fk_header *block) {
     size_t count = fk_table_slot_count(block);
     unsigned char *slots = fk_body(type, block);
     uint8_t *control = slots + count * type->entry_size;
-    fk_table table = {type, (fk_header *)block, slots, control, type->entry_size, count, block->mask};
+    fk_table table = {type,  (fk_header *)block, slots, control, type->entry_size,
+                      count, block->mask};
     return table;
 }
 

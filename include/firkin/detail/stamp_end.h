@@ -1,5 +1,9 @@
 // Ends a stamp: undefines the user's parameters and the stamp's own.
 
+#if defined(__GNUC__) && defined(FK_STAMP_KIND)
+#pragma GCC diagnostic pop
+#endif
+
 #undef FK_NAME
 #undef FK_KEY
 #undef FK_VALUE

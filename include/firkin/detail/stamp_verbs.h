@@ -128,7 +128,8 @@ FK_VERB FK_T(iter) FK_T(iterate)(const FK_NAME *self) {
 }
 
 FK_VERB bool FK_T(next)(FK_T(iter) * it) {
-    FK_ASSERT(it->cursor.block == fk_readable(it->container), "the container grew while iterating");
+    FK_ASSERT(fk_cursor_is_current(&it->cursor, it->container),
+              "the container's capacity changed while iterating");
     if (!FK_CORE(next)(FK_TYPE, &it->cursor)) return false;
 #ifdef FK_KEY
     it->key = (const FK_K *)(void *)it->cursor.entry;

@@ -1,0 +1,64 @@
+find_path(FIRKIN_CMOCKA_DIR cmocka.h REQUIRED)
+find_library(FIRKIN_CMOCKA cmocka REQUIRED)
+
+firkin_add_library(firkin_portable)
+target_compile_definitions(firkin_portable PUBLIC FK_PORTABLE)
+
+function(firkin_add_support name library)
+    add_library(${name} STATIC support/hosts.c support/model.c support/support.c)
+    target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+    target_include_directories(${name} SYSTEM PUBLIC ${FIRKIN_CMOCKA_DIR})
+    # gcc remarks on every over-aligned argument that its ABI changed in 2011.
+    target_compile_options(${name} PUBLIC $<$<C_COMPILER_ID:GNU>:-Wno-psabi>)
+    target_link_libraries(${name} PUBLIC ${library} ${FIRKIN_CMOCKA} $<$<PLATFORM_ID:Linux>:m>)
+endfunction()
+
+# Tests keep their assertions whichever way the library is built, and the portable ones drop them,
+# so that both mixtures of NDEBUG run.
+firkin_add_support(support firkin)
+target_compile_options(support PUBLIC -UNDEBUG)
+firkin_add_support(support_portable firkin_portable)
+target_compile_definitions(support_portable PUBLIC NDEBUG)
+
+function(firkin_add_test name support)
+    string(REPLACE "/" "_" target "test_${name}")
+    add_executable(${target} ${ARGN})
+    target_link_libraries(${target} PRIVATE ${support})
+    add_test(NAME ${name} COMMAND ${target})
+endfunction()
+
+foreach(name
+        base/allocator base/arena base/hash base/memory base/schema base/scratch base/text
+        codec/payload
+        containers/array containers/array_model containers/assertions containers/block
+        containers/keys containers/map containers/map_model containers/probing containers/string)
+    firkin_add_test(${name} support ${name}.c)
+endforeach()
+
+foreach(name base/hash base/scratch containers/map_model containers/probing)
+    firkin_add_test(${name}_portable support_portable ${name}.c)
+endforeach()
+
+firkin_add_test(shared_stamp support
+                shared_stamp/main.c shared_stamp/other.c shared_stamp/other.cpp)
+firkin_add_test(tools/replay "support;firkin_tool_parts" tools/replay.c)
+
+add_executable(digest_simd containers/digest.c)
+target_link_libraries(digest_simd PRIVATE firkin)
+add_executable(digest_portable containers/digest.c)
+target_link_libraries(digest_portable PRIVATE firkin_portable)
+
+function(firkin_add_script_test name)
+    add_test(NAME ${name} COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh ${ARGN})
+endfunction()
+
+firkin_add_script_test(containers/same_bytes $<TARGET_FILE:digest_simd>
+                       $<TARGET_FILE:digest_portable>)
+firkin_add_script_test(compile_errors/run ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
+firkin_add_script_test(headers ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
+firkin_add_script_test(need)
+firkin_add_script_test(tools/command $<TARGET_FILE:firkin_tool>)
+# A sanitizer reserves more address space than this test allows.
+if(NOT CMAKE_C_FLAGS MATCHES sanitize AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+    firkin_add_script_test(tools/streaming $<TARGET_FILE:firkin_tool>)
+endif()

@@ -1,0 +1,59 @@
+// This compiles as C and as C++. Each MISTAKE_ macro changes one line so that it must not.
+#include <firkin/schema.h>
+
+typedef struct cell {
+    int32_t x, y;
+} cell;
+
+typedef struct other {
+    float a, b;
+} other;
+
+typedef struct tile {
+    uint16_t height;
+    cell place;
+#ifdef MISTAKE_NOT_TRIVIAL
+    ~tile() {}
+#endif
+} tile;
+
+static const fk_field cell_fields[] = {FK_FIELD_I32(cell, x), FK_FIELD_I32(cell, y)};
+FK_SCHEMA(cell, cell_fields);
+static const fk_field other_fields[] = {FK_FIELD_F32(other, a), FK_FIELD_F32(other, b)};
+FK_SCHEMA(other, other_fields);
+
+static const fk_field tile_fields[] = {
+#if defined(MISTAKE_FIELD_SIZE)
+    FK_FIELD_U32(tile, height),
+#elif defined(MISTAKE_FIELD_SIGN)
+    FK_FIELD_I16(tile, height),
+#elif defined(MISTAKE_FIELD_BITS)
+    FK_FIELD_UINT(tile, height, 17),
+#elif defined(MISTAKE_FIELD_STRUCT)
+    FK_FIELD_STRUCT(tile, place, other),
+#else
+    FK_FIELD_U16(tile, height),
+    FK_FIELD_STRUCT(tile, place, cell),
+#endif
+};
+FK_SCHEMA(tile, tile_fields);
+
+#ifndef MISTAKE_NO_NAME
+#define FK_NAME grid
+#endif
+#define FK_KEY cell
+#ifndef MISTAKE_NO_HASH
+#define FK_KEY_SCHEMA cell_schema
+#endif
+#define FK_VALUE tile
+#include <firkin/map.h>
+
+bool has_tile(const grid *map, cell place, other elsewhere) {
+    (void)place;
+    (void)elsewhere;
+#ifdef MISTAKE_KEY_TYPE
+    return grid_contains(map, elsewhere);
+#else
+    return grid_contains(map, place);
+#endif
+}

@@ -1,0 +1,34 @@
+#!/bin/sh
+# Usage: run.sh C_COMPILER CXX_COMPILER
+set -eu
+cd "$(dirname "$0")"
+export LC_ALL=C
+
+compile() {
+    "$compiler" -x "$language" -std="$standard" -I../../include -fsyntax-only "$@" mistakes.c 2>&1
+}
+
+must_fail() {
+    if output=$(compile "-DMISTAKE_$1"); then
+        echo "$language: MISTAKE_$1 compiled"
+        exit 1
+    fi
+    echo "$output" | grep -m 1 'error' | grep -Eq "$2" && return
+    echo "$language: MISTAKE_$1 failed for another reason than /$2/: $output"
+    exit 1
+}
+
+check_language() {
+    compiler=$1 language=$2 standard=$3
+    compile -Wall -Wextra -Wpedantic -Wconversion -Werror
+    must_fail KEY_TYPE 'incompatible type|could not convert|no matching function'
+    for mistake in SIZE SIGN BITS STRUCT; do
+        must_fail "FIELD_$mistake" 'does not fit this FK_FIELD'
+    done
+    must_fail NO_HASH 'needs FK_HASH and FK_EQUAL'
+    must_fail NO_NAME 'define FK_NAME'
+}
+
+check_language "$1" c c11
+check_language "$2" c++ c++17
+must_fail NOT_TRIVIAL 'trivially copyable'

@@ -1,0 +1,86 @@
+#include "support/stamps.h"
+#include "support/support.h"
+
+// Static, because an assertion leaves by longjmp.
+static ints array;
+static int_map map;
+static int_map_iter it;
+static fk_string string;
+
+TEST(use_before_init_trips) {
+    assert_trips(ints_push(&array, 1), "not initialised");
+    assert_trips(ints_count(&array), "not initialised");
+    assert_trips(int_map_put(&map, 1, 2), "not initialised");
+    assert_trips(int_map_find(&map, 1), "not initialised");
+    assert_trips(int_map_reserve(&map, 1), "not initialised");
+    assert_trips(int_map_iterate(&map), "not initialised");
+    assert_trips(fk_string_appendf(&string, "%d", 1), "not initialised");
+}
+
+TEST(use_after_move_or_free_trips) {
+    assert_ok(ints_init(&array, fk_heap(), 0));
+    static ints moved;
+    moved = ints_move(&array);
+    assert_trips(ints_clear(&array), "freed or moved");
+    assert_ok(ints_push(&moved, 1));
+    ints_free(&moved);
+    assert_trips(ints_data(&moved), "freed or moved");
+    ints_free(&moved);
+}
+
+TEST(index_out_of_range_trips) {
+    assert_ok(ints_init(&array, fk_heap(), 8));
+    assert_ok(ints_push(&array, 1));
+    assert_trips(ints_at(&array, 1), "out of range");
+    assert_trips(ints_remove(&array, 1), "out of range");
+    assert_trips(ints_swap_remove(&array, SIZE_MAX), "out of range");
+    assert_trips(ints_insert(&array, 2, 0), "out of range");
+    ints_free(&array);
+}
+
+TEST(writing_to_read_only_bytes_trips) {
+    static int_map view;
+    assert_ok(int_map_init(&map, fk_heap(), 8));
+    assert_ok(int_map_put(&map, 1, 2));
+    assert_ok(int_map_open_const(&view, int_map_bytes(&map)));
+    assert_trips(int_map_put(&view, 1, 3), "read-only");
+    assert_trips(int_map_remove(&view, 1), "read-only");
+    assert_int_equal(fk_container_clear(int_map_base(&view)), FK_INVALID);
+    assert_int_equal(int_map_get_or(&view, 1, 0), 2);
+    int_map_free(&view);
+    int_map_free(&map);
+}
+
+TEST(misusing_an_iterator_trips) {
+    assert_ok(int_map_init(&map, fk_heap(), 0));
+    assert_ok(int_map_put(&map, 1, 2));
+    it = int_map_iterate(&map);
+    assert_trips(int_map_remove_at(&it), "not at an entry");
+    assert_true(int_map_next(&it));
+    int_map_remove_at(&it);
+    assert_trips(int_map_remove_at(&it), "not at an entry");
+    assert_ok(int_map_reserve(&map, 2));
+    assert_trips(int_map_next(&it), "while iterating");
+    int_map_free(&map);
+}
+
+TEST(attaching_another_type_trips) {
+    assert_ok(ints_init(&array, fk_heap(), 8));
+    static fk_bytes bytes;
+    bytes = ints_bytes(&array);
+    assert_trips(int_map_attach(&map, fk_no_allocator(), (void *)bytes.data, bytes.size),
+                 "not of this type");
+    ints_free(&array);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(use_before_init_trips),
+        cmocka_unit_test(use_after_move_or_free_trips),
+        cmocka_unit_test(index_out_of_range_trips),
+        cmocka_unit_test(writing_to_read_only_bytes_trips),
+        cmocka_unit_test(misusing_an_iterator_trips),
+        cmocka_unit_test(attaching_another_type_trips),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

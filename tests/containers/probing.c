@@ -1,0 +1,185 @@
+// The cost of probing, counted in slots and hashes and never in time.
+#include "support/hosts.h"
+#include "support/stamps.h"
+#include "support/support.h"
+
+// How far past its home the average and the worst entry lie.
+typedef struct spread {
+    double mean;
+    size_t worst;
+} spread;
+
+static size_t distance_of(const fk_table *table, size_t index) {
+    size_t home = fk_table_home(table, fk_table_hash(table, fk_table_slot(table, index)));
+    return (index + table->slot_count - home) % table->slot_count;
+}
+
+static fk_table table_of(const word_set *set) {
+    return fk_map_table(word_set_type(), word_set_bytes(set).data);
+}
+
+static spread spread_of(const word_set *set) {
+    fk_table table = table_of(set);
+    spread found = {0, 0};
+    for (fk_cursor cursor = fk_table_begin(&table); fk_table_next(&table, &cursor);) {
+        size_t distance = distance_of(&table, cursor.place);
+        found.mean += (double)distance / (double)word_set_count(set);
+        found.worst = fk_max_size(found.worst, distance);
+    }
+    return found;
+}
+
+enum { SHIFTS = 50, PATTERNS = SHIFTS + 6 };
+
+static uint64_t patterned_key(int pattern, uint32_t i) {
+    float narrow = (float)i * 0.25F;
+    double wide = pattern == SHIFTS ? i : i * 0.1;
+    switch (pattern - SHIFTS) {
+    case 0:
+    case 1: return fk_load(&wide, 8);
+    case 2: return fk_load(&narrow, 4);
+    case 3: return (uint64_t)(i / 128) << 32 | i % 128;
+    case 4: return (uint64_t)(i / 100) << 16 | i % 100;
+    case 5: return (uint64_t)(i / 576) << 42 | (uint64_t)(i / 24 % 24) << 21 | i % 24;
+    default: return (uint64_t)i << pattern;
+    }
+}
+
+TEST(patterned_keys_do_not_cluster) {
+    for (int pattern = 0; pattern < PATTERNS; pattern++) {
+        word_set set;
+        assert_ok(word_set_init(&set, fk_heap(), 12288));
+        uint64_t seed = fk_block_seed(word_set_bytes(&set));
+        for (uint32_t i = 0; i < 12288; i++)
+            assert_ok(word_set_add(&set, patterned_key(pattern, i)));
+        // Random keys at a load of 3/4 lie 1.5 slots from home on average (Knuth).
+        spread found = spread_of(&set);
+        if (found.mean > 2) fail_msg("pattern %d: mean distance %.2f", pattern, found.mean);
+        assert_int_equal(fk_block_seed(word_set_bytes(&set)), seed);
+
+        // And the tags are spread too, or every lookup would compare many keys.
+        size_t tags[256] = {0};
+        fk_table table = table_of(&set);
+        for (size_t i = 0; i < table.slot_count; i++) tags[table.control[i]]++;
+        for (int tag = FK_CONTROL_NEAR; tag < 256; tag++) assert_true(tags[tag] < 12288 / 256 * 4);
+        word_set_free(&set);
+    }
+}
+
+TEST(endless_churn_neither_grows_nor_lengthens_probes) {
+    enum { COUNT = 3072, LAPS = 200 };
+    strict_host host = {0};
+    word_set set;
+    assert_ok(word_set_init(&set, strict_allocator(&host), COUNT));
+    double early = 0, late = 0;
+    for (uint64_t key = 0; key < (uint64_t)COUNT * LAPS; key++) {
+        if (key >= COUNT) assert_true(word_set_remove(&set, key - COUNT));
+        assert_ok(word_set_add(&set, key));
+        uint64_t lap = key / COUNT;
+        if (key % COUNT == 0 && lap >= 5 && lap < 25) early += spread_of(&set).mean;
+        if (key % COUNT == 0 && lap >= LAPS - 20) late += spread_of(&set).mean;
+    }
+    assert_int_equal(host.requests, 1);
+    assert_true(late < 1.2 * early);
+    assert_true(late / 20 < 8); // On average, well inside the first window.
+    assert_ok(word_set_check(&set));
+    word_set_free(&set);
+}
+
+// Returns the mean distance that an inserted key had to go.
+static double merge_cost(word_set *into, const word_set *from) {
+    size_t total = 0;
+    for (word_set_iter it = word_set_iterate(from); word_set_next(&it);) {
+        assert_ok(word_set_add(into, *it.key));
+        fk_table table = table_of(into);
+        size_t index = 0;
+        assert_true(fk_table_find(&table, it.key, fk_table_hash(&table, it.key), &index));
+        total += distance_of(&table, index);
+    }
+    assert_ok(word_set_check(into));
+    return (double)total / (double)word_set_count(from);
+}
+
+static word_set range(fk_allocator allocator, size_t capacity, uint64_t first, uint64_t count) {
+    word_set set;
+    assert_ok(word_set_init(&set, allocator, capacity));
+    for (uint64_t i = 0; i < count; i++) assert_ok(word_set_add(&set, first + i));
+    return set;
+}
+
+TEST(copying_and_merging_in_iteration_order_are_linear) {
+    static const struct {
+        size_t capacity, count;
+    } destinations[] = {{0, 0},     {1000, 0},   {40000, 0}, {190000, 0},
+                        {0, 90000}, {0, 150000}, {0, 180000}};
+    for (size_t count = 110000; count <= 190000; count += 80000) {
+        word_set source = range(fk_heap(), 0, 1 << 30, count);
+        for (size_t i = 0; i < COUNT_OF(destinations); i++) {
+            word_set into = range(fk_heap(), destinations[i].capacity, 0, destinations[i].count);
+            // With no defence, the mean is in the thousands.
+            double cost = merge_cost(&into, &source);
+            if (cost > 32) fail_msg("destination %zu: mean distance %.0f", i, cost);
+            word_set_free(&into);
+        }
+        word_set_free(&source);
+    }
+}
+
+TEST(new_seed_keeps_the_promise_of_capacity) {
+    strict_host host = {0};
+    word_set source = range(fk_heap(), 0, 1 << 30, 49000);
+    word_set into = range(strict_allocator(&host), 24576, 0, 0);
+    uint64_t seed = fk_block_seed(word_set_bytes(&into));
+    // The first half of the source, in its order, would fill every home that it reaches.
+    word_set_iter it = word_set_iterate(&source);
+    for (uint64_t key = 0; key < 12000; key++) assert_ok(word_set_add(&into, key));
+    while (word_set_count(&into) < 24576 && word_set_next(&it))
+        assert_ok(word_set_add(&into, *it.key));
+    assert_true(fk_block_seed(word_set_bytes(&into)) != seed);
+    assert_true(spread_of(&into).worst < 512);
+    assert_int_equal(host.requests, 1);
+    assert_ok(word_set_check(&into));
+    word_set_free(&source);
+    word_set_free(&into);
+}
+
+static size_t hashes;
+
+static uint64_t useless_hash(const uint32_t *key) {
+    (void)key;
+    hashes++;
+    return 1;
+}
+
+static bool same_number(const uint32_t *a, const uint32_t *b) {
+    return *a == *b;
+}
+
+#define FK_NAME pile
+#define FK_KEY uint32_t
+#define FK_HASH useless_hash
+#define FK_EQUAL same_number
+#include <firkin/set.h>
+
+TEST(hash_that_no_seed_can_help_is_not_rehashed_again_and_again) {
+    pile set;
+    assert_ok(pile_init(&set, fk_heap(), 0));
+    for (uint32_t key = 0; key < 2000; key++) assert_ok(pile_add(&set, key));
+    assert_true(hashes < 10 * 2000U);
+    assert_ok(pile_check(&set));
+    for (uint32_t key = 0; key < 2000; key += 20) assert_true(pile_remove(&set, key));
+    for (uint32_t key = 0; key < 2000; key++)
+        assert_int_equal(pile_contains(&set, key), key % 20 != 0);
+    pile_free(&set);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(patterned_keys_do_not_cluster),
+        cmocka_unit_test(endless_churn_neither_grows_nor_lengthens_probes),
+        cmocka_unit_test(copying_and_merging_in_iteration_order_are_linear),
+        cmocka_unit_test(new_seed_keeps_the_promise_of_capacity),
+        cmocka_unit_test(hash_that_no_seed_can_help_is_not_rehashed_again_and_again),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,31 @@
+// A user's header: one schema and one stamp, shared by C and C++ files.
+#ifndef TESTS_INVENTORY_H
+#define TESTS_INVENTORY_H
+
+#include <firkin/codec.h>
+
+typedef struct item {
+    uint16_t charges;
+    float weight;
+} item;
+
+static const fk_field item_fields[] = {FK_FIELD_UINT(item, charges, 8), FK_FIELD_F32(item, weight)};
+FK_SCHEMA(item, item_fields);
+
+#define FK_NAME inventory
+#define FK_KEY long long
+#define FK_VALUE item
+#define FK_VALUE_SCHEMA item_schema
+#include <firkin/map.h>
+
+FK_BEGIN_C
+
+fk_status stock_in_c(inventory *bag, int first, int count);
+fk_status stock_in_cpp(inventory *bag, int first, int count);
+
+/// Opens the block under the C++ file's own descriptor, and encodes it with that.
+fk_status encode_in_cpp(fk_bytes block, unsigned char *out, size_t out_size, size_t *size);
+
+FK_END_C
+
+#endif

@@ -1,0 +1,30 @@
+#include "inventory.h"
+
+#include "support/support.h"
+
+TEST(two_c_files_and_a_cpp_file_share_a_stamp_and_a_schema) {
+    inventory bag, copy;
+    assert_ok(inventory_init(&bag, fk_heap(), 0));
+    assert_ok(inventory_init(&copy, fk_heap(), 0));
+    assert_ok(stock_in_c(&bag, 0, 100));
+    assert_ok(stock_in_cpp(&bag, 100, 100));
+
+    unsigned char payload[16 + 200 * (8 + 1 + 4)];
+    size_t size = 0;
+    assert_ok(encode_in_cpp(inventory_bytes(&bag), payload, sizeof payload, &size));
+    assert_int_equal(size, sizeof payload);
+    assert_ok(fk_decode(inventory_base(&copy), (fk_bytes){payload, size}, fk_heap()));
+    for (int id = 0; id < 200; id++) {
+        item found = inventory_get_or(&copy, id, (item){0});
+        assert_true(found.charges == id && found.weight == 0.5F);
+    }
+    inventory_free(&bag);
+    inventory_free(&copy);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(two_c_files_and_a_cpp_file_share_a_stamp_and_a_schema),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,49 @@
+#!/bin/sh
+# Usage: command.sh FIRKIN
+set -eu
+firkin=$1
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# Usage: expect STATUS PATTERN ARGUMENT...
+expect() {
+    wanted=$1 pattern=$2 status=0
+    shift 2
+    "$firkin" "$@" >output 2>&1 || status=$?
+    [ $status = "$wanted" ] && grep -q -e "$pattern" output && return
+    echo "firkin $*: wanted status $wanted and /$pattern/, got $status: $(cat output)"
+    exit 1
+}
+
+printf 'tick,entity,hp\n0,1,300\n1,1,5\n1,2,6\n' >trace.csv
+printf 'field,type,bits\nhp,u,32\n' >fields.csv
+
+# 16 + 1.5 entities * (4 + 2 or 4)
+expect 0 '^bytes per tick: 25.0$' replay trace.csv
+expect 0 '^bytes per tick: 28.0$' replay --fields=fields.csv trace.csv
+tr , ';' <trace.csv | expect 0 '^bytes per tick: 25.0$' replay -
+tr , ';' <trace.csv | expect 0 '^bytes per tick: 25.0$' replay /dev/stdin
+expect 0 '^ticks: 2$' replay - --fields fields.csv <trace.csv
+expect 0 '^mismatches: 0$' replay trace.csv --fields - <fields.csv
+
+expect 0 '^ticks: 300$' demo --ticks 300 --seed 5
+grep -q '^mismatches: 0$' output
+mv output first
+expect 0 . demo --ticks 300 --seed 5
+cmp first output
+expect 0 . demo --ticks 300 --seed 6
+if cmp -s first output; then exit 1; fi
+
+expect 0 '^Usage' replay --help
+expect 0 '^firkin [0-9]' --version
+expect 2 '^Usage'
+expect 2 'unknown command play' play
+expect 2 'needs a trace' replay
+expect 2 'unknown option --field' replay trace.csv --field x
+expect 2 '--fields needs a value' replay trace.csv --fields
+expect 2 'unexpected argument b' replay a b
+expect 2 'cannot open absent.csv' replay absent.csv
+expect 2 'cannot read \.' replay . --fields fields.csv
+expect 2 'both come from standard input' replay - --fields -
+expect 2 'whole number' demo --ticks -1
