@@ -33,6 +33,7 @@ done
 echo "clang-tidy"
 # One file per process: clang-tidy 14 loses track of va_list from the second file on.
 code -name '*.c' -o -name '*.cpp' | xargs -0 -n 1 -P "${JOBS:-2}" clang-tidy --quiet -p build/lint-clang
+clang-tidy --quiet -p build/lint-clang --extra-arg=-DFK_PORTABLE src/containers/map.c
 
 echo "shellcheck"
 find .ci/run scripts tests -type f \( -name '*.sh' -o -name run \) -print0 | xargs -0 shellcheck

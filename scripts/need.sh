@@ -111,7 +111,7 @@ esac
 
 if [ "$manager" = apt-get ]; then
     echo "Updating the package lists: ${as_root}apt-get update"
-    ${as_root}apt-get update -qq
+    sh -c "${as_root}apt-get update -qq"
     find_missing "$@" # The lists decide some of the names.
     install=${install#*&& }
 fi

@@ -20,6 +20,9 @@ target_compile_options(support PUBLIC -UNDEBUG)
 firkin_add_support(support_portable firkin_portable)
 target_compile_definitions(support_portable PUBLIC NDEBUG)
 
+# The linter should see each file once.
+set_target_properties(firkin_portable support_portable PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
 function(firkin_add_test name support)
     string(REPLACE "/" "_" target "test_${name}")
     add_executable(${target} ${ARGN})
@@ -37,6 +40,8 @@ endforeach()
 
 foreach(name base/hash base/scratch containers/map_model containers/probing)
     firkin_add_test(${name}_portable support_portable ${name}.c)
+    string(REPLACE "/" "_" target "test_${name}_portable")
+    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endforeach()
 
 firkin_add_test(shared_stamp support

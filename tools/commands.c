@@ -5,23 +5,20 @@
 
 #include <inttypes.h>
 
-static bool play_row(replay *run, trace *in, const fk_field *field, void *record, problem *why) {
+static bool play_row(replay *run, trace *in, const fields *all, void *record, problem *why) {
     if (in->starts_tick && in->rows > 1 && !succeeded(why, replay_end_tick(run))) return false;
-    for (size_t column = 0; column < csv_column_count(&in->table); column++)
-        if (trace_is_field(in, column) && !trace_read_field(in, column, field++, record, why))
-            return false;
+    if (!fields_read_record(all, in, record, why)) return false;
     fk_status status = replay_put(run, in->entity, record);
     if (status != FK_EXISTS) return succeeded(why, status);
     return csv_fail(&in->table, in->entity_column, why,
                     "entity %" PRIu32 " has a second row in tick %" PRId64, in->entity, in->tick);
 }
 
-static bool play_rows(trace *in, const fk_schema *schema, replay_totals *totals, problem *why) {
+static bool play_rows(trace *in, const fields *all, replay_totals *totals, problem *why) {
     unsigned char record[FK_MAX_FIELDS * sizeof(uint64_t)] = {0};
     replay run;
-    bool is_fine = succeeded(why, replay_init(&run, schema));
-    while (is_fine && trace_next(in, why))
-        is_fine = play_row(&run, in, schema->fields, record, why);
+    bool is_fine = succeeded(why, replay_init(&run, &all->schema));
+    while (is_fine && trace_next(in, why)) is_fine = play_row(&run, in, all, record, why);
     is_fine = !has_failed(why) && succeeded(why, replay_end_tick(&run));
     *totals = run.totals;
     replay_free(&run);
@@ -37,7 +34,7 @@ bool play_trace(const char *path, const char *fields_path, char decimal_mark, re
         (fields_path ? fields_load(&all, fields_path, &in, why) : fields_infer(&all, &in, why));
     if (is_fine) {
         fields_lay_out(&all);
-        is_fine = play_rows(&in, &all.schema, totals, why);
+        is_fine = play_rows(&in, &all, totals, why);
     }
     fields_free(&all);
     trace_close(&in);

@@ -8,10 +8,14 @@
 
 static const char separators[] = ",;\t|";
 
+static int folded(char byte) {
+    return byte == ' ' ? '_' : tolower((unsigned char)byte);
+}
+
 bool same_name(fk_text a, fk_text b) {
     if (a.size != b.size) return false;
     for (size_t i = 0; i < a.size; i++)
-        if (tolower((unsigned char)a.data[i]) != tolower((unsigned char)b.data[i])) return false;
+        if (folded(a.data[i]) != folded(b.data[i])) return false;
     return true;
 }
 

@@ -56,7 +56,7 @@ fk_text csv_cell(const csv *table, size_t column);
 FK_PRINTF(4, 5)
 bool csv_fail(const csv *table, size_t column, problem *why, const char *format, ...);
 
-/// Whether two names are the same apart from the case of ASCII letters.
+/// Whether two names are the same apart from the case of ASCII letters, and spaces for `_`.
 bool same_name(fk_text a, fk_text b);
 
 #endif

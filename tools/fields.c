@@ -8,20 +8,27 @@ bool fields_init(fields *all, const trace *in, problem *why) {
     size_t room = fk_string_count(&table->header.characters) + columns;
     fk_status status = fk_string_init(&all->names, fk_heap(), room);
     if (status == FK_OK) status = field_list_init(&all->list, fk_heap(), columns);
+    if (status == FK_OK) status = column_list_init(&all->columns, fk_heap(), columns);
+    if (status == FK_OK) status = column_list_init(&all->notes, fk_heap(), 0);
     for (size_t column = 0; column < columns && status == FK_OK; column++) {
-        if (!trace_is_field(in, column)) continue;
+        if (column == in->tick_column || column == in->entity_column ||
+            csv_name(table, column).size == 0)
+            continue;
         if (field_list_count(&all->list) == FK_MAX_FIELDS)
             return csv_fail(table, column, why, "more than %d fields", FK_MAX_FIELDS);
         fk_field field = {.name = fk_string_c_str(&all->names) + fk_string_count(&all->names)};
         status = fk_string_append(&all->names, csv_name(table, column));
         if (status == FK_OK) status = fk_string_push(&all->names, 0);
         if (status == FK_OK) status = field_list_push(&all->list, field);
+        if (status == FK_OK) status = column_list_push(&all->columns, column);
     }
     return succeeded(why, status);
 }
 
 void fields_free(fields *all) {
     field_list_free(&all->list);
+    column_list_free(&all->columns);
+    column_list_free(&all->notes);
     fk_string_free(&all->names);
 }
 
@@ -95,9 +102,25 @@ bool fields_load(fields *all, const char *path, const trace *in, problem *why) {
     while (is_fine && csv_next(&table, why)) is_fine = read_row(all, &table, in, why);
     csv_close(&table);
     if (has_failed(why)) return false;
+    for (field_list_iter it = field_list_iterate(&all->list); field_list_next(&it);) {
+        if (it.value->kind != FK_DATA_NONE) continue;
+        size_t column = *column_list_at(&all->columns, it.index);
+        if (!succeeded(why, column_list_push(&all->notes, column))) return false;
+        column_list_remove(&all->columns, it.index);
+        field_list_remove_at(&it);
+    }
+    return true;
+}
+
+bool fields_read_record(const fields *all, trace *in, void *record, problem *why) {
     for (field_list_iter it = field_list_iterate(&all->list); field_list_next(&it);)
-        if (it.value->kind == FK_DATA_NONE)
-            return csv_fail(&in->table, csv_find(&in->table, fk_text_of(it.value->name)), why,
-                            "%s gives no type for this field", table.in.name);
+        if (!trace_read_field(in, *column_list_at(&all->columns, it.index), it.value, record, why))
+            return false;
+    for (column_list_iter it = column_list_iterate(&all->notes); column_list_next(&it);) {
+        number value;
+        if (number_parse(csv_cell(&in->table, *it.value), &value))
+            return csv_fail(&in->table, *it.value, why,
+                            "the fields file gives no type for this column");
+    }
     return true;
 }

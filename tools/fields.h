@@ -8,10 +8,16 @@
 #define FK_VALUE fk_field
 #include <firkin/array.h>
 
+#define FK_NAME column_list
+#define FK_VALUE size_t
+#include <firkin/array.h>
+
 typedef struct fields {
-    field_list list;  ///< In the order of the trace's columns.
-    fk_string names;  ///< One after another, each with its NUL.
-    fk_schema schema; ///< Ready after fields_lay_out().
+    field_list list;     ///< In the order of the trace's columns.
+    column_list columns; ///< Of each field.
+    column_list notes;   ///< The columns that a fields file leaves out.
+    fk_string names;     ///< One after another, each with its NUL.
+    fk_schema schema;    ///< Ready after fields_lay_out().
 } fields;
 
 /// Makes a field, with no type yet, for each of the trace's. Call fields_free() either way.
@@ -28,6 +34,10 @@ void field_set_type(fk_field *field, fk_data_kind kind, unsigned bits);
 
 /// Places the fields in a record, and fills in the schema.
 void fields_lay_out(fields *all);
+
+/// Reads the trace's current row into `record`. A number among the notes is an error, since it may
+/// be a forgotten field.
+bool fields_read_record(const fields *all, trace *in, void *record, problem *why);
 
 /// Safe on zeroed fields.
 void fields_free(fields *all);

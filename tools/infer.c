@@ -23,12 +23,11 @@ static void weigh(evidence *seen, const number *value) {
     seen->signed_bits = (unsigned)fk_max_size(seen->signed_bits, number_bits(value, true));
 }
 
-static bool weigh_row(trace *in, evidence *seen, problem *why) {
-    for (size_t column = 0; column < csv_column_count(&in->table); column++) {
-        if (!trace_is_field(in, column)) continue;
+static bool weigh_row(const fields *all, trace *in, evidence *seen, problem *why) {
+    for (column_list_iter it = column_list_iterate(&all->columns); column_list_next(&it);) {
         number value;
-        if (!trace_read_number(in, column, &value, why)) return false;
-        weigh(seen++, &value);
+        if (!trace_read_number(in, *it.value, &value, why)) return false;
+        weigh(&seen[it.index], &value);
     }
     return true;
 }
@@ -47,7 +46,8 @@ bool fields_infer(fields *all, trace *in, problem *why) {
     evidence_list seen = {0};
     bool is_fine = succeeded(why, evidence_list_init(&seen, fk_heap(), count)) &&
                    succeeded(why, evidence_list_resize(&seen, count));
-    while (is_fine && trace_next(in, why)) is_fine = weigh_row(in, evidence_list_data(&seen), why);
+    while (is_fine && trace_next(in, why))
+        is_fine = weigh_row(all, in, evidence_list_data(&seen), why);
     for (size_t i = 0; i < count && is_fine; i++)
         conclude(field_list_at(&all->list, i), evidence_list_at(&seen, i));
     evidence_list_free(&seen);

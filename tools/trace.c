@@ -4,7 +4,7 @@
 
 bool trace_open(trace *in, const char *path, char decimal_mark, bool read_twice, problem *why) {
     static const char *const required[] = {"tick", "entity"};
-    *in = (trace){.mark = decimal_mark, .mark_is_given = decimal_mark != 0};
+    *in = (trace){.given_mark = decimal_mark};
     if (!csv_open(&in->table, path, required, read_twice, why)) return false;
     in->tick_column = csv_find(&in->table, fk_text_of(required[0]));
     in->entity_column = csv_find(&in->table, fk_text_of(required[1]));
@@ -20,37 +20,27 @@ void trace_close(trace *in) {
     csv_close(&in->table);
 }
 
-bool trace_is_field(const trace *in, size_t column) {
-    return column != in->tick_column && column != in->entity_column &&
-           csv_name(&in->table, column).size > 0;
-}
-
-static const char *name_of_mark(char mark) {
-    return mark == ',' ? "comma" : "point";
-}
-
-// A file has one decimal mark. `1,234` alone does not show which, unless the separator makes it the
-// usual one: spreadsheets that write decimal commas separate with semicolons.
 static bool note_mark(trace *in, size_t column, const number *value, problem *why) {
-    const csv *table = &in->table;
-    if (in->mark && in->mark != value->mark)
-        return csv_fail(
-            table, column, why,
-            "\"%s\" has a %s, but %s a decimal %s; save it without thousands separators",
-            excerpt_of(csv_cell(table, column)).text, name_of_mark(value->mark),
-            in->mark_is_given ? "--decimal asks for" : "earlier numbers have",
-            name_of_mark(in->mark));
-    bool is_usual = value->mark == (table->separator == ';' ? ',' : '.');
-    if (!value->may_be_grouped)
-        in->doubt.text[0] = 0;
-    else if (!in->mark && !is_usual)
-        csv_fail(table, column, &in->doubt,
-                 "the %s in \"%s\" may mark decimals or thousands; pass --decimal %s, or save it "
-                 "without thousands separators",
-                 name_of_mark(value->mark), excerpt_of(csv_cell(table, column)).text,
-                 name_of_mark(value->mark));
-    in->mark = value->mark;
-    return true;
+    const char *name = value->mark == ',' ? "comma" : "point";
+    mark_use *own = &in->marks[value->mark == ','], *other = &in->marks[value->mark != ','];
+    own->is_proven |= !value->may_be_grouped;
+    if (value->may_be_grouped && value->mark != in->given_mark && !has_failed(&own->doubt))
+        csv_fail(&in->table, column, &own->doubt,
+                 "the %s in \"%s\" may mark decimals or thousands; save the file without "
+                 "thousands separators, or pass --decimal %s if it has none",
+                 name, excerpt_of(csv_cell(&in->table, column)).text, name);
+    // Once both marks are in use, no later number can settle a doubt.
+    if (has_failed(&own->doubt) && (in->given_mark || other->is_proven))
+        return fail(why, "%s", own->doubt.text);
+    return !has_failed(&other->doubt) || fail(why, "%s", other->doubt.text);
+}
+
+// `1,234` has decimals if other numbers prove the mark, or if the separator makes it the usual one:
+// spreadsheets that write decimal commas separate with semicolons.
+static bool marks_are_clear(const trace *in, problem *why) {
+    const mark_use *unusual = &in->marks[in->table.separator != ';'];
+    return unusual->is_proven || !has_failed(&unusual->doubt) ||
+           fail(why, "%s", unusual->doubt.text);
 }
 
 bool trace_read_number(trace *in, size_t column, number *out, problem *why) {
@@ -64,8 +54,7 @@ bool trace_read_field(trace *in, size_t column, const fk_field *field, void *rec
     number value;
     if (!trace_read_number(in, column, &value, why)) return false;
     bool is_float = field->kind == FK_DATA_FLOAT;
-    if (!is_float && value.may_be_grouped && has_failed(&in->doubt))
-        return fail(why, "%s", in->doubt.text);
+    if (!is_float && value.may_be_grouped && !marks_are_clear(in, why)) return false;
     if (number_store(&value, field, record)) return true;
 
     excerpt cell = excerpt_of(csv_cell(&in->table, column));
@@ -84,7 +73,8 @@ bool trace_next(trace *in, problem *why) {
     if (!csv_next(&in->table, why)) {
         if (has_failed(why)) return false;
         if (in->rows == 0) return fail(why, "%s has a header but no rows", in->table.in.name);
-        return fail(why, "%s", in->doubt.text);
+        (void)marks_are_clear(in, why);
+        return false;
     }
     int64_t previous = in->tick;
     if (!trace_read_field(in, in->tick_column, &tick_field, &in->tick, why) ||

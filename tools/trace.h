@@ -5,6 +5,12 @@
 #include "csv.h"
 #include "number.h"
 
+/// What the numbers so far have shown of a possible decimal mark.
+typedef struct mark_use {
+    bool is_proven; ///< By a number like `1,5`.
+    problem doubt;  ///< Names the first number like `1,234`, which could be in thousands.
+} mark_use;
+
 typedef struct trace {
     csv table;
     size_t tick_column, entity_column;
@@ -13,9 +19,8 @@ typedef struct trace {
     size_t rows;
     bool starts_tick;
 
-    char mark; ///< The file's decimal mark, once a number has shown one.
-    bool mark_is_given;
-    problem doubt; ///< Set while every number with that mark could be thousands instead.
+    char given_mark;   ///< From the command line, or 0.
+    mark_use marks[2]; ///< The point and the comma.
 } trace;
 
 /// `decimal_mark` is '.' or ',', or 0 to find out. Call trace_close() whether or not it succeeds.
@@ -25,9 +30,6 @@ bool trace_rewind(trace *in, problem *why);
 
 /// Moves to the next row, and reads its tick and entity. False at the end, or with a problem.
 bool trace_next(trace *in, problem *why);
-
-/// Whether the column is a field: it has a name, and that is not `tick` or `entity`.
-bool trace_is_field(const trace *in, size_t column);
 
 bool trace_read_number(trace *in, size_t column, number *out, problem *why);
 

@@ -16,18 +16,16 @@ typedef void (*fk_assertion_hook)(const char *message, const char *file, int lin
 /// Sets the hook, or none with NULL, and returns the one before. Call it before starting threads.
 FK_API fk_assertion_hook fk_set_assertion_hook(fk_assertion_hook hook);
 
-/// Calls the hook, if there is one.
-FK_API FK_COLD void fk_report_assertion(const char *message, const char *file, int line);
+/// Calls the hook, if there is one, and returns false.
+FK_API FK_COLD bool fk_report_assertion(const char *message, const char *file, int line);
 
 FK_END_C
 
 #ifdef NDEBUG
-#define FK_ASSERT(condition, message) ((void)sizeof(!(condition)))
+#define FK_ASSERT(condition, message) ((void)(0 && (condition)))
 #else
 #define FK_ASSERT(condition, message)                                                              \
-    (FK_LIKELY(condition)                                                                          \
-         ? (void)0                                                                                 \
-         : (fk_report_assertion(message, __FILE__, __LINE__), assert(0 && (message))))
+    assert((condition) || fk_report_assertion(message, __FILE__, __LINE__))
 #endif
 
 #endif

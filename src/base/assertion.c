@@ -8,6 +8,7 @@ fk_assertion_hook fk_set_assertion_hook(fk_assertion_hook hook) {
     return previous;
 }
 
-void fk_report_assertion(const char *message, const char *file, int line) {
+bool fk_report_assertion(const char *message, const char *file, int line) {
     if (current_hook) current_hook(message, file, line);
+    return false;
 }

@@ -48,7 +48,7 @@ bool fk_field_same(const fk_field *field, const void *a, const void *b) {
 // A number that sorts, as unsigned, where the value does.
 static uint64_t rank_of(const fk_field *field, const void *value) {
     uint64_t bits = fk_load(value, field->size);
-    uint64_t sign = (uint64_t)1 << (8 * field->size - 1);
+    uint64_t sign = (uint64_t)1 << ((8 * field->size - 1) & 63);
     if (field->kind == FK_DATA_SIGNED) return bits ^ sign;
     if (field->kind != FK_DATA_FLOAT) return bits;
     bits = fk_canonical_float(bits, field->size);

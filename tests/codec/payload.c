@@ -214,12 +214,12 @@ TEST(set_has_keys_alone) {
 #include <firkin/set.h>
 
 TEST(types_that_cannot_travel_are_invalid) {
-    const fk_type *types[] = {undescribed_type(), borrowed_type()};
+    const fk_type types[] = {*undescribed_type(), *borrowed_type()};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         fk_container container;
         size_t size;
-        assert_ok(fk_container_init(&container, types[i], fk_heap(), NULL));
-        assert_int_equal(fk_encoded_size(types[i], fk_container_bytes(&container), &size),
+        assert_ok(fk_container_init(&container, &types[i], fk_heap(), NULL));
+        assert_int_equal(fk_encoded_size(&types[i], fk_container_bytes(&container), &size),
                          FK_INVALID);
         assert_int_equal(fk_decode(&container, (fk_bytes){two_shots, 16}, fk_heap()), FK_INVALID);
         fk_container_free(&container);

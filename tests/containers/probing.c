@@ -61,7 +61,8 @@ TEST(patterned_keys_do_not_cluster) {
         size_t tags[256] = {0};
         fk_table table = table_of(&set);
         for (size_t i = 0; i < table.slot_count; i++) tags[table.control[i]]++;
-        for (int tag = FK_CONTROL_NEAR; tag < 256; tag++) assert_true(tags[tag] < 12288 / 256 * 4);
+        for (int tag = FK_CONTROL_NEAR; tag < 256; tag++)
+            assert_true(tags[tag] < word_set_count(&set) / 256 * 4);
         word_set_free(&set);
     }
 }
@@ -165,7 +166,7 @@ TEST(hash_that_no_seed_can_help_is_not_rehashed_again_and_again) {
     pile set;
     assert_ok(pile_init(&set, fk_heap(), 0));
     for (uint32_t key = 0; key < 2000; key++) assert_ok(pile_add(&set, key));
-    assert_true(hashes < 10 * 2000U);
+    assert_true(hashes < 20000);
     assert_ok(pile_check(&set));
     for (uint32_t key = 0; key < 2000; key += 20) assert_true(pile_remove(&set, key));
     for (uint32_t key = 0; key < 2000; key++)

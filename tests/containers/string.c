@@ -56,8 +56,9 @@ static FK_PRINTF(1, 2) void assert_prints_as_libc(const char *format, ...) {
 
 TEST(long_output_is_what_libc_prints) {
     for (int width = 250; width < 260; width++) assert_prints_as_libc("%*d", width, 1);
-    assert_prints_as_libc("%300s %hhd %hu %ld %lld %jd %zu %td %c %% %s", "a", -1, 2, -3L, -4LL,
-                          INTMAX_MIN, SIZE_MAX, (ptrdiff_t)-5, 'c', "end");
+    assert_prints_as_libc("%300s %hhd %hu %ld %lld %jd %zu %td %c %% %s", "a", (signed char)-1,
+                          (unsigned short)2, -3L, -4LL, INTMAX_MIN, SIZE_MAX, (ptrdiff_t)-5, 'c',
+                          "end");
     assert_prints_as_libc("%-300s|%+.2f %Lg %#010x %p %lf %ls %s", "a", 1.5, 2.5L, 255U,
                           (void *)&host, 3.25, L"wide", "end");
     assert_prints_as_libc("%*.*s|%*s|%.*s|%.s|%*.*f|%d", 300, 2, "abc", -5, "x", -1, "all", "none",

@@ -20,6 +20,8 @@
 #ifdef __clang_analyzer__
 #undef assert_non_null
 #define assert_non_null(pointer) ((pointer) ? (void)0 : abort())
+#undef assert_true
+#define assert_true(condition) ((condition) ? (void)0 : abort())
 #endif
 
 /// A seeded generator that shares nothing with the library's hashes.
@@ -39,11 +41,11 @@ extern jmp_buf assertion_landing;
 void expect_assertion(void);
 void assert_assertion_said(const char *words);
 
-/// Passes if `statement` trips an assertion whose message has `words`.
-#define assert_trips(statement, words)                                                             \
+/// Passes if `call` trips an assertion whose message has `words`.
+#define assert_trips(call, words)                                                                  \
     do {                                                                                           \
         expect_assertion();                                                                        \
-        if (setjmp(assertion_landing) == 0) statement;                                             \
+        if (setjmp(assertion_landing) == 0) (void)(call);                                          \
         assert_assertion_said(words);                                                              \
     } while (0)
 

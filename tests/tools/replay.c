@@ -50,6 +50,7 @@ TEST(trace_reads_alike_however_it_was_saved) {
         "4\r\n\x1A",
         "sep=;\ntick;entity;x;n\n0;7;1,5;-300\n2;8;-2,000;4\n",
         "tick\tentity\tx\tn\n0\t7\t1,5\t-300\n\t\t\t\n2\t8\t-2\t4\n",
+        "tick;entity;x;n\n0;7;1,5;-300.0\n2;8;-2.0;4\n",
         "n|x|entity|tick\n-300|1.5|7|0\n4|-2|8|2\n",
         "Match 3, on a 5\" "
         "screen,,\n\"Two\nlines\"\n\n,tick,entity,x,n,,\n,,,\n,0,7,1.5,-300,,\n\n,2,8,-2,4\n\n",
@@ -137,7 +138,7 @@ TEST(trace_that_makes_no_sense_says_why) {
 
 TEST(fields_file_that_makes_no_sense_says_why) {
     const char *text = HEADER "0,1,2\n";
-    assert_fails(text, TYPES, "column 3 (x): " FIELDS " gives no type");
+    assert_fails(text, TYPES, "column 3 (x): the fields file gives no type");
     assert_fails(text, TYPES "x,u,8\ny,u,8\n",
                  "line 3, column 1 (field): " TRACE " has no field \"y\"");
     assert_fails(text, TYPES "x,u,8\nX,u,8\n", "listed twice");
@@ -149,7 +150,9 @@ TEST(fields_file_that_makes_no_sense_says_why) {
 
 TEST(thousands_separator_is_never_taken_for_decimals_in_silence) {
     assert_fails(HEADER "0,1,0.5\n0,2,\"1,234\"\n", NULL,
-                 "line 3, column 3 (x): \"1,234\" has a comma");
+                 "line 3, column 3 (x): the comma in \"1,234\"");
+    assert_fails("tick;entity;x\n0;1;1,234\n0;2;0.5\n", NULL, "line 2, column 3 (x): the comma");
+    assert_fails(HEADER "0,1,1.234\n0,2,\"1,234\"\n", NULL, "thousands");
     assert_fails("tick;entity;x\n0;1;1.234\n", NULL, "--decimal point");
     assert_fails(HEADER "999,1,0\n\"1,000\",1,0\n", NULL, "line 3, column 1 (tick): the comma");
     assert_fails(HEADER "0,1,\"1,234\"\n", NULL, "--decimal comma");
@@ -178,6 +181,15 @@ TEST(inferred_type_is_the_narrowest_that_keeps_the_values) {
         if (!play_trace(TRACE, NULL, 0, &totals, &why)) fail_msg("%s", why.text);
         assert_int_equal(totals.bytes, 16 + 2 * (4 + columns[i].bytes));
     }
+}
+
+TEST(column_of_text_that_the_fields_file_leaves_out_is_a_note) {
+    write_text(TRACE, "tick,Remarks,entity,Hit Points\n0,checked,1,2\n1,,1,3\n");
+    write_text(FIELDS, TYPES "hit_points,u,9\n");
+    replay_totals totals;
+    problem why = {{0}};
+    assert_true(play_trace(TRACE, FIELDS, 0, &totals, &why));
+    assert_int_equal(totals.bytes, 2 * (16 + 4 + 2));
 }
 
 TEST(entity_exists_only_in_the_ticks_where_it_has_a_row) {
@@ -216,6 +228,7 @@ int main(void) {
         cmocka_unit_test(fields_file_that_makes_no_sense_says_why),
         cmocka_unit_test(thousands_separator_is_never_taken_for_decimals_in_silence),
         cmocka_unit_test(inferred_type_is_the_narrowest_that_keeps_the_values),
+        cmocka_unit_test(column_of_text_that_the_fields_file_leaves_out_is_a_note),
         cmocka_unit_test(entity_exists_only_in_the_ticks_where_it_has_a_row),
         cmocka_unit_test(changed_missing_and_extra_entries_are_mismatches_and_fail_the_command),
     };

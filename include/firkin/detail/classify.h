@@ -31,7 +31,7 @@ extern "C++" {
 #include <type_traits>
 
 template <class T>
-constexpr fk_data_kind fk_kind_of() {
+constexpr fk_data_kind fk_kind_of() noexcept {
     using Plain = std::remove_cv_t<T>;
     if constexpr (std::is_enum_v<Plain>) return fk_kind_of<std::underlying_type_t<Plain>>();
     if (std::is_same_v<Plain, bool>) return FK_DATA_BOOL;
@@ -51,7 +51,7 @@ constexpr fk_data_kind fk_kind_of() {
 }
 
 template <bool fits>
-constexpr size_t fk_zero_if_field_fits() {
+constexpr size_t fk_zero_if_field_fits() noexcept {
     static_assert(fits, FK_FIELD_MISFIT);
     return 0;
 }

@@ -58,17 +58,14 @@ FK_INLINE fk_placement fk_map_place(const fk_type *type, fk_container *map, cons
         placed.status = FK_OK;
     }
     placed.entry = fk_table_slot(&table, index);
+    FK_ASSUME(placed.entry != NULL);
     return placed;
-}
-
-FK_INLINE bool fk_was_placed(fk_placement placed) {
-    return placed.status == FK_OK || placed.status == FK_EXISTS;
 }
 
 FK_INLINE fk_status fk_map_put(const fk_type *type, fk_container *map, const void *key,
                                const void *value) {
     fk_placement placed = fk_map_place(type, map, key);
-    if (!fk_was_placed(placed)) return placed.status;
+    if (!placed.entry) return placed.status;
     if (type->value.size) memcpy(placed.entry + type->value.offset, value, type->value.size);
     return FK_OK;
 }
@@ -76,8 +73,7 @@ FK_INLINE fk_status fk_map_put(const fk_type *type, fk_container *map, const voi
 FK_INLINE fk_status fk_map_add(const fk_type *type, fk_container *map, const void *key,
                                const void *value) {
     fk_placement placed = fk_map_place(type, map, key);
-    if (placed.status == FK_OK && type->value.size)
-        memcpy(placed.entry + type->value.offset, value, type->value.size);
+    if (placed.status == FK_OK) memcpy(placed.entry + type->value.offset, value, type->value.size);
     return placed.status;
 }
 
@@ -85,7 +81,7 @@ FK_INLINE void *fk_map_get_or_add(const fk_type *type, fk_container *map, const 
                                   bool *added) {
     fk_placement placed = fk_map_place(type, map, key);
     if (added) *added = placed.status == FK_OK;
-    if (!fk_was_placed(placed)) return NULL;
+    if (!placed.entry) return NULL;
     if (placed.status == FK_OK) memset(placed.entry + type->value.offset, 0, type->value.size);
     return placed.entry + type->value.offset;
 }

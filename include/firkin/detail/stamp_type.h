@@ -25,6 +25,7 @@ FK_STATIC_ASSERT(sizeof(FK_K) <= FK_MAX_KEY_SIZE, "FK_KEY is larger than FK_MAX_
 #ifdef FK_VALUE
 typedef FK_VALUE FK_V;
 FK_STATIC_ASSERT(FK_IS_PLAIN_DATA(FK_V), "FK_VALUE must be trivially copyable");
+// NOLINTNEXTLINE(bugprone-sizeof-expression): the limit is meant to be this large.
 FK_STATIC_ASSERT(sizeof(FK_V) <= FK_MAX_VALUE_SIZE, "FK_VALUE is larger than FK_MAX_VALUE_SIZE");
 #define FK_STAMP_VALUE_SIZE sizeof(FK_V)
 #define FK_STAMP_VALUE_ALIGN FK_ELEMENT_ALIGN(FK_V)

@@ -89,7 +89,7 @@ FK_VERB fk_status FK_T(open_const)(FK_NAME *self, fk_bytes block) {
 
 /// As `open`, for trusted bytes, in O(1).
 FK_VERB void FK_T(attach)(FK_NAME *self, fk_allocator allocator, void *block, size_t size) {
-    fk_bytes bytes = {block, size};
+    FK_UNUSED fk_bytes bytes = {block, size};
     FK_ASSERT(fk_block_verify_header(FK_TYPE, bytes) == FK_OK,
               "the block is misaligned, or not of this type and size");
     fk_container_attach(&self->base, FK_TYPE, allocator, block);
