@@ -1,6 +1,10 @@
 # Short names for the CMake presets. Missing packages are installed; INSTALL=no only prints how.
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
-export INSTALL FILTER PEERS CMAKE_PREFIX_PATH
+export INSTALL CMAKE_PREFIX_PATH
+# Unexpanded, since a regular expression may have a dollar sign.
+unexport FILTER PEERS
+export BENCH_FILTER := $(value FILTER)
+export BENCH_PEERS := $(value PEERS)
 MAKEFLAGS += --no-print-directory
 
 build = cmake --preset $(1) --no-warn-unused-cli $(CMAKE_FLAGS) >/dev/null && \
@@ -37,11 +41,11 @@ format:
 	@sh scripts/need.sh lint
 	@sh scripts/lint.sh format
 
-bench: CMAKE_FLAGS += -UFIRKIN_BOOST_DIR -Uabsl_DIR # So that a new CMAKE_PREFIX_PATH counts.
+bench: CMAKE_FLAGS += '-UFIRKIN_*_DIR' -Uabsl_DIR # So that a new CMAKE_PREFIX_PATH counts.
 bench:
 	@sh scripts/need.sh build bench
 	@$(call build,bench,build/bench)
-	@build/bench/firkin_bench "$$FILTER" "$$PEERS"
+	@build/bench/firkin_bench "$$BENCH_FILTER" "$$BENCH_PEERS"
 
 clean:
 	rm -rf build

@@ -30,9 +30,8 @@ Row run_case(const Case &which, const std::function<bool(const std::string &)> &
     double spent = 0;
     for (size_t round = 0; round < least_rounds || (round < most_rounds && spent < enough_seconds);
          round++) {
-        for (size_t turn = 0; turn < count; turn++) {
-            // The order changes, so that nobody always inherits the same rival's heap and cache.
-            size_t index = (round + (round % 2 ? count - turn : turn)) % count;
+        // In strict turns, so that nobody runs twice in a row on its own warm cache.
+        for (size_t index = 0; index < count; index++) {
             const Contender &contender = all[index];
             Sample sample = contender.run();
             if (sample.result != contest.expected)

@@ -1,5 +1,5 @@
-// The hash map beside its peers. Every run does at least a million operations, on keys that do not
-// repeat in any pattern, so that the branch predictor cannot learn a small table by heart.
+// The hash map beside its peers. Every run does at least a million operations. Keys come in no
+// pattern, so the branch predictor cannot learn a small table by heart, except in iteration.
 #include "harness.hpp"
 #include "map_contenders.hpp"
 
@@ -149,18 +149,23 @@ template <class Operation, class Word>
 Case map_case(const std::string &group, const std::string &name, size_t size) {
     return {group, name + " " + std::to_string(size), [size] {
                 auto work = std::make_shared<const Workload<Word>>(size);
-                return Contest{{contender<Operation, FirkinMap<Word>>(work),
-                                contender<Operation, BoostMap<Word>>(work),
-                                contender<Operation, AbseilMap<Word>>(work),
-                                contender<Operation, StbMap<Word>>(work)},
-                               work->operations,
-                               Operation::expected(*work)};
+                Contest contest{{contender<Operation, FirkinMap<Word>>(work),
+                                 contender<Operation, BoostMap<Word>>(work),
+                                 contender<Operation, AbseilMap<Word>>(work),
+                                 contender<Operation, StbMap<Word>>(work)},
+                                work->operations,
+                                Operation::expected(*work)};
+#ifdef ANKERL_UNORDERED_DENSE_H
+                contest.contenders.push_back(contender<Operation, DenseMap<Word>>(work));
+#endif
+                return contest;
             }};
 }
 
 template <class Word>
-void add_group(std::vector<Case> &cases, const std::string &group) {
-    for (size_t size : {1000U, 100000U, 4000000U}) {
+void add_group(std::vector<Case> &cases, const std::string &group,
+               std::initializer_list<size_t> sizes) {
+    for (size_t size : sizes) {
         cases.push_back(map_case<Insert<true>, Word>(group, "presized insert", size));
         cases.push_back(map_case<Insert<false>, Word>(group, "growing insert", size));
         cases.push_back(map_case<Find<true>, Word>(group, "hit", size));
@@ -173,8 +178,10 @@ void add_group(std::vector<Case> &cases, const std::string &group) {
 } // namespace
 
 void add_map_cases(std::vector<Case> &cases) {
-    add_group<uint64_t>(cases, "map u64");
-    add_group<uint32_t>(cases, "map u32");
+    add_group<uint64_t>(cases, "map u64", {1000, 100000, 4000000});
+    add_group<uint32_t>(cases, "map u32", {1000, 100000, 4000000});
+    // At 100,000 Firkin has just doubled. Here it is about to, which is its worst case.
+    add_group<uint64_t>(cases, "fullest map", {98000});
 }
 
 } // namespace bench

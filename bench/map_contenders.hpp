@@ -6,6 +6,9 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/version.hpp>
 #include <stb_ds.h>
+#if __has_include(<ankerl/unordered_dense.h>)
+#include <ankerl/unordered_dense.h>
+#endif
 
 #include <new>
 #include <string>
@@ -92,6 +95,17 @@ struct AbseilMap : StandardMap<absl::flat_hash_map<Word, Word>> {
     using StandardMap<absl::flat_hash_map<Word, Word>>::StandardMap;
     static std::string name() { return "absl " + std::to_string(ABSL_LTS_RELEASE_VERSION); }
 };
+
+#ifdef ANKERL_UNORDERED_DENSE_H
+template <class Word>
+struct DenseMap : StandardMap<ankerl::unordered_dense::map<Word, Word>> {
+    using StandardMap<ankerl::unordered_dense::map<Word, Word>>::StandardMap;
+    static std::string name() {
+        return "ankerl " + std::to_string(ANKERL_UNORDERED_DENSE_VERSION_MAJOR) + "." +
+               std::to_string(ANKERL_UNORDERED_DENSE_VERSION_MINOR);
+    }
+};
+#endif
 
 // stb_ds cannot reserve a hash map, and has no insert that keeps the old value.
 template <class Word>

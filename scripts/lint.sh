@@ -13,6 +13,10 @@ all_code() {
     code -name '*.[ch]' -o -name '*.[ch]pp'
 }
 
+# Each release of LLVM lays code out a little differently, and adds checks.
+clang-format --version | grep -q 'version 14\.' ||
+    echo "The code follows LLVM 14; this clang-format and clang-tidy may disagree with it." >&2
+
 if [ "${1:-}" = format ]; then
     all_code | xargs -0 clang-format -i
     exit

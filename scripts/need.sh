@@ -18,7 +18,7 @@ need() {
 }
 
 has_program() {
-    command -v "$1"
+    command -v "${1%% *}" # CC may carry flags.
 }
 
 has_header() {
@@ -102,12 +102,17 @@ dnf) install="${as_root}dnf install -y" ;;
 brew) install="brew install" ;;
 esac
 
-case ${INSTALL:-yes} in
-no | 0 | false)
+case $(echo "${INSTALL:-yes}" | tr '[:upper:]' '[:lower:]') in
+yes | y | 1 | true | on) ;;
+*)
     echo "To install them, run: $install$missing"
     exit 1
     ;;
 esac
+if [ -n "$as_root" ] && ! has_program sudo >/dev/null; then
+    echo "There is no sudo. As root, run: $(echo "$install" | sed 's/sudo //g')$missing"
+    exit 1
+fi
 
 if [ "$manager" = apt-get ]; then
     echo "Updating the package lists: ${as_root}apt-get update"

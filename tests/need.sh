@@ -13,9 +13,11 @@ echo "\$*" >>"$bin/log"
 END
 chmod +x "$bin/sudo" "$bin/apt-get"
 
-if said=$(env PATH="$bin" INSTALL=no sh "$need" match); then exit 1; fi
-echo "$said" | grep -q 'run: .*apt-get install .* xz-utils$'
-[ ! -e "$bin/log" ]
+for switch in no NO off; do
+    if said=$(env PATH="$bin" INSTALL=$switch sh "$need" match); then exit 1; fi
+    echo "$said" | grep -q 'run: .*apt-get install .* xz-utils$'
+    [ ! -e "$bin/log" ]
+done
 
 said=$(env PATH="$bin" INSTALL= sh "$need" match)
 echo "$said" | grep -q 'Missing packages: xz-utils'

@@ -21,6 +21,7 @@ static bool play_rows(trace *in, const fields *all, replay_totals *totals, probl
     while (is_fine && trace_next(in, why)) is_fine = play_row(&run, in, all, record, why);
     is_fine = !has_failed(why) && succeeded(why, replay_end_tick(&run));
     *totals = run.totals;
+    totals->columns_left_out = column_list_count(&all->notes);
     replay_free(&run);
     return is_fine;
 }

@@ -19,6 +19,13 @@ bool same_name(fk_text a, fk_text b) {
     return true;
 }
 
+uint64_t hash_name(const fk_text *name) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < name->size; i++)
+        hash = fk_hash_u64((uint64_t)folded(name->data[i]), hash);
+    return hash;
+}
+
 size_t csv_column_count(const csv *table) {
     return text_list_count(&table->header.cells);
 }
@@ -37,9 +44,7 @@ fk_text csv_cell(const csv *table, size_t column) {
 }
 
 size_t csv_find(const csv *table, fk_text name) {
-    for (size_t column = 0; column < csv_column_count(table); column++)
-        if (same_name(csv_name(table, column), name)) return column;
-    return FK_NO_POSITION;
+    return column_map_get_or(&table->columns, name, FK_NO_POSITION);
 }
 
 bool csv_fail(const csv *table, size_t column, problem *why, const char *format, ...) {
@@ -74,7 +79,7 @@ static bool is_comment(fk_text raw) {
 static bool read_raw_row(csv *table, problem *why) {
     fk_string *raw = &table->raw;
     fk_string_clear(raw);
-    table->line = table->lines_read + 1;
+    table->line = table->raw_line = table->lines_read + 1;
     quoting state = CELL_START;
     for (int byte; (byte = input_next(&table->in, why)) != EOF;) {
         table->lines_read += byte == '\n';
@@ -101,7 +106,7 @@ static bool read_raw_row(csv *table, problem *why) {
 // The size of the space, no-break space or DOS end mark that `text` has at `at`, or 0.
 static size_t blank_at(fk_text text, size_t at) {
     char byte = text.data[at];
-    if (byte == ' ' || byte == '\t' || byte == '\n' || byte == 0x1A) return 1;
+    if (byte == ' ' || byte == '\t' || byte == 0x1A) return 1;
     return byte == '\xC2' && at + 1 < text.size && text.data[at + 1] == '\xA0' ? 2 : 0;
 }
 
@@ -119,6 +124,7 @@ static fk_text trimmed(fk_text text) {
 static bool split(fk_text raw, char separator, csv_row *row, problem *why) {
     fk_string_clear(&row->characters);
     text_list_clear(&row->cells);
+    row->misquoted = FK_NO_POSITION;
     // With the room reserved, the cells' views stay put.
     fk_status status = fk_string_reserve(&row->characters, raw.size);
     quoting state = CELL_START;
@@ -130,6 +136,8 @@ static bool split(fk_text raw, char separator, csv_row *row, problem *why) {
             state = CELL_START;
             continue;
         }
+        if (state == AFTER_QUOTE && !strchr("\" \t", raw.data[at]))
+            row->misquoted = fk_min_size(row->misquoted, text_list_count(&row->cells));
         // Of a doubled quote, the second is the character.
         if (raw.data[at] != '"' || state == UNQUOTED || state == AFTER_QUOTE)
             status = fk_string_push(&row->characters, raw.data[at]);
@@ -138,36 +146,72 @@ static bool split(fk_text raw, char separator, csv_row *row, problem *why) {
     return succeeded(why, status);
 }
 
-static bool check_header(const csv *table, problem *why) {
+static bool is_blank(const csv_row *row) {
+    for (text_list_iter it = text_list_iterate(&row->cells); text_list_next(&it);)
+        if (it.value->size > 0) return false;
+    return true;
+}
+
+static bool has_cell(const csv_row *row, const char *name) {
+    for (text_list_iter it = text_list_iterate(&row->cells); text_list_next(&it);)
+        if (same_name(*it.value, fk_text_of(name))) return true;
+    return false;
+}
+
+// If the raw row is a header, splits it into `row` and returns its separator. Otherwise 0.
+static char split_as_header(csv *table, problem *why) {
+    fk_text raw = fk_string_text(&table->raw);
+    if (is_comment(raw)) raw = fk_text_slice(raw, 1, SIZE_MAX); // NumPy writes headers so.
+    for (const char *separator = separators; *separator; separator++)
+        if (split(raw, *separator, &table->row, why) && has_cell(&table->row, table->required[0]) &&
+            has_cell(&table->row, table->required[1]))
+            return *separator;
+    return 0;
+}
+
+static bool index_header(csv *table, problem *why) {
     if (csv_column_count(table) > MAX_COLUMNS)
         return csv_fail(table, FK_NO_POSITION, why, "more than %d columns", MAX_COLUMNS);
+    column_map_clear(&table->columns);
     for (size_t column = 0; column < csv_column_count(table); column++) {
         fk_text name = csv_name(table, column);
-        size_t first = name.size > 0 ? csv_find(table, name) : column;
-        if (first != column)
-            return csv_fail(table, column, why, "column %zu has the same name", first + 1);
+        fk_status status = name.size > 0 ? column_map_add(&table->columns, name, column) : FK_OK;
+        if (status == FK_EXISTS)
+            return csv_fail(table, column, why, "column %zu has the same name",
+                            csv_find(table, name) + 1);
+        if (!succeeded(why, status)) return false;
     }
     return true;
 }
 
+// A title can name the columns too, so the header is the last such row before the data.
 static bool find_header(csv *table, problem *why) {
+    size_t header_line = 0;
     table->lines_read = 0;
     table->separator = 0;
-    for (int rows = 0; rows < MAX_TITLE_ROWS && read_raw_row(table, why); rows++) {
-        for (const char *separator = separators; *separator; separator++) {
-            if (!split(fk_string_text(&table->raw), *separator, &table->header, why)) return false;
-            if (csv_find(table, fk_text_of(table->required[0])) == FK_NO_POSITION ||
-                csv_find(table, fk_text_of(table->required[1])) == FK_NO_POSITION)
-                continue;
-            table->separator = *separator;
-            return check_header(table, why);
+    table->is_raw_unread = false;
+    text_list_clear(&table->header.cells);
+    for (int rows = 0; rows < MAX_TITLE_ROWS && !table->is_raw_unread && read_raw_row(table, why);
+         rows++) {
+        char separator = split_as_header(table, why);
+        if (separator && !(header_line && is_comment(fk_string_text(&table->raw)))) {
+            csv_row spare = table->header;
+            table->header = table->row;
+            table->row = spare;
+            table->separator = separator;
+            header_line = table->line;
+        } else if (header_line) {
+            table->is_raw_unread = !fk_string_is_empty(&table->raw);
         }
     }
     if (has_failed(why)) return false;
-    return fail(why,
-                "%s has no header row with the columns `%s` and `%s`, separated by commas, "
-                "semicolons, tabs or bars",
-                table->in.name, table->required[0], table->required[1]);
+    if (!header_line)
+        return fail(why,
+                    "%s has no header row with the columns `%s` and `%s`, separated by commas, "
+                    "semicolons, tabs or bars",
+                    table->in.name, table->required[0], table->required[1]);
+    table->line = header_line;
+    return index_header(table, why);
 }
 
 static bool init_row(csv_row *row, problem *why) {
@@ -179,6 +223,7 @@ bool csv_open(csv *table, const char *path, const char *const required[2], bool 
               problem *why) {
     *table = (csv){.required = required};
     return succeeded(why, fk_string_init(&table->raw, fk_heap(), 0)) &&
+           succeeded(why, column_map_init(&table->columns, fk_heap(), 0)) &&
            init_row(&table->header, why) && init_row(&table->row, why) &&
            input_open(&table->in, path, read_twice, why) && find_header(table, why);
 }
@@ -187,10 +232,11 @@ bool csv_rewind(csv *table, problem *why) {
     return input_rewind(&table->in, why) && find_header(table, why);
 }
 
-static bool is_blank(const csv_row *row) {
-    for (text_list_iter it = text_list_iterate(&row->cells); text_list_next(&it);)
-        if (it.value->size > 0) return false;
-    return true;
+// A lone quote in a note would otherwise take the rows up to the next one for part of that note.
+static bool swallows_a_row(const csv *table, fk_text cell) {
+    size_t line_end = fk_text_find(cell, fk_text_of("\n")), found = 0;
+    for (size_t at = line_end; at < cell.size; at++) found += cell.data[at] == table->separator;
+    return found + 1 >= csv_column_count(table);
 }
 
 static bool check_row(const csv *table, problem *why) {
@@ -198,9 +244,13 @@ static bool check_row(const csv *table, problem *why) {
     for (size_t column = 0; column < fk_max_size(cells, csv_column_count(table)); column++) {
         fk_text cell = csv_cell(table, column);
         bool is_named = csv_name(table, column).size > 0;
+        if (column == table->row.misquoted || swallows_a_row(table, cell))
+            return csv_fail(table, column, why,
+                            "the cell's opening quote is not closed at its end");
         if (is_named && column >= cells)
             return csv_fail(table, column, why, "the row ends before it");
-        if (!is_named && cell.size > 0)
+        // pandas and R number their rows in a first column with no name.
+        if (!is_named && cell.size > 0 && column > 0)
             return csv_fail(table, column, why,
                             "\"%s\" is in a column that the header does not name",
                             excerpt_of(cell).text);
@@ -208,12 +258,23 @@ static bool check_row(const csv *table, problem *why) {
     return true;
 }
 
+// A note in the first column can start like a comment.
+static bool is_whole_row(const csv *table) {
+    for (int i = 0; i < 2; i++) {
+        size_t column = csv_find(table, fk_text_of(table->required[i]));
+        if (column == 0 || csv_cell(table, column).size == 0) return false;
+    }
+    return text_list_count(&table->row.cells) >= csv_column_count(table);
+}
+
 bool csv_next(csv *table, problem *why) {
-    while (read_raw_row(table, why)) {
+    while (table->is_raw_unread || read_raw_row(table, why)) {
+        table->is_raw_unread = false;
+        table->line = table->raw_line;
         fk_text raw = fk_string_text(&table->raw);
-        if (is_comment(raw)) continue;
         if (!split(raw, table->separator, &table->row, why)) return false;
-        if (!is_blank(&table->row)) return check_row(table, why);
+        if (is_comment(raw) ? is_whole_row(table) : !is_blank(&table->row))
+            return check_row(table, why);
     }
     return false;
 }
@@ -221,6 +282,7 @@ bool csv_next(csv *table, problem *why) {
 void csv_close(csv *table) {
     input_close(&table->in);
     fk_string_free(&table->raw);
+    column_map_free(&table->columns);
     fk_string_free(&table->header.characters);
     text_list_free(&table->header.cells);
     fk_string_free(&table->row.characters);

@@ -10,10 +10,27 @@
 #define FK_VALUE fk_text
 #include <firkin/array.h>
 
+/// Whether two names are the same apart from the case of ASCII letters, and spaces for `_`.
+bool same_name(fk_text a, fk_text b);
+
+uint64_t hash_name(const fk_text *name);
+
+static inline bool names_match(const fk_text *a, const fk_text *b) {
+    return same_name(*a, *b);
+}
+
+#define FK_NAME column_map
+#define FK_KEY fk_text
+#define FK_VALUE size_t
+#define FK_HASH hash_name
+#define FK_EQUAL names_match
+#include <firkin/map.h>
+
 /// A row, split. Cells are unquoted and trimmed, and point into `characters`.
 typedef struct csv_row {
     fk_string characters;
     text_list cells;
+    size_t misquoted; ///< The first cell that goes on after its closing quote, or FK_NO_POSITION.
 } csv_row;
 
 typedef struct csv {
@@ -21,13 +38,16 @@ typedef struct csv {
     const char *const *required; ///< Two names by which the header is known.
     char separator;
     size_t line; ///< Where the current row starts, from 1.
-    size_t lines_read;
+    size_t raw_line, lines_read;
     fk_string raw;
+    bool is_raw_unread; ///< The search for the header has read one row too far.
+    column_map columns;
     csv_row header;
     csv_row row;
 } csv;
 
-/// Reads up to the header: the first row that has both `required` names, under any separator.
+/// Reads up to the header: the first row that has both `required` names, under any separator, and
+/// is not followed by another such.
 /// Call csv_close() whether or not it succeeds.
 bool csv_open(csv *table, const char *path, const char *const required[2], bool read_twice,
               problem *why);
@@ -55,8 +75,5 @@ fk_text csv_cell(const csv *table, size_t column);
 /// Fails with the file, line and column before the message. `column` may be FK_NO_POSITION.
 FK_PRINTF(4, 5)
 bool csv_fail(const csv *table, size_t column, problem *why, const char *format, ...);
-
-/// Whether two names are the same apart from the case of ASCII letters, and spaces for `_`.
-bool same_name(fk_text a, fk_text b);
 
 #endif

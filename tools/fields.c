@@ -86,9 +86,12 @@ static bool read_type(const csv *table, fk_field *field, problem *why) {
 static bool read_row(fields *all, const csv *table, const trace *in, problem *why) {
     size_t column = csv_find(table, fk_text_of("field"));
     fk_text name = csv_cell(table, column);
-    for (field_list_iter it = field_list_iterate(&all->list); field_list_next(&it);) {
-        if (!same_name(name, fk_text_of(it.value->name))) continue;
-        if (it.value->kind == FK_DATA_NONE) return read_type(table, it.value, why);
+    size_t wanted = csv_find(&in->table, name);
+    if (wanted == in->tick_column || wanted == in->entity_column) return true;
+    for (column_list_iter it = column_list_iterate(&all->columns); column_list_next(&it);) {
+        if (*it.value != wanted) continue;
+        fk_field *field = field_list_at(&all->list, it.index);
+        if (field->kind == FK_DATA_NONE) return read_type(table, field, why);
         return csv_fail(table, column, why, "\"%s\" is listed twice", excerpt_of(name).text);
     }
     return csv_fail(table, column, why, "%s has no field \"%s\"", in->table.in.name,

@@ -1,10 +1,17 @@
+#ifndef _POSIX_C_SOURCE
+#define _POSIX_C_SOURCE 200809L // NOLINT: for mkstemp() and fdopen().
+#endif
+
 #include "input.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 #ifdef _WIN32
 #include <fcntl.h>
 #include <io.h>
+#else
+#include <unistd.h>
 #endif
 
 static const struct {
@@ -51,8 +58,25 @@ static bool begin_reading(input *in, problem *why) {
     return true;
 }
 
+// glibc's tmpfile() ignores TMPDIR, and /tmp may be memory.
+static FILE *open_temporary(void) {
+#ifndef _WIN32
+    const char *directory = getenv("TMPDIR");
+    char path[4096];
+    if (directory && *directory && snprintf(path, sizeof path, "%s/firkin-XXXXXX", directory) > 0) {
+        int descriptor = mkstemp(path);
+        if (descriptor < 0) return NULL;
+        (void)unlink(path);
+        FILE *file = fdopen(descriptor, "w+b");
+        if (!file) (void)close(descriptor);
+        return file;
+    }
+#endif
+    return tmpfile();
+}
+
 static bool spool(input *in, problem *why) {
-    FILE *copy = tmpfile();
+    FILE *copy = open_temporary();
     bool written = copy != NULL;
     while (written && refill(in, why) && in->size > 0)
         written = fwrite(in->buffer, 1, in->size, copy) == in->size;

@@ -94,5 +94,7 @@ int replay_report(const replay_totals *totals, FILE *out) {
                   totals->ticks, totals->rows, totals->fields, totals->most_entities,
                   totals->ticks ? (double)totals->bytes / (double)totals->ticks : 0.0,
                   totals->largest_payload, totals->mismatches);
+    if (totals->columns_left_out)
+        (void)fprintf(out, "columns left out: %zu\n", totals->columns_left_out);
     return totals->mismatches > 0;
 }

@@ -16,7 +16,7 @@
 
 typedef struct replay_totals {
     uint64_t ticks, rows, bytes, mismatches;
-    size_t fields, most_entities, largest_payload;
+    size_t fields, columns_left_out, most_entities, largest_payload;
 } replay_totals;
 
 /// It must stay at its address.

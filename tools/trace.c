@@ -13,6 +13,8 @@ bool trace_open(trace *in, const char *path, char decimal_mark, bool read_twice,
 
 bool trace_rewind(trace *in, problem *why) {
     in->rows = 0;
+    // The first pass has accepted the marks.
+    for (int i = 0; i < 2; i++) in->marks[i].is_proven |= has_failed(&in->marks[i].doubt);
     return csv_rewind(&in->table, why);
 }
 
@@ -35,12 +37,20 @@ static bool note_mark(trace *in, size_t column, const number *value, problem *wh
     return !has_failed(&other->doubt) || fail(why, "%s", other->doubt.text);
 }
 
+static bool is_settled(const mark_use *mark, problem *why) {
+    return mark->is_proven || !has_failed(&mark->doubt) || fail(why, "%s", mark->doubt.text);
+}
+
 // `1,234` has decimals if other numbers prove the mark, or if the separator makes it the usual one:
 // spreadsheets that write decimal commas separate with semicolons.
 static bool marks_are_clear(const trace *in, problem *why) {
-    const mark_use *unusual = &in->marks[in->table.separator != ';'];
-    return unusual->is_proven || !has_failed(&unusual->doubt) ||
-           fail(why, "%s", unusual->doubt.text);
+    return is_settled(&in->marks[in->table.separator != ';'], why);
+}
+
+// In an integer `70.000` is more likely thousands, except between commas, where nobody groups so.
+static bool is_surely_decimal(const trace *in, const number *value, problem *why) {
+    return !value->may_be_grouped || (value->mark == '.' && in->table.separator == ',') ||
+           is_settled(&in->marks[value->mark == ','], why);
 }
 
 bool trace_read_number(trace *in, size_t column, number *out, problem *why) {
@@ -54,7 +64,7 @@ bool trace_read_field(trace *in, size_t column, const fk_field *field, void *rec
     number value;
     if (!trace_read_number(in, column, &value, why)) return false;
     bool is_float = field->kind == FK_DATA_FLOAT;
-    if (!is_float && value.may_be_grouped && !marks_are_clear(in, why)) return false;
+    if (!is_float && !is_surely_decimal(in, &value, why)) return false;
     if (number_store(&value, field, record)) return true;
 
     excerpt cell = excerpt_of(csv_cell(&in->table, column));

@@ -5,6 +5,7 @@ firkin=$1
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
+export TMPDIR="$work"
 
 # Usage: expect STATUS PATTERN ARGUMENT...
 expect() {
@@ -46,4 +47,5 @@ expect 2 'unexpected argument b' replay a b
 expect 2 'cannot open absent.csv' replay absent.csv
 expect 2 'cannot read \.' replay . --fields fields.csv
 expect 2 'both come from standard input' replay - --fields -
+(export TMPDIR=absent && expect 2 'to a temporary file' replay - <trace.csv)
 expect 2 'whole number' demo --ticks -1

@@ -51,6 +51,10 @@ TEST(trace_reads_alike_however_it_was_saved) {
         "sep=;\ntick;entity;x;n\n0;7;1,5;-300\n2;8;-2,000;4\n",
         "tick\tentity\tx\tn\n0\t7\t1,5\t-300\n\t\t\t\n2\t8\t-2\t4\n",
         "tick;entity;x;n\n0;7;1,5;-300.0\n2;8;-2.0;4\n",
+        "Positions by match, tick, entity\n\ntick,entity,x,n\n0,7,1.5,-300\n2,8,-2,4\n",
+        "# id,tick,entity\ntick,entity,x,n\n# tick,entity\n0,7,1.5,-300\n2,8,-2,4\n",
+        "# tick,entity,x,n\n0,7,1.5,-300\n2,8,-2,4\n",
+        ",tick,entity,x,n\n0,0,7,1.5,-300\n1,2,8,-2,4\n",
         "n|x|entity|tick\n-300|1.5|7|0\n4|-2|8|2\n",
         "Match 3, on a 5\" "
         "screen,,\n\"Two\nlines\"\n\n,tick,entity,x,n,,\n,,,\n,0,7,1.5,-300,,\n\n,2,8,-2,4\n\n",
@@ -104,6 +108,10 @@ TEST(bad_cell_is_an_error_naming_line_and_column) {
     assert_fails(HEADER "0,1,2,5\n", NULL, "line 2, column 4: \"5\" is in a column");
     assert_fails(HEADER "#N/A,1,2\n", NULL, "line 2, column 1 (tick)");
     assert_fails(HEADER "0,1,\"2\n1,1,2\n", NULL, "line 2: a quote is never closed");
+    assert_fails(HEADER "0,1,\"1\"2\n", NULL, "line 2, column 3 (x): the cell's opening quote");
+    assert_fails(HEADER "0,1,\"big\n0,2,5\" disk\n", TYPES,
+                 "line 2, column 3 (x): the cell's opening");
+    assert_fails(HEADER "0,1,\"\n0,2,\"\n", TYPES, "line 2, column 3 (x): the cell's opening");
     assert_fails(HEADER "0,1,\x1B[2J\n", NULL, "\"?[2J\"");
 }
 
@@ -154,6 +162,8 @@ TEST(thousands_separator_is_never_taken_for_decimals_in_silence) {
     assert_fails("tick;entity;x\n0;1;1,234\n0;2;0.5\n", NULL, "line 2, column 3 (x): the comma");
     assert_fails(HEADER "0,1,1.234\n0,2,\"1,234\"\n", NULL, "thousands");
     assert_fails("tick;entity;x\n0;1;1.234\n", NULL, "--decimal point");
+    assert_fails("tick\tentity\tx\n0\t1\t70.000\n", TYPES "x,u,16\n", "the point in \"70.000\"");
+    assert_fails("tick;entity;x\n0;1,000;5\n", NULL, "column 2 (entity): the comma");
     assert_fails(HEADER "999,1,0\n\"1,000\",1,0\n", NULL, "line 3, column 1 (tick): the comma");
     assert_fails(HEADER "0,1,\"1,234\"\n", NULL, "--decimal comma");
     replay_totals totals;
@@ -184,12 +194,13 @@ TEST(inferred_type_is_the_narrowest_that_keeps_the_values) {
 }
 
 TEST(column_of_text_that_the_fields_file_leaves_out_is_a_note) {
-    write_text(TRACE, "tick,Remarks,entity,Hit Points\n0,checked,1,2\n1,,1,3\n");
-    write_text(FIELDS, TYPES "hit_points,u,9\n");
+    write_text(TRACE, "Remarks,tick,entity,Hit Points\n# of hits,0,1,2\n\"two,\nlines\",1,1,3\n");
+    write_text(FIELDS, TYPES "tick,u,32\nhit_points,u,9\n");
     replay_totals totals;
     problem why = {{0}};
     assert_true(play_trace(TRACE, FIELDS, 0, &totals, &why));
     assert_int_equal(totals.bytes, 2 * (16 + 4 + 2));
+    assert_int_equal(totals.columns_left_out, 1);
 }
 
 TEST(entity_exists_only_in_the_ticks_where_it_has_a_row) {
