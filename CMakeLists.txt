@@ -37,6 +37,7 @@ set(FIRKIN_SOURCES
     src/containers/array.c
     src/containers/block.c
     src/containers/container.c
+    src/containers/count_absent.c
     src/containers/key.c
     src/containers/map.c
     src/containers/rehash.c

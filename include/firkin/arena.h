@@ -76,6 +76,7 @@ FK_API size_t fk_arena_used(const fk_arena *arena);
 FK_API size_t fk_arena_peak(const fk_arena *arena);
 
 /// Used bytes that nothing owns: blocks that were freed, shrunk or moved while not the last.
+/// A rewind goes back to the figure at its mark.
 FK_API size_t fk_arena_abandoned(const fk_arena *arena);
 
 FK_API fk_arena_mark fk_arena_get_mark(const fk_arena *arena);

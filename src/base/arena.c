@@ -138,7 +138,7 @@ static void *resize_in_arena(void *context, void *block, size_t old_size, size_t
     if (!block) return new_size ? fk_arena_alloc_uninitialized(arena, new_size, align) : NULL;
 
     size_t start = (size_t)((uintptr_t)block - (uintptr_t)arena->base);
-    // A container may still be freed after its memory went with a reset or a rewind.
+    // Not one of this arena's live blocks.
     if (start > arena->used || old_size > arena->used - start) return NULL;
     bool is_outer = start < arena->floor;
     bool is_last = !is_outer && start + old_size == arena->used;

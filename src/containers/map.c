@@ -24,11 +24,10 @@ fk_status fk_map_reserve_for(fk_container *map, const void *keys, size_t count) 
     size_t absent = 0;
     for (size_t i = 0; i < count; i++)
         absent += !fk_map_find(map->type, map->block, (const char *)keys + i * map->type->key.size);
-    fk_status status = fk_container_reserve(map, map->block->count + absent);
-    if (status != FK_FULL) return status;
-    // The count above includes duplicates, and without them the keys may fit after all.
+    // That count includes duplicates, and without them the keys may fit after all.
     fk_table table = fk_map_table(map->type, map->block);
-    return fk_table_count_absent(&table, keys, count, room) <= room ? FK_OK : FK_FULL;
+    if (absent <= room || fk_table_has_room_for(&table, keys, count)) return FK_OK;
+    return fk_container_reserve(map, map->block->count + absent);
 }
 
 static uint64_t body_size(const fk_type *type, const fk_header *header) {

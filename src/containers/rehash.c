@@ -13,7 +13,8 @@
 typedef struct rehash {
     fk_table table;
     uint64_t seed;
-    size_t word_size; // Of a key that is hashed as one word, or 0.
+    size_t word_size;                         // Of a key that is hashed as one word, or 0.
+    size_t last_home, last_to, last_distance; // The latest probe, all of whose slots are settled.
 } rehash;
 
 FK_INLINE uint64_t hash_of(const rehash *r, const unsigned char *entry) {
@@ -22,14 +23,17 @@ FK_INLINE uint64_t hash_of(const rehash *r, const unsigned char *entry) {
 }
 
 // Settles what is in slot `from`, and whatever it changes places with. Returns the longest probe.
-FK_INLINE size_t settle_slot(const rehash *r, size_t from) {
+FK_INLINE size_t settle_slot(rehash *r, size_t from) {
     const fk_table *table = &r->table;
     unsigned char *entry = fk_table_slot(table, from);
     size_t longest = 0;
     while (table->control[from] == FK_CONTROL_UNSETTLED) {
         uint64_t hash = hash_of(r, entry);
         table->control[from] = FK_CONTROL_EMPTY;
-        size_t to = fk_table_home(table, hash), distance = 0;
+        // Equal keys, as in a block with zeroed pages, would otherwise take quadratic time.
+        size_t home = fk_table_home(table, hash);
+        size_t to = home == r->last_home ? r->last_to : home;
+        size_t distance = home == r->last_home ? r->last_distance : 0;
         for (; table->control[to] > FK_CONTROL_UNSETTLED; distance++)
             to = fk_table_slot_after(table, to);
         if (FK_UNLIKELY(table->control[to] == FK_CONTROL_UNSETTLED)) {
@@ -40,6 +44,9 @@ FK_INLINE size_t settle_slot(const rehash *r, size_t from) {
         }
         table->control[to] = fk_tag_at_distance(hash, distance);
         longest = fk_max_size(longest, distance);
+        r->last_home = home;
+        r->last_to = to;
+        r->last_distance = distance;
     }
     return longest;
 }
@@ -78,7 +85,7 @@ FK_INLINE size_t split_slots(const rehash *r, size_t first, size_t half) {
 
 FK_INLINE size_t settle_sized(const fk_table *table, const fk_table *old, size_t slot_size,
                               size_t word_size) {
-    rehash r = {*table, table->block->seed, word_size};
+    rehash r = {.table = *table, .seed = table->block->seed, .word_size = word_size};
     r.table.slot_size = slot_size;
     const size_t half = old->mask + 1, old_slots = old->slot_count;
     const bool doubled = table->mask == 2 * half - 1;

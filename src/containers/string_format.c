@@ -43,7 +43,7 @@ static bool parse_conversion(fk_text format, conversion *c) {
     memcpy(c->text, format.data, copied);
     c->text[copied] = 0;
     char *at = c->text + 1;
-    size_t flags = strspn(at, "-+ #0");
+    size_t flags = strspn(at, "-+ #0'");
     c->pads_right = memchr(at, '-', flags) != NULL;
     c->width = at += flags;
     at += strspn(at, "*0123456789");

@@ -98,39 +98,3 @@ void fk_table_close_gap(const fk_table *table, size_t gap) {
         gap = index;
     }
 }
-
-// Looks for `key` among the unsettled slots, and otherwise gives the empty slot where it would go.
-static bool find_unsettled(const fk_table *table, const void *key, uint64_t hash, size_t *index) {
-    *index = fk_table_home(table, hash);
-    for (size_t step = 0; step < table->slot_count;
-         step++, *index = fk_table_slot_after(table, *index)) {
-        if (table->control[*index] == FK_CONTROL_EMPTY) break;
-        if (table->control[*index] == FK_CONTROL_UNSETTLED &&
-            fk_key_equal(table->type, fk_table_slot(table, *index), key))
-            return true;
-    }
-    return false;
-}
-
-size_t fk_table_count_absent(const fk_table *table, const unsigned char *keys, size_t count,
-                             size_t room) {
-    // With no memory to spare, the table's own empty slots remember the keys seen so far.
-    size_t absent = 0;
-    for (size_t i = 0; i < count; i++) {
-        const unsigned char *key = keys + i * table->type->key.size;
-        uint64_t hash = fk_table_hash(table, key);
-        size_t index;
-        if (fk_table_find(table, key, hash, &index) || find_unsettled(table, key, hash, &index))
-            continue;
-        if (++absent > room) break;
-        fk_key_store(table->type, fk_table_slot(table, index), key);
-        table->control[index] = FK_CONTROL_UNSETTLED;
-    }
-    for (size_t i = 0, left = fk_min_size(absent, room); left > 0; i++) {
-        if (table->control[i] != FK_CONTROL_UNSETTLED) continue;
-        memset(fk_table_slot(table, i), 0, table->type->key.size);
-        table->control[i] = FK_CONTROL_EMPTY;
-        left--;
-    }
-    return absent;
-}

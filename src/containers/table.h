@@ -21,10 +21,8 @@ bool fk_table_is_sound(const fk_table *table, size_t count);
 /// Every other entry may move.
 size_t fk_table_claim(const fk_table *table, const void *key, uint64_t hash);
 
-/// How many distinct keys of `count` are absent, or `room + 1` if more than `room`.
-/// The table has `room` to spare, and is left with the entries that it had.
-size_t fk_table_count_absent(const fk_table *table, const unsigned char *keys, size_t count,
-                             size_t room);
+/// Whether the distinct absent keys of `count` fit. It may zero the stale keys in empty slots.
+bool fk_table_has_room_for(const fk_table *table, const unsigned char *keys, size_t count);
 
 /// Moves every entry, in place, from the layout that `old` describes to that of `table`.
 void fk_table_resize(const fk_table *table, const fk_table *old);

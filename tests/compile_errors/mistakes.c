@@ -45,7 +45,12 @@ FK_SCHEMA(tile, tile_fields);
 #ifndef MISTAKE_NO_HASH
 #define FK_KEY_SCHEMA cell_schema
 #endif
+#ifdef MISTAKE_ARRAY
+typedef tile column[3];
+#define FK_VALUE column
+#else
 #define FK_VALUE tile
+#endif
 #include <firkin/map.h>
 
 bool has_tile(const grid *map, cell place, other elsewhere) {

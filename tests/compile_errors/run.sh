@@ -26,6 +26,7 @@ check_language() {
         must_fail "FIELD_$mistake" 'does not fit this FK_FIELD'
     done
     must_fail NO_HASH 'needs FK_HASH and FK_EQUAL'
+    must_fail ARRAY 'wrap that in a struct'
     must_fail NO_NAME 'define FK_NAME'
 }
 

@@ -150,6 +150,16 @@ TEST(open_refuses_values_that_are_unsafe_to_read) {
     fk_string_free(&string);
 }
 
+TEST(block_with_zeroed_entries_grows_and_fails_its_check) {
+    int_map map = squares(196608);
+    for (int_map_iter it = int_map_iterate(&map); int_map_next(&it);) *(uint32_t *)it.key = 0;
+    assert_ok(fk_block_verify(int_map_type(), int_map_bytes(&map)));
+    assert_ok(int_map_put(&map, 1, 1));
+    assert_int_equal(int_map_count(&map), 196609);
+    assert_int_equal(int_map_check(&map), FK_CORRUPT);
+    int_map_free(&map);
+}
+
 static void use_every_verb(int_map *map, dice *rng) {
     for (int step = 0; step < 300; step++) {
         uint32_t key = roll(rng, 200), choice = roll(rng, 100);
@@ -202,6 +212,7 @@ int main(void) {
         cmocka_unit_test(open_names_what_is_wrong),
         cmocka_unit_test(check_finds_a_key_that_open_lets_pass),
         cmocka_unit_test(open_refuses_values_that_are_unsafe_to_read),
+        cmocka_unit_test(block_with_zeroed_entries_grows_and_fails_its_check),
         cmocka_unit_test(damaged_block_is_refused_or_harmless),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

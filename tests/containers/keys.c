@@ -53,7 +53,7 @@ TEST(container_of_pointers_cannot_be_opened) {
 TEST(zeros_are_one_key_and_so_are_nans) {
     floats narrow;
     doubles wide;
-    assert_ok(floats_init(&narrow, fk_heap(), 0));
+    assert_ok(floats_init_with(&narrow, fk_heap(), &(fk_options){.capacity = 3, .fixed = true}));
     assert_ok(doubles_init(&wide, fk_heap(), 0));
     assert_ok(floats_add_many(&narrow, (float[]){-0.0F, -NAN, INFINITY, 0.0F, nanf("7")}, 5));
     assert_ok(

@@ -53,6 +53,25 @@ TEST(put_many_is_all_or_nothing_and_the_last_duplicate_wins) {
     int_map_free(&before);
 }
 
+TEST(batch_whose_distinct_keys_fit_allocates_nothing) {
+    uint32_t keys[900];
+    for (uint32_t capacity = 1; capacity < 300; capacity++) {
+        for (uint32_t spill = 0; spill < 2; spill++) {
+            strict_host host = {.is_rationed = true, .ration = 1};
+            int_map map =
+                filled(strict_allocator(&host), (fk_options){.capacity = capacity}, capacity / 2);
+            size_t distinct = int_map_capacity(&map) + spill, count = 2 * distinct;
+            for (size_t i = 0; i < count; i++) keys[i] = (uint32_t)(i % distinct);
+            assert_int_equal(int_map_put_many(&map, keys, keys, count),
+                             spill ? FK_NO_MEMORY : FK_OK);
+            assert_int_equal(host.refusals, spill);
+            assert_int_equal(int_map_count(&map), spill ? capacity / 2 : distinct);
+            assert_ok(int_map_check(&map));
+            int_map_free(&map);
+        }
+    }
+}
+
 TEST(removing_during_iteration_visits_each_entry_once) {
     // Full tables under many seeds, so that some runs wrap and some entries shift back.
     enum { COUNT = 192 };
@@ -171,6 +190,7 @@ int main(void) {
         cmocka_unit_test(capacity_entries_fit_with_no_further_allocation),
         cmocka_unit_test(full_fixed_map_refuses_new_keys_and_takes_old_ones),
         cmocka_unit_test(put_many_is_all_or_nothing_and_the_last_duplicate_wins),
+        cmocka_unit_test(batch_whose_distinct_keys_fit_allocates_nothing),
         cmocka_unit_test(removing_during_iteration_visits_each_entry_once),
         cmocka_unit_test(every_entry_survives_each_growth_and_shrinking),
         cmocka_unit_test(small_map_takes_a_few_dozen_bytes),

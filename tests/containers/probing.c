@@ -152,7 +152,10 @@ static uint64_t useless_hash(const uint32_t *key) {
     return 1;
 }
 
+static size_t comparisons;
+
 static bool same_number(const uint32_t *a, const uint32_t *b) {
+    comparisons++;
     return *a == *b;
 }
 
@@ -174,6 +177,34 @@ TEST(hash_that_no_seed_can_help_is_not_rehashed_again_and_again) {
     pile_free(&set);
 }
 
+static uint64_t own_value(const uint32_t *key) {
+    return *key;
+}
+
+#define FK_NAME counted
+#define FK_KEY uint32_t
+#define FK_HASH own_value
+#define FK_EQUAL same_number
+#include <firkin/set.h>
+
+TEST(batch_in_iteration_order_is_linear_when_it_does_not_fit) {
+    enum { COUNT = 49152 };
+    static uint32_t keys[COUNT];
+    counted source, into;
+    assert_ok(counted_init(&source, fk_heap(), COUNT));
+    assert_ok(counted_init_with(&into, fk_heap(), &(fk_options){.capacity = COUNT, .fixed = true}));
+    for (uint32_t key = 0; key < COUNT; key++) assert_ok(counted_add(&source, COUNT + key));
+    for (uint32_t key = 0; key < COUNT / 3 * 2; key++) assert_ok(counted_add(&into, key));
+    size_t count = 0;
+    for (counted_iter it = counted_iterate(&source); counted_next(&it);) keys[count++] = *it.key;
+    comparisons = 0;
+    assert_int_equal(counted_add_many(&into, keys, count), FK_FULL);
+    assert_true(comparisons < 4 * count);
+    assert_ok(counted_check(&into));
+    counted_free(&source);
+    counted_free(&into);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(patterned_keys_do_not_cluster),
@@ -181,6 +212,7 @@ int main(void) {
         cmocka_unit_test(copying_and_merging_in_iteration_order_are_linear),
         cmocka_unit_test(new_seed_keeps_the_promise_of_capacity),
         cmocka_unit_test(hash_that_no_seed_can_help_is_not_rehashed_again_and_again),
+        cmocka_unit_test(batch_in_iteration_order_is_linear_when_it_does_not_fit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -63,6 +63,7 @@ constexpr size_t fk_zero_if_field_fits() noexcept {
 #define FK_MEMBER_IS(type, member, wanted) (std::is_same_v<decltype(((type *)0)->member), wanted>)
 #define FK_ZERO_IF_FIELD_FITS(fits) fk_zero_if_field_fits<(fits)>()
 #define FK_IS_PLAIN_DATA(type) std::is_trivially_copyable_v<type>
+#define FK_PASSES_BY_VALUE(type) std::is_same_v<std::decay_t<type>, type>
 
 #else
 
@@ -99,6 +100,8 @@ constexpr size_t fk_zero_if_field_fits() noexcept {
 #define FK_ZERO_IF_FIELD_FITS(fits)                                                                \
     (0 * sizeof(struct { _Static_assert(fits, FK_FIELD_MISFIT); char unused; }))
 #define FK_IS_PLAIN_DATA(type) 1
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define FK_PASSES_BY_VALUE(type) _Generic(*(type *)0, type: 1, default: 0)
 // clang-format on
 
 #endif

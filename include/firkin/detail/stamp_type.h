@@ -13,6 +13,8 @@ typedef struct FK_NAME {
 
 #ifdef FK_KEY
 typedef FK_KEY FK_K;
+FK_STATIC_ASSERT(FK_PASSES_BY_VALUE(FK_K),
+                 "FK_KEY cannot be const, or an array: wrap that in a struct");
 FK_STATIC_ASSERT(FK_IS_PLAIN_DATA(FK_K), "FK_KEY must be trivially copyable");
 FK_STATIC_ASSERT(sizeof(FK_K) <= FK_MAX_KEY_SIZE, "FK_KEY is larger than FK_MAX_KEY_SIZE");
 #define FK_STAMP_KEY_SIZE sizeof(FK_K)
@@ -24,6 +26,8 @@ FK_STATIC_ASSERT(sizeof(FK_K) <= FK_MAX_KEY_SIZE, "FK_KEY is larger than FK_MAX_
 
 #ifdef FK_VALUE
 typedef FK_VALUE FK_V;
+FK_STATIC_ASSERT(FK_PASSES_BY_VALUE(FK_V),
+                 "FK_VALUE cannot be const, or an array: wrap that in a struct");
 FK_STATIC_ASSERT(FK_IS_PLAIN_DATA(FK_V), "FK_VALUE must be trivially copyable");
 // NOLINTNEXTLINE(bugprone-sizeof-expression): the limit is meant to be this large.
 FK_STATIC_ASSERT(sizeof(FK_V) <= FK_MAX_VALUE_SIZE, "FK_VALUE is larger than FK_MAX_VALUE_SIZE");
