@@ -6,7 +6,8 @@
 
 static size_t count_by_pairs(const fk_table *table, const unsigned char *keys, size_t count) {
     const fk_type *type = table->type;
-    size_t absent = 0, index;
+    size_t absent = 0;
+    fk_probe probe;
     for (size_t i = 0; i < count; i++) {
         const unsigned char *key = keys + i * type->key.size, *earlier = keys;
         // Neither key is stored, so neither float is canonical.
@@ -14,7 +15,7 @@ static size_t count_by_pairs(const fk_table *table, const unsigned char *keys, s
                !(type->keying == FK_KEYING_FLOAT ? fk_field_compare(&type->key, earlier, key) == 0
                                                  : fk_key_equal(type, earlier, key)))
             earlier += type->key.size;
-        absent += earlier == key && !fk_table_find(table, key, fk_table_hash(table, key), &index);
+        absent += earlier == key && !fk_table_find(table, key, fk_table_hash(table, key), &probe);
     }
     return absent;
 }
@@ -57,7 +58,8 @@ bool fk_table_has_room_for(const fk_table *table, const unsigned char *keys, siz
         const unsigned char *key = keys + seen * key_size;
         uint64_t hash = fk_table_hash(table, key);
         size_t index;
-        if (fk_table_find(table, key, hash, &index) || find_borrowed(table, key, hash, &index))
+        fk_probe probe;
+        if (fk_table_find(table, key, hash, &probe) || find_borrowed(table, key, hash, &index))
             continue;
         if (room-- == 0) break;
         fk_key_store(table->type, fk_table_slot(table, index), key);

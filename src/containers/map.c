@@ -4,14 +4,14 @@
 
 #include <firkin/detail/map_core.h>
 
-fk_placement fk_map_place_slowly(fk_container *map, const void *key, uint64_t hash) {
+fk_placement fk_map_place_slowly(fk_container *map, const void *key) {
     size_t count = map->block->count;
     if (count == map->block->capacity) {
         fk_status status = fk_container_grow(map, fk_table_next_capacity(count), 0);
         if (status != FK_OK) return (fk_placement){NULL, status};
     }
     fk_table table = fk_map_table(map->type, map->block);
-    unsigned char *entry = fk_table_slot(&table, fk_table_claim(&table, key, hash));
+    unsigned char *entry = fk_table_slot(&table, fk_table_claim(&table, key));
     fk_key_store(map->type, entry, key);
     map->block->count++;
     return (fk_placement){entry, FK_OK};

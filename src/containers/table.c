@@ -71,7 +71,8 @@ static size_t distance_from_home(const fk_table *table, uint64_t hash, size_t in
     return index >= home ? index - home : index + table->slot_count - home;
 }
 
-size_t fk_table_claim(const fk_table *table, const void *key, uint64_t hash) {
+size_t fk_table_claim(const fk_table *table, const void *key) {
+    uint64_t hash = fk_table_hash(table, key);
     size_t index = first_below(table, fk_table_home(table, hash), FK_CONTROL_UNSETTLED);
     // Keys that come in the order of another table with the same seed pile up in one run, and
     // would take quadratic time. Under a new seed that order means nothing.

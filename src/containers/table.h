@@ -19,7 +19,7 @@ bool fk_table_is_sound(const fk_table *table, size_t count);
 
 /// Marks a slot for `key`, which is absent, and returns it. The table is not full.
 /// Every other entry may move.
-size_t fk_table_claim(const fk_table *table, const void *key, uint64_t hash);
+size_t fk_table_claim(const fk_table *table, const void *key);
 
 /// Whether the distinct absent keys of `count` fit. It may zero the stale keys in empty slots.
 bool fk_table_has_room_for(const fk_table *table, const unsigned char *keys, size_t count);
@@ -29,9 +29,6 @@ void fk_table_resize(const fk_table *table, const fk_table *old);
 
 /// Rehashes in place under a seed derived from the present one and `salt`.
 void fk_table_reseed(const fk_table *table, uint64_t salt);
-
-/// A probe this long is next to impossible by chance: at full load, under 1 in 10^8.
-#define FK_LONG_PROBE 512
 
 static inline size_t fk_table_slot_after(const fk_table *table, size_t index) {
     return index + 1 < table->slot_count ? index + 1 : 0;
@@ -46,7 +43,7 @@ static inline void fk_table_write_tail(const fk_table *table) {
 }
 
 static inline uint8_t fk_tag_at_distance(uint64_t hash, size_t distance) {
-    return (uint8_t)(distance < FK_WINDOW_SIZE ? fk_near_tag(hash) : fk_far_tag(hash));
+    return (uint8_t)(distance < FK_WINDOW_SIZE ? fk_near_tag(hash) : fk_far_tag(fk_near_tag(hash)));
 }
 
 #endif

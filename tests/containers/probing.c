@@ -93,9 +93,9 @@ static double merge_cost(word_set *into, const word_set *from) {
     for (word_set_iter it = word_set_iterate(from); word_set_next(&it);) {
         assert_ok(word_set_add(into, *it.key));
         fk_table table = table_of(into);
-        size_t index = 0;
-        assert_true(fk_table_find(&table, it.key, fk_table_hash(&table, it.key), &index));
-        total += distance_of(&table, index);
+        fk_probe probe;
+        assert_true(fk_table_find(&table, it.key, fk_table_hash(&table, it.key), &probe));
+        total += distance_of(&table, probe.index);
     }
     assert_ok(word_set_check(into));
     return (double)total / (double)word_set_count(from);

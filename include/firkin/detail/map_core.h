@@ -13,8 +13,8 @@ typedef struct fk_placement {
     fk_status status;
 } fk_placement;
 
-/// Adds an absent key when the map is full or the key's window is.
-FK_API fk_placement fk_map_place_slowly(fk_container *map, const void *key, uint64_t hash);
+/// Adds an absent key when the map is full or the key's probe is long.
+FK_API fk_placement fk_map_place_slowly(fk_container *map, const void *key);
 
 /// Makes room for those of `count` keys that are absent.
 FK_API fk_status fk_map_reserve_for(fk_container *map, const void *keys, size_t count);
@@ -31,9 +31,9 @@ FK_INLINE fk_table fk_map_table(const fk_type *type, const fk_header *block) {
 /// Returns the value, or NULL.
 FK_INLINE void *fk_map_find(const fk_type *type, const fk_header *block, const void *key) {
     fk_table table = fk_map_table(type, block);
-    size_t index;
-    if (!fk_table_find(&table, key, fk_table_hash(&table, key), &index)) return NULL;
-    unsigned char *value = fk_table_slot(&table, index) + type->value.offset;
+    fk_probe probe;
+    if (!fk_table_find(&table, key, fk_table_hash(&table, key), &probe)) return NULL;
+    unsigned char *value = probe.slot + type->value.offset;
     FK_ASSUME(value != NULL);
     return value;
 }
@@ -42,22 +42,23 @@ FK_INLINE fk_placement fk_map_place(const fk_type *type, fk_container *map, cons
     fk_header *block = fk_writable(map);
     fk_table table = fk_map_table(type, block);
     uint64_t hash = fk_table_hash(&table, key);
-    size_t index;
-    fk_placement placed = {NULL, FK_EXISTS};
     FK_PREFETCH(fk_table_slot(&table, fk_table_home(&table, hash)));
-    if (!fk_table_find(&table, key, hash, &index)) {
+    fk_probe probe;
+    fk_placement placed = {NULL, FK_EXISTS};
+    if (!fk_table_find(&table, key, hash, &probe)) {
         uint32_t count = block->count;
-        if (FK_UNLIKELY(count == block->capacity || !fk_table_claim_near(&table, hash, &index))) {
-            if (type->key.size > 8) return fk_map_place_slowly(map, key, hash);
+        if (FK_UNLIKELY(count == block->capacity || probe.distance >= FK_LONG_PROBE)) {
+            if (type->key.size > 8) return fk_map_place_slowly(map, key);
             uint64_t copy; // Passing the original would keep it out of a register.
             memcpy(&copy, key, type->key.size);
-            return fk_map_place_slowly(map, &copy, hash);
+            return fk_map_place_slowly(map, &copy);
         }
         block->count = count + 1;
-        fk_key_store(type, fk_table_slot(&table, index), key);
+        table.control[probe.index] = (uint8_t)probe.tag;
+        fk_key_store(type, probe.slot, key);
         placed.status = FK_OK;
     }
-    placed.entry = fk_table_slot(&table, index);
+    placed.entry = probe.slot;
     FK_ASSUME(placed.entry != NULL);
     return placed;
 }
@@ -98,10 +99,10 @@ FK_INLINE fk_status fk_map_put_many(const fk_type *type, fk_container *map, cons
 
 FK_INLINE bool fk_map_remove(const fk_type *type, fk_container *map, const void *key) {
     fk_table table = fk_map_table(type, fk_writable(map));
-    size_t index;
-    if (!fk_table_find(&table, key, fk_table_hash(&table, key), &index)) return false;
+    fk_probe probe;
+    if (!fk_table_find(&table, key, fk_table_hash(&table, key), &probe)) return false;
     table.block->count--;
-    fk_table_erase(&table, index);
+    fk_table_erase(&table, probe.index);
     return true;
 }
 

@@ -30,6 +30,9 @@ enum {
     FK_CONTROL_TAIL = FK_WINDOW_SIZE - 1
 };
 
+/// A probe this long is next to impossible by chance: at full load, under 1 in 10^8.
+#define FK_LONG_PROBE 512
+
 /// A table, located in its block. It lasts until the capacity changes.
 typedef struct fk_table {
     const fk_type *type;
@@ -68,8 +71,8 @@ FK_INLINE uint32_t fk_near_tag(uint64_t hash) {
     return fk_near_tags[hash >> 56];
 }
 
-FK_INLINE uint32_t fk_far_tag(uint64_t hash) {
-    return (fk_near_tag(hash) & 0x03030303U) | FK_CONTROL_FAR * 0x01010101U;
+FK_INLINE uint32_t fk_far_tag(uint32_t tag) {
+    return (tag & 0x03030303U) | FK_CONTROL_FAR * 0x01010101U;
 }
 
 FK_INLINE size_t fk_table_home(const fk_table *table, uint64_t hash) {
@@ -92,37 +95,45 @@ FK_INLINE size_t fk_table_next_window(const fk_table *table, size_t start) {
     return start + FK_WINDOW_SIZE < table->slot_count ? start + FK_WINDOW_SIZE : 0;
 }
 
-/// Whether `key` is there. If so, `*index` is its slot.
-FK_INLINE bool fk_table_find(const fk_table *table, const void *key, uint64_t hash, size_t *index) {
+/// Where a lookup ended.
+typedef struct fk_probe {
+    size_t index;        ///< The key's slot or, if it is absent, the first empty one from its home.
+    unsigned char *slot; ///< The same, as a pointer.
+    size_t distance;     ///< From the home to the last window that was looked at.
+    uint32_t tag;        ///< The key's control byte in that window, four times.
+} fk_probe;
+
+FK_INLINE void fk_probe_stop(fk_probe *probe, const fk_table *table, size_t start, fk_lanes lanes) {
+    size_t lane = fk_first_lane(lanes);
+    probe->index = start + lane;
+    probe->slot = fk_table_slot(table, start) + lane * table->slot_size;
+}
+
+/// Whether `key` is there. In a full small table, an absent key's slot is one past the last.
+FK_INLINE bool fk_table_find(const fk_table *table, const void *key, uint64_t hash,
+                             fk_probe *probe) {
     size_t start = fk_table_home(table, hash);
-    fk_window tags = fk_window_repeat(fk_near_tag(hash));
-    for (;;) {
+    probe->tag = fk_near_tag(hash);
+    for (probe->distance = 0;; probe->distance += FK_WINDOW_SIZE) {
         fk_window window = fk_window_load(table->control + start);
-        fk_lanes candidates = fk_window_equal(window, tags);
+        fk_lanes candidates = fk_window_equal(window, fk_window_repeat(probe->tag));
         if (candidates) {
             // When hits are predicted, this runs before the control bytes have arrived.
             FK_PREFETCH(fk_table_slot(table, start));
             do {
-                *index = start + fk_first_lane(candidates);
-                if (FK_LIKELY(fk_key_equal(table->type, fk_table_slot(table, *index), key)))
-                    return true;
+                fk_probe_stop(probe, table, start, candidates);
+                if (FK_LIKELY(fk_key_equal(table->type, probe->slot, key))) return true;
                 candidates &= candidates - 1;
             } while (candidates);
         }
-        if (FK_LIKELY(fk_window_zeros(window))) return false;
+        fk_lanes empty = fk_window_zeros(window);
+        if (FK_LIKELY(empty)) {
+            fk_probe_stop(probe, table, start, empty);
+            return false;
+        }
         start = fk_table_next_window(table, start);
-        tags = fk_window_repeat(fk_far_tag(hash));
+        probe->tag = fk_far_tag(probe->tag);
     }
-}
-
-/// Marks a slot for a new near entry, if its window has an empty one. The table is not full.
-FK_INLINE bool fk_table_claim_near(const fk_table *table, uint64_t hash, size_t *index) {
-    size_t home = fk_table_home(table, hash);
-    fk_lanes empty = fk_window_zeros(fk_window_load(table->control + home));
-    if (FK_UNLIKELY(!empty)) return false;
-    *index = home + fk_first_lane(empty);
-    table->control[*index] = (uint8_t)fk_near_tag(hash);
-    return true;
 }
 
 FK_INLINE void fk_table_erase(const fk_table *table, size_t index) {
