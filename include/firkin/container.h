@@ -71,6 +71,8 @@ typedef struct fk_cursor {
     fk_header *block;
     uint64_t pending; // Of the places below `top`, those still to visit. Bit 0 is `top - 1`.
     size_t top;
+    uint64_t pending_ahead; // What those two will be next.
+    size_t top_ahead;
     size_t bottom;
     size_t left;
     size_t place; // Of `entry`.

@@ -71,7 +71,9 @@ FK_INLINE fk_header *fk_writable(const fk_container *container) {
 }
 
 FK_INLINE fk_cursor fk_cursor_on(fk_header *block) {
-    fk_cursor cursor = {NULL, block, 0, 0, 0, 0, 0, block->capacity};
+    fk_cursor cursor = FK_ZEROED;
+    cursor.block = block;
+    cursor.capacity = block->capacity;
     return cursor;
 }
 

@@ -146,24 +146,34 @@ FK_INLINE void fk_table_erase(const fk_table *table, size_t index) {
     fk_table_close_gap(&copy, index);
 }
 
+// Reads the next 64 control bytes one step early, so that they are ready when the loop needs them.
+FK_INLINE void fk_table_look_ahead(const fk_table *table, fk_cursor *cursor) {
+    size_t top = cursor->bottom ? cursor->bottom : table->slot_count;
+    size_t count = fk_min_size(fk_min_size(top, cursor->left), 64);
+    cursor->top_ahead = count ? top : 0;
+    if (count) cursor->pending_ahead = fk_table_used_below(table->control, top, count);
+    cursor->bottom = top - count;
+    cursor->left -= count;
+}
+
 /// Iteration goes downward from an empty slot, so a removal moves only entries already seen.
 FK_INLINE fk_cursor fk_table_begin(const fk_table *table) {
     fk_cursor cursor = fk_cursor_on(table->block);
-    const uint8_t *empty = (const uint8_t *)memchr(table->control, 0, table->slot_count);
-    cursor.bottom = empty ? (size_t)(empty - table->control) : 0;
+    // A small table moves nothing, so it can start anywhere.
+    const void *empty = table->mask ? memchr(table->control, 0, table->slot_count) : NULL;
+    cursor.bottom = empty ? (size_t)((const uint8_t *)empty - table->control) : 0;
     cursor.left = table->block->count ? table->slot_count : 0;
+    fk_table_look_ahead(table, &cursor);
     return cursor;
 }
 
 /// Moves `cursor->place` to the next slot in use.
 FK_INLINE bool fk_table_next(const fk_table *table, fk_cursor *cursor) {
     while (FK_UNLIKELY(!cursor->pending)) {
-        if (cursor->left == 0) return false;
-        cursor->top = cursor->bottom ? cursor->bottom : table->slot_count;
-        size_t count = fk_min_size(fk_min_size(cursor->top, cursor->left), 64);
-        cursor->pending = fk_table_used_below(table->control, cursor->top, count);
-        cursor->bottom = cursor->top - count;
-        cursor->left -= count;
+        if (cursor->top_ahead == 0) return false;
+        cursor->top = cursor->top_ahead;
+        cursor->pending = cursor->pending_ahead;
+        fk_table_look_ahead(table, cursor);
     }
     cursor->place = cursor->top - 1 - fk_lowest_bit(cursor->pending);
     cursor->pending &= cursor->pending - 1;
