@@ -117,7 +117,7 @@ TEST(copying_and_merging_in_iteration_order_are_linear) {
         word_set source = range(fk_heap(), 0, 1 << 30, count);
         for (size_t i = 0; i < COUNT_OF(destinations); i++) {
             word_set into = range(fk_heap(), destinations[i].capacity, 0, destinations[i].count);
-            // With no defence, the mean is in the thousands.
+            // With no defence, the mean is in the hundreds or more.
             double cost = merge_cost(&into, &source);
             if (cost > 32) fail_msg("destination %zu: mean distance %.0f", i, cost);
             word_set_free(&into);
