@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 static bool play_row(replay *run, trace *in, const fields *all, void *record, problem *why) {
-    if (in->starts_tick && in->rows > 1 && !succeeded(why, replay_end_tick(run))) return false;
+    if (in->has_new_tick && !succeeded(why, replay_end_tick(run))) return false;
     if (!fields_read_record(all, in, record, why)) return false;
     fk_status status = replay_put(run, in->entity, record);
     if (status != FK_EXISTS) return succeeded(why, status);

@@ -234,8 +234,10 @@ bool csv_rewind(csv *table, problem *why) {
 
 // A lone quote in a note would otherwise take the rows up to the next one for part of that note.
 static bool swallows_a_row(const csv *table, fk_text cell) {
-    size_t line_end = fk_text_find(cell, fk_text_of("\n")), found = 0;
-    for (size_t at = line_end; at < cell.size; at++) found += cell.data[at] == table->separator;
+    const char *at = memchr(cell.data, '\n', cell.size);
+    if (!at) return false;
+    size_t found = 0;
+    for (; at < cell.data + cell.size; at++) found += *at == table->separator;
     return found + 1 >= csv_column_count(table);
 }
 

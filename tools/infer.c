@@ -26,8 +26,10 @@ static void weigh(evidence *seen, const number *value) {
 static bool weigh_row(const fields *all, trace *in, evidence *seen, problem *why) {
     for (column_list_iter it = column_list_iterate(&all->columns); column_list_next(&it);) {
         number value;
-        if (!trace_read_number(in, *it.value, &value, why))
-            return in->rows == 1 && fail(why, "; --fields can leave out a column of notes");
+        if (!trace_read_number(in, *it.value, &value, why)) {
+            if (in->rows == 1) fail(why, "; --fields can leave out a column of notes");
+            return false;
+        }
         weigh(&seen[it.index], &value);
     }
     return true;

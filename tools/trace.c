@@ -94,6 +94,6 @@ bool trace_next(trace *in, problem *why) {
         return csv_fail(&in->table, in->tick_column, why,
                         "tick %" PRId64 " comes after tick %" PRId64 "; sort the rows by tick",
                         in->tick, previous);
-    in->starts_tick = in->rows++ == 0 || in->tick != previous;
+    in->has_new_tick = in->rows++ > 0 && in->tick != previous;
     return true;
 }

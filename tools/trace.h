@@ -17,7 +17,7 @@ typedef struct trace {
     int64_t tick; ///< Of the current row.
     uint32_t entity;
     size_t rows;
-    bool starts_tick;
+    bool has_new_tick; ///< The row before was of an earlier tick.
 
     char given_mark;   ///< From the command line, or 0.
     mark_use marks[2]; ///< The point and the comma.

@@ -4,8 +4,12 @@
 
 #include <firkin/hash.h>
 
+static bool is_readable(const fk_container *container) {
+    return container->block && fk_scope_is_open(container);
+}
+
 static bool is_writable(const fk_container *container) {
-    return container->block && !container->read_only && fk_scope_is_open(container);
+    return is_readable(container) && !container->read_only;
 }
 
 static fk_status refusal_by(fk_allocator allocator) {
@@ -116,7 +120,7 @@ fk_status fk_container_shrink(fk_container *container) {
 
 fk_status fk_container_clone(fk_container *out, fk_allocator allocator,
                              const fk_container *source) {
-    if (!source->block || !fk_scope_is_open(source) || !allocator.resize) return FK_INVALID;
+    if (!is_readable(source) || !allocator.resize) return FK_INVALID;
     fk_bytes bytes = fk_container_bytes(source);
     void *block = fk_allocate(allocator, bytes.size, fk_block_align(source->type));
     if (!block) return refusal_by(allocator);
@@ -140,7 +144,7 @@ fk_status fk_container_open_const(fk_container *container, const fk_type *type, 
 }
 
 fk_status fk_container_check(const fk_container *container) {
-    if (!container->block || !fk_scope_is_open(container)) return FK_INVALID;
+    if (!is_readable(container)) return FK_INVALID;
     const fk_type *type = container->type;
     fk_bytes bytes = fk_container_bytes(container);
     fk_status status = fk_block_verify_header(type, bytes);

@@ -13,8 +13,8 @@
 typedef struct rehash {
     fk_table table;
     uint64_t seed;
-    size_t word_size;                         // Of a key that is hashed as one word, or 0.
-    size_t last_home, last_to, last_distance; // The latest probe, all of whose slots are settled.
+    size_t word_size;          // Of a key that is hashed as one word, or 0.
+    size_t last_home, last_to; // The latest probe, all of whose slots are settled.
 } rehash;
 
 FK_INLINE uint64_t hash_of(const rehash *r, const unsigned char *entry) {
@@ -33,9 +33,8 @@ FK_INLINE size_t settle_slot(rehash *r, size_t from) {
         // Equal keys, as in a block with zeroed pages, would otherwise take quadratic time.
         size_t home = fk_table_home(table, hash);
         size_t to = home == r->last_home ? r->last_to : home;
-        size_t distance = home == r->last_home ? r->last_distance : 0;
-        for (; table->control[to] > FK_CONTROL_UNSETTLED; distance++)
-            to = fk_table_slot_after(table, to);
+        while (table->control[to] > FK_CONTROL_UNSETTLED) to = fk_table_slot_after(table, to);
+        size_t distance = fk_table_distance(table, hash, to);
         if (FK_UNLIKELY(table->control[to] == FK_CONTROL_UNSETTLED)) {
             fk_swap(fk_table_slot(table, to), entry, table->slot_size);
             table->control[from] = FK_CONTROL_UNSETTLED;
@@ -46,7 +45,6 @@ FK_INLINE size_t settle_slot(rehash *r, size_t from) {
         longest = fk_max_size(longest, distance);
         r->last_home = home;
         r->last_to = to;
-        r->last_distance = distance;
     }
     return longest;
 }

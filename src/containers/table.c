@@ -66,23 +66,18 @@ FK_INLINE size_t first_below(const fk_table *table, size_t start, unsigned limit
     }
 }
 
-static size_t distance_from_home(const fk_table *table, uint64_t hash, size_t index) {
-    size_t home = fk_table_home(table, hash);
-    return index >= home ? index - home : index + table->slot_count - home;
-}
-
 size_t fk_table_claim(const fk_table *table, const void *key) {
     uint64_t hash = fk_table_hash(table, key);
     size_t index = first_below(table, fk_table_home(table, hash), FK_CONTROL_UNSETTLED);
     // Keys that come in the order of another table with the same seed pile up in one run, and
     // would take quadratic time. Under a new seed that order means nothing.
-    if (FK_UNLIKELY(distance_from_home(table, hash, index) >= FK_LONG_PROBE) &&
+    if (FK_UNLIKELY(fk_table_distance(table, hash, index) >= FK_LONG_PROBE) &&
         !(table->block->flags & FK_FLAG_CROWDED)) {
         fk_table_reseed(table, hash);
         hash = fk_table_hash(table, key);
         index = first_below(table, fk_table_home(table, hash), FK_CONTROL_UNSETTLED);
     }
-    table->control[index] = fk_tag_at_distance(hash, distance_from_home(table, hash, index));
+    table->control[index] = fk_tag_at_distance(hash, fk_table_distance(table, hash, index));
     return index;
 }
 
@@ -91,8 +86,8 @@ void fk_table_close_gap(const fk_table *table, size_t gap) {
         index = first_below(table, fk_table_slot_after(table, index), FK_CONTROL_NEAR);
         if (table->control[index] == FK_CONTROL_EMPTY) return;
         uint64_t hash = fk_table_hash(table, fk_table_slot(table, index));
-        size_t distance = distance_from_home(table, hash, gap);
-        if (distance >= distance_from_home(table, hash, index)) continue;
+        size_t distance = fk_table_distance(table, hash, gap);
+        if (distance >= fk_table_distance(table, hash, index)) continue;
         memcpy(fk_table_slot(table, gap), fk_table_slot(table, index), table->slot_size);
         table->control[gap] = fk_tag_at_distance(hash, distance);
         table->control[index] = FK_CONTROL_EMPTY;

@@ -34,6 +34,12 @@ static inline size_t fk_table_slot_after(const fk_table *table, size_t index) {
     return index + 1 < table->slot_count ? index + 1 : 0;
 }
 
+/// How far past the home of `hash` the slot `index` lies.
+static inline size_t fk_table_distance(const fk_table *table, uint64_t hash, size_t index) {
+    size_t home = fk_table_home(table, hash);
+    return index >= home ? index - home : index + table->slot_count - home;
+}
+
 static inline uint8_t fk_table_tail_byte(const fk_table *table) {
     return table->mask ? FK_CONTROL_END : FK_CONTROL_EMPTY;
 }

@@ -4,8 +4,8 @@
 
 #include <firkin/allocator.h>
 
-/// Moves a block at every resize, fills new bytes with `dirt`, and checks the sizes that it is
-/// given. A zeroed one never fails.
+/// Moves a block at every resize, fills new bytes with `dirt ^ 0xA5`, and checks the sizes that it
+/// is given. A zeroed one never fails.
 typedef struct strict_host {
     bool is_rationed; ///< Then only `ration` more requests for memory succeed.
     size_t ration;

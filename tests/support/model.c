@@ -26,7 +26,6 @@ static fk_status move_to_a_clone(trial *t) {
 }
 
 static void compare_with_an_opened_copy(const trial *t) {
-    if (!fk_type_is_pointer_free(t->subject->type)) return;
     fk_bytes bytes = fk_container_bytes(&t->container);
     void *copy = copy_of(bytes);
     fk_container opened;
