@@ -22,6 +22,7 @@ endif()
 
 set(FIRKIN_SOURCES
     src/base/allocator.c
+    src/base/any.c
     src/base/arena.c
     src/base/assertion.c
     src/base/field.c
@@ -34,16 +35,31 @@ set(FIRKIN_SOURCES
     src/base/text.c
     src/codec/payload.c
     src/codec/wire.c
+    src/containers/any_map.c
     src/containers/array.c
+    src/containers/batch.c
     src/containers/block.c
+    src/containers/column_map.c
     src/containers/container.c
-    src/containers/count_absent.c
+    src/containers/entries.c
+    src/containers/entries_verify.c
+    src/containers/interner.c
     src/containers/key.c
     src/containers/map.c
+    src/containers/multimap.c
+    src/containers/ordered_map.c
+    src/containers/perfect_build.c
+    src/containers/perfect_map.c
+    src/containers/pilots.c
+    src/containers/pool.c
     src/containers/rehash.c
+    src/containers/resize.c
+    src/containers/slot_map.c
     src/containers/sort.c
+    src/containers/spans.c
     src/containers/string_format.c
     src/containers/table.c
+    src/containers/tree.c
     src/containers/type.c)
 list(TRANSFORM FIRKIN_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/)
 

@@ -6,7 +6,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 code() {
-    find bench examples include src tests tools -type f \( "$@" \) -print0
+    find bench compat examples include src tests tools -type f \( "$@" \) -print0
 }
 
 all_code() {

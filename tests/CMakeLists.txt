@@ -48,6 +48,11 @@ firkin_add_test(shared_stamp support
                 shared_stamp/main.c shared_stamp/other.c shared_stamp/other.cpp)
 firkin_add_test(tools/replay "support;firkin_tool_parts" tools/replay.c)
 
+firkin_add_test(compat/table support compat/table.c)
+target_include_directories(test_compat_table PRIVATE ${PROJECT_SOURCE_DIR}/compat)
+# Built for its warnings and for the linter; the test has its own copy, with a failing malloc.
+add_library(compat_table OBJECT ${PROJECT_SOURCE_DIR}/compat/table.c)
+
 add_executable(digest_simd containers/digest.c)
 target_link_libraries(digest_simd PRIVATE firkin)
 add_executable(digest_portable containers/digest.c)
@@ -61,6 +66,7 @@ firkin_add_script_test(containers/same_bytes $<TARGET_FILE:digest_simd>
                        $<TARGET_FILE:digest_portable>)
 firkin_add_script_test(compile_errors/run ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
 firkin_add_script_test(headers ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
+firkin_add_script_test(compat/alone ${CMAKE_C_COMPILER})
 firkin_add_script_test(need)
 firkin_add_script_test(tools/command $<TARGET_FILE:firkin_tool>)
 # A sanitizer reserves more address space than this test allows.

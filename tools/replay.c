@@ -8,8 +8,8 @@ fk_status replay_init(replay *run, const fk_schema *record) {
     fk_field value = fk_field_of_schema(record);
     fk_status status = record->field_count > 0 ? fk_type_init(&run->type, FK_KIND_MAP, &key, &value)
                                                : fk_type_init(&run->type, FK_KIND_SET, &key, NULL);
-    if (status == FK_OK) status = fk_container_init(&run->sent, &run->type, fk_heap(), NULL);
-    if (status == FK_OK) status = fk_container_init(&run->received, &run->type, fk_heap(), NULL);
+    if (status == FK_OK) status = fk_container_init(&run->sent, &run->type, fk_heap(), 0);
+    if (status == FK_OK) status = fk_container_init(&run->received, &run->type, fk_heap(), 0);
     if (status == FK_OK) status = entity_set_init(&run->present, fk_heap(), 0);
     if (status == FK_OK) status = entity_set_init(&run->previous, fk_heap(), 0);
     if (status == FK_OK) status = byte_buffer_init(&run->payload, fk_heap(), 0);
@@ -34,9 +34,10 @@ fk_status replay_put(replay *run, uint32_t entity, const void *record) {
 uint64_t count_mismatches(const fk_type *type, fk_bytes a, fk_bytes b) {
     uint64_t mismatches = 0, shared = 0;
     for (fk_walk walk = fk_block_walk(type, a); fk_walk_next(&walk);) {
-        const void *other = fk_block_find(type, b, walk.key);
-        shared += other != NULL;
-        mismatches += !other || !fk_field_same(&type->value, walk.value, other);
+        fk_walk other;
+        bool is_shared = fk_block_find(type, b, walk.key, &other);
+        shared += is_shared;
+        mismatches += !is_shared || !fk_field_same(&type->value, walk.value, other.value);
     }
     return mismatches + fk_block_count(b) - shared;
 }

@@ -25,6 +25,7 @@
 #define FK_STAMP_CORE fk_array
 #include <firkin/detail/stamp_type.h>
 #include <firkin/detail/stamp_verbs.h>
+#include <firkin/detail/stamp_iter.h>
 
 /// The elements, side by side. Never NULL.
 FK_VERB FK_V *FK_T(data)(const FK_NAME *self) {

@@ -2,8 +2,8 @@
 /// Containers as compact payloads: only the live entries, field by field, so that padding, capacity
 /// and history never reach the wire. docs/formats.md gives the bytes.
 ///
-/// The codec takes maps and sets whose keys and values are primitives, ids, fixed strings or
-/// structs with a schema. Any other type gives FK_INVALID.
+/// The codec takes maps and sets, ordered or not, whose keys and values are primitives, ids, fixed
+/// strings or structs with a schema. Any other type gives FK_INVALID.
 #ifndef FK_CODEC_H
 #define FK_CODEC_H
 

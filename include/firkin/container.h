@@ -1,7 +1,11 @@
 /// @file
 /// The one interface that every container offers, for code that does not know its type.
 ///
-/// An entry's identity is its key. In an array or a string that is its index, as a `uint32_t`.
+/// Where there are no keys, an entry's identity takes the key's place: a `uint32_t` index in an
+/// array, a string and a pool, a `uint32_t` id in an interner, an `fk_handle` in a slot map. In a
+/// multimap it is the key and an ordinal. An interner's values and an any map's keys are `fk_text`,
+/// an any map's values are `fk_any`, and a column map's are rows: the value, then the columns.
+///
 /// Functions that read take a type and the bytes of a block, which they trust: bytes from outside
 /// go through fk_block_verify() first. Functions that write take an fk_container, and give
 /// FK_INVALID if it is not initialised or is read-only.
@@ -9,7 +13,7 @@
 #define FK_CONTAINER_H
 
 #include <firkin/allocator.h>
-#include <firkin/schema.h>
+#include <firkin/any.h>
 
 FK_BEGIN_C
 
@@ -19,9 +23,26 @@ FK_BEGIN_C
 #define FK_MAX_KEY_SIZE 0xFFFF
 #define FK_MAX_VALUE_SIZE 0x40000000
 #define FK_MAX_ALIGN 64
+/// The most bytes of text and values that an interner or an any map holds.
+#define FK_MAX_BYTE_CAPACITY 0x7FFFFFFF
+#define FK_MAX_COLUMNS 16
 
 /// Stored in blocks.
-typedef enum fk_kind { FK_KIND_ARRAY = 1, FK_KIND_STRING, FK_KIND_MAP, FK_KIND_SET } fk_kind;
+typedef enum fk_kind {
+    FK_KIND_ARRAY = 1,
+    FK_KIND_STRING,
+    FK_KIND_MAP,
+    FK_KIND_SET,
+    FK_KIND_ORDERED_MAP,
+    FK_KIND_ORDERED_SET,
+    FK_KIND_MULTIMAP,
+    FK_KIND_COLUMN_MAP,
+    FK_KIND_INTERNER,
+    FK_KIND_ANY_MAP,
+    FK_KIND_PERFECT_MAP,
+    FK_KIND_SLOT_MAP,
+    FK_KIND_POOL
+} fk_kind;
 
 /// How keys are hashed and compared. Stored in blocks, as the identity of the hash.
 typedef enum fk_keying {
@@ -31,7 +52,8 @@ typedef enum fk_keying {
     FK_KEYING_TEXT,
     FK_KEYING_C_STRING,
     FK_KEYING_FIELDS, ///< FK_KEY_SCHEMA.
-    FK_KEYING_CUSTOM  ///< FK_HASH and FK_EQUAL.
+    FK_KEYING_CUSTOM, ///< FK_HASH and FK_EQUAL.
+    FK_KEYING_SPAN    ///< Text of any length, kept in the block.
 } fk_keying;
 
 /// Describes a container. It comes from a stamp's `T_type()` or from fk_type_init(), and must
@@ -39,10 +61,11 @@ typedef enum fk_keying {
 typedef struct fk_type {
     fk_kind kind;
     fk_keying keying;
-    fk_field key;   ///< At the start of an entry. FK_DATA_NONE where the key is an index.
+    fk_field key;   ///< At the start of an entry. FK_DATA_NONE where there are no keys.
     fk_field value; ///< Its offset is that in an entry.
     uint32_t entry_size;
     uint32_t entry_align;
+    uint32_t ordered_columns; ///< Bit i is set if column i is ordered, and clear if it is hashed.
     uint64_t (*hash)(const void *key); ///< These two are for FK_KEYING_CUSTOM.
     bool (*equal)(const void *a, const void *b);
 } fk_type;
@@ -51,6 +74,9 @@ typedef struct fk_options {
     size_t capacity; ///< This many entries fit with no further allocation.
     uint64_t seed;   ///< Of the hash. Use a secret one where strangers choose the keys.
     bool fixed;      ///< Never grow or shrink: past `capacity` comes FK_FULL.
+    /// In an interner or an any map, the room for text and values. 0 sizes it by `capacity`.
+    size_t byte_capacity;
+    size_t align; ///< In an any map, the strictest alignment of a value. 0 means 16.
 } fk_options;
 
 typedef struct fk_header fk_header;
@@ -77,25 +103,45 @@ typedef struct fk_cursor {
     size_t left;
     size_t place; // Of `entry`.
     uint32_t capacity;
+    // For following the links between entries.
+    uint32_t upcoming;
+    uint32_t limit;
+    uint32_t ordinal;
+    uint8_t column;
+    uint8_t route;
 } fk_cursor;
 
 /// An iteration over any block. `key` and `value` last until the next step.
 typedef struct fk_walk {
     const void *key;
     const void *value;
+    uint32_t ordinal; ///< In a multimap, how many older values the key has. Otherwise 0.
     // The rest is private.
+    bool is_last;
     const fk_type *type;
     fk_cursor cursor;
-    uint32_t index;
+    union {
+        uint32_t index;
+        fk_handle handle;
+        fk_text text;
+    } key_view;
+    union {
+        fk_text text;
+        fk_any any;
+    } value_view;
 } fk_walk;
 
 /// Describes a container at run time, exactly as a stamp of the same key and value does. Pass NULL
-/// for what the kind lacks: an array's key, a set's value, both for a string. The schemas must
-/// outlive the type. FK_INVALID for a faulty field or a key that cannot be hashed.
+/// for what a stamp of that kind does not name: an array's key, a set's value, both for a string.
+/// The schemas must outlive the type. FK_INVALID for a faulty field or a key that cannot be hashed.
 FK_API fk_status fk_type_init(fk_type *type, fk_kind kind, const fk_field *key,
                               const fk_field *value);
 
-/// The type of a set with the keys of `type`, which is a map or a set.
+/// The same for a column map. The first field of `row` is the value, and the others the columns.
+FK_API fk_status fk_type_init_columns(fk_type *type, const fk_field *key, const fk_schema *row,
+                                      uint32_t ordered_columns);
+
+/// The type of a set with the keys of `type`, which was stamped with an FK_KEY.
 FK_API fk_type fk_type_of_keys(const fk_type *type);
 
 /// Whether a block of this type means the same in another process: it holds no pointers.
@@ -114,9 +160,9 @@ FK_API FK_PURE size_t fk_block_count(fk_bytes block);
 /// The state of the hash's seed, which is as secret as the seed that it was derived from.
 FK_API FK_PURE uint64_t fk_block_seed(fk_bytes block);
 
-/// Returns the value of `key`, or NULL. For a set it is not NULL, but has no bytes to read.
-/// The pointer lasts as long as the block is unchanged.
-FK_API const void *fk_block_find(const fk_type *type, fk_bytes block, const void *key);
+/// Whether `key` is there. If so, `*at` is a walk that stands at its entry; in a multimap that is
+/// the oldest, and fk_walk_next() goes on to the key's other values.
+FK_API bool fk_block_find(const fk_type *type, fk_bytes block, const void *key, fk_walk *at);
 
 /// Walks the entries in the container's own order. It never hashes.
 ///
@@ -126,7 +172,9 @@ FK_API bool fk_walk_next(fk_walk *walk);
 
 /// These are the verbs that all stamps share; see detail/stamp_verbs.h for each.
 FK_API fk_status fk_container_init(fk_container *container, const fk_type *type,
-                                   fk_allocator allocator, const fk_options *options);
+                                   fk_allocator allocator, size_t capacity);
+FK_API fk_status fk_container_init_with(fk_container *container, const fk_type *type,
+                                        fk_allocator allocator, const fk_options *options);
 FK_API void fk_container_free(fk_container *container);
 FK_API fk_status fk_container_clear(fk_container *container);
 FK_API fk_status fk_container_reserve(fk_container *container, size_t capacity);
@@ -142,12 +190,33 @@ FK_API void fk_container_attach(fk_container *container, const fk_type *type,
                                 fk_allocator allocator, void *block);
 FK_API fk_status fk_container_check(const fk_container *container);
 
-/// Adds or overwrites an entry. An index may be one past the end; further is FK_INVALID.
-/// Neither pointer may point into the container. A set ignores `value`.
+/// Makes room for `byte_capacity` bytes in all. FK_INVALID unless it is an interner or an any map.
+FK_API fk_status fk_container_reserve_bytes(fk_container *container, size_t byte_capacity);
+
+/// Initialises a perfect map; see perfect_map.h for both.
+FK_API fk_status fk_container_build(fk_container *container, const fk_type *type,
+                                    fk_allocator allocator, fk_allocator scratch, const void *keys,
+                                    const void *values, size_t count);
+FK_API fk_status fk_container_build_from(fk_container *container, const fk_type *type,
+                                         fk_allocator allocator, fk_allocator scratch,
+                                         const fk_container *source);
+
+/// Adds or overwrites an entry. Neither pointer may point into the container.
+/// - A set ignores `value`, and a multimap always adds.
+/// - An array's index or an interner's id may be one past the end; further is FK_INVALID.
+/// - FK_EXISTS if another text has that id or another id that text, or another handle that slot.
+/// - FK_INVALID for a key that a perfect map lacks.
 FK_API fk_status fk_container_put(fk_container *container, const void *key, const void *value);
 
-/// FK_NOT_FOUND if there is no such entry.
+/// FK_NOT_FOUND if there is no such entry. A multimap loses all the key's values.
+/// FK_INVALID in a perfect map, and for any id of an interner but the last.
 FK_API fk_status fk_container_remove(fk_container *container, const void *key);
+
+/// Overwrite and remove one value of a multimap's key, in time linear in its distance from the
+/// nearer end. FK_NOT_FOUND if the key has no such value, FK_INVALID for another kind.
+FK_API fk_status fk_container_put_nth(fk_container *container, const void *key, size_t ordinal,
+                                      const void *value);
+FK_API fk_status fk_container_remove_nth(fk_container *container, const void *key, size_t ordinal);
 
 FK_END_C
 

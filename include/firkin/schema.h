@@ -51,6 +51,9 @@ typedef struct fk_schema_problem {
 /// FK_INVALID for a mistake, FK_TOO_LARGE past a limit. `problem` may be NULL.
 FK_API fk_status fk_schema_check(const fk_schema *schema, fk_schema_problem *problem);
 
+/// A hash of the struct's name and size, and of each field's name, type and place.
+FK_API FK_PURE uint64_t fk_schema_id(const fk_schema *schema);
+
 /// Describes a whole struct as one field, to be a key or a value at run time.
 FK_API fk_field fk_field_of_schema(const fk_schema *schema);
 

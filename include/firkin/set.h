@@ -21,17 +21,9 @@
 #define FK_STAMP_CORE fk_map
 #include <firkin/detail/stamp_type.h>
 #include <firkin/detail/stamp_verbs.h>
-#include <firkin/detail/stamp_key_verbs.h>
-
-/// FK_EXISTS if the key is there.
-FK_VERB fk_status FK_T(add)(FK_NAME *self, FK_K key) {
-    return fk_map_place(FK_TYPE, &self->base, &key).status;
-}
-
-/// Adds all the keys or none. Keys that are already there are no error.
-FK_VERB fk_status FK_T(add_many)(FK_NAME *self, const FK_K *keys, size_t count) {
-    return fk_map_put_many(FK_TYPE, &self->base, keys, keys, count);
-}
+#include <firkin/detail/stamp_iter.h>
+#include <firkin/detail/stamp_find_verbs.h>
+#include <firkin/detail/stamp_map_verbs.h>
 
 #endif
 

@@ -20,6 +20,7 @@
 #define FK_STAMP_CORE fk_array
 #include <firkin/detail/stamp_type.h>
 #include <firkin/detail/stamp_verbs.h>
+#include <firkin/detail/stamp_iter.h>
 #include <firkin/detail/stamp_end.h>
 
 FK_BEGIN_C

@@ -1,10 +1,27 @@
 #include "base/field.h"
 
-#include <firkin/detail/bits.h>
+#include <firkin/any.h>
+#include <firkin/hash.h>
 
 fk_field fk_field_of_schema(const fk_schema *schema) {
     return (fk_field){
         .name = schema->name, .kind = FK_DATA_STRUCT, .size = schema->size, .schema = schema};
+}
+
+static uint64_t hash_name(const char *name, uint64_t seed) {
+    fk_text text = fk_text_of(name);
+    return fk_hash_bytes(text.data, text.size, seed);
+}
+
+uint64_t fk_schema_id(const fk_schema *schema) {
+    uint64_t id = hash_name(schema->name, schema->size);
+    for (const fk_field *field = schema->fields; field < schema->fields + schema->field_count;
+         field++) {
+        id = fk_hash_u64((uint64_t)field->offset << 32 | field->size, hash_name(field->name, id));
+        id = fk_hash_u64(field->kind == FK_DATA_STRUCT ? fk_schema_id(field->schema) : field->kind,
+                         id);
+    }
+    return id;
 }
 
 size_t fk_field_align(const fk_field *field) {
@@ -36,6 +53,7 @@ bool fk_field_is_readable(const fk_field *field, const unsigned char *value) {
 
 bool fk_field_same(const fk_field *field, const void *a, const void *b) {
     if (field->kind == FK_DATA_NONE) return true;
+    if (fk_field_is_view(field)) return fk_field_compare(field, a, b) == 0;
     if (field->kind == FK_DATA_TEXT) return strncmp(a, b, field->size) == 0;
     if (field->kind != FK_DATA_STRUCT) return memcmp(a, b, field->size) == 0;
     for (const fk_field *member = fk_first_member(field); member < fk_members_end(field); member++)
@@ -45,18 +63,18 @@ bool fk_field_same(const fk_field *field, const void *a, const void *b) {
     return true;
 }
 
-// A number that sorts, as unsigned, where the value does.
-static uint64_t rank_of(const fk_field *field, const void *value) {
-    uint64_t bits = fk_load(value, field->size);
-    uint64_t sign = (uint64_t)1 << ((8 * field->size - 1) & 63);
-    if (field->kind == FK_DATA_SIGNED) return bits ^ sign;
-    if (field->kind != FK_DATA_FLOAT) return bits;
-    bits = fk_canonical_float(bits, field->size);
-    return bits & sign ? ~bits & (sign - 1) : bits | sign;
-}
-
 static int sign_of(int order) {
     return (order > 0) - (order < 0);
+}
+
+static int order_of(uint64_t a, uint64_t b) {
+    return (a > b) - (a < b);
+}
+
+static int compare_anys(const fk_any *a, const fk_any *b) {
+    if (a->kind != b->kind) return order_of(a->kind, b->kind);
+    if (a->schema_id != b->schema_id) return order_of(a->schema_id, b->schema_id);
+    return fk_text_compare((fk_text){a->data, a->size}, (fk_text){b->data, b->size});
 }
 
 static int compare_members(const fk_field *field, const char *a, const char *b) {
@@ -74,10 +92,11 @@ int fk_field_compare(const fk_field *field, const void *a, const void *b) {
     case FK_DATA_STRUCT: return compare_members(field, a, b);
     case FK_DATA_TEXT: return sign_of(strncmp(a, b, field->size));
     case FK_DATA_C_STRING: return sign_of(strcmp(fk_load_c_string(a), fk_load_c_string(b)));
+    case FK_DATA_TEXT_VIEW: return fk_text_compare(*(const fk_text *)a, *(const fk_text *)b);
+    case FK_DATA_ANY: return compare_anys(a, b);
     case FK_DATA_OPAQUE:
     case FK_DATA_POINTER: return sign_of(memcmp(a, b, field->size));
     default: break;
     }
-    uint64_t left = rank_of(field, a), right = rank_of(field, b);
-    return (left > right) - (left < right);
+    return order_of(fk_field_rank(field, a), fk_field_rank(field, b));
 }

@@ -22,6 +22,8 @@ static bool size_fits_kind(const fk_field *field) {
     case FK_DATA_TEXT:
     case FK_DATA_OPAQUE:
     case FK_DATA_POINTER: return field->size > 0;
+    case FK_DATA_TEXT_VIEW:
+    case FK_DATA_ANY: break;
     }
     return false;
 }
@@ -38,7 +40,7 @@ static const char *shape_fault(const fk_field *field) {
 static const char *member_fault(const fk_schema *schema, const fk_field *member) {
     if (!member->name || !member->name[0]) return "it has no name";
     if (member->kind == FK_DATA_NONE || member->kind == FK_DATA_OPAQUE ||
-        fk_field_is_pointer(member))
+        fk_field_is_pointer(member) || fk_field_is_view(member))
         return "its kind cannot be described by a schema";
     if (member->offset > schema->size || member->size > schema->size - member->offset)
         return "it lies outside the struct";

@@ -27,8 +27,8 @@ typedef struct payload_header {
 FK_STATIC_ASSERT(sizeof(payload_header) == FK_PAYLOAD_HEADER_SIZE, "no hidden padding");
 
 static bool can_encode(const fk_type *type) {
-    return type->key.kind != FK_DATA_NONE && fk_wire_can_carry(&type->key) &&
-           fk_wire_can_carry(&type->value);
+    bool is_map_or_set = type->kind >= FK_KIND_MAP && type->kind <= FK_KIND_ORDERED_SET;
+    return is_map_or_set && fk_wire_can_carry(&type->key) && fk_wire_can_carry(&type->value);
 }
 
 static uint64_t payload_size(const fk_type *type, uint64_t count) {
@@ -102,7 +102,7 @@ static fk_status validate_entries(const fk_container *container, fk_bytes payloa
     // The container's own seed, or colliding keys could stall this set though not the container.
     fk_options options = {.capacity = count, .seed = fk_block_seed(fk_container_bytes(container))};
     fk_container seen;
-    fk_status status = fk_container_init(&seen, &set_type, scratch, &options);
+    fk_status status = fk_container_init_with(&seen, &set_type, scratch, &options);
     if (status != FK_OK) return status == FK_FULL ? FK_NO_MEMORY : status;
     status = read_entries(container->type, payload, count, entry, &seen);
     fk_container_free(&seen);

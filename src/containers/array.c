@@ -6,12 +6,16 @@
 
 #define FIRST_CAPACITY 8
 
+size_t fk_doubled(size_t capacity, size_t needed) {
+    size_t doubled = fk_min_size(2 * capacity, FK_MAX_CAPACITY);
+    return fk_max_size(needed, fk_max_size(doubled, FIRST_CAPACITY));
+}
+
 fk_status fk_array_grow(fk_container *array, size_t extra) {
     const fk_header *block = array->block;
     if (extra > FK_MAX_CAPACITY - block->count) return FK_TOO_LARGE;
     size_t needed = block->count + extra;
-    size_t doubled = fk_min_size(2 * (size_t)block->capacity, FK_MAX_CAPACITY);
-    size_t capacity = fk_max_size(needed, fk_max_size(doubled, FIRST_CAPACITY));
+    size_t capacity = fk_doubled(block->capacity, needed);
     return fk_container_grow(array, capacity, (uint64_t)needed * array->type->entry_size);
 }
 
@@ -28,18 +32,16 @@ fk_status fk_array_append_slowly(fk_container *array, const void *values, size_t
     return FK_OK;
 }
 
-static int compare_as_field(const void *field, const void *a, const void *b) {
-    return fk_field_compare(field, a, b);
-}
-
 void fk_array_sort(fk_container *array, fk_comparison compare, const void *context) {
     const fk_type *type = array->type;
     fk_sort(fk_body(type, array->block), array->block->count, type->entry_size,
-            compare ? compare : compare_as_field, compare ? context : &type->value);
+            compare ? compare : fk_compare_as_field, compare ? context : &type->value);
 }
 
-static void plan(fk_header *header, uint32_t capacity) {
+void fk_plan_exactly(fk_header *header, uint32_t capacity) {
     header->capacity = capacity;
+    header->mask = 0;
+    header->last_window = 0;
 }
 
 static uint64_t body_size(const fk_type *type, const fk_header *header) {
@@ -54,43 +56,45 @@ static bool is_sound(const fk_type *type, const fk_header *block) {
     return type->kind != FK_KIND_STRING || *fk_array_element(type, block, block->count) == 0;
 }
 
-static fk_cursor begin(const fk_type *type, const fk_header *block) {
+fk_cursor fk_dense_begin(const fk_type *type, const fk_header *block) {
     return fk_array_begin(type, block);
 }
 
-static bool next(const fk_type *type, fk_cursor *cursor) {
+bool fk_dense_next(const fk_type *type, fk_cursor *cursor) {
     return fk_array_next(type, cursor);
 }
 
-static const void *find(const fk_type *type, const fk_header *block, const void *key) {
-    size_t index = (size_t)fk_load(key, sizeof(uint32_t));
-    return index < block->count ? fk_array_element(type, block, index) : NULL;
+static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
+    cursor->place = fk_load_index(key);
+    if (cursor->place >= cursor->block->count) return false;
+    cursor->entry = fk_array_element(type, cursor->block, cursor->place);
+    return true;
 }
 
 static fk_status put(fk_container *array, const void *key, const void *value) {
     const fk_type *type = array->type;
-    size_t index = (size_t)fk_load(key, sizeof(uint32_t));
+    size_t index = fk_load_index(key);
     if (index > array->block->count) return FK_INVALID;
     if (index == array->block->count) return fk_array_push(type, array, value);
     memcpy(fk_array_element(type, array->block, index), value, type->entry_size);
     return FK_OK;
 }
 
-static bool remove_index(fk_container *array, const void *key) {
-    size_t index = (size_t)fk_load(key, sizeof(uint32_t));
-    if (index >= array->block->count) return false;
+static fk_status remove_index(fk_container *array, const void *key) {
+    size_t index = fk_load_index(key);
+    if (index >= array->block->count) return FK_NOT_FOUND;
     fk_array_remove(array->type, array->block, index);
-    return true;
+    return FK_OK;
 }
 
 const fk_kind_ops fk_array_ops = {
     .version = 1,
-    .plan = plan,
+    .plan = fk_plan_exactly,
     .body_size = body_size,
     .clear = clear,
     .is_sound = is_sound,
-    .begin = begin,
-    .next = next,
+    .begin = fk_dense_begin,
+    .next = fk_dense_next,
     .find = find,
     .put = put,
     .remove = remove_index,

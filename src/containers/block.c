@@ -11,6 +11,11 @@ fk_header fk_header_for(const fk_type *type, uint8_t flags, uint32_t capacity) {
                         .key_size = (uint16_t)type->key.size,
                         .entry_align = (uint8_t)type->entry_align,
                         .value_size = type->value.size};
+    if (ops->bytes_per_entry) {
+        uint64_t bytes = (uint64_t)capacity * ops->bytes_per_entry;
+        header.byte_capacity =
+            bytes < FK_MAX_BYTE_CAPACITY ? (uint32_t)bytes : FK_MAX_BYTE_CAPACITY;
+    }
     ops->plan(&header, capacity);
     return header;
 }
@@ -19,22 +24,33 @@ uint64_t fk_block_size(const fk_type *type, const fk_header *header) {
     return fk_align_up(fk_body_offset(type) + fk_ops_of(type)->body_size(type, header), 8);
 }
 
+static bool is_of_type(const fk_type *type, const fk_header *found) {
+    fk_header wanted = fk_header_for(type, 0, 0);
+    // Each any map has an alignment of its own.
+    if (type->kind == FK_KIND_ANY_MAP && fk_is_power_of_two(found->entry_align) &&
+        found->entry_align >= wanted.entry_align && found->entry_align <= FK_MAX_ALIGN)
+        wanted.entry_align = found->entry_align;
+    return found->kind == wanted.kind && found->version == wanted.version &&
+           found->keying == wanted.keying && found->key_size == wanted.key_size &&
+           found->entry_align == wanted.entry_align &&
+           (found->value_size == wanted.value_size || fk_ops_of(type)->bytes_per_entry);
+}
+
 fk_status fk_block_verify_header(const fk_type *type, fk_bytes block) {
     if (!block.data || block.size < sizeof(fk_header)) return FK_CORRUPT;
-    if ((uintptr_t)block.data & (fk_block_align(type) - 1)) return FK_INVALID;
+    if ((uintptr_t)block.data & 7) return FK_INVALID;
     const fk_header *found = block.data;
-    uint32_t capacity = (uint32_t)fk_min_size(found->capacity, FK_MAX_CAPACITY);
-    fk_header wanted = fk_header_for(type, found->flags, capacity);
-    if (found->kind != wanted.kind || found->version != wanted.version ||
-        found->keying != wanted.keying || found->key_size != wanted.key_size ||
-        found->entry_align != wanted.entry_align || found->value_size != wanted.value_size)
-        return FK_MISMATCH;
-    if (found->flags & ~(FK_FLAG_FIXED | FK_FLAG_CROWDED) ||
-        found->last_window != wanted.last_window || found->capacity != wanted.capacity ||
-        found->mask != wanted.mask || found->count > found->capacity ||
-        fk_block_size(type, found) != block.size)
+    if (!is_of_type(type, found)) return FK_MISMATCH;
+    if ((uintptr_t)block.data & (fk_block_align(found) - 1)) return FK_INVALID;
+    if (found->flags & ~(FK_FLAG_FIXED | FK_FLAG_CROWDED) || found->capacity > FK_MAX_CAPACITY ||
+        found->count > found->capacity)
         return FK_CORRUPT;
-    return FK_OK;
+    fk_header planned = *found;
+    fk_ops_of(type)->plan(&planned, found->capacity);
+    if (planned.flags != found->flags || planned.capacity != found->capacity ||
+        planned.mask != found->mask || planned.last_window != found->last_window)
+        return FK_CORRUPT;
+    return fk_block_size(type, found) == block.size ? FK_OK : FK_CORRUPT;
 }
 
 fk_status fk_block_verify_body(const fk_type *type, const fk_header *block) {
@@ -59,11 +75,26 @@ size_t fk_block_count(fk_bytes block) {
 }
 
 uint64_t fk_block_seed(fk_bytes block) {
-    return ((const fk_header *)block.data)->seed;
+    const fk_header *header = block.data;
+    return header->keying == FK_KEYING_NONE ? 0 : header->seed;
 }
 
-const void *fk_block_find(const fk_type *type, fk_bytes block, const void *key) {
-    return fk_ops_of(type)->find(type, block.data, key);
+static void show_entry(fk_walk *walk) {
+    const fk_type *type = walk->type;
+    walk->key_view.index = (uint32_t)walk->cursor.place;
+    walk->key = type->key.size ? walk->cursor.entry : (const void *)&walk->key_view;
+    walk->value = walk->cursor.entry + type->value.offset;
+    walk->ordinal = walk->cursor.ordinal;
+    if (fk_ops_of(type)->view) fk_ops_of(type)->view(walk);
+}
+
+bool fk_block_find(const fk_type *type, fk_bytes block, const void *key, fk_walk *at) {
+    at->type = type;
+    at->cursor = fk_cursor_on((fk_header *)block.data);
+    bool is_there = fk_ops_of(type)->find(type, key, &at->cursor);
+    at->is_last = !is_there || type->kind != FK_KIND_MULTIMAP;
+    if (is_there) show_entry(at);
+    return is_there;
 }
 
 fk_walk fk_block_walk(const fk_type *type, fk_bytes block) {
@@ -71,10 +102,7 @@ fk_walk fk_block_walk(const fk_type *type, fk_bytes block) {
 }
 
 bool fk_walk_next(fk_walk *walk) {
-    const fk_type *type = walk->type;
-    if (!fk_ops_of(type)->next(type, &walk->cursor)) return false;
-    walk->index = (uint32_t)walk->cursor.place;
-    walk->key = type->key.size ? walk->cursor.entry : (const void *)&walk->index;
-    walk->value = walk->cursor.entry + type->value.offset;
+    if (walk->is_last || !fk_ops_of(walk->type)->next(walk->type, &walk->cursor)) return false;
+    show_entry(walk);
     return true;
 }

@@ -7,27 +7,39 @@
 typedef struct fk_kind_ops {
     uint8_t version;
     bool is_hashed;
+    uint32_t default_capacity; ///< Where the options name none.
+    uint32_t bytes_per_entry;  ///< The default byte capacity. 0 if the kind keeps no bytes.
 
     /// Sets the capacity, and whatever follows from it, to hold at least `capacity` entries.
+    /// It leaves a sound header as it is, given its own capacity.
     void (*plan)(fk_header *header, uint32_t capacity);
+    /// Plans the smallest block for what `block` holds. NULL if the count decides that.
+    void (*tighten)(const fk_type *type, const fk_header *block, fk_header *planned);
     uint64_t (*body_size)(const fk_type *type, const fk_header *header);
     /// Moves the body from the plan `old` to that of its header, in a block that fits both.
     /// NULL if nothing has to move.
     void (*rearrange)(const fk_type *type, fk_header *block, const fk_header *old);
+    /// Also makes a zeroed body sound. NULL if the entries are fixed when the block is built.
     void (*clear)(const fk_type *type, fk_header *block);
 
     /// Whether every verb is safe on this body, whose header is sound. It never hashes.
     bool (*is_sound)(const fk_type *type, const fk_header *block);
+    /// Whether the indexes of a sound body tell the truth. NULL if finding each key shows that.
+    bool (*is_consistent)(const fk_type *type, const fk_header *block);
 
     fk_cursor (*begin)(const fk_type *type, const fk_header *block);
     bool (*next)(const fk_type *type, fk_cursor *cursor);
-    const void *(*find)(const fk_type *type, const fk_header *block, const void *key);
+    /// Moves a new cursor to the entry of `key`.
+    bool (*find)(const fk_type *type, const void *key, fk_cursor *cursor);
+    /// Corrects a walk's key and value. NULL if they are the entry's own, or an index.
+    void (*view)(fk_walk *walk);
     fk_status (*put)(fk_container *container, const void *key, const void *value);
-    bool (*remove)(fk_container *container, const void *key);
+    fk_status (*remove)(fk_container *container, const void *key); ///< NULL if `clear` is.
 } fk_kind_ops;
 
-extern const fk_kind_ops fk_array_ops;
-extern const fk_kind_ops fk_map_ops;
+extern const fk_kind_ops fk_array_ops, fk_map_ops, fk_ordered_ops, fk_multimap_ops,
+    fk_column_map_ops, fk_interner_ops, fk_any_map_ops, fk_perfect_map_ops, fk_slot_map_ops,
+    fk_pool_ops;
 
 /// The operations last forever.
 const fk_kind_ops *fk_ops_of(const fk_type *type);
@@ -40,15 +52,58 @@ fk_header fk_header_for(const fk_type *type, uint8_t flags, uint32_t capacity);
 
 uint64_t fk_block_size(const fk_type *type, const fk_header *header);
 
-static inline size_t fk_block_align(const fk_type *type) {
-    return fk_max_size(type->entry_align, 8);
+static inline size_t fk_block_align(const fk_header *header) {
+    return fk_max_size(header->entry_align, 8);
 }
 
 /// fk_block_verify() for a block whose header is sound.
 fk_status fk_block_verify_body(const fk_type *type, const fk_header *block);
 
-/// Grows to at least `capacity`. New bytes are zeroed, so that equal histories give equal blocks,
-/// except for those in the first `unwritten` bytes of the body.
+bool fk_container_is_readable(const fk_container *container);
+bool fk_container_is_writable(const fk_container *container);
+
+/// Initialises the container with a block of that header, whose body is zeroed.
+fk_status fk_container_create(fk_container *container, const fk_type *type, fk_allocator allocator,
+                              const fk_header *header);
+
+/// Grows to a plan in which nothing is smaller. New bytes are zeroed, so that equal histories give
+/// equal blocks, except for those in the first `unwritten` bytes of the body.
+fk_status fk_container_grow_to(fk_container *container, const fk_header *planned,
+                               uint64_t unwritten);
+
+/// The same, to at least `capacity`.
 fk_status fk_container_grow(fk_container *container, size_t capacity, uint64_t unwritten);
+
+/// The part of a block's section that is in use, by its offsets under two plans.
+typedef struct fk_section {
+    uint64_t from, to, size;
+} fk_section;
+
+/// The sections are in the order of the block, and all move up or all move down.
+void fk_move_sections(fk_header *block, const fk_section *sections, size_t count);
+
+/// `plan` for a kind where nothing follows from the capacity.
+void fk_plan_exactly(fk_header *header, uint32_t capacity);
+
+/// Twice `capacity`, or `needed` if that is more, within the limits.
+size_t fk_doubled(size_t capacity, size_t needed);
+
+/// `begin` and `next` for a body that starts with `count` entries.
+fk_cursor fk_dense_begin(const fk_type *type, const fk_header *block);
+bool fk_dense_next(const fk_type *type, fk_cursor *cursor);
+
+/// For `find`, given what a typed lookup returned.
+static inline bool fk_cursor_at_value(const fk_type *type, fk_cursor *cursor, void *value) {
+    if (value) cursor->entry = (unsigned char *)value - type->value.offset;
+    return value != NULL;
+}
+
+static inline uint32_t fk_load_index(const void *key) {
+    return (uint32_t)fk_load(key, sizeof(uint32_t));
+}
+
+static inline fk_status fk_removal(bool was_there) {
+    return was_there ? FK_OK : FK_NOT_FOUND;
+}
 
 #endif

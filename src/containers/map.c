@@ -18,16 +18,8 @@ fk_placement fk_map_place_slowly(fk_container *map, const void *key) {
 }
 
 fk_status fk_map_reserve_for(fk_container *map, const void *keys, size_t count) {
-    size_t room = map->block->capacity - map->block->count;
-    if (count <= room) return FK_OK;
-    if (count > FK_MAX_CAPACITY) return FK_TOO_LARGE;
-    size_t absent = 0;
-    for (size_t i = 0; i < count; i++)
-        absent += !fk_map_find(map->type, map->block, (const char *)keys + i * map->type->key.size);
-    // That count includes duplicates, and without them the keys may fit after all.
     fk_table table = fk_map_table(map->type, map->block);
-    if (absent <= room || fk_table_has_room_for(&table, keys, count)) return FK_OK;
-    return fk_container_reserve(map, map->block->count + absent);
+    return fk_table_reserve_for(map, &table, keys, count);
 }
 
 static uint64_t body_size(const fk_type *type, const fk_header *header) {
@@ -35,10 +27,8 @@ static uint64_t body_size(const fk_type *type, const fk_header *header) {
 }
 
 static void rearrange(const fk_type *type, fk_header *block, const fk_header *old) {
-    fk_table table = fk_map_table(type, block), before = table;
-    before.mask = old->mask;
-    before.slot_count = fk_table_slot_count(old);
-    before.control = fk_table_slot(&table, before.slot_count);
+    fk_table table = fk_map_table(type, block);
+    fk_table before = fk_table_at(type, block, old, table.slots, table.slot_size);
     fk_table_resize(&table, &before);
 }
 
@@ -61,16 +51,16 @@ static bool next(const fk_type *type, fk_cursor *cursor) {
     return fk_map_next(type, cursor);
 }
 
-static const void *find(const fk_type *type, const fk_header *block, const void *key) {
-    return fk_map_find(type, block, key);
+static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
+    return fk_cursor_at_value(type, cursor, fk_map_find(type, cursor->block, key));
 }
 
 static fk_status put(fk_container *map, const void *key, const void *value) {
-    return fk_map_put(map->type, map, key, value);
+    return fk_placed_put(map->type, fk_map_place(map->type, map, key), value);
 }
 
-static bool remove_key(fk_container *map, const void *key) {
-    return fk_map_remove(map->type, map, key);
+static fk_status remove_key(fk_container *map, const void *key) {
+    return fk_removal(fk_map_remove(map->type, map, key));
 }
 
 const fk_kind_ops fk_map_ops = {

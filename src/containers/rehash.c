@@ -139,7 +139,7 @@ void fk_table_resize(const fk_table *table, const fk_table *old) {
 }
 
 void fk_table_reseed(const fk_table *table, uint64_t salt) {
-    table->block->seed = fk_hash_u64(salt + FK_ROOT_29, table->block->seed);
+    table->block->seed = fk_next_seed(table->block->seed, salt);
     // If the run survives, the keys' own hashes are equal, and no seed will part them.
     if (settle(table, table) >= FK_LONG_PROBE - 1) table->block->flags |= FK_FLAG_CROWDED;
 }

@@ -111,3 +111,7 @@ void fk_sort(void *items, size_t count, size_t size, fk_comparison compare, cons
     s.context = context;
     sort_run(&s, items, count);
 }
+
+int fk_compare_as_field(const void *field, const void *a, const void *b) {
+    return fk_field_compare(field, a, b);
+}

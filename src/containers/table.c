@@ -24,10 +24,6 @@ size_t fk_table_next_capacity(size_t capacity) {
     return capacity < 4 ? 4 : capacity < 8 ? 8 : SMALL_CAPACITY;
 }
 
-uint64_t fk_table_size(const fk_header *header, size_t slot_size) {
-    return ((uint64_t)header->mask + header->last_window) * (slot_size + 1) + FK_CONTROL_TAIL;
-}
-
 void fk_table_clear(const fk_table *table) {
     memset(table->control, FK_CONTROL_EMPTY, table->slot_count);
     fk_table_write_tail(table);
@@ -56,26 +52,16 @@ uint64_t fk_table_used_below(const uint8_t *control, size_t top, size_t count) {
     return fk_reverse_bits(~empty) >> ((64 - count) & 63);
 }
 
-// The first slot from `start` on whose control byte is below `limit`.
-FK_INLINE size_t first_below(const fk_table *table, size_t start, unsigned limit) {
-    for (;;) {
-        fk_lanes lanes = fk_window_below(fk_window_load(table->control + start), limit);
-        if (lanes && start + fk_first_lane(lanes) < table->slot_count)
-            return start + fk_first_lane(lanes);
-        start = fk_table_next_window(table, start);
-    }
-}
-
 size_t fk_table_claim(const fk_table *table, const void *key) {
     uint64_t hash = fk_table_hash(table, key);
-    size_t index = first_below(table, fk_table_home(table, hash), FK_CONTROL_UNSETTLED);
+    size_t index = fk_table_first_below(table, fk_table_home(table, hash), FK_CONTROL_UNSETTLED);
     // Keys that come in the order of another table with the same seed pile up in one run, and
     // would take quadratic time. Under a new seed that order means nothing.
     if (FK_UNLIKELY(fk_table_distance(table, hash, index) >= FK_LONG_PROBE) &&
         !(table->block->flags & FK_FLAG_CROWDED)) {
         fk_table_reseed(table, hash);
         hash = fk_table_hash(table, key);
-        index = first_below(table, fk_table_home(table, hash), FK_CONTROL_UNSETTLED);
+        index = fk_table_first_below(table, fk_table_home(table, hash), FK_CONTROL_UNSETTLED);
     }
     table->control[index] = fk_tag_at_distance(hash, fk_table_distance(table, hash, index));
     return index;
@@ -83,12 +69,16 @@ size_t fk_table_claim(const fk_table *table, const void *key) {
 
 void fk_table_close_gap(const fk_table *table, size_t gap) {
     for (size_t index = gap;;) {
-        index = first_below(table, fk_table_slot_after(table, index), FK_CONTROL_NEAR);
+        index = fk_table_first_below(table, fk_table_slot_after(table, index), FK_CONTROL_NEAR);
         if (table->control[index] == FK_CONTROL_EMPTY) return;
-        uint64_t hash = fk_table_hash(table, fk_table_slot(table, index));
+        const unsigned char *slot = fk_table_slot(table, index);
+        uint64_t hash = fk_table_hash_stored(table, fk_table_key(table, slot));
         size_t distance = fk_table_distance(table, hash, gap);
         if (distance >= fk_table_distance(table, hash, index)) continue;
-        memcpy(fk_table_slot(table, gap), fk_table_slot(table, index), table->slot_size);
+        if (table->link_words)
+            fk_index_bind(table, gap, fk_index_entry(slot));
+        else
+            memcpy(fk_table_slot(table, gap), slot, table->slot_size);
         table->control[gap] = fk_tag_at_distance(hash, distance);
         table->control[index] = FK_CONTROL_EMPTY;
         gap = index;

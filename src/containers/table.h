@@ -10,8 +10,6 @@ void fk_table_plan(fk_header *header, uint32_t capacity);
 /// What a full table of `capacity` grows to.
 size_t fk_table_next_capacity(size_t capacity);
 
-uint64_t fk_table_size(const fk_header *header, size_t slot_size);
-
 void fk_table_clear(const fk_table *table);
 
 /// Whether the control bytes are consistent, with `count` slots in use.
@@ -21,14 +19,37 @@ bool fk_table_is_sound(const fk_table *table, size_t count);
 /// Every other entry may move.
 size_t fk_table_claim(const fk_table *table, const void *key);
 
-/// Whether the distinct absent keys of `count` fit. It may zero the stale keys in empty slots.
-bool fk_table_has_room_for(const fk_table *table, const unsigned char *keys, size_t count);
+/// Grows `container` unless those of `count` keys that are absent from its table fit. It may zero
+/// the stale contents of empty slots.
+fk_status fk_table_reserve_for(fk_container *container, const fk_table *table,
+                               const unsigned char *keys, size_t count);
 
 /// Moves every entry, in place, from the layout that `old` describes to that of `table`.
 void fk_table_resize(const fk_table *table, const fk_table *old);
 
-/// Rehashes in place under a seed derived from the present one and `salt`.
+/// Rehashes in place under the next seed.
 void fk_table_reseed(const fk_table *table, uint64_t salt);
+
+static inline uint64_t fk_next_seed(uint64_t seed, uint64_t salt) {
+    return fk_hash_u64(salt + FK_ROOT_29, seed);
+}
+
+/// The hash of a key as the block holds it.
+FK_INLINE uint64_t fk_table_hash_stored(const fk_table *table, const unsigned char *stored) {
+    if (!fk_table_has_spans(table)) return fk_table_hash(table, stored);
+    fk_text text = fk_span_text(table->bytes, stored);
+    return fk_table_hash(table, &text);
+}
+
+/// The first slot from `start` on whose control byte is below `limit`.
+FK_INLINE size_t fk_table_first_below(const fk_table *table, size_t start, unsigned limit) {
+    for (;;) {
+        fk_lanes lanes = fk_window_below(fk_window_load(table->control + start), limit);
+        if (lanes && start + fk_first_lane(lanes) < table->slot_count)
+            return start + fk_first_lane(lanes);
+        start = fk_table_next_window(table, start);
+    }
+}
 
 static inline size_t fk_table_slot_after(const fk_table *table, size_t index) {
     return index + 1 < table->slot_count ? index + 1 : 0;

@@ -218,7 +218,7 @@ TEST(types_that_cannot_travel_are_invalid) {
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         fk_container container;
         size_t size;
-        assert_ok(fk_container_init(&container, &types[i], fk_heap(), NULL));
+        assert_ok(fk_container_init(&container, &types[i], fk_heap(), 0));
         assert_int_equal(fk_encoded_size(&types[i], fk_container_bytes(&container), &size),
                          FK_INVALID);
         assert_int_equal(fk_decode(&container, (fk_bytes){two_shots, 16}, fk_heap()), FK_INVALID);

@@ -142,12 +142,14 @@ TEST(erased_interface_takes_indices) {
     assert_memory_equal(ints_data(&array), ((int32_t[]){8, 7}), 8);
     fk_bytes block = ints_bytes(&array);
     uint32_t index = 0;
+    fk_walk found;
     for (fk_walk walk = fk_block_walk(ints_type(), block); fk_walk_next(&walk); index++) {
         assert_memory_equal(walk.key, &index, sizeof index);
-        assert_ptr_equal(walk.value, fk_block_find(ints_type(), block, &index));
+        assert_true(fk_block_find(ints_type(), block, &index, &found));
+        assert_ptr_equal(walk.value, found.value);
     }
     assert_int_equal(index, 2);
-    assert_null(fk_block_find(ints_type(), block, &index));
+    assert_false(fk_block_find(ints_type(), block, &index, &found));
     ints_free(&array);
 }
 

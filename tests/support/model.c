@@ -72,7 +72,7 @@ static fk_bytes run_trial(trial t, uint64_t seed) {
         .capacity = t.is_fixed ? 7 + 89 * seed : 0, .seed = seed, .fixed = t.is_fixed};
     t.model = calloc(1, t.subject->model_size);
     if (t.host) t.host->ration = 1;
-    assert_ok(fk_container_init(&t.container, t.subject->type, t.allocator, &options));
+    assert_ok(fk_container_init_with(&t.container, t.subject->type, t.allocator, &options));
     for (int step = 0; step < STEPS; step++) {
         take_step(&t, &rng, step / STEPS_PER_TIDE % 2 == 0);
         if (step % 25 != 0) continue;

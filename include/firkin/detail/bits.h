@@ -60,6 +60,12 @@ FK_INLINE uint64_t fk_sign_extend(uint64_t word, unsigned bits) {
     return (fk_low_bits(word, bits) ^ sign) - sign;
 }
 
+FK_INLINE unsigned fk_count_bits(uint64_t word) {
+    word -= word >> 1 & 0x5555555555555555U;
+    word = (word & 0x3333333333333333U) + (word >> 2 & 0x3333333333333333U);
+    return (unsigned)(((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0FU) * 0x0101010101010101U >> 56);
+}
+
 /// The position of the lowest set bit. `word` is not 0.
 FK_INLINE unsigned fk_lowest_bit(uint64_t word) {
 #if defined(FK_BITS_GNU)
@@ -69,10 +75,7 @@ FK_INLINE unsigned fk_lowest_bit(uint64_t word) {
     _BitScanForward64(&position, word);
     return position;
 #else
-    uint64_t below = ~word & (word - 1);
-    below -= below >> 1 & 0x5555555555555555U;
-    below = (below & 0x3333333333333333U) + (below >> 2 & 0x3333333333333333U);
-    return (unsigned)(((below + (below >> 4)) & 0x0F0F0F0F0F0F0F0FU) * 0x0101010101010101U >> 56);
+    return fk_count_bits(~word & (word - 1));
 #endif
 }
 

@@ -14,6 +14,7 @@
 //   20      4     size of a value
 //   24      8     seed of the hash
 //
+// Some kinds give a field that they do not need another meaning, as the unions below show.
 // The body follows at offset 32, or 64 for entries aligned to that. An entry is a key, then a value
 // at the next multiple of the entry's alignment. A block's size is rounded up to a multiple of 8.
 #ifndef FK_DETAIL_BLOCK_H
@@ -28,6 +29,14 @@ enum {
     FK_FLAG_CROWDED = 2 // A new seed did not shorten the probes, so none is tried at this size.
 };
 
+/// No entry, where an index is stored.
+#define FK_NO_INDEX UINT32_MAX
+
+typedef struct fk_slot_counts {
+    uint32_t end;     // Slots from here on were never handed out.
+    uint32_t retired; // Of a slot map.
+} fk_slot_counts;
+
 struct fk_header {
     uint8_t kind;
     uint8_t version;
@@ -35,12 +44,22 @@ struct fk_header {
     uint8_t keying;
     uint32_t count;
     uint32_t capacity;
-    uint32_t mask;
+    union {
+        uint32_t mask;
+        uint32_t slot_room; // Slot map.
+        uint32_t spilled;   // Perfect map.
+    };
     uint16_t key_size;
     uint8_t entry_align;
     uint8_t last_window;
-    uint32_t value_size;
-    uint64_t seed;
+    union {
+        uint32_t value_size;
+        uint32_t byte_capacity; // Interner and any map.
+    };
+    union {
+        uint64_t seed;
+        fk_slot_counts slots; // Slot map and pool.
+    };
 };
 
 FK_STATIC_ASSERT(sizeof(fk_header) == 32, "the header has no hidden padding");
@@ -51,6 +70,11 @@ FK_INLINE size_t fk_body_offset(const fk_type *type) {
 
 FK_INLINE unsigned char *fk_body(const fk_type *type, const fk_header *block) {
     return (unsigned char *)block + fk_body_offset(type);
+}
+
+/// An array of 32-bit words, `offset` bytes into the block.
+FK_INLINE uint32_t *fk_words_at(const fk_header *block, uint64_t offset) {
+    return (uint32_t *)(void *)((unsigned char *)block + (size_t)offset);
 }
 
 FK_INLINE bool fk_scope_is_open(const fk_container *container) {
@@ -74,6 +98,7 @@ FK_INLINE fk_cursor fk_cursor_on(fk_header *block) {
     fk_cursor cursor = FK_ZEROED;
     cursor.block = block;
     cursor.capacity = block->capacity;
+    cursor.upcoming = FK_NO_INDEX;
     return cursor;
 }
 

@@ -19,7 +19,10 @@ typedef enum fk_data_kind {
     FK_DATA_STRUCT,   ///< A struct with a schema.
     FK_DATA_OPAQUE,   ///< Anything without a schema: it can be copied and opened, but not encoded.
     FK_DATA_C_STRING, ///< A borrowed `const char *`.
-    FK_DATA_POINTER
+    FK_DATA_POINTER,
+    // A block stores these two in a form of its own. The erased interface takes and gives views.
+    FK_DATA_TEXT_VIEW, ///< An `fk_text`.
+    FK_DATA_ANY        ///< An `fk_any`.
 } fk_data_kind;
 
 #define FK_MEMBER_SIZE(type, member) sizeof(((type *)0)->member)
@@ -50,6 +53,13 @@ constexpr fk_data_kind fk_kind_of() noexcept {
     return FK_DATA_OPAQUE;
 }
 
+template <class Wanted, class Given>
+constexpr Given *fk_pointer_to(Given *pointer) noexcept {
+    static_assert(std::is_same_v<std::remove_const_t<Given>, Wanted>,
+                  "the pointer is to another type");
+    return pointer;
+}
+
 template <bool fits>
 constexpr size_t fk_zero_if_field_fits() noexcept {
     static_assert(fits, FK_FIELD_MISFIT);
@@ -57,6 +67,7 @@ constexpr size_t fk_zero_if_field_fits() noexcept {
 }
 }
 
+#define FK_POINTER_TO(type, pointer) fk_pointer_to<type>(pointer)
 #define FK_KIND_OF(type) fk_kind_of<type>()
 #define FK_KNOWN_KIND_OF(type) fk_kind_of<type>()
 #define FK_MEMBER_KIND(type, member) fk_kind_of<decltype(((type *)0)->member)>()
@@ -99,6 +110,8 @@ constexpr size_t fk_zero_if_field_fits() noexcept {
 #define FK_MEMBER_IS(type, member, wanted) _Generic(&((type *)0)->member, wanted *: 1, default: 0)
 #define FK_ZERO_IF_FIELD_FITS(fits)                                                                \
     (0 * sizeof(struct { _Static_assert(fits, FK_FIELD_MISFIT); char unused; }))
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define FK_POINTER_TO(type, pointer) _Generic((pointer), type *: (pointer), const type *: (pointer))
 #define FK_IS_PLAIN_DATA(type) 1
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define FK_PASSES_BY_VALUE(type) _Generic(*(type *)0, type: 1, default: 0)

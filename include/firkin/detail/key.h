@@ -13,6 +13,24 @@ FK_API FK_PURE uint64_t fk_hash_fields(const fk_field *field, const void *key, u
 /// Makes floats canonical and zeroes what follows a fixed string's NUL.
 FK_API void fk_canonicalize(const fk_field *field, void *key);
 
+/// Where text lies among a block's bytes: what FK_KEYING_SPAN stores for an `fk_text`.
+typedef struct fk_span {
+    uint32_t offset, size;
+} fk_span;
+
+FK_INLINE fk_text fk_span_text(const unsigned char *bytes, const void *stored) {
+    fk_span span;
+    memcpy(&span, stored, sizeof span);
+    fk_text text = {(const char *)bytes + span.offset, span.size};
+    return text;
+}
+
+FK_INLINE fk_text fk_load_text(const void *key) {
+    fk_text text;
+    memcpy(&text, key, sizeof text);
+    return text;
+}
+
 FK_INLINE uint64_t fk_float_key(const void *key, size_t size) {
     return fk_canonical_float(fk_load(key, size), size);
 }
@@ -46,6 +64,12 @@ FK_INLINE bool fk_key_equal(const fk_type *type, const void *stored, const void 
         if (size == 4 || size == 8) return fk_load(stored, size) == fk_load(key, size);
         return memcmp(stored, key, size) == 0;
     }
+}
+
+/// The key, to pass out of line. A small one is copied, or the original would stay out of a
+/// register.
+FK_INLINE const void *fk_key_for_a_call(const fk_type *type, const void *key, uint64_t *copy) {
+    return type->key.size > sizeof *copy ? key : memcpy(copy, key, type->key.size);
 }
 
 FK_INLINE void fk_key_store(const fk_type *type, void *to, const void *key) {

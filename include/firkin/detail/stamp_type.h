@@ -1,15 +1,6 @@
 // Stamps the handle and the descriptor. Included once per stamp, after FK_STAMP_KIND is defined.
 
-// The user's file may well have a global called `count` or `key`. stamp_end.h pops this.
-#ifdef __GNUC__
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wshadow"
-#endif
-
-/// The handle. A copy of it shares the block, so pass it by pointer, or use `move` or `clone`.
-typedef struct FK_NAME {
-    fk_container base;
-} FK_NAME;
+#include <firkin/detail/stamp_handle.h>
 
 #ifdef FK_KEY
 typedef FK_KEY FK_K;
@@ -37,9 +28,6 @@ FK_STATIC_ASSERT(sizeof(FK_V) <= FK_MAX_VALUE_SIZE, "FK_VALUE is larger than FK_
 #define FK_STAMP_VALUE_SIZE 0
 #define FK_STAMP_VALUE_ALIGN 1
 #endif
-
-enum { FK_T(entry_align) = FK_CONST_MAX(FK_STAMP_KEY_ALIGN, FK_STAMP_VALUE_ALIGN) };
-FK_STATIC_ASSERT(FK_T(entry_align) <= FK_MAX_ALIGN, "the alignment is more than FK_MAX_ALIGN");
 
 #if defined(FK_HASH) && !defined(FK_EQUAL)
 #error "FK_HASH needs FK_EQUAL too: bool equal(const KEY *, const KEY *)"
@@ -92,6 +80,15 @@ FK_STATIC_ASSERT(FK_STAMP_KEYING != FK_KEYING_NONE,
 #define FK_STAMP_VALUE_SCHEMA NULL
 #endif
 
+#ifdef FK_STAMP_HAS_COLUMNS
+#include <firkin/detail/stamp_row.h>
+#else
+#define FK_STAMP_ORDERED_COLUMNS 0
+#endif
+
+enum { FK_T(entry_align) = FK_CONST_MAX(FK_STAMP_KEY_ALIGN, FK_STAMP_VALUE_ALIGN) };
+FK_STATIC_ASSERT(FK_T(entry_align) <= FK_MAX_ALIGN, "the alignment is more than FK_MAX_ALIGN");
+
 static const fk_type FK_T(descriptor) = {
     FK_STAMP_KIND,
     FK_STAMP_KEYING,
@@ -100,6 +97,7 @@ static const fk_type FK_T(descriptor) = {
      FK_STAMP_VALUE_SIZE, 0, FK_STAMP_VALUE_SCHEMA},
     FK_ENTRY_SIZE(FK_STAMP_KEY_SIZE, FK_STAMP_VALUE_SIZE, (size_t)FK_T(entry_align)),
     FK_T(entry_align),
+    FK_STAMP_ORDERED_COLUMNS,
 #ifdef FK_STAMP_IS_CUSTOM
     FK_T(erased_hash),
     FK_T(erased_equal),

@@ -10,27 +10,9 @@ FK_VERB fk_container *FK_T(base)(FK_NAME *self) {
     return &self->base;
 }
 
-/// `options` may be NULL. FK_INVALID if a schema is of another struct than the key or value.
-FK_VERB fk_status FK_T(init_with)(FK_NAME *self, fk_allocator allocator,
-                                  const fk_options *options) {
-    return fk_container_init(&self->base, FK_TYPE, allocator, options);
-}
-
-/// `capacity` entries fit with no further allocation.
-FK_VERB fk_status FK_T(init)(FK_NAME *self, fk_allocator allocator, size_t capacity) {
-    fk_options options = {capacity, 0, false};
-    return FK_T(init_with)(self, allocator, &options);
-}
-
 /// Zeroes the handle. Safe on a zeroed or freed one, and after its scratch scope has ended.
 FK_VERB void FK_T(free)(FK_NAME *self) {
     fk_container_free(&self->base);
-}
-
-/// Keeps the capacity.
-FK_VERB void FK_T(clear)(FK_NAME *self) {
-    (void)fk_writable(&self->base);
-    (void)fk_container_clear(&self->base);
 }
 
 FK_VERB size_t FK_T(count)(const FK_NAME *self) {
@@ -43,18 +25,6 @@ FK_VERB bool FK_T(is_empty)(const FK_NAME *self) {
 
 FK_VERB size_t FK_T(capacity)(const FK_NAME *self) {
     return fk_readable(&self->base)->capacity;
-}
-
-/// Makes room for `capacity` entries in all. It never shrinks.
-FK_VERB fk_status FK_T(reserve)(FK_NAME *self, size_t capacity) {
-    (void)fk_writable(&self->base);
-    return fk_container_reserve(&self->base, capacity);
-}
-
-/// Gives back the memory that the entries do not need. A fixed container keeps it.
-FK_VERB fk_status FK_T(shrink)(FK_NAME *self) {
-    (void)fk_writable(&self->base);
-    return fk_container_shrink(&self->base);
 }
 
 /// Initialises `out` with a copy of the block, byte for byte.
@@ -101,52 +71,36 @@ FK_VERB fk_status FK_T(check)(const FK_NAME *self) {
     return fk_container_check(&self->base);
 }
 
-/// `key` and `value` last until the next step or removal.
-typedef struct FK_T(iter) {
-#ifdef FK_KEY
-    const FK_K *key;
-#else
-    const uint32_t *key; ///< Points at `index`.
-    uint32_t index;
-#endif
-#ifdef FK_VALUE
-    FK_V *value;
-#endif
-    // The rest is private.
-    const fk_container *container;
-    fk_cursor cursor;
-} FK_T(iter);
+#ifndef FK_STAMP_IS_FROZEN
 
-/// While iterating, change values freely and remove with `remove_at`, but add nothing.
-///
-///     for (T_iter it = T_iterate(&c); T_next(&it);) ...
-FK_VERB FK_T(iter) FK_T(iterate)(const FK_NAME *self) {
-    FK_T(iter) it = FK_ZEROED;
-    it.container = &self->base;
-    it.cursor = FK_CORE(begin)(FK_TYPE, fk_readable(&self->base));
-    return it;
+/// `capacity` entries fit with no further allocation. FK_INVALID if a schema is of another struct
+/// than the key or value.
+FK_VERB fk_status FK_T(init)(FK_NAME *self, fk_allocator allocator, size_t capacity) {
+    return fk_container_init(&self->base, FK_TYPE, allocator, capacity);
 }
 
-FK_VERB bool FK_T(next)(FK_T(iter) * it) {
-    FK_ASSERT(fk_cursor_is_current(&it->cursor, it->container),
-              "the container's capacity changed while iterating");
-    if (!FK_CORE(next)(FK_TYPE, &it->cursor)) return false;
-#ifdef FK_KEY
-    it->key = (const FK_K *)(void *)it->cursor.entry;
-#else
-    it->index = (uint32_t)it->cursor.place;
-    it->key = &it->index;
-#endif
-#ifdef FK_VALUE
-    it->value = (FK_V *)(void *)(it->cursor.entry + FK_TYPE->value.offset);
-#endif
-    return true;
+/// `options` may be NULL.
+FK_VERB fk_status FK_T(init_with)(FK_NAME *self, fk_allocator allocator,
+                                  const fk_options *options) {
+    return fk_container_init_with(&self->base, FK_TYPE, allocator, options);
 }
 
-/// Removes the current entry. Every other entry is still visited once.
-FK_VERB void FK_T(remove_at)(FK_T(iter) * it) {
-    (void)fk_writable(it->container);
-    FK_ASSERT(it->cursor.entry, "the iterator is not at an entry");
-    FK_CORE(remove_at)(FK_TYPE, &it->cursor);
-    it->cursor.entry = NULL;
+/// Keeps the capacity.
+FK_VERB void FK_T(clear)(FK_NAME *self) {
+    (void)fk_writable(&self->base);
+    (void)fk_container_clear(&self->base);
 }
+
+/// Makes room for `capacity` entries in all. It never shrinks.
+FK_VERB fk_status FK_T(reserve)(FK_NAME *self, size_t capacity) {
+    (void)fk_writable(&self->base);
+    return fk_container_reserve(&self->base, capacity);
+}
+
+/// Gives back the memory that the entries do not need. A fixed container keeps it.
+FK_VERB fk_status FK_T(shrink)(FK_NAME *self) {
+    (void)fk_writable(&self->base);
+    return fk_container_shrink(&self->base);
+}
+
+#endif

@@ -12,6 +12,9 @@
 // is 3/4 of the homes, so every probe meets an empty slot. The tail is all 2s, which match nothing.
 //
 // A small table has one home and up to 15 slots, all of which it may fill. Its tail is all 0s.
+//
+// In a map the slots are the entries. In an index a slot is the 32-bit position of an entry that
+// lies elsewhere, and each entry has a link whose first word names its slot in turn.
 #ifndef FK_DETAIL_TABLE_H
 #define FK_DETAIL_TABLE_H
 
@@ -42,6 +45,12 @@ typedef struct fk_table {
     size_t slot_size;
     size_t slot_count;
     size_t mask;
+    // The rest is for an index.
+    size_t link_words; ///< 0 if this is no index.
+    uint32_t *links;
+    const unsigned char *keys; ///< That of the first entry.
+    size_t key_stride;
+    const unsigned char *bytes; ///< What spans refer to.
 } fk_table;
 
 /// Shifts back the far entries that the newly empty slot `gap` cuts off from their homes.
@@ -83,12 +92,64 @@ FK_INLINE unsigned char *fk_table_slot(const fk_table *table, size_t index) {
     return table->slots + index * table->slot_size;
 }
 
+FK_INLINE uint32_t *fk_index_link(const fk_table *index, size_t entry) {
+    return index->links + entry * index->link_words;
+}
+
+FK_INLINE uint32_t fk_index_entry(const unsigned char *slot) {
+    return (uint32_t)fk_load(slot, sizeof(uint32_t));
+}
+
+FK_INLINE const unsigned char *fk_index_key(const fk_table *index, size_t entry) {
+    return index->keys + entry * index->key_stride;
+}
+
+/// Makes `slot` and `entry` name each other.
+FK_INLINE void fk_index_bind(const fk_table *index, size_t slot, size_t entry) {
+    fk_store(fk_table_slot(index, slot), entry, sizeof(uint32_t));
+    *fk_index_link(index, entry) = (uint32_t)slot;
+}
+
+FK_INLINE const unsigned char *fk_table_key(const fk_table *table, const unsigned char *slot) {
+    return table->link_words ? fk_index_key(table, fk_index_entry(slot)) : slot;
+}
+
+FK_INLINE bool fk_table_has_spans(const fk_table *table) {
+    return table->link_words && table->type->keying == FK_KEYING_SPAN;
+}
+
 FK_INLINE uint64_t fk_table_hash(const fk_table *table, const void *key) {
+    if (fk_table_has_spans(table)) return fk_hash_text(fk_load_text(key), table->block->seed);
     return fk_key_hash(table->type, key, table->block->seed);
+}
+
+FK_INLINE bool fk_table_matches(const fk_table *table, const unsigned char *slot, const void *key) {
+    const unsigned char *stored = fk_table_key(table, slot);
+    if (fk_table_has_spans(table))
+        return fk_text_equal(fk_span_text(table->bytes, stored), fk_load_text(key));
+    return fk_key_equal(table->type, stored, key);
 }
 
 FK_INLINE size_t fk_table_slot_count(const fk_header *block) {
     return (size_t)block->mask + block->last_window;
+}
+
+/// Locates the table that starts at `slots`, in a block with the sizes of `plan`.
+FK_INLINE fk_table fk_table_at(const fk_type *type, const fk_header *block, const fk_header *plan,
+                               unsigned char *slots, size_t slot_size) {
+    fk_table table = FK_ZEROED;
+    table.type = type;
+    table.block = (fk_header *)block;
+    table.slots = slots;
+    table.slot_size = slot_size;
+    table.slot_count = fk_table_slot_count(plan);
+    table.control = slots + table.slot_count * slot_size;
+    table.mask = plan->mask;
+    return table;
+}
+
+FK_INLINE uint64_t fk_table_size(const fk_header *plan, size_t slot_size) {
+    return ((uint64_t)plan->mask + plan->last_window) * (slot_size + 1) + FK_CONTROL_TAIL;
 }
 
 FK_INLINE size_t fk_table_next_window(const fk_table *table, size_t start) {
@@ -122,7 +183,7 @@ FK_INLINE bool fk_table_find(const fk_table *table, const void *key, uint64_t ha
             FK_PREFETCH(fk_table_slot(table, start));
             do {
                 fk_probe_stop(probe, table, start, candidates);
-                if (FK_LIKELY(fk_key_equal(table->type, probe->slot, key))) return true;
+                if (FK_LIKELY(fk_table_matches(table, probe->slot, key))) return true;
                 candidates &= candidates - 1;
             } while (candidates);
         }

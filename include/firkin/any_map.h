@@ -1,0 +1,179 @@
+/// @file
+/// `fk_any_map`: values of different types under C-string keys, all kept inside its block.
+/// A value remembers its type, and reading it as another is FK_MISMATCH.
+///
+/// It has the verbs of detail/stamp_verbs.h as `fk_any_map_init` and so on. Besides its capacity it
+/// has a byte capacity, of which an entry takes its key's size, its value's size and alignment,
+/// and 1; `init` and `reserve` allow 32 for each entry. Arguments may point into the map itself.
+/// A pointer into the map lasts until it next puts or removes an entry or changes a capacity.
+#ifndef FK_ANY_MAP_H
+#define FK_ANY_MAP_H
+
+#ifdef FK_NAME
+#error "include <firkin/any_map.h> before defining FK_NAME for another container"
+#endif
+
+#include <firkin/detail/span_core.h>
+#include <firkin/detail/stamp.h>
+
+static const fk_type fk_any_map_descriptor = {
+    FK_KIND_ANY_MAP,
+    FK_KEYING_SPAN,
+    {"key", FK_DATA_TEXT_VIEW, 0, sizeof(fk_span), 0, NULL},
+    {"value", FK_DATA_ANY, sizeof(fk_span), sizeof(fk_any_entry) - sizeof(fk_span), 0, NULL},
+    sizeof(fk_any_entry),
+    sizeof(uint64_t),
+    0,
+    NULL,
+    NULL};
+
+#define FK_NAME fk_any_map
+#define FK_STAMP_KIND FK_KIND_ANY_MAP
+#include <firkin/detail/stamp_handle.h>
+#include <firkin/detail/stamp_verbs.h>
+#include <firkin/detail/stamp_byte_verbs.h>
+#include <firkin/detail/stamp_end.h>
+
+/// Adds a copy of the value, or overwrites one of any type and size. FK_INVALID if `value`
+/// describes none, FK_TOO_LARGE if it is aligned to more than the map's options allow.
+FK_VERB fk_status fk_any_map_put(fk_any_map *self, const char *key, fk_any value) {
+    (void)fk_writable(&self->base);
+    return fk_any_map_store(&self->base, fk_text_of(key), value);
+}
+
+/// Views the value in place, at its alignment. Its `data` is NULL if the key is not there.
+FK_VERB fk_any fk_any_map_find(const fk_any_map *self, const char *key) {
+    return fk_any_map_lookup(fk_readable(&self->base), fk_text_of(key));
+}
+
+FK_VERB bool fk_any_map_contains(const fk_any_map *self, const char *key) {
+    return fk_any_map_find(self, key).data != NULL;
+}
+
+/// Whether the key was there.
+FK_VERB bool fk_any_map_remove(fk_any_map *self, const char *key) {
+    return fk_any_map_discard(fk_writable(&self->base), fk_text_of(key));
+}
+
+/// Every `get` gives FK_NOT_FOUND or FK_MISMATCH with `*out` untouched, so that can hold a default.
+/// This one copies the value to `out` if it is of the type of `wanted`, which has a fixed size.
+FK_VERB fk_status fk_any_map_get(const fk_any_map *self, const char *key, fk_any wanted,
+                                 void *out) {
+    fk_any found;
+    fk_status status = fk_any_map_expect(fk_readable(&self->base), fk_text_of(key), wanted, &found);
+    if (status == FK_OK && found.size != wanted.size) return FK_MISMATCH;
+    if (status == FK_OK) memmove(out, found.data, wanted.size);
+    return status;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `type` is a name.
+#define FK_ANY_SCALAR_VERBS(name, type, kind)                                                      \
+    FK_VERB fk_status fk_any_map_put_##name(fk_any_map *self, const char *key, type value) {       \
+        return fk_any_map_put(self, key, fk_any_of_scalar(kind, &value, sizeof value));            \
+    }                                                                                              \
+    FK_VERB fk_status fk_any_map_get_##name(const fk_any_map *self, const char *key, type *out) {  \
+        return fk_any_map_get(self, key, fk_any_of_scalar(kind, NULL, sizeof *out), out);          \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+// fk_any_map_put_i32(map, key, value), fk_any_map_get_i32(map, key, &out), and so on.
+FK_ANY_SCALAR_VERBS(i8, int8_t, FK_DATA_SIGNED)
+FK_ANY_SCALAR_VERBS(i16, int16_t, FK_DATA_SIGNED)
+FK_ANY_SCALAR_VERBS(i32, int32_t, FK_DATA_SIGNED)
+FK_ANY_SCALAR_VERBS(i64, int64_t, FK_DATA_SIGNED)
+FK_ANY_SCALAR_VERBS(u8, uint8_t, FK_DATA_UNSIGNED)
+FK_ANY_SCALAR_VERBS(u16, uint16_t, FK_DATA_UNSIGNED)
+FK_ANY_SCALAR_VERBS(u32, uint32_t, FK_DATA_UNSIGNED)
+FK_ANY_SCALAR_VERBS(u64, uint64_t, FK_DATA_UNSIGNED)
+FK_ANY_SCALAR_VERBS(f32, float, FK_DATA_FLOAT)
+FK_ANY_SCALAR_VERBS(f64, double, FK_DATA_FLOAT)
+FK_ANY_SCALAR_VERBS(bool, bool, FK_DATA_BOOL)
+FK_ANY_SCALAR_VERBS(handle, fk_handle, FK_DATA_HANDLE)
+FK_ANY_SCALAR_VERBS(entity, fk_entity, FK_DATA_ENTITY)
+#undef FK_ANY_SCALAR_VERBS
+
+FK_VERB fk_status fk_any_map_put_text(fk_any_map *self, const char *key, fk_text text) {
+    return fk_any_map_put(self, key, fk_any_of_text(text));
+}
+
+/// Views the text in place. A NUL follows it.
+FK_VERB fk_status fk_any_map_get_text(const fk_any_map *self, const char *key, fk_text *out) {
+    fk_any found, wanted = fk_any_of_text(fk_text_of(NULL));
+    fk_status status = fk_any_map_expect(fk_readable(&self->base), fk_text_of(key), wanted, &found);
+    if (status != FK_OK) return status;
+    out->data = (const char *)found.data;
+    out->size = found.size;
+    return FK_OK;
+}
+
+FK_VERB fk_status fk_any_map_put_bytes(fk_any_map *self, const char *key, fk_bytes bytes) {
+    return fk_any_map_put(self, key, fk_any_of_bytes(bytes));
+}
+
+/// Views the bytes in place.
+FK_VERB fk_status fk_any_map_get_bytes(const fk_any_map *self, const char *key, fk_bytes *out) {
+    fk_bytes none = {NULL, 0};
+    fk_any found, wanted = fk_any_of_bytes(none);
+    fk_status status = fk_any_map_expect(fk_readable(&self->base), fk_text_of(key), wanted, &found);
+    if (status != FK_OK) return status;
+    out->data = found.data;
+    out->size = found.size;
+    return FK_OK;
+}
+
+/// The struct's type is its fk_schema_id(). FK_ANY_MAP_PUT_STRUCT checks the pointer's type too.
+FK_VERB fk_status fk_any_map_put_struct(fk_any_map *self, const char *key, const fk_schema *schema,
+                                        const void *value) {
+    return fk_any_map_put(self, key, fk_any_of_struct(schema, value));
+}
+
+/// FK_CORRUPT for a bool that is neither 0 nor 1 or a fixed string with no end, which `open`, not
+/// knowing the schema, cannot see.
+FK_VERB fk_status fk_any_map_get_struct(const fk_any_map *self, const char *key,
+                                        const fk_schema *schema, void *out) {
+    return fk_any_map_read_struct(fk_readable(&self->base), fk_text_of(key), schema, out);
+}
+
+/// The same two for a pointer to `type`, whose schema FK_SCHEMA has defined.
+#define FK_ANY_MAP_PUT_STRUCT(map, key, type, value)                                               \
+    fk_any_map_put_struct(map, key, &type##_schema, FK_POINTER_TO(type, value))
+#define FK_ANY_MAP_GET_STRUCT(map, key, type, out)                                                 \
+    fk_any_map_get_struct(map, key, &type##_schema, FK_POINTER_TO(type, out))
+
+/// `key` and `value` last until the next step or removal.
+typedef struct fk_any_map_iter {
+    const char *key;
+    const fk_any *value;
+    // The rest is private.
+    fk_any any;
+    const fk_container *container;
+    fk_cursor cursor;
+} fk_any_map_iter;
+
+/// While iterating, remove with `remove_at`, but put nothing.
+FK_VERB fk_any_map_iter fk_any_map_iterate(const fk_any_map *self) {
+    fk_any_map_iter it = FK_ZEROED;
+    it.container = &self->base;
+    it.cursor = fk_entries_begin(fk_any_map_type(), fk_readable(&self->base));
+    return it;
+}
+
+FK_VERB bool fk_any_map_next(fk_any_map_iter *it) {
+    FK_ASSERT(fk_cursor_is_current(&it->cursor, it->container),
+              "the container's capacity changed while iterating");
+    if (!fk_entries_next(fk_any_map_type(), &it->cursor)) return false;
+    const unsigned char *bytes = fk_entries_of(fk_any_map_type(), it->cursor.block).index.bytes;
+    it->key = fk_span_text(bytes, it->cursor.entry).data;
+    it->any = fk_any_in(bytes, it->cursor.entry);
+    it->value = &it->any;
+    return true;
+}
+
+/// Removes the current entry. Every other entry is still visited once.
+FK_VERB void fk_any_map_remove_at(fk_any_map_iter *it) {
+    FK_ASSERT(it->cursor.entry, "the iterator is not at an entry");
+    fk_any_map_erase(fk_writable(it->container), it->cursor.place);
+    it->cursor.entry = NULL;
+}
+
+#endif

@@ -1,0 +1,145 @@
+// The column map: an ordered map (ordered_core.h) whose values are rows. A row is the user's value
+// and then the columns, each of which has a tree (tree.h) or an index of groups (group.h).
+#ifndef FK_DETAIL_COLUMN_CORE_H
+#define FK_DETAIL_COLUMN_CORE_H
+
+#include <firkin/detail/group.h>
+#include <firkin/detail/ordered_core.h>
+#include <firkin/detail/tree.h>
+
+FK_BEGIN_C
+
+/// How a cursor gets from one entry to the next.
+enum { FK_ROUTE_INSERTION, FK_ROUTE_GROUP, FK_ROUTE_DESCENDING, FK_ROUTE_ASCENDING };
+
+/// Writes the columns of a placed entry and indexes them. `columns` points at the first of a row's.
+FK_API void fk_columns_write(const fk_type *type, fk_header *block, fk_placement placed,
+                             const void *columns);
+
+FK_API void fk_column_change(const fk_type *type, fk_header *block, size_t position, size_t column,
+                             const void *value);
+
+/// Removes the entry, from every index too.
+FK_API void fk_column_map_erase(const fk_type *type, fk_header *block, size_t position);
+
+/// The entries of an ordered column from `low` to `high`, both included.
+FK_API fk_stretch fk_column_range(const fk_type *type, const fk_header *block, size_t column,
+                                  const void *low, const void *high);
+
+/// The entries that have `value` in a hashed column.
+FK_API fk_stretch fk_column_group(const fk_type *type, const fk_header *block, size_t column,
+                                  const void *value);
+
+FK_INLINE uint32_t *fk_column_links(const fk_entries *store, size_t column) {
+    return fk_words_at(store->index.block, store->layout.column_links) +
+           column * (size_t)store->layout.room * FK_WIDE_LINK_WORDS;
+}
+
+FK_INLINE fk_tree_link *fk_column_tree(const fk_entries *store, size_t column) {
+    return (fk_tree_link *)(void *)fk_column_links(store, column);
+}
+
+FK_INLINE const fk_group_link *fk_column_groups(const fk_entries *store, size_t column) {
+    return (const fk_group_link *)(void *)fk_column_links(store, column);
+}
+
+FK_INLINE uint32_t *fk_column_root(const fk_entries *store, size_t column) {
+    return fk_words_at(store->index.block, store->layout.roots) + column;
+}
+
+FK_INLINE void *fk_column_map_find(const fk_type *type, const fk_header *block, const void *key) {
+    return fk_ordered_find(type, block, key);
+}
+
+/// FK_EXISTS for a key that is there, whether its entry was overwritten or not.
+FK_INLINE fk_status fk_column_map_place(const fk_type *type, fk_container *map, const void *key,
+                                        const void *value, const void *columns, bool overwrites) {
+    fk_placement placed = fk_ordered_place(type, map, key);
+    if (!placed.entry || (placed.status == FK_EXISTS && !overwrites)) return placed.status;
+    const fk_field *field = type->value.schema->fields;
+    memcpy(placed.entry + type->value.offset + field->offset, value, field->size);
+    fk_columns_write(type, fk_writable(map), placed, columns);
+    return placed.status;
+}
+
+FK_INLINE bool fk_column_map_set(const fk_type *type, fk_container *map, const void *key,
+                                 size_t column, const void *value) {
+    fk_entries store = fk_entries_of(type, fk_writable(map));
+    uint32_t position;
+    if (!fk_index_find(&store.index, key, &position)) return false;
+    fk_column_change(type, store.index.block, position, column, value);
+    return true;
+}
+
+FK_INLINE bool fk_column_map_remove(const fk_type *type, fk_container *map, const void *key) {
+    fk_entries store = fk_entries_of(type, fk_writable(map));
+    uint32_t position;
+    if (!fk_index_find(&store.index, key, &position)) return false;
+    fk_column_map_erase(type, store.index.block, position);
+    return true;
+}
+
+/// The entry at one end of an ordered column, or NULL.
+FK_INLINE unsigned char *fk_column_extreme(const fk_type *type, const fk_header *block,
+                                           size_t column, int side) {
+    fk_entries store = fk_entries_of(type, block);
+    if (block->count == 0) return NULL;
+    return fk_entries_at(&store, fk_tree_extreme(fk_column_tree(&store, column),
+                                                 *fk_column_root(&store, column), side));
+}
+
+FK_INLINE fk_cursor fk_column_follow(const fk_header *block, size_t column, uint8_t route,
+                                     fk_stretch stretch) {
+    fk_stretch reversed = {stretch.last, stretch.first};
+    fk_cursor cursor = fk_cursor_on((fk_header *)block);
+    fk_cursor_follow(&cursor, route == FK_ROUTE_DESCENDING ? reversed : stretch);
+    cursor.column = (uint8_t)column;
+    cursor.route = route;
+    return cursor;
+}
+
+FK_INLINE fk_cursor fk_column_whole(const fk_type *type, const fk_header *block, size_t column,
+                                    uint8_t route) {
+    fk_entries store = fk_entries_of(type, block);
+    const fk_tree_link *links = fk_column_tree(&store, column);
+    uint32_t root = *fk_column_root(&store, column);
+    fk_stretch all = {fk_tree_extreme(links, root, FK_DOWNWARD),
+                      fk_tree_extreme(links, root, FK_UPWARD)};
+    return fk_column_follow(block, column, route, all);
+}
+
+FK_INLINE size_t fk_column_count_of(const fk_type *type, const fk_header *block, size_t column,
+                                    const void *value) {
+    fk_entries store = fk_entries_of(type, block);
+    fk_stretch group = fk_column_group(type, block, column, value);
+    return group.last == FK_NO_INDEX ? 0 : fk_column_groups(&store, column)[group.last].count;
+}
+
+FK_INLINE fk_cursor fk_column_map_begin(const fk_type *type, const fk_header *block) {
+    return fk_entries_begin(type, block);
+}
+
+// The step after is taken at once, so that the caller may remove the entry.
+FK_INLINE bool fk_column_map_next(const fk_type *type, fk_cursor *cursor) {
+    if (cursor->route == FK_ROUTE_INSERTION) return fk_entries_next(type, cursor);
+    fk_entries store = fk_entries_of(type, cursor->block);
+    uint32_t position = cursor->upcoming;
+    if (position == FK_NO_INDEX) return false;
+    if (position == cursor->limit)
+        cursor->upcoming = FK_NO_INDEX;
+    else if (cursor->route == FK_ROUTE_GROUP)
+        cursor->upcoming = fk_column_groups(&store, cursor->column)[position].next;
+    else
+        cursor->upcoming = fk_tree_step(fk_column_tree(&store, cursor->column), position,
+                                        cursor->route == FK_ROUTE_ASCENDING);
+    fk_entries_show(&store, cursor, position);
+    return true;
+}
+
+FK_INLINE void fk_column_map_remove_at(const fk_type *type, fk_cursor *cursor) {
+    fk_column_map_erase(type, cursor->block, cursor->place);
+}
+
+FK_END_C
+
+#endif

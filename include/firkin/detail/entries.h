@@ -1,0 +1,200 @@
+// The entry store: entries in the order of their arrival, and indexes over them. The ordered map,
+// the multimap, the column map, the interner and the any map are all this.
+//
+//   size                   meaning
+//   16                     the ledger, right after the header
+//   4 per column           the root of an ordered column's tree
+//   room * entry size      the entries, at their alignment
+//   room * 4               each entry's slot in the key index; 16 in a multimap (group.h)
+//   room * 16 per column   each entry's links in that column (group.h, tree.h)
+//   a table (table.h)      the key index, then one for each hashed column, each aligned to 4
+//   byte room              the bytes that spans refer to, at the header's alignment
+//
+// A removal leaves a hole. The room is a quarter more than the capacity, so closing the holes when
+// the last position is taken costs amortised O(1).
+#ifndef FK_DETAIL_ENTRIES_H
+#define FK_DETAIL_ENTRIES_H
+
+#include <firkin/detail/table.h>
+
+FK_BEGIN_C
+
+/// What a link holds in place of a slot: no entry is here, or another entry has the group's slot.
+#define FK_LINK_HOLE UINT32_MAX
+#define FK_LINK_MEMBER (UINT32_MAX - 1)
+
+/// The size of a link in a group or a tree.
+#define FK_WIDE_LINK_WORDS 4
+
+typedef struct fk_ledger {
+    uint32_t first, end; // The entries lie in this range, which neither starts nor ends in a hole.
+    uint32_t bytes_end;  // No span reaches past this.
+    uint32_t bytes_live; // What the entries count against the byte capacity.
+} fk_ledger;
+
+/// Offsets from the start of the block.
+typedef struct fk_entries_layout {
+    uint64_t room;
+    uint64_t roots, entries, key_links, column_links, tables, table_size, bytes;
+} fk_entries_layout;
+
+/// An entry store, located in its block. It lasts until the capacity changes.
+typedef struct fk_entries {
+    fk_table index; ///< Of the keys. It also knows the type, the block and the entries.
+    fk_ledger *ledger;
+    fk_entries_layout layout;
+} fk_entries;
+
+/// Makes one of these true: there is room to append, or the table has a new seed, or none will
+/// help.
+FK_API fk_status fk_entries_prepare(fk_container *container, uint64_t hash);
+
+/// Closes the holes. Entries keep their order.
+FK_API void fk_entries_compact(const fk_type *type, fk_header *block);
+
+FK_INLINE size_t fk_column_count(const fk_type *type) {
+    return type->kind == FK_KIND_COLUMN_MAP ? type->value.schema->field_count - 1 : 0;
+}
+
+/// How many of the first `count` columns are hashed.
+FK_INLINE size_t fk_hashed_columns(const fk_type *type, size_t count) {
+    return count ? fk_count_bits(fk_low_bits(~type->ordered_columns, (unsigned)count)) : 0;
+}
+
+FK_INLINE size_t fk_key_link_words(const fk_type *type) {
+    return type->kind == FK_KIND_MULTIMAP ? FK_WIDE_LINK_WORDS : 1;
+}
+
+FK_INLINE fk_entries_layout fk_entries_lay_out(const fk_type *type, const fk_header *plan) {
+    const uint64_t columns = fk_column_count(type), word = sizeof(uint32_t);
+    fk_entries_layout at;
+    at.room = (uint64_t)plan->capacity + plan->capacity / 4 + 1;
+    at.roots = sizeof(fk_header) + sizeof(fk_ledger);
+    at.entries = fk_align_up(at.roots + columns * word, type->entry_align);
+    at.key_links = at.entries + at.room * type->entry_size;
+    if (type->entry_align < word) at.key_links = fk_align_up(at.key_links, word);
+    at.column_links = at.key_links + at.room * fk_key_link_words(type) * word;
+    at.tables = at.column_links + columns * at.room * FK_WIDE_LINK_WORDS * word;
+    at.table_size = fk_align_up(fk_table_size(plan, (size_t)word), word);
+    at.bytes = at.tables + (1 + fk_hashed_columns(type, (size_t)columns)) * at.table_size;
+    if (type->keying == FK_KEYING_SPAN) at.bytes = fk_align_up(at.bytes, plan->entry_align);
+    return at;
+}
+
+/// For a block that is still laid out as `plan` says.
+FK_INLINE fk_entries fk_entries_as_planned(const fk_type *type, const fk_header *block,
+                                           const fk_header *plan) {
+    unsigned char *base = (unsigned char *)block;
+    fk_entries store;
+    store.layout = fk_entries_lay_out(type, plan);
+    store.ledger = (fk_ledger *)(void *)(base + sizeof(fk_header));
+    store.index =
+        fk_table_at(type, block, plan, base + (size_t)store.layout.tables, sizeof(uint32_t));
+    store.index.link_words = fk_key_link_words(type);
+    store.index.links = fk_words_at(block, store.layout.key_links);
+    store.index.keys = base + (size_t)store.layout.entries;
+    store.index.key_stride = type->entry_size;
+    store.index.bytes = base + (size_t)store.layout.bytes;
+    return store;
+}
+
+FK_INLINE fk_entries fk_entries_of(const fk_type *type, const fk_header *block) {
+    return fk_entries_as_planned(type, block, block);
+}
+
+FK_INLINE unsigned char *fk_entries_at(const fk_entries *store, size_t position) {
+    unsigned char *entry = (unsigned char *)fk_index_key(&store->index, position);
+    FK_ASSUME(entry != NULL);
+    return entry;
+}
+
+FK_INLINE bool fk_entries_is_hole(const fk_entries *store, size_t position) {
+    return *fk_index_link(&store->index, position) == FK_LINK_HOLE;
+}
+
+/// Whether the index has `key`, and if so the position of the entry that its slot names.
+FK_INLINE bool fk_index_find(const fk_table *index, const void *key, uint32_t *position) {
+    fk_probe probe;
+    if (!fk_table_find(index, key, fk_table_hash(index, key), &probe)) return false;
+    *position = fk_index_entry(probe.slot);
+    return true;
+}
+
+/// Gives an entry the empty slot where a lookup ended.
+FK_INLINE void fk_index_add(const fk_table *index, const fk_probe *vacancy, size_t position) {
+    fk_index_bind(index, vacancy->index, position);
+    index->control[vacancy->index] = (uint8_t)vacancy->tag;
+}
+
+FK_INLINE bool fk_probe_calls_for_a_seed(const fk_probe *probe, const fk_header *block) {
+    return probe->distance >= FK_LONG_PROBE && !(block->flags & FK_FLAG_CROWDED);
+}
+
+/// Looks up `key`, and makes room for one more entry unless the key is there and may be only once.
+/// FK_EXISTS or FK_OK, as the key is there or not; otherwise nothing has changed.
+FK_INLINE fk_status fk_entries_seek(const fk_type *type, fk_container *container, const void *key,
+                                    fk_entries *store, fk_probe *probe) {
+    for (;;) {
+        fk_header *block = fk_writable(container);
+        *store = fk_entries_of(type, block);
+        uint64_t hash = fk_table_hash(&store->index, key);
+        bool is_there = fk_table_find(&store->index, key, hash, probe);
+        if (is_there && type->kind != FK_KIND_MULTIMAP) return FK_EXISTS;
+        if (FK_LIKELY(block->count < block->capacity && store->ledger->end < store->layout.room &&
+                      !fk_probe_calls_for_a_seed(probe, block)))
+            return is_there ? FK_EXISTS : FK_OK;
+        fk_status status = fk_entries_prepare(container, hash);
+        if (status != FK_OK) return status;
+    }
+}
+
+/// Takes the next position. The caller writes the entry and links it.
+FK_INLINE uint32_t fk_entries_append(const fk_entries *store) {
+    store->index.block->count++;
+    return store->ledger->end++;
+}
+
+/// Leaves a hole for an entry that is in no index any more.
+FK_INLINE void fk_entries_vacate(const fk_entries *store, size_t position) {
+    fk_ledger *ledger = store->ledger;
+    *fk_index_link(&store->index, position) = FK_LINK_HOLE;
+    if (--store->index.block->count == 0) {
+        ledger->first = ledger->end = 0;
+    } else if (position == ledger->first) {
+        while (fk_entries_is_hole(store, position)) position++;
+        ledger->first = (uint32_t)position;
+    } else if (position + 1 == ledger->end) {
+        while (fk_entries_is_hole(store, position)) position--;
+        ledger->end = (uint32_t)position + 1;
+    }
+}
+
+FK_INLINE void fk_entries_show(const fk_entries *store, fk_cursor *cursor, size_t position) {
+    cursor->place = position;
+    cursor->entry = fk_entries_at(store, position);
+}
+
+// `bottom` is the next position and `left` the end. Below `top` there is no hole to look for.
+FK_INLINE fk_cursor fk_entries_begin(const fk_type *type, const fk_header *block) {
+    const fk_ledger *ledger = fk_entries_of(type, block).ledger;
+    fk_cursor cursor = fk_cursor_on((fk_header *)block);
+    cursor.bottom = ledger->first;
+    cursor.left = ledger->end;
+    cursor.top = ledger->end - ledger->first == block->count ? ledger->end : 0;
+    return cursor;
+}
+
+FK_INLINE bool fk_entries_next(const fk_type *type, fk_cursor *cursor) {
+    fk_entries store = fk_entries_of(type, cursor->block);
+    if (FK_UNLIKELY(cursor->bottom >= cursor->top)) {
+        while (cursor->bottom < cursor->left && fk_entries_is_hole(&store, cursor->bottom))
+            cursor->bottom++;
+        if (cursor->bottom == cursor->left) return false;
+    }
+    fk_entries_show(&store, cursor, cursor->bottom++);
+    return true;
+}
+
+FK_END_C
+
+#endif

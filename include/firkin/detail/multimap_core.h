@@ -1,0 +1,99 @@
+// The multimap: an entry store (entries.h) whose key index has groups (group.h).
+#ifndef FK_DETAIL_MULTIMAP_CORE_H
+#define FK_DETAIL_MULTIMAP_CORE_H
+
+#include <firkin/detail/group.h>
+
+FK_BEGIN_C
+
+FK_INLINE fk_status fk_multimap_add(const fk_type *type, fk_container *map, const void *key,
+                                    const void *value) {
+    fk_entries store;
+    fk_probe probe;
+    fk_status status = fk_entries_seek(type, map, key, &store, &probe);
+    if (status != FK_OK && status != FK_EXISTS) return status;
+    uint32_t position = fk_entries_append(&store);
+    fk_group_add(&store.index, &probe, status == FK_EXISTS, position);
+    unsigned char *entry = fk_entries_at(&store, position);
+    fk_key_store(type, entry, key);
+    memcpy(entry + type->value.offset, value, type->value.size);
+    return FK_OK;
+}
+
+FK_INLINE fk_status fk_multimap_add_many(const fk_type *type, fk_container *map, const void *keys,
+                                         const void *values, size_t count) {
+    size_t held = fk_writable(map)->count;
+    fk_status status =
+        count > FK_MAX_CAPACITY ? FK_TOO_LARGE : fk_container_reserve(map, held + count);
+    for (size_t i = 0; i < count && status == FK_OK; i++)
+        status = fk_multimap_add(type, map, (const char *)keys + i * type->key.size,
+                                 (const char *)values + i * type->value.size);
+    return status;
+}
+
+FK_INLINE size_t fk_multimap_count_key(const fk_type *type, const fk_header *block,
+                                       const void *key) {
+    fk_entries store = fk_entries_of(type, block);
+    return fk_group_count(&store.index, key);
+}
+
+FK_INLINE size_t fk_multimap_remove(const fk_type *type, fk_container *map, const void *key) {
+    fk_entries store = fk_entries_of(type, fk_writable(map));
+    uint32_t anchor;
+    if (!fk_index_find(&store.index, key, &anchor)) return 0;
+    fk_table_erase(&store.index, fk_group_at(&store.index, anchor)->slot);
+    size_t removed = 0;
+    uint32_t position = anchor;
+    do {
+        position = fk_group_at(&store.index, position)->next;
+        fk_entries_vacate(&store, position);
+        removed++;
+    } while (position != anchor);
+    return removed;
+}
+
+FK_INLINE fk_cursor fk_multimap_find(const fk_type *type, const fk_header *block, const void *key) {
+    fk_entries store = fk_entries_of(type, block);
+    fk_cursor cursor = fk_cursor_on((fk_header *)block);
+    fk_cursor_follow(&cursor, fk_group_find(&store.index, key));
+    return cursor;
+}
+
+FK_INLINE fk_cursor fk_multimap_begin(const fk_type *type, const fk_header *block) {
+    return fk_entries_begin(type, block);
+}
+
+// Keys come in the order of their anchors. A removal hands the anchor down, so none comes twice.
+FK_INLINE bool fk_multimap_next(const fk_type *type, fk_cursor *cursor) {
+    fk_entries store = fk_entries_of(type, cursor->block);
+    while (cursor->upcoming == FK_NO_INDEX) {
+        if (cursor->bottom == cursor->left) return false;
+        const fk_group_link *link = fk_group_at(&store.index, cursor->bottom);
+        fk_stretch group = {link->next, (uint32_t)cursor->bottom++};
+        if (link->slot < FK_LINK_MEMBER) fk_cursor_follow(cursor, group);
+    }
+    uint32_t position = cursor->upcoming;
+    cursor->upcoming =
+        position == cursor->limit ? FK_NO_INDEX : fk_group_at(&store.index, position)->next;
+    cursor->ordinal++;
+    fk_entries_show(&store, cursor, position);
+    return true;
+}
+
+FK_INLINE void fk_multimap_remove_at(const fk_type *type, fk_cursor *cursor) {
+    fk_entries store = fk_entries_of(type, cursor->block);
+    fk_group_remove(&store.index, (uint32_t)cursor->place);
+    fk_entries_vacate(&store, cursor->place);
+}
+
+/// Whether two values are equal as keys of that kind would be.
+FK_INLINE bool fk_multimap_values_equal(const fk_type *type, const void *a, const void *b) {
+    const fk_field *value = &type->value;
+    if (value->kind == FK_DATA_UNSIGNED || value->kind == FK_DATA_SIGNED)
+        return fk_load(a, value->size) == fk_load(b, value->size);
+    return fk_field_compare(value, a, b) == 0;
+}
+
+FK_END_C
+
+#endif

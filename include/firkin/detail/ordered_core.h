@@ -1,0 +1,97 @@
+// The ordered map and set: an entry store (entries.h) that has each key once. The column map, the
+// interner and the any map build on it.
+#ifndef FK_DETAIL_ORDERED_CORE_H
+#define FK_DETAIL_ORDERED_CORE_H
+
+#include <firkin/detail/array_core.h>
+#include <firkin/detail/entries.h>
+#include <firkin/detail/placement.h>
+
+FK_BEGIN_C
+
+/// Makes room for those of `count` keys that are absent.
+FK_API fk_status fk_ordered_reserve_for(fk_container *map, const void *keys, size_t count);
+
+/// Sorts the entries. With no `compare`, by their keys, as fk_field_compare() does.
+FK_API void fk_ordered_sort(fk_container *map, fk_comparison compare, const void *context);
+
+/// Returns the value, or NULL.
+FK_INLINE void *fk_ordered_find(const fk_type *type, const fk_header *block, const void *key) {
+    fk_entries store = fk_entries_of(type, block);
+    uint32_t position;
+    if (!fk_index_find(&store.index, key, &position)) return NULL;
+    unsigned char *value = fk_entries_at(&store, position) + type->value.offset;
+    FK_ASSUME(value != NULL);
+    return value;
+}
+
+/// A key of FK_KEYING_SPAN is left for the caller to store.
+FK_INLINE fk_placement fk_ordered_place(const fk_type *type, fk_container *map, const void *key) {
+    fk_entries store;
+    fk_probe probe;
+    fk_placement placed = {NULL, fk_entries_seek(type, map, key, &store, &probe)};
+    if (placed.status == FK_EXISTS) {
+        placed.entry = fk_entries_at(&store, fk_index_entry(probe.slot));
+    } else if (placed.status == FK_OK) {
+        uint32_t position = fk_entries_append(&store);
+        fk_index_add(&store.index, &probe, position);
+        placed.entry = fk_entries_at(&store, position);
+        if (type->keying != FK_KEYING_SPAN) fk_key_store(type, placed.entry, key);
+    }
+    return placed;
+}
+
+FK_INLINE void fk_ordered_erase(const fk_entries *store, size_t position) {
+    fk_table_erase(&store->index, *fk_index_link(&store->index, position));
+    fk_entries_vacate(store, position);
+}
+
+FK_INLINE bool fk_ordered_remove(const fk_type *type, fk_container *map, const void *key) {
+    fk_entries store = fk_entries_of(type, fk_writable(map));
+    fk_probe probe;
+    if (!fk_table_find(&store.index, key, fk_table_hash(&store.index, key), &probe)) return false;
+    uint32_t position = fk_index_entry(probe.slot);
+    fk_table_erase(&store.index, probe.index);
+    fk_entries_vacate(&store, position);
+    return true;
+}
+
+/// Returns the entry at its new place, or NULL if the key is not there.
+FK_INLINE unsigned char *fk_ordered_move_to_tail(const fk_type *type, fk_header *block,
+                                                 const void *key) {
+    fk_entries store = fk_entries_of(type, block);
+    fk_probe probe;
+    if (!fk_table_find(&store.index, key, fk_table_hash(&store.index, key), &probe)) return NULL;
+    if (FK_UNLIKELY(store.ledger->end == store.layout.room)) fk_entries_compact(type, block);
+    uint32_t from = fk_index_entry(probe.slot);
+    if (from + 1 == store.ledger->end) return fk_entries_at(&store, from);
+    uint32_t to = fk_entries_append(&store);
+    memcpy(fk_entries_at(&store, to), fk_entries_at(&store, from), type->entry_size);
+    fk_index_bind(&store.index, probe.index, to);
+    fk_entries_vacate(&store, from);
+    return fk_entries_at(&store, to);
+}
+
+/// The first or the last entry, or NULL.
+FK_INLINE unsigned char *fk_ordered_end(const fk_type *type, const fk_header *block, bool last) {
+    fk_entries store = fk_entries_of(type, block);
+    if (block->count == 0) return NULL;
+    return fk_entries_at(&store, last ? store.ledger->end - 1 : store.ledger->first);
+}
+
+FK_INLINE fk_cursor fk_ordered_begin(const fk_type *type, const fk_header *block) {
+    return fk_entries_begin(type, block);
+}
+
+FK_INLINE bool fk_ordered_next(const fk_type *type, fk_cursor *cursor) {
+    return fk_entries_next(type, cursor);
+}
+
+FK_INLINE void fk_ordered_remove_at(const fk_type *type, fk_cursor *cursor) {
+    fk_entries store = fk_entries_of(type, cursor->block);
+    fk_ordered_erase(&store, cursor->place);
+}
+
+FK_END_C
+
+#endif

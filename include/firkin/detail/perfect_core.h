@@ -1,0 +1,80 @@
+// The perfect map. A key's hash picks a bucket, and with the bucket's pilot it picks a slot that no
+// other key has, as in PTHash and PtrHash. Its count is its capacity.
+//
+//   size                 meaning
+//   count * entry size   the entries: those in their slots, then the spilled ones by their hash
+//   spares * 4           for each slot past those entries, the entry that it stands for
+//   buckets              the pilots
+//
+// No pilot can part keys with the same hash, which a weak FK_HASH gives. All but one are spilled.
+#ifndef FK_DETAIL_PERFECT_CORE_H
+#define FK_DETAIL_PERFECT_CORE_H
+
+#include <firkin/detail/array_core.h>
+#include <firkin/detail/key.h>
+
+FK_BEGIN_C
+
+/// Offsets from the start of the block, and sizes.
+typedef struct fk_perfect_layout {
+    uint32_t placed, spares, buckets;
+    uint64_t stand_ins, pilots;
+} fk_perfect_layout;
+
+/// Returns the value, or NULL.
+FK_API void *fk_perfect_map_find_spilled(const fk_type *type, const fk_header *block,
+                                         const void *key);
+
+FK_INLINE fk_perfect_layout fk_perfect_lay_out(const fk_type *type, const fk_header *plan) {
+    uint32_t count = plan->capacity;
+    fk_perfect_layout at;
+    at.placed = count - plan->spilled;
+    at.spares = count / 64 + 2;             // Half a bit per key.
+    at.buckets = count / 4 + count / 8 + 2; // Three bits per key.
+    at.stand_ins = fk_align_up(fk_body_offset(type) + (uint64_t)count * type->entry_size, 4);
+    at.pilots = at.stand_ins + (uint64_t)at.spares * sizeof(uint32_t);
+    return at;
+}
+
+FK_INLINE uint32_t fk_perfect_bucket(const fk_perfect_layout *at, uint64_t hash) {
+    return (uint32_t)((hash & UINT32_MAX) * at->buckets >> 32);
+}
+
+FK_INLINE uint32_t fk_perfect_slot(const fk_perfect_layout *at, uint64_t hash, uint8_t pilot) {
+    uint64_t mixed = hash * (FK_ROOT_43 + 2 * (uint64_t)pilot);
+    return (uint32_t)((mixed >> 32) * (at->placed + at->spares) >> 32);
+}
+
+/// The one entry that a key of that hash can be, unless it is spilled. 0 in an empty map.
+FK_INLINE uint32_t fk_perfect_entry(const fk_perfect_layout *at, const fk_header *block,
+                                    uint64_t hash) {
+    const uint8_t *pilots = (const uint8_t *)block + (size_t)at->pilots;
+    uint32_t slot = fk_perfect_slot(at, hash, pilots[fk_perfect_bucket(at, hash)]);
+    return FK_LIKELY(slot < at->placed) ? slot
+                                        : fk_words_at(block, at->stand_ins)[slot - at->placed];
+}
+
+/// Returns the value, or NULL.
+FK_INLINE void *fk_perfect_map_find(const fk_type *type, const fk_header *block, const void *key) {
+    fk_perfect_layout at = fk_perfect_lay_out(type, block);
+    uint32_t slot = fk_perfect_entry(&at, block, fk_key_hash(type, key, block->seed));
+    if (FK_UNLIKELY(slot >= at.placed)) return NULL;
+    unsigned char *entry = fk_array_element(type, block, slot), *value = entry + type->value.offset;
+    FK_ASSUME(value != NULL);
+    if (FK_LIKELY(fk_key_equal(type, entry, key))) return value;
+    if (FK_LIKELY(block->spilled == 0)) return NULL;
+    uint64_t copy;
+    return fk_perfect_map_find_spilled(type, block, fk_key_for_a_call(type, key, &copy));
+}
+
+FK_INLINE fk_cursor fk_perfect_map_begin(const fk_type *type, const fk_header *block) {
+    return fk_array_begin(type, block);
+}
+
+FK_INLINE bool fk_perfect_map_next(const fk_type *type, fk_cursor *cursor) {
+    return fk_array_next(type, cursor);
+}
+
+FK_END_C
+
+#endif

@@ -1,0 +1,135 @@
+// The slot map. A handle is a slot's number, and above it the slot's generation, from 1 up.
+//
+//   size                    meaning
+//   capacity * value size   the values, of which the first `count` are in use
+//   slot room * 8           each slot's generation and its place in the roster
+//   slot room * 4           the roster of the first `end` slots: those of the values, in their
+//                           order; the free ones, in the order of reuse; the retired ones
+#ifndef FK_DETAIL_SLOT_MAP_CORE_H
+#define FK_DETAIL_SLOT_MAP_CORE_H
+
+#include <firkin/detail/array_core.h>
+
+FK_BEGIN_C
+
+typedef struct fk_slot {
+    uint32_t generation; // Of its value or, if it is free, of its next. 0 if it is retired.
+    uint32_t place;
+} fk_slot;
+
+/// A slot map's tables, located in its block. They last until the block is resized.
+typedef struct fk_slots {
+    fk_slot *slots;
+    uint32_t *roster;
+} fk_slots;
+
+/// Grows until there is room for a value and a slot for it.
+FK_API fk_status fk_slot_map_grow(fk_container *map);
+
+FK_API fk_status fk_slot_map_insert_at(fk_container *map, fk_handle handle, const void *value);
+
+/// Takes the first free slot out of use for good.
+FK_API FK_COLD void fk_slot_map_retire(const fk_type *type, fk_header *block);
+
+FK_INLINE uint64_t fk_slots_offset(const fk_type *type, const fk_header *plan) {
+    return fk_align_up(fk_body_offset(type) + (uint64_t)plan->capacity * type->entry_size, 8);
+}
+
+FK_INLINE fk_slots fk_slots_of(const fk_type *type, const fk_header *block) {
+    fk_slot *slots = (fk_slot *)(void *)fk_words_at(block, fk_slots_offset(type, block));
+    fk_slots tables = {slots, (uint32_t *)(void *)(slots + block->slot_room)};
+    return tables;
+}
+
+FK_INLINE void fk_slots_seat(fk_slots tables, uint32_t slot, uint32_t place) {
+    tables.roster[place] = slot;
+    tables.slots[slot].place = place;
+}
+
+FK_INLINE fk_handle fk_handle_of(uint32_t slot, uint32_t generation) {
+    fk_handle handle = {(uint64_t)generation << 32 | slot};
+    return handle;
+}
+
+FK_INLINE fk_handle fk_slot_map_handle_at(const fk_type *type, const fk_header *block,
+                                          size_t index) {
+    fk_slots tables = fk_slots_of(type, block);
+    return fk_handle_of(tables.roster[index], tables.slots[tables.roster[index]].generation);
+}
+
+/// Makes a fresh slot the last of the free ones. There is room for it.
+FK_INLINE void fk_slots_open_fresh(fk_slots tables, fk_header *block) {
+    uint32_t slot = block->slots.end++, place = slot - block->slots.retired;
+    if (FK_UNLIKELY(place != slot)) fk_slots_seat(tables, tables.roster[place], slot);
+    tables.slots[slot].generation = 1;
+    fk_slots_seat(tables, slot, place);
+}
+
+FK_INLINE fk_handle fk_slot_map_insert(const fk_type *type, fk_container *map, const void *value) {
+    fk_header *block = fk_writable(map);
+    uint32_t count = block->count;
+    if (FK_UNLIKELY(count == block->capacity || count + block->slots.retired == block->slot_room)) {
+        if (fk_slot_map_grow(map) != FK_OK) return fk_handle_of(0, 0);
+        block = fk_writable(map);
+    }
+    if (count + block->slots.retired == block->slots.end)
+        fk_slots_open_fresh(fk_slots_of(type, block), block);
+    fk_handle handle = fk_slot_map_handle_at(type, block, count);
+    memcpy(fk_array_element(type, block, count), value, type->entry_size);
+    block->count = count + 1;
+    return handle;
+}
+
+/// Whether the handle names a value, and if so the value's index.
+FK_INLINE bool fk_slot_map_locate(const fk_type *type, const fk_header *block, fk_handle handle,
+                                  uint32_t *index) {
+    if (FK_UNLIKELY((uint32_t)handle.bits >= block->slots.end)) return false;
+    fk_slot slot = fk_slots_of(type, block).slots[(uint32_t)handle.bits];
+    *index = slot.place;
+    return slot.generation == handle.bits >> 32 && slot.place < block->count;
+}
+
+FK_INLINE void *fk_slot_map_get(const fk_type *type, const fk_header *block, fk_handle handle) {
+    uint32_t index;
+    if (!fk_slot_map_locate(type, block, handle, &index)) return NULL;
+    unsigned char *value = fk_array_element(type, block, index);
+    FK_ASSUME(value != NULL);
+    return value;
+}
+
+FK_INLINE void fk_slot_map_erase(const fk_type *type, fk_header *block, uint32_t slot,
+                                 uint32_t index) {
+    fk_slots tables = fk_slots_of(type, block);
+    uint32_t last = --block->count;
+    fk_slots_seat(tables, tables.roster[last], index);
+    fk_slots_seat(tables, slot, last);
+    bool is_spent = ++tables.slots[slot].generation == 0;
+    memmove(fk_array_element(type, block, index), fk_array_element(type, block, last),
+            type->entry_size);
+    if (FK_UNLIKELY(is_spent)) fk_slot_map_retire(type, block);
+}
+
+FK_INLINE bool fk_slot_map_remove(const fk_type *type, fk_header *block, fk_handle handle) {
+    uint32_t index;
+    if (!fk_slot_map_locate(type, block, handle, &index)) return false;
+    fk_slot_map_erase(type, block, (uint32_t)handle.bits, index);
+    return true;
+}
+
+FK_INLINE fk_cursor fk_slot_map_begin(const fk_type *type, const fk_header *block) {
+    return fk_array_begin(type, block);
+}
+
+FK_INLINE bool fk_slot_map_next(const fk_type *type, fk_cursor *cursor) {
+    return fk_array_next(type, cursor);
+}
+
+FK_INLINE void fk_slot_map_remove_at(const fk_type *type, fk_cursor *cursor) {
+    uint32_t index = (uint32_t)cursor->place;
+    fk_slot_map_erase(type, cursor->block, fk_slots_of(type, cursor->block).roster[index], index);
+    fk_array_step_back(cursor);
+}
+
+FK_END_C
+
+#endif

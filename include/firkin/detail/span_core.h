@@ -1,0 +1,56 @@
+// The interner and the any map: ordered maps (ordered_core.h) whose entries start with the span of
+// a text among the block's bytes. Each entry has one chunk there, and chunks are in entry order.
+//
+//   size         meaning
+//   span size    the text
+//   1            a NUL
+//   value size   in an any map, the value, at the next multiple of its alignment
+//   1            in an any map, a NUL
+//
+// An any map has room for twice its byte capacity. So a new value fits beside the one that it
+// replaces, and packing the chunks when the room runs out costs amortised O(1) per byte.
+#ifndef FK_DETAIL_SPAN_CORE_H
+#define FK_DETAIL_SPAN_CORE_H
+
+#include <firkin/detail/ordered_core.h>
+
+FK_BEGIN_C
+
+typedef struct fk_any_entry {
+    fk_span key;
+    uint64_t schema_id;
+    uint32_t size;
+    uint8_t kind;
+    uint8_t align;
+    uint16_t reserved; // 0.
+} fk_any_entry;
+
+FK_STATIC_ASSERT(sizeof(fk_any_entry) == 24, "the entry has no hidden padding");
+
+FK_API fk_status fk_interner_place(fk_container *interner, fk_text text, uint32_t *id);
+
+FK_API fk_status fk_any_map_store(fk_container *map, fk_text key, fk_any value);
+FK_API FK_PURE fk_any fk_any_map_lookup(const fk_header *block, fk_text key);
+FK_API bool fk_any_map_discard(fk_header *block, fk_text key);
+FK_API void fk_any_map_erase(fk_header *block, size_t position);
+
+/// `*found` is set if the key has a value of the type of `wanted`.
+FK_API fk_status fk_any_map_expect(const fk_header *block, fk_text key, fk_any wanted,
+                                   fk_any *found);
+FK_API fk_status fk_any_map_read_struct(const fk_header *block, fk_text key,
+                                        const fk_schema *schema, void *out);
+
+FK_INLINE uint64_t fk_any_value_offset(const fk_any_entry *entry) {
+    return fk_align_up((uint64_t)entry->key.offset + entry->key.size + 1, entry->align);
+}
+
+FK_INLINE fk_any fk_any_in(const unsigned char *bytes, const void *stored) {
+    const fk_any_entry *entry = (const fk_any_entry *)stored;
+    fk_any any = {(fk_data_kind)entry->kind, entry->align, entry->schema_id,
+                  bytes + (size_t)fk_any_value_offset(entry), entry->size};
+    return any;
+}
+
+FK_END_C
+
+#endif

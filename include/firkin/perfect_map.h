@@ -1,0 +1,50 @@
+/// @file
+/// A map that is built once, and then finds any key with one probe. Keys are described as in map.h.
+///
+///     #define FK_NAME  opcodes
+///     #define FK_KEY   fk_string32
+///     #define FK_VALUE uint16_t
+///     #include <firkin/perfect_map.h>
+///
+/// Values may be changed, and keys not. The block does not depend on the order of the input. A
+/// pointer to a value lasts as long as the block.
+#include <firkin/detail/perfect_core.h>
+#include <firkin/detail/stamp.h>
+
+#if !defined(FK_NAME) && !defined(FK_KEY) && !defined(FK_VALUE)
+// There is nothing to stamp.
+#elif !defined(FK_NAME)
+#error "define FK_NAME, the name of the new type, before including <firkin/perfect_map.h>"
+#elif !defined(FK_KEY)
+#error "define FK_KEY, the type of the keys, before including <firkin/perfect_map.h>"
+#elif !defined(FK_VALUE)
+#error "define FK_VALUE, the type of the values, before including <firkin/perfect_map.h>"
+#else
+
+#define FK_STAMP_KIND FK_KIND_PERFECT_MAP
+#define FK_STAMP_CORE fk_perfect_map
+#define FK_STAMP_IS_FROZEN
+#include <firkin/detail/stamp_type.h>
+#include <firkin/detail/stamp_verbs.h>
+#include <firkin/detail/stamp_iter.h>
+#include <firkin/detail/stamp_find_verbs.h>
+
+/// Initialises the map with `count` entries, in linear time. `scratch` lends some 30 bytes for
+/// each. FK_EXISTS if two keys are equal.
+FK_VERB fk_status FK_T(build)(FK_NAME *self, fk_allocator allocator, fk_allocator scratch,
+                              const FK_K *keys, const FK_V *values, size_t count) {
+    return fk_container_build(&self->base, FK_TYPE, allocator, scratch, (const void *)keys,
+                              (const void *)values, count);
+}
+
+/// The same, with the entries of another map, given by its `base`. `scratch` lends a copy of them
+/// too. FK_MISMATCH if its keys or values are of another type.
+FK_VERB fk_status FK_T(build_from)(FK_NAME *self, fk_allocator allocator, fk_allocator scratch,
+                                   const fk_container *source) {
+    (void)fk_readable(source);
+    return fk_container_build_from(&self->base, FK_TYPE, allocator, scratch, source);
+}
+
+#endif
+
+#include <firkin/detail/stamp_end.h>

@@ -1,0 +1,159 @@
+// Keeps an entry store in shape: closes its holes, resizes it and rebuilds its indexes.
+#include "containers/entries.h"
+
+#include "containers/column.h"
+#include "containers/spans.h"
+
+static size_t reindex(const fk_entries *store, const fk_table *index) {
+    fk_table_clear(index);
+    size_t longest = 0, last_home = 0, last_slot = 0;
+    for (uint32_t at = store->ledger->first; fk_entries_reach(store, &at); at++) {
+        if (*fk_index_link(index, at) == FK_LINK_MEMBER) continue;
+        uint64_t hash = fk_table_hash_stored(index, fk_index_key(index, at));
+        // Equal keys, as in a block with zeroed pages, would otherwise take quadratic time.
+        size_t home = fk_table_home(index, hash), start = home == last_home ? last_slot : home;
+        size_t slot = fk_table_first_below(index, start, FK_CONTROL_UNSETTLED);
+        size_t distance = fk_table_distance(index, hash, slot);
+        index->control[slot] = fk_tag_at_distance(hash, distance);
+        fk_index_bind(index, slot, at);
+        longest = fk_max_size(longest, distance);
+        last_home = home;
+        last_slot = slot;
+    }
+    return longest;
+}
+
+size_t fk_entries_reindex(const fk_entries *store) {
+    size_t longest = reindex(store, &store->index);
+    for (size_t i = 0; i < fk_column_count(store->index.type); i++) {
+        fk_column column;
+        fk_column_locate(&column, store, i);
+        if (!column.is_ordered) longest = fk_max_size(longest, reindex(store, &column.index));
+    }
+    return longest;
+}
+
+void fk_entries_reseed(const fk_entries *store, uint64_t salt) {
+    fk_header *block = store->index.block;
+    block->seed = fk_next_seed(block->seed, salt);
+    // If much of the run survives, the keys' own hashes are equal, and no seed will part them.
+    if (fk_entries_reindex(store) >= FK_LONG_PROBE / 2) block->flags |= FK_FLAG_CROWDED;
+}
+
+// Moves an entry's link, and tells whatever refers to it.
+FK_INLINE void move_link(const fk_table *index, uint32_t from, uint32_t to) {
+    uint32_t slot = *fk_index_link(index, from);
+    if (index->link_words == FK_WIDE_LINK_WORDS) {
+        fk_group_link *link = fk_group_at(index, from);
+        uint32_t next = link->next, previous = link->previous;
+        fk_group_at(index, previous)->next = to;
+        fk_group_at(index, next)->previous = to;
+        *fk_group_at(index, to) = *link;
+    }
+    if (slot != FK_LINK_MEMBER) fk_index_bind(index, slot, to);
+}
+
+static void compact_column(const fk_entries *store, size_t number) {
+    fk_column column;
+    fk_column_locate(&column, store, number);
+    for (uint32_t from = store->ledger->first, to = 0; fk_entries_reach(store, &from);
+         from++, to++) {
+        if (column.is_ordered)
+            fk_tree_move(&column.tree, from, to);
+        else
+            move_link(&column.index, from, to);
+    }
+}
+
+// The store is a copy, and the size a constant in the common cases.
+FK_INLINE void compact_entries(fk_entries store, size_t entry_size) {
+    const uint32_t end = store.ledger->end;
+    store.index.key_stride = entry_size;
+    for (uint32_t from = store.ledger->first, to = 0; from < end; from++) {
+        if (fk_entries_is_hole(&store, from)) continue;
+        memmove(fk_entries_at(&store, to), fk_entries_at(&store, from), entry_size);
+        move_link(&store.index, from, to++);
+    }
+}
+
+static void compact(const fk_entries *store) {
+    const fk_type *type = store->index.type;
+    uint32_t count = store->index.block->count;
+    if (store->ledger->end == count) return;
+    for (size_t i = 0; i < fk_column_count(type); i++) compact_column(store, i);
+    switch (type->entry_size) {
+    case 8: compact_entries(*store, 8); break;
+    case 16: compact_entries(*store, 16); break;
+    default: compact_entries(*store, type->entry_size);
+    }
+    store->ledger->first = 0;
+    store->ledger->end = count;
+}
+
+void fk_entries_compact(const fk_type *type, fk_header *block) {
+    fk_entries store = fk_entries_of(type, block);
+    compact(&store);
+}
+
+fk_status fk_entries_prepare(fk_container *container, uint64_t hash) {
+    fk_header *block = container->block;
+    if (block->count == block->capacity)
+        return fk_container_grow(container, fk_table_next_capacity(block->count), 0);
+    fk_entries store = fk_entries_of(container->type, block);
+    if (store.ledger->end == store.layout.room)
+        compact(&store);
+    else
+        fk_entries_reseed(&store, hash);
+    return FK_OK;
+}
+
+uint64_t fk_entries_body_size(const fk_type *type, const fk_header *header) {
+    // A link cannot name the slots of the very largest table.
+    if (header->mask == UINT32_MAX) return INT64_MAX;
+    return fk_entries_lay_out(type, header).bytes + fk_spans_room(type, header) -
+           fk_body_offset(type);
+}
+
+void fk_entries_rearrange(const fk_type *type, fk_header *block, const fk_header *old) {
+    fk_entries before = fk_entries_as_planned(type, block, old), store = fk_entries_of(type, block);
+    if (fk_spans_room(type, block) < fk_spans_room(type, old)) fk_spans_pack(&before, NULL);
+    if (block->capacity == old->capacity) return;
+    compact(&before);
+
+    const fk_entries_layout *from = &before.layout, *to = &store.layout;
+    const uint64_t count = block->count, wide = sizeof(fk_group_link);
+    fk_section sections[FK_MAX_COLUMNS + 2];
+    size_t used = 0;
+    sections[used++] = (fk_section){from->key_links, to->key_links,
+                                    count * fk_key_link_words(type) * sizeof(uint32_t)};
+    for (size_t i = 0; i < fk_column_count(type); i++)
+        sections[used++] = (fk_section){from->column_links + i * from->room * wide,
+                                        to->column_links + i * to->room * wide, count * wide};
+    sections[used++] = (fk_section){from->bytes, to->bytes, store.ledger->bytes_end};
+    fk_move_sections(block, sections, used);
+    (void)fk_entries_reindex(&store);
+}
+
+void fk_entries_clear(const fk_type *type, fk_header *block) {
+    fk_entries store = fk_entries_of(type, block);
+    *store.ledger = (fk_ledger){0};
+    block->count = 0;
+    for (size_t i = 0; i < fk_column_count(type); i++) *fk_column_root(&store, i) = FK_NO_INDEX;
+    (void)fk_entries_reindex(&store);
+}
+
+fk_cursor fk_entries_begin_walk(const fk_type *type, const fk_header *block) {
+    return fk_entries_begin(type, block);
+}
+
+bool fk_entries_step_walk(const fk_type *type, fk_cursor *cursor) {
+    return fk_entries_next(type, cursor);
+}
+
+bool fk_entries_find(const fk_type *type, const void *key, fk_cursor *cursor) {
+    fk_entries store = fk_entries_of(type, cursor->block);
+    uint32_t position;
+    if (!fk_index_find(&store.index, key, &position)) return false;
+    fk_entries_show(&store, cursor, position);
+    return true;
+}

@@ -1,0 +1,45 @@
+// The rare paths of the entry store, whose layout is in <firkin/detail/entries.h>.
+#ifndef FK_CONTAINERS_ENTRIES_H
+#define FK_CONTAINERS_ENTRIES_H
+
+#include "containers/kind.h"
+#include "containers/table.h"
+
+#include <firkin/detail/entries.h>
+
+/// Makes every hashed index anew from the entries' links. Returns the longest probe.
+size_t fk_entries_reindex(const fk_entries *store);
+
+/// The same, under the next seed.
+void fk_entries_reseed(const fk_entries *store, uint64_t salt);
+
+uint64_t fk_entries_body_size(const fk_type *type, const fk_header *header);
+void fk_entries_rearrange(const fk_type *type, fk_header *block, const fk_header *old);
+void fk_entries_clear(const fk_type *type, fk_header *block);
+bool fk_entries_are_sound(const fk_type *type, const fk_header *block);
+bool fk_entries_are_consistent(const fk_type *type, const fk_header *block);
+fk_cursor fk_entries_begin_walk(const fk_type *type, const fk_header *block);
+bool fk_entries_step_walk(const fk_type *type, fk_cursor *cursor);
+bool fk_entries_find(const fk_type *type, const void *key, fk_cursor *cursor);
+
+/// The part of fk_kind_ops that is the same for every entry store.
+#define FK_ENTRIES_OPS                                                                             \
+    .version = 1, .is_hashed = true, .plan = fk_table_plan, .body_size = fk_entries_body_size,     \
+    .rearrange = fk_entries_rearrange, .clear = fk_entries_clear,                                  \
+    .is_sound = fk_entries_are_sound, .is_consistent = fk_entries_are_consistent,                  \
+    .begin = fk_entries_begin_walk
+
+static inline bool fk_entries_is_live(const fk_entries *store, uint32_t position) {
+    return position >= store->ledger->first && position < store->ledger->end &&
+           !fk_entries_is_hole(store, position);
+}
+
+/// Moves `*position` on to the first entry from there, if there is one.
+///
+///     for (uint32_t at = store->ledger->first; fk_entries_reach(store, &at); at++) ...
+static inline bool fk_entries_reach(const fk_entries *store, uint32_t *position) {
+    while (*position < store->ledger->end && fk_entries_is_hole(store, *position)) ++*position;
+    return *position < store->ledger->end;
+}
+
+#endif

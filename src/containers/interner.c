@@ -1,0 +1,83 @@
+// Adds to an interner, and gives its erased interface. An id is an entry's position, plus 1.
+#include "containers/entries.h"
+#include "containers/spans.h"
+
+#include <firkin/interner.h>
+
+#define TYPE (&fk_interner_descriptor)
+
+static uint32_t id_of(const fk_header *block, fk_text text) {
+    fk_entries store = fk_entries_of(TYPE, block);
+    uint32_t position;
+    return fk_index_find(&store.index, &text, &position) ? position + 1 : 0;
+}
+
+fk_status fk_interner_place(fk_container *interner, fk_text text, uint32_t *id) {
+    *id = 0;
+    if (text.size >= FK_MAX_BYTE_CAPACITY) return FK_TOO_LARGE;
+    const fk_header *block = interner->block;
+    uint64_t bytes = fk_entries_of(TYPE, block).ledger->bytes_live + (uint64_t)text.size + 1;
+    fk_sources sources = {text.data, NULL};
+    if (!fk_spans_fit(block, block->count + 1, bytes)) {
+        *id = id_of(block, text);
+        if (*id != 0) return FK_OK;
+        fk_status status = fk_spans_grow(interner, block->count + 1, bytes, &sources);
+        if (status != FK_OK) return status;
+        text.data = sources.text;
+    }
+    fk_placement placed = fk_ordered_place(TYPE, interner, &text);
+    if (!placed.entry) return placed.status;
+    fk_entries store = fk_entries_of(TYPE, interner->block);
+    if (placed.status == FK_OK) {
+        ((fk_span *)(void *)placed.entry)->size = (uint32_t)text.size;
+        fk_spans_append(&store, placed.entry, sources);
+        store.ledger->bytes_live = (uint32_t)bytes;
+    }
+    *id = (uint32_t)((size_t)(placed.entry - store.index.keys) / sizeof(fk_span)) + 1;
+    return FK_OK;
+}
+
+static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
+    if (fk_load_index(key) - 1 >= cursor->block->count) return false;
+    fk_entries store = fk_entries_of(type, cursor->block);
+    fk_entries_show(&store, cursor, fk_load_index(key) - 1);
+    return true;
+}
+
+static void view(fk_walk *walk) {
+    fk_entries store = fk_entries_of(TYPE, walk->cursor.block);
+    walk->key_view.index++;
+    walk->value_view.text = fk_span_text(store.index.bytes, walk->cursor.entry);
+    walk->value = &walk->value_view;
+}
+
+static fk_status put(fk_container *interner, const void *key, const void *value) {
+    uint32_t id = fk_load_index(key), count = interner->block->count;
+    if (id - 1 > count) return FK_INVALID;
+    fk_text text = fk_load_text(value);
+    uint32_t known = id_of(interner->block, text);
+    if (known != 0 || id <= count) return known == id ? FK_OK : FK_EXISTS;
+    return fk_interner_place(interner, text, &id);
+}
+
+static fk_status remove_last(fk_container *interner, const void *key) {
+    uint32_t position = fk_load_index(key) - 1, count = interner->block->count;
+    if (position >= count) return FK_NOT_FOUND;
+    if (position != count - 1) return FK_INVALID;
+    fk_entries store = fk_entries_of(TYPE, interner->block);
+    store.ledger->bytes_live -= (uint32_t)fk_chunk_weight(TYPE, fk_entries_at(&store, position));
+    store.ledger->bytes_end = store.ledger->bytes_live;
+    fk_ordered_erase(&store, position);
+    return FK_OK;
+}
+
+const fk_kind_ops fk_interner_ops = {
+    FK_ENTRIES_OPS,
+    .bytes_per_entry = 16,
+    .tighten = fk_spans_tighten,
+    .next = fk_entries_step_walk,
+    .find = find,
+    .view = view,
+    .put = put,
+    .remove = remove_last,
+};

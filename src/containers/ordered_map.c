@@ -1,0 +1,32 @@
+// The rare paths of the ordered map and set, and their erased interface.
+#include "containers/entries.h"
+#include "containers/sort.h"
+
+#include <firkin/detail/ordered_core.h>
+
+fk_status fk_ordered_reserve_for(fk_container *map, const void *keys, size_t count) {
+    fk_entries store = fk_entries_of(map->type, map->block);
+    return fk_table_reserve_for(map, &store.index, keys, count);
+}
+
+void fk_ordered_sort(fk_container *map, fk_comparison compare, const void *context) {
+    const fk_type *type = map->type;
+    fk_entries_compact(type, map->block);
+    fk_entries store = fk_entries_of(type, map->block);
+    fk_sort(fk_entries_at(&store, 0), map->block->count, type->entry_size,
+            compare ? compare : fk_compare_as_field, compare ? context : &type->key);
+    (void)fk_entries_reindex(&store);
+}
+
+static fk_status put(fk_container *map, const void *key, const void *value) {
+    return fk_placed_put(map->type, fk_ordered_place(map->type, map, key), value);
+}
+
+static fk_status remove_key(fk_container *map, const void *key) {
+    return fk_removal(fk_ordered_remove(map->type, map, key));
+}
+
+const fk_kind_ops fk_ordered_ops = {
+    FK_ENTRIES_OPS, .next = fk_entries_step_walk, .find = fk_entries_find,
+    .put = put,     .remove = remove_key,
+};

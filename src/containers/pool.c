@@ -1,0 +1,124 @@
+// The rare paths of the pool, and its erased interface.
+#include "containers/kind.h"
+
+#include <firkin/detail/pool_core.h>
+
+static fk_status grow_to_hold(fk_container *pool, size_t slots) {
+    size_t old = pool->block->capacity;
+    return fk_container_grow(pool, fk_max_size(slots, fk_min_size(old + old / 2, FK_MAX_CAPACITY)),
+                             0);
+}
+
+fk_status fk_pool_grow(fk_container *pool) {
+    return grow_to_hold(pool, (size_t)pool->block->capacity + 1);
+}
+
+static void tighten(const fk_type *type, const fk_header *block, fk_header *planned) {
+    uint32_t end = block->slots.end;
+    while (end > 0 && !fk_pool_in_use(type, block, end - 1)) end--;
+    planned->capacity = planned->slots.end = end;
+}
+
+static uint64_t stack_offset(const fk_type *type, const fk_header *header) {
+    return fk_pool_places_offset(type, header) + (uint64_t)header->capacity * sizeof(uint32_t);
+}
+
+static uint64_t body_size(const fk_type *type, const fk_header *header) {
+    return stack_offset(type, header) + (uint64_t)header->capacity * sizeof(uint32_t) -
+           fk_body_offset(type);
+}
+
+static void push(uint32_t *places, uint32_t *stack, uint32_t top, uint32_t slot) {
+    stack[top] = slot;
+    places[slot] = top;
+}
+
+static void rearrange(const fk_type *type, fk_header *block, const fk_header *old) {
+    uint64_t places = fk_pool_places_offset(type, old), stack = stack_offset(type, old);
+    // The slots that stay keep their order on the stack.
+    uint32_t top = 0;
+    for (uint32_t i = 0; i < old->slots.end - old->count; i++) {
+        uint32_t slot = fk_words_at(block, stack)[i];
+        if (slot < block->slots.end)
+            push(fk_words_at(block, places), fk_words_at(block, stack), top++, slot);
+    }
+    fk_section sections[] = {
+        {places, fk_pool_places_offset(type, block), (uint64_t)block->slots.end * sizeof(uint32_t)},
+        {stack, stack_offset(type, block), (uint64_t)top * sizeof(uint32_t)}};
+    fk_move_sections(block, sections, 2);
+}
+
+static void clear(const fk_type *type, fk_header *block) {
+    (void)type;
+    block->count = block->slots.end = 0;
+}
+
+static bool is_sound(const fk_type *type, const fk_header *block) {
+    const uint32_t end = block->slots.end, *places = fk_pool_places(type, block);
+    if (end > block->capacity || block->count > end || block->slots.retired != 0) return false;
+    uint32_t in_use = 0;
+    for (uint32_t slot = 0; slot < end; slot++) {
+        if (places[slot] == FK_POOL_IN_USE)
+            in_use++;
+        else if (places[slot] >= end - block->count ||
+                 fk_pool_stack(type, block)[places[slot]] != slot)
+            return false;
+    }
+    return in_use == block->count;
+}
+
+static fk_cursor begin(const fk_type *type, const fk_header *block) {
+    return fk_pool_begin(type, block);
+}
+
+static bool next(const fk_type *type, fk_cursor *cursor) {
+    return fk_pool_next(type, cursor);
+}
+
+static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
+    cursor->place = fk_load_index(key);
+    if (!fk_pool_in_use(type, cursor->block, cursor->place)) return false;
+    cursor->entry = fk_array_element(type, cursor->block, cursor->place);
+    return true;
+}
+
+// Acquires one particular slot, which is free. Fresh ones below it count as released.
+static void acquire_at(const fk_type *type, fk_header *block, uint32_t slot) {
+    uint32_t *places = fk_pool_places(type, block), *stack = fk_pool_stack(type, block);
+    for (; block->slots.end <= slot; block->slots.end++)
+        push(places, stack, block->slots.end - block->count, block->slots.end);
+    block->count++;
+    push(places, stack, places[slot], stack[block->slots.end - block->count]);
+    places[slot] = FK_POOL_IN_USE;
+}
+
+static fk_status put(fk_container *pool, const void *key, const void *value) {
+    const fk_type *type = pool->type;
+    uint32_t slot = fk_load_index(key);
+    if (slot >= FK_MAX_CAPACITY) return FK_TOO_LARGE;
+    fk_status status = slot < pool->block->capacity ? FK_OK : grow_to_hold(pool, (size_t)slot + 1);
+    if (status != FK_OK) return status;
+    if (!fk_pool_in_use(type, pool->block, slot)) acquire_at(type, pool->block, slot);
+    memcpy(fk_array_element(type, pool->block, slot), value, type->entry_size);
+    return FK_OK;
+}
+
+static fk_status remove_index(fk_container *pool, const void *key) {
+    return fk_removal(fk_pool_release(pool->type, pool->block, fk_load_index(key)));
+}
+
+const fk_kind_ops fk_pool_ops = {
+    .version = 1,
+    .default_capacity = 256,
+    .plan = fk_plan_exactly,
+    .tighten = tighten,
+    .body_size = body_size,
+    .rearrange = rearrange,
+    .clear = clear,
+    .is_sound = is_sound,
+    .begin = begin,
+    .next = next,
+    .find = find,
+    .put = put,
+    .remove = remove_index,
+};

@@ -1,0 +1,94 @@
+// Changes the size of a block of any kind: plan a header, resize, and rearrange in place.
+#include "containers/kind.h"
+#include "containers/refusal.h"
+
+static void *resize_block(fk_container *container, size_t old_size, size_t new_size) {
+    fk_allocator allocator = container->allocator;
+    return allocator.resize(allocator.context, container->block, old_size, new_size,
+                            fk_block_align(container->block));
+}
+
+static void adopt_plan(const fk_container *container, const fk_header *planned) {
+    const fk_kind_ops *ops = fk_ops_of(container->type);
+    fk_header old = *container->block;
+    *container->block = *planned;
+    if (ops->rearrange) ops->rearrange(container->type, container->block, &old);
+}
+
+fk_status fk_container_grow_to(fk_container *container, const fk_header *planned,
+                               uint64_t unwritten) {
+    const fk_type *type = container->type;
+    if (planned->flags & FK_FLAG_FIXED) return FK_FULL;
+    uint64_t size = fk_block_size(type, planned);
+    if (size > PTRDIFF_MAX) return FK_TOO_LARGE;
+
+    size_t old_size = fk_container_bytes(container).size;
+    void *block = resize_block(container, old_size, (size_t)size);
+    if (!block) return fk_refusal_by(container->allocator);
+    size_t zero_from = fk_max_size(old_size, fk_body_offset(type) + (size_t)unwritten);
+    memset((char *)block + zero_from, 0, (size_t)size - zero_from);
+    container->block = block;
+    adopt_plan(container, planned);
+    return FK_OK;
+}
+
+fk_status fk_container_grow(fk_container *container, size_t capacity, uint64_t unwritten) {
+    if (capacity > FK_MAX_CAPACITY) return FK_TOO_LARGE;
+    fk_header planned = *container->block;
+    fk_ops_of(container->type)->plan(&planned, (uint32_t)capacity);
+    return fk_container_grow_to(container, &planned, unwritten);
+}
+
+fk_status fk_container_reserve(fk_container *container, size_t capacity) {
+    if (!fk_container_is_writable(container)) return FK_INVALID;
+    if (capacity <= container->block->capacity) return FK_OK;
+    if (capacity > FK_MAX_CAPACITY) return FK_TOO_LARGE;
+    const fk_kind_ops *ops = fk_ops_of(container->type);
+    fk_header planned = *container->block;
+    ops->plan(&planned, (uint32_t)capacity);
+    if (ops->bytes_per_entry) {
+        fk_header fresh = fk_header_for(container->type, 0, (uint32_t)capacity);
+        planned.byte_capacity = (uint32_t)fk_max_size(planned.byte_capacity, fresh.byte_capacity);
+    }
+    return fk_container_grow_to(container, &planned, 0);
+}
+
+fk_status fk_container_reserve_bytes(fk_container *container, size_t byte_capacity) {
+    if (!fk_container_is_writable(container) || !fk_ops_of(container->type)->bytes_per_entry)
+        return FK_INVALID;
+    if (byte_capacity <= container->block->byte_capacity) return FK_OK;
+    if (byte_capacity > FK_MAX_BYTE_CAPACITY) return FK_TOO_LARGE;
+    fk_header planned = *container->block;
+    planned.byte_capacity = (uint32_t)byte_capacity;
+    return fk_container_grow_to(container, &planned, 0);
+}
+
+fk_status fk_container_shrink(fk_container *container) {
+    if (!fk_container_is_writable(container)) return FK_INVALID;
+    const fk_kind_ops *ops = fk_ops_of(container->type);
+    fk_header planned = *container->block;
+    // Borrowed bytes would be given back to nobody, and could never be grown into again.
+    if (planned.flags & FK_FLAG_FIXED || fk_only_lends(container->allocator)) return FK_OK;
+    ops->plan(&planned, planned.count);
+    if (ops->tighten) ops->tighten(container->type, container->block, &planned);
+    size_t old_size = fk_container_bytes(container).size;
+    size_t size = (size_t)fk_block_size(container->type, &planned);
+    if (size == old_size && planned.capacity == container->block->capacity) return FK_OK;
+
+    adopt_plan(container, &planned);
+    void *block = resize_block(container, old_size, size);
+    if (block) container->block = block;
+    return FK_OK;
+}
+
+void fk_move_sections(fk_header *block, const fk_section *sections, size_t count) {
+    unsigned char *base = (unsigned char *)block;
+    bool go_up = sections[count - 1].to > sections[count - 1].from;
+    for (size_t i = 0; i < count; i++) {
+        const fk_section *section = &sections[go_up ? count - 1 - i : i];
+        size_t from = (size_t)section->from, to = (size_t)section->to;
+        if (from == to) continue;
+        memmove(base + to, base + from, (size_t)section->size);
+        if (go_up) memset(base + from, 0, fk_min_size((size_t)section->size, to - from));
+    }
+}

@@ -1,0 +1,147 @@
+// The rare paths of the slot map, and its erased interface.
+#include "containers/kind.h"
+
+#include <firkin/detail/slot_map_core.h>
+
+static void plan(fk_header *header, uint32_t capacity) {
+    header->capacity = capacity;
+    header->slot_room = (uint32_t)fk_max_size(header->slot_room, capacity);
+    header->last_window = 0;
+}
+
+// Grows unless one more value fits, and `slots` slots do.
+static fk_status make_room(fk_container *map, size_t slots) {
+    fk_header planned = *map->block;
+    if (planned.count < planned.capacity && slots <= planned.slot_room) return FK_OK;
+    if (planned.count == FK_MAX_CAPACITY || slots > FK_MAX_CAPACITY) return FK_TOO_LARGE;
+    if (planned.count == planned.capacity)
+        plan(&planned, (uint32_t)fk_doubled(planned.capacity, (size_t)planned.count + 1));
+    if (slots > planned.slot_room)
+        planned.slot_room = (uint32_t)fk_doubled(planned.slot_room, slots);
+    return fk_container_grow_to(map, &planned, 0);
+}
+
+fk_status fk_slot_map_grow(fk_container *map) {
+    return make_room(map, (size_t)map->block->count + map->block->slots.retired + 1);
+}
+
+static void exchange_places(fk_slots tables, uint32_t a, uint32_t b) {
+    uint32_t slot = tables.roster[a];
+    fk_slots_seat(tables, tables.roster[b], a);
+    fk_slots_seat(tables, slot, b);
+}
+
+fk_status fk_slot_map_insert_at(fk_container *map, fk_handle handle, const void *value) {
+    uint32_t slot = (uint32_t)handle.bits, generation = (uint32_t)(handle.bits >> 32);
+    if (generation == 0 || slot >= FK_MAX_CAPACITY) return FK_INVALID;
+    if (slot < map->block->slots.end) {
+        fk_slot known = fk_slots_of(map->type, map->block).slots[slot];
+        if (known.place < map->block->count) return FK_EXISTS;
+        if (known.generation == 0) return FK_INVALID;
+    }
+    fk_status status = make_room(map, (size_t)slot + 1);
+    if (status != FK_OK) return status;
+
+    fk_header *block = map->block;
+    fk_slots tables = fk_slots_of(map->type, block);
+    while (block->slots.end <= slot) fk_slots_open_fresh(tables, block);
+    exchange_places(tables, tables.slots[slot].place, block->count);
+    tables.slots[slot].generation = generation;
+    memcpy(fk_array_element(map->type, block, block->count++), value, map->type->entry_size);
+    return FK_OK;
+}
+
+void fk_slot_map_retire(const fk_type *type, fk_header *block) {
+    block->slots.retired++;
+    exchange_places(fk_slots_of(type, block), block->count,
+                    block->slots.end - block->slots.retired);
+}
+
+// A slot that was ever used stays, since only its generation keeps old handles stale.
+static void tighten(const fk_type *type, const fk_header *block, fk_header *planned) {
+    (void)type;
+    planned->slot_room = block->slots.end;
+}
+
+static uint64_t roster_offset(const fk_type *type, const fk_header *header) {
+    return fk_slots_offset(type, header) + (uint64_t)header->slot_room * sizeof(fk_slot);
+}
+
+static uint64_t body_size(const fk_type *type, const fk_header *header) {
+    return roster_offset(type, header) + (uint64_t)header->slot_room * sizeof(uint32_t) -
+           fk_body_offset(type);
+}
+
+static void rearrange(const fk_type *type, fk_header *block, const fk_header *old) {
+    const uint64_t end = block->slots.end;
+    fk_section sections[] = {
+        {fk_slots_offset(type, old), fk_slots_offset(type, block), end * sizeof(fk_slot)},
+        {roster_offset(type, old), roster_offset(type, block), end * sizeof(uint32_t)}};
+    fk_move_sections(block, sections, 2);
+}
+
+static void clear(const fk_type *type, fk_header *block) {
+    fk_slots tables = fk_slots_of(type, block);
+    while (block->count > 0)
+        if (++tables.slots[tables.roster[--block->count]].generation == 0)
+            fk_slot_map_retire(type, block);
+}
+
+static bool is_sound(const fk_type *type, const fk_header *block) {
+    const fk_slot_counts counts = block->slots;
+    if (block->slot_room > FK_MAX_CAPACITY || counts.end > block->slot_room ||
+        (uint64_t)block->count + counts.retired > counts.end)
+        return false;
+    fk_slots tables = fk_slots_of(type, block);
+    for (uint32_t place = 0; place < counts.end; place++) {
+        uint32_t slot = tables.roster[place];
+        if (slot >= counts.end || tables.slots[slot].place != place ||
+            (tables.slots[slot].generation == 0) != (place >= counts.end - counts.retired))
+            return false;
+    }
+    return true;
+}
+
+static fk_handle load_handle(const void *key) {
+    return (fk_handle){fk_load(key, sizeof(fk_handle))};
+}
+
+static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
+    uint32_t index;
+    if (!fk_slot_map_locate(type, cursor->block, load_handle(key), &index)) return false;
+    cursor->place = index;
+    cursor->entry = fk_array_element(type, cursor->block, index);
+    return true;
+}
+
+static void view(fk_walk *walk) {
+    walk->key_view.handle =
+        fk_slot_map_handle_at(walk->type, walk->cursor.block, walk->cursor.place);
+}
+
+static fk_status put(fk_container *map, const void *key, const void *value) {
+    void *old = fk_slot_map_get(map->type, map->block, load_handle(key));
+    if (!old) return fk_slot_map_insert_at(map, load_handle(key), value);
+    memcpy(old, value, map->type->entry_size);
+    return FK_OK;
+}
+
+static fk_status remove_handle(fk_container *map, const void *key) {
+    return fk_removal(fk_slot_map_remove(map->type, map->block, load_handle(key)));
+}
+
+const fk_kind_ops fk_slot_map_ops = {
+    .version = 1,
+    .plan = plan,
+    .tighten = tighten,
+    .body_size = body_size,
+    .rearrange = rearrange,
+    .clear = clear,
+    .is_sound = is_sound,
+    .begin = fk_dense_begin,
+    .next = fk_dense_next,
+    .find = find,
+    .view = view,
+    .put = put,
+    .remove = remove_handle,
+};

@@ -1,0 +1,131 @@
+#include "containers/spans.h"
+
+#include "containers/entries.h"
+
+#define LEAST_BYTE_CAPACITY 64
+
+static bool has_values(const fk_type *type) {
+    return type->kind == FK_KIND_ANY_MAP;
+}
+
+uint64_t fk_spans_room(const fk_type *type, const fk_header *plan) {
+    if (type->keying != FK_KEYING_SPAN) return 0;
+    return (uint64_t)plan->byte_capacity * (has_values(type) ? 2 : 1);
+}
+
+uint64_t fk_chunk_weight(const fk_type *type, const void *entry) {
+    uint64_t weight = (uint64_t)((const fk_span *)entry)->size + 1;
+    if (!has_values(type)) return weight;
+    const fk_any_entry *any = entry;
+    return weight + any->align + any->size;
+}
+
+uint64_t fk_chunk_end(const fk_type *type, const void *entry) {
+    if (!has_values(type)) return ((const fk_span *)entry)->offset + fk_chunk_weight(type, entry);
+    return fk_any_value_offset(entry) + ((const fk_any_entry *)entry)->size + 1;
+}
+
+// If `*source` lies in the `size` bytes that were at the address `from`, it follows them to `to`.
+static void follow(const void **source, uintptr_t from, size_t size, const unsigned char *to) {
+    size_t offset = (size_t)((uintptr_t)*source - from);
+    if (offset < size) *source = to + offset;
+}
+
+static void follow_both(fk_sources *sources, uintptr_t from, size_t size, const unsigned char *to) {
+    if (!sources) return;
+    follow(&sources->text, from, size, to);
+    follow(&sources->value, from, size, to);
+}
+
+fk_status fk_spans_grow(fk_container *container, size_t count, uint64_t bytes,
+                        fk_sources *sources) {
+    fk_header planned = *container->block;
+    if (count > FK_MAX_CAPACITY || bytes > FK_MAX_BYTE_CAPACITY) return FK_TOO_LARGE;
+    if (count > planned.capacity)
+        fk_table_plan(&planned, (uint32_t)fk_table_next_capacity(planned.capacity));
+    if (bytes > planned.byte_capacity) {
+        size_t ample = fk_max_size((size_t)planned.byte_capacity / 2 * 3, LEAST_BYTE_CAPACITY);
+        planned.byte_capacity =
+            (uint32_t)fk_max_size((size_t)bytes, fk_min_size(ample, FK_MAX_BYTE_CAPACITY));
+    }
+    uintptr_t from = (uintptr_t)fk_entries_of(container->type, container->block).index.bytes;
+    fk_status status = fk_container_grow_to(container, &planned, 0);
+    fk_entries store = fk_entries_of(container->type, container->block);
+    follow_both(sources, from, store.ledger->bytes_end, store.index.bytes);
+    return status;
+}
+
+static void write_ended(unsigned char *to, const void *from, size_t size) {
+    if (size) memmove(to, from, size);
+    to[size] = 0;
+}
+
+void fk_spans_append(const fk_entries *store, void *entry, fk_sources sources) {
+    const fk_type *type = store->index.type;
+    unsigned char *bytes = (unsigned char *)store->index.bytes;
+    fk_span *span = entry;
+    span->offset = store->ledger->bytes_end;
+    write_ended(bytes + span->offset, sources.text, span->size);
+    if (has_values(type))
+        write_ended(bytes + (size_t)fk_any_value_offset(entry), sources.value,
+                    ((const fk_any_entry *)entry)->size);
+    store->ledger->bytes_end = (uint32_t)fk_chunk_end(type, entry);
+}
+
+void fk_spans_pack(const fk_entries *store, fk_sources *sources) {
+    const unsigned char *bytes = store->index.bytes;
+    store->ledger->bytes_end = 0;
+    for (uint32_t at = store->ledger->first; fk_entries_reach(store, &at); at++) {
+        void *entry = fk_entries_at(store, at);
+        fk_sources old = {fk_span_text(bytes, entry).data, NULL};
+        if (has_values(store->index.type)) old.value = fk_any_in(bytes, entry).data;
+        fk_spans_append(store, entry, old);
+
+        fk_text text = fk_span_text(bytes, entry);
+        follow_both(sources, (uintptr_t)old.text, text.size + 1, (const unsigned char *)text.data);
+        if (!old.value) continue;
+        fk_any value = fk_any_in(bytes, entry);
+        follow_both(sources, (uintptr_t)old.value, value.size + 1, value.data);
+    }
+}
+
+void fk_spans_tighten(const fk_type *type, const fk_header *block, fk_header *planned) {
+    planned->byte_capacity = fk_entries_of(type, block).ledger->bytes_live;
+}
+
+// The chunk starts at `start` or later, and is whole.
+static bool chunk_is_sound(const fk_entries *store, const void *entry, uint64_t start) {
+    const fk_type *type = store->index.type;
+    const unsigned char *bytes = store->index.bytes;
+    const fk_span *span = entry;
+    const fk_any_entry *any = has_values(type) ? entry : NULL;
+    if (any && (!fk_is_power_of_two(any->align) || any->align > store->index.block->entry_align ||
+                any->kind > FK_DATA_OPAQUE || any->reserved != 0))
+        return false;
+    uint64_t end = fk_chunk_end(type, entry);
+    return span->offset >= start && end <= store->ledger->bytes_end &&
+           bytes[span->offset + span->size] == 0 && bytes[end - 1] == 0 &&
+           (!any || fk_any_is_valid(fk_any_in(bytes, any)));
+}
+
+bool fk_spans_are_sound(const fk_entries *store) {
+    const fk_type *type = store->index.type;
+    const fk_header *block = store->index.block;
+    const fk_ledger *ledger = store->ledger;
+    if (type->keying != FK_KEYING_SPAN) return ledger->bytes_end == 0 && ledger->bytes_live == 0;
+    if (block->byte_capacity > FK_MAX_BYTE_CAPACITY || ledger->bytes_live > block->byte_capacity ||
+        ledger->bytes_end > fk_spans_room(type, block))
+        return false;
+    // An interner has no holes and no gaps.
+    if (!has_values(type) &&
+        (ledger->end != block->count || ledger->bytes_end != ledger->bytes_live))
+        return false;
+    uint64_t end = 0, weight = 0;
+    for (uint32_t at = ledger->first; fk_entries_reach(store, &at); at++) {
+        const void *entry = fk_entries_at(store, at);
+        if (!chunk_is_sound(store, entry, end)) return false;
+        end = fk_chunk_end(type, entry);
+        weight += fk_chunk_weight(type, entry);
+    }
+    return weight == ledger->bytes_live;
+}
