@@ -5,7 +5,8 @@ firkin_add_library(firkin_portable)
 target_compile_definitions(firkin_portable PUBLIC FK_PORTABLE)
 
 function(firkin_add_support name library)
-    add_library(${name} STATIC support/hosts.c support/model.c support/support.c)
+    add_library(${name} STATIC support/hosts.c support/model.c support/samples.c
+                               support/support.c)
     target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
     target_include_directories(${name} SYSTEM PUBLIC ${FIRKIN_CMOCKA_DIR})
     # gcc remarks on every over-aligned argument that its ABI changed in 2011.
@@ -33,8 +34,11 @@ endfunction()
 foreach(name
         base/allocator base/arena base/hash base/memory base/schema base/scratch base/text
         codec/payload
-        containers/array containers/array_model containers/assertions containers/block
-        containers/keys containers/map containers/map_model containers/probing containers/string)
+        containers/any_map containers/array containers/array_model containers/assertions
+        containers/block containers/column_map containers/damage containers/erased
+        containers/interner containers/keys containers/map containers/map_model
+        containers/multimap containers/ordered_map containers/perfect_map containers/pool
+        containers/probing containers/slot_map containers/string)
     firkin_add_test(${name} support ${name}.c)
 endforeach()
 

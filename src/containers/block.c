@@ -2,6 +2,11 @@
 #include "base/field.h"
 #include "containers/kind.h"
 
+uint32_t fk_default_byte_capacity(const fk_type *type, size_t capacity) {
+    uint64_t bytes = (uint64_t)capacity * fk_ops_of(type)->bytes_per_entry;
+    return bytes < FK_MAX_BYTE_CAPACITY ? (uint32_t)bytes : FK_MAX_BYTE_CAPACITY;
+}
+
 fk_header fk_header_for(const fk_type *type, uint8_t flags, uint32_t capacity) {
     const fk_kind_ops *ops = fk_ops_of(type);
     fk_header header = {.kind = (uint8_t)type->kind,
@@ -11,12 +16,9 @@ fk_header fk_header_for(const fk_type *type, uint8_t flags, uint32_t capacity) {
                         .key_size = (uint16_t)type->key.size,
                         .entry_align = (uint8_t)type->entry_align,
                         .value_size = type->value.size};
-    if (ops->bytes_per_entry) {
-        uint64_t bytes = (uint64_t)capacity * ops->bytes_per_entry;
-        header.byte_capacity =
-            bytes < FK_MAX_BYTE_CAPACITY ? (uint32_t)bytes : FK_MAX_BYTE_CAPACITY;
-    }
     ops->plan(&header, capacity);
+    if (ops->bytes_per_entry)
+        header.byte_capacity = fk_default_byte_capacity(type, header.capacity);
     return header;
 }
 

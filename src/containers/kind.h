@@ -47,6 +47,9 @@ const fk_kind_ops *fk_ops_of(const fk_type *type);
 /// False for a stamp that names the schema of another struct.
 bool fk_type_fits_its_schemas(const fk_type *type);
 
+/// 0 for a kind that keeps no bytes.
+uint32_t fk_default_byte_capacity(const fk_type *type, size_t capacity);
+
 /// The header of an empty container.
 fk_header fk_header_for(const fk_type *type, uint8_t flags, uint32_t capacity);
 

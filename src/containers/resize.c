@@ -2,6 +2,10 @@
 #include "containers/kind.h"
 #include "containers/refusal.h"
 
+static bool can_resize(const fk_container *container) {
+    return !(container->block->flags & FK_FLAG_FIXED) && !fk_only_lends(container->allocator);
+}
+
 static void *resize_block(fk_container *container, size_t old_size, size_t new_size) {
     fk_allocator allocator = container->allocator;
     return allocator.resize(allocator.context, container->block, old_size, new_size,
@@ -41,16 +45,17 @@ fk_status fk_container_grow(fk_container *container, size_t capacity, uint64_t u
 
 fk_status fk_container_reserve(fk_container *container, size_t capacity) {
     if (!fk_container_is_writable(container)) return FK_INVALID;
-    if (capacity <= container->block->capacity) return FK_OK;
     if (capacity > FK_MAX_CAPACITY) return FK_TOO_LARGE;
     const fk_kind_ops *ops = fk_ops_of(container->type);
     fk_header planned = *container->block;
-    ops->plan(&planned, (uint32_t)capacity);
-    if (ops->bytes_per_entry) {
-        fk_header fresh = fk_header_for(container->type, 0, (uint32_t)capacity);
-        planned.byte_capacity = (uint32_t)fk_max_size(planned.byte_capacity, fresh.byte_capacity);
-    }
-    return fk_container_grow_to(container, &planned, 0);
+    bool lacks_entries = capacity > planned.capacity;
+    if (lacks_entries) ops->plan(&planned, (uint32_t)capacity);
+    // Bytes for the new entries are a guess, so it is no error that a fixed block cannot have them.
+    uint32_t bytes = fk_default_byte_capacity(container->type, capacity);
+    bool lacks_bytes =
+        bytes > planned.byte_capacity && capacity > planned.count && can_resize(container);
+    if (lacks_bytes) planned.byte_capacity = bytes;
+    return lacks_entries || lacks_bytes ? fk_container_grow_to(container, &planned, 0) : FK_OK;
 }
 
 fk_status fk_container_reserve_bytes(fk_container *container, size_t byte_capacity) {
@@ -68,7 +73,7 @@ fk_status fk_container_shrink(fk_container *container) {
     const fk_kind_ops *ops = fk_ops_of(container->type);
     fk_header planned = *container->block;
     // Borrowed bytes would be given back to nobody, and could never be grown into again.
-    if (planned.flags & FK_FLAG_FIXED || fk_only_lends(container->allocator)) return FK_OK;
+    if (!can_resize(container)) return FK_OK;
     ops->plan(&planned, planned.count);
     if (ops->tighten) ops->tighten(container->type, container->block, &planned);
     size_t old_size = fk_container_bytes(container).size;
