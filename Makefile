@@ -11,7 +11,7 @@ build = cmake --preset $(1) --no-warn-unused-cli $(CMAKE_FLAGS) >/dev/null && \
         cmake --build $(2) -j $(JOBS)
 ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo test sanitize lint format bench clean
+.PHONY: all demo test test-data sanitize lint format bench clean
 .NOTPARALLEL:
 
 all:
@@ -25,6 +25,11 @@ test:
 	@sh scripts/need.sh build test
 	@$(call build,test,build/test)
 	@$(call ctest,build/test)
+
+test-data:
+	@sh scripts/need.sh build test data
+	@$(call build,test,build/test --target real_data)
+	@build/test/tests/real_data
 
 sanitize:
 	@sh scripts/need.sh build test sanitize
@@ -42,8 +47,11 @@ format:
 	@sh scripts/lint.sh format
 
 bench: CMAKE_FLAGS += '-UFIRKIN_*_DIR' -Uabsl_DIR # So that a new CMAKE_PREFIX_PATH counts.
+bench: CMAKE_PREFIX_PATH := $(or $(CMAKE_PREFIX_PATH),$(CURDIR)/build/peers)
 bench:
 	@sh scripts/need.sh build bench
+	@[ "$$CMAKE_PREFIX_PATH" != "$(CURDIR)/build/peers" ] || \
+	    sh scripts/peers.sh "$$CMAKE_PREFIX_PATH" libboost-headers libabseil unordered_dense entt
 	@$(call build,bench,build/bench)
 	@build/bench/firkin_bench "$$BENCH_FILTER" "$$BENCH_PEERS"
 

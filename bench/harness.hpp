@@ -63,5 +63,11 @@ void print_row(const Row &row);
 void print_means(const std::vector<Row> &rows);
 
 void add_map_cases(std::vector<Case> &cases);
+void add_multimap_cases(std::vector<Case> &cases);
+void add_column_map_cases(std::vector<Case> &cases);
+void add_perfect_map_cases(std::vector<Case> &cases);
+void add_slot_map_cases(std::vector<Case> &cases);
+void add_pool_cases(std::vector<Case> &cases);
+void add_text_cases(std::vector<Case> &cases);
 
 } // namespace bench

@@ -13,6 +13,12 @@ int run(const std::regex &filter, const std::regex &peers) {
     auto wants_peer = [&](const std::string &name) { return std::regex_search(name, peers); };
     std::vector<bench::Case> cases;
     bench::add_map_cases(cases);
+    bench::add_multimap_cases(cases);
+    bench::add_column_map_cases(cases);
+    bench::add_perfect_map_cases(cases);
+    bench::add_slot_map_cases(cases);
+    bench::add_pool_cases(cases);
+    bench::add_text_cases(cases);
 
     std::printf("Compiler %s, SIMD %s. A ratio is the peer's time over Firkin's.\n", __VERSION__,
                 FK_SIMD_NAME);

@@ -1,17 +1,19 @@
 // Firkin's map and its peers behind one set of verbs. Each peer keeps its own default hash.
 #pragma once
 
+#include "boost_map.hpp"
+#include "workload.hpp"
+
 #include <absl/base/config.h>
 #include <absl/container/flat_hash_map.h>
-#include <boost/unordered/unordered_flat_map.hpp>
-#include <boost/version.hpp>
+#include <boost/multi_index/hashed_index.hpp>
+#include <boost/multi_index/member.hpp>
+#include <boost/multi_index/sequenced_index.hpp>
+#include <boost/multi_index_container.hpp>
 #include <stb_ds.h>
 #if __has_include(<ankerl/unordered_dense.h>)
 #include <ankerl/unordered_dense.h>
 #endif
-
-#include <new>
-#include <string>
 
 #define FK_NAME map32
 #define FK_KEY uint32_t
@@ -23,29 +25,22 @@
 #define FK_VALUE uint64_t
 #include <firkin/map.h>
 
+#define FK_NAME ordered64
+#define FK_KEY uint64_t
+#define FK_VALUE uint64_t
+#include <firkin/ordered_map.h>
+
 namespace bench {
 
-struct Pinned {
-    Pinned() = default;
-    Pinned(const Pinned &) = delete;
-    Pinned &operator=(const Pinned &) = delete;
-};
-
-template <class Word>
-class FirkinMap;
-
-// NOLINTBEGIN(bugprone-macro-parentheses): `Word` and `stamp` are names.
-#define FIRKIN_MAP(Word, stamp)                                                                    \
-    template <>                                                                                    \
-    class FirkinMap<Word> : Pinned {                                                               \
+// NOLINTBEGIN(bugprone-macro-parentheses): all three are names.
+#define FIRKIN_MAP(Name, Word, stamp)                                                              \
+    class Name : Pinned {                                                                          \
         stamp map_{};                                                                              \
                                                                                                    \
     public:                                                                                        \
         static std::string name() { return "firkin"; }                                             \
-        explicit FirkinMap(size_t capacity) {                                                      \
-            if (stamp##_init(&map_, fk_heap(), capacity) != FK_OK) throw std::bad_alloc();         \
-        }                                                                                          \
-        ~FirkinMap() { stamp##_free(&map_); }                                                      \
+        explicit Name(size_t capacity) { must(stamp##_init(&map_, fk_heap(), capacity)); }         \
+        ~Name() { stamp##_free(&map_); }                                                           \
         size_t size() const { return stamp##_count(&map_); }                                       \
         bool add(Word key, Word value) { return stamp##_add(&map_, key, value) == FK_OK; }         \
         bool remove(Word key) { return stamp##_remove(&map_, key); }                               \
@@ -58,35 +53,33 @@ class FirkinMap;
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
-FIRKIN_MAP(uint32_t, map32);
-FIRKIN_MAP(uint64_t, map64);
+FIRKIN_MAP(FirkinMap32, uint32_t, map32);
+FIRKIN_MAP(FirkinMap64, uint64_t, map64);
+FIRKIN_MAP(FirkinOrderedMap, uint64_t, ordered64);
 
-template <class Map, class Word = typename Map::key_type>
-class StandardMap {
-    Map map_;
+// Unlike ankerl's map, it keeps the order of insertion through removals.
+class SequencedMap {
+    using Entry = std::pair<uint64_t, uint64_t>;
+    using Key = boost::multi_index::member<Entry, uint64_t, &Entry::first>;
+    boost::multi_index_container<
+        Entry, boost::multi_index::indexed_by<boost::multi_index::hashed_unique<Key>,
+                                              boost::multi_index::sequenced<>>>
+        map_;
 
 public:
-    explicit StandardMap(size_t capacity) { map_.reserve(capacity); }
+    static std::string name() { return "multi_index"; }
+    explicit SequencedMap(size_t capacity) { map_.reserve(capacity); }
     size_t size() const { return map_.size(); }
-    bool add(Word key, Word value) { return map_.try_emplace(key, value).second; }
-    bool remove(Word key) { return map_.erase(key) != 0; }
-    const Word *find(Word key) {
+    bool add(uint64_t key, uint64_t value) { return map_.insert({key, value}).second; }
+    bool remove(uint64_t key) { return map_.erase(key) != 0; }
+    const uint64_t *find(uint64_t key) {
         auto found = map_.find(key);
         return found == map_.end() ? nullptr : &found->second;
     }
     uint64_t sum() const {
         uint64_t total = 0;
-        for (const auto &entry : map_) total += entry.second;
+        for (const Entry &entry : map_.get<1>()) total += entry.second;
         return total;
-    }
-};
-
-template <class Word>
-struct BoostMap : StandardMap<boost::unordered_flat_map<Word, Word>> {
-    using StandardMap<boost::unordered_flat_map<Word, Word>>::StandardMap;
-    static std::string name() {
-        return "boost " + std::to_string(BOOST_VERSION / 100000) + "." +
-               std::to_string(BOOST_VERSION / 100 % 1000);
     }
 };
 

@@ -25,12 +25,16 @@ fi
 echo "clang-format"
 all_code | xargs -0 clang-format --dry-run --Werror
 
+# So that the code for these two is checked as well.
+peers=$PWD/build/lint-peers
+sh scripts/peers.sh "$peers" entt unordered_dense
+
 for compilers in gcc:g++ clang:clang++; do
     cc=${compilers%:*}
     echo "$cc, with warnings as errors"
     cmake --preset test -B "build/lint-$cc" -DFIRKIN_WERROR=ON -DFIRKIN_BUILD_BENCH=ON \
         -DCMAKE_C_COMPILER="$cc" -DCMAKE_CXX_COMPILER="${compilers#*:}" \
-        -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null
+        -DCMAKE_PREFIX_PATH="$peers" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null
     cmake --build "build/lint-$cc" -j "${JOBS:-2}" >/dev/null
 done
 

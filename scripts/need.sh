@@ -21,6 +21,10 @@ has_program() {
     command -v "${1%% *}" # CC may carry flags.
 }
 
+has_file() {
+    [ -e "$1" ]
+}
+
 has_header() {
     for prefix in $(echo "${CMAKE_PREFIX_PATH:-}" | tr : ' ') /usr /usr/local /opt/homebrew; do
         [ -e "$prefix/include/$1" ] && return
@@ -69,6 +73,14 @@ find_missing() {
             need has_header boost/unordered/unordered_flat_map.hpp "$(newest_boost)" boost-devel boost
             need has_header absl/container/flat_hash_map.h libabsl-dev abseil-cpp-devel abseil
             [ "$manager" = brew ] || need has_header stb/stb_ds.h libstb-dev stb-devel -
+            need has_header cmph.h libcmph-dev cmph-devel libcmph
+            need has_header mimalloc.h libmimalloc-dev mimalloc-devel mimalloc
+            ;;
+        data)
+            [ "$manager" = apt-get ] || { echo "The data files are Debian's." >&2 && exit 1; }
+            need has_file /usr/share/dict/american-english wamerican - -
+            need has_file /usr/share/unicode/UnicodeData.txt unicode-data - -
+            need has_file /usr/share/assimp/models/STL/Wuson.stl assimp-testmodels - -
             ;;
         match)
             need has_program xz xz-utils xz xz
