@@ -1,5 +1,12 @@
-add_executable(example_inventory inventory.c)
-target_link_libraries(example_inventory PRIVATE firkin)
-add_test(NAME examples/inventory COMMAND example_inventory)
-set_tests_properties(examples/inventory PROPERTIES
-                     PASS_REGULAR_EXPRESSION "^26 bytes carried 3 charges\n$")
+# Each example is also a test of the line that it prints.
+function(firkin_add_example name output)
+    add_executable(example_${name} ${name}.c)
+    target_link_libraries(example_${name} PRIVATE firkin)
+    add_test(NAME examples/${name} COMMAND example_${name})
+    set_tests_properties(examples/${name} PROPERTIES PASS_REGULAR_EXPRESSION "^${output}\n$")
+endfunction()
+
+firkin_add_example(inventory "26 bytes carried 3 charges")
+firkin_add_example(leaderboard "knight 350, archer 300, wizard 200, 2 in team 1")
+firkin_add_example(lru_cache "loaded a b c d b for a total of 7")
+firkin_add_example(scheduler "sum 500500. the pool grew to [0-9][0-9][0-9][0-9] slots and never moved")

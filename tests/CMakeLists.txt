@@ -49,7 +49,8 @@ foreach(name base/hash base/scratch containers/map_model containers/probing)
 endforeach()
 
 firkin_add_test(shared_stamp support
-                shared_stamp/main.c shared_stamp/other.c shared_stamp/other.cpp)
+                shared_stamp/family.cpp shared_stamp/main.c shared_stamp/other.c
+                shared_stamp/other.cpp)
 firkin_add_test(tools/replay "support;firkin_tool_parts" tools/replay.c)
 
 firkin_add_test(compat/table support compat/table.c)
@@ -58,9 +59,13 @@ target_include_directories(test_compat_table PRIVATE ${PROJECT_SOURCE_DIR}/compa
 add_library(compat_table OBJECT ${PROJECT_SOURCE_DIR}/compat/table.c)
 
 add_executable(digest_simd containers/digest.c)
-target_link_libraries(digest_simd PRIVATE firkin)
+target_link_libraries(digest_simd PRIVATE support)
 add_executable(digest_portable containers/digest.c)
-target_link_libraries(digest_portable PRIVATE firkin_portable)
+target_link_libraries(digest_portable PRIVATE support_portable)
+
+# `make test-data` installs its files and runs it.
+add_executable(real_data real_data.c)
+target_link_libraries(real_data PRIVATE support)
 
 function(firkin_add_script_test name)
     add_test(NAME ${name} COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh ${ARGN})

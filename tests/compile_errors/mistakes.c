@@ -1,5 +1,5 @@
 // This compiles as C and as C++. Each MISTAKE_ macro changes one line so that it must not.
-#include <firkin/schema.h>
+#include <firkin/any_map.h>
 
 typedef struct cell {
     int32_t x, y;
@@ -60,5 +60,23 @@ bool has_tile(const grid *map, cell place, other elsewhere) {
     return grid_contains(map, elsewhere);
 #else
     return grid_contains(map, place);
+#endif
+}
+
+#define FK_NAME ranking
+#define FK_KEY int
+#define FK_VALUE int
+#if defined(MISTAKE_COLUMN_TYPE)
+#define FK_COLUMNS(ORDERED, HASHED) ORDERED(cell, place)
+#elif !defined(MISTAKE_NO_COLUMNS)
+#define FK_COLUMNS(ORDERED, HASHED) ORDERED(int, place)
+#endif
+#include <firkin/column_map.h>
+
+fk_status put_cell(fk_any_map *map, const cell *place) {
+#ifdef MISTAKE_ANY_STRUCT
+    return FK_ANY_MAP_PUT_STRUCT(map, "place", other, place);
+#else
+    return FK_ANY_MAP_PUT_STRUCT(map, "place", cell, place);
 #endif
 }

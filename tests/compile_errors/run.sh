@@ -28,6 +28,9 @@ check_language() {
     must_fail NO_HASH 'needs FK_HASH and FK_EQUAL'
     must_fail ARRAY 'wrap that in a struct'
     must_fail NO_NAME 'define FK_NAME'
+    must_fail NO_COLUMNS 'define FK_COLUMNS'
+    must_fail COLUMN_TYPE 'a column must be'
+    must_fail ANY_STRUCT 'not compatible with any|pointer is to another type'
 }
 
 check_language "$1" c c11

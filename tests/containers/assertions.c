@@ -1,4 +1,4 @@
-#include "support/stamps.h"
+#include "support/family.h"
 #include "support/support.h"
 
 // Static, because an assertion leaves by longjmp.
@@ -15,6 +15,26 @@ TEST(use_before_init_trips) {
     assert_trips(int_map_reserve(&map, 1), "not initialised");
     assert_trips(int_map_iterate(&map), "not initialised");
     assert_trips(fk_string_appendf(&string, "%d", 1), "not initialised");
+}
+
+TEST(every_kind_trips_before_init) {
+    static int_order ordered;
+    static int_multi multi;
+    static players columns;
+    static int_perfect perfect;
+    static int_slots slots;
+    static int_pool pool;
+    static fk_interner interner;
+    static fk_any_map any;
+    assert_trips(int_order_put(&ordered, 1, 2), "not initialised");
+    assert_trips(int_order_sort_keys(&ordered), "not initialised");
+    assert_trips(int_multi_add_many(&multi, NULL, NULL, 0), "not initialised");
+    assert_trips(players_range_score(&columns, 1, 2), "not initialised");
+    assert_trips(int_perfect_find(&perfect, 1), "not initialised");
+    assert_trips(int_slots_insert_at(&slots, (fk_handle){1}, 2), "not initialised");
+    assert_trips(int_pool_acquire(&pool, NULL), "not initialised");
+    assert_trips(fk_interner_intern(&interner, fk_text_of(""), &(uint32_t){0}), "not initialised");
+    assert_trips(fk_any_map_put_i8(&any, "", 1), "not initialised");
 }
 
 TEST(use_after_move_or_free_trips) {
@@ -76,6 +96,7 @@ TEST(attaching_another_type_trips) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(use_before_init_trips),
+        cmocka_unit_test(every_kind_trips_before_init),
         cmocka_unit_test(use_after_move_or_free_trips),
         cmocka_unit_test(index_out_of_range_trips),
         cmocka_unit_test(writing_to_read_only_bytes_trips),

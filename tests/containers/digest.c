@@ -1,5 +1,5 @@
 // Prints the SIMD path, then digests of blocks and iteration orders that every path must agree on.
-#include <firkin/schema.h>
+#include "support/samples.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -31,7 +31,7 @@ static void print_digest(const fk_container *container) {
     for (size_t i = 0; i < bytes.size; i++)
         content = content * 1000003 + ((const unsigned char *)bytes.data)[i];
     for (fk_walk walk = fk_block_walk(container->type, bytes); fk_walk_next(&walk);)
-        order = order * 1000003 + fk_load(walk.key, 8);
+        order = order * 1000003 + walk.cursor.place;
     printf("%zu %016" PRIx64 " %016" PRIx64 "\n", fk_block_count(bytes), content, order);
 }
 
@@ -67,5 +67,11 @@ int main(void) {
     numbers_free(&map);
     numbers_free(&merged);
     names_free(&set);
+
+    for (fk_kind kind = FK_KIND_ARRAY; kind <= FK_KIND_POOL; kind++) {
+        fk_container sample = make_sample(kind, fk_heap(), 20000);
+        print_digest(&sample);
+        fk_container_free(&sample);
+    }
     return 0;
 }

@@ -26,6 +26,9 @@ fk_status stock_in_cpp(inventory *bag, int first, int count);
 /// Opens the block under the C++ file's own descriptor, and encodes it with that.
 fk_status encode_in_cpp(fk_bytes block, unsigned char *out, size_t out_size, size_t *size);
 
+/// Adds to a column map and reads a struct from an any map, both of which C has made.
+bool use_family_in_cpp(fk_container *leaders, fk_container *properties);
+
 FK_END_C
 
 #endif

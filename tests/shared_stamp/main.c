@@ -1,5 +1,6 @@
 #include "inventory.h"
 
+#include "support/family.h"
 #include "support/support.h"
 
 TEST(two_c_files_and_a_cpp_file_share_a_stamp_and_a_schema) {
@@ -22,9 +23,25 @@ TEST(two_c_files_and_a_cpp_file_share_a_stamp_and_a_schema) {
     inventory_free(&copy);
 }
 
+TEST(c_and_cpp_agree_on_rows_and_on_the_types_of_structs) {
+    players leaders;
+    fk_any_map properties;
+    const item sword = {3, 1.5F};
+    assert_ok(players_init(&leaders, fk_heap(), 0));
+    assert_ok(fk_any_map_init(&properties, fk_heap(), 0));
+    assert_ok(players_add(&leaders, 1, 10, (players_columns){.team = 1}));
+    assert_ok(FK_ANY_MAP_PUT_STRUCT(&properties, "sword", item, &sword));
+    assert_true(use_family_in_cpp(players_base(&leaders), fk_any_map_base(&properties)));
+    assert_int_equal(players_count_team(&leaders, 1), 2);
+    assert_ok(players_check(&leaders));
+    players_free(&leaders);
+    fk_any_map_free(&properties);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_c_files_and_a_cpp_file_share_a_stamp_and_a_schema),
+        cmocka_unit_test(c_and_cpp_agree_on_rows_and_on_the_types_of_structs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
