@@ -9,6 +9,12 @@ find_package(absl CONFIG REQUIRED)
 find_path(FIRKIN_ANKERL_DIR ankerl/unordered_dense.h)
 find_path(FIRKIN_ENTT_DIR entt/entity/registry.hpp)
 
+foreach(peer ANKERL ENTT)
+    if(NOT FIRKIN_${peer}_DIR)
+        message(NOTICE "The benchmarks leave out ${peer}, which is not installed.")
+    endif()
+endforeach()
+
 add_executable(firkin_bench column_map.cpp harness.cpp main.cpp map.cpp multimap.cpp perfect_map.cpp
                             pool.cpp report.cpp slot_map.cpp stb_ds.c text.cpp)
 foreach(peer BOOST STB CMPH MIMALLOC ANKERL ENTT)
@@ -17,7 +23,8 @@ foreach(peer BOOST STB CMPH MIMALLOC ANKERL ENTT)
     endif()
 endforeach()
 # mimalloc exports malloc and new. After the system's libraries, it does not replace theirs.
+# The compiler would move a plain -lc to the end.
 target_link_options(firkin_bench PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--no-as-needed>)
 target_link_libraries(firkin_bench PRIVATE firkin absl::flat_hash_map ${FIRKIN_CMPH}
-                                           "$<$<PLATFORM_ID:Linux>:stdc++;c>" ${FIRKIN_MIMALLOC})
+                                           "$<$<PLATFORM_ID:Linux>:stdc++;-Wl,-lc>" ${FIRKIN_MIMALLOC})
 set_target_properties(firkin_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -65,7 +65,7 @@ struct Heap : Pinned {
     object *acquire(object *&one) {
         void *memory = is_mimalloc ? mi_malloc_small(sizeof(object)) : std::malloc(sizeof(object));
         if (!memory) throw std::bad_alloc();
-        asm("" : "+r"(memory)); // Or the compiler makes it calloc.
+        clobber(memory); // Or the compiler makes it calloc.
         return one = static_cast<object *>(std::memset(memory, 0, sizeof(object)));
     }
     uint64_t release(object *one) {

@@ -15,8 +15,8 @@ static int load_slowly(char name) {
 static int fetch(cache *recent, char name) {
     const int *known = cache_move_to_tail(recent, name);
     if (known) return *known;
-    if (cache_count(recent) == cache_capacity(recent))
-        cache_remove(recent, *cache_first(recent).key);
+    const char *oldest = cache_first(recent).key;
+    if (oldest && cache_count(recent) == cache_capacity(recent)) cache_remove(recent, *oldest);
     int loaded = load_slowly(name);
     cache_put(recent, name, loaded); // There is room, so this cannot fail.
     return loaded;

@@ -4,7 +4,7 @@
 ///
 /// It has the verbs of detail/stamp_verbs.h as `fk_any_map_init` and so on. Besides its capacity it
 /// has a byte capacity, of which an entry takes its key's size, its value's size and alignment,
-/// and 1; `init` and `reserve` allow 32 for each entry. Arguments may point into the map itself.
+/// and 1; `init` and `reserve` allow 32 for each entry. Its own keys and values may be arguments.
 /// A pointer into the map lasts until it next puts or removes an entry or changes a capacity.
 #ifndef FK_ANY_MAP_H
 #define FK_ANY_MAP_H
@@ -135,10 +135,11 @@ FK_VERB fk_status fk_any_map_get_struct(const fk_any_map *self, const char *key,
 }
 
 /// The same two for a pointer to `type`, whose schema FK_SCHEMA has defined.
-#define FK_ANY_MAP_PUT_STRUCT(map, key, type, value)                                               \
-    fk_any_map_put_struct(map, key, &type##_schema, FK_POINTER_TO(type, value))
-#define FK_ANY_MAP_GET_STRUCT(map, key, type, out)                                                 \
-    fk_any_map_get_struct(map, key, &type##_schema, FK_POINTER_TO(type, out))
+/// The pointer comes last, and may be to a compound literal.
+#define FK_ANY_MAP_PUT_STRUCT(map, key, type, ...)                                                 \
+    fk_any_map_put_struct(map, key, &type##_schema, FK_POINTER_TO(type, (__VA_ARGS__)))
+#define FK_ANY_MAP_GET_STRUCT(map, key, type, ...)                                                 \
+    fk_any_map_get_struct(map, key, &type##_schema, FK_POINTER_TO(type, (__VA_ARGS__)))
 
 /// `key` and `value` last until the next step or removal.
 typedef struct fk_any_map_iter {

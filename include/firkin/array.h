@@ -110,8 +110,8 @@ FK_VERB int FK_T(erased_compare)(const void *compare, const void *a, const void 
 /// Stable, and allocates nothing. With NULL it sorts ascending, as fk_field_compare() does.
 FK_VERB void FK_T(sort)(FK_NAME *self, FK_T(comparison) compare) {
     (void)fk_writable(&self->base);
-    FK_ASSERT(compare || FK_TYPE->value.kind != FK_DATA_OPAQUE,
-              "a struct without a schema needs a comparison");
+    FK_ASSERT(compare || FK_HAS_AN_ORDER(FK_TYPE->value.kind),
+              "a pointer, a view or a struct without a schema needs a comparison");
     fk_array_sort(&self->base, compare ? FK_T(erased_compare) : NULL, (const void *)&compare);
 }
 

@@ -138,6 +138,7 @@ FK_API fk_status fk_type_init(fk_type *type, fk_kind kind, const fk_field *key,
                               const fk_field *value);
 
 /// The same for a column map. The first field of `row` is the value, and the others the columns.
+/// `row` must pass fk_schema_check(), so a struct value needs a schema.
 FK_API fk_status fk_type_init_columns(fk_type *type, const fk_field *key, const fk_schema *row,
                                       uint32_t ordered_columns);
 
@@ -205,6 +206,7 @@ FK_API fk_status fk_container_build_from(fk_container *container, const fk_type 
 /// - A set ignores `value`, and a multimap always adds.
 /// - An array's index or an interner's id may be one past the end; further is FK_INVALID.
 /// - FK_EXISTS if another text has that id or another id that text, or another handle that slot.
+/// - Taking a particular slot of a pool or a slot map changes the order of reuse of the others.
 /// - FK_INVALID for a key that a perfect map lacks.
 FK_API fk_status fk_container_put(fk_container *container, const void *key, const void *value);
 

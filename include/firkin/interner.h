@@ -4,7 +4,7 @@
 ///
 /// It has the verbs of detail/stamp_verbs.h as `fk_interner_init` and so on. Besides its capacity
 /// it has a byte capacity, of which a text takes its size and 1; `init` and `reserve` allow 16 for
-/// each entry. Nothing is removed, except by `clear`. Arguments may point into the interner itself.
+/// each entry. Nothing is removed, except by `clear`. A text that it gave out may be an argument.
 #ifndef FK_INTERNER_H
 #define FK_INTERNER_H
 
@@ -41,9 +41,7 @@ FK_VERB fk_status fk_interner_intern(fk_interner *self, fk_text text, uint32_t *
 
 /// The id of `text`, or 0. It adds nothing.
 FK_VERB uint32_t fk_interner_find(const fk_interner *self, fk_text text) {
-    fk_entries store = fk_entries_of(fk_interner_type(), fk_readable(&self->base));
-    uint32_t position;
-    return fk_index_find(&store.index, &text, &position) ? position + 1 : 0;
+    return fk_interner_id(fk_interner_type(), fk_readable(&self->base), text);
 }
 
 /// The text of `id`, which a NUL follows. Its `data` is NULL if there is no such id, and otherwise

@@ -29,7 +29,7 @@
 #include <firkin/detail/stamp_iter.h>
 #include <firkin/detail/stamp_find_verbs.h>
 
-/// Initialises the map with `count` entries, in linear time. `scratch` lends some 30 bytes for
+/// Initialises the map with `count` entries, in linear time. `scratch` lends some 24 bytes for
 /// each. FK_EXISTS if two keys are equal.
 FK_VERB fk_status FK_T(build)(FK_NAME *self, fk_allocator allocator, fk_allocator scratch,
                               const FK_K *keys, const FK_V *values, size_t count) {
@@ -38,7 +38,7 @@ FK_VERB fk_status FK_T(build)(FK_NAME *self, fk_allocator allocator, fk_allocato
 }
 
 /// The same, with the entries of another map, given by its `base`. `scratch` lends a copy of them
-/// too. FK_MISMATCH if its keys or values are of another type.
+/// too. FK_MISMATCH if its keys or values differ in kind or size, or both have schemas that differ.
 FK_VERB fk_status FK_T(build_from)(FK_NAME *self, fk_allocator allocator, fk_allocator scratch,
                                    const fk_container *source) {
     (void)fk_readable(source);

@@ -33,7 +33,7 @@ FK_VERB fk_handle FK_T(insert)(FK_NAME *self, FK_V value) {
 }
 
 /// Inserts under a handle that another slot map gave out, even one that is stale here. The map
-/// grows by 12 bytes for each slot up to the handle's. FK_EXISTS if that slot is in use;
+/// grows by 16 bytes for each slot up to the handle's. FK_EXISTS if that slot is in use;
 /// FK_INVALID if it is retired, or for a handle that no map gives out.
 FK_VERB fk_status FK_T(insert_at)(FK_NAME *self, fk_handle handle, FK_V value) {
     (void)fk_writable(&self->base);

@@ -35,10 +35,6 @@ static void overwrite(const fk_entries *store, fk_any_entry *old, fk_any_entry e
     *old = entry;
 }
 
-static size_t position_of(const fk_entries *store, const void *entry) {
-    return (size_t)((const unsigned char *)entry - store->index.keys) / sizeof(fk_any_entry);
-}
-
 void fk_any_map_erase(fk_header *block, size_t position) {
     fk_entries store = fk_entries_of(TYPE, block);
     store.ledger->bytes_live -= (uint32_t)fk_chunk_weight(TYPE, fk_entries_at(&store, position));
@@ -56,7 +52,7 @@ static fk_status append(fk_container *map, fk_any_entry entry, fk_sources source
     fk_text key = {sources.text, entry.key.size};
     fk_placement placed;
     while ((placed = fk_ordered_place(TYPE, map, &key)).status == FK_EXISTS)
-        fk_any_map_erase(map->block, position_of(&store, placed.entry));
+        fk_any_map_erase(map->block, fk_entries_position(&store, placed.entry));
     if (!placed.entry) return placed.status;
     memcpy(placed.entry, &entry, sizeof entry);
     fk_spans_append(&store, placed.entry, sources);
@@ -77,6 +73,9 @@ fk_status fk_any_map_store(fk_container *map, fk_text key, fk_any value) {
     for (fk_sources sources = {key.data, value.data};; key.data = sources.text) {
         const fk_header *block = map->block;
         fk_entries store = fk_entries_of(TYPE, block);
+        if (fk_is_own_bookkeeping(&store, key.data, key.size) ||
+            fk_is_own_bookkeeping(&store, sources.value, value.size))
+            return FK_INVALID;
         fk_any_entry *old = entry_of(&store, key);
         if (old && old->align == entry.align && old->size >= entry.size) {
             overwrite(&store, old, entry, sources.value);
@@ -117,7 +116,7 @@ fk_status fk_any_map_read_struct(const fk_header *block, fk_text key, const fk_s
 bool fk_any_map_discard(fk_header *block, fk_text key) {
     fk_entries store = fk_entries_of(TYPE, block);
     const fk_any_entry *entry = entry_of(&store, key);
-    if (entry) fk_any_map_erase(block, position_of(&store, entry));
+    if (entry) fk_any_map_erase(block, fk_entries_position(&store, entry));
     return entry != NULL;
 }
 

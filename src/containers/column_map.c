@@ -43,9 +43,7 @@ void fk_columns_write(const fk_type *type, fk_header *block, fk_placement placed
     fk_entries store = fk_entries_of(type, block);
     const fk_field *fields = type->value.schema->fields + 1;
     bool is_new = placed.status == FK_OK, needs_seed = false;
-    uint32_t position =
-        is_new ? store.ledger->end - 1
-               : (uint32_t)((size_t)(placed.entry - store.index.keys) / type->entry_size);
+    uint32_t position = fk_entries_position(&store, placed.entry);
     for (size_t i = 0; i < fk_column_count(type); i++) {
         const void *value =
             (const char *)columns + ((ptrdiff_t)fields[i].offset - (ptrdiff_t)fields[0].offset);

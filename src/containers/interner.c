@@ -6,20 +6,16 @@
 
 #define TYPE (&fk_interner_descriptor)
 
-static uint32_t id_of(const fk_header *block, fk_text text) {
-    fk_entries store = fk_entries_of(TYPE, block);
-    uint32_t position;
-    return fk_index_find(&store.index, &text, &position) ? position + 1 : 0;
-}
-
 fk_status fk_interner_place(fk_container *interner, fk_text text, uint32_t *id) {
     *id = 0;
     if (text.size >= FK_MAX_BYTE_CAPACITY) return FK_TOO_LARGE;
     const fk_header *block = interner->block;
-    uint64_t bytes = fk_entries_of(TYPE, block).ledger->bytes_live + (uint64_t)text.size + 1;
+    fk_entries store = fk_entries_of(TYPE, block);
+    if (fk_is_own_bookkeeping(&store, text.data, text.size)) return FK_INVALID;
+    uint64_t bytes = store.ledger->bytes_live + (uint64_t)text.size + 1;
     fk_sources sources = {text.data, NULL};
     if (!fk_spans_fit(block, block->count + 1, bytes)) {
-        *id = id_of(block, text);
+        *id = fk_interner_id(TYPE, block, text);
         if (*id != 0) return FK_OK;
         fk_status status = fk_spans_grow(interner, block->count + 1, bytes, &sources);
         if (status != FK_OK) return status;
@@ -27,13 +23,13 @@ fk_status fk_interner_place(fk_container *interner, fk_text text, uint32_t *id) 
     }
     fk_placement placed = fk_ordered_place(TYPE, interner, &text);
     if (!placed.entry) return placed.status;
-    fk_entries store = fk_entries_of(TYPE, interner->block);
+    store = fk_entries_of(TYPE, interner->block);
     if (placed.status == FK_OK) {
         ((fk_span *)(void *)placed.entry)->size = (uint32_t)text.size;
         fk_spans_append(&store, placed.entry, sources);
         store.ledger->bytes_live = (uint32_t)bytes;
     }
-    *id = (uint32_t)((size_t)(placed.entry - store.index.keys) / sizeof(fk_span)) + 1;
+    *id = fk_entries_position(&store, placed.entry) + 1;
     return FK_OK;
 }
 
@@ -55,7 +51,7 @@ static fk_status put(fk_container *interner, const void *key, const void *value)
     uint32_t id = fk_load_index(key), count = interner->block->count;
     if (id - 1 > count) return FK_INVALID;
     fk_text text = fk_load_text(value);
-    uint32_t known = id_of(interner->block, text);
+    uint32_t known = fk_interner_id(TYPE, interner->block, text);
     if (known != 0 || id <= count) return known == id ? FK_OK : FK_EXISTS;
     return fk_interner_place(interner, text, &id);
 }

@@ -7,6 +7,7 @@
 
 // A seed seldom fails, so only a hash that changes its mind gets through this many.
 #define MOST_SEEDS 64
+#define TRY_ANOTHER_SEED FK_INVALID
 // Up to this many keys, comparing all pairs is quickest.
 #define SMALL_BUCKET 16
 
@@ -61,27 +62,30 @@ static bool may_share_hashes(const fk_hashed_key *keys, size_t count) {
     return shares;
 }
 
-// Marks all but the first key of each hash. False if two keys are equal.
-static bool mark_spills(const builder *b, fk_hashed_key *keys, size_t count) {
+// Marks all but the first key of each hash. FK_EXISTS if two keys are equal.
+static fk_status mark_spills(const builder *b, fk_hashed_key *keys, size_t count) {
     fk_sort(keys, count, sizeof *keys, by_hash_then_key, b);
     for (size_t i = 1; i < count; i++) {
         for (size_t earlier = i; earlier > 0 && keys[earlier - 1].hash == keys[i].hash; earlier--)
             if (fk_given_keys_equal(b->type, key_of(b, keys[earlier - 1].source),
                                     key_of(b, keys[i].source)))
-                return false;
+                return FK_EXISTS;
         keys[i].is_spilled = keys[i - 1].hash == keys[i].hash;
+        // Only the user's hash collides under every seed.
+        if (keys[i].is_spilled && b->type->keying != FK_KEYING_CUSTOM) return TRY_ANOTHER_SEED;
     }
-    return true;
+    return FK_OK;
 }
 
-// Takes the spilled keys out of their buckets, to the end. False if two keys are equal.
-static bool spill(builder *b) {
+// Takes the spilled keys out of their buckets, to the end.
+static fk_status spill(builder *b) {
     fk_hashed_key *keys = b->keys;
     uint32_t kept = 0;
     for (uint32_t bucket = 0; bucket < b->search.at.buckets; bucket++) {
         uint32_t first = b->starts[bucket], size = b->starts[bucket + 1] - first;
-        if (may_share_hashes(keys + first, size) && !mark_spills(b, keys + first, size))
-            return false;
+        fk_status status =
+            may_share_hashes(keys + first, size) ? mark_spills(b, keys + first, size) : FK_OK;
+        if (status != FK_OK) return status;
         b->starts[bucket] = kept;
         for (uint32_t i = first; i < first + size; i++) {
             if (keys[i].is_spilled) continue;
@@ -94,7 +98,7 @@ static bool spill(builder *b) {
     b->block->spilled = b->block->count - kept;
     b->search.at = fk_perfect_lay_out(b->type, b->block);
     fk_sort(keys + kept, b->block->spilled, sizeof *keys, by_hash_then_key, b);
-    return true;
+    return FK_OK;
 }
 
 static void copy_entries(const builder *b) {
@@ -118,15 +122,15 @@ static void copy_entries(const builder *b) {
 }
 
 static fk_status fill(builder *b) {
-    for (int attempt = 0; attempt < MOST_SEEDS; attempt++) {
+    fk_status status = TRY_ANOTHER_SEED;
+    for (int attempt = 0; attempt < MOST_SEEDS && status == TRY_ANOTHER_SEED; attempt++) {
         b->block->seed = fk_next_seed(b->block->seed, b->digest);
         sort_into_buckets(b);
-        if (!spill(b)) return FK_EXISTS;
-        if (!fk_find_pilots(&b->search)) continue;
-        copy_entries(b);
-        return FK_OK;
+        status = spill(b);
+        if (status == FK_OK && !fk_find_pilots(&b->search)) status = TRY_ANOTHER_SEED;
     }
-    return FK_INVALID;
+    if (status == FK_OK) copy_entries(b);
+    return status;
 }
 
 static input gather(const fk_type *type, const fk_container *source, unsigned char *entries) {

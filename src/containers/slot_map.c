@@ -4,8 +4,10 @@
 #include <firkin/detail/slot_map_core.h>
 
 static void plan(fk_header *header, uint32_t capacity) {
+    size_t slots = (size_t)capacity + (capacity > header->capacity ? header->slots.retired : 0);
+    header->slot_room =
+        (uint32_t)fk_max_size(header->slot_room, fk_min_size(slots, FK_MAX_CAPACITY));
     header->capacity = capacity;
-    header->slot_room = (uint32_t)fk_max_size(header->slot_room, capacity);
     header->last_window = 0;
 }
 
@@ -25,19 +27,14 @@ fk_status fk_slot_map_grow(fk_container *map) {
     return make_room(map, (size_t)map->block->count + map->block->slots.retired + 1);
 }
 
-static void exchange_places(fk_slots tables, uint32_t a, uint32_t b) {
-    uint32_t slot = tables.roster[a];
-    fk_slots_seat(tables, tables.roster[b], a);
-    fk_slots_seat(tables, slot, b);
-}
-
 fk_status fk_slot_map_insert_at(fk_container *map, fk_handle handle, const void *value) {
     uint32_t slot = (uint32_t)handle.bits, generation = (uint32_t)(handle.bits >> 32);
     if (generation == 0 || slot >= FK_MAX_CAPACITY) return FK_INVALID;
     if (slot < map->block->slots.end) {
-        fk_slot known = fk_slots_of(map->type, map->block).slots[slot];
-        if (known.place < map->block->count) return FK_EXISTS;
-        if (known.generation == 0) return FK_INVALID;
+        fk_slots tables = fk_slots_of(map->type, map->block);
+        uint32_t place = tables.slots[slot].place;
+        if (place < map->block->count) return FK_EXISTS;
+        if (tables.roster[place].next_generation == 0) return FK_INVALID;
     }
     fk_status status = make_room(map, (size_t)slot + 1);
     if (status != FK_OK) return status;
@@ -45,16 +42,18 @@ fk_status fk_slot_map_insert_at(fk_container *map, fk_handle handle, const void 
     fk_header *block = map->block;
     fk_slots tables = fk_slots_of(map->type, block);
     while (block->slots.end <= slot) fk_slots_open_fresh(tables, block);
-    exchange_places(tables, tables.slots[slot].place, block->count);
+    fk_slots_exchange(tables, tables.slots[slot].place, block->count);
     tables.slots[slot].generation = generation;
+    fk_seat *seat = &tables.roster[block->count];
+    if (generation >= seat->next_generation) seat->next_generation = generation + 1;
     memcpy(fk_array_element(map->type, block, block->count++), value, map->type->entry_size);
     return FK_OK;
 }
 
 void fk_slot_map_retire(const fk_type *type, fk_header *block) {
     block->slots.retired++;
-    exchange_places(fk_slots_of(type, block), block->count,
-                    block->slots.end - block->slots.retired);
+    fk_slots_exchange(fk_slots_of(type, block), block->count,
+                      block->slots.end - block->slots.retired);
 }
 
 // A slot that was ever used stays, since only its generation keeps old handles stale.
@@ -68,7 +67,7 @@ static uint64_t roster_offset(const fk_type *type, const fk_header *header) {
 }
 
 static uint64_t body_size(const fk_type *type, const fk_header *header) {
-    return roster_offset(type, header) + (uint64_t)header->slot_room * sizeof(uint32_t) -
+    return roster_offset(type, header) + (uint64_t)header->slot_room * sizeof(fk_seat) -
            fk_body_offset(type);
 }
 
@@ -76,15 +75,14 @@ static void rearrange(const fk_type *type, fk_header *block, const fk_header *ol
     const uint64_t end = block->slots.end;
     fk_section sections[] = {
         {fk_slots_offset(type, old), fk_slots_offset(type, block), end * sizeof(fk_slot)},
-        {roster_offset(type, old), roster_offset(type, block), end * sizeof(uint32_t)}};
+        {roster_offset(type, old), roster_offset(type, block), end * sizeof(fk_seat)}};
     fk_move_sections(block, sections, 2);
 }
 
 static void clear(const fk_type *type, fk_header *block) {
     fk_slots tables = fk_slots_of(type, block);
     while (block->count > 0)
-        if (++tables.slots[tables.roster[--block->count]].generation == 0)
-            fk_slot_map_retire(type, block);
+        if (tables.roster[--block->count].next_generation == 0) fk_slot_map_retire(type, block);
 }
 
 static bool is_sound(const fk_type *type, const fk_header *block) {
@@ -94,9 +92,11 @@ static bool is_sound(const fk_type *type, const fk_header *block) {
         return false;
     fk_slots tables = fk_slots_of(type, block);
     for (uint32_t place = 0; place < counts.end; place++) {
-        uint32_t slot = tables.roster[place];
-        if (slot >= counts.end || tables.slots[slot].place != place ||
-            (tables.slots[slot].generation == 0) != (place >= counts.end - counts.retired))
+        fk_seat seat = tables.roster[place];
+        if (seat.slot >= counts.end || tables.slots[seat.slot].place != place) return false;
+        uint32_t generation = tables.slots[seat.slot].generation;
+        bool is_retired = place >= counts.end - counts.retired;
+        if (place < block->count ? generation == 0 : is_retired != (seat.next_generation == 0))
             return false;
     }
     return true;

@@ -105,7 +105,8 @@ static bool chunk_is_sound(const fk_entries *store, const void *entry, uint64_t 
     uint64_t end = fk_chunk_end(type, entry);
     return span->offset >= start && end <= store->ledger->bytes_end &&
            bytes[span->offset + span->size] == 0 && bytes[end - 1] == 0 &&
-           (!any || fk_any_is_valid(fk_any_in(bytes, any)));
+           (!any || (!memchr(bytes + span->offset, 0, span->size) &&
+                     fk_any_is_valid(fk_any_in(bytes, any))));
 }
 
 bool fk_spans_are_sound(const fk_entries *store) {

@@ -20,6 +20,11 @@ uint64_t fk_chunk_weight(const fk_type *type, const void *entry);
 /// Where an entry's chunk ends.
 uint64_t fk_chunk_end(const fk_type *type, const void *entry);
 
+/// Whether `source` lies in the block but not among the chunks, where it could not be followed.
+static inline bool fk_is_own_bookkeeping(const fk_entries *store, const void *source, size_t size) {
+    return size != 0 && (uintptr_t)source - (uintptr_t)store->index.block < store->layout.bytes;
+}
+
 static inline bool fk_spans_fit(const fk_header *block, size_t count, uint64_t bytes) {
     return count <= block->capacity && bytes <= block->byte_capacity;
 }

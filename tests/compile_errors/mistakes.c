@@ -63,13 +63,16 @@ bool has_tile(const grid *map, cell place, other elsewhere) {
 #endif
 }
 
+// Names that the stamp could trip over.
+typedef uint8_t self;
+
 #define FK_NAME ranking
 #define FK_KEY int
 #define FK_VALUE int
 #if defined(MISTAKE_COLUMN_TYPE)
 #define FK_COLUMNS(ORDERED, HASHED) ORDERED(cell, place)
 #elif !defined(MISTAKE_NO_COLUMNS)
-#define FK_COLUMNS(ORDERED, HASHED) ORDERED(int, place)
+#define FK_COLUMNS(ORDERED, HASHED) ORDERED(self, self) HASHED(int64_t, value)
 #endif
 #include <firkin/column_map.h>
 

@@ -36,7 +36,7 @@ TEST(a_value_is_read_only_as_its_own_type) {
     assert_ok(fk_any_map_put_bool(&map, "", true));
     assert_ok(fk_any_map_put_text(&map, "name", fk_text_of("Ada")));
     assert_ok(fk_any_map_put_bytes(&map, "blob", (fk_bytes){NULL, 0}));
-    assert_ok(FK_ANY_MAP_PUT_STRUCT(&map, "home", point, (&(point){1, 2})));
+    assert_ok(FK_ANY_MAP_PUT_STRUCT(&map, "home", point, &(point){1, 2}));
 
     float speed = 0;
     int32_t lives = 7;
@@ -53,7 +53,7 @@ TEST(a_value_is_read_only_as_its_own_type) {
     assert_int_equal(fk_any_map_get_bytes(&map, "name", &bytes), FK_MISMATCH);
     assert_int_equal(fk_any_map_get_text(&map, "blob", &text), FK_MISMATCH);
     assert_int_equal(fk_any_map_get_f64(&map, "home", &(double){0}), FK_MISMATCH);
-    assert_int_equal(FK_ANY_MAP_GET_STRUCT(&map, "home", extent, (&(extent){0, 0})), FK_MISMATCH);
+    assert_int_equal(FK_ANY_MAP_GET_STRUCT(&map, "home", extent, &(extent){0, 0}), FK_MISMATCH);
 
     assert_ok(fk_any_map_get_f32(&map, "speed", &speed));
     assert_ok(fk_any_map_get_i32(&map, "lives", &lives));
@@ -103,7 +103,17 @@ TEST(what_describes_no_value_is_refused) {
     fk_any good = fk_any_of_scalar(FK_DATA_UNSIGNED, &two, 8);
     assert_int_equal(fk_container_put(fk_any_map_base(&map), &(fk_text){"a\0b", 3}, &good),
                      FK_INVALID);
+    assert_int_equal(fk_any_map_put_bytes(&map, "undo", fk_any_map_bytes(&map)), FK_INVALID);
     assert_true(fk_any_map_is_empty(&map));
+    fk_any_map_free(&map);
+}
+
+TEST(a_key_with_a_nul_inside_is_corrupt) {
+    fk_any_map map = empty_map();
+    assert_ok(fk_any_map_put_i8(&map, "abc", 1));
+    for (fk_any_map_iter it = fk_any_map_iterate(&map); fk_any_map_next(&it);)
+        ((char *)it.key)[1] = 0;
+    assert_int_equal(fk_block_verify(fk_any_map_type(), fk_any_map_bytes(&map)), FK_CORRUPT);
     fk_any_map_free(&map);
 }
 
@@ -253,6 +263,7 @@ int main(void) {
         cmocka_unit_test(a_struct_whose_fields_have_changed_is_another_type),
         cmocka_unit_test(a_struct_that_c_cannot_read_is_corrupt),
         cmocka_unit_test(what_describes_no_value_is_refused),
+        cmocka_unit_test(a_key_with_a_nul_inside_is_corrupt),
         cmocka_unit_test(alignment_past_16_is_an_option),
         cmocka_unit_test(replaced_large_values_are_reclaimed),
         cmocka_unit_test(a_full_fixed_map_still_takes_a_replacement_that_fits),

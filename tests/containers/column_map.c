@@ -32,8 +32,8 @@ TEST(equal_values_keep_the_order_of_insertion_through_changes) {
     assert_true(stock_set_weight(&map, 'b', 2));
     assert_false(stock_set_weight(&map, 'z', 2));
     assert_visits(stock_find_weight(&map, 2), "abce");
-    assert_int_equal(*stock_min_weight(&map).key, 'a');
-    assert_true(stock_max_weight(&map).columns->weight == 3);
+    assert_ptr_equal(stock_min_weight(&map).value, stock_find(&map, 'a'));
+    assert_ptr_equal(stock_max_weight(&map).columns, stock_entry_of(&map, 'd').columns);
     stock_free(&map);
 }
 
@@ -82,7 +82,7 @@ TEST(sorted_and_equal_values_keep_the_trees_shallow) {
     for (uint32_t i = 0; i < 200000; i += 2) assert_true(players_remove(&map, i));
     assert_ok(players_check(&map));
     assert_int_equal(players_count_team(&map, 0), 100000);
-    assert_int_equal(players_min_score(&map).columns->score, 1);
+    assert_ptr_equal(players_min_score(&map).value, players_find(&map, 1));
     players_free(&map);
 }
 

@@ -117,7 +117,9 @@ TEST(only_the_deep_check_sees_a_misplaced_key_or_column) {
                               8 + offsetof(players_row, columns.team)};
     for (size_t i = 0; i < COUNT_OF(offsets); i++) {
         fk_container sample = make_sample(FK_KIND_COLUMN_MAP, fk_heap(), 50);
-        ((char *)players_entry_of((players *)&sample, 29).key)[offsets[i]] = 100;
+        char *entry = (char *)players_entry_of((players *)&sample, 29).key;
+        assert_non_null(entry);
+        entry[offsets[i]] = 100;
         assert_ok(fk_block_verify(sample.type, fk_container_bytes(&sample)));
         assert_int_equal(fk_container_check(&sample), FK_CORRUPT);
         fk_container_free(&sample);

@@ -41,6 +41,9 @@ TEST(its_own_text_can_be_interned_across_growth) {
         assert_int_equal(intern(&names, own.data + 1, own.size - 1), id + 1);
         assert_memory_equal(fk_interner_text(&names, id + 1).data, text + id, sizeof text - id);
     }
+    fk_bytes whole = fk_interner_bytes(&names);
+    assert_int_equal(fk_interner_intern(&names, (fk_text){whole.data, whole.size}, &(uint32_t){0}),
+                     FK_INVALID);
     fk_interner_free(&names);
 }
 

@@ -19,6 +19,11 @@ static void assert_keys_are(const int_order *map, const uint32_t *keys, size_t c
     assert_ok(int_order_check(map));
 }
 
+static const void *present(const void *pointer) {
+    assert_non_null(pointer);
+    return pointer;
+}
+
 #define KEYS(...) (const uint32_t[]){__VA_ARGS__}, COUNT_OF(((const uint32_t[]){__VA_ARGS__}))
 
 TEST(overwriting_keeps_the_place_and_a_reinserted_key_moves_to_the_tail) {
@@ -71,8 +76,8 @@ TEST(text_sorts_by_content_as_unsigned_bytes) {
     assert_int_equal(left, 0);
     assert_true(borrowed_names_move_to_tail(&set, "Zoo"));
     assert_false(borrowed_names_move_to_tail(&set, "zoo"));
-    assert_string_equal(*borrowed_names_first(&set).key, "apple");
-    assert_string_equal(*borrowed_names_last(&set).key, "Zoo");
+    assert_string_equal(*(const char *const *)present(borrowed_names_first(&set).key), "apple");
+    assert_string_equal(*(const char *const *)present(borrowed_names_last(&set).key), "Zoo");
     borrowed_names_free(&set);
 }
 
@@ -113,8 +118,8 @@ TEST(structs_sort_by_their_comparison) {
     assert_ok(cells_init(&set, fk_heap(), 0));
     assert_ok(cells_add_many(&set, (cell[]){{0, 1}, {5, -1}, {-5, 1}}, 3));
     cells_sort_keys(&set);
-    assert_int_equal(cells_first(&set).key->x, 5);
-    assert_int_equal(cells_last(&set).key->x, 0);
+    assert_int_equal(((const cell *)present(cells_first(&set).key))->x, 5);
+    assert_int_equal(((const cell *)present(cells_last(&set).key))->x, 0);
     cells_free(&set);
 
     unsortable other;
@@ -155,13 +160,15 @@ TEST(a_full_cache_turns_over_without_allocating) {
     fk_options options = {.capacity = SIZE, .fixed = true};
     assert_ok(int_order_init_with(&map, strict_allocator(&host), &options));
     for (uint32_t key = 0; key < 4 * SIZE; key++) {
-        if (key >= SIZE) assert_true(int_order_remove(&map, *int_order_first(&map).key));
+        if (key >= SIZE)
+            assert_true(
+                int_order_remove(&map, *(const uint32_t *)present(int_order_first(&map).key)));
         assert_ok(int_order_add(&map, key, key));
         assert_non_null(int_order_move_to_tail(&map, 0));
     }
     assert_int_equal(host.requests, 1);
-    assert_int_equal(*int_order_first(&map).key, 3 * SIZE + 1);
-    assert_int_equal(*int_order_last(&map).key, 0);
+    assert_int_equal(*(const uint32_t *)present(int_order_first(&map).key), 3 * SIZE + 1);
+    assert_int_equal(*(const uint32_t *)present(int_order_last(&map).key), 0);
     int_order_free(&map);
 }
 

@@ -143,9 +143,54 @@ TEST(one_arena_serves_as_scratch_too_and_keeps_only_the_block) {
     fk_allocator allocator = fk_arena_allocator(&arena);
     assert_ok(int_perfect_build(&map, allocator, allocator, keys, keys, 10000));
     assert_int_equal(fk_arena_used(&arena), int_perfect_bytes(&map).size);
-    assert_true(fk_arena_peak(&arena) - fk_arena_used(&arena) <= (size_t)30 * 10000);
+    assert_true(fk_arena_peak(&arena) - fk_arena_used(&arena) <= (size_t)25 * 10000);
     fk_arena_free(&arena);
     free(keys);
+}
+
+static uint64_t first_seed(void) {
+    int_perfect map = built(&(uint32_t){0}, 1);
+    uint64_t seed = fk_block_seed(int_perfect_bytes(&map));
+    int_perfect_free(&map);
+    return seed;
+}
+
+TEST(keys_that_crowd_one_bucket_get_another_seed) {
+    uint32_t keys[100];
+    uint64_t seed = first_seed();
+    for (uint32_t key = 0, count = 0; count < 100; key++)
+        if ((uint32_t)fk_hash_u64(key, seed) < 1U << 24) keys[count++] = key;
+    int_perfect map = built(keys, 100);
+    shuffle(keys, 100, &(dice){4});
+    int_perfect shuffled = built(keys, 100);
+    assert_int_not_equal(fk_block_seed(int_perfect_bytes(&map)), seed);
+    assert_same_bytes(int_perfect_bytes(&map), int_perfect_bytes(&shuffled));
+    assert_ok(int_perfect_check(&map));
+    int_perfect_free(&map);
+    int_perfect_free(&shuffled);
+}
+
+typedef struct quad {
+    uint32_t words[4];
+} quad;
+
+#define FK_NAME quads
+#define FK_KEY quad
+#define FK_VALUE quad
+#define FK_KEY_BYTES
+#include <firkin/perfect_map.h>
+
+TEST(keys_that_collide_under_the_first_seed_get_another) {
+    static quad keys[100000];
+    uint64_t seed = first_seed(), zeroing = seed ^ FK_ROOT_23;
+    for (uint32_t i = 0; i < COUNT_OF(keys); i++)
+        keys[i] = (quad){{(uint32_t)(zeroing >> 32), i, (uint32_t)zeroing, 0}};
+    assert_int_equal(fk_hash_bytes(&keys[0], 16, seed), fk_hash_bytes(&keys[1], 16, seed));
+    quads map;
+    assert_ok(quads_build(&map, fk_heap(), fk_heap(), keys, keys, COUNT_OF(keys)));
+    assert_int_not_equal(fk_block_seed(quads_bytes(&map)), seed);
+    assert_ok(quads_check(&map));
+    quads_free(&map);
 }
 
 static size_t comparisons;
@@ -272,6 +317,8 @@ int main(void) {
         cmocka_unit_test(built_from_a_map_it_agrees_with_it_whatever_allocation_fails),
         cmocka_unit_test(a_source_of_another_type_is_a_mismatch),
         cmocka_unit_test(one_arena_serves_as_scratch_too_and_keeps_only_the_block),
+        cmocka_unit_test(keys_that_crowd_one_bucket_get_another_seed),
+        cmocka_unit_test(keys_that_collide_under_the_first_seed_get_another),
         cmocka_unit_test(a_lookup_compares_one_key),
         cmocka_unit_test(keys_that_share_a_hash_still_build),
         cmocka_unit_test(every_kind_of_key_builds),

@@ -90,6 +90,28 @@ TEST(a_client_adopts_the_servers_handles_in_any_order) {
     int_slots_free(&client);
 }
 
+TEST(reviving_one_handle_revives_no_other) {
+    int_slots map = empty_map();
+    fk_handle old[3];
+    for (size_t i = 0; i < 3; i++)
+        assert_true(int_slots_remove(&map, old[i] = int_slots_insert(&map, 0)));
+    assert_ok(int_slots_insert_at(&map, old[0], 1));
+    assert_true(int_slots_remove(&map, old[0]));
+    assert_int_equal(int_slots_insert(&map, 2).bits, handle(0, 4).bits);
+    int_slots_free(&map);
+}
+
+TEST(reserving_allows_for_retired_slots) {
+    int_slots map = empty_map();
+    assert_ok(int_slots_insert_at(&map, handle(0, UINT32_MAX), 0));
+    int_slots_clear(&map);
+    assert_ok(int_slots_reserve(&map, 100));
+    size_t size = int_slots_bytes(&map).size;
+    for (uint32_t i = 0; i < 100; i++) assert_int_not_equal(int_slots_insert(&map, i).bits, 0);
+    assert_int_equal(int_slots_bytes(&map).size, size);
+    int_slots_free(&map);
+}
+
 TEST(copies_of_any_capacity_hand_out_the_same_future_handles) {
     int_slots map = empty_map(), clone, opened;
     dice rng = {1};
@@ -197,6 +219,8 @@ int main(void) {
         cmocka_unit_test(handles_stay_stale_through_clear_and_shrink),
         cmocka_unit_test(a_slot_whose_generation_would_wrap_is_retired),
         cmocka_unit_test(a_client_adopts_the_servers_handles_in_any_order),
+        cmocka_unit_test(reviving_one_handle_revives_no_other),
+        cmocka_unit_test(reserving_allows_for_retired_slots),
         cmocka_unit_test(copies_of_any_capacity_hand_out_the_same_future_handles),
         cmocka_unit_test(slot_map_agrees_with_its_model),
     };

@@ -33,7 +33,7 @@ enum {
 #define FK_NO_INDEX UINT32_MAX
 
 typedef struct fk_slot_counts {
-    uint32_t end;     // Slots from here on were never handed out.
+    uint32_t end;     // Slots from here on are fresh.
     uint32_t retired; // Of a slot map.
 } fk_slot_counts;
 

@@ -125,6 +125,7 @@ FK_INLINE bool fk_column_map_next(const fk_type *type, fk_cursor *cursor) {
     fk_entries store = fk_entries_of(type, cursor->block);
     uint32_t position = cursor->upcoming;
     if (position == FK_NO_INDEX) return false;
+    FK_ASSERT(!fk_entries_is_hole(&store, cursor->limit), FK_REMOVED_AHEAD);
     if (position == cursor->limit)
         cursor->upcoming = FK_NO_INDEX;
     else if (cursor->route == FK_ROUTE_GROUP)

@@ -6,7 +6,10 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): `type` and `name` are names.
 
 #define FK_COLUMN_NOTHING(type, name)
-#define FK_COLUMN_MEMBER(type, name) type name;
+// Through this typedef, no name of the stamp's or of a column can hide the column's type.
+#define FK_COLUMN_TYPE(type, name) typedef type FK_T(type_of_##name);
+#define FK_COLUMN_MEMBER(type, name)                                                               \
+    FK_ALIGNAS(FK_ELEMENT_ALIGN(FK_T(type_of_##name))) FK_T(type_of_##name) name;
 #define FK_COLUMN_NUMBER(type, name) FK_T(column_##name),
 #define FK_COLUMN_BIT(type, name) | 1U << FK_T(column_##name)
 
@@ -19,7 +22,7 @@
      sizeof(type), 0, NULL},
 
 #define FK_COLUMN_SETTER(type, name)                                                               \
-    FK_VERB bool FK_T(set_##name)(FK_NAME *self, FK_K key, type value) {                           \
+    FK_VERB bool FK_T(set_##name)(FK_NAME *self, FK_K key, FK_T(type_of_##name) value) {           \
         return fk_column_map_set(FK_TYPE, &self->base, &key, FK_T(column_##name), &value);         \
     }
 
@@ -31,13 +34,15 @@
     FK_VERB FK_T(iter) FK_T(descending_##name)(const FK_NAME *self) {                              \
         return FK_T(iter_whole)(self, FK_T(column_##name), FK_ROUTE_DESCENDING);                   \
     }                                                                                              \
-    FK_VERB FK_T(iter) FK_T(range_##name)(const FK_NAME *self, type low, type high) {              \
+    FK_VERB FK_T(iter) FK_T(range_##name)(                                                         \
+        const FK_NAME *self, FK_T(type_of_##name) low, FK_T(type_of_##name) high) {                \
         return FK_T(iter_range)(self, FK_T(column_##name), FK_ROUTE_ASCENDING, &low, &high);       \
     }                                                                                              \
-    FK_VERB FK_T(iter) FK_T(reverse_range_##name)(const FK_NAME *self, type low, type high) {      \
+    FK_VERB FK_T(iter) FK_T(reverse_range_##name)(                                                 \
+        const FK_NAME *self, FK_T(type_of_##name) low, FK_T(type_of_##name) high) {                \
         return FK_T(iter_range)(self, FK_T(column_##name), FK_ROUTE_DESCENDING, &low, &high);      \
     }                                                                                              \
-    FK_VERB FK_T(iter) FK_T(find_##name)(const FK_NAME *self, type value) {                        \
+    FK_VERB FK_T(iter) FK_T(find_##name)(const FK_NAME *self, FK_T(type_of_##name) value) {        \
         return FK_T(iter_range)(self, FK_T(column_##name), FK_ROUTE_ASCENDING, &value, &value);    \
     }                                                                                              \
     FK_VERB FK_T(entry) FK_T(min_##name)(const FK_NAME *self) {                                    \
@@ -49,10 +54,10 @@
 
 #define FK_HASHED_COLUMN_VERBS(type, name)                                                         \
     FK_COLUMN_SETTER(type, name)                                                                   \
-    FK_VERB FK_T(iter) FK_T(find_##name)(const FK_NAME *self, type value) {                        \
+    FK_VERB FK_T(iter) FK_T(find_##name)(const FK_NAME *self, FK_T(type_of_##name) value) {        \
         return FK_T(iter_group)(self, FK_T(column_##name), &value);                                \
     }                                                                                              \
-    FK_VERB size_t FK_T(count_##name)(const FK_NAME *self, type value) {                           \
+    FK_VERB size_t FK_T(count_##name)(const FK_NAME *self, FK_T(type_of_##name) value) {           \
         return fk_column_count_of(FK_TYPE, fk_readable(&self->base), FK_T(column_##name), &value); \
     }
 

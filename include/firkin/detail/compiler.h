@@ -16,6 +16,7 @@
 #define FK_ZEROED                                                                                  \
     {}
 #define FK_ALIGNOF(type) alignof(type)
+#define FK_ALIGNAS(align) alignas(align)
 #define FK_STATIC_ASSERT(condition, message) static_assert(condition, message)
 #else
 #define FK_BEGIN_C
@@ -23,6 +24,7 @@
 #define FK_ZEROED                                                                                  \
     { 0 }
 #define FK_ALIGNOF(type) _Alignof(type)
+#define FK_ALIGNAS(align) _Alignas(align)
 #define FK_STATIC_ASSERT(condition, message) _Static_assert(condition, message)
 #endif
 

@@ -108,6 +108,11 @@ FK_INLINE unsigned char *fk_entries_at(const fk_entries *store, size_t position)
     return entry;
 }
 
+FK_INLINE uint32_t fk_entries_position(const fk_entries *store, const void *entry) {
+    return (uint32_t)((size_t)((const unsigned char *)entry - store->index.keys) /
+                      store->index.key_stride);
+}
+
 FK_INLINE bool fk_entries_is_hole(const fk_entries *store, size_t position) {
     return *fk_index_link(&store->index, position) == FK_LINK_HOLE;
 }
@@ -169,7 +174,10 @@ FK_INLINE void fk_entries_vacate(const fk_entries *store, size_t position) {
     }
 }
 
+#define FK_REMOVED_AHEAD "an entry other than the current one was removed while iterating"
+
 FK_INLINE void fk_entries_show(const fk_entries *store, fk_cursor *cursor, size_t position) {
+    FK_ASSERT(!fk_entries_is_hole(store, position), FK_REMOVED_AHEAD);
     cursor->place = position;
     cursor->entry = fk_entries_at(store, position);
 }

@@ -66,12 +66,6 @@ FK_INLINE bool fk_key_equal(const fk_type *type, const void *stored, const void 
     }
 }
 
-/// The key, to pass out of line. A small one is copied, or the original would stay out of a
-/// register.
-FK_INLINE const void *fk_key_for_a_call(const fk_type *type, const void *key, uint64_t *copy) {
-    return type->key.size > sizeof *copy ? key : memcpy(copy, key, type->key.size);
-}
-
 FK_INLINE void fk_key_store(const fk_type *type, void *to, const void *key) {
     size_t size = type->key.size;
     if (type->keying == FK_KEYING_FLOAT) {

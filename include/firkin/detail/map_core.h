@@ -37,8 +37,10 @@ FK_INLINE fk_placement fk_map_place(const fk_type *type, fk_container *map, cons
     if (!fk_table_find(&table, key, hash, &probe)) {
         uint32_t count = block->count;
         if (FK_UNLIKELY(count == block->capacity || probe.distance >= FK_LONG_PROBE)) {
-            uint64_t copy;
-            return fk_map_place_slowly(map, fk_key_for_a_call(type, key, &copy));
+            if (type->key.size > 8) return fk_map_place_slowly(map, key);
+            uint64_t copy; // Passing the original would keep it out of a register.
+            memcpy(&copy, key, type->key.size);
+            return fk_map_place_slowly(map, &copy);
         }
         block->count = count + 1;
         table.control[probe.index] = (uint8_t)probe.tag;

@@ -73,6 +73,7 @@ FK_INLINE bool fk_multimap_next(const fk_type *type, fk_cursor *cursor) {
         if (link->slot < FK_LINK_MEMBER) fk_cursor_follow(cursor, group);
     }
     uint32_t position = cursor->upcoming;
+    FK_ASSERT(!fk_entries_is_hole(&store, cursor->limit), FK_REMOVED_AHEAD);
     cursor->upcoming =
         position == cursor->limit ? FK_NO_INDEX : fk_group_at(&store.index, position)->next;
     cursor->ordinal++;

@@ -62,9 +62,8 @@ FK_INLINE void *fk_perfect_map_find(const fk_type *type, const fk_header *block,
     unsigned char *entry = fk_array_element(type, block, slot), *value = entry + type->value.offset;
     FK_ASSUME(value != NULL);
     if (FK_LIKELY(fk_key_equal(type, entry, key))) return value;
-    if (FK_LIKELY(block->spilled == 0)) return NULL;
-    uint64_t copy;
-    return fk_perfect_map_find_spilled(type, block, fk_key_for_a_call(type, key, &copy));
+    if (type->keying != FK_KEYING_CUSTOM || block->spilled == 0) return NULL;
+    return fk_perfect_map_find_spilled(type, block, key);
 }
 
 FK_INLINE fk_cursor fk_perfect_map_begin(const fk_type *type, const fk_header *block) {

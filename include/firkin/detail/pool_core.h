@@ -1,8 +1,8 @@
 // The pool.
 //
 //   size                    meaning
-//   capacity * value size   the slots, of which the first `end` were ever acquired
-//   capacity * 4            for each of those, FK_POOL_IN_USE or its place in the stack
+//   capacity * value size   the slots, which from `end` on are fresh
+//   capacity * 4            for each below `end`, FK_POOL_IN_USE or its place in the stack
 //   capacity * 4            the stack of the `end - count` released slots, the latest on top
 //
 // A stack, unlike a list through the slots, lets the processor fetch several slots at once.

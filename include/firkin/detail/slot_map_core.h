@@ -3,7 +3,7 @@
 //   size                    meaning
 //   capacity * value size   the values, of which the first `count` are in use
 //   slot room * 8           each slot's generation and its place in the roster
-//   slot room * 4           the roster of the first `end` slots: those of the values, in their
+//   slot room * 8           the roster of the first `end` slots: those of the values, in their
 //                           order; the free ones, in the order of reuse; the retired ones
 #ifndef FK_DETAIL_SLOT_MAP_CORE_H
 #define FK_DETAIL_SLOT_MAP_CORE_H
@@ -13,14 +13,20 @@
 FK_BEGIN_C
 
 typedef struct fk_slot {
-    uint32_t generation; // Of its value or, if it is free, of its next. 0 if it is retired.
+    uint32_t generation; // Of its latest value.
     uint32_t place;
 } fk_slot;
+
+typedef struct fk_seat {
+    uint32_t slot;
+    uint32_t
+        next_generation; // Above all that the slot has had, adopted ones too. 0 if none is left.
+} fk_seat;
 
 /// A slot map's tables, located in its block. They last until the block is resized.
 typedef struct fk_slots {
     fk_slot *slots;
-    uint32_t *roster;
+    fk_seat *roster;
 } fk_slots;
 
 /// Grows until there is room for a value and a slot for it.
@@ -37,13 +43,19 @@ FK_INLINE uint64_t fk_slots_offset(const fk_type *type, const fk_header *plan) {
 
 FK_INLINE fk_slots fk_slots_of(const fk_type *type, const fk_header *block) {
     fk_slot *slots = (fk_slot *)(void *)fk_words_at(block, fk_slots_offset(type, block));
-    fk_slots tables = {slots, (uint32_t *)(void *)(slots + block->slot_room)};
+    fk_slots tables = {slots, (fk_seat *)(void *)(slots + block->slot_room)};
     return tables;
 }
 
-FK_INLINE void fk_slots_seat(fk_slots tables, uint32_t slot, uint32_t place) {
-    tables.roster[place] = slot;
-    tables.slots[slot].place = place;
+FK_INLINE void fk_slots_seat(fk_slots tables, fk_seat seat, uint32_t place) {
+    tables.roster[place] = seat;
+    tables.slots[seat.slot].place = place;
+}
+
+FK_INLINE void fk_slots_exchange(fk_slots tables, uint32_t a, uint32_t b) {
+    fk_seat at_a = tables.roster[a], at_b = tables.roster[b];
+    fk_slots_seat(tables, at_b, a);
+    fk_slots_seat(tables, at_a, b);
 }
 
 FK_INLINE fk_handle fk_handle_of(uint32_t slot, uint32_t generation) {
@@ -54,15 +66,16 @@ FK_INLINE fk_handle fk_handle_of(uint32_t slot, uint32_t generation) {
 FK_INLINE fk_handle fk_slot_map_handle_at(const fk_type *type, const fk_header *block,
                                           size_t index) {
     fk_slots tables = fk_slots_of(type, block);
-    return fk_handle_of(tables.roster[index], tables.slots[tables.roster[index]].generation);
+    uint32_t slot = tables.roster[index].slot;
+    return fk_handle_of(slot, tables.slots[slot].generation);
 }
 
 /// Makes a fresh slot the last of the free ones. There is room for it.
 FK_INLINE void fk_slots_open_fresh(fk_slots tables, fk_header *block) {
-    uint32_t slot = block->slots.end++, place = slot - block->slots.retired;
-    if (FK_UNLIKELY(place != slot)) fk_slots_seat(tables, tables.roster[place], slot);
-    tables.slots[slot].generation = 1;
-    fk_slots_seat(tables, slot, place);
+    fk_seat fresh = {block->slots.end++, 1};
+    uint32_t place = fresh.slot - block->slots.retired;
+    if (FK_UNLIKELY(place != fresh.slot)) fk_slots_seat(tables, tables.roster[place], fresh.slot);
+    fk_slots_seat(tables, fresh, place);
 }
 
 FK_INLINE fk_handle fk_slot_map_insert(const fk_type *type, fk_container *map, const void *value) {
@@ -72,12 +85,14 @@ FK_INLINE fk_handle fk_slot_map_insert(const fk_type *type, fk_container *map, c
         if (fk_slot_map_grow(map) != FK_OK) return fk_handle_of(0, 0);
         block = fk_writable(map);
     }
-    if (count + block->slots.retired == block->slots.end)
-        fk_slots_open_fresh(fk_slots_of(type, block), block);
-    fk_handle handle = fk_slot_map_handle_at(type, block, count);
+    fk_slots tables = fk_slots_of(type, block);
+    if (count + block->slots.retired == block->slots.end) fk_slots_open_fresh(tables, block);
+    fk_seat seat = tables.roster[count], taken = {seat.slot, seat.next_generation + 1};
+    tables.roster[count] = taken;
+    tables.slots[seat.slot].generation = seat.next_generation;
     memcpy(fk_array_element(type, block, count), value, type->entry_size);
     block->count = count + 1;
-    return handle;
+    return fk_handle_of(seat.slot, seat.next_generation);
 }
 
 /// Whether the handle names a value, and if so the value's index.
@@ -97,13 +112,11 @@ FK_INLINE void *fk_slot_map_get(const fk_type *type, const fk_header *block, fk_
     return value;
 }
 
-FK_INLINE void fk_slot_map_erase(const fk_type *type, fk_header *block, uint32_t slot,
-                                 uint32_t index) {
+FK_INLINE void fk_slot_map_erase(const fk_type *type, fk_header *block, uint32_t index) {
     fk_slots tables = fk_slots_of(type, block);
     uint32_t last = --block->count;
-    fk_slots_seat(tables, tables.roster[last], index);
-    fk_slots_seat(tables, slot, last);
-    bool is_spent = ++tables.slots[slot].generation == 0;
+    bool is_spent = tables.roster[index].next_generation == 0;
+    fk_slots_exchange(tables, index, last);
     memmove(fk_array_element(type, block, index), fk_array_element(type, block, last),
             type->entry_size);
     if (FK_UNLIKELY(is_spent)) fk_slot_map_retire(type, block);
@@ -112,7 +125,7 @@ FK_INLINE void fk_slot_map_erase(const fk_type *type, fk_header *block, uint32_t
 FK_INLINE bool fk_slot_map_remove(const fk_type *type, fk_header *block, fk_handle handle) {
     uint32_t index;
     if (!fk_slot_map_locate(type, block, handle, &index)) return false;
-    fk_slot_map_erase(type, block, (uint32_t)handle.bits, index);
+    fk_slot_map_erase(type, block, index);
     return true;
 }
 
@@ -125,8 +138,7 @@ FK_INLINE bool fk_slot_map_next(const fk_type *type, fk_cursor *cursor) {
 }
 
 FK_INLINE void fk_slot_map_remove_at(const fk_type *type, fk_cursor *cursor) {
-    uint32_t index = (uint32_t)cursor->place;
-    fk_slot_map_erase(type, cursor->block, fk_slots_of(type, cursor->block).roster[index], index);
+    fk_slot_map_erase(type, cursor->block, (uint32_t)cursor->place);
     fk_array_step_back(cursor);
 }
 

@@ -40,6 +40,12 @@ FK_API fk_status fk_any_map_expect(const fk_header *block, fk_text key, fk_any w
 FK_API fk_status fk_any_map_read_struct(const fk_header *block, fk_text key,
                                         const fk_schema *schema, void *out);
 
+FK_INLINE uint32_t fk_interner_id(const fk_type *type, const fk_header *block, fk_text text) {
+    fk_entries store = fk_entries_of(type, block);
+    uint32_t position;
+    return fk_index_find(&store.index, &text, &position) ? position + 1 : 0;
+}
+
 FK_INLINE uint64_t fk_any_value_offset(const fk_any_entry *entry) {
     return fk_align_up((uint64_t)entry->key.offset + entry->key.size + 1, entry->align);
 }

@@ -28,6 +28,9 @@
      : (kind) == FK_DATA_NONE || (kind) >= FK_DATA_OPAQUE ? FK_KEYING_NONE                         \
                                                           : FK_KEYING_BYTES)
 
+/// Whether fk_field_compare() orders these by what they mean, and not by an address or by padding.
+#define FK_HAS_AN_ORDER(kind) ((kind) != FK_DATA_OPAQUE && (kind) != FK_DATA_POINTER)
+
 #define FK_VALUE_OFFSET(key_size, align) FK_CONST_ALIGN_UP(key_size, align)
 #define FK_ENTRY_SIZE(key_size, value_size, align)                                                 \
     FK_CONST_ALIGN_UP(FK_VALUE_OFFSET(key_size, align) + (value_size), align)

@@ -42,8 +42,8 @@ FK_VERB void FK_T(sort)(FK_NAME *self, FK_T(comparison) compare) {
 #ifdef FK_COMPARE
     if (!compare) compare = FK_T(compare_keys);
 #endif
-    FK_ASSERT(compare || FK_TYPE->key.kind != FK_DATA_OPAQUE,
-              "a struct key without a schema needs FK_COMPARE");
+    FK_ASSERT(compare || FK_HAS_AN_ORDER(FK_TYPE->key.kind),
+              "a pointer, a view or a struct without a schema needs FK_COMPARE");
     fk_ordered_sort(&self->base, compare ? FK_T(erased_compare) : NULL, (const void *)&compare);
 }
 
