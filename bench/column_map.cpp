@@ -127,7 +127,7 @@ struct Range {
 
 void add_column_map_cases(std::vector<Case> &cases) {
     Group<Work, FirkinBoard, BoostBoard> group{cases, "column map"};
-    for (size_t size : sizes) {
+    for (size_t size : {sizes[0], sizes[1] / 10}) {
         group.add<Insert<false>>("growing insert", size);
         group.add<Find<true>>("hit", size);
         group.add<Change>("change score", size);

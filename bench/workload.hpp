@@ -97,7 +97,7 @@ struct Group {
     }
 };
 
-// The sizes of every group but the hash map's.
+// One that fits the cache, and one that does not.
 constexpr size_t sizes[] = {1000, 1000000};
 
 } // namespace bench

@@ -37,7 +37,11 @@ static inline fk_any fk_any_of_bytes(fk_bytes bytes) {
 FK_API fk_any fk_any_of_struct(const fk_schema *schema, const void *data);
 
 /// Texts of different lengths are of one type, and so are byte strings.
-FK_API FK_PURE bool fk_any_same_type(fk_any a, fk_any b);
+static inline bool fk_any_same_type(fk_any a, fk_any b) {
+    bool has_any_size = a.kind == FK_DATA_TEXT || a.kind == FK_DATA_OPAQUE;
+    return a.kind == b.kind && a.align == b.align && a.schema_id == b.schema_id &&
+           (has_any_size || a.size == b.size);
+}
 
 FK_END_C
 

@@ -43,7 +43,16 @@ FK_VERB fk_status fk_any_map_put(fk_any_map *self, const char *key, fk_any value
 
 /// Views the value in place, at its alignment. Its `data` is NULL if the key is not there.
 FK_VERB fk_any fk_any_map_find(const fk_any_map *self, const char *key) {
-    return fk_any_map_lookup(fk_readable(&self->base), fk_text_of(key));
+    const fk_header *block = fk_readable(&self->base);
+    const fk_any_entry *entry = fk_any_map_entry(block, fk_text_of(key));
+    fk_any none = {FK_DATA_NONE, 0, 0, NULL, 0};
+    return entry ? fk_any_in(fk_entries_of(fk_any_map_type(), block).index.bytes, entry) : none;
+}
+
+// Private.
+FK_VERB fk_status fk_any_map_expect(fk_any found, fk_any wanted) {
+    if (!found.data) return FK_NOT_FOUND;
+    return fk_any_same_type(found, wanted) ? FK_OK : FK_MISMATCH;
 }
 
 FK_VERB bool fk_any_map_contains(const fk_any_map *self, const char *key) {
@@ -55,14 +64,10 @@ FK_VERB bool fk_any_map_remove(fk_any_map *self, const char *key) {
     return fk_any_map_discard(fk_writable(&self->base), fk_text_of(key));
 }
 
-/// Every `get` gives FK_NOT_FOUND or FK_MISMATCH with `*out` untouched, so that can hold a default.
-/// This one copies the value to `out` if it is of the type of `wanted`, which has a fixed size.
-FK_VERB fk_status fk_any_map_get(const fk_any_map *self, const char *key, fk_any wanted,
-                                 void *out) {
-    fk_any found;
-    fk_status status = fk_any_map_expect(fk_readable(&self->base), fk_text_of(key), wanted, &found);
-    if (status == FK_OK && found.size != wanted.size) return FK_MISMATCH;
-    if (status == FK_OK) memmove(out, found.data, wanted.size);
+// Private.
+FK_VERB fk_status fk_any_map_read(fk_any found, fk_data_kind kind, void *out, size_t size) {
+    fk_status status = fk_any_map_expect(found, fk_any_of_scalar(kind, NULL, size));
+    if (status == FK_OK) memmove(out, found.data, size);
     return status;
 }
 
@@ -72,11 +77,12 @@ FK_VERB fk_status fk_any_map_get(const fk_any_map *self, const char *key, fk_any
         return fk_any_map_put(self, key, fk_any_of_scalar(kind, &value, sizeof value));            \
     }                                                                                              \
     FK_VERB fk_status fk_any_map_get_##name(const fk_any_map *self, const char *key, type *out) {  \
-        return fk_any_map_get(self, key, fk_any_of_scalar(kind, NULL, sizeof *out), out);          \
+        return fk_any_map_read(fk_any_map_find(self, key), kind, out, sizeof *out);                \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
 // fk_any_map_put_i32(map, key, value), fk_any_map_get_i32(map, key, &out), and so on.
+// Every `get` gives FK_NOT_FOUND or FK_MISMATCH with `*out` untouched, so that can hold a default.
 FK_ANY_SCALAR_VERBS(i8, int8_t, FK_DATA_SIGNED)
 FK_ANY_SCALAR_VERBS(i16, int16_t, FK_DATA_SIGNED)
 FK_ANY_SCALAR_VERBS(i32, int32_t, FK_DATA_SIGNED)
@@ -98,8 +104,8 @@ FK_VERB fk_status fk_any_map_put_text(fk_any_map *self, const char *key, fk_text
 
 /// Views the text in place. A NUL follows it.
 FK_VERB fk_status fk_any_map_get_text(const fk_any_map *self, const char *key, fk_text *out) {
-    fk_any found, wanted = fk_any_of_text(fk_text_of(NULL));
-    fk_status status = fk_any_map_expect(fk_readable(&self->base), fk_text_of(key), wanted, &found);
+    fk_any found = fk_any_map_find(self, key);
+    fk_status status = fk_any_map_expect(found, fk_any_of_text(fk_text_of(NULL)));
     if (status != FK_OK) return status;
     out->data = (const char *)found.data;
     out->size = found.size;
@@ -113,8 +119,8 @@ FK_VERB fk_status fk_any_map_put_bytes(fk_any_map *self, const char *key, fk_byt
 /// Views the bytes in place.
 FK_VERB fk_status fk_any_map_get_bytes(const fk_any_map *self, const char *key, fk_bytes *out) {
     fk_bytes none = {NULL, 0};
-    fk_any found, wanted = fk_any_of_bytes(none);
-    fk_status status = fk_any_map_expect(fk_readable(&self->base), fk_text_of(key), wanted, &found);
+    fk_any found = fk_any_map_find(self, key);
+    fk_status status = fk_any_map_expect(found, fk_any_of_bytes(none));
     if (status != FK_OK) return status;
     out->data = found.data;
     out->size = found.size;
@@ -131,7 +137,9 @@ FK_VERB fk_status fk_any_map_put_struct(fk_any_map *self, const char *key, const
 /// knowing the schema, cannot see.
 FK_VERB fk_status fk_any_map_get_struct(const fk_any_map *self, const char *key,
                                         const fk_schema *schema, void *out) {
-    return fk_any_map_read_struct(fk_readable(&self->base), fk_text_of(key), schema, out);
+    fk_any found = fk_any_map_find(self, key);
+    fk_status status = fk_any_map_expect(found, fk_any_of_struct(schema, NULL));
+    return status == FK_OK ? fk_any_copy_struct(schema, found.data, out) : status;
 }
 
 /// The same two for a pointer to `type`, whose schema FK_SCHEMA has defined.

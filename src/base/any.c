@@ -10,9 +10,3 @@ fk_any fk_any_of_struct(const fk_schema *schema, const void *data) {
                     .data = data,
                     .size = schema->size};
 }
-
-bool fk_any_same_type(fk_any a, fk_any b) {
-    bool has_any_size = a.kind == FK_DATA_TEXT || a.kind == FK_DATA_OPAQUE;
-    return a.kind == b.kind && a.align == b.align && a.schema_id == b.schema_id &&
-           (has_any_size || a.size == b.size);
-}

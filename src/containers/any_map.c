@@ -18,10 +18,11 @@ bool fk_any_is_valid(fk_any value) {
            fk_field_check(&scalar) == FK_OK && fk_field_is_readable(&scalar, value.data);
 }
 
-static fk_any_entry *entry_of(const fk_entries *store, fk_text key) {
+fk_any_entry *fk_any_map_entry(const fk_header *block, fk_text key) {
+    fk_entries store = fk_entries_of(TYPE, block);
     uint32_t position;
-    if (!fk_index_find(&store->index, &key, &position)) return NULL;
-    return (fk_any_entry *)(void *)fk_entries_at(store, position);
+    if (!fk_index_find(&store.index, &key, &position)) return NULL;
+    return (fk_any_entry *)(void *)fk_entries_at(&store, position);
 }
 
 // A value that is no larger than the old one takes its place.
@@ -76,7 +77,7 @@ fk_status fk_any_map_store(fk_container *map, fk_text key, fk_any value) {
         if (fk_is_own_bookkeeping(&store, key.data, key.size) ||
             fk_is_own_bookkeeping(&store, sources.value, value.size))
             return FK_INVALID;
-        fk_any_entry *old = entry_of(&store, key);
+        fk_any_entry *old = fk_any_map_entry(block, key);
         if (old && old->align == entry.align && old->size >= entry.size) {
             overwrite(&store, old, entry, sources.value);
             return FK_OK;
@@ -90,32 +91,16 @@ fk_status fk_any_map_store(fk_container *map, fk_text key, fk_any value) {
     }
 }
 
-fk_any fk_any_map_lookup(const fk_header *block, fk_text key) {
-    fk_entries store = fk_entries_of(TYPE, block);
-    const fk_any_entry *entry = entry_of(&store, key);
-    return entry ? fk_any_in(store.index.bytes, entry) : (fk_any){0};
-}
-
-fk_status fk_any_map_expect(const fk_header *block, fk_text key, fk_any wanted, fk_any *found) {
-    *found = fk_any_map_lookup(block, key);
-    if (!found->data) return FK_NOT_FOUND;
-    return fk_any_same_type(*found, wanted) ? FK_OK : FK_MISMATCH;
-}
-
-fk_status fk_any_map_read_struct(const fk_header *block, fk_text key, const fk_schema *schema,
-                                 void *out) {
-    fk_any found;
-    fk_status status = fk_any_map_expect(block, key, fk_any_of_struct(schema, NULL), &found);
-    if (status != FK_OK) return status;
+fk_status fk_any_copy_struct(const fk_schema *schema, const void *value, void *out) {
     fk_field whole = fk_field_of_schema(schema);
-    if (!fk_field_is_readable(&whole, found.data)) return FK_CORRUPT;
-    memmove(out, found.data, found.size);
+    if (!fk_field_is_readable(&whole, value)) return FK_CORRUPT;
+    memmove(out, value, schema->size);
     return FK_OK;
 }
 
 bool fk_any_map_discard(fk_header *block, fk_text key) {
     fk_entries store = fk_entries_of(TYPE, block);
-    const fk_any_entry *entry = entry_of(&store, key);
+    const fk_any_entry *entry = fk_any_map_entry(block, key);
     if (entry) fk_any_map_erase(block, fk_entries_position(&store, entry));
     return entry != NULL;
 }

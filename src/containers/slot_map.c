@@ -27,14 +27,18 @@ fk_status fk_slot_map_grow(fk_container *map) {
     return make_room(map, (size_t)map->block->count + map->block->slots.retired + 1);
 }
 
+static bool is_spent(fk_slots tables, uint32_t place) {
+    return fk_handle_generation(tables.roster[place]) == 0;
+}
+
 fk_status fk_slot_map_insert_at(fk_container *map, fk_handle handle, const void *value) {
-    uint32_t slot = (uint32_t)handle.bits, generation = (uint32_t)(handle.bits >> 32);
+    uint32_t slot = fk_handle_slot(handle), generation = fk_handle_generation(handle);
     if (generation == 0 || slot >= FK_MAX_CAPACITY) return FK_INVALID;
     if (slot < map->block->slots.end) {
         fk_slots tables = fk_slots_of(map->type, map->block);
         uint32_t place = tables.slots[slot].place;
         if (place < map->block->count) return FK_EXISTS;
-        if (tables.roster[place].next_generation == 0) return FK_INVALID;
+        if (is_spent(tables, place)) return FK_INVALID;
     }
     fk_status status = make_room(map, (size_t)slot + 1);
     if (status != FK_OK) return status;
@@ -44,8 +48,8 @@ fk_status fk_slot_map_insert_at(fk_container *map, fk_handle handle, const void 
     while (block->slots.end <= slot) fk_slots_open_fresh(tables, block);
     fk_slots_exchange(tables, tables.slots[slot].place, block->count);
     tables.slots[slot].generation = generation;
-    fk_seat *seat = &tables.roster[block->count];
-    if (generation >= seat->next_generation) seat->next_generation = generation + 1;
+    fk_handle *next = &tables.roster[block->count];
+    if (generation >= fk_handle_generation(*next)) *next = fk_handle_after(handle);
     memcpy(fk_array_element(map->type, block, block->count++), value, map->type->entry_size);
     return FK_OK;
 }
@@ -67,7 +71,7 @@ static uint64_t roster_offset(const fk_type *type, const fk_header *header) {
 }
 
 static uint64_t body_size(const fk_type *type, const fk_header *header) {
-    return roster_offset(type, header) + (uint64_t)header->slot_room * sizeof(fk_seat) -
+    return roster_offset(type, header) + (uint64_t)header->slot_room * sizeof(fk_handle) -
            fk_body_offset(type);
 }
 
@@ -75,14 +79,14 @@ static void rearrange(const fk_type *type, fk_header *block, const fk_header *ol
     const uint64_t end = block->slots.end;
     fk_section sections[] = {
         {fk_slots_offset(type, old), fk_slots_offset(type, block), end * sizeof(fk_slot)},
-        {roster_offset(type, old), roster_offset(type, block), end * sizeof(fk_seat)}};
+        {roster_offset(type, old), roster_offset(type, block), end * sizeof(fk_handle)}};
     fk_move_sections(block, sections, 2);
 }
 
 static void clear(const fk_type *type, fk_header *block) {
     fk_slots tables = fk_slots_of(type, block);
     while (block->count > 0)
-        if (tables.roster[--block->count].next_generation == 0) fk_slot_map_retire(type, block);
+        if (is_spent(tables, --block->count)) fk_slot_map_retire(type, block);
 }
 
 static bool is_sound(const fk_type *type, const fk_header *block) {
@@ -92,11 +96,11 @@ static bool is_sound(const fk_type *type, const fk_header *block) {
         return false;
     fk_slots tables = fk_slots_of(type, block);
     for (uint32_t place = 0; place < counts.end; place++) {
-        fk_seat seat = tables.roster[place];
-        if (seat.slot >= counts.end || tables.slots[seat.slot].place != place) return false;
-        uint32_t generation = tables.slots[seat.slot].generation;
+        uint32_t slot = fk_handle_slot(tables.roster[place]);
+        if (slot >= counts.end || tables.slots[slot].place != place) return false;
+        uint32_t generation = tables.slots[slot].generation;
         bool is_retired = place >= counts.end - counts.retired;
-        if (place < block->count ? generation == 0 : is_retired != (seat.next_generation == 0))
+        if (place < block->count ? generation == 0 : is_retired != is_spent(tables, place))
             return false;
     }
     return true;

@@ -143,6 +143,7 @@ FK_INLINE fk_status fk_entries_seek(const fk_type *type, fk_container *container
         fk_header *block = fk_writable(container);
         *store = fk_entries_of(type, block);
         uint64_t hash = fk_table_hash(&store->index, key);
+        FK_PREFETCH(fk_table_slot(&store->index, fk_table_home(&store->index, hash)));
         bool is_there = fk_table_find(&store->index, key, hash, probe);
         if (is_there && type->kind != FK_KIND_MULTIMAP) return FK_EXISTS;
         if (FK_LIKELY(block->count < block->capacity && store->ledger->end < store->layout.room &&

@@ -26,18 +26,22 @@ FK_INLINE fk_group_link *fk_group_at(const fk_table *index, size_t position) {
 /// Adds the entry to the group where a lookup of its key ended, or starts one there.
 FK_INLINE void fk_group_add(const fk_table *index, const fk_probe *probe, bool is_there,
                             uint32_t position) {
-    fk_group_link link = {0, 1, position, position};
-    if (is_there) {
-        link.previous = fk_index_entry(probe->slot);
-        fk_group_link *anchor = fk_group_at(index, link.previous);
-        link.count = anchor->count + 1;
-        link.next = anchor->next;
-        anchor->slot = FK_LINK_MEMBER;
-        anchor->next = position;
-        fk_group_at(index, link.next)->previous = position;
+    fk_group_link *link = fk_group_at(index, position);
+    if (!is_there) {
+        link->count = 1;
+        link->next = link->previous = position;
+        fk_index_add(index, probe, position);
+        return;
     }
-    *fk_group_at(index, position) = link;
-    fk_index_add(index, probe, position);
+    uint32_t previous = fk_index_entry(probe->slot);
+    fk_group_link *anchor = fk_group_at(index, previous);
+    uint32_t next = anchor->next;
+    link->count = anchor->count + 1;
+    link->next = next;
+    link->previous = previous;
+    anchor->slot = FK_LINK_MEMBER;
+    anchor->next = fk_group_at(index, next)->previous = position;
+    fk_index_bind(index, probe->index, position);
 }
 
 FK_INLINE void fk_group_remove(const fk_table *index, uint32_t position) {

@@ -64,14 +64,27 @@ FK_INLINE fk_cursor fk_multimap_begin(const fk_type *type, const fk_header *bloc
 }
 
 // Keys come in the order of their anchors. A removal hands the anchor down, so none comes twice.
+// Anchors lie at random, so they are found 64 at a time, with no branch to mispredict. Here bit i
+// of `pending` is position `top + i`.
+FK_INLINE bool fk_multimap_next_key(const fk_table *index, fk_cursor *cursor) {
+    while (!cursor->pending) {
+        if (cursor->bottom == cursor->left) return false;
+        cursor->top = cursor->bottom;
+        cursor->bottom = fk_min_size(cursor->left, cursor->top + 64);
+        for (size_t at = cursor->bottom; at-- > cursor->top;)
+            cursor->pending = 2 * cursor->pending + (fk_group_at(index, at)->slot < FK_LINK_MEMBER);
+    }
+    uint32_t anchor = (uint32_t)cursor->top + fk_lowest_bit(cursor->pending);
+    cursor->pending &= cursor->pending - 1;
+    fk_stretch group = {fk_group_at(index, anchor)->next, anchor};
+    fk_cursor_follow(cursor, group);
+    return true;
+}
+
 FK_INLINE bool fk_multimap_next(const fk_type *type, fk_cursor *cursor) {
     fk_entries store = fk_entries_of(type, cursor->block);
-    while (cursor->upcoming == FK_NO_INDEX) {
-        if (cursor->bottom == cursor->left) return false;
-        const fk_group_link *link = fk_group_at(&store.index, cursor->bottom);
-        fk_stretch group = {link->next, (uint32_t)cursor->bottom++};
-        if (link->slot < FK_LINK_MEMBER) fk_cursor_follow(cursor, group);
-    }
+    if (cursor->upcoming == FK_NO_INDEX && !fk_multimap_next_key(&store.index, cursor))
+        return false;
     uint32_t position = cursor->upcoming;
     FK_ASSERT(!fk_entries_is_hole(&store, cursor->limit), FK_REMOVED_AHEAD);
     cursor->upcoming =

@@ -5,6 +5,9 @@
 //   slot room * 8           each slot's generation and its place in the roster
 //   slot room * 8           the roster of the first `end` slots: those of the values, in their
 //                           order; the free ones, in the order of reuse; the retired ones
+//
+// The roster lists a slot as the next handle that it will give out. That generation is above all
+// that the slot has had, adopted ones too, or 0 if none is left.
 #ifndef FK_DETAIL_SLOT_MAP_CORE_H
 #define FK_DETAIL_SLOT_MAP_CORE_H
 
@@ -17,16 +20,10 @@ typedef struct fk_slot {
     uint32_t place;
 } fk_slot;
 
-typedef struct fk_seat {
-    uint32_t slot;
-    uint32_t
-        next_generation; // Above all that the slot has had, adopted ones too. 0 if none is left.
-} fk_seat;
-
 /// A slot map's tables, located in its block. They last until the block is resized.
 typedef struct fk_slots {
     fk_slot *slots;
-    fk_seat *roster;
+    fk_handle *roster;
 } fk_slots;
 
 /// Grows until there is room for a value and a slot for it.
@@ -43,19 +40,8 @@ FK_INLINE uint64_t fk_slots_offset(const fk_type *type, const fk_header *plan) {
 
 FK_INLINE fk_slots fk_slots_of(const fk_type *type, const fk_header *block) {
     fk_slot *slots = (fk_slot *)(void *)fk_words_at(block, fk_slots_offset(type, block));
-    fk_slots tables = {slots, (fk_seat *)(void *)(slots + block->slot_room)};
+    fk_slots tables = {slots, (fk_handle *)(void *)(slots + block->slot_room)};
     return tables;
-}
-
-FK_INLINE void fk_slots_seat(fk_slots tables, fk_seat seat, uint32_t place) {
-    tables.roster[place] = seat;
-    tables.slots[seat.slot].place = place;
-}
-
-FK_INLINE void fk_slots_exchange(fk_slots tables, uint32_t a, uint32_t b) {
-    fk_seat at_a = tables.roster[a], at_b = tables.roster[b];
-    fk_slots_seat(tables, at_b, a);
-    fk_slots_seat(tables, at_a, b);
 }
 
 FK_INLINE fk_handle fk_handle_of(uint32_t slot, uint32_t generation) {
@@ -63,19 +49,42 @@ FK_INLINE fk_handle fk_handle_of(uint32_t slot, uint32_t generation) {
     return handle;
 }
 
+FK_INLINE uint32_t fk_handle_slot(fk_handle handle) {
+    return (uint32_t)handle.bits;
+}
+
+FK_INLINE uint32_t fk_handle_generation(fk_handle handle) {
+    return (uint32_t)(handle.bits >> 32);
+}
+
+FK_INLINE fk_handle fk_handle_after(fk_handle handle) {
+    handle.bits += (uint64_t)1 << 32;
+    return handle;
+}
+
+FK_INLINE void fk_slots_seat(fk_slots tables, fk_handle next, uint32_t place) {
+    tables.roster[place] = next;
+    tables.slots[fk_handle_slot(next)].place = place;
+}
+
+FK_INLINE void fk_slots_exchange(fk_slots tables, uint32_t a, uint32_t b) {
+    fk_handle at_a = tables.roster[a], at_b = tables.roster[b];
+    fk_slots_seat(tables, at_b, a);
+    fk_slots_seat(tables, at_a, b);
+}
+
 FK_INLINE fk_handle fk_slot_map_handle_at(const fk_type *type, const fk_header *block,
                                           size_t index) {
     fk_slots tables = fk_slots_of(type, block);
-    uint32_t slot = tables.roster[index].slot;
+    uint32_t slot = fk_handle_slot(tables.roster[index]);
     return fk_handle_of(slot, tables.slots[slot].generation);
 }
 
 /// Makes a fresh slot the last of the free ones. There is room for it.
 FK_INLINE void fk_slots_open_fresh(fk_slots tables, fk_header *block) {
-    fk_seat fresh = {block->slots.end++, 1};
-    uint32_t place = fresh.slot - block->slots.retired;
-    if (FK_UNLIKELY(place != fresh.slot)) fk_slots_seat(tables, tables.roster[place], fresh.slot);
-    fk_slots_seat(tables, fresh, place);
+    uint32_t slot = block->slots.end++, place = slot - block->slots.retired;
+    if (FK_UNLIKELY(place != slot)) fk_slots_seat(tables, tables.roster[place], slot);
+    fk_slots_seat(tables, fk_handle_of(slot, 1), place);
 }
 
 FK_INLINE fk_handle fk_slot_map_insert(const fk_type *type, fk_container *map, const void *value) {
@@ -87,21 +96,21 @@ FK_INLINE fk_handle fk_slot_map_insert(const fk_type *type, fk_container *map, c
     }
     fk_slots tables = fk_slots_of(type, block);
     if (count + block->slots.retired == block->slots.end) fk_slots_open_fresh(tables, block);
-    fk_seat seat = tables.roster[count], taken = {seat.slot, seat.next_generation + 1};
-    tables.roster[count] = taken;
-    tables.slots[seat.slot].generation = seat.next_generation;
+    fk_handle handle = tables.roster[count];
+    tables.roster[count] = fk_handle_after(handle);
+    tables.slots[fk_handle_slot(handle)].generation = fk_handle_generation(handle);
     memcpy(fk_array_element(type, block, count), value, type->entry_size);
     block->count = count + 1;
-    return fk_handle_of(seat.slot, seat.next_generation);
+    return handle;
 }
 
 /// Whether the handle names a value, and if so the value's index.
 FK_INLINE bool fk_slot_map_locate(const fk_type *type, const fk_header *block, fk_handle handle,
                                   uint32_t *index) {
-    if (FK_UNLIKELY((uint32_t)handle.bits >= block->slots.end)) return false;
-    fk_slot slot = fk_slots_of(type, block).slots[(uint32_t)handle.bits];
-    *index = slot.place;
-    return slot.generation == handle.bits >> 32 && slot.place < block->count;
+    if (FK_UNLIKELY(fk_handle_slot(handle) >= block->slots.end)) return false;
+    const fk_slot *slot = &fk_slots_of(type, block).slots[fk_handle_slot(handle)];
+    *index = slot->place;
+    return slot->generation == fk_handle_generation(handle) && slot->place < block->count;
 }
 
 FK_INLINE void *fk_slot_map_get(const fk_type *type, const fk_header *block, fk_handle handle) {
@@ -115,7 +124,7 @@ FK_INLINE void *fk_slot_map_get(const fk_type *type, const fk_header *block, fk_
 FK_INLINE void fk_slot_map_erase(const fk_type *type, fk_header *block, uint32_t index) {
     fk_slots tables = fk_slots_of(type, block);
     uint32_t last = --block->count;
-    bool is_spent = tables.roster[index].next_generation == 0;
+    bool is_spent = fk_handle_generation(tables.roster[index]) == 0;
     fk_slots_exchange(tables, index, last);
     memmove(fk_array_element(type, block, index), fk_array_element(type, block, last),
             type->entry_size);

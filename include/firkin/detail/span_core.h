@@ -30,15 +30,13 @@ FK_STATIC_ASSERT(sizeof(fk_any_entry) == 24, "the entry has no hidden padding");
 FK_API fk_status fk_interner_place(fk_container *interner, fk_text text, uint32_t *id);
 
 FK_API fk_status fk_any_map_store(fk_container *map, fk_text key, fk_any value);
-FK_API FK_PURE fk_any fk_any_map_lookup(const fk_header *block, fk_text key);
+/// NULL if the key is not there.
+FK_API FK_PURE fk_any_entry *fk_any_map_entry(const fk_header *block, fk_text key);
 FK_API bool fk_any_map_discard(fk_header *block, fk_text key);
 FK_API void fk_any_map_erase(fk_header *block, size_t position);
 
-/// `*found` is set if the key has a value of the type of `wanted`.
-FK_API fk_status fk_any_map_expect(const fk_header *block, fk_text key, fk_any wanted,
-                                   fk_any *found);
-FK_API fk_status fk_any_map_read_struct(const fk_header *block, fk_text key,
-                                        const fk_schema *schema, void *out);
+/// Copies a struct of that schema to `out`, unless C could not read it.
+FK_API fk_status fk_any_copy_struct(const fk_schema *schema, const void *value, void *out);
 
 FK_INLINE uint32_t fk_interner_id(const fk_type *type, const fk_header *block, fk_text text) {
     fk_entries store = fk_entries_of(type, block);
