@@ -203,7 +203,10 @@ FK_INLINE void fk_table_erase(const fk_table *table, size_t index) {
     fk_lanes first = empty_or_far & (0 - empty_or_far);
     table->control[index] = FK_CONTROL_EMPTY;
     if (FK_LIKELY(first & fk_window_zeros(after))) return;
-    fk_table copy = *table; // Passing the original would keep it out of registers.
+    // Passing the original, or copying it whole, would keep it out of registers.
+    fk_table copy = {table->type,      table->block,      table->slots,      table->control,
+                     table->slot_size, table->slot_count, table->mask,       table->link_words,
+                     table->links,     table->keys,       table->key_stride, table->bytes};
     fk_table_close_gap(&copy, index);
 }
 
