@@ -9,7 +9,7 @@
 
 /// It points into itself, so it cannot be copied.
 typedef struct fk_column {
-    fk_type type; ///< Its key is the column, so that values are stored and hashed as keys are.
+    fk_type type; ///< Only what describes a key: values are stored and hashed as keys are.
     bool is_ordered;
     fk_tree tree;   ///< If it is ordered; `values` in any case.
     fk_table index; ///< If it is hashed.
@@ -20,6 +20,8 @@ FK_INLINE void fk_column_locate(fk_column *column, const fk_entries *store, size
     const fk_field *field = &type->value.schema->fields[1 + number];
     column->type.key = *field;
     column->type.keying = FK_KEYING_FOR(field->kind);
+    column->type.hash = NULL;
+    column->type.equal = NULL;
     column->is_ordered = type->ordered_columns >> number & 1;
     column->tree =
         (fk_tree){fk_column_tree(store, number), fk_column_root(store, number), field,
