@@ -28,9 +28,7 @@ fk_any_entry *fk_any_map_entry(const fk_header *block, fk_text key) {
 // A value that is no larger than the old one takes its place.
 static void overwrite(const fk_entries *store, fk_any_entry *old, fk_any_entry entry,
                       const void *data) {
-    unsigned char *value = (unsigned char *)fk_any_in(store->index.bytes, old).data;
-    if (entry.size) memmove(value, data, entry.size);
-    value[entry.size] = 0;
+    fk_write_ended((unsigned char *)fk_any_in(store->index.bytes, old).data, data, entry.size);
     store->ledger->bytes_live -= old->size - entry.size;
     entry.key = old->key;
     *old = entry;
@@ -38,8 +36,7 @@ static void overwrite(const fk_entries *store, fk_any_entry *old, fk_any_entry e
 
 void fk_any_map_erase(fk_header *block, size_t position) {
     fk_entries store = fk_entries_of(TYPE, block);
-    store.ledger->bytes_live -= (uint32_t)fk_chunk_weight(TYPE, fk_entries_at(&store, position));
-    fk_ordered_erase(&store, position);
+    fk_spans_erase(&store, position);
 }
 
 // Gives the key a new entry and chunk, after all others. Both fit once the old ones are gone.
@@ -53,7 +50,7 @@ static fk_status append(fk_container *map, fk_any_entry entry, fk_sources source
     fk_text key = {sources.text, entry.key.size};
     fk_placement placed;
     while ((placed = fk_ordered_place(TYPE, map, &key)).status == FK_EXISTS)
-        fk_any_map_erase(map->block, fk_entries_position(&store, placed.entry));
+        fk_spans_erase(&store, fk_entries_position(&store, placed.entry));
     if (!placed.entry) return placed.status;
     memcpy(placed.entry, &entry, sizeof entry);
     fk_spans_append(&store, placed.entry, sources);
@@ -101,7 +98,7 @@ fk_status fk_any_copy_struct(const fk_schema *schema, const void *value, void *o
 bool fk_any_map_discard(fk_header *block, fk_text key) {
     fk_entries store = fk_entries_of(TYPE, block);
     const fk_any_entry *entry = fk_any_map_entry(block, key);
-    if (entry) fk_any_map_erase(block, fk_entries_position(&store, entry));
+    if (entry) fk_spans_erase(&store, fk_entries_position(&store, entry));
     return entry != NULL;
 }
 

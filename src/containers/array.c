@@ -65,9 +65,9 @@ bool fk_dense_next(const fk_type *type, fk_cursor *cursor) {
 }
 
 static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
-    cursor->place = fk_load_index(key);
-    if (cursor->place >= cursor->block->count) return false;
-    cursor->entry = fk_array_element(type, cursor->block, cursor->place);
+    size_t index = fk_load_index(key);
+    if (index >= cursor->block->count) return false;
+    fk_array_show(type, cursor, index);
     return true;
 }
 

@@ -56,12 +56,8 @@ bool fk_entries_are_sound(const fk_type *type, const fk_header *block) {
 
 // The entry that a lookup of the key at `position` gives, or FK_NO_INDEX.
 static uint32_t look_up(const fk_table *index, uint32_t position) {
-    const void *key = fk_index_key(index, position);
-    fk_text text;
-    if (fk_table_has_spans(index)) {
-        text = fk_span_text(index->bytes, key);
-        key = &text;
-    }
+    fk_text text = {NULL, 0};
+    const void *key = fk_table_as_given(index, fk_index_key(index, position), &text);
     uint32_t found;
     return fk_index_find(index, key, &found) ? found : FK_NO_INDEX;
 }

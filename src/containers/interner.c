@@ -61,9 +61,8 @@ static fk_status remove_last(fk_container *interner, const void *key) {
     if (position >= count) return FK_NOT_FOUND;
     if (position != count - 1) return FK_INVALID;
     fk_entries store = fk_entries_of(TYPE, interner->block);
-    store.ledger->bytes_live -= (uint32_t)fk_chunk_weight(TYPE, fk_entries_at(&store, position));
+    fk_spans_erase(&store, position);
     store.ledger->bytes_end = store.ledger->bytes_live;
-    fk_ordered_erase(&store, position);
     return FK_OK;
 }
 

@@ -48,9 +48,9 @@ static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
 }
 
 static fk_status overwrite(fk_container *map, const void *key, const void *value) {
-    fk_cursor cursor = fk_cursor_on(map->block);
-    if (!find(map->type, key, &cursor)) return FK_INVALID;
-    memcpy(cursor.entry + map->type->value.offset, value, map->type->value.size);
+    void *old = fk_perfect_map_find(map->type, map->block, key);
+    if (!old) return FK_INVALID;
+    memcpy(old, value, map->type->value.size);
     return FK_OK;
 }
 

@@ -76,9 +76,9 @@ static bool next(const fk_type *type, fk_cursor *cursor) {
 }
 
 static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
-    cursor->place = fk_load_index(key);
-    if (!fk_pool_in_use(type, cursor->block, cursor->place)) return false;
-    cursor->entry = fk_array_element(type, cursor->block, cursor->place);
+    size_t index = fk_load_index(key);
+    if (!fk_pool_in_use(type, cursor->block, index)) return false;
+    fk_array_show(type, cursor, index);
     return true;
 }
 

@@ -113,8 +113,7 @@ static fk_handle load_handle(const void *key) {
 static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
     uint32_t index;
     if (!fk_slot_map_locate(type, cursor->block, load_handle(key), &index)) return false;
-    cursor->place = index;
-    cursor->entry = fk_array_element(type, cursor->block, index);
+    fk_array_show(type, cursor, index);
     return true;
 }
 

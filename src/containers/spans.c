@@ -20,7 +20,7 @@ uint64_t fk_chunk_weight(const fk_type *type, const void *entry) {
     return weight + any->align + any->size;
 }
 
-uint64_t fk_chunk_end(const fk_type *type, const void *entry) {
+static uint64_t chunk_end(const fk_type *type, const void *entry) {
     if (!has_values(type)) return ((const fk_span *)entry)->offset + fk_chunk_weight(type, entry);
     return fk_any_value_offset(entry) + ((const fk_any_entry *)entry)->size + 1;
 }
@@ -55,9 +55,10 @@ fk_status fk_spans_grow(fk_container *container, size_t count, uint64_t bytes,
     return status;
 }
 
-static void write_ended(unsigned char *to, const void *from, size_t size) {
-    if (size) memmove(to, from, size);
-    to[size] = 0;
+void fk_spans_erase(const fk_entries *store, size_t position) {
+    uint64_t weight = fk_chunk_weight(store->index.type, fk_entries_at(store, position));
+    store->ledger->bytes_live -= (uint32_t)weight;
+    fk_ordered_erase(store, position);
 }
 
 void fk_spans_append(const fk_entries *store, void *entry, fk_sources sources) {
@@ -65,11 +66,11 @@ void fk_spans_append(const fk_entries *store, void *entry, fk_sources sources) {
     unsigned char *bytes = (unsigned char *)store->index.bytes;
     fk_span *span = entry;
     span->offset = store->ledger->bytes_end;
-    write_ended(bytes + span->offset, sources.text, span->size);
+    fk_write_ended(bytes + span->offset, sources.text, span->size);
     if (has_values(type))
-        write_ended(bytes + (size_t)fk_any_value_offset(entry), sources.value,
-                    ((const fk_any_entry *)entry)->size);
-    store->ledger->bytes_end = (uint32_t)fk_chunk_end(type, entry);
+        fk_write_ended(bytes + (size_t)fk_any_value_offset(entry), sources.value,
+                       ((const fk_any_entry *)entry)->size);
+    store->ledger->bytes_end = (uint32_t)chunk_end(type, entry);
 }
 
 void fk_spans_pack(const fk_entries *store, fk_sources *sources) {
@@ -102,7 +103,7 @@ static bool chunk_is_sound(const fk_entries *store, const void *entry, uint64_t 
     if (any && (!fk_is_power_of_two(any->align) || any->align > store->index.block->entry_align ||
                 any->kind > FK_DATA_OPAQUE || any->reserved != 0))
         return false;
-    uint64_t end = fk_chunk_end(type, entry);
+    uint64_t end = chunk_end(type, entry);
     return span->offset >= start && end <= store->ledger->bytes_end &&
            bytes[span->offset + span->size] == 0 && bytes[end - 1] == 0 &&
            (!any || (!memchr(bytes + span->offset, 0, span->size) &&
@@ -125,7 +126,7 @@ bool fk_spans_are_sound(const fk_entries *store) {
     for (uint32_t at = ledger->first; fk_entries_reach(store, &at); at++) {
         const void *entry = fk_entries_at(store, at);
         if (!chunk_is_sound(store, entry, end)) return false;
-        end = fk_chunk_end(type, entry);
+        end = chunk_end(type, entry);
         weight += fk_chunk_weight(type, entry);
     }
     return weight == ledger->bytes_live;

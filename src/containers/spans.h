@@ -17,8 +17,14 @@ uint64_t fk_spans_room(const fk_type *type, const fk_header *plan);
 /// What an entry counts against the byte capacity: its chunk, with the most padding it could need.
 uint64_t fk_chunk_weight(const fk_type *type, const void *entry);
 
-/// Where an entry's chunk ends.
-uint64_t fk_chunk_end(const fk_type *type, const void *entry);
+/// Removes an entry, and its weight from the byte count. Its chunk stays until the next packing.
+void fk_spans_erase(const fk_entries *store, size_t position);
+
+/// Copies bytes, which may overlap their new place, and puts a NUL after them.
+static inline void fk_write_ended(unsigned char *to, const void *from, size_t size) {
+    if (size) memmove(to, from, size);
+    to[size] = 0;
+}
 
 /// Whether `source` lies in the block but not among the chunks, where it could not be followed.
 static inline bool fk_is_own_bookkeeping(const fk_entries *store, const void *source, size_t size) {

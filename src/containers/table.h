@@ -34,11 +34,16 @@ static inline uint64_t fk_next_seed(uint64_t seed, uint64_t salt) {
     return fk_hash_u64(salt + FK_ROOT_29, seed);
 }
 
-/// The hash of a key as the block holds it.
+/// A stored key as a caller would give it. A span becomes `*text`.
+FK_INLINE const void *fk_table_as_given(const fk_table *table, const void *stored, fk_text *text) {
+    if (!fk_table_has_spans(table)) return stored;
+    *text = fk_span_text(table->bytes, stored);
+    return text;
+}
+
 FK_INLINE uint64_t fk_table_hash_stored(const fk_table *table, const unsigned char *stored) {
-    if (!fk_table_has_spans(table)) return fk_table_hash(table, stored);
-    fk_text text = fk_span_text(table->bytes, stored);
-    return fk_table_hash(table, &text);
+    fk_text text = {NULL, 0};
+    return fk_table_hash(table, fk_table_as_given(table, stored, &text));
 }
 
 /// The first slot from `start` on whose control byte is below `limit`.

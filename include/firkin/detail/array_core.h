@@ -114,11 +114,15 @@ FK_INLINE fk_cursor fk_array_begin(const fk_type *type, const fk_header *block) 
     return cursor;
 }
 
+FK_INLINE void fk_array_show(const fk_type *type, fk_cursor *cursor, size_t index) {
+    cursor->place = index;
+    cursor->entry = fk_array_element(type, cursor->block, index);
+}
+
 // `bottom` is the next index to visit, and `top` the count.
 FK_INLINE bool fk_array_next(const fk_type *type, fk_cursor *cursor) {
     if (cursor->bottom >= cursor->top) return false;
-    cursor->place = cursor->bottom++;
-    cursor->entry = fk_array_element(type, cursor->block, cursor->place);
+    fk_array_show(type, cursor, cursor->bottom++);
     return true;
 }
 

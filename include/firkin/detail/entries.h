@@ -45,8 +45,8 @@ typedef struct fk_entries {
     fk_entries_layout layout;
 } fk_entries;
 
-/// Makes one of these true: there is room to append, or the table has a new seed, or none will
-/// help.
+/// Grows a full store, or else closes its holes if the last position is taken, or else gives it a
+/// new seed, salted with `hash`.
 FK_API fk_status fk_entries_prepare(fk_container *container, uint64_t hash);
 
 /// Closes the holes. Entries keep their order.
