@@ -26,9 +26,11 @@ set(FIRKIN_SOURCES
     src/base/arena.c
     src/base/assertion.c
     src/base/field.c
+    src/base/gaps.c
     src/base/hash.c
     src/base/memory.c
     src/base/pages.c
+    src/base/quantize.c
     src/base/schema.c
     src/base/scratch.c
     src/base/status.c

@@ -19,13 +19,15 @@
 static const fk_type fk_any_map_descriptor = {
     FK_KIND_ANY_MAP,
     FK_KEYING_SPAN,
-    {"key", FK_DATA_TEXT_VIEW, 0, sizeof(fk_span), 0, NULL},
-    {"value", FK_DATA_ANY, sizeof(fk_span), sizeof(fk_any_entry) - sizeof(fk_span), 0, NULL},
+    FK_PLAIN_FIELD("key", FK_DATA_TEXT_VIEW, 0, sizeof(fk_span), NULL),
+    FK_PLAIN_FIELD("value", FK_DATA_ANY, sizeof(fk_span), sizeof(fk_any_entry) - sizeof(fk_span), NULL),
     sizeof(fk_any_entry),
     sizeof(uint64_t),
     0,
     NULL,
     NULL};
+
+enum { fk_any_map_is_raw_data = 0 };
 
 #define FK_NAME fk_any_map
 #define FK_STAMP_KIND FK_KIND_ANY_MAP

@@ -18,13 +18,15 @@
 static const fk_type fk_interner_descriptor = {
     FK_KIND_INTERNER,
     FK_KEYING_SPAN,
-    {"key", FK_DATA_NONE, 0, 0, 0, NULL},
-    {"value", FK_DATA_TEXT_VIEW, 0, sizeof(fk_span), 0, NULL},
+    FK_PLAIN_FIELD("key", FK_DATA_NONE, 0, 0, NULL),
+    FK_PLAIN_FIELD("value", FK_DATA_TEXT_VIEW, 0, sizeof(fk_span), NULL),
     sizeof(fk_span),
     sizeof(uint32_t),
     0,
     NULL,
     NULL};
+
+enum { fk_interner_is_raw_data = 0 };
 
 #define FK_NAME fk_interner
 #define FK_STAMP_KIND FK_KIND_INTERNER

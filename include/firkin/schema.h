@@ -3,7 +3,8 @@
 ///
 ///     static const fk_field item_fields[] = {
 ///         FK_FIELD_U16(item, charges),
-///         FK_FIELD_F32(item, weight),
+///         FK_FIELD_QUANTIZED(item, wear, 0, 1, 8),
+///         FK_FIELD_BOUNDED(item, runes, rune_count, UINT(5)),
 ///     };
 ///     FK_SCHEMA(item, item_fields);    // defines item_schema
 ///
@@ -13,6 +14,7 @@
 #define FK_SCHEMA_H
 
 #include <firkin/detail/classify.h>
+#include <firkin/detail/field_macros.h>
 
 FK_BEGIN_C
 
@@ -20,17 +22,27 @@ FK_BEGIN_C
 #define FK_MAX_FIELDS 4096
 /// The most levels of structs, the outermost included.
 #define FK_MAX_SCHEMA_DEPTH 8
+#define FK_MAX_QUANTIZED_BITS 32
 
 typedef struct fk_schema fk_schema;
 
-/// Describes a member of a struct, or a container's key or value.
+/// Describes a member of a struct, or a container's key or value. In an array, everything before
+/// `length` but the offset is about one element. What does not apply is zero.
 typedef struct fk_field {
     const char *name;
     fk_data_kind kind;
-    uint32_t offset;         ///< In its struct.
-    uint32_t size;           ///< In memory, in bytes.
-    uint32_t bits;           ///< How many of an integer's bits are used. 0 means all.
+    uint32_t offset; ///< In its struct.
+    uint32_t size;   ///< In memory, in bytes.
+    /// How many bits an integer uses, or a float is quantized to. 0 means all.
+    uint32_t bits;
     const fk_schema *schema; ///< For FK_DATA_STRUCT.
+    double min, max;         ///< The range of a quantized float.
+    uint32_t choices;        ///< An enum is FK_DATA_UNSIGNED, with values below this.
+    uint32_t length;         ///< How many elements an array has room for.
+    /// In a bounded array, the integer in the same struct that counts the elements in use.
+    uint32_t count_offset;
+    uint8_t count_size;
+    bool is_unsent; ///< Payloads and deltas leave it out.
 } fk_field;
 
 struct fk_schema {
@@ -51,19 +63,36 @@ typedef struct fk_schema_problem {
 /// FK_INVALID for a mistake, FK_TOO_LARGE past a limit. `problem` may be NULL.
 FK_API fk_status fk_schema_check(const fk_schema *schema, fk_schema_problem *problem);
 
+/// Bytes of a struct that hold a member which its schema does not list, and perhaps padding too.
+typedef struct fk_schema_gap {
+    const fk_schema *schema; ///< The one that was asked about, or one nested in it.
+    uint32_t offset, size;
+} fk_schema_gap;
+
+/// Finds forgotten fields in a schema that passes fk_schema_check(). Returns how many gaps cannot
+/// be padding, and writes the first `capacity` of them.
+FK_API size_t fk_schema_gaps(const fk_schema *schema, fk_schema_gap *gaps, size_t capacity);
+
 /// A hash of the struct's name and size, and of each field's name, type and place.
 FK_API FK_PURE uint64_t fk_schema_id(const fk_schema *schema);
 
 /// Describes a whole struct as one field, to be a key or a value at run time.
 FK_API fk_field fk_field_of_schema(const fk_schema *schema);
 
-/// Whether two values are the same, field by field and bit for bit. Padding, and the bytes
-/// after a fixed string's NUL, do not count.
+/// Whether two values are the same, field by field and bit for bit. Padding, the bytes after a
+/// fixed string's NUL and a bounded array's unused elements do not count.
 FK_API FK_PURE bool fk_field_same(const fk_field *field, const void *a, const void *b);
 
 /// Returns -1, 0 or 1. Numbers go by value, with -0 equal to +0 and NaNs last; text by content;
 /// structs field by field; anything else by its bytes.
 FK_API FK_PURE int fk_field_compare(const fk_field *field, const void *a, const void *b);
+
+/// Sets each quantized field of the struct at `value` that is sent to what a receiver would get.
+/// It fails as fk_schema_check() does, with `value` unchanged.
+FK_API fk_status fk_quantize(const fk_schema *schema, void *value);
+
+/// The same for one value that `field` describes, such as a single float.
+FK_API fk_status fk_field_quantize(const fk_field *field, void *value);
 
 FK_END_C
 
@@ -75,38 +104,51 @@ FK_END_C
         #type, sizeof(type), FK_ALIGNOF(type), field_array,                                        \
         sizeof(field_array) / sizeof((field_array)[0])}
 
-#define FK_FIELD_U8(type, member)  FK_FIELD_SIZED(type, member, FK_DATA_UNSIGNED, 1)
-#define FK_FIELD_U16(type, member) FK_FIELD_SIZED(type, member, FK_DATA_UNSIGNED, 2)
-#define FK_FIELD_U32(type, member) FK_FIELD_SIZED(type, member, FK_DATA_UNSIGNED, 4)
-#define FK_FIELD_U64(type, member) FK_FIELD_SIZED(type, member, FK_DATA_UNSIGNED, 8)
-#define FK_FIELD_I8(type, member)  FK_FIELD_SIZED(type, member, FK_DATA_SIGNED, 1)
-#define FK_FIELD_I16(type, member) FK_FIELD_SIZED(type, member, FK_DATA_SIGNED, 2)
-#define FK_FIELD_I32(type, member) FK_FIELD_SIZED(type, member, FK_DATA_SIGNED, 4)
-#define FK_FIELD_I64(type, member) FK_FIELD_SIZED(type, member, FK_DATA_SIGNED, 8)
-#define FK_FIELD_F32(type, member) FK_FIELD_SIZED(type, member, FK_DATA_FLOAT, 4)
-#define FK_FIELD_F64(type, member) FK_FIELD_SIZED(type, member, FK_DATA_FLOAT, 8)
+#define FK_FIELD_U8(type, member)     FK_DESCRIBE(type, member, FK_AS_U8)
+#define FK_FIELD_U16(type, member)    FK_DESCRIBE(type, member, FK_AS_U16)
+#define FK_FIELD_U32(type, member)    FK_DESCRIBE(type, member, FK_AS_U32)
+#define FK_FIELD_U64(type, member)    FK_DESCRIBE(type, member, FK_AS_U64)
+#define FK_FIELD_I8(type, member)     FK_DESCRIBE(type, member, FK_AS_I8)
+#define FK_FIELD_I16(type, member)    FK_DESCRIBE(type, member, FK_AS_I16)
+#define FK_FIELD_I32(type, member)    FK_DESCRIBE(type, member, FK_AS_I32)
+#define FK_FIELD_I64(type, member)    FK_DESCRIBE(type, member, FK_AS_I64)
+#define FK_FIELD_F32(type, member)    FK_DESCRIBE(type, member, FK_AS_F32)
+#define FK_FIELD_F64(type, member)    FK_DESCRIBE(type, member, FK_AS_F64)
+#define FK_FIELD_BOOL(type, member)   FK_DESCRIBE(type, member, FK_AS_BOOL)
+#define FK_FIELD_CHAR(type, member)   FK_DESCRIBE(type, member, FK_AS_CHAR)
+#define FK_FIELD_HANDLE(type, member) FK_DESCRIBE(type, member, FK_AS_HANDLE)
+#define FK_FIELD_ENTITY(type, member) FK_DESCRIBE(type, member, FK_AS_ENTITY)
 
 /// An integer of any size whose values fit in `bits` bits.
-#define FK_FIELD_UINT(type, member, bits) FK_FIELD_NARROW(type, member, FK_DATA_UNSIGNED, bits)
-#define FK_FIELD_INT(type, member, bits)  FK_FIELD_NARROW(type, member, FK_DATA_SIGNED, bits)
+#define FK_FIELD_UINT(type, member, bits) FK_DESCRIBE(type, member, FK_AS_UINT(bits))
+#define FK_FIELD_INT(type, member, bits)  FK_DESCRIBE(type, member, FK_AS_INT(bits))
+
+/// An enum or an integer whose values go from 0 to `choices - 1`.
+#define FK_FIELD_ENUM(type, member, choices) FK_DESCRIBE(type, member, FK_AS_ENUM(choices))
+
+/// A float or a double that is sent as one of 2^bits levels from `min` to `max`.
+#define FK_FIELD_QUANTIZED(type, member, min, max, bits)                                           \
+    FK_DESCRIBE(type, member, FK_AS_QUANTIZED(min, max, bits))
+
+/// An `fk_string32`, 64 or 128, or an array of `char` that holds a C string.
+#define FK_FIELD_STRING(type, member) FK_DESCRIBE(type, member, FK_AS_STRING)
 
 /// A member of type `inner`, which has a schema of its own.
-#define FK_FIELD_STRUCT(type, member, inner)                                                       \
-    FK_FIELD_IF(FK_MEMBER_IS(type, member, inner), type, member, FK_DATA_STRUCT, 0, &inner##_schema)
+#define FK_FIELD_STRUCT(type, member, inner) FK_DESCRIBE(type, member, FK_AS_STRUCT(inner))
 
-// Private from here.
-#define FK_FIELD_SIZED(type, member, kind, size)                                                   \
-    FK_FIELD_IF(FK_MEMBER_KIND(type, member) == (kind) && FK_MEMBER_SIZE(type, member) == (size),  \
-                type, member, kind, 0, NULL)
+/// `element` is one of the macros above without its prefix, type and member: `F32`, `UINT(5)`,
+/// `QUANTIZED(-1, 1, 10)`, `STRUCT(vec3)`.
+#define FK_FIELD_ARRAY(type, member, element)                                                      \
+    FK_DESCRIBE(type, member, FK_IN_SHAPE(FK_SHAPE_ARRAY, member, FK_AS_##element))
 
-#define FK_FIELD_NARROW(type, member, kind, bits)                                                  \
-    FK_FIELD_IF(FK_MEMBER_KIND(type, member) == (kind) && (bits) >= 1 &&                           \
-                    (bits) <= 8 * FK_MEMBER_SIZE(type, member),                                    \
-                type, member, kind, bits, NULL)
+/// An array of which only the first `count` elements are in use. That integer member is part of
+/// this field, and is not listed itself.
+#define FK_FIELD_BOUNDED(type, member, count, element)                                             \
+    FK_DESCRIBE(type, member, FK_IN_SHAPE(FK_SHAPE_BOUNDED, count, FK_AS_##element))
 
-#define FK_FIELD_IF(fits, type, member, kind, bits, schema)                                        \
-    {#member, kind, offsetof(type, member) + FK_ZERO_IF_FIELD_FITS(fits),                          \
-     FK_MEMBER_SIZE(type, member), bits, schema}
+/// A field that is saved but not sent. `what` is as an `element`, or `ARRAY(element)`, or
+/// `BOUNDED(count, element)`.
+#define FK_FIELD_UNSENT(type, member, what) FK_DESCRIBE(type, member, FK_NOT_SENT(FK_AS_##what))
 
 // clang-format on
 

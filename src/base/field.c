@@ -20,6 +20,9 @@ uint64_t fk_schema_id(const fk_schema *schema) {
         id = fk_hash_u64((uint64_t)field->offset << 32 | field->size, hash_name(field->name, id));
         id = fk_hash_u64(field->kind == FK_DATA_STRUCT ? fk_schema_id(field->schema) : field->kind,
                          id);
+        if (field->length) id = fk_hash_u64(field->length, id);
+        if (field->count_size)
+            id = fk_hash_u64((uint64_t)field->count_offset << 32 | field->count_size, id);
     }
     return id;
 }
@@ -30,7 +33,7 @@ size_t fk_field_align(const fk_field *field) {
     if (field->schema->align) return field->schema->align;
     size_t align = 1;
     for (const fk_field *member = fk_first_member(field); member < fk_members_end(field); member++)
-        align = fk_max_size(align, fk_field_align(member));
+        align = fk_max_size(align, fk_max_size(fk_field_align(member), member->count_size));
     return align;
 }
 
@@ -38,7 +41,7 @@ bool fk_field_takes_any_bytes(const fk_field *field) {
     if (field->kind != FK_DATA_STRUCT)
         return field->kind != FK_DATA_BOOL && field->kind != FK_DATA_TEXT;
     for (const fk_field *member = fk_first_member(field); member < fk_members_end(field); member++)
-        if (!fk_field_takes_any_bytes(member)) return false;
+        if (member->count_size || !fk_field_takes_any_bytes(member)) return false;
     return true;
 }
 
@@ -46,8 +49,12 @@ bool fk_field_is_readable(const fk_field *field, const unsigned char *value) {
     if (field->kind == FK_DATA_BOOL) return *value <= 1;
     if (field->kind == FK_DATA_TEXT) return memchr(value, 0, field->size) != NULL;
     if (field->kind != FK_DATA_STRUCT) return true;
-    for (const fk_field *member = fk_first_member(field); member < fk_members_end(field); member++)
-        if (!fk_field_is_readable(member, value + member->offset)) return false;
+    for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
+        uint64_t count = fk_member_count(m, value);
+        if (count > fk_member_length(m)) return false;
+        for (size_t i = 0; i < count; i++)
+            if (!fk_field_is_readable(m, fk_element(m, value, i))) return false;
+    }
     return true;
 }
 
@@ -56,10 +63,11 @@ bool fk_field_same(const fk_field *field, const void *a, const void *b) {
     if (fk_field_is_view(field)) return fk_field_compare(field, a, b) == 0;
     if (field->kind == FK_DATA_TEXT) return strncmp(a, b, field->size) == 0;
     if (field->kind != FK_DATA_STRUCT) return memcmp(a, b, field->size) == 0;
-    for (const fk_field *member = fk_first_member(field); member < fk_members_end(field); member++)
-        if (!fk_field_same(member, (const char *)a + member->offset,
-                           (const char *)b + member->offset))
-            return false;
+    for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
+        if (fk_member_count(m, a) != fk_member_count(m, b)) return false;
+        for (size_t i = 0, count = fk_elements_in_use(m, a); i < count; i++)
+            if (!fk_field_same(m, fk_element(m, a, i), fk_element(m, b, i))) return false;
+    }
     return true;
 }
 
@@ -77,13 +85,15 @@ static int compare_anys(const fk_any *a, const fk_any *b) {
     return fk_text_compare((fk_text){a->data, a->size}, (fk_text){b->data, b->size});
 }
 
-static int compare_members(const fk_field *field, const char *a, const char *b) {
-    for (const fk_field *member = fk_first_member(field); member < fk_members_end(field);
-         member++) {
-        int order = fk_field_compare(member, a + member->offset, b + member->offset);
-        if (order != 0) return order;
+static int compare_members(const fk_field *field, const void *a, const void *b) {
+    int order = 0;
+    for (const fk_field *m = fk_first_member(field); order == 0 && m < fk_members_end(field); m++) {
+        size_t shared = fk_min_size(fk_elements_in_use(m, a), fk_elements_in_use(m, b));
+        for (size_t i = 0; order == 0 && i < shared; i++)
+            order = fk_field_compare(m, fk_element(m, a, i), fk_element(m, b, i));
+        if (order == 0) order = order_of(fk_member_count(m, a), fk_member_count(m, b));
     }
-    return 0;
+    return order;
 }
 
 int fk_field_compare(const fk_field *field, const void *a, const void *b) {

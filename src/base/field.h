@@ -1,4 +1,5 @@
 // What the layers above need to know about a field and the values that it describes.
+// A function that takes a field and a value is about one element, even if the field is an array.
 #ifndef FK_BASE_FIELD_H
 #define FK_BASE_FIELD_H
 
@@ -8,16 +9,46 @@
 /// fk_schema_check() for a key or a value, which may also be opaque or a pointer.
 fk_status fk_field_check(const fk_field *field);
 
+/// The same without the names, in time linear in the fields if they are listed by offset.
+fk_status fk_field_check_layout(const fk_field *field);
+
 size_t fk_field_align(const fk_field *field);
 
 /// Whether every byte pattern is a value that C code can safely read.
 bool fk_field_takes_any_bytes(const fk_field *field);
 
-/// Whether bools are 0 or 1 and fixed strings end in time.
+/// Whether bools are 0 or 1, and fixed strings and bounded arrays end in time.
 bool fk_field_is_readable(const fk_field *field, const unsigned char *value);
 
+/// How many bits the values of a number, a bool, a char or an id take when they are sent.
 static inline unsigned fk_field_bits(const fk_field *field) {
-    return field->bits ? field->bits : 8 * field->size;
+    if (field->bits) return field->bits;
+    if (field->kind == FK_DATA_BOOL) return 1;
+    if (!field->choices) return 8 * field->size;
+    unsigned bits = 1;
+    while ((uint64_t)(field->choices - 1) >> bits) bits++;
+    return bits;
+}
+
+static inline bool fk_field_is_quantized(const fk_field *field) {
+    return field->kind == FK_DATA_FLOAT && field->bits != 0;
+}
+
+/// A number, a bool, a char or an id as a word, extended by its sign if it is a signed integer.
+FK_INLINE uint64_t fk_field_word(const fk_field *field, const void *value) {
+    uint64_t word = fk_load(value, field->size);
+    return field->kind == FK_DATA_SIGNED ? fk_sign_extend(word, 8 * field->size) : word;
+}
+
+static inline double fk_load_float(const void *value, size_t size) {
+    float single;
+    double number;
+    if (size == sizeof single) return *(float *)memcpy(&single, value, sizeof single);
+    return *(double *)memcpy(&number, value, sizeof number);
+}
+
+static inline bool fk_is_nan(const void *value, size_t size) {
+    return fk_canonical_float(fk_load(value, size), size) == fk_canonical_float(UINT64_MAX, size);
 }
 
 static inline bool fk_field_is_pointer(const fk_field *field) {
@@ -45,6 +76,32 @@ static inline const fk_field *fk_first_member(const fk_field *field) {
 
 static inline const fk_field *fk_members_end(const fk_field *field) {
     return field->schema->fields + field->schema->field_count;
+}
+
+/// 1 for a member that is no array.
+static inline uint32_t fk_member_length(const fk_field *member) {
+    return member->length ? member->length : 1;
+}
+
+static inline uint64_t fk_member_end(const fk_field *member) {
+    return member->offset + (uint64_t)member->size * fk_member_length(member);
+}
+
+/// What a bounded array's count says in the struct at `whole`, and otherwise the member's length.
+static inline uint64_t fk_member_count(const fk_field *member, const void *whole) {
+    if (!member->count_size) return fk_member_length(member);
+    return fk_load((const char *)whole + member->count_offset, member->count_size);
+}
+
+/// The same, but never more than there is room for.
+static inline uint32_t fk_elements_in_use(const fk_field *member, const void *whole) {
+    uint64_t count = fk_member_count(member, whole);
+    return count < fk_member_length(member) ? (uint32_t)count : fk_member_length(member);
+}
+
+/// The pointer lasts as long as `whole`.
+static inline unsigned char *fk_element(const fk_field *member, const void *whole, size_t index) {
+    return (unsigned char *)whole + member->offset + index * member->size;
 }
 
 #endif

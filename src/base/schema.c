@@ -1,5 +1,6 @@
 // Finds the mistakes in a schema.
 #include "base/field.h"
+#include "base/quantize.h"
 
 #include <firkin/detail/bits.h>
 
@@ -30,10 +31,57 @@ static bool size_fits_kind(const fk_field *field) {
 
 // Each of these returns the reason, or NULL if nothing is wrong.
 
-static const char *shape_fault(const fk_field *field) {
+static const char *element_fault(const fk_field *field) {
     if (!size_fits_kind(field)) return "its size does not fit its kind";
-    if (field->bits && !is_integer(field)) return "only an integer has a bit width";
-    if (field->bits && field->bits > 8 * field->size) return "it has more bits than its size holds";
+    if (field->choices && (field->kind != FK_DATA_UNSIGNED || field->bits))
+        return "an enum is unsigned, and its choices decide its bits";
+    if (fk_field_is_quantized(field)) return fk_range_fault(field);
+    if (field->min != 0 || field->max != 0) return "only a quantized float has a range";
+    if (field->bits && !is_integer(field)) return "only a number has a bit width";
+    if (is_integer(field) && fk_field_bits(field) > 8 * field->size)
+        return "it has more bits than its size holds";
+    return NULL;
+}
+
+static uint64_t count_end(const fk_field *member) {
+    return member->count_size ? (uint64_t)member->count_offset + member->count_size : 0;
+}
+
+// Whether the member, or its count, has a byte from `start` up to `end`.
+static bool touches(const fk_field *member, uint64_t start, uint64_t end) {
+    return (start < fk_member_end(member) && member->offset < end) ||
+           (start < count_end(member) && member->count_offset < end);
+}
+
+static const char *count_fault(const fk_schema *schema, const fk_field *member) {
+    if (!member->count_size) return NULL;
+    if (!member->length) return "only an array has a count";
+    if (!fk_is_power_of_two(member->count_size) || member->count_size > 8)
+        return "its count does not have the size of an integer";
+    if (count_end(member) > schema->size) return "its count lies outside the struct";
+    if (member->count_offset < fk_member_end(member) && member->offset < count_end(member))
+        return "its count overlaps its elements";
+    return NULL;
+}
+
+// No earlier field reaches past `*reach`.
+static const char *overlap_fault(const fk_schema *schema, const fk_field *member, uint64_t *reach) {
+    bool lies_beyond =
+        member->offset >= *reach && (!member->count_size || member->count_offset >= *reach);
+    for (const fk_field *earlier = schema->fields; earlier < member && !lies_beyond; earlier++) {
+        if (touches(earlier, member->offset, fk_member_end(member)))
+            return "it overlaps an earlier field";
+        if (touches(earlier, member->count_offset, count_end(member)))
+            return "its count overlaps an earlier field";
+    }
+    *reach = fk_max_size((size_t)*reach,
+                         fk_max_size((size_t)fk_member_end(member), (size_t)count_end(member)));
+    return NULL;
+}
+
+static const char *name_fault(const fk_schema *schema, const fk_field *member) {
+    for (const fk_field *earlier = schema->fields; earlier < member; earlier++)
+        if (strcmp(earlier->name, member->name) == 0) return "an earlier field has the same name";
     return NULL;
 }
 
@@ -42,15 +90,9 @@ static const char *member_fault(const fk_schema *schema, const fk_field *member)
     if (member->kind == FK_DATA_NONE || member->kind == FK_DATA_OPAQUE ||
         fk_field_is_pointer(member) || fk_field_is_view(member))
         return "its kind cannot be described by a schema";
-    if (member->offset > schema->size || member->size > schema->size - member->offset)
-        return "it lies outside the struct";
-    for (const fk_field *earlier = schema->fields; earlier < member; earlier++) {
-        if (strcmp(earlier->name, member->name) == 0) return "an earlier field has the same name";
-        if (member->offset < earlier->offset + earlier->size &&
-            earlier->offset < member->offset + member->size)
-            return "it overlaps an earlier field";
-    }
-    return shape_fault(member);
+    if (fk_member_end(member) > schema->size) return "it lies outside the struct";
+    const char *reason = count_fault(schema, member);
+    return reason ? reason : element_fault(member);
 }
 
 static const char *struct_fault(const fk_schema *schema) {
@@ -60,23 +102,26 @@ static const char *struct_fault(const fk_schema *schema) {
     return NULL;
 }
 
-static fk_status check_at_depth(const fk_schema *schema, int depth, fk_schema_problem *problem) {
+static fk_status check_at_depth(const fk_schema *schema, int depth, bool checks_names, fk_schema_problem *problem) {
     *problem = (fk_schema_problem){schema->name, NULL, struct_fault(schema)};
     if (problem->reason) return FK_INVALID;
     if (schema->field_count > FK_MAX_FIELDS) {
         problem->reason = "it has too many fields";
         return FK_TOO_LARGE;
     }
+    uint64_t reach = 0;
     for (uint32_t i = 0; i < schema->field_count; i++) {
         const fk_field *member = &schema->fields[i];
         *problem = (fk_schema_problem){schema->name, member->name, member_fault(schema, member)};
+        if (!problem->reason && checks_names) problem->reason = name_fault(schema, member);
+        if (!problem->reason) problem->reason = overlap_fault(schema, member, &reach);
         if (problem->reason) return FK_INVALID;
         if (member->kind != FK_DATA_STRUCT) continue;
         if (depth == FK_MAX_SCHEMA_DEPTH) {
             problem->reason = "it is nested too deeply";
             return FK_TOO_LARGE;
         }
-        fk_status status = check_at_depth(member->schema, depth + 1, problem);
+        fk_status status = check_at_depth(member->schema, depth + 1, checks_names, problem);
         if (status != FK_OK) return status;
     }
     return FK_OK;
@@ -84,12 +129,22 @@ static fk_status check_at_depth(const fk_schema *schema, int depth, fk_schema_pr
 
 fk_status fk_schema_check(const fk_schema *schema, fk_schema_problem *problem) {
     fk_schema_problem found;
-    fk_status status = check_at_depth(schema, 1, &found);
+    fk_status status = check_at_depth(schema, 1, true, &found);
     if (status != FK_OK && problem) *problem = found;
     return status;
 }
 
+static fk_status check_field(const fk_field *field, bool checks_names) {
+    if (field->length || field->count_size || element_fault(field)) return FK_INVALID;
+    fk_schema_problem unread;
+    return field->kind == FK_DATA_STRUCT ? check_at_depth(field->schema, 1, checks_names, &unread)
+                                         : FK_OK;
+}
+
 fk_status fk_field_check(const fk_field *field) {
-    if (shape_fault(field)) return FK_INVALID;
-    return field->kind == FK_DATA_STRUCT ? fk_schema_check(field->schema, NULL) : FK_OK;
+    return check_field(field, true);
+}
+
+fk_status fk_field_check_layout(const fk_field *field) {
+    return check_field(field, false);
 }

@@ -10,8 +10,11 @@ uint64_t fk_hash_fields(const fk_field *field, const void *key, uint64_t seed) {
     case FK_DATA_STRUCT: break;
     default: return fk_hash_u64(fk_load(key, field->size), seed);
     }
-    for (const fk_field *member = fk_first_member(field); member < fk_members_end(field); member++)
-        seed = fk_hash_fields(member, (const char *)key + member->offset, seed);
+    for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
+        size_t count = fk_elements_in_use(m, key);
+        if (m->count_size) seed = fk_hash_u64(count, seed);
+        for (size_t i = 0; i < count; i++) seed = fk_hash_fields(m, fk_element(m, key, i), seed);
+    }
     return seed;
 }
 
@@ -22,6 +25,9 @@ void fk_canonicalize(const fk_field *field, void *key) {
         memset((char *)key + length, 0, field->size - length);
     }
     if (field->kind != FK_DATA_STRUCT) return;
-    for (const fk_field *member = fk_first_member(field); member < fk_members_end(field); member++)
-        fk_canonicalize(member, (char *)key + member->offset);
+    for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
+        size_t count = fk_elements_in_use(m, key);
+        for (size_t i = 0; i < count; i++) fk_canonicalize(m, fk_element(m, key, i));
+        if (m->count_size) memset(fk_element(m, key, count), 0, (m->length - count) * m->size);
+    }
 }

@@ -108,8 +108,9 @@ fk_status fk_type_init_columns(fk_type *type, const fk_field *key, const fk_sche
     size_t columns = row->field_count - 1;
     if (columns > FK_MAX_COLUMNS) return FK_TOO_LARGE;
     if (columns == 0 || ordered_columns >> columns != 0) return FK_INVALID;
-    for (size_t i = 1; i <= columns; i++)
-        if (row->fields[i].kind == FK_DATA_STRUCT) return FK_INVALID;
+    for (size_t i = 0; i <= columns; i++)
+        if (row->fields[i].length || (i > 0 && row->fields[i].kind == FK_DATA_STRUCT))
+            return FK_INVALID;
     made.ordered_columns = ordered_columns;
     *type = made;
     return FK_OK;

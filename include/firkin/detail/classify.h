@@ -35,7 +35,7 @@ extern "C++" {
 
 template <class T>
 constexpr fk_data_kind fk_kind_of() noexcept {
-    using Plain = std::remove_cv_t<T>;
+    using Plain = std::remove_cv_t<std::remove_reference_t<T>>;
     if constexpr (std::is_enum_v<Plain>) return fk_kind_of<std::underlying_type_t<Plain>>();
     if (std::is_same_v<Plain, bool>) return FK_DATA_BOOL;
     if (std::is_same_v<Plain, char>) return FK_DATA_CHAR;
@@ -71,7 +71,9 @@ constexpr size_t fk_zero_if_field_fits() noexcept {
 #define FK_KIND_OF(type) fk_kind_of<type>()
 #define FK_KNOWN_KIND_OF(type) fk_kind_of<type>()
 #define FK_MEMBER_KIND(type, member) fk_kind_of<decltype(((type *)0)->member)>()
-#define FK_MEMBER_IS(type, member, wanted) (std::is_same_v<decltype(((type *)0)->member), wanted>)
+#define FK_MEMBER_IS(type, member, wanted)                                                         \
+    (std::is_same_v<std::remove_reference_t<decltype(((type *)0)->member)>, wanted>)
+#define FK_MEMBER_IS_CHARS(type, member) FK_MEMBER_IS(type, member, char[FK_MEMBER_SIZE(type, member)])
 #define FK_ZERO_IF_FIELD_FITS(fits) fk_zero_if_field_fits<(fits)>()
 #define FK_IS_PLAIN_DATA(type) std::is_trivially_copyable_v<type>
 #define FK_PASSES_BY_VALUE(type) std::is_same_v<std::decay_t<type>, type>
@@ -108,6 +110,8 @@ constexpr size_t fk_zero_if_field_fits() noexcept {
 #define FK_MEMBER_KIND(type, member) FK_KIND_OF_VALUE(((type *)0)->member, FK_DATA_OPAQUE)
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a type name takes no parentheses.
 #define FK_MEMBER_IS(type, member, wanted) _Generic(&((type *)0)->member, wanted *: 1, default: 0)
+#define FK_MEMBER_IS_CHARS(type, member)                                                           \
+    _Generic(&((type *)0)->member, char (*)[FK_MEMBER_SIZE(type, member)]: 1, default: 0)
 #define FK_ZERO_IF_FIELD_FITS(fits)                                                                \
     (0 * sizeof(struct { _Static_assert(fits, FK_FIELD_MISFIT); char unused; }))
 // NOLINTNEXTLINE(bugprone-macro-parentheses)

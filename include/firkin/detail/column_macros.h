@@ -12,14 +12,16 @@
     FK_ALIGNAS(FK_ELEMENT_ALIGN(FK_T(type_of_##name))) FK_T(type_of_##name) name;
 #define FK_COLUMN_NUMBER(type, name) FK_T(column_##name),
 #define FK_COLUMN_BIT(type, name) | 1U << FK_T(column_##name)
+#define FK_COLUMN_AND_IS_RAW(type, name) && FK_IS_RAW_KIND(FK_KNOWN_KIND_OF(type))
 
 #define FK_COLUMN_CHECK(type, name)                                                                \
     FK_STATIC_ASSERT(FK_KNOWN_KIND_OF(type) < FK_DATA_STRUCT,                                      \
                      "a column must be a number, an enum, a bool, an id or a fixed string");
 
 #define FK_COLUMN_FIELD(type, name)                                                                \
-    {#name, FK_KNOWN_KIND_OF(type), offsetof(FK_T(row), columns) + offsetof(FK_T(columns), name),  \
-     sizeof(type), 0, NULL},
+    FK_PLAIN_FIELD(#name, FK_KNOWN_KIND_OF(type),                                                  \
+                   offsetof(FK_T(row), columns) + offsetof(FK_T(columns), name), sizeof(type),     \
+                   NULL),
 
 #define FK_COLUMN_SETTER(type, name)                                                               \
     FK_VERB bool FK_T(set_##name)(FK_NAME *self, FK_K key, FK_T(type_of_##name) value) {           \

@@ -10,7 +10,7 @@ FK_BEGIN_C
 
 FK_API FK_PURE uint64_t fk_hash_fields(const fk_field *field, const void *key, uint64_t seed);
 
-/// Makes floats canonical and zeroes what follows a fixed string's NUL.
+/// Makes floats canonical, and zeroes the unused part of a fixed string or a bounded array.
 FK_API void fk_canonicalize(const fk_field *field, void *key);
 
 /// Where text lies among a block's bytes: what FK_KEYING_SPAN stores for an `fk_text`.

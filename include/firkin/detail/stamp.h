@@ -31,6 +31,9 @@
 /// Whether fk_field_compare() orders these by what they mean, and not by an address or by padding.
 #define FK_HAS_AN_ORDER(kind) ((kind) != FK_DATA_OPAQUE && (kind) != FK_DATA_POINTER)
 
+/// Numbers, enums, bool and char.
+#define FK_IS_RAW_KIND(kind) ((kind) <= FK_DATA_CHAR)
+
 #define FK_VALUE_OFFSET(key_size, align) FK_CONST_ALIGN_UP(key_size, align)
 #define FK_ENTRY_SIZE(key_size, value_size, align)                                                 \
     FK_CONST_ALIGN_UP(FK_VALUE_OFFSET(key_size, align) + (value_size), align)

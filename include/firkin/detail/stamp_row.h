@@ -20,7 +20,7 @@ FK_COLUMNS(FK_COLUMN_CHECK, FK_COLUMN_CHECK)
 
 // No column can have the name of the first.
 static const fk_field FK_T(row_fields)[] = {
-    {"(value)", FK_STAMP_VALUE_KIND, 0, sizeof(FK_V), 0, FK_STAMP_VALUE_SCHEMA},
+    FK_PLAIN_FIELD("(value)", FK_STAMP_VALUE_KIND, 0, sizeof(FK_V), FK_STAMP_VALUE_SCHEMA),
     FK_COLUMNS(FK_COLUMN_FIELD, FK_COLUMN_FIELD)};
 
 static const fk_schema FK_T(row_schema) = {"row", sizeof(FK_T(row)), FK_ALIGNOF(FK_T(row)),

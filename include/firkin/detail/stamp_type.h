@@ -80,6 +80,20 @@ FK_STATIC_ASSERT(FK_STAMP_KEYING != FK_KEYING_NONE,
 #define FK_STAMP_VALUE_SCHEMA NULL
 #endif
 
+// For FK_MODE_RAW_FOR.
+enum {
+    FK_T(is_raw_data) = 1
+#ifdef FK_KEY
+                        && FK_IS_RAW_KIND(FK_KNOWN_KIND_OF(FK_K))
+#endif
+#ifdef FK_VALUE
+                        && FK_IS_RAW_KIND(FK_KNOWN_KIND_OF(FK_V))
+#endif
+#ifdef FK_STAMP_HAS_COLUMNS
+                        FK_COLUMNS(FK_COLUMN_AND_IS_RAW, FK_COLUMN_AND_IS_RAW)
+#endif
+};
+
 #ifdef FK_STAMP_HAS_COLUMNS
 #include <firkin/detail/stamp_row.h>
 #else
@@ -92,9 +106,9 @@ FK_STATIC_ASSERT(FK_T(entry_align) <= FK_MAX_ALIGN, "the alignment is more than 
 static const fk_type FK_T(descriptor) = {
     FK_STAMP_KIND,
     FK_STAMP_KEYING,
-    {"key", FK_STAMP_KEY_KIND, 0, FK_STAMP_KEY_SIZE, 0, FK_STAMP_KEY_SCHEMA},
-    {"value", FK_STAMP_VALUE_KIND, FK_VALUE_OFFSET(FK_STAMP_KEY_SIZE, (size_t)FK_T(entry_align)),
-     FK_STAMP_VALUE_SIZE, 0, FK_STAMP_VALUE_SCHEMA},
+    FK_PLAIN_FIELD("key", FK_STAMP_KEY_KIND, 0, FK_STAMP_KEY_SIZE, FK_STAMP_KEY_SCHEMA),
+    FK_PLAIN_FIELD("value", FK_STAMP_VALUE_KIND, FK_VALUE_OFFSET(FK_STAMP_KEY_SIZE, (size_t)FK_T(entry_align)),
+     FK_STAMP_VALUE_SIZE, FK_STAMP_VALUE_SCHEMA),
     FK_ENTRY_SIZE(FK_STAMP_KEY_SIZE, FK_STAMP_VALUE_SIZE, (size_t)FK_T(entry_align)),
     FK_T(entry_align),
     FK_STAMP_ORDERED_COLUMNS,

@@ -1,0 +1,142 @@
+// Integers decide every result, and floats are only converted or scaled by a power of two. So FMA,
+// x87 registers and -ffast-math change no bit.
+#include "base/quantize.h"
+
+#include "base/field.h"
+
+// The larger end of a range has this many bits after its leading one.
+#define FRACTION_BITS 60
+// Past this, the smallest level could be a subnormal float.
+#define MOST_EXPONENT 60
+
+static uint64_t bits_of(double number) {
+    return fk_load(&number, sizeof number);
+}
+
+static double power_of_two(int exponent) {
+    double power;
+    fk_store(&power, (uint64_t)(exponent + 1023) << 52, sizeof power);
+    return power;
+}
+
+// That of the larger magnitude. Infinity and NaN give 1024.
+static int exponent_of(double a, double b) {
+    return (int)fk_max_size(bits_of(a) >> 52 & 0x7FF, bits_of(b) >> 52 & 0x7FF) - 1023;
+}
+
+static void store_float(void *to, double number, size_t size) {
+    float single = (float)number;
+    memcpy(to, size == sizeof single ? (const void *)&single : &number, size);
+}
+
+static double as_held(double number, size_t size) {
+    unsigned char held[sizeof number];
+    store_float(held, number, size);
+    return fk_load_float(held, size);
+}
+
+const char *fk_range_fault(const fk_field *field) {
+    int exponent = exponent_of(field->min, field->max);
+    if (exponent >= MOST_EXPONENT) return "its range does not lie within 2^60 of 0";
+    double min = as_held(field->min, field->size), max = as_held(field->max, field->size);
+    if (min >= max) return "its min is not below its max";
+    if (exponent < -MOST_EXPONENT) return "its range lies within 2^-60 of 0";
+    if (field->bits > FK_MAX_QUANTIZED_BITS) return "it is quantized to more than 32 bits";
+    return field->bits == 1 && min < 0 && max > 0 ? "one bit cannot keep its min, 0 and max" : NULL;
+}
+
+static uint64_t fixed_point(double magnitude, int exponent) {
+    return magnitude > 0 ? (uint64_t)(int64_t)(magnitude * power_of_two(-exponent)) : 0;
+}
+
+// distance * steps / span, rounded half up. The estimate is good to 2^-19 however it was rounded,
+// so the remainder, which is exact, settles the result.
+static uint32_t nearest_step(uint64_t distance, uint64_t span, uint32_t steps) {
+    if (span == 0) return 0;
+    uint64_t estimate =
+        (uint64_t)(int64_t)((double)(int64_t)distance * steps / (double)(int64_t)span);
+    int64_t remainder = (int64_t)(distance * steps - estimate * span);
+    return (uint32_t)(estimate + (remainder >= (int64_t)span - remainder));
+}
+
+static fk_ladder ladder_between(double near, double far, int exponent) {
+    uint64_t foot = fixed_point(near, exponent);
+    return (fk_ladder){foot, fixed_point(far, exponent) - foot, 0};
+}
+
+fk_quantizer fk_quantizer_of(const fk_field *field) {
+    double min = as_held(field->min, field->size), max = as_held(field->max, field->size);
+    int exponent = exponent_of(min, max) - FRACTION_BITS;
+    fk_ladder below = ladder_between(-max, -min, exponent);
+    fk_ladder above = ladder_between(min, max, exponent);
+    uint32_t steps = (uint32_t)fk_low_bits(UINT64_MAX, field->bits);
+    if (min == -max) {
+        // One level goes unused, so that opposite values stay opposite.
+        below.steps = above.steps = steps / 2;
+    } else if (min < 0 && max > 0) {
+        uint32_t share = nearest_step(below.span, below.span + above.span, steps);
+        below.steps = (uint32_t)fk_max_size(1, fk_min_size(share, steps - 1));
+        above.steps = steps - below.steps;
+    } else {
+        (min < 0 ? &below : &above)->steps = steps;
+    }
+    return (fk_quantizer){min, max, exponent, below, above, field->size};
+}
+
+static uint32_t climb(const fk_ladder *ladder, double magnitude, int exponent) {
+    return nearest_step(fixed_point(magnitude, exponent) - ladder->foot, ladder->span,
+                        ladder->steps);
+}
+
+uint32_t fk_level_of(const fk_quantizer *quantizer, const void *value) {
+    uint32_t zero = quantizer->below.steps;
+    if (fk_is_nan(value, quantizer->size)) return zero;
+    double number = fk_load_float(value, quantizer->size);
+    if (number <= quantizer->min) return 0;
+    if (number >= quantizer->max) return fk_top_level(quantizer);
+    return number < 0 ? zero - climb(&quantizer->below, -number, quantizer->exponent)
+                      : zero + climb(&quantizer->above, number, quantizer->exponent);
+}
+
+// The lowest bit is set if the height is not whole, so that a float rounds as the true one would.
+static int64_t height_of(const fk_ladder *ladder, uint32_t step) {
+    uint64_t excess = ladder->span % ladder->steps * step;
+    uint64_t height = ladder->foot + ladder->span / ladder->steps * step + excess / ladder->steps;
+    return (int64_t)(height | (excess % ladder->steps != 0));
+}
+
+void fk_store_level(const fk_quantizer *quantizer, uint32_t level, void *value) {
+    double number = level == 0 ? quantizer->min : quantizer->max;
+    if (level != 0 && level != fk_top_level(quantizer)) {
+        uint32_t zero = quantizer->below.steps;
+        int64_t height = level < zero ? -height_of(&quantizer->below, zero - level)
+                                      : height_of(&quantizer->above, level - zero);
+        number = quantizer->size == sizeof(float) ? (double)(float)height : (double)height;
+        number *= power_of_two(quantizer->exponent);
+    }
+    store_float(value, number, quantizer->size);
+}
+
+static void quantize(const fk_field *field, unsigned char *value, size_t count) {
+    if (fk_field_is_quantized(field)) {
+        fk_quantizer quantizer = fk_quantizer_of(field);
+        for (; count > 0; count--, value += field->size)
+            fk_store_level(&quantizer, fk_level_of(&quantizer, value), value);
+    }
+    for (; field->kind == FK_DATA_STRUCT && count > 0; count--, value += field->size)
+        for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++)
+            if (!m->is_unsent) quantize(m, value + m->offset, fk_elements_in_use(m, value));
+}
+
+fk_status fk_field_quantize(const fk_field *field, void *value) {
+    fk_field one = *field;
+    one.length = one.count_offset = one.count_size = 0;
+    fk_status status = fk_field_check_layout(&one);
+    if (status == FK_OK) quantize(&one, value, 1);
+    return status;
+}
+
+fk_status fk_quantize(const fk_schema *schema, void *value) {
+    fk_field whole = fk_field_of_schema(schema);
+    return fk_field_quantize(&whole, value);
+}

@@ -1,0 +1,34 @@
+// Turns floats into levels and back. docs/formats.md defines the levels.
+#ifndef FK_BASE_QUANTIZE_H
+#define FK_BASE_QUANTIZE_H
+
+#include <firkin/schema.h>
+
+/// The levels on one side of zero, as magnitudes in fixed point.
+typedef struct fk_ladder {
+    uint64_t foot, span;
+    uint32_t steps;
+} fk_ladder;
+
+typedef struct fk_quantizer {
+    double min, max; ///< As the field's float type holds them.
+    int exponent;    ///< The fixed point's unit is 2 to this.
+    fk_ladder below, above;
+    uint32_t size;
+} fk_quantizer;
+
+/// Why a quantized field's range will not do, or NULL.
+const char *fk_range_fault(const fk_field *field);
+
+fk_quantizer fk_quantizer_of(const fk_field *field);
+
+static inline uint32_t fk_top_level(const fk_quantizer *quantizer) {
+    return quantizer->below.steps + quantizer->above.steps;
+}
+
+uint32_t fk_level_of(const fk_quantizer *quantizer, const void *value);
+
+/// Writes the float of a level, which is at most the top one.
+void fk_store_level(const fk_quantizer *quantizer, uint32_t level, void *value);
+
+#endif
