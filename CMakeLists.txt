@@ -35,8 +35,29 @@ set(FIRKIN_SOURCES
     src/base/scratch.c
     src/base/status.c
     src/base/text.c
-    src/codec/payload.c
-    src/codec/wire.c
+    src/codec/any.c
+    src/codec/apply.c
+    src/codec/apply_keyed.c
+    src/codec/apply_multimap.c
+    src/codec/apply_sequence.c
+    src/codec/apply_slots.c
+    src/codec/checksum.c
+    src/codec/decode.c
+    src/codec/delta.c
+    src/codec/diff.c
+    src/codec/diff_keyed.c
+    src/codec/diff_sequence.c
+    src/codec/difference.c
+    src/codec/encode.c
+    src/codec/format.c
+    src/codec/free_list.c
+    src/codec/json.c
+    src/codec/patch.c
+    src/codec/plan.c
+    src/codec/print.c
+    src/codec/protocol.c
+    src/codec/value.c
+    src/codec/workspace.c
     src/containers/any_map.c
     src/containers/array.c
     src/containers/batch.c
@@ -56,6 +77,9 @@ set(FIRKIN_SOURCES
     src/containers/pool.c
     src/containers/rehash.c
     src/containers/resize.c
+    src/containers/room.c
+    src/containers/roster.c
+    src/containers/shelf.c
     src/containers/slot_map.c
     src/containers/sort.c
     src/containers/spans.c

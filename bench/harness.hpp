@@ -28,7 +28,8 @@ struct Contest {
 struct Case {
     std::string group; // Cases of a group share their contenders, a table and a mean.
     std::string name;
-    std::function<Contest()> prepare; // Called only if the case is picked.
+    std::function<Contest()> prepare;         // Called only if the case is picked.
+    std::function<void()> epilogue = nullptr; // Prints what is no time, after all the tables.
 };
 
 struct Timing {
@@ -69,5 +70,6 @@ void add_perfect_map_cases(std::vector<Case> &cases);
 void add_slot_map_cases(std::vector<Case> &cases);
 void add_pool_cases(std::vector<Case> &cases);
 void add_text_cases(std::vector<Case> &cases);
+void add_codec_cases(std::vector<Case> &cases);
 
 } // namespace bench

@@ -19,10 +19,12 @@ int run(const std::regex &filter, const std::regex &peers) {
     bench::add_slot_map_cases(cases);
     bench::add_pool_cases(cases);
     bench::add_text_cases(cases);
+    bench::add_codec_cases(cases);
 
     std::printf("Compiler %s, SIMD %s. A ratio is the peer's time over Firkin's.\n", __VERSION__,
                 FK_SIMD_NAME);
     std::vector<bench::Row> rows;
+    std::vector<std::function<void()>> epilogues;
     std::string group;
     for (const bench::Case &which : cases) {
         if (!std::regex_search(which.group + " " + which.name, filter)) continue;
@@ -34,9 +36,11 @@ int run(const std::regex &filter, const std::regex &peers) {
         rows.push_back(bench::run_case(which, wants_peer));
         if (rows.size() == 1) bench::print_heading(group, rows.back());
         bench::print_row(rows.back());
+        if (which.epilogue) epilogues.push_back(which.epilogue);
     }
     if (!rows.empty()) {
         bench::print_means(rows);
+        for (const auto &print : epilogues) print();
         return 0;
     }
     (void)std::fprintf(stderr, "No case matches the filter. The cases are:\n");

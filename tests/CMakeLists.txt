@@ -6,7 +6,7 @@ target_compile_definitions(firkin_portable PUBLIC FK_PORTABLE)
 
 function(firkin_add_support name library)
     add_library(${name} STATIC support/hosts.c support/model.c support/samples.c
-                               support/support.c)
+                               support/states.c support/support.c support/wire.c)
     target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
     target_include_directories(${name} SYSTEM PUBLIC ${FIRKIN_CMOCKA_DIR})
     # gcc remarks on every over-aligned argument that its ABI changed in 2011.
@@ -32,8 +32,9 @@ function(firkin_add_test name support)
 endfunction()
 
 foreach(name
-        base/allocator base/arena base/hash base/memory base/schema base/scratch base/text
-        codec/payload
+        base/allocator base/arena base/hash base/memory base/quantize base/schema base/scratch
+        base/text
+        codec/delta codec/formats codec/inspect codec/payload codec/properties
         containers/any_map containers/array containers/array_model containers/assertions
         containers/block containers/column_map containers/damage containers/erased
         containers/interner containers/keys containers/map containers/map_model
@@ -42,7 +43,7 @@ foreach(name
     firkin_add_test(${name} support ${name}.c)
 endforeach()
 
-foreach(name base/hash base/scratch containers/map_model containers/probing)
+foreach(name base/hash base/scratch codec/formats containers/map_model containers/probing)
     firkin_add_test(${name}_portable support_portable ${name}.c)
     string(REPLACE "/" "_" target "test_${name}_portable")
     set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -65,11 +65,12 @@ fk_status replay_end_tick(replay *run) {
     drop_absent_entities(run);
     fk_bytes sent = fk_container_bytes(&run->sent);
     size_t size = 0, count = fk_block_count(sent);
-    fk_status status = fk_encoded_size(&run->type, sent, &size);
-    if (status == FK_OK) status = byte_buffer_resize_uninitialized(&run->payload, size);
+    fk_status status = fk_encode(&run->type, sent, NULL, 0, &size, NULL);
+    if (status == FK_FULL) status = byte_buffer_resize_uninitialized(&run->payload, size);
     unsigned char *payload = byte_buffer_data(&run->payload);
-    if (status == FK_OK) status = fk_encode(&run->type, sent, payload, size, &size);
-    if (status == FK_OK) status = fk_decode(&run->received, (fk_bytes){payload, size}, fk_heap());
+    if (status == FK_OK) status = fk_encode(&run->type, sent, payload, size, &size, NULL);
+    if (status == FK_OK)
+        status = fk_decode(&run->received, (fk_bytes){payload, size}, fk_heap(), NULL);
     if (status != FK_OK) return status;
 
     replay_totals *totals = &run->totals;

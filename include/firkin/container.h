@@ -27,6 +27,9 @@ FK_BEGIN_C
 #define FK_MAX_BYTE_CAPACITY 0x7FFFFFFF
 #define FK_MAX_COLUMNS 16
 
+/// The name of the first field of a stamped column map's row, which no column can have.
+#define FK_ROW_VALUE_NAME "(value)"
+
 /// Stored in blocks.
 typedef enum fk_kind {
     FK_KIND_ARRAY = 1,

@@ -102,7 +102,8 @@ static const char *struct_fault(const fk_schema *schema) {
     return NULL;
 }
 
-static fk_status check_at_depth(const fk_schema *schema, int depth, bool checks_names, fk_schema_problem *problem) {
+static fk_status check_at_depth(const fk_schema *schema, int depth, bool checks_names,
+                                fk_schema_problem *problem) {
     *problem = (fk_schema_problem){schema->name, NULL, struct_fault(schema)};
     if (problem->reason) return FK_INVALID;
     if (schema->field_count > FK_MAX_FIELDS) {

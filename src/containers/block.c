@@ -81,21 +81,12 @@ uint64_t fk_block_seed(fk_bytes block) {
     return header->keying == FK_KEYING_NONE ? 0 : header->seed;
 }
 
-static void show_entry(fk_walk *walk) {
-    const fk_type *type = walk->type;
-    walk->key_view.index = (uint32_t)walk->cursor.place;
-    walk->key = type->key.size ? walk->cursor.entry : (const void *)&walk->key_view;
-    walk->value = walk->cursor.entry + type->value.offset;
-    walk->ordinal = walk->cursor.ordinal;
-    if (fk_ops_of(type)->view) fk_ops_of(type)->view(walk);
-}
-
 bool fk_block_find(const fk_type *type, fk_bytes block, const void *key, fk_walk *at) {
     at->type = type;
     at->cursor = fk_cursor_on((fk_header *)block.data);
     bool is_there = fk_ops_of(type)->find(type, key, &at->cursor);
     at->is_last = !is_there || type->kind != FK_KIND_MULTIMAP;
-    if (is_there) show_entry(at);
+    if (is_there) fk_walk_show(at, fk_ops_of(type)->view);
     return is_there;
 }
 
@@ -104,7 +95,8 @@ fk_walk fk_block_walk(const fk_type *type, fk_bytes block) {
 }
 
 bool fk_walk_next(fk_walk *walk) {
-    if (walk->is_last || !fk_ops_of(walk->type)->next(walk->type, &walk->cursor)) return false;
-    show_entry(walk);
+    const fk_kind_ops *ops = fk_ops_of(walk->type);
+    if (walk->is_last || !ops->next(walk->type, &walk->cursor)) return false;
+    fk_walk_show(walk, ops->view);
     return true;
 }

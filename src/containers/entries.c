@@ -2,6 +2,7 @@
 #include "containers/entries.h"
 
 #include "containers/column.h"
+#include "containers/shelf.h"
 #include "containers/spans.h"
 
 static size_t reindex(const fk_entries *store, const fk_table *index) {
@@ -156,4 +157,14 @@ bool fk_entries_find(const fk_type *type, const void *key, fk_cursor *cursor) {
     if (!fk_index_find(&store.index, key, &position)) return false;
     fk_entries_show(&store, cursor, position);
     return true;
+}
+
+void fk_entries_shelve(fk_shelf *shelf) {
+    fk_entries store = fk_entries_of(shelf->type, shelf->block);
+    shelf->entries = fk_entries_at(&store, 0);
+    shelf->first = store.ledger->first;
+    shelf->end = store.ledger->end;
+    if (shelf->end - shelf->first == shelf->block->count) return;
+    shelf->marks = store.index.links;
+    shelf->mark_stride = store.index.link_words;
 }

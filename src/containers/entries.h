@@ -21,13 +21,14 @@ bool fk_entries_are_consistent(const fk_type *type, const fk_header *block);
 fk_cursor fk_entries_begin_walk(const fk_type *type, const fk_header *block);
 bool fk_entries_step_walk(const fk_type *type, fk_cursor *cursor);
 bool fk_entries_find(const fk_type *type, const void *key, fk_cursor *cursor);
+void fk_entries_shelve(fk_shelf *shelf);
 
 /// The part of fk_kind_ops that is the same for every entry store.
 #define FK_ENTRIES_OPS                                                                             \
     .version = 1, .is_hashed = true, .plan = fk_table_plan, .body_size = fk_entries_body_size,     \
     .rearrange = fk_entries_rearrange, .clear = fk_entries_clear,                                  \
     .is_sound = fk_entries_are_sound, .is_consistent = fk_entries_are_consistent,                  \
-    .begin = fk_entries_begin_walk
+    .begin = fk_entries_begin_walk, .shelve = fk_entries_shelve
 
 static inline bool fk_entries_is_live(const fk_entries *store, uint32_t position) {
     return position >= store->ledger->first && position < store->ledger->end &&

@@ -4,6 +4,8 @@
 
 #include <firkin/detail/block.h>
 
+typedef struct fk_shelf fk_shelf;
+
 typedef struct fk_kind_ops {
     uint8_t version;
     bool is_hashed;
@@ -33,6 +35,8 @@ typedef struct fk_kind_ops {
     bool (*find)(const fk_type *type, const void *key, fk_cursor *cursor);
     /// Corrects a walk's key and value. NULL if they are the entry's own, or an index.
     void (*view)(fk_walk *walk);
+    /// Corrects a shelf (shelf.h). NULL if the body starts with `count` entries.
+    void (*shelve)(fk_shelf *shelf);
     fk_status (*put)(fk_container *container, const void *key, const void *value);
     fk_status (*remove)(fk_container *container, const void *key); ///< NULL if `clear` is.
 } fk_kind_ops;
@@ -65,6 +69,9 @@ fk_status fk_block_verify_body(const fk_type *type, const fk_header *block);
 bool fk_container_is_readable(const fk_container *container);
 bool fk_container_is_writable(const fk_container *container);
 
+/// Whether it is neither fixed nor in borrowed bytes.
+bool fk_container_can_resize(const fk_container *container);
+
 /// Initialises the container with a block of that header, whose body is zeroed.
 fk_status fk_container_create(fk_container *container, const fk_type *type, fk_allocator allocator,
                               const fk_header *header);
@@ -76,6 +83,9 @@ fk_status fk_container_grow_to(fk_container *container, const fk_header *planned
 
 /// The same, to at least `capacity`.
 fk_status fk_container_grow(fk_container *container, size_t capacity, uint64_t unwritten);
+
+/// Replaces the block with a copy of `state`, grown to a plan in which nothing is smaller.
+fk_status fk_container_copy_in(fk_container *container, fk_bytes state, const fk_header *planned);
 
 /// The part of a block's section that is in use, by its offsets under two plans.
 typedef struct fk_section {
@@ -94,6 +104,16 @@ size_t fk_doubled(size_t capacity, size_t needed);
 /// `begin` and `next` for a body that starts with `count` entries.
 fk_cursor fk_dense_begin(const fk_type *type, const fk_header *block);
 bool fk_dense_next(const fk_type *type, fk_cursor *cursor);
+
+/// Sets a walk's key, value and ordinal from its cursor. `view` is that of its kind.
+static inline void fk_walk_show(fk_walk *walk, void (*view)(fk_walk *walk)) {
+    const fk_type *type = walk->type;
+    walk->key_view.index = (uint32_t)walk->cursor.place;
+    walk->key = type->key.size ? walk->cursor.entry : (const void *)&walk->key_view;
+    walk->value = walk->cursor.entry + type->value.offset;
+    walk->ordinal = walk->cursor.ordinal;
+    if (view) view(walk);
+}
 
 /// For `find`, given what a typed lookup returned.
 static inline bool fk_cursor_at_value(const fk_type *type, fk_cursor *cursor, void *value) {

@@ -1,5 +1,5 @@
 // The rare paths of the map and the set, and their erased interface.
-#include "containers/kind.h"
+#include "containers/shelf.h"
 #include "containers/table.h"
 
 #include <firkin/detail/map_core.h>
@@ -55,6 +55,12 @@ static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
     return fk_cursor_at_value(type, cursor, fk_map_find(type, cursor->block, key));
 }
 
+static void shelve(fk_shelf *shelf) {
+    fk_table table = fk_map_table(shelf->type, shelf->block);
+    shelf->end = shelf->block->count ? table.slot_count : 0;
+    shelf->control = table.control;
+}
+
 static fk_status put(fk_container *map, const void *key, const void *value) {
     return fk_placed_put(map->type, fk_map_place(map->type, map, key), value);
 }
@@ -74,6 +80,7 @@ const fk_kind_ops fk_map_ops = {
     .begin = begin,
     .next = next,
     .find = find,
+    .shelve = shelve,
     .put = put,
     .remove = remove_key,
 };

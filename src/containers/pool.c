@@ -1,5 +1,5 @@
 // The rare paths of the pool, and its erased interface.
-#include "containers/kind.h"
+#include "containers/shelf.h"
 
 #include <firkin/detail/pool_core.h>
 
@@ -82,6 +82,14 @@ static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
     return true;
 }
 
+static void shelve(fk_shelf *shelf) {
+    shelf->end = shelf->block->slots.end;
+    if (shelf->block->count == shelf->end) return;
+    shelf->marks = fk_pool_places(shelf->type, shelf->block);
+    shelf->mark_stride = 1;
+    shelf->mark_is_use = true;
+}
+
 // Acquires one particular slot, which is free. Fresh ones below it count as released.
 static void acquire_at(const fk_type *type, fk_header *block, uint32_t slot) {
     uint32_t *places = fk_pool_places(type, block), *stack = fk_pool_stack(type, block);
@@ -119,6 +127,7 @@ const fk_kind_ops fk_pool_ops = {
     .begin = begin,
     .next = next,
     .find = find,
+    .shelve = shelve,
     .put = put,
     .remove = remove_index,
 };

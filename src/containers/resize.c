@@ -2,7 +2,7 @@
 #include "containers/kind.h"
 #include "containers/refusal.h"
 
-static bool can_resize(const fk_container *container) {
+bool fk_container_can_resize(const fk_container *container) {
     return !(container->block->flags & FK_FLAG_FIXED) && !fk_only_lends(container->allocator);
 }
 
@@ -36,6 +36,22 @@ fk_status fk_container_grow_to(fk_container *container, const fk_header *planned
     return FK_OK;
 }
 
+fk_status fk_container_copy_in(fk_container *container, fk_bytes state, const fk_header *planned) {
+    uint64_t size = fk_block_size(container->type, planned);
+    size_t old_size = fk_container_bytes(container).size;
+    if (size > PTRDIFF_MAX) return FK_TOO_LARGE;
+    if (size > old_size || (size < old_size && !fk_only_lends(container->allocator))) {
+        void *block = resize_block(container, old_size, (size_t)size);
+        if (!block) return fk_refusal_by(container->allocator);
+        container->block = block;
+    }
+    size_t zero_from = fk_max_size(old_size, state.size);
+    if (size > zero_from) memset((char *)container->block + zero_from, 0, (size_t)size - zero_from);
+    memcpy(container->block, state.data, state.size);
+    if (memcmp(planned, state.data, sizeof *planned) != 0) adopt_plan(container, planned);
+    return FK_OK;
+}
+
 fk_status fk_container_grow(fk_container *container, size_t capacity, uint64_t unwritten) {
     if (capacity > FK_MAX_CAPACITY) return FK_TOO_LARGE;
     fk_header planned = *container->block;
@@ -52,8 +68,8 @@ fk_status fk_container_reserve(fk_container *container, size_t capacity) {
     if (lacks_entries) ops->plan(&planned, (uint32_t)capacity);
     // Bytes for the new entries are a guess, so it is no error that a fixed block cannot have them.
     uint32_t bytes = fk_default_byte_capacity(container->type, capacity);
-    bool lacks_bytes =
-        bytes > planned.byte_capacity && capacity > planned.count && can_resize(container);
+    bool lacks_bytes = bytes > planned.byte_capacity && capacity > planned.count &&
+                       fk_container_can_resize(container);
     if (lacks_bytes) planned.byte_capacity = bytes;
     return lacks_entries || lacks_bytes ? fk_container_grow_to(container, &planned, 0) : FK_OK;
 }
@@ -73,7 +89,7 @@ fk_status fk_container_shrink(fk_container *container) {
     const fk_kind_ops *ops = fk_ops_of(container->type);
     fk_header planned = *container->block;
     // Borrowed bytes would be given back to nobody, and could never be grown into again.
-    if (!can_resize(container)) return FK_OK;
+    if (!fk_container_can_resize(container)) return FK_OK;
     ops->plan(&planned, planned.count);
     if (ops->tighten) ops->tighten(container->type, container->block, &planned);
     size_t old_size = fk_container_bytes(container).size;

@@ -3,8 +3,6 @@
 #include "support/hosts.h"
 #include "support/samples.h"
 
-#include <firkin/codec.h>
-
 #define FOR_EACH_KIND(kind) for (fk_kind kind = FK_KIND_ARRAY; (kind) <= FK_KIND_POOL; (kind)++)
 
 static fk_type type_at_run_time(const fk_type *stamped) {
@@ -132,29 +130,6 @@ TEST(a_column_type_needs_a_value_and_plain_columns) {
     assert_int_equal(fk_type_init(&type, FK_KIND_MAP, &fk_any_map_type()->key, fields), FK_INVALID);
 }
 
-TEST(a_payload_keeps_an_ordered_maps_order_and_other_kinds_are_refused) {
-    unsigned char payload[1000];
-    size_t size;
-    FOR_EACH_KIND(kind) {
-        fk_container source = make_sample(kind, fk_heap(), 40),
-                     copy = make_sample(kind, fk_heap(), 3);
-        fk_status status =
-            fk_encode(source.type, fk_container_bytes(&source), payload, sizeof payload, &size);
-        assert_int_equal(status,
-                         kind >= FK_KIND_MAP && kind <= FK_KIND_ORDERED_SET ? FK_OK : FK_INVALID);
-        if (kind == FK_KIND_ORDERED_MAP || kind == FK_KIND_ORDERED_SET) {
-            assert_ok(fk_decode(&copy, (fk_bytes){payload, size}, fk_heap()));
-            assert_has_entries_of(&copy, &source);
-            fk_walk a = fk_block_walk(source.type, fk_container_bytes(&source));
-            fk_walk b = fk_block_walk(copy.type, fk_container_bytes(&copy));
-            while (fk_walk_next(&a) && fk_walk_next(&b))
-                assert_true(fk_field_same(&copy.type->key, a.key, b.key));
-        }
-        fk_container_free(&source);
-        fk_container_free(&copy);
-    }
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(walking_and_putting_copies_any_container_under_a_type_built_at_run_time),
@@ -163,7 +138,6 @@ int main(void) {
         cmocka_unit_test(the_capacity_asked_for_fits_with_no_further_allocation),
         cmocka_unit_test(a_capacity_past_the_limit_is_refused_without_allocating),
         cmocka_unit_test(a_column_type_needs_a_value_and_plain_columns),
-        cmocka_unit_test(a_payload_keeps_an_ordered_maps_order_and_other_kinds_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,7 +14,7 @@ TEST(two_c_files_and_a_cpp_file_share_a_stamp_and_a_schema) {
     size_t size = 0;
     assert_ok(encode_in_cpp(inventory_bytes(&bag), payload, sizeof payload, &size));
     assert_int_equal(size, sizeof payload);
-    assert_ok(fk_decode(inventory_base(&copy), (fk_bytes){payload, size}, fk_heap()));
+    assert_ok(fk_decode(inventory_base(&copy), (fk_bytes){payload, size}, fk_heap(), NULL));
     for (int id = 0; id < 200; id++) {
         item found = inventory_get_or(&copy, id, (item){0});
         assert_true(found.charges == id && found.weight == 0.5F);

@@ -13,5 +13,6 @@ fk_status encode_in_cpp(fk_bytes block, unsigned char *out, size_t out_size, siz
     inventory view{};
     fk_status status = inventory_open_const(&view, block);
     if (status == FK_OK) status = inventory_check(&view);
-    return status == FK_OK ? fk_encode(inventory_type(), block, out, out_size, size) : status;
+    return status == FK_OK ? fk_encode(inventory_type(), block, out, out_size, size, nullptr)
+                           : status;
 }

@@ -27,6 +27,7 @@ typedef enum fk_data_kind {
 
 #define FK_MEMBER_SIZE(type, member) sizeof(((type *)0)->member)
 #define FK_FIELD_MISFIT "the member's type does not fit this FK_FIELD macro"
+#define FK_RAW_MISFIT "raw mode takes only numbers, enums, bool and char"
 
 #ifdef __cplusplus
 
@@ -65,6 +66,12 @@ constexpr size_t fk_zero_if_field_fits() noexcept {
     static_assert(fits, FK_FIELD_MISFIT);
     return 0;
 }
+
+template <int is_raw>
+constexpr size_t fk_zero_if_raw() noexcept {
+    static_assert(is_raw != 0, FK_RAW_MISFIT);
+    return 0;
+}
 }
 
 #define FK_POINTER_TO(type, pointer) fk_pointer_to<type>(pointer)
@@ -73,8 +80,10 @@ constexpr size_t fk_zero_if_field_fits() noexcept {
 #define FK_MEMBER_KIND(type, member) fk_kind_of<decltype(((type *)0)->member)>()
 #define FK_MEMBER_IS(type, member, wanted)                                                         \
     (std::is_same_v<std::remove_reference_t<decltype(((type *)0)->member)>, wanted>)
-#define FK_MEMBER_IS_CHARS(type, member) FK_MEMBER_IS(type, member, char[FK_MEMBER_SIZE(type, member)])
+#define FK_MEMBER_IS_CHARS(type, member)                                                           \
+    FK_MEMBER_IS(type, member, char[FK_MEMBER_SIZE(type, member)])
 #define FK_ZERO_IF_FIELD_FITS(fits) fk_zero_if_field_fits<(fits)>()
+#define FK_ZERO_IF_RAW(is_raw) fk_zero_if_raw<(is_raw)>()
 #define FK_IS_PLAIN_DATA(type) std::is_trivially_copyable_v<type>
 #define FK_PASSES_BY_VALUE(type) std::is_same_v<std::decay_t<type>, type>
 
@@ -112,8 +121,9 @@ constexpr size_t fk_zero_if_field_fits() noexcept {
 #define FK_MEMBER_IS(type, member, wanted) _Generic(&((type *)0)->member, wanted *: 1, default: 0)
 #define FK_MEMBER_IS_CHARS(type, member)                                                           \
     _Generic(&((type *)0)->member, char (*)[FK_MEMBER_SIZE(type, member)]: 1, default: 0)
-#define FK_ZERO_IF_FIELD_FITS(fits)                                                                \
-    (0 * sizeof(struct { _Static_assert(fits, FK_FIELD_MISFIT); char unused; }))
+#define FK_ZERO_IF(holds, message) (0 * sizeof(struct { _Static_assert(holds, message); char c; }))
+#define FK_ZERO_IF_FIELD_FITS(fits) FK_ZERO_IF(fits, FK_FIELD_MISFIT)
+#define FK_ZERO_IF_RAW(is_raw) FK_ZERO_IF(is_raw, FK_RAW_MISFIT)
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define FK_POINTER_TO(type, pointer) _Generic((pointer), type *: (pointer), const type *: (pointer))
 #define FK_IS_PLAIN_DATA(type) 1

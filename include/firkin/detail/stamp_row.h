@@ -18,9 +18,8 @@ FK_STATIC_ASSERT(FK_T(total_columns) >= 1 && FK_T(total_columns) <= FK_MAX_COLUM
                  "FK_COLUMNS must list from 1 to FK_MAX_COLUMNS columns");
 FK_COLUMNS(FK_COLUMN_CHECK, FK_COLUMN_CHECK)
 
-// No column can have the name of the first.
 static const fk_field FK_T(row_fields)[] = {
-    FK_PLAIN_FIELD("(value)", FK_STAMP_VALUE_KIND, 0, sizeof(FK_V), FK_STAMP_VALUE_SCHEMA),
+    FK_PLAIN_FIELD(FK_ROW_VALUE_NAME, FK_STAMP_VALUE_KIND, 0, sizeof(FK_V), FK_STAMP_VALUE_SCHEMA),
     FK_COLUMNS(FK_COLUMN_FIELD, FK_COLUMN_FIELD)};
 
 static const fk_schema FK_T(row_schema) = {"row", sizeof(FK_T(row)), FK_ALIGNOF(FK_T(row)),

@@ -90,7 +90,7 @@ enum {
                         && FK_IS_RAW_KIND(FK_KNOWN_KIND_OF(FK_V))
 #endif
 #ifdef FK_STAMP_HAS_COLUMNS
-                        FK_COLUMNS(FK_COLUMN_AND_IS_RAW, FK_COLUMN_AND_IS_RAW)
+                               FK_COLUMNS(FK_COLUMN_AND_IS_RAW, FK_COLUMN_AND_IS_RAW)
 #endif
 };
 
@@ -107,8 +107,9 @@ static const fk_type FK_T(descriptor) = {
     FK_STAMP_KIND,
     FK_STAMP_KEYING,
     FK_PLAIN_FIELD("key", FK_STAMP_KEY_KIND, 0, FK_STAMP_KEY_SIZE, FK_STAMP_KEY_SCHEMA),
-    FK_PLAIN_FIELD("value", FK_STAMP_VALUE_KIND, FK_VALUE_OFFSET(FK_STAMP_KEY_SIZE, (size_t)FK_T(entry_align)),
-     FK_STAMP_VALUE_SIZE, FK_STAMP_VALUE_SCHEMA),
+    FK_PLAIN_FIELD("value", FK_STAMP_VALUE_KIND,
+                   FK_VALUE_OFFSET(FK_STAMP_KEY_SIZE, (size_t)FK_T(entry_align)),
+                   FK_STAMP_VALUE_SIZE, FK_STAMP_VALUE_SCHEMA),
     FK_ENTRY_SIZE(FK_STAMP_KEY_SIZE, FK_STAMP_VALUE_SIZE, (size_t)FK_T(entry_align)),
     FK_T(entry_align),
     FK_STAMP_ORDERED_COLUMNS,

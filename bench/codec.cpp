@@ -1,0 +1,198 @@
+// The codec, beside the least that could be done with the same bytes. Times are per call.
+#include "workload.hpp"
+
+#include <firkin/arena.h>
+#include <firkin/codec.h>
+
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#define FK_NAME levels
+#define FK_KEY int32_t
+#define FK_VALUE uint8_t
+#include <firkin/map.h>
+
+namespace bench {
+
+namespace {
+
+struct Shape {
+    const char *name;
+    int32_t inserted, step; // Only every `step`th key stays.
+    size_t calls;           // In one run.
+};
+
+constexpr Shape shapes[] = {{"thinned", 1024, 4, 2000}, {"100000", 100000, 1, 10}};
+
+// A state, others to compare it with, and a receiver. Every allocation of theirs is counted.
+struct Link {
+    size_t allocations = 0;
+    levels state{}, copy{}, one_changed{}, some_changed{}, receiver{};
+    fk_arena arena{};
+    std::vector<unsigned char> out, payload, forth, back;
+
+    explicit Link(const Shape &shape) {
+        fk_allocator counted{count_and_resize, this};
+        must(fk_arena_init_virtual(&arena, size_t{1} << 28));
+        must(levels_init(&state, counted, 0));
+        must(levels_init(&receiver, counted, 0));
+        for (int32_t key = 0; key < shape.inserted; key++)
+            must(levels_put(&state, key, static_cast<uint8_t>(key)));
+        for (int32_t key = 0; key < shape.inserted; key++)
+            if (key % shape.step != 0) levels_remove(&state, key);
+        for (levels *other : {&copy, &one_changed, &some_changed})
+            must(levels_clone(other, counted, &state));
+        ++*levels_find(&one_changed, 500);
+        for (int32_t key = 0; key < shape.inserted; key += 100 * shape.step)
+            ++*levels_find(&some_changed, key);
+
+        out.resize(levels_bytes(&state).size);
+        payload = written(encode());
+        forth = written(delta(state, some_changed));
+        back = written(delta(some_changed, state));
+        decode();
+    }
+    Link(const Link &) = delete;
+    Link &operator=(const Link &) = delete;
+
+    ~Link() {
+        for (levels *map : {&state, &copy, &one_changed, &some_changed, &receiver})
+            levels_free(map);
+        fk_arena_free(&arena);
+    }
+
+    static void *count_and_resize(void *link, void *block, size_t old_size, size_t size,
+                                  size_t align) {
+        static_cast<Link *>(link)->allocations += size > old_size;
+        return fk_heap().resize(fk_heap().context, block, old_size, size, align);
+    }
+
+    std::vector<unsigned char> written(size_t size) const {
+        return {out.data(), out.data() + size};
+    }
+
+    size_t encode() {
+        size_t size = 0;
+        must(
+            fk_encode(levels_type(), levels_bytes(&state), out.data(), out.size(), &size, nullptr));
+        return size;
+    }
+
+    size_t decode() {
+        must(fk_decode(levels_base(&receiver), {payload.data(), payload.size()},
+                       fk_arena_allocator(&arena), nullptr));
+        return levels_count(&receiver);
+    }
+
+    size_t delta(const levels &from, const levels &to) {
+        size_t size = 0;
+        must(fk_encode_delta(levels_type(), levels_bytes(&from), levels_bytes(&to),
+                             fk_arena_allocator(&arena), out.data(), out.size(), &size, nullptr));
+        return size;
+    }
+
+    size_t apply() {
+        const auto &bytes = *levels_find(&receiver, 0) == 0 ? forth : back;
+        must(fk_apply_delta(levels_base(&receiver), {bytes.data(), bytes.size()},
+                            fk_arena_allocator(&arena), nullptr));
+        return levels_count(&receiver);
+    }
+
+    size_t checksum() const {
+        uint64_t sum = 0;
+        must(fk_checksum(levels_type(), levels_bytes(&state), &sum, nullptr));
+        return sum;
+    }
+
+    size_t copy_block() {
+        std::memcpy(out.data(), levels_bytes(&state).data, out.size());
+        return out[0];
+    }
+
+    size_t compare_blocks() const {
+        return std::memcmp(levels_bytes(&state).data, levels_bytes(&copy).data, out.size()) == 0;
+    }
+
+    size_t iterate() const {
+        size_t sum = 0;
+        for (levels_iter it = levels_iterate(&state); levels_next(&it);)
+            sum += static_cast<size_t>(*it.key) + *it.value;
+        return sum;
+    }
+};
+
+// The contenders do different work, so each is held to its own first result.
+template <class Work>
+Contender repeating(const char *name, const std::shared_ptr<Link> &link, size_t calls, Work work) {
+    size_t first = std::invoke(work, *link);
+    return {name, [=] {
+                return timed([&] {
+                    uint64_t agreeing = 0;
+                    for (size_t i = 0; i < calls; i++) {
+                        clobber(link.get());
+                        agreeing += std::invoke(work, *link) == first;
+                    }
+                    return agreeing;
+                });
+            }};
+}
+
+template <class Work, class Floor>
+void add(std::vector<Case> &cases, const char *group, const char *name, Work work,
+         const char *floor_name, Floor floor) {
+    for (const Shape &shape : shapes)
+        cases.push_back({group, std::string(name) + " " + shape.name, [=] {
+                             auto link = std::make_shared<Link>(shape);
+                             return Contest{{repeating("firkin", link, shape.calls, work),
+                                             repeating(floor_name, link, shape.calls, floor)},
+                                            shape.calls,
+                                            shape.calls};
+                         }});
+}
+
+void print_sizes() {
+    std::printf("\n| codec bytes | entries |     block | payload | one change | 1%% changed | "
+                "allocations |\n"
+                "|-------------|--------:|----------:|--------:|-----------:|-----------:|---------"
+                "---:|\n");
+    for (const Shape &shape : shapes) {
+        Link link(shape);
+        link.allocations = 0;
+        for (int tick = 0; tick < 100; tick++) {
+            link.encode();
+            link.decode();
+            link.delta(link.state, link.some_changed);
+            link.apply();
+        }
+        std::printf("| %-11s | %7zu | %9zu | %7zu | %10zu | %10zu | %11zu |\n", shape.name,
+                    levels_count(&link.state), link.out.size(), link.payload.size(),
+                    link.delta(link.state, link.one_changed), link.forth.size(), link.allocations);
+    }
+}
+
+} // namespace
+
+void add_codec_cases(std::vector<Case> &cases) {
+    auto encode = [](Link &link) { return link.encode(); };
+    auto unchanged = [](Link &link) { return link.delta(link.state, link.copy); };
+    add(cases, "codec encode", "encode", encode, "iteration",
+        [](Link &link) { return link.iterate(); });
+    add(cases, "codec compare", "no change", unchanged, "memcmp",
+        [](Link &link) { return link.compare_blocks(); });
+
+    auto beside_copy = [&](const char *name, auto work) {
+        add(cases, "codec", name, work, "memcpy", [](Link &link) { return link.copy_block(); });
+    };
+    beside_copy("encode", encode);
+    beside_copy("decode", [](Link &link) { return link.decode(); });
+    beside_copy("delta, none", unchanged);
+    beside_copy("delta, one", [](Link &link) { return link.delta(link.state, link.one_changed); });
+    beside_copy("delta, 1%", [](Link &link) { return link.delta(link.state, link.some_changed); });
+    beside_copy("delta, decoded", [](Link &link) { return link.delta(link.state, link.receiver); });
+    beside_copy("apply, 1%", [](Link &link) { return link.apply(); });
+    beside_copy("checksum", [](Link &link) { return link.checksum(); });
+    cases.back().epilogue = print_sizes;
+}
+
+} // namespace bench

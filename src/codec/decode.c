@@ -1,0 +1,133 @@
+// Reads a payload. The new state is built in scratch memory, where failing costs nothing, and is
+// then copied in as one block.
+#include "codec/free_list.h"
+#include "codec/payload.h"
+#include "codec/value.h"
+#include "containers/room.h"
+#include "containers/shelf.h"
+
+typedef struct decoder {
+    const fk_codec *codec;
+    const fk_container *target;
+    uint64_t limit;
+    uint32_t count;
+    fk_reader in;
+    fk_container staged;
+} decoder;
+
+static bool read_header(decoder *d) {
+    fk_payload_header header;
+    size_t size = fk_unread(&d->in);
+    const unsigned char *bytes = fk_read_bytes(&d->in, sizeof header);
+    if (!bytes) return false;
+    memcpy(&header, bytes, sizeof header);
+    d->count = header.count;
+    uint64_t least = d->count * (d->codec->key.least + d->codec->value.least);
+    return fk_require(&d->in, header.version == d->codec->version && header.flags == 0,
+                      FK_MISMATCH) &&
+           fk_require(&d->in,
+                      header.reserved_word == 0 && header.reserved_byte == 0 &&
+                          header.size == size && least <= fk_unread(&d->in),
+                      FK_CORRUPT);
+}
+
+static bool stage(decoder *d, fk_room room) {
+    fk_allocator allocator = fk_workspace_allocator(d->in.memory);
+    return d->in.status == FK_OK &&
+           fk_require_ok(&d->in,
+                         fk_container_stage(&d->staged, allocator, d->target, room, d->limit));
+}
+
+static bool is_all_read(decoder *d) {
+    return fk_require(&d->in, fk_unread(&d->in) == 0, FK_CORRUPT);
+}
+
+static void read_dense(decoder *d) {
+    const fk_type *type = d->codec->type;
+    if (!stage(d, (fk_room){.entries = d->count})) return;
+    fk_read_values_to(&d->in, &d->codec->value, fk_body(type, d->staged.block), d->count);
+    d->staged.block->count = d->count;
+}
+
+static void read_slots(decoder *d) {
+    const fk_type *type = d->codec->type;
+    uint32_t vacant;
+    const fk_handle *vacancies = fk_read_vacancies(&d->in, type, &vacant);
+    uint64_t end = (uint64_t)d->count + vacant;
+    if (!vacancies || !stage(d, (fk_room){.entries = d->count, .slots = end})) return;
+
+    fk_header *block = d->staged.block;
+    fk_roster_begin(block, d->count, (uint32_t)end, 0);
+    for (uint32_t place = 0; type->kind == FK_KIND_POOL && place < end; place++)
+        fk_roster_seat_entry(type, block, place, (fk_handle){0}, 0);
+    for (uint32_t depth = 0; depth < vacant; depth++) {
+        if (!fk_require(&d->in, fk_handle_slot(vacancies[depth]) < end, FK_CORRUPT)) return;
+        fk_roster_seat_vacancy(type, block, depth, vacancies[depth]);
+    }
+    for (uint32_t place = 0, next; type->kind == FK_KIND_SLOT_MAP && place < d->count; place++) {
+        fk_handle handle = fk_read_seat(&d->in, &next);
+        if (!fk_require(&d->in, fk_handle_slot(handle) < end, FK_CORRUPT)) return;
+        fk_roster_seat_entry(type, block, place, handle, next);
+    }
+    if (!fk_require(&d->in, fk_ops_of(type)->is_sound(type, block), FK_CORRUPT)) return;
+    fk_shelf shelf = fk_shelf_of(type, block);
+    for (fk_sweep sweep = {.shelf = &shelf}; d->in.status == FK_OK && fk_sweep_next(&sweep);)
+        fk_read_values_to(&d->in, &d->codec->value, sweep.at.cursor.entry, 1);
+}
+
+static fk_status put_entries(decoder *d, const unsigned char *keys, const unsigned char *values) {
+    const fk_codec *codec = d->codec;
+    const fk_kind_ops *ops = fk_ops_of(codec->type);
+    fk_room room = {.entries = d->count};
+    for (size_t i = 0; codec->type->keying == FK_KEYING_SPAN && i < d->count; i++) {
+        const void *key = keys + i * codec->key.size, *value = values + i * codec->value.size;
+        if (!fk_require_storable(&d->in, d->target->block, key, value)) return d->in.status;
+        room.bytes += fk_entry_weight(codec->type, key, value);
+    }
+    if (!stage(d, room)) return d->in.status;
+    fk_status status = FK_OK;
+    for (uint32_t id = 1; id <= d->count && status == FK_OK; id++) {
+        status = ops->put(&d->staged, codec->key.size ? (const void *)keys : &id, values);
+        if (status == FK_OK && d->staged.block->count != id) status = FK_EXISTS;
+        keys += codec->key.size;
+        values += codec->value.size;
+    }
+    return status;
+}
+
+static void read_hashed(decoder *d) {
+    const fk_type *type = d->codec->type;
+    const unsigned char *keys = fk_read_values(&d->in, &d->codec->key, d->count);
+    const unsigned char *values = fk_read_values(&d->in, &d->codec->value, d->count);
+    if (!keys || !values || !is_all_read(d)) return;
+    fk_allocator allocator = fk_workspace_allocator(d->in.memory);
+    fk_status status =
+        type->kind == FK_KIND_PERFECT_MAP
+            ? fk_container_build(&d->staged, type, allocator, allocator, keys, values, d->count)
+            : put_entries(d, keys, values);
+    fk_require_ok(&d->in, status == FK_EXISTS ? FK_CORRUPT : status);
+}
+
+fk_status fk_decode(fk_container *container, fk_bytes payload, fk_allocator scratch,
+                    const fk_codec_options *options) {
+    fk_codec codec;
+    fk_status status = fk_codec_init_for(&codec, container, scratch, options);
+    if (status != FK_OK) return status;
+    if (!payload.data || payload.size == 0) return FK_CORRUPT;
+
+    fk_workspace memory;
+    decoder d = {.codec = &codec,
+                 .target = container,
+                 .limit = fk_codec_limit(&codec, container, payload),
+                 .in = fk_reader_of(payload, &memory)};
+    if (!read_header(&d)) return d.in.status;
+    fk_workspace_begin(&memory, scratch, d.limit);
+    if (fk_ops_of(codec.type)->is_hashed)
+        read_hashed(&d);
+    else if (codec.family == FK_FAMILY_SLOTS)
+        read_slots(&d);
+    else
+        read_dense(&d);
+    if (is_all_read(&d)) d.in.status = fk_container_overwrite(container, &d.staged, d.limit);
+    return fk_workspace_end(&memory, d.in.status);
+}

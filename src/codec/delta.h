@@ -1,0 +1,29 @@
+// The delta. It is empty, or else:
+//
+//   size    meaning
+//   1       version of the format
+//   varint  count of entries in the state that it starts from
+//           the ops: each a varint, 8 * number + code, and then what its code and the kind call for
+//   1       0
+#ifndef FK_CODEC_DELTA_H
+#define FK_CODEC_DELTA_H
+
+#include "codec/format.h"
+
+/// The other codes are those of fk_op_kind.
+enum { FK_CODE_END = 0, FK_CODE_CLEAR = 6, FK_CODE_BITS = 3 };
+
+/// Whether an op's number is the distance to its place from that of the last such op.
+static inline bool fk_op_has_place(const fk_codec *codec, fk_op_kind kind) {
+    bool has_order = codec->family == FK_FAMILY_ORDERED || codec->type->kind == FK_KIND_SLOT_MAP;
+    return codec->family == FK_FAMILY_SEQUENCE ||
+           (has_order && (kind == FK_OP_ADD || kind == FK_OP_MOVE));
+}
+
+/// Whether one op stands for several adjacent entries, and says how many.
+static inline bool fk_op_has_run(const fk_codec *codec, fk_op_kind kind) {
+    if (codec->family == FK_FAMILY_MULTIMAP) return kind == FK_OP_REMOVE;
+    return codec->family == FK_FAMILY_SEQUENCE && kind != FK_OP_CHANGE;
+}
+
+#endif

@@ -1,0 +1,58 @@
+#include "codec/diff.h"
+
+#include "codec/free_list.h"
+
+static fk_status diff_by_kind(fk_differ *differ) {
+    const fk_codec *codec = differ->codec;
+    if (codec->family == FK_FAMILY_MULTIMAP)
+        fk_diff_multimap(differ);
+    else if (codec->type->kind == FK_KIND_INTERNER)
+        fk_diff_interner(differ);
+    else if (codec->family == FK_FAMILY_SEQUENCE)
+        fk_diff_array(differ);
+    else
+        return fk_diff_keyed(differ);
+    return FK_OK;
+}
+
+static bool free_lists_differ(const fk_type *type, const fk_header *from, const fk_header *to) {
+    uint32_t kept = fk_vacancies_kept(type, from, to);
+    return kept != fk_vacancy_count(from) || kept != fk_vacancy_count(to);
+}
+
+fk_status fk_find_ops(const fk_codec *codec, fk_bytes from, fk_bytes to, fk_allocator scratch,
+                      fk_run_visitor visitor, void *context) {
+    fk_status status = scratch.resize ? fk_codec_accept(codec, from) : FK_INVALID;
+    if (status != FK_OK) return status;
+    if (to.data && to.size == from.size && memcmp(from.data, to.data, to.size) == 0) return FK_OK;
+    status = fk_codec_accept(codec, to);
+    if (status != FK_OK) return status;
+
+    fk_workspace memory;
+    fk_workspace_begin(&memory, scratch, UINT64_MAX);
+    fk_differ differ = {codec, from.data, to.data, &memory, visitor, context, false};
+    status = diff_by_kind(&differ);
+    if (status == FK_OK && codec->family == FK_FAMILY_SLOTS &&
+        free_lists_differ(codec->type, differ.from, differ.to))
+        fk_emit(&differ, (fk_op){.kind = FK_OP_FREE_LIST}, 1);
+    return fk_workspace_end(&memory, status);
+}
+
+typedef struct users_visitor {
+    fk_op_visitor visitor;
+    void *context;
+} users_visitor;
+
+static bool pass_on(void *context, const fk_op *op, uint32_t run) {
+    (void)run;
+    const users_visitor *user = context;
+    return user->visitor(user->context, op);
+}
+
+fk_status fk_diff(const fk_type *type, fk_bytes from, fk_bytes to, fk_allocator scratch,
+                  fk_op_visitor visitor, void *context, const fk_codec_options *options) {
+    fk_codec codec;
+    fk_status status = visitor ? fk_codec_init(&codec, type, options, FK_TO_INSPECT) : FK_INVALID;
+    users_visitor user = {visitor, context};
+    return status == FK_OK ? fk_find_ops(&codec, from, to, scratch, pass_on, &user) : status;
+}

@@ -1,0 +1,213 @@
+// Compares sequences: arrays, strings, interners, and the values of each key of a multimap.
+//
+// A search for the shortest edit takes quadratic time when much has changed, which in a game is
+// every tick. These linear passes find the edits that games make: entries that changed in place,
+// with one stretch inserted or removed anywhere, or with the oldest dropped and new ones appended.
+#include "codec/diff.h"
+#include "codec/patch.h"
+#include "containers/shelf.h"
+
+#include <firkin/detail/multimap_core.h>
+
+// The rest of a sequence.
+typedef struct strand {
+    const unsigned char *entries;
+    const fk_group_link *links; // NULL if the entries are adjacent.
+    uint32_t position, index, left;
+} strand;
+
+typedef struct script {
+    uint32_t split;          // This many entries are compared in place,
+    uint32_t removed, added; // then come these, and the rest is compared in place again.
+    uint32_t cost;           // In entries written.
+} script;
+
+static strand skipped(strand s, uint32_t count) {
+    for (uint32_t i = 0; s.links && i < count; i++) s.position = s.links[s.position].next;
+    return (strand){s.entries, s.links, s.links ? s.position : s.position + count, s.index + count,
+                    s.left - count};
+}
+
+static const unsigned char *entry_of(const fk_codec *codec, strand s) {
+    return s.entries + (size_t)s.position * codec->type->entry_size;
+}
+
+static const void *value_of(const fk_codec *codec, strand s) {
+    return entry_of(codec, s) + codec->type->value.offset;
+}
+
+static bool heads_same(const fk_codec *codec, strand a, strand b) {
+    return fk_values_same(&codec->value, value_of(codec, a), value_of(codec, b)) &&
+           fk_keys_spelled_alike(codec->type, entry_of(codec, a), entry_of(codec, b));
+}
+
+// Moves both past the entries that are the same, at most `most`, and returns how many they were.
+static uint32_t skip_same(const fk_codec *codec, strand *a, strand *b, uint32_t most) {
+    const size_t step_size = (size_t)FK_SHELF_STEP * codec->type->entry_size;
+    uint32_t count = 0;
+    while (count < most && heads_same(codec, *a, *b)) {
+        bool can_leap = !a->links && a->index % FK_SHELF_STEP == 0 &&
+                        most - count >= FK_SHELF_STEP &&
+                        memcmp(entry_of(codec, *a), entry_of(codec, *b), step_size) == 0;
+        uint32_t step = can_leap ? FK_SHELF_STEP : 1;
+        *a = skipped(*a, step);
+        *b = skipped(*b, step);
+        count += step;
+    }
+    return count;
+}
+
+static uint32_t shorter(strand a, strand b) {
+    return a.left < b.left ? a.left : b.left;
+}
+
+// What it costs to compare in place, and to append what is left of `b`.
+static uint32_t cost_in_place(const fk_codec *codec, strand a, strand b) {
+    uint32_t cost = 0;
+    for (; skip_same(codec, &a, &b, shorter(a, b)), shorter(a, b) > 0; cost++) {
+        a = skipped(a, 1);
+        b = skipped(b, 1);
+    }
+    return cost + b.left;
+}
+
+// Puts the difference in length where the fewest entries change, and as late as that allows.
+static script best_splice(const fk_codec *codec, strand a, strand b) {
+    const uint32_t shared = shorter(a, b);
+    script best = {shared, a.left - shared, b.left - shared, 0};
+    // A multimap can only append.
+    if (a.left == b.left || (a.links && best.added)) {
+        best.cost = cost_in_place(codec, a, b);
+        return best;
+    }
+    strand a_after = skipped(a, best.removed), b_after = skipped(b, best.added);
+    uint32_t after = cost_in_place(codec, a_after, b_after), before = 0;
+    best.split = 0;
+    best.cost = after;
+    for (uint32_t split = 1; split <= shared && before <= best.cost; split++) {
+        before += !heads_same(codec, a, b);
+        after -= !heads_same(codec, a_after, b_after);
+        if (before + after <= best.cost)
+            best = (script){split, best.removed, best.added, before + after};
+        a = skipped(a, 1), b = skipped(b, 1);
+        a_after = skipped(a_after, 1), b_after = skipped(b_after, 1);
+    }
+    best.cost += best.added;
+    return best;
+}
+
+static script best_script(const fk_codec *codec, strand a, strand b) {
+    script splice = best_splice(codec, a, b);
+    if (splice.cost <= b.left / 2) return splice;
+    strand rest = a;
+    while (rest.left > 0 && !heads_same(codec, rest, b)) rest = skipped(rest, 1);
+    script queue = {0, a.left - rest.left, 0, 1 + cost_in_place(codec, rest, b)};
+    return queue.cost < splice.cost ? queue : splice;
+}
+
+static void emit(fk_differ *differ, fk_op_kind kind, strand a, strand b, uint32_t run) {
+    const fk_codec *codec = differ->codec;
+    strand own = kind == FK_OP_ADD ? b : a;
+    fk_op op = {kind, &own.index, .place = b.index};
+    if (own.links) op = (fk_op){kind, entry_of(codec, own), .ordinal = own.index};
+    if (kind != FK_OP_ADD) op.old_value = value_of(codec, a);
+    if (kind != FK_OP_REMOVE) op.new_value = value_of(codec, b);
+    fk_emit(differ, op, run);
+}
+
+static void emit_changes(fk_differ *differ, strand *a, strand *b, uint32_t count) {
+    while (!differ->is_stopped && (count -= skip_same(differ->codec, a, b, count)) > 0) {
+        emit(differ, FK_OP_CHANGE, *a, *b, 1);
+        *a = skipped(*a, 1);
+        *b = skipped(*b, 1);
+        count--;
+    }
+}
+
+static void emit_splice(fk_differ *differ, strand *a, strand *b, uint32_t removed, uint32_t added) {
+    for (uint32_t i = 0; i < removed && !differ->is_stopped; i++, *a = skipped(*a, 1))
+        emit(differ, FK_OP_REMOVE, *a, *b, i == 0 ? removed : 0);
+    for (uint32_t i = 0; i < added && !differ->is_stopped; i++, *b = skipped(*b, 1))
+        emit(differ, FK_OP_ADD, *a, *b, i == 0 ? added : 0);
+}
+
+static bool keys_all_spelled(const fk_codec *codec, strand s, const void *key) {
+    for (; codec->type->keying == FK_KEYING_CUSTOM && s.left > 0; s = skipped(s, 1))
+        if (!fk_keys_spelled_alike(codec->type, entry_of(codec, s), key)) return false;
+    return true;
+}
+
+static void diff_strands(fk_differ *differ, strand a, strand b) {
+    const fk_codec *codec = differ->codec;
+    (void)skip_same(codec, &a, &b, shorter(a, b));
+    // A change cannot respell a key.
+    if (shorter(a, b) > 0 && keys_all_spelled(codec, a, entry_of(codec, a)) &&
+        keys_all_spelled(codec, b, entry_of(codec, a))) {
+        script edits = best_script(codec, a, b);
+        emit_changes(differ, &a, &b, edits.split);
+        emit_splice(differ, &a, &b, edits.removed, edits.added);
+        emit_changes(differ, &a, &b, shorter(a, b));
+    }
+    emit_splice(differ, &a, &b, a.left, b.left);
+}
+
+void fk_diff_array(fk_differ *differ) {
+    const fk_type *type = differ->codec->type;
+    diff_strands(differ, (strand){fk_body(type, differ->from), .left = differ->from->count},
+                 (strand){fk_body(type, differ->to), .left = differ->to->count});
+}
+
+static strand strand_of_group(const fk_table *index, fk_stretch group) {
+    strand s = {index->keys, fk_group_at(index, 0), group.first, 0, group.first != FK_NO_INDEX};
+    for (uint32_t at = group.first; at != group.last; at = s.links[at].next) s.left++;
+    return s;
+}
+
+// Moves to the next key, and gives its values and those that it has in the other state.
+static bool next_key(fk_cursor *keys, const fk_table *index, const fk_table *other, strand *own,
+                     strand *twin) {
+    if (!fk_multimap_next_key(index, keys)) return false;
+    *own = strand_of_group(index, (fk_stretch){keys->upcoming, keys->limit});
+    *twin = strand_of_group(other, fk_group_find(other, fk_index_key(index, keys->limit)));
+    return true;
+}
+
+void fk_diff_multimap(fk_differ *differ) {
+    const fk_type *type = differ->codec->type;
+    fk_table from = fk_entries_of(type, differ->from).index;
+    fk_table to = fk_entries_of(type, differ->to).index;
+    uint64_t seen = 0;
+    strand a, b;
+    fk_cursor keys = fk_multimap_begin(type, differ->from);
+    while (!differ->is_stopped && next_key(&keys, &from, &to, &a, &b)) {
+        seen += b.left;
+        diff_strands(differ, a, b);
+    }
+    keys = fk_multimap_begin(type, differ->to);
+    while (seen != differ->to->count && !differ->is_stopped && next_key(&keys, &to, &from, &b, &a))
+        if (a.left == 0) diff_strands(differ, a, b);
+}
+
+// An interner can lose only its last texts, so everything after the first difference is replaced.
+void fk_diff_interner(fk_differ *differ) {
+    const fk_codec *codec = differ->codec;
+    fk_shelf from = fk_shelf_of(codec->type, differ->from),
+             to = fk_shelf_of(codec->type, differ->to);
+    fk_walk a, b;
+    uint32_t kept = 0, old_count = differ->from->count, new_count = differ->to->count;
+    for (; kept < old_count && kept < new_count; kept++) {
+        fk_shelf_show(&from, kept, &a);
+        fk_shelf_show(&to, kept, &b);
+        if (!fk_text_equal(a.value_view.text, b.value_view.text)) break;
+    }
+    for (uint32_t i = kept; i < old_count && !differ->is_stopped; i++) {
+        fk_shelf_show(&from, i, &a);
+        fk_emit(differ, (fk_op){FK_OP_REMOVE, a.key, .place = kept, .old_value = a.value},
+                i == kept ? old_count - kept : 0);
+    }
+    for (uint32_t i = kept; i < new_count && !differ->is_stopped; i++) {
+        fk_shelf_show(&to, i, &b);
+        fk_emit(differ, (fk_op){FK_OP_ADD, b.key, .place = i, .new_value = b.value},
+                i == kept ? new_count - kept : 0);
+    }
+}

@@ -1,0 +1,109 @@
+// Writes a payload.
+#include "codec/free_list.h"
+#include "codec/payload.h"
+#include "codec/value.h"
+#include "containers/shelf.h"
+
+typedef struct columns {
+    unsigned char *keys, *values;
+} columns;
+
+FK_INLINE columns copy_entry(columns to, const unsigned char *entry, size_t value_offset,
+                             size_t key_size, size_t value_size) {
+    memcpy(to.keys, entry, key_size);
+    memcpy(to.values, entry + value_offset, value_size);
+    return (columns){to.keys + key_size, to.values + value_size};
+}
+
+// With constant sizes this is a loop as tight as a user's own.
+FK_INLINE void copy_entries(const fk_shelf *shelf, columns to, size_t key_size, size_t value_size,
+                            size_t value_offset, size_t stride) {
+    for (size_t from = shelf->first; from < shelf->end; from += FK_SHELF_STEP) {
+        const unsigned char *entries = shelf->entries + from * stride;
+        uint64_t used = fk_shelf_in_use(shelf, from);
+        for (size_t i = 0; used == UINT64_MAX && i < FK_SHELF_STEP; i++)
+            copy_entry((columns){to.keys + i * key_size, to.values + i * value_size},
+                       entries + i * stride, value_offset, key_size, value_size);
+        if (used == UINT64_MAX)
+            to = (columns){to.keys + FK_SHELF_STEP * key_size,
+                           to.values + FK_SHELF_STEP * value_size};
+        else
+            for (; used; used &= used - 1)
+                to = copy_entry(to, entries + fk_lowest_bit(used) * stride, value_offset, key_size,
+                                value_size);
+    }
+}
+
+// Whether the entries are a key and a value of these sizes, aligned as numbers are.
+FK_INLINE bool copies_as(const fk_shelf *shelf, columns to, size_t key_size, size_t value_size) {
+    const fk_type *type = shelf->type;
+    size_t align = fk_max_size(key_size, value_size), offset = key_size ? align : 0;
+    size_t stride = value_size ? offset + align : offset;
+    if (type->key.size != key_size || type->value.size != value_size ||
+        type->entry_size != stride || type->value.offset != offset)
+        return false;
+    copy_entries(shelf, to, key_size, value_size, offset, stride);
+    return true;
+}
+
+FK_INLINE bool copies_with_key(const fk_shelf *shelf, columns to, size_t key_size) {
+    return (key_size != 0 && copies_as(shelf, to, key_size, 0)) ||
+           copies_as(shelf, to, key_size, 1) || copies_as(shelf, to, key_size, 2) ||
+           copies_as(shelf, to, key_size, 4) || copies_as(shelf, to, key_size, 8);
+}
+
+static void write_verbatim(fk_writer *out, const fk_shelf *shelf) {
+    const fk_type *type = shelf->type;
+    const uint64_t count = shelf->block->count;
+    unsigned char *keys = fk_write_space(out, count * (type->key.size + type->value.size));
+    if (!keys) return;
+    columns to = {keys, keys + count * type->key.size};
+    bool is_one_column = type->entry_size == type->key.size || type->entry_size == type->value.size;
+    if (is_one_column && !shelf->control && !shelf->marks)
+        memcpy(keys, fk_shelf_entry(shelf, shelf->first), (size_t)count * type->entry_size);
+    else if (!copies_with_key(shelf, to, 4) && !copies_with_key(shelf, to, 8) &&
+             !copies_with_key(shelf, to, 0) && !copies_with_key(shelf, to, 2) &&
+             !copies_with_key(shelf, to, 1))
+        copy_entries(shelf, to, type->key.size, type->value.size, type->value.offset,
+                     type->entry_size);
+}
+
+static void write_column(fk_writer *out, const fk_shelf *shelf, const fk_part *part, bool of_keys) {
+    if (part->least == 0) return;
+    for (fk_sweep sweep = {.shelf = shelf}; fk_sweep_next(&sweep);)
+        fk_write_value(out, part, of_keys ? sweep.at.key : sweep.at.value);
+}
+
+static void write_body(fk_writer *out, const fk_codec *codec, const fk_header *block) {
+    if (codec->family == FK_FAMILY_SLOTS) fk_write_vacancies(out, codec->type, block, 0);
+    for (uint32_t place = 0; block->kind == FK_KIND_SLOT_MAP && place < block->count; place++)
+        fk_write_seat(out, codec->type, block, place);
+
+    fk_shelf shelf = fk_shelf_of(codec->type, block);
+    uint64_t least = block->count * (codec->key.least + codec->value.least);
+    if (codec->key.is_verbatim && codec->value.is_verbatim) {
+        write_verbatim(out, &shelf);
+    } else if (codec->key.is_fixed && codec->value.is_fixed && out->size + least > out->room) {
+        out->size += least;
+    } else {
+        write_column(out, &shelf, &codec->key, true);
+        write_column(out, &shelf, &codec->value, false);
+    }
+}
+
+fk_status fk_encode(const fk_type *type, fk_bytes block, void *out, size_t out_size, size_t *size,
+                    const fk_codec_options *options) {
+    fk_codec codec;
+    fk_writer writer = fk_writer_to(out, out_size);
+    writer.status = fk_codec_init(&codec, type, options, FK_TO_SEND);
+    if (writer.status == FK_OK) writer.status = fk_codec_accept(&codec, block);
+    if (writer.status == FK_OK) {
+        unsigned char *space = fk_write_space(&writer, sizeof(fk_payload_header));
+        write_body(&writer, &codec, block.data);
+        fk_payload_header header = {.count = (uint32_t)fk_block_count(block),
+                                    .size = (uint32_t)writer.size,
+                                    .version = codec.version};
+        if (space) memcpy(space, &header, sizeof header);
+    }
+    return fk_writer_finish(&writer, sizeof(fk_payload_header), size);
+}

@@ -1,0 +1,137 @@
+#include "codec/format.h"
+
+#include "codec/any.h"
+
+#include <firkin/detail/stamp.h>
+
+#define BASE_LIMIT ((uint64_t)16 << 20)
+
+static const struct {
+    fk_family family;
+    fk_format modes[2];
+} kinds[] = {
+    [FK_KIND_ARRAY] = {FK_FAMILY_SEQUENCE, {{"array/field", 1}, {"array/raw", 1}}},
+    [FK_KIND_STRING] = {FK_FAMILY_SEQUENCE, {{"string/field", 1}, {"string/raw", 1}}},
+    [FK_KIND_MAP] = {FK_FAMILY_UNORDERED, {{"map/field", 1}, {"map/raw", 1}}},
+    [FK_KIND_SET] = {FK_FAMILY_UNORDERED, {{"set/field", 1}, {"set/raw", 1}}},
+    [FK_KIND_ORDERED_MAP] = {FK_FAMILY_ORDERED, {{"ordered_map/field", 1}, {"ordered_map/raw", 1}}},
+    [FK_KIND_ORDERED_SET] = {FK_FAMILY_ORDERED, {{"ordered_set/field", 1}, {"ordered_set/raw", 1}}},
+    [FK_KIND_MULTIMAP] = {FK_FAMILY_MULTIMAP, {{"multimap/field", 1}, {"multimap/raw", 1}}},
+    [FK_KIND_COLUMN_MAP] = {FK_FAMILY_ORDERED, {{"column_map/field", 1}, {"column_map/raw", 1}}},
+    [FK_KIND_INTERNER] = {FK_FAMILY_SEQUENCE, {{"interner/field", 1}}},
+    [FK_KIND_ANY_MAP] = {FK_FAMILY_UNORDERED, {{"any_map/field", 1}}},
+    [FK_KIND_PERFECT_MAP] = {FK_FAMILY_UNORDERED,
+                             {{"perfect_map/field", 1}, {"perfect_map/raw", 1}}},
+    [FK_KIND_SLOT_MAP] = {FK_FAMILY_SLOTS, {{"slot_map/field", 1}, {"slot_map/raw", 1}}},
+    [FK_KIND_POOL] = {FK_FAMILY_SLOTS, {{"pool/field", 1}, {"pool/raw", 1}}},
+};
+
+fk_format fk_format_of(fk_kind kind, fk_mode mode) {
+    bool exists = kind >= FK_KIND_ARRAY && kind <= FK_KIND_POOL &&
+                  (mode == FK_MODE_FIELD || mode == FK_MODE_RAW);
+    return exists ? kinds[kind].modes[mode] : (fk_format){NULL, 0};
+}
+
+static bool is_raw_data(const fk_field *field) {
+    return FK_IS_RAW_KIND(field->kind) && !fk_field_is_quantized(field);
+}
+
+static bool is_all_raw_data(const fk_type *type) {
+    if (!is_raw_data(&type->key)) return false;
+    if (type->kind != FK_KIND_COLUMN_MAP) return is_raw_data(&type->value);
+    for (const fk_field *m = fk_first_member(&type->value); m < fk_members_end(&type->value); m++)
+        if (!is_raw_data(m)) return false;
+    return true;
+}
+
+// Returns the least size of one element, and clears what is not true of the part.
+static uint64_t measure(fk_part *part, const fk_field *field) {
+    if (field->kind == FK_DATA_TEXT || fk_field_is_view(field)) {
+        part->is_fixed = part->is_verbatim = false;
+        return 1;
+    }
+    uint64_t least = field->kind == FK_DATA_STRUCT ? 0 : fk_part_word_size(part, field);
+    for (uint32_t i = 0; field->kind == FK_DATA_STRUCT && i < field->schema->field_count; i++) {
+        const fk_field *member = &field->schema->fields[i];
+        if (!fk_part_has(part, member)) continue;
+        if (member->count_size) part->is_fixed = false;
+        if (member->count_size || member->offset != least) part->is_verbatim = false;
+        least += member->count_size ? 1 : fk_member_length(member) * measure(part, member);
+    }
+    bool is_narrowed = field->choices || (field->bits && field->bits != 8 * field->size);
+    if (least != field->size || is_narrowed || fk_part_quantizes(part, field))
+        part->is_verbatim = false;
+    return least;
+}
+
+static fk_status init_part(fk_part *part, const fk_codec *codec, const fk_field *field,
+                           bool is_exact) {
+    *part = (fk_part){.field = field,
+                      .options = codec->options,
+                      .size = field->size,
+                      .align = fk_max_size(codec->type->entry_align, 8),
+                      .is_exact = is_exact,
+                      .is_fixed = true,
+                      .is_verbatim = true};
+    if (field->kind == FK_DATA_OPAQUE || fk_field_is_pointer(field)) return FK_INVALID;
+    if (fk_field_is_view(field)) {
+        part->size = field->kind == FK_DATA_ANY ? sizeof(fk_any) : sizeof(fk_text);
+    } else if (field->schema || field->bits) {
+        // No one has checked a stamp's schemas yet.
+        fk_status status = fk_field_check_layout(field);
+        if (status != FK_OK) return status;
+    }
+    part->least = measure(part, field);
+    return FK_OK;
+}
+
+static fk_status check_schemas(const fk_codec_options *options) {
+    fk_status status = options->schemas || options->schema_count == 0 ? FK_OK : FK_INVALID;
+    for (size_t i = 0; i < options->schema_count && status == FK_OK; i++) {
+        if (!options->schemas[i]) return FK_INVALID;
+        fk_field whole = fk_field_of_schema(options->schemas[i]);
+        status = fk_field_check_layout(&whole);
+    }
+    return status;
+}
+
+fk_status fk_codec_init(fk_codec *codec, const fk_type *type, const fk_codec_options *options,
+                        fk_purpose purpose) {
+    static const fk_codec_options defaults = {FK_MODE_FIELD};
+    if (!options) options = &defaults;
+    if (!type || !fk_format_of(type->kind, options->mode).name) return FK_INVALID;
+    if (options->mode == FK_MODE_RAW && !is_all_raw_data(type)) return FK_INVALID;
+    codec->type = type;
+    codec->options = options;
+    codec->family = kinds[type->kind].family;
+    codec->version = kinds[type->kind].modes[options->mode].version;
+    bool is_exact = purpose == FK_TO_INSPECT && !options->as_quantized;
+    fk_status status = init_part(&codec->key, codec, &type->key, true);
+    if (status == FK_OK) status = init_part(&codec->value, codec, &type->value, is_exact);
+    if (status == FK_OK && type->kind == FK_KIND_ANY_MAP) status = check_schemas(options);
+    // If an entry took no bytes, a short payload could claim any count.
+    bool is_weightless = codec->key.least == 0 && codec->value.least == 0;
+    return status == FK_OK && is_weightless ? FK_INVALID : status;
+}
+
+fk_status fk_codec_init_for(fk_codec *codec, const fk_container *container, fk_allocator scratch,
+                            const fk_codec_options *options) {
+    if (!fk_container_is_writable(container) || !scratch.resize) return FK_INVALID;
+    return fk_codec_init(codec, container->type, options, FK_TO_SEND);
+}
+
+fk_status fk_codec_accept(const fk_codec *codec, fk_bytes block) {
+    fk_status status = block.data ? fk_block_verify_header(codec->type, block) : FK_INVALID;
+    if (status != FK_OK || codec->type->kind != FK_KIND_ANY_MAP) return status;
+    for (fk_walk walk = fk_block_walk(codec->type, block); fk_walk_next(&walk);) {
+        fk_field field = fk_any_field(&codec->value, walk.value);
+        if (field.kind == FK_DATA_STRUCT && !field.schema) return FK_NOT_FOUND;
+    }
+    return FK_OK;
+}
+
+uint64_t fk_codec_limit(const fk_codec *codec, const fk_container *container, fk_bytes input) {
+    if (codec->options->max_bytes) return codec->options->max_bytes;
+    return BASE_LIMIT + 1024 * (uint64_t)input.size +
+           64 * (uint64_t)fk_container_bytes(container).size;
+}

@@ -1,0 +1,79 @@
+// What one call works out about its type and options before it starts.
+#ifndef FK_CODEC_FORMAT_H
+#define FK_CODEC_FORMAT_H
+
+#include "base/field.h"
+#include "containers/kind.h"
+
+#include <firkin/codec.h>
+
+/// Kinds of one family differ from one another in the same ways.
+typedef enum fk_family {
+    FK_FAMILY_SEQUENCE,  ///< An entry is its index.
+    FK_FAMILY_UNORDERED, ///< An entry is its key.
+    FK_FAMILY_ORDERED,   ///< The same, and the order counts.
+    FK_FAMILY_MULTIMAP,  ///< Each key has a sequence.
+    FK_FAMILY_SLOTS      ///< An entry is its handle or its index, and the free list counts.
+} fk_family;
+
+/// The keys or the values of a container, as this call sees them.
+typedef struct fk_part {
+    const fk_field *field;
+    const fk_codec_options *options;
+    size_t size, align; ///< Of one in memory, in its erased form.
+    uint64_t least;     ///< The fewest bytes that one takes on the wire.
+    bool is_exact;      ///< Floats are not quantized, and unsent fields count.
+    bool is_fixed;      ///< Each takes `least` bytes.
+    bool is_verbatim;   ///< And those are the bytes that it has in memory.
+} fk_part;
+
+typedef struct fk_codec {
+    const fk_type *type;
+    const fk_codec_options *options;
+    fk_family family;
+    uint8_t version;
+    fk_part key, value;
+} fk_codec;
+
+typedef enum fk_purpose {
+    FK_TO_SEND,   ///< Values count as quantized.
+    FK_TO_INSPECT ///< They do if the options say so.
+} fk_purpose;
+
+fk_status fk_codec_init(fk_codec *codec, const fk_type *type, const fk_codec_options *options,
+                        fk_purpose purpose);
+
+/// The same for writing to a container, with memory from `scratch`.
+fk_status fk_codec_init_for(fk_codec *codec, const fk_container *container, fk_allocator scratch,
+                            const fk_codec_options *options);
+
+/// Whether the block is of the type, and an any map's structs are all listed.
+fk_status fk_codec_accept(const fk_codec *codec, fk_bytes block);
+
+/// What `max_bytes` comes to when `input` is read into `container`.
+uint64_t fk_codec_limit(const fk_codec *codec, const fk_container *container, fk_bytes input);
+
+/// Describes the key of a walk or an op, also where an index or a handle takes its place.
+static inline fk_field fk_identity_field(const fk_type *type) {
+    if (type->key.size) return type->key;
+    return type->kind == FK_KIND_SLOT_MAP
+               ? (fk_field){.kind = FK_DATA_HANDLE, .size = sizeof(fk_handle)}
+               : (fk_field){.kind = FK_DATA_UNSIGNED, .size = sizeof(uint32_t)};
+}
+
+static inline bool fk_part_has(const fk_part *part, const fk_field *member) {
+    return part->is_exact || !member->is_unsent;
+}
+
+static inline bool fk_part_quantizes(const fk_part *part, const fk_field *field) {
+    return !part->is_exact && fk_field_is_quantized(field);
+}
+
+/// The bytes on the wire of a number, a bool, a char or an id.
+static inline size_t fk_part_word_size(const fk_part *part, const fk_field *field) {
+    bool is_whole =
+        part->options->mode == FK_MODE_RAW || (field->kind == FK_DATA_FLOAT && part->is_exact);
+    return is_whole ? field->size : (fk_field_bits(field) + 7) / 8;
+}
+
+#endif

@@ -1,0 +1,59 @@
+// A whole container as JSON.
+#include "codec/print.h"
+
+static void print_pair(fk_printer *printer, const fk_codec *codec, const fk_walk *at) {
+    const fk_part *part = &codec->value;
+    const fk_kind kind = codec->type->kind;
+    fk_print(printer, "{\"key\":");
+    fk_print_key(printer, codec, at->key);
+    if (kind == FK_KIND_ANY_MAP) {
+        fk_print(printer, ",\"type\":");
+        fk_print_type(printer, part, at->value);
+    }
+    fk_print(printer, ",\"value\":");
+    if (kind == FK_KIND_COLUMN_MAP) {
+        const fk_field *value = fk_first_member(part->field);
+        fk_print_element(printer, part, value, fk_element(value, at->value, 0));
+        fk_print(printer, ",\"columns\":");
+        fk_print_members(printer, part, value + 1, fk_members_end(part->field), at->value);
+    } else {
+        fk_print_element(printer, part, part->field, at->value);
+    }
+    fk_print(printer, "}");
+}
+
+static void print_entries(fk_printer *printer, const fk_codec *codec, fk_bytes block) {
+    const fk_type *type = codec->type;
+    const char *separator = "";
+    fk_print(printer, "[");
+    for (fk_walk at = fk_block_walk(type, block); printer->status == FK_OK && fk_walk_next(&at);) {
+        fk_print(printer, separator);
+        separator = ",";
+        if (type->kind == FK_KIND_ARRAY)
+            fk_print_element(printer, &codec->value, &type->value, at.value);
+        else if (type->value.kind == FK_DATA_NONE)
+            fk_print_key(printer, codec, at.key);
+        else
+            print_pair(printer, codec, &at);
+    }
+    fk_print(printer, "]");
+}
+
+fk_status fk_print_json(const fk_type *type, fk_bytes block, fk_string *out,
+                        const fk_codec_options *options) {
+    fk_codec codec;
+    fk_status status = fk_codec_init(&codec, type, options, FK_TO_INSPECT);
+    if (status == FK_OK) status = fk_codec_accept(&codec, block);
+    if (status != FK_OK) return status;
+    // Growing the string would move what is being printed.
+    if (block.data == out->base.block) return FK_INVALID;
+
+    fk_printer printer = fk_printer_to(out, false);
+    if (type->kind == FK_KIND_STRING) {
+        fk_text text = {(const char *)fk_body(type, block.data), fk_block_count(block)};
+        fk_print_element(&printer, &codec.value, &(fk_field){.kind = FK_DATA_TEXT_VIEW}, &text);
+    } else {
+        print_entries(&printer, &codec, block);
+    }
+    return fk_printer_finish(&printer);
+}

@@ -1,0 +1,34 @@
+// How one value differs from another, field by field.
+#ifndef FK_CODEC_PATCH_H
+#define FK_CODEC_PATCH_H
+
+#include "codec/bytes.h"
+#include "codec/format.h"
+
+/// Whether two elements of `field`, which is the part's or lies within it, look alike to the part.
+bool fk_elements_same(const fk_part *part, const fk_field *field, const void *a, const void *b);
+
+/// The same for all of a member of the structs at `a` and `b`.
+bool fk_members_same(const fk_part *part, const fk_field *member, const void *a, const void *b);
+
+/// memcmp() without the call, for the sizes of most entries.
+static inline bool fk_bytes_same(const void *a, const void *b, size_t size) {
+    if (size == 4 || size == 8) return fk_load(a, size) == fk_load(b, size);
+    return size == 1 ? *(const char *)a == *(const char *)b : memcmp(a, b, size) == 0;
+}
+
+static inline bool fk_values_same(const fk_part *part, const void *a, const void *b) {
+    if (!fk_field_is_view(part->field) && fk_bytes_same(a, b, part->size)) return true;
+    return !part->is_verbatim && fk_elements_same(part, part->field, a, b);
+}
+
+/// The values are not the same.
+void fk_write_patch(fk_writer *out, const fk_part *part, const void *from, const void *to);
+
+/// A copy of a value, and of what it views, in the reader's workspace. NULL on failure.
+void *fk_keep_value(fk_reader *in, const fk_part *part, const void *value);
+
+/// Returns such a copy of `from` with the patch applied, or NULL.
+void *fk_read_patch(fk_reader *in, const fk_part *part, const void *from);
+
+#endif

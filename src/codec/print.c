@@ -1,0 +1,215 @@
+#include "codec/print.h"
+
+#include "base/quantize.h"
+#include "codec/any.h"
+
+#include <firkin/detail/slot_map_core.h>
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define NUMBER_ROOM 48
+
+fk_printer fk_printer_to(fk_string *out, bool is_message) {
+    if (!fk_container_is_writable(&out->base)) return (fk_printer){.status = FK_INVALID};
+    return (fk_printer){out, fk_string_count(out), is_message, FK_OK};
+}
+
+fk_status fk_printer_finish(fk_printer *printer) {
+    if (printer->status != FK_OK && printer->out)
+        fk_array_set_count(fk_string_type(), printer->out->base.block, printer->start);
+    return printer->status;
+}
+
+static void print_text(fk_printer *printer, fk_text text) {
+    if (printer->status == FK_OK) printer->status = fk_string_append(printer->out, text);
+}
+
+void fk_print(fk_printer *printer, const char *text) {
+    print_text(printer, fk_text_of(text));
+}
+
+void fk_print_number(fk_printer *printer, uint64_t number) {
+    char digits[NUMBER_ROOM];
+    (void)snprintf(digits, sizeof digits, "%" PRIu64, number);
+    fk_print(printer, digits);
+}
+
+static void print_hex(fk_printer *printer, const char *prefix, uint64_t number, int digits) {
+    char text[NUMBER_ROOM];
+    (void)snprintf(text, sizeof text, "%s%0*" PRIx64, prefix, digits, number);
+    fk_print(printer, text);
+}
+
+// Returns the size of the character that `text` starts with, or 0 if that is not valid UTF-8.
+static size_t read_character(fk_text text, uint32_t *character) {
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text.data;
+    *character = bytes[0];
+    if (bytes[0] < 0x80) return 1;
+    size_t size = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
+    if (bytes[0] < 0xC0 || bytes[0] >= 0xF8 || size > text.size) return 0;
+    *character &= 0x7FU >> size;
+    for (size_t i = 1; i < size; i++) {
+        if ((bytes[i] & 0xC0) != 0x80) return 0;
+        *character = *character << 6 | (bytes[i] & 0x3FU);
+    }
+    bool is_surrogate = *character >= 0xD800 && *character <= 0xDFFF;
+    return *character >= least[size] && *character <= 0x10FFFF && !is_surrogate ? size : 0;
+}
+
+// Beyond what JSON asks, a terminal would obey the controls and a script the line separators.
+static bool is_control(uint32_t character) {
+    return character < 0x20 || (character >= 0x7F && character < 0xA0) || character == 0x2028 ||
+           character == 0x2029;
+}
+
+void fk_print_escaped(fk_printer *printer, fk_text text) {
+    static const char plain[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
+    while (text.size > 0) {
+        uint32_t character;
+        size_t size = read_character(text, &character);
+        const char *named = size == 1 ? memchr(plain, (int)character, sizeof plain - 1) : NULL;
+        if (size == 0 && printer->is_message)
+            print_hex(printer, "\\x", (unsigned char)text.data[0], 2);
+        else if (size == 0)
+            fk_print(printer, "\\ufffd");
+        else if (named)
+            print_text(printer, (fk_text){(const char[]){'\\', letters[named - plain]}, 2});
+        else if (is_control(character))
+            print_hex(printer, "\\u", character, 4);
+        else
+            print_text(printer, (fk_text){text.data, size});
+        text = fk_text_slice(text, fk_max_size(size, 1), SIZE_MAX);
+    }
+}
+
+static void print_string(fk_printer *printer, fk_text text) {
+    fk_print(printer, "\"");
+    fk_print_escaped(printer, text);
+    fk_print(printer, "\"");
+}
+
+// With the fewest digits that read back as the same float.
+static void print_finite(fk_printer *printer, const void *value, size_t size) {
+    char text[NUMBER_ROOM];
+    double number = fk_load_float(value, size);
+    for (int digits = size == sizeof(float) ? 6 : 15; digits <= 17; digits++) {
+        (void)snprintf(text, sizeof text, "%.*g", digits, number);
+        float single = strtof(text, NULL);
+        double read = strtod(text, NULL);
+        if (fk_load(size == sizeof single ? (void *)&single : &read, size) == fk_load(value, size))
+            break;
+    }
+    // What follows the first digits, unless it is the exponent, is the locale's decimal point.
+    size_t whole = strspn(text, "-0123456789"), point = strcspn(text + whole, "0123456789e");
+    print_text(printer, (fk_text){text, whole});
+    fk_print(printer, point ? "." : "");
+    fk_print(printer, text + whole + point);
+}
+
+static void print_float(fk_printer *printer, const fk_part *part, const fk_field *field,
+                        const void *value) {
+    const size_t size = field->size;
+    unsigned char quantized[sizeof(double)];
+    if (fk_part_quantizes(part, field)) {
+        fk_quantizer quantizer = fk_quantizer_of(field);
+        fk_store_level(&quantizer, fk_level_of(&quantizer, value), quantized);
+        value = quantized;
+    }
+    uint64_t bits = fk_load(value, size), sign = (uint64_t)1 << ((8 * size - 1) & 63);
+    uint64_t infinity = size == sizeof(float) ? 0x7F800000U : 0x7FF0000000000000U;
+    if (fk_is_nan(value, size) && printer->is_message)
+        print_hex(printer, "NaN:", bits, 0);
+    else if (fk_is_nan(value, size))
+        fk_print(printer, "\"NaN\"");
+    else if ((bits & ~sign) == infinity)
+        fk_print(printer, bits & sign ? "\"-Infinity\"" : "\"Infinity\"");
+    else
+        print_finite(printer, value, size);
+}
+
+static void print_id(fk_printer *printer, fk_handle id) {
+    if (id.bits == 0) {
+        fk_print(printer, "null");
+        return;
+    }
+    fk_print(printer, printer->is_message ? "" : "\"");
+    fk_print_number(printer, fk_handle_slot(id));
+    fk_print(printer, "v");
+    fk_print_number(printer, fk_handle_generation(id));
+    fk_print(printer, printer->is_message ? "" : "\"");
+}
+
+static void print_any(fk_printer *printer, const fk_part *part, const fk_any *any) {
+    fk_field field = fk_any_field(part, any);
+    if (any->kind == FK_DATA_TEXT) {
+        print_string(printer, fk_any_string(any));
+    } else if (any->kind == FK_DATA_OPAQUE) {
+        fk_print(printer, "\"");
+        for (size_t i = 0; i < any->size; i++)
+            print_hex(printer, "", ((const unsigned char *)any->data)[i], 2);
+        fk_print(printer, "\"");
+    } else {
+        fk_print_element(printer, part, &field, any->data);
+    }
+}
+
+void fk_print_type(fk_printer *printer, const fk_part *part, const fk_any *any) {
+    static const char *const names[] = {
+        [FK_DATA_UNSIGNED] = "u",    [FK_DATA_SIGNED] = "i",      [FK_DATA_FLOAT] = "f",
+        [FK_DATA_BOOL] = "bool",     [FK_DATA_CHAR] = "char",     [FK_DATA_TEXT] = "text",
+        [FK_DATA_HANDLE] = "handle", [FK_DATA_ENTITY] = "entity", [FK_DATA_OPAQUE] = "bytes"};
+    const fk_schema *schema = fk_any_field(part, any).schema;
+    fk_print(printer, "\"");
+    fk_print_escaped(printer, fk_text_of(schema ? schema->name : names[any->kind]));
+    if (any->kind <= FK_DATA_FLOAT) fk_print_number(printer, 8 * any->size);
+    fk_print(printer, "\"");
+}
+
+void fk_print_members(fk_printer *printer, const fk_part *part, const fk_field *first,
+                      const fk_field *end, const void *whole) {
+    const char *separator = "";
+    fk_print(printer, "{");
+    for (const fk_field *m = first; m < end; m++) {
+        if (!fk_part_has(part, m)) continue;
+        fk_print(printer, separator);
+        separator = ",";
+        print_string(printer, fk_text_of(m->name));
+        fk_print(printer, m->length ? ":[" : ":");
+        for (size_t i = 0; i < fk_elements_in_use(m, whole); i++) {
+            fk_print(printer, i ? "," : "");
+            fk_print_element(printer, part, m, fk_element(m, whole, i));
+        }
+        fk_print(printer, m->length ? "]" : "");
+    }
+    fk_print(printer, "}");
+}
+
+void fk_print_element(fk_printer *printer, const fk_part *part, const fk_field *field,
+                      const void *element) {
+    switch (field->kind) {
+    case FK_DATA_FLOAT: print_float(printer, part, field, element); return;
+    case FK_DATA_BOOL: fk_print(printer, fk_load(element, 1) ? "true" : "false"); return;
+    case FK_DATA_CHAR: print_string(printer, (fk_text){element, 1}); return;
+    case FK_DATA_TEXT: print_string(printer, fk_text_in(element, field->size)); return;
+    case FK_DATA_TEXT_VIEW: print_string(printer, *(const fk_text *)element); return;
+    case FK_DATA_ANY: print_any(printer, part, element); return;
+    case FK_DATA_HANDLE:
+    case FK_DATA_ENTITY: print_id(printer, (fk_handle){fk_load(element, field->size)}); return;
+    case FK_DATA_STRUCT:
+        fk_print_members(printer, part, fk_first_member(field), fk_members_end(field), element);
+        return;
+    default: break;
+    }
+    uint64_t word = fk_field_word(field, element);
+    bool is_negative = field->kind == FK_DATA_SIGNED && word >> 63;
+    fk_print(printer, is_negative ? "-" : "");
+    fk_print_number(printer, is_negative ? 0 - word : word);
+}
+
+void fk_print_key(fk_printer *printer, const fk_codec *codec, const void *key) {
+    fk_field identity = fk_identity_field(codec->type);
+    fk_print_element(printer, &codec->key, &identity, key);
+}

@@ -1,0 +1,41 @@
+// Values as text, for JSON and for messages.
+#ifndef FK_CODEC_PRINT_H
+#define FK_CODEC_PRINT_H
+
+#include "codec/format.h"
+
+/// Appends to a string, and keeps its first failure.
+typedef struct fk_printer {
+    fk_string *out;
+    size_t start;
+    /// In a message no two values look alike: it shows a NaN's bits and bytes that are not UTF-8.
+    bool is_message;
+    fk_status status;
+} fk_printer;
+
+fk_printer fk_printer_to(fk_string *out, bool is_message);
+
+/// Returns the status, and takes back the text unless that is FK_OK.
+fk_status fk_printer_finish(fk_printer *printer);
+
+void fk_print(fk_printer *printer, const char *text);
+void fk_print_number(fk_printer *printer, uint64_t number);
+
+/// With JSON's escapes, but no quotes around it.
+void fk_print_escaped(fk_printer *printer, fk_text text);
+
+/// One element of `field`, which is the part's or lies within it.
+void fk_print_element(fk_printer *printer, const fk_part *part, const fk_field *field,
+                      const void *element);
+
+/// An entry's key, or what takes its place.
+void fk_print_key(fk_printer *printer, const fk_codec *codec, const void *key);
+
+/// The name of an any map value's type, in quotes: "i32", "text", "vec3".
+void fk_print_type(fk_printer *printer, const fk_part *part, const fk_any *any);
+
+/// `"name":value` for each member from `first` to `end` of the struct at `whole`, in braces.
+void fk_print_members(fk_printer *printer, const fk_part *part, const fk_field *first,
+                      const fk_field *end, const void *whole);
+
+#endif

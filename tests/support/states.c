@@ -1,0 +1,300 @@
+#include "support/states.h"
+
+#include <firkin/detail/ordered_core.h>
+#include <firkin/detail/pool_core.h>
+#include <firkin/detail/slot_map_core.h>
+
+#include <math.h>
+#include <stdio.h>
+
+typedef union entry_value {
+    hero hero;
+    uint16_t number;
+    fk_text text;
+    fk_any any;
+    unsigned char row[sizeof(hero) + 8];
+} entry_value;
+
+static const fk_schema *const any_schemas[] = {&spot_schema, &hero_schema};
+
+bool init_setup(setup *s, fk_kind kind, flavor which, uint64_t seed) {
+    bool is_builtin = kind == FK_KIND_STRING || kind == FK_KIND_INTERNER || kind == FK_KIND_ANY_MAP;
+    if (is_builtin && which != (kind == FK_KIND_STRING ? FLAVOR_RAW : FLAVOR_HEROES)) return false;
+    *s = (setup){.options = {which == FLAVOR_RAW ? FK_MODE_RAW : FK_MODE_FIELD, true,
+                             .schemas = any_schemas, .schema_count = 2},
+                 .rng = {seed * 100 + kind},
+                 .key_range = seed % 2 ? 12 : 400};
+    fk_field key = {.kind = FK_DATA_SIGNED, .size = 4}, value = fk_field_of_schema(&hero_schema);
+    if (which == FLAVOR_HEROES) key = (fk_field){.kind = FK_DATA_TEXT, .size = 8};
+    if (which != FLAVOR_HEROES) value = (fk_field){"number", FK_DATA_UNSIGNED, .size = 2};
+    if (kind == FK_KIND_COLUMN_MAP) {
+        s->row_fields[0] = value;
+        s->row_fields[1] = (fk_field){"score", FK_DATA_SIGNED, value.size, 1, .bits = 0};
+        s->row_fields[2] = (fk_field){"team", FK_DATA_BOOL, value.size + 1, 1, .bits = 0};
+        s->row = (fk_schema){"row", value.size + (value.size > 2 ? 8 : 2), 0, s->row_fields, 3};
+        assert_ok(fk_type_init_columns(&s->type, &key, &s->row, 1));
+        return true;
+    }
+    bool is_set = kind == FK_KIND_SET || kind == FK_KIND_ORDERED_SET;
+    bool has_key = !is_builtin && kind >= FK_KIND_MAP && kind <= FK_KIND_PERFECT_MAP;
+    assert_ok(
+        fk_type_init(&s->type, kind, has_key ? &key : NULL, is_set || is_builtin ? NULL : &value));
+    return true;
+}
+
+static spot random_spot(dice *rng) {
+    float x = roll(rng, 20) ? (float)roll(rng, 30000) / 128 - 110 : NAN;
+    return (spot){x, (int8_t)((int)roll(rng, 16) - 8)};
+}
+
+static void edit_hero(dice *rng, hero *h) {
+    switch (roll(rng, 14)) {
+    case 0: h->is_alive = roll(rng, 2); break;
+    case 1: h->gold = roll(rng, 1 << 20); break;
+    case 2: h->initial = (char)roll(rng, 256), h->mood = (mood)roll(rng, MOOD_COUNT); break;
+    case 3: fk_store(&h->age, roll_word(rng), 8); break;
+    case 4: h->luck = roll(rng, 1000) / 1000.0; break;
+    case 5: (void)snprintf(h->name, sizeof h->name, "%u", roll(rng, 1000) >> roll(rng, 9)); break;
+    case 6: h->home.x += 0.01F; break;
+    case 7: h->skills[roll(rng, 3)] = (uint16_t)roll(rng, 512); break;
+    case 8: h->path_count = (uint8_t)roll(rng, 5); break;
+    case 9: h->path[roll(rng, 4)] = random_spot(rng); break;
+    case 10: h->titles[roll(rng, 2)].c_str[roll(rng, 3)] = (char)roll(rng, 3); break;
+    case 11: h->weapon.bits = roll_word(rng), h->target.bits = roll(rng, 3); break;
+    case 12: h->secret++, h->memory_count = (int)roll(rng, 3), h->memories[0] += 0.1F; break;
+    default: h->home = random_spot(rng);
+    }
+}
+
+static void edit_any(dice *rng, fk_any *any, entry_value *data) {
+    bool is_hero = any->kind == FK_DATA_STRUCT && any->size == sizeof(hero);
+    if (is_hero) memcpy(data, any->data, any->size);
+    for (int i = is_hero ? 1 : 6; i > 0; i--) edit_hero(rng, &data->hero);
+    const fk_any choices[] = {
+        fk_any_of_struct(&hero_schema, data),
+        fk_any_of_struct(&spot_schema, &data->hero.home),
+        fk_any_of_scalar(FK_DATA_BOOL, &data->hero.is_alive, 1),
+        fk_any_of_scalar(FK_DATA_SIGNED, &data->hero.gold, 4),
+        fk_any_of_scalar(FK_DATA_UNSIGNED, &data->hero.gold, 4),
+        fk_any_of_scalar(FK_DATA_ENTITY, &data->hero.weapon, 8),
+        fk_any_of_text(fk_text_of(data->hero.name)),
+        fk_any_of_bytes((fk_bytes){&data->hero.age, roll(rng, 9)}),
+    };
+    *any = choices[is_hero && roll(rng, 4) ? 0 : roll(rng, COUNT_OF(choices))];
+}
+
+// `old` is NULL for a new entry. An any's data goes in the second of `value`.
+static void make_value(setup *s, const void *old, entry_value value[2]) {
+    const fk_field *field = &s->type.value;
+    dice *rng = &s->rng;
+    memset(value, 0, 2 * sizeof *value);
+    if (old) memcpy(value, old, field->kind == FK_DATA_ANY ? sizeof(fk_any) : field->size);
+    if (field->kind == FK_DATA_ANY) {
+        edit_any(rng, &value->any, &value[1]);
+    } else if (field->size >= sizeof(hero)) {
+        for (int i = old ? 1 : 6; i > 0; i--) edit_hero(rng, &value->hero);
+    } else {
+        value->number = (uint16_t)roll(rng, roll(rng, 2) ? 3 : 65536);
+    }
+    if (s->type.kind != FK_KIND_COLUMN_MAP || (old && roll(rng, 2))) return;
+    value->row[s->row_fields[1].offset] = (unsigned char)(roll(rng, 5) - 2);
+    value->row[s->row_fields[2].offset] = (unsigned char)roll(rng, 2);
+}
+
+// Never a pointer into the container.
+static const void *make_key(setup *s, entry_value room[2]) {
+    uint32_t number = roll(&s->rng, s->key_range);
+    if (s->type.kind == FK_KIND_MULTIMAP) number /= 6;
+    memset(room, 0, 2 * sizeof *room);
+    (void)snprintf((char *)room[1].row, 8, "k%u", number % 100000);
+    room->text = fk_text_of(number ? (char *)room[1].row : "");
+    if (s->type.keying == FK_KEYING_SPAN) return room;
+    if (s->type.key.kind != FK_DATA_TEXT) fk_store(&room[1], number - 5, 4);
+    return &room[1];
+}
+
+static int by_chance(const void *context, const void *a, const void *b) {
+    uint64_t seed = *(const uint64_t *)context;
+    return (int)(fk_hash_bytes(a, 4, seed) >> 60) - (int)(fk_hash_bytes(b, 4, seed) >> 60);
+}
+
+static void edit_keyed(setup *s, fk_container *c) {
+    entry_value room[2], value[2];
+    const void *key = make_key(s, room);
+    fk_walk at;
+    bool is_there = fk_block_find(c->type, fk_container_bytes(c), key, &at);
+    make_value(s, is_there ? at.value : NULL, value);
+    uint32_t choice = roll(&s->rng, 10);
+    uint64_t seed = roll_word(&s->rng);
+    bool can_sort = s->type.kind == FK_KIND_ORDERED_MAP || s->type.kind == FK_KIND_ORDERED_SET;
+    if (s->type.kind == FK_KIND_MULTIMAP && choice < 4) {
+        if (choice < 2) (void)fk_container_remove_nth(c, key, roll(&s->rng, 3));
+        if (choice >= 2) (void)fk_container_put_nth(c, key, roll(&s->rng, 3), value);
+    } else if (can_sort && seed % 50 == 0) {
+        fk_ordered_sort(c, seed % 100 ? by_chance : NULL, &seed);
+    } else {
+        if (choice >= (s->type.kind == FK_KIND_MULTIMAP ? 9 : 6)) (void)fk_container_remove(c, key);
+        if (choice < 8) assert_ok(fk_container_put(c, key, value));
+    }
+}
+
+static void edit_array(setup *s, fk_container *c) {
+    uint32_t count = c->block->count, choice = roll(&s->rng, 10);
+    uint32_t index = roll(&s->rng, 3) ? roll(&s->rng, count + 1) : roll(&s->rng, 2) * count;
+    entry_value value[2];
+    bool is_change = choice < 3 && index < count;
+    make_value(s, is_change ? fk_array_element(c->type, c->block, index) : NULL, value);
+    if (is_change)
+        assert_ok(fk_container_put(c, &index, value));
+    else if (choice < 6)
+        (void)fk_container_remove(c, &index);
+    else
+        assert_ok(fk_array_insert(c->type, c, index, value));
+}
+
+static void edit_interner(setup *s, fk_container *c) {
+    entry_value room[2];
+    uint32_t id = c->block->count + (roll(&s->rng, 4) != 0);
+    if (id <= c->block->count)
+        (void)fk_container_remove(c, &id);
+    else
+        (void)fk_container_put(c, &id, make_key(s, room));
+}
+
+static void edit_slots(setup *s, fk_container *c) {
+    static const uint32_t generations[] = {1, 2, 7, UINT32_MAX - 1, UINT32_MAX};
+    uint32_t choice = roll(&s->rng, 20), pick = roll(&s->rng, c->block->count + 1);
+    fk_walk at = fk_block_walk(c->type, fk_container_bytes(c));
+    bool is_there = fk_walk_next(&at);
+    while (pick-- > 0) is_there = fk_walk_next(&at);
+    entry_value value[2];
+    make_value(s, is_there && choice < 10 ? at.value : NULL, value);
+    fk_handle far =
+        fk_handle_of(roll(&s->rng, c->block->slots.end + 3), generations[roll(&s->rng, 5)]);
+    if (is_there && choice < 4)
+        assert_ok(fk_container_put(c, at.key, value));
+    else if (is_there && choice < 10)
+        assert_ok(fk_container_remove(c, at.key));
+    else if (choice < 12)
+        (void)fk_container_put(c, &far, value);
+    else if (s->type.kind == FK_KIND_POOL)
+        memcpy(fk_pool_acquire(c->type, c, NULL), value, c->type->value.size);
+    else
+        assert_true(fk_slot_map_insert(c->type, c, value).bits != 0);
+}
+
+static void edit_perfect(setup *s, fk_container *c, size_t edits) {
+    s->type.kind = FK_KIND_MAP;
+    fk_type map_type = s->type;
+    s->type.kind = FK_KIND_PERFECT_MAP;
+    fk_container map;
+    assert_ok(fk_container_init(&map, &map_type, fk_heap(), 0));
+    for (fk_walk at = fk_block_walk(c->type, fk_container_bytes(c)); fk_walk_next(&at);)
+        assert_ok(fk_container_put(&map, at.key, at.value));
+    while (edits-- > 0) edit_keyed(s, &map);
+    if (roll(&s->rng, 30) == 0) assert_ok(fk_container_clear(&map));
+    fk_container_free(c);
+    assert_ok(fk_container_build_from(c, &s->type, fk_heap(), fk_heap(), &map));
+    fk_container_free(&map);
+}
+
+void edit_state(setup *s, fk_container *container, size_t edits) {
+    const fk_kind kind = s->type.kind;
+    if (kind == FK_KIND_PERFECT_MAP) {
+        edit_perfect(s, container, edits);
+        return;
+    }
+    if (roll(&s->rng, 30) == 0) assert_ok(fk_container_clear(container));
+    while (edits-- > 0) {
+        if (kind == FK_KIND_ARRAY || kind == FK_KIND_STRING)
+            edit_array(s, container);
+        else if (kind == FK_KIND_INTERNER)
+            edit_interner(s, container);
+        else if (kind == FK_KIND_SLOT_MAP || kind == FK_KIND_POOL)
+            edit_slots(s, container);
+        else
+            edit_keyed(s, container);
+    }
+    if (roll(&s->rng, 10) == 0) assert_ok(fk_container_shrink(container));
+}
+
+fk_container empty_state(setup *s, fk_allocator allocator, const fk_options *options) {
+    fk_container made;
+    if (s->type.kind == FK_KIND_PERFECT_MAP)
+        assert_ok(fk_container_build(&made, &s->type, allocator, fk_heap(), NULL, NULL, 0));
+    else
+        assert_ok(fk_container_init_with(&made, &s->type, allocator, options));
+    return made;
+}
+
+fk_container random_state(setup *s, size_t edits) {
+    fk_options options = {1 + roll(&s->rng, 30), .seed = roll(&s->rng, 3)};
+    fk_container made = empty_state(s, fk_heap(), &options);
+    edit_state(s, &made, edits);
+    return made;
+}
+
+fk_container clone_of(const fk_container *source) {
+    fk_container copy;
+    assert_ok(fk_container_clone(&copy, fk_heap(), source));
+    return copy;
+}
+
+static bool is_received_value(const fk_field *field, const void *received, const void *sent) {
+    if (field->kind == FK_DATA_ANY) {
+        const fk_any *a = received, *b = sent;
+        if (a->kind != FK_DATA_STRUCT || !fk_any_same_type(*a, *b))
+            return fk_field_same(field, a, b);
+        fk_field inner = fk_field_of_schema(any_schemas[a->size == sizeof(hero)]);
+        return is_received_value(&inner, a->data, b->data);
+    }
+    if (field->kind != FK_DATA_STRUCT) return fk_field_same(field, received, sent);
+    entry_value expected;
+    memcpy(&expected, sent, field->size);
+    assert_ok(fk_quantize(field->schema, &expected));
+    if (field->size >= sizeof(hero)) expected.hero.secret = expected.hero.memory_count = 0;
+    return fk_field_same(field, received, &expected);
+}
+
+static bool have_same_future(const fk_container *a, const fk_container *b) {
+    fk_container copies[] = {clone_of(a), clone_of(b)};
+    uint64_t digests[2] = {0};
+    for (int i = 0; i < 2; i++) {
+        fk_container *c = &copies[i];
+        c->block->flags = 0;
+        entry_value value = {0};
+        // The second round shows the next generations of the slots that are in use.
+        for (uint32_t turn = 0, turns = a->block->slots.end + 2; turn < 2 * turns; turn++) {
+            if (turn == turns) assert_ok(fk_container_clear(c));
+            uint32_t index = 0;
+            if (c->type->kind == FK_KIND_POOL) assert_non_null(fk_pool_acquire(c->type, c, &index));
+            uint64_t id =
+                c->type->kind == FK_KIND_POOL ? index : fk_slot_map_insert(c->type, c, &value).bits;
+            digests[i] = fk_hash_u64(id, digests[i] + 1);
+        }
+        fk_container_free(c);
+    }
+    return digests[0] == digests[1];
+}
+
+bool is_received_state(const fk_container *received, const fk_container *sent) {
+    const fk_type *type = sent->type;
+    const fk_kind kind = type->kind;
+    bool is_unordered = kind == FK_KIND_MAP || kind == FK_KIND_SET || kind == FK_KIND_MULTIMAP ||
+                        kind == FK_KIND_ANY_MAP || kind == FK_KIND_PERFECT_MAP;
+    fk_field key = type->key;
+    if (!key.size)
+        key = (fk_field){.kind = FK_DATA_UNSIGNED, .size = kind == FK_KIND_SLOT_MAP ? 8 : 4};
+    assert_ok(fk_container_check(received));
+    if (received->block->count != sent->block->count) return false;
+    fk_walk got = fk_block_walk(type, fk_container_bytes(received));
+    for (fk_walk at = fk_block_walk(type, fk_container_bytes(sent)); fk_walk_next(&at);) {
+        bool is_there = is_unordered && at.ordinal == 0
+                            ? fk_block_find(type, fk_container_bytes(received), at.key, &got)
+                            : fk_walk_next(&got);
+        if (!is_there || !fk_field_same(&key, got.key, at.key) ||
+            !is_received_value(&type->value, got.value, at.value))
+            return false;
+    }
+    return kind < FK_KIND_SLOT_MAP || have_same_future(received, sent);
+}

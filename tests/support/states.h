@@ -1,0 +1,43 @@
+// Random states of every kind of container, and a comparison of them that uses no codec.
+#ifndef TESTS_STATES_H
+#define TESTS_STATES_H
+
+#include "support/hero.h"
+#include "support/support.h"
+
+#include <firkin/codec.h>
+
+/// Numbers travel by another path than structs do, and in either mode.
+typedef enum flavor { FLAVOR_HEROES, FLAVOR_NUMBERS, FLAVOR_RAW, FLAVOR_COUNT } flavor;
+
+/// It points into itself, so it cannot be copied.
+typedef struct setup {
+    fk_type type;
+    fk_codec_options options; ///< As quantized.
+    fk_field row_fields[3];
+    fk_schema row;
+    dice rng;
+    uint32_t key_range;
+} setup;
+
+/// False if the kind has no such flavor.
+bool init_setup(setup *s, fk_kind kind, flavor which, uint64_t seed);
+
+#define FOR_EACH_SETUP(s, seed)                                                                    \
+    for (int number = 0; number < FK_KIND_POOL * FLAVOR_COUNT; number++)                           \
+        if (init_setup(s, (fk_kind)(1 + number / FLAVOR_COUNT), number % FLAVOR_COUNT, seed))
+
+fk_container empty_state(setup *s, fk_allocator allocator, const fk_options *options);
+
+/// Makes so many random edits with the kind's own verbs.
+void edit_state(setup *s, fk_container *container, size_t edits);
+
+fk_container random_state(setup *s, size_t edits);
+
+fk_container clone_of(const fk_container *source);
+
+/// Whether a user could not tell `received` from `sent` as quantized, by entries, order or future
+/// handles.
+bool is_received_state(const fk_container *received, const fk_container *sent);
+
+#endif
