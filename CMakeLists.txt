@@ -56,6 +56,7 @@ set(FIRKIN_SOURCES
     src/codec/plan.c
     src/codec/print.c
     src/codec/protocol.c
+    src/codec/rows.c
     src/codec/value.c
     src/codec/workspace.c
     src/containers/any_map.c

@@ -28,8 +28,9 @@ test:
 
 test-data:
 	@sh scripts/need.sh build test data
-	@$(call build,test,build/test --target real_data)
+	@$(call build,test,build/test --target real_data test_codec_inspect)
 	@build/test/tests/real_data
+	@sh tests/comma_locale.sh build/test/tests/test_codec_inspect
 
 sanitize:
 	@sh scripts/need.sh build test sanitize

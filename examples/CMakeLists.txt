@@ -6,7 +6,8 @@ function(firkin_add_example name output)
     set_tests_properties(examples/${name} PROPERTIES PASS_REGULAR_EXPRESSION "^${output}\n$")
 endfunction()
 
-firkin_add_example(inventory "26 bytes carried 3 charges")
+firkin_add_example(inventory
+                   "the whole bag takes 156 bytes\nthe change takes 11 bytes\ncharges went from 3 to 2")
 firkin_add_example(leaderboard "knight 350, archer 300, wizard 200, 2 in team 1")
 firkin_add_example(lru_cache "loaded a b c d b for a total of 7")
 firkin_add_example(scheduler "sum 500500. the pool grew to [0-9][0-9][0-9][0-9] slots and never moved")

@@ -81,6 +81,7 @@ find_missing() {
             need has_file /usr/share/dict/american-english wamerican - -
             need has_file /usr/share/unicode/UnicodeData.txt unicode-data - -
             need has_file /usr/share/assimp/models/STL/Wuson.stl assimp-testmodels - -
+            need has_file /usr/share/i18n/locales/de_DE locales - -
             ;;
         match)
             need has_program xz xz-utils xz xz

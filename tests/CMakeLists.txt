@@ -64,6 +64,10 @@ target_link_libraries(digest_simd PRIVATE support)
 add_executable(digest_portable containers/digest.c)
 target_link_libraries(digest_portable PRIVATE support_portable)
 
+# For the linter; the test builds its own copies.
+add_library(levels OBJECT base/levels.c)
+target_link_libraries(levels PRIVATE firkin)
+
 # `make test-data` installs its files and runs it.
 add_executable(real_data real_data.c)
 target_link_libraries(real_data PRIVATE support)
@@ -74,6 +78,7 @@ endfunction()
 
 firkin_add_script_test(containers/same_bytes $<TARGET_FILE:digest_simd>
                        $<TARGET_FILE:digest_portable>)
+firkin_add_script_test(base/same_levels ${CMAKE_C_COMPILER})
 firkin_add_script_test(compile_errors/run ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
 firkin_add_script_test(headers ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
 firkin_add_script_test(compat/alone ${CMAKE_C_COMPILER})

@@ -37,8 +37,11 @@ static inline void fk_write_word(fk_writer *out, uint64_t word, size_t size) {
 
 /// Seven bits to a byte, the lowest first, with the top bit set in all but the last.
 static inline void fk_write_varint(fk_writer *out, uint64_t number) {
-    for (; number >= 0x80; number >>= 7) fk_write_word(out, number | 0x80, 1);
-    fk_write_word(out, number, 1);
+    size_t size = 1;
+    for (uint64_t rest = number >> 7; rest; rest >>= 7) size++;
+    unsigned char *space = fk_write_space(out, size);
+    for (; space && number >= 0x80; number >>= 7) *space++ = (unsigned char)(number | 0x80);
+    if (space) *space = (unsigned char)number;
 }
 
 /// Sets `*size`, and tells how the writing went. After a failure the first `header_size` bytes are

@@ -3,12 +3,21 @@
 #include "base/quantize.h"
 #include "codec/any.h"
 #include "containers/roster.h"
+#include "containers/shelf.h"
 
 #include <firkin/detail/key.h>
 #include <firkin/detail/stamp.h>
 
-static uint64_t hash_elements(const fk_part *part, const fk_field *field, const void *elements,
-                              size_t count, uint64_t hash);
+static uint64_t hash_other(const fk_part *part, const fk_field *field, const void *element,
+                           uint64_t hash);
+
+// Most elements are words, which cost no call.
+FK_INLINE uint64_t hash_element(const fk_part *part, const fk_field *field, const void *element,
+                                uint64_t hash) {
+    if (field->kind == FK_DATA_NONE) return hash;
+    return fk_part_sees_a_word(part, field) ? fk_hash_u64(fk_field_word(field, element), hash)
+                                            : hash_other(part, field, element, hash);
+}
 
 static uint64_t hash_any(const fk_part *part, const fk_any *any, uint64_t hash) {
     hash = fk_hash_u64(any->kind, hash);
@@ -16,42 +25,34 @@ static uint64_t hash_any(const fk_part *part, const fk_any *any, uint64_t hash) 
     fk_field field = fk_any_field(part, any);
     hash = field.schema ? fk_hash_text(fk_text_of(field.schema->name), hash)
                         : fk_hash_u64(any->size, hash);
-    return hash_elements(part, &field, any->data, 1, hash);
+    return hash_element(part, &field, any->data, hash);
 }
 
-FK_INLINE uint64_t hash_element(const fk_part *part, const fk_field *field, const void *element,
-                                uint64_t hash) {
+static uint64_t hash_members(const fk_part *part, const fk_field *field, const void *whole,
+                             uint64_t hash) {
+    for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
+        if (!fk_part_has(part, m)) continue;
+        if (m->count_size) hash = fk_hash_u64(fk_member_count(m, whole), hash);
+        for (size_t i = 0, count = fk_elements_in_use(m, whole); i < count; i++)
+            hash = hash_element(part, m, fk_element(m, whole, i), hash);
+    }
+    return hash;
+}
+
+static uint64_t hash_other(const fk_part *part, const fk_field *field, const void *element,
+                           uint64_t hash) {
     switch (field->kind) {
-    case FK_DATA_NONE: return hash;
+    case FK_DATA_STRUCT: return hash_members(part, field, element, hash);
     case FK_DATA_TEXT: return fk_hash_text(fk_text_in(element, field->size), hash);
     case FK_DATA_TEXT_VIEW: return fk_hash_text(fk_load_text(element), hash);
     case FK_DATA_ANY: return hash_any(part, element, hash);
-    case FK_DATA_STRUCT: break;
-    default: return fk_hash_u64(fk_field_word(field, element), hash);
+    default: break;
     }
-    for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
-        if (!fk_part_has(part, m)) continue;
-        if (m->count_size) hash = fk_hash_u64(fk_member_count(m, element), hash);
-        hash =
-            hash_elements(part, m, fk_element(m, element, 0), fk_elements_in_use(m, element), hash);
-    }
-    return hash;
+    fk_quantizer quantizer = fk_quantizer_of(field);
+    return fk_hash_u64(fk_level_of(&quantizer, element), hash);
 }
 
-static uint64_t hash_elements(const fk_part *part, const fk_field *field, const void *elements,
-                              size_t count, uint64_t hash) {
-    const unsigned char *element = elements;
-    if (fk_part_quantizes(part, field)) {
-        fk_quantizer quantizer = fk_quantizer_of(field);
-        for (; count > 0; count--, element += field->size)
-            hash = fk_hash_u64(fk_level_of(&quantizer, element), hash);
-    }
-    for (; count > 0; count--, element += field->size)
-        hash = hash_element(part, field, element, hash);
-    return hash;
-}
-
-static uint64_t hash_entry(const fk_codec *codec, const fk_walk *at, uint32_t rank) {
+FK_INLINE uint64_t hash_entry(const fk_codec *codec, const fk_walk *at, uint32_t rank) {
     const fk_type *type = codec->type;
     if (codec->family == FK_FAMILY_UNORDERED || codec->family == FK_FAMILY_MULTIMAP)
         rank = at->ordinal;
@@ -61,15 +62,27 @@ static uint64_t hash_entry(const fk_codec *codec, const fk_walk *at, uint32_t ra
         hash = fk_hash_u64(fk_load(at->key, sizeof(fk_handle)), hash);
         hash = fk_hash_u64(fk_next_generation(type, at->cursor.block, rank), hash);
     }
-    hash = hash_elements(&codec->key, &type->key, at->key, 1, hash);
-    return hash_elements(&codec->value, &type->value, at->value, 1, hash);
+    hash = hash_element(&codec->key, &type->key, at->key, hash);
+    return hash_element(&codec->value, &type->value, at->value, hash);
 }
 
-// An array of plain numbers goes at the speed of the byte hash.
-static bool is_hashed_whole(const fk_codec *codec) {
-    const fk_field *value = &codec->type->value;
-    return codec->family == FK_FAMILY_SEQUENCE && FK_IS_RAW_KIND(value->kind) && !value->bits &&
-           !value->choices;
+static uint64_t hash_entries(const fk_codec *codec, fk_bytes block) {
+    const fk_type *type = codec->type;
+    fk_shelf shelf = fk_shelf_of(type, block.data);
+    uint64_t sum = 0;
+    uint32_t rank = 0;
+    // An array of plain numbers goes at the speed of the byte hash.
+    if (codec->family == FK_FAMILY_SEQUENCE && FK_IS_RAW_KIND(type->value.kind) &&
+        codec->value.is_verbatim && !type->value.bits)
+        return fk_hash_bytes(shelf.entries, shelf.end * type->entry_size, 0);
+    // Only a walk knows ordinals, but a sweep is faster.
+    if (codec->family == FK_FAMILY_MULTIMAP)
+        for (fk_walk walk = fk_block_walk(type, block); fk_walk_next(&walk);)
+            sum += hash_entry(codec, &walk, 0);
+    else
+        for (fk_sweep sweep = {.shelf = &shelf}; fk_sweep_next(&sweep);)
+            sum += hash_entry(codec, &sweep.at, rank++);
+    return sum;
 }
 
 fk_status fk_checksum(const fk_type *type, fk_bytes block, uint64_t *checksum,
@@ -80,14 +93,8 @@ fk_status fk_checksum(const fk_type *type, fk_bytes block, uint64_t *checksum,
     if (status != FK_OK) return status;
 
     const fk_header *header = block.data;
-    uint64_t sum = 0;
-    uint32_t rank = 0;
-    if (is_hashed_whole(&codec))
-        sum = fk_hash_bytes(fk_body(type, header), (size_t)header->count * type->entry_size, 0);
-    else
-        for (fk_walk walk = fk_block_walk(type, block); fk_walk_next(&walk);)
-            sum += hash_entry(&codec, &walk, rank++);
-    uint64_t hash = fk_hash_u64(sum, fk_hash_u64(header->count, FK_ROOT_29));
+    uint64_t hash =
+        fk_hash_u64(hash_entries(&codec, block), fk_hash_u64(header->count, FK_ROOT_29));
     for (uint32_t depth = 0; codec.family == FK_FAMILY_SLOTS && depth < fk_vacancy_count(header);
          depth++)
         hash = fk_hash_u64(fk_vacancy_at(type, header, depth).bits, hash);

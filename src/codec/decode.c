@@ -71,8 +71,11 @@ static void read_slots(decoder *d) {
     }
     if (!fk_require(&d->in, fk_ops_of(type)->is_sound(type, block), FK_CORRUPT)) return;
     fk_shelf shelf = fk_shelf_of(type, block);
-    for (fk_sweep sweep = {.shelf = &shelf}; d->in.status == FK_OK && fk_sweep_next(&sweep);)
-        fk_read_values_to(&d->in, &d->codec->value, sweep.at.cursor.entry, 1);
+    for (size_t first = 0, place = 0; place <= shelf.end; place++) {
+        if (fk_shelf_has(&shelf, place)) continue;
+        fk_read_values_to(&d->in, &d->codec->value, fk_shelf_entry(&shelf, first), place - first);
+        first = place + 1;
+    }
 }
 
 static fk_status put_entries(decoder *d, const unsigned char *keys, const unsigned char *values) {

@@ -17,6 +17,7 @@ typedef struct side {
     fk_shelf shelf;
     const fk_shelf *other;
     size_t drift;
+    fk_slots tables; // Of a slot map.
 } side;
 
 typedef struct comparison {
@@ -27,11 +28,12 @@ typedef struct comparison {
     bool has_shifted;
 } comparison;
 
-static bool seats_are_same(const comparison *c, size_t from, size_t to) {
-    const fk_type *type = c->codec->type;
-    const fk_header *a = c->differ->from, *b = c->differ->to;
-    return from == to && fk_next_generation(type, a, from) == fk_next_generation(type, b, to) &&
-           fk_slot_map_handle_at(type, a, from).bits == fk_slot_map_handle_at(type, b, to).bits;
+// Whether a slot map's handle has the same place, and its slot the same next generation.
+FK_INLINE bool seats_are_same(const comparison *c, size_t from, size_t to) {
+    fk_slots a = c->from.tables, b = c->to.tables;
+    uint32_t slot = fk_handle_slot(a.roster[from]);
+    return from == to && a.roster[from].bits == b.roster[to].bits &&
+           a.slots[slot].generation == b.slots[slot].generation;
 }
 
 // Of `used`, the places from `start` on where the other state does not have the very same entry.
@@ -161,14 +163,17 @@ static void find_additions(comparison *c) {
     }
 }
 
+static side side_of(const fk_type *type, const fk_header *block, const side *other) {
+    side made = {fk_shelf_of(type, block), .other = &other->shelf};
+    if (type->kind == FK_KIND_SLOT_MAP) made.tables = fk_slots_of(type, block);
+    return made;
+}
+
 fk_status fk_diff_keyed(fk_differ *differ) {
     const fk_codec *codec = differ->codec;
-    comparison c = {differ,
-                    codec,
-                    {fk_shelf_of(codec->type, differ->from), &c.to.shelf, 0},
-                    {fk_shelf_of(codec->type, differ->to), &c.from.shelf, 0},
-                    differ->from->count,
-                    false};
+    comparison c = {differ, codec, .survivors = differ->from->count};
+    c.from = side_of(codec->type, differ->from, &c.to);
+    c.to = side_of(codec->type, differ->to, &c.from);
     find_removals_and_changes(&c);
     if (differ->is_stopped) return FK_OK;
     if (c.has_shifted && codec->family == FK_FAMILY_ORDERED) return find_new_order(&c);

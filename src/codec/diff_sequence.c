@@ -163,29 +163,47 @@ static strand strand_of_group(const fk_table *index, fk_stretch group) {
     return s;
 }
 
-// Moves to the next key, and gives its values and those that it has in the other state.
-static bool next_key(fk_cursor *keys, const fk_table *index, const fk_table *other, strand *own,
-                     strand *twin) {
-    if (!fk_multimap_next_key(index, keys)) return false;
-    *own = strand_of_group(index, (fk_stretch){keys->upcoming, keys->limit});
-    *twin = strand_of_group(other, fk_group_find(other, fk_index_key(index, keys->limit)));
-    return true;
+// Whether the other state has the very same ring at the same positions, as an edited copy mostly
+// does. Returns its size if so, and otherwise 0.
+static uint32_t untouched_size(const fk_entries *own, const fk_entries *other, fk_stretch group) {
+    const size_t entry_size = own->index.key_stride;
+    for (uint32_t at = group.first, size = 1;; size++) {
+        const fk_group_link *link = fk_group_at(&own->index, at);
+        if (at < other->ledger->first || at >= other->ledger->end ||
+            memcmp(link, fk_group_at(&other->index, at), sizeof *link) != 0 ||
+            !fk_bytes_same(fk_entries_at(own, at), fk_entries_at(other, at), entry_size))
+            return 0;
+        if (at == group.last) return size;
+        at = link->next;
+    }
+}
+
+// Compares each key of one state with the other; for the new state, only the keys that the old one
+// lacks. Returns how many entries of the other state that has accounted for.
+static uint64_t diff_groups(fk_differ *differ, const fk_entries *own, const fk_entries *other,
+                            bool own_is_new) {
+    uint64_t seen = 0;
+    fk_cursor keys = fk_multimap_begin(own->index.type, own->index.block);
+    while (!differ->is_stopped && fk_multimap_next_key(&own->index, &keys)) {
+        fk_stretch group = {keys.upcoming, keys.limit};
+        uint32_t untouched = untouched_size(own, other, group);
+        seen += untouched;
+        if (untouched) continue;
+        strand mine = strand_of_group(&own->index, group);
+        strand twin = strand_of_group(&other->index,
+                                      fk_group_find(&other->index, fk_entries_at(own, group.last)));
+        seen += twin.left;
+        if (!own_is_new) diff_strands(differ, mine, twin);
+        if (own_is_new && twin.left == 0) diff_strands(differ, twin, mine);
+    }
+    return seen;
 }
 
 void fk_diff_multimap(fk_differ *differ) {
     const fk_type *type = differ->codec->type;
-    fk_table from = fk_entries_of(type, differ->from).index;
-    fk_table to = fk_entries_of(type, differ->to).index;
-    uint64_t seen = 0;
-    strand a, b;
-    fk_cursor keys = fk_multimap_begin(type, differ->from);
-    while (!differ->is_stopped && next_key(&keys, &from, &to, &a, &b)) {
-        seen += b.left;
-        diff_strands(differ, a, b);
-    }
-    keys = fk_multimap_begin(type, differ->to);
-    while (seen != differ->to->count && !differ->is_stopped && next_key(&keys, &to, &from, &b, &a))
-        if (a.left == 0) diff_strands(differ, a, b);
+    fk_entries from = fk_entries_of(type, differ->from), to = fk_entries_of(type, differ->to);
+    if (diff_groups(differ, &from, &to, false) != differ->to->count)
+        (void)diff_groups(differ, &to, &from, true);
 }
 
 // An interner can lose only its last texts, so everything after the first difference is replaced.

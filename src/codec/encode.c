@@ -1,8 +1,11 @@
 // Writes a payload.
 #include "codec/free_list.h"
 #include "codec/payload.h"
+#include "codec/rows.h"
 #include "codec/value.h"
 #include "containers/shelf.h"
+
+FK_STATIC_ASSERT(FK_SHELF_STEP <= FK_MOST_ROWS, "a step of a shelf fits one set of rows");
 
 typedef struct columns {
     unsigned char *keys, *values;
@@ -21,12 +24,9 @@ FK_INLINE void copy_entries(const fk_shelf *shelf, columns to, size_t key_size, 
     for (size_t from = shelf->first; from < shelf->end; from += FK_SHELF_STEP) {
         const unsigned char *entries = shelf->entries + from * stride;
         uint64_t used = fk_shelf_in_use(shelf, from);
-        for (size_t i = 0; used == UINT64_MAX && i < FK_SHELF_STEP; i++)
-            copy_entry((columns){to.keys + i * key_size, to.values + i * value_size},
-                       entries + i * stride, value_offset, key_size, value_size);
         if (used == UINT64_MAX)
-            to = (columns){to.keys + FK_SHELF_STEP * key_size,
-                           to.values + FK_SHELF_STEP * value_size};
+            for (size_t i = 0; i < FK_SHELF_STEP; i++)
+                to = copy_entry(to, entries + i * stride, value_offset, key_size, value_size);
         else
             for (; used; used &= used - 1)
                 to = copy_entry(to, entries + fk_lowest_bit(used) * stride, value_offset, key_size,
@@ -68,10 +68,26 @@ static void write_verbatim(fk_writer *out, const fk_shelf *shelf) {
                      type->entry_size);
 }
 
+static void write_fixed(fk_writer *out, const fk_shelf *shelf, const fk_part *part) {
+    fk_rows rows;
+    for (size_t from = shelf->first; from < shelf->end; from += FK_SHELF_STEP) {
+        unsigned char *first = fk_shelf_entry(shelf, from) + part->field->offset;
+        rows.count = 0;
+        for (uint64_t used = fk_shelf_in_use(shelf, from); used; used &= used - 1)
+            rows.at[rows.count++] = first + (size_t)fk_lowest_bit(used) * shelf->type->entry_size;
+        fk_write_rows(out, part, &rows);
+    }
+}
+
 static void write_column(fk_writer *out, const fk_shelf *shelf, const fk_part *part, bool of_keys) {
-    if (part->least == 0) return;
-    for (fk_sweep sweep = {.shelf = shelf}; fk_sweep_next(&sweep);)
-        fk_write_value(out, part, of_keys ? sweep.at.key : sweep.at.value);
+    uint64_t least = shelf->block->count * part->least;
+    if (part->is_fixed && (least == 0 || out->size + least > out->room))
+        out->size += least;
+    else if (part->is_fixed)
+        write_fixed(out, shelf, part);
+    else
+        for (fk_sweep sweep = {.shelf = shelf}; fk_sweep_next(&sweep);)
+            fk_write_value(out, part, of_keys ? sweep.at.key : sweep.at.value);
 }
 
 static void write_body(fk_writer *out, const fk_codec *codec, const fk_header *block) {
@@ -80,11 +96,8 @@ static void write_body(fk_writer *out, const fk_codec *codec, const fk_header *b
         fk_write_seat(out, codec->type, block, place);
 
     fk_shelf shelf = fk_shelf_of(codec->type, block);
-    uint64_t least = block->count * (codec->key.least + codec->value.least);
     if (codec->key.is_verbatim && codec->value.is_verbatim) {
         write_verbatim(out, &shelf);
-    } else if (codec->key.is_fixed && codec->value.is_fixed && out->size + least > out->room) {
-        out->size += least;
     } else {
         write_column(out, &shelf, &codec->key, true);
         write_column(out, &shelf, &codec->value, false);

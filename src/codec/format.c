@@ -1,6 +1,7 @@
 #include "codec/format.h"
 
 #include "codec/any.h"
+#include "codec/word.h"
 
 #include <firkin/detail/stamp.h>
 
@@ -58,7 +59,8 @@ static uint64_t measure(fk_part *part, const fk_field *field) {
         if (member->count_size || member->offset != least) part->is_verbatim = false;
         least += member->count_size ? 1 : fk_member_length(member) * measure(part, member);
     }
-    bool is_narrowed = field->choices || (field->bits && field->bits != 8 * field->size);
+    // A bool in memory is 0 or 1 already, so only reading has to check it.
+    bool is_narrowed = field->kind != FK_DATA_BOOL && fk_word_is_limited(field);
     if (least != field->size || is_narrowed || fk_part_quantizes(part, field))
         part->is_verbatim = false;
     return least;

@@ -69,6 +69,12 @@ static inline bool fk_part_quantizes(const fk_part *part, const fk_field *field)
     return !part->is_exact && fk_field_is_quantized(field);
 }
 
+/// Whether it is a number that is not quantized, a bool, a char or an id.
+static inline bool fk_part_sees_a_word(const fk_part *part, const fk_field *field) {
+    return field->kind < FK_DATA_STRUCT && field->kind != FK_DATA_TEXT &&
+           !fk_part_quantizes(part, field);
+}
+
 /// The bytes on the wire of a number, a bool, a char or an id.
 static inline size_t fk_part_word_size(const fk_part *part, const fk_field *field) {
     bool is_whole =

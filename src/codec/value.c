@@ -1,7 +1,8 @@
 #include "codec/value.h"
 
-#include "base/quantize.h"
 #include "codec/any.h"
+#include "codec/rows.h"
+#include "codec/word.h"
 
 void fk_write_text(fk_writer *out, fk_text text) {
     fk_write_varint(out, text.size);
@@ -30,35 +31,20 @@ uint32_t fk_read_count(fk_reader *in, const fk_field *member, void *whole) {
     return (uint32_t)count;
 }
 
-// `word` is extended as fk_field_word() does.
-FK_INLINE bool is_in_range(const fk_field *field, uint64_t word) {
-    if (field->choices) return word < field->choices;
-    if (field->kind == FK_DATA_BOOL) return word <= 1;
-    if (!field->bits || field->kind == FK_DATA_FLOAT) return true;
-    return word == (field->kind == FK_DATA_SIGNED ? fk_sign_extend(word, field->bits)
-                                                  : fk_low_bits(word, field->bits));
-}
-
 FK_INLINE void write_words(fk_writer *out, const fk_part *part, const fk_field *field,
                            const unsigned char *element, size_t count) {
     size_t size = fk_part_word_size(part, field);
-    for (; count > 0; count--, element += field->size) {
-        uint64_t word = fk_field_word(field, element);
-        if (!is_in_range(field, word)) out->status = FK_TOO_LARGE;
-        fk_write_word(out, word, size);
-    }
+    for (; count > 0; count--, element += field->size)
+        if (!fk_word_to_wire(field, element, fk_write_space(out, size), size))
+            out->status = FK_TOO_LARGE;
 }
 
 FK_INLINE void read_words(fk_reader *in, const fk_part *part, const fk_field *field,
                           unsigned char *element, size_t count) {
     size_t size = fk_part_word_size(part, field);
-    const unsigned char *bytes = fk_read_bytes(in, (uint64_t)size * count);
-    for (; bytes && count > 0; count--, element += field->size, bytes += size) {
-        uint64_t word = fk_load(bytes, size);
-        if (field->kind == FK_DATA_SIGNED) word = fk_sign_extend(word, 8 * (unsigned)size);
-        fk_require(in, is_in_range(field, word), FK_CORRUPT);
-        fk_store(element, word, field->size);
-    }
+    const unsigned char *wire = fk_read_bytes(in, (uint64_t)size * count);
+    for (; wire && count > 0; count--, element += field->size, wire += size)
+        fk_require(in, fk_word_from_wire(field, wire, size, element), FK_CORRUPT);
 }
 
 static void write_levels(fk_writer *out, const fk_part *part, const fk_field *field,
@@ -71,23 +57,17 @@ static void write_levels(fk_writer *out, const fk_part *part, const fk_field *fi
 static void read_levels(fk_reader *in, const fk_part *part, const fk_field *field,
                         unsigned char *element, size_t count) {
     fk_quantizer quantizer = fk_quantizer_of(field);
-    for (; count > 0; count--, element += field->size) {
-        uint64_t level = fk_read_word(in, fk_part_word_size(part, field));
-        if (!fk_require(in, level <= fk_top_level(&quantizer), FK_CORRUPT)) return;
-        fk_store_level(&quantizer, (uint32_t)level, element);
-    }
-}
-
-static bool is_word(const fk_part *part, const fk_field *field) {
-    return field->kind < FK_DATA_STRUCT && field->kind != FK_DATA_TEXT &&
-           !fk_part_quantizes(part, field);
+    size_t size = fk_part_word_size(part, field);
+    const unsigned char *wire = fk_read_bytes(in, (uint64_t)size * count);
+    for (; wire && count > 0; count--, element += field->size, wire += size)
+        fk_require(in, fk_level_from_wire(&quantizer, wire, size, element), FK_CORRUPT);
 }
 
 static void write_members(fk_writer *out, const fk_part *part, const fk_field *field,
                           const unsigned char *whole) {
     for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
         if (!fk_part_has(part, m)) continue;
-        if (!m->length && is_word(part, m))
+        if (!m->length && fk_part_sees_a_word(part, m))
             write_words(out, part, m, whole + m->offset, 1);
         else
             fk_write_elements(out, part, m, whole + m->offset, fk_write_count(out, m, whole));
@@ -98,7 +78,7 @@ static void read_members(fk_reader *in, const fk_part *part, const fk_field *fie
                          unsigned char *whole) {
     for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
         if (!fk_part_has(part, m)) continue;
-        if (!m->length && is_word(part, m))
+        if (!m->length && fk_part_sees_a_word(part, m))
             read_words(in, part, m, whole + m->offset, 1);
         else
             fk_read_elements(in, part, m, whole + m->offset, fk_read_count(in, m, whole));
@@ -137,7 +117,7 @@ static size_t stride_of(const fk_part *part, const fk_field *field) {
 
 void fk_write_elements(fk_writer *out, const fk_part *part, const fk_field *field,
                        const void *elements, size_t count) {
-    if (is_word(part, field))
+    if (fk_part_sees_a_word(part, field))
         write_words(out, part, field, elements, count);
     else if (field->kind == FK_DATA_FLOAT)
         write_levels(out, part, field, elements, count);
@@ -148,7 +128,7 @@ void fk_write_elements(fk_writer *out, const fk_part *part, const fk_field *fiel
 
 void fk_read_elements(fk_reader *in, const fk_part *part, const fk_field *field, void *elements,
                       size_t count) {
-    if (is_word(part, field))
+    if (fk_part_sees_a_word(part, field))
         read_words(in, part, field, elements, count);
     else if (field->kind == FK_DATA_FLOAT)
         read_levels(in, part, field, elements, count);
@@ -158,12 +138,17 @@ void fk_read_elements(fk_reader *in, const fk_part *part, const fk_field *field,
 }
 
 void fk_read_values_to(fk_reader *in, const fk_part *part, void *values, size_t count) {
-    if (!part->is_verbatim || !fk_field_takes_any_bytes(part->field)) {
+    if (part->is_verbatim && fk_field_takes_any_bytes(part->field)) {
+        const unsigned char *wire = fk_read_bytes(in, part->least * count);
+        if (wire) memcpy(values, wire, part->size * count);
+    } else if (part->is_fixed) {
+        fk_rows rows;
+        for (size_t done = 0; done < count; fk_read_rows(in, part, &rows))
+            for (rows.count = 0; rows.count < FK_MOST_ROWS && done < count; done++)
+                rows.at[rows.count++] = (unsigned char *)values + done * part->size;
+    } else {
         fk_read_elements(in, part, part->field, values, count);
-        return;
     }
-    const unsigned char *bytes = fk_read_bytes(in, part->least * count);
-    if (bytes) memcpy(values, bytes, part->size * count);
 }
 
 void *fk_read_values(fk_reader *in, const fk_part *part, size_t count) {

@@ -1,3 +1,4 @@
+#include "support/hero.h"
 #include "support/support.h"
 
 #include <firkin/schema.h>
@@ -54,7 +55,19 @@ TEST(mistakes_at_run_time_are_reported_by_field) {
         {{"b", FK_DATA_FLOAT, .offset = 4, .size = 2}, "size"},
         {{"b", FK_DATA_STRUCT, .offset = 4, .size = 4}, "size"},
         {{"b", FK_DATA_SIGNED, .offset = 4, .size = 1, .bits = 9}, "more bits"},
-        {{"b", FK_DATA_FLOAT, .offset = 4, .size = 4, .bits = 9}, "only an integer"},
+        {{"b", FK_DATA_CHAR, .offset = 4, .size = 1, .bits = 7}, "only a number"},
+        {{"b", FK_DATA_FLOAT, .offset = 4, .size = 4, .bits = 9, .min = 1}, "min is not below"},
+        {{"b", FK_DATA_FLOAT, .offset = 4, .size = 4, .max = 1}, "only a quantized"},
+        {{"b", FK_DATA_UNSIGNED, .offset = 4, .size = 1, .choices = 257}, "more bits"},
+        {{"b", FK_DATA_SIGNED, .offset = 4, .size = 1, .choices = 2}, "enum"},
+        {{"b", FK_DATA_CHAR, .offset = 4, .size = 1, .length = 5}, "outside"},
+        {{"b", FK_DATA_SIGNED, .offset = 4, .size = 4, .length = 0x40000001}, "outside"},
+        {{"b", FK_DATA_CHAR, 4, 1, .count_offset = 7, .count_size = 1}, "only an array"},
+        {{"b", FK_DATA_CHAR, 4, 1, .length = 3, .count_offset = 8, .count_size = 1}, "outside"},
+        {{"b", FK_DATA_CHAR, 4, 1, .length = 3, .count_offset = 6, .count_size = 1},
+         "its elements"},
+        {{"b", FK_DATA_CHAR, 4, 1, .length = 3, .count_offset = 3, .count_size = 1}, "an earlier"},
+        {{"b", FK_DATA_CHAR, 4, 1, .length = 1, .count_offset = 5, .count_size = 3}, "an integer"},
         {{"b", FK_DATA_POINTER, .offset = 4, .size = 4}, "kind"},
     };
     for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
@@ -66,6 +79,68 @@ TEST(mistakes_at_run_time_are_reported_by_field) {
         assert_string_equal(problem.field, fields[1].name);
         assert_non_null(strstr(problem.reason, mistakes[i].words));
     }
+}
+
+TEST(arrays_and_qualifiers_describe_their_members) {
+    assert_ok(fk_schema_check(&hero_schema, NULL));
+    const fk_field *path = &hero_fields[9], *memories = &hero_fields[14];
+    assert_true(path->schema == &spot_schema && path->size == sizeof(spot) && path->length == 4);
+    assert_true(path->count_offset == offsetof(hero, path_count) && path->count_size == 1);
+    assert_true(memories->is_unsent && !path->is_unsent && memories->count_size == sizeof(int));
+    assert_true(memories->bits == 2 && memories->max == 1 && hero_fields[3].choices == 3);
+}
+
+TEST(nesting_past_the_limit_names_the_field) {
+    fk_field fields[FK_MAX_SCHEMA_DEPTH + 1] = {{"leaf", FK_DATA_CHAR, .size = 1}};
+    fk_schema levels[FK_MAX_SCHEMA_DEPTH + 1];
+    for (int i = 0; i <= FK_MAX_SCHEMA_DEPTH; i++) {
+        if (i > 0)
+            fields[i] = (fk_field){"inner", FK_DATA_STRUCT, .size = 1, .schema = &levels[i - 1]};
+        levels[i] = (fk_schema){"level", 1, 1, &fields[i], 1};
+    }
+    fk_schema_problem problem;
+    assert_ok(fk_schema_check(&levels[FK_MAX_SCHEMA_DEPTH - 1], NULL));
+    assert_int_equal(fk_schema_check(&levels[FK_MAX_SCHEMA_DEPTH], &problem), FK_TOO_LARGE);
+    assert_string_equal(problem.field, "inner");
+}
+
+typedef struct wide {
+    char tag;
+    FK_ALIGNAS(32) float lanes[8];
+} wide;
+
+TEST(padding_is_no_gap) {
+    static const fk_field wide_fields[] = {FK_FIELD_ARRAY(wide, lanes, F32),
+                                           FK_FIELD_CHAR(wide, tag)};
+    FK_SCHEMA(wide, wide_fields);
+    assert_int_equal(fk_schema_gaps(&wide_schema, NULL, 0), 0);
+    assert_int_equal(fk_schema_gaps(&unit_schema, NULL, 0), 0);
+    assert_int_equal(fk_schema_gaps(&hero_schema, NULL, 0), 0);
+}
+
+TEST(forgotten_fields_are_gaps_in_nested_structs_too) {
+    fk_schema only_x = point_schema;
+    only_x.field_count = 1;
+    fk_field fields[] = {unit_fields[3], unit_fields[2], unit_fields[0]};
+    fields[1].schema = &only_x;
+    fk_schema no_id = {"unit", sizeof(unit), FK_ALIGNOF(unit), fields, 3};
+    fk_schema_gap gaps[3] = {{0}};
+    assert_int_equal(fk_schema_gaps(&no_id, gaps, 1), 2);
+    assert_null(gaps[1].schema);
+    assert_int_equal(fk_schema_gaps(&no_id, gaps, 3), 2);
+    assert_true(gaps[0].schema == &no_id && gaps[0].offset == 1);
+    assert_int_equal(gaps[0].size, offsetof(unit, place) - 1);
+    assert_true(gaps[1].schema == &only_x && gaps[1].offset == 4 && gaps[1].size == 4);
+}
+
+TEST(only_the_used_elements_of_a_bounded_array_count) {
+    fk_field field = fk_field_of_schema(&hero_schema);
+    hero a = {.path = {{1, 1}, {2, 2}}, .path_count = 1}, b = {.path = {{1, 1}}, .path_count = 1};
+    assert_true(fk_field_same(&field, &a, &b));
+    assert_int_equal(fk_field_compare(&field, &a, &b), 0);
+    b.path_count = 2;
+    assert_false(fk_field_same(&field, &a, &b));
+    assert_int_equal(fk_field_compare(&field, &a, &b), -1);
 }
 
 TEST(schema_past_a_limit_is_too_large) {
@@ -103,6 +178,11 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(macros_describe_the_struct),
         cmocka_unit_test(mistakes_at_run_time_are_reported_by_field),
+        cmocka_unit_test(arrays_and_qualifiers_describe_their_members),
+        cmocka_unit_test(nesting_past_the_limit_names_the_field),
+        cmocka_unit_test(padding_is_no_gap),
+        cmocka_unit_test(forgotten_fields_are_gaps_in_nested_structs_too),
+        cmocka_unit_test(only_the_used_elements_of_a_bounded_array_count),
         cmocka_unit_test(schema_past_a_limit_is_too_large),
         cmocka_unit_test(sameness_ignores_padding_but_not_the_sign_of_zero),
         cmocka_unit_test(floats_are_ordered_by_value_with_nan_last),

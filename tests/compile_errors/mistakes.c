@@ -1,5 +1,8 @@
 // This compiles as C and as C++. Each MISTAKE_ macro changes one line so that it must not.
+#include "../support/hero.h"
+
 #include <firkin/any_map.h>
+#include <firkin/codec.h>
 
 typedef struct cell {
     int32_t x, y;
@@ -12,6 +15,8 @@ typedef struct other {
 typedef struct tile {
     uint16_t height;
     cell place;
+    uint8_t *decals, layers[2], kind;
+    float slope;
 #ifdef MISTAKE_NOT_TRIVIAL
     ~tile() {}
 #endif
@@ -31,7 +36,20 @@ static const fk_field tile_fields[] = {
     FK_FIELD_UINT(tile, height, 17),
 #elif defined(MISTAKE_FIELD_STRUCT)
     FK_FIELD_STRUCT(tile, place, other),
+#elif defined(MISTAKE_FIELD_ELEMENT)
+    FK_FIELD_ARRAY(tile, layers, U16),
+#elif defined(MISTAKE_FIELD_COUNT)
+    FK_FIELD_BOUNDED(tile, layers, slope, U8),
+#elif defined(MISTAKE_FIELD_CHOICES)
+    FK_FIELD_ENUM(tile, kind, 257),
+#elif defined(MISTAKE_FIELD_LEVELS)
+    FK_FIELD_QUANTIZED(tile, slope, 0, 1, 33),
+#elif defined(MISTAKE_FIELD_STRING)
+    FK_FIELD_UNSENT(tile, layers, STRING),
+#elif defined(MISTAKE_POINTER_AS_ARRAY)
+    FK_FIELD_ARRAY(tile, decals, U8),
 #else
+    FK_FIELD_ENUM(tile, kind, 256),
     FK_FIELD_U16(tile, height),
     FK_FIELD_STRUCT(tile, place, cell),
 #endif
@@ -81,5 +99,21 @@ fk_status put_cell(fk_any_map *map, const cell *place) {
     return FK_ANY_MAP_PUT_STRUCT(map, "place", other, place);
 #else
     return FK_ANY_MAP_PUT_STRUCT(map, "place", cell, place);
+#endif
+}
+
+#define FK_NAME handles
+#define FK_VALUE fk_handle
+#include <firkin/array.h>
+
+fk_mode raw_mode(void) {
+#if defined(MISTAKE_RAW_STRUCT)
+    return FK_MODE_RAW_FOR(grid);
+#elif defined(MISTAKE_RAW_REFERENCE)
+    return FK_MODE_RAW_FOR(handles);
+#elif defined(MISTAKE_RAW_ANY)
+    return FK_MODE_RAW_FOR(fk_any_map);
+#else
+    return FK_MODE_RAW_FOR(ranking);
 #endif
 }

@@ -22,8 +22,12 @@ check_language() {
     compiler=$1 language=$2 standard=$3
     compile -Wall -Wextra -Wpedantic -Wconversion -Werror
     must_fail KEY_TYPE 'incompatible type|could not convert|no matching function'
-    for mistake in SIZE SIGN BITS STRUCT; do
+    for mistake in SIZE SIGN BITS STRUCT ELEMENT COUNT CHOICES LEVELS STRING; do
         must_fail "FIELD_$mistake" 'does not fit this FK_FIELD'
+    done
+    must_fail POINTER_AS_ARRAY 'offsetof'
+    for mistake in STRUCT REFERENCE ANY; do
+        must_fail "RAW_$mistake" 'raw mode takes only'
     done
     must_fail NO_HASH 'needs FK_HASH and FK_EQUAL'
     must_fail ARRAY 'wrap that in a struct'

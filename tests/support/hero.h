@@ -15,13 +15,13 @@ static const fk_field spot_fields[] = {
 };
 FK_SCHEMA(spot, spot_fields);
 
-typedef enum mood { CALM, ANGRY, AFRAID, MOOD_COUNT } mood;
+typedef enum temper { CALM, ANGRY, AFRAID, MOOD_COUNT } temper;
 
 typedef struct hero {
     bool is_alive;
     uint32_t gold;
     char initial;
-    mood mood;
+    temper mood;
     double age;
     double luck;
     char name[6];

@@ -51,7 +51,7 @@ static void edit_hero(dice *rng, hero *h) {
     switch (roll(rng, 14)) {
     case 0: h->is_alive = roll(rng, 2); break;
     case 1: h->gold = roll(rng, 1 << 20); break;
-    case 2: h->initial = (char)roll(rng, 256), h->mood = (mood)roll(rng, MOOD_COUNT); break;
+    case 2: h->initial = (char)roll(rng, 256), h->mood = (temper)roll(rng, MOOD_COUNT); break;
     case 3: fk_store(&h->age, roll_word(rng), 8); break;
     case 4: h->luck = roll(rng, 1000) / 1000.0; break;
     case 5: (void)snprintf(h->name, sizeof h->name, "%u", roll(rng, 1000) >> roll(rng, 9)); break;

@@ -1,0 +1,307 @@
+#include "support/family.h"
+#include "support/hosts.h"
+#include "support/samples.h"
+#include "support/states.h"
+#include "support/wire.h"
+
+#include <ctype.h>
+
+// Sends the change from `*known` to `now`, after which they are alike. Returns its size.
+static size_t catch_up(fk_container *known, const fk_container *now) {
+    fk_bytes delta = delta_of(known, now, NULL);
+    assert_ok(receive(fk_apply_delta, known, delta, fk_heap(), NULL));
+    assert_string_equal(difference_of(known, now, &(fk_codec_options){.as_quantized = true}), "");
+    return delta.size;
+}
+
+#define FK_NAME levels
+#define FK_KEY int32_t
+#define FK_VALUE uint8_t
+#include <firkin/map.h>
+
+static levels many_levels(int32_t count) {
+    levels map;
+    assert_ok(levels_init(&map, fk_heap(), 0));
+    for (int32_t key = 0; key < count; key++) assert_ok(levels_put(&map, key, (uint8_t)key));
+    return map;
+}
+
+TEST(one_change_in_a_thousand_is_a_few_bytes_and_none_is_none) {
+    levels map = many_levels(1000);
+    fk_container known = clone_of(&map.base);
+    assert_int_equal(payload_of(&map.base, NULL).size, 5016);
+    assert_int_equal(catch_up(&known, &map.base), 0);
+    assert_true(levels_remove(&map, 7));
+    assert_ok(levels_reserve(&map, 9000));
+    assert_ok(levels_put(&map, 7, 7));
+    assert_int_equal(catch_up(&known, &map.base), 0);
+    assert_ok(levels_put(&map, 500, 1));
+    assert_in_range(catch_up(&known, &map.base), 1, 12);
+    levels_clear(&map);
+    assert_int_equal(catch_up(&known, &map.base), 5);
+    levels_free(&map);
+    fk_container_free(&known);
+}
+
+TEST(a_steady_state_has_its_sizes_and_allocates_nothing) {
+    static unsigned char out[16 + 100000 * 5];
+    for (int32_t step = 1; step <= 4; step += 3) {
+        strict_host host = {0};
+        fk_arena arena;
+        levels map = many_levels(step == 4 ? 1024 : 100000), received;
+        for (int32_t key = 0; key < 1024; key++)
+            if (key % step) assert_true(levels_remove(&map, key));
+        assert_ok(fk_arena_init_virtual(&arena, 1 << 23));
+        assert_ok(levels_init(&received, strict_allocator(&host), levels_count(&map)));
+        fk_allocator scratch = fk_arena_allocator(&arena);
+        host.is_rationed = true;
+        for (uint8_t tick = 1; tick <= 2; tick++) {
+            size_t size;
+            assert_ok(fk_encode(levels_type(), levels_bytes(&map), out, sizeof out, &size, NULL));
+            assert_int_equal(size, step == 4 ? 1296 : 500016);
+            assert_ok(fk_decode(&received.base, (fk_bytes){out, size}, scratch, NULL));
+            assert_ok(levels_put(&map, 0, tick));
+            // A small delta needs no scratch at all, however large the map.
+            assert_ok(fk_encode_delta(levels_type(), levels_bytes(&received), levels_bytes(&map),
+                                      fk_no_allocator(), out, sizeof out, &size, NULL));
+            assert_ok(
+                fk_apply_delta(&received.base, (fk_bytes){out, size}, fk_no_allocator(), NULL));
+            assert_int_equal(levels_get_or(&received, 0, 0), tick);
+        }
+        assert_int_equal(host.refusals, 0);
+        levels_free(&map);
+        levels_free(&received);
+        fk_arena_free(&arena);
+    }
+}
+
+TEST(edits_of_an_array_cost_what_they_touch) {
+    ints array;
+    assert_ok(ints_init(&array, fk_heap(), 0));
+    for (int32_t i = 0; i < 1000; i++) assert_ok(ints_push(&array, i));
+    fk_container known = clone_of(&array.base);
+    assert_ok(ints_insert(&array, 0, -1));
+    assert_int_equal(catch_up(&known, &array.base), 4 + 6);
+    ints_remove(&array, 500);
+    *ints_at(&array, 3) = *ints_at(&array, 900) = -2;
+    assert_int_equal(catch_up(&known, &array.base), 4 + 5 + 3 + 6);
+    ints_remove(&array, 0);
+    ints_remove(&array, 0);
+    assert_ok(ints_append(&array, (int32_t[]){7, 8}, 2));
+    assert_int_equal(catch_up(&known, &array.base), 4 + 2 + 11);
+    ints_swap_remove(&array, 10);
+    assert_int_equal(catch_up(&known, &array.base), 4 + 5 + 3);
+    ints_clear(&array);
+    assert_int_equal(catch_up(&known, &array.base), 4 + 3);
+    ints_free(&array);
+    fk_container_free(&known);
+}
+
+TEST(reordering_costs_the_entries_that_move) {
+    int_order map;
+    assert_ok(int_order_init(&map, fk_heap(), 0));
+    for (uint32_t key = 1; key <= 1000; key++) assert_ok(int_order_put(&map, key, key));
+    fk_container known = clone_of(&map.base);
+    assert_true(int_order_remove(&map, 1));
+    assert_ok(int_order_put(&map, 1, 1));
+    assert_int_equal(catch_up(&known, &map.base), 4 + 6);
+    int_order_sort_keys(&map);
+    assert_int_equal(catch_up(&known, &map.base), 4 + 5);
+    int_order_free(&map);
+    fk_container_free(&known);
+}
+
+TEST(a_removal_among_many_free_slots_is_small) {
+    for (fk_kind kind = FK_KIND_SLOT_MAP; kind <= FK_KIND_POOL; kind++) {
+        fk_container slots = make_sample(kind, fk_heap(), 200), known = clone_of(&slots);
+        sample_entry entry;
+        make_sample_entry(kind, 150, &entry);
+        assert_ok(fk_container_remove(&slots, entry.key));
+        assert_in_range(catch_up(&known, &slots), 1, 24);
+        fk_container_free(&slots);
+        fk_container_free(&known);
+    }
+}
+
+#define FK_NAME party
+#define FK_KEY uint8_t
+#define FK_VALUE hero
+#define FK_VALUE_SCHEMA hero_schema
+#include <firkin/ordered_map.h>
+
+TEST(what_a_receiver_cannot_see_is_no_change) {
+    party now;
+    assert_ok(party_init(&now, fk_heap(), 0));
+    assert_ok(party_put(&now, 1, (hero){.home.x = 10}));
+    fk_container known = clone_of(&now.base);
+    hero *h = party_find(&now, 1);
+    assert_non_null(h);
+    h->home.x += 0.001F;
+    h->secret = 5;
+    h->path[2].x = 50;
+    h->name[3] = 'x';
+    ((unsigned char *)h)[1] = 0xFF;
+    assert_int_equal(catch_up(&known, &now.base), 0);
+    h->home.x += 0.05F;
+    assert_int_equal(catch_up(&known, &now.base), 3 + 2 + 2 + 1 + 2);
+    party_free(&now);
+    fk_container_free(&known);
+}
+
+TEST(an_entry_that_stays_keeps_the_receivers_own_members) {
+    party now, known;
+    assert_ok(party_init(&now, fk_heap(), 0));
+    for (uint8_t key = 1; key <= 3; key++) assert_ok(party_put(&now, key, (hero){.secret = key}));
+    assert_ok(party_clone(&known, fk_heap(), &now));
+    party_clear(&now);
+    const uint8_t keys[] = {0, 2, 3, 1};
+    for (size_t i = 0; i < 4; i++)
+        assert_ok(party_put(&now, keys[i], (hero){.gold = 9, .secret = 7}));
+    assert_true(catch_up(&known.base, &now.base) > 0);
+    for (party_iter it = party_iterate(&known); party_next(&it);)
+        assert_true(it.value->gold == 9 && it.value->secret == *it.key);
+    party_free(&now);
+    party_free(&known);
+}
+
+typedef struct witness {
+    const levels *map;
+    int seen[FK_OP_REMOVE + 1], patience;
+} witness;
+
+static bool note_op(void *context, const fk_op *op) {
+    witness *w = context;
+    const uint8_t *was = op->old_value, *is = op->new_value;
+    w->seen[op->kind] =
+        *(const int32_t *)op->key * 10000 + (was ? *was : 99) * 100 + (is ? *is : 99);
+    assert_true(levels_contains(w->map, 5));
+    return --w->patience != 0;
+}
+
+TEST(ops_are_reported_with_both_values_once_all_are_applied) {
+    for (int patience = 0; patience < 2; patience++) {
+        levels now = many_levels(4), known = many_levels(4);
+        assert_true(levels_remove(&now, 1));
+        assert_ok(levels_put_many(&now, (int32_t[]){2, 5}, (uint8_t[]){20, 50}, 2));
+        witness w = {&known, .patience = patience};
+        fk_codec_options options = {.report = note_op, .context = &w};
+        fk_bytes delta = delta_of(&known.base, &now.base, NULL);
+        assert_int_equal(fk_apply_delta(&known.base, (fk_bytes){delta.data, delta.size - 1},
+                                        fk_heap(), &options),
+                         FK_CORRUPT);
+        assert_int_equal(w.patience, patience);
+        assert_ok(fk_apply_delta(&known.base, delta, fk_heap(), &options));
+        assert_int_equal(w.seen[FK_OP_REMOVE], 10199);
+        assert_int_equal(w.seen[FK_OP_CHANGE], patience ? 0 : 20220);
+        assert_int_equal(w.seen[FK_OP_ADD], patience ? 0 : 59950);
+        levels_free(&now);
+        levels_free(&known);
+    }
+}
+
+static uint64_t hash_letter(const char *letter) {
+    return (uint64_t)tolower(*letter);
+}
+
+static bool same_letter(const char *a, const char *b) {
+    return tolower(*a) == tolower(*b);
+}
+
+#define FK_NAME letters
+#define FK_KEY char
+#define FK_VALUE uint8_t
+#define FK_HASH hash_letter
+#define FK_EQUAL same_letter
+#include <firkin/multimap.h>
+
+TEST(a_key_that_the_user_calls_equal_arrives_as_it_is_spelled) {
+    const char *spellings[] = {"aab", "aAb", "Ab", "Bab", "aab"};
+    for (fk_kind kind = FK_KIND_MAP; kind <= FK_KIND_MULTIMAP; kind += 2) {
+        fk_type type = *letters_type();
+        type.kind = kind;
+        fk_container now, known;
+        assert_ok(fk_container_init(&now, &type, fk_heap(), 0));
+        known = clone_of(&now);
+        for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+            assert_ok(fk_container_clear(&now));
+            for (const char *key = spellings[i]; *key; key++)
+                assert_ok(fk_container_put(&now, key, "v"));
+            (void)catch_up(&known, &now);
+            assert_true(is_received_state(&known, &now));
+        }
+        fk_container_free(&now);
+        fk_container_free(&known);
+    }
+}
+
+#define K(n) n, 0, 0, 0
+
+// Each sample has had the entries 0 to 3, and has lost the first unless it is an interner.
+TEST(inconsistent_ops_are_refused) {
+    const struct {
+        fk_kind kind;
+        fk_status status;
+        fk_bytes delta;
+    } cases[] = {
+        {FK_KIND_MAP, FK_OK, BYTES(1, 3, 3, K(1), 1, K(1), K(5), 0)},
+        {FK_KIND_MAP, FK_MISMATCH, BYTES(2, 3, 3, K(1), 0)},
+        {FK_KIND_MAP, FK_MISMATCH, BYTES(1, 4, 3, K(1), 0)},
+        {FK_KIND_MAP, FK_MISMATCH, BYTES(1, 3, 3, K(1), 3, K(9), 0)},
+        {FK_KIND_MAP, FK_MISMATCH, BYTES(1, 3, 1, K(1), K(5), 0)},
+        {FK_KIND_MAP, FK_MISMATCH, BYTES(1, 3, 6, 2, K(1), K(5), 0)},
+        {FK_KIND_MAP, FK_CORRUPT, BYTES(1, 3, 1, K(9), K(5), 1, K(9), K(6), 0)},
+        {FK_KIND_MAP, FK_CORRUPT, BYTES(1, 3, 3, K(1), 3, K(1), 0)},
+        {FK_KIND_MAP, FK_CORRUPT, BYTES(1, 3, 3, K(1), 0, 0)},
+        {FK_KIND_MAP, FK_CORRUPT, BYTES(1, 0x83, 0, 3, K(1), 0)},
+        {FK_KIND_MAP, FK_CORRUPT, BYTES(1, 3, 3, K(1), 6, 0)},
+        {FK_KIND_MAP, FK_CORRUPT, BYTES(1, 3, 4, K(1), 0)},
+        {FK_KIND_MAP, FK_CORRUPT, BYTES(1, 3, 7, 0)},
+        {FK_KIND_MAP, FK_CORRUPT, BYTES(1, 3, 8, 0)},
+        {FK_KIND_SET, FK_CORRUPT, BYTES(1, 3, 2, K(1), K(0), 0)},
+        {FK_KIND_ORDERED_SET, FK_OK, BYTES(1, 3, 8 * 2 + 4, 1, 0)},
+        {FK_KIND_ORDERED_SET, FK_CORRUPT, BYTES(1, 3, 8 * 3 + 4, 1, 0)},
+        {FK_KIND_ARRAY, FK_OK, BYTES(1, 3, 8 * 1 + 3, 2, 0)},
+        {FK_KIND_ARRAY, FK_CORRUPT, BYTES(1, 3, 8 * 1 + 3, 3, 0)},
+        {FK_KIND_ARRAY, FK_CORRUPT, BYTES(1, 3, 8 * 4 + 1, 1, K(5), 0)},
+        {FK_KIND_ARRAY, FK_CORRUPT, BYTES(1, 3, 1, 255, 255, 255, 255, 7, K(5), 0)},
+        {FK_KIND_MULTIMAP, FK_MISMATCH, BYTES(1, 3, 3, K(1), 2, 0)},
+        {FK_KIND_MULTIMAP, FK_CORRUPT, BYTES(1, 3, 3, K(1), 1, 3, K(2), 1, 3, K(1), 1, 0)},
+        {FK_KIND_INTERNER, FK_CORRUPT, BYTES(1, 4, 3, 1, 0)},
+        {FK_KIND_INTERNER, FK_MISMATCH, BYTES(1, 4, 8 * 4 + 1, 1, 2, 'n', '1', 0)},
+        {FK_KIND_INTERNER, FK_CORRUPT, BYTES(1, 4, 8 * 4 + 1, 2, 1, 'x', 1, 'x', 0)},
+        {FK_KIND_ANY_MAP, FK_CORRUPT, BYTES(1, 3, 1, 1, 0, 0x41, 1, 0)},
+        {FK_KIND_ANY_MAP, FK_CORRUPT, BYTES(1, 3, 1, 1, 'x', 0x41, 2, 0)},
+        {FK_KIND_ANY_MAP, FK_MISMATCH, BYTES(1, 3, 2, 2, 'n', '1', 0, 0, 0)},
+        {FK_KIND_POOL, FK_OK, BYTES(1, 3, 8 * 1 + 3, 8 * 1 + 5, 1, 1, 0)},
+        {FK_KIND_POOL, FK_MISMATCH, BYTES(1, 3, 8 * 1 + 3, 0)},
+        {FK_KIND_POOL, FK_MISMATCH, BYTES(1, 3, 8 * 1 + 3, 8 * 1 + 5, 1, 2, 0)},
+        {FK_KIND_POOL, FK_MISMATCH, BYTES(1, 3, 0xF9, 255, 255, 255, 0x3F, K(5), 5, 0, 0)},
+        {FK_KIND_SLOT_MAP, FK_OK, BYTES(1, 3, 8 * 3 + 1, 0, 2, 0, K(5), 5, 0, 0)},
+        {FK_KIND_SLOT_MAP, FK_MISMATCH, BYTES(1, 3, 8 * 2 + 1, 0, 2, 0, K(5), 5, 0, 0)},
+        {FK_KIND_SLOT_MAP, FK_MISMATCH, BYTES(1, 3, 8 * 3 + 1, 1, 9, 0, K(5), 5, 0, 0)},
+        {FK_KIND_SLOT_MAP, FK_CORRUPT, BYTES(1, 3, 8 * 3 + 1, 0, 0, 0, K(5), 5, 0, 0)},
+        {FK_KIND_SLOT_MAP, FK_CORRUPT, BYTES(1, 3, 5, 2, 0, 2, 4, 0, 0)},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        fk_container target = make_sample(cases[i].kind, fk_heap(), 4);
+        fk_status status = receive(fk_apply_delta, &target, cases[i].delta, fk_heap(), NULL);
+        if (status != cases[i].status) fail_msg("case %zu: %s", i, fk_status_text(status));
+        fk_container_free(&target);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_change_in_a_thousand_is_a_few_bytes_and_none_is_none),
+        cmocka_unit_test(a_steady_state_has_its_sizes_and_allocates_nothing),
+        cmocka_unit_test(edits_of_an_array_cost_what_they_touch),
+        cmocka_unit_test(reordering_costs_the_entries_that_move),
+        cmocka_unit_test(a_removal_among_many_free_slots_is_small),
+        cmocka_unit_test(what_a_receiver_cannot_see_is_no_change),
+        cmocka_unit_test(an_entry_that_stays_keeps_the_receivers_own_members),
+        cmocka_unit_test(ops_are_reported_with_both_values_once_all_are_applied),
+        cmocka_unit_test(a_key_that_the_user_calls_equal_arrives_as_it_is_spelled),
+        cmocka_unit_test(inconsistent_ops_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
