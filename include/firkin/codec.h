@@ -3,10 +3,11 @@
 ///
 /// Functions that read take a type and the bytes of a block, which they trust. Payloads and deltas
 /// are never trusted. `options` may be NULL. `scratch` gets back all that it gave before the call
-/// returns, so with an arena there the codec never touches the heap.
+/// returns, so with an arena there, other than the container's, the codec never touches the heap.
 ///
 /// Every function gives FK_INVALID for a type that holds pointers or a struct with no schema, for a
 /// faulty schema and for a mode that does not fit, and FK_MISMATCH for a block of another type.
+/// Comparing two blocks of the same bytes looks at no schema.
 #ifndef FK_CODEC_H
 #define FK_CODEC_H
 
@@ -56,7 +57,7 @@ typedef struct fk_codec_options {
     /// unsent fields. Payloads and deltas always do.
     bool as_quantized;
     /// The most that decoding or applying grows the container's block to, and the most that it
-    /// takes from `scratch`. 0 allows 16 MiB + 1,024 times the input + 64 times the present block.
+    /// takes from `scratch`. With 0, an input may bring in 16 MiB and 1,024 times its size.
     size_t max_bytes;
     /// The structs that an any map may hold, in the same order on both sides. One that is not
     /// listed gives FK_NOT_FOUND.

@@ -8,16 +8,17 @@ fk_field fk_field_of_schema(const fk_schema *schema) {
         .name = schema->name, .kind = FK_DATA_STRUCT, .size = schema->size, .schema = schema};
 }
 
-static uint64_t hash_name(const char *name, uint64_t seed) {
+uint64_t fk_hash_name(const char *name, uint64_t seed) {
     fk_text text = fk_text_of(name);
     return fk_hash_bytes(text.data, text.size, seed);
 }
 
 uint64_t fk_schema_id(const fk_schema *schema) {
-    uint64_t id = hash_name(schema->name, schema->size);
+    uint64_t id = fk_hash_name(schema->name, schema->size);
     for (const fk_field *field = schema->fields; field < schema->fields + schema->field_count;
          field++) {
-        id = fk_hash_u64((uint64_t)field->offset << 32 | field->size, hash_name(field->name, id));
+        id =
+            fk_hash_u64((uint64_t)field->offset << 32 | field->size, fk_hash_name(field->name, id));
         id = fk_hash_u64(field->kind == FK_DATA_STRUCT ? fk_schema_id(field->schema) : field->kind,
                          id);
         if (field->length) id = fk_hash_u64(field->length, id);

@@ -14,6 +14,9 @@ fk_status fk_field_check_layout(const fk_field *field);
 
 size_t fk_field_align(const fk_field *field);
 
+/// NULL is the empty name.
+uint64_t fk_hash_name(const char *name, uint64_t seed);
+
 /// Whether every byte pattern is a value that C code can safely read.
 bool fk_field_takes_any_bytes(const fk_field *field);
 

@@ -37,7 +37,7 @@ static double as_held(double number, size_t size) {
 
 const char *fk_range_fault(const fk_field *field) {
     int exponent = exponent_of(field->min, field->max);
-    if (exponent >= MOST_EXPONENT) return "its range does not lie within 2^60 of 0";
+    if (exponent >= MOST_EXPONENT) return "an end of its range is 2^60 or more from 0";
     double min = as_held(field->min, field->size), max = as_held(field->max, field->size);
     if (min >= max) return "its min is not below its max";
     if (exponent < -MOST_EXPONENT) return "its range lies within 2^-60 of 0";
@@ -131,6 +131,7 @@ static void quantize(const fk_field *field, unsigned char *value, size_t count) 
 fk_status fk_field_quantize(const fk_field *field, void *value) {
     fk_field one = *field;
     one.length = one.count_offset = one.count_size = 0;
+    one.is_unsent = false;
     fk_status status = fk_field_check_layout(&one);
     if (status == FK_OK) quantize(&one, value, 1);
     return status;

@@ -96,10 +96,15 @@ static const char *member_fault(const fk_schema *schema, const fk_field *member)
 }
 
 static const char *struct_fault(const fk_schema *schema) {
-    if (!schema->fields || schema->field_count == 0) return "it has no fields";
-    if (schema->align && (!fk_is_power_of_two(schema->align) || schema->size % schema->align != 0))
-        return "its alignment is not a power of two that divides its size";
-    return NULL;
+    return schema->fields && schema->field_count > 0 ? NULL : "it has no fields";
+}
+
+// The fields are sound.
+static const char *align_fault(const fk_schema *schema) {
+    fk_field whole = fk_field_of_schema(schema);
+    size_t align = fk_field_align(&whole);
+    if (fk_is_power_of_two(align) && (schema->size & (align - 1)) == 0) return NULL;
+    return "its alignment is not a power of two that divides its size";
 }
 
 static fk_status check_at_depth(const fk_schema *schema, int depth, bool checks_names,
@@ -125,7 +130,8 @@ static fk_status check_at_depth(const fk_schema *schema, int depth, bool checks_
         fk_status status = check_at_depth(member->schema, depth + 1, checks_names, problem);
         if (status != FK_OK) return status;
     }
-    return FK_OK;
+    *problem = (fk_schema_problem){schema->name, NULL, align_fault(schema)};
+    return problem->reason ? FK_INVALID : FK_OK;
 }
 
 fk_status fk_schema_check(const fk_schema *schema, fk_schema_problem *problem) {
@@ -136,7 +142,8 @@ fk_status fk_schema_check(const fk_schema *schema, fk_schema_problem *problem) {
 }
 
 static fk_status check_field(const fk_field *field, bool checks_names) {
-    if (field->length || field->count_size || element_fault(field)) return FK_INVALID;
+    if (field->length || field->count_size || field->is_unsent || element_fault(field))
+        return FK_INVALID;
     fk_schema_problem unread;
     return field->kind == FK_DATA_STRUCT ? check_at_depth(field->schema, 1, checks_names, &unread)
                                          : FK_OK;

@@ -3,19 +3,22 @@
 #include "codec/value.h"
 
 // `schema_count` if there is none.
-static size_t number_of_schema(const fk_codec_options *options, const fk_any *any) {
+static size_t number_of_schema(const fk_part *part, const fk_any *any) {
     size_t number = 0;
-    while (number < options->schema_count &&
-           (options->schemas[number]->size != any->size ||
-            fk_schema_id(options->schemas[number]) != any->schema_id))
-        number++;
+    for (; number < part->options->schema_count; number++) {
+        const fk_schema *schema = part->options->schemas[number];
+        if (schema->size != any->size) continue;
+        uint64_t id =
+            number < FK_KNOWN_SCHEMA_IDS ? part->schema_ids[number] : fk_schema_id(schema);
+        if (id == any->schema_id) break;
+    }
     return number;
 }
 
 fk_field fk_any_field(const fk_part *part, const fk_any *any) {
     fk_field field = {.kind = any->kind, .size = (uint32_t)any->size};
     if (any->kind != FK_DATA_STRUCT) return field;
-    size_t number = number_of_schema(part->options, any);
+    size_t number = number_of_schema(part, any);
     if (number < part->options->schema_count) field.schema = part->options->schemas[number];
     return field;
 }
@@ -29,7 +32,7 @@ void fk_write_any(fk_writer *out, const fk_part *part, const fk_any *any) {
         return;
     }
     fk_field field = fk_any_field(part, any);
-    if (any->kind == FK_DATA_STRUCT) fk_write_varint(out, number_of_schema(part->options, any));
+    if (any->kind == FK_DATA_STRUCT) fk_write_varint(out, number_of_schema(part, any));
     fk_write_elements(out, part, &field, any->data, 1);
 }
 
@@ -51,6 +54,7 @@ fk_any fk_read_any(fk_reader *in, const fk_part *part) {
         bool is_scalar = field.kind != FK_DATA_NONE && field.kind < FK_DATA_STRUCT;
         fk_require(in, is_scalar && fk_field_check(&field) == FK_OK, FK_CORRUPT);
     }
+    fk_require_allowance(in, any.size);
     void *data = fk_reader_space(in, any.size, any.align);
     if (data) fk_read_elements(in, part, &field, data, 1);
     any.data = data;

@@ -11,6 +11,7 @@ static const fk_applier *applier_of(const fk_codec *codec) {
 }
 
 static bool takes_code(const fk_codec *codec, uint64_t code) {
+    if (code == FK_CODE_CHANGES) return codec->family == FK_FAMILY_SEQUENCE;
     if (code == FK_OP_FREE_LIST) return codec->family == FK_FAMILY_SLOTS;
     if (code == FK_OP_MOVE)
         return codec->family != FK_FAMILY_SEQUENCE && fk_op_has_place(codec, FK_OP_MOVE);
@@ -19,8 +20,9 @@ static bool takes_code(const fk_codec *codec, uint64_t code) {
 
 static void read_op(fk_plan *plan, uint64_t code, uint64_t number) {
     if (!fk_require(&plan->in, takes_code(plan->codec, code), FK_CORRUPT)) return;
-    fk_step *step = fk_plan_add(plan, (fk_op_kind)code, NULL);
-    if (!step) return;
+    fk_step *step =
+        fk_plan_add(plan, code == FK_CODE_CHANGES ? FK_OP_CHANGE : (fk_op_kind)code, NULL);
+    if (!step || (code == FK_CODE_CHANGES && !fk_plan_read_run(plan, step))) return;
     bool has_place = fk_op_has_place(plan->codec, step->op.kind);
     if (has_place) {
         plan->next_place += number;
@@ -104,7 +106,7 @@ static bool report_step(const fk_codec *codec, fk_step *step) {
         if (!codec->options->report(codec->options->context, op)) return false;
         if (codec->family == FK_FAMILY_MULTIMAP) op->ordinal++;
         step->identity.index++;
-        op->place += op->kind == FK_OP_ADD;
+        op->place += op->kind != FK_OP_REMOVE;
         if (op->old_value) op->old_value = (const char *)op->old_value + codec->value.size;
         if (op->new_value) op->new_value = (const char *)op->new_value + codec->value.size;
     }
@@ -136,9 +138,12 @@ fk_status fk_apply_delta(fk_container *container, fk_bytes delta, fk_allocator s
     if (status != FK_OK || delta.size == 0) return status;
     if (!delta.data) return FK_CORRUPT;
 
-    uint64_t limit = fk_codec_limit(&codec, container, delta);
+    // Unless the caller sets a limit, only what the delta brings in is held to the allowance.
+    // Copying entries that are there, and doubling a full block, are in proportion as they are.
+    uint64_t allowance = fk_codec_allowance(&codec, delta);
+    uint64_t limit = codec.options->max_bytes ? allowance : UINT64_MAX;
     fk_workspace memory;
     fk_workspace_begin(&memory, scratch, limit);
-    fk_plan plan = {.codec = &codec, .base = container->block, .in = fk_reader_of(delta, &memory)};
+    fk_plan plan = {&codec, container->block, .in = fk_reader_of(delta, &memory, allowance)};
     return fk_workspace_end(&memory, apply(&plan, container, limit));
 }

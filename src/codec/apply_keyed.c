@@ -1,10 +1,10 @@
 // Applies a delta to a container with unique keys, ordered or not.
-#include "codec/patch.h"
+
 #include "codec/plan.h"
 #include "codec/value.h"
 #include "containers/shelf.h"
 
-static void read(fk_plan *plan, fk_step *step, uint64_t number) {
+static void read_op(fk_plan *plan, fk_step *step, uint64_t number) {
     const fk_type *type = plan->codec->type;
     if (!fk_require(&plan->in, number == 0, FK_CORRUPT) || !fk_plan_read_key(plan, step)) return;
     const void *key = step->op.key;
@@ -25,25 +25,32 @@ static fk_step *next_placement(fk_step *step) {
     return step;
 }
 
-// An entry can only be put at the tail. So from the first placement on, all that stay move too.
-static void make_way(fk_plan *plan) {
-    const fk_codec *codec = plan->codec;
-    fk_step *placement = next_placement(plan->first);
+// An entry can only be put at the tail. So the `count` entries that stay after the first placement
+// move too, in one step for each run of them.
+static void make_way(fk_plan *plan, fk_step *placement, uint64_t count) {
+    const fk_part *key = &plan->codec->key, *value = &plan->codec->value;
+    unsigned char *keys = fk_reader_space(&plan->in, count * key->size, key->align);
+    unsigned char *values = fk_reader_space(&plan->in, count * value->size, value->align);
     const uint32_t first_place = placement->op.place;
     uint32_t place = 0;
-    fk_shelf shelf = fk_shelf_of(codec->type, plan->base);
-    for (fk_sweep sweep = {.shelf = &shelf}; fk_sweep_next(&sweep);) {
+    fk_step *run = NULL;
+    fk_shelf shelf = fk_shelf_of(plan->codec->type, plan->base);
+    for (fk_sweep sweep = {.shelf = &shelf}; values && fk_sweep_next(&sweep);) {
         fk_step *change = fk_plan_step_about(plan, sweep.at.cursor.entry);
         if (change && change->op.kind != FK_OP_CHANGE) continue;
-        for (; placement && placement->op.place == place; place++)
+        for (; placement && placement->op.place == place; place++, run = NULL)
             placement = next_placement(placement->next);
         if (place++ < first_place) continue;
-        fk_step *move = fk_plan_add(plan, FK_OP_MOVE, placement);
-        if (!move) return;
-        move->is_implied = true;
-        move->op.key = fk_keep_value(&plan->in, &codec->key, sweep.at.key);
-        move->value =
-            change ? change->value : fk_keep_value(&plan->in, &codec->value, sweep.at.value);
+        if (!run) {
+            run = fk_plan_add(plan, FK_OP_MOVE, placement);
+            if (!run) return;
+            *run = (fk_step){run->next, run->previous, .op = {.kind = FK_OP_MOVE, .key = keys},
+                             .value = values, .is_implied = true};
+        }
+        run->run++;
+        keys = (unsigned char *)memcpy(keys, sweep.at.key, key->size) + key->size;
+        memcpy(values, change ? change->value : sweep.at.value, value->size);
+        values += value->size;
         if (change) change->value = NULL;
     }
 }
@@ -54,7 +61,20 @@ static void finish(fk_plan *plan) {
     if (!fk_require(&plan->in, plan->next_place <= plan->room.entries, FK_CORRUPT)) return;
     uint64_t placements = 0;
     for (fk_step *step = first; step; step = next_placement(step->next)) placements++;
-    if (first->op.place + placements < plan->room.entries) make_way(plan);
+    uint64_t behind = plan->room.entries - placements - first->op.place;
+    if (behind > 0) make_way(plan, first, behind);
+}
+
+static fk_status carry_out(const fk_codec *codec, const fk_step *step, fk_container *container,
+                           bool puts) {
+    fk_status status = FK_OK;
+    for (size_t i = 0; i < step->run && status == FK_OK; i++) {
+        const char *key = (const char *)step->op.key + i * codec->key.size;
+        status = puts ? fk_container_put(container, key,
+                                         (const char *)step->value + i * codec->value.size)
+                      : fk_container_remove(container, key);
+    }
+    return status;
 }
 
 // All that leaves goes first, so that the room for the new state is enough throughout. A value of
@@ -64,10 +84,10 @@ static fk_status commit(const fk_plan *plan, fk_container *container) {
     bool changes_leave = container->type->kind == FK_KIND_ANY_MAP;
     for (const fk_step *step = plan->first; step && status == FK_OK; step = step->next)
         if (step->op.kind != FK_OP_ADD && (step->op.kind != FK_OP_CHANGE || changes_leave))
-            status = fk_container_remove(container, step->op.key);
+            status = carry_out(plan->codec, step, container, false);
     for (const fk_step *step = plan->first; step && status == FK_OK; step = step->next)
-        if (step->value) status = fk_container_put(container, step->op.key, step->value);
+        if (step->value) status = carry_out(plan->codec, step, container, true);
     return status;
 }
 
-const fk_applier fk_keyed_applier = {read, finish, commit};
+const fk_applier fk_keyed_applier = {read_op, finish, commit};

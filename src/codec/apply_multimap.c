@@ -25,7 +25,7 @@ static bool reach(fk_plan *plan, fk_step *step) {
     return true;
 }
 
-static void read(fk_plan *plan, fk_step *step, uint64_t number) {
+static void read_op(fk_plan *plan, fk_step *step, uint64_t number) {
     fk_reader *in = &plan->in;
     step->op.ordinal = (uint32_t)number;
     if (!fk_plan_read_key(plan, step)) return;
@@ -72,4 +72,4 @@ static fk_status commit(const fk_plan *plan, fk_container *map) {
     return status;
 }
 
-const fk_applier fk_multimap_applier = {read, NULL, commit};
+const fk_applier fk_multimap_applier = {read_op, NULL, commit};

@@ -47,7 +47,8 @@ static fk_status commit_array(const fk_plan *plan, fk_container *array) {
     size_t from = 0, to = 0;
     for (const fk_step *step = plan->first; step; step = step->next) {
         size_t index = step->identity.index;
-        if (step->op.kind == FK_OP_CHANGE) memcpy(body + index * size, step->value, size);
+        if (step->op.kind == FK_OP_CHANGE)
+            memcpy(body + index * size, step->value, step->run * size);
         if (step->op.kind != FK_OP_REMOVE) continue;
         if (from != to) memmove(body + to * size, body + from * size, (index - from) * size);
         to += index - from;

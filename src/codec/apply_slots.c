@@ -30,7 +30,7 @@ static void read_free_list(fk_plan *plan, fk_step *step, uint64_t kept) {
     plan->vacancies = fk_read_vacancies(&plan->in, plan->codec->type, &plan->listed);
 }
 
-static void read(fk_plan *plan, fk_step *step, uint64_t number) {
+static void read_op(fk_plan *plan, fk_step *step, uint64_t number) {
     fk_reader *in = &plan->in;
     if (step->op.kind == FK_OP_FREE_LIST) {
         read_free_list(plan, step, number);
@@ -103,6 +103,9 @@ static void book_vacancies(ledger *books, const fk_plan *plan) {
 static void finish(fk_plan *plan) {
     if (!plan->vacancies) plan->kept = old_end(plan) - plan->old_count;
     plan->room.slots = plan->room.entries + plan->kept + plan->listed;
+    if (is_pool(plan) && plan->room.slots > plan->base->capacity)
+        fk_require_allowance(&plan->in, (plan->room.slots - plan->base->capacity) *
+                                            plan->codec->type->entry_size);
     ledger books = {.in = &plan->in, .slots = plan->room.slots};
     fk_status status = balances_init(&books.open, fk_workspace_allocator(plan->in.memory), 4);
     if (!fk_require_ok(&plan->in, status) ||
@@ -136,4 +139,4 @@ static fk_status commit(const fk_plan *plan, fk_container *container) {
     return status;
 }
 
-const fk_applier fk_slots_applier = {read, finish, commit};
+const fk_applier fk_slots_applier = {read_op, finish, commit};

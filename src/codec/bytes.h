@@ -58,13 +58,14 @@ static inline fk_status fk_writer_finish(fk_writer *out, size_t header_size, siz
 typedef struct fk_reader {
     const unsigned char *at, *end;
     fk_workspace *memory;
+    uint64_t allowance; ///< How much more memory the values that it reads may take.
     fk_status status;
 } fk_reader;
 
 /// `bytes` is not empty.
-static inline fk_reader fk_reader_of(fk_bytes bytes, fk_workspace *memory) {
+static inline fk_reader fk_reader_of(fk_bytes bytes, fk_workspace *memory, uint64_t allowance) {
     const unsigned char *start = bytes.data;
-    return (fk_reader){start, start + bytes.size, memory, FK_OK};
+    return (fk_reader){start, start + bytes.size, memory, allowance, FK_OK};
 }
 
 static inline size_t fk_unread(const fk_reader *in) {
@@ -106,6 +107,12 @@ static inline uint64_t fk_read_varint(fk_reader *in, uint64_t most) {
     }
     bool is_shortest = byte < 0x80 && (byte != 0 || shift == 7);
     return fk_require(in, is_shortest && number <= most, FK_CORRUPT) ? number : 0;
+}
+
+static inline bool fk_require_allowance(fk_reader *in, uint64_t size) {
+    if (!fk_require(in, size <= in->allowance, FK_TOO_LARGE)) return false;
+    in->allowance -= size;
+    return true;
 }
 
 /// Zeroed memory for what is being read, or NULL. It lasts as long as the workspace.

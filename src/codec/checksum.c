@@ -6,7 +6,6 @@
 #include "containers/shelf.h"
 
 #include <firkin/detail/key.h>
-#include <firkin/detail/stamp.h>
 
 static uint64_t hash_other(const fk_part *part, const fk_field *field, const void *element,
                            uint64_t hash);
@@ -23,8 +22,7 @@ static uint64_t hash_any(const fk_part *part, const fk_any *any, uint64_t hash) 
     hash = fk_hash_u64(any->kind, hash);
     if (fk_any_is_string(any)) return fk_hash_text(fk_any_string(any), hash);
     fk_field field = fk_any_field(part, any);
-    hash = field.schema ? fk_hash_text(fk_text_of(field.schema->name), hash)
-                        : fk_hash_u64(any->size, hash);
+    hash = field.schema ? fk_hash_name(field.schema->name, hash) : fk_hash_u64(any->size, hash);
     return hash_element(part, &field, any->data, hash);
 }
 
@@ -71,10 +69,13 @@ static uint64_t hash_entries(const fk_codec *codec, fk_bytes block) {
     fk_shelf shelf = fk_shelf_of(type, block.data);
     uint64_t sum = 0;
     uint32_t rank = 0;
-    // An array of plain numbers goes at the speed of the byte hash.
-    if (codec->family == FK_FAMILY_SEQUENCE && FK_IS_RAW_KIND(type->value.kind) &&
-        codec->value.is_verbatim && !type->value.bits)
-        return fk_hash_bytes(shelf.entries, shelf.end * type->entry_size, 0);
+    if (type->kind == FK_KIND_STRING) return fk_hash_bytes(shelf.entries, shelf.end, 0);
+    if (type->kind == FK_KIND_ARRAY) {
+        for (; rank < shelf.end; rank++)
+            sum += hash_element(&codec->value, &type->value, fk_shelf_entry(&shelf, rank),
+                                fk_hash_u64(rank, FK_ROOT_23));
+        return sum;
+    }
     // Only a walk knows ordinals, but a sweep is faster.
     if (codec->family == FK_FAMILY_MULTIMAP)
         for (fk_walk walk = fk_block_walk(type, block); fk_walk_next(&walk);)
@@ -88,8 +89,7 @@ static uint64_t hash_entries(const fk_codec *codec, fk_bytes block) {
 fk_status fk_checksum(const fk_type *type, fk_bytes block, uint64_t *checksum,
                       const fk_codec_options *options) {
     fk_codec codec;
-    fk_status status = fk_codec_init(&codec, type, options, FK_TO_INSPECT);
-    if (status == FK_OK) status = fk_codec_accept(&codec, block);
+    fk_status status = fk_codec_init_on(&codec, type, block, options, FK_TO_INSPECT);
     if (status != FK_OK) return status;
 
     const fk_header *header = block.data;

@@ -119,10 +119,8 @@ fk_status fk_decode(fk_container *container, fk_bytes payload, fk_allocator scra
     if (!payload.data || payload.size == 0) return FK_CORRUPT;
 
     fk_workspace memory;
-    decoder d = {.codec = &codec,
-                 .target = container,
-                 .limit = fk_codec_limit(&codec, container, payload),
-                 .in = fk_reader_of(payload, &memory)};
+    uint64_t limit = fk_codec_allowance(&codec, payload);
+    decoder d = {&codec, container, limit, .in = fk_reader_of(payload, &memory, limit)};
     if (!read_header(&d)) return d.in.status;
     fk_workspace_begin(&memory, scratch, d.limit);
     if (fk_ops_of(codec.type)->is_hashed)

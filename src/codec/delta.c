@@ -21,12 +21,12 @@ static void write_code(delta_writer *w, unsigned code, uint64_t number) {
 }
 
 // The code, the number and the entry's identity.
-static void write_head(delta_writer *w, const fk_op *op) {
+static void write_head(delta_writer *w, const fk_op *op, unsigned code) {
     const fk_type *type = w->codec->type;
     uint64_t number = op->kind == FK_OP_ADD ? 0 : op->ordinal;
     if (fk_op_has_place(w->codec, op->kind)) number = op->place - w->next_place;
     if (type->kind == FK_KIND_POOL) number = fk_load_index(op->key);
-    write_code(w, op->kind, number);
+    write_code(w, code, number);
     if (type->kind != FK_KIND_SLOT_MAP)
         fk_write_value(&w->out, &w->codec->key, op->key);
     else if (fk_op_has_place(w->codec, op->kind))
@@ -60,8 +60,10 @@ static bool write_op(void *context, const fk_op *op, uint32_t run) {
         fk_write_vacancies(&w->out, codec->type, w->to, kept);
         return true;
     }
-    bool has_run = fk_op_has_run(codec, op->kind);
-    if (!has_run || run != 0) write_head(w, op);
+    bool has_run = fk_op_has_run(codec, op->kind) && (op->kind != FK_OP_CHANGE || run != 1);
+    if (!has_run || run != 0)
+        write_head(w, op,
+                   has_run && op->kind == FK_OP_CHANGE ? FK_CODE_CHANGES : (unsigned)op->kind);
     if (has_run && run != 0) fk_write_varint(&w->out, run);
     if (op->kind == FK_OP_ADD) fk_write_value(&w->out, &codec->value, op->new_value);
     if (op->kind == FK_OP_CHANGE)
@@ -78,7 +80,7 @@ fk_status fk_encode_delta(const fk_type *type, fk_bytes from, fk_bytes to, fk_al
                           const fk_codec_options *options) {
     fk_codec codec;
     delta_writer w = {&codec, from.data, to.data, .out = fk_writer_to(out, out_size)};
-    fk_status status = fk_codec_init(&codec, type, options, FK_TO_SEND);
+    fk_status status = fk_codec_begin(&codec, type, options, FK_TO_SEND);
     if (status == FK_OK) status = fk_find_ops(&codec, from, to, scratch, write_op, &w);
     if (status != FK_OK) w.out.status = status;
     if (w.out.size != 0) write_code(&w, FK_CODE_END, 0);

@@ -11,7 +11,7 @@
 #include "codec/format.h"
 
 /// The other codes are those of fk_op_kind.
-enum { FK_CODE_END = 0, FK_CODE_CLEAR = 6, FK_CODE_BITS = 3 };
+enum { FK_CODE_END = 0, FK_CODE_CLEAR = 6, FK_CODE_CHANGES = 7, FK_CODE_BITS = 3 };
 
 /// Whether an op's number is the distance to its place from that of the last such op.
 static inline bool fk_op_has_place(const fk_codec *codec, fk_op_kind kind) {
@@ -20,10 +20,10 @@ static inline bool fk_op_has_place(const fk_codec *codec, fk_op_kind kind) {
            (has_order && (kind == FK_OP_ADD || kind == FK_OP_MOVE));
 }
 
-/// Whether one op stands for several adjacent entries, and says how many.
+/// Whether one op stands for several adjacent entries. A single change does not say how many.
 static inline bool fk_op_has_run(const fk_codec *codec, fk_op_kind kind) {
     if (codec->family == FK_FAMILY_MULTIMAP) return kind == FK_OP_REMOVE;
-    return codec->family == FK_FAMILY_SEQUENCE && kind != FK_OP_CHANGE;
+    return codec->family == FK_FAMILY_SEQUENCE;
 }
 
 #endif

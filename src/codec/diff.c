@@ -20,12 +20,14 @@ static bool free_lists_differ(const fk_type *type, const fk_header *from, const 
     return kept != fk_vacancy_count(from) || kept != fk_vacancy_count(to);
 }
 
-fk_status fk_find_ops(const fk_codec *codec, fk_bytes from, fk_bytes to, fk_allocator scratch,
+fk_status fk_find_ops(fk_codec *codec, fk_bytes from, fk_bytes to, fk_allocator scratch,
                       fk_run_visitor visitor, void *context) {
-    fk_status status = scratch.resize ? fk_codec_accept(codec, from) : FK_INVALID;
-    if (status != FK_OK) return status;
-    if (to.data && to.size == from.size && memcmp(from.data, to.data, to.size) == 0) return FK_OK;
-    status = fk_codec_accept(codec, to);
+    if (!scratch.resize || !from.data || !to.data) return FK_INVALID;
+    if (from.size == to.size && memcmp(from.data, to.data, to.size) == 0)
+        return fk_block_verify_header(codec->type, from);
+    fk_status status = fk_codec_examine(codec);
+    if (status == FK_OK) status = fk_codec_accept(codec, from);
+    if (status == FK_OK) status = fk_codec_accept(codec, to);
     if (status != FK_OK) return status;
 
     fk_workspace memory;
@@ -52,7 +54,7 @@ static bool pass_on(void *context, const fk_op *op, uint32_t run) {
 fk_status fk_diff(const fk_type *type, fk_bytes from, fk_bytes to, fk_allocator scratch,
                   fk_op_visitor visitor, void *context, const fk_codec_options *options) {
     fk_codec codec;
-    fk_status status = visitor ? fk_codec_init(&codec, type, options, FK_TO_INSPECT) : FK_INVALID;
+    fk_status status = visitor ? fk_codec_begin(&codec, type, options, FK_TO_INSPECT) : FK_INVALID;
     users_visitor user = {visitor, context};
     return status == FK_OK ? fk_find_ops(&codec, from, to, scratch, pass_on, &user) : status;
 }

@@ -9,8 +9,8 @@
 /// entries from this one on, or 0 if an earlier op has counted it. Elsewhere it is 1.
 typedef bool (*fk_run_visitor)(void *context, const fk_op *op, uint32_t run);
 
-/// Checks both blocks too.
-fk_status fk_find_ops(const fk_codec *codec, fk_bytes from, fk_bytes to, fk_allocator scratch,
+/// Takes a codec that has only begun, and examines it unless the blocks are the same bytes.
+fk_status fk_find_ops(fk_codec *codec, fk_bytes from, fk_bytes to, fk_allocator scratch,
                       fk_run_visitor visitor, void *context);
 
 typedef struct fk_differ {

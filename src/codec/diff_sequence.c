@@ -61,14 +61,14 @@ static uint32_t shorter(strand a, strand b) {
     return a.left < b.left ? a.left : b.left;
 }
 
-// What it costs to compare in place, and to append what is left of `b`.
-static uint32_t cost_in_place(const fk_codec *codec, strand a, strand b) {
-    uint32_t cost = 0;
-    for (; skip_same(codec, &a, &b, shorter(a, b)), shorter(a, b) > 0; cost++) {
-        a = skipped(a, 1);
-        b = skipped(b, 1);
+// What it costs to compare in place and append what is left of `b`, or at least `enough`.
+static uint32_t cost_in_place(const fk_codec *codec, strand a, strand b, uint32_t enough) {
+    uint32_t cost = b.left - shorter(a, b);
+    for (; cost < enough; cost++, a = skipped(a, 1), b = skipped(b, 1)) {
+        (void)skip_same(codec, &a, &b, shorter(a, b));
+        if (shorter(a, b) == 0) break;
     }
-    return cost + b.left;
+    return cost;
 }
 
 // Puts the difference in length where the fewest entries change, and as late as that allows.
@@ -77,11 +77,11 @@ static script best_splice(const fk_codec *codec, strand a, strand b) {
     script best = {shared, a.left - shared, b.left - shared, 0};
     // A multimap can only append.
     if (a.left == b.left || (a.links && best.added)) {
-        best.cost = cost_in_place(codec, a, b);
+        best.cost = cost_in_place(codec, a, b, UINT32_MAX);
         return best;
     }
     strand a_after = skipped(a, best.removed), b_after = skipped(b, best.added);
-    uint32_t after = cost_in_place(codec, a_after, b_after), before = 0;
+    uint32_t after = cost_in_place(codec, a_after, b_after, UINT32_MAX), before = 0;
     best.split = 0;
     best.cost = after;
     for (uint32_t split = 1; split <= shared && before <= best.cost; split++) {
@@ -96,13 +96,40 @@ static script best_splice(const fk_codec *codec, strand a, strand b) {
     return best;
 }
 
+// How many entries, up to `most`, dropped from the front of `a` make the longest match with `b` at
+// `anchor`, or 0. It gives up after a few comparisons per entry.
+static uint32_t likeliest_drop(const fk_codec *codec, strand a, strand b, uint32_t anchor,
+                               uint32_t most) {
+    if (anchor >= a.left) return 0;
+    a = skipped(a, anchor);
+    b = skipped(b, anchor);
+    uint32_t best = 0, longest = 0;
+    uint64_t budget = 4 * (uint64_t)a.left;
+    for (uint32_t drop = 1; drop <= most && longest < shorter(a, b); drop++) {
+        a = skipped(a, 1);
+        strand rest = a, twin = b;
+        uint32_t length = skip_same(codec, &rest, &twin, shorter(a, b));
+        if (length > longest) {
+            best = drop;
+            longest = length;
+        }
+        if (length > budget) break;
+        budget -= length;
+    }
+    return best;
+}
+
+// The second anchor is for a queue whose head has also changed.
 static script best_script(const fk_codec *codec, strand a, strand b) {
-    script splice = best_splice(codec, a, b);
-    if (splice.cost <= b.left / 2) return splice;
-    strand rest = a;
-    while (rest.left > 0 && !heads_same(codec, rest, b)) rest = skipped(rest, 1);
-    script queue = {0, a.left - rest.left, 0, 1 + cost_in_place(codec, rest, b)};
-    return queue.cost < splice.cost ? queue : splice;
+    script best = best_splice(codec, a, b);
+    for (uint32_t turn = 0; turn < 2 && best.cost > 1; turn++) {
+        // After dropping more, the appended entries alone would cost more.
+        uint32_t most = best.cost + (a.left - shorter(a, b));
+        uint32_t drop = likeliest_drop(codec, a, b, turn * (b.left + 2) / 4, most);
+        uint32_t cost = drop ? 1 + cost_in_place(codec, skipped(a, drop), b, best.cost) : best.cost;
+        if (cost < best.cost) best = (script){0, drop, 0, cost};
+    }
+    return best;
 }
 
 static void emit(fk_differ *differ, fk_op_kind kind, strand a, strand b, uint32_t run) {
@@ -116,11 +143,14 @@ static void emit(fk_differ *differ, fk_op_kind kind, strand a, strand b, uint32_
 }
 
 static void emit_changes(fk_differ *differ, strand *a, strand *b, uint32_t count) {
-    while (!differ->is_stopped && (count -= skip_same(differ->codec, a, b, count)) > 0) {
-        emit(differ, FK_OP_CHANGE, *a, *b, 1);
-        *a = skipped(*a, 1);
-        *b = skipped(*b, 1);
-        count--;
+    const fk_codec *codec = differ->codec;
+    while (!differ->is_stopped && (count -= skip_same(codec, a, b, count)) > 0) {
+        uint32_t run = 1;
+        while (!a->links && run < count && !heads_same(codec, skipped(*a, run), skipped(*b, run)))
+            run++;
+        for (uint32_t i = 0; i < run; i++, *a = skipped(*a, 1), *b = skipped(*b, 1))
+            emit(differ, FK_OP_CHANGE, *a, *b, i == 0 ? run : 0);
+        count -= run;
     }
 }
 

@@ -6,53 +6,29 @@
 #include "codec/print.h"
 #include "containers/roster.h"
 
-// Room for what an op's key or value may point at, if that is not in a block.
-typedef union view {
-    uint32_t index;
-    fk_handle handle;
-    fk_text text;
-    fk_any any;
-} view;
-
 typedef struct finder {
     const fk_codec *codec;
-    fk_op first; // Its kind is 0 until there is one.
-    view key, old_value, new_value;
+    const void *key; // The lowest at which entries differ, or NULL.
+    union {
+        uint32_t index;
+        fk_handle handle;
+        fk_text text;
+    } held; // The key, if it is not in a block.
+    bool has_moves, has_any_op;
 } finder;
 
-static const void *held(const void *pointer, view *room, size_t size) {
-    return pointer && size ? memcpy(room, pointer, size) : pointer;
-}
-
-// An entry that only moved comes after any that differs, and the free list last.
-static int rank_of(const fk_op *op) {
-    return op->kind >= FK_OP_MOVE ? (int)op->kind : 0;
-}
-
-static int compare_ops(const finder *f, const fk_op *a, const fk_op *b) {
-    if (rank_of(a) != rank_of(b)) return rank_of(a) - rank_of(b);
-    fk_field identity = fk_identity_field(f->codec->type);
-    int order = fk_field_compare(&identity, a->key, b->key);
-    return order != 0 ? order : (a->ordinal > b->ordinal) - (a->ordinal < b->ordinal);
-}
-
-static bool keep_first(void *context, const fk_op *op, uint32_t run) {
+static bool keep_lowest_key(void *context, const fk_op *op, uint32_t run) {
     (void)run;
     finder *f = context;
     const fk_type *type = f->codec->type;
-    size_t value_size = fk_field_is_view(&type->value) ? f->codec->value.size : 0;
-    int order = f->first.kind ? compare_ops(f, op, &f->first) : -1;
-    if (order == 0 && op->kind == FK_OP_ADD && type->kind == FK_KIND_INTERNER) {
-        f->first.kind = FK_OP_CHANGE;
-        f->first.new_value = held(op->new_value, &f->new_value, value_size);
-    }
-    if (order >= 0) return true;
-    size_t key_size = type->key.size ? 0 : fk_identity_field(type).size;
-    f->first = *op;
-    f->first.key =
-        held(op->key, &f->key, fk_field_is_view(&type->key) ? sizeof(fk_text) : key_size);
-    f->first.old_value = held(op->old_value, &f->old_value, value_size);
-    f->first.new_value = held(op->new_value, &f->new_value, value_size);
+    const fk_field identity = fk_identity_field(type);
+    f->has_any_op = true;
+    f->has_moves |= op->kind == FK_OP_MOVE;
+    if (op->kind >= FK_OP_MOVE || (f->key && fk_field_compare(&identity, op->key, f->key) >= 0))
+        return true;
+    f->key = op->key;
+    if (fk_field_is_view(&identity)) f->key = memcpy(&f->held, op->key, sizeof(fk_text));
+    if (type->key.size == 0) f->key = memcpy(&f->held, op->key, identity.size);
     return true;
 }
 
@@ -112,17 +88,58 @@ static void print_change(fk_printer *printer, const fk_part *part, const fk_fiel
     }
 }
 
-static void print_move(fk_printer *printer, const fk_type *type, fk_bytes a, fk_bytes b,
-                       const fk_op *op) {
-    fk_walk at, moved;
-    uint32_t place = 0, new_place = op->place;
-    if (!fk_block_find(type, a, op->key, &moved)) return;
-    for (at = fk_block_walk(type, a); fk_walk_next(&at) && at.value != moved.value;) place++;
-    bool is_same_place = type->kind == FK_KIND_SLOT_MAP && place == new_place;
-    fk_print(printer, is_same_place ? ": next generation " : ": place ");
-    fk_print_number(printer, is_same_place ? fk_next_generation(type, a.data, place) : place);
+static void print_keys(fk_printer *printer, const fk_codec *codec, const void *a, const void *b) {
+    fk_print(printer, ": ");
+    fk_print_key(printer, codec, a);
     fk_print(printer, " != ");
-    fk_print_number(printer, is_same_place ? fk_next_generation(type, b.data, place) : new_place);
+    fk_print_key(printer, codec, b);
+}
+
+// An op tells how to get from one state to the other. This tells what each has under its key.
+static void print_entries(fk_printer *printer, const fk_codec *codec, fk_bytes a, fk_bytes b,
+                          const void *key) {
+    const fk_type *type = codec->type;
+    fk_walk x, y;
+    bool in_a = fk_block_find(type, a, key, &x), in_b = fk_block_find(type, b, key, &y);
+    uint32_t ordinal = 0;
+    for (; in_a && in_b && fk_keys_spelled_alike(type, x.key, y.key) &&
+           fk_values_same(&codec->value, x.value, y.value);
+         ordinal++) {
+        in_a = fk_walk_next(&x);
+        in_b = fk_walk_next(&y);
+    }
+    fk_print(printer, "[");
+    fk_print_key(printer, codec, key);
+    fk_print(printer, "]");
+    if (type->kind == FK_KIND_MULTIMAP) print_index(printer, ordinal);
+    if (in_a && in_b && !fk_keys_spelled_alike(type, x.key, y.key)) {
+        fk_print(printer, ".(key)");
+        print_keys(printer, codec, x.key, y.key);
+    } else {
+        print_change(printer, &codec->value, &type->value, in_a ? x.value : NULL,
+                     in_b ? y.value : NULL);
+    }
+}
+
+// The states have the same entries.
+static void print_order(fk_printer *printer, const fk_codec *codec, fk_bytes a, fk_bytes b) {
+    const fk_type *type = codec->type;
+    const fk_field identity = fk_identity_field(type);
+    fk_walk x = fk_block_walk(type, a), y = fk_block_walk(type, b);
+    for (uint32_t place = 0; fk_walk_next(&x) && fk_walk_next(&y); place++) {
+        fk_handle next[2] = {{0}, {0}};
+        if (type->kind == FK_KIND_SLOT_MAP) {
+            next[0] = fk_slots_of(type, a.data).roster[place];
+            next[1] = fk_slots_of(type, b.data).roster[place];
+        }
+        bool is_same_entry = fk_field_same(&identity, x.key, y.key);
+        if (is_same_entry && next[0].bits == next[1].bits) continue;
+        fk_print(printer, is_same_entry ? ".(next handle)" : ".(order)");
+        print_index(printer, place);
+        print_keys(printer, codec, is_same_entry ? &next[0] : x.key,
+                   is_same_entry ? &next[1] : y.key);
+        return;
+    }
 }
 
 // The slot that is reused after `turn` others.
@@ -156,26 +173,19 @@ fk_status fk_first_difference(const fk_type *type, fk_bytes a, fk_bytes b, fk_al
                               const char *name, fk_string *out, const fk_codec_options *options) {
     fk_codec codec;
     finder f = {.codec = &codec};
-    fk_status status = fk_codec_init(&codec, type, options, FK_TO_INSPECT);
-    if (status == FK_OK) status = fk_find_ops(&codec, a, b, scratch, keep_first, &f);
-    if (status != FK_OK || !f.first.kind) return status == FK_OK ? FK_NOT_FOUND : status;
+    fk_status status = fk_codec_begin(&codec, type, options, FK_TO_INSPECT);
+    if (status == FK_OK) status = fk_find_ops(&codec, a, b, scratch, keep_lowest_key, &f);
+    if (status != FK_OK || !f.has_any_op) return status == FK_OK ? FK_NOT_FOUND : status;
     // Growing the string would move what is being printed.
     if (a.data == out->base.block || b.data == out->base.block) return FK_INVALID;
 
-    const fk_op *op = &f.first;
     fk_printer printer = fk_printer_to(out, true);
     fk_print_escaped(&printer, fk_text_of(name));
-    if (op->kind == FK_OP_FREE_LIST) {
-        print_free_lists(&printer, &codec, a.data, b.data);
-        return fk_printer_finish(&printer);
-    }
-    fk_print(&printer, "[");
-    fk_print_key(&printer, &codec, op->key);
-    fk_print(&printer, "]");
-    if (type->kind == FK_KIND_MULTIMAP) print_index(&printer, op->ordinal);
-    if (op->kind == FK_OP_MOVE)
-        print_move(&printer, type, a, b, op);
+    if (f.key)
+        print_entries(&printer, &codec, a, b, f.key);
+    else if (f.has_moves)
+        print_order(&printer, &codec, a, b);
     else
-        print_change(&printer, &codec.value, &type->value, op->old_value, op->new_value);
+        print_free_lists(&printer, &codec, a.data, b.data);
     return fk_printer_finish(&printer);
 }

@@ -108,8 +108,7 @@ fk_status fk_encode(const fk_type *type, fk_bytes block, void *out, size_t out_s
                     const fk_codec_options *options) {
     fk_codec codec;
     fk_writer writer = fk_writer_to(out, out_size);
-    writer.status = fk_codec_init(&codec, type, options, FK_TO_SEND);
-    if (writer.status == FK_OK) writer.status = fk_codec_accept(&codec, block);
+    writer.status = fk_codec_init_on(&codec, type, block, options, FK_TO_SEND);
     if (writer.status == FK_OK) {
         unsigned char *space = fk_write_space(&writer, sizeof(fk_payload_header));
         write_body(&writer, &codec, block.data);

@@ -5,7 +5,7 @@
 
 #include <firkin/detail/stamp.h>
 
-#define BASE_LIMIT ((uint64_t)16 << 20)
+#define LEAST_ALLOWANCE ((uint64_t)16 << 20)
 
 static const struct {
     fk_family family;
@@ -70,16 +70,17 @@ static fk_status init_part(fk_part *part, const fk_codec *codec, const fk_field 
                            bool is_exact) {
     *part = (fk_part){.field = field,
                       .options = codec->options,
+                      .schema_ids = codec->schema_ids,
                       .size = field->size,
                       .align = fk_max_size(codec->type->entry_align, 8),
                       .is_exact = is_exact,
                       .is_fixed = true,
                       .is_verbatim = true};
-    if (field->kind == FK_DATA_OPAQUE || fk_field_is_pointer(field)) return FK_INVALID;
+
     if (fk_field_is_view(field)) {
         part->size = field->kind == FK_DATA_ANY ? sizeof(fk_any) : sizeof(fk_text);
     } else if (field->schema || field->bits) {
-        // No one has checked a stamp's schemas yet.
+
         fk_status status = fk_field_check_layout(field);
         if (status != FK_OK) return status;
     }
@@ -87,39 +88,43 @@ static fk_status init_part(fk_part *part, const fk_codec *codec, const fk_field 
     return FK_OK;
 }
 
-static fk_status check_schemas(const fk_codec_options *options) {
-    fk_status status = options->schemas || options->schema_count == 0 ? FK_OK : FK_INVALID;
-    for (size_t i = 0; i < options->schema_count && status == FK_OK; i++) {
-        if (!options->schemas[i]) return FK_INVALID;
+static fk_status examine_listed(fk_codec *codec) {
+    const fk_codec_options *options = codec->options;
+    for (size_t i = 0; i < options->schema_count; i++) {
+        if (!options->schemas || !options->schemas[i]) return FK_INVALID;
         fk_field whole = fk_field_of_schema(options->schemas[i]);
-        status = fk_field_check_layout(&whole);
+        fk_status status = fk_field_check_layout(&whole);
+        if (status != FK_OK) return status;
+        if (i < FK_KNOWN_SCHEMA_IDS) codec->schema_ids[i] = fk_schema_id(whole.schema);
     }
-    return status;
+    return FK_OK;
 }
 
-fk_status fk_codec_init(fk_codec *codec, const fk_type *type, const fk_codec_options *options,
-                        fk_purpose purpose) {
-    static const fk_codec_options defaults = {FK_MODE_FIELD};
+fk_status fk_codec_begin(fk_codec *codec, const fk_type *type, const fk_codec_options *options,
+                         fk_purpose purpose) {
+    static const fk_codec_options defaults = {.mode = FK_MODE_FIELD};
     if (!options) options = &defaults;
     if (!type || !fk_format_of(type->kind, options->mode).name) return FK_INVALID;
     if (options->mode == FK_MODE_RAW && !is_all_raw_data(type)) return FK_INVALID;
+    if (type->key.kind == FK_DATA_OPAQUE || fk_users_value(type)->kind == FK_DATA_OPAQUE ||
+        !fk_type_is_pointer_free(type))
+        return FK_INVALID;
     codec->type = type;
     codec->options = options;
     codec->family = kinds[type->kind].family;
     codec->version = kinds[type->kind].modes[options->mode].version;
-    bool is_exact = purpose == FK_TO_INSPECT && !options->as_quantized;
-    fk_status status = init_part(&codec->key, codec, &type->key, true);
-    if (status == FK_OK) status = init_part(&codec->value, codec, &type->value, is_exact);
-    if (status == FK_OK && type->kind == FK_KIND_ANY_MAP) status = check_schemas(options);
-    // If an entry took no bytes, a short payload could claim any count.
-    bool is_weightless = codec->key.least == 0 && codec->value.least == 0;
-    return status == FK_OK && is_weightless ? FK_INVALID : status;
+    codec->is_exact = purpose == FK_TO_INSPECT && !options->as_quantized;
+    return FK_OK;
 }
 
-fk_status fk_codec_init_for(fk_codec *codec, const fk_container *container, fk_allocator scratch,
-                            const fk_codec_options *options) {
-    if (!fk_container_is_writable(container) || !scratch.resize) return FK_INVALID;
-    return fk_codec_init(codec, container->type, options, FK_TO_SEND);
+fk_status fk_codec_examine(fk_codec *codec) {
+    const fk_type *type = codec->type;
+    fk_status status = init_part(&codec->key, codec, &type->key, true);
+    if (status == FK_OK) status = init_part(&codec->value, codec, &type->value, codec->is_exact);
+    if (status == FK_OK && type->kind == FK_KIND_ANY_MAP) status = examine_listed(codec);
+    // If an entry took no bytes, a short payload could claim any count.
+    if (status == FK_OK && codec->key.least == 0 && codec->value.least == 0) return FK_INVALID;
+    return status;
 }
 
 fk_status fk_codec_accept(const fk_codec *codec, fk_bytes block) {
@@ -132,8 +137,21 @@ fk_status fk_codec_accept(const fk_codec *codec, fk_bytes block) {
     return FK_OK;
 }
 
-uint64_t fk_codec_limit(const fk_codec *codec, const fk_container *container, fk_bytes input) {
-    if (codec->options->max_bytes) return codec->options->max_bytes;
-    return BASE_LIMIT + 1024 * (uint64_t)input.size +
-           64 * (uint64_t)fk_container_bytes(container).size;
+fk_status fk_codec_init_on(fk_codec *codec, const fk_type *type, fk_bytes block,
+                           const fk_codec_options *options, fk_purpose purpose) {
+    fk_status status = fk_codec_begin(codec, type, options, purpose);
+    if (status == FK_OK) status = fk_codec_examine(codec);
+    return status == FK_OK ? fk_codec_accept(codec, block) : status;
+}
+
+fk_status fk_codec_init_for(fk_codec *codec, const fk_container *container, fk_allocator scratch,
+                            const fk_codec_options *options) {
+    if (!fk_container_is_writable(container) || !scratch.resize) return FK_INVALID;
+    fk_status status = fk_codec_begin(codec, container->type, options, FK_TO_SEND);
+    return status == FK_OK ? fk_codec_examine(codec) : status;
+}
+
+uint64_t fk_codec_allowance(const fk_codec *codec, fk_bytes input) {
+    size_t given = codec->options->max_bytes;
+    return given ? given : LEAST_ALLOWANCE + 1024 * (uint64_t)input.size;
 }

@@ -16,23 +16,29 @@ typedef enum fk_family {
     FK_FAMILY_SLOTS      ///< An entry is its handle or its index, and the free list counts.
 } fk_family;
 
+#define FK_KNOWN_SCHEMA_IDS 32
+
 /// The keys or the values of a container, as this call sees them.
 typedef struct fk_part {
     const fk_field *field;
     const fk_codec_options *options;
-    size_t size, align; ///< Of one in memory, in its erased form.
-    uint64_t least;     ///< The fewest bytes that one takes on the wire.
-    bool is_exact;      ///< Floats are not quantized, and unsent fields count.
-    bool is_fixed;      ///< Each takes `least` bytes.
-    bool is_verbatim;   ///< And those are the bytes that it has in memory.
+    const uint64_t *schema_ids; ///< Those of the first FK_KNOWN_SCHEMA_IDS in the options.
+    size_t size, align;         ///< Of one in memory, in its erased form.
+    uint64_t least;             ///< The fewest bytes that one takes on the wire.
+    bool is_exact;              ///< Floats are not quantized, and unsent fields count.
+    bool is_fixed;              ///< Each takes `least` bytes.
+    bool is_verbatim;           ///< And those are the bytes that it has in memory.
 } fk_part;
 
+/// It points into itself, so it cannot be copied.
 typedef struct fk_codec {
     const fk_type *type;
     const fk_codec_options *options;
     fk_family family;
     uint8_t version;
+    bool is_exact;
     fk_part key, value;
+    uint64_t schema_ids[FK_KNOWN_SCHEMA_IDS];
 } fk_codec;
 
 typedef enum fk_purpose {
@@ -40,18 +46,26 @@ typedef enum fk_purpose {
     FK_TO_INSPECT ///< They do if the options say so.
 } fk_purpose;
 
-fk_status fk_codec_init(fk_codec *codec, const fk_type *type, const fk_codec_options *options,
-                        fk_purpose purpose);
+/// The checks that take constant time. It leaves the parts to fk_codec_examine().
+fk_status fk_codec_begin(fk_codec *codec, const fk_type *type, const fk_codec_options *options,
+                         fk_purpose purpose);
 
-/// The same for writing to a container, with memory from `scratch`.
-fk_status fk_codec_init_for(fk_codec *codec, const fk_container *container, fk_allocator scratch,
-                            const fk_codec_options *options);
+/// Checks the schemas, which no one has done for a stamp, and measures the parts.
+fk_status fk_codec_examine(fk_codec *codec);
 
 /// Whether the block is of the type, and an any map's structs are all listed.
 fk_status fk_codec_accept(const fk_codec *codec, fk_bytes block);
 
-/// What `max_bytes` comes to when `input` is read into `container`.
-uint64_t fk_codec_limit(const fk_codec *codec, const fk_container *container, fk_bytes input);
+/// All three, to read a block.
+fk_status fk_codec_init_on(fk_codec *codec, const fk_type *type, fk_bytes block,
+                           const fk_codec_options *options, fk_purpose purpose);
+
+/// The first two, to write to a container with memory from `scratch`.
+fk_status fk_codec_init_for(fk_codec *codec, const fk_container *container, fk_allocator scratch,
+                            const fk_codec_options *options);
+
+/// How much memory `input` may claim.
+uint64_t fk_codec_allowance(const fk_codec *codec, fk_bytes input);
 
 /// Describes the key of a walk or an op, also where an index or a handle takes its place.
 static inline fk_field fk_identity_field(const fk_type *type) {

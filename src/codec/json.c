@@ -42,8 +42,7 @@ static void print_entries(fk_printer *printer, const fk_codec *codec, fk_bytes b
 fk_status fk_print_json(const fk_type *type, fk_bytes block, fk_string *out,
                         const fk_codec_options *options) {
     fk_codec codec;
-    fk_status status = fk_codec_init(&codec, type, options, FK_TO_INSPECT);
-    if (status == FK_OK) status = fk_codec_accept(&codec, block);
+    fk_status status = fk_codec_init_on(&codec, type, block, options, FK_TO_INSPECT);
     if (status != FK_OK) return status;
     // Growing the string would move what is being printed.
     if (block.data == out->base.block) return FK_INVALID;

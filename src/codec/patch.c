@@ -147,18 +147,21 @@ void *fk_keep_value(fk_reader *in, const fk_part *part, const void *value) {
     return in->status == FK_OK ? copy : NULL;
 }
 
-void *fk_read_patch(fk_reader *in, const fk_part *part, const void *from) {
-    bool is_any = part->field->kind == FK_DATA_ANY;
-    if (is_any && (fk_unread(in) == 0 || *in->at != SAME_STRUCT))
-        return fk_read_values(in, part, 1);
-    void *copy = fk_keep_value(in, part, from);
-    if (copy && is_any) {
-        fk_field inner = fk_any_field(part, copy);
-        (void)fk_read_word(in, 1);
-        if (fk_require(in, inner.schema != NULL, FK_MISMATCH))
-            read_patch(in, part, &inner, (void *)((fk_any *)copy)->data);
-    } else if (copy) {
-        read_patch(in, part, part->field, copy);
-    }
+static void *read_any_patch(fk_reader *in, const fk_part *part, const fk_any *from) {
+    if (fk_unread(in) == 0 || *in->at != SAME_STRUCT) return fk_read_values(in, part, 1);
+    (void)fk_read_word(in, 1);
+    fk_field inner = fk_any_field(part, from);
+    fk_require(in, inner.schema != NULL, FK_MISMATCH);
+    fk_any *copy = fk_keep_value(in, part, from);
+    if (copy) read_patch(in, part, &inner, (void *)copy->data);
+    return in->status == FK_OK ? copy : NULL;
+}
+
+void *fk_read_patches(fk_reader *in, const fk_part *part, const void *from, size_t count) {
+    if (part->field->kind == FK_DATA_ANY) return read_any_patch(in, part, from);
+    fk_require(in, count <= fk_unread(in), FK_CORRUPT);
+    unsigned char *copy = keep_bytes(in, from, count * part->size, part->align);
+    for (size_t i = 0; i < count && in->status == FK_OK; i++)
+        read_patch(in, part, part->field, copy + i * part->size);
     return in->status == FK_OK ? copy : NULL;
 }

@@ -28,7 +28,8 @@ void fk_write_patch(fk_writer *out, const fk_part *part, const void *from, const
 /// A copy of a value, and of what it views, in the reader's workspace. NULL on failure.
 void *fk_keep_value(fk_reader *in, const fk_part *part, const void *value);
 
-/// Returns such a copy of `from` with the patch applied, or NULL.
-void *fk_read_patch(fk_reader *in, const fk_part *part, const void *from);
+/// Returns such a copy of `count` adjacent values, each with its patch applied, or NULL. An any
+/// map's values come one at a time.
+void *fk_read_patches(fk_reader *in, const fk_part *part, const void *from, size_t count);
 
 #endif

@@ -9,7 +9,7 @@ fk_step *fk_plan_add(fk_plan *plan, fk_op_kind kind, fk_step *later) {
     fk_step *step = fk_reader_space(&plan->in, sizeof *step, FK_ALIGNOF(fk_step));
     if (!step) return NULL;
     fk_step *earlier = later ? later->previous : plan->last;
-    *step = (fk_step){later, earlier, .op = {kind, &step->identity}, .run = 1};
+    *step = (fk_step){later, earlier, .op = {kind, .key = &step->identity}, .run = 1};
     *(earlier ? &earlier->next : &plan->first) = step;
     *(later ? &later->previous : &plan->last) = step;
     return step;
@@ -43,8 +43,10 @@ bool fk_plan_read_values(fk_plan *plan, fk_step *step) {
 void fk_plan_read_change(fk_plan *plan, fk_step *step, const void *value) {
     const fk_part *part = &plan->codec->value;
     if (!fk_require(&plan->in, part->least != 0, FK_CORRUPT)) return;
-    step->op.new_value = step->value = ended(plan, part, fk_read_patch(&plan->in, part, value));
-    fk_plan_keep_old(plan, step, 0, value);
+    step->op.new_value = step->value =
+        ended(plan, part, fk_read_patches(&plan->in, part, value, step->run));
+    for (uint32_t i = 0; i < step->run && step->value; i++)
+        fk_plan_keep_old(plan, step, i, (const char *)value + i * part->size);
 }
 
 void fk_plan_keep_old(fk_plan *plan, fk_step *step, uint32_t index, const void *value) {

@@ -71,7 +71,7 @@ bool fk_plan_read_run(fk_plan *plan, fk_step *step);
 /// Reads the values of an addition.
 bool fk_plan_read_values(fk_plan *plan, fk_step *step);
 
-/// Reads a change to `value`.
+/// Reads the changes to the step's values, the first of which is `value`.
 void fk_plan_read_change(fk_plan *plan, fk_step *step, const void *value);
 
 /// Keeps the old value of the step's entry number `index`, if anyone is to be told it.

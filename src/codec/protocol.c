@@ -5,20 +5,16 @@
 
 #include <firkin/detail/key.h>
 
-static uint64_t hash_name(const char *name, uint64_t hash) {
-    return fk_hash_text(fk_text_of(name), hash);
-}
-
 static uint64_t hash_element_type(const fk_part *part, const fk_field *field, uint64_t hash) {
     hash = fk_hash_u64(field->kind, hash);
     if (field->kind == FK_DATA_TEXT) return fk_hash_u64(field->size, hash);
     if (fk_field_is_view(field) || field->kind == FK_DATA_NONE) return hash;
     if (field->kind == FK_DATA_STRUCT) {
-        hash = hash_name(field->schema->name, hash);
+        hash = fk_hash_name(field->schema->name, hash);
         for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
             if (!fk_part_has(part, m)) continue;
             hash = fk_hash_u64(2 * (uint64_t)m->length + (m->count_size != 0),
-                               hash_name(m->name, hash));
+                               fk_hash_name(m->name, hash));
             hash = hash_element_type(part, m, hash);
         }
         return fk_hash_u64(0, hash);
@@ -41,10 +37,11 @@ static fk_status hash_checked(const fk_part *part, const fk_field *field, uint64
 
 fk_status fk_protocol_hash(const fk_type *type, uint64_t *hash, const fk_codec_options *options) {
     fk_codec codec;
-    fk_status status = fk_codec_init(&codec, type, options, FK_TO_SEND);
+    fk_status status = fk_codec_begin(&codec, type, options, FK_TO_SEND);
+    if (status == FK_OK) status = fk_codec_examine(&codec);
     if (status != FK_OK) return status;
     options = codec.options;
-    uint64_t made = hash_name(fk_format_of(type->kind, options->mode).name, codec.version);
+    uint64_t made = fk_hash_name(fk_format_of(type->kind, options->mode).name, codec.version);
     status = hash_checked(&codec.key, &type->key, &made);
     if (status == FK_OK) status = hash_checked(&codec.value, &type->value, &made);
     size_t listed = type->kind == FK_KIND_ANY_MAP ? options->schema_count : 0;

@@ -153,6 +153,7 @@ void fk_read_values_to(fk_reader *in, const fk_part *part, void *values, size_t 
 
 void *fk_read_values(fk_reader *in, const fk_part *part, size_t count) {
     fk_require(in, part->least * count <= fk_unread(in), FK_CORRUPT);
+    fk_require_allowance(in, (uint64_t)part->size * count);
     void *values = fk_reader_space(in, (uint64_t)part->size * count, part->align);
     if (values) fk_read_values_to(in, part, values, count);
     return in->status == FK_OK ? values : NULL;

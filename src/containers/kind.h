@@ -48,6 +48,9 @@ extern const fk_kind_ops fk_array_ops, fk_map_ops, fk_ordered_ops, fk_multimap_o
 /// The operations last forever.
 const fk_kind_ops *fk_ops_of(const fk_type *type);
 
+/// What the stamp called FK_VALUE. It lasts as long as the type.
+const fk_field *fk_users_value(const fk_type *type);
+
 /// False for a stamp that names the schema of another struct.
 bool fk_type_fits_its_schemas(const fk_type *type);
 

@@ -32,13 +32,12 @@ const fk_kind_ops *fk_ops_of(const fk_type *type) {
     return kinds[type->kind].ops;
 }
 
-// What the stamp called FK_VALUE.
-static const fk_field *users_value(const fk_type *type) {
+const fk_field *fk_users_value(const fk_type *type) {
     return type->kind == FK_KIND_COLUMN_MAP ? fk_first_member(&type->value) : &type->value;
 }
 
 bool fk_type_is_pointer_free(const fk_type *type) {
-    return !fk_field_is_pointer(&type->key) && !fk_field_is_pointer(users_value(type));
+    return !fk_field_is_pointer(&type->key) && !fk_field_is_pointer(fk_users_value(type));
 }
 
 static bool fits_its_schema(const fk_field *field) {
@@ -46,7 +45,7 @@ static bool fits_its_schema(const fk_field *field) {
 }
 
 bool fk_type_fits_its_schemas(const fk_type *type) {
-    return fits_its_schema(&type->key) && fits_its_schema(users_value(type));
+    return fits_its_schema(&type->key) && fits_its_schema(fk_users_value(type));
 }
 
 static void lay_out_entry(fk_type *type, size_t align) {

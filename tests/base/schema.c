@@ -90,6 +90,15 @@ TEST(arrays_and_qualifiers_describe_their_members) {
     assert_true(memories->bits == 2 && memories->max == 1 && hero_fields[3].choices == 3);
 }
 
+TEST(a_size_that_is_no_multiple_of_the_alignment_is_a_mistake) {
+    fk_field fields[] = {{"a", FK_DATA_UNSIGNED, .size = 4},
+                         {"b", FK_DATA_CHAR, .offset = 4, .size = 1}};
+    fk_schema odd = {"odd", 5, 0, fields, 2};
+    assert_int_equal(fk_schema_check(&odd, NULL), FK_INVALID);
+    odd.align = 1;
+    assert_ok(fk_schema_check(&odd, NULL));
+}
+
 TEST(nesting_past_the_limit_names_the_field) {
     fk_field fields[FK_MAX_SCHEMA_DEPTH + 1] = {{"leaf", FK_DATA_CHAR, .size = 1}};
     fk_schema levels[FK_MAX_SCHEMA_DEPTH + 1];
@@ -179,6 +188,7 @@ int main(void) {
         cmocka_unit_test(macros_describe_the_struct),
         cmocka_unit_test(mistakes_at_run_time_are_reported_by_field),
         cmocka_unit_test(arrays_and_qualifiers_describe_their_members),
+        cmocka_unit_test(a_size_that_is_no_multiple_of_the_alignment_is_a_mistake),
         cmocka_unit_test(nesting_past_the_limit_names_the_field),
         cmocka_unit_test(padding_is_no_gap),
         cmocka_unit_test(forgotten_fields_are_gaps_in_nested_structs_too),

@@ -89,12 +89,55 @@ TEST(edits_of_an_array_cost_what_they_touch) {
     ints_remove(&array, 0);
     assert_ok(ints_append(&array, (int32_t[]){7, 8}, 2));
     assert_int_equal(catch_up(&known, &array.base), 4 + 2 + 11);
+    ints_remove(&array, 0);
+    *ints_at(&array, 0) = -3;
+    assert_ok(ints_push(&array, 9));
+    assert_int_equal(catch_up(&known, &array.base), 4 + 2 + 5 + 7);
     ints_swap_remove(&array, 10);
     assert_int_equal(catch_up(&known, &array.base), 4 + 5 + 3);
     ints_clear(&array);
     assert_int_equal(catch_up(&known, &array.base), 4 + 3);
     ints_free(&array);
     fk_container_free(&known);
+}
+
+static void write_log(fk_string *text, int first_line) {
+    fk_string_clear(text);
+    for (int line = first_line; line < first_line + 300; line++)
+        assert_ok(fk_string_appendf(text, "the same words start each line: %07d\n", line * 37));
+}
+
+TEST(a_scrolling_log_costs_its_new_lines) {
+    fk_string text;
+    assert_ok(fk_string_init(&text, fk_heap(), 0));
+    write_log(&text, 0);
+    fk_container known = clone_of(&text.base);
+    write_log(&text, 3);
+    assert_in_range(catch_up(&known, &text.base), 3 * 40, 3 * 40 + 12);
+    fk_string_free(&text);
+    fk_container_free(&known);
+}
+
+TEST(large_edits_need_no_more_scratch_than_a_block) {
+    int_order map;
+    ints array;
+    assert_ok(int_order_init(&map, fk_heap(), 0));
+    assert_ok(ints_init(&array, fk_heap(), 20000));
+    for (uint32_t key = 1; key <= 20000; key++) assert_ok(int_order_put(&map, key, key));
+    assert_ok(ints_resize(&array, 20000));
+    fk_container known[] = {clone_of(&map.base), clone_of(&array.base)};
+    assert_ok(int_order_put(&map, 0, 0));
+    int_order_sort_keys(&map);
+    for (ints_iter it = ints_iterate(&array); ints_next(&it);) *it.value = 1;
+    fk_container now[] = {map.base, array.base};
+    for (size_t i = 0; i < 2; i++) {
+        fk_codec_options options = {.max_bytes = fk_container_bytes(&known[i]).size + 100};
+        fk_bytes delta = delta_of(&known[i], &now[i], NULL);
+        assert_ok(receive(fk_apply_delta, &known[i], delta, fk_heap(), &options));
+        assert_true(is_received_state(&known[i], &now[i]));
+        fk_container_free(&known[i]);
+        fk_container_free(&now[i]);
+    }
 }
 
 TEST(reordering_costs_the_entries_that_move) {
@@ -226,6 +269,9 @@ TEST(a_key_that_the_user_calls_equal_arrives_as_it_is_spelled) {
             assert_ok(fk_container_clear(&now));
             for (const char *key = spellings[i]; *key; key++)
                 assert_ok(fk_container_put(&now, key, "v"));
+            if (kind == FK_KIND_MULTIMAP && i == 1)
+                assert_string_equal(difference_of(&known, &now, NULL),
+                                    "bag[\"A\"][1].(key): \"a\" != \"A\"");
             (void)catch_up(&known, &now);
             assert_true(is_received_state(&known, &now));
         }
@@ -295,6 +341,8 @@ int main(void) {
         cmocka_unit_test(one_change_in_a_thousand_is_a_few_bytes_and_none_is_none),
         cmocka_unit_test(a_steady_state_has_its_sizes_and_allocates_nothing),
         cmocka_unit_test(edits_of_an_array_cost_what_they_touch),
+        cmocka_unit_test(a_scrolling_log_costs_its_new_lines),
+        cmocka_unit_test(large_edits_need_no_more_scratch_than_a_block),
         cmocka_unit_test(reordering_costs_the_entries_that_move),
         cmocka_unit_test(a_removal_among_many_free_slots_is_small),
         cmocka_unit_test(what_a_receiver_cannot_see_is_no_change),

@@ -7,10 +7,9 @@
 #define W(n) (n) & 0xFF, (n) >> 8 & 0xFF, (n) >> 16 & 0xFF, (n) >> 24 & 0xFF
 #define LONG(n) W(n), 0, 0, 0, 0
 
-static const fk_codec_options options = {.as_quantized = true,
-                                         .schemas =
-                                             (const fk_schema *const[]){&hero_schema, &spot_schema},
-                                         .schema_count = 2};
+static const fk_schema *const listed[] = {&hero_schema, &spot_schema};
+static const fk_codec_options options = {
+    .as_quantized = true, .schemas = listed, .schema_count = 2};
 
 // Checks both directions, and returns the state as it now is.
 static fk_container pin_payload(const fk_container *state, uint8_t count, fk_bytes body) {
@@ -53,7 +52,11 @@ TEST(string) {
     fk_container old = pin_payload(&s.base, 19, (fk_bytes){"a long tale is told", 19});
     fk_string_clear(&s);
     assert_ok(fk_string_append(&s, fk_text_of("a long tale is to")));
+    fk_container shorter = clone_of(&s.base), changed = clone_of(&s.base);
+    assert_ok(fk_container_put(&changed, &(uint32_t){3}, "a"));
+    assert_ok(fk_container_put(&changed, &(uint32_t){4}, "r"));
     pin_delta(&old, &s.base, BYTES(1, 19, 0x8B, 0x01, 2, 0));
+    pin_delta(&shorter, &changed, BYTES(1, 17, 8 * 3 + 7, 2, 'a', 'r', 0));
 }
 
 TEST(map) {

@@ -35,6 +35,24 @@ TEST(a_checksum_ignores_capacity_seed_order_and_padding) {
     party_free(&b);
 }
 
+TEST(types_of_one_protocol_have_one_checksum) {
+    const fk_field values[] = {{.kind = FK_DATA_SIGNED, .size = 2},
+                               {.kind = FK_DATA_SIGNED, .size = 2, .bits = 16},
+                               {.kind = FK_DATA_SIGNED, .size = 8, .bits = 16}};
+    uint64_t protocols[3], checksums[3];
+    for (size_t i = 0; i < 3; i++) {
+        fk_type type;
+        fk_container array;
+        assert_ok(fk_type_init(&type, FK_KIND_ARRAY, NULL, &values[i]));
+        assert_ok(fk_container_init(&array, &type, fk_heap(), 0));
+        assert_ok(fk_container_put(&array, &(uint32_t){0}, &(int64_t){-5}));
+        assert_ok(fk_protocol_hash(&type, &protocols[i], NULL));
+        checksums[i] = checksum_of(&array, NULL);
+        assert_true(protocols[i] == protocols[0] && checksums[i] == checksums[0]);
+        fk_container_free(&array);
+    }
+}
+
 TEST(each_field_counts_and_is_named) {
     const struct {
         hero changed;
@@ -111,7 +129,17 @@ TEST(order_types_and_free_lists_are_differences) {
     fk_container a = make_sample(FK_KIND_ORDERED_SET, fk_heap(), 4), b = clone_of(&a);
     assert_ok(fk_container_remove(&b, "\1"));
     assert_ok(fk_container_put(&b, "\1", ""));
-    assert_difference(&a, &b, "bag[1]: place 0 != 2");
+    assert_difference(&a, &b, "bag.(order)[0]: 1 != 2");
+
+    for (uint32_t index = 0; index <= 2; index += 2) {
+        a = make_sample(FK_KIND_ARRAY, fk_heap(), 6), b = clone_of(&a);
+        assert_ok(fk_container_remove(&b, &index));
+        assert_difference(&a, &b, index ? "bag[2]: 4 != 5" : "bag[0]: 2 != 3");
+    }
+
+    a = make_sample(FK_KIND_MULTIMAP, fk_heap(), 12), b = clone_of(&a);
+    assert_ok(fk_container_remove_nth(&b, &(uint32_t){1}, 1));
+    assert_difference(&a, &b, "bag[1][1]: 7 != 12");
 
     a = make_sample(FK_KIND_POOL, fk_heap(), 4), b = clone_of(&a);
     for (uint32_t i = 1; i <= 2; i++) {
@@ -125,7 +153,7 @@ TEST(order_types_and_free_lists_are_differences) {
     assert_ok(fk_container_clear(&b));
     assert_ok(fk_container_put(&a, &(fk_handle){0x100000000}, "same"));
     assert_ok(fk_container_put(&b, &(fk_handle){0x100000000}, "same"));
-    assert_difference(&a, &b, "bag[0v1]: next generation 2 != 6");
+    assert_difference(&a, &b, "bag.(next handle)[0]: 0v2 != 0v6");
 
     fk_any_map x, y;
     assert_ok(fk_any_map_init(&x, fk_heap(), 0));
@@ -272,6 +300,7 @@ TEST(the_protocol_hash_follows_the_wire_and_not_the_layout) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_checksum_ignores_capacity_seed_order_and_padding),
+        cmocka_unit_test(types_of_one_protocol_have_one_checksum),
         cmocka_unit_test(each_field_counts_and_is_named),
         cmocka_unit_test(every_kind_names_an_absent_entry_and_prints_as_json),
         cmocka_unit_test(order_types_and_free_lists_are_differences),

@@ -249,6 +249,11 @@ TEST(sparse_values_cannot_claim_memory_out_of_proportion) {
     fk_container blobs;
     assert_ok(fk_type_init(&type, FK_KIND_ARRAY, NULL, &value));
     assert_ok(fk_container_init(&blobs, &type, fk_heap(), 0));
+    // What is there already gives the next input no more credit.
+    assert_ok(fk_container_reserve(&blobs, 4));
+    unsigned char delta[105] = {1, 0, 1, 100};
+    assert_int_equal(receive(fk_apply_delta, &blobs, (fk_bytes){delta, 105}, fk_heap(), NULL),
+                     FK_TOO_LARGE);
     unsigned char payload[116] = {100, 0, 0, 0, 0, 0, 0, 0, 116, 0, 0, 0, 0, 1};
     assert_int_equal(receive(fk_decode, &blobs, (fk_bytes){payload, 116}, fk_heap(), NULL),
                      FK_TOO_LARGE);
@@ -308,6 +313,11 @@ TEST(raw_mode_copies_numbers_and_refuses_the_rest) {
         assert_int_equal(size, cases[i].is_raw ? 16 + field.size : 0);
     }
     assert_int_equal(FK_MODE_RAW_FOR(levels), FK_MODE_RAW);
+}
+
+TEST(only_a_member_can_be_unsent) {
+    fk_type type;
+    assert_int_equal(fk_type_init(&type, FK_KIND_ARRAY, NULL, &hero_fields[11]), FK_INVALID);
 }
 
 TEST(borrowed_bytes_receive_what_fits) {
@@ -388,6 +398,7 @@ int main(void) {
         cmocka_unit_test(sparse_values_cannot_claim_memory_out_of_proportion),
         cmocka_unit_test(an_any_maps_structs_have_to_be_listed_on_both_sides),
         cmocka_unit_test(raw_mode_copies_numbers_and_refuses_the_rest),
+        cmocka_unit_test(only_a_member_can_be_unsent),
         cmocka_unit_test(borrowed_bytes_receive_what_fits),
         cmocka_unit_test(set_has_keys_alone),
         cmocka_unit_test(types_that_cannot_travel_are_invalid),

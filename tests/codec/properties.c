@@ -57,6 +57,13 @@ static bool add_to_tally(void *context, const fk_op *op) {
     return true;
 }
 
+static bool names_two_things(const char *line) {
+    const char *first = strstr(line, ": "), *second = strstr(line, " != ");
+    if (!first || !second) return false;
+    size_t size = (size_t)(second - first - 2);
+    return strlen(second + 4) != size || memcmp(first + 2, second + 4, size) != 0;
+}
+
 // Also checks that the receiver is told the very ops that the sender found.
 static void send_delta(setup *s, fk_container *receiver, const fk_container *from,
                        const fk_container *to) {
@@ -66,7 +73,7 @@ static void send_delta(setup *s, fk_container *receiver, const fk_container *fro
     bool is_same = is_received_state(receiver, to);
     assert_int_equal(checksum_of(from, &s->options) == checksum_of(to, &s->options),
                      found.count == 0);
-    assert_int_equal(difference_of(from, to, &s->options)[0] == 0, found.count == 0);
+    assert_int_equal(names_two_things(difference_of(from, to, &s->options)), found.count != 0);
     // Which of a slot's vacancies are fresh is beyond what the model can see.
     if (s->type.kind < FK_KIND_SLOT_MAP || !is_same) assert_int_equal(found.count == 0, is_same);
 
@@ -257,14 +264,16 @@ TEST(a_delta_on_another_base_is_refused_or_leaves_a_sound_state) {
             edit_state(&s, &b, 3);
             edit_state(&s, &other, 2);
             fk_bytes delta = delta_of(&a, &b, &s.options);
+            bool has_same_count = a.block->count == other.block->count;
             fk_status status = receive(fk_apply_delta, &other, delta, fk_heap(), &s.options);
             assert_true(status == FK_OK || status == FK_MISMATCH || status == FK_CORRUPT);
-            if (delta.size && a.block->count != other.block->count && status != FK_OK) refusals++;
+            if (delta.size && !has_same_count) assert_int_equal(status, FK_MISMATCH);
+            refusals += has_same_count && status != FK_OK;
             fk_container_free(&a);
             fk_container_free(&b);
             fk_container_free(&other);
         }
-    assert_true(refusals > 100);
+    assert_true(refusals > 0);
 }
 
 TEST(with_an_arena_for_scratch_a_steady_state_takes_nothing_from_the_heap) {

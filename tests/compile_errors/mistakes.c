@@ -17,6 +17,7 @@ typedef struct tile {
     cell place;
     uint8_t *decals, layers[2], kind;
     float slope;
+    int8_t few, many[128];
 #ifdef MISTAKE_NOT_TRIVIAL
     ~tile() {}
 #endif
@@ -42,6 +43,10 @@ static const fk_field tile_fields[] = {
     FK_FIELD_BOUNDED(tile, layers, slope, U8),
 #elif defined(MISTAKE_FIELD_CHOICES)
     FK_FIELD_ENUM(tile, kind, 257),
+#elif defined(MISTAKE_FIELD_SIGNED_CHOICES)
+    FK_FIELD_ENUM(tile, few, 129),
+#elif defined(MISTAKE_FIELD_SIGNED_COUNT)
+    FK_FIELD_BOUNDED(tile, many, few, I8),
 #elif defined(MISTAKE_FIELD_LEVELS)
     FK_FIELD_QUANTIZED(tile, slope, 0, 1, 33),
 #elif defined(MISTAKE_FIELD_STRING)

@@ -22,7 +22,8 @@ check_language() {
     compiler=$1 language=$2 standard=$3
     compile -Wall -Wextra -Wpedantic -Wconversion -Werror
     must_fail KEY_TYPE 'incompatible type|could not convert|no matching function'
-    for mistake in SIZE SIGN BITS STRUCT ELEMENT COUNT CHOICES LEVELS STRING; do
+    for mistake in SIZE SIGN BITS STRUCT ELEMENT COUNT CHOICES SIGNED_CHOICES SIGNED_COUNT LEVELS \
+        STRING; do
         must_fail "FIELD_$mistake" 'does not fit this FK_FIELD'
     done
     must_fail POINTER_AS_ARRAY 'offsetof'

@@ -25,7 +25,8 @@ bool init_setup(setup *s, fk_kind kind, flavor which, uint64_t seed);
 
 #define FOR_EACH_SETUP(s, seed)                                                                    \
     for (int number = 0; number < FK_KIND_POOL * FLAVOR_COUNT; number++)                           \
-        if (init_setup(s, (fk_kind)(1 + number / FLAVOR_COUNT), number % FLAVOR_COUNT, seed))
+        if (init_setup(s, (fk_kind)(1 + number / FLAVOR_COUNT), (flavor)(number % FLAVOR_COUNT),   \
+                       seed))
 
 fk_container empty_state(setup *s, fk_allocator allocator, const fk_options *options);
 

@@ -19,7 +19,7 @@
     {#member, kind,                                                                                \
      offsetof(type, shape##_ELEMENT(member)) +                                                     \
          FK_ZERO_IF_FIELD_FITS(fits(type, shape##_ELEMENT(member), kind, wanted) &&                \
-                               shape##_FITS(type, count)),                                         \
+                               shape##_FITS(type, member, count)),                                 \
      FK_MEMBER_SIZE(type, shape##_ELEMENT(member)), bits, schema, (double)(min), (double)(max),    \
      (uint32_t)(choices), shape##_EXTENT(type, member, count), is_unsent}
 
@@ -64,9 +64,11 @@
 #define FK_SHAPE_ARRAY_ELEMENT(member)   member[0]
 #define FK_SHAPE_BOUNDED_ELEMENT(member) member[0]
 
-#define FK_SHAPE_ONE_FITS(type, count)     1
-#define FK_SHAPE_ARRAY_FITS(type, count)   1
-#define FK_SHAPE_BOUNDED_FITS(type, count) FK_MEMBER_IS_INTEGER(type, count)
+#define FK_SHAPE_ONE_FITS(type, member, count)   1
+#define FK_SHAPE_ARRAY_FITS(type, member, count) 1
+#define FK_SHAPE_BOUNDED_FITS(type, member, count)                                                 \
+    (FK_MEMBER_KIND(type, count) == FK_DATA_UNSIGNED ||                                            \
+     FK_MEMBER_HOLDS(type, count, FK_MEMBER_LENGTH(type, member)))
 
 // The length, and the count's offset and size.
 #define FK_SHAPE_ONE_EXTENT(type, member, count)   0, 0, 0
@@ -76,9 +78,11 @@
 
 #define FK_MEMBER_LENGTH(type, member)                                                             \
     (FK_MEMBER_SIZE(type, member) / FK_MEMBER_SIZE(type, member[0]))
-#define FK_MEMBER_IS_INTEGER(type, member)                                                         \
-    (FK_MEMBER_KIND(type, member) == FK_DATA_UNSIGNED ||                                           \
-     FK_MEMBER_KIND(type, member) == FK_DATA_SIGNED)
+// Whether it is an integer that can be `number`.
+#define FK_MEMBER_HOLDS(type, member, number)                                                      \
+    ((uint64_t)(number) >> 8 * (FK_MEMBER_SIZE(type, member) - 1) <                                \
+     256U * (FK_MEMBER_KIND(type, member) == FK_DATA_UNSIGNED) +                                   \
+         128U * (FK_MEMBER_KIND(type, member) == FK_DATA_SIGNED))
 
 #define FK_FITS_SIZE(type, member, kind, size)                                                     \
     (FK_MEMBER_KIND(type, member) == (kind) && FK_MEMBER_SIZE(type, member) == (size))
@@ -88,8 +92,7 @@
 #define FK_FITS_LEVELS(type, member, kind, bits)                                                   \
     (FK_MEMBER_KIND(type, member) == (kind) && (bits) >= 1 && (bits) <= FK_MAX_QUANTIZED_BITS)
 #define FK_FITS_CHOICES(type, member, kind, choices)                                               \
-    (FK_MEMBER_IS_INTEGER(type, member) &&                                                         \
-     ((uint64_t)(choices) - 1) >> 8 * (FK_MEMBER_SIZE(type, member) - 1) < 256)
+    FK_MEMBER_HOLDS(type, member, (uint64_t)(choices) - 1)
 #define FK_FITS_STRING(type, member, kind, nothing)                                                \
     (FK_MEMBER_KIND(type, member) == (kind) || FK_MEMBER_IS_CHARS(type, member))
 #define FK_FITS_STRUCT(type, member, kind, inner) FK_MEMBER_IS(type, member, inner)
