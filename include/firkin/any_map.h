@@ -28,7 +28,7 @@ static const fk_type fk_any_map_descriptor = {
     NULL,
     NULL};
 
-enum { fk_any_map_is_raw_data = 0 };
+enum { fk_any_map_raw_misfits = 1 };
 
 #define FK_NAME fk_any_map
 #define FK_STAMP_KIND FK_KIND_ANY_MAP

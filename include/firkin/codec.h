@@ -24,7 +24,7 @@ typedef enum fk_mode {
 } fk_mode;
 
 /// FK_MODE_RAW, which fails to compile if the stamp `name` holds anything else.
-#define FK_MODE_RAW_FOR(name) ((fk_mode)(FK_MODE_RAW + FK_ZERO_IF_RAW(name##_is_raw_data)))
+#define FK_MODE_RAW_FOR(name) ((fk_mode)(FK_MODE_RAW + FK_ZERO_IF_RAW(name##_raw_misfits == 0)))
 
 typedef enum fk_op_kind {
     FK_OP_ADD = 1,

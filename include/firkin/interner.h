@@ -26,7 +26,7 @@ static const fk_type fk_interner_descriptor = {
     NULL,
     NULL};
 
-enum { fk_interner_is_raw_data = 0 };
+enum { fk_interner_raw_misfits = 1 };
 
 #define FK_NAME fk_interner
 #define FK_STAMP_KIND FK_KIND_INTERNER

@@ -118,7 +118,8 @@ static inline bool fk_require_allowance(fk_reader *in, uint64_t size) {
 /// Zeroed memory for what is being read, or NULL. It lasts as long as the workspace.
 static inline void *fk_reader_space(fk_reader *in, uint64_t size, size_t align) {
     void *space = in->status == FK_OK ? fk_workspace_take(in->memory, size, align) : NULL;
-    return fk_require(in, space != NULL, FK_NO_MEMORY) ? memset(space, 0, (size_t)size) : NULL;
+    fk_require(in, space != NULL, FK_NO_MEMORY);
+    return space ? memset(space, 0, (size_t)size) : NULL;
 }
 
 #endif

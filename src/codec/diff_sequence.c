@@ -246,7 +246,7 @@ void fk_diff_interner(fk_differ *differ) {
     for (; kept < old_count && kept < new_count; kept++) {
         fk_shelf_show(&from, kept, &a);
         fk_shelf_show(&to, kept, &b);
-        if (!fk_text_equal(a.value_view.text, b.value_view.text)) break;
+        if (!fk_values_same(&codec->value, a.value, b.value)) break;
     }
     for (uint32_t i = kept; i < old_count && !differ->is_stopped; i++) {
         fk_shelf_show(&from, i, &a);

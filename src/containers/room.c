@@ -4,10 +4,11 @@
 
 uint64_t fk_entry_weight(const fk_type *type, const void *key, const void *value) {
     if (type->keying != FK_KEYING_SPAN) return 0;
-    const fk_any *any = type->kind == FK_KIND_ANY_MAP ? value : NULL;
-    fk_any_entry entry = {.key.size = (uint32_t)fk_load_text(any ? key : value).size,
-                          .size = any ? (uint32_t)any->size : 0,
-                          .align = any ? (uint8_t)any->align : 0};
+    bool is_any = type->kind == FK_KIND_ANY_MAP;
+    const fk_any *any = value;
+    fk_any_entry entry = {.key.size = (uint32_t)fk_load_text(is_any ? key : value).size,
+                          .size = is_any ? (uint32_t)any->size : 0,
+                          .align = is_any ? (uint8_t)any->align : 0};
     return fk_chunk_weight(type, &entry);
 }
 

@@ -17,6 +17,7 @@ FK_SCHEMA(spot, spot_fields);
 
 typedef enum temper { CALM, ANGRY, AFRAID, MOOD_COUNT } temper;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the tests need padding.
 typedef struct hero {
     bool is_alive;
     uint32_t gold;

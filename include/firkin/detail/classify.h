@@ -67,9 +67,9 @@ constexpr size_t fk_zero_if_field_fits() noexcept {
     return 0;
 }
 
-template <int is_raw>
+template <bool is_raw>
 constexpr size_t fk_zero_if_raw() noexcept {
-    static_assert(is_raw != 0, FK_RAW_MISFIT);
+    static_assert(is_raw, FK_RAW_MISFIT);
     return 0;
 }
 }

@@ -12,7 +12,7 @@
     FK_ALIGNAS(FK_ELEMENT_ALIGN(FK_T(type_of_##name))) FK_T(type_of_##name) name;
 #define FK_COLUMN_NUMBER(type, name) FK_T(column_##name),
 #define FK_COLUMN_BIT(type, name) | 1U << FK_T(column_##name)
-#define FK_COLUMN_AND_IS_RAW(type, name) && FK_IS_RAW_KIND(FK_KNOWN_KIND_OF(type))
+#define FK_COLUMN_RAW_MISFIT(type, name) + !FK_IS_RAW_KIND(FK_KNOWN_KIND_OF(type))
 
 #define FK_COLUMN_CHECK(type, name)                                                                \
     FK_STATIC_ASSERT(FK_KNOWN_KIND_OF(type) < FK_DATA_STRUCT,                                      \

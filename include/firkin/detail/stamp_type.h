@@ -80,19 +80,21 @@ FK_STATIC_ASSERT(FK_STAMP_KEYING != FK_KEYING_NONE,
 #define FK_STAMP_VALUE_SCHEMA NULL
 #endif
 
-// For FK_MODE_RAW_FOR.
+// How many of its types keep the stamp from FK_MODE_RAW_FOR.
+// clang-format off
 enum {
-    FK_T(is_raw_data) = 1
+    FK_T(raw_misfits) = 0
 #ifdef FK_KEY
-                        && FK_IS_RAW_KIND(FK_KNOWN_KIND_OF(FK_K))
+        + !FK_IS_RAW_KIND(FK_KNOWN_KIND_OF(FK_K))
 #endif
 #ifdef FK_VALUE
-                        && FK_IS_RAW_KIND(FK_KNOWN_KIND_OF(FK_V))
+        + !FK_IS_RAW_KIND(FK_KNOWN_KIND_OF(FK_V))
 #endif
 #ifdef FK_STAMP_HAS_COLUMNS
-                               FK_COLUMNS(FK_COLUMN_AND_IS_RAW, FK_COLUMN_AND_IS_RAW)
+        FK_COLUMNS(FK_COLUMN_RAW_MISFIT, FK_COLUMN_RAW_MISFIT)
 #endif
 };
+// clang-format on
 
 #ifdef FK_STAMP_HAS_COLUMNS
 #include <firkin/detail/stamp_row.h>
