@@ -26,7 +26,7 @@ struct Shape {
 constexpr Shape shapes[] = {{"thinned", 1024, 4, 2000}, {"100000", 100000, 1, 10}};
 
 // A state, others to compare it with, and a receiver. Every allocation of theirs is counted.
-struct Link {
+struct Link : Pinned {
     size_t allocations = 0;
     levels state{}, copy{}, one_changed{}, some_changed{}, receiver{};
     fk_arena arena{};
@@ -53,8 +53,6 @@ struct Link {
         back = written(delta(some_changed, state));
         decode();
     }
-    Link(const Link &) = delete;
-    Link &operator=(const Link &) = delete;
 
     ~Link() {
         for (levels *map : {&state, &copy, &one_changed, &some_changed, &receiver})

@@ -36,11 +36,15 @@ static inline fk_any fk_any_of_bytes(fk_bytes bytes) {
 
 FK_API fk_any fk_any_of_struct(const fk_schema *schema, const void *data);
 
+// Private: text or a byte string, which no field describes.
+static inline bool fk_any_is_string(const fk_any *any) {
+    return any->kind == FK_DATA_TEXT || any->kind == FK_DATA_OPAQUE;
+}
+
 /// Texts of different lengths are of one type, and so are byte strings.
 static inline bool fk_any_same_type(fk_any a, fk_any b) {
-    bool has_any_size = a.kind == FK_DATA_TEXT || a.kind == FK_DATA_OPAQUE;
     return a.kind == b.kind && a.align == b.align && a.schema_id == b.schema_id &&
-           (has_any_size || a.size == b.size);
+           (fk_any_is_string(&a) || a.size == b.size);
 }
 
 FK_END_C

@@ -12,6 +12,9 @@ fk_status fk_field_check(const fk_field *field);
 /// The same without the names, in time linear in the fields if they are listed by offset.
 fk_status fk_field_check_layout(const fk_field *field);
 
+/// Whether it is a number, a bool, a char or an id, of a size that fits its kind.
+bool fk_field_is_scalar(const fk_field *field);
+
 size_t fk_field_align(const fk_field *field);
 
 /// NULL is the empty name.

@@ -29,6 +29,11 @@ static bool size_fits_kind(const fk_field *field) {
     return false;
 }
 
+bool fk_field_is_scalar(const fk_field *field) {
+    return field->kind != FK_DATA_NONE && field->kind != FK_DATA_TEXT &&
+           field->kind < FK_DATA_STRUCT && size_fits_kind(field);
+}
+
 // Each of these returns the reason, or NULL if nothing is wrong.
 
 static const char *element_fault(const fk_field *field) {

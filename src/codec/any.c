@@ -2,16 +2,19 @@
 
 #include "codec/value.h"
 
+static uint64_t id_of_schema(const fk_part *part, size_t number) {
+    return number < FK_KNOWN_SCHEMA_IDS ? part->schema_ids[number]
+                                        : fk_schema_id(part->options->schemas[number]);
+}
+
 // `schema_count` if there is none.
 static size_t number_of_schema(const fk_part *part, const fk_any *any) {
+    const fk_codec_options *options = part->options;
     size_t number = 0;
-    for (; number < part->options->schema_count; number++) {
-        const fk_schema *schema = part->options->schemas[number];
-        if (schema->size != any->size) continue;
-        uint64_t id =
-            number < FK_KNOWN_SCHEMA_IDS ? part->schema_ids[number] : fk_schema_id(schema);
-        if (id == any->schema_id) break;
-    }
+    for (; number < options->schema_count; number++)
+        if (options->schemas[number]->size == any->size &&
+            id_of_schema(part, number) == any->schema_id)
+            break;
     return number;
 }
 
@@ -49,10 +52,10 @@ fk_any fk_read_any(fk_reader *in, const fk_part *part) {
         uint64_t number = fk_read_varint(in, UINT32_MAX);
         if (!fk_require(in, number < part->options->schema_count, FK_MISMATCH)) return any;
         field = fk_field_of_schema(part->options->schemas[number]);
-        any = fk_any_of_struct(field.schema, NULL);
+        any = (fk_any){FK_DATA_STRUCT, (uint32_t)fk_field_align(&field),
+                       id_of_schema(part, (size_t)number), NULL, field.size};
     } else {
-        bool is_scalar = field.kind != FK_DATA_NONE && field.kind < FK_DATA_STRUCT;
-        fk_require(in, is_scalar && fk_field_check(&field) == FK_OK, FK_CORRUPT);
+        fk_require(in, fk_field_is_scalar(&field), FK_CORRUPT);
     }
     fk_require_allowance(in, any.size);
     void *data = fk_reader_space(in, any.size, any.align);

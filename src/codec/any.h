@@ -8,11 +8,6 @@
 /// Describes a value's data. A struct that the options do not list has no schema.
 fk_field fk_any_field(const fk_part *part, const fk_any *any);
 
-/// Whether it is text or a byte string, which no field describes.
-static inline bool fk_any_is_string(const fk_any *any) {
-    return any->kind == FK_DATA_TEXT || any->kind == FK_DATA_OPAQUE;
-}
-
 static inline fk_text fk_any_string(const fk_any *any) {
     return (fk_text){any->data, any->size};
 }

@@ -13,8 +13,7 @@ static const fk_applier *applier_of(const fk_codec *codec) {
 static bool takes_code(const fk_codec *codec, uint64_t code) {
     if (code == FK_CODE_CHANGES) return codec->family == FK_FAMILY_SEQUENCE;
     if (code == FK_OP_FREE_LIST) return codec->family == FK_FAMILY_SLOTS;
-    if (code == FK_OP_MOVE)
-        return codec->family != FK_FAMILY_SEQUENCE && fk_op_has_place(codec, FK_OP_MOVE);
+    if (code == FK_OP_MOVE) return fk_codec_has_moves(codec);
     return code >= FK_OP_ADD && code <= FK_OP_REMOVE;
 }
 

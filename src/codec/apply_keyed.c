@@ -1,5 +1,4 @@
 // Applies a delta to a container with unique keys, ordered or not.
-
 #include "codec/plan.h"
 #include "codec/value.h"
 #include "containers/shelf.h"

@@ -1,5 +1,4 @@
 // Applies a delta to an array, a string or an interner.
-#include "codec/patch.h"
 #include "codec/plan.h"
 #include "containers/shelf.h"
 
@@ -83,15 +82,13 @@ static void read_interner_op(fk_plan *plan, fk_step *step, uint64_t number) {
     uint64_t end = (uint64_t)step->op.place + (step->op.kind == FK_OP_ADD ? step->run : 0);
     if (!fk_require(&plan->in, end == plan->room.entries, FK_CORRUPT)) return;
 
-    fk_text *texts = (fk_text *)step->value;
+    const fk_text *texts = step->value;
     for (uint32_t i = 0; texts && i < step->run; i++) {
         uint32_t id = fk_interner_id(type, plan->base, texts[i]);
-        const fk_text *kept = fk_keep_value(&plan->in, &plan->codec->value, &texts[i]);
-        if (!kept || !fk_require(&plan->in, id == 0 || id > step->op.place, FK_MISMATCH) ||
-            !fk_plan_require_first(plan, kept))
+        if (!fk_require(&plan->in, id == 0 || id > step->op.place, FK_MISMATCH) ||
+            !fk_plan_require_first(plan, &texts[i]))
             return;
-        texts[i] = *kept;
-        plan->room.bytes += fk_entry_weight(type, NULL, kept);
+        plan->room.bytes += fk_entry_weight(type, NULL, &texts[i]);
     }
 }
 

@@ -15,9 +15,8 @@ enum { FK_CODE_END = 0, FK_CODE_CLEAR = 6, FK_CODE_CHANGES = 7, FK_CODE_BITS = 3
 
 /// Whether an op's number is the distance to its place from that of the last such op.
 static inline bool fk_op_has_place(const fk_codec *codec, fk_op_kind kind) {
-    bool has_order = codec->family == FK_FAMILY_ORDERED || codec->type->kind == FK_KIND_SLOT_MAP;
     return codec->family == FK_FAMILY_SEQUENCE ||
-           (has_order && (kind == FK_OP_ADD || kind == FK_OP_MOVE));
+           (fk_codec_has_moves(codec) && (kind == FK_OP_ADD || kind == FK_OP_MOVE));
 }
 
 /// Whether one op stands for several adjacent entries. A single change does not say how many.

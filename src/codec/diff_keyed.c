@@ -120,10 +120,9 @@ static void keep_longest_run(uint32_t *origins, uint32_t count, uint32_t *ends, 
 }
 
 static void emit_placement(comparison *c, const fk_walk *at, bool is_new, uint32_t rank) {
-    bool has_order =
-        c->codec->family == FK_FAMILY_ORDERED || c->codec->type->kind == FK_KIND_SLOT_MAP;
+    uint32_t place = fk_codec_has_moves(c->codec) ? rank : 0;
     fk_emit(c->differ,
-            (fk_op){is_new ? FK_OP_ADD : FK_OP_MOVE, at->key, .place = has_order ? rank : 0,
+            (fk_op){is_new ? FK_OP_ADD : FK_OP_MOVE, at->key, .place = place,
                     .new_value = is_new ? at->value : NULL},
             1);
 }
@@ -138,10 +137,9 @@ static fk_status find_new_order(comparison *c) {
         bool is_old = find_twin(c, &c->to, sweep.at.cursor.place, &sweep.at, &twin);
         origins[rank++] = is_old ? (uint32_t)twin.cursor.place : IS_NEW;
     }
-    count = rank;
     keep_longest_run(origins, count, origins + count, origins + 2 * (size_t)count);
     rank = 0;
-    for (fk_sweep sweep = {.shelf = &c->to.shelf}; rank < count && fk_sweep_next(&sweep); rank++)
+    for (fk_sweep sweep = {.shelf = &c->to.shelf}; fk_sweep_next(&sweep); rank++)
         if (origins[rank] != STAYS) emit_placement(c, &sweep.at, origins[rank] == IS_NEW, rank);
     return FK_OK;
 }

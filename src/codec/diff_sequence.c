@@ -5,6 +5,7 @@
 // with one stretch inserted or removed anywhere, or with the oldest dropped and new ones appended.
 #include "codec/diff.h"
 #include "codec/patch.h"
+#include "containers/entries.h"
 #include "containers/shelf.h"
 
 #include <firkin/detail/multimap_core.h>
@@ -199,7 +200,7 @@ static uint32_t untouched_size(const fk_entries *own, const fk_entries *other, f
     const size_t entry_size = own->index.key_stride;
     for (uint32_t at = group.first, size = 1;; size++) {
         const fk_group_link *link = fk_group_at(&own->index, at);
-        if (at < other->ledger->first || at >= other->ledger->end ||
+        if (!fk_entries_is_live(other, at) ||
             memcmp(link, fk_group_at(&other->index, at), sizeof *link) != 0 ||
             !fk_bytes_same(fk_entries_at(own, at), fk_entries_at(other, at), entry_size))
             return 0;

@@ -6,6 +6,8 @@
 #include "codec/print.h"
 #include "containers/roster.h"
 
+#include <inttypes.h>
+
 typedef struct finder {
     const fk_codec *codec;
     const void *key; // The lowest at which entries differ, or NULL.
@@ -33,9 +35,7 @@ static bool keep_lowest_key(void *context, const fk_op *op, uint32_t run) {
 }
 
 static void print_index(fk_printer *printer, uint64_t index) {
-    fk_print(printer, "[");
-    fk_print_number(printer, index);
-    fk_print(printer, "]");
+    fk_printf(printer, "[%" PRIu64 "]", index);
 }
 
 static void print_side(fk_printer *printer, const fk_part *part, const fk_field *field,
@@ -146,12 +146,12 @@ static void print_order(fk_printer *printer, const fk_codec *codec, fk_bytes a, 
 static void print_vacancy(fk_printer *printer, const fk_codec *codec, const fk_header *block,
                           uint32_t turn) {
     uint32_t count = fk_vacancy_count(block);
-    fk_handle next = {0};
-    if (turn < count) next = fk_vacancy_at(codec->type, block, count - 1 - turn);
-    if (turn < count)
-        fk_print_key(printer, codec, &next);
-    else
+    if (turn >= count) {
         fk_print(printer, "absent");
+        return;
+    }
+    fk_handle next = fk_vacancy_at(codec->type, block, count - 1 - turn);
+    fk_print_key(printer, codec, &next);
 }
 
 static void print_free_lists(fk_printer *printer, const fk_codec *codec, const fk_header *a,

@@ -80,7 +80,6 @@ static fk_status init_part(fk_part *part, const fk_codec *codec, const fk_field 
     if (fk_field_is_view(field)) {
         part->size = field->kind == FK_DATA_ANY ? sizeof(fk_any) : sizeof(fk_text);
     } else if (field->kind == FK_DATA_STRUCT || field->bits) {
-
         fk_status status = fk_field_check_layout(field);
         if (status != FK_OK) return status;
     }

@@ -67,6 +67,11 @@ fk_status fk_codec_init_for(fk_codec *codec, const fk_container *container, fk_a
 /// How much memory `input` may claim.
 uint64_t fk_codec_allowance(const fk_codec *codec, fk_bytes input);
 
+/// Whether entries that keep their identity also have an order, in which they can move.
+static inline bool fk_codec_has_moves(const fk_codec *codec) {
+    return codec->family == FK_FAMILY_ORDERED || codec->type->kind == FK_KIND_SLOT_MAP;
+}
+
 /// Describes the key of a walk or an op, also where an index or a handle takes its place.
 static inline fk_field fk_identity_field(const fk_type *type) {
     if (type->key.size) return type->key;

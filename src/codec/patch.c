@@ -135,20 +135,31 @@ static void *keep_bytes(fk_reader *in, const void *bytes, size_t size, size_t al
     return copy ? memcpy(copy, bytes, size) : NULL;
 }
 
-void *fk_keep_value(fk_reader *in, const fk_part *part, const void *value) {
-    void *copy = keep_bytes(in, value, part->size, part->align);
-    if (copy && part->field->kind == FK_DATA_TEXT_VIEW) {
-        fk_text *text = copy;
+void fk_keep_viewed(fk_reader *in, const fk_part *part, void *value) {
+    if (part->field->kind == FK_DATA_TEXT_VIEW) {
+        fk_text *text = value;
         text->data = keep_bytes(in, text->data, text->size, 1);
-    } else if (copy && part->field->kind == FK_DATA_ANY) {
-        fk_any *any = copy;
+    } else if (part->field->kind == FK_DATA_ANY) {
+        fk_any *any = value;
         any->data = keep_bytes(in, any->data, any->size, any->align);
     }
+}
+
+void *fk_keep_value(fk_reader *in, const fk_part *part, const void *value) {
+    void *copy = keep_bytes(in, value, part->size, part->align);
+    if (copy) fk_keep_viewed(in, part, copy);
     return in->status == FK_OK ? copy : NULL;
 }
 
+void *fk_read_kept_values(fk_reader *in, const fk_part *part, size_t count) {
+    unsigned char *values = fk_read_values(in, part, count);
+    for (size_t i = 0; values && fk_field_is_view(part->field) && i < count; i++)
+        fk_keep_viewed(in, part, values + i * part->size);
+    return in->status == FK_OK ? values : NULL;
+}
+
 static void *read_any_patch(fk_reader *in, const fk_part *part, const fk_any *from) {
-    if (fk_unread(in) == 0 || *in->at != SAME_STRUCT) return fk_read_values(in, part, 1);
+    if (fk_unread(in) == 0 || *in->at != SAME_STRUCT) return fk_read_kept_values(in, part, 1);
     (void)fk_read_word(in, 1);
     fk_field inner = fk_any_field(part, from);
     fk_require(in, inner.schema != NULL, FK_MISMATCH);

@@ -1,7 +1,6 @@
 #include "codec/plan.h"
 
 #include "codec/patch.h"
-#include "codec/value.h"
 
 #include <firkin/interner.h>
 
@@ -15,14 +14,8 @@ fk_step *fk_plan_add(fk_plan *plan, fk_op_kind kind, fk_step *later) {
     return step;
 }
 
-// The copy is of a text that would otherwise have no NUL after it.
-static const void *ended(fk_plan *plan, const fk_part *part, const void *value) {
-    return value && fk_field_is_view(part->field) ? fk_keep_value(&plan->in, part, value) : value;
-}
-
 bool fk_plan_read_key(fk_plan *plan, fk_step *step) {
-    const fk_part *part = &plan->codec->key;
-    step->op.key = ended(plan, part, fk_read_values(&plan->in, part, 1));
+    step->op.key = fk_read_kept_values(&plan->in, &plan->codec->key, 1);
     return step->op.key != NULL;
 }
 
@@ -32,10 +25,8 @@ bool fk_plan_read_run(fk_plan *plan, fk_step *step) {
 }
 
 bool fk_plan_read_values(fk_plan *plan, fk_step *step) {
-    const fk_part *part = &plan->codec->value;
-    step->value = fk_read_values(&plan->in, part, step->run);
-    if (part->field->kind == FK_DATA_ANY) step->value = ended(plan, part, step->value);
-    step->op.new_value = step->value;
+    step->op.new_value = step->value =
+        fk_read_kept_values(&plan->in, &plan->codec->value, step->run);
     plan->room.entries += step->run;
     return step->value != NULL;
 }
@@ -43,8 +34,7 @@ bool fk_plan_read_values(fk_plan *plan, fk_step *step) {
 void fk_plan_read_change(fk_plan *plan, fk_step *step, const void *value) {
     const fk_part *part = &plan->codec->value;
     if (!fk_require(&plan->in, part->least != 0, FK_CORRUPT)) return;
-    step->op.new_value = step->value =
-        ended(plan, part, fk_read_patches(&plan->in, part, value, step->run));
+    step->op.new_value = step->value = fk_read_patches(&plan->in, part, value, step->run);
     for (uint32_t i = 0; i < step->run && step->value; i++)
         fk_plan_keep_old(plan, step, i, (const char *)value + i * part->size);
 }
@@ -55,9 +45,9 @@ void fk_plan_keep_old(fk_plan *plan, fk_step *step, uint32_t index, const void *
     if (index == 0)
         step->op.old_value =
             fk_reader_space(&plan->in, (uint64_t)step->run * part->size, part->align);
-    value = ended(plan, part, value);
-    if (plan->in.status == FK_OK)
-        memcpy((char *)step->op.old_value + index * part->size, value, part->size);
+    if (plan->in.status != FK_OK) return;
+    void *copy = memcpy((char *)step->op.old_value + index * part->size, value, part->size);
+    fk_keep_viewed(&plan->in, part, copy);
 }
 
 bool fk_plan_find(const fk_plan *plan, const void *key, fk_walk *at) {

@@ -30,16 +30,11 @@ void fk_print(fk_printer *printer, const char *text) {
     print_text(printer, fk_text_of(text));
 }
 
-void fk_print_number(fk_printer *printer, uint64_t number) {
-    char digits[NUMBER_ROOM];
-    (void)snprintf(digits, sizeof digits, "%" PRIu64, number);
-    fk_print(printer, digits);
-}
-
-static void print_hex(fk_printer *printer, const char *prefix, uint64_t number, int digits) {
-    char text[NUMBER_ROOM];
-    (void)snprintf(text, sizeof text, "%s%0*" PRIx64, prefix, digits, number);
-    fk_print(printer, text);
+void fk_printf(fk_printer *printer, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    if (printer->status == FK_OK) printer->status = fk_string_vappendf(printer->out, format, args);
+    va_end(args);
 }
 
 // Returns the size of the character that `text` starts with, or 0 if that is not valid UTF-8.
@@ -72,13 +67,13 @@ void fk_print_escaped(fk_printer *printer, fk_text text) {
         size_t size = read_character(text, &character);
         const char *named = size == 1 ? memchr(plain, (int)character, sizeof plain - 1) : NULL;
         if (size == 0 && printer->is_message)
-            print_hex(printer, "\\x", (unsigned char)text.data[0], 2);
+            fk_printf(printer, "\\x%02x", (unsigned char)text.data[0]);
         else if (size == 0)
             fk_print(printer, "\\ufffd");
         else if (named)
             print_text(printer, (fk_text){(const char[]){'\\', letters[named - plain]}, 2});
         else if (is_control(character))
-            print_hex(printer, "\\u", character, 4);
+            fk_printf(printer, "\\u%04" PRIx32, character);
         else
             print_text(printer, (fk_text){text.data, size});
         text = fk_text_slice(text, fk_max_size(size, 1), SIZE_MAX);
@@ -121,7 +116,7 @@ static void print_float(fk_printer *printer, const fk_part *part, const fk_field
     uint64_t bits = fk_load(value, size), sign = (uint64_t)1 << ((8 * size - 1) & 63);
     uint64_t infinity = size == sizeof(float) ? 0x7F800000U : 0x7FF0000000000000U;
     if (fk_is_nan(value, size) && printer->is_message)
-        print_hex(printer, "NaN:", bits, 0);
+        fk_printf(printer, "NaN:%" PRIx64, bits);
     else if (fk_is_nan(value, size))
         fk_print(printer, "\"NaN\"");
     else if ((bits & ~sign) == infinity)
@@ -131,15 +126,12 @@ static void print_float(fk_printer *printer, const fk_part *part, const fk_field
 }
 
 static void print_id(fk_printer *printer, fk_handle id) {
-    if (id.bits == 0) {
+    const char *quote = printer->is_message ? "" : "\"";
+    if (id.bits == 0)
         fk_print(printer, "null");
-        return;
-    }
-    fk_print(printer, printer->is_message ? "" : "\"");
-    fk_print_number(printer, fk_handle_slot(id));
-    fk_print(printer, "v");
-    fk_print_number(printer, fk_handle_generation(id));
-    fk_print(printer, printer->is_message ? "" : "\"");
+    else
+        fk_printf(printer, "%s%" PRIu32 "v%" PRIu32 "%s", quote, fk_handle_slot(id),
+                  fk_handle_generation(id), quote);
 }
 
 static void print_any(fk_printer *printer, const fk_part *part, const fk_any *any) {
@@ -149,7 +141,7 @@ static void print_any(fk_printer *printer, const fk_part *part, const fk_any *an
     } else if (any->kind == FK_DATA_OPAQUE) {
         fk_print(printer, "\"");
         for (size_t i = 0; i < any->size; i++)
-            print_hex(printer, "", ((const unsigned char *)any->data)[i], 2);
+            fk_printf(printer, "%02x", ((const unsigned char *)any->data)[i]);
         fk_print(printer, "\"");
     } else {
         fk_print_element(printer, part, &field, any->data);
@@ -164,7 +156,7 @@ void fk_print_type(fk_printer *printer, const fk_part *part, const fk_any *any) 
     const fk_schema *schema = fk_any_field(part, any).schema;
     fk_print(printer, "\"");
     fk_print_escaped(printer, fk_text_of(schema ? schema->name : names[any->kind]));
-    if (any->kind <= FK_DATA_FLOAT) fk_print_number(printer, 8 * any->size);
+    if (any->kind <= FK_DATA_FLOAT) fk_printf(printer, "%u", 8 * (unsigned)any->size);
     fk_print(printer, "\"");
 }
 
@@ -204,9 +196,10 @@ void fk_print_element(fk_printer *printer, const fk_part *part, const fk_field *
     default: break;
     }
     uint64_t word = fk_field_word(field, element);
-    bool is_negative = field->kind == FK_DATA_SIGNED && word >> 63;
-    fk_print(printer, is_negative ? "-" : "");
-    fk_print_number(printer, is_negative ? 0 - word : word);
+    if (field->kind == FK_DATA_SIGNED)
+        fk_printf(printer, "%" PRId64, (int64_t)word);
+    else
+        fk_printf(printer, "%" PRIu64, word);
 }
 
 void fk_print_key(fk_printer *printer, const fk_codec *codec, const void *key) {

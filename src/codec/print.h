@@ -19,7 +19,7 @@ fk_printer fk_printer_to(fk_string *out, bool is_message);
 fk_status fk_printer_finish(fk_printer *printer);
 
 void fk_print(fk_printer *printer, const char *text);
-void fk_print_number(fk_printer *printer, uint64_t number);
+FK_PRINTF(2, 3) void fk_printf(fk_printer *printer, const char *format, ...);
 
 /// With JSON's escapes, but no quotes around it.
 void fk_print_escaped(fk_printer *printer, fk_text text);

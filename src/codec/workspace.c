@@ -1,6 +1,5 @@
 #include "codec/workspace.h"
 
-#include <firkin/container.h>
 #include <firkin/detail/bits.h>
 
 #define LEAST_CHUNK_SIZE 4096

@@ -12,10 +12,10 @@ bool fk_any_is_valid(fk_any value) {
     if (value.kind == FK_DATA_STRUCT)
         return value.size != 0 && fk_is_power_of_two(value.align) && value.size % value.align == 0;
     if (value.schema_id != 0) return false;
-    if (value.kind == FK_DATA_TEXT || value.kind == FK_DATA_OPAQUE) return value.align == 1;
+    if (fk_any_is_string(&value)) return value.align == 1;
     fk_field scalar = {.kind = value.kind, .size = value.align};
-    return value.kind != FK_DATA_NONE && value.kind < FK_DATA_STRUCT && value.size == value.align &&
-           fk_field_check(&scalar) == FK_OK && fk_field_is_readable(&scalar, value.data);
+    return value.size == value.align && fk_field_is_scalar(&scalar) &&
+           fk_field_is_readable(&scalar, value.data);
 }
 
 fk_any_entry *fk_any_map_entry(const fk_header *block, fk_text key) {

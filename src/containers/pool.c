@@ -28,11 +28,6 @@ static uint64_t body_size(const fk_type *type, const fk_header *header) {
            fk_body_offset(type);
 }
 
-static void push(uint32_t *places, uint32_t *stack, uint32_t top, uint32_t slot) {
-    stack[top] = slot;
-    places[slot] = top;
-}
-
 static void rearrange(const fk_type *type, fk_header *block, const fk_header *old) {
     uint64_t places = fk_pool_places_offset(type, old), stack = stack_offset(type, old);
     // The slots that stay keep their order on the stack.
@@ -40,7 +35,7 @@ static void rearrange(const fk_type *type, fk_header *block, const fk_header *ol
     for (uint32_t i = 0; i < old->slots.end - old->count; i++) {
         uint32_t slot = fk_words_at(block, stack)[i];
         if (slot < block->slots.end)
-            push(fk_words_at(block, places), fk_words_at(block, stack), top++, slot);
+            fk_pool_seat(fk_words_at(block, places), fk_words_at(block, stack), top++, slot);
     }
     fk_section sections[] = {
         {places, fk_pool_places_offset(type, block), (uint64_t)block->slots.end * sizeof(uint32_t)},
@@ -94,9 +89,9 @@ static void shelve(fk_shelf *shelf) {
 static void acquire_at(const fk_type *type, fk_header *block, uint32_t slot) {
     uint32_t *places = fk_pool_places(type, block), *stack = fk_pool_stack(type, block);
     for (; block->slots.end <= slot; block->slots.end++)
-        push(places, stack, block->slots.end - block->count, block->slots.end);
+        fk_pool_seat(places, stack, block->slots.end - block->count, block->slots.end);
     block->count++;
-    push(places, stack, places[slot], stack[block->slots.end - block->count]);
+    fk_pool_seat(places, stack, places[slot], stack[block->slots.end - block->count]);
     places[slot] = FK_POOL_IN_USE;
 }
 

@@ -14,8 +14,8 @@ void fk_roster_begin(fk_header *block, uint32_t count, uint32_t end, uint32_t ke
 
 void fk_roster_seat_vacancy(const fk_type *type, fk_header *block, uint32_t depth, fk_handle next) {
     if (type->kind == FK_KIND_POOL) {
-        fk_pool_stack(type, block)[depth] = fk_handle_slot(next);
-        fk_pool_places(type, block)[fk_handle_slot(next)] = depth;
+        fk_pool_seat(fk_pool_places(type, block), fk_pool_stack(type, block), depth,
+                     fk_handle_slot(next));
         return;
     }
     fk_slots_seat(fk_slots_of(type, block), next, block->slots.end - 1 - depth);

@@ -1,6 +1,6 @@
 #include "containers/shelf.h"
 
-#include <firkin/detail/window.h>
+#include "containers/table.h"
 
 fk_shelf fk_shelf_of(const fk_type *type, const fk_header *block) {
     const fk_kind_ops *ops = fk_ops_of(type);
@@ -30,13 +30,11 @@ static uint64_t by_marks(const fk_shelf *shelf, size_t from, size_t count) {
 
 uint64_t fk_shelf_in_use(const fk_shelf *shelf, size_t from) {
     if (shelf->control && from + FK_SHELF_STEP <= shelf->end)
-        return ~fk_bytes_below(shelf->control + from, 1);
+        return fk_table_used_from(shelf->control + from, FK_SHELF_STEP);
     if (from >= shelf->end || from + FK_SHELF_STEP <= shelf->first) return 0;
     size_t count = fk_min_size(shelf->end - from, FK_SHELF_STEP);
     uint64_t used = fk_low_bits(UINT64_MAX, (unsigned)count);
     if (from < shelf->first) used &= UINT64_MAX << (shelf->first - from);
     if (shelf->marks) return used & by_marks(shelf, from, count);
-    for (size_t i = 0; shelf->control && i < count; i += FK_WINDOW_SIZE)
-        used &= ~(fk_lanes_packed(fk_window_zeros(fk_window_load(shelf->control + from + i))) << i);
-    return used;
+    return shelf->control ? used & fk_table_used_from(shelf->control + from, count) : used;
 }

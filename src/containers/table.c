@@ -43,13 +43,7 @@ bool fk_table_is_sound(const fk_table *table, size_t count) {
 }
 
 uint64_t fk_table_used_below(const uint8_t *control, size_t top, size_t count) {
-    const uint8_t *bottom = control + top - count;
-    if (FK_LIKELY(count == 64))
-        return fk_reverse_bits(~fk_bytes_below(bottom, FK_CONTROL_UNSETTLED));
-    uint64_t empty = 0;
-    for (size_t i = 0; i < count; i += FK_WINDOW_SIZE)
-        empty |= fk_lanes_packed(fk_window_zeros(fk_window_load(bottom + i))) << i;
-    return fk_reverse_bits(~empty) >> ((64 - count) & 63);
+    return fk_reverse_bits(fk_table_used_from(control + top - count, count)) >> ((64 - count) & 63);
 }
 
 size_t fk_table_claim(const fk_table *table, const void *key) {

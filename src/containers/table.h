@@ -46,6 +46,16 @@ FK_INLINE uint64_t fk_table_hash_stored(const fk_table *table, const unsigned ch
     return fk_table_hash(table, fk_table_as_given(table, stored, &text));
 }
 
+/// Bit i is set if `control[i]` is in use, for i below `count`, which is 1 to 64. The other bits
+/// mean nothing.
+FK_INLINE uint64_t fk_table_used_from(const uint8_t *control, size_t count) {
+    if (FK_LIKELY(count == 64)) return ~fk_bytes_below(control, FK_CONTROL_UNSETTLED);
+    uint64_t empty = 0;
+    for (size_t i = 0; i < count; i += FK_WINDOW_SIZE)
+        empty |= fk_lanes_packed(fk_window_zeros(fk_window_load(control + i))) << i;
+    return ~empty;
+}
+
 /// The first slot from `start` on whose control byte is below `limit`.
 FK_INLINE size_t fk_table_first_below(const fk_table *table, size_t start, unsigned limit) {
     for (;;) {

@@ -109,7 +109,7 @@ TEST(every_kind_names_an_absent_entry_and_prints_as_json) {
         {"bag[2v3]: absent != 3", "[{\"key\":\"2v3\",\"value\":3},{\"key\":\"1v2\",\"value\":2}]"},
         {"bag[2]: absent != 3", "[{\"key\":1,\"value\":2},{\"key\":2,\"value\":3}]"},
     };
-    for (fk_kind kind = FK_KIND_ARRAY; kind <= FK_KIND_POOL; kind++) {
+    FOR_EACH_KIND(kind) {
         fk_container a = make_sample(kind, fk_heap(), 2), b = make_sample(kind, fk_heap(), 3);
         assert_string_equal(difference_of(&a, &b, NULL), texts[kind - 1][0]);
         if (texts[kind - 1][1]) assert_string_equal(json_of(&b, NULL), texts[kind - 1][1]);
@@ -239,13 +239,13 @@ static void assert_all_differ(const uint64_t *hashes, size_t count) {
 TEST(each_kind_and_mode_is_a_format_with_a_hash_of_its_own) {
     uint64_t hashes[2 * FK_KIND_POOL];
     size_t count = 0;
-    for (fk_kind kind = FK_KIND_ARRAY; kind <= FK_KIND_POOL; kind++)
-        for (fk_mode mode = FK_MODE_FIELD; mode <= FK_MODE_RAW; mode++) {
-            fk_status status = fk_protocol_hash(sample_type(kind), &hashes[count],
-                                                &(fk_codec_options){.mode = mode});
-            assert_int_equal(status, fk_format_of(kind, mode).name ? FK_OK : FK_INVALID);
-            count += status == FK_OK;
-        }
+    FOR_EACH_KIND(kind)
+    for (fk_mode mode = FK_MODE_FIELD; mode <= FK_MODE_RAW; mode++) {
+        fk_status status =
+            fk_protocol_hash(sample_type(kind), &hashes[count], &(fk_codec_options){.mode = mode});
+        assert_int_equal(status, fk_format_of(kind, mode).name ? FK_OK : FK_INVALID);
+        count += status == FK_OK;
+    }
     assert_int_equal(count, 2 * FK_KIND_POOL - 2);
     assert_all_differ(hashes, count);
     assert_string_equal(fk_format_of(FK_KIND_MULTIMAP, FK_MODE_RAW).name, "multimap/raw");

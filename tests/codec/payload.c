@@ -196,7 +196,7 @@ TEST(keys_are_whole_and_never_quantized) {
 }
 
 TEST(a_count_that_the_bytes_cannot_hold_allocates_nothing) {
-    for (fk_kind kind = FK_KIND_ARRAY; kind <= FK_KIND_POOL; kind++) {
+    FOR_EACH_KIND(kind) {
         strict_host host = {0};
         fk_container target = make_sample(kind, strict_allocator(&host), 2);
         size_t requests = host.requests;
@@ -212,7 +212,7 @@ TEST(a_count_that_the_bytes_cannot_hold_allocates_nothing) {
 }
 
 TEST(nothing_grows_past_the_callers_limit) {
-    for (fk_kind kind = FK_KIND_ARRAY; kind <= FK_KIND_POOL; kind++) {
+    FOR_EACH_KIND(kind) {
         fk_container source = make_sample(kind, fk_heap(), 200),
                      empty = make_sample(kind, fk_heap(), 0);
         for (int is_delta = 0; is_delta < 2; is_delta++) {
@@ -321,7 +321,7 @@ TEST(only_a_member_can_be_unsent) {
 }
 
 TEST(borrowed_bytes_receive_what_fits) {
-    for (fk_kind kind = FK_KIND_ARRAY; kind <= FK_KIND_POOL; kind++) {
+    FOR_EACH_KIND(kind) {
         fk_container small = make_sample(kind, fk_heap(), 5),
                      large = make_sample(kind, fk_heap(), 200);
         fk_container owner = make_sample(kind, fk_heap(), 20), view;

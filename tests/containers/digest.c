@@ -68,7 +68,7 @@ int main(void) {
     numbers_free(&merged);
     names_free(&set);
 
-    for (fk_kind kind = FK_KIND_ARRAY; kind <= FK_KIND_POOL; kind++) {
+    FOR_EACH_KIND(kind) {
         fk_container sample = make_sample(kind, fk_heap(), 20000);
         print_digest(&sample);
         fk_container_free(&sample);

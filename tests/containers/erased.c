@@ -3,8 +3,6 @@
 #include "support/hosts.h"
 #include "support/samples.h"
 
-#define FOR_EACH_KIND(kind) for (fk_kind kind = FK_KIND_ARRAY; (kind) <= FK_KIND_POOL; (kind)++)
-
 static fk_type type_at_run_time(const fk_type *stamped) {
     fk_kind kind = stamped->kind;
     bool is_fixed = kind == FK_KIND_STRING || kind == FK_KIND_INTERNER || kind == FK_KIND_ANY_MAP;

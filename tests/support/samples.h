@@ -12,7 +12,8 @@ typedef struct sample_entry {
     char text[32];
 } sample_entry;
 
-/// Kinds go from FK_KIND_ARRAY to FK_KIND_POOL.
+#define FOR_EACH_KIND(kind) for (fk_kind kind = FK_KIND_ARRAY; (kind) <= FK_KIND_POOL; (kind)++)
+
 const fk_type *sample_type(fk_kind kind);
 
 /// The entry for a number. Numbers below 250 give different keys, except in a multimap.

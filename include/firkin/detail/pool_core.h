@@ -30,6 +30,12 @@ FK_INLINE uint32_t *fk_pool_stack(const fk_type *type, const fk_header *block) {
     return fk_pool_places(type, block) + block->capacity;
 }
 
+/// Makes a place in the stack and a slot name each other.
+FK_INLINE void fk_pool_seat(uint32_t *places, uint32_t *stack, uint32_t place, uint32_t slot) {
+    stack[place] = slot;
+    places[slot] = place;
+}
+
 FK_INLINE bool fk_pool_in_use(const fk_type *type, const fk_header *block, size_t index) {
     return index < block->slots.end && fk_pool_places(type, block)[index] == FK_POOL_IN_USE;
 }
@@ -58,9 +64,7 @@ FK_INLINE void *fk_pool_acquire(const fk_type *type, fk_container *pool, uint32_
 FK_INLINE bool fk_pool_release(const fk_type *type, fk_header *block, size_t index) {
     if (FK_UNLIKELY(!fk_pool_in_use(type, block, index))) return false;
     uint32_t *places = fk_pool_places(type, block), *stack = fk_pool_stack(type, block);
-    uint32_t top = block->slots.end - block->count--;
-    places[index] = top;
-    stack[top] = (uint32_t)index;
+    fk_pool_seat(places, stack, block->slots.end - block->count--, (uint32_t)index);
     return true;
 }
 
