@@ -26,10 +26,13 @@ set(FIRKIN_SOURCES
     src/base/arena.c
     src/base/assertion.c
     src/base/field.c
+    src/base/file_posix.c
+    src/base/file_windows.c
     src/base/gaps.c
     src/base/hash.c
     src/base/memory.c
     src/base/pages.c
+    src/base/problem.c
     src/base/quantize.c
     src/base/schema.c
     src/base/scratch.c
@@ -56,6 +59,7 @@ set(FIRKIN_SOURCES
     src/codec/plan.c
     src/codec/print.c
     src/codec/protocol.c
+    src/codec/report.c
     src/codec/rows.c
     src/codec/value.c
     src/codec/workspace.c
@@ -87,7 +91,34 @@ set(FIRKIN_SOURCES
     src/containers/string_format.c
     src/containers/table.c
     src/containers/tree.c
-    src/containers/type.c)
+    src/containers/type.c
+    src/world/alias.c
+    src/world/catalog.c
+    src/world/checksum.c
+    src/world/compact.c
+    src/world/components.c
+    src/world/convert.c
+    src/world/copy.c
+    src/world/difference.c
+    src/world/entities.c
+    src/world/family.c
+    src/world/history.c
+    src/world/json.c
+    src/world/layout.c
+    src/world/load.c
+    src/world/pairing.c
+    src/world/query.c
+    src/world/recipe.c
+    src/world/registry.c
+    src/world/save_create.c
+    src/world/save_file.c
+    src/world/save_header.c
+    src/world/save_open.c
+    src/world/save_print.c
+    src/world/save_verify.c
+    src/world/storage.c
+    src/world/tlsf.c
+    src/world/world.c)
 list(TRANSFORM FIRKIN_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/)
 
 # A function, because the tests build the library a second time without SIMD.

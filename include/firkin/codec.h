@@ -103,6 +103,13 @@ FK_API fk_status fk_first_difference(const fk_type *type, fk_bytes a, fk_bytes b
                                      fk_allocator scratch, const char *name, fk_string *out,
                                      const fk_codec_options *options);
 
+/// Appends such a line, with its newline, for each entry that one state lacks and each field that
+/// differs, in the order of fk_diff(). Where only the order or the free list differs, it appends
+/// the first difference. FK_NOT_FOUND if they are the same.
+FK_API fk_status fk_print_differences(const fk_type *type, fk_bytes a, fk_bytes b,
+                                      fk_allocator scratch, const char *name, fk_string *out,
+                                      const fk_codec_options *options);
+
 /// Hashes all that fk_diff() compares. It is the same on every platform, and not cryptographic.
 FK_API fk_status fk_checksum(const fk_type *type, fk_bytes block, uint64_t *checksum,
                              const fk_codec_options *options);

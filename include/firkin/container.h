@@ -92,6 +92,10 @@ typedef struct fk_container {
     const uint32_t *scope; // Holds `scope_id` until the container's scratch scope ends.
     uint32_t scope_id;
     bool read_only;
+    // A view has no `block`, and asks its host at each use.
+    uint16_t component;
+    const struct fk_host *host;
+    fk_entity entity;
 } fk_container;
 
 /// A place in an iteration. The members are private.

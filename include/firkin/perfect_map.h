@@ -45,6 +45,14 @@ FK_VERB fk_status FK_T(build_from)(FK_NAME *self, fk_allocator allocator, fk_all
     return fk_container_build_from(&self->base, FK_TYPE, allocator, scratch, source);
 }
 
+/// Builds the map as a component of the entity, and views it as `on` does.
+FK_VERB fk_status FK_T(build_on)(FK_NAME *view, fk_world *world, fk_entity entity,
+                                 fk_component component, fk_allocator scratch, const FK_K *keys,
+                                 const FK_V *values, size_t count) {
+    return fk_container_build_on(&view->base, FK_TYPE, world, entity, component, scratch,
+                                 (const void *)keys, (const void *)values, count);
+}
+
 #endif
 
 #include <firkin/detail/stamp_end.h>

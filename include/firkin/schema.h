@@ -42,7 +42,8 @@ typedef struct fk_field {
     /// In a bounded array, the integer in the same struct that counts the elements in use.
     uint32_t count_offset;
     uint8_t count_size;
-    bool is_unsent; ///< Payloads and deltas leave it out.
+    bool is_unsent;    ///< Payloads and deltas leave it out.
+    const char *alias; ///< The names that it has in older saves, with commas between.
 } fk_field;
 
 struct fk_schema {
@@ -51,6 +52,7 @@ struct fk_schema {
     uint32_t align; ///< 0 means that of the most aligned field.
     const fk_field *fields;
     uint32_t field_count;
+    const void *defaults; ///< A struct of this type: the values of the fields that a save lacks.
 };
 
 /// What is wrong with a schema. The texts last as long as the schema.
@@ -99,10 +101,11 @@ FK_END_C
 // clang-format off
 
 /// Defines `type_schema` from an array of fields.
-#define FK_SCHEMA(type, field_array)                                                               \
-    static const FK_UNUSED fk_schema type##_schema = {                                             \
-        #type, sizeof(type), FK_ALIGNOF(type), field_array,                                        \
-        sizeof(field_array) / sizeof((field_array)[0])}
+#define FK_SCHEMA(type, field_array) FK_DEFINE_SCHEMA(type##_schema, #type, type, field_array, NULL)
+
+/// The same, with the name of a static `type` that holds the defaults.
+#define FK_SCHEMA_WITH_DEFAULTS(type, field_array, defaults)                                       \
+    FK_DEFINE_SCHEMA(type##_schema, #type, type, field_array, FK_POINTER_TO(type, &(defaults)))
 
 #define FK_FIELD_U8(type, member)     FK_DESCRIBE(type, member, FK_AS_U8)
 #define FK_FIELD_U16(type, member)    FK_DESCRIBE(type, member, FK_AS_U16)
@@ -149,6 +152,10 @@ FK_END_C
 /// A field that is saved but not sent. `what` is as an `element`, or `ARRAY(element)`, or
 /// `BOUNDED(count, element)`.
 #define FK_FIELD_UNSENT(type, member, what) FK_DESCRIBE(type, member, FK_NOT_SENT(FK_AS_##what))
+
+/// A field that older saves know as `alias`. `what` is as above, or `UNSENT(what)`.
+#define FK_FIELD_RENAMED(type, member, alias, what)                                                \
+    FK_DESCRIBE_AS(alias, type, member, FK_AS_##what)
 
 // clang-format on
 

@@ -23,6 +23,12 @@ typedef enum fk_status {
 /// A short lower-case phrase for `status`. The text lasts forever.
 FK_API const char *fk_status_text(fk_status status);
 
+/// Where a call can say more than its status: a sentence for a person, with no full stop. It is
+/// written only on failure, and a pointer to one may be NULL.
+typedef struct fk_problem {
+    char text[512];
+} fk_problem;
+
 FK_END_C
 
 #endif

@@ -38,6 +38,17 @@ size_t fk_field_align(const fk_field *field) {
     return align;
 }
 
+void fk_schema_write_defaults(const fk_schema *schema, void *out) {
+    if (schema->defaults) {
+        memcpy(out, schema->defaults, schema->size);
+        return;
+    }
+    memset(out, 0, schema->size);
+    for (const fk_field *m = schema->fields; m < schema->fields + schema->field_count; m++)
+        for (size_t i = 0; m->kind == FK_DATA_STRUCT && i < fk_elements_in_use(m, out); i++)
+            fk_schema_write_defaults(m->schema, fk_element(m, out, i));
+}
+
 bool fk_field_takes_any_bytes(const fk_field *field) {
     if (field->kind != FK_DATA_STRUCT)
         return field->kind != FK_DATA_BOOL && field->kind != FK_DATA_TEXT;

@@ -17,6 +17,9 @@ bool fk_field_is_scalar(const fk_field *field);
 
 size_t fk_field_align(const fk_field *field);
 
+/// Writes the schema's defaults or, if it has none, those of its nested structs and zeros.
+void fk_schema_write_defaults(const fk_schema *schema, void *out);
+
 /// NULL is the empty name.
 uint64_t fk_hash_name(const char *name, uint64_t seed);
 

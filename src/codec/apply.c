@@ -143,6 +143,6 @@ fk_status fk_apply_delta(fk_container *container, fk_bytes delta, fk_allocator s
     uint64_t limit = codec.options->max_bytes ? allowance : UINT64_MAX;
     fk_workspace memory;
     fk_workspace_begin(&memory, scratch, limit);
-    fk_plan plan = {&codec, container->block, .in = fk_reader_of(delta, &memory, allowance)};
+    fk_plan plan = {&codec, fk_block_of(container), .in = fk_reader_of(delta, &memory, allowance)};
     return fk_workspace_end(&memory, apply(&plan, container, limit));
 }

@@ -45,7 +45,7 @@ static void read_op(fk_plan *plan, fk_step *step, uint64_t number) {
 
 static fk_status edit(const fk_step *step, fk_container *map, fk_cursor *cursor) {
     const fk_type *type = map->type;
-    if (!step->continues) *cursor = fk_multimap_find(type, map->block, step->op.key);
+    if (!step->continues) *cursor = fk_multimap_find(type, fk_block_of(map), step->op.key);
     for (uint32_t done = 0; done < step->run;) {
         if (!fk_multimap_next(type, cursor)) return FK_NOT_FOUND;
         if (cursor->ordinal < step->op.ordinal) continue;
@@ -60,13 +60,14 @@ static fk_status edit(const fk_step *step, fk_container *map, fk_cursor *cursor)
 
 static fk_status commit(const fk_plan *plan, fk_container *map) {
     fk_status status = FK_OK;
-    fk_cursor cursor = fk_cursor_on(map->block);
+    fk_cursor cursor = fk_cursor_on(fk_block_of(map));
     for (const fk_step *step = plan->first; step && status == FK_OK; step = step->next)
         if (step->op.kind != FK_OP_ADD) status = edit(step, map, &cursor);
     for (fk_step *step = plan->first; step && status == FK_OK; step = step->next) {
         if (step->op.kind != FK_OP_ADD) continue;
         if (plan->codec->options->report)
-            step->op.ordinal = (uint32_t)fk_multimap_count_key(map->type, map->block, step->op.key);
+            step->op.ordinal =
+                (uint32_t)fk_multimap_count_key(map->type, fk_block_of(map), step->op.key);
         status = fk_container_put(map, step->op.key, step->value);
     }
     return status;

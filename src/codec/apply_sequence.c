@@ -42,7 +42,7 @@ static void read_array_op(fk_plan *plan, fk_step *step, uint64_t number) {
 static fk_status commit_array(const fk_plan *plan, fk_container *array) {
     const fk_type *type = array->type;
     const size_t size = type->entry_size;
-    unsigned char *body = fk_body(type, array->block);
+    unsigned char *body = fk_body(type, fk_block_of(array));
     size_t from = 0, to = 0;
     for (const fk_step *step = plan->first; step; step = step->next) {
         size_t index = step->identity.index;
@@ -65,7 +65,7 @@ static fk_status commit_array(const fk_plan *plan, fk_container *array) {
         to = step->op.place;
         memcpy(body + to * size, step->value, step->run * size);
     }
-    fk_array_set_count(type, array->block, (size_t)plan->room.entries);
+    fk_array_set_count(type, fk_block_of(array), (size_t)plan->room.entries);
     return FK_OK;
 }
 
@@ -97,7 +97,7 @@ static fk_status commit_interner(const fk_plan *plan, fk_container *interner) {
     for (const fk_step *step = plan->first; step; step = step->next) {
         const fk_text *texts = step->value;
         for (uint32_t i = 0; i < step->run && status == FK_OK; i++) {
-            uint32_t id = interner->block->count + (texts != NULL);
+            uint32_t id = fk_block_of(interner)->count + (texts != NULL);
             status = texts ? fk_container_put(interner, &id, &texts[i])
                            : fk_container_remove(interner, &id);
         }

@@ -121,7 +121,7 @@ static void finish(fk_plan *plan) {
 
 static fk_status commit(const fk_plan *plan, fk_container *container) {
     const fk_type *type = container->type;
-    fk_header *block = container->block;
+    fk_header *block = fk_block_of(container);
     fk_status status = FK_OK;
     for (const fk_step *step = plan->first; step && status == FK_OK; step = step->next)
         if (step->op.kind == FK_OP_CHANGE && step->value)

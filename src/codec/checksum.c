@@ -86,18 +86,19 @@ static uint64_t hash_entries(const fk_codec *codec, fk_bytes block) {
     return sum;
 }
 
+uint64_t fk_checksum_block(const fk_codec *codec, fk_bytes block) {
+    const fk_header *header = block.data;
+    uint64_t hash = fk_hash_u64(hash_entries(codec, block), fk_hash_u64(header->count, FK_ROOT_29));
+    for (uint32_t depth = 0; codec->family == FK_FAMILY_SLOTS && depth < fk_vacancy_count(header);
+         depth++)
+        hash = fk_hash_u64(fk_vacancy_at(codec->type, header, depth).bits, hash);
+    return hash;
+}
+
 fk_status fk_checksum(const fk_type *type, fk_bytes block, uint64_t *checksum,
                       const fk_codec_options *options) {
     fk_codec codec;
     fk_status status = fk_codec_init_on(&codec, type, block, options, FK_TO_INSPECT);
-    if (status != FK_OK) return status;
-
-    const fk_header *header = block.data;
-    uint64_t hash =
-        fk_hash_u64(hash_entries(&codec, block), fk_hash_u64(header->count, FK_ROOT_29));
-    for (uint32_t depth = 0; codec.family == FK_FAMILY_SLOTS && depth < fk_vacancy_count(header);
-         depth++)
-        hash = fk_hash_u64(fk_vacancy_at(type, header, depth).bits, hash);
-    *checksum = hash;
-    return FK_OK;
+    if (status == FK_OK) *checksum = fk_checksum_block(&codec, block);
+    return status;
 }

@@ -84,7 +84,7 @@ static fk_status put_entries(decoder *d, const unsigned char *keys, const unsign
     fk_room room = {.entries = d->count};
     for (size_t i = 0; codec->type->keying == FK_KEYING_SPAN && i < d->count; i++) {
         const void *key = keys + i * codec->key.size, *value = values + i * codec->value.size;
-        if (!fk_require_storable(&d->in, d->target->block, key, value)) return d->in.status;
+        if (!fk_require_storable(&d->in, fk_block_of(d->target), key, value)) return d->in.status;
         room.bytes += fk_entry_weight(codec->type, key, value);
     }
     if (!stage(d, room)) return d->in.status;

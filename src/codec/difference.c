@@ -1,5 +1,7 @@
-// Names the first difference between two states. Ops come in an order that depends on capacity, so
+// Names the differences between two states. Ops come in an order that depends on capacity, so
 // "first" is by identity: two peers that hunt one desync get the same line.
+#include "codec/difference.h"
+
 #include "codec/any.h"
 #include "codec/diff.h"
 #include "codec/patch.h"
@@ -16,7 +18,9 @@ typedef struct finder {
         fk_handle handle;
         fk_text text;
     } held; // The key, if it is not in a block.
-    bool has_moves, has_any_op;
+    fk_report *report;
+    size_t path;
+    bool has_moves, has_any_op, has_reported;
 } finder;
 
 static bool keep_lowest_key(void *context, const fk_op *op, uint32_t run) {
@@ -49,43 +53,73 @@ static void print_side(fk_printer *printer, const fk_part *part, const fk_field 
     fk_print_element(printer, part, field, element);
 }
 
-static void print_change(fk_printer *printer, const fk_part *part, const fk_field *field,
-                         const void *a, const void *b);
-
-static void print_member_change(fk_printer *printer, const fk_part *part, const fk_field *member,
-                                const void *a, const void *b) {
-    size_t in_a = fk_elements_in_use(member, a), in_b = fk_elements_in_use(member, b), i = 0;
-    while (i < in_a && i < in_b &&
-           fk_elements_same(part, member, fk_element(member, a, i), fk_element(member, b, i)))
-        i++;
-    if (member->length) print_index(printer, i);
-    print_change(printer, part, member, i < in_a ? fk_element(member, a, i) : NULL,
-                 i < in_b ? fk_element(member, b, i) : NULL);
+static void report_member(fk_report *report, const fk_part *part, const fk_field *member,
+                          const void *a, const void *b) {
+    size_t in_a = fk_elements_in_use(member, a), in_b = fk_elements_in_use(member, b);
+    const size_t path = fk_report_path(report);
+    for (size_t i = 0; i < fk_max_size(in_a, in_b); i++) {
+        const void *x = i < in_a ? fk_element(member, a, i) : NULL;
+        const void *y = i < in_b ? fk_element(member, b, i) : NULL;
+        if (x && y && fk_elements_same(part, member, x, y)) continue;
+        if (!fk_report_resume(report, path)) return;
+        if (member->length) print_index(&report->printer, i);
+        fk_report_change(report, part, member, x, y);
+    }
+    if (in_a != in_b || fk_member_count(member, a) == fk_member_count(member, b)) return;
+    if (!fk_report_resume(report, path)) return;
+    fk_printf(&report->printer, ".(count): %" PRIu64 " != %" PRIu64, fk_member_count(member, a),
+              fk_member_count(member, b));
+    fk_report_end_line(report);
 }
 
-// The rest of the path to where two elements differ, and what each has there. Either may be NULL.
-static void print_change(fk_printer *printer, const fk_part *part, const fk_field *field,
-                         const void *a, const void *b) {
+void fk_report_change(fk_report *report, const fk_part *part, const fk_field *field, const void *a,
+                      const void *b) {
+    fk_printer *printer = &report->printer;
     bool are_anys = a && b && field->kind == FK_DATA_ANY;
     bool types_differ = are_anys && !fk_any_same_type(*(const fk_any *)a, *(const fk_any *)b);
     if (are_anys && !types_differ && !fk_any_is_string(a)) {
         fk_field inner = fk_any_field(part, a);
-        print_change(printer, part, &inner, ((const fk_any *)a)->data, ((const fk_any *)b)->data);
+        fk_report_change(report, part, &inner, ((const fk_any *)a)->data,
+                         ((const fk_any *)b)->data);
     } else if (a && b && field->kind == FK_DATA_STRUCT) {
-        const fk_field *member = fk_first_member(field);
-        while (fk_members_same(part, member, a, b)) member++;
-        // A column map's value has no name of its own.
-        if (strcmp(member->name, FK_ROW_VALUE_NAME) != 0) {
-            fk_print(printer, ".");
-            fk_print_escaped(printer, fk_text_of(member->name));
+        const size_t path = fk_report_path(report);
+        for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
+            if (fk_members_same(part, m, a, b)) continue;
+            if (!fk_report_resume(report, path)) return;
+            // A column map's value has no name of its own.
+            if (strcmp(m->name, FK_ROW_VALUE_NAME) != 0) {
+                fk_print(printer, ".");
+                fk_print_escaped(printer, fk_text_of(m->name));
+            }
+            report_member(report, part, m, a, b);
         }
-        print_member_change(printer, part, member, a, b);
     } else {
         fk_print(printer, ": ");
         print_side(printer, part, field, a, types_differ);
         fk_print(printer, " != ");
         print_side(printer, part, field, b, types_differ);
+        fk_report_end_line(report);
     }
+}
+
+static void print_identity(fk_printer *printer, const fk_codec *codec, const void *key,
+                           uint32_t ordinal) {
+    fk_print(printer, "[");
+    fk_print_key(printer, codec, key);
+    fk_print(printer, "]");
+    if (codec->type->kind == FK_KIND_MULTIMAP) print_index(printer, ordinal);
+}
+
+static bool report_op(void *context, const fk_op *op, uint32_t run) {
+    finder *f = context;
+    if (op->kind >= FK_OP_MOVE) return keep_lowest_key(f, op, run);
+    f->has_reported = true;
+    if (!fk_report_resume(f->report, f->path)) return false;
+    const fk_part *part = &f->codec->value;
+    print_identity(&f->report->printer, f->codec, op->key, op->ordinal);
+    fk_report_change(f->report, part, part->field, op->kind == FK_OP_ADD ? NULL : op->old_value,
+                     op->kind == FK_OP_REMOVE ? NULL : op->new_value);
+    return true;
 }
 
 static void print_keys(fk_printer *printer, const fk_codec *codec, const void *a, const void *b) {
@@ -96,8 +130,9 @@ static void print_keys(fk_printer *printer, const fk_codec *codec, const void *a
 }
 
 // An op tells how to get from one state to the other. This tells what each has under its key.
-static void print_entries(fk_printer *printer, const fk_codec *codec, fk_bytes a, fk_bytes b,
-                          const void *key) {
+static void report_entries(fk_report *report, const fk_codec *codec, fk_bytes a, fk_bytes b,
+                           const void *key) {
+    fk_printer *printer = &report->printer;
     const fk_type *type = codec->type;
     fk_walk x, y;
     bool in_a = fk_block_find(type, a, key, &x), in_b = fk_block_find(type, b, key, &y);
@@ -108,16 +143,14 @@ static void print_entries(fk_printer *printer, const fk_codec *codec, fk_bytes a
         in_a = fk_walk_next(&x);
         in_b = fk_walk_next(&y);
     }
-    fk_print(printer, "[");
-    fk_print_key(printer, codec, key);
-    fk_print(printer, "]");
-    if (type->kind == FK_KIND_MULTIMAP) print_index(printer, ordinal);
+    print_identity(printer, codec, key, ordinal);
     if (in_a && in_b && !fk_keys_spelled_alike(type, x.key, y.key)) {
         fk_print(printer, ".(key)");
         print_keys(printer, codec, x.key, y.key);
+        fk_report_end_line(report);
     } else {
-        print_change(printer, &codec->value, &type->value, in_a ? x.value : NULL,
-                     in_b ? y.value : NULL);
+        fk_report_change(report, &codec->value, &type->value, in_a ? x.value : NULL,
+                         in_b ? y.value : NULL);
     }
 }
 
@@ -169,23 +202,45 @@ static void print_free_lists(fk_printer *printer, const fk_codec *codec, const f
     print_vacancy(printer, codec, b, turn);
 }
 
+void fk_report_blocks(fk_report *report, fk_codec *codec, fk_bytes a, fk_bytes b,
+                      fk_allocator scratch) {
+    fk_printer *printer = &report->printer;
+    finder f = {.codec = codec, .report = report, .path = fk_report_path(report)};
+    fk_status status =
+        fk_find_ops(codec, a, b, scratch, report->lists_all ? report_op : keep_lowest_key, &f);
+    fk_report_fail(report, status);
+    if (!f.has_any_op || f.has_reported || !fk_report_resume(report, f.path)) return;
+    if (f.key) {
+        report_entries(report, codec, a, b, f.key);
+        return;
+    }
+    if (f.has_moves)
+        print_order(printer, codec, a, b);
+    else
+        print_free_lists(printer, codec, a.data, b.data);
+    fk_report_end_line(report);
+}
+
+static fk_status report_states(fk_report report, const fk_type *type, fk_bytes a, fk_bytes b,
+                               fk_allocator scratch, const char *name,
+                               const fk_codec_options *options) {
+    fk_codec codec;
+    fk_status status = fk_codec_begin(&codec, type, options, FK_TO_INSPECT);
+    if (status != FK_OK) return status;
+    // Growing the string would move what is being printed.
+    const void *own = report.printer.out ? fk_block_of(&report.printer.out->base) : NULL;
+    if (a.data == own || b.data == own) return FK_INVALID;
+    fk_print_escaped(&report.printer, fk_text_of(name));
+    fk_report_blocks(&report, &codec, a, b, scratch);
+    return fk_report_finish(&report);
+}
+
 fk_status fk_first_difference(const fk_type *type, fk_bytes a, fk_bytes b, fk_allocator scratch,
                               const char *name, fk_string *out, const fk_codec_options *options) {
-    fk_codec codec;
-    finder f = {.codec = &codec};
-    fk_status status = fk_codec_begin(&codec, type, options, FK_TO_INSPECT);
-    if (status == FK_OK) status = fk_find_ops(&codec, a, b, scratch, keep_lowest_key, &f);
-    if (status != FK_OK || !f.has_any_op) return status == FK_OK ? FK_NOT_FOUND : status;
-    // Growing the string would move what is being printed.
-    if (a.data == out->base.block || b.data == out->base.block) return FK_INVALID;
+    return report_states(fk_report_to(out, false), type, a, b, scratch, name, options);
+}
 
-    fk_printer printer = fk_printer_to(out, true);
-    fk_print_escaped(&printer, fk_text_of(name));
-    if (f.key)
-        print_entries(&printer, &codec, a, b, f.key);
-    else if (f.has_moves)
-        print_order(&printer, &codec, a, b);
-    else
-        print_free_lists(&printer, &codec, a.data, b.data);
-    return fk_printer_finish(&printer);
+fk_status fk_print_differences(const fk_type *type, fk_bytes a, fk_bytes b, fk_allocator scratch,
+                               const char *name, fk_string *out, const fk_codec_options *options) {
+    return report_states(fk_report_to(out, true), type, a, b, scratch, name, options);
 }

@@ -33,6 +33,11 @@ fk_format fk_format_of(fk_kind kind, fk_mode mode) {
     return exists ? kinds[kind].modes[mode] : (fk_format){NULL, 0};
 }
 
+fk_text fk_name_of_container(fk_kind kind) {
+    const char *format = kinds[kind].modes[FK_MODE_FIELD].name;
+    return (fk_text){format, strcspn(format, "/")};
+}
+
 static bool is_raw_data(const fk_field *field) {
     return FK_IS_RAW_KIND(field->kind) && !fk_field_is_quantized(field);
 }

@@ -64,6 +64,12 @@ fk_status fk_codec_init_on(fk_codec *codec, const fk_type *type, fk_bytes block,
 fk_status fk_codec_init_for(fk_codec *codec, const fk_container *container, fk_allocator scratch,
                             const fk_codec_options *options);
 
+/// Such as "ordered_map". It lasts forever.
+fk_text fk_name_of_container(fk_kind kind);
+
+/// fk_checksum() of a block that the codec has accepted.
+uint64_t fk_checksum_block(const fk_codec *codec, fk_bytes block);
+
 /// How much memory `input` may claim.
 uint64_t fk_codec_allowance(const fk_codec *codec, fk_bytes input);
 

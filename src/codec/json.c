@@ -45,7 +45,7 @@ fk_status fk_print_json(const fk_type *type, fk_bytes block, fk_string *out,
     fk_status status = fk_codec_init_on(&codec, type, block, options, FK_TO_INSPECT);
     if (status != FK_OK) return status;
     // Growing the string would move what is being printed.
-    if (block.data == out->base.block) return FK_INVALID;
+    if (block.data == fk_block_of(&out->base)) return FK_INVALID;
 
     fk_printer printer = fk_printer_to(out, false);
     if (type->kind == FK_KIND_STRING) {

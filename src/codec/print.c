@@ -18,7 +18,7 @@ fk_printer fk_printer_to(fk_string *out, bool is_message) {
 
 fk_status fk_printer_finish(fk_printer *printer) {
     if (printer->status != FK_OK && printer->out)
-        fk_array_set_count(fk_string_type(), printer->out->base.block, printer->start);
+        fk_array_set_count(fk_string_type(), fk_block_of(&printer->out->base), printer->start);
     return printer->status;
 }
 
@@ -80,7 +80,7 @@ void fk_print_escaped(fk_printer *printer, fk_text text) {
     }
 }
 
-static void print_string(fk_printer *printer, fk_text text) {
+void fk_print_quoted(fk_printer *printer, fk_text text) {
     fk_print(printer, "\"");
     fk_print_escaped(printer, text);
     fk_print(printer, "\"");
@@ -125,19 +125,24 @@ static void print_float(fk_printer *printer, const fk_part *part, const fk_field
         print_finite(printer, value, size);
 }
 
-static void print_id(fk_printer *printer, fk_handle id) {
+static void print_id(fk_printer *printer, const fk_field *field, fk_handle id) {
     const char *quote = printer->is_message ? "" : "\"";
+    uint32_t local = field->kind == FK_DATA_ENTITY ? fk_handle_slot(id) & FK_ENTITY_LOCAL : 0;
     if (id.bits == 0)
         fk_print(printer, "null");
     else
-        fk_printf(printer, "%s%" PRIu32 "v%" PRIu32 "%s", quote, fk_handle_slot(id),
-                  fk_handle_generation(id), quote);
+        fk_printf(printer, "%s%s%" PRIu32 "v%" PRIu32 "%s", quote, local ? "L" : "",
+                  fk_handle_slot(id) - local, fk_handle_generation(id), quote);
+}
+
+void fk_print_entity(fk_printer *printer, fk_entity entity) {
+    print_id(printer, &(fk_field){.kind = FK_DATA_ENTITY}, (fk_handle){entity.bits});
 }
 
 static void print_any(fk_printer *printer, const fk_part *part, const fk_any *any) {
     fk_field field = fk_any_field(part, any);
     if (any->kind == FK_DATA_TEXT) {
-        print_string(printer, fk_any_string(any));
+        fk_print_quoted(printer, fk_any_string(any));
     } else if (any->kind == FK_DATA_OPAQUE) {
         fk_print(printer, "\"");
         for (size_t i = 0; i < any->size; i++)
@@ -148,16 +153,22 @@ static void print_any(fk_printer *printer, const fk_part *part, const fk_any *an
     }
 }
 
+fk_kind_name fk_name_of_kind(const fk_field *field) {
+    static const char *const names[] = {"none",  "u",       "i",       "f",      "bool",
+                                        "char",  "text",    "handle",  "entity", "struct",
+                                        "bytes", "pointer", "pointer", "text",   "any"};
+    const bool is_number = field->kind != FK_DATA_NONE && field->kind <= FK_DATA_FLOAT;
+    fk_kind_name name;
+    // With a precision of 0, a zero is no digits.
+    (void)snprintf(name.text, sizeof name.text, "%s%.0u", names[field->kind],
+                   is_number ? 8 * (unsigned)field->size : 0);
+    return name;
+}
+
 void fk_print_type(fk_printer *printer, const fk_part *part, const fk_any *any) {
-    static const char *const names[] = {
-        [FK_DATA_UNSIGNED] = "u",    [FK_DATA_SIGNED] = "i",      [FK_DATA_FLOAT] = "f",
-        [FK_DATA_BOOL] = "bool",     [FK_DATA_CHAR] = "char",     [FK_DATA_TEXT] = "text",
-        [FK_DATA_HANDLE] = "handle", [FK_DATA_ENTITY] = "entity", [FK_DATA_OPAQUE] = "bytes"};
-    const fk_schema *schema = fk_any_field(part, any).schema;
-    fk_print(printer, "\"");
-    fk_print_escaped(printer, fk_text_of(schema ? schema->name : names[any->kind]));
-    if (any->kind <= FK_DATA_FLOAT) fk_printf(printer, "%u", 8 * (unsigned)any->size);
-    fk_print(printer, "\"");
+    const fk_field field = fk_any_field(part, any);
+    const fk_kind_name kind = fk_name_of_kind(&field);
+    fk_print_quoted(printer, fk_text_of(field.schema ? field.schema->name : kind.text));
 }
 
 void fk_print_members(fk_printer *printer, const fk_part *part, const fk_field *first,
@@ -168,7 +179,7 @@ void fk_print_members(fk_printer *printer, const fk_part *part, const fk_field *
         if (!fk_part_has(part, m)) continue;
         fk_print(printer, separator);
         separator = ",";
-        print_string(printer, fk_text_of(m->name));
+        fk_print_quoted(printer, fk_text_of(m->name));
         fk_print(printer, m->length ? ":[" : ":");
         for (size_t i = 0; i < fk_elements_in_use(m, whole); i++) {
             fk_print(printer, i ? "," : "");
@@ -184,12 +195,14 @@ void fk_print_element(fk_printer *printer, const fk_part *part, const fk_field *
     switch (field->kind) {
     case FK_DATA_FLOAT: print_float(printer, part, field, element); return;
     case FK_DATA_BOOL: fk_print(printer, fk_load(element, 1) ? "true" : "false"); return;
-    case FK_DATA_CHAR: print_string(printer, (fk_text){element, 1}); return;
-    case FK_DATA_TEXT: print_string(printer, fk_text_in(element, field->size)); return;
-    case FK_DATA_TEXT_VIEW: print_string(printer, *(const fk_text *)element); return;
+    case FK_DATA_CHAR: fk_print_quoted(printer, (fk_text){element, 1}); return;
+    case FK_DATA_TEXT: fk_print_quoted(printer, fk_text_in(element, field->size)); return;
+    case FK_DATA_TEXT_VIEW: fk_print_quoted(printer, *(const fk_text *)element); return;
     case FK_DATA_ANY: print_any(printer, part, element); return;
     case FK_DATA_HANDLE:
-    case FK_DATA_ENTITY: print_id(printer, (fk_handle){fk_load(element, field->size)}); return;
+    case FK_DATA_ENTITY:
+        print_id(printer, field, (fk_handle){fk_load(element, field->size)});
+        return;
     case FK_DATA_STRUCT:
         fk_print_members(printer, part, fk_first_member(field), fk_members_end(field), element);
         return;

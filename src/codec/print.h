@@ -24,12 +24,23 @@ FK_PRINTF(2, 3) void fk_printf(fk_printer *printer, const char *format, ...);
 /// With JSON's escapes, but no quotes around it.
 void fk_print_escaped(fk_printer *printer, fk_text text);
 
+void fk_print_quoted(fk_printer *printer, fk_text text);
+
+void fk_print_entity(fk_printer *printer, fk_entity entity);
+
 /// One element of `field`, which is the part's or lies within it.
 void fk_print_element(fk_printer *printer, const fk_part *part, const fk_field *field,
                       const void *element);
 
 /// An entry's key, or what takes its place.
 void fk_print_key(fk_printer *printer, const fk_codec *codec, const void *key);
+
+/// Such as "u16", "text" or "struct".
+typedef struct fk_kind_name {
+    char text[16];
+} fk_kind_name;
+
+fk_kind_name fk_name_of_kind(const fk_field *field);
 
 /// The name of an any map value's type, in quotes: "i32", "text", "vec3".
 void fk_print_type(fk_printer *printer, const fk_part *part, const fk_any *any);

@@ -41,10 +41,10 @@ void fk_any_map_erase(fk_header *block, size_t position) {
 
 // Gives the key a new entry and chunk, after all others. Both fit once the old ones are gone.
 static fk_status append(fk_container *map, fk_any_entry entry, fk_sources sources) {
-    fk_entries store = fk_entries_of(TYPE, map->block);
+    fk_entries store = fk_entries_of(TYPE, fk_block_of(map));
     uint64_t weight = fk_chunk_weight(TYPE, &entry);
-    if (store.ledger->bytes_end + weight > fk_spans_room(TYPE, map->block)) {
-        fk_entries_compact(TYPE, map->block); // Or each packing would pass the same holes.
+    if (store.ledger->bytes_end + weight > fk_spans_room(TYPE, fk_block_of(map))) {
+        fk_entries_compact(TYPE, fk_block_of(map)); // Or each packing would pass the same holes.
         fk_spans_pack(&store, &sources);
     }
     fk_text key = {sources.text, entry.key.size};
@@ -61,7 +61,7 @@ static fk_status append(fk_container *map, fk_any_entry entry, fk_sources source
 fk_status fk_any_map_store(fk_container *map, fk_text key, fk_any value) {
     if (!fk_any_is_valid(value)) return FK_INVALID;
     if (key.size > FK_MAX_BYTE_CAPACITY || value.size > FK_MAX_BYTE_CAPACITY ||
-        value.align > map->block->entry_align)
+        value.align > fk_block_of(map)->entry_align)
         return FK_TOO_LARGE;
     fk_any_entry entry = {.key.size = (uint32_t)key.size,
                           .schema_id = value.schema_id,
@@ -69,7 +69,7 @@ fk_status fk_any_map_store(fk_container *map, fk_text key, fk_any value) {
                           .kind = (uint8_t)value.kind,
                           .align = (uint8_t)value.align};
     for (fk_sources sources = {key.data, value.data};; key.data = sources.text) {
-        const fk_header *block = map->block;
+        const fk_header *block = fk_block_of(map);
         fk_entries store = fk_entries_of(TYPE, block);
         if (fk_is_own_bookkeeping(&store, key.data, key.size) ||
             fk_is_own_bookkeeping(&store, sources.value, value.size))
@@ -117,7 +117,7 @@ static fk_status put(fk_container *map, const void *key, const void *value) {
 }
 
 static fk_status remove_key(fk_container *map, const void *key) {
-    return fk_removal(fk_any_map_discard(map->block, fk_load_text(key)));
+    return fk_removal(fk_any_map_discard(fk_block_of(map), fk_load_text(key)));
 }
 
 const fk_kind_ops fk_any_map_ops = {

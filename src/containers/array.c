@@ -12,7 +12,7 @@ size_t fk_doubled(size_t capacity, size_t needed) {
 }
 
 fk_status fk_array_grow(fk_container *array, size_t extra) {
-    const fk_header *block = array->block;
+    const fk_header *block = fk_block_of(array);
     if (extra > FK_MAX_CAPACITY - block->count) return FK_TOO_LARGE;
     size_t needed = block->count + extra;
     size_t capacity = fk_doubled(block->capacity, needed);
@@ -21,11 +21,11 @@ fk_status fk_array_grow(fk_container *array, size_t extra) {
 
 fk_status fk_array_append_slowly(fk_container *array, const void *values, size_t count) {
     // The values may be the array's own, which growth moves.
-    size_t offset = (size_t)((uintptr_t)values - (uintptr_t)array->block);
+    size_t offset = (size_t)((uintptr_t)values - (uintptr_t)fk_block_of(array));
     bool are_own = offset < fk_container_bytes(array).size;
     fk_status status = fk_array_grow(array, count);
     if (status != FK_OK) return status;
-    fk_header *block = array->block;
+    fk_header *block = fk_block_of(array);
     memmove(fk_array_element(array->type, block, block->count),
             are_own ? (const char *)block + offset : values, count * array->type->entry_size);
     fk_array_set_count(array->type, block, block->count + count);
@@ -34,7 +34,7 @@ fk_status fk_array_append_slowly(fk_container *array, const void *values, size_t
 
 void fk_array_sort(fk_container *array, fk_comparison compare, const void *context) {
     const fk_type *type = array->type;
-    fk_sort(fk_body(type, array->block), array->block->count, type->entry_size,
+    fk_sort(fk_body(type, fk_block_of(array)), fk_block_of(array)->count, type->entry_size,
             compare ? compare : fk_compare_as_field, compare ? context : &type->value);
 }
 
@@ -74,16 +74,16 @@ static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
 static fk_status put(fk_container *array, const void *key, const void *value) {
     const fk_type *type = array->type;
     size_t index = fk_load_index(key);
-    if (index > array->block->count) return FK_INVALID;
-    if (index == array->block->count) return fk_array_push(type, array, value);
-    memcpy(fk_array_element(type, array->block, index), value, type->entry_size);
+    if (index > fk_block_of(array)->count) return FK_INVALID;
+    if (index == fk_block_of(array)->count) return fk_array_push(type, array, value);
+    memcpy(fk_array_element(type, fk_block_of(array), index), value, type->entry_size);
     return FK_OK;
 }
 
 static fk_status remove_index(fk_container *array, const void *key) {
     size_t index = fk_load_index(key);
-    if (index >= array->block->count) return FK_NOT_FOUND;
-    fk_array_remove(array->type, array->block, index);
+    if (index >= fk_block_of(array)->count) return FK_NOT_FOUND;
+    fk_array_remove(array->type, fk_block_of(array), index);
     return FK_OK;
 }
 

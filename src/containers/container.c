@@ -5,8 +5,14 @@
 
 #include <firkin/hash.h>
 
+fk_header *fk_view_locate(const fk_container *view) {
+    const fk_host *host = view->host;
+    const uint32_t *offset = host ? host->find(host, view->entity, view->component) : NULL;
+    return offset ? (fk_header *)(void *)(host->base + *offset) : NULL;
+}
+
 bool fk_container_is_readable(const fk_container *container) {
-    return container->block && fk_scope_is_open(container);
+    return fk_block_of(container) && fk_scope_is_open(container);
 }
 
 bool fk_container_is_writable(const fk_container *container) {
@@ -53,7 +59,7 @@ static fk_status init_exactly(fk_container *container, const fk_type *type, fk_a
         header.entry_align = (uint8_t)fk_max_size(options.align ? options.align : 16, 8);
 
     fk_status status = fk_container_create(container, type, allocator, &header);
-    if (status == FK_OK) ops->clear(type, container->block);
+    if (status == FK_OK) ops->clear(type, fk_block_of(container));
     return status;
 }
 
@@ -70,21 +76,22 @@ fk_status fk_container_init_with(fk_container *container, const fk_type *type,
 }
 
 fk_bytes fk_container_bytes(const fk_container *container) {
-    if (!container->block) return (fk_bytes){0};
-    return (fk_bytes){container->block, (size_t)fk_block_size(container->type, container->block)};
+    const fk_header *block = fk_block_of(container);
+    return block ? fk_bytes_of_block(container->type, block) : (fk_bytes){0};
 }
 
 void fk_container_free(fk_container *container) {
-    if (fk_container_is_writable(container) && !fk_only_lends(container->allocator))
-        fk_deallocate(container->allocator, container->block, fk_container_bytes(container).size,
-                      fk_block_align(container->block));
+    if (!container->host && fk_container_is_writable(container) &&
+        !fk_only_lends(container->allocator))
+        fk_deallocate(container->allocator, fk_block_of(container),
+                      fk_container_bytes(container).size, fk_block_align(fk_block_of(container)));
     *container = (fk_container){0};
 }
 
 fk_status fk_container_clear(fk_container *container) {
     if (!fk_container_is_writable(container) || !fk_ops_of(container->type)->clear)
         return FK_INVALID;
-    fk_ops_of(container->type)->clear(container->type, container->block);
+    fk_ops_of(container->type)->clear(container->type, fk_block_of(container));
     return FK_OK;
 }
 
@@ -92,7 +99,7 @@ fk_status fk_container_clone(fk_container *out, fk_allocator allocator,
                              const fk_container *source) {
     if (!fk_container_is_readable(source) || !allocator.resize) return FK_INVALID;
     fk_bytes bytes = fk_container_bytes(source);
-    void *block = fk_allocate(allocator, bytes.size, fk_block_align(source->block));
+    void *block = fk_allocate(allocator, bytes.size, fk_block_align(fk_block_of(source)));
     if (!block) return fk_refusal_by(allocator);
     fk_container_attach(out, source->type, allocator, memcpy(block, bytes.data, bytes.size));
     return FK_OK;
@@ -127,9 +134,9 @@ fk_status fk_container_check(const fk_container *container) {
     const fk_kind_ops *ops = fk_ops_of(type);
     fk_bytes bytes = fk_container_bytes(container);
     fk_status status = fk_block_verify_header(type, bytes);
-    if (status == FK_OK) status = fk_block_verify_body(type, container->block);
+    if (status == FK_OK) status = fk_block_verify_body(type, fk_block_of(container));
     if (status != FK_OK || !ops->is_hashed) return status;
-    bool is_consistent = ops->is_consistent ? ops->is_consistent(type, container->block)
+    bool is_consistent = ops->is_consistent ? ops->is_consistent(type, fk_block_of(container))
                                             : finds_each_key(type, bytes);
     return is_consistent ? FK_OK : FK_CORRUPT;
 }

@@ -97,7 +97,7 @@ void fk_entries_compact(const fk_type *type, fk_header *block) {
 }
 
 fk_status fk_entries_prepare(fk_container *container, uint64_t hash) {
-    fk_header *block = container->block;
+    fk_header *block = fk_block_of(container);
     if (block->count == block->capacity)
         return fk_container_grow(container, fk_table_next_capacity(block->count), 0);
     fk_entries store = fk_entries_of(container->type, block);
@@ -141,6 +141,37 @@ void fk_entries_clear(const fk_type *type, fk_header *block) {
     block->count = 0;
     for (size_t i = 0; i < fk_column_count(type); i++) *fk_column_root(&store, i) = FK_NO_INDEX;
     (void)fk_entries_reindex(&store);
+}
+
+static void copy_slots(const fk_table *to, const fk_table *from) {
+    memcpy(to->control, from->control, from->slot_count + FK_CONTROL_TAIL);
+    for (size_t slot = 0; slot < from->slot_count; slot++)
+        if (from->control[slot] != FK_CONTROL_EMPTY)
+            memcpy(fk_table_slot(to, slot), fk_table_slot(from, slot), sizeof(uint32_t));
+}
+
+void fk_entries_copy_bookkeeping(const fk_type *type, fk_header *block, const fk_type *source_type,
+                                 const fk_header *source) {
+    fk_entries to = fk_entries_of(type, block), from = fk_entries_of(source_type, source);
+    const uint32_t first = from.ledger->first;
+    *to.ledger = *from.ledger;
+    copy_slots(&to.index, &from.index);
+    for (uint32_t at = first; at < from.ledger->end; at++)
+        memcpy(fk_index_link(&to.index, at), fk_index_link(&from.index, at),
+               (fk_entries_is_hole(&from, at) ? 1 : from.index.link_words) * sizeof(uint32_t));
+
+    for (size_t i = 0; i < fk_column_count(type); i++) {
+        fk_column column, original;
+        fk_column_locate(&column, &to, i);
+        fk_column_locate(&original, &from, i);
+        *fk_column_root(&to, i) = *fk_column_root(&from, i);
+        if (!column.is_ordered) copy_slots(&column.index, &original.index);
+        for (uint32_t at = first; fk_entries_reach(&from, &at); at++)
+            memcpy(fk_column_links(&to, i) + (size_t)at * FK_WIDE_LINK_WORDS,
+                   fk_column_links(&from, i) + (size_t)at * FK_WIDE_LINK_WORDS,
+                   sizeof(fk_group_link));
+    }
+    if (type->keying == FK_KEYING_SPAN) fk_spans_copy(&to, &from);
 }
 
 fk_cursor fk_entries_begin_walk(const fk_type *type, const fk_header *block) {

@@ -16,6 +16,8 @@ void fk_entries_reseed(const fk_entries *store, uint64_t salt);
 uint64_t fk_entries_body_size(const fk_type *type, const fk_header *header);
 void fk_entries_rearrange(const fk_type *type, fk_header *block, const fk_header *old);
 void fk_entries_clear(const fk_type *type, fk_header *block);
+void fk_entries_copy_bookkeeping(const fk_type *type, fk_header *block, const fk_type *source_type,
+                                 const fk_header *source);
 bool fk_entries_are_sound(const fk_type *type, const fk_header *block);
 bool fk_entries_are_consistent(const fk_type *type, const fk_header *block);
 fk_cursor fk_entries_begin_walk(const fk_type *type, const fk_header *block);
@@ -27,8 +29,9 @@ void fk_entries_shelve(fk_shelf *shelf);
 #define FK_ENTRIES_OPS                                                                             \
     .version = 1, .is_hashed = true, .plan = fk_table_plan, .body_size = fk_entries_body_size,     \
     .rearrange = fk_entries_rearrange, .clear = fk_entries_clear,                                  \
-    .is_sound = fk_entries_are_sound, .is_consistent = fk_entries_are_consistent,                  \
-    .begin = fk_entries_begin_walk, .shelve = fk_entries_shelve
+    .copy_bookkeeping = fk_entries_copy_bookkeeping, .is_sound = fk_entries_are_sound,             \
+    .is_consistent = fk_entries_are_consistent, .begin = fk_entries_begin_walk,                    \
+    .shelve = fk_entries_shelve
 
 static inline bool fk_entries_is_live(const fk_entries *store, uint32_t position) {
     return position >= store->ledger->first && position < store->ledger->end &&

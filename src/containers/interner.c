@@ -9,7 +9,7 @@
 fk_status fk_interner_place(fk_container *interner, fk_text text, uint32_t *id) {
     *id = 0;
     if (text.size >= FK_MAX_BYTE_CAPACITY) return FK_TOO_LARGE;
-    const fk_header *block = interner->block;
+    const fk_header *block = fk_block_of(interner);
     fk_entries store = fk_entries_of(TYPE, block);
     if (fk_is_own_bookkeeping(&store, text.data, text.size)) return FK_INVALID;
     uint64_t bytes = store.ledger->bytes_live + (uint64_t)text.size + 1;
@@ -23,7 +23,7 @@ fk_status fk_interner_place(fk_container *interner, fk_text text, uint32_t *id) 
     }
     fk_placement placed = fk_ordered_place(TYPE, interner, &text);
     if (!placed.entry) return placed.status;
-    store = fk_entries_of(TYPE, interner->block);
+    store = fk_entries_of(TYPE, fk_block_of(interner));
     if (placed.status == FK_OK) {
         ((fk_span *)(void *)placed.entry)->size = (uint32_t)text.size;
         fk_spans_append(&store, placed.entry, sources);
@@ -48,19 +48,19 @@ static void view(fk_walk *walk) {
 }
 
 static fk_status put(fk_container *interner, const void *key, const void *value) {
-    uint32_t id = fk_load_index(key), count = interner->block->count;
+    uint32_t id = fk_load_index(key), count = fk_block_of(interner)->count;
     if (id - 1 > count) return FK_INVALID;
     fk_text text = fk_load_text(value);
-    uint32_t known = fk_interner_id(TYPE, interner->block, text);
+    uint32_t known = fk_interner_id(TYPE, fk_block_of(interner), text);
     if (known != 0 || id <= count) return known == id ? FK_OK : FK_EXISTS;
     return fk_interner_place(interner, text, &id);
 }
 
 static fk_status remove_last(fk_container *interner, const void *key) {
-    uint32_t position = fk_load_index(key) - 1, count = interner->block->count;
+    uint32_t position = fk_load_index(key) - 1, count = fk_block_of(interner)->count;
     if (position >= count) return FK_NOT_FOUND;
     if (position != count - 1) return FK_INVALID;
-    fk_entries store = fk_entries_of(TYPE, interner->block);
+    fk_entries store = fk_entries_of(TYPE, fk_block_of(interner));
     fk_spans_erase(&store, position);
     store.ledger->bytes_end = store.ledger->bytes_live;
     return FK_OK;

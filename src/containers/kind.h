@@ -24,6 +24,11 @@ typedef struct fk_kind_ops {
     /// Also makes a zeroed body sound. NULL if the entries are fixed when the block is built.
     void (*clear)(const fk_type *type, fk_header *block);
 
+    /// Copies what is in use, apart from the entries, to a zeroed body of the same plan, whose
+    /// entries may have another layout. NULL if there is no such thing.
+    void (*copy_bookkeeping)(const fk_type *type, fk_header *block, const fk_type *source_type,
+                             const fk_header *source);
+
     /// Whether every verb is safe on this body, whose header is sound. It never hashes.
     bool (*is_sound)(const fk_type *type, const fk_header *block);
     /// Whether the indexes of a sound body tell the truth. NULL if finding each key shows that.
@@ -51,6 +56,9 @@ const fk_kind_ops *fk_ops_of(const fk_type *type);
 /// What the stamp called FK_VALUE. It lasts as long as the type.
 const fk_field *fk_users_value(const fk_type *type);
 
+/// Gives the entries another alignment, and with it their size and the value's offset.
+void fk_type_lay_out(fk_type *type, size_t entry_align);
+
 /// False for a stamp that names the schema of another struct.
 bool fk_type_fits_its_schemas(const fk_type *type);
 
@@ -61,6 +69,10 @@ uint32_t fk_default_byte_capacity(const fk_type *type, size_t capacity);
 fk_header fk_header_for(const fk_type *type, uint8_t flags, uint32_t capacity);
 
 uint64_t fk_block_size(const fk_type *type, const fk_header *header);
+
+static inline fk_bytes fk_bytes_of_block(const fk_type *type, const fk_header *block) {
+    return (fk_bytes){block, (size_t)fk_block_size(type, block)};
+}
 
 static inline size_t fk_block_align(const fk_header *header) {
     return fk_max_size(header->entry_align, 8);
@@ -86,6 +98,9 @@ fk_status fk_container_grow_to(fk_container *container, const fk_header *planned
 
 /// The same, to at least `capacity`.
 fk_status fk_container_grow(fk_container *container, size_t capacity, uint64_t unwritten);
+
+/// The header of the smallest block for what `block` holds.
+fk_header fk_tightest_plan(const fk_type *type, const fk_header *block);
 
 /// Replaces the block with a copy of `state`, grown to a plan in which nothing is smaller.
 fk_status fk_container_copy_in(fk_container *container, fk_bytes state, const fk_header *planned);

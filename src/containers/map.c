@@ -5,20 +5,20 @@
 #include <firkin/detail/map_core.h>
 
 fk_placement fk_map_place_slowly(fk_container *map, const void *key) {
-    size_t count = map->block->count;
-    if (count == map->block->capacity) {
+    size_t count = fk_block_of(map)->count;
+    if (count == fk_block_of(map)->capacity) {
         fk_status status = fk_container_grow(map, fk_table_next_capacity(count), 0);
         if (status != FK_OK) return (fk_placement){NULL, status};
     }
-    fk_table table = fk_map_table(map->type, map->block);
+    fk_table table = fk_map_table(map->type, fk_block_of(map));
     unsigned char *entry = fk_table_slot(&table, fk_table_claim(&table, key));
     fk_key_store(map->type, entry, key);
-    map->block->count++;
+    fk_block_of(map)->count++;
     return (fk_placement){entry, FK_OK};
 }
 
 fk_status fk_map_reserve_for(fk_container *map, const void *keys, size_t count) {
-    fk_table table = fk_map_table(map->type, map->block);
+    fk_table table = fk_map_table(map->type, fk_block_of(map));
     return fk_table_reserve_for(map, &table, keys, count);
 }
 
@@ -36,6 +36,13 @@ static void clear(const fk_type *type, fk_header *block) {
     fk_table table = fk_map_table(type, block);
     fk_table_clear(&table);
     block->count = 0;
+}
+
+static void copy_bookkeeping(const fk_type *type, fk_header *block, const fk_type *source_type,
+                             const fk_header *source) {
+    fk_table table = fk_map_table(type, block);
+    memcpy(table.control, fk_map_table(source_type, source).control,
+           table.slot_count + FK_CONTROL_TAIL);
 }
 
 static bool is_sound(const fk_type *type, const fk_header *block) {
@@ -76,6 +83,7 @@ const fk_kind_ops fk_map_ops = {
     .body_size = body_size,
     .rearrange = rearrange,
     .clear = clear,
+    .copy_bookkeeping = copy_bookkeeping,
     .is_sound = is_sound,
     .begin = begin,
     .next = next,

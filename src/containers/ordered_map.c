@@ -5,15 +5,15 @@
 #include <firkin/detail/ordered_core.h>
 
 fk_status fk_ordered_reserve_for(fk_container *map, const void *keys, size_t count) {
-    fk_entries store = fk_entries_of(map->type, map->block);
+    fk_entries store = fk_entries_of(map->type, fk_block_of(map));
     return fk_table_reserve_for(map, &store.index, keys, count);
 }
 
 void fk_ordered_sort(fk_container *map, fk_comparison compare, const void *context) {
     const fk_type *type = map->type;
-    fk_entries_compact(type, map->block);
-    fk_entries store = fk_entries_of(type, map->block);
-    fk_sort(fk_entries_at(&store, 0), map->block->count, type->entry_size,
+    fk_entries_compact(type, fk_block_of(map));
+    fk_entries store = fk_entries_of(type, fk_block_of(map));
+    fk_sort(fk_entries_at(&store, 0), fk_block_of(map)->count, type->entry_size,
             compare ? compare : fk_compare_as_field, compare ? context : &type->key);
     (void)fk_entries_reindex(&store);
 }

@@ -213,5 +213,5 @@ fk_status fk_container_build_from(fk_container *container, const fk_type *type,
         !are_alike(&type->value, &source->type->value))
         return FK_MISMATCH;
     return build(container, type, allocator, scratch, (input){.source = source},
-                 source->block->count);
+                 fk_block_of(source)->count);
 }

@@ -36,6 +36,14 @@ static uint64_t body_size(const fk_type *type, const fk_header *header) {
     return at.pilots + at.buckets - fk_body_offset(type);
 }
 
+static void copy_bookkeeping(const fk_type *type, fk_header *block, const fk_type *source_type,
+                             const fk_header *source) {
+    fk_perfect_layout at = fk_perfect_lay_out(type, block);
+    memcpy(fk_words_at(block, at.stand_ins),
+           fk_words_at(source, fk_perfect_lay_out(source_type, source).stand_ins),
+           (size_t)(at.pilots + at.buckets - at.stand_ins));
+}
+
 static bool is_sound(const fk_type *type, const fk_header *block) {
     fk_perfect_layout at = fk_perfect_lay_out(type, block);
     for (uint32_t spare = 0; spare < at.spares; spare++)
@@ -48,7 +56,7 @@ static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
 }
 
 static fk_status overwrite(fk_container *map, const void *key, const void *value) {
-    void *old = fk_perfect_map_find(map->type, map->block, key);
+    void *old = fk_perfect_map_find(map->type, fk_block_of(map), key);
     if (!old) return FK_INVALID;
     memcpy(old, value, map->type->value.size);
     return FK_OK;
@@ -59,6 +67,7 @@ const fk_kind_ops fk_perfect_map_ops = {
     .is_hashed = true,
     .plan = plan,
     .body_size = body_size,
+    .copy_bookkeeping = copy_bookkeeping,
     .is_sound = is_sound,
     .begin = fk_dense_begin,
     .next = fk_dense_next,

@@ -4,13 +4,13 @@
 #include <firkin/detail/pool_core.h>
 
 static fk_status grow_to_hold(fk_container *pool, size_t slots) {
-    size_t old = pool->block->capacity;
+    size_t old = fk_block_of(pool)->capacity;
     return fk_container_grow(pool, fk_max_size(slots, fk_min_size(old + old / 2, FK_MAX_CAPACITY)),
                              0);
 }
 
 fk_status fk_pool_grow(fk_container *pool) {
-    return grow_to_hold(pool, (size_t)pool->block->capacity + 1);
+    return grow_to_hold(pool, (size_t)fk_block_of(pool)->capacity + 1);
 }
 
 static void tighten(const fk_type *type, const fk_header *block, fk_header *planned) {
@@ -46,6 +46,14 @@ static void rearrange(const fk_type *type, fk_header *block, const fk_header *ol
 static void clear(const fk_type *type, fk_header *block) {
     (void)type;
     block->count = block->slots.end = 0;
+}
+
+static void copy_bookkeeping(const fk_type *type, fk_header *block, const fk_type *source_type,
+                             const fk_header *source) {
+    size_t end = block->slots.end, word = sizeof(uint32_t);
+    memcpy(fk_pool_places(type, block), fk_pool_places(source_type, source), end * word);
+    memcpy(fk_pool_stack(type, block), fk_pool_stack(source_type, source),
+           (end - block->count) * word);
 }
 
 static bool is_sound(const fk_type *type, const fk_header *block) {
@@ -99,15 +107,16 @@ static fk_status put(fk_container *pool, const void *key, const void *value) {
     const fk_type *type = pool->type;
     uint32_t slot = fk_load_index(key);
     if (slot >= FK_MAX_CAPACITY) return FK_TOO_LARGE;
-    fk_status status = slot < pool->block->capacity ? FK_OK : grow_to_hold(pool, (size_t)slot + 1);
+    fk_status status =
+        slot < fk_block_of(pool)->capacity ? FK_OK : grow_to_hold(pool, (size_t)slot + 1);
     if (status != FK_OK) return status;
-    if (!fk_pool_in_use(type, pool->block, slot)) acquire_at(type, pool->block, slot);
-    memcpy(fk_array_element(type, pool->block, slot), value, type->entry_size);
+    if (!fk_pool_in_use(type, fk_block_of(pool), slot)) acquire_at(type, fk_block_of(pool), slot);
+    memcpy(fk_array_element(type, fk_block_of(pool), slot), value, type->entry_size);
     return FK_OK;
 }
 
 static fk_status remove_index(fk_container *pool, const void *key) {
-    return fk_removal(fk_pool_release(pool->type, pool->block, fk_load_index(key)));
+    return fk_removal(fk_pool_release(pool->type, fk_block_of(pool), fk_load_index(key)));
 }
 
 const fk_kind_ops fk_pool_ops = {
@@ -118,6 +127,7 @@ const fk_kind_ops fk_pool_ops = {
     .body_size = body_size,
     .rearrange = rearrange,
     .clear = clear,
+    .copy_bookkeeping = copy_bookkeeping,
     .is_sound = is_sound,
     .begin = begin,
     .next = next,

@@ -1,22 +1,32 @@
 // Changes the size of a block of any kind: plan a header, resize, and rearrange in place.
+#include "containers/host.h"
 #include "containers/kind.h"
 #include "containers/refusal.h"
 
 bool fk_container_can_resize(const fk_container *container) {
-    return !(container->block->flags & FK_FLAG_FIXED) && !fk_only_lends(container->allocator);
+    return !(fk_block_of(container)->flags & FK_FLAG_FIXED) && !fk_only_lends(container->allocator);
 }
 
 static void *resize_block(fk_container *container, size_t old_size, size_t new_size) {
     fk_allocator allocator = container->allocator;
-    return allocator.resize(allocator.context, container->block, old_size, new_size,
-                            fk_block_align(container->block));
+    return allocator.resize(allocator.context, fk_block_of(container), old_size, new_size,
+                            fk_block_align(fk_block_of(container)));
+}
+
+static void move_to(fk_container *container, void *block) {
+    const fk_host *host = container->host;
+    if (host)
+        *host->find(host, container->entity, container->component) =
+            (uint32_t)((unsigned char *)block - host->base);
+    else
+        container->block = block;
 }
 
 static void adopt_plan(const fk_container *container, const fk_header *planned) {
     const fk_kind_ops *ops = fk_ops_of(container->type);
-    fk_header old = *container->block;
-    *container->block = *planned;
-    if (ops->rearrange) ops->rearrange(container->type, container->block, &old);
+    fk_header old = *fk_block_of(container);
+    *fk_block_of(container) = *planned;
+    if (ops->rearrange) ops->rearrange(container->type, fk_block_of(container), &old);
 }
 
 fk_status fk_container_grow_to(fk_container *container, const fk_header *planned,
@@ -28,10 +38,10 @@ fk_status fk_container_grow_to(fk_container *container, const fk_header *planned
 
     size_t old_size = fk_container_bytes(container).size;
     void *block = resize_block(container, old_size, (size_t)size);
-    if (!block) return fk_refusal_by(container->allocator);
+    if (!block) return fk_container_refusal(container);
     size_t zero_from = fk_max_size(old_size, fk_body_offset(type) + (size_t)unwritten);
     memset((char *)block + zero_from, 0, (size_t)size - zero_from);
-    container->block = block;
+    move_to(container, block);
     adopt_plan(container, planned);
     return FK_OK;
 }
@@ -42,19 +52,20 @@ fk_status fk_container_copy_in(fk_container *container, fk_bytes state, const fk
     if (size > PTRDIFF_MAX) return FK_TOO_LARGE;
     if (size > old_size || (size < old_size && !fk_only_lends(container->allocator))) {
         void *block = resize_block(container, old_size, (size_t)size);
-        if (!block) return fk_refusal_by(container->allocator);
-        container->block = block;
+        if (!block) return fk_container_refusal(container);
+        move_to(container, block);
     }
     size_t zero_from = fk_max_size(old_size, state.size);
-    if (size > zero_from) memset((char *)container->block + zero_from, 0, (size_t)size - zero_from);
-    memcpy(container->block, state.data, state.size);
+    if (size > zero_from)
+        memset((char *)fk_block_of(container) + zero_from, 0, (size_t)size - zero_from);
+    memcpy(fk_block_of(container), state.data, state.size);
     if (memcmp(planned, state.data, sizeof *planned) != 0) adopt_plan(container, planned);
     return FK_OK;
 }
 
 fk_status fk_container_grow(fk_container *container, size_t capacity, uint64_t unwritten) {
     if (capacity > FK_MAX_CAPACITY) return FK_TOO_LARGE;
-    fk_header planned = *container->block;
+    fk_header planned = *fk_block_of(container);
     fk_ops_of(container->type)->plan(&planned, (uint32_t)capacity);
     return fk_container_grow_to(container, &planned, unwritten);
 }
@@ -63,7 +74,7 @@ fk_status fk_container_reserve(fk_container *container, size_t capacity) {
     if (!fk_container_is_writable(container)) return FK_INVALID;
     if (capacity > FK_MAX_CAPACITY) return FK_TOO_LARGE;
     const fk_kind_ops *ops = fk_ops_of(container->type);
-    fk_header planned = *container->block;
+    fk_header planned = *fk_block_of(container);
     bool lacks_entries = capacity > planned.capacity;
     if (lacks_entries) ops->plan(&planned, (uint32_t)capacity);
     // Bytes for the new entries are a guess, so it is no error that a fixed block cannot have them.
@@ -77,28 +88,33 @@ fk_status fk_container_reserve(fk_container *container, size_t capacity) {
 fk_status fk_container_reserve_bytes(fk_container *container, size_t byte_capacity) {
     if (!fk_container_is_writable(container) || !fk_ops_of(container->type)->bytes_per_entry)
         return FK_INVALID;
-    if (byte_capacity <= container->block->byte_capacity) return FK_OK;
+    if (byte_capacity <= fk_block_of(container)->byte_capacity) return FK_OK;
     if (byte_capacity > FK_MAX_BYTE_CAPACITY) return FK_TOO_LARGE;
-    fk_header planned = *container->block;
+    fk_header planned = *fk_block_of(container);
     planned.byte_capacity = (uint32_t)byte_capacity;
     return fk_container_grow_to(container, &planned, 0);
 }
 
+fk_header fk_tightest_plan(const fk_type *type, const fk_header *block) {
+    const fk_kind_ops *ops = fk_ops_of(type);
+    fk_header planned = *block;
+    ops->plan(&planned, planned.count);
+    if (ops->tighten) ops->tighten(type, block, &planned);
+    return planned;
+}
+
 fk_status fk_container_shrink(fk_container *container) {
     if (!fk_container_is_writable(container)) return FK_INVALID;
-    const fk_kind_ops *ops = fk_ops_of(container->type);
-    fk_header planned = *container->block;
     // Borrowed bytes would be given back to nobody, and could never be grown into again.
     if (!fk_container_can_resize(container)) return FK_OK;
-    ops->plan(&planned, planned.count);
-    if (ops->tighten) ops->tighten(container->type, container->block, &planned);
+    const fk_header planned = fk_tightest_plan(container->type, fk_block_of(container));
     size_t old_size = fk_container_bytes(container).size;
     size_t size = (size_t)fk_block_size(container->type, &planned);
-    if (size == old_size && planned.capacity == container->block->capacity) return FK_OK;
+    if (size == old_size && planned.capacity == fk_block_of(container)->capacity) return FK_OK;
 
     adopt_plan(container, &planned);
     void *block = resize_block(container, old_size, size);
-    if (block) container->block = block;
+    if (block) move_to(container, block);
     return FK_OK;
 }
 

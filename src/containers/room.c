@@ -41,11 +41,11 @@ static fk_header widened(const fk_type *type, fk_header header, fk_room room) {
 
 static fk_status may_grow(const fk_container *container, fk_room room, uint64_t limit) {
     const fk_type *type = container->type;
-    if (holds(room_of(type, container->block), room)) return FK_OK;
+    if (holds(room_of(type, fk_block_of(container)), room)) return FK_OK;
     if (!holds((fk_room){FK_MAX_CAPACITY, FK_MAX_CAPACITY, FK_MAX_BYTE_CAPACITY}, room))
         return FK_TOO_LARGE;
     if (!fk_container_can_resize(container)) return FK_FULL;
-    fk_header planned = widened(type, *container->block, room);
+    fk_header planned = widened(type, *fk_block_of(container), room);
     return fk_block_size(type, &planned) > limit ? FK_TOO_LARGE : FK_OK;
 }
 
@@ -55,16 +55,16 @@ static uint64_t amply(uint64_t had, uint64_t needed) {
 
 fk_status fk_container_make_room(fk_container *container, fk_room room, uint64_t limit) {
     const fk_type *type = container->type;
-    fk_room had = room_of(type, container->block), needed = in_header_terms(type, room);
+    fk_room had = room_of(type, fk_block_of(container)), needed = in_header_terms(type, room);
     fk_status status = may_grow(container, needed, limit);
     if (status != FK_OK || holds(had, needed)) return status;
     fk_room ample = {amply(had.entries, needed.entries), amply(had.slots, needed.slots),
                      amply(had.bytes, needed.bytes)};
-    fk_header planned = widened(type, *container->block, ample);
+    fk_header planned = widened(type, *fk_block_of(container), ample);
     if (fk_block_size(type, &planned) <= limit &&
         fk_container_grow_to(container, &planned, 0) == FK_OK)
         return FK_OK;
-    planned = widened(type, *container->block, needed);
+    planned = widened(type, *fk_block_of(container), needed);
     return fk_container_grow_to(container, &planned, 0);
 }
 
@@ -76,13 +76,13 @@ fk_status fk_container_stage(fk_container *staged, fk_allocator allocator,
     fk_status status = may_grow(target, needed, limit);
     if (status != FK_OK) return status;
 
-    fk_header tight = fk_header_for(type, target->block->flags & FK_FLAG_FIXED, 0);
-    tight.entry_align = target->block->entry_align;
-    if (ops->is_hashed) tight.seed = target->block->seed;
+    fk_header tight = fk_header_for(type, fk_block_of(target)->flags & FK_FLAG_FIXED, 0);
+    tight.entry_align = fk_block_of(target)->entry_align;
+    if (ops->is_hashed) tight.seed = fk_block_of(target)->seed;
     if (ops->bytes_per_entry) tight.byte_capacity = 0;
     tight = widened(type, tight, needed);
     // With the target's own plan nothing has to be rehashed later, which is worth some scratch.
-    fk_header same = widened(type, tight, room_of(type, target->block));
+    fk_header same = widened(type, tight, room_of(type, fk_block_of(target)));
     bool is_near = ops->is_hashed && fk_block_size(type, &same) / 3 <= fk_block_size(type, &tight);
     status = fk_container_create(staged, type, allocator, is_near ? &same : &tight);
     if (status == FK_OK) ops->clear(type, staged->block);
@@ -92,7 +92,8 @@ fk_status fk_container_stage(fk_container *staged, fk_allocator allocator,
 fk_status fk_container_overwrite(fk_container *target, const fk_container *staged, uint64_t limit) {
     const fk_type *type = target->type;
     fk_header planned = *staged->block;
-    if (fk_ops_of(type)->clear) planned = widened(type, planned, room_of(type, target->block));
+    if (fk_ops_of(type)->clear)
+        planned = widened(type, planned, room_of(type, fk_block_of(target)));
     uint64_t size = fk_block_size(type, &planned);
     if (size > limit && size > fk_container_bytes(target).size) return FK_TOO_LARGE;
     return fk_container_copy_in(target, fk_container_bytes(staged), &planned);

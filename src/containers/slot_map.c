@@ -13,7 +13,7 @@ static void plan(fk_header *header, uint32_t capacity) {
 
 // Grows unless one more value fits, and `slots` slots do.
 static fk_status make_room(fk_container *map, size_t slots) {
-    fk_header planned = *map->block;
+    fk_header planned = *fk_block_of(map);
     if (planned.count < planned.capacity && slots <= planned.slot_room) return FK_OK;
     if (planned.count == FK_MAX_CAPACITY || slots > FK_MAX_CAPACITY) return FK_TOO_LARGE;
     if (planned.count == planned.capacity)
@@ -24,7 +24,7 @@ static fk_status make_room(fk_container *map, size_t slots) {
 }
 
 fk_status fk_slot_map_grow(fk_container *map) {
-    return make_room(map, (size_t)map->block->count + map->block->slots.retired + 1);
+    return make_room(map, (size_t)fk_block_of(map)->count + fk_block_of(map)->slots.retired + 1);
 }
 
 static bool is_spent(fk_slots tables, uint32_t place) {
@@ -34,16 +34,16 @@ static bool is_spent(fk_slots tables, uint32_t place) {
 fk_status fk_slot_map_insert_at(fk_container *map, fk_handle handle, const void *value) {
     uint32_t slot = fk_handle_slot(handle), generation = fk_handle_generation(handle);
     if (generation == 0 || slot >= FK_MAX_CAPACITY) return FK_INVALID;
-    if (slot < map->block->slots.end) {
-        fk_slots tables = fk_slots_of(map->type, map->block);
+    if (slot < fk_block_of(map)->slots.end) {
+        fk_slots tables = fk_slots_of(map->type, fk_block_of(map));
         uint32_t place = tables.slots[slot].place;
-        if (place < map->block->count) return FK_EXISTS;
+        if (place < fk_block_of(map)->count) return FK_EXISTS;
         if (is_spent(tables, place)) return FK_INVALID;
     }
     fk_status status = make_room(map, (size_t)slot + 1);
     if (status != FK_OK) return status;
 
-    fk_header *block = map->block;
+    fk_header *block = fk_block_of(map);
     fk_slots tables = fk_slots_of(map->type, block);
     while (block->slots.end <= slot) fk_slots_open_fresh(tables, block);
     fk_slots_exchange(tables, tables.slots[slot].place, block->count);
@@ -89,6 +89,13 @@ static void clear(const fk_type *type, fk_header *block) {
         if (is_spent(tables, --block->count)) fk_slot_map_retire(type, block);
 }
 
+static void copy_bookkeeping(const fk_type *type, fk_header *block, const fk_type *source_type,
+                             const fk_header *source) {
+    fk_slots to = fk_slots_of(type, block), from = fk_slots_of(source_type, source);
+    memcpy(to.slots, from.slots, block->slots.end * sizeof(fk_slot));
+    memcpy(to.roster, from.roster, block->slots.end * sizeof(fk_handle));
+}
+
 static bool is_sound(const fk_type *type, const fk_header *block) {
     const fk_slot_counts counts = block->slots;
     if (block->slot_room > FK_MAX_CAPACITY || counts.end > block->slot_room ||
@@ -123,14 +130,14 @@ static void view(fk_walk *walk) {
 }
 
 static fk_status put(fk_container *map, const void *key, const void *value) {
-    void *old = fk_slot_map_get(map->type, map->block, load_handle(key));
+    void *old = fk_slot_map_get(map->type, fk_block_of(map), load_handle(key));
     if (!old) return fk_slot_map_insert_at(map, load_handle(key), value);
     memcpy(old, value, map->type->entry_size);
     return FK_OK;
 }
 
 static fk_status remove_handle(fk_container *map, const void *key) {
-    return fk_removal(fk_slot_map_remove(map->type, map->block, load_handle(key)));
+    return fk_removal(fk_slot_map_remove(map->type, fk_block_of(map), load_handle(key)));
 }
 
 const fk_kind_ops fk_slot_map_ops = {
@@ -140,6 +147,7 @@ const fk_kind_ops fk_slot_map_ops = {
     .body_size = body_size,
     .rearrange = rearrange,
     .clear = clear,
+    .copy_bookkeeping = copy_bookkeeping,
     .is_sound = is_sound,
     .begin = fk_dense_begin,
     .next = fk_dense_next,

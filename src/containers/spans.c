@@ -39,7 +39,7 @@ static void follow_both(fk_sources *sources, uintptr_t from, size_t size, const 
 
 fk_status fk_spans_grow(fk_container *container, size_t count, uint64_t bytes,
                         fk_sources *sources) {
-    fk_header planned = *container->block;
+    fk_header planned = *fk_block_of(container);
     if (count > FK_MAX_CAPACITY || bytes > FK_MAX_BYTE_CAPACITY) return FK_TOO_LARGE;
     if (count > planned.capacity)
         fk_table_plan(&planned, (uint32_t)fk_table_next_capacity(planned.capacity));
@@ -48,9 +48,9 @@ fk_status fk_spans_grow(fk_container *container, size_t count, uint64_t bytes,
         planned.byte_capacity =
             (uint32_t)fk_max_size((size_t)bytes, fk_min_size(ample, FK_MAX_BYTE_CAPACITY));
     }
-    uintptr_t from = (uintptr_t)fk_entries_of(container->type, container->block).index.bytes;
+    uintptr_t from = (uintptr_t)fk_entries_of(container->type, fk_block_of(container)).index.bytes;
     fk_status status = fk_container_grow_to(container, &planned, 0);
-    fk_entries store = fk_entries_of(container->type, container->block);
+    fk_entries store = fk_entries_of(container->type, fk_block_of(container));
     follow_both(sources, from, store.ledger->bytes_end, store.index.bytes);
     return status;
 }
@@ -87,6 +87,21 @@ void fk_spans_pack(const fk_entries *store, fk_sources *sources) {
         if (!old.value) continue;
         fk_any value = fk_any_in(bytes, entry);
         follow_both(sources, (uintptr_t)old.value, value.size + 1, value.data);
+    }
+}
+
+void fk_spans_copy(const fk_entries *to, const fk_entries *from) {
+    const fk_type *type = from->index.type;
+    unsigned char *bytes = (unsigned char *)to->index.bytes;
+    for (uint32_t at = from->ledger->first; fk_entries_reach(from, &at); at++) {
+
+        const fk_span *span = (const void *)fk_entries_at(from, at);
+        memcpy(fk_entries_at(to, at), span, type->entry_size);
+        memcpy(bytes + span->offset, from->index.bytes + span->offset, span->size);
+        const fk_any_entry *entry = has_values(type) ? (const void *)span : NULL;
+        if (!entry || entry->kind == FK_DATA_STRUCT) continue;
+        size_t value = (size_t)fk_any_value_offset(entry);
+        memcpy(bytes + value, from->index.bytes + value, entry->size);
     }
 }
 

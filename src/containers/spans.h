@@ -44,6 +44,9 @@ void fk_spans_append(const fk_entries *store, void *entry, fk_sources sources);
 /// Closes the gaps between the chunks. `sources` may be NULL.
 void fk_spans_pack(const fk_entries *store, fk_sources *sources);
 
+/// Copies each entry and its chunk, but not the bytes of a struct, to a zeroed block.
+void fk_spans_copy(const fk_entries *to, const fk_entries *from);
+
 void fk_spans_tighten(const fk_type *type, const fk_header *block, fk_header *planned);
 
 bool fk_spans_are_sound(const fk_entries *store);

@@ -146,10 +146,11 @@ fk_status fk_string_format(fk_container *string, const char *format, va_list arg
     size_t size = (size_t)length;
     if (size < sizeof small) return fk_array_append(type, string, small, size);
 
-    relocation moved = {(uintptr_t)fk_body(type, string->block), NULL, string->block->count};
+    relocation moved = {(uintptr_t)fk_body(type, fk_block_of(string)), NULL,
+                        fk_block_of(string)->count};
     fk_status status = fk_array_resize(type, string, moved.count + size, false);
     if (status != FK_OK) return status;
-    char *start = (char *)fk_body(type, string->block), *out = start + moved.count;
+    char *start = (char *)fk_body(type, fk_block_of(string)), *out = start + moved.count;
     moved.start = start;
     fk_text pattern = relocated(&moved, format, SIZE_MAX);
     if (is_iso_format(pattern))

@@ -48,8 +48,8 @@ bool fk_type_fits_its_schemas(const fk_type *type) {
     return fits_its_schema(&type->key) && fits_its_schema(fk_users_value(type));
 }
 
-static void lay_out_entry(fk_type *type, size_t align) {
-    type->entry_align = (uint32_t)align;
+void fk_type_lay_out(fk_type *type, size_t entry_align) {
+    type->entry_align = (uint32_t)entry_align;
     type->value.offset = FK_VALUE_OFFSET(type->key.size, type->entry_align);
     type->entry_size = FK_ENTRY_SIZE(type->key.size, type->value.size, type->entry_align);
 }
@@ -61,7 +61,7 @@ fk_type fk_type_of_keys(const fk_type *type) {
     set.value = (fk_field){.name = type->value.name};
     // An opaque key's alignment is unknown, but it divides both its size and the entry's.
     size_t align = (size_t)1 << fk_lowest_bit(type->key.size | type->entry_align);
-    lay_out_entry(&set, type->key.kind == FK_DATA_OPAQUE ? align : fk_field_align(&type->key));
+    fk_type_lay_out(&set, type->key.kind == FK_DATA_OPAQUE ? align : fk_field_align(&type->key));
     return set;
 }
 
@@ -86,7 +86,7 @@ static fk_status describe(fk_type *type, fk_kind kind, const fk_field *key, cons
 
     made.keying = FK_KEYING_FOR(made.key.kind);
     if (traits->takes_key && made.keying == FK_KEYING_NONE) return FK_INVALID;
-    lay_out_entry(&made, fk_max_size(fk_field_align(&made.key), fk_field_align(&made.value)));
+    fk_type_lay_out(&made, fk_max_size(fk_field_align(&made.key), fk_field_align(&made.value)));
     *type = traits->only_type ? *traits->only_type : made;
     return FK_OK;
 }

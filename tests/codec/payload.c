@@ -243,7 +243,7 @@ TEST(nothing_grows_past_the_callers_limit) {
 
 TEST(sparse_values_cannot_claim_memory_out_of_proportion) {
     fk_field bytes = {"bytes", FK_DATA_CHAR, 4, 1, .length = 1 << 20, .count_size = 4};
-    fk_schema blob = {"blob", 4 + (1 << 20), 4, &bytes, 1};
+    fk_schema blob = {"blob", 4 + (1 << 20), 4, &bytes, 1, NULL};
     fk_field value = fk_field_of_schema(&blob);
     fk_type type;
     fk_container blobs;
@@ -362,7 +362,7 @@ TEST(set_has_keys_alone) {
 #include <firkin/set.h>
 
 static const fk_field twice_fields[] = {FK_FIELD_F32(spot, x), FK_FIELD_F32(spot, x)};
-static const fk_schema twice_schema = {"twice", sizeof(spot), 0, twice_fields, 2};
+static const fk_schema twice_schema = {"twice", sizeof(spot), 0, twice_fields, 2, NULL};
 
 #define FK_NAME listed_twice
 #define FK_VALUE spot

@@ -79,6 +79,16 @@ FK_INLINE unsigned fk_lowest_bit(uint64_t word) {
 #endif
 }
 
+/// The position of the highest set bit. `word` is not 0.
+FK_INLINE unsigned fk_highest_bit(uint64_t word) {
+#if defined(FK_BITS_GNU)
+    return 63 - (unsigned)__builtin_clzll(word);
+#else
+    for (unsigned shift = 1; shift < 64; shift *= 2) word |= word >> shift;
+    return fk_count_bits(word) - 1;
+#endif
+}
+
 /// Turns each byte that is not 0 into 1.
 FK_INLINE uint64_t fk_nonzero_bytes(uint64_t word) {
     const uint64_t low_seven = 0x7F7F7F7F7F7F7F7FU;

@@ -81,11 +81,25 @@ FK_INLINE bool fk_scope_is_open(const fk_container *container) {
     return !container->scope || *container->scope == container->scope_id;
 }
 
+FK_BEGIN_C
+
+/// Where a view's block is now. NULL if its component is gone, or it is no view.
+FK_API FK_PURE fk_header *fk_view_locate(const fk_container *view);
+
+FK_END_C
+
+/// NULL if there is none.
+FK_INLINE fk_header *fk_block_of(const fk_container *container) {
+    return FK_LIKELY(container->block) ? container->block : fk_view_locate(container);
+}
+
 /// The block, for reading. It lasts until the capacity changes.
 FK_INLINE fk_header *fk_readable(const fk_container *container) {
-    FK_ASSERT(container->block, "the container is not initialised, or was freed or moved");
+    fk_header *block = fk_block_of(container);
+    FK_ASSERT(block || !container->host, "the entity no longer has the viewed component");
+    FK_ASSERT(block, "the container is not initialised, or was freed or moved");
     FK_ASSERT(fk_scope_is_open(container), "the container's scratch scope has ended");
-    return container->block;
+    return block;
 }
 
 FK_INLINE fk_header *fk_writable(const fk_container *container) {

@@ -6,22 +6,28 @@
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses): most arguments are names.
 
+#define FK_DEFINE_SCHEMA(variable, name, type, field_array, defaults)                              \
+    static const FK_UNUSED fk_schema variable = {                                                  \
+        name, sizeof(type), FK_ALIGNOF(type), field_array,                                         \
+        sizeof(field_array) / sizeof((field_array)[0]), defaults}
+
 /// A field that needs no more than this.
 #define FK_PLAIN_FIELD(name, kind, offset, size, schema)                                           \
-    {name, kind, offset, size, 0, schema, 0, 0, 0, 0, 0, 0, false}
+    {name, kind, offset, size, 0, schema, 0, 0, 0, 0, 0, 0, false, NULL}
 
 // MSVC's older preprocessor passes __VA_ARGS__ on as one argument unless it is scanned again.
 #define FK_RESCAN(tokens) tokens
-#define FK_DESCRIBE(type, member, ...) FK_RESCAN(FK_FIELD_FROM(type, member, __VA_ARGS__))
+#define FK_DESCRIBE(type, member, ...) FK_RESCAN(FK_FIELD_FROM(NULL, type, member, __VA_ARGS__))
+#define FK_DESCRIBE_AS(...) FK_RESCAN(FK_FIELD_FROM(__VA_ARGS__))
 
-#define FK_FIELD_FROM(type, member, is_unsent, shape, count, fits, wanted, kind, bits, schema,     \
-                      min, max, choices)                                                           \
+#define FK_FIELD_FROM(alias, type, member, is_unsent, shape, count, fits, wanted, kind, bits,      \
+                      schema, min, max, choices)                                                   \
     {#member, kind,                                                                                \
      offsetof(type, shape##_ELEMENT(member)) +                                                     \
          FK_ZERO_IF_FIELD_FITS(fits(type, shape##_ELEMENT(member), kind, wanted) &&                \
                                shape##_FITS(type, member, count)),                                 \
      FK_MEMBER_SIZE(type, shape##_ELEMENT(member)), bits, schema, (double)(min), (double)(max),    \
-     (uint32_t)(choices), shape##_EXTENT(type, member, count), is_unsent}
+     (uint32_t)(choices), shape##_EXTENT(type, member, count), is_unsent, alias}
 
 #define FK_AS(fits, wanted, kind, bits, schema)                                                    \
     false, FK_SHAPE_ONE, none, fits, wanted, kind, bits, schema, 0, 0, 0
@@ -52,6 +58,7 @@
 
 #define FK_AS_ARRAY(element)          FK_IN_SHAPE(FK_SHAPE_ARRAY, none, FK_AS_##element)
 #define FK_AS_BOUNDED(count, element) FK_IN_SHAPE(FK_SHAPE_BOUNDED, count, FK_AS_##element)
+#define FK_AS_UNSENT(what)            FK_NOT_SENT(FK_AS_##what)
 
 #define FK_IN_SHAPE(...) FK_RESCAN(FK_SET_SHAPE(__VA_ARGS__))
 #define FK_SET_SHAPE(shape, count, is_unsent, old_shape, old_count, ...)                           \

@@ -11,6 +11,7 @@ FK_VERB fk_container *FK_T(base)(FK_NAME *self) {
 }
 
 /// Zeroes the handle. Safe on a zeroed or freed one, and after its scratch scope has ended.
+/// A view's component stays.
 FK_VERB void FK_T(free)(FK_NAME *self) {
     fk_container_free(&self->base);
 }
@@ -71,7 +72,21 @@ FK_VERB fk_status FK_T(check)(const FK_NAME *self) {
     return fk_container_check(&self->base);
 }
 
+/// Makes `view` a handle to the entity's component, which stays right for as long as that exists
+/// and need not be freed. FK_NOT_FOUND if it has none, FK_MISMATCH if that is of another type.
+FK_VERB fk_status FK_T(on)(FK_NAME *view, const fk_world *world, fk_entity entity,
+                           fk_component component) {
+    return fk_container_on(&view->base, FK_TYPE, world, entity, component);
+}
+
 #ifndef FK_STAMP_IS_FROZEN
+
+/// Gives the entity an empty container, and views it as `on` does. `options` may be NULL.
+/// It fails as fk_world_add() does.
+FK_VERB fk_status FK_T(add_to)(FK_NAME *view, fk_world *world, fk_entity entity,
+                               fk_component component, const fk_options *options) {
+    return fk_container_add_to(&view->base, FK_TYPE, world, entity, component, options);
+}
 
 /// `capacity` entries fit with no further allocation. FK_INVALID if a schema is of another struct
 /// than the key or value.

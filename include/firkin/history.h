@@ -1,0 +1,48 @@
+/// @file
+/// Rollback: snapshots of a world at its last few ticks.
+#ifndef FK_HISTORY_H
+#define FK_HISTORY_H
+
+#include <firkin/world.h>
+
+FK_BEGIN_C
+
+#define FK_MAX_HISTORY_LENGTH 65536
+
+typedef struct fk_history fk_history;
+
+/// Keeps the last `length` ticks that are recorded. The world must outlive it. Each snapshot has
+/// its own memory, which grows only when the world has outgrown it.
+FK_API fk_status fk_history_create(fk_history **history, fk_world *world, fk_allocator allocator,
+                                   size_t length);
+
+/// `history` may be NULL.
+FK_API void fk_history_free(fk_history *history);
+
+/// Records the world as `tick`. It forgets that tick and all later ones, or else the oldest if the
+/// history is full.
+FK_API fk_status fk_history_record(fk_history *history, uint64_t tick);
+
+/// Makes the world what it was. FK_NOT_FOUND if the tick is not held.
+FK_API fk_status fk_history_restore(fk_history *history, uint64_t tick);
+
+/// The world as it was, for reading, or NULL. It lasts until the tick is forgotten.
+FK_API FK_PURE const fk_world *fk_history_read(const fk_history *history, uint64_t tick);
+
+/// How many ticks are held, and the tick that is `age` records older than the newest.
+FK_API FK_PURE size_t fk_history_count(const fk_history *history);
+FK_API FK_PURE uint64_t fk_history_tick(const fk_history *history, size_t age);
+
+/// Turns the world of `tick` into that of the next one.
+typedef void (*fk_step)(void *context, fk_world *world, uint64_t tick);
+
+/// Takes one step from `tick` and records both ends. Then it goes back as far as the history has
+/// every tick, takes each step again, and compares. If a result differs it gives FK_MISMATCH, and
+/// appends a line like `tick 8: 3v1.body.x: 1 != 2`, with the first result on the left.
+/// The world is left as the first step made it. FK_INVALID for a history of one tick.
+FK_API fk_status fk_history_sync_test(fk_history *history, uint64_t tick, fk_step step,
+                                      void *context, fk_allocator scratch, fk_string *out);
+
+FK_END_C
+
+#endif

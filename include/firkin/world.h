@@ -1,0 +1,234 @@
+/// @file
+/// A world: entities that carry structs and containers, all in one pointer-free block.
+///
+///     FK_COMPONENT(position);    // after FK_SCHEMA(position, ...)
+///
+///     fk_component_options options = {.name = "position", .schema = &position_schema};
+///     fk_world_register(world, &options, &position_id);
+///     fk_entity hero = fk_world_spawn(world);
+///     position_add_to(world, hero, position_id, (position){1, 2});
+///     position_on(world, hero, position_id)->x += 1;
+///
+/// A container is added and viewed by its stamp's `add_to` and `on`. A pointer to a struct lasts
+/// until any entity gains or loses that component, and no pointer outlasts a restore, a load, a
+/// copy or a compaction. Any number of threads may read a world; a writer needs it alone.
+#ifndef FK_WORLD_H
+#define FK_WORLD_H
+
+#include <firkin/detail/query.h>
+#include <firkin/string.h>
+
+FK_BEGIN_C
+
+#define FK_MAX_WORLD_SIZE 0xFFFF0000U
+#define FK_MAX_COMPONENTS 4095
+/// The most structs that one any map can list.
+#define FK_MAX_LISTED_SCHEMAS 256
+
+/// Owners are player numbers, from 1.
+#define FK_NO_OWNER 0
+
+typedef struct fk_world_options {
+    /// All the memory that the world ever takes. 0 means 256 MiB, unless there is a buffer.
+    size_t size;
+    /// With neither of these, the world reserves address space and commits pages as it grows.
+    fk_allocator allocator;
+    void *buffer;
+    /// How many components can be registered. 0 means one for each KiB, up to 256.
+    size_t max_components;
+} fk_world_options;
+
+/// Which clients may know of a component.
+typedef enum fk_send { FK_SEND_NOBODY = 0, FK_SEND_ALL, FK_SEND_OWNER, FK_SEND_OTHERS } fk_send;
+
+/// What these point at must outlive the world. With no schema and no type, a component is a tag.
+typedef struct fk_component_options {
+    const char *name;
+    const fk_schema *schema; ///< Of a plain struct.
+    const fk_type *type;     ///< Of a container.
+    fk_send send;
+    /// fk_singleton() gets the default at registration, and from a save that has none for it.
+    bool is_singleton;
+    const char *alias; ///< The names that it has in older saves, with commas between.
+    /// If a save lacks this component, the entities that have the one of this name get the
+    /// default. "*" stands for all entities.
+    const char *added_to;
+    const fk_schema *const *schemas; ///< The structs that an any map may hold.
+    size_t schema_count;
+} fk_component_options;
+
+/// `options` may be NULL. FK_FULL if the size is too small for an empty world.
+FK_API fk_status fk_world_create(fk_world **world, const fk_world_options *options);
+
+/// `world` may be NULL.
+FK_API void fk_world_free(fk_world *world);
+
+/// FK_EXISTS if the name is taken, FK_TOO_LARGE past `max_components`, and otherwise it fails as
+/// fk_component_check() does. Components are numbered in the order of their registration, from 1.
+FK_API fk_status fk_world_register(fk_world *world, const fk_component_options *options,
+                                   fk_component *component);
+
+/// FK_INVALID unless schemas describe every member, which they cannot do for a pointer.
+FK_API fk_status fk_component_check(const fk_component_options *options, fk_problem *problem);
+
+/// Null if there is none of that name.
+FK_API FK_PURE fk_component fk_world_find(const fk_world *world, const char *name);
+
+/// NULL past the last. The pointer lasts as long as the world.
+FK_API FK_PURE const fk_component_options *fk_world_describe(const fk_world *world,
+                                                             fk_component component);
+
+// Entities
+
+/// The entity that holds the world-wide components. It is always alive, has no owner and no family,
+/// and is not counted among the entities.
+static inline fk_entity fk_singleton(void) {
+    fk_entity entity = {(uint64_t)1 << 32};
+    return entity;
+}
+
+static inline bool fk_entity_is_local(fk_entity entity) {
+    return (entity.bits & FK_ENTITY_LOCAL) != 0;
+}
+
+/// Null if the world is full.
+FK_API fk_entity fk_world_spawn(fk_world *world);
+
+/// The same, with an id that fk_world_spawn() gives out in no world.
+FK_API fk_entity fk_world_spawn_local(fk_world *world);
+
+/// Destroys the entity, its components and all its descendants. Returns whether it was alive.
+FK_API bool fk_world_destroy(fk_world *world, fk_entity entity);
+
+FK_API FK_PURE bool fk_world_is_alive(const fk_world *world, fk_entity entity);
+FK_API FK_PURE size_t fk_world_entity_count(const fk_world *world);
+
+/// FK_NOT_FOUND if the entity is not alive.
+FK_API fk_status fk_world_set_owner(fk_world *world, fk_entity entity, uint32_t owner);
+FK_API FK_PURE uint32_t fk_world_owner(const fk_world *world, fk_entity entity);
+
+/// Makes it the last child of `parent`, unless it is a child of that already. A null parent frees
+/// it. FK_NOT_FOUND if either is not alive, FK_INVALID if it would become its own ancestor.
+FK_API fk_status fk_world_set_parent(fk_world *world, fk_entity entity, fk_entity parent);
+
+/// Each is null where there is none.
+FK_API FK_PURE fk_entity fk_world_parent(const fk_world *world, fk_entity entity);
+FK_API FK_PURE fk_entity fk_world_first_child(const fk_world *world, fk_entity entity);
+FK_API FK_PURE fk_entity fk_world_next_sibling(const fk_world *world, fk_entity entity);
+
+// Components
+
+/// Adds a tag, a copy of a struct or, if `value` is NULL, the default: a schema's or an empty
+/// container. FK_NOT_FOUND if the entity is not alive, FK_EXISTS if it has the component, FK_FULL
+/// if the world is, FK_INVALID for a component that is not registered.
+FK_API fk_status fk_world_add(fk_world *world, fk_entity entity, fk_component component,
+                              const void *value);
+
+/// Adds a copy of a container, byte for byte. FK_MISMATCH if it is of another type.
+FK_API fk_status fk_world_add_clone(fk_world *world, fk_entity entity, fk_component component,
+                                    const fk_container *source);
+
+/// Returns whether the entity had it.
+FK_API bool fk_world_remove(fk_world *world, fk_entity entity, fk_component component);
+
+FK_API FK_PURE bool fk_world_has(const fk_world *world, fk_entity entity, fk_component component);
+
+/// The entity's struct, or NULL.
+FK_API FK_PURE void *fk_world_get(const fk_world *world, fk_entity entity, fk_component component);
+
+/// How many entities have the component, those entities, and their structs in the same order. A
+/// removal moves the last into the gap. The arrays may be NULL if they are empty.
+FK_API FK_PURE size_t fk_world_count(const fk_world *world, fk_component component);
+FK_API FK_PURE const fk_entity *fk_world_entities(const fk_world *world, fk_component component);
+FK_API FK_PURE void *fk_world_data(const fk_world *world, fk_component component);
+
+/// Makes room for `capacity` entities in all to have the component or, if that is null, to exist.
+FK_API fk_status fk_world_reserve(fk_world *world, fk_component component, size_t capacity);
+
+/// Visits the entities that have all of `count` components, or with none every entity, by slot.
+/// The world may change meanwhile in any way: an entity that matches throughout is visited once,
+/// and none that does not match at its turn. One that is spawned may be left out.
+///
+///     for (fk_query q = fk_world_query(world, ids, 2); fk_query_next(&q);) ... q.entity ...
+static inline fk_query fk_world_query(const fk_world *world, const fk_component *components,
+                                      size_t count) {
+    FK_ASSERT(count <= FK_MAX_QUERY_TERMS, "a query has more than FK_MAX_QUERY_TERMS components");
+    return fk_query_begin(world, components, count);
+}
+
+// The whole world
+
+/// The used part of the block: a snapshot, for this process. It lasts until the world changes.
+FK_API FK_PURE fk_bytes fk_world_bytes(const fk_world *world);
+
+/// Takes on a snapshot, which it trusts, of this world or of one with the same options and
+/// components. FK_MISMATCH if it is seen to be none, FK_FULL if it does not fit.
+FK_API fk_status fk_world_restore(fk_world *world, fk_bytes snapshot);
+
+/// Makes each of `count` entities in `to` what it is in `from`, or fails and changes nothing:
+/// alive or not, its owner, its parent if `to` has that, and the components whose names both worlds
+/// have. Whatever else has its slot is destroyed. FK_MISMATCH if one name has two types.
+FK_API fk_status fk_world_copy_entities(fk_world *to, const fk_world *from,
+                                        const fk_entity *entities, size_t count);
+
+/// Closes the gaps in the block, and gives up the spare room for entities and their components.
+/// Containers keep their capacity. It takes time linear in the used part, and no memory.
+FK_API void fk_world_compact(fk_world *world);
+
+/// What a component takes in the block. For a null one, what entities and their families take.
+FK_API FK_PURE size_t fk_world_bytes_of(const fk_world *world, fk_component component);
+
+/// Hashes all that decides the future: entities, owners, families, components, their order, and the
+/// ids to come. It is the same on every platform. FK_NOT_FOUND for an any map's unlisted struct.
+FK_API fk_status fk_world_checksum(const fk_world *world, uint64_t *checksum);
+
+/// Appends a line like `3v1.bag[7].charges: 3 != 4`, with no newline, about the lowest entity that
+/// differs. Components are paired by name. FK_NOT_FOUND if the checksum covers no difference.
+FK_API fk_status fk_world_first_difference(const fk_world *a, const fk_world *b,
+                                           fk_allocator scratch, fk_string *out);
+
+/// Appends such a line, with its newline, for every difference.
+FK_API fk_status fk_world_print_differences(const fk_world *a, const fk_world *b,
+                                            fk_allocator scratch, fk_string *out);
+
+/// Appends the singletons and the entities as JSON on one line.
+FK_API fk_status fk_world_print_json(const fk_world *world, fk_string *out);
+
+// Private: whether the component is a struct of that schema's name and size.
+FK_API FK_PURE bool fk_world_holds(const fk_world *world, fk_component component,
+                                   const fk_schema *schema);
+
+FK_END_C
+
+// clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
+
+/// Defines typed forms of fk_world_add(), fk_world_get(), fk_world_data() and fk_query_get() for a
+/// struct that has a schema: `type_add_to`, `type_on`, `type_data` and `type_in`.
+#define FK_COMPONENT(type)                                                                         \
+    FK_VERB fk_status type##_add_to(fk_world *fk_w, fk_entity fk_e, fk_component fk_c,             \
+                                    type fk_value) {                                               \
+        FK_ASSERT_HOLDS(fk_w, fk_c, type##_schema);                                                \
+        return fk_world_add(fk_w, fk_e, fk_c, &fk_value);                                          \
+    }                                                                                              \
+    FK_VERB type *type##_on(const fk_world *fk_w, fk_entity fk_e, fk_component fk_c) {             \
+        FK_ASSERT_HOLDS(fk_w, fk_c, type##_schema);                                                \
+        return (type *)fk_world_get(fk_w, fk_e, fk_c);                                             \
+    }                                                                                              \
+    FK_VERB type *type##_data(const fk_world *fk_w, fk_component fk_c) {                           \
+        FK_ASSERT_HOLDS(fk_w, fk_c, type##_schema);                                                \
+        return (type *)fk_world_data(fk_w, fk_c);                                                  \
+    }                                                                                              \
+    FK_VERB type *type##_in(const fk_query *fk_q, fk_component fk_c) {                             \
+        FK_ASSERT_HOLDS(fk_q->world, fk_c, type##_schema);                                         \
+        return (type *)fk_query_get(fk_q, fk_c);                                                   \
+    }                                                                                              \
+    FK_STATIC_ASSERT(FK_IS_PLAIN_DATA(type), "a component must be trivially copyable")
+
+#define FK_ASSERT_HOLDS(world, component, schema)                                                  \
+    FK_ASSERT(fk_world_holds(world, component, &(schema)), "the component is of another type")
+
+// NOLINTEND(bugprone-macro-parentheses)
+// clang-format on
+
+#endif

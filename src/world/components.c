@@ -1,0 +1,159 @@
+// Adds, finds and removes components.
+#include "base/field.h"
+#include "world/entities.h"
+#include "world/layout.h"
+
+static fk_status may_add(const fk_world *world, fk_entity entity, fk_component component) {
+    if (!world->is_writable || !fk_is_registered(world, component)) return FK_INVALID;
+    if (!fk_world_is_alive(world, entity)) return FK_NOT_FOUND;
+    return fk_world_has(world, entity, component) ? FK_EXISTS : FK_OK;
+}
+
+static bool is_of_type(const fk_world *world, fk_component component, const fk_type *type) {
+    const fk_type *own = fk_options_of(world, component.index)->type;
+    return own && fk_types_look_alike(own, type);
+}
+
+static fk_status may_add_container(const fk_world *world, fk_entity entity, fk_component component,
+                                   const fk_type *type) {
+    fk_status status = may_add(world, entity, component);
+    return status != FK_OK || is_of_type(world, component, type) ? status : FK_MISMATCH;
+}
+
+// Takes over a container that was made in the world, if `status` says so.
+static fk_status seat(fk_world *world, fk_entity entity, fk_component component, fk_container *made,
+                      fk_status status) {
+    if (status != FK_OK) return fk_world_refusal(world, status);
+    status = fk_storage_make_room(world, component.index, entity, 1);
+    if (status != FK_OK) {
+        fk_container_free(made);
+        return status;
+    }
+    uint32_t row = fk_storage_insert(world, component.index, entity);
+    *(uint32_t *)fk_storage_cell(world, component.index, row) = fk_world_offset(world, made->block);
+    return FK_OK;
+}
+
+static fk_container view_of(const fk_type *type, const fk_world *world, fk_entity entity,
+                            fk_component component) {
+    return (fk_container){.type = type,
+                          .allocator = world->is_writable ? fk_world_allocator((fk_world *)world)
+                                                          : fk_no_allocator(),
+                          .read_only = !world->is_writable,
+                          .component = (uint16_t)component.index,
+                          .host = &world->host,
+                          .entity = entity};
+}
+
+fk_status fk_container_on(fk_container *view, const fk_type *type, const fk_world *world,
+                          fk_entity entity, fk_component component) {
+    if (!fk_is_registered(world, component)) return FK_INVALID;
+    if (!is_of_type(world, component, type)) return FK_MISMATCH;
+    if (!fk_world_has(world, entity, component)) return FK_NOT_FOUND;
+    *view = view_of(type, world, entity, component);
+    return FK_OK;
+}
+
+fk_status fk_container_add_to(fk_container *view, const fk_type *type, fk_world *world,
+                              fk_entity entity, fk_component component, const fk_options *options) {
+    fk_container made;
+    fk_status status = may_add_container(world, entity, component, type);
+    if (status != FK_OK) return status;
+    status = seat(world, entity, component, &made,
+                  fk_container_init_with(&made, type, fk_world_allocator(world), options));
+    if (status == FK_OK) *view = view_of(type, world, entity, component);
+    return status;
+}
+
+fk_status fk_container_build_on(fk_container *view, const fk_type *type, fk_world *world,
+                                fk_entity entity, fk_component component, fk_allocator scratch,
+                                const void *keys, const void *values, size_t count) {
+    fk_container made;
+    fk_status status = may_add_container(world, entity, component, type);
+    if (status != FK_OK) return status;
+    status = seat(
+        world, entity, component, &made,
+        fk_container_build(&made, type, fk_world_allocator(world), scratch, keys, values, count));
+    if (status == FK_OK) *view = view_of(type, world, entity, component);
+    return status;
+}
+
+fk_status fk_world_add_clone(fk_world *world, fk_entity entity, fk_component component,
+                             const fk_container *source) {
+    fk_container made;
+    if (!fk_container_is_readable(source)) return FK_INVALID;
+    fk_status status = may_add_container(world, entity, component, source->type);
+    if (status != FK_OK) return status;
+    return seat(world, entity, component, &made,
+                fk_container_clone(&made, fk_world_allocator(world), source));
+}
+
+static fk_status add_empty(fk_world *world, fk_entity entity, fk_component component,
+                           const fk_type *type) {
+    fk_container view;
+    if (type->kind != FK_KIND_PERFECT_MAP)
+        return fk_container_add_to(&view, type, world, entity, component, NULL);
+    return fk_container_build_on(&view, type, world, entity, component, fk_no_allocator(), NULL,
+                                 NULL, 0);
+}
+
+fk_status fk_world_add(fk_world *world, fk_entity entity, fk_component component,
+                       const void *value) {
+    fk_status status = may_add(world, entity, component);
+    if (status != FK_OK) return status;
+    const uint32_t index = component.index;
+    const fk_component_options *options = fk_options_of(world, index);
+    if (value && !options->schema) return FK_INVALID;
+    if (options->type) return add_empty(world, entity, component, options->type);
+
+    // The value may be another entity's, which growth moves.
+    const size_t size = world->registry->entries[index].cell_size;
+    const size_t distance =
+        (size_t)((uintptr_t)value - (uintptr_t)fk_storage_cell(world, index, 0));
+    const bool is_own = distance < fk_storage_count(world, index) * size;
+    status = fk_storage_make_room(world, index, entity, 1);
+    if (status != FK_OK) return status;
+    if (is_own) value = (const char *)fk_storage_cell(world, index, 0) + distance;
+    void *cell = fk_storage_cell(world, index, fk_storage_insert(world, index, entity));
+    if (value)
+        memcpy(cell, value, size);
+    else if (options->schema)
+        fk_schema_write_defaults(options->schema, cell);
+    return FK_OK;
+}
+
+bool fk_world_remove(fk_world *world, fk_entity entity, fk_component component) {
+    return world->is_writable && fk_storage_remove(world, fk_index_of(component), entity);
+}
+
+bool fk_world_has(const fk_world *world, fk_entity entity, fk_component component) {
+    return fk_storage_row(world, fk_index_of(component), entity) != FK_NO_INDEX;
+}
+
+void *fk_world_get(const fk_world *world, fk_entity entity, fk_component component) {
+    uint32_t row = fk_storage_row(world, fk_index_of(component), entity);
+    if (row == FK_NO_INDEX || !fk_options_of(world, component.index)->schema) return NULL;
+    return fk_storage_cell(world, component.index, row);
+}
+
+size_t fk_world_count(const fk_world *world, fk_component component) {
+    return fk_storage_count(world, fk_index_of(component));
+}
+
+const fk_entity *fk_world_entities(const fk_world *world, fk_component component) {
+    return fk_world_count(world, component) ? fk_storage_entities(world, component.index) : NULL;
+}
+
+void *fk_world_data(const fk_world *world, fk_component component) {
+    if (!fk_world_count(world, component) || !fk_options_of(world, component.index)->schema)
+        return NULL;
+    return fk_storage_cell(world, component.index, 0);
+}
+
+fk_status fk_world_reserve(fk_world *world, fk_component component, size_t capacity) {
+    if (!world->is_writable || (component.index && !fk_is_registered(world, component)))
+        return FK_INVALID;
+    if (capacity >= FK_MAX_CAPACITY) return FK_TOO_LARGE;
+    if (component.index) return fk_storage_reserve(world, component.index, capacity);
+    return fk_world_grow(world, &fk_roster_type, &world->roots->rosters[0], capacity + 1);
+}

@@ -1,0 +1,169 @@
+// Names the differences between two worlds, entity by entity.
+#include "world/difference.h"
+
+#include "codec/difference.h"
+#include "world/family.h"
+#include "world/pairing.h"
+
+#include <inttypes.h>
+
+// A component that either world has.
+typedef struct pair {
+    uint32_t indexes[2]; // FK_NO_INDEX where it is not registered.
+    fk_pairing pairing;
+} pair;
+
+typedef struct comparer {
+    const fk_world *worlds[2];
+    fk_report *report;
+    size_t path;
+    fk_allocator scratch;
+    pair *pairs;
+    size_t pair_count;
+} comparer;
+
+static bool wants_more(const comparer *c) {
+    return c->report->printer.status == FK_OK && (c->report->lists_all || !c->report->count);
+}
+
+// The singleton's components go by their names alone.
+static bool begin_line(const comparer *c, fk_entity entity, const char *rest) {
+    if (!fk_report_resume(c->report, c->path)) return false;
+    if (fk_is_singleton(entity)) return true;
+    fk_print_entity(&c->report->printer, entity);
+    fk_print(&c->report->printer, rest);
+    return true;
+}
+
+static void end_with_entities(const comparer *c, fk_entity a, fk_entity b) {
+    fk_print_entity(&c->report->printer, a);
+    fk_print(&c->report->printer, " != ");
+    fk_print_entity(&c->report->printer, b);
+    fk_report_end_line(c->report);
+}
+
+static void compare_relative(const comparer *c, fk_entity entity, const char *label,
+                             fk_entity (*relative)(const fk_world *, fk_entity)) {
+    fk_entity a = relative(c->worlds[0], entity), b = relative(c->worlds[1], entity);
+    if (a.bits != b.bits && begin_line(c, entity, label)) end_with_entities(c, a, b);
+}
+
+static const void *component_of(const fk_world *world, uint32_t index, fk_entity entity) {
+    uint32_t row = fk_storage_row(world, index, entity);
+    if (row == FK_NO_INDEX) return NULL;
+    return fk_options_of(world, index)->type ? fk_storage_block(world, index, row).data
+                                             : fk_storage_cell(world, index, row);
+}
+
+static void compare_entity(const comparer *c, fk_entity entity) {
+    uint32_t owner_a = fk_world_owner(c->worlds[0], entity),
+             owner_b = fk_world_owner(c->worlds[1], entity);
+    if (owner_a != owner_b && begin_line(c, entity, ".(owner): ")) {
+        fk_printf(&c->report->printer, "%" PRIu32 " != %" PRIu32, owner_a, owner_b);
+        fk_report_end_line(c->report);
+    }
+    compare_relative(c, entity, ".(parent): ", fk_world_parent);
+    for (pair *p = c->pairs; p < c->pairs + c->pair_count; p++) {
+        const void *a = component_of(c->worlds[0], p->indexes[0], entity);
+        const void *b = component_of(c->worlds[1], p->indexes[1], entity);
+        if (!fk_pairing_sees_same_bytes(&p->pairing, a, b) && begin_line(c, entity, "."))
+            fk_pairing_report(&p->pairing, a, b, c->scratch, c->report);
+    }
+}
+
+static void compare_slots(const comparer *c, bool is_local) {
+    const size_t end = fk_max_size(fk_roster_of(c->worlds[0], is_local)->slots.end,
+                                   fk_roster_of(c->worlds[1], is_local)->slots.end);
+    for (uint32_t number = 0; number < end && wants_more(c); number++) {
+        const uint32_t slot = is_local ? number | FK_ENTITY_LOCAL : number;
+        const fk_entity a = fk_entity_in_slot(c->worlds[0], slot),
+                        b = fk_entity_in_slot(c->worlds[1], slot);
+        if (a.bits == b.bits && a.bits) compare_entity(c, a);
+        if (a.bits != b.bits && a.bits && begin_line(c, a, "")) fk_report_presence(c->report, true);
+        if (a.bits != b.bits && b.bits && begin_line(c, b, ""))
+            fk_report_presence(c->report, false);
+    }
+}
+
+// Both have the same entities.
+static void compare_rows(const comparer *c, uint32_t in_a, uint32_t in_b) {
+    const fk_entity *a = fk_storage_entities(c->worlds[0], in_a),
+                    *b = fk_storage_entities(c->worlds[1], in_b);
+    uint32_t row = 0, count = fk_storage_count(c->worlds[0], in_a);
+    while (row < count && a[row].bits == b[row].bits) row++;
+    if (row == count || !fk_report_resume(c->report, c->path)) return;
+    fk_print_escaped(&c->report->printer, fk_text_of(fk_options_of(c->worlds[0], in_a)->name));
+    fk_printf(&c->report->printer, ".(order)[%" PRIu32 "]: ", row);
+    end_with_entities(c, a[row], b[row]);
+}
+
+// What is left when every entity has the same in both.
+static void compare_orders(const comparer *c) {
+    const fk_world *a = c->worlds[0], *b = c->worlds[1];
+    for (uint32_t row = 0; row < fk_storage_count(a, FK_FAMILIES); row++) {
+        fk_entity entity = fk_storage_entities(a, FK_FAMILIES)[row];
+        compare_relative(c, entity, ".(first child): ", fk_world_first_child);
+        compare_relative(c, entity, ".(next sibling): ", fk_world_next_sibling);
+    }
+    for (const pair *p = c->pairs; p < c->pairs + c->pair_count; p++)
+        compare_rows(c, p->indexes[0], p->indexes[1]);
+    compare_rows(c, FK_FAMILIES, FK_FAMILIES);
+    for (size_t i = 0; i < 2 && fk_report_resume(c->report, c->path); i++) {
+        fk_codec codec;
+        (void)fk_codec_begin(&codec, &fk_roster_type, NULL, FK_TO_INSPECT);
+        fk_print(&c->report->printer, i ? "(local entities)" : "(entities)");
+        fk_report_blocks(c->report, &codec, fk_bytes_of_block(&fk_roster_type, fk_roster_of(a, i)),
+                         fk_bytes_of_block(&fk_roster_type, fk_roster_of(b, i)), c->scratch);
+    }
+}
+
+static void add_pair(comparer *c, uint32_t in_a, uint32_t in_b, fk_workspace *memory) {
+    pair *made = &c->pairs[c->pair_count];
+    made->indexes[0] = in_a ? in_a : FK_NO_INDEX;
+    made->indexes[1] = in_b ? in_b : FK_NO_INDEX;
+    if (!fk_storage_count(c->worlds[0], made->indexes[0]) &&
+        !fk_storage_count(c->worlds[1], made->indexes[1]))
+        return;
+    if (!fk_report_resume(c->report, c->path)) return;
+    fk_pairing_init(&made->pairing, in_a ? fk_options_of(c->worlds[0], in_a) : NULL,
+                    in_b ? fk_options_of(c->worlds[1], in_b) : NULL, memory, c->report);
+    c->pair_count++;
+}
+
+void fk_report_worlds(fk_report *report, const fk_world *a, const fk_world *b,
+                      fk_allocator scratch) {
+    comparer c = {{a, b}, report, fk_report_path(report), scratch, NULL, 0};
+    const size_t known = report->count, most = (size_t)a->registry->count + b->registry->count;
+    fk_workspace memory;
+    fk_workspace_begin(&memory, scratch, UINT64_MAX);
+    c.pairs =
+        scratch.resize ? fk_workspace_take(&memory, most * sizeof(pair), FK_ALIGNOF(pair)) : NULL;
+    if (!c.pairs) {
+        fk_report_fail(report, scratch.resize ? FK_NO_MEMORY : FK_INVALID);
+        return;
+    }
+    for (uint32_t index = 1; index < a->registry->count; index++)
+        add_pair(&c, index, fk_namesake(b, a, index), &memory);
+    for (uint32_t index = 1; index < b->registry->count; index++)
+        if (!fk_namesake(a, b, index)) add_pair(&c, 0, index, &memory);
+    compare_slots(&c, false);
+    compare_slots(&c, true);
+    if (report->count == known && wants_more(&c)) compare_orders(&c);
+    (void)fk_workspace_end(&memory, FK_OK);
+}
+
+fk_status fk_world_first_difference(const fk_world *a, const fk_world *b, fk_allocator scratch,
+                                    fk_string *out) {
+    if (fk_lies_in(out, a) || fk_lies_in(out, b)) return FK_INVALID;
+    fk_report report = fk_report_to(out, false);
+    fk_report_worlds(&report, a, b, scratch);
+    return fk_report_finish(&report);
+}
+
+fk_status fk_world_print_differences(const fk_world *a, const fk_world *b, fk_allocator scratch,
+                                     fk_string *out) {
+    if (fk_lies_in(out, a) || fk_lies_in(out, b)) return FK_INVALID;
+    fk_report report = fk_report_to(out, true);
+    fk_report_worlds(&report, a, b, scratch);
+    return fk_report_finish(&report);
+}

@@ -1,0 +1,113 @@
+#include "world/entities.h"
+
+#include "world/family.h"
+
+const fk_type fk_roster_type = {.kind = FK_KIND_SLOT_MAP,
+                                .value = {"owner", FK_DATA_UNSIGNED, .size = sizeof(uint32_t)},
+                                .entry_size = sizeof(uint32_t),
+                                .entry_align = sizeof(uint32_t)};
+
+static uint32_t *owner_of(const fk_world *world, fk_entity entity) {
+    return fk_slot_map_get(&fk_roster_type, fk_roster_of(world, fk_entity_is_local(entity)),
+                           fk_handle_of_entity(entity));
+}
+
+fk_entity fk_entity_in_slot(const fk_world *world, uint32_t slot) {
+    const fk_header *roster = fk_roster_of(world, slot & FK_ENTITY_LOCAL);
+    const uint32_t number = slot & ~FK_ENTITY_LOCAL;
+    if (number >= roster->slots.end) return (fk_entity){0};
+    fk_slot found = fk_slots_of(&fk_roster_type, roster).slots[number];
+    return (fk_entity){found.place < roster->count ? fk_handle_of(slot, found.generation).bits : 0};
+}
+
+uint64_t fk_rank_end(const fk_world *world) {
+    size_t end =
+        fk_max_size(fk_roster_of(world, false)->slots.end, fk_roster_of(world, true)->slots.end);
+    return 2 * fk_align_up(end, FK_PAGE_SLOTS);
+}
+
+static fk_status make_room(fk_world *world, bool is_local, size_t extra, size_t slots) {
+    const fk_header *roster = fk_roster_of(world, is_local);
+    size_t needed = roster->count + extra;
+    if (slots > roster->slot_room) needed = fk_max_size(slots, (size_t)roster->capacity + 1);
+    if (needed <= roster->capacity) return FK_OK;
+    return fk_world_grow(world, &fk_roster_type, &world->roots->rosters[is_local],
+                         fk_world_ample(roster->capacity, needed));
+}
+
+static fk_entity spawn(fk_world *world, bool is_local) {
+    const fk_header *old = fk_roster_of(world, is_local);
+    const size_t slots = (size_t)old->count + old->slots.retired + 1;
+    if (!world->is_writable || make_room(world, is_local, 1, slots) != FK_OK) return (fk_entity){0};
+    fk_container roster = fk_world_attach(world, &fk_roster_type, world->roots->rosters[is_local]);
+    const uint32_t owner = FK_NO_OWNER;
+    return fk_entity_of_handle(fk_slot_map_insert(&fk_roster_type, &roster, &owner), is_local);
+}
+
+fk_entity fk_world_spawn(fk_world *world) {
+    return spawn(world, false);
+}
+
+fk_entity fk_world_spawn_local(fk_world *world) {
+    return spawn(world, true);
+}
+
+fk_status fk_world_make_room_for(fk_world *world, fk_entity entity, size_t extra) {
+    const fk_header *roster = fk_roster_of(world, fk_entity_is_local(entity));
+    const uint32_t slot = fk_handle_slot(fk_handle_of_entity(entity));
+    fk_slots tables = fk_slots_of(&fk_roster_type, roster);
+    if (slot < roster->slots.end &&
+        fk_handle_generation(tables.roster[tables.slots[slot].place]) == 0)
+        return FK_INVALID;
+    return make_room(world, fk_entity_is_local(entity), extra, (size_t)slot + 1);
+}
+
+void fk_world_adopt(fk_world *world, fk_entity entity) {
+    fk_container roster =
+        fk_world_attach(world, &fk_roster_type, world->roots->rosters[fk_entity_is_local(entity)]);
+    const uint32_t owner = FK_NO_OWNER;
+    (void)fk_slot_map_insert_at(&roster, fk_handle_of_entity(entity), &owner);
+}
+
+static void destroy_childless(fk_world *world, fk_entity entity) {
+    fk_family_leave(world, entity);
+    for (uint32_t index = 1; index < world->registry->count; index++)
+        if (fk_storage_count(world, index)) (void)fk_storage_remove(world, index, entity);
+    (void)fk_slot_map_remove(&fk_roster_type, fk_roster_of(world, fk_entity_is_local(entity)),
+                             fk_handle_of_entity(entity));
+}
+
+bool fk_world_destroy(fk_world *world, fk_entity entity) {
+    if (!world->is_writable || fk_is_singleton(entity) || !owner_of(world, entity)) return false;
+    for (fk_entity at = entity;;) {
+        const fk_kin *family = fk_family_of(world, at);
+        if (family && family->first_child.bits) {
+            at = family->first_child;
+            continue;
+        }
+        fk_entity parent = family ? family->parent : entity;
+        destroy_childless(world, at);
+        if (at.bits == entity.bits) return true;
+        at = parent;
+    }
+}
+
+bool fk_world_is_alive(const fk_world *world, fk_entity entity) {
+    return owner_of(world, entity) != NULL;
+}
+
+size_t fk_world_entity_count(const fk_world *world) {
+    return (size_t)fk_roster_of(world, false)->count - 1 + fk_roster_of(world, true)->count;
+}
+
+fk_status fk_world_set_owner(fk_world *world, fk_entity entity, uint32_t owner) {
+    if (!world->is_writable || fk_is_singleton(entity)) return FK_INVALID;
+    uint32_t *kept = owner_of(world, entity);
+    if (kept) *kept = owner;
+    return kept ? FK_OK : FK_NOT_FOUND;
+}
+
+uint32_t fk_world_owner(const fk_world *world, fk_entity entity) {
+    const uint32_t *kept = owner_of(world, entity);
+    return kept ? *kept : FK_NO_OWNER;
+}

@@ -1,0 +1,127 @@
+#include "world/family.h"
+
+static const fk_field family_fields[] = {
+    FK_FIELD_ENTITY(fk_kin, parent),
+    FK_FIELD_ENTITY(fk_kin, first_child),
+    FK_FIELD_ENTITY(fk_kin, next),
+    FK_FIELD_ENTITY(fk_kin, previous),
+};
+const fk_schema fk_family_schema = {"family", sizeof(fk_kin), 8, family_fields, 4, NULL};
+
+// Of an entity that has one.
+static fk_kin *known(const fk_world *world, fk_entity entity) {
+    return fk_storage_cell(world, FK_FAMILIES, fk_storage_row(world, FK_FAMILIES, entity));
+}
+
+static void forget_if_alone(fk_world *world, fk_entity entity) {
+    const fk_kin *family = known(world, entity);
+    if (!family->parent.bits && !family->first_child.bits)
+        (void)fk_storage_remove(world, FK_FAMILIES, entity);
+}
+
+void fk_family_leave(fk_world *world, fk_entity entity) {
+    fk_kin *own = fk_family_of(world, entity);
+    if (!own || !own->parent.bits) return;
+    const fk_kin old = *own;
+    fk_entity *first = &known(world, old.parent)->first_child;
+    known(world, old.previous)->next = old.next;
+    known(world, old.next)->previous = old.previous;
+    if (first->bits == entity.bits) first->bits = old.next.bits == entity.bits ? 0 : old.next.bits;
+    *own = (fk_kin){.first_child = old.first_child};
+    forget_if_alone(world, entity);
+    forget_if_alone(world, old.parent);
+}
+
+static fk_kin *found_or_founded(fk_world *world, fk_entity entity) {
+    fk_kin *family = fk_family_of(world, entity);
+    if (family) return family;
+    family = fk_storage_cell(world, FK_FAMILIES, fk_storage_insert(world, FK_FAMILIES, entity));
+    return memset(family, 0, sizeof *family);
+}
+
+static void join(fk_world *world, fk_entity entity, fk_entity parent) {
+    fk_kin *own = found_or_founded(world, entity), *above = found_or_founded(world, parent);
+    own->parent = parent;
+    own->next = own->previous = entity;
+    if (!above->first_child.bits) above->first_child = entity;
+    fk_kin *first = known(world, above->first_child);
+    own->previous = first->previous;
+    own->next = above->first_child;
+    known(world, own->previous)->next = entity;
+    first->previous = entity;
+}
+
+static bool is_or_descends_from(const fk_world *world, fk_entity entity, fk_entity ancestor) {
+    // A long chain is built in linear time from either end.
+    if (!fk_world_first_child(world, ancestor).bits) return entity.bits == ancestor.bits;
+    while (entity.bits && entity.bits != ancestor.bits) entity = fk_world_parent(world, entity);
+    return entity.bits != 0;
+}
+
+fk_status fk_world_set_parent(fk_world *world, fk_entity entity, fk_entity parent) {
+    if (!world->is_writable || fk_is_singleton(entity) || fk_is_singleton(parent))
+        return FK_INVALID;
+    if (!fk_world_is_alive(world, entity) || (parent.bits && !fk_world_is_alive(world, parent)))
+        return FK_NOT_FOUND;
+    if (fk_world_parent(world, entity).bits == parent.bits) return FK_OK;
+    if (parent.bits) {
+        if (is_or_descends_from(world, parent, entity)) return FK_INVALID;
+        size_t extra = (size_t)!fk_family_of(world, entity) + !fk_family_of(world, parent);
+        fk_status status = fk_storage_make_room(world, FK_FAMILIES, entity, extra);
+        if (status == FK_OK) status = fk_storage_make_room(world, FK_FAMILIES, parent, extra);
+        if (status != FK_OK) return status;
+    }
+    fk_family_leave(world, entity);
+    if (parent.bits) join(world, entity, parent);
+    return FK_OK;
+}
+
+fk_entity fk_world_parent(const fk_world *world, fk_entity entity) {
+    const fk_kin *family = fk_family_of(world, entity);
+    return family ? family->parent : (fk_entity){0};
+}
+
+fk_entity fk_world_first_child(const fk_world *world, fk_entity entity) {
+    const fk_kin *family = fk_family_of(world, entity);
+    return family ? family->first_child : (fk_entity){0};
+}
+
+fk_entity fk_world_next_sibling(const fk_world *world, fk_entity entity) {
+    const fk_kin *family = fk_family_of(world, entity);
+    bool has_next = family && family->next.bits != fk_world_first_child(world, family->parent).bits;
+    return has_next ? family->next : (fk_entity){0};
+}
+
+static bool links_answer(const fk_world *world, fk_entity entity, const fk_kin *own) {
+    const fk_kin *next = fk_family_of(world, own->next);
+    if (fk_is_singleton(entity) ||
+        (own->first_child.bits && fk_world_parent(world, own->first_child).bits != entity.bits))
+        return false;
+    if (!own->parent.bits) return own->first_child.bits && !own->next.bits && !own->previous.bits;
+    return next && next->previous.bits == entity.bits && next->parent.bits == own->parent.bits;
+}
+
+static size_t size_of_tree(const fk_world *world, fk_entity root) {
+    size_t size = 0;
+    for (fk_entity at = root; at.bits; size++) {
+        fk_entity next = fk_world_first_child(world, at);
+        for (; !next.bits && at.bits != root.bits; at = fk_world_parent(world, at))
+            next = fk_world_next_sibling(world, at);
+        at = next;
+    }
+    return size;
+}
+
+// Once every link is answered, walks from the roots end. They miss a cycle or a second ring.
+bool fk_families_are_sound(const fk_world *world) {
+    const uint32_t count = fk_storage_count(world, FK_FAMILIES);
+    const fk_entity *entities = fk_storage_entities(world, FK_FAMILIES);
+    size_t reached = 0;
+    for (uint32_t row = 0; row < count; row++)
+        if (!links_answer(world, entities[row], fk_storage_cell(world, FK_FAMILIES, row)))
+            return false;
+    for (uint32_t row = 0; row < count; row++)
+        if (!fk_world_parent(world, entities[row]).bits)
+            reached += size_of_tree(world, entities[row]);
+    return reached == count;
+}

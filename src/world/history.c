@@ -1,0 +1,144 @@
+// Rollback, and the test of it.
+#include "world/difference.h"
+
+#include <firkin/history.h>
+
+#include <inttypes.h>
+
+typedef struct snapshot {
+    fk_world world;
+    uint64_t tick;
+    unsigned char *bytes;
+    size_t room;
+} snapshot;
+
+// The snapshots are a ring, by ascending tick.
+struct fk_history {
+    fk_world *world;
+    fk_allocator allocator;
+    size_t length, oldest, count;
+    snapshot snapshots[];
+};
+
+static size_t size_for(size_t length) {
+    return sizeof(fk_history) + length * sizeof(snapshot);
+}
+
+static snapshot *nth(const fk_history *history, size_t n) {
+    return (snapshot *)&history->snapshots[(history->oldest + n) % history->length];
+}
+
+static size_t count_before(const fk_history *history, uint64_t tick) {
+    size_t low = 0;
+    for (size_t high = history->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (nth(history, middle)->tick < tick)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+fk_status fk_history_create(fk_history **history, fk_world *world, fk_allocator allocator,
+                            size_t length) {
+    if (!world->is_writable || !allocator.resize || length == 0) return FK_INVALID;
+    if (length > FK_MAX_HISTORY_LENGTH) return FK_TOO_LARGE;
+    fk_history *made = fk_allocate(allocator, size_for(length), FK_ALIGNOF(fk_history));
+    if (!made) return FK_NO_MEMORY;
+    *made = (fk_history){.world = world, .allocator = allocator, .length = length};
+    for (size_t i = 0; i < length; i++) made->snapshots[i] = (snapshot){.bytes = NULL};
+    *history = made;
+    return FK_OK;
+}
+
+void fk_history_free(fk_history *history) {
+    if (!history) return;
+    for (size_t i = history->length; i-- > 0;)
+        fk_deallocate(history->allocator, history->snapshots[i].bytes, history->snapshots[i].room,
+                      FK_MAX_ALIGN);
+    fk_deallocate(history->allocator, history, size_for(history->length), FK_ALIGNOF(fk_history));
+}
+
+// With room to spare, so that a world whose size wavers causes no more of this.
+static bool enlarge(const fk_history *history, snapshot *into, size_t size) {
+    size_t room = size + fk_min_size(size / 4, history->world->tlsf.limit - size);
+    fk_allocator allocator = history->allocator;
+    void *bytes = allocator.resize(allocator.context, into->bytes, into->room, room, FK_MAX_ALIGN);
+    if (!bytes) return false;
+    into->bytes = bytes;
+    into->room = room;
+    return true;
+}
+
+fk_status fk_history_record(fk_history *history, uint64_t tick) {
+    const fk_world *world = history->world;
+    const fk_bytes state = fk_world_bytes(world);
+    const size_t kept = count_before(history, tick);
+    snapshot *into = nth(history, kept);
+    if (state.size > into->room && !enlarge(history, into, state.size)) return FK_NO_MEMORY;
+    memcpy(into->bytes, state.data, state.size);
+
+    const uint64_t changes = into->world.changes;
+    into->world = fk_world_over((fk_bytes){into->bytes, state.size},
+                                (void *)(into->bytes + fk_world_offset(world, world->roots)),
+                                world->storage_count, world->registry);
+    into->world.changes = changes + 1;
+    into->tick = tick;
+    if (kept == history->length) history->oldest = (history->oldest + 1) % history->length;
+    history->count = fk_min_size(kept + 1, history->length);
+    return FK_OK;
+}
+
+const fk_world *fk_history_read(const fk_history *history, uint64_t tick) {
+    size_t n = count_before(history, tick);
+    return n < history->count && nth(history, n)->tick == tick ? &nth(history, n)->world : NULL;
+}
+
+fk_status fk_history_restore(fk_history *history, uint64_t tick) {
+    const fk_world *past = fk_history_read(history, tick);
+    return past ? fk_world_restore(history->world, fk_world_bytes(past)) : FK_NOT_FOUND;
+}
+
+size_t fk_history_count(const fk_history *history) {
+    return history->count;
+}
+
+uint64_t fk_history_tick(const fk_history *history, size_t age) {
+    return age < history->count ? nth(history, history->count - 1 - age)->tick : 0;
+}
+
+// FK_OK if the world is as it was at that tick.
+static fk_status compare(const fk_history *history, uint64_t tick, fk_allocator scratch,
+                         fk_string *out) {
+    const fk_world *first = fk_history_read(history, tick);
+    const fk_bytes a = fk_world_bytes(first), b = fk_world_bytes(history->world);
+    if (a.size == b.size && memcmp(a.data, b.data, a.size) == 0) return FK_OK;
+    fk_report report = fk_report_to(out, false);
+    fk_printf(&report.printer, "tick %" PRIu64 ": ", tick);
+    fk_report_worlds(&report, first, history->world, scratch);
+    fk_status status = fk_report_finish(&report);
+    return status == FK_OK ? FK_MISMATCH : status == FK_NOT_FOUND ? FK_OK : status;
+}
+
+fk_status fk_history_sync_test(fk_history *history, uint64_t tick, fk_step step, void *context,
+                               fk_allocator scratch, fk_string *out) {
+    if (history->length < 2 || tick == UINT64_MAX || !step || fk_lies_in(out, history->world))
+        return FK_INVALID;
+    fk_status status = fk_history_record(history, tick);
+    if (status != FK_OK) return status;
+    step(context, history->world, tick);
+    status = fk_history_record(history, tick + 1);
+    if (status != FK_OK) {
+        (void)fk_history_restore(history, tick);
+        return status;
+    }
+    uint64_t at = tick;
+    while (at > 0 && fk_history_read(history, at - 1)) at--;
+    for (status = fk_history_restore(history, at); status == FK_OK && at <= tick; at++) {
+        step(context, history->world, at);
+        status = compare(history, at + 1, scratch, out);
+    }
+    (void)fk_history_restore(history, tick + 1);
+    return status;
+}

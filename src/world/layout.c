@@ -1,0 +1,59 @@
+#include "world/layout.h"
+
+#include "base/field.h"
+
+bool fk_schemas_look_alike(const fk_schema *a, const fk_schema *b) {
+    return a == b || (a && b && a->size == b->size && a->field_count == b->field_count &&
+                      fk_text_equal(fk_text_of(a->name), fk_text_of(b->name)));
+}
+
+bool fk_fields_lie_alike(const fk_field *a, const fk_field *b) {
+    return a->kind == b->kind && a->size == b->size && a->offset == b->offset &&
+           a->length == b->length && a->count_size == b->count_size &&
+           (!a->count_size || a->count_offset == b->count_offset);
+}
+
+static bool entries_lie_alike(const fk_type *a, const fk_type *b) {
+    return a->kind == b->kind && a->keying == b->keying && a->entry_align == b->entry_align &&
+           a->ordered_columns == b->ordered_columns && fk_fields_lie_alike(&a->key, &b->key) &&
+           fk_fields_lie_alike(&a->value, &b->value);
+}
+
+bool fk_types_look_alike(const fk_type *a, const fk_type *b) {
+    return a == b ||
+           (entries_lie_alike(a, b) && fk_schemas_look_alike(a->key.schema, b->key.schema) &&
+            fk_schemas_look_alike(a->value.schema, b->value.schema));
+}
+
+static bool schemas_match(const fk_schema *a, const fk_schema *b) {
+    if (a == b) return true;
+    if (!a || !b || a->size != b->size || a->field_count != b->field_count) return false;
+    for (const fk_field *x = a->fields, *y = b->fields; x < a->fields + a->field_count; x++, y++)
+        if (!fk_fields_lie_alike(x, y) || strcmp(x->name, y->name) != 0 ||
+            (x->kind == FK_DATA_STRUCT && !schemas_match(x->schema, y->schema)))
+            return false;
+    return true;
+}
+
+static bool structs_match(const fk_schema *a, const fk_schema *b) {
+    if (!a || !b || a == b) return a == b;
+    fk_field x = fk_field_of_schema(a), y = fk_field_of_schema(b);
+    return fk_field_align(&x) == fk_field_align(&y) && schemas_match(a, b);
+}
+
+static bool is_listed(const fk_schema *schema, const fk_component_options *options) {
+    for (size_t i = 0; i < options->schema_count; i++)
+        if (fk_schemas_look_alike(schema, options->schemas[i]) &&
+            structs_match(schema, options->schemas[i]))
+            return true;
+    return false;
+}
+
+bool fk_layouts_match(const fk_component_options *from, const fk_component_options *to) {
+    const fk_type *a = from->type, *b = to->type;
+    if (!a || !b) return a == b && structs_match(from->schema, to->schema);
+    for (size_t i = 0; i < from->schema_count; i++)
+        if (!is_listed(from->schemas[i], to)) return false;
+    return entries_lie_alike(a, b) && schemas_match(a->key.schema, b->key.schema) &&
+           schemas_match(a->value.schema, b->value.schema);
+}

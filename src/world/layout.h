@@ -1,0 +1,18 @@
+// Whether two descriptions are of the same bytes. Each file has its own copy of a stamp's or a
+// schema's, so addresses do not tell.
+#ifndef FK_WORLD_LAYOUT_H
+#define FK_WORLD_LAYOUT_H
+
+#include <firkin/world.h>
+
+/// These two take constant time, and catch a caller who names the wrong type.
+bool fk_schemas_look_alike(const fk_schema *a, const fk_schema *b);
+bool fk_types_look_alike(const fk_type *a, const fk_type *b);
+
+/// Whether they have the same kind and size and, if they are members, the same place.
+bool fk_fields_lie_alike(const fk_field *a, const fk_field *b);
+
+/// Whether what `from` describes can be used in place as `to` does, field for field.
+bool fk_layouts_match(const fk_component_options *from, const fk_component_options *to);
+
+#endif

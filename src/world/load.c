@@ -1,0 +1,253 @@
+// Gives a program what a save holds, by name: converted, or in place where nothing has changed.
+#include "base/field.h"
+#include "base/problem.h"
+#include "world/alias.h"
+#include "world/convert.h"
+#include "world/entities.h"
+#include "world/layout.h"
+#include "world/save.h"
+
+typedef struct loader {
+    fk_world *world;
+    const fk_world *saved;
+    fk_workspace memory;
+    fk_problem *problem;
+} loader;
+
+static fk_names names_of(const fk_world *world) {
+    return (fk_names){world->registry->entries + 1, world->registry->count - 1,
+                      sizeof(fk_registration), offsetof(fk_component_options, alias)};
+}
+
+// FK_NO_INDEX if the save has none.
+static uint32_t source_of(const fk_world *saved, const fk_world *world, uint32_t index) {
+    if (index == FK_FAMILIES) return FK_FAMILIES;
+    size_t found = fk_find_saved(names_of(saved), names_of(world), index - 1);
+    return found == FK_NO_NAME ? FK_NO_INDEX : (uint32_t)found + 1;
+}
+
+static fk_status require_world(const fk_save *save, fk_problem *problem) {
+    return save->world.registry ? FK_OK : fk_fail(problem, FK_NOT_FOUND, "the save holds no world");
+}
+
+static fk_status load_entities(const loader *l, uint32_t index, uint32_t source) {
+    const uint32_t count = fk_storage_count(l->saved, source);
+    fk_status status = count ? fk_storage_reserve(l->world, index, count) : FK_OK;
+    for (uint32_t row = 0; row < count && status == FK_OK; row++) {
+        const fk_entity entity = fk_storage_entities(l->saved, source)[row];
+        status = fk_storage_make_room(l->world, index, entity, 1);
+        if (status == FK_OK) (void)fk_storage_insert(l->world, index, entity);
+    }
+    return status;
+}
+
+static fk_status load_structs(loader *l, uint32_t index, uint32_t source) {
+    const fk_schema *old = fk_options_of(l->saved, source)->schema,
+                    *schema = fk_options_of(l->world, index)->schema;
+    const size_t count = fk_storage_count(l->saved, source);
+    for (size_t row = 0; !old && row < count; row++)
+        fk_schema_write_defaults(schema, fk_storage_cell(l->world, index, row));
+    if (!old) return FK_OK;
+    const fk_field from = fk_field_of_schema(old), to = fk_field_of_schema(schema);
+    fk_recipe recipe;
+    fk_status status = fk_recipe_init(&recipe, &from, &to, &l->memory, l->problem);
+    if (status == FK_OK && recipe.is_identity)
+        memcpy(fk_storage_cell(l->world, index, 0), fk_storage_cell(l->saved, source, 0),
+               count * to.size);
+    for (size_t row = 0; row < count && status == FK_OK && !recipe.is_identity; row++)
+        status =
+            fk_recipe_follow(&recipe, fk_storage_cell(l->saved, source, row),
+                             memset(fk_storage_cell(l->world, index, row), 0, to.size), l->problem);
+    return status;
+}
+
+static fk_status load_containers(loader *l, uint32_t index, uint32_t source) {
+    fk_converter converter;
+    fk_status status = fk_converter_init(&converter, fk_options_of(l->saved, source),
+                                         fk_options_of(l->world, index), &l->memory, l->problem);
+    for (uint32_t row = 0; row < fk_storage_count(l->saved, source) && status == FK_OK; row++) {
+        fk_container made;
+        status = fk_convert(&converter, fk_storage_block(l->saved, source, row), &made,
+                            fk_world_allocator(l->world), l->memory.scratch, l->problem);
+        if (status == FK_OK)
+            *(uint32_t *)fk_storage_cell(l->world, index, row) =
+                fk_world_offset(l->world, made.block);
+    }
+    return status;
+}
+
+static const char *shape_of(const fk_component_options *options) {
+    return options->type ? "container" : options->schema ? "struct" : "tag";
+}
+
+static fk_status load_storage(loader *l, uint32_t index, uint32_t source) {
+    const fk_component_options *from = fk_options_of(l->saved, source),
+                               *to = fk_options_of(l->world, index);
+    if (!from->type != !to->type)
+        return fk_fail(l->problem, FK_MISMATCH, ": a %s cannot become a %s", shape_of(from),
+                       shape_of(to));
+    fk_status status = load_entities(l, index, source);
+    if (status == FK_OK && to->schema) status = load_structs(l, index, source);
+    if (status == FK_OK && to->type) status = load_containers(l, index, source);
+    return status;
+}
+
+static fk_status add_defaults(const loader *l, fk_component component) {
+    const fk_component_options *options = fk_options_of(l->world, component.index);
+    fk_status status = FK_OK;
+    if (options->added_to && source_of(l->saved, l->world, component.index) == FK_NO_INDEX) {
+        const bool is_for_all = strcmp(options->added_to, "*") == 0;
+        const fk_component other = fk_world_find(l->world, options->added_to);
+        if (!is_for_all && !other.index)
+            return fk_fail(l->problem, FK_NOT_FOUND,
+                           ": it is added to \"%s\", which is not registered", options->added_to);
+        for (fk_query q = fk_world_query(l->world, &other, !is_for_all);
+             status == FK_OK && fk_query_next(&q);)
+            status = fk_world_add(l->world, q.entity, component, NULL);
+    }
+    if (status == FK_OK && options->is_singleton &&
+        !fk_world_has(l->world, fk_singleton(), component))
+        status = fk_world_add(l->world, fk_singleton(), component, NULL);
+    return status;
+}
+
+static fk_status load_rosters(const loader *l) {
+    for (size_t i = 0; i < 2; i++) {
+        const fk_container saved = {.block = fk_roster_of(l->saved, i), .type = &fk_roster_type};
+        fk_container made;
+        fk_status status = fk_container_clone(&made, fk_world_allocator(l->world), &saved);
+        if (status != FK_OK) return status;
+        l->world->roots->rosters[i] = fk_world_offset(l->world, made.block);
+    }
+    return FK_OK;
+}
+
+static fk_status outcome(const loader *l, fk_status status, const char *name) {
+    status = fk_world_refusal(l->world, status);
+    if (status == FK_FULL)
+        return fk_fail(l->problem, FK_FULL, "the save does not fit in the world");
+    return fk_fail_to_convert(l->problem, status, name);
+}
+
+static fk_status load_all(loader *l) {
+    const uint32_t count = l->world->registry->count;
+    fk_world_wipe(l->world);
+    fk_status status = outcome(l, load_rosters(l), "(entities)");
+    for (uint32_t index = 0; index < count && status == FK_OK; index++) {
+        const uint32_t source = source_of(l->saved, l->world, index);
+        if (source != FK_NO_INDEX)
+            status =
+                outcome(l, load_storage(l, index, source), fk_options_of(l->world, index)->name);
+    }
+    for (uint32_t index = 1; index < count && status == FK_OK; index++)
+        status = outcome(l, add_defaults(l, (fk_component){index}),
+                         fk_options_of(l->world, index)->name);
+    return status;
+}
+
+fk_status fk_world_load(fk_world *world, const fk_save *save, fk_allocator scratch,
+                        fk_problem *problem) {
+    fk_status status = world->is_writable && scratch.resize ? require_world(save, problem)
+                                                            : fk_explain(problem, FK_INVALID);
+    if (status != FK_OK) return status;
+    loader l = {.world = world, .saved = &save->world, .problem = problem};
+    fk_workspace_begin(&l.memory, scratch, UINT64_MAX);
+    fk_bytes old = fk_world_bytes(world);
+    void *copy = fk_workspace_take(&l.memory, old.size, sizeof(uint64_t));
+    if (!copy) return fk_explain(problem, FK_NO_MEMORY);
+    old.data = memcpy(copy, old.data, old.size);
+    status = load_all(&l);
+    if (status != FK_OK) (void)fk_world_restore(world, old);
+    return fk_workspace_end(&l.memory, status);
+}
+
+static fk_status find_container(const fk_save *save, const fk_named_container *wanted,
+                                const fk_named_container **found, fk_problem *problem) {
+    fk_status status = fk_check_named(wanted, problem);
+    if (status != FK_OK) return status;
+    size_t index =
+        fk_find_saved(FK_NAMES_OF(fk_named_container, save->containers, save->container_count),
+                      FK_NAMES_OF(fk_named_container, wanted, 1), 0);
+    if (index == FK_NO_NAME)
+        return fk_fail(problem, FK_NOT_FOUND, "the save has no container named \"%s\"",
+                       wanted->name);
+    *found = &save->containers[index];
+    return FK_OK;
+}
+
+fk_status fk_save_load_container(const fk_save *save, const fk_named_container *wanted,
+                                 fk_container *out, fk_allocator allocator, fk_allocator scratch,
+                                 fk_problem *problem) {
+    const fk_named_container *found = NULL;
+    fk_status status = allocator.resize && scratch.resize
+                           ? find_container(save, wanted, &found, problem)
+                           : fk_explain(problem, FK_INVALID);
+    if (!found) return status;
+    const fk_component_options from = fk_options_of_named(found), to = fk_options_of_named(wanted);
+    fk_workspace memory;
+    fk_converter converter;
+    fk_workspace_begin(&memory, scratch, UINT64_MAX);
+    status = fk_converter_init(&converter, &from, &to, &memory, problem);
+    if (status == FK_OK)
+        status = fk_convert(&converter, found->block, out, allocator, scratch, problem);
+    return fk_fail_to_convert(problem, fk_workspace_end(&memory, status), wanted->name);
+}
+
+static bool is_hashed_as_now(const fk_save *save, const fk_type *type, fk_bytes block) {
+    return save->trust == FK_TRUST || fk_hash_is_current(type, block);
+}
+
+static fk_status refuse_view(const char *name, fk_problem *problem) {
+    return fk_fail(problem, FK_MISMATCH,
+                   "%s: it was saved with another layout or hash, so it has to be loaded", name);
+}
+
+fk_status fk_save_view_container(const fk_save *save, const fk_named_container *wanted,
+                                 fk_container *out, fk_problem *problem) {
+    const fk_named_container *found = NULL;
+    fk_status status = find_container(save, wanted, &found, problem);
+    if (!found) return status;
+    const fk_component_options from = fk_options_of_named(found), to = fk_options_of_named(wanted);
+    if (!fk_layouts_match(&from, &to) || !is_hashed_as_now(save, to.type, found->block))
+        return refuse_view(wanted->name, problem);
+    fk_container_attach(out, to.type, fk_no_allocator(), (void *)found->block.data);
+    out->read_only = true;
+    return FK_OK;
+}
+
+static bool can_view(const fk_save *save, const fk_component_options *options, uint32_t source) {
+    const fk_world *saved = &save->world;
+    if (options->is_singleton && fk_storage_row(saved, source, fk_singleton()) == FK_NO_INDEX)
+        return false;
+    if (source == FK_NO_INDEX) return !options->added_to;
+    if (!fk_layouts_match(fk_options_of(saved, source), options)) return false;
+    const bool needs_checks =
+        options->type && options->type->keying == FK_KEYING_CUSTOM && save->trust != FK_TRUST;
+    for (uint32_t row = 0; needs_checks && row < fk_storage_count(saved, source); row++)
+        if (!fk_hash_is_current(options->type, fk_storage_block(saved, source, row))) return false;
+    return true;
+}
+
+fk_status fk_save_view_world(const fk_save *save, const fk_world *like, fk_world **view,
+                             fk_allocator allocator, fk_problem *problem) {
+    const fk_world *saved = &save->world;
+    const uint32_t count = like->registry->count;
+    fk_status status =
+        allocator.resize ? require_world(save, problem) : fk_explain(problem, FK_INVALID);
+    for (uint32_t index = 0; index < count && status == FK_OK; index++)
+        if (!can_view(save, fk_options_of(like, index), source_of(saved, like, index)))
+            status = refuse_view(fk_options_of(like, index)->name, problem);
+    if (status != FK_OK) return status;
+
+    const size_t size = sizeof(fk_world) + fk_roots_size(count);
+    fk_world *made = fk_allocate(allocator, size, FK_MAX_ALIGN);
+    if (!made) return fk_explain(problem, FK_NO_MEMORY);
+    *made = fk_world_over(save->bytes, (void *)(made + 1), count, like->registry);
+    made->allocator = allocator;
+    made->owned_size = size;
+    *made->roots = *saved->roots;
+    for (uint32_t index = 0; index < count; index++)
+        made->roots->storages[index] = *fk_storage_of(saved, source_of(saved, like, index));
+    *view = made;
+    return FK_OK;
+}

@@ -1,0 +1,202 @@
+#include "world/recipe.h"
+
+#include "base/problem.h"
+#include "codec/print.h"
+#include "codec/word.h"
+#include "world/alias.h"
+#include "world/layout.h"
+
+#include <float.h>
+#include <inttypes.h>
+
+static bool is_integer(const fk_field *field) {
+    return field->kind == FK_DATA_UNSIGNED || field->kind == FK_DATA_SIGNED;
+}
+
+static bool can_become(const fk_field *from, const fk_field *to) {
+    if (is_integer(from) || from->kind == FK_DATA_BOOL)
+        return is_integer(to) || to->kind == FK_DATA_FLOAT || to->kind == from->kind;
+    return from->kind == to->kind;
+}
+
+static uint64_t greatest_of(const fk_field *field) {
+    return field->choices ? field->choices - 1 : fk_low_bits(UINT64_MAX, fk_field_bits(field));
+}
+
+fk_status fk_fail_below(fk_problem *problem, fk_status status, const char *name, bool is_field) {
+    if (status != FK_MISMATCH || strcmp(name, FK_ROW_VALUE_NAME) == 0) return status;
+    return fk_fail_within(problem, status, is_field ? ".%s" : ".(%s)", name);
+}
+
+static fk_status init_member(fk_recipe *own, const fk_field *from, const fk_field *to,
+                             fk_workspace *memory, fk_problem *problem) {
+    *own = (fk_recipe){.to = to};
+    if (!from) return FK_OK;
+    if (!from->count_size && fk_member_length(from) > fk_member_length(to))
+        return fk_fail(problem, FK_MISMATCH, ": %" PRIu32 " elements do not fit in %" PRIu32,
+                       from->length, fk_member_length(to));
+    return fk_recipe_init(own, from, to, memory, problem);
+}
+
+static fk_status init_members(fk_recipe *recipe, fk_workspace *memory, fk_problem *problem) {
+    const fk_schema *from = recipe->from->schema, *to = recipe->to->schema;
+    recipe->members =
+        fk_workspace_take(memory, to->field_count * sizeof(fk_recipe), FK_ALIGNOF(fk_recipe));
+    if (!recipe->members) return memory->refusal;
+    recipe->keeps_values = from->field_count == to->field_count;
+    recipe->is_identity = recipe->keeps_values && from->size == to->size;
+    uint64_t verbatim_bytes = 0;
+    for (size_t i = 0; i < to->field_count; i++) {
+        size_t found = from == to
+                           ? i
+                           : fk_find_saved(FK_NAMES_OF(fk_field, from->fields, from->field_count),
+                                           FK_NAMES_OF(fk_field, to->fields, to->field_count), i);
+        const fk_field *old = found == FK_NO_NAME ? NULL : &from->fields[found],
+                       *member = &to->fields[i];
+        fk_recipe *own = &recipe->members[i];
+        fk_status status = init_member(own, old, member, memory, problem);
+        if (status != FK_OK) return fk_fail_below(problem, status, member->name, true);
+        bool is_in_step = old && found == i;
+        recipe->keeps_values &= is_in_step && own->keeps_values && old->length == member->length &&
+                                !old->count_size == !member->count_size;
+        recipe->is_identity &= is_in_step && own->is_identity && fk_fields_lie_alike(old, member);
+        if (own->is_verbatim && !member->count_size)
+            verbatim_bytes += fk_member_end(member) - member->offset;
+    }
+    recipe->is_verbatim = recipe->is_identity && verbatim_bytes == to->size;
+    return FK_OK;
+}
+
+fk_status fk_recipe_init(fk_recipe *recipe, const fk_field *from, const fk_field *to,
+                         fk_workspace *memory, fk_problem *problem) {
+    *recipe = (fk_recipe){.from = from, .to = to};
+    if (!can_become(from, to))
+        return fk_fail(problem, FK_MISMATCH, ": %s cannot become %s", fk_name_of_kind(from).text,
+                       fk_name_of_kind(to).text);
+    if (to->kind == FK_DATA_STRUCT) return init_members(recipe, memory, problem);
+    recipe->keeps_values = from->kind == to->kind && from->size == to->size;
+    recipe->is_identity =
+        recipe->keeps_values && (!is_integer(to) || greatest_of(to) >= greatest_of(from));
+    recipe->is_verbatim = recipe->is_identity && to->kind != FK_DATA_TEXT;
+    return FK_OK;
+}
+
+// Whether the integer's significant bits are no more than the float has.
+static bool store_as_float(uint64_t magnitude, bool is_negative, const fk_field *to, void *out) {
+    const bool is_single = to->size == sizeof(float);
+    if (magnitude &&
+        magnitude >> fk_lowest_bit(magnitude) >> (is_single ? FLT_MANT_DIG : DBL_MANT_DIG))
+        return false;
+    const double number = is_negative ? -(double)magnitude : (double)magnitude;
+    const float single = (float)number;
+    memcpy(out, is_single ? (const void *)&single : &number, to->size);
+    return true;
+}
+
+static bool store_as_integer(uint64_t word, bool is_negative, const fk_field *to, void *out) {
+    fk_store(out, word, to->size);
+    return fk_field_word(to, out) == word && fk_word_is_allowed(to, word) &&
+           is_negative == (to->kind == FK_DATA_SIGNED && word >> 63);
+}
+
+static fk_status convert_integer(const fk_recipe *recipe, const void *from, void *to,
+                                 fk_problem *problem) {
+    const uint64_t word = fk_field_word(recipe->from, from);
+    const bool is_negative = recipe->from->kind == FK_DATA_SIGNED && word >> 63;
+    const uint64_t magnitude = is_negative ? 0 - word : word;
+    const fk_field *field = recipe->to;
+    if (field->kind == FK_DATA_FLOAT ? store_as_float(magnitude, is_negative, field, to)
+                                     : store_as_integer(word, is_negative, field, to))
+        return FK_OK;
+    const char *sign = is_negative ? "-" : "";
+    if (field->choices)
+        return fk_fail(problem, FK_MISMATCH, ": %s%" PRIu64 " is not one of %" PRIu32 " choices",
+                       sign, magnitude, field->choices);
+    if (is_integer(field) && field->bits)
+        return fk_fail(problem, FK_MISMATCH, ": %s%" PRIu64 " does not fit %" PRIu32 " bits", sign,
+                       magnitude, field->bits);
+    return fk_fail(problem, FK_MISMATCH, ": %s%" PRIu64 " does not fit %s", sign, magnitude,
+                   fk_name_of_kind(field).text);
+}
+
+static fk_status convert_float(const fk_recipe *recipe, const void *from, void *to,
+                               fk_problem *problem) {
+    const double number = fk_load_float(from, recipe->from->size);
+    if (recipe->to->size == sizeof number) {
+        memcpy(to, &number, sizeof number);
+        return FK_OK;
+    }
+    const float single = (float)number;
+    const double back = fk_load_float(memcpy(to, &single, sizeof single), sizeof single);
+    if (fk_load(&back, sizeof back) == fk_load(from, sizeof back) || fk_is_nan(from, sizeof back))
+        return FK_OK;
+    return fk_fail(problem, FK_MISMATCH, ": %.17g does not fit f32 exactly", number);
+}
+
+static fk_status convert_text(const fk_recipe *recipe, const void *from, void *to,
+                              fk_problem *problem) {
+    fk_text text = fk_text_in(from, recipe->from->size);
+    if (text.size >= recipe->to->size)
+        return fk_fail(problem, FK_MISMATCH, ": text of %lu bytes does not fit in %" PRIu32,
+                       (unsigned long)text.size, recipe->to->size - 1);
+    memcpy(to, text.data, text.size);
+    return FK_OK;
+}
+
+static fk_status follow(const fk_recipe *recipe, const void *from, void *to, const void *defaults,
+                        fk_problem *problem);
+
+// The three pointers are to the structs that hold the member.
+static fk_status convert_member(const fk_recipe *own, const void *from, void *to,
+                                const void *defaults, fk_problem *problem) {
+    const fk_field *member = own->to;
+    const size_t kept = own->from ? fk_elements_in_use(own->from, from) : 0;
+    size_t count = fk_member_length(member);
+    if (kept > count ||
+        (member->count_size && kept > fk_low_bits(UINT64_MAX, 8U * member->count_size)))
+        return fk_fail(problem, FK_MISMATCH, ": %lu elements do not fit in %lu",
+                       (unsigned long)kept, (unsigned long)count);
+    if (member->count_size) {
+        count = own->from || !defaults ? kept : fk_elements_in_use(member, defaults);
+        fk_store((char *)to + member->count_offset, count, member->count_size);
+    }
+    if (own->is_verbatim)
+        memcpy(fk_element(member, to, 0), fk_element(own->from, from, 0), kept * member->size);
+    for (size_t i = own->is_verbatim ? kept : 0; i < count; i++) {
+        const void *usual = defaults ? fk_element(member, defaults, i) : NULL;
+        void *element = fk_element(member, to, i);
+        fk_status status = FK_OK;
+        if (i < kept)
+            status = follow(own, fk_element(own->from, from, i), element, usual, problem);
+        else if (usual)
+            memcpy(element, usual, member->size);
+        else if (member->kind == FK_DATA_STRUCT)
+            fk_schema_write_defaults(member->schema, element);
+        if (status != FK_OK) return status;
+    }
+    return FK_OK;
+}
+
+static fk_status follow(const fk_recipe *recipe, const void *from, void *to, const void *defaults,
+                        fk_problem *problem) {
+    const fk_field *field = recipe->to;
+    if (recipe->is_verbatim) {
+        memcpy(to, from, field->size);
+        return FK_OK;
+    }
+    if (field->kind == FK_DATA_TEXT) return convert_text(recipe, from, to, problem);
+    if (recipe->from->kind == FK_DATA_FLOAT) return convert_float(recipe, from, to, problem);
+    if (field->kind != FK_DATA_STRUCT) return convert_integer(recipe, from, to, problem);
+    if (field->schema->defaults) defaults = field->schema->defaults;
+    for (const fk_recipe *own = recipe->members; own < recipe->members + field->schema->field_count;
+         own++) {
+        fk_status status = convert_member(own, from, to, defaults, problem);
+        if (status != FK_OK) return fk_fail_below(problem, status, own->to->name, true);
+    }
+    return FK_OK;
+}
+
+fk_status fk_recipe_follow(const fk_recipe *recipe, const void *from, void *to,
+                           fk_problem *problem) {
+    return follow(recipe, from, to, NULL, problem);
+}

@@ -1,0 +1,31 @@
+// Converts a value from one description to another, by the names of its fields. Only what is in
+// use is copied, so converting to the same description leaves out the padding.
+//
+// A problem reads like `.home.x: 300 does not fit u8`, and the caller puts a name before that.
+#ifndef FK_WORLD_RECIPE_H
+#define FK_WORLD_RECIPE_H
+
+#include "codec/workspace.h"
+
+#include <firkin/schema.h>
+
+typedef struct fk_recipe {
+    const fk_field *from, *to; ///< `from` is NULL for a new member.
+    struct fk_recipe *members; ///< One for each of a struct's in `to`.
+    bool keeps_values;         ///< Nothing changes but places, so a hash by fields stays.
+    bool is_identity;          ///< Nor do those, and nothing has to be checked.
+    bool is_verbatim;          ///< And every byte is in use.
+} fk_recipe;
+
+/// FK_MISMATCH if no value could be converted.
+fk_status fk_recipe_init(fk_recipe *recipe, const fk_field *from, const fk_field *to,
+                         fk_workspace *memory, fk_problem *problem);
+
+/// Writes to zeroed memory. FK_MISMATCH if this value cannot be converted.
+fk_status fk_recipe_follow(const fk_recipe *recipe, const void *from, void *to,
+                           fk_problem *problem);
+
+/// Puts the name of a field, or of another part in brackets, before the problem of an FK_MISMATCH.
+fk_status fk_fail_below(fk_problem *problem, fk_status status, const char *name, bool is_field);
+
+#endif

@@ -1,0 +1,138 @@
+// The types of component that a world knows.
+#include "base/problem.h"
+#include "codec/format.h"
+#include "world/family.h"
+#include "world/layout.h"
+
+FK_STATIC_ASSERT(sizeof(fk_registration) <= 128, "see fk_registry_size()");
+
+static fk_status check_schema(const fk_schema *schema, fk_problem *problem) {
+    fk_schema_problem found;
+    if (!schema) return fk_fail(problem, FK_INVALID, "one of its schemas is NULL");
+    fk_status status = fk_schema_check(schema, &found);
+    if (status != FK_OK)
+        return fk_fail(problem, status, "%s%s%s: %s", fk_text_of(found.schema).data,
+                       found.field ? "." : "", fk_text_of(found.field).data, found.reason);
+    fk_field whole = fk_field_of_schema(schema);
+    if (schema->size > FK_MAX_VALUE_SIZE || fk_field_align(&whole) > FK_MAX_ALIGN)
+        return fk_fail(problem, FK_TOO_LARGE, "its struct is too large or too strictly aligned");
+    return FK_OK;
+}
+
+// A member that is not listed may be a pointer, and a save would lose it.
+static fk_status check_coverage(const fk_schema *schema, fk_problem *problem) {
+    fk_schema_gap gap;
+    if (!schema || fk_schema_gaps(schema, &gap, 1) == 0) return FK_OK;
+    return fk_fail(problem, FK_INVALID,
+                   "the schema of %s does not list the member at offset %u, and a pointer cannot "
+                   "be listed",
+                   fk_text_of(gap.schema->name).data, (unsigned)gap.offset);
+}
+
+static fk_status check_part(const fk_field *part, const char *macro, fk_problem *problem) {
+    if (fk_field_is_pointer(part)) return fk_fail(problem, FK_INVALID, "it holds pointers");
+    if (part->kind == FK_DATA_OPAQUE) return fk_fail(problem, FK_INVALID, "it needs %s", macro);
+    return part->kind == FK_DATA_STRUCT ? check_schema(part->schema, problem) : FK_OK;
+}
+
+static fk_status check_container(const fk_component_options *options, fk_problem *problem) {
+    const fk_type *type = options->type;
+    fk_status status = check_part(&type->key, "FK_KEY_SCHEMA", problem);
+    if (status == FK_OK) status = check_part(fk_users_value(type), "FK_VALUE_SCHEMA", problem);
+    if (status == FK_OK && type->kind == FK_KIND_COLUMN_MAP)
+        status = check_schema(type->value.schema, problem);
+    if (options->schema_count > FK_MAX_LISTED_SCHEMAS)
+        return fk_fail(problem, FK_TOO_LARGE, "it lists too many schemas");
+    if (options->schema_count && type->kind != FK_KIND_ANY_MAP)
+        return fk_fail(problem, FK_INVALID, "only an any map has a list of schemas");
+    for (size_t i = 0; i < options->schema_count && status == FK_OK; i++)
+        status = check_schema(options->schemas ? options->schemas[i] : NULL, problem);
+    if (status != FK_OK) return status;
+    if (!fk_type_fits_its_schemas(type))
+        return fk_fail(problem, FK_INVALID, "it names the schema of another struct");
+    return FK_OK;
+}
+
+// All that the library itself relies on.
+static fk_status check_types(const fk_component_options *options, fk_problem *problem) {
+    if (!options->name || !options->name[0]) return fk_fail(problem, FK_INVALID, "it has no name");
+    if (options->schema && options->type)
+        return fk_fail(problem, FK_INVALID, "it has both a schema and a type");
+    if (options->type) return check_container(options, problem);
+    if (options->schema_count) return fk_fail(problem, FK_INVALID, "it has schemas but no type");
+    return options->schema ? check_schema(options->schema, problem) : FK_OK;
+}
+
+fk_status fk_component_check(const fk_component_options *options, fk_problem *problem) {
+    const fk_type *type = options->type;
+    fk_status status = check_types(options, problem);
+    if (status == FK_OK)
+        status = check_coverage(type ? type->key.schema : options->schema, problem);
+    if (status == FK_OK && type) status = check_coverage(fk_users_value(type)->schema, problem);
+    for (size_t i = 0; i < options->schema_count && status == FK_OK; i++)
+        status = check_coverage(options->schemas[i], problem);
+    if (status == FK_OK) return FK_OK;
+    return fk_fail_within(problem, status, "\"%s\": ", fk_text_of(options->name).data);
+}
+
+static void append(fk_registry *registry, const fk_component_options *options) {
+    fk_field cell = {.kind = FK_DATA_UNSIGNED, .size = options->type ? sizeof(uint32_t) : 0};
+    if (options->schema) cell = fk_field_of_schema(options->schema);
+    registry->entries[registry->count++] =
+        (fk_registration){*options, cell.size, (uint32_t)fk_field_align(&cell)};
+}
+
+void fk_registry_init(fk_registry *registry, uint32_t room) {
+    *registry = (fk_registry){0, room};
+    append(registry, &(fk_component_options){.name = "(family)", .schema = &fk_family_schema});
+}
+
+static uint32_t find(const fk_registry *registry, const char *name) {
+    for (uint32_t index = 1; name && index < registry->count; index++)
+        if (strcmp(registry->entries[index].options.name, name) == 0) return index;
+    return 0;
+}
+
+fk_status fk_registry_add(fk_registry *registry, const fk_component_options *options,
+                          fk_problem *problem) {
+    fk_status status = check_types(options, problem);
+    if (status != FK_OK) return status;
+    if (find(registry, options->name)) return fk_fail(problem, FK_EXISTS, "its name is taken");
+    if (registry->count == registry->room) return fk_explain(problem, FK_TOO_LARGE);
+    append(registry, options);
+    return FK_OK;
+}
+
+fk_status fk_world_register(fk_world *world, const fk_component_options *options,
+                            fk_component *component) {
+    fk_status status = world->is_writable ? fk_component_check(options, NULL) : FK_INVALID;
+    if (status == FK_OK) status = fk_registry_add(world->registry, options, NULL);
+    if (status != FK_OK) return status;
+    fk_component made = {world->registry->count - 1};
+    if (options->is_singleton) status = fk_world_add(world, fk_singleton(), made, NULL);
+    if (status == FK_OK)
+        *component = made;
+    else
+        world->registry->count--;
+    return status;
+}
+
+fk_component fk_world_find(const fk_world *world, const char *name) {
+    return (fk_component){find(world->registry, name)};
+}
+
+uint32_t fk_namesake(const fk_world *other, const fk_world *world, uint32_t index) {
+    const char *name = fk_options_of(world, index)->name;
+    bool is_in_step =
+        index < other->registry->count && strcmp(fk_options_of(other, index)->name, name) == 0;
+    return is_in_step ? index : find(other->registry, name);
+}
+
+const fk_component_options *fk_world_describe(const fk_world *world, fk_component component) {
+    return fk_is_registered(world, component) ? fk_options_of(world, component.index) : NULL;
+}
+
+bool fk_world_holds(const fk_world *world, fk_component component, const fk_schema *schema) {
+    const fk_component_options *options = fk_world_describe(world, component);
+    return options && options->schema && fk_schemas_look_alike(options->schema, schema);
+}

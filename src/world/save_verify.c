@@ -1,0 +1,116 @@
+// Verifies the body of a save. Its parts come in the order in which they are checked, so none
+// overlaps another and the time is linear.
+#include "base/problem.h"
+#include "codec/format.h"
+#include "world/family.h"
+#include "world/save.h"
+
+typedef struct verifier {
+    const unsigned char *base;
+    uint64_t reached, end;
+} verifier;
+
+static bool claim(verifier *v, uint64_t offset, uint64_t size) {
+    if (offset < v->reached || offset % 8 != 0 || offset > v->end || size > v->end - offset)
+        return false;
+    v->reached = offset + size;
+    return true;
+}
+
+static bool block_is_sound(verifier *v, const fk_type *type, uint64_t offset) {
+    if (!claim(v, offset, sizeof(fk_header))) return false;
+    const fk_header *block = (const void *)(v->base + offset);
+    // Until the header is known to be sound, this is any number.
+    const uint64_t size = fk_block_size(type, block);
+    v->reached = offset;
+    return claim(v, offset, size) &&
+           fk_block_verify(type, (fk_bytes){block, (size_t)size}) == FK_OK;
+}
+
+static bool container_is_sound(verifier *v, const fk_component_options *options, uint64_t offset) {
+    if (!block_is_sound(v, options->type, offset)) return false;
+    if (options->type->kind != FK_KIND_ANY_MAP) return true;
+    const fk_codec_options listing = fk_codec_options_of(options);
+    fk_codec codec;
+    return fk_codec_init_on(&codec, options->type,
+                            (fk_bytes){v->base + offset, (size_t)(v->reached - offset)}, &listing,
+                            FK_TO_INSPECT) == FK_OK;
+}
+
+// Sets `*marked` to how many slots they mark.
+static bool pages_are_sound(verifier *v, const fk_world *world, uint32_t index, size_t *marked) {
+    const uint32_t *pages = fk_storage_pages(world, index);
+    for (uint32_t i = 0; i < fk_length_at(world, fk_storage_of(world, index)->pages); i++) {
+        if (!pages[i]) continue;
+        if (!claim(v, pages[i], sizeof(fk_page))) return false;
+        const fk_page *page = (const void *)(v->base + pages[i]);
+        for (size_t word = 0; word < FK_PAGE_SLOTS / 64; word++)
+            *marked += fk_count_bits(page->present[word]);
+    }
+    return true;
+}
+
+static bool row_is_sound(const fk_world *world, uint32_t index, uint32_t row) {
+    const fk_entity entity = fk_storage_entities(world, index)[row];
+    if (!fk_world_is_alive(world, entity) || fk_storage_row(world, index, entity) != row)
+        return false;
+    const fk_page *page = fk_storage_page(world, index, fk_rank_of(entity));
+    return page && page->present[entity.bits % FK_PAGE_SLOTS / 64] >> entity.bits % 64 & 1;
+}
+
+static bool storage_is_sound(verifier *v, const fk_world *world, uint32_t index) {
+    const fk_storage *storage = fk_storage_of(world, index);
+    const fk_component_options *options = fk_options_of(world, index);
+    const fk_type cells = fk_cells_type(world, index);
+    if (!storage->entities) return !storage->cells && !storage->pages;
+    if (!block_is_sound(v, &fk_entities_type, storage->entities)) return false;
+    const uint32_t count = fk_storage_count(world, index);
+    if (options->type || options->schema ? !block_is_sound(v, &cells, storage->cells) ||
+                                               fk_length_at(world, storage->cells) != count
+                                         : storage->cells != 0)
+        return false;
+    size_t marked = 0;
+    if (!block_is_sound(v, &fk_offsets_type, storage->pages) ||
+        !pages_are_sound(v, world, index, &marked) || marked != count)
+        return false;
+    for (uint32_t row = 0; row < count; row++)
+        if (!row_is_sound(world, index, row) ||
+            (options->type &&
+             !container_is_sound(v, options,
+                                 *(const uint32_t *)fk_storage_cell(world, index, row))))
+            return false;
+    return index != FK_FAMILIES || fk_families_are_sound(world);
+}
+
+static bool rosters_are_sound(verifier *v, const fk_world *world) {
+    for (size_t i = 0; i < 2; i++)
+        if (!block_is_sound(v, &fk_roster_type, world->roots->rosters[i]) ||
+            fk_roster_of(world, i)->flags)
+            return false;
+    return fk_world_is_alive(world, fk_singleton()) &&
+           fk_world_owner(world, fk_singleton()) == FK_NO_OWNER;
+}
+
+static fk_status damage_in(const char *name, fk_problem *problem) {
+    return fk_fail(problem, FK_CORRUPT, "the save is damaged in \"%s\"", name);
+}
+
+fk_status fk_save_verify_body(const fk_save *save, uint64_t end, fk_problem *problem) {
+    const fk_world *world = &save->world;
+    verifier v = {save->bytes.data, sizeof(fk_save_header), end};
+    if (world->registry) {
+        v.reached += fk_roots_size(world->storage_count);
+        if (!rosters_are_sound(&v, world)) return damage_in("(entities)", problem);
+    }
+    for (uint32_t index = 0; index < world->storage_count; index++)
+        if (!storage_is_sound(&v, world, index))
+            return damage_in(fk_options_of(world, index)->name, problem);
+    for (const fk_named_container *named = save->containers;
+         named < save->containers + save->container_count; named++) {
+        const fk_component_options options = fk_options_of_named(named);
+        const uint64_t offset = (uint64_t)((const unsigned char *)named->block.data - v.base);
+        if (!container_is_sound(&v, &options, offset) || v.reached - offset != named->block.size)
+            return damage_in(named->name, problem);
+    }
+    return FK_OK;
+}

@@ -1,0 +1,108 @@
+#include "world/storage.h"
+
+#include "base/field.h"
+
+#define ARRAY_OF(data_kind, bytes)                                                                 \
+    {                                                                                              \
+        .kind = FK_KIND_ARRAY, .value = {"value", data_kind, .size = (bytes)},                     \
+        .entry_size = (bytes), .entry_align = (bytes)                                              \
+    }
+
+const fk_type fk_entities_type = ARRAY_OF(FK_DATA_ENTITY, sizeof(fk_entity));
+const fk_type fk_offsets_type = ARRAY_OF(FK_DATA_UNSIGNED, sizeof(uint32_t));
+
+fk_type fk_cells_type_of(const fk_schema *schema) {
+    fk_type type = fk_offsets_type;
+    if (schema) type.value = fk_field_of_schema(schema);
+    fk_type_lay_out(&type, fk_field_align(&type.value));
+    return type;
+}
+
+static size_t capacity_at(const fk_world *world, uint32_t offset) {
+    return offset ? fk_world_block(world, offset)->capacity : 0;
+}
+
+static bool has_cells(const fk_world *world, uint32_t index) {
+    return world->registry->entries[index].cell_size != 0;
+}
+
+// The cells move last, so that a failure leaves pointers to them as they were.
+fk_status fk_storage_reserve(fk_world *world, uint32_t index, size_t capacity) {
+    fk_storage *storage = &world->roots->storages[index];
+    fk_status status = fk_world_grow(world, &fk_entities_type, &storage->entities, capacity);
+    if (status != FK_OK || !has_cells(world, index)) return status;
+    fk_type type = fk_cells_type(world, index);
+    return fk_world_grow(world, &type, &storage->cells, capacity);
+}
+
+static fk_status add_page(fk_world *world, uint32_t index, size_t number) {
+    uint32_t *pages = &world->roots->storages[index].pages;
+    fk_status status = fk_world_grow(world, &fk_offsets_type, pages,
+                                     fk_world_ample(capacity_at(world, *pages), number + 1));
+    if (status != FK_OK) return status;
+    fk_page *page = fk_allocate(fk_world_allocator(world), sizeof *page, sizeof(uint64_t));
+    if (!page) return world->host.refusal;
+    memset(page, 0, sizeof *page);
+    uint32_t *offsets = fk_storage_pages(world, index);
+    for (fk_header *array = fk_world_block(world, *pages); array->count <= number;)
+        offsets[array->count++] = 0;
+    offsets[number] = fk_world_offset(world, page);
+    return FK_OK;
+}
+
+fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity, size_t extra) {
+    const fk_storage *storage = fk_storage_of(world, index);
+    const uint32_t rank = fk_rank_of(entity);
+    fk_status status =
+        fk_storage_page(world, index, rank) ? FK_OK : add_page(world, index, rank / FK_PAGE_SLOTS);
+    size_t capacity = capacity_at(world, storage->entities);
+    if (has_cells(world, index))
+        capacity = fk_min_size(capacity, capacity_at(world, storage->cells));
+    const size_t needed = fk_storage_count(world, index) + extra;
+    if (status != FK_OK || needed <= capacity) return status;
+    return fk_storage_reserve(world, index, fk_world_ample(capacity, needed));
+}
+
+static void set_count(fk_world *world, uint32_t index, uint32_t count) {
+    const fk_storage *storage = fk_storage_of(world, index);
+    fk_world_block(world, storage->entities)->count = count;
+    if (storage->cells) fk_world_block(world, storage->cells)->count = count;
+    world->changes++;
+}
+
+static void seat(const fk_world *world, uint32_t index, fk_entity entity, uint32_t row) {
+    fk_page *page = fk_storage_page(world, index, fk_rank_of(entity));
+    page->present[entity.bits % FK_PAGE_SLOTS / 64] |= (uint64_t)1 << entity.bits % 64;
+    page->rows[entity.bits % FK_PAGE_SLOTS] = row;
+    fk_storage_entities(world, index)[row] = entity;
+}
+
+uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity) {
+    uint32_t row = fk_storage_count(world, index);
+    seat(world, index, entity, row);
+    set_count(world, index, row + 1);
+    return row;
+}
+
+bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity) {
+    const uint32_t row = fk_storage_row(world, index, entity);
+    if (row == FK_NO_INDEX) return false;
+    const fk_registration *known = &world->registry->entries[index];
+    const uint32_t last = fk_storage_count(world, index) - 1;
+    void *cell = fk_storage_cell(world, index, row);
+    if (known->options.type) fk_tlsf_free(&world->tlsf, *(uint32_t *)cell);
+    memmove(cell, fk_storage_cell(world, index, last), known->cell_size);
+    seat(world, index, fk_storage_entities(world, index)[last], row);
+
+    fk_page *page = fk_storage_page(world, index, fk_rank_of(entity));
+    page->present[entity.bits % FK_PAGE_SLOTS / 64] &= ~((uint64_t)1 << entity.bits % 64);
+    page->rows[entity.bits % FK_PAGE_SLOTS] = 0;
+    set_count(world, index, last);
+    return true;
+}
+
+uint32_t *fk_world_find_block(const fk_host *host, fk_entity entity, uint32_t component) {
+    const fk_world *world = (const fk_world *)host;
+    uint32_t row = fk_storage_row(world, component, entity);
+    return row == FK_NO_INDEX ? NULL : fk_storage_cell(world, component, row);
+}

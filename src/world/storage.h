@@ -1,0 +1,115 @@
+// The entities that have one component: a sparse set, made of three arrays.
+//
+//   array      element
+//   entities   an id
+//   cells      in the same row, a struct or the offset of a container's block; a tag has none
+//   pages      the offset of an fk_page, or 0. A page covers 256 slots, shared and local by turns.
+//
+// An array is not there until it is needed, and an empty page stays until a compaction.
+#ifndef FK_WORLD_STORAGE_H
+#define FK_WORLD_STORAGE_H
+
+#include "world/world.h"
+
+#define FK_PAGE_SLOTS 256
+
+typedef struct fk_page {
+    uint64_t present[FK_PAGE_SLOTS / 64];
+    uint32_t rows[FK_PAGE_SLOTS]; ///< 0 where the slot is not present.
+} fk_page;
+
+extern const fk_type fk_entities_type, fk_offsets_type;
+
+/// An array of those structs or, with no schema, of offsets.
+fk_type fk_cells_type_of(const fk_schema *schema);
+
+static inline fk_type fk_cells_type(const fk_world *world, uint32_t index) {
+    return fk_cells_type_of(fk_options_of(world, index)->schema);
+}
+
+/// Numbers the shared and the local slots together, in the order of the pages.
+static inline uint32_t fk_rank_of(fk_entity entity) {
+    uint32_t slot = (uint32_t)entity.bits;
+    return (slot & ~0xFFU) << 1 | slot >> 31 << 8 | (slot & 0xFF);
+}
+
+static inline uint32_t fk_slot_at_rank(uint32_t rank) {
+    return (rank >> 8 & 1) << 31 | rank >> 9 << 8 | (rank & 0xFF);
+}
+
+static inline const fk_storage *fk_storage_of(const fk_world *world, uint32_t index) {
+    static const fk_storage empty = {0};
+    return index < world->storage_count ? &world->roots->storages[index] : &empty;
+}
+
+/// That of a registered component, and otherwise one that is empty.
+static inline uint32_t fk_index_of(fk_component component) {
+    return component.index ? component.index : UINT32_MAX;
+}
+
+/// Of an array that may not be there.
+static inline uint32_t fk_length_at(const fk_world *world, uint32_t offset) {
+    return offset ? fk_world_block(world, offset)->count : 0;
+}
+
+static inline uint32_t fk_storage_count(const fk_world *world, uint32_t index) {
+    return fk_length_at(world, fk_storage_of(world, index)->entities);
+}
+
+// Each pointer lasts until the storage changes.
+
+static inline fk_entity *fk_storage_entities(const fk_world *world, uint32_t index) {
+    return (void *)(fk_world_block(world, fk_storage_of(world, index)->entities) + 1);
+}
+
+static inline uint32_t *fk_storage_pages(const fk_world *world, uint32_t index) {
+    return (void *)(fk_world_block(world, fk_storage_of(world, index)->pages) + 1);
+}
+
+static inline void *fk_storage_cell(const fk_world *world, uint32_t index, size_t row) {
+    const fk_registration *known = &world->registry->entries[index];
+    return world->host.base + fk_storage_of(world, index)->cells +
+           fk_max_size(known->cell_align, sizeof(fk_header)) + row * known->cell_size;
+}
+
+/// The container in a row.
+static inline fk_bytes fk_storage_block(const fk_world *world, uint32_t index, size_t row) {
+    const uint32_t *offset = fk_storage_cell(world, index, row);
+    return fk_bytes_of_block(fk_options_of(world, index)->type, fk_world_block(world, *offset));
+}
+
+/// NULL if it is not there.
+static inline fk_page *fk_storage_page(const fk_world *world, uint32_t index, uint32_t rank) {
+    if (rank / FK_PAGE_SLOTS >= fk_length_at(world, fk_storage_of(world, index)->pages))
+        return NULL;
+    uint32_t offset = fk_storage_pages(world, index)[rank / FK_PAGE_SLOTS];
+    return offset ? (void *)(world->host.base + offset) : NULL;
+}
+
+static inline bool fk_page_is_empty(const fk_page *page) {
+    return !(page->present[0] | page->present[1] | page->present[2] | page->present[3]);
+}
+
+/// FK_NO_INDEX if the entity is not there.
+static inline uint32_t fk_storage_row(const fk_world *world, uint32_t index, fk_entity entity) {
+    const fk_page *page = fk_storage_page(world, index, fk_rank_of(entity));
+    if (!page) return FK_NO_INDEX;
+    uint32_t row = page->rows[entity.bits % FK_PAGE_SLOTS];
+    bool is_there = row < fk_storage_count(world, index) &&
+                    fk_storage_entities(world, index)[row].bits == entity.bits;
+    return is_there ? row : FK_NO_INDEX;
+}
+
+/// Gives the entities and the cells that capacity.
+fk_status fk_storage_reserve(fk_world *world, uint32_t index, size_t capacity);
+
+/// Makes room for the entity, and for `extra` rows more than there are.
+fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity, size_t extra);
+
+/// Adds an entity for which there is room, and returns its row. The caller writes the cell.
+uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity);
+
+/// Also frees a container. Returns whether the entity was there.
+bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity);
+
+#endif

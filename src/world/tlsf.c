@@ -1,0 +1,235 @@
+#include "world/tlsf.h"
+
+#include "base/pages.h"
+
+#include <firkin/detail/bits.h>
+
+#define IS_FREE 1U
+#define ALIGN_BITS 6U
+#define LEAST_LISTED 16
+
+typedef struct chunk {
+    uint32_t word;
+    uint32_t before; // While a compaction is planned, where it goes.
+} chunk;
+
+typedef struct links {
+    uint32_t next, previous;
+} links;
+
+static chunk *chunk_at(const fk_tlsf *tlsf, uint32_t at) {
+    return (chunk *)(void *)(tlsf->base + at);
+}
+
+static links *links_at(const fk_tlsf *tlsf, uint32_t at) {
+    return (links *)(void *)(tlsf->base + at + sizeof(chunk));
+}
+
+static uint32_t size_at(const fk_tlsf *tlsf, uint32_t at) {
+    return chunk_at(tlsf, at)->word & ~7U;
+}
+
+static size_t align_at(const fk_tlsf *tlsf, uint32_t at) {
+    return (size_t)8 << ((chunk_at(tlsf, at)->word & ALIGN_BITS) >> 1);
+}
+
+// The first place from `at` on for a chunk whose bytes have that alignment.
+static uint64_t aligned_start(uint64_t at, size_t align) {
+    return fk_align_up(at + sizeof(chunk), align) - sizeof(chunk);
+}
+
+static uint64_t chunk_size_for(size_t size) {
+    return fk_align_up(fk_min_size(size, UINT32_MAX), 8) + sizeof(chunk);
+}
+
+// Below 128 bytes each size is a class, and from there each doubling has eight.
+static uint32_t class_of(uint64_t size) {
+    if (size < 128) return (uint32_t)size / 8;
+    unsigned top = fk_highest_bit(size);
+    return (top - 6) * FK_TLSF_CLASSES + (uint32_t)(size >> (top - 3));
+}
+
+static void list(const fk_tlsf *tlsf, uint32_t at) {
+    fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    if (size_at(tlsf, at) < LEAST_LISTED) return;
+    uint32_t number = class_of(size_at(tlsf, at)), next = state->heads[number];
+    *links_at(tlsf, at) = (links){next, 0};
+    if (next) links_at(tlsf, next)->previous = at;
+    state->heads[number] = at;
+    state->classes[number / FK_TLSF_CLASSES] |= (uint8_t)(1U << number % FK_TLSF_CLASSES);
+    state->levels |= 1U << number / FK_TLSF_CLASSES;
+}
+
+static void unlist(const fk_tlsf *tlsf, uint32_t at) {
+    fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    if (size_at(tlsf, at) < LEAST_LISTED) return;
+    uint32_t number = class_of(size_at(tlsf, at)), level = number / FK_TLSF_CLASSES;
+    links own = *links_at(tlsf, at);
+    if (own.next) links_at(tlsf, own.next)->previous = own.previous;
+    *(own.previous ? &links_at(tlsf, own.previous)->next : &state->heads[number]) = own.next;
+    if (state->heads[number]) return;
+    state->classes[level] &= (uint8_t) ~(1U << number % FK_TLSF_CLASSES);
+    if (!state->classes[level]) state->levels &= ~(1U << level);
+}
+
+// Where the size of the chunk that ends at `end` is kept.
+static uint32_t *size_before(const fk_tlsf *tlsf, uint32_t end) {
+    fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    return end == state->used ? &state->last_size : &chunk_at(tlsf, end)->before;
+}
+
+// A run of bytes that belongs to no chunk for the moment.
+typedef struct stretch {
+    uint32_t start, end;
+    uint32_t before;
+} stretch;
+
+// Makes a chunk of the stretch's first `size` bytes.
+static void cut(const fk_tlsf *tlsf, stretch *room, uint32_t size, uint32_t flags) {
+    if (size == 0) return;
+    *chunk_at(tlsf, room->start) = (chunk){size | flags, room->before};
+    if (flags & IS_FREE) list(tlsf, room->start);
+    room->start += size;
+    room->before = size;
+}
+
+// Frees the rest of a stretch that has no free chunk beside it.
+static void give_back(const fk_tlsf *tlsf, stretch room) {
+    fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    if (room.end >= state->used)
+        state->used = room.start;
+    else
+        cut(tlsf, &room, room.end - room.start, IS_FREE);
+    *size_before(tlsf, room.start) = room.before;
+}
+
+static uint32_t place(const fk_tlsf *tlsf, stretch room, uint32_t at, uint64_t size, size_t align) {
+    cut(tlsf, &room, at - room.start, IS_FREE);
+    cut(tlsf, &room, (uint32_t)size, 2 * fk_lowest_bit(align / 8));
+    give_back(tlsf, room);
+    return at + (uint32_t)sizeof(chunk);
+}
+
+static stretch stretch_of(const fk_tlsf *tlsf, uint32_t at) {
+    return (stretch){at, at + size_at(tlsf, at), chunk_at(tlsf, at)->before};
+}
+
+static stretch with_free_neighbours(const fk_tlsf *tlsf, stretch room) {
+    if (room.end < fk_tlsf_state_of(tlsf)->used && chunk_at(tlsf, room.end)->word & IS_FREE)
+        room.end += size_at(tlsf, room.end);
+    if (room.before && chunk_at(tlsf, room.start - room.before)->word & IS_FREE) {
+        room.start -= room.before;
+        room.before = chunk_at(tlsf, room.start)->before;
+    }
+    return room;
+}
+
+static void unlist_neighbours(const fk_tlsf *tlsf, stretch own, stretch all) {
+    if (all.start != own.start) unlist(tlsf, all.start);
+    if (all.end != own.end) unlist(tlsf, own.end);
+}
+
+// A free chunk of at least that size, or 0.
+static uint32_t find_free(const fk_tlsf *tlsf, uint64_t size) {
+    const fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    if (size >= state->used) return 0;
+    uint32_t number = class_of(size), head = state->heads[number];
+    if (head && size_at(tlsf, head) >= size) return head;
+    uint32_t level = number / FK_TLSF_CLASSES;
+    uint32_t larger = state->classes[level] & ~1U << number % FK_TLSF_CLASSES;
+    if (!larger) {
+        uint32_t levels = state->levels & ~1U << level;
+        if (!levels) return 0;
+        level = fk_lowest_bit(levels);
+        larger = state->classes[level];
+    }
+    return state->heads[level * FK_TLSF_CLASSES + fk_lowest_bit(larger)];
+}
+
+bool fk_tlsf_reach(fk_tlsf *tlsf, uint64_t size) {
+    tlsf->refusal = FK_FULL;
+    if (size > tlsf->limit) return false;
+    if (size <= tlsf->committed) return true;
+    size_t more = (size_t)fk_align_up(size - tlsf->committed, FK_PAGE_STEP);
+    tlsf->refusal = FK_NO_MEMORY;
+    if (!fk_pages_commit(tlsf->base + tlsf->committed, more)) return false;
+    tlsf->committed += more;
+    return true;
+}
+
+void fk_tlsf_reset(const fk_tlsf *tlsf, uint32_t reserved) {
+    memset(tlsf->base, 0, reserved);
+    fk_tlsf_state_of(tlsf)->first = fk_tlsf_state_of(tlsf)->used = reserved;
+}
+
+uint32_t fk_tlsf_allocate(fk_tlsf *tlsf, size_t size, size_t align) {
+    const fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    const uint64_t needed = chunk_size_for(size);
+    align = fk_max_size(align, 8);
+    uint32_t found = find_free(tlsf, needed + align - 8);
+    stretch room = {state->used, state->used, state->last_size};
+    if (found) {
+        room = stretch_of(tlsf, found);
+        unlist(tlsf, found);
+    }
+    uint64_t at = aligned_start(room.start, align);
+    if (!found && !fk_tlsf_reach(tlsf, at + needed)) return 0;
+    return place(tlsf, room, (uint32_t)at, needed, align);
+}
+
+void fk_tlsf_free(const fk_tlsf *tlsf, uint32_t offset) {
+    stretch own = stretch_of(tlsf, offset - (uint32_t)sizeof(chunk));
+    stretch all = with_free_neighbours(tlsf, own);
+    unlist_neighbours(tlsf, own, all);
+    give_back(tlsf, all);
+}
+
+uint32_t fk_tlsf_resize(fk_tlsf *tlsf, uint32_t offset, size_t size) {
+    const stretch own = stretch_of(tlsf, offset - (uint32_t)sizeof(chunk));
+    const stretch all = with_free_neighbours(tlsf, own);
+    const uint64_t needed = chunk_size_for(size);
+    const size_t align = align_at(tlsf, own.start), kept = own.end - offset;
+    // Growth slides down into a gap, which keeps the used part short.
+    uint64_t at = own.start + needed <= all.end ? own.start : aligned_start(all.start, align);
+    bool can_extend =
+        all.end == fk_tlsf_state_of(tlsf)->used && !find_free(tlsf, needed + align - 8);
+    if (at + needed <= all.end || (can_extend && fk_tlsf_reach(tlsf, at + needed))) {
+        unlist_neighbours(tlsf, own, all);
+        if (at != own.start) memmove(tlsf->base + at + sizeof(chunk), tlsf->base + offset, kept);
+        return place(tlsf, all, (uint32_t)at, needed, align);
+    }
+    uint32_t moved = fk_tlsf_allocate(tlsf, size, align);
+    if (!moved) return 0;
+    memcpy(tlsf->base + moved, tlsf->base + offset, kept);
+    fk_tlsf_free(tlsf, offset);
+    return moved;
+}
+
+void fk_tlsf_plan(const fk_tlsf *tlsf) {
+    const fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    for (uint32_t at = state->first, end = at; at < state->used; at += size_at(tlsf, at)) {
+        chunk *own = chunk_at(tlsf, at);
+        if (own->word & IS_FREE) continue;
+        own->before = (uint32_t)aligned_start(end, align_at(tlsf, at));
+        end = own->before + size_at(tlsf, at);
+    }
+}
+
+uint32_t fk_tlsf_planned(const fk_tlsf *tlsf, uint32_t offset) {
+    return chunk_at(tlsf, offset - (uint32_t)sizeof(chunk))->before + (uint32_t)sizeof(chunk);
+}
+
+void fk_tlsf_slide(const fk_tlsf *tlsf) {
+    fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    *state = (fk_tlsf_state){.first = state->first, .used = state->used};
+    stretch room = {state->first, state->used, 0};
+    for (uint32_t at = state->first, size; at < room.end; at += size) {
+        const chunk own = *chunk_at(tlsf, at);
+        size = size_at(tlsf, at);
+        if (own.word & IS_FREE) continue;
+        memmove(tlsf->base + own.before, tlsf->base + at, size);
+        cut(tlsf, &room, own.before - room.start, IS_FREE);
+        cut(tlsf, &room, size, own.word & ALIGN_BITS);
+    }
+    give_back(tlsf, room);
+}

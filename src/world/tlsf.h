@@ -1,0 +1,55 @@
+// The allocator inside a world: two-level segregated fit, over offsets. Every step is O(1).
+//
+// The block starts with an fk_tlsf_state, and then comes what its owner reserves. Chunks follow, up
+// to `used`. Free chunks are never adjacent, nor last. A chunk is:
+//
+//   offset  size  meaning
+//   0       4     its size, a multiple of 8, plus 1 if it is free, plus 2 * log2(alignment / 8)
+//   4       4     the size of the chunk before, or 0
+//   8             its bytes; in a free chunk of 16 or more, the next and the previous of its class
+#ifndef FK_WORLD_TLSF_H
+#define FK_WORLD_TLSF_H
+
+#include <firkin/status.h>
+
+#define FK_TLSF_OVERHEAD 8
+#define FK_TLSF_LEVELS 27
+#define FK_TLSF_CLASSES 8 // In a level.
+
+typedef struct fk_tlsf_state {
+    uint32_t first, used;
+    uint32_t last_size;
+    uint32_t levels; ///< A bit for each level that has a free chunk.
+    uint8_t classes[FK_TLSF_LEVELS + 5];
+    uint32_t heads[FK_TLSF_LEVELS * FK_TLSF_CLASSES];
+} fk_tlsf_state;
+
+/// What is not in the block, since a snapshot must not bring it back.
+typedef struct fk_tlsf {
+    unsigned char *base; ///< Aligned to 64.
+    size_t limit;
+    size_t committed; ///< Less than `limit` only in reserved pages, and then it ends at a step.
+    fk_status refusal;
+} fk_tlsf;
+
+static inline fk_tlsf_state *fk_tlsf_state_of(const fk_tlsf *tlsf) {
+    return (fk_tlsf_state *)(void *)tlsf->base;
+}
+
+/// Makes the first `size` bytes usable, or sets the refusal.
+bool fk_tlsf_reach(fk_tlsf *tlsf, uint64_t size);
+
+/// Drops all chunks, and zeroes the first `reserved` bytes, which are usable.
+void fk_tlsf_reset(const fk_tlsf *tlsf, uint32_t reserved);
+
+/// These take and give the offset of a chunk's bytes, and give 0 on failure. `align` is at most 64.
+uint32_t fk_tlsf_allocate(fk_tlsf *tlsf, size_t size, size_t align);
+uint32_t fk_tlsf_resize(fk_tlsf *tlsf, uint32_t offset, size_t size);
+void fk_tlsf_free(const fk_tlsf *tlsf, uint32_t offset);
+
+/// Compaction: plan it, change every offset to its planned one, and slide.
+void fk_tlsf_plan(const fk_tlsf *tlsf);
+uint32_t fk_tlsf_planned(const fk_tlsf *tlsf, uint32_t offset);
+void fk_tlsf_slide(const fk_tlsf *tlsf);
+
+#endif

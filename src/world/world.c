@@ -1,0 +1,146 @@
+// The life of a world, and its block as a whole.
+#include "world/world.h"
+
+#include "base/pages.h"
+
+#define DEFAULT_SIZE ((size_t)256 << 20)
+#define DEFAULT_COMPONENTS 256
+#define HANDLE_ROOM 192
+#define BLOCK_ALIGN 64
+
+FK_STATIC_ASSERT(sizeof(fk_world) <= HANDLE_ROOM, "a world of one size holds as much everywhere");
+
+static void *resize_in_world(void *context, void *block, size_t old_size, size_t new_size,
+                             size_t align) {
+    (void)old_size;
+    fk_world *world = context;
+    uint32_t offset = 0;
+    if (new_size)
+        offset = block ? fk_tlsf_resize(&world->tlsf, fk_world_offset(world, block), new_size)
+                       : fk_tlsf_allocate(&world->tlsf, new_size, align);
+    else if (block)
+        fk_tlsf_free(&world->tlsf, fk_world_offset(world, block));
+    world->host.refusal = new_size && !offset ? world->tlsf.refusal : FK_OK;
+    return offset ? world->host.base + offset : NULL;
+}
+
+fk_allocator fk_world_allocator(fk_world *world) {
+    return (fk_allocator){resize_in_world, world};
+}
+
+fk_container fk_world_attach(fk_world *world, const fk_type *type, uint32_t offset) {
+    return (fk_container){.block = fk_world_block(world, offset),
+                          .type = type,
+                          .allocator = fk_world_allocator(world)};
+}
+
+fk_status fk_world_grow(fk_world *world, const fk_type *type, uint32_t *offset, size_t capacity) {
+    fk_container own = fk_world_attach(world, type, *offset);
+    fk_status status = *offset ? fk_container_reserve(&own, capacity)
+                               : fk_container_init(&own, type, own.allocator, capacity);
+    if (status == FK_OK) *offset = fk_world_offset(world, own.block);
+    world->changes++;
+    return fk_world_refusal(world, status);
+}
+
+fk_world fk_world_over(fk_bytes block, const fk_roots *roots, uint32_t storage_count,
+                       fk_registry *registry) {
+    return (fk_world){.host = {(unsigned char *)block.data, fk_world_find_block, FK_OK},
+                      .roots = (fk_roots *)roots,
+                      .storage_count = storage_count,
+                      .registry = registry,
+                      .size = block.size};
+}
+
+static uint32_t reserved_size(uint32_t storage_count) {
+    return (uint32_t)fk_align_up(sizeof(fk_tlsf_state) + fk_roots_size(storage_count), 8);
+}
+
+void fk_world_wipe(fk_world *world) {
+    fk_tlsf_reset(&world->tlsf, reserved_size(world->storage_count));
+    world->changes++;
+}
+
+// The memory holds the handle, the registry and then the block.
+static fk_status begin(fk_world *world, size_t size, size_t usable, uint32_t storage_count) {
+    const size_t front = HANDLE_ROOM + fk_registry_size(storage_count);
+    unsigned char *base = (unsigned char *)world + front;
+    *world = fk_world_over((fk_bytes){base, 0}, (void *)(base + sizeof(fk_tlsf_state)),
+                           storage_count, (void *)((unsigned char *)world + HANDLE_ROOM));
+    world->is_writable = true;
+    world->tlsf = (fk_tlsf){base, size - front, usable - front, FK_OK};
+    fk_registry_init(world->registry, storage_count);
+    fk_world_wipe(world);
+    for (size_t i = 0; i < 2; i++) {
+        fk_status status = fk_world_grow(world, &fk_roster_type, &world->roots->rosters[i], 0);
+        if (status != FK_OK) return status;
+    }
+    return fk_world_spawn(world).bits == fk_singleton().bits ? FK_OK : FK_FULL;
+}
+
+static void release(void *memory, size_t size, fk_allocator allocator) {
+    if (allocator.resize)
+        fk_deallocate(allocator, memory, size, BLOCK_ALIGN);
+    else if (size)
+        fk_pages_release(memory, size);
+}
+
+fk_status fk_world_create(fk_world **world, const fk_world_options *options) {
+    fk_world_options chosen = options ? *options : (fk_world_options){0};
+    if (chosen.buffer && (chosen.allocator.resize || !chosen.size)) return FK_INVALID;
+    size_t size = chosen.size ? chosen.size : DEFAULT_SIZE, components = chosen.max_components;
+    if (!components) components = fk_min_size(size / 1024, DEFAULT_COMPONENTS);
+    if (size > FK_MAX_WORLD_SIZE || components > FK_MAX_COMPONENTS) return FK_TOO_LARGE;
+    const uint32_t storage_count = (uint32_t)components + 1;
+    const size_t least =
+        HANDLE_ROOM + fk_registry_size(storage_count) + reserved_size(storage_count);
+    if (size < least + BLOCK_ALIGN) return FK_FULL;
+
+    unsigned char *memory = chosen.buffer;
+    size_t owned = 0, usable = size;
+    if (memory) {
+        // The same at any address, so that peers become full at the same step.
+        memory += (0 - (uintptr_t)memory) & (BLOCK_ALIGN - 1);
+        usable = size -= BLOCK_ALIGN;
+    } else if (chosen.allocator.resize) {
+        memory = fk_allocate(chosen.allocator, owned = size, BLOCK_ALIGN);
+    } else {
+        memory = fk_pages_reserve(owned = (size_t)fk_align_up(size, FK_PAGE_STEP));
+        usable = (size_t)fk_align_up(least, FK_PAGE_STEP);
+    }
+    if (!memory) return FK_NO_MEMORY;
+
+    bool is_usable = chosen.buffer || chosen.allocator.resize || fk_pages_commit(memory, usable);
+    fk_status status =
+        is_usable ? begin((void *)memory, size, usable, storage_count) : FK_NO_MEMORY;
+    if (status != FK_OK) {
+        release(memory, owned, chosen.allocator);
+        return status;
+    }
+    *world = (void *)memory;
+    (*world)->allocator = chosen.allocator;
+    (*world)->owned_size = owned;
+    return FK_OK;
+}
+
+void fk_world_free(fk_world *world) {
+    if (world) release(world, world->owned_size, world->allocator);
+}
+
+fk_bytes fk_world_bytes(const fk_world *world) {
+    return (fk_bytes){world->host.base,
+                      world->is_writable ? fk_tlsf_state_of(&world->tlsf)->used : world->size};
+}
+
+fk_status fk_world_restore(fk_world *world, fk_bytes snapshot) {
+    fk_tlsf_state state;
+    if (!world->is_writable) return FK_INVALID;
+    if (!snapshot.data || snapshot.size < sizeof state) return FK_MISMATCH;
+    memcpy(&state, snapshot.data, offsetof(fk_tlsf_state, last_size));
+    if (state.used != snapshot.size || state.first != reserved_size(world->storage_count))
+        return FK_MISMATCH;
+    if (!fk_tlsf_reach(&world->tlsf, snapshot.size)) return world->tlsf.refusal;
+    if (snapshot.data != world->host.base) memcpy(world->host.base, snapshot.data, snapshot.size);
+    world->changes++;
+    return FK_OK;
+}

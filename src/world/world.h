@@ -1,0 +1,135 @@
+// A world's handle, which has all the pointers, and the roots of its block, which has none.
+//
+//   size                     meaning
+//   912                      the allocator's state (tlsf.h)
+//   4 + 4                    the roots: the rosters of the shared and of the local entities,
+//   12 * (1 + components)    and the storages of the families and of each component (storage.h)
+//                            the chunks
+//
+// A roster is a slot map of owners, whose handles are the entities' ids without the local bit.
+// All are offsets from the start of the block, and 0 is none.
+#ifndef FK_WORLD_WORLD_H
+#define FK_WORLD_WORLD_H
+
+#include "containers/host.h"
+#include "containers/kind.h"
+#include "world/tlsf.h"
+
+#include <firkin/codec.h>
+#include <firkin/detail/slot_map_core.h>
+#include <firkin/world.h>
+
+/// The storage that comes before those of the registered components.
+#define FK_FAMILIES 0
+
+typedef struct fk_storage {
+    uint32_t entities, cells, pages;
+} fk_storage;
+
+typedef struct fk_roots {
+    uint32_t rosters[2];
+    fk_storage storages[];
+} fk_roots;
+
+typedef struct fk_registration {
+    fk_component_options options;
+    uint32_t cell_size; ///< Of a struct, or of a container's offset. 0 for a tag.
+    uint32_t cell_align;
+} fk_registration;
+
+typedef struct fk_registry {
+    uint32_t count, room; ///< With the families.
+    fk_registration entries[];
+} fk_registry;
+
+struct fk_world {
+    fk_host host; ///< First, so that a host is its world.
+    fk_roots *roots;
+    uint32_t storage_count;
+    bool is_writable; ///< False for a past tick and for a save's.
+    fk_registry *registry;
+    /// Moves on whenever a storage gains, loses or moves anything.
+    uint64_t changes;
+    fk_tlsf tlsf;
+    size_t size; ///< Of a world that is not writable.
+    /// What fk_world_free() gives back, to the system if there is no allocator.
+    fk_allocator allocator;
+    size_t owned_size;
+};
+
+extern const fk_type fk_roster_type;
+
+static inline size_t fk_roots_size(size_t storage_count) {
+    return sizeof(fk_roots) + storage_count * sizeof(fk_storage);
+}
+
+/// A world that is only read, in bytes that have the layout of a block from its roots on.
+fk_world fk_world_over(fk_bytes block, const fk_roots *roots, uint32_t storage_count,
+                       fk_registry *registry);
+
+/// Leaves a block with no rosters and no storages.
+void fk_world_wipe(fk_world *world);
+
+/// Allocates in the block. NULL leaves the reason in the host.
+fk_allocator fk_world_allocator(fk_world *world);
+
+/// The cause of a status that came from using that allocator.
+static inline fk_status fk_world_refusal(const fk_world *world, fk_status status) {
+    return status == FK_NO_MEMORY && world->host.refusal != FK_OK ? world->host.refusal : status;
+}
+
+static inline fk_header *fk_world_block(const fk_world *world, uint32_t offset) {
+    return (fk_header *)(void *)(world->host.base + offset);
+}
+
+static inline uint32_t fk_world_offset(const fk_world *world, const void *block) {
+    return (uint32_t)((const unsigned char *)block - world->host.base);
+}
+
+/// A handle to one of the world's own blocks, whose offset has to be stored again if it moves.
+fk_container fk_world_attach(fk_world *world, const fk_type *type, uint32_t offset);
+
+/// Gives one of the world's own arrays or rosters that capacity, and makes it if it is not there.
+fk_status fk_world_grow(fk_world *world, const fk_type *type, uint32_t *offset, size_t capacity);
+
+/// The capacity to grow to. Steps are small, since snapshots copy the spare room too.
+static inline size_t fk_world_ample(size_t capacity, size_t needed) {
+    if (needed <= capacity) return capacity;
+    return fk_max_size(needed, fk_min_size(capacity + capacity / 4 + 4, FK_MAX_CAPACITY));
+}
+
+/// Whether printing to the string would change the world.
+static inline bool fk_lies_in(const fk_string *string, const fk_world *world) {
+    return string->base.host == &world->host;
+}
+
+static inline bool fk_is_registered(const fk_world *world, fk_component component) {
+    return component.index - 1 < world->registry->count - 1;
+}
+
+static inline const fk_component_options *fk_options_of(const fk_world *world, uint32_t index) {
+    return &world->registry->entries[index].options;
+}
+
+static inline fk_codec_options fk_codec_options_of(const fk_component_options *options) {
+    return (fk_codec_options){.schemas = options->schemas, .schema_count = options->schema_count};
+}
+
+/// The bytes that a registry with that room takes, the same on every platform.
+static inline size_t fk_registry_size(size_t room) {
+    return 64 + 128 * room;
+}
+
+void fk_registry_init(fk_registry *registry, uint32_t room);
+
+/// Checks the options and adds them.
+fk_status fk_registry_add(fk_registry *registry, const fk_component_options *options,
+                          fk_problem *problem);
+
+/// The component of `other` with the name of this one, or 0.
+uint32_t fk_namesake(const fk_world *other, const fk_world *world, uint32_t index);
+
+/// The storage's view for a host.
+uint32_t *fk_world_find_block(const fk_host *host, fk_entity entity, uint32_t component);
+
+#endif
