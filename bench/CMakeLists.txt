@@ -16,7 +16,8 @@ foreach(peer ANKERL ENTT)
 endforeach()
 
 add_executable(firkin_bench codec.cpp column_map.cpp harness.cpp main.cpp map.cpp multimap.cpp
-                            perfect_map.cpp pool.cpp report.cpp slot_map.cpp stb_ds.c text.cpp)
+                            perfect_map.cpp pool.cpp report.cpp slot_map.cpp stb_ds.c text.cpp
+                            world.cpp)
 foreach(peer BOOST STB CMPH MIMALLOC ANKERL ENTT)
     if(FIRKIN_${peer}_DIR)
         target_include_directories(firkin_bench SYSTEM PRIVATE ${FIRKIN_${peer}_DIR})

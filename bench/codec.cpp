@@ -33,7 +33,7 @@ struct Link : Pinned {
     std::vector<unsigned char> out, payload, forth, back;
 
     explicit Link(const Shape &shape) {
-        fk_allocator counted{count_and_resize, this};
+        fk_allocator counted{count_and_resize, &allocations};
         must(fk_arena_init_virtual(&arena, size_t{1} << 28));
         must(levels_init(&state, counted, 0));
         must(levels_init(&receiver, counted, 0));
@@ -58,12 +58,6 @@ struct Link : Pinned {
         for (levels *map : {&state, &copy, &one_changed, &some_changed, &receiver})
             levels_free(map);
         fk_arena_free(&arena);
-    }
-
-    static void *count_and_resize(void *link, void *block, size_t old_size, size_t size,
-                                  size_t align) {
-        static_cast<Link *>(link)->allocations += size > old_size;
-        return fk_heap().resize(fk_heap().context, block, old_size, size, align);
     }
 
     std::vector<unsigned char> written(size_t size) const {

@@ -71,5 +71,6 @@ void add_slot_map_cases(std::vector<Case> &cases);
 void add_pool_cases(std::vector<Case> &cases);
 void add_text_cases(std::vector<Case> &cases);
 void add_codec_cases(std::vector<Case> &cases);
+void add_world_cases(std::vector<Case> &cases);
 
 } // namespace bench

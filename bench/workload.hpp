@@ -5,7 +5,7 @@
 
 #include "harness.hpp"
 
-#include <firkin/status.h>
+#include <firkin/allocator.h>
 
 #include <memory>
 #include <numeric>
@@ -99,5 +99,12 @@ struct Group {
 
 // One that fits the cache, and one that does not.
 constexpr size_t sizes[] = {1000, 1000000};
+
+// The heap, as an allocator that counts each growth in the size_t at `counter`.
+inline void *count_and_resize(void *counter, void *block, size_t old_size, size_t size,
+                              size_t align) {
+    *static_cast<size_t *>(counter) += size > old_size;
+    return fk_heap().resize(fk_heap().context, block, old_size, size, align);
+}
 
 } // namespace bench

@@ -11,3 +11,5 @@ firkin_add_example(inventory
 firkin_add_example(leaderboard "knight 350, archer 300, wizard 200, 2 in team 1")
 firkin_add_example(lru_cache "loaded a b c d b for a total of 7")
 firkin_add_example(scheduler "sum 500500. the pool grew to [0-9][0-9][0-9][0-9] slots and never moved")
+firkin_add_example(migration "health 80, gold 1200, mana 50, 3 meals, 12 of item 7")
+firkin_add_example(rollback "(player [12] rolled back [1-9][0-9] times\n)+their worlds agree")

@@ -1,6 +1,7 @@
 # Everything but main() is a library, so that the tests can reach it.
 add_library(firkin_tool_parts STATIC
-    commands.c csv.c fields.c game.c infer.c input.c number.c problem.c replay.c trace.c)
+    commands.c csv.c fields.c game.c infer.c input.c number.c problem.c replay.c saves.c
+    trace.c)
 target_include_directories(firkin_tool_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(firkin_tool_parts PUBLIC firkin $<$<PLATFORM_ID:Linux>:m>)
 

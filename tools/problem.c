@@ -1,13 +1,23 @@
 #include "problem.h"
 
-#include <stdio.h>
+// What we print quotes files, whose escape sequences must not reach the terminal.
+static char harmless(const char *start, const char *at) {
+    const unsigned char byte = (unsigned char)*at;
+    const unsigned char *pair = (const unsigned char *)(byte != 0xC2 && at > start ? at - 1 : at);
+    bool is_high_control = pair[0] == 0xC2 && pair[1] >= 0x80 && pair[1] < 0xA0;
+    return (char)(byte < ' ' || byte == 0x7F || is_high_control ? '?' : *at);
+}
+
+void print_harmlessly(const char *text, FILE *out) {
+    for (const char *at = text; *at; at++) (void)fputc(harmless(text, at), out);
+}
 
 bool vfail(problem *why, const char *format, va_list args) {
+    char added[sizeof why->text];
     size_t used = strlen(why->text);
-    (void)vsnprintf(why->text + used, sizeof why->text - used, format, args);
-    // The message quotes files, whose escape sequences must not reach the terminal.
-    for (char *at = why->text + used; *at; at++)
-        if ((unsigned char)*at < ' ' || *at == 0x7F) *at = '?';
+    (void)vsnprintf(added, sizeof added - used, format, args);
+    for (const char *at = added; *at; at++) why->text[used++] = harmless(added, at);
+    why->text[used] = 0;
     return false;
 }
 

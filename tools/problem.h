@@ -5,6 +5,10 @@
 #include <firkin/text.h>
 
 #include <stdarg.h>
+#include <stdio.h>
+
+/// As `diff` has it: 0 is a yes, 1 a no, and this no answer.
+#define EXIT_TROUBLE 2
 
 typedef struct problem {
     char text[1024]; ///< Empty until something fails.
@@ -20,6 +24,9 @@ bool succeeded(problem *why, fk_status status);
 static inline bool has_failed(const problem *why) {
     return why->text[0] != 0;
 }
+
+/// Prints a user's text with control characters replaced.
+void print_harmlessly(const char *text, FILE *out);
 
 /// A user's text, short enough for a message.
 typedef struct excerpt {
