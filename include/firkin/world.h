@@ -136,11 +136,15 @@ FK_API FK_PURE bool fk_world_has(const fk_world *world, fk_entity entity, fk_com
 /// The entity's struct, or NULL.
 FK_API FK_PURE void *fk_world_get(const fk_world *world, fk_entity entity, fk_component component);
 
-/// How many entities have the component, those entities, and their structs in the same order. A
-/// removal moves the last into the gap. The arrays may be NULL if they are empty.
+/// How many entities have the component.
 FK_API FK_PURE size_t fk_world_count(const fk_world *world, fk_component component);
-FK_API FK_PURE const fk_entity *fk_world_entities(const fk_world *world, fk_component component);
+
+/// Their structs, as an array, or NULL if there are none. A removal moves the last into the gap.
 FK_API FK_PURE void *fk_world_data(const fk_world *world, fk_component component);
+
+/// Whose component that is, or null past the last.
+FK_API FK_PURE fk_entity fk_world_entity_at(const fk_world *world, fk_component component,
+                                            size_t index);
 
 /// Makes room for `capacity` entities in all to have the component or, if that is null, to exist.
 FK_API fk_status fk_world_reserve(fk_world *world, fk_component component, size_t capacity);

@@ -1,6 +1,6 @@
 // The checksum of a world. docs/formats.md has the definition.
 #include "codec/format.h"
-#include "world/entities.h"
+#include "world/storage.h"
 
 #include <firkin/hash.h>
 
@@ -20,7 +20,7 @@ static fk_status mix_blocks(const fk_world *world, const fk_type *type, const ui
 static fk_status hash_storage(const fk_world *world, uint32_t index, uint64_t *hash) {
     const fk_component_options *options = fk_options_of(world, index);
     const size_t count = fk_storage_count(world, index);
-    *hash = fk_hash_bytes(fk_storage_entities(world, index), count * sizeof(fk_entity),
+    *hash = fk_hash_bytes(fk_storage_slots(world, index), count * sizeof(uint32_t),
                           fk_hash_name(options->name, 0));
     if (options->type) {
         fk_codec_options listing = fk_codec_options_of(options);

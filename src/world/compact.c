@@ -16,9 +16,9 @@ static void visit_offsets(const fk_world *world, uint32_t index, offset_visitor 
     uint32_t *pages = fk_storage_pages(world, index);
     for (uint32_t i = 0, count = fk_length_at(world, storage->pages); i < count; i++)
         if (pages[i]) visit(context, NULL, &pages[i]);
-    if (storage->entities) visit(context, &fk_entities_type, &storage->entities);
+    if (storage->slots) visit(context, &fk_words_type, &storage->slots);
     if (storage->cells) visit(context, &cells, &storage->cells);
-    if (storage->pages) visit(context, &fk_offsets_type, &storage->pages);
+    if (storage->pages) visit(context, &fk_words_type, &storage->pages);
     for (size_t i = 0; index == FK_FAMILIES && i < 2; i++)
         visit(context, &fk_roster_type, &world->roots->rosters[i]);
 }
@@ -76,9 +76,9 @@ void fk_world_compact(fk_world *world) {
         fk_storage *storage = &world->roots->storages[index];
         const fk_type cells = fk_cells_type(world, index);
         free_empty_pages(world, index);
-        shrink(world, &fk_entities_type, &storage->entities);
+        shrink(world, &fk_words_type, &storage->slots);
         shrink(world, &cells, &storage->cells);
-        shrink(world, &fk_offsets_type, &storage->pages);
+        shrink(world, &fk_words_type, &storage->pages);
     }
     fk_tlsf_plan(&world->tlsf);
     for (uint32_t index = 0; index < world->registry->count; index++)

@@ -1,6 +1,6 @@
 // Adds, finds and removes components.
 #include "base/field.h"
-#include "world/entities.h"
+#include "world/storage.h"
 #include "world/layout.h"
 
 static fk_status may_add(const fk_world *world, fk_entity entity, fk_component component) {
@@ -140,8 +140,9 @@ size_t fk_world_count(const fk_world *world, fk_component component) {
     return fk_storage_count(world, fk_index_of(component));
 }
 
-const fk_entity *fk_world_entities(const fk_world *world, fk_component component) {
-    return fk_world_count(world, component) ? fk_storage_entities(world, component.index) : NULL;
+fk_entity fk_world_entity_at(const fk_world *world, fk_component component, size_t index) {
+    if (index >= fk_world_count(world, component)) return (fk_entity){0};
+    return fk_storage_entity(world, component.index, index);
 }
 
 void *fk_world_data(const fk_world *world, fk_component component) {

@@ -87,21 +87,22 @@ static void compare_slots(const comparer *c, bool is_local) {
 
 // Both have the same entities.
 static void compare_rows(const comparer *c, uint32_t in_a, uint32_t in_b) {
-    const fk_entity *a = fk_storage_entities(c->worlds[0], in_a),
-                    *b = fk_storage_entities(c->worlds[1], in_b);
+    const uint32_t *a = fk_storage_slots(c->worlds[0], in_a),
+                   *b = fk_storage_slots(c->worlds[1], in_b);
     uint32_t row = 0, count = fk_storage_count(c->worlds[0], in_a);
-    while (row < count && a[row].bits == b[row].bits) row++;
+    while (row < count && a[row] == b[row]) row++;
     if (row == count || !fk_report_resume(c->report, c->path)) return;
     fk_print_escaped(&c->report->printer, fk_text_of(fk_options_of(c->worlds[0], in_a)->name));
     fk_printf(&c->report->printer, ".(order)[%" PRIu32 "]: ", row);
-    end_with_entities(c, a[row], b[row]);
+    end_with_entities(c, fk_latest_in_slot(c->worlds[0], a[row]),
+                      fk_latest_in_slot(c->worlds[1], b[row]));
 }
 
 // What is left when every entity has the same in both.
 static void compare_orders(const comparer *c) {
     const fk_world *a = c->worlds[0], *b = c->worlds[1];
     for (uint32_t row = 0; row < fk_storage_count(a, FK_FAMILIES); row++) {
-        fk_entity entity = fk_storage_entities(a, FK_FAMILIES)[row];
+        fk_entity entity = fk_storage_entity(a, FK_FAMILIES, row);
         compare_relative(c, entity, ".(first child): ", fk_world_first_child);
         compare_relative(c, entity, ".(next sibling): ", fk_world_next_sibling);
     }

@@ -2,11 +2,6 @@
 
 #include "world/family.h"
 
-const fk_type fk_roster_type = {.kind = FK_KIND_SLOT_MAP,
-                                .value = {"owner", FK_DATA_UNSIGNED, .size = sizeof(uint32_t)},
-                                .entry_size = sizeof(uint32_t),
-                                .entry_align = sizeof(uint32_t)};
-
 static uint32_t *owner_of(const fk_world *world, fk_entity entity) {
     return fk_slot_map_get(&fk_roster_type, fk_roster_of(world, fk_entity_is_local(entity)),
                            fk_handle_of_entity(entity));

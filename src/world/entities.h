@@ -2,7 +2,7 @@
 #ifndef FK_WORLD_ENTITIES_H
 #define FK_WORLD_ENTITIES_H
 
-#include "world/storage.h"
+#include "world/world.h"
 
 static inline fk_header *fk_roster_of(const fk_world *world, bool is_local) {
     return fk_world_block(world, world->roots->rosters[is_local]);
@@ -18,6 +18,17 @@ static inline fk_entity fk_entity_of_handle(fk_handle handle, bool is_local) {
 
 static inline bool fk_is_singleton(fk_entity entity) {
     return entity.bits == fk_singleton().bits;
+}
+
+/// The generations of the shared or of the local slots. The pointer lasts until the roster grows.
+static inline const fk_slot *fk_generations_of(const fk_world *world, bool is_local) {
+    return fk_slots_of(&fk_roster_type, fk_roster_of(world, is_local)).slots;
+}
+
+/// The entity that has or last had a slot which was ever used.
+static inline fk_entity fk_latest_in_slot(const fk_world *world, uint32_t slot) {
+    const fk_slot *slots = fk_generations_of(world, slot & FK_ENTITY_LOCAL);
+    return (fk_entity){fk_handle_of(slot, slots[slot & ~FK_ENTITY_LOCAL].generation).bits};
 }
 
 /// The entity that has the slot, whose top bit is the local one, or null.

@@ -92,8 +92,8 @@ fk_entity fk_world_next_sibling(const fk_world *world, fk_entity entity) {
     return has_next ? family->next : (fk_entity){0};
 }
 
-static bool links_answer(const fk_world *world, fk_entity entity, const fk_kin *own) {
-    const fk_kin *next = fk_family_of(world, own->next);
+static bool links_answer(const fk_world *world, fk_entity entity) {
+    const fk_kin *own = known(world, entity), *next = fk_family_of(world, own->next);
     if (fk_is_singleton(entity) ||
         (own->first_child.bits && fk_world_parent(world, own->first_child).bits != entity.bits))
         return false;
@@ -115,13 +115,13 @@ static size_t size_of_tree(const fk_world *world, fk_entity root) {
 // Once every link is answered, walks from the roots end. They miss a cycle or a second ring.
 bool fk_families_are_sound(const fk_world *world) {
     const uint32_t count = fk_storage_count(world, FK_FAMILIES);
-    const fk_entity *entities = fk_storage_entities(world, FK_FAMILIES);
+
     size_t reached = 0;
     for (uint32_t row = 0; row < count; row++)
-        if (!links_answer(world, entities[row], fk_storage_cell(world, FK_FAMILIES, row)))
-            return false;
-    for (uint32_t row = 0; row < count; row++)
-        if (!fk_world_parent(world, entities[row]).bits)
-            reached += size_of_tree(world, entities[row]);
+        if (!links_answer(world, fk_storage_entity(world, FK_FAMILIES, row))) return false;
+    for (uint32_t row = 0; row < count; row++) {
+        const fk_entity entity = fk_storage_entity(world, FK_FAMILIES, row);
+        if (!fk_world_parent(world, entity).bits) reached += size_of_tree(world, entity);
+    }
     return reached == count;
 }

@@ -2,7 +2,7 @@
 #ifndef FK_WORLD_FAMILY_H
 #define FK_WORLD_FAMILY_H
 
-#include "world/entities.h"
+#include "world/storage.h"
 
 /// Siblings are a ring. Both links are null where the parent is.
 typedef struct fk_kin {

@@ -5,10 +5,15 @@
 
 #include <inttypes.h>
 
+// A large snapshot starts where the world does in a page. A copy to a place just ahead of that
+// makes each load wait for an unrelated store, and can take four times as long.
+#define PAGE 4096
+#define LARGE ((size_t)64 * PAGE)
+
 typedef struct snapshot {
     fk_world world;
     uint64_t tick;
-    unsigned char *bytes;
+    unsigned char *memory;
     size_t room;
 } snapshot;
 
@@ -47,7 +52,7 @@ fk_status fk_history_create(fk_history **history, fk_world *world, fk_allocator 
     fk_history *made = fk_allocate(allocator, size_for(length), FK_ALIGNOF(fk_history));
     if (!made) return FK_NO_MEMORY;
     *made = (fk_history){.world = world, .allocator = allocator, .length = length};
-    for (size_t i = 0; i < length; i++) made->snapshots[i] = (snapshot){.bytes = NULL};
+    for (size_t i = 0; i < length; i++) made->snapshots[i] = (snapshot){.memory = NULL};
     *history = made;
     return FK_OK;
 }
@@ -55,18 +60,19 @@ fk_status fk_history_create(fk_history **history, fk_world *world, fk_allocator 
 void fk_history_free(fk_history *history) {
     if (!history) return;
     for (size_t i = history->length; i-- > 0;)
-        fk_deallocate(history->allocator, history->snapshots[i].bytes, history->snapshots[i].room,
+        fk_deallocate(history->allocator, history->snapshots[i].memory, history->snapshots[i].room,
                       FK_MAX_ALIGN);
     fk_deallocate(history->allocator, history, size_for(history->length), FK_ALIGNOF(fk_history));
 }
 
 // With room to spare, so that a world whose size wavers causes no more of this.
 static bool enlarge(const fk_history *history, snapshot *into, size_t size) {
-    size_t room = size + fk_min_size(size / 4, history->world->tlsf.limit - size);
+    size_t room = size + fk_min_size(size / 4, SIZE_MAX - size);
     fk_allocator allocator = history->allocator;
-    void *bytes = allocator.resize(allocator.context, into->bytes, into->room, room, FK_MAX_ALIGN);
-    if (!bytes) return false;
-    into->bytes = bytes;
+    void *memory =
+        allocator.resize(allocator.context, into->memory, into->room, room, FK_MAX_ALIGN);
+    if (!memory) return false;
+    into->memory = memory;
     into->room = room;
     return true;
 }
@@ -74,14 +80,17 @@ static bool enlarge(const fk_history *history, snapshot *into, size_t size) {
 fk_status fk_history_record(fk_history *history, uint64_t tick) {
     const fk_world *world = history->world;
     const fk_bytes state = fk_world_bytes(world);
-    const size_t kept = count_before(history, tick);
+    const size_t kept = count_before(history, tick), leeway = state.size < LARGE ? 0 : PAGE - 1;
     snapshot *into = nth(history, kept);
-    if (state.size > into->room && !enlarge(history, into, state.size)) return FK_NO_MEMORY;
-    memcpy(into->bytes, state.data, state.size);
+    if (state.size + leeway > into->room && !enlarge(history, into, state.size + leeway))
+        return FK_NO_MEMORY;
+    unsigned char *bytes =
+        into->memory + (((uintptr_t)state.data - (uintptr_t)into->memory) & leeway);
+    fk_tlsf_copy(bytes, state.data);
 
     const uint64_t changes = into->world.changes;
-    into->world = fk_world_over((fk_bytes){into->bytes, state.size},
-                                (void *)(into->bytes + fk_world_offset(world, world->roots)),
+    into->world = fk_world_over((fk_bytes){bytes, state.size},
+                                (void *)(bytes + fk_world_offset(world, world->roots)),
                                 world->storage_count, world->registry);
     into->world.changes = changes + 1;
     into->tick = tick;
@@ -97,7 +106,11 @@ const fk_world *fk_history_read(const fk_history *history, uint64_t tick) {
 
 fk_status fk_history_restore(fk_history *history, uint64_t tick) {
     const fk_world *past = fk_history_read(history, tick);
-    return past ? fk_world_restore(history->world, fk_world_bytes(past)) : FK_NOT_FOUND;
+    if (!past) return FK_NOT_FOUND;
+    fk_tlsf_copy(history->world->host.base,
+                 past->host.base); // Pages that were used stay committed.
+    history->world->changes++;
+    return FK_OK;
 }
 
 size_t fk_history_count(const fk_history *history) {
@@ -112,8 +125,6 @@ uint64_t fk_history_tick(const fk_history *history, size_t age) {
 static fk_status compare(const fk_history *history, uint64_t tick, fk_allocator scratch,
                          fk_string *out) {
     const fk_world *first = fk_history_read(history, tick);
-    const fk_bytes a = fk_world_bytes(first), b = fk_world_bytes(history->world);
-    if (a.size == b.size && memcmp(a.data, b.data, a.size) == 0) return FK_OK;
     fk_report report = fk_report_to(out, false);
     fk_printf(&report.printer, "tick %" PRIu64 ": ", tick);
     fk_report_worlds(&report, first, history->world, scratch);

@@ -1,7 +1,7 @@
 // A world as JSON.
 #include "world/json.h"
 
-#include "world/entities.h"
+#include "world/storage.h"
 
 #include <inttypes.h>
 

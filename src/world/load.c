@@ -3,7 +3,7 @@
 #include "base/problem.h"
 #include "world/alias.h"
 #include "world/convert.h"
-#include "world/entities.h"
+#include "world/storage.h"
 #include "world/layout.h"
 #include "world/save.h"
 
@@ -34,7 +34,7 @@ static fk_status load_entities(const loader *l, uint32_t index, uint32_t source)
     const uint32_t count = fk_storage_count(l->saved, source);
     fk_status status = count ? fk_storage_reserve(l->world, index, count) : FK_OK;
     for (uint32_t row = 0; row < count && status == FK_OK; row++) {
-        const fk_entity entity = fk_storage_entities(l->saved, source)[row];
+        const fk_entity entity = fk_storage_entity(l->saved, source, row);
         status = fk_storage_make_room(l->world, index, entity, 1);
         if (status == FK_OK) (void)fk_storage_insert(l->world, index, entity);
     }

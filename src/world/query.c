@@ -1,5 +1,5 @@
 // The rare step of a query, whose common ones are in <firkin/detail/query.h>.
-#include "world/entities.h"
+#include "world/storage.h"
 
 fk_query fk_query_begin(const fk_world *world, const fk_component *components, size_t count) {
     fk_query query = {.world = world, .changes = &world->changes};
@@ -37,7 +37,7 @@ static bool match(fk_query *query) {
 static void locate_arrays(fk_query *query) {
     const fk_world *world = query->world;
     query->changes_seen = world->changes;
-    query->entities = fk_storage_entities(world, query->terms[0].component);
+
     for (fk_query_term *term = query->terms; term < query->terms + query->term_count; term++) {
         const fk_schema *schema = fk_options_of(world, term->component)->schema;
         term->structs = schema ? fk_storage_cell(world, term->component, 0) : NULL;
@@ -50,7 +50,11 @@ bool fk_query_seek(fk_query *query) {
     while (query->first < query->end) {
         bool has_pages = match(query);
         if (query->pending) {
-            if (!query->entities || query->changes_seen != *query->changes) locate_arrays(query);
+            if (!query->generations || query->changes_seen != *query->changes) locate_arrays(query);
+            query->first_slot = fk_slot_at_rank((uint32_t)query->first);
+            query->generations =
+                fk_generations_of(query->world, query->first_slot & FK_ENTITY_LOCAL) +
+                (query->first_slot & ~FK_ENTITY_LOCAL);
             fk_query_take(query);
             return true;
         }

@@ -69,11 +69,11 @@ static uint32_t write_pages(saver *s, uint32_t index) {
     uint32_t count = 0;
     for (uint32_t row = 0; row < fk_storage_count(world, index); row++)
         count = (uint32_t)fk_max_size(
-            count, fk_rank_of(fk_storage_entities(world, index)[row]) / FK_PAGE_SLOTS + 1);
-    fk_header plan = fk_header_for(&fk_offsets_type, 0, count);
+            count, fk_rank_of(fk_storage_slots(world, index)[row]) / FK_PAGE_SLOTS + 1);
+    fk_header plan = fk_header_for(&fk_words_type, 0, count);
     plan.count = count;
     uint64_t pages, offset;
-    fk_header *array = take(s, fk_block_size(&fk_offsets_type, &plan), 8, &pages);
+    fk_header *array = take(s, fk_block_size(&fk_words_type, &plan), 8, &pages);
     if (array) *array = plan;
     for (uint32_t i = 0; i < count; i++) {
         const fk_page *source = fk_storage_page(world, index, i * FK_PAGE_SLOTS);
@@ -93,7 +93,7 @@ static fk_storage write_storage(saver *s, uint32_t index) {
     const uint32_t count = fk_storage_count(world, index);
     fk_storage made = {0};
     if (count == 0) return made;
-    made.entities = write_own(s, &fk_entities_type, options->name, source->entities);
+    made.slots = write_own(s, &fk_words_type, options->name, source->slots);
     if (source->cells) made.cells = write_own(s, &cells, options->name, source->cells);
     made.pages = write_pages(s, index);
     if (!options->type) return made;

@@ -51,26 +51,23 @@ static bool pages_are_sound(verifier *v, const fk_world *world, uint32_t index, 
 }
 
 static bool row_is_sound(const fk_world *world, uint32_t index, uint32_t row) {
-    const fk_entity entity = fk_storage_entities(world, index)[row];
-    if (!fk_world_is_alive(world, entity) || fk_storage_row(world, index, entity) != row)
-        return false;
-    const fk_page *page = fk_storage_page(world, index, fk_rank_of(entity));
-    return page && page->present[entity.bits % FK_PAGE_SLOTS / 64] >> entity.bits % 64 & 1;
+    const fk_entity entity = fk_entity_in_slot(world, fk_storage_slots(world, index)[row]);
+    return entity.bits && fk_storage_row(world, index, entity) == row;
 }
 
 static bool storage_is_sound(verifier *v, const fk_world *world, uint32_t index) {
     const fk_storage *storage = fk_storage_of(world, index);
     const fk_component_options *options = fk_options_of(world, index);
     const fk_type cells = fk_cells_type(world, index);
-    if (!storage->entities) return !storage->cells && !storage->pages;
-    if (!block_is_sound(v, &fk_entities_type, storage->entities)) return false;
+    if (!storage->slots) return !storage->cells && !storage->pages;
+    if (!block_is_sound(v, &fk_words_type, storage->slots)) return false;
     const uint32_t count = fk_storage_count(world, index);
     if (options->type || options->schema ? !block_is_sound(v, &cells, storage->cells) ||
                                                fk_length_at(world, storage->cells) != count
                                          : storage->cells != 0)
         return false;
     size_t marked = 0;
-    if (!block_is_sound(v, &fk_offsets_type, storage->pages) ||
+    if (!block_is_sound(v, &fk_words_type, storage->pages) ||
         !pages_are_sound(v, world, index, &marked) || marked != count)
         return false;
     for (uint32_t row = 0; row < count; row++)

@@ -2,17 +2,13 @@
 
 #include "base/field.h"
 
-#define ARRAY_OF(data_kind, bytes)                                                                 \
-    {                                                                                              \
-        .kind = FK_KIND_ARRAY, .value = {"value", data_kind, .size = (bytes)},                     \
-        .entry_size = (bytes), .entry_align = (bytes)                                              \
-    }
-
-const fk_type fk_entities_type = ARRAY_OF(FK_DATA_ENTITY, sizeof(fk_entity));
-const fk_type fk_offsets_type = ARRAY_OF(FK_DATA_UNSIGNED, sizeof(uint32_t));
+const fk_type fk_words_type = {.kind = FK_KIND_ARRAY,
+                               .value = {"value", FK_DATA_UNSIGNED, .size = sizeof(uint32_t)},
+                               .entry_size = sizeof(uint32_t),
+                               .entry_align = sizeof(uint32_t)};
 
 fk_type fk_cells_type_of(const fk_schema *schema) {
-    fk_type type = fk_offsets_type;
+    fk_type type = fk_words_type;
     if (schema) type.value = fk_field_of_schema(schema);
     fk_type_lay_out(&type, fk_field_align(&type.value));
     return type;
@@ -29,7 +25,7 @@ static bool has_cells(const fk_world *world, uint32_t index) {
 // The cells move last, so that a failure leaves pointers to them as they were.
 fk_status fk_storage_reserve(fk_world *world, uint32_t index, size_t capacity) {
     fk_storage *storage = &world->roots->storages[index];
-    fk_status status = fk_world_grow(world, &fk_entities_type, &storage->entities, capacity);
+    fk_status status = fk_world_grow(world, &fk_words_type, &storage->slots, capacity);
     if (status != FK_OK || !has_cells(world, index)) return status;
     fk_type type = fk_cells_type(world, index);
     return fk_world_grow(world, &type, &storage->cells, capacity);
@@ -37,7 +33,7 @@ fk_status fk_storage_reserve(fk_world *world, uint32_t index, size_t capacity) {
 
 static fk_status add_page(fk_world *world, uint32_t index, size_t number) {
     uint32_t *pages = &world->roots->storages[index].pages;
-    fk_status status = fk_world_grow(world, &fk_offsets_type, pages,
+    fk_status status = fk_world_grow(world, &fk_words_type, pages,
                                      fk_world_ample(capacity_at(world, *pages), number + 1));
     if (status != FK_OK) return status;
     fk_page *page = fk_allocate(fk_world_allocator(world), sizeof *page, sizeof(uint64_t));
@@ -52,10 +48,10 @@ static fk_status add_page(fk_world *world, uint32_t index, size_t number) {
 
 fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity, size_t extra) {
     const fk_storage *storage = fk_storage_of(world, index);
-    const uint32_t rank = fk_rank_of(entity);
+    const uint32_t rank = fk_rank_of((uint32_t)entity.bits);
     fk_status status =
         fk_storage_page(world, index, rank) ? FK_OK : add_page(world, index, rank / FK_PAGE_SLOTS);
-    size_t capacity = capacity_at(world, storage->entities);
+    size_t capacity = capacity_at(world, storage->slots);
     if (has_cells(world, index))
         capacity = fk_min_size(capacity, capacity_at(world, storage->cells));
     const size_t needed = fk_storage_count(world, index) + extra;
@@ -65,21 +61,24 @@ fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity
 
 static void set_count(fk_world *world, uint32_t index, uint32_t count) {
     const fk_storage *storage = fk_storage_of(world, index);
-    fk_world_block(world, storage->entities)->count = count;
+    fk_world_block(world, storage->slots)->count = count;
     if (storage->cells) fk_world_block(world, storage->cells)->count = count;
     world->changes++;
 }
 
-static void seat(const fk_world *world, uint32_t index, fk_entity entity, uint32_t row) {
-    fk_page *page = fk_storage_page(world, index, fk_rank_of(entity));
-    page->present[entity.bits % FK_PAGE_SLOTS / 64] |= (uint64_t)1 << entity.bits % 64;
-    page->rows[entity.bits % FK_PAGE_SLOTS] = row;
-    fk_storage_entities(world, index)[row] = entity;
+// Gives the slot a row, or takes it away with FK_NO_INDEX.
+static void seat(const fk_world *world, uint32_t index, uint32_t slot, uint32_t row) {
+    fk_page *page = (void *)fk_world_block(
+        world, fk_storage_pages(world, index)[fk_rank_of(slot) / FK_PAGE_SLOTS]);
+    uint64_t *word = &page->present[slot % FK_PAGE_SLOTS / 64], bit = (uint64_t)1 << slot % 64;
+    *word = row == FK_NO_INDEX ? *word & ~bit : *word | bit;
+    page->rows[slot % FK_PAGE_SLOTS] = row == FK_NO_INDEX ? 0 : row;
+    if (row != FK_NO_INDEX) fk_storage_slots(world, index)[row] = slot;
 }
 
 uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity) {
     uint32_t row = fk_storage_count(world, index);
-    seat(world, index, entity, row);
+    seat(world, index, (uint32_t)entity.bits, row);
     set_count(world, index, row + 1);
     return row;
 }
@@ -92,11 +91,8 @@ bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity) {
     void *cell = fk_storage_cell(world, index, row);
     if (known->options.type) fk_tlsf_free(&world->tlsf, *(uint32_t *)cell);
     memmove(cell, fk_storage_cell(world, index, last), known->cell_size);
-    seat(world, index, fk_storage_entities(world, index)[last], row);
-
-    fk_page *page = fk_storage_page(world, index, fk_rank_of(entity));
-    page->present[entity.bits % FK_PAGE_SLOTS / 64] &= ~((uint64_t)1 << entity.bits % 64);
-    page->rows[entity.bits % FK_PAGE_SLOTS] = 0;
+    seat(world, index, fk_storage_slots(world, index)[last], row);
+    seat(world, index, (uint32_t)entity.bits, FK_NO_INDEX);
     set_count(world, index, last);
     return true;
 }

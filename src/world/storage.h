@@ -1,7 +1,7 @@
 // The entities that have one component: a sparse set, made of three arrays.
 //
 //   array      element
-//   entities   an id
+//   slots      an entity's slot, with the local bit; its generation is in the roster
 //   cells      in the same row, a struct or the offset of a container's block; a tag has none
 //   pages      the offset of an fk_page, or 0. A page covers 256 slots, shared and local by turns.
 //
@@ -9,7 +9,7 @@
 #ifndef FK_WORLD_STORAGE_H
 #define FK_WORLD_STORAGE_H
 
-#include "world/world.h"
+#include "world/entities.h"
 
 #define FK_PAGE_SLOTS 256
 
@@ -18,7 +18,8 @@ typedef struct fk_page {
     uint32_t rows[FK_PAGE_SLOTS]; ///< 0 where the slot is not present.
 } fk_page;
 
-extern const fk_type fk_entities_type, fk_offsets_type;
+/// An array of `uint32_t`.
+extern const fk_type fk_words_type;
 
 /// An array of those structs or, with no schema, of offsets.
 fk_type fk_cells_type_of(const fk_schema *schema);
@@ -28,8 +29,7 @@ static inline fk_type fk_cells_type(const fk_world *world, uint32_t index) {
 }
 
 /// Numbers the shared and the local slots together, in the order of the pages.
-static inline uint32_t fk_rank_of(fk_entity entity) {
-    uint32_t slot = (uint32_t)entity.bits;
+static inline uint32_t fk_rank_of(uint32_t slot) {
     return (slot & ~0xFFU) << 1 | slot >> 31 << 8 | (slot & 0xFF);
 }
 
@@ -53,13 +53,13 @@ static inline uint32_t fk_length_at(const fk_world *world, uint32_t offset) {
 }
 
 static inline uint32_t fk_storage_count(const fk_world *world, uint32_t index) {
-    return fk_length_at(world, fk_storage_of(world, index)->entities);
+    return fk_length_at(world, fk_storage_of(world, index)->slots);
 }
 
 // Each pointer lasts until the storage changes.
 
-static inline fk_entity *fk_storage_entities(const fk_world *world, uint32_t index) {
-    return (void *)(fk_world_block(world, fk_storage_of(world, index)->entities) + 1);
+static inline uint32_t *fk_storage_slots(const fk_world *world, uint32_t index) {
+    return (void *)(fk_world_block(world, fk_storage_of(world, index)->slots) + 1);
 }
 
 static inline uint32_t *fk_storage_pages(const fk_world *world, uint32_t index) {
@@ -90,17 +90,23 @@ static inline bool fk_page_is_empty(const fk_page *page) {
     return !(page->present[0] | page->present[1] | page->present[2] | page->present[3]);
 }
 
-/// FK_NO_INDEX if the entity is not there.
-static inline uint32_t fk_storage_row(const fk_world *world, uint32_t index, fk_entity entity) {
-    const fk_page *page = fk_storage_page(world, index, fk_rank_of(entity));
-    if (!page) return FK_NO_INDEX;
-    uint32_t row = page->rows[entity.bits % FK_PAGE_SLOTS];
-    bool is_there = row < fk_storage_count(world, index) &&
-                    fk_storage_entities(world, index)[row].bits == entity.bits;
-    return is_there ? row : FK_NO_INDEX;
+static inline bool fk_page_has(const fk_page *page, uint32_t slot) {
+    return page && page->present[slot % FK_PAGE_SLOTS / 64] >> slot % 64 & 1;
 }
 
-/// Gives the entities and the cells that capacity.
+static inline fk_entity fk_storage_entity(const fk_world *world, uint32_t index, size_t row) {
+    return fk_latest_in_slot(world, fk_storage_slots(world, index)[row]);
+}
+
+/// FK_NO_INDEX if the entity is not there.
+FK_INLINE uint32_t fk_storage_row(const fk_world *world, uint32_t index, fk_entity entity) {
+    const uint32_t slot = (uint32_t)entity.bits;
+    const fk_page *page = fk_storage_page(world, index, fk_rank_of(slot));
+    bool is_there = fk_page_has(page, slot) && fk_latest_in_slot(world, slot).bits == entity.bits;
+    return is_there ? page->rows[slot % FK_PAGE_SLOTS] : FK_NO_INDEX;
+}
+
+/// Gives the slots and the cells that capacity.
 fk_status fk_storage_reserve(fk_world *world, uint32_t index, size_t capacity);
 
 /// Makes room for the entity, and for `extra` rows more than there are.

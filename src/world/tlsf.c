@@ -7,6 +7,8 @@
 #define IS_FREE 1U
 #define ALIGN_BITS 6U
 #define LEAST_LISTED 16
+#define LEAST_SKIPPED 4096
+#define MOST_SKIPPED 32
 
 typedef struct chunk {
     uint32_t word;
@@ -203,6 +205,36 @@ uint32_t fk_tlsf_resize(fk_tlsf *tlsf, uint32_t offset, size_t size) {
     memcpy(tlsf->base + moved, tlsf->base + offset, kept);
     fk_tlsf_free(tlsf, offset);
     return moved;
+}
+
+// Returns how many, in the order of the block.
+static size_t find_largest_free(const fk_tlsf *tlsf, uint32_t found[MOST_SKIPPED]) {
+    const fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    size_t count = 0;
+    for (uint32_t number = class_of(state->used); number >= class_of(LEAST_SKIPPED); number--) {
+        for (uint32_t at = state->heads[number]; at && count < MOST_SKIPPED;
+             at = links_at(tlsf, at)->next) {
+            size_t i = count++;
+            for (; i > 0 && found[i - 1] > at; i--) found[i] = found[i - 1];
+            found[i] = at;
+        }
+    }
+    return count;
+}
+
+void fk_tlsf_copy(unsigned char *to, const unsigned char *from) {
+    const fk_tlsf source = {.base = (unsigned char *)from};
+    uint32_t gaps[MOST_SKIPPED], done = 0;
+    size_t count = find_largest_free(&source, gaps), skipped = 0;
+    for (size_t i = 0; i < count; i++) skipped += size_at(&source, gaps[i]);
+    // One long copy may bypass the cache where several shorter ones do not, so little is not worth
+    // it.
+    if (skipped < fk_tlsf_state_of(&source)->used / 5) count = 0;
+    for (size_t i = 0; i < count; i++) {
+        memcpy(to + done, from + done, gaps[i] + LEAST_LISTED - done);
+        done = gaps[i] + size_at(&source, gaps[i]);
+    }
+    memcpy(to + done, from + done, fk_tlsf_state_of(&source)->used - done);
 }
 
 void fk_tlsf_plan(const fk_tlsf *tlsf) {

@@ -47,6 +47,9 @@ uint32_t fk_tlsf_allocate(fk_tlsf *tlsf, size_t size, size_t align);
 uint32_t fk_tlsf_resize(fk_tlsf *tlsf, uint32_t offset, size_t size);
 void fk_tlsf_free(const fk_tlsf *tlsf, uint32_t offset);
 
+/// Copies the used part of the block at `from`, and may leave out the insides of free chunks.
+void fk_tlsf_copy(unsigned char *to, const unsigned char *from);
+
 /// Compaction: plan it, change every offset to its planned one, and slide.
 void fk_tlsf_plan(const fk_tlsf *tlsf);
 uint32_t fk_tlsf_planned(const fk_tlsf *tlsf, uint32_t offset);

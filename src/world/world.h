@@ -23,7 +23,7 @@
 #define FK_FAMILIES 0
 
 typedef struct fk_storage {
-    uint32_t entities, cells, pages;
+    uint32_t slots, cells, pages;
 } fk_storage;
 
 typedef struct fk_roots {
@@ -57,7 +57,12 @@ struct fk_world {
     size_t owned_size;
 };
 
-extern const fk_type fk_roster_type;
+// In each file, so that the slot map's inline core folds.
+static const FK_UNUSED fk_type fk_roster_type = {
+    .kind = FK_KIND_SLOT_MAP,
+    .value = {"owner", FK_DATA_UNSIGNED, .size = sizeof(uint32_t)},
+    .entry_size = sizeof(uint32_t),
+    .entry_align = sizeof(uint32_t)};
 
 static inline size_t fk_roots_size(size_t storage_count) {
     return sizeof(fk_roots) + storage_count * sizeof(fk_storage);

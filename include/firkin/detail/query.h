@@ -3,7 +3,7 @@
 #ifndef FK_DETAIL_QUERY_H
 #define FK_DETAIL_QUERY_H
 
-#include <firkin/detail/bits.h>
+#include <firkin/detail/slot_map_core.h>
 #include <firkin/detail/view.h>
 
 FK_BEGIN_C
@@ -28,7 +28,8 @@ typedef struct fk_query {
     uint64_t end;
     uint32_t next; // The current one among them, plus 1.
     uint32_t term_count;
-    const fk_entity *entities; // Of the first term.
+    uint32_t first_slot;
+    const fk_slot *generations; // From that slot on.
     fk_query_term terms[FK_MAX_QUERY_TERMS];
 } fk_query;
 
@@ -44,7 +45,8 @@ FK_INLINE void fk_query_take(fk_query *query) {
     unsigned bit = fk_lowest_bit(query->pending);
     query->pending &= query->pending - 1;
     query->next = bit + 1;
-    query->entity = query->entities[query->terms[0].rows[bit]];
+    query->entity.bits =
+        fk_handle_of(query->first_slot + bit, query->generations[bit].generation).bits;
 }
 
 /// Moves on to the next entity, if there is one.
