@@ -11,7 +11,7 @@ build = cmake --preset $(1) --no-warn-unused-cli $(CMAKE_FLAGS) >/dev/null && \
         cmake --build $(2) -j $(JOBS)
 ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo test test-data sanitize lint format bench clean
+.PHONY: all demo test test-data test-platforms sanitize lint format bench clean
 .NOTPARALLEL:
 
 all:
@@ -31,6 +31,11 @@ test-data:
 	@$(call build,test,build/test --target real_data test_codec_inspect)
 	@build/test/tests/real_data
 	@sh tests/comma_locale.sh build/test/tests/test_codec_inspect
+
+test-platforms:
+	@sh scripts/need.sh build test platforms
+	@$(call build,test,build/test --target traveller)
+	@sh tests/platforms.sh build/test/tests/traveller
 
 sanitize:
 	@sh scripts/need.sh build test sanitize

@@ -57,6 +57,7 @@ find_missing() {
         test)
             need has_program "${CXX:-c++}" g++ gcc-c++ gcc
             need has_header cmocka.h libcmocka-dev libcmocka-devel cmocka
+            need has_program jq jq jq jq
             ;;
         sanitize)
             need has_program clang clang clang llvm
@@ -82,6 +83,12 @@ find_missing() {
             need has_file /usr/share/unicode/UnicodeData.txt unicode-data - -
             need has_file /usr/share/assimp/models/STL/Wuson.stl assimp-testmodels - -
             need has_file /usr/share/i18n/locales/de_DE locales - -
+            ;;
+        platforms)
+            [ "$manager" = apt-get ] || { echo "The cross compilers are Debian's." >&2 && exit 1; }
+            need has_program i686-linux-gnu-gcc gcc-i686-linux-gnu - -
+            need has_file /usr/i686-linux-gnu/lib/libc.a libc6-dev-i386-cross - -
+            need has_program qemu-i386 qemu-user - -
             ;;
         match)
             need has_program xz xz-utils xz xz

@@ -6,7 +6,8 @@ target_compile_definitions(firkin_portable PUBLIC FK_PORTABLE)
 
 function(firkin_add_support name library)
     add_library(${name} STATIC support/hosts.c support/model.c support/samples.c
-                               support/states.c support/support.c support/wire.c)
+                               support/stage.c support/states.c support/support.c
+                               support/wire.c)
     target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
     target_include_directories(${name} SYSTEM PUBLIC ${FIRKIN_CMOCKA_DIR})
     # gcc remarks on every over-aligned argument that its ABI changed in 2011.
@@ -39,7 +40,9 @@ foreach(name
         containers/block containers/column_map containers/damage containers/erased
         containers/interner containers/keys containers/map containers/map_model
         containers/multimap containers/ordered_map containers/perfect_map containers/pool
-        containers/probing containers/slot_map containers/string)
+        containers/probing containers/slot_map containers/string
+        world/entities world/files world/history world/memory world/migration world/model
+        world/save)
     firkin_add_test(${name} support ${name}.c)
 endforeach()
 
@@ -64,6 +67,9 @@ target_link_libraries(digest_simd PRIVATE support)
 add_executable(digest_portable containers/digest.c)
 target_link_libraries(digest_portable PRIVATE support_portable)
 
+add_executable(traveller world/traveller.c)
+target_link_libraries(traveller PRIVATE firkin)
+
 # For the linter; the test builds its own copies.
 add_library(levels OBJECT base/levels.c)
 target_link_libraries(levels PRIVATE firkin)
@@ -84,6 +90,7 @@ firkin_add_script_test(headers ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
 firkin_add_script_test(compat/alone ${CMAKE_C_COMPILER})
 firkin_add_script_test(need)
 firkin_add_script_test(tools/command $<TARGET_FILE:firkin_tool>)
+firkin_add_script_test(tools/saves $<TARGET_FILE:firkin_tool> $<TARGET_FILE:traveller>)
 # A sanitizer reserves more address space than this test allows.
 if(NOT CMAKE_C_FLAGS MATCHES sanitize AND CMAKE_SYSTEM_NAME STREQUAL Linux)
     firkin_add_script_test(tools/streaming $<TARGET_FILE:firkin_tool>)

@@ -297,6 +297,30 @@ TEST(the_protocol_hash_follows_the_wire_and_not_the_layout) {
                      protocol_of("a", x, (fk_field){"n", FK_DATA_BOOL, 9, 1, .is_unsent = true}));
 }
 
+TEST(every_difference_can_be_listed) {
+    fk_field value = fk_field_of_schema(&hero_schema);
+    fk_type type;
+    fk_container a, b;
+    fk_string text;
+    assert_ok(fk_type_init(&type, FK_KIND_ARRAY, NULL, &value));
+    assert_ok(fk_container_init(&a, &type, fk_heap(), 0));
+    assert_ok(fk_container_init(&b, &type, fk_heap(), 0));
+    assert_ok(fk_string_init_c_str(&text, fk_heap(), ">"));
+    assert_ok(fk_container_put(&a, &(uint32_t){0}, &(hero){.gold = 1, .skills = {1, 2, 3}}));
+    assert_ok(fk_container_put(&b, &(uint32_t){0},
+                               &(hero){.gold = 2, .skills = {4, 2, 5}, .memory_count = 1}));
+    fk_bytes x = fk_container_bytes(&a), y = fk_container_bytes(&b);
+    assert_int_equal(fk_print_differences(&type, x, x, fk_heap(), "h", &text, NULL), FK_NOT_FOUND);
+    assert_ok(fk_print_differences(&type, x, y, fk_heap(), "h", &text, NULL));
+    assert_string_equal(fk_string_c_str(&text), ">h[0].gold: 1 != 2\n"
+                                                "h[0].skills[0]: 1 != 4\n"
+                                                "h[0].skills[2]: 3 != 5\n"
+                                                "h[0].memories[0]: absent != 0\n");
+    fk_string_free(&text);
+    fk_container_free(&a);
+    fk_container_free(&b);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_checksum_ignores_capacity_seed_order_and_padding),
@@ -309,6 +333,7 @@ int main(void) {
         cmocka_unit_test(json_can_show_a_state_as_quantized_and_fails_whole),
         cmocka_unit_test(each_kind_and_mode_is_a_format_with_a_hash_of_its_own),
         cmocka_unit_test(the_protocol_hash_follows_the_wire_and_not_the_layout),
+        cmocka_unit_test(every_difference_can_be_listed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -38,10 +38,27 @@ TEST(c_and_cpp_agree_on_rows_and_on_the_types_of_structs) {
     fk_any_map_free(&properties);
 }
 
+TEST(a_world_takes_another_files_copy_of_a_type) {
+    fk_world *world;
+    fk_component items, bags;
+    inventory bag;
+    assert_ok(fk_world_create(&world, NULL));
+    assert_ok(
+        fk_world_register(world, &(fk_component_options){"item", .schema = &item_schema}, &items));
+    assert_ok(
+        fk_world_register(world, &(fk_component_options){"bag", .type = inventory_type()}, &bags));
+    assert_ok(fk_world_add(world, fk_singleton(), items, NULL));
+    assert_ok(stow_in_cpp(world, items, bags));
+    assert_ok(inventory_on(&bag, world, fk_singleton(), bags));
+    assert_int_equal(inventory_get_or(&bag, 1, (item){0}).charges, 1);
+    fk_world_free(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_c_files_and_a_cpp_file_share_a_stamp_and_a_schema),
         cmocka_unit_test(c_and_cpp_agree_on_rows_and_on_the_types_of_structs),
+        cmocka_unit_test(a_world_takes_another_files_copy_of_a_type),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

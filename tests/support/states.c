@@ -140,11 +140,11 @@ static void edit_keyed(setup *s, fk_container *c) {
 }
 
 static void edit_array(setup *s, fk_container *c) {
-    uint32_t count = c->block->count, choice = roll(&s->rng, 10);
+    uint32_t count = fk_block_of(c)->count, choice = roll(&s->rng, 10);
     uint32_t index = roll(&s->rng, 3) ? roll(&s->rng, count + 1) : roll(&s->rng, 2) * count;
     entry_value value[2];
     bool is_change = choice < 3 && index < count;
-    make_value(s, is_change ? fk_array_element(c->type, c->block, index) : NULL, value);
+    make_value(s, is_change ? fk_array_element(c->type, fk_block_of(c), index) : NULL, value);
     if (is_change)
         assert_ok(fk_container_put(c, &index, value));
     else if (choice < 6)
@@ -155,8 +155,8 @@ static void edit_array(setup *s, fk_container *c) {
 
 static void edit_interner(setup *s, fk_container *c) {
     entry_value room[2];
-    uint32_t id = c->block->count + (roll(&s->rng, 4) != 0);
-    if (id <= c->block->count)
+    uint32_t id = fk_block_of(c)->count + (roll(&s->rng, 4) != 0);
+    if (id <= fk_block_of(c)->count)
         (void)fk_container_remove(c, &id);
     else
         (void)fk_container_put(c, &id, make_key(s, room));
@@ -164,14 +164,14 @@ static void edit_interner(setup *s, fk_container *c) {
 
 static void edit_slots(setup *s, fk_container *c) {
     static const uint32_t generations[] = {1, 2, 7, UINT32_MAX - 1, UINT32_MAX};
-    uint32_t choice = roll(&s->rng, 20), pick = roll(&s->rng, c->block->count + 1);
+    uint32_t choice = roll(&s->rng, 20), pick = roll(&s->rng, fk_block_of(c)->count + 1);
     fk_walk at = fk_block_walk(c->type, fk_container_bytes(c));
     bool is_there = fk_walk_next(&at);
     while (pick-- > 0) is_there = fk_walk_next(&at);
     entry_value value[2];
     make_value(s, is_there && choice < 10 ? at.value : NULL, value);
     fk_handle far =
-        fk_handle_of(roll(&s->rng, c->block->slots.end + 3), generations[roll(&s->rng, 5)]);
+        fk_handle_of(roll(&s->rng, fk_block_of(c)->slots.end + 3), generations[roll(&s->rng, 5)]);
     if (is_there && choice < 4)
         assert_ok(fk_container_put(c, at.key, value));
     else if (is_there && choice < 10)
@@ -262,7 +262,7 @@ static bool have_same_future(const fk_container *a, const fk_container *b) {
     uint64_t digests[2] = {0};
     for (int i = 0; i < 2; i++) {
         fk_container *c = &copies[i];
-        c->block->flags = 0;
+        fk_block_of(c)->flags = 0;
         entry_value value = {0};
         // The second round shows the next generations of the slots that are in use.
         for (uint32_t turn = 0, turns = a->block->slots.end + 2; turn < 2 * turns; turn++) {

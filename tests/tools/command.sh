@@ -1,21 +1,8 @@
 #!/bin/sh
 # Usage: command.sh FIRKIN
 set -eu
-firkin=$1
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-export TMPDIR="$work"
-
-# Usage: expect STATUS PATTERN ARGUMENT...
-expect() {
-    wanted=$1 pattern=$2 status=0
-    shift 2
-    "$firkin" "$@" >output 2>&1 || status=$?
-    [ $status = "$wanted" ] && grep -q -e "$pattern" output && return
-    echo "firkin $*: wanted status $wanted and /$pattern/, got $status: $(cat output)"
-    exit 1
-}
+# shellcheck source=tests/tools/expect.sh
+. "$(dirname "$0")/expect.sh"
 
 printf 'tick,entity,hp\n0,1,300\n1,1,5\n1,2,6\n' >trace.csv
 printf 'field,type,bits\nhp,u,32\n' >fields.csv

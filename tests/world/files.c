@@ -1,0 +1,178 @@
+// Saves in files, written by processes that are killed, starved or in a race.
+#define _DEFAULT_SOURCE // NOLINT: the C library asks for this name.
+#include "support/stage.h"
+
+#include <dirent.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static fk_save *saves[2]; // Of 10 and of 3,000 entities.
+
+static size_t entities_in(const char *path) {
+    fk_world *world = new_stage(NULL);
+    fk_problem problem = {""};
+    (void)fk_world_load_file(world, path, fk_heap(), &problem);
+    assert_string_equal(problem.text, "");
+    size_t count = fk_world_entity_count(world);
+    fk_world_free(world);
+    return count;
+}
+
+static size_t empty_the_directory(void) {
+    DIR *here = opendir(".");
+    size_t count = 0;
+    assert_non_null(here);
+    for (struct dirent *entry; (entry = readdir(here)) != NULL;)
+        count += unlink(entry->d_name) == 0;
+    closedir(here);
+    return count;
+}
+
+static pid_t start_writer(size_t writes) {
+    pid_t child = fork();
+    assert_true(child >= 0);
+    for (size_t i = 0; child == 0; i++)
+        if (i == writes || fk_save_write(saves[(i + 1) % 2], "game", NULL) != FK_OK)
+            _exit(i != writes);
+    return child;
+}
+
+static int end_of(pid_t child) {
+    int status = 0;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    return status;
+}
+
+TEST(a_writer_killed_at_any_point_leaves_the_old_save_or_the_new) {
+    dice rng = {1};
+    size_t interrupted = 0;
+    assert_ok(fk_save_write(saves[0], "game", NULL));
+    for (int round = 0; round < 60 || interrupted < 5; round++) {
+        assert_true(round < 5000);
+        pid_t child = start_writer(SIZE_MAX);
+        usleep(roll(&rng, 6000));
+        assert_int_equal(kill(child, SIGKILL), 0);
+        assert_true(WIFSIGNALED(end_of(child)));
+        interrupted += access("game.unfinished", F_OK) == 0;
+        size_t count = entities_in("game");
+        assert_true(count == 10 || count == 3000);
+    }
+    assert_ok(fk_save_write(saves[0], "game", NULL));
+    assert_int_equal(entities_in("game"), 10);
+    assert_int_equal(empty_the_directory(), 1);
+}
+
+TEST(writers_of_one_file_take_turns) {
+    assert_ok(fk_save_write(saves[0], "game", NULL));
+    const pid_t children[] = {start_writer(20), start_writer(20), start_writer(20)};
+    for (int i = 0; i < 30; i++) assert_in_range(entities_in("game"), 10, 3000);
+    for (size_t i = 0; i < COUNT_OF(children); i++) assert_int_equal(end_of(children[i]), 0);
+    assert_int_equal(entities_in("game"), 10);
+    assert_int_equal(empty_the_directory(), 1);
+}
+
+TEST(a_full_disk_leaves_the_old_save) {
+    struct rlimit usual;
+    const size_t size = fk_save_bytes(saves[1]).size, limits[] = {0, 63, size / 2, size - 1};
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &usual), 0);
+    assert_true(signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        fk_problem problem;
+        assert_ok(fk_save_write(saves[0], "game", NULL));
+        assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){limits[i], usual.rlim_max}), 0);
+        fk_status status = fk_save_write(saves[1], "game", &problem);
+        assert_int_equal(setrlimit(RLIMIT_FSIZE, &usual), 0);
+        assert_int_equal(status, FK_IO);
+        assert_non_null(strstr(problem.text, "cannot write the file: "));
+        assert_int_equal(entities_in("game"), 10);
+        assert_int_equal(empty_the_directory(), 1);
+    }
+}
+
+TEST(a_link_and_the_permissions_outlast_a_write) {
+    struct stat about;
+    assert_int_equal(symlink("real", "link"), 0);
+    assert_ok(fk_save_write(saves[0], "link", NULL));
+    assert_int_equal(chmod("real", 0600), 0);
+    assert_ok(fk_save_write(saves[1], "./link", NULL));
+    assert_int_equal(entities_in("real"), 3000);
+    assert_true(stat("real", &about) == 0 && (about.st_mode & 0777) == 0600);
+    assert_int_equal(empty_the_directory(), 2);
+}
+
+TEST(a_mapped_world_is_read_in_place_while_its_file_is_replaced) {
+    fk_save *save = NULL;
+    fk_world *game, *view = NULL;
+    assert_ok(fk_world_create(&game, NULL));
+    fk_component fresh = registered(game, (fk_component_options){.name = "fresh"});
+    fk_component spots = registered(
+        game, (fk_component_options){.name = "place", .schema = &spot_schema, .alias = "spot"});
+    assert_ok(fk_save_write(saves[1], "game", NULL));
+    assert_ok(fk_save_map(&save, "game", FK_VERIFY, fk_heap(), NULL));
+    assert_ok(fk_save_view_world(save, game, &view, fk_heap(), NULL));
+    assert_ok(fk_save_write(saves[0], "game", NULL));
+
+    const uintptr_t start = (uintptr_t)fk_save_bytes(save).data;
+    assert_in_range((uintptr_t)spot_data(view, spots), start, start + fk_save_bytes(save).size);
+    assert_int_equal(spot_data(view, spots)[2999].floor, 2999 % 7);
+    assert_int_equal(fk_world_count(view, fresh), 0);
+    assert_int_equal(fk_world_spawn(view).bits, 0);
+    fk_world_free(view);
+    registered(game, (fk_component_options){.name = "bag", .type = word_set_type()});
+    assert_int_equal(fk_save_view_world(save, game, &view, fk_heap(), NULL), FK_MISMATCH);
+    fk_save_free(save);
+    fk_world_free(game);
+    assert_int_equal(empty_the_directory(), 1);
+}
+
+TEST(a_bad_path_or_a_cut_file_says_why) {
+    fk_save *save = NULL;
+    fk_problem problem;
+    assert_int_equal(fk_save_read(&save, "absent", fk_heap(), &problem), FK_NOT_FOUND);
+    assert_int_equal(fk_save_read(&save, ".", fk_heap(), &problem), FK_IO);
+    assert_int_equal(fk_save_write(saves[0], ".", &problem), FK_IO);
+    assert_int_equal(fk_save_write(saves[0], "absent/game", &problem), FK_IO);
+    assert_ok(fk_save_write(saves[0], "game", NULL));
+    for (off_t size = 1000; size >= 0; size -= 1000) {
+        assert_int_equal(truncate("game", size), 0);
+        assert_int_equal(fk_save_map(&save, "game", FK_TRUST, fk_heap(), &problem), FK_CORRUPT);
+        assert_non_null(strstr(problem.text, "truncated"));
+    }
+    assert_null(save);
+    assert_int_equal(empty_the_directory(), 1);
+}
+
+static char directory[] = "files.XXXXXX";
+
+static int set_up(void **state FK_UNUSED) {
+    fk_world *world = new_stage(NULL);
+    for (int i = 0; i < 3000; i++) {
+        if (i == 10) saves[0] = save_of(&(fk_save_contents){.world = world});
+        spawn_walker(world, i % 7, 5);
+    }
+    saves[1] = save_of(&(fk_save_contents){.world = world});
+    fk_world_free(world);
+    return mkdtemp(directory) ? chdir(directory) : -1;
+}
+
+static int tear_down(void **state FK_UNUSED) {
+    fk_save_free(saves[0]);
+    fk_save_free(saves[1]);
+    return chdir("..") || rmdir(directory);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_writer_killed_at_any_point_leaves_the_old_save_or_the_new),
+        cmocka_unit_test(writers_of_one_file_take_turns),
+        cmocka_unit_test(a_full_disk_leaves_the_old_save),
+        cmocka_unit_test(a_link_and_the_permissions_outlast_a_write),
+        cmocka_unit_test(a_mapped_world_is_read_in_place_while_its_file_is_replaced),
+        cmocka_unit_test(a_bad_path_or_a_cut_file_says_why),
+    };
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}
