@@ -98,7 +98,8 @@ FK_API fk_status fk_diff(const fk_type *type, fk_bytes from, fk_bytes to, fk_all
                          fk_op_visitor visitor, void *context, const fk_codec_options *options);
 
 /// Appends a line like `bag[7].charges: 3 != 4`, with no newline, about the lowest identity at
-/// which two states differ. `name` is its first word. FK_NOT_FOUND if they are the same.
+/// which two states differ. `name` is its first word. FK_NOT_FOUND if they are the same, so an
+/// unlisted struct gives FK_INVALID here.
 FK_API fk_status fk_first_difference(const fk_type *type, fk_bytes a, fk_bytes b,
                                      fk_allocator scratch, const char *name, fk_string *out,
                                      const fk_codec_options *options);

@@ -34,13 +34,13 @@ FK_API FK_PURE size_t fk_history_count(const fk_history *history);
 FK_API FK_PURE uint64_t fk_history_tick(const fk_history *history, size_t age);
 
 /// Turns the world of `tick` into that of the next one.
-typedef void (*fk_step)(void *context, fk_world *world, uint64_t tick);
+typedef void (*fk_world_step)(void *context, fk_world *world, uint64_t tick);
 
 /// Takes one step from `tick` and records both ends. Then it goes back as far as the history has
 /// every tick, takes each step again, and compares. If a result differs it gives FK_MISMATCH, and
 /// appends a line like `tick 8: 3v1.body.x: 1 != 2`, with the first result on the left.
 /// The world is left as the first step made it. FK_INVALID for a history of one tick.
-FK_API fk_status fk_history_sync_test(fk_history *history, uint64_t tick, fk_step step,
+FK_API fk_status fk_history_sync_test(fk_history *history, uint64_t tick, fk_world_step step,
                                       void *context, fk_allocator scratch, fk_string *out);
 
 FK_END_C

@@ -49,7 +49,8 @@ FK_API fk_status fk_world_load_file(fk_world *world, const char *path, fk_alloca
                                     fk_problem *problem);
 
 /// Copies the contents, without their padding, removed values or free space, to a save in memory.
-/// It fails as fk_component_check() does, and with FK_EXISTS if two containers have one name.
+/// It fails as fk_component_check() does, with FK_EXISTS if two containers have one name, and with
+/// FK_INVALID for a value that could not be loaded again.
 FK_API fk_status fk_save_create(fk_save **save, const fk_save_contents *contents,
                                 fk_allocator allocator, fk_problem *problem);
 
@@ -76,12 +77,12 @@ FK_API fk_status fk_save_map(fk_save **save, const char *path, fk_trust trust,
 FK_API void fk_save_free(fk_save *save);
 
 /// Replaces the world's state with the saved one, converted by name to the components that it has
-/// registered, or fails and changes nothing. FK_MISMATCH for what cannot be converted, FK_FULL if
-/// it does not fit, FK_NOT_FOUND if the save has no world. `scratch` lends a copy of the old state.
+/// registered, or fails and changes nothing. FK_MISMATCH for what cannot be converted and for a
+/// save with no world, FK_FULL if it does not fit. `scratch` lends a copy of the old state.
 FK_API fk_status fk_world_load(fk_world *world, const fk_save *save, fk_allocator scratch,
                                fk_problem *problem);
 
-/// Initialises `out` with the saved container, converted in the same way.
+/// Initialises `out` with the saved container, converted in the same way, or gives FK_NOT_FOUND.
 FK_API fk_status fk_save_load_container(const fk_save *save, const fk_named_container *wanted,
                                         fk_container *out, fk_allocator allocator,
                                         fk_allocator scratch, fk_problem *problem);

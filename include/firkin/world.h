@@ -111,7 +111,7 @@ FK_API FK_PURE uint32_t fk_world_owner(const fk_world *world, fk_entity entity);
 /// it. FK_NOT_FOUND if either is not alive, FK_INVALID if it would become its own ancestor.
 FK_API fk_status fk_world_set_parent(fk_world *world, fk_entity entity, fk_entity parent);
 
-/// Each is null where there is none.
+/// Each is null where there is none, so take a child's next sibling before destroying the child.
 FK_API FK_PURE fk_entity fk_world_parent(const fk_world *world, fk_entity entity);
 FK_API FK_PURE fk_entity fk_world_first_child(const fk_world *world, fk_entity entity);
 FK_API FK_PURE fk_entity fk_world_next_sibling(const fk_world *world, fk_entity entity);
@@ -146,7 +146,8 @@ FK_API FK_PURE void *fk_world_data(const fk_world *world, fk_component component
 FK_API FK_PURE fk_entity fk_world_entity_at(const fk_world *world, fk_component component,
                                             size_t index);
 
-/// Makes room for `capacity` entities in all to have the component or, if that is null, to exist.
+/// Grows the component's arrays or, if that is null, the list of entities to `capacity` in all.
+/// Adding may still take a page of the index from slots to rows.
 FK_API fk_status fk_world_reserve(fk_world *world, fk_component component, size_t capacity);
 
 /// Visits the entities that have all of `count` components, or with none every entity, by slot.
@@ -172,6 +173,7 @@ FK_API fk_status fk_world_restore(fk_world *world, fk_bytes snapshot);
 /// Makes each of `count` entities in `to` what it is in `from`, or fails and changes nothing:
 /// alive or not, its owner, its parent if `to` has that, and the components whose names both worlds
 /// have. Whatever else has its slot is destroyed. FK_MISMATCH if one name has two types.
+/// If there is no room, `to` gives up its spare room, as in a compaction.
 FK_API fk_status fk_world_copy_entities(fk_world *to, const fk_world *from,
                                         const fk_entity *entities, size_t count);
 
@@ -180,14 +182,16 @@ FK_API fk_status fk_world_copy_entities(fk_world *to, const fk_world *from,
 FK_API void fk_world_compact(fk_world *world);
 
 /// What a component takes in the block. For a null one, what entities and their families take.
-FK_API FK_PURE size_t fk_world_bytes_of(const fk_world *world, fk_component component);
+FK_API FK_PURE size_t fk_world_size_of(const fk_world *world, fk_component component);
 
-/// Hashes all that decides the future: entities, owners, families, components, their order, and the
-/// ids to come. It is the same on every platform. FK_NOT_FOUND for an any map's unlisted struct.
+/// Hashes the entities, local ones too, their owners, families and components, the order of each
+/// component's rows, and the ids to come, but no capacity or seed. It is the same on every
+/// platform. FK_NOT_FOUND for an any map's unlisted struct.
 FK_API fk_status fk_world_checksum(const fk_world *world, uint64_t *checksum);
 
 /// Appends a line like `3v1.bag[7].charges: 3 != 4`, with no newline, about the lowest entity that
-/// differs. Components are paired by name. FK_NOT_FOUND if the checksum covers no difference.
+/// differs. Components are paired by name. FK_NOT_FOUND if the checksum covers no difference,
+/// and FK_INVALID if an any map that differs has an unlisted struct.
 FK_API fk_status fk_world_first_difference(const fk_world *a, const fk_world *b,
                                            fk_allocator scratch, fk_string *out);
 

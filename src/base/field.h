@@ -39,6 +39,10 @@ static inline unsigned fk_field_bits(const fk_field *field) {
     return bits;
 }
 
+static inline bool fk_field_is_integer(const fk_field *field) {
+    return field->kind == FK_DATA_UNSIGNED || field->kind == FK_DATA_SIGNED;
+}
+
 static inline bool fk_field_is_quantized(const fk_field *field) {
     return field->kind == FK_DATA_FLOAT && field->bits != 0;
 }

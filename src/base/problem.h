@@ -12,7 +12,8 @@ fk_status fk_fail_within(fk_problem *problem, fk_status status, const char *form
 
 /// For a status that says it all, FK_OK too.
 static inline fk_status fk_explain(fk_problem *problem, fk_status status) {
-    return status == FK_OK ? FK_OK : fk_fail(problem, status, "%s", fk_status_text(status));
+    if (status != FK_OK) (void)fk_fail(problem, status, "%s", fk_status_text(status));
+    return status;
 }
 
 #endif

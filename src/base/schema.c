@@ -4,10 +4,6 @@
 
 #include <firkin/detail/bits.h>
 
-static bool is_integer(const fk_field *field) {
-    return field->kind == FK_DATA_UNSIGNED || field->kind == FK_DATA_SIGNED;
-}
-
 static bool size_fits_kind(const fk_field *field) {
     switch (field->kind) {
     case FK_DATA_NONE: return field->size == 0;
@@ -42,8 +38,8 @@ static const char *element_fault(const fk_field *field) {
         return "an enum is unsigned, and its choices decide its bits";
     if (fk_field_is_quantized(field)) return fk_range_fault(field);
     if (field->min != 0 || field->max != 0) return "only a quantized float has a range";
-    if (field->bits && !is_integer(field)) return "only a number has a bit width";
-    if (is_integer(field) && fk_field_bits(field) > 8 * field->size)
+    if (field->bits && !fk_field_is_integer(field)) return "only a number has a bit width";
+    if (fk_field_is_integer(field) && fk_field_bits(field) > 8 * field->size)
         return "it has more bits than its size holds";
     return NULL;
 }

@@ -31,6 +31,7 @@ void fk_report_presence(fk_report *report, bool is_in_first) {
 }
 
 void fk_report_fail(fk_report *report, fk_status status) {
+    if (status == FK_NOT_FOUND) status = FK_INVALID; // From a report, that means no difference.
     if (report->printer.status == FK_OK) report->printer.status = status;
 }
 

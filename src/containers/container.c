@@ -98,8 +98,9 @@ fk_status fk_container_clear(fk_container *container) {
 fk_status fk_container_clone(fk_container *out, fk_allocator allocator,
                              const fk_container *source) {
     if (!fk_container_is_readable(source) || !allocator.resize) return FK_INVALID;
-    fk_bytes bytes = fk_container_bytes(source);
-    void *block = fk_allocate(allocator, bytes.size, fk_block_align(fk_block_of(source)));
+    const fk_header *original = fk_block_of(source);
+    fk_bytes bytes = fk_bytes_of_block(source->type, original);
+    void *block = fk_allocate(allocator, bytes.size, fk_block_align(original));
     if (!block) return fk_refusal_by(allocator);
     fk_container_attach(out, source->type, allocator, memcpy(block, bytes.data, bytes.size));
     return FK_OK;

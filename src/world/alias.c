@@ -31,11 +31,17 @@ static size_t find_aliased(fk_names saved, fk_names current, size_t index) {
     return found;
 }
 
-size_t fk_find_saved(fk_names saved, fk_names current, size_t index) {
-    size_t own = find_own(saved, current, index);
+// The saved one of its own name, unless a renamed one has a claim to that. `start` ends a cycle.
+static size_t find_unclaimed(fk_names saved, fk_names current, size_t index, size_t start) {
+    const size_t own = find_own(saved, current, index);
     for (size_t other = 0; other < current.count && own != FK_NO_NAME; other++)
-        if (find_aliased(saved, current, other) == own &&
-            find_own(saved, current, other) == FK_NO_NAME)
-            own = FK_NO_NAME;
+        if (other != start && find_aliased(saved, current, other) == own &&
+            find_unclaimed(saved, current, other, start) == FK_NO_NAME)
+            return FK_NO_NAME;
+    return own;
+}
+
+size_t fk_find_saved(fk_names saved, fk_names current, size_t index) {
+    const size_t own = find_unclaimed(saved, current, index, index);
     return own != FK_NO_NAME ? own : find_aliased(saved, current, index);
 }

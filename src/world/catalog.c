@@ -165,9 +165,8 @@ fk_component_options fk_read_description(fk_reader *in) {
     if (shape != SHAPE_CONTAINER) return options;
     options.type = read_type(in);
     options.schema_count = read_number(in, fk_min_size(FK_MAX_LISTED_SCHEMAS, fk_unread(in)));
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): it is a list of pointers.
     const fk_schema **schemas =
-        fk_reader_space(in, options.schema_count * sizeof *schemas, FK_ALIGNOF(void *));
+        fk_reader_space(in, options.schema_count * sizeof(void *), FK_ALIGNOF(void *));
     for (size_t i = 0; schemas && i < options.schema_count; i++) schemas[i] = read_schema(in, 1);
     options.schemas = schemas;
     return options;

@@ -102,12 +102,14 @@ static fk_status find_struct(const fk_converter *converter, const fk_any *any,
                       fk_text_of((*found)->from.name).data);
         return FK_MISMATCH;
     }
-    (void)fk_fail(problem, FK_NOT_FOUND, ": it holds a struct that its schemas do not list");
-    return FK_NOT_FOUND;
+    (void)fk_fail(problem, FK_INVALID, ": it holds a struct that its schemas do not list");
+    return FK_INVALID;
 }
 
 static fk_status convert_struct(const fk_any_recipe *own, const fk_any *any, void *out,
                                 fk_problem *problem) {
+    if (!fk_field_is_readable(&own->from, any->data))
+        return fk_fail(problem, FK_INVALID, ": %s", FK_UNREADABLE);
     fk_status status = fk_recipe_follow(&own->recipe, any->data, out, problem);
     return fk_fail_below(problem, status, fk_text_of(own->to.name).data, false);
 }
@@ -233,6 +235,20 @@ bool fk_hash_is_current(const fk_type *type, fk_bytes block) {
     return type->keying != FK_KEYING_CUSTOM || fk_container_check(&view) == FK_OK;
 }
 
+static size_t count_keys(const fk_type *type, fk_bytes block) {
+    if (type->kind != FK_KIND_MULTIMAP) return fk_block_count(block);
+    size_t count = 0;
+    for (fk_walk at = fk_block_walk(type, block); fk_walk_next(&at);) count += at.ordinal == 0;
+    return count;
+}
+
+static bool has_as_many_keys(const fk_converter *converter, fk_bytes source,
+                             const fk_container *made) {
+    const fk_bytes block = fk_container_bytes(made);
+    return fk_block_count(block) == fk_block_count(source) &&
+           count_keys(made->type, block) == count_keys(converter->from, source);
+}
+
 static fk_status recast(const fk_converter *converter, fk_bytes source, fk_container *out,
                         fk_allocator allocator, fk_problem *problem) {
     const fk_type *type = converter->to;
@@ -261,7 +277,7 @@ fk_status fk_convert(const fk_converter *converter, fk_bytes source, fk_containe
         status = (type->kind == FK_KIND_ANY_MAP ? rebuild_any_map : rebuild)(
             converter, source, &made, allocator, &memory, problem);
         status = fk_workspace_end(&memory, status);
-        if (status == FK_EXISTS || (status == FK_OK && made.block->count != fk_block_count(source)))
+        if (status == FK_EXISTS || (status == FK_OK && !has_as_many_keys(converter, source, &made)))
             status = fk_fail(problem, FK_MISMATCH, ": two of its keys would become one");
     }
     if (status == FK_OK)
@@ -272,7 +288,7 @@ fk_status fk_convert(const fk_converter *converter, fk_bytes source, fk_containe
 }
 
 fk_status fk_fail_to_convert(fk_problem *problem, fk_status status, const char *name) {
-    if (status == FK_MISMATCH || status == FK_NOT_FOUND)
+    if (status == FK_MISMATCH || status == FK_INVALID)
         return fk_fail_within(problem, status, "%s", name);
     return status == FK_OK ? FK_OK
                            : fk_fail(problem, status, "%s: %s", name, fk_status_text(status));

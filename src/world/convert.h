@@ -6,6 +6,9 @@
 
 #include <firkin/world.h>
 
+#define FK_UNREADABLE                                                                              \
+    "it holds a bool that is not 0 or 1, text with no end, or a count past its array"
+
 /// A struct that an any map may hold.
 typedef struct fk_any_recipe {
     fk_field from, to; ///< `to` has no schema if the struct is no longer listed.

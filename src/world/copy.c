@@ -62,7 +62,7 @@ static bool fits_in_place(const copier *c, uint32_t index, fk_entity entity, fk_
 
 static fk_status prepare_component(copier *c, uint32_t index, uint32_t source) {
     const fk_component_options *options = fk_options_of(c->to, index);
-    if (!fk_layouts_match(fk_options_of(c->from, source), options)) return FK_MISMATCH;
+
     size_t additions = 0;
     for (const fk_entity *e = c->entities; e < c->end; e++) {
         const uint32_t row = fk_storage_row(c->from, source, *e);
@@ -145,14 +145,21 @@ fk_status fk_world_copy_entities(fk_world *to, const fk_world *from, const fk_en
     if (to == from || count == 0) return FK_OK;
     // Adding and removing rows would change the list.
     if ((uintptr_t)entities - (uintptr_t)to->host.base < fk_world_bytes(to).size) return FK_INVALID;
+    for (uint32_t index = 1, source; index < to->registry->count; index++)
+        if ((source = fk_namesake(from, to, index)) != 0 &&
+            !fk_layouts_match(fk_options_of(from, source), fk_options_of(to, index)))
+            return FK_MISMATCH;
     copier c = {to, from, entities, entities + count, 0, false};
     fk_status status = prepare_entities(&c);
     for (uint32_t index = 1, source; index < to->registry->count && status == FK_OK; index++)
         if ((source = fk_namesake(from, to, index)) != 0)
             status = prepare_component(&c, index, source);
-    for (uint32_t offset; status != FK_OK && c.spares; fk_tlsf_free(&to->tlsf, offset))
-        (void)take_spare(&c, &offset);
-    if (status != FK_OK) return status;
+    if (status != FK_OK) {
+        for (uint32_t offset; c.spares; fk_tlsf_free(&to->tlsf, offset))
+            (void)take_spare(&c, &offset);
+        fk_world_trim(to);
+        return status;
+    }
 
     commit_entities(&c);
     for (uint32_t index = 1, source; index < to->registry->count; index++)

@@ -153,18 +153,20 @@ void fk_report_worlds(fk_report *report, const fk_world *a, const fk_world *b,
     (void)fk_workspace_end(&memory, FK_OK);
 }
 
-fk_status fk_world_first_difference(const fk_world *a, const fk_world *b, fk_allocator scratch,
-                                    fk_string *out) {
+static fk_status print_lines(const fk_world *a, const fk_world *b, fk_allocator scratch,
+                             fk_string *out, bool lists_all) {
     if (fk_lies_in(out, a) || fk_lies_in(out, b)) return FK_INVALID;
-    fk_report report = fk_report_to(out, false);
+    fk_report report = fk_report_to(out, lists_all);
     fk_report_worlds(&report, a, b, scratch);
     return fk_report_finish(&report);
 }
 
+fk_status fk_world_first_difference(const fk_world *a, const fk_world *b, fk_allocator scratch,
+                                    fk_string *out) {
+    return print_lines(a, b, scratch, out, false);
+}
+
 fk_status fk_world_print_differences(const fk_world *a, const fk_world *b, fk_allocator scratch,
                                      fk_string *out) {
-    if (fk_lies_in(out, a) || fk_lies_in(out, b)) return FK_INVALID;
-    fk_report report = fk_report_to(out, true);
-    fk_report_worlds(&report, a, b, scratch);
-    return fk_report_finish(&report);
+    return print_lines(a, b, scratch, out, true);
 }

@@ -132,8 +132,8 @@ static fk_status compare(const fk_history *history, uint64_t tick, fk_allocator 
     return status == FK_OK ? FK_MISMATCH : status == FK_NOT_FOUND ? FK_OK : status;
 }
 
-fk_status fk_history_sync_test(fk_history *history, uint64_t tick, fk_step step, void *context,
-                               fk_allocator scratch, fk_string *out) {
+fk_status fk_history_sync_test(fk_history *history, uint64_t tick, fk_world_step step,
+                               void *context, fk_allocator scratch, fk_string *out) {
     if (history->length < 2 || tick == UINT64_MAX || !step || fk_lies_in(out, history->world))
         return FK_INVALID;
     fk_status status = fk_history_record(history, tick);

@@ -13,6 +13,14 @@ bool fk_fields_lie_alike(const fk_field *a, const fk_field *b) {
            (!a->count_size || a->count_offset == b->count_offset);
 }
 
+static uint64_t greatest_of(const fk_field *field) {
+    return field->choices ? field->choices - 1 : fk_low_bits(UINT64_MAX, fk_field_bits(field));
+}
+
+bool fk_field_narrows(const fk_field *from, const fk_field *to) {
+    return fk_field_is_integer(to) && greatest_of(to) < greatest_of(from);
+}
+
 static bool entries_lie_alike(const fk_type *a, const fk_type *b) {
     return a->kind == b->kind && a->keying == b->keying && a->entry_align == b->entry_align &&
            a->ordered_columns == b->ordered_columns && fk_fields_lie_alike(&a->key, &b->key) &&
@@ -29,7 +37,7 @@ static bool schemas_match(const fk_schema *a, const fk_schema *b) {
     if (a == b) return true;
     if (!a || !b || a->size != b->size || a->field_count != b->field_count) return false;
     for (const fk_field *x = a->fields, *y = b->fields; x < a->fields + a->field_count; x++, y++)
-        if (!fk_fields_lie_alike(x, y) || strcmp(x->name, y->name) != 0 ||
+        if (!fk_fields_lie_alike(x, y) || fk_field_narrows(x, y) || strcmp(x->name, y->name) != 0 ||
             (x->kind == FK_DATA_STRUCT && !schemas_match(x->schema, y->schema)))
             return false;
     return true;
@@ -43,8 +51,8 @@ static bool structs_match(const fk_schema *a, const fk_schema *b) {
 
 static bool is_listed(const fk_schema *schema, const fk_component_options *options) {
     for (size_t i = 0; i < options->schema_count; i++)
-        if (fk_schemas_look_alike(schema, options->schemas[i]) &&
-            structs_match(schema, options->schemas[i]))
+        if (structs_match(schema, options->schemas[i]) &&
+            fk_schema_id(schema) == fk_schema_id(options->schemas[i]))
             return true;
     return false;
 }
@@ -54,6 +62,7 @@ bool fk_layouts_match(const fk_component_options *from, const fk_component_optio
     if (!a || !b) return a == b && structs_match(from->schema, to->schema);
     for (size_t i = 0; i < from->schema_count; i++)
         if (!is_listed(from->schemas[i], to)) return false;
-    return entries_lie_alike(a, b) && schemas_match(a->key.schema, b->key.schema) &&
+    return entries_lie_alike(a, b) && !fk_field_narrows(&a->key, &b->key) &&
+           !fk_field_narrows(&a->value, &b->value) && schemas_match(a->key.schema, b->key.schema) &&
            schemas_match(a->value.schema, b->value.schema);
 }

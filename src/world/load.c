@@ -27,7 +27,7 @@ static uint32_t source_of(const fk_world *saved, const fk_world *world, uint32_t
 }
 
 static fk_status require_world(const fk_save *save, fk_problem *problem) {
-    return save->world.registry ? FK_OK : fk_fail(problem, FK_NOT_FOUND, "the save holds no world");
+    return save->world.registry ? FK_OK : fk_fail(problem, FK_MISMATCH, "the save holds no world");
 }
 
 static fk_status load_entities(const loader *l, uint32_t index, uint32_t source) {
@@ -92,18 +92,31 @@ static fk_status load_storage(loader *l, uint32_t index, uint32_t source) {
     return status;
 }
 
+// The name that decides who gets a component, or NULL. It looks past others that the save lacks.
+static const char *receivers_of(const loader *l, fk_component component) {
+    const char *name = NULL;
+    for (uint32_t left = l->world->registry->count; left > 0 && component.index; left--) {
+        const char *added_to = fk_options_of(l->world, component.index)->added_to;
+        if (!added_to || source_of(l->saved, l->world, component.index) != FK_NO_INDEX) break;
+        component = fk_world_find(l->world, name = added_to);
+    }
+    return name;
+}
+
 static fk_status add_defaults(const loader *l, fk_component component) {
     const fk_component_options *options = fk_options_of(l->world, component.index);
+    const char *receivers = receivers_of(l, component);
     fk_status status = FK_OK;
-    if (options->added_to && source_of(l->saved, l->world, component.index) == FK_NO_INDEX) {
-        const bool is_for_all = strcmp(options->added_to, "*") == 0;
-        const fk_component other = fk_world_find(l->world, options->added_to);
+    if (receivers) {
+        const bool is_for_all = strcmp(receivers, "*") == 0;
+        const fk_component other = fk_world_find(l->world, receivers);
         if (!is_for_all && !other.index)
-            return fk_fail(l->problem, FK_NOT_FOUND,
-                           ": it is added to \"%s\", which is not registered", options->added_to);
+            return fk_fail(l->problem, FK_INVALID,
+                           ": it is added to \"%s\", which is not registered", receivers);
         for (fk_query q = fk_world_query(l->world, &other, !is_for_all);
              status == FK_OK && fk_query_next(&q);)
-            status = fk_world_add(l->world, q.entity, component, NULL);
+            if (!fk_is_singleton(q.entity))
+                status = fk_world_add(l->world, q.entity, component, NULL);
     }
     if (status == FK_OK && options->is_singleton &&
         !fk_world_has(l->world, fk_singleton(), component))

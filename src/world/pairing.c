@@ -71,9 +71,12 @@ static void report_structs(fk_pairing *pairing, const void *a, const void *b, fk
     fk_status status = FK_OK;
     if (pairing->converts[0]) {
         void *converted = fk_workspace_take(memory, part->size, part->align);
-        status = !converted ? memory->refusal
-                            : fk_recipe_follow(&pairing->converters[0].value, a,
-                                               memset(converted, 0, part->size), &problem);
+        if (!converted) {
+            fk_report_fail(report, memory->refusal);
+            return;
+        }
+        status = fk_recipe_follow(&pairing->converters[0].value, a,
+                                  memset(converted, 0, part->size), &problem);
         a = converted;
     }
     if (status != FK_OK)

@@ -9,18 +9,10 @@
 #include <float.h>
 #include <inttypes.h>
 
-static bool is_integer(const fk_field *field) {
-    return field->kind == FK_DATA_UNSIGNED || field->kind == FK_DATA_SIGNED;
-}
-
 static bool can_become(const fk_field *from, const fk_field *to) {
-    if (is_integer(from) || from->kind == FK_DATA_BOOL)
-        return is_integer(to) || to->kind == FK_DATA_FLOAT || to->kind == from->kind;
+    if (fk_field_is_integer(from) || from->kind == FK_DATA_BOOL)
+        return fk_field_is_integer(to) || to->kind == FK_DATA_FLOAT || to->kind == from->kind;
     return from->kind == to->kind;
-}
-
-static uint64_t greatest_of(const fk_field *field) {
-    return field->choices ? field->choices - 1 : fk_low_bits(UINT64_MAX, fk_field_bits(field));
 }
 
 fk_status fk_fail_below(fk_problem *problem, fk_status status, const char *name, bool is_field) {
@@ -75,8 +67,7 @@ fk_status fk_recipe_init(fk_recipe *recipe, const fk_field *from, const fk_field
                        fk_name_of_kind(to).text);
     if (to->kind == FK_DATA_STRUCT) return init_members(recipe, memory, problem);
     recipe->keeps_values = from->kind == to->kind && from->size == to->size;
-    recipe->is_identity =
-        recipe->keeps_values && (!is_integer(to) || greatest_of(to) >= greatest_of(from));
+    recipe->is_identity = recipe->keeps_values && !fk_field_narrows(from, to);
     recipe->is_verbatim = recipe->is_identity && to->kind != FK_DATA_TEXT;
     return FK_OK;
 }
@@ -112,7 +103,7 @@ static fk_status convert_integer(const fk_recipe *recipe, const void *from, void
     if (field->choices)
         return fk_fail(problem, FK_MISMATCH, ": %s%" PRIu64 " is not one of %" PRIu32 " choices",
                        sign, magnitude, field->choices);
-    if (is_integer(field) && field->bits)
+    if (fk_field_is_integer(field) && field->bits)
         return fk_fail(problem, FK_MISMATCH, ": %s%" PRIu64 " does not fit %" PRIu32 " bits", sign,
                        magnitude, field->bits);
     return fk_fail(problem, FK_MISMATCH, ": %s%" PRIu64 " does not fit %s", sign, magnitude,
@@ -160,7 +151,7 @@ static fk_status convert_member(const fk_recipe *own, const void *from, void *to
         count = own->from || !defaults ? kept : fk_elements_in_use(member, defaults);
         fk_store((char *)to + member->count_offset, count, member->count_size);
     }
-    if (own->is_verbatim)
+    if (kept && own->is_verbatim)
         memcpy(fk_element(member, to, 0), fk_element(own->from, from, 0), kept * member->size);
     for (size_t i = own->is_verbatim ? kept : 0; i < count; i++) {
         const void *usual = defaults ? fk_element(member, defaults, i) : NULL;

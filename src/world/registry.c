@@ -110,10 +110,12 @@ fk_status fk_world_register(fk_world *world, const fk_component_options *options
     if (status != FK_OK) return status;
     fk_component made = {world->registry->count - 1};
     if (options->is_singleton) status = fk_world_add(world, fk_singleton(), made, NULL);
-    if (status == FK_OK)
+    if (status == FK_OK) {
         *component = made;
-    else
+    } else {
+        fk_storage_trim(world, made.index);
         world->registry->count--;
+    }
     return status;
 }
 

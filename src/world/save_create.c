@@ -40,10 +40,8 @@ static uint64_t write_block(saver *s, const fk_converter *copier, const char *na
     if (!block) return offset;
     *block = plan;
     if (fk_block_verify_body(copier->from, source) != FK_OK)
-        s->out.status = fk_fail(s->problem, FK_INVALID,
-                                "%s: it holds a bool that is not 0 or 1, text with no end, a count "
-                                "past its array, or damage",
-                                name);
+        s->out.status =
+            fk_fail(s->problem, FK_INVALID, "%s: %s, or is damaged", name, FK_UNREADABLE);
     else
         s->out.status = fk_fail_to_convert(
             s->problem, fk_convert_in_place(copier, source, block, s->problem), name);

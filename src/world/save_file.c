@@ -13,8 +13,8 @@ fk_status fk_save_write(const fk_save *save, const char *path, fk_problem *probl
 // Whatever is no save is refused before memory is taken for it.
 static fk_status open_file(fk_file *file, fk_save_header *header, const char *path,
                            fk_allocator allocator, fk_problem *problem) {
-    fk_status status = path && allocator.resize ? fk_file_open(file, path, problem)
-                                                : fk_explain(problem, FK_INVALID);
+    if (!path || !allocator.resize) return fk_explain(problem, FK_INVALID);
+    fk_status status = fk_file_open(file, path, problem);
     if (status != FK_OK) return status;
     unsigned char start[sizeof *header];
     size_t size;

@@ -1,7 +1,7 @@
 // Verifies the body of a save. Its parts come in the order in which they are checked, so none
 // overlaps another and the time is linear.
 #include "base/problem.h"
-#include "codec/format.h"
+#include "codec/any.h"
 #include "world/family.h"
 #include "world/save.h"
 
@@ -27,14 +27,34 @@ static bool block_is_sound(verifier *v, const fk_type *type, uint64_t offset) {
            fk_block_verify(type, (fk_bytes){block, (size_t)size}) == FK_OK;
 }
 
-static bool container_is_sound(verifier *v, const fk_component_options *options, uint64_t offset) {
-    if (!block_is_sound(v, options->type, offset)) return false;
-    if (options->type->kind != FK_KIND_ANY_MAP) return true;
+// An any map does not know its structs, so it cannot check them itself.
+static bool structs_are_readable(const fk_codec *codec, const void *block) {
+    for (fk_walk at = fk_block_walk(codec->type, (fk_bytes){block, 0}); fk_walk_next(&at);) {
+        const fk_any *any = at.value;
+        const fk_field field = fk_any_field(&codec->value, any);
+        if (field.kind == FK_DATA_STRUCT &&
+            !(field.schema && fk_field_is_readable(&field, any->data)))
+            return false;
+    }
+    return true;
+}
+
+// Each offset has `width` bytes.
+static bool containers_are_sound(verifier *v, const fk_component_options *options,
+                                 const void *offsets, size_t width, size_t count) {
+    const bool has_structs = options->type->kind == FK_KIND_ANY_MAP;
     const fk_codec_options listing = fk_codec_options_of(options);
     fk_codec codec;
-    return fk_codec_init_on(&codec, options->type,
-                            (fk_bytes){v->base + offset, (size_t)(v->reached - offset)}, &listing,
-                            FK_TO_INSPECT) == FK_OK;
+    if (has_structs && (fk_codec_begin(&codec, options->type, &listing, FK_TO_INSPECT) != FK_OK ||
+                        fk_codec_examine(&codec) != FK_OK))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t offset = fk_load((const char *)offsets + i * width, width);
+        if (!block_is_sound(v, options->type, offset) ||
+            (has_structs && !structs_are_readable(&codec, v->base + offset)))
+            return false;
+    }
+    return true;
 }
 
 // Sets `*marked` to how many slots they mark.
@@ -71,11 +91,10 @@ static bool storage_is_sound(verifier *v, const fk_world *world, uint32_t index)
         !pages_are_sound(v, world, index, &marked) || marked != count)
         return false;
     for (uint32_t row = 0; row < count; row++)
-        if (!row_is_sound(world, index, row) ||
-            (options->type &&
-             !container_is_sound(v, options,
-                                 *(const uint32_t *)fk_storage_cell(world, index, row))))
-            return false;
+        if (!row_is_sound(world, index, row)) return false;
+    if (options->type)
+        return containers_are_sound(v, options, fk_storage_cell(world, index, 0), sizeof(uint32_t),
+                                    count);
     return index != FK_FAMILIES || fk_families_are_sound(world);
 }
 
@@ -106,7 +125,8 @@ fk_status fk_save_verify_body(const fk_save *save, uint64_t end, fk_problem *pro
          named < save->containers + save->container_count; named++) {
         const fk_component_options options = fk_options_of_named(named);
         const uint64_t offset = (uint64_t)((const unsigned char *)named->block.data - v.base);
-        if (!container_is_sound(&v, &options, offset) || v.reached - offset != named->block.size)
+        if (!containers_are_sound(&v, &options, &offset, sizeof offset, 1) ||
+            v.reached - offset != named->block.size)
             return damage_in(named->name, problem);
     }
     return FK_OK;

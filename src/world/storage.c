@@ -22,13 +22,54 @@ static bool has_cells(const fk_world *world, uint32_t index) {
     return world->registry->entries[index].cell_size != 0;
 }
 
+// Takes an array down to a capacity that holds its elements, and frees it if that is none.
+static void shorten(fk_world *world, const fk_type *type, uint32_t *offset, size_t capacity) {
+    if (!*offset) return;
+    fk_header *array = fk_world_block(world, *offset);
+    array->capacity = (uint32_t)capacity;
+    if (capacity) {
+        (void)fk_tlsf_resize(&world->tlsf, *offset, fk_bytes_of_block(type, array).size);
+    } else {
+        fk_tlsf_free(&world->tlsf, *offset);
+        *offset = 0;
+    }
+}
+
+static void free_page(fk_world *world, uint32_t index, size_t number) {
+    uint32_t *offset = &fk_storage_pages(world, index)[number];
+    fk_tlsf_free(&world->tlsf, *offset);
+    *offset = 0;
+}
+
+void fk_storage_trim(fk_world *world, uint32_t index) {
+    fk_storage *storage = &world->roots->storages[index];
+    const fk_type cells = fk_cells_type(world, index);
+    const uint32_t count = fk_storage_count(world, index);
+    uint32_t end = 0;
+    for (uint32_t number = 0; number < fk_length_at(world, storage->pages); number++) {
+        const fk_page *page = fk_storage_page(world, index, number * FK_PAGE_SLOTS);
+        if (page && fk_page_is_empty(page))
+            free_page(world, index, number);
+        else if (page)
+            end = number + 1;
+    }
+    if (storage->pages) fk_world_block(world, storage->pages)->count = end;
+    shorten(world, &fk_words_type, &storage->pages, end);
+    shorten(world, &fk_words_type, &storage->slots, count);
+    shorten(world, &cells, &storage->cells, count);
+    world->changes++;
+}
+
 // The cells move last, so that a failure leaves pointers to them as they were.
 fk_status fk_storage_reserve(fk_world *world, uint32_t index, size_t capacity) {
     fk_storage *storage = &world->roots->storages[index];
+    const size_t had = capacity_at(world, storage->slots);
     fk_status status = fk_world_grow(world, &fk_words_type, &storage->slots, capacity);
     if (status != FK_OK || !has_cells(world, index)) return status;
     fk_type type = fk_cells_type(world, index);
-    return fk_world_grow(world, &type, &storage->cells, capacity);
+    status = fk_world_grow(world, &type, &storage->cells, capacity);
+    if (status != FK_OK) shorten(world, &fk_words_type, &storage->slots, had);
+    return status;
 }
 
 static fk_status add_page(fk_world *world, uint32_t index, size_t number) {
@@ -47,16 +88,15 @@ static fk_status add_page(fk_world *world, uint32_t index, size_t number) {
 }
 
 fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity, size_t extra) {
-    const fk_storage *storage = fk_storage_of(world, index);
     const uint32_t rank = fk_rank_of((uint32_t)entity.bits);
-    fk_status status =
-        fk_storage_page(world, index, rank) ? FK_OK : add_page(world, index, rank / FK_PAGE_SLOTS);
-    size_t capacity = capacity_at(world, storage->slots);
-    if (has_cells(world, index))
-        capacity = fk_min_size(capacity, capacity_at(world, storage->cells));
+    const bool lacks_page = !fk_storage_page(world, index, rank);
+    fk_status status = lacks_page ? add_page(world, index, rank / FK_PAGE_SLOTS) : FK_OK;
+    const size_t capacity = capacity_at(world, fk_storage_of(world, index)->slots);
     const size_t needed = fk_storage_count(world, index) + extra;
     if (status != FK_OK || needed <= capacity) return status;
-    return fk_storage_reserve(world, index, fk_world_ample(capacity, needed));
+    status = fk_storage_reserve(world, index, fk_world_ample(capacity, needed));
+    if (status != FK_OK && lacks_page) free_page(world, index, rank / FK_PAGE_SLOTS);
+    return status;
 }
 
 static void set_count(fk_world *world, uint32_t index, uint32_t count) {

@@ -5,7 +5,7 @@
 //   cells      in the same row, a struct or the offset of a container's block; a tag has none
 //   pages      the offset of an fk_page, or 0. A page covers 256 slots, shared and local by turns.
 //
-// An array is not there until it is needed, and an empty page stays until a compaction.
+// An array is not there until it is needed, and an empty page stays until it is trimmed.
 #ifndef FK_WORLD_STORAGE_H
 #define FK_WORLD_STORAGE_H
 
@@ -111,6 +111,10 @@ fk_status fk_storage_reserve(fk_world *world, uint32_t index, size_t capacity);
 
 /// Makes room for the entity, and for `extra` rows more than there are.
 fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity, size_t extra);
+
+/// Gives up the spare room of one storage, or of all and of the rosters. Nothing moves.
+void fk_storage_trim(fk_world *world, uint32_t index);
+void fk_world_trim(fk_world *world);
 
 /// Adds an entity for which there is room, and returns its row. The caller writes the cell.
 uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity);

@@ -3,7 +3,7 @@
 firkin=$1
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cd "$work"
+cd "$work" || exit
 export TMPDIR="$work"
 
 # Usage: expect STATUS PATTERN ARGUMENT...

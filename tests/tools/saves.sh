@@ -26,6 +26,10 @@ expect 0 '^a: the save is whole$' verify a
 cat a | expect 0 'is whole' verify -
 head -c 1000 a | expect 1 "truncated: it has 1000 of its $size bytes" verify -
 cat a a | expect 1 'more follows' verify -
+head -c 1000 a | expect 1 truncated verify /dev/stdin
+cat a a | expect 1 'more follows' verify /dev/stdin
+cat a /dev/null | expect 0 'is whole' verify /dev/stdin
+yes | expect 1 'not a Firkin save' verify -
 head -c 1000 a >short
 expect 1 '^firkin: short: the save is truncated' verify short
 expect 1 'not a Firkin save' verify state

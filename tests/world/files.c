@@ -35,10 +35,10 @@ static size_t empty_the_directory(void) {
 static pid_t start_writer(size_t writes) {
     pid_t child = fork();
     assert_true(child >= 0);
-    for (size_t i = 0; child == 0; i++)
-        if (i == writes || fk_save_write(saves[(i + 1) % 2], "game", NULL) != FK_OK)
-            _exit(i != writes);
-    return child;
+    if (child != 0) return child;
+    for (size_t i = 1; i - 1 < writes; i++)
+        if (fk_save_write(saves[i % 2], "game", NULL) != FK_OK) _exit(1);
+    _exit(0);
 }
 
 static int end_of(pid_t child) {

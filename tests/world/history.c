@@ -2,6 +2,7 @@
 #include "support/hosts.h"
 #include "support/stage.h"
 
+#include <firkin/any_map.h>
 #include <firkin/arena.h>
 
 static fk_history *history_of(fk_world *world, fk_allocator allocator, size_t length) {
@@ -261,6 +262,24 @@ TEST(a_copy_that_does_not_fit_changes_nothing) {
     fk_world_free(from);
 }
 
+TEST(what_cannot_be_compared_is_not_called_the_same) {
+    fk_world *worlds[] = {new_stage(NULL), new_stage(NULL)};
+    fk_string text;
+    for (size_t i = 0; i < 2; i++) {
+        fk_any_map notes;
+        const spot unlisted = {0, (int8_t)i};
+        fk_component component =
+            registered(worlds[i], (fk_component_options){"notes", .type = fk_any_map_type()});
+        assert_ok(fk_any_map_add_to(&notes, worlds[i], fk_singleton(), component, NULL));
+        assert_ok(FK_ANY_MAP_PUT_STRUCT(&notes, "home", spot, &unlisted));
+    }
+    assert_ok(fk_string_init(&text, fk_heap(), 0));
+    assert_int_equal(fk_world_first_difference(worlds[0], worlds[1], fk_heap(), &text), FK_INVALID);
+    fk_string_free(&text);
+    fk_world_free(worlds[0]);
+    fk_world_free(worlds[1]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(replaying_after_a_restore_gives_the_same_ids_order_and_checksum),
@@ -271,6 +290,7 @@ int main(void) {
         cmocka_unit_test(whatever_changes_the_checksum_has_a_name),
         cmocka_unit_test(a_prediction_is_reset_by_name_and_the_rest_is_left_alone),
         cmocka_unit_test(a_copy_that_does_not_fit_changes_nothing),
+        cmocka_unit_test(what_cannot_be_compared_is_not_called_the_same),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -111,9 +111,9 @@ TEST(endless_churn_keeps_the_used_part_bounded) {
         *entity = spawn_walker(world, 0, roll(&rng, 1U << roll(&rng, 8)));
         most_used = fk_max_size(most_used, used_by(world));
         if (round % 50 == 0)
-            most_live = fk_max_size(most_live, fk_world_bytes_of(world, BAG) +
-                                                   fk_world_bytes_of(world, SPOT) +
-                                                   fk_world_bytes_of(world, (fk_component){0}));
+            most_live = fk_max_size(most_live, fk_world_size_of(world, BAG) +
+                                                   fk_world_size_of(world, SPOT) +
+                                                   fk_world_size_of(world, (fk_component){0}));
     }
     assert_true(most_used < most_live * 3 / 2);
     fk_world_free(world);
@@ -138,7 +138,7 @@ TEST(compaction_closes_the_gaps_and_keeps_the_state_and_the_alignment) {
 
     size_t listed = 0, blocks = 0;
     for (fk_component c = {0}; c.index <= notes.index; c.index++)
-        listed += fk_world_bytes_of(world, c);
+        listed += fk_world_size_of(world, c);
     for (fk_query q = fk_world_query(world, &notes, 1); fk_query_next(&q);) {
         assert_ok(fk_any_map_on(&map, world, q.entity, notes));
         assert_ok(fk_any_map_check(&map));
@@ -147,9 +147,8 @@ TEST(compaction_closes_the_gaps_and_keeps_the_state_and_the_alignment) {
     }
     // What is not listed is the block's header, and a chunk's header and padding.
     assert_in_range(used_by(world) - listed, 4000, 4200 + 220 * 8 + 100 * 56);
-    assert_in_range(fk_world_bytes_of(world, BAG), blocks + 100 * 8,
-                    blocks + 100 * 8 + 3 * 1056 + 200);
-    assert_int_equal(fk_world_bytes_of(world, HERO), 0);
+    assert_in_range(fk_world_size_of(world, BAG), blocks + 800, blocks + 4200);
+    assert_int_equal(fk_world_size_of(world, HERO), 0);
     fk_world_free(world);
 }
 
@@ -166,6 +165,34 @@ TEST(reserved_room_is_filled_without_moving) {
     fk_world_free(world);
 }
 
+TEST(a_refusal_gives_back_the_room_that_it_took) {
+    static const fk_field bytes = {"bytes", FK_DATA_UNSIGNED, 0, 1, .length = 30000};
+    static const fk_schema huge = {"huge", 30000, 1, &bytes, 1, NULL};
+    fk_world *world = new_stage(&(fk_world_options){30000, .max_components = 6}),
+             *large = new_stage(NULL);
+    fk_entity entities[300];
+    fk_component component;
+    for (size_t i = 0; i < 300; i++) entities[i] = spawn_walker(large, 0, 8);
+    spawn_walker(world, 0, 0);
+    fk_world_compact(world);
+    const size_t used = used_by(world);
+    assert_int_equal(fk_world_reserve(world, HERO, 4000), FK_FULL);
+    assert_int_equal(fk_world_register(world,
+                                       &(fk_component_options){"huge", &huge, .is_singleton = true},
+                                       &component),
+                     FK_FULL);
+    assert_int_equal(used_by(world), used);
+    assert_int_equal(
+        fk_world_size_of(world, registered(world, (fk_component_options){.name = "next"})), 0);
+
+    const size_t spots = fk_world_size_of(world, SPOT);
+    assert_int_equal(fk_world_copy_entities(world, large, entities, 300), FK_FULL);
+    assert_int_equal(fk_world_size_of(world, SPOT), spots);
+    spawn_walker(world, 0, 300);
+    fk_world_free(world);
+    fk_world_free(large);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_full_world_refuses_and_stays_whole_wherever_it_lives),
@@ -174,6 +201,7 @@ int main(void) {
         cmocka_unit_test(endless_churn_keeps_the_used_part_bounded),
         cmocka_unit_test(compaction_closes_the_gaps_and_keeps_the_state_and_the_alignment),
         cmocka_unit_test(reserved_room_is_filled_without_moving),
+        cmocka_unit_test(a_refusal_gives_back_the_room_that_it_took),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -340,6 +340,77 @@ TEST(saves_of_two_versions_are_compared_by_value) {
     fk_save_free(a), fk_save_free(b), fk_world_free(old), fk_world_free(now);
 }
 
+TEST(a_chain_of_renamings_moves_each_value_once) {
+    const fk_field old[] = {{"a", U(1)}, {"b", U(1), .offset = 1}, {"c", U(1), .offset = 2}};
+    const fk_field now[] = {{"b", U(1), .alias = "a"},
+                            {"c", U(1), .offset = 1, .alias = "b"},
+                            {"d", U(1), .offset = 2, .alias = "c"}};
+    const fk_field swapped[] = {{"a", U(1), .alias = "b"},
+                                {"b", U(1), .offset = 1, .alias = "a"},
+                                {"c", U(1), .offset = 2, .alias = "c"}};
+    const fk_field *pairs[][2] = {{old, now}, {now, now}, {old, swapped}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        char loaded[3] = {0};
+        assert_ok(migrate(&(fk_schema){"s", 3, 1, pairs[i][0], 3, NULL}, "123",
+                          &(fk_schema){"s", 3, 1, pairs[i][1], 3, NULL}, loaded));
+        assert_memory_equal(loaded, "123", 3);
+    }
+}
+
+TEST(a_component_follows_one_that_is_added_in_the_same_load) {
+    fk_world *old = new_stage(NULL),
+             *now = world_with((fk_component_options){"thirst", .added_to = "hunger"});
+    fk_entity walker = spawn_walker(old, 0, 0);
+    fk_world_spawn(old);
+    fk_save *save = save_of(&(fk_save_contents){.world = old});
+    registered(now, (fk_component_options){"hunger", .added_to = "spot"});
+    assert_int_equal(fk_world_load(now, save, fk_heap(), &problem), FK_INVALID);
+    assert_string_equal(problem.text, "thirst: it is added to \"spot\", which is not registered");
+    registered(now, (fk_component_options){"spot", .schema = &spot_schema});
+    assert_ok(fk_world_load(now, save, fk_heap(), &problem));
+    assert_true(fk_world_has(now, walker, first) && fk_world_count(now, first) == 1);
+    fk_save_free(save), fk_world_free(old), fk_world_free(now);
+}
+
+TEST(a_multimaps_keys_do_not_merge_and_a_narrowed_range_is_not_viewed) {
+    const fk_field fields[] = {{"x", U(1)}, {"y", U(1), .offset = 1}},
+                   value = {U(1), .choices = 10}, narrow = {U(1), .choices = 3};
+    const fk_schema pair = {"key", 2, 1, fields, 2, NULL}, single = {"key", 1, 1, fields, 1, NULL};
+    const fk_field keys[] = {fk_field_of_schema(&pair), fk_field_of_schema(&single)};
+    fk_type was, merged, narrowed;
+    fk_container old, now;
+    assert_ok(fk_type_init(&was, FK_KIND_MULTIMAP, &keys[0], &value));
+    assert_ok(fk_type_init(&merged, FK_KIND_MULTIMAP, &keys[1], &value));
+    assert_ok(fk_type_init(&narrowed, FK_KIND_MULTIMAP, &keys[0], &narrow));
+    assert_ok(fk_container_init(&old, &was, fk_heap(), 0));
+    assert_ok(fk_container_put(&old, "11", "\7"));
+    assert_ok(fk_container_put(&old, "12", "\7"));
+    assert_int_equal(reload(&old, &merged, &now), FK_MISMATCH);
+    fk_save *save = save_holding(&old, NULL);
+    assert_int_equal(
+        fk_save_view_container(save, &(fk_named_container){"table", .type = &narrowed}, &now, NULL),
+        FK_MISMATCH);
+    fk_save_free(save), fk_container_free(&old);
+}
+
+TEST(renaming_a_struct_within_an_any_maps_struct_hides_no_difference) {
+    const fk_field number = {"x", U(1)};
+    fk_save *saves[2];
+    for (size_t i = 0; i < 2; i++) {
+        const fk_schema inner = {i ? "vector" : "vec", 1, 1, &number, 1, NULL};
+        const fk_field member = {"at", FK_DATA_STRUCT, 0, 1, .schema = &inner};
+        const fk_schema outer = {"mark", 1, 1, &member, 1, NULL}, *listed = &outer;
+        fk_any_map notes;
+        assert_ok(fk_any_map_init(&notes, fk_heap(), 0));
+        assert_ok(fk_any_map_put_struct(&notes, "o", &outer, i ? "\2" : "\1"));
+        saves[i] = save_holding(fk_any_map_base(&notes), &listed);
+        fk_any_map_free(&notes);
+    }
+    assert_string_equal(save_differences(saves[0], saves[1]),
+                        "table: the types differ\ntable[\"o\"].at.x: 1 != 2\n");
+    fk_save_free(saves[0]), fk_save_free(saves[1]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fields_are_added_dropped_reordered_widened_and_renamed),
@@ -350,6 +421,10 @@ int main(void) {
         cmocka_unit_test(a_changed_hash_is_noticed_and_the_keys_are_placed_again),
         cmocka_unit_test(the_structs_of_an_any_map_convert_by_their_name),
         cmocka_unit_test(saves_of_two_versions_are_compared_by_value),
+        cmocka_unit_test(a_chain_of_renamings_moves_each_value_once),
+        cmocka_unit_test(a_component_follows_one_that_is_added_in_the_same_load),
+        cmocka_unit_test(a_multimaps_keys_do_not_merge_and_a_narrowed_range_is_not_viewed),
+        cmocka_unit_test(renaming_a_struct_within_an_any_maps_struct_hides_no_difference),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

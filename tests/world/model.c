@@ -275,9 +275,35 @@ TEST(a_world_agrees_with_its_model) {
     }
 }
 
+TEST(payloads_and_deltas_apply_to_a_view_of_any_kind) {
+    setup s;
+    FOR_EACH_SETUP(&s, 2) {
+        fk_world *world = new_stage(NULL);
+        fk_component others = registered(world, (fk_component_options){"other", .type = &s.type});
+        fk_container view, sent = random_state(&s, 20);
+        assert_ok(fk_world_add(world, fk_singleton(), others, NULL));
+        assert_ok(fk_container_on(&view, &s.type, world, fk_singleton(), others));
+        assert_ok(fk_decode(&view, payload_of(&sent, &s.options), fk_heap(), &s.options));
+        for (int round = 0; round < 8; round++) {
+            fk_container before = clone_of(&sent);
+            spawn_walker(world, 0, 4); // So that the block has to move.
+            edit_state(&s, &sent, 40);
+            assert_ok(
+                fk_apply_delta(&view, delta_of(&before, &sent, &s.options), fk_heap(), &s.options));
+            fk_container_free(&before);
+        }
+        fk_container received = clone_of(&view);
+        assert_true(is_received_state(&received, &sent));
+        fk_container_free(&received);
+        fk_container_free(&sent);
+        fk_world_free(world);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_world_agrees_with_its_model),
+        cmocka_unit_test(payloads_and_deltas_apply_to_a_view_of_any_kind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -103,8 +103,7 @@ TEST(damage_behind_a_right_checksum_is_refused_or_harmless) {
     assert_ok(fk_string_init(&text, fk_heap(), 0));
     dice rng = {5};
     size_t accepted = 0, refused = 0;
-    for (size_t round = 0; round < 3 * size; round++) {
-        const size_t at = round % size;
+    for (size_t round = 0, at = 0; round < 3 * size; round++, at = at + 1 < size ? at + 1 : 0) {
         if (bytes[at] == 0 && round >= size && bytes[at - (at > 0)] == 0) continue;
         const unsigned char was = bytes[at];
         bytes[at] = (unsigned char)(roll(&rng, 2) ? was ^ 1U << roll(&rng, 8) : roll(&rng, 6));
@@ -235,7 +234,7 @@ TEST(what_could_not_be_loaded_is_not_saved) {
     named[0].block = fk_any_map_bytes(&notes);
     assert_int_equal(
         fk_save_create(&save, &(fk_save_contents){NULL, named, 1}, fk_heap(), &problem),
-        FK_NOT_FOUND);
+        FK_INVALID);
     assert_string_equal(problem.text, "notes: it holds a struct that its schemas do not list");
     assert_null(save);
     fk_any_map_free(&notes);
@@ -314,6 +313,36 @@ TEST(a_world_prints_as_json) {
     fk_world_free(world);
 }
 
+TEST(an_any_maps_struct_is_checked_like_any_other) {
+    static const fk_schema *const listed[] = {&hero_schema};
+    fk_any_map notes;
+    hero marked = {.name = "mark", .path_count = 5};
+    fk_save *save = NULL;
+    assert_ok(fk_any_map_init(&notes, fk_heap(), 0));
+    assert_ok(FK_ANY_MAP_PUT_STRUCT(&notes, "hero", hero, &marked));
+    const fk_named_container named = {
+        "notes", fk_any_map_type(), fk_any_map_bytes(&notes), NULL, listed, 1};
+    assert_int_equal(fk_save_create(&save, &(fk_save_contents){NULL, &named, 1}, fk_heap(), NULL),
+                     FK_INVALID);
+    marked.path_count = 4;
+    assert_ok(FK_ANY_MAP_PUT_STRUCT(&notes, "hero", hero, &marked));
+    save = save_of(&(fk_save_contents){NULL, &named, 1});
+
+    const size_t size = fk_save_bytes(save).size;
+    unsigned char *bytes = copy_of(fk_save_bytes(save));
+    const size_t start = fk_text_find((fk_text){(const char *)bytes, size}, fk_text_of("mark")) -
+                         offsetof(hero, name);
+    bytes[start + offsetof(hero, path_count)] = 5;
+    seal(bytes, size);
+    assert_refused((fk_bytes){bytes, size}, FK_CORRUPT, "damaged in \"notes\"");
+    fk_world *world = new_stage(NULL);
+    assert_int_equal(fk_world_load(world, save, fk_heap(), NULL), FK_MISMATCH);
+    free(bytes);
+    fk_world_free(world);
+    fk_save_free(save);
+    fk_any_map_free(&notes);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_truncation_and_every_flipped_byte_is_refused),
@@ -325,6 +354,7 @@ int main(void) {
         cmocka_unit_test(each_refused_allocation_is_reported_and_leaves_all_as_it_was),
         cmocka_unit_test(a_trusted_save_opens_without_reading_its_data),
         cmocka_unit_test(a_world_prints_as_json),
+        cmocka_unit_test(an_any_maps_struct_is_checked_like_any_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
