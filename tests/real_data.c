@@ -171,6 +171,7 @@ FK_SCHEMA(vertex, vertex_fields);
 TEST(the_11196_vertices_of_a_mesh_weld_to_2117) {
     fk_string file = contents_of("/usr/share/assimp/models/STL/Wuson.stl");
     fk_text stl = fk_string_text(&file);
+    assert_non_null(stl.data);
     welded set;
     assert_ok(welded_init(&set, fk_heap(), 0));
     size_t read = 0;

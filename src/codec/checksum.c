@@ -22,7 +22,8 @@ static uint64_t hash_any(const fk_part *part, const fk_any *any, uint64_t hash) 
     hash = fk_hash_u64(any->kind, hash);
     if (fk_any_is_string(any)) return fk_hash_text(fk_any_string(any), hash);
     fk_field field = fk_any_field(part, any);
-    hash = field.schema ? fk_hash_name(field.schema->name, hash) : fk_hash_u64(any->size, hash);
+    hash = field.kind == FK_DATA_STRUCT ? fk_hash_name(field.schema->name, hash)
+                                        : fk_hash_u64(any->size, hash);
     return hash_element(part, &field, any->data, hash);
 }
 
