@@ -33,10 +33,7 @@ bool fk_field_is_readable(const fk_field *field, const unsigned char *value);
 static inline unsigned fk_field_bits(const fk_field *field) {
     if (field->bits) return field->bits;
     if (field->kind == FK_DATA_BOOL) return 1;
-    if (!field->choices) return 8 * field->size;
-    unsigned bits = 1;
-    while ((uint64_t)(field->choices - 1) >> bits) bits++;
-    return bits;
+    return field->choices ? fk_highest_bit((field->choices - 1) | 1) + 1 : 8 * field->size;
 }
 
 static inline bool fk_field_is_integer(const fk_field *field) {
@@ -58,6 +55,11 @@ static inline double fk_load_float(const void *value, size_t size) {
     double number;
     if (size == sizeof single) return *(float *)memcpy(&single, value, sizeof single);
     return *(double *)memcpy(&number, value, sizeof number);
+}
+
+static inline void fk_store_float(void *to, double number, size_t size) {
+    float single = (float)number;
+    memcpy(to, size == sizeof single ? (const void *)&single : &number, size);
 }
 
 static inline bool fk_is_nan(const void *value, size_t size) {

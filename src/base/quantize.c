@@ -24,14 +24,9 @@ static int exponent_of(double a, double b) {
     return (int)fk_max_size(bits_of(a) >> 52 & 0x7FF, bits_of(b) >> 52 & 0x7FF) - 1023;
 }
 
-static void store_float(void *to, double number, size_t size) {
-    float single = (float)number;
-    memcpy(to, size == sizeof single ? (const void *)&single : &number, size);
-}
-
 static double as_held(double number, size_t size) {
     unsigned char held[sizeof number];
-    store_float(held, number, size);
+    fk_store_float(held, number, size);
     return fk_load_float(held, size);
 }
 
@@ -114,7 +109,7 @@ void fk_store_level(const fk_quantizer *quantizer, uint32_t level, void *value) 
         number = quantizer->size == sizeof(float) ? (double)(float)height : (double)height;
         number *= power_of_two(quantizer->exponent);
     }
-    store_float(value, number, quantizer->size);
+    fk_store_float(value, number, quantizer->size);
 }
 
 static void quantize(const fk_field *field, unsigned char *value, size_t count) {

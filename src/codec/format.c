@@ -131,6 +131,12 @@ fk_status fk_codec_examine(fk_codec *codec) {
     return status;
 }
 
+fk_status fk_codec_init(fk_codec *codec, const fk_type *type, const fk_codec_options *options,
+                        fk_purpose purpose) {
+    fk_status status = fk_codec_begin(codec, type, options, purpose);
+    return status == FK_OK ? fk_codec_examine(codec) : status;
+}
+
 fk_status fk_codec_accept(const fk_codec *codec, fk_bytes block) {
     fk_status status = block.data ? fk_block_verify_header(codec->type, block) : FK_INVALID;
     if (status != FK_OK || codec->type->kind != FK_KIND_ANY_MAP) return status;
@@ -143,16 +149,14 @@ fk_status fk_codec_accept(const fk_codec *codec, fk_bytes block) {
 
 fk_status fk_codec_init_on(fk_codec *codec, const fk_type *type, fk_bytes block,
                            const fk_codec_options *options, fk_purpose purpose) {
-    fk_status status = fk_codec_begin(codec, type, options, purpose);
-    if (status == FK_OK) status = fk_codec_examine(codec);
+    fk_status status = fk_codec_init(codec, type, options, purpose);
     return status == FK_OK ? fk_codec_accept(codec, block) : status;
 }
 
 fk_status fk_codec_init_for(fk_codec *codec, const fk_container *container, fk_allocator scratch,
                             const fk_codec_options *options) {
     if (!fk_container_is_writable(container) || !scratch.resize) return FK_INVALID;
-    fk_status status = fk_codec_begin(codec, container->type, options, FK_TO_SEND);
-    return status == FK_OK ? fk_codec_examine(codec) : status;
+    return fk_codec_init(codec, container->type, options, FK_TO_SEND);
 }
 
 uint64_t fk_codec_allowance(const fk_codec *codec, fk_bytes input) {

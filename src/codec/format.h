@@ -53,14 +53,18 @@ fk_status fk_codec_begin(fk_codec *codec, const fk_type *type, const fk_codec_op
 /// Checks the schemas, which no one has done for a stamp, and measures the parts.
 fk_status fk_codec_examine(fk_codec *codec);
 
+/// Both of those.
+fk_status fk_codec_init(fk_codec *codec, const fk_type *type, const fk_codec_options *options,
+                        fk_purpose purpose);
+
 /// Whether the block is of the type, and an any map's structs are all listed.
 fk_status fk_codec_accept(const fk_codec *codec, fk_bytes block);
 
-/// All three, to read a block.
+/// fk_codec_init() and fk_codec_accept(), to read a block.
 fk_status fk_codec_init_on(fk_codec *codec, const fk_type *type, fk_bytes block,
                            const fk_codec_options *options, fk_purpose purpose);
 
-/// The first two, to write to a container with memory from `scratch`.
+/// fk_codec_init(), to write to a container with memory from `scratch`.
 fk_status fk_codec_init_for(fk_codec *codec, const fk_container *container, fk_allocator scratch,
                             const fk_codec_options *options);
 

@@ -37,8 +37,7 @@ static fk_status hash_checked(const fk_part *part, const fk_field *field, uint64
 
 fk_status fk_protocol_hash(const fk_type *type, uint64_t *hash, const fk_codec_options *options) {
     fk_codec codec;
-    fk_status status = fk_codec_begin(&codec, type, options, FK_TO_SEND);
-    if (status == FK_OK) status = fk_codec_examine(&codec);
+    fk_status status = fk_codec_init(&codec, type, options, FK_TO_SEND);
     if (status != FK_OK) return status;
     options = codec.options;
     uint64_t made = fk_hash_name(fk_format_of(type->kind, options->mode).name, codec.version);

@@ -6,7 +6,7 @@ size_t fk_report_path(const fk_report *report) {
 
 bool fk_report_resume(fk_report *report, size_t path) {
     fk_printer *printer = &report->printer;
-    if (printer->status != FK_OK || (report->count && !report->lists_all)) return false;
+    if (!fk_report_wants_more(report)) return false;
     size_t end = fk_string_count(printer->out);
     if (!report->has_ended) {
         fk_string_truncate(printer->out, report->line + path);

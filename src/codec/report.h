@@ -21,6 +21,10 @@ fk_status fk_report_finish(fk_report *report);
 /// The length of the path so far.
 size_t fk_report_path(const fk_report *report);
 
+static inline bool fk_report_wants_more(const fk_report *report) {
+    return report->printer.status == FK_OK && (report->lists_all || report->count == 0);
+}
+
 /// Goes on from that much of the latest path. False if no more lines are wanted.
 bool fk_report_resume(fk_report *report, size_t path);
 

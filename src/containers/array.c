@@ -74,16 +74,18 @@ static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
 static fk_status put(fk_container *array, const void *key, const void *value) {
     const fk_type *type = array->type;
     size_t index = fk_load_index(key);
-    if (index > fk_block_of(array)->count) return FK_INVALID;
-    if (index == fk_block_of(array)->count) return fk_array_push(type, array, value);
-    memcpy(fk_array_element(type, fk_block_of(array), index), value, type->entry_size);
+    fk_header *block = fk_block_of(array);
+    if (index > block->count) return FK_INVALID;
+    if (index == block->count) return fk_array_push(type, array, value);
+    memcpy(fk_array_element(type, block, index), value, type->entry_size);
     return FK_OK;
 }
 
 static fk_status remove_index(fk_container *array, const void *key) {
     size_t index = fk_load_index(key);
-    if (index >= fk_block_of(array)->count) return FK_NOT_FOUND;
-    fk_array_remove(array->type, fk_block_of(array), index);
+    fk_header *block = fk_block_of(array);
+    if (index >= block->count) return FK_NOT_FOUND;
+    fk_array_remove(array->type, block, index);
     return FK_OK;
 }
 

@@ -42,6 +42,13 @@ fk_status fk_container_create(fk_container *container, const fk_type *type, fk_a
     return FK_OK;
 }
 
+fk_status fk_container_create_empty(fk_container *container, const fk_type *type,
+                                    fk_allocator allocator, const fk_header *header) {
+    fk_status status = fk_container_create(container, type, allocator, header);
+    if (status == FK_OK) fk_ops_of(type)->clear(type, container->block);
+    return status;
+}
+
 static fk_status init_exactly(fk_container *container, const fk_type *type, fk_allocator allocator,
                               fk_options options) {
     const fk_kind_ops *ops = fk_ops_of(type);
@@ -58,9 +65,7 @@ static fk_status init_exactly(fk_container *container, const fk_type *type, fk_a
     if (type->kind == FK_KIND_ANY_MAP)
         header.entry_align = (uint8_t)fk_max_size(options.align ? options.align : 16, 8);
 
-    fk_status status = fk_container_create(container, type, allocator, &header);
-    if (status == FK_OK) ops->clear(type, fk_block_of(container));
-    return status;
+    return fk_container_create_empty(container, type, allocator, &header);
 }
 
 fk_status fk_container_init(fk_container *container, const fk_type *type, fk_allocator allocator,

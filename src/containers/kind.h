@@ -91,6 +91,10 @@ bool fk_container_can_resize(const fk_container *container);
 fk_status fk_container_create(fk_container *container, const fk_type *type, fk_allocator allocator,
                               const fk_header *header);
 
+/// The same, and then it is an empty container. Not for a perfect map.
+fk_status fk_container_create_empty(fk_container *container, const fk_type *type,
+                                    fk_allocator allocator, const fk_header *header);
+
 /// Grows to a plan in which nothing is smaller. New bytes are zeroed, so that equal histories give
 /// equal blocks, except for those in the first `unwritten` bytes of the body.
 fk_status fk_container_grow_to(fk_container *container, const fk_header *planned,

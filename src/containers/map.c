@@ -13,7 +13,7 @@ fk_placement fk_map_place_slowly(fk_container *map, const void *key) {
     fk_table table = fk_map_table(map->type, fk_block_of(map));
     unsigned char *entry = fk_table_slot(&table, fk_table_claim(&table, key));
     fk_key_store(map->type, entry, key);
-    fk_block_of(map)->count++;
+    table.block->count++;
     return (fk_placement){entry, FK_OK};
 }
 

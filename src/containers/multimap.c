@@ -23,17 +23,18 @@ static fk_status remove_key(fk_container *map, const void *key) {
 static fk_status find_nth(const fk_container *map, const void *key, size_t ordinal,
                           fk_cursor *cursor) {
     if (!fk_container_is_writable(map) || map->type->kind != FK_KIND_MULTIMAP) return FK_INVALID;
-    fk_entries store = fk_entries_of(map->type, fk_block_of(map));
+    fk_header *block = fk_block_of(map);
+    fk_entries store = fk_entries_of(map->type, block);
     uint32_t at;
     if (!fk_index_find(&store.index, key, &at)) return FK_NOT_FOUND;
-    size_t count = fk_min_size(fk_group_at(&store.index, at)->count, fk_block_of(map)->count);
+    size_t count = fk_min_size(fk_group_at(&store.index, at)->count, block->count);
     if (ordinal >= count) return FK_NOT_FOUND;
     bool goes_forward = ordinal < count / 2;
     for (size_t steps = goes_forward ? ordinal + 1 : count - 1 - ordinal; steps > 0; steps--) {
         const fk_group_link *link = fk_group_at(&store.index, at);
         at = goes_forward ? link->next : link->previous;
     }
-    *cursor = fk_cursor_on(fk_block_of(map));
+    *cursor = fk_cursor_on(block);
     fk_entries_show(&store, cursor, at);
     return FK_OK;
 }

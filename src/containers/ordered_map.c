@@ -11,9 +11,10 @@ fk_status fk_ordered_reserve_for(fk_container *map, const void *keys, size_t cou
 
 void fk_ordered_sort(fk_container *map, fk_comparison compare, const void *context) {
     const fk_type *type = map->type;
-    fk_entries_compact(type, fk_block_of(map));
-    fk_entries store = fk_entries_of(type, fk_block_of(map));
-    fk_sort(fk_entries_at(&store, 0), fk_block_of(map)->count, type->entry_size,
+    fk_header *block = fk_block_of(map);
+    fk_entries_compact(type, block);
+    fk_entries store = fk_entries_of(type, block);
+    fk_sort(fk_entries_at(&store, 0), block->count, type->entry_size,
             compare ? compare : fk_compare_as_field, compare ? context : &type->key);
     (void)fk_entries_reindex(&store);
 }

@@ -110,8 +110,9 @@ static fk_status put(fk_container *pool, const void *key, const void *value) {
     fk_status status =
         slot < fk_block_of(pool)->capacity ? FK_OK : grow_to_hold(pool, (size_t)slot + 1);
     if (status != FK_OK) return status;
-    if (!fk_pool_in_use(type, fk_block_of(pool), slot)) acquire_at(type, fk_block_of(pool), slot);
-    memcpy(fk_array_element(type, fk_block_of(pool), slot), value, type->entry_size);
+    fk_header *block = fk_block_of(pool);
+    if (!fk_pool_in_use(type, block, slot)) acquire_at(type, block, slot);
+    memcpy(fk_array_element(type, block, slot), value, type->entry_size);
     return FK_OK;
 }
 

@@ -24,9 +24,10 @@ static void move_to(fk_container *container, void *block) {
 
 static void adopt_plan(const fk_container *container, const fk_header *planned) {
     const fk_kind_ops *ops = fk_ops_of(container->type);
-    fk_header old = *fk_block_of(container);
-    *fk_block_of(container) = *planned;
-    if (ops->rearrange) ops->rearrange(container->type, fk_block_of(container), &old);
+    fk_header *block = fk_block_of(container);
+    fk_header old = *block;
+    *block = *planned;
+    if (ops->rearrange) ops->rearrange(container->type, block, &old);
 }
 
 fk_status fk_container_grow_to(fk_container *container, const fk_header *planned,

@@ -76,17 +76,16 @@ fk_status fk_container_stage(fk_container *staged, fk_allocator allocator,
     fk_status status = may_grow(target, needed, limit);
     if (status != FK_OK) return status;
 
-    fk_header tight = fk_header_for(type, fk_block_of(target)->flags & FK_FLAG_FIXED, 0);
-    tight.entry_align = fk_block_of(target)->entry_align;
-    if (ops->is_hashed) tight.seed = fk_block_of(target)->seed;
+    const fk_header *own = fk_block_of(target);
+    fk_header tight = fk_header_for(type, own->flags & FK_FLAG_FIXED, 0);
+    tight.entry_align = own->entry_align;
+    if (ops->is_hashed) tight.seed = own->seed;
     if (ops->bytes_per_entry) tight.byte_capacity = 0;
     tight = widened(type, tight, needed);
     // With the target's own plan nothing has to be rehashed later, which is worth some scratch.
-    fk_header same = widened(type, tight, room_of(type, fk_block_of(target)));
+    fk_header same = widened(type, tight, room_of(type, own));
     bool is_near = ops->is_hashed && fk_block_size(type, &same) / 3 <= fk_block_size(type, &tight);
-    status = fk_container_create(staged, type, allocator, is_near ? &same : &tight);
-    if (status == FK_OK) ops->clear(type, staged->block);
-    return status;
+    return fk_container_create_empty(staged, type, allocator, is_near ? &same : &tight);
 }
 
 fk_status fk_container_overwrite(fk_container *target, const fk_container *staged, uint64_t limit) {

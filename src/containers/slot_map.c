@@ -34,10 +34,11 @@ static bool is_spent(fk_slots tables, uint32_t place) {
 fk_status fk_slot_map_insert_at(fk_container *map, fk_handle handle, const void *value) {
     uint32_t slot = fk_handle_slot(handle), generation = fk_handle_generation(handle);
     if (generation == 0 || slot >= FK_MAX_CAPACITY) return FK_INVALID;
-    if (slot < fk_block_of(map)->slots.end) {
-        fk_slots tables = fk_slots_of(map->type, fk_block_of(map));
+    const fk_header *old = fk_block_of(map);
+    if (slot < old->slots.end) {
+        fk_slots tables = fk_slots_of(map->type, old);
         uint32_t place = tables.slots[slot].place;
-        if (place < fk_block_of(map)->count) return FK_EXISTS;
+        if (place < old->count) return FK_EXISTS;
         if (is_spent(tables, place)) return FK_INVALID;
     }
     fk_status status = make_room(map, (size_t)slot + 1);

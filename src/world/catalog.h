@@ -8,8 +8,8 @@
 
 void fk_write_description(fk_writer *out, const fk_component_options *options);
 
-/// What it points at lies in the reader's bytes and its workspace. It has yet to be registered,
-/// which checks its schemas.
+/// What it points at lies in the reader's bytes and its workspace. It has yet to pass
+/// fk_check_types().
 fk_component_options fk_read_description(fk_reader *in);
 
 /// Whether the type was read, and had an FK_HASH. What stands in for that finds nothing.

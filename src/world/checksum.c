@@ -7,8 +7,7 @@
 static fk_status mix_blocks(const fk_world *world, const fk_type *type, const uint32_t *offsets,
                             size_t count, const fk_codec_options *options, uint64_t *hash) {
     fk_codec codec;
-    fk_status status = fk_codec_begin(&codec, type, options, FK_TO_INSPECT);
-    if (status == FK_OK) status = fk_codec_examine(&codec);
+    fk_status status = fk_codec_init(&codec, type, options, FK_TO_INSPECT);
     for (size_t i = 0; i < count && status == FK_OK; i++) {
         fk_bytes block = fk_bytes_of_block(type, fk_world_block(world, offsets[i]));
         if (type->kind == FK_KIND_ANY_MAP) status = fk_codec_accept(&codec, block);

@@ -161,13 +161,6 @@ static fk_header header_like(const fk_type *type, const fk_header *source) {
     return header;
 }
 
-static fk_status begin_anew(const fk_type *type, const fk_header *header, fk_container *out,
-                            fk_allocator allocator) {
-    fk_status status = fk_container_create(out, type, allocator, header);
-    if (status == FK_OK) fk_ops_of(type)->clear(type, out->block);
-    return status;
-}
-
 static fk_status rebuild_any_map(const fk_converter *converter, fk_bytes source, fk_container *out,
                                  fk_allocator allocator, fk_workspace *memory,
                                  fk_problem *problem) {
@@ -190,7 +183,8 @@ static fk_status rebuild_any_map(const fk_converter *converter, fk_bytes source,
     if (bytes > FK_MAX_BYTE_CAPACITY) return FK_TOO_LARGE;
     header.byte_capacity = (uint32_t)fk_max_size(old->byte_capacity, (size_t)bytes);
     void *value = fk_workspace_take(memory, largest, FK_MAX_ALIGN);
-    fk_status status = value ? begin_anew(converter->to, &header, out, allocator) : FK_NO_MEMORY;
+    fk_status status =
+        value ? fk_container_create_empty(out, converter->to, allocator, &header) : FK_NO_MEMORY;
 
     for (fk_walk at = fk_block_walk(converter->from, source);
          status == FK_OK && fk_walk_next(&at);) {
@@ -217,7 +211,8 @@ static fk_status rebuild(const fk_converter *converter, fk_bytes source, fk_cont
     unsigned char *values = fk_workspace_take(memory, held * value_size, type->entry_align);
     if (!keys || !values) return FK_NO_MEMORY;
     const fk_header header = header_like(type, source.data);
-    fk_status status = is_perfect ? FK_OK : begin_anew(type, &header, out, allocator);
+    fk_status status =
+        is_perfect ? FK_OK : fk_container_create_empty(out, type, allocator, &header);
 
     size_t i = 0;
     for (fk_walk at = fk_block_walk(converter->from, source); status == FK_OK && fk_walk_next(&at);

@@ -143,7 +143,7 @@ fk_status fk_world_copy_entities(fk_world *to, const fk_world *from, const fk_en
                                  size_t count) {
     if (!to->is_writable || (count && !entities)) return FK_INVALID;
     if (to == from || count == 0) return FK_OK;
-    // Adding and removing rows would change the list.
+    // A list in one of its own components could move or be overwritten meanwhile.
     if ((uintptr_t)entities - (uintptr_t)to->host.base < fk_world_bytes(to).size) return FK_INVALID;
     for (uint32_t index = 1, source; index < to->registry->count; index++)
         if ((source = fk_namesake(from, to, index)) != 0 &&

@@ -22,10 +22,6 @@ typedef struct comparer {
     size_t pair_count;
 } comparer;
 
-static bool wants_more(const comparer *c) {
-    return c->report->printer.status == FK_OK && (c->report->lists_all || !c->report->count);
-}
-
 // The singleton's components go by their names alone.
 static bool begin_line(const comparer *c, fk_entity entity, const char *rest) {
     if (!fk_report_resume(c->report, c->path)) return false;
@@ -74,7 +70,7 @@ static void compare_entity(const comparer *c, fk_entity entity) {
 static void compare_slots(const comparer *c, bool is_local) {
     const size_t end = fk_max_size(fk_roster_of(c->worlds[0], is_local)->slots.end,
                                    fk_roster_of(c->worlds[1], is_local)->slots.end);
-    for (uint32_t number = 0; number < end && wants_more(c); number++) {
+    for (uint32_t number = 0; number < end && fk_report_wants_more(c->report); number++) {
         const uint32_t slot = is_local ? number | FK_ENTITY_LOCAL : number;
         const fk_entity a = fk_entity_in_slot(c->worlds[0], slot),
                         b = fk_entity_in_slot(c->worlds[1], slot);
@@ -149,7 +145,7 @@ void fk_report_worlds(fk_report *report, const fk_world *a, const fk_world *b,
         if (!fk_namesake(a, b, index)) add_pair(&c, 0, index, &memory);
     compare_slots(&c, false);
     compare_slots(&c, true);
-    if (report->count == known && wants_more(&c)) compare_orders(&c);
+    if (report->count == known && fk_report_wants_more(report)) compare_orders(&c);
     (void)fk_workspace_end(&memory, FK_OK);
 }
 

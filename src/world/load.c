@@ -206,8 +206,8 @@ fk_status fk_save_load_container(const fk_save *save, const fk_named_container *
     return fk_fail_to_convert(problem, fk_workspace_end(&memory, status), wanted->name);
 }
 
-static bool is_hashed_as_now(const fk_save *save, const fk_type *type, fk_bytes block) {
-    return save->trust == FK_TRUST || fk_hash_is_current(type, block);
+static bool checks_hash(const fk_save *save, const fk_type *type) {
+    return type && type->keying == FK_KEYING_CUSTOM && save->trust != FK_TRUST;
 }
 
 static fk_status refuse_view(const char *name, fk_problem *problem) {
@@ -221,7 +221,8 @@ fk_status fk_save_view_container(const fk_save *save, const fk_named_container *
     fk_status status = find_container(save, wanted, &found, problem);
     if (!found) return status;
     const fk_component_options from = fk_options_of_named(found), to = fk_options_of_named(wanted);
-    if (!fk_layouts_match(&from, &to) || !is_hashed_as_now(save, to.type, found->block))
+    if (!fk_layouts_match(&from, &to) ||
+        (checks_hash(save, to.type) && !fk_hash_is_current(to.type, found->block)))
         return refuse_view(wanted->name, problem);
     fk_container_attach(out, to.type, fk_no_allocator(), (void *)found->block.data);
     out->read_only = true;
@@ -234,8 +235,7 @@ static bool can_view(const fk_save *save, const fk_component_options *options, u
         return false;
     if (source == FK_NO_INDEX) return !options->added_to;
     if (!fk_layouts_match(fk_options_of(saved, source), options)) return false;
-    const bool needs_checks =
-        options->type && options->type->keying == FK_KEYING_CUSTOM && save->trust != FK_TRUST;
+    const bool needs_checks = checks_hash(save, options->type);
     for (uint32_t row = 0; needs_checks && row < fk_storage_count(saved, source); row++)
         if (!fk_hash_is_current(options->type, fk_storage_block(saved, source, row))) return false;
     return true;

@@ -36,8 +36,7 @@ void fk_pairing_init(fk_pairing *pairing, const fk_component_options *a,
     const bool lacks_hash = fk_lacks_hash(&pairing->types[0]) || fk_lacks_hash(&pairing->type);
     if (lacks_hash) pairing->type.keying = FK_KEYING_FOR(pairing->type.key.kind);
     fk_report_fail(
-        report, fk_codec_begin(&pairing->codec, &pairing->type, &pairing->options, FK_TO_INSPECT));
-    if (report->printer.status == FK_OK) fk_report_fail(report, fk_codec_examine(&pairing->codec));
+        report, fk_codec_init(&pairing->codec, &pairing->type, &pairing->options, FK_TO_INSPECT));
     if (!a || !b) return;
 
     pairing->types_differ = !fk_layouts_match(a, b);

@@ -78,9 +78,7 @@ static bool store_as_float(uint64_t magnitude, bool is_negative, const fk_field 
     if (magnitude &&
         magnitude >> fk_lowest_bit(magnitude) >> (is_single ? FLT_MANT_DIG : DBL_MANT_DIG))
         return false;
-    const double number = is_negative ? -(double)magnitude : (double)magnitude;
-    const float single = (float)number;
-    memcpy(out, is_single ? (const void *)&single : &number, to->size);
+    fk_store_float(out, is_negative ? -(double)magnitude : (double)magnitude, to->size);
     return true;
 }
 
@@ -113,12 +111,9 @@ static fk_status convert_integer(const fk_recipe *recipe, const void *from, void
 static fk_status convert_float(const fk_recipe *recipe, const void *from, void *to,
                                fk_problem *problem) {
     const double number = fk_load_float(from, recipe->from->size);
-    if (recipe->to->size == sizeof number) {
-        memcpy(to, &number, sizeof number);
-        return FK_OK;
-    }
-    const float single = (float)number;
-    const double back = fk_load_float(memcpy(to, &single, sizeof single), sizeof single);
+    fk_store_float(to, number, recipe->to->size);
+    if (recipe->to->size == sizeof number) return FK_OK;
+    const double back = fk_load_float(to, sizeof(float));
     if (fk_load(&back, sizeof back) == fk_load(from, sizeof back) || fk_is_nan(from, sizeof back))
         return FK_OK;
     return fk_fail(problem, FK_MISMATCH, ": %.17g does not fit f32 exactly", number);

@@ -53,8 +53,7 @@ static fk_status check_container(const fk_component_options *options, fk_problem
     return FK_OK;
 }
 
-// All that the library itself relies on.
-static fk_status check_types(const fk_component_options *options, fk_problem *problem) {
+fk_status fk_check_types(const fk_component_options *options, fk_problem *problem) {
     if (!options->name || !options->name[0]) return fk_fail(problem, FK_INVALID, "it has no name");
     if (options->schema && options->type)
         return fk_fail(problem, FK_INVALID, "it has both a schema and a type");
@@ -65,7 +64,7 @@ static fk_status check_types(const fk_component_options *options, fk_problem *pr
 
 fk_status fk_component_check(const fk_component_options *options, fk_problem *problem) {
     const fk_type *type = options->type;
-    fk_status status = check_types(options, problem);
+    fk_status status = fk_check_types(options, problem);
     if (status == FK_OK)
         status = check_coverage(type ? type->key.schema : options->schema, problem);
     if (status == FK_OK && type) status = check_coverage(fk_users_value(type)->schema, problem);
@@ -93,12 +92,9 @@ static uint32_t find(const fk_registry *registry, const char *name) {
     return 0;
 }
 
-fk_status fk_registry_add(fk_registry *registry, const fk_component_options *options,
-                          fk_problem *problem) {
-    fk_status status = check_types(options, problem);
-    if (status != FK_OK) return status;
-    if (find(registry, options->name)) return fk_fail(problem, FK_EXISTS, "its name is taken");
-    if (registry->count == registry->room) return fk_explain(problem, FK_TOO_LARGE);
+fk_status fk_registry_add(fk_registry *registry, const fk_component_options *options) {
+    if (find(registry, options->name)) return FK_EXISTS;
+    if (registry->count == registry->room) return FK_TOO_LARGE;
     append(registry, options);
     return FK_OK;
 }
@@ -106,7 +102,7 @@ fk_status fk_registry_add(fk_registry *registry, const fk_component_options *opt
 fk_status fk_world_register(fk_world *world, const fk_component_options *options,
                             fk_component *component) {
     fk_status status = world->is_writable ? fk_component_check(options, NULL) : FK_INVALID;
-    if (status == FK_OK) status = fk_registry_add(world->registry, options, NULL);
+    if (status == FK_OK) status = fk_registry_add(world->registry, options);
     if (status != FK_OK) return status;
     fk_component made = {world->registry->count - 1};
     if (options->is_singleton) status = fk_world_add(world, fk_singleton(), made, NULL);

@@ -64,10 +64,7 @@ static void set_element(const saver *s, uint32_t array, size_t index, uint64_t o
 
 static uint32_t write_pages(saver *s, uint32_t index) {
     const fk_world *world = s->contents->world;
-    uint32_t count = 0;
-    for (uint32_t row = 0; row < fk_storage_count(world, index); row++)
-        count = (uint32_t)fk_max_size(
-            count, fk_rank_of(fk_storage_slots(world, index)[row]) / FK_PAGE_SLOTS + 1);
+    const uint32_t count = fk_storage_page_end(world, index);
     fk_header plan = fk_header_for(&fk_words_type, 0, count);
     plan.count = count;
     uint64_t pages, offset;

@@ -58,31 +58,30 @@ static fk_status read_rest(fk_save **save, const fk_file *file, const fk_save_he
     return status;
 }
 
-fk_status fk_save_read(fk_save **save, const char *path, fk_allocator allocator,
-                       fk_problem *problem) {
-    fk_file file;
-    fk_save_header header;
-    fk_status status = open_file(&file, &header, path, allocator, problem);
-    if (status != FK_OK) return status;
-    status = read_rest(save, &file, &header, FK_VERIFY, allocator, problem);
-    fk_file_close(&file);
-    return status;
-}
-
-fk_status fk_save_map(fk_save **save, const char *path, fk_trust trust, fk_allocator allocator,
-                      fk_problem *problem) {
+static fk_status open_path(fk_save **save, const char *path, bool may_map, fk_trust trust,
+                           fk_allocator allocator, fk_problem *problem) {
     fk_file file;
     fk_save_header header;
     fk_status status = open_file(&file, &header, path, allocator, problem);
     if (status != FK_OK) return status;
     fk_bytes bytes = {NULL, (size_t)header.size};
-    if (file.size != FK_SIZE_UNKNOWN) bytes.data = fk_file_map(&file, bytes.size);
+    if (may_map && file.size != FK_SIZE_UNKNOWN) bytes.data = fk_file_map(&file, bytes.size);
     if (bytes.data)
         status = fk_save_adopt(save, bytes, FK_MAPPED, trust, allocator, problem);
     else
         status = read_rest(save, &file, &header, trust, allocator, problem);
     fk_file_close(&file);
     return status;
+}
+
+fk_status fk_save_read(fk_save **save, const char *path, fk_allocator allocator,
+                       fk_problem *problem) {
+    return open_path(save, path, false, FK_VERIFY, allocator, problem);
+}
+
+fk_status fk_save_map(fk_save **save, const char *path, fk_trust trust, fk_allocator allocator,
+                      fk_problem *problem) {
+    return open_path(save, path, true, trust, allocator, problem);
 }
 
 fk_status fk_world_save_file(const fk_world *world, const char *path, fk_allocator scratch,

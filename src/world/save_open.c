@@ -14,7 +14,10 @@ static fk_registry *new_registry(fk_reader *in, uint32_t room) {
 static fk_component_options read_into(fk_registry *registry, fk_reader *in) {
     const fk_component_options options = fk_read_description(in);
     if (in->status == FK_OK)
-        fk_require(in, fk_registry_add(registry, &options, NULL) == FK_OK, FK_CORRUPT);
+        fk_require(in,
+                   fk_check_types(&options, NULL) == FK_OK &&
+                       fk_registry_add(registry, &options) == FK_OK,
+                   FK_CORRUPT);
     return options;
 }
 

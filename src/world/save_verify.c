@@ -45,8 +45,7 @@ static bool containers_are_sound(verifier *v, const fk_component_options *option
     const bool has_structs = options->type->kind == FK_KIND_ANY_MAP;
     const fk_codec_options listing = fk_codec_options_of(options);
     fk_codec codec;
-    if (has_structs && (fk_codec_begin(&codec, options->type, &listing, FK_TO_INSPECT) != FK_OK ||
-                        fk_codec_examine(&codec) != FK_OK))
+    if (has_structs && fk_codec_init(&codec, options->type, &listing, FK_TO_INSPECT) != FK_OK)
         return false;
     for (size_t i = 0; i < count; i++) {
         const uint64_t offset = fk_load((const char *)offsets + i * width, width);

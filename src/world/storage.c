@@ -41,17 +41,22 @@ static void free_page(fk_world *world, uint32_t index, size_t number) {
     *offset = 0;
 }
 
+uint32_t fk_storage_page_end(const fk_world *world, uint32_t index) {
+    uint32_t end = fk_length_at(world, fk_storage_of(world, index)->pages);
+    for (; end > 0; end--) {
+        const fk_page *page = fk_storage_page(world, index, (end - 1) * FK_PAGE_SLOTS);
+        if (page && !fk_page_is_empty(page)) break;
+    }
+    return end;
+}
+
 void fk_storage_trim(fk_world *world, uint32_t index) {
     fk_storage *storage = &world->roots->storages[index];
     const fk_type cells = fk_cells_type(world, index);
-    const uint32_t count = fk_storage_count(world, index);
-    uint32_t end = 0;
+    const uint32_t count = fk_storage_count(world, index), end = fk_storage_page_end(world, index);
     for (uint32_t number = 0; number < fk_length_at(world, storage->pages); number++) {
         const fk_page *page = fk_storage_page(world, index, number * FK_PAGE_SLOTS);
-        if (page && fk_page_is_empty(page))
-            free_page(world, index, number);
-        else if (page)
-            end = number + 1;
+        if (page && fk_page_is_empty(page)) free_page(world, index, number);
     }
     if (storage->pages) fk_world_block(world, storage->pages)->count = end;
     shorten(world, &fk_words_type, &storage->pages, end);

@@ -106,6 +106,9 @@ FK_INLINE uint32_t fk_storage_row(const fk_world *world, uint32_t index, fk_enti
     return is_there ? page->rows[slot % FK_PAGE_SLOTS] : FK_NO_INDEX;
 }
 
+/// How many pages there are up to the last that has an entity.
+uint32_t fk_storage_page_end(const fk_world *world, uint32_t index);
+
 /// Gives the slots and the cells that capacity.
 fk_status fk_storage_reserve(fk_world *world, uint32_t index, size_t capacity);
 

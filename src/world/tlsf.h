@@ -12,7 +12,6 @@
 
 #include <firkin/status.h>
 
-#define FK_TLSF_OVERHEAD 8
 #define FK_TLSF_LEVELS 27
 #define FK_TLSF_CLASSES 8 // In a level.
 

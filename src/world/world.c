@@ -6,7 +6,6 @@
 #define DEFAULT_SIZE ((size_t)256 << 20)
 #define DEFAULT_COMPONENTS 256
 #define HANDLE_ROOM 192
-#define BLOCK_ALIGN 64
 
 FK_STATIC_ASSERT(sizeof(fk_world) <= HANDLE_ROOM, "a world of one size holds as much everywhere");
 
@@ -80,7 +79,7 @@ static fk_status begin(fk_world *world, size_t size, size_t usable, uint32_t sto
 
 static void release(void *memory, size_t size, fk_allocator allocator) {
     if (allocator.resize)
-        fk_deallocate(allocator, memory, size, BLOCK_ALIGN);
+        fk_deallocate(allocator, memory, size, FK_MAX_ALIGN);
     else if (size)
         fk_pages_release(memory, size);
 }
@@ -94,16 +93,16 @@ fk_status fk_world_create(fk_world **world, const fk_world_options *options) {
     const uint32_t storage_count = (uint32_t)components + 1;
     const size_t least =
         HANDLE_ROOM + fk_registry_size(storage_count) + reserved_size(storage_count);
-    if (size < least + BLOCK_ALIGN) return FK_FULL;
+    if (size < least + FK_MAX_ALIGN) return FK_FULL;
 
     unsigned char *memory = chosen.buffer;
     size_t owned = 0, usable = size;
     if (memory) {
         // The same at any address, so that peers become full at the same step.
-        memory += (0 - (uintptr_t)memory) & (BLOCK_ALIGN - 1);
-        usable = size -= BLOCK_ALIGN;
+        memory += (0 - (uintptr_t)memory) & (FK_MAX_ALIGN - 1);
+        usable = size -= FK_MAX_ALIGN;
     } else if (chosen.allocator.resize) {
-        memory = fk_allocate(chosen.allocator, owned = size, BLOCK_ALIGN);
+        memory = fk_allocate(chosen.allocator, owned = size, FK_MAX_ALIGN);
     } else {
         memory = fk_pages_reserve(owned = (size_t)fk_align_up(size, FK_PAGE_STEP));
         usable = (size_t)fk_align_up(least, FK_PAGE_STEP);

@@ -127,9 +127,11 @@ static inline size_t fk_registry_size(size_t room) {
 
 void fk_registry_init(fk_registry *registry, uint32_t room);
 
-/// Checks the options and adds them.
-fk_status fk_registry_add(fk_registry *registry, const fk_component_options *options,
-                          fk_problem *problem);
+/// The part of fk_component_check() that the library itself relies on: all but the gaps.
+fk_status fk_check_types(const fk_component_options *options, fk_problem *problem);
+
+/// Adds options that pass that check. FK_EXISTS for a name that is taken, or FK_TOO_LARGE.
+fk_status fk_registry_add(fk_registry *registry, const fk_component_options *options);
 
 /// The component of `other` with the name of this one, or 0.
 uint32_t fk_namesake(const fk_world *other, const fk_world *world, uint32_t index);
