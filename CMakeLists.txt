@@ -92,6 +92,38 @@ set(FIRKIN_SOURCES
     src/containers/table.c
     src/containers/tree.c
     src/containers/type.c
+    src/net/agenda.c
+    src/net/capture.c
+    src/net/client.c
+    src/net/compose.c
+    src/net/decoder.c
+    src/net/edition.c
+    src/net/edition_delta.c
+    src/net/encoder.c
+    src/net/events.c
+    src/net/flight.c
+    src/net/handshake.c
+    src/net/image.c
+    src/net/image_delta.c
+    src/net/inbox.c
+    src/net/link_sim.c
+    src/net/mirror.c
+    src/net/model.c
+    src/net/packet.c
+    src/net/protocol.c
+    src/net/receive.c
+    src/net/records.c
+    src/net/recycler.c
+    src/net/server.c
+    src/net/shape.c
+    src/net/sight.c
+    src/net/staging.c
+    src/net/state.c
+    src/net/stats.c
+    src/net/take.c
+    src/net/transfer.c
+    src/net/update.c
+    src/net/word_delta.c
     src/world/alias.c
     src/world/catalog.c
     src/world/checksum.c

@@ -15,8 +15,8 @@
 #ifndef FK_WORLD_H
 #define FK_WORLD_H
 
+#include <firkin/codec.h>
 #include <firkin/detail/query.h>
-#include <firkin/string.h>
 
 FK_BEGIN_C
 
@@ -38,7 +38,7 @@ typedef struct fk_world_options {
     size_t max_components;
 } fk_world_options;
 
-/// Which clients may know of a component.
+/// Which clients get a component: none, all, the entity's owner, or all but its owner.
 typedef enum fk_send { FK_SEND_NOBODY = 0, FK_SEND_ALL, FK_SEND_OWNER, FK_SEND_OTHERS } fk_send;
 
 /// What these point at must outlive the world. With no schema and no type, a component is a tag.
@@ -47,6 +47,8 @@ typedef struct fk_component_options {
     const fk_schema *schema; ///< Of a plain struct.
     const fk_type *type;     ///< Of a container.
     fk_send send;
+    fk_mode mode;            ///< How a container is sent.
+    bool sends_for_children; ///< Otherwise it is not sent for an entity that has a parent.
     /// fk_singleton() gets the default at registration, and from a save that has none for it.
     bool is_singleton;
     const char *alias; ///< The names that it has in older saves, with commas between.

@@ -52,12 +52,8 @@ static fk_status prepare_entities(copier *c) {
     return status;
 }
 
-// A block of the same size and alignment is overwritten where it is.
 static bool fits_in_place(const copier *c, uint32_t index, fk_entity entity, fk_bytes wanted) {
-    uint32_t row = fk_storage_row(c->to, index, entity);
-    if (row == FK_NO_INDEX) return false;
-    fk_bytes old = fk_storage_block(c->to, index, row);
-    return old.size == wanted.size && fk_block_align(old.data) == fk_block_align(wanted.data);
+    return fk_storage_block_is_like(c->to, index, fk_storage_row(c->to, index, entity), wanted);
 }
 
 static fk_status prepare_component(copier *c, uint32_t index, uint32_t source) {

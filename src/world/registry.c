@@ -62,6 +62,19 @@ fk_status fk_check_types(const fk_component_options *options, fk_problem *proble
     return options->schema ? check_schema(options->schema, problem) : FK_OK;
 }
 
+static fk_status check_sending(const fk_component_options *options, fk_problem *problem) {
+    const fk_codec_options sending = fk_sending_options_of(options);
+    fk_codec codec;
+    if ((unsigned)options->send > FK_SEND_OTHERS)
+        return fk_fail(problem, FK_INVALID, "its `send` is no fk_send");
+    if (options->type ? fk_codec_begin(&codec, options->type, &sending, FK_TO_SEND) != FK_OK
+                      : options->mode != FK_MODE_FIELD)
+        return fk_fail(problem, FK_INVALID, "raw mode is only for a container of plain numbers");
+    if (options->type && options->send != FK_SEND_NOBODY && fk_codec_examine(&codec) != FK_OK)
+        return fk_fail(problem, FK_INVALID, "it is sent, but nothing of its entries is");
+    return FK_OK;
+}
+
 fk_status fk_component_check(const fk_component_options *options, fk_problem *problem) {
     const fk_type *type = options->type;
     fk_status status = fk_check_types(options, problem);
@@ -70,6 +83,7 @@ fk_status fk_component_check(const fk_component_options *options, fk_problem *pr
     if (status == FK_OK && type) status = check_coverage(fk_users_value(type)->schema, problem);
     for (size_t i = 0; i < options->schema_count && status == FK_OK; i++)
         status = check_coverage(options->schemas[i], problem);
+    if (status == FK_OK) status = check_sending(options, problem);
     if (status == FK_OK) return FK_OK;
     return fk_fail_within(problem, status, "\"%s\": ", fk_text_of(options->name).data);
 }

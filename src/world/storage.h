@@ -78,6 +78,14 @@ static inline fk_bytes fk_storage_block(const fk_world *world, uint32_t index, s
     return fk_bytes_of_block(fk_options_of(world, index)->type, fk_world_block(world, *offset));
 }
 
+/// Whether the container in a row can be overwritten with `block` where it is.
+static inline bool fk_storage_block_is_like(const fk_world *world, uint32_t index, uint32_t row,
+                                            fk_bytes block) {
+    if (row == FK_NO_INDEX) return false;
+    const fk_bytes old = fk_storage_block(world, index, row);
+    return old.size == block.size && fk_block_align(old.data) == fk_block_align(block.data);
+}
+
 /// NULL if it is not there.
 static inline fk_page *fk_storage_page(const fk_world *world, uint32_t index, uint32_t rank) {
     if (rank / FK_PAGE_SLOTS >= fk_length_at(world, fk_storage_of(world, index)->pages))

@@ -120,6 +120,14 @@ static inline fk_codec_options fk_codec_options_of(const fk_component_options *o
     return (fk_codec_options){.schemas = options->schemas, .schema_count = options->schema_count};
 }
 
+/// The same, to see a container as its receivers do.
+static inline fk_codec_options fk_sending_options_of(const fk_component_options *options) {
+    fk_codec_options sending = fk_codec_options_of(options);
+    sending.mode = options->mode;
+    sending.as_quantized = true;
+    return sending;
+}
+
 /// The bytes that a registry with that room takes, the same on every platform.
 static inline size_t fk_registry_size(size_t room) {
     return 64 + 128 * room;

@@ -1,0 +1,113 @@
+/// @file
+/// Keeps a world like the part of a server's that this client may see:
+///
+///     while ((size = receive(packet)) > 0) fk_client_read(client, packet, size);
+///     while (fk_client_event(client, &event)) react(&event);
+///     send(packet, fk_client_write(client, packet, sizeof packet));
+///
+/// The client keeps the server's state apart, so the game may write to the world. An update
+/// overwrites the components that it changes. The game's own entities come from
+/// fk_world_spawn_local(). One thread at a time may use a client.
+#ifndef FK_CLIENT_H
+#define FK_CLIENT_H
+
+#include <firkin/detail/packet_sizes.h>
+#include <firkin/world.h>
+
+FK_BEGIN_C
+
+typedef struct fk_client fk_client;
+
+typedef struct fk_client_options {
+    uint64_t session; ///< The same as the server has for this peer.
+    /// The most that the client takes from its allocator, for the server's states, fragments and
+    /// events that have not been taken. 0 means 256 MiB.
+    size_t max_bytes;
+    size_t max_packet_size; ///< Of those that it writes. 0 means FK_DEFAULT_PACKET_SIZE.
+    bool ignores_events;    ///< Otherwise they count against `max_bytes` until they are taken.
+} fk_client_options;
+
+/// An entity's events come together. It is spawned before it gains anything, and destroyed after
+/// it has lost all its components, and likewise a container and its entries.
+typedef enum fk_event_kind {
+    FK_EVENT_SPAWNED = 1,
+    FK_EVENT_DESTROYED,      ///< Or hidden.
+    FK_EVENT_OWNER_CHANGED,  ///< The values are `uint32_t`. An entity starts with FK_NO_OWNER.
+    FK_EVENT_PARENT_CHANGED, ///< The values are `fk_entity`. An entity starts with a null one.
+    FK_EVENT_ADDED,          ///< A component. Only a struct has values.
+    FK_EVENT_CHANGED,
+    FK_EVENT_REMOVED,
+    FK_EVENT_ENTRY_ADDED, ///< In a container, as an fk_op has it.
+    FK_EVENT_ENTRY_CHANGED,
+    FK_EVENT_ENTRY_REMOVED,
+    FK_EVENT_ENTRY_MOVED
+} fk_event_kind;
+
+/// A difference between two states that the client applied one after the other. What does not
+/// apply is zero. The pointers last until the next call of fk_client_event().
+typedef struct fk_event {
+    fk_event_kind kind;
+    fk_component component;
+    fk_entity entity;
+    uint64_t tick; ///< Of the new state.
+    const void *key;
+    uint32_t ordinal, place;
+    const void *old_value, *new_value;
+} fk_event;
+
+/// The world has the server's sent components, by name and in any order, and must outlive the
+/// client. `options` may be NULL. FK_EXISTS if it has entities that are not local, and otherwise it
+/// fails as fk_server_create() does.
+FK_API fk_status fk_client_create(fk_client **client, fk_world *world, fk_allocator allocator,
+                                  const fk_client_options *options);
+
+/// The world stays as it is. `client` may be NULL.
+FK_API void fk_client_free(fk_client *client);
+
+/// Destroys the server's entities, with events, and starts a new connection.
+FK_API fk_status fk_client_rejoin(fk_client *client, uint64_t session);
+
+/// Applies all of a packet, or changes nothing and will not acknowledge it.
+/// - FK_EXISTS: it is a repeat, or has been overtaken. That is normal.
+/// - FK_CORRUPT: it is damaged, or of another session.
+/// - FK_MISMATCH: a component differs. The next packets that the client writes tell the server.
+/// - FK_FULL: the world has no room. FK_TOO_LARGE: the client would go past `max_bytes`.
+FK_API fk_status fk_client_read(fk_client *client, const void *packet, size_t size);
+
+/// Why a read last failed, in words. The text lasts until the next failure.
+FK_API FK_PURE const char *fk_client_problem(const fk_client *client);
+
+/// Takes the oldest event. False if there is none.
+FK_API bool fk_client_event(fk_client *client, fk_event *event);
+
+/// Writes a greeting until the server answers, and from then on an acknowledgement. Send one each
+/// tick, after reading. Returns its size, or 0 if `size` is below FK_MIN_PACKET_SIZE.
+FK_API size_t fk_client_write(fk_client *client, void *packet, size_t size);
+
+/// Whether the server has answered with its state.
+FK_API FK_PURE bool fk_client_is_connected(const fk_client *client);
+
+/// The latest tick that has arrived whole, so that no entity is older. 0 if none has.
+FK_API FK_PURE uint64_t fk_client_tick(const fk_client *client);
+
+/// Whether one has, and no entity is newer either.
+FK_API FK_PURE bool fk_client_is_whole(const fk_client *client);
+
+/// The latest tick at which the server's entity is known to be what the client has. 0 if it has no
+/// such entity.
+FK_API FK_PURE uint64_t fk_client_entity_tick(const fk_client *client, fk_entity entity);
+
+/// From a packet's tick to the first tick that knew of its arrival, smoothed. 0 until it is known.
+FK_API FK_PURE double fk_client_round_trip(const fk_client *client);
+
+/// The entity's parent on the server. The world has that link only while the parent is there, and
+/// unless parents of different ticks make a cycle.
+FK_API FK_PURE fk_entity fk_client_parent(const fk_client *client, fk_entity entity);
+
+/// Makes the entity what the server last said, whatever the game has done to it, with no events.
+/// FK_NOT_FOUND if the client has no such entity.
+FK_API fk_status fk_client_restore(fk_client *client, fk_entity entity);
+
+FK_END_C
+
+#endif

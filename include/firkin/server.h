@@ -1,0 +1,125 @@
+/// @file
+/// Replicates a world to clients. The game changes the world as it likes, and moves the packets:
+///
+///     fk_server_tick(server);
+///     while ((size = fk_server_write(server, peer, packet, sizeof packet)) > 0) send(packet,
+///     size); while ((size = receive(packet)) > 0) fk_server_read(server, peer, packet, size);
+///
+/// Packets may be lost, repeated, reordered or late. Encrypting and authenticating them is the
+/// transport's job. One thread at a time may use a server, and only fk_server_tick() and
+/// fk_server_set_priority() read the world. An unknown peer gives FK_NOT_FOUND, or else 0.
+#ifndef FK_SERVER_H
+#define FK_SERVER_H
+
+#include <firkin/detail/packet_sizes.h>
+#include <firkin/world.h>
+
+FK_BEGIN_C
+
+/// The most numbers, characters and array elements that a struct component can send.
+#define FK_MAX_SENT_ELEMENTS 0x100000
+/// The most fields that all struct components together can send. An array counts once.
+#define FK_MAX_SENT_FIELDS 0x8000
+
+typedef struct fk_server fk_server;
+
+/// Names one connection. A zeroed one is null.
+typedef struct fk_peer {
+    uint64_t bits;
+} fk_peer;
+
+typedef struct fk_server_options {
+    size_t max_packet_size; ///< 0 means FK_DEFAULT_PACKET_SIZE.
+    uint64_t tick;          ///< The number of the tick before the first.
+    bool measures_fields;   ///< For fk_server_field_cost(). It makes writing slower.
+} fk_server_options;
+
+typedef struct fk_peer_options {
+    /// The same as the client's, and new for each connection, so that older packets are rejected.
+    uint64_t session;
+    uint32_t owner;        ///< The player whose entities these are, or FK_NO_OWNER for a spectator.
+    size_t bytes_per_tick; ///< Headers included. 0 means 16 full packets.
+    /// The most that is kept of updates that are on their way in fragments. 0 means 64 MiB,
+    /// and it is at most 2 GiB.
+    size_t max_transfer_bytes;
+    bool hides_by_default; ///< The default priority starts as 0, and not as 1.
+} fk_peer_options;
+
+typedef struct fk_peer_stats {
+    bool is_connected; ///< The client has shown that it has the same components.
+    bool is_refused;   ///< It has shown that it has not.
+    bool is_settled;   ///< It has acknowledged all that it may see of the latest tick.
+    double round_trip; ///< In ticks, smoothed. 0 until it is known.
+    uint64_t bytes, packets;
+    uint64_t packets_lost;
+} fk_peer_stats;
+
+typedef struct fk_field_cost {
+    fk_component component;
+    const char *name; ///< Of one of the struct's own fields.
+    double bytes;
+} fk_field_cost;
+
+/// Register the components that are sent first. The world must outlive the server. `options` may
+/// be NULL. FK_INVALID for a packet size that is too small, and FK_TOO_LARGE past a limit.
+FK_API fk_status fk_server_create(fk_server **server, const fk_world *world, fk_allocator allocator,
+                                  const fk_server_options *options);
+
+/// `server` may be NULL.
+FK_API void fk_server_free(fk_server *server);
+
+/// Nothing is written for the peer until its client's first packet is read. `options` may be NULL.
+FK_API fk_status fk_server_join(fk_server *server, const fk_peer_options *options, fk_peer *peer);
+
+/// Returns whether the peer was there. To rejoin is to join with a new session.
+FK_API bool fk_server_leave(fk_server *server, fk_peer peer);
+
+/// When the budget is short, updates go by their priority times the ticks that they have waited.
+/// 0 hides the entity from the next packet on. It lasts until the entity is destroyed. FK_NOT_FOUND
+/// if that is not alive, FK_INVALID if it is local or the priority is negative or not finite.
+FK_API fk_status fk_server_set_priority(fk_server *server, fk_peer peer, fk_entity entity,
+                                        float priority);
+
+/// Makes the entity follow the default again, which takes no memory while it is hidden.
+FK_API fk_status fk_server_reset_priority(fk_server *server, fk_peer peer, fk_entity entity);
+
+/// For entities that have none of their own. A default of 0 does not hide fk_singleton().
+FK_API fk_status fk_server_set_default_priority(fk_server *server, fk_peer peer, float priority);
+
+/// From the next tick on. FK_INVALID from 1 up to FK_MIN_PACKET_SIZE, and 0 is the default.
+FK_API fk_status fk_server_set_budget(fk_server *server, fk_peer peer, size_t bytes_per_tick);
+
+/// Starts the next tick with what the world is now. An entity that cannot be sent is held back
+/// and tried again while the others go on; this tick or the next then gives the reason, such as
+/// FK_TOO_LARGE for a value that does not fit its field, and fk_server_problem() names it.
+FK_API fk_status fk_server_tick(fk_server *server);
+
+/// The number of the latest tick.
+FK_API FK_PURE uint64_t fk_server_current_tick(const fk_server *server);
+
+/// Writes the peer's next packet of this tick, and returns its size, or 0 if there is no more.
+/// `size` is at least FK_MIN_PACKET_SIZE.
+FK_API size_t fk_server_write(fk_server *server, fk_peer peer, void *packet, size_t size);
+
+/// Takes a packet of the peer's client. FK_CORRUPT, and nothing changes, if it is damaged, is of
+/// another session or acknowledges what was never sent. FK_MISMATCH once it is known which
+/// component differs; the next packets then tell the client.
+FK_API fk_status fk_server_read(fk_server *server, fk_peer peer, const void *packet, size_t size);
+
+/// Why a tick or a read last failed, in words. The text lasts until the next failure.
+FK_API FK_PURE const char *fk_server_problem(const fk_server *server);
+
+FK_API fk_status fk_server_peer_stats(const fk_server *server, fk_peer peer, fk_peer_stats *stats);
+
+/// What a component has cost the peer or, if that is null, all that ever joined. A null component
+/// stands for the rest: headers, ids, owners and parents.
+FK_API FK_PURE double fk_server_component_bytes(const fk_server *server, fk_peer peer,
+                                                fk_component component);
+
+/// What the values of a struct's field have cost all peers, if the server `measures_fields`.
+/// False past the last field.
+FK_API bool fk_server_field_cost(const fk_server *server, size_t index, fk_field_cost *cost);
+
+FK_END_C
+
+#endif

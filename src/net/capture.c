@@ -1,0 +1,278 @@
+#include "net/capture.h"
+
+#include "base/problem.h"
+#include "world/family.h"
+
+fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_protocol *protocol) {
+    const fk_allocator allocator = fk_recycler_allocator(protocol->memory);
+    capture->world = world;
+    fk_status status = fk_workbench_init(&capture->bench, protocol);
+    if (status != FK_OK) return status;
+    capture->shadows =
+        fk_recycler_take_zeroed(protocol->memory, (protocol->topic_count + 1) * sizeof(fk_shadow));
+    status = capture->shadows ? fk_captured_list_init(&capture->slots, allocator, 0) : FK_NO_MEMORY;
+    if (status == FK_OK) status = fk_words64_init(&capture->suspects, allocator, 0);
+    return status == FK_OK ? fk_words64_init(&capture->changed, allocator, 0) : status;
+}
+
+void fk_capture_free(fk_capture *capture) {
+    const fk_protocol *protocol = capture->bench.protocol;
+    if (!protocol) return;
+    for (uint32_t slot = 0; capture->slots.base.block && slot < fk_capture_end(capture); slot++)
+        fk_state_release(protocol->memory, fk_captured_at(capture, slot)->state);
+    for (uint32_t i = 0; capture->shadows && i <= protocol->topic_count; i++) {
+        fk_recycle(protocol->memory, capture->shadows[i].slots);
+        fk_recycle(protocol->memory, capture->shadows[i].cells);
+    }
+    fk_recycle(protocol->memory, capture->shadows);
+    fk_recycle(protocol->memory, capture->bench.state);
+    fk_captured_list_free(&capture->slots);
+    fk_words64_free(&capture->suspects);
+    fk_words64_free(&capture->changed);
+}
+
+static uint32_t storage_of(const fk_protocol *protocol, uint32_t shadow) {
+    return shadow < protocol->topic_count ? protocol->topics[shadow].component.index : FK_FAMILIES;
+}
+
+// A container is compared with its edition instead.
+static size_t shadowed_size(const fk_world *world, uint32_t index) {
+    return fk_options_of(world, index)->type ? 0 : world->registry->entries[index].cell_size;
+}
+
+static bool grow(fk_recycler *memory, unsigned char **rows, size_t count, uint64_t capacity,
+                 size_t size) {
+    unsigned char *grown = fk_recycler_take(memory, capacity * size);
+    if (!grown) return false;
+    if (count) memcpy(grown, *rows, count * size);
+    fk_recycle(memory, *rows);
+    *rows = grown;
+    return true;
+}
+
+fk_status fk_capture_reach(fk_capture *capture, size_t end) {
+    if (end <= fk_capture_end(capture)) return FK_OK;
+    fk_status status = fk_slot_set_reach(&capture->suspects, end);
+    if (status == FK_OK) status = fk_slot_set_reach(&capture->changed, end);
+    return status == FK_OK ? fk_captured_list_resize(&capture->slots, end) : status;
+}
+
+fk_status fk_capture_prepare(fk_capture *capture) {
+    const fk_protocol *protocol = capture->bench.protocol;
+    for (uint32_t i = 0; i <= protocol->topic_count; i++) {
+        fk_shadow *shadow = &capture->shadows[i];
+        const uint32_t index = storage_of(protocol, i);
+        const size_t capacity =
+            fk_world_ample(shadow->capacity, fk_storage_count(capture->world, index));
+        if (capacity == shadow->capacity) continue;
+        if (!grow(protocol->memory, &shadow->slots, shadow->count, capacity, sizeof(uint32_t)) ||
+            !grow(protocol->memory, &shadow->cells, shadow->count, capacity,
+                  shadowed_size(capture->world, index)))
+            return FK_NO_MEMORY;
+        shadow->capacity = (uint32_t)capacity;
+    }
+    return fk_capture_reach(capture, fk_roster_of(capture->world, false)->slots.end);
+}
+
+static void compare_roster(fk_capture *capture) {
+    const fk_header *roster = fk_roster_of(capture->world, false);
+    const fk_slot *slots = fk_generations_of(capture->world, false);
+    const uint32_t *owners = (const void *)fk_body(&fk_roster_type, roster);
+    fk_captured *known = fk_captured_list_data(&capture->slots);
+    for (uint32_t slot = 0, end = (uint32_t)fk_capture_end(capture); slot < end; slot++) {
+        const bool is_alive = slot < roster->slots.end && slots[slot].place < roster->count;
+        const uint32_t generation = is_alive ? slots[slot].generation : 0;
+        const uint32_t owner = is_alive ? owners[slots[slot].place] : 0;
+        if (known[slot].generation == generation && known[slot].owner == owner) continue;
+        known[slot].generation = generation;
+        known[slot].owner = owner;
+        fk_slot_set_add(&capture->suspects, slot);
+    }
+}
+
+static void suspect(fk_capture *capture, const void *slots, size_t row) {
+    const uint32_t slot = (uint32_t)fk_load((const char *)slots + 4 * row, sizeof slot);
+    if (!(slot & FK_ENTITY_LOCAL)) fk_slot_set_add(&capture->suspects, slot);
+}
+
+// The first byte from `at` on that differs, or `end`.
+static size_t find_difference(const unsigned char *a, const unsigned char *b, size_t at,
+                              size_t end) {
+    for (uint64_t difference = 0; at + 32 <= end; at += 32) {
+        for (size_t i = at; i < at + 32; i += 8)
+            difference |= fk_load(a + i, 8) ^ fk_load(b + i, 8);
+        if (difference) break;
+    }
+    for (; at + 8 <= end; at += 8) {
+        const uint64_t difference = fk_load(a + at, 8) ^ fk_load(b + at, 8);
+        if (difference) return at + fk_lowest_bit(difference) / 8;
+    }
+    while (at < end && a[at] == b[at]) at++;
+    return at;
+}
+
+// Brings a column of the shadow up to date. Whoever had or has a row that differs is suspect.
+static void compare_rows(fk_capture *capture, const fk_shadow *shadow, const uint32_t *slots,
+                         uint32_t count, unsigned char *old, const unsigned char *now,
+                         size_t size) {
+    const size_t end = fk_min_size(count, shadow->count) * size;
+    for (size_t at = 0; (at = find_difference(old, now, at, end)) < end; at += size) {
+        const uint32_t row = (uint32_t)at / (uint32_t)size;
+        at = row * size;
+        suspect(capture, shadow->slots, row);
+        suspect(capture, slots, row);
+        memcpy(old + at, now + at, size);
+    }
+    memcpy(old + end, now + end, count * size - end);
+}
+
+static void compare_storage(fk_capture *capture, fk_shadow *shadow, uint32_t index) {
+    const fk_world *world = capture->world;
+    const uint32_t count = fk_storage_count(world, index);
+    const uint32_t *slots = fk_storage_slots(world, index);
+    for (size_t row = count; row < shadow->count; row++) suspect(capture, shadow->slots, row);
+    for (size_t row = shadow->count; row < count; row++) suspect(capture, slots, row);
+    if (count) {
+        compare_rows(capture, shadow, slots, count, shadow->slots, (const void *)slots,
+                     sizeof *slots);
+        compare_rows(capture, shadow, slots, count, shadow->cells, fk_storage_cell(world, index, 0),
+                     shadowed_size(world, index));
+    }
+    shadow->count = count;
+}
+
+static fk_edition *edition_in(const fk_state *state, uint32_t topic) {
+    fk_pieces pieces = fk_pieces_of(fk_whole_view(state));
+    const fk_piece *piece = fk_pieces_take(&pieces, topic);
+    return piece ? *fk_piece_edition(piece) : NULL;
+}
+
+static void compare_containers(fk_capture *capture, uint32_t topic) {
+    const fk_protocol *protocol = capture->bench.protocol;
+    const uint32_t index = storage_of(protocol, topic);
+    for (uint32_t row = 0; row < fk_storage_count(capture->world, index); row++) {
+        const uint32_t slot = fk_storage_slots(capture->world, index)[row];
+        if (slot & FK_ENTITY_LOCAL || fk_slot_set_has(&capture->suspects, slot)) continue;
+        fk_edition *edition = edition_in(fk_captured_at(capture, slot)->state, topic);
+        bool matches = true;
+        if (edition &&
+            (fk_edition_matches(&protocol->topics[topic], protocol->memory, edition,
+                                fk_storage_block(capture->world, index, row), &matches) != FK_OK ||
+             !matches))
+            fk_slot_set_add(&capture->suspects, slot);
+    }
+}
+
+fk_status fk_fail_for_entity(fk_problem *problem, fk_status status, uint32_t slot,
+                             uint32_t generation, const fk_topic *topic) {
+    return fk_fail_within(problem, status, "%luv%lu%s%s: ", (unsigned long)slot,
+                          (unsigned long)generation, topic ? "." : "",
+                          topic ? topic->options->name : "");
+}
+
+fk_status fk_fail_for_container(fk_problem *problem, fk_status status) {
+    if (status == FK_TOO_LARGE) return fk_fail(problem, status, "a value does not fit its field");
+    if (status == FK_NOT_FOUND)
+        return fk_fail(problem, status, "it holds a struct that is not listed");
+    return fk_explain(problem, status);
+}
+
+static fk_status capture_container(const fk_topic *topic, fk_recycler *memory, fk_bytes block,
+                                   fk_edition *old, fk_edition **out) {
+    bool matches = false;
+    fk_status status = old ? fk_edition_matches(topic, memory, old, block, &matches) : FK_OK;
+    if (status != FK_OK) return status;
+    if (!matches) return fk_edition_copy(topic, memory, block, out);
+    old->holders++;
+    *out = old;
+    return FK_OK;
+}
+
+static fk_status capture_piece(fk_capture *capture, uint32_t number, uint32_t row,
+                               const fk_state *old, fk_problem *problem) {
+    const fk_protocol *protocol = capture->bench.protocol;
+    const fk_topic *topic = &protocol->topics[number];
+    const fk_piece *piece = fk_workbench_add(&capture->bench, number);
+    const uint32_t index = topic->component.index;
+    if (piece->is_container)
+        return fk_fail_for_container(
+            problem,
+            capture_container(topic, protocol->memory, fk_storage_block(capture->world, index, row),
+                              edition_in(old, number), fk_piece_edition(piece)));
+    const fk_field *misfit =
+        piece->size ? fk_image_of(&topic->shape, fk_storage_cell(capture->world, index, row),
+                                  fk_piece_data(piece))
+                    : NULL;
+    return misfit ? fk_fail(problem, FK_TOO_LARGE, "the value of \"%s\" does not fit its field",
+                            misfit->name)
+                  : FK_OK;
+}
+
+// Sets `*made` to the old state if nothing has changed.
+static fk_status capture_entity(fk_capture *capture, uint32_t slot, fk_state **made,
+                                fk_problem *problem) {
+    const fk_protocol *protocol = capture->bench.protocol;
+    const fk_captured *known = fk_captured_at(capture, slot);
+    const fk_entity entity = {fk_handle_of(slot, known->generation).bits};
+    const fk_kin *family = fk_family_of(capture->world, entity);
+    fk_state *state = fk_workbench_begin(&capture->bench);
+    state->generation = known->generation;
+    state->owner = known->owner;
+    state->is_child = family && family->parent.bits;
+    if (family && !fk_entity_is_local(family->parent)) state->parent = family->parent;
+    for (uint32_t i = 0; i < protocol->topic_count; i++) {
+        const fk_topic *topic = &protocol->topics[i];
+        const uint32_t row = fk_storage_row(capture->world, topic->component.index, entity);
+        if (row == FK_NO_INDEX || (state->is_child && !topic->options->sends_for_children))
+            continue;
+        fk_status status = capture_piece(capture, i, row, known->state, problem);
+        if (status == FK_OK) continue;
+        fk_workbench_abandon(&capture->bench);
+        return fk_fail_for_entity(problem, status, slot, known->generation, topic);
+    }
+    if (fk_workbench_has_made(&capture->bench, known->state)) {
+        fk_workbench_abandon(&capture->bench);
+        *made = known->state;
+    } else {
+        *made = fk_workbench_finish(&capture->bench);
+    }
+    return *made ? FK_OK : fk_explain(problem, FK_NO_MEMORY);
+}
+
+static fk_status capture_slot(fk_capture *capture, uint32_t slot, fk_problem *problem) {
+    const fk_protocol *protocol = capture->bench.protocol;
+    fk_captured *known = fk_captured_at(capture, slot);
+    fk_state *made = NULL;
+    const fk_status status =
+        known->generation ? capture_entity(capture, slot, &made, problem) : FK_OK;
+    if (status != FK_OK || known->is_stuck || made != known->state)
+        fk_slot_set_add(&capture->changed, slot);
+    known->is_stuck = status != FK_OK;
+    if (known->is_stuck) return status;
+    fk_slot_set_remove(&capture->suspects, slot);
+    if (made == known->state) return FK_OK;
+    if (known->state) fk_state_succeed(protocol, known->state, made, known->state->holders > 1);
+    fk_state_release(protocol->memory, known->state);
+    known->state = made;
+    return FK_OK;
+}
+
+fk_status fk_capture_update(fk_capture *capture, fk_problem *problem) {
+    const fk_protocol *protocol = capture->bench.protocol;
+    compare_roster(capture);
+    for (uint32_t i = 0; i <= protocol->topic_count; i++)
+        compare_storage(capture, &capture->shadows[i], storage_of(protocol, i));
+    for (uint32_t i = 0; i < protocol->topic_count; i++)
+        if (protocol->topics[i].codec) compare_containers(capture, i);
+
+    fk_status first = FK_OK;
+    for (uint32_t word = 0; word < fk_words64_count(&capture->changed); word++) {
+        *fk_words64_at(&capture->changed, word) = 0;
+        for (uint64_t bits = *fk_words64_at(&capture->suspects, word); bits; bits &= bits - 1) {
+            fk_status status =
+                capture_slot(capture, 64 * word + fk_lowest_bit(bits), first ? NULL : problem);
+            if (first == FK_OK) first = status;
+        }
+    }
+    return first;
+}

@@ -1,0 +1,65 @@
+// Finds what has changed in a world, once for all peers. It compares each array of the world with
+// its copy from the last tick, and makes a new state for each entity that a receiver could tell
+// from its last.
+#ifndef FK_NET_CAPTURE_H
+#define FK_NET_CAPTURE_H
+
+#include "net/slot_set.h"
+#include "net/state.h"
+
+typedef struct fk_captured {
+    fk_state *state;     ///< NULL if no entity has the slot.
+    uint32_t generation; ///< These two are of the latest tick, even if the state is not.
+    uint32_t owner;
+    uint32_t first_take; ///< See take.h.
+    bool is_stuck;       ///< The state is out of date, and the next tick tries again.
+} fk_captured;
+
+#define FK_NAME fk_captured_list
+#define FK_VALUE fk_captured
+#include <firkin/array.h>
+
+/// A storage's slots and cells as they were.
+typedef struct fk_shadow {
+    unsigned char *slots, *cells;
+    uint32_t count, capacity;
+} fk_shadow;
+
+typedef struct fk_capture {
+    const fk_world *world;
+    fk_workbench bench;
+    fk_captured_list slots;
+    fk_slot_set suspects; ///< They may have changed.
+    fk_slot_set changed;  ///< In the latest tick.
+    fk_shadow *shadows;   ///< For each topic, and then for the families.
+} fk_capture;
+
+/// A zeroed one is safe to free, and so is one whose initialisation failed.
+fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_protocol *protocol);
+void fk_capture_free(fk_capture *capture);
+
+/// Makes room for the slots below `end`.
+fk_status fk_capture_reach(fk_capture *capture, size_t end);
+
+/// Gets the memory that fk_capture_update() cannot do without.
+fk_status fk_capture_prepare(fk_capture *capture);
+
+/// Tells of the first entity that is stuck.
+fk_status fk_capture_update(fk_capture *capture, fk_problem *problem);
+
+static inline size_t fk_capture_end(const fk_capture *capture) {
+    return fk_captured_list_count(&capture->slots);
+}
+
+static inline fk_captured *fk_captured_at(const fk_capture *capture, uint32_t slot) {
+    return fk_captured_list_at(&capture->slots, slot);
+}
+
+/// Puts the entity, and the topic unless that is NULL, before the words of a problem.
+fk_status fk_fail_for_entity(fk_problem *problem, fk_status status, uint32_t slot,
+                             uint32_t generation, const fk_topic *topic);
+
+/// Words for why a container cannot be sent.
+fk_status fk_fail_for_container(fk_problem *problem, fk_status status);
+
+#endif

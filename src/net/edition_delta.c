@@ -1,0 +1,135 @@
+#include "net/edition_delta.h"
+
+#include "codec/payload.h"
+
+enum { FORM_SAME, FORM_DELTA, FORM_WHOLE };
+
+// Later bytes are plain, which keeps a large transfer as quick as a copy.
+#define MODELLED_BYTES 4096
+
+static uint32_t form_context(const fk_topic *topic, const fk_edition *base) {
+    return topic->context + FK_TOPIC_FORM + (base != NULL);
+}
+
+// That of the high nibble. The low one's follows, and another for after a high one of 0. The first
+// bytes are each their own, and those of later entries repeat in step with fields of 2, 4 or 8.
+static uint32_t byte_context(const fk_topic *topic, unsigned form, size_t place) {
+    const uint32_t column = place < 8 ? (uint32_t)place : 8 + place % 8;
+    return topic->context + FK_TOPIC_BYTES + 3 * (2 * column + (form == FORM_WHOLE));
+}
+
+static void say_bytes(fk_script *script, const fk_topic *topic, unsigned form,
+                      const unsigned char *bytes, size_t size) {
+    const size_t modelled = fk_min_size(size, MODELLED_BYTES);
+    fk_say_number(script, topic->context + FK_TOPIC_SIZE + (form == FORM_WHOLE), size);
+    for (size_t i = 0; i < modelled; i++) {
+        const uint32_t context = byte_context(topic, form, i);
+        fk_say(script, context, bytes[i] >> 4);
+        fk_say(script, context + 1 + (bytes[i] < 16), bytes[i] & 15);
+    }
+    fk_say_plain_bytes(script, bytes + modelled, size - modelled);
+}
+
+// Returns memory to recycle, with `front` bytes before those that were said.
+static fk_bytes hear_bytes(fk_decoder *in, const fk_topic *topic, fk_recycler *memory,
+                           unsigned form, size_t front) {
+    const size_t size =
+        (size_t)fk_hear_number(in, topic->context + FK_TOPIC_SIZE + (form == FORM_WHOLE),
+                               MODELLED_BYTES + (uint64_t)fk_unheard(in));
+    unsigned char *bytes = fk_recycler_take(memory, (uint64_t)front + size);
+    if (!fk_expect(in, bytes != NULL, FK_NO_MEMORY)) return (fk_bytes){bytes, 0};
+    for (size_t i = 0; i < size; i++) {
+        const uint32_t context = byte_context(topic, form, i);
+        const unsigned high = i < MODELLED_BYTES ? fk_hear(in, context) : 0;
+        bytes[front + i] =
+            (unsigned char)(i < MODELLED_BYTES ? high << 4 | fk_hear(in, context + 1 + (high == 0))
+                                               : fk_hear_bits(in, 8));
+    }
+    return (fk_bytes){bytes, front + size};
+}
+
+static fk_status encode_delta(const fk_topic *topic, fk_recycler *memory, const fk_edition *base,
+                              fk_bytes block, fk_bytes *delta) {
+    if (!base->newer) return fk_topic_encode(topic, memory, fk_edition_block(base), block, delta);
+    fk_container old;
+    fk_status status = fk_edition_open(topic, memory, base, &old);
+    if (status != FK_OK) return status;
+    status = fk_topic_encode(topic, memory, fk_container_bytes(&old), block, delta);
+    fk_container_free(&old);
+    return status;
+}
+
+bool fk_say_edition(fk_script *script, const fk_topic *topic, fk_recycler *memory,
+                    const fk_edition *edition, const fk_edition *base) {
+    const fk_bytes block = fk_edition_block(edition);
+
+    fk_bytes delta = {0}, payload = {0};
+    // If the baseline cannot be had, the whole will do.
+    bool is_whole =
+        !base || (base != edition && encode_delta(topic, memory, base, block, &delta) != FK_OK);
+    if (is_whole || delta.size > fk_topic_weight(topic, block)) {
+        fk_status status = fk_topic_encode(topic, memory, (fk_bytes){0}, block, &payload);
+        if (status != FK_OK) script->status = status;
+        is_whole = is_whole || payload.size < FK_PAYLOAD_HEADER_SIZE + delta.size;
+    }
+    const unsigned form = is_whole ? FORM_WHOLE : delta.size ? FORM_DELTA : FORM_SAME;
+    fk_say(script, form_context(topic, base), form);
+    if (form == FORM_DELTA) say_bytes(script, topic, form, delta.data, delta.size);
+    if (form == FORM_WHOLE && payload.data) {
+        fk_say_number(script, topic->context + FK_TOPIC_COUNT, fk_block_count(block));
+        say_bytes(script, topic, form, (const unsigned char *)payload.data + FK_PAYLOAD_HEADER_SIZE,
+                  payload.size - FK_PAYLOAD_HEADER_SIZE);
+    }
+    fk_recycle(memory, (void *)delta.data);
+    fk_recycle(memory, (void *)payload.data);
+    return form != FORM_SAME;
+}
+
+static fk_status hear_whole(fk_decoder *in, const fk_topic *topic, fk_recycler *memory,
+                            fk_container *container) {
+    fk_payload_header header = {.version = topic->codec->version};
+    header.count = (uint32_t)fk_hear_number(in, topic->context + FK_TOPIC_COUNT, FK_MAX_CAPACITY);
+    const fk_bytes payload = hear_bytes(in, topic, memory, FORM_WHOLE, sizeof header);
+    header.size = (uint32_t)payload.size;
+    fk_status status = in->status;
+    if (status == FK_OK) {
+        memcpy((void *)payload.data, &header, sizeof header);
+        status = fk_decode(container, payload, fk_recycler_allocator(memory), &topic->sending);
+    }
+    fk_recycle(memory, (void *)payload.data);
+    return status;
+}
+
+static fk_status hear_delta(fk_decoder *in, const fk_topic *topic, fk_recycler *memory,
+                            fk_container *container) {
+    const fk_bytes delta = hear_bytes(in, topic, memory, FORM_DELTA, 0);
+    fk_status status = in->status;
+    if (status == FK_OK)
+        status = fk_apply_delta(container, delta, fk_recycler_allocator(memory), &topic->sending);
+    fk_recycle(memory, (void *)delta.data);
+    return status;
+}
+
+fk_edition *fk_hear_edition(fk_decoder *in, const fk_topic *topic, fk_recycler *memory,
+                            fk_edition *base, uint64_t seed) {
+    const unsigned form = fk_hear(in, form_context(topic, base));
+    if (!fk_expect(in, form == FORM_WHOLE || (base && form < FORM_WHOLE), FK_CORRUPT)) return NULL;
+    if (form == FORM_SAME && !base->newer) {
+        base->holders++;
+        return base;
+    }
+    fk_container container = {0};
+    fk_edition *made = NULL;
+    fk_status status = form == FORM_WHOLE ? fk_topic_empty(topic, memory, seed, &container)
+                                          : fk_edition_open(topic, memory, base, &container);
+    if (status == FK_OK && form == FORM_WHOLE) status = hear_whole(in, topic, memory, &container);
+    if (status == FK_OK && form == FORM_DELTA) status = hear_delta(in, topic, memory, &container);
+    if (status == FK_OK)
+        status = fk_edition_adopt(topic, memory, &container, &made);
+    else
+        fk_container_free(&container);
+    // The schemas are known to agree, so only a lack of memory is not the packet's fault.
+    const bool lacks_memory = status == FK_NO_MEMORY || status == FK_TOO_LARGE;
+    fk_expect(in, status == FK_OK, lacks_memory ? status : FK_CORRUPT);
+    return made;
+}

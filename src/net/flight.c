@@ -1,0 +1,97 @@
+// The packets that are on their way to a peer, and what becomes of them.
+#include "net/transfer.h"
+
+typedef enum fate { ARRIVED, LOST, FORGOTTEN } fate;
+
+static void launch(const fk_server *server, fk_remote *remote, const fk_flight *flight) {
+    fk_sight *sight = fk_sight_map_find(&remote->sights, flight->slot);
+    sight->is_waiting = true;
+    sight->waiting_since = fk_short_tick(server);
+    if (flight->cell_count) {
+        sight->transfer->id = flight->transfer;
+        fk_transfer_set_wanted(sight->transfer, flight, false);
+    } else {
+        sight->last_sent = fk_baseline_hold(flight->result).state;
+        sight->in_flight++;
+        sight->oversize = 0;
+    }
+}
+
+void fk_launch(fk_server *server, fk_remote *remote, size_t count) {
+    const size_t end = fk_flight_list_count(&remote->flights);
+    for (size_t i = end - count; i < end; i++)
+        launch(server, remote, fk_flight_list_at(&remote->flights, i));
+    remote->packets[++remote->sequence % FK_WINDOW] =
+        (fk_sent_packet){fk_short_tick(server), (uint32_t)count};
+}
+
+static void acknowledge(fk_server *server, fk_sight *sight, fk_baseline held) {
+    fk_baseline_release(&server->memory, sight->acked);
+    sight->acked = held;
+    sight->is_unknown = false;
+}
+
+static void land_fragment(fk_server *server, fk_remote *remote, fk_sight *sight,
+                          const fk_flight *flight, fate end) {
+    fk_transfer *transfer = sight ? sight->transfer : NULL;
+    if (!transfer || transfer->id != flight->transfer) return;
+    if (end != ARRIVED) {
+        fk_transfer_set_wanted(transfer, flight, true);
+    } else if ((transfer->unacked -= flight->cell_count) == 0) {
+        acknowledge(server, sight, fk_baseline_hold(transfer->result));
+        fk_transfer_free(server, remote, sight);
+    }
+}
+
+static void land(fk_server *server, fk_remote *remote, const fk_flight *flight, fate end) {
+    fk_sight *sight = fk_sight_map_find(&remote->sights, flight->slot);
+    if (flight->cell_count) {
+        land_fragment(server, remote, sight, flight, end);
+    } else {
+        sight->in_flight--;
+        if (end == ARRIVED)
+            acknowledge(server, sight, flight->result);
+        else
+            fk_baseline_release(&server->memory, flight->result);
+        if (end == FORGOTTEN) fk_sight_start_over(server, sight);
+    }
+    fk_state *target;
+    if (sight && fk_sight_is_sure(sight) &&
+        fk_find_target(server, remote, sight, flight->slot, &target) &&
+        target == sight->acked.state)
+        fk_sight_settle(server, remote, sight, flight->slot);
+}
+
+static void resolve_oldest(fk_server *server, fk_remote *remote, fate end) {
+    const uint32_t count = remote->packets[++remote->resolved % FK_WINDOW].flight_count;
+    fk_flight *flights = fk_flight_list_data(&remote->flights);
+    for (uint32_t i = 0; i < count; i++)
+        land(server, remote, &flights[remote->first_flight++], end);
+    const size_t left = fk_flight_list_count(&remote->flights) - remote->first_flight;
+    if (left <= remote->first_flight) {
+        memcpy(flights, flights + remote->first_flight, left * sizeof *flights);
+        (void)fk_flight_list_resize(&remote->flights, left);
+        remote->first_flight = 0;
+    }
+    remote->stats.packets_lost += end == LOST;
+    if (remote->teacher != remote->resolved) return;
+    remote->teacher = 0;
+    if (end != ARRIVED) return;
+    fk_model_learn(&remote->model, fk_lesson_list_data(&remote->lessons),
+                   fk_lesson_list_count(&remote->lessons), remote->teacher_tick);
+    remote->model_number = !remote->model_number;
+}
+
+void fk_take_ack(fk_server *server, fk_remote *remote, const fk_ack *ack) {
+    if (ack->sequence <= remote->resolved) return;
+    const uint32_t age = fk_short_tick(server) - remote->packets[ack->sequence % FK_WINDOW].tick;
+    remote->round_trip = fk_smooth_round_trip(remote->round_trip, (uint64_t)age + 1);
+    remote->reference = ack->sequence;
+    while (remote->resolved < ack->sequence)
+        resolve_oldest(server, remote,
+                       fk_ack_reports_loss(ack, remote->resolved + 1) ? LOST : ARRIVED);
+}
+
+void fk_forget_packets(fk_server *server, fk_remote *remote, uint64_t sequence) {
+    while (remote->resolved < sequence) resolve_oldest(server, remote, FORGOTTEN);
+}

@@ -1,0 +1,223 @@
+// Makes the client's world show new states. All the room is taken first, and then nothing can fail.
+// The game may have done anything to the world, so each step goes by what is there.
+#include "net/client.h"
+#include "world/family.h"
+
+typedef struct mirror {
+    fk_client *client;
+    fk_world *world;
+    const fk_arrival *first, *end;
+    bool overwrites_all;
+    bool relinks; // A parent may have come, or a cycle been broken.
+    size_t spares_taken;
+} mirror;
+
+#define FOR_EACH_ARRIVAL(a, m)                                                                     \
+    for (const fk_arrival *a = (m)->first; (a) < (m)->end; (a)++) /* NOLINT(bugprone-macro-*) */   \
+        if (!(a)->is_late)
+
+static fk_entity entity_of(const fk_arrival *arrival) {
+    return arrival->new_state ? fk_entity_of_state(arrival->slot, arrival->new_state)
+                              : (fk_entity){0};
+}
+
+static fk_piece_pairs pairs_of(const fk_arrival *arrival) {
+    const bool stays = fk_is_same_entity(arrival->old_state, arrival->new_state);
+    return fk_pairs_of(fk_whole_view(stays ? arrival->old_state : NULL),
+                       fk_whole_view(arrival->new_state));
+}
+
+static uint32_t index_of(const mirror *m, uint32_t topic) {
+    return m->client->protocol.topics[topic].component.index;
+}
+
+// The state that the slot is to have.
+static const fk_state *coming_state(const mirror *m, uint32_t slot) {
+    const fk_record *record = fk_record_map_find(&m->client->records, slot);
+    const bool arrives = record && record->reading == m->client->reading && record->arrival;
+    return arrives ? m->first[record->arrival - 1].new_state : fk_newest_state(record);
+}
+
+static bool is_written(const mirror *m, const fk_piece_pairs *at, uint32_t row) {
+    return at->new_piece && (m->overwrites_all || row == FK_NO_INDEX ||
+                             !fk_pieces_same(at->old_piece, at->new_piece));
+}
+
+static fk_status take_spare(const mirror *m, fk_bytes block) {
+    fk_client *client = m->client;
+    uint32_t *offset = fk_words32_push_zero(&client->spares);
+    if (!offset) return fk_recycler_cause(&client->memory, FK_NO_MEMORY);
+    void *room = fk_allocate(fk_world_allocator(m->world), block.size, fk_block_align(block.data));
+    if (room) *offset = fk_world_offset(m->world, room);
+    return room ? FK_OK : m->world->host.refusal;
+}
+
+static fk_status prepare_components(const mirror *m, const fk_arrival *arrival) {
+    const fk_entity entity = entity_of(arrival);
+    fk_status status = FK_OK;
+    for (fk_piece_pairs at = pairs_of(arrival); status == FK_OK && fk_pairs_next(&at);) {
+        const uint32_t index = index_of(m, at.topic), row = fk_storage_row(m->world, index, entity);
+        if (!is_written(m, &at, row)) continue;
+        if (row == FK_NO_INDEX)
+            status =
+                fk_storage_make_room(m->world, index, entity, ++m->client->additions[at.topic]);
+        if (status != FK_OK || !at.new_piece->is_container) continue;
+        const fk_bytes block = fk_edition_block(*fk_piece_edition(at.new_piece));
+        if (!fk_storage_block_is_like(m->world, index, row, block)) status = take_spare(m, block);
+    }
+    return status;
+}
+
+static fk_status prepare_link(const mirror *m, uint32_t slot, size_t *relatives) {
+    const fk_state *state = coming_state(m, slot);
+    if (!state || !state->parent.bits) return FK_OK;
+    const fk_entity pair[] = {fk_entity_of_state(slot, state), state->parent};
+    const fk_state *parent = coming_state(m, (uint32_t)state->parent.bits);
+    if (!parent || parent->generation != state->parent.bits >> 32 ||
+        fk_world_parent(m->world, pair[0]).bits == pair[1].bits)
+        return FK_OK;
+    fk_status status = fk_storage_make_room(m->world, FK_FAMILIES, pair[0], ++*relatives);
+    return status == FK_OK ? fk_storage_make_room(m->world, FK_FAMILIES, pair[1], ++*relatives)
+                           : status;
+}
+
+static fk_status prepare_links(const mirror *m) {
+    fk_words32 *orphans = &m->client->orphans;
+    const size_t most = fk_record_map_count(&m->client->records);
+    if (most > fk_words32_capacity(orphans) && fk_words32_reserve(orphans, 2 * most) != FK_OK)
+        return fk_recycler_cause(&m->client->memory, FK_NO_MEMORY);
+    size_t relatives = 0;
+    fk_status status = FK_OK;
+    FOR_EACH_ARRIVAL (a, m)
+        if (status == FK_OK) status = prepare_link(m, a->slot, &relatives);
+    for (size_t i = 0; i < fk_words32_count(orphans) && status == FK_OK; i++)
+        status = prepare_link(m, *fk_words32_at(orphans, i), &relatives);
+    return status;
+}
+
+static fk_status prepare(mirror *m) {
+    size_t spawns = 0;
+    fk_status status = FK_OK;
+    memset(m->client->additions, 0, m->client->protocol.topic_count * sizeof(uint32_t));
+    FOR_EACH_ARRIVAL (a, m) {
+        const fk_entity entity = entity_of(a);
+        const bool is_there = fk_world_is_alive(m->world, entity);
+        m->relinks |=
+            !is_there || fk_world_parent(m->world, entity).bits != a->new_state->parent.bits;
+        if (entity.bits && !is_there) status = fk_world_make_room_for(m->world, entity, ++spawns);
+        if (status == FK_OK) status = prepare_components(m, a);
+        // A slot that is past all limits, or out of generations, fits no world.
+        if (status != FK_OK) return status == FK_INVALID ? FK_FULL : status;
+    }
+    return m->relinks ? prepare_links(m) : FK_OK;
+}
+
+static void orphan(const mirror *m, fk_entity entity) {
+    fk_record *record = fk_record_map_find(&m->client->records, (uint32_t)entity.bits);
+    fk_family_leave(m->world, entity);
+    if (!record || record->is_orphan) return;
+    record->is_orphan = true;
+    (void)fk_words32_push(&m->client->orphans, (uint32_t)entity.bits);
+}
+
+// Its local descendants go with it, but none of the server's.
+static void destroy(const mirror *m, fk_entity entity) {
+    for (fk_entity at = entity; at.bits;) {
+        const fk_entity child = fk_world_first_child(m->world, at);
+        if (fk_entity_is_local(child)) {
+            at = child;
+        } else if (child.bits) {
+            orphan(m, child);
+        } else {
+            const fk_entity doomed = at;
+            at = at.bits == entity.bits ? (fk_entity){0} : fk_world_parent(m->world, at);
+            (void)fk_world_destroy(m->world, doomed);
+        }
+    }
+}
+
+static void remove_other_components(const mirror *m, fk_entity entity, const fk_state *state) {
+    fk_pieces pieces = fk_pieces_of(fk_whole_view(state));
+    for (uint32_t topic = 0; topic < m->client->protocol.topic_count; topic++)
+        if (!fk_pieces_take(&pieces, topic))
+            (void)fk_storage_remove(m->world, index_of(m, topic), entity);
+}
+
+static void commit_entity(const mirror *m, const fk_arrival *arrival) {
+    const fk_entity entity = entity_of(arrival),
+                    holder = fk_entity_in_slot(m->world, arrival->slot);
+    if (m->overwrites_all || (arrival->slot == 0 && !arrival->old_state != !arrival->new_state))
+        remove_other_components(m, holder, arrival->new_state);
+    if (arrival->slot == 0) return;
+    if (holder.bits != entity.bits) {
+        destroy(m, holder);
+        if (entity.bits) fk_world_adopt(m->world, entity);
+    }
+    if (!entity.bits) return;
+    (void)fk_world_set_owner(m->world, entity, arrival->new_state->owner);
+    if (fk_world_parent(m->world, entity).bits != arrival->new_state->parent.bits)
+        orphan(m, entity);
+}
+
+static void commit_piece(mirror *m, fk_entity entity, const fk_piece *piece, uint32_t row) {
+    const fk_topic *topic = &m->client->protocol.topics[piece->topic];
+    const uint32_t index = topic->component.index;
+    void *cell = fk_storage_cell(
+        m->world, index, row == FK_NO_INDEX ? fk_storage_insert(m->world, index, entity) : row);
+    if (topic->options->schema) {
+        if (row == FK_NO_INDEX) fk_schema_write_defaults(topic->options->schema, cell);
+        fk_image_show(&topic->shape, fk_piece_data(piece), cell);
+    } else if (piece->is_container) {
+        const fk_bytes block = fk_edition_block(*fk_piece_edition(piece));
+        uint32_t *offset = cell;
+        if (!fk_storage_block_is_like(m->world, index, row, block)) {
+            if (row != FK_NO_INDEX) fk_tlsf_free(&m->world->tlsf, *offset);
+            *offset = *fk_words32_at(&m->client->spares, m->spares_taken++);
+        }
+        memcpy(fk_world_block(m->world, *offset), block.data, block.size);
+    }
+}
+
+static void commit_components(mirror *m, const fk_arrival *arrival) {
+    const fk_entity entity = entity_of(arrival);
+    for (fk_piece_pairs at = pairs_of(arrival); fk_pairs_next(&at);) {
+        const uint32_t index = index_of(m, at.topic), row = fk_storage_row(m->world, index, entity);
+        if (!at.new_piece) (void)fk_storage_remove(m->world, index, entity);
+        if (is_written(m, &at, row)) commit_piece(m, entity, at.new_piece, row);
+    }
+}
+
+static void commit_links(const mirror *m) {
+    uint32_t *slots = fk_words32_data(&m->client->orphans);
+    size_t kept = 0;
+    for (size_t i = 0; i < fk_words32_count(&m->client->orphans); i++) {
+        const fk_state *state = coming_state(m, slots[i]);
+        if (state && fk_world_set_parent(m->world, fk_entity_of_state(slots[i], state),
+                                         state->parent) != FK_OK)
+            slots[kept++] = slots[i];
+        else
+            fk_record_map_find(&m->client->records, slots[i])->is_orphan = false;
+    }
+    (void)fk_words32_resize(&m->client->orphans, kept);
+}
+
+fk_status fk_mirror_arrivals(fk_client *client, bool overwrites_all) {
+    const fk_arrival *first = fk_arrival_list_data(&client->arrivals);
+    mirror m = {
+        client,         client->world, first, first + fk_arrival_list_count(&client->arrivals),
+        overwrites_all, false,         0};
+    fk_words32_clear(&client->spares);
+    const fk_status status = prepare(&m);
+    if (status != FK_OK) {
+        for (uint32_t offset; fk_words32_pop(&client->spares, &offset);)
+            if (offset) fk_tlsf_free(&m.world->tlsf, offset);
+        fk_world_trim(m.world);
+        return status;
+    }
+    FOR_EACH_ARRIVAL (a, &m) {
+        commit_entity(&m, a);
+        commit_components(&m, a);
+    }
+    if (m.relinks) commit_links(&m);
+    return FK_OK;
+}

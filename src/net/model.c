@@ -1,0 +1,62 @@
+#include "net/model.h"
+
+FK_STATIC_ASSERT(-3 >> 1 == -2, "fk_odds_adapt() shifts negative numbers");
+
+#define SHARE ((1 << FK_ODDS_BITS) / FK_SYMBOLS)
+
+// clang-format off
+#define BOUND(symbol, i) ((i) + ((i) > (symbol)) * ((1 << FK_ODDS_BITS) - FK_SYMBOLS))
+#define FOUR_BOUNDS(s, i) BOUND(s, i), BOUND(s, (i) + 1), BOUND(s, (i) + 2), BOUND(s, (i) + 3)
+#define CERTAIN(s) {{FOUR_BOUNDS(s, 0), FOUR_BOUNDS(s, 4), FOUR_BOUNDS(s, 8), FOUR_BOUNDS(s, 12)}}
+
+const fk_odds fk_certainties[FK_SYMBOLS] = {
+    CERTAIN(0), CERTAIN(1), CERTAIN(2),  CERTAIN(3),  CERTAIN(4),  CERTAIN(5),  CERTAIN(6),
+    CERTAIN(7), CERTAIN(8), CERTAIN(9),  CERTAIN(10), CERTAIN(11), CERTAIN(12), CERTAIN(13),
+    CERTAIN(14), CERTAIN(15)};
+
+static const fk_odds even = {{
+    INT16_MAX, SHARE,     2 * SHARE,  3 * SHARE,  4 * SHARE,  5 * SHARE,  6 * SHARE,  7 * SHARE,
+    8 * SHARE, 9 * SHARE, 10 * SHARE, 11 * SHARE, 12 * SHARE, 13 * SHARE, 14 * SHARE, 15 * SHARE}};
+// clang-format on
+
+void fk_model_reset(fk_model *model, uint32_t contexts) {
+    for (uint32_t i = 0; i < contexts; i++) model->odds[i] = even;
+    model->tick = 0;
+}
+
+bool fk_model_init(fk_model *model, fk_recycler *memory, uint32_t contexts) {
+    model->odds = fk_recycler_take(memory, (uint64_t)contexts * sizeof(fk_odds));
+    if (model->odds) fk_model_reset(model, contexts);
+    return model->odds != NULL;
+}
+
+void fk_model_learn(fk_model *model, const fk_lesson *lessons, size_t count, uint64_t tick) {
+    for (size_t i = 0; i < count; i++) model->odds[lessons[i].context] = lessons[i].odds;
+    model->tick = tick;
+}
+
+bool fk_draft_init(fk_draft *draft, fk_recycler *memory, uint32_t contexts) {
+    draft->places = fk_recycler_take_zeroed(memory, (uint64_t)contexts * sizeof(uint32_t));
+    draft->lessons = fk_recycler_take(memory, (uint64_t)contexts * sizeof(fk_lesson));
+    return draft->places && draft->lessons;
+}
+
+void fk_draft_free(fk_draft *draft, fk_recycler *memory) {
+    fk_recycle(memory, draft->places);
+    fk_recycle(memory, draft->lessons);
+}
+
+void fk_draft_truncate(fk_draft *draft, uint32_t count) {
+    while (draft->count > count) draft->places[draft->lessons[--draft->count].context] = 0;
+}
+
+void fk_draft_begin(fk_draft *draft, const fk_model *model) {
+    fk_draft_truncate(draft, 0);
+    draft->model = model ? model->odds : NULL;
+}
+
+uint32_t fk_draft_load(fk_draft *draft, uint32_t context) {
+    draft->lessons[draft->count] =
+        (fk_lesson){draft->model ? draft->model[context] : even, context};
+    return draft->places[context] = ++draft->count;
+}

@@ -1,0 +1,87 @@
+#include "net/protocol.h"
+
+#include "net/script.h"
+#include "world/storage.h"
+
+#include <firkin/server.h>
+
+static fk_status init_container(fk_topic *topic, fk_recycler *memory) {
+    topic->size = sizeof(uint64_t);
+    topic->sending = fk_sending_options_of(topic->options);
+    topic->sending.max_bytes = memory->limit;
+    topic->codec = fk_recycler_take(memory, sizeof *topic->codec);
+    if (!topic->codec) return memory->refusal;
+    fk_status status =
+        fk_codec_init(topic->codec, topic->options->type, &topic->sending, FK_TO_SEND);
+    return status == FK_OK ? fk_protocol_hash(topic->options->type, &topic->hash, &topic->sending)
+                           : status;
+}
+
+static fk_status init_struct(fk_topic *topic, fk_protocol *protocol) {
+    const fk_schema *schema = topic->options->schema;
+    const fk_type cells = fk_cells_type_of(schema);
+    fk_status status =
+        fk_shape_init(&topic->shape, schema, protocol->memory, &protocol->context_count);
+    topic->size = topic->shape.size;
+    protocol->field_count += schema->field_count;
+    if (status != FK_OK || topic->shape.lane_count == 0) return status;
+    status = fk_protocol_hash(&cells, &topic->hash, NULL);
+    // The codec's hash leaves out the size of a bounded array's count, which limits its lane.
+    for (uint32_t i = 0; i < topic->shape.lane_count; i++)
+        topic->hash = fk_hash_u64(topic->shape.lanes[i].most, topic->hash);
+    return status;
+}
+
+static fk_status init_topic(fk_topic *topic, fk_protocol *protocol) {
+    const fk_component_options *options = topic->options;
+    topic->context = protocol->context_count;
+    topic->first_field = protocol->field_count;
+    protocol->context_count += options->type ? FK_TOPIC_CONTEXTS : 1;
+    fk_status status = FK_OK;
+    if (options->type) status = init_container(topic, protocol->memory);
+    if (options->schema) status = init_struct(topic, protocol);
+    const uint64_t rules = 4 * (uint64_t)options->send + 2 * (uint64_t)options->sends_for_children +
+                           (options->type != NULL);
+    topic->hash = fk_hash_name(options->name, fk_hash_u64(rules, topic->hash));
+    protocol->hash = fk_hash_u64(topic->hash, protocol->hash);
+    return status;
+}
+
+static void list_by_name(fk_protocol *protocol, const fk_world *world) {
+    for (uint32_t index = 1; index < world->registry->count; index++) {
+        const fk_topic topic = {{index}, fk_options_of(world, index), .hash = 0};
+        if (topic.options->send == FK_SEND_NOBODY) continue;
+        fk_topic *place = protocol->topics + protocol->topic_count++;
+        for (; place > protocol->topics && strcmp(place[-1].options->name, topic.options->name) > 0;
+             place--)
+            *place = place[-1];
+        *place = topic;
+    }
+}
+
+fk_status fk_protocol_init(fk_protocol *protocol, const fk_world *world, fk_recycler *memory) {
+    *protocol =
+        (fk_protocol){memory, .context_count = FK_FIXED_CONTEXTS, .hash = FK_PROTOCOL_VERSION};
+    size_t count = 0, sent_fields = 0;
+    for (uint32_t index = 1; index < world->registry->count; index++)
+        count += fk_options_of(world, index)->send != FK_SEND_NOBODY;
+    protocol->topics = fk_recycler_take(memory, count * sizeof(fk_topic));
+    if (!protocol->topics) return memory->refusal;
+    list_by_name(protocol, world);
+    for (size_t i = 0; i < count; i++) {
+        fk_status status = init_topic(&protocol->topics[i], protocol);
+        if (status != FK_OK) return status;
+        sent_fields += protocol->topics[i].shape.field_count;
+        if (sent_fields > FK_MAX_SENT_FIELDS || protocol->context_count > FK_NO_SYMBOL)
+            return FK_TOO_LARGE;
+    }
+    return FK_OK;
+}
+
+void fk_protocol_free(fk_protocol *protocol) {
+    for (uint32_t i = 0; i < protocol->topic_count; i++) {
+        fk_shape_free(&protocol->topics[i].shape, protocol->memory);
+        fk_recycle(protocol->memory, protocol->topics[i].codec);
+    }
+    fk_recycle(protocol->memory, protocol->topics);
+}

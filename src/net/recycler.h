@@ -1,0 +1,47 @@
+// The memory of a server or a client. Freed blocks wait in bins by size, so that a steady game asks
+// nothing of the user's allocator, and all that is taken from it counts against one limit.
+#ifndef FK_NET_RECYCLER_H
+#define FK_NET_RECYCLER_H
+
+#include <firkin/allocator.h>
+
+#define FK_RECYCLER_SIZES 148
+
+typedef struct fk_bin {
+    struct fk_spare_block *spares;
+    uint32_t population; ///< In use or spare.
+    bool was_used;
+} fk_bin;
+
+typedef struct fk_recycler {
+    fk_allocator source;
+    size_t limit, held;
+    fk_status refusal; ///< Why it last returned NULL.
+    uint32_t age;
+    fk_bin bins[2 * FK_RECYCLER_SIZES]; ///< For small and for large alignments by turns.
+} fk_recycler;
+
+/// Allocates a zeroed object whose first member is its recycler, and which counts against `limit`.
+fk_status fk_recycler_create(fk_recycler **memory, size_t size, fk_allocator source, size_t limit);
+
+/// Frees that object. All blocks have been recycled.
+void fk_recycler_destroy(fk_recycler *memory, size_t size);
+
+/// Returns bytes that are aligned to 8 and not zeroed, or NULL.
+void *fk_recycler_take(fk_recycler *memory, uint64_t size);
+void *fk_recycler_take_zeroed(fk_recycler *memory, uint64_t size);
+
+/// `block` may be NULL, or come from fk_recycler_allocator().
+void fk_recycle(fk_recycler *memory, void *block);
+
+fk_allocator fk_recycler_allocator(fk_recycler *memory);
+
+/// Call it once a tick. It gives back the large blocks that have lain idle for a while.
+void fk_recycler_age(fk_recycler *memory);
+
+/// The cause of a status that came from using the recycler.
+static inline fk_status fk_recycler_cause(const fk_recycler *memory, fk_status status) {
+    return status == FK_NO_MEMORY && memory->refusal != FK_OK ? memory->refusal : status;
+}
+
+#endif

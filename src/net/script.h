@@ -1,0 +1,88 @@
+// What an update says, as symbols with their contexts and as plain bits. It does not depend on any
+// odds, so all peers with the same baseline share it, and only the range coding is done for each.
+#ifndef FK_NET_SCRIPT_H
+#define FK_NET_SCRIPT_H
+
+#include "net/model.h"
+
+#define FK_CONTEXT_BITS 22
+/// In place of a context: the token has only plain bits.
+#define FK_NO_SYMBOL ((1U << FK_CONTEXT_BITS) - 2)
+/// In place of a context: what follows is charged to the account in `plain`.
+#define FK_CHARGE (FK_NO_SYMBOL + 1)
+
+/// A number is a symbol for itself if it is small, or else for its length, and then its lower bits.
+enum { FK_SMALL_NUMBERS = 4, FK_LONG_NUMBER = FK_SYMBOLS - 1, FK_LENGTH_BITS = 6 };
+
+typedef struct fk_token {
+    uint32_t code; ///< From the top: the context, the symbol, and in 6 bits the size of `plain`.
+    uint32_t plain;
+} fk_token;
+
+#define FK_NAME fk_tokens
+#define FK_VALUE fk_token
+#include <firkin/array.h>
+
+/// It keeps its first failure, so callers check once at the end.
+typedef struct fk_script {
+    fk_tokens tokens;
+    fk_status status;
+} fk_script;
+
+FK_INLINE unsigned fk_bit_length(uint64_t word) {
+    return fk_highest_bit(word | 1) + (word != 0);
+}
+
+FK_INLINE void fk_say_token(fk_script *script, uint32_t context, unsigned symbol, uint32_t plain,
+                            unsigned size) {
+    const fk_token token = {context << 10 | symbol << 6 | size, plain};
+    if (FK_UNLIKELY(fk_tokens_push(&script->tokens, token) != FK_OK)) script->status = FK_NO_MEMORY;
+}
+
+FK_INLINE void fk_say(fk_script *script, uint32_t context, unsigned symbol) {
+    fk_say_token(script, context, symbol, 0, 0);
+}
+
+/// A symbol, and then the low `size` bits of `word`, which are fewer than 64.
+FK_INLINE void fk_say_with_bits(fk_script *script, uint32_t context, unsigned symbol, uint64_t word,
+                                unsigned size) {
+    word &= ((uint64_t)1 << size) - 1;
+    fk_say_token(script, context, symbol, (uint32_t)word, size < 32 ? size : 32);
+    if (FK_UNLIKELY(size > 32))
+        fk_say_token(script, FK_NO_SYMBOL, 0, (uint32_t)(word >> 32), size - 32);
+}
+
+FK_INLINE void fk_charge(fk_script *script, uint32_t account) {
+    fk_say_token(script, FK_CHARGE, 0, account, 0);
+}
+
+static inline void fk_say_number(fk_script *script, uint32_t context, uint64_t number) {
+    const unsigned below = fk_highest_bit(number | 1);
+    if (number < FK_SMALL_NUMBERS) {
+        fk_say(script, context, (unsigned)number);
+    } else if (below + 2 < FK_LONG_NUMBER) {
+        fk_say_with_bits(script, context, below + 2, number, below);
+    } else {
+        fk_say_with_bits(script, context, FK_LONG_NUMBER, below, FK_LENGTH_BITS);
+        fk_say_with_bits(script, FK_NO_SYMBOL, 0, number, below);
+    }
+}
+
+static inline void fk_say_plain_bytes(fk_script *script, const unsigned char *bytes, size_t size) {
+    for (size_t at = 0; at < size; at += 4) {
+        const size_t step = fk_min_size(size - at, 4);
+        fk_say_token(script, FK_NO_SYMBOL, 0, (uint32_t)fk_load(bytes + at, step),
+                     8 * (unsigned)step);
+    }
+}
+
+static inline size_t fk_script_size(const fk_script *script) {
+    return fk_tokens_count(&script->tokens);
+}
+
+static inline void fk_script_truncate(fk_script *script, size_t size) {
+    (void)fk_tokens_resize_uninitialized(&script->tokens, size);
+    script->status = FK_OK;
+}
+
+#endif

@@ -1,0 +1,205 @@
+// The life of a server and of its peers.
+#include "base/problem.h"
+#include "net/transfer.h"
+
+#define DEFAULT_BUDGET_PACKETS 16
+#define DEFAULT_TRANSFER_BYTES ((size_t)64 << 20)
+
+static fk_status init_server(fk_server *server, const fk_world *world) {
+    fk_recycler *memory = &server->memory;
+    const fk_protocol *protocol = &server->protocol;
+    fk_status status = fk_remote_map_init(&server->remotes, fk_recycler_allocator(memory), 0);
+    if (status == FK_OK) status = fk_protocol_init(&server->protocol, world, memory);
+    if (status == FK_OK) status = fk_capture_init(&server->capture, world, protocol);
+    if (status == FK_OK) status = fk_takes_init(&server->takes, memory);
+    if (status == FK_OK)
+        status = fk_tokens_init(&server->lead.tokens, fk_recycler_allocator(memory), 0);
+    if (status != FK_OK) return status;
+    server->component_count = world->registry->count;
+    server->account_count =
+        fk_field_account(protocol, server->options.measures_fields ? protocol->field_count : 0);
+    server->costs = fk_recycler_take_zeroed(memory, server->account_count * sizeof(uint64_t));
+    return server->costs && fk_encoder_init(&server->packets, memory, protocol->context_count) &&
+                   fk_encoder_init(&server->transfers, memory, protocol->context_count)
+               ? FK_OK
+               : FK_NO_MEMORY;
+}
+
+fk_status fk_server_create(fk_server **server, const fk_world *world, fk_allocator allocator,
+                           const fk_server_options *options) {
+    fk_server_options chosen = options ? *options : (fk_server_options){0};
+    fk_recycler *memory;
+    fk_status status = world ? fk_choose_packet_size(&chosen.max_packet_size) : FK_INVALID;
+    if (status == FK_OK)
+        status = fk_recycler_create(&memory, sizeof(fk_server), allocator, SIZE_MAX);
+    if (status != FK_OK) return status;
+    fk_server *made = (fk_server *)(void *)memory;
+    made->options = chosen;
+    status = init_server(made, world);
+    if (status == FK_OK)
+        *server = made;
+    else
+        fk_server_free(made);
+    return status;
+}
+
+static void free_remote(fk_server *server, fk_remote *remote) {
+    fk_forget_packets(server, remote, remote->sequence);
+    if (remote->sights.base.block)
+        for (fk_sight_map_iter it = fk_sight_map_iterate(&remote->sights);
+             fk_sight_map_next(&it);) {
+            fk_transfer_free(server, remote, it.value);
+            fk_baseline_release(&server->memory, it.value->acked);
+        }
+    for (size_t i = 0; remote->costs && i < server->account_count; i++)
+        server->costs[i] += remote->costs[i];
+    fk_sight_map_free(&remote->sights);
+    fk_words64_free(&remote->sighted);
+    fk_words64_free(&remote->pending);
+    fk_words64_free(&remote->agenda.entries);
+    fk_flight_list_free(&remote->flights);
+    fk_lesson_list_free(&remote->lessons);
+    fk_recycle(&server->memory, remote->model.odds);
+    fk_recycle(&server->memory, remote->costs);
+    fk_recycle(&server->memory, remote);
+}
+
+void fk_server_free(fk_server *server) {
+    if (!server) return;
+    for (size_t i = 0; server->remotes.base.block && i < fk_remote_map_count(&server->remotes); i++)
+        free_remote(server, fk_remote_map_data(&server->remotes)[i]);
+    fk_remote_map_free(&server->remotes);
+    fk_encoder_free(&server->packets);
+    fk_encoder_free(&server->transfers);
+    fk_tokens_free(&server->lead.tokens);
+    fk_takes_free(&server->takes);
+    fk_capture_free(&server->capture);
+    fk_protocol_free(&server->protocol);
+    fk_recycle(&server->memory, server->costs);
+    fk_recycler_destroy(&server->memory, sizeof *server);
+}
+
+fk_remote *fk_remote_of(const fk_server *server, fk_peer peer) {
+    fk_remote **remote = fk_remote_map_get(&server->remotes, (fk_handle){peer.bits});
+    return remote ? *remote : NULL;
+}
+
+static fk_status choose_budget(const fk_server *server, size_t *budget) {
+    if (*budget == 0) *budget = DEFAULT_BUDGET_PACKETS * server->options.max_packet_size;
+    return *budget < FK_MIN_PACKET_SIZE ? FK_INVALID : FK_OK;
+}
+
+static void renew_budget(fk_remote *remote) {
+    remote->agenda.budget = remote->budget = remote->options.bytes_per_tick;
+    remote->agenda.is_open = false;
+}
+
+static bool init_remote(fk_server *server, fk_remote *remote) {
+    const fk_allocator allocator = fk_recycler_allocator(&server->memory);
+    remote->handshake = (fk_handshake){.session = remote->options.session, .is_server = true};
+    remote->default_priority = remote->options.hides_by_default ? 0 : 1;
+    remote->costs =
+        fk_recycler_take_zeroed(&server->memory, server->account_count * sizeof(uint64_t));
+    renew_budget(remote);
+    return remote->costs &&
+           fk_model_init(&remote->model, &server->memory, server->protocol.context_count) &&
+           fk_sight_map_init(&remote->sights, allocator, 0) == FK_OK &&
+           fk_words64_init(&remote->sighted, allocator, 0) == FK_OK &&
+           fk_words64_init(&remote->pending, allocator, 0) == FK_OK &&
+           fk_words64_init(&remote->agenda.entries, allocator, 0) == FK_OK &&
+           fk_flight_list_init(&remote->flights, allocator, 0) == FK_OK &&
+           fk_lesson_list_init(&remote->lessons, allocator, 0) == FK_OK &&
+           fk_remote_reach(server, remote) == FK_OK;
+}
+
+fk_status fk_server_join(fk_server *server, const fk_peer_options *options, fk_peer *peer) {
+    fk_peer_options chosen = options ? *options : (fk_peer_options){0};
+    if (choose_budget(server, &chosen.bytes_per_tick) != FK_OK) return FK_INVALID;
+    chosen.max_transfer_bytes =
+        fk_min_size(chosen.max_transfer_bytes ? chosen.max_transfer_bytes : DEFAULT_TRANSFER_BYTES,
+                    FK_MAX_TRANSFER_SIZE);
+    fk_remote *remote = fk_recycler_take_zeroed(&server->memory, sizeof *remote);
+    if (!remote) return FK_NO_MEMORY;
+    remote->options = chosen;
+    const fk_handle handle = init_remote(server, remote)
+                                 ? fk_remote_map_insert(&server->remotes, remote)
+                                 : (fk_handle){0};
+    if (!handle.bits) {
+        free_remote(server, remote);
+        return FK_NO_MEMORY;
+    }
+    fk_remote_review(server, remote);
+    peer->bits = handle.bits;
+    return FK_OK;
+}
+
+bool fk_server_leave(fk_server *server, fk_peer peer) {
+    fk_remote *remote = fk_remote_of(server, peer);
+    if (remote) free_remote(server, remote);
+    return fk_remote_map_remove(&server->remotes, (fk_handle){peer.bits});
+}
+
+fk_status fk_server_set_budget(fk_server *server, fk_peer peer, size_t bytes_per_tick) {
+    fk_remote *remote = fk_remote_of(server, peer);
+    fk_status status = remote ? choose_budget(server, &bytes_per_tick) : FK_NOT_FOUND;
+    if (status == FK_OK) remote->options.bytes_per_tick = bytes_per_tick;
+    return status;
+}
+
+static fk_status check_late_components(fk_server *server) {
+    const fk_world *world = server->capture.world;
+    for (; server->component_count < world->registry->count; server->component_count++) {
+        const fk_component_options *options = fk_options_of(world, server->component_count);
+        if (options->send != FK_SEND_NOBODY)
+            return fk_fail(
+                &server->problem, FK_INVALID,
+                "\"%s\" is not sent, since it was registered after the server was created",
+                options->name);
+    }
+    return FK_OK;
+}
+
+fk_status fk_server_tick(fk_server *server) {
+    fk_remote **remotes = fk_remote_map_data(&server->remotes);
+    const size_t count = fk_remote_map_count(&server->remotes);
+    fk_takes_clear(&server->takes, &server->capture);
+    fk_recycler_age(&server->memory);
+    server->options.tick++;
+    fk_status status = fk_capture_prepare(&server->capture);
+    for (size_t i = 0; i < count && status == FK_OK; i++)
+        status = fk_remote_reach(server, remotes[i]);
+    server->has_tick = status == FK_OK;
+    if (status != FK_OK) return fk_explain(&server->problem, status);
+
+    status = fk_capture_update(&server->capture, &server->problem);
+    for (size_t i = 0; i < count; i++) {
+        fk_remote_note_changes(server, remotes[i]);
+        renew_budget(remotes[i]);
+    }
+    if (status == FK_OK && server->deferred != FK_OK) {
+        status = server->deferred;
+        server->problem = server->deferred_problem;
+    }
+    server->deferred = FK_OK;
+    return status == FK_OK ? check_late_components(server) : status;
+}
+
+uint64_t fk_server_current_tick(const fk_server *server) {
+    return server->options.tick;
+}
+
+fk_status fk_server_read(fk_server *server, fk_peer peer, const void *packet, size_t size) {
+    fk_remote *remote = fk_remote_of(server, peer);
+    const fk_bytes bytes = {packet, size};
+    fk_ack ack;
+    if (!remote) return fk_fail(&server->problem, FK_NOT_FOUND, "there is no such peer");
+    if (!fk_ack_read(&ack, fk_seal_of(&remote->handshake, &server->protocol, 0), bytes,
+                     remote->sequence))
+        return fk_handshake_read(&remote->handshake, &server->protocol, bytes, &server->problem);
+    fk_take_ack(server, remote, &ack);
+    return FK_OK;
+}
+
+const char *fk_server_problem(const fk_server *server) {
+    return server->problem.text;
+}

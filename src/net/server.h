@@ -1,0 +1,215 @@
+// The insides of a server.
+//
+// For each slot that concerns a peer it keeps the state that the peer has acknowledged, and for
+// each packet on its way the states that it carried. An acknowledgement is the final word on every
+// packet up to one, so the server knows exactly what the client had then, and an update need not
+// name its baseline: that is the slot's last state up to the packet's reference.
+#ifndef FK_NET_SERVER_H
+#define FK_NET_SERVER_H
+
+#include "net/capture.h"
+#include "net/encoder.h"
+#include "net/handshake.h"
+#include "net/take.h"
+
+#include <firkin/server.h>
+
+/// From this many packets without an answer, a peer gets one a tick. So the answer has time to
+/// come before the packets are forgotten.
+#define FK_MOST_UNANSWERED 256
+
+typedef struct fk_transfer fk_transfer;
+
+/// What a peer has of one slot.
+typedef struct fk_sight {
+    fk_baseline acked;
+    const fk_state *last_sent; ///< It is held only while an update is in flight.
+    fk_transfer *transfer;
+    float priority;
+    uint32_t priority_generation; ///< The entity that the priority is for, or 0.
+    uint32_t priority_tick;       ///< When it was set. This and the next are a tick's low half.
+    uint32_t waiting_since;
+    uint32_t oversize; ///< Unless it is 0, the update fits no packet and had at least this size.
+    uint16_t in_flight;
+    bool is_waiting;
+    bool is_unknown; ///< A packet was forgotten, so the client may have anything.
+} fk_sight;
+
+#define FK_NAME fk_sight_map
+#define FK_KEY uint32_t
+#define FK_VALUE fk_sight
+#include <firkin/map.h>
+
+/// An update or a fragment on its way.
+typedef struct fk_flight {
+    union {
+        fk_baseline result;
+        struct {
+            uint64_t transfer; ///< Its id.
+            uint32_t first_cell;
+        };
+    };
+    uint32_t slot;
+    uint32_t cell_count; ///< 0 for an update.
+} fk_flight;
+
+#define FK_NAME fk_flight_list
+#define FK_VALUE fk_flight
+#include <firkin/array.h>
+
+#define FK_NAME fk_lesson_list
+#define FK_VALUE fk_lesson
+#include <firkin/array.h>
+
+typedef struct fk_sent_packet {
+    uint32_t tick; ///< Its low half.
+    uint32_t flight_count;
+} fk_sent_packet;
+
+/// What is left to write for a peer in this tick.
+typedef struct fk_agenda {
+    fk_words64 entries; ///< A stack by slot until it is ranked, and then a heap by urgency.
+    size_t count;
+    size_t budget;
+    uint32_t packets;
+    bool is_open, is_ranked;
+    bool is_behind;        ///< Something has been left out, so the tick will not be whole.
+    bool delays_transfers; ///< One waits for memory, which later ones must not take.
+} fk_agenda;
+
+typedef struct fk_remote {
+    fk_peer_options options;
+    fk_handshake handshake;
+    float default_priority;
+    size_t budget; ///< Of the latest tick.
+
+    fk_sight_map sights;
+    fk_slot_set sighted; ///< The keys of that.
+    fk_slot_set pending; ///< The slots that may not be settled.
+    fk_agenda agenda;
+    size_t frozen_bytes;
+
+    uint64_t sequence;  ///< Of the last packet. They count from 1.
+    uint64_t reference; ///< The last that is known to have arrived.
+    uint64_t resolved;  ///< Those after this one are in flight.
+    fk_sent_packet packets[FK_WINDOW];
+    fk_flight_list flights; ///< Oldest first, from `first_flight` on.
+    size_t first_flight;
+
+    fk_model model;
+    bool model_number;
+    uint64_t teacher; ///< The packet in flight whose lessons will be learnt if it arrives, or 0.
+    uint64_t teacher_tick;
+    fk_lesson_list lessons;
+
+    fk_peer_stats stats;
+    uint64_t round_trip;
+    uint64_t *costs; ///< By account.
+} fk_remote;
+
+#define FK_NAME fk_remote_map
+#define FK_VALUE fk_remote *
+#include <firkin/slot_map.h>
+
+struct fk_server {
+    fk_recycler memory;
+    fk_server_options options; ///< With the latest tick.
+    uint32_t component_count;  ///< Those that have been seen to need no topic, or to have one.
+    fk_protocol protocol;
+    fk_capture capture;
+    fk_remote_map remotes;
+    bool has_tick; ///< The capture is of the latest tick.
+
+    fk_takes takes;
+    fk_script lead; ///< What goes around the updates.
+    fk_encoder packets, transfers;
+
+    size_t account_count;
+    uint64_t *costs;    ///< Of the peers that have left.
+    fk_status deferred; ///< A failure in writing, for the next tick to report.
+    fk_problem deferred_problem, problem;
+};
+
+static inline uint32_t fk_short_tick(const fk_server *server) {
+    return (uint32_t)server->options.tick;
+}
+
+/// NULL if there is no such peer.
+fk_remote *fk_remote_of(const fk_server *server, fk_peer peer);
+
+// Sights: sight.c
+
+/// NULL if there is no memory. The pointer lasts until a sight is added or dropped.
+fk_sight *fk_sight_for(fk_remote *remote, uint32_t slot);
+
+/// 0 for an empty slot. `sight` may be NULL.
+static inline float fk_priority_of(const fk_remote *remote, const fk_sight *sight, uint32_t slot,
+                                   const fk_captured *known) {
+    if (!known->generation) return 0;
+    if (sight && sight->priority_generation == known->generation) return sight->priority;
+    return slot == 0 && remote->default_priority == 0 ? 1 : remote->default_priority;
+}
+
+/// Whether its priority is for an entity that came after the tick, and has ousted the old one's.
+static inline bool fk_sight_is_ahead(const fk_server *server, const fk_sight *sight,
+                                     const fk_captured *known) {
+    return sight->priority_generation && sight->priority_generation != known->generation &&
+           sight->priority_tick == fk_short_tick(server);
+}
+
+/// Sets `*target` to the state that the peer should have, or NULL. False if that cannot be told
+/// now.
+static inline bool fk_find_target(const fk_server *server, const fk_remote *remote,
+                                  const fk_sight *sight, uint32_t slot, fk_state **target) {
+    const fk_captured *known = fk_captured_at(&server->capture, slot);
+    const bool is_shown = fk_priority_of(remote, sight, slot, known) > 0;
+    *target = is_shown ? known->state : NULL;
+    return !(is_shown && known->is_stuck) &&
+           !(sight && known->generation && fk_sight_is_ahead(server, sight, known));
+}
+
+/// Whether the client surely has the acknowledged state, and no later one.
+static inline bool fk_sight_is_sure(const fk_sight *sight) {
+    return !sight->in_flight && !sight->is_unknown && !sight->transfer;
+}
+
+/// The client may have anything of the slot, so its next update needs no baseline.
+void fk_sight_start_over(fk_server *server, fk_sight *sight);
+
+/// The peer has what it should. It drops the sight if that then says nothing.
+void fk_sight_settle(const fk_server *server, fk_remote *remote, fk_sight *sight, uint32_t slot);
+
+/// Gives its sets room for all the captured slots, as the next two need.
+fk_status fk_remote_reach(const fk_server *server, fk_remote *remote);
+
+/// These make slots pending: those of all entities, and those that the latest tick has changed.
+void fk_remote_review(const fk_server *server, fk_remote *remote);
+void fk_remote_note_changes(const fk_server *server, fk_remote *remote);
+
+// Packets in flight: flight.c
+
+/// Records the next packet, which has the last `count` flights, and holds their states.
+void fk_launch(fk_server *server, fk_remote *remote, size_t count);
+
+void fk_take_ack(fk_server *server, fk_remote *remote, const fk_ack *ack);
+
+/// Gives up on the packets up to that one. Their slots start over.
+void fk_forget_packets(fk_server *server, fk_remote *remote, uint64_t sequence);
+
+// The order of a tick's updates: agenda.c
+
+void fk_agenda_open(fk_remote *remote);
+
+/// Orders what is left by urgency.
+void fk_agenda_rank(const fk_server *server, fk_remote *remote);
+
+static inline uint32_t fk_agenda_next(const fk_agenda *agenda) {
+    return ~(uint32_t)*fk_words64_at(&agenda->entries, agenda->is_ranked ? 0 : agenda->count - 1);
+}
+
+void fk_agenda_drop(fk_agenda *agenda);
+
+/// Moves the next slot of a ranked agenda behind all others.
+void fk_agenda_postpone(fk_agenda *agenda);
+
+#endif

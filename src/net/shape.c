@@ -1,0 +1,145 @@
+// Flattens a schema. It goes through it twice: to count, and then to fill in.
+#include "net/shape.h"
+
+#include "net/image_delta.h"
+#include "net/word_delta.h"
+
+#include <firkin/server.h>
+
+// What the elements of an array share: each starts again from that of the first.
+typedef struct numbering {
+    uint32_t context, quantizer, fields;
+} numbering;
+
+typedef struct flattener {
+    fk_shape *shape;
+    numbering next;
+    uint16_t field;
+} flattener;
+
+static bool is_too_large(const flattener *f) {
+    return f->shape->lane_count > FK_MAX_SENT_ELEMENTS ||
+           f->shape->trim_count > FK_MAX_SENT_ELEMENTS || f->next.fields > FK_MAX_SENT_FIELDS;
+}
+
+static void add_lane(flattener *f, fk_lane lane) {
+    lane.mask = fk_low_bits(UINT64_MAX, lane.bits);
+    lane.most = lane.most < lane.mask ? lane.most : lane.mask;
+    lane.context = f->next.context;
+    lane.field = f->field;
+    f->next.context += fk_lane_contexts(&lane);
+    f->next.fields++;
+    if (f->shape->lanes) f->shape->lanes[f->shape->lane_count] = lane;
+    f->shape->lane_count++;
+}
+
+static void add_trim(flattener *f, const fk_field *member, uint32_t offset, bool is_text) {
+    if (f->shape->trims)
+        f->shape->trims[f->shape->trim_count] = (fk_trim){member, offset, f->field, is_text};
+    f->shape->trim_count++;
+}
+
+static fk_lane unsigned_lane(uint32_t offset, unsigned size, unsigned bits) {
+    return (fk_lane){
+        .most = UINT64_MAX, .offset = offset, .size = (uint8_t)size, .bits = (uint8_t)bits};
+}
+
+static void add_scalar(flattener *f, const fk_field *field, uint32_t offset) {
+    fk_lane lane = unsigned_lane(offset, field->size, fk_field_bits(field));
+    if (field->choices) lane.most = field->choices - 1;
+    if (field->kind == FK_DATA_SIGNED) lane.kind = FK_LANE_SIGNED;
+    if (field->kind == FK_DATA_FLOAT) lane.kind = field->bits ? FK_LANE_LEVEL : FK_LANE_FLOAT;
+    if (lane.kind == FK_LANE_LEVEL) {
+        const fk_quantizer quantizer = fk_quantizer_of(field);
+        lane.most = fk_top_level(&quantizer);
+        lane.quantizer = (uint16_t)f->next.quantizer++;
+        if (f->shape->quantizers) f->shape->quantizers[lane.quantizer] = quantizer;
+    }
+    add_lane(f, lane);
+}
+
+static void add_member(flattener *f, const fk_field *member, uint32_t whole);
+
+static void add_element(flattener *f, const fk_field *field, uint32_t offset) {
+    if (field->kind == FK_DATA_STRUCT) {
+        for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++)
+            add_member(f, m, offset);
+    } else if (field->kind == FK_DATA_TEXT) {
+        const numbering first = f->next;
+        add_trim(f, field, offset, true);
+        for (uint32_t i = 0; i + 1 < field->size && !is_too_large(f); i++) {
+            f->next = first;
+            add_lane(f, unsigned_lane(offset + i, 1, 8));
+        }
+    } else if (field->kind == FK_DATA_HANDLE || field->kind == FK_DATA_ENTITY) {
+        add_lane(f, unsigned_lane(offset, 4, 32));
+        add_lane(f, unsigned_lane(offset + 4, 4, 32));
+    } else {
+        add_scalar(f, field, offset);
+    }
+}
+
+static void add_member(flattener *f, const fk_field *member, uint32_t whole) {
+    if (member->is_unsent) return;
+    if (member->count_size) {
+        const uint64_t most =
+            fk_min_size(member->length, (uint32_t)fk_low_bits(UINT32_MAX, 8U * member->count_size));
+        fk_lane count =
+            unsigned_lane(whole + member->count_offset, member->count_size, fk_bit_length(most));
+        count.most = most;
+        add_lane(f, count);
+        add_trim(f, member, whole, false);
+    }
+    const numbering first = f->next;
+    const uint32_t before = f->shape->lane_count + f->shape->trim_count;
+    for (uint32_t i = 0; i < fk_member_length(member) && !is_too_large(f); i++) {
+        f->next = first;
+        add_element(f, member, whole + member->offset + i * member->size);
+        if (f->shape->lane_count + f->shape->trim_count == before) break;
+    }
+}
+
+static flattener flatten(fk_shape *shape, uint32_t context) {
+    flattener f = {shape, {context, 0, 0}, 0};
+    shape->lane_count = shape->trim_count = 0;
+    for (; f.field < shape->schema->field_count; f.field++)
+        add_member(&f, &shape->schema->fields[f.field], 0);
+    return f;
+}
+
+static void paint(fk_shape *shape) {
+    static const unsigned char zero[sizeof(double)];
+    shape->is_plain = shape->trim_count == 0;
+    for (const fk_lane *lane = shape->lanes; lane < shape->lanes + shape->lane_count; lane++) {
+        fk_store(shape->sent + lane->offset, lane->mask, lane->size);
+        if (lane->kind == FK_LANE_LEVEL)
+            fk_store(shape->blank + lane->offset,
+                     fk_level_of(&shape->quantizers[lane->quantizer], zero), lane->size);
+        if (lane->kind == FK_LANE_LEVEL || lane->most != fk_low_bits(UINT64_MAX, 8U * lane->size))
+            shape->is_plain = false;
+    }
+}
+
+fk_status fk_shape_init(fk_shape *shape, const fk_schema *schema, fk_recycler *memory,
+                        uint32_t *contexts) {
+    *shape = (fk_shape){schema, .size = (uint32_t)fk_align_up(schema->size, 8)};
+    const flattener counted = flatten(shape, *contexts);
+    if (is_too_large(&counted)) return FK_TOO_LARGE;
+    shape->field_count = counted.next.fields;
+    shape->lanes = fk_recycler_take(memory, shape->lane_count * sizeof(fk_lane));
+    shape->trims = fk_recycler_take(memory, shape->trim_count * sizeof(fk_trim));
+    shape->quantizers = fk_recycler_take(memory, counted.next.quantizer * sizeof(fk_quantizer));
+    shape->sent = fk_recycler_take_zeroed(memory, shape->size);
+    shape->blank = fk_recycler_take_zeroed(memory, shape->size + sizeof(uint64_t));
+    if (!shape->lanes || !shape->trims || !shape->quantizers || !shape->sent || !shape->blank)
+        return memory->refusal;
+    shape->mask_context = flatten(shape, *contexts).next.context;
+    *contexts = shape->mask_context + fk_mask_contexts(shape->lane_count);
+    paint(shape);
+    return FK_OK;
+}
+
+void fk_shape_free(fk_shape *shape, fk_recycler *memory) {
+    void *blocks[] = {shape->lanes, shape->trims, shape->quantizers, shape->sent, shape->blank};
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) fk_recycle(memory, blocks[i]);
+}

@@ -1,0 +1,150 @@
+// All that is sent of one entity at one time. A state never changes, and is shared by counting.
+#ifndef FK_NET_STATE_H
+#define FK_NET_STATE_H
+
+#include "net/edition.h"
+
+#define FK_NO_TOPIC UINT16_MAX
+
+/// One component. An image or the address of an edition follows it, and then the next piece.
+typedef struct fk_piece {
+    uint16_t topic; ///< FK_NO_TOPIC ends a state.
+    uint8_t send;
+    bool is_container;
+    uint32_t size;
+} fk_piece;
+
+typedef struct fk_state {
+    uint32_t holders;
+    uint32_t size; ///< In bytes, with the pieces.
+    uint32_t generation, owner;
+    fk_entity parent;
+    bool is_child; ///< Also of a local entity, which is not named.
+    bool has_containers;
+    uint8_t padding[6];
+} fk_state;
+
+/// A state as one client sees it.
+typedef struct fk_view {
+    const fk_state *state; ///< NULL for none.
+    fk_send hidden;        ///< The pieces that are sent so are left out.
+} fk_view;
+
+static inline fk_send fk_hidden_from(const fk_state *state, uint32_t player) {
+    return player != FK_NO_OWNER && state->owner == player ? FK_SEND_OTHERS : FK_SEND_OWNER;
+}
+
+static inline fk_view fk_view_for(const fk_state *state, uint32_t player) {
+    return (fk_view){state, state ? fk_hidden_from(state, player) : FK_SEND_NOBODY};
+}
+
+static inline fk_view fk_whole_view(const fk_state *state) {
+    return (fk_view){state, FK_SEND_NOBODY};
+}
+
+static inline unsigned char *fk_piece_data(const fk_piece *piece) {
+    return (unsigned char *)(piece + 1);
+}
+
+static inline fk_edition **fk_piece_edition(const fk_piece *piece) {
+    return (fk_edition **)(void *)fk_piece_data(piece);
+}
+
+static inline const fk_piece *fk_piece_after(const fk_piece *piece) {
+    return (const fk_piece *)(void *)(fk_piece_data(piece) + piece->size);
+}
+
+/// Goes through the pieces of a view by rising topic.
+typedef struct fk_pieces {
+    const fk_piece *at;
+    fk_send hidden;
+} fk_pieces;
+
+static inline fk_pieces fk_pieces_of(fk_view view) {
+    static const fk_piece end = {.topic = FK_NO_TOPIC, .send = FK_SEND_ALL};
+    fk_pieces pieces = {view.state ? (const fk_piece *)(view.state + 1) : &end, view.hidden};
+    while (pieces.at->send == pieces.hidden) pieces.at = fk_piece_after(pieces.at);
+    return pieces;
+}
+
+/// Returns the piece of that topic and moves past it, or returns NULL.
+static inline const fk_piece *fk_pieces_take(fk_pieces *pieces, uint32_t topic) {
+    const fk_piece *found = NULL;
+    for (; pieces->at->topic <= topic || pieces->at->send == pieces->hidden;
+         pieces->at = fk_piece_after(pieces->at))
+        if (pieces->at->topic == topic && pieces->at->send != pieces->hidden) found = pieces->at;
+    return found;
+}
+
+/// Returns NULL after the last.
+static inline const fk_piece *fk_pieces_next(fk_pieces *pieces) {
+    return pieces->at->topic == FK_NO_TOPIC ? NULL : fk_pieces_take(pieces, pieces->at->topic);
+}
+
+/// Goes through the topics that either of two views has. Where one lacks it, its piece is NULL.
+typedef struct fk_piece_pairs {
+    fk_pieces old_pieces, new_pieces;
+    const fk_piece *old_piece, *new_piece;
+    uint32_t topic;
+} fk_piece_pairs;
+
+static inline fk_piece_pairs fk_pairs_of(fk_view old_view, fk_view new_view) {
+    return (fk_piece_pairs){fk_pieces_of(old_view), fk_pieces_of(new_view), NULL, NULL, 0};
+}
+
+static inline bool fk_pairs_next(fk_piece_pairs *pairs) {
+    pairs->topic = (uint32_t)fk_min_size(pairs->old_pieces.at->topic, pairs->new_pieces.at->topic);
+    if (pairs->topic == FK_NO_TOPIC) return false;
+    pairs->old_piece = fk_pieces_take(&pairs->old_pieces, pairs->topic);
+    pairs->new_piece = fk_pieces_take(&pairs->new_pieces, pairs->topic);
+    return true;
+}
+
+/// Whether both are there, with the same image or the very same edition.
+static inline bool fk_pieces_same(const fk_piece *a, const fk_piece *b) {
+    return a && b && memcmp(fk_piece_data(a), fk_piece_data(b), a->size) == 0;
+}
+
+static inline fk_entity fk_entity_of_state(uint32_t slot, const fk_state *state) {
+    return (fk_entity){fk_handle_of(slot, state->generation).bits};
+}
+
+/// Where a state is put together. It always has room for one of every piece.
+typedef struct fk_workbench {
+    const fk_protocol *protocol;
+    fk_state *state;
+} fk_workbench;
+
+fk_status fk_workbench_init(fk_workbench *bench, const fk_protocol *protocol);
+
+/// Starts a state with no pieces, whose header the caller fills in.
+fk_state *fk_workbench_begin(fk_workbench *bench);
+
+/// Adds a piece after those of lower topics. An image is not written, and an edition is NULL.
+const fk_piece *fk_workbench_add(fk_workbench *bench, uint32_t topic);
+
+/// Whether it has become just like `state`, which may be NULL.
+bool fk_workbench_has_made(const fk_workbench *bench, const fk_state *state);
+
+/// One of these two ends each state. The copy takes over the editions, or else is NULL.
+fk_state *fk_workbench_finish(fk_workbench *bench);
+void fk_workbench_abandon(fk_workbench *bench);
+
+/// Lets the editions of `old` that `newer` replaces give up their blocks. Either may be NULL.
+void fk_state_succeed(const fk_protocol *protocol, const fk_state *old, const fk_state *newer,
+                      bool is_old_kept);
+
+void fk_state_destroy(fk_recycler *memory, fk_state *state);
+
+// Both take NULL.
+
+static inline fk_state *fk_state_hold(fk_state *state) {
+    if (state) state->holders++;
+    return state;
+}
+
+static inline void fk_state_release(fk_recycler *memory, fk_state *state) {
+    if (state && --state->holders == 0) fk_state_destroy(memory, state);
+}
+
+#endif

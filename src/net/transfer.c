@@ -1,0 +1,110 @@
+#include "net/transfer.h"
+
+// A field's account counts for its struct's.
+static uint32_t costliest_account(const fk_server *server) {
+    const fk_encoder *encoder = &server->transfers;
+    uint32_t best = FK_OVERHEAD_ACCOUNT, account = best;
+    uint64_t most = 0, start = 0;
+    for (size_t i = 0; i < encoder->at.mark_count; i++) {
+        const fk_charge_mark mark = encoder->marks[i];
+        if (mark.account == account || mark.account >= fk_field_account(&server->protocol, 0))
+            continue;
+        if (mark.cost - start > most) best = account;
+        if (mark.cost - start > most) most = mark.cost - start;
+        account = mark.account;
+        start = mark.cost;
+    }
+    return best;
+}
+
+static fk_status code(fk_server *server, fk_passage update, size_t limit) {
+    fk_script_truncate(&server->lead, 0);
+    fk_say_number(&server->lead, FK_CONTEXT_TICK, server->options.tick);
+    if (server->lead.status != FK_OK) return server->lead.status;
+    fk_encoder_begin(&server->transfers, NULL);
+    return fk_encoder_add(&server->transfers, fk_passage_of(&server->lead), update, limit, 0);
+}
+
+fk_status fk_transfer_start(fk_server *server, fk_remote *remote, fk_sight *sight,
+                            fk_baseline result, fk_passage update) {
+    const size_t limit = remote->options.max_transfer_bytes;
+    fk_status status = code(server, update, limit);
+    if (status == FK_TOO_LARGE) sight->oversize = UINT32_MAX;
+    if (status != FK_OK) return status;
+    const uint32_t most = sight->oversize = (uint32_t)fk_encoder_size(&server->transfers);
+    if (most > limit - remote->frozen_bytes) return FK_FULL;
+
+    const size_t words = (size_t)(fk_cell_count(most) + 63) / 64;
+    fk_transfer *made =
+        fk_recycler_take(&server->memory, sizeof *made + 8 * (uint64_t)words + most);
+    if (!made) return FK_NO_MEMORY;
+    *made =
+        (fk_transfer){fk_baseline_hold(result), .bytes = (unsigned char *)(made->wanted + words),
+                      .account = costliest_account(server)};
+    made->size = (uint32_t)fk_encoder_finish(&server->transfers, made->bytes);
+    made->unacked = (uint32_t)fk_cell_count(made->size);
+    memset(made->wanted, 0xFF, 8 * words);
+    fk_encoder_trim(&server->transfers);
+    remote->frozen_bytes += made->size;
+    sight->transfer = made;
+    sight->oversize = 0;
+    return FK_OK;
+}
+
+bool fk_transfer_is_forbidden(const fk_server *server, const fk_remote *remote,
+                              const fk_transfer *transfer, const fk_state *target) {
+    if (!fk_is_same_entity(target, transfer->result.state)) return true;
+    fk_pieces pieces = fk_pieces_of(fk_view_for(transfer->result.state, remote->options.owner));
+    for (const fk_piece *piece; (piece = fk_pieces_next(&pieces)) != NULL;)
+        if (piece->send == fk_hidden_from(target, remote->options.owner) ||
+            (target->is_child &&
+             !server->protocol.topics[piece->topic].options->sends_for_children))
+            return true;
+    return false;
+}
+
+static bool wants(const fk_transfer *transfer, uint32_t cell) {
+    return transfer->wanted[cell / 64] >> cell % 64 & 1;
+}
+
+uint32_t fk_transfer_next_run(fk_transfer *transfer, size_t most, uint32_t *first) {
+    const uint32_t end = (uint32_t)fk_cell_count(transfer->size);
+    uint32_t cell = transfer->lowest, count = 0;
+    while (cell < end && !wants(transfer, cell))
+        cell = transfer->wanted[cell / 64] >> cell % 64 ? cell + 1 : (cell | 63) + 1;
+    *first = transfer->lowest = cell;
+    while (count < most && cell + count < end && wants(transfer, cell + count)) count++;
+    return count;
+}
+
+void fk_transfer_say(fk_script *script, const fk_transfer *transfer, const fk_flight *flight,
+                     uint64_t sequence) {
+    const size_t start = (size_t)flight->first_cell * FK_CELL_SIZE;
+    fk_say(script, FK_CONTEXT_KIND, FK_UPDATE_FRAGMENT);
+    fk_say_number(script, FK_CONTEXT_FRAGMENT + FK_FRAGMENT_AGE, sequence - flight->transfer);
+    fk_say_number(script, FK_CONTEXT_FRAGMENT + FK_FRAGMENT_TOTAL, transfer->size);
+    fk_say_number(script, FK_CONTEXT_FRAGMENT + FK_FRAGMENT_FIRST, flight->first_cell);
+    fk_say_number(script, FK_CONTEXT_FRAGMENT + FK_FRAGMENT_CELLS, flight->cell_count);
+    fk_charge(script, transfer->account);
+    fk_say_plain_bytes(
+        script, transfer->bytes + start,
+        fk_min_size((size_t)flight->cell_count * FK_CELL_SIZE, transfer->size - start));
+    fk_charge(script, FK_OVERHEAD_ACCOUNT);
+}
+
+void fk_transfer_set_wanted(fk_transfer *transfer, const fk_flight *flight, bool is_wanted) {
+    for (uint32_t cell = flight->first_cell; cell < flight->first_cell + flight->cell_count;
+         cell++) {
+        const uint64_t bit = (uint64_t)1 << cell % 64, word = transfer->wanted[cell / 64];
+        transfer->wanted[cell / 64] = is_wanted ? word | bit : word & ~bit;
+    }
+    if (flight->first_cell < transfer->lowest) transfer->lowest = flight->first_cell;
+}
+
+void fk_transfer_free(fk_server *server, fk_remote *remote, fk_sight *sight) {
+    if (!sight->transfer) return;
+    remote->frozen_bytes -= sight->transfer->size;
+    fk_baseline_release(&server->memory, sight->transfer->result);
+    fk_recycle(&server->memory, sight->transfer);
+    sight->transfer = NULL;
+}

@@ -1,0 +1,39 @@
+// An update that fits no packet: frozen at one tick, coded once, and sent in runs of cells.
+#ifndef FK_NET_TRANSFER_H
+#define FK_NET_TRANSFER_H
+
+#include "net/server.h"
+
+struct fk_transfer {
+    fk_baseline result;
+    uint64_t id;          ///< The sequence number of its first packet, or 0 before that.
+    uint64_t last_packet; ///< A packet has at most one of its fragments.
+    unsigned char *bytes;
+    uint32_t size;
+    uint32_t account;  ///< The one that most of it is owed to.
+    uint32_t unacked;  ///< In cells.
+    uint32_t lowest;   ///< No cell below this is wanted.
+    uint64_t wanted[]; ///< A bit for each cell that is neither in flight nor acknowledged.
+};
+
+/// Freezes an update for a sight that has none in flight. FK_FULL if the peer's other transfers
+/// leave no room, and FK_TOO_LARGE if there never will be any. The sight then has the size.
+fk_status fk_transfer_start(fk_server *server, fk_remote *remote, fk_sight *sight,
+                            fk_baseline result, fk_passage update);
+
+/// Whether it has anything that the peer may no longer see, if it should have `target`.
+bool fk_transfer_is_forbidden(const fk_server *server, const fk_remote *remote,
+                              const fk_transfer *transfer, const fk_state *target);
+
+/// The first run of at most `most` cells that are wanted. Returns its length.
+uint32_t fk_transfer_next_run(fk_transfer *transfer, size_t most, uint32_t *first);
+
+/// Says the fragment of that flight, after its slot, in the packet `sequence`.
+void fk_transfer_say(fk_script *script, const fk_transfer *transfer, const fk_flight *flight,
+                     uint64_t sequence);
+
+void fk_transfer_set_wanted(fk_transfer *transfer, const fk_flight *flight, bool is_wanted);
+
+void fk_transfer_free(fk_server *server, fk_remote *remote, fk_sight *sight);
+
+#endif
