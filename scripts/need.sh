@@ -57,7 +57,9 @@ find_missing() {
         test)
             need has_program "${CXX:-c++}" g++ gcc-c++ gcc
             need has_header cmocka.h libcmocka-dev libcmocka-devel cmocka
+            need has_header enet/enet.h libenet-dev enet-devel enet
             need has_program jq jq jq jq
+            need has_program timeout coreutils coreutils coreutils
             ;;
         sanitize)
             need has_program clang clang clang llvm
@@ -76,6 +78,7 @@ find_missing() {
             [ "$manager" = brew ] || need has_header stb/stb_ds.h libstb-dev stb-devel -
             need has_header cmph.h libcmph-dev cmph-devel libcmph
             need has_header mimalloc.h libmimalloc-dev mimalloc-devel mimalloc
+            need has_header zstd.h libzstd-dev libzstd-devel zstd
             ;;
         data)
             [ "$manager" = apt-get ] || { echo "The data files are Debian's." >&2 && exit 1; }
