@@ -13,3 +13,11 @@ firkin_add_example(lru_cache "loaded a b c d b for a total of 7")
 firkin_add_example(scheduler "sum 500500. the pool grew to [0-9][0-9][0-9][0-9] slots and never moved")
 firkin_add_example(migration "health 80, gold 1200, mana 50, 3 meals, 12 of item 7")
 firkin_add_example(rollback "(player [12] rolled back [1-9][0-9] times\n)+their worlds agree")
+
+# These two need each other, so their test is tests/adapters/match.sh.
+if(FIRKIN_BUILD_ENET)
+    foreach(name server client)
+        add_executable(example_net_${name} net/${name}.c)
+        target_link_libraries(example_net_${name} PRIVATE firkin::enet)
+    endforeach()
+endif()

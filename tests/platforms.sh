@@ -8,8 +8,12 @@ root=$(dirname "$0")/..
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
+set --
+for source in "$root"/src/*/*.c; do
+    case $source in "$root"/src/adapters/*) ;; *) set -- "$@" "$source" ;; esac
+done
 i686-linux-gnu-gcc -std=c11 -O1 -Wall -Wextra -Wconversion -Werror -msse2 -mfpmath=sse -static \
-    -I"$root/include" -I"$root/src" "$root"/src/*/*.c "$root/tests/world/traveller.c" -o "$work/narrow"
+    -I"$root/include" -I"$root/src" "$@" "$root/tests/world/traveller.c" -o "$work/narrow"
 
 "$native" write "$work/wide.save" >"$work/wanted"
 qemu-i386 "$work/narrow" write "$work/narrow.save" | cmp - "$work/wanted"
