@@ -72,5 +72,6 @@ void add_pool_cases(std::vector<Case> &cases);
 void add_text_cases(std::vector<Case> &cases);
 void add_codec_cases(std::vector<Case> &cases);
 void add_world_cases(std::vector<Case> &cases);
+void add_server_cases(std::vector<Case> &cases);
 
 } // namespace bench

@@ -21,6 +21,7 @@ int run(const std::regex &filter, const std::regex &peers) {
     bench::add_text_cases(cases);
     bench::add_codec_cases(cases);
     bench::add_world_cases(cases);
+    bench::add_server_cases(cases);
 
     std::printf("Compiler %s, SIMD %s. A ratio is the peer's time over Firkin's.\n", __VERSION__,
                 FK_SIMD_NAME);

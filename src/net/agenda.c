@@ -4,21 +4,37 @@
 
 #include <float.h>
 
-#define IS_NEWS ((uint64_t)1 << 63)
+#define FETCH_STEP 32
 #define LONGEST_WAIT (1U << 24)
 
 void fk_agenda_open(fk_remote *remote) {
     fk_agenda *agenda = &remote->agenda;
-    *agenda = (fk_agenda){agenda->entries, .budget = agenda->budget, .is_open = true};
-    fk_words64_clear(&agenda->entries);
-    for (uint32_t word = (uint32_t)fk_words64_count(&remote->pending); word-- > 0;) {
-        for (uint64_t bits = *fk_words64_at(&remote->pending, word); bits;) {
-            const unsigned bit = fk_highest_bit(bits);
-            bits ^= (uint64_t)1 << bit;
-            agenda->is_behind |= fk_words64_push(&agenda->entries, ~(64 * word + bit)) != FK_OK;
-        }
+    *agenda = (fk_agenda){agenda->entries, .budget = agenda->budget,
+                          .first_needed = remote->resolved + 1, .is_open = true};
+    const uint64_t *pending = fk_words64_data(&remote->pending);
+    const uint32_t words = (uint32_t)fk_words64_count(&remote->pending);
+    size_t count = 0;
+    for (uint32_t word = 0; word < words; word++)
+        count += pending[word] ? fk_count_bits(pending[word]) : 0;
+    agenda->is_behind = fk_words64_resize_uninitialized(&agenda->entries, count) != FK_OK;
+    if (agenda->is_behind) return;
+    uint64_t *entries = fk_words64_data(&agenda->entries);
+    agenda->count = agenda->unfetched = count;
+    for (uint32_t word = 0; word < words; word++)
+        for (uint64_t bits = pending[word]; bits; bits &= bits - 1)
+            entries[--count] = ~(64 * word + fk_lowest_bit(bits));
+}
+
+void fk_agenda_prefetch(const fk_server *server, fk_remote *remote) {
+    fk_agenda *agenda = &remote->agenda;
+    const uint64_t *entries = fk_words64_data(&agenda->entries);
+    if (agenda->unfetched + FETCH_STEP / 4 < agenda->count) return;
+    for (size_t i = fk_min_size(agenda->unfetched, FETCH_STEP); i > 0; i--) {
+        const uint32_t slot = ~(uint32_t)entries[--agenda->unfetched];
+        const fk_sight *sight = fk_sight_of(remote, slot);
+        if (sight) fk_sight_prefetch(sight);
+        FK_PREFETCH(fk_captured_at(&server->capture, slot));
     }
-    agenda->count = fk_words64_count(&agenda->entries);
 }
 
 static void sift_down(fk_agenda *agenda, size_t place) {
@@ -32,13 +48,13 @@ static void sift_down(fk_agenda *agenda, size_t place) {
     heap[place] = entry;
 }
 
-// Repeating what is on its way comes after all news. The bits of a positive float rise with it.
-static uint64_t urgency_of(const fk_server *server, fk_remote *remote, uint32_t slot) {
+// The bits of a positive float rise with it.
+static uint64_t urgency_of(fk_server *server, fk_remote *remote, uint32_t slot) {
     fk_state *target;
-    fk_sight *sight = fk_sight_map_find(&remote->sights, slot);
+    fk_sight *sight = fk_sight_of(remote, slot);
     (void)fk_find_target(server, remote, sight, slot, &target);
-    if (!sight && target) sight = fk_sight_for(remote, slot);
-    if (!sight) return IS_NEWS;
+    if (!sight && target) sight = fk_sight_for(server, remote, slot);
+    if (!sight) return (uint64_t)UINT32_MAX << 32;
     if (!sight->is_waiting) sight->waiting_since = fk_short_tick(server) - 1;
     sight->is_waiting = true;
 
@@ -51,11 +67,10 @@ static uint64_t urgency_of(const fk_server *server, fk_remote *remote, uint32_t 
         (double)priority *
         (double)fk_min_size(fk_short_tick(server) - sight->waiting_since, LONGEST_WAIT);
     const float rounded = urgency < FLT_MAX ? (float)urgency : FLT_MAX;
-    const bool is_repeat = sight->in_flight && sight->last_sent == target;
-    return (is_repeat ? 0 : IS_NEWS) | fk_load(&rounded, sizeof rounded) << 32;
+    return fk_load(&rounded, sizeof rounded) << 32;
 }
 
-void fk_agenda_rank(const fk_server *server, fk_remote *remote) {
+void fk_agenda_rank(fk_server *server, fk_remote *remote) {
     fk_agenda *agenda = &remote->agenda;
     uint64_t *entries = fk_words64_data(&agenda->entries);
     for (size_t i = 0; i < agenda->count; i++)

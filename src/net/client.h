@@ -53,6 +53,7 @@ typedef struct fk_arrival {
 typedef struct fk_receipt {
     uint64_t sequence, tick;
     uint64_t floor; ///< Its sender had no use for a state that was overtaken by this packet's time.
+    uint64_t first_needed; ///< With all packets from that one to this, the tick is whole. Or 0.
 } fk_receipt;
 
 #define FK_MOST_PATIENCE 15
@@ -71,8 +72,7 @@ typedef struct fk_inbox {
     uint32_t patience; ///< For how many acknowledgements a gap is kept open.
 
     uint64_t whole_sequence, whole_tick;
-    uint64_t newest_change;           ///< The last packet that brought the world a state.
-    uint64_t claim_first, claim_last; ///< The packets that make the next whole tick.
+    uint64_t newest_change; ///< The last packet that brought the world a state.
 } fk_inbox;
 
 typedef struct fk_event_batch fk_event_batch;
@@ -111,7 +111,7 @@ static inline const fk_state *fk_newest_state(const fk_record *record) {
 /// Whether a packet of that number can still be taken. It notes one that comes too late.
 bool fk_inbox_expects(fk_inbox *inbox, uint64_t sequence);
 
-/// `whole_count` is how many packets make the tick whole with this one, or 0.
+/// `whole_count` is how many packets up to this one make the tick whole, or 0.
 void fk_inbox_add(fk_inbox *inbox, uint64_t sequence, uint64_t tick, uint64_t reference,
                   uint64_t whole_count);
 

@@ -6,7 +6,8 @@
 enum {
     TRAILER_SIZE = 7,        // The end of the updates and whether the tick is whole, at worst.
     FRAGMENT_HEAD_SIZE = 12, // Usually.
-    RETRY_TICKS = 32         // An update that was too large is measured again this often.
+
+    RETRY_TICKS = 32 // An update that was too large is measured again this often.
 };
 
 typedef enum outcome {
@@ -83,9 +84,11 @@ static outcome refuse_transfer(const composer *c, uint32_t slot) {
     return give_up(c, slot, FK_TOO_LARGE, &problem, NULL);
 }
 
-static outcome add_fragment(composer *c, uint32_t slot, fk_transfer *transfer) {
+static outcome add_fragment(composer *c, uint32_t slot, fk_sight *sight) {
+    fk_transfer *transfer = sight->transfer;
     const size_t used = fk_encoder_size(&c->server->packets) + FRAGMENT_HEAD_SIZE;
-    fk_flight flight = {.transfer = transfer->id ? transfer->id : c->sequence, .slot = slot};
+    fk_flight flight = {
+        .transfer = transfer->id ? transfer->id : c->sequence, .sight = sight, .slot = slot};
     if (transfer->last_packet == c->sequence) return NO_ROOM;
     flight.cell_count = fk_transfer_next_run(
         transfer, used + FK_CELL_SIZE < c->room ? (c->room - used) / FK_CELL_SIZE : 1,
@@ -107,8 +110,7 @@ static bool find_update(const composer *c, uint32_t slot, const fk_sight *sight,
                         const fk_state *target, const fk_company *company, fk_passage *update,
                         bool *differs) {
     fk_server *server = c->server;
-    fk_speaker speaker = {&server->protocol, company, c->remote->options.owner,
-                          server->options.measures_fields, 0};
+    fk_speaker speaker = {&server->protocol, company, c->remote->options.owner, 0};
     fk_problem problem;
     fk_status status =
         fk_takes_find(&server->takes, &speaker, fk_captured_at(&server->capture, slot), slot,
@@ -132,7 +134,7 @@ static outcome start_transfer(composer *c, uint32_t slot, fk_sight *sight, fk_st
         return LEFT_OUT;
     fk_status status = fk_transfer_start(c->server, c->remote, sight,
                                          fk_baseline_after(sight->acked, target), update);
-    if (status == FK_OK) return add_fragment(c, slot, sight->transfer);
+    if (status == FK_OK) return add_fragment(c, slot, sight);
     agenda->delays_transfers = status == FK_FULL;
     if (status == FK_FULL) return LEFT_OUT;
     return status == FK_TOO_LARGE ? refuse_transfer(c, slot) : lack_memory(c, slot);
@@ -163,11 +165,18 @@ static outcome add_update(composer *c, uint32_t slot, fk_sight *sight, fk_state 
         return DONE;
     }
     const bool has_all_room = flight_count(c) == 0 && c->room == c->full_room;
+    const uint64_t bits = fk_encoder_bits(&c->server->packets);
     (void)say_slot(c, slot);
-    fk_status status = board(
-        c, (fk_flight){.result = fk_baseline_after(sight->acked, target), .slot = slot}, update);
-    if (status == FK_OK) fk_company_add(&c->company, target);
-    if (status == FK_OK) return DONE;
+    fk_status status =
+        board(c,
+              (fk_flight){
+                  .result = fk_baseline_after(sight->acked, target), .sight = sight, .slot = slot},
+              update);
+    if (status == FK_OK) {
+        fk_company_add(&c->company, target);
+        sight->repeat_bits = (uint32_t)(fk_encoder_bits(&c->server->packets) - bits);
+        return DONE;
+    }
     if (status == FK_NO_MEMORY) return lack_memory(c, slot);
     if (!target || (status == FK_FULL && !has_all_room)) return NO_ROOM;
     return c->remote->agenda.is_ranked ? start_transfer(c, slot, sight, target) : OVERSIZED;
@@ -175,22 +184,28 @@ static outcome add_update(composer *c, uint32_t slot, fk_sight *sight, fk_state 
 
 static outcome add_slot(composer *c, uint32_t slot) {
     fk_remote *remote = c->remote;
-    fk_sight *sight = fk_sight_map_find(&remote->sights, slot);
+    fk_sight *sight = fk_sight_of(remote, slot);
     fk_state *target;
     if (!fk_find_target(c->server, remote, sight, slot, &target)) return LEFT_OUT;
     if (sight ? fk_sight_is_sure(sight) && target == sight->acked.state : !target) {
         fk_sight_settle(c->server, remote, sight, slot);
         return DONE;
     }
-    if (!sight) sight = fk_sight_for(remote, slot);
+    if (!sight) sight = fk_sight_for(c->server, remote, slot);
     if (!sight) return lack_memory(c, slot);
     if (sight->transfer) {
         if (!fk_transfer_is_forbidden(c->server, remote, sight->transfer, target))
-            return add_fragment(c, slot, sight->transfer);
+            return add_fragment(c, slot, sight);
         fk_transfer_free(c->server, remote, sight);
         fk_sight_start_over(c->server, sight);
     }
     return add_update(c, slot, sight, target);
+}
+
+// The contexts of the last teacher are likely to be this packet's.
+static void fetch_model(const fk_remote *remote) {
+    for (size_t i = 0; i < fk_lesson_list_count(&remote->lessons); i++)
+        FK_PREFETCH(&remote->model.odds[fk_lesson_list_at(&remote->lessons, i)->context]);
 }
 
 // Returns why it stopped.
@@ -199,11 +214,13 @@ static outcome fill(composer *c) {
     fk_agenda *agenda = &remote->agenda;
     (void)fk_flight_list_resize(&remote->flights, c->first_flight);
     c->next_slot = c->company.count = 0;
+    fetch_model(remote);
     fk_encoder_begin(&c->server->packets, &remote->model);
     fk_say_number(begin_lead(c), FK_CONTEXT_TICK, c->server->options.tick - remote->model.tick);
     fk_say_number(&c->server->lead, FK_CONTEXT_REFERENCE, c->sequence - remote->reference);
     if (code_lead(c, (fk_passage){0}, c->room) != FK_OK) return LEFT_OUT;
     while (agenda->count > 0) {
+        if (!agenda->is_ranked) fk_agenda_prefetch(c->server, remote);
         const outcome result = add_slot(c, fk_agenda_next(agenda));
         if (result == NO_ROOM || result == OVERSIZED) return result;
         agenda->is_behind |= result != DONE;
@@ -213,6 +230,30 @@ static outcome fill(composer *c) {
             fk_agenda_drop(agenda);
     }
     return DONE;
+}
+
+static uint64_t repeats_in(const fk_remote *remote, uint32_t word) {
+    return *fk_words64_at(&remote->flying, word) & ~*fk_words64_at(&remote->pending, word);
+}
+
+// Better odds may have made them smaller since they were sent, but hardly by half.
+static bool repeats_may_fit(const composer *c) {
+    const uint64_t most = 2 * (uint64_t)(c->room - fk_encoder_size(&c->server->packets) + 1) * 8;
+    uint64_t cost = 0;
+    for (uint32_t word = 0; word < fk_words64_count(&c->remote->flying) && cost <= most; word++)
+        for (uint64_t bits = repeats_in(c->remote, word); bits; bits &= bits - 1)
+            cost += fk_sight_of(c->remote, 64 * word + fk_lowest_bit(bits))->repeat_bits;
+    return cost <= most;
+}
+
+// What is in flight is only said again if this one packet then holds the whole tick. Where it takes
+// more, repeats would multiply the traffic by the round trip, so a loss waits for its report.
+static bool add_repeats(composer *c) {
+    if (!repeats_may_fit(c)) return false;
+    for (uint32_t word = 0; word < fk_words64_count(&c->remote->flying); word++)
+        for (uint64_t bits = repeats_in(c->remote, word); bits; bits &= bits - 1)
+            if (add_slot(c, 64 * word + fk_lowest_bit(bits)) != DONE) return false;
+    return true;
 }
 
 static size_t unanswered(const fk_remote *remote) {
@@ -244,21 +285,18 @@ static bool compose(composer *c) {
     const bool is_whole = agenda->count == 0 && !agenda->is_behind;
     if (result == LEFT_OUT || (flight_count(c) == 0 && agenda->packets > 0 && !is_whole))
         return false;
+    if (is_whole && agenda->packets == 0 && !agenda->is_ranked && add_repeats(c))
+        agenda->first_needed = c->sequence;
+    const uint64_t needed = c->sequence + 1 - agenda->first_needed;
     fk_say_number(begin_lead(c), FK_CONTEXT_GAP, FK_GAP_END);
-    fk_say_number(&c->server->lead, FK_CONTEXT_WHOLE, is_whole ? agenda->packets + 1 : 0);
+    fk_say_number(&c->server->lead, FK_CONTEXT_WHOLE, is_whole && needed <= FK_WINDOW ? needed : 0);
     return code_lead(c, (fk_passage){0}, c->room + TRAILER_SIZE) == FK_OK;
 }
 
-static void charge(const fk_server *server, const fk_remote *remote, size_t size) {
-    const fk_encoder *encoder = &server->packets;
-    fk_charge_mark last = {0, FK_OVERHEAD_ACCOUNT};
-    for (size_t i = 0; i <= encoder->at.mark_count; i++) {
-        const fk_charge_mark next = i < encoder->at.mark_count
-                                        ? encoder->marks[i]
-                                        : (fk_charge_mark){(uint64_t)size * FK_COST_OF_A_BYTE, 0};
-        remote->costs[last.account] += next.cost - last.cost;
-        last = next;
-    }
+static void charge(const fk_server *server, const fk_remote *remote) {
+    const fk_draft *draft = &server->packets.draft;
+    for (const fk_lesson *lesson = draft->lessons; lesson < draft->lessons + draft->count; lesson++)
+        fk_remote_charge(remote, server->protocol.accounts[lesson->context], lesson->cost);
 }
 
 // One packet at a time is a teacher. More would each start from the same model, and learn no more.
@@ -277,6 +315,7 @@ static bool appoint_teacher(const composer *c) {
 static size_t write_state(fk_server *server, fk_remote *remote, unsigned char *packet, size_t cap) {
     fk_agenda *agenda = &remote->agenda;
     if (unanswered(remote) == FK_WINDOW) fk_forget_packets(server, remote, remote->resolved + 1);
+    if (!agenda->is_open) fk_agenda_open(remote);
     fk_state_header header = {remote->sequence + 1, remote->model_number, .teaches = false};
     header.size = fk_state_header_size(header.sequence, remote->reference);
     const size_t envelope = header.size + FK_CHECK_SIZE + TRAILER_SIZE;
@@ -296,7 +335,7 @@ static size_t write_state(fk_server *server, fk_remote *remote, unsigned char *p
         packet, header.size + fk_encoder_finish(&server->packets, packet + header.size),
         fk_seal_of(&remote->handshake, &server->protocol, header.sequence));
     fk_launch(server, remote, flight_count(&c));
-    charge(server, remote, size);
+    charge(server, remote);
     return size;
 }
 
@@ -307,18 +346,18 @@ size_t fk_server_write(fk_server *server, fk_peer peer, void *packet, size_t siz
     const size_t cap = fk_min_size(size, server->options.max_packet_size);
     if (agenda->budget < FK_MIN_PACKET_SIZE) return 0;
     if (remote->handshake.is_agreed) {
-        if (!agenda->is_open) fk_agenda_open(remote);
         size = write_state(server, remote, packet, cap);
     } else if (remote->handshake.is_disputed) {
         size = fk_handshake_write(&remote->handshake, &server->protocol, packet,
                                   fk_min_size(cap, agenda->budget));
-        remote->costs[FK_OVERHEAD_ACCOUNT] += (uint64_t)size * FK_COST_OF_A_BYTE;
+
     } else {
         return 0;
     }
     const bool goes_on = size && agenda->count > 0 && unanswered(remote) < FK_MOST_UNANSWERED;
     agenda->budget = goes_on ? agenda->budget - size : 0;
     agenda->packets++;
+    remote->costs[FK_OVERHEAD_ACCOUNT] += (uint64_t)size * FK_COST_OF_A_BYTE;
     remote->stats.bytes += size;
     remote->stats.packets += size != 0;
     return size;

@@ -21,7 +21,7 @@ fk_decoder fk_decoder_of(fk_bytes bytes, fk_draft *draft, const fk_model *model)
 unsigned fk_hear(fk_decoder *in, uint32_t context) {
     const uint64_t unit = in->range >> FK_ODDS_BITS, share = in->offset / unit;
     if (!fk_expect(in, share >> FK_ODDS_BITS == 0, FK_CORRUPT)) return 0;
-    fk_odds *odds = fk_draft_odds(in->draft, context);
+    fk_odds *odds = &fk_draft_lesson(in->draft, context)->odds;
     unsigned symbol = 0;
     for (unsigned i = 1; i < FK_SYMBOLS; i++) symbol += odds->bounds[i] <= (int16_t)share;
     const uint32_t start = fk_odds_start(odds, symbol);

@@ -14,7 +14,7 @@ bool fk_encoder_init(fk_encoder *encoder, fk_recycler *memory, uint32_t contexts
 void fk_encoder_trim(fk_encoder *encoder) {
     fk_recycle(encoder->memory, encoder->digits);
     fk_recycle(encoder->memory, encoder->plain);
-    fk_recycle(encoder->memory, encoder->marks);
+
     *encoder = (fk_encoder){encoder->memory, encoder->draft, .saved = encoder->saved};
 }
 
@@ -29,16 +29,16 @@ void fk_encoder_begin(fk_encoder *encoder, const fk_model *model) {
     encoder->at = (fk_encoder_place){.range = (uint64_t)1 << FK_RANGE_BITS};
 }
 
-// The logarithm of the range is taken as straight between powers of two.
-FK_INLINE uint64_t cost_at(const fk_encoder_place *at) {
-    const unsigned length = fk_highest_bit(at->range);
-    const uint64_t bits = FK_DIGIT_BITS * (uint64_t)at->digit_count + FK_RANGE_BITS - length +
-                          8 * (uint64_t)at->plain_size + at->spare_count;
-    return (bits << 8) - (at->range >> (length - 8) & 0xFF);
+// In 256ths, and taken as straight between powers of two. The errors cancel from symbol to symbol.
+FK_INLINE uint64_t logarithm_of(uint64_t range) {
+    const double number = (double)(int64_t)range;
+    return fk_load(&number, sizeof number) >> (52 - 8);
 }
 
-uint64_t fk_encoder_cost(const fk_encoder *encoder) {
-    return cost_at(&encoder->at);
+uint64_t fk_encoder_bits(const fk_encoder *encoder) {
+    const fk_encoder_place *at = &encoder->at;
+    return FK_DIGIT_BITS * (uint64_t)at->digit_count + 8 * (uint64_t)at->plain_size +
+           at->spare_count + FK_RANGE_BITS - fk_highest_bit(at->range);
 }
 
 static void *with_room(const fk_encoder *encoder, void *block, size_t *room, size_t needed) {
@@ -52,37 +52,37 @@ static void *with_room(const fk_encoder *encoder, void *block, size_t *room, siz
 static bool make_room_for_a_stride(fk_encoder *e) {
     const size_t digits = (e->at.digit_count + STRIDE) * sizeof *e->digits;
     const size_t plain = e->at.plain_size + STRIDE * sizeof(uint64_t);
-    const size_t marks = (e->at.mark_count + STRIDE) * sizeof *e->marks;
     e->digits = with_room(e, e->digits, &e->digit_room, digits);
     e->plain = with_room(e, e->plain, &e->plain_room, plain);
-    e->marks = with_room(e, e->marks, &e->mark_room, marks);
-    return digits <= e->digit_room && plain <= e->plain_room && marks <= e->mark_room;
+    return digits <= e->digit_room && plain <= e->plain_room;
+}
+
+FK_INLINE void code_symbol(fk_encoder *encoder, fk_encoder_place *at, uint32_t context,
+                           unsigned symbol) {
+    fk_lesson *lesson = at->lesson = fk_draft_lesson(&encoder->draft, context);
+    const uint32_t start = fk_odds_start(&lesson->odds, symbol);
+    const uint64_t range = at->range, unit = range >> FK_ODDS_BITS;
+    at->low += unit * start;
+    at->range = unit * (fk_odds_end(&lesson->odds, symbol) - start);
+    fk_odds_adapt(&lesson->odds, symbol);
+    lesson->cost += logarithm_of(range) - logarithm_of(at->range);
+    if (FK_LIKELY(at->range >> FK_REST_BITS)) return;
+    encoder->digits[at->digit_count++] = at->low >> FK_REST_BITS;
+    at->low = fk_low_bits(at->low, FK_REST_BITS) << FK_DIGIT_BITS;
+    at->range <<= FK_DIGIT_BITS;
 }
 
 FK_INLINE void code_tokens(fk_encoder *encoder, fk_encoder_place *at, fk_passage passage) {
+    unsigned char *const plain = encoder->plain;
     for (size_t i = 0; i < passage.count; i++) {
-        const fk_token *token = &passage.tokens[i];
-        const uint32_t code = token->code, context = code >> 10;
-        if (FK_LIKELY(context < FK_NO_SYMBOL)) {
-            const unsigned symbol = code >> 6 & (FK_SYMBOLS - 1);
-            fk_odds *odds = fk_draft_odds(&encoder->draft, context);
-            const uint32_t start = fk_odds_start(odds, symbol);
-            const uint64_t unit = at->range >> FK_ODDS_BITS;
-            at->low += unit * start;
-            at->range = unit * (fk_odds_end(odds, symbol) - start);
-            fk_odds_adapt(odds, symbol);
-            if (FK_UNLIKELY(at->range >> FK_REST_BITS == 0)) {
-                encoder->digits[at->digit_count++] = at->low >> FK_REST_BITS;
-                at->low = fk_low_bits(at->low, FK_REST_BITS) << FK_DIGIT_BITS;
-                at->range <<= FK_DIGIT_BITS;
-            }
-        } else if (context == FK_CHARGE) {
-            encoder->marks[at->mark_count++] = (fk_charge_mark){cost_at(at), token->plain};
-            continue;
-        }
-        at->spare_bits |= (uint64_t)token->plain << at->spare_count;
-        at->spare_count += code & 63;
-        fk_store(encoder->plain + at->plain_size, at->spare_bits, sizeof at->spare_bits);
+        const fk_token token = passage.tokens[i];
+        const uint32_t context = token.code >> 10, size = token.code & 63;
+        if (FK_LIKELY(context != FK_NO_SYMBOL))
+            code_symbol(encoder, at, context, token.code >> 6 & 15);
+        at->lesson->cost += size << 8;
+        at->spare_bits |= (uint64_t)token.plain << at->spare_count;
+        at->spare_count += size;
+        fk_store(plain + at->plain_size, at->spare_bits, sizeof at->spare_bits);
         at->plain_size += at->spare_count / 8;
         at->spare_bits >>= at->spare_count & 56;
         at->spare_count %= 8;

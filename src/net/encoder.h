@@ -11,16 +11,11 @@ enum { FK_RANGE_BITS = 56, FK_DIGIT_BITS = 32, FK_REST_BITS = FK_RANGE_BITS - FK
 /// Costs are in 256ths of a bit.
 #define FK_COST_OF_A_BYTE 2048
 
-/// Where the charges to an account begin.
-typedef struct fk_charge_mark {
-    uint64_t cost;
-    uint32_t account;
-} fk_charge_mark;
-
 typedef struct fk_encoder_place {
     uint64_t low, range;
     uint64_t spare_bits;
-    size_t digit_count, plain_size, mark_count;
+    size_t digit_count, plain_size;
+    fk_lesson *lesson; ///< That of the last symbol.
     unsigned spare_count;
 } fk_encoder_place;
 
@@ -30,8 +25,8 @@ typedef struct fk_encoder {
     fk_encoder_place at;
     uint64_t *digits; ///< Their carries wait until the end, so that any place can be gone back to.
     unsigned char *plain;
-    fk_charge_mark *marks;
-    size_t digit_room, plain_room, mark_room; ///< In bytes.
+
+    size_t digit_room, plain_room; ///< In bytes.
     fk_lesson *saved;
 } fk_encoder;
 
@@ -67,8 +62,8 @@ static inline fk_passage fk_passage_of(const fk_script *script) {
 fk_status fk_encoder_add(fk_encoder *encoder, fk_passage first, fk_passage second, size_t room,
                          size_t most);
 
-/// What has been coded so far.
-uint64_t fk_encoder_cost(const fk_encoder *encoder);
+/// How many have been coded so far, to within one.
+uint64_t fk_encoder_bits(const fk_encoder *encoder);
 
 /// Returns the size.
 size_t fk_encoder_finish(fk_encoder *encoder, unsigned char *out);

@@ -4,14 +4,21 @@
 typedef enum fate { ARRIVED, LOST, FORGOTTEN } fate;
 
 static void launch(const fk_server *server, fk_remote *remote, const fk_flight *flight) {
-    fk_sight *sight = fk_sight_map_find(&remote->sights, flight->slot);
+    fk_sight *sight = flight->sight;
     sight->is_waiting = true;
     sight->waiting_since = fk_short_tick(server);
     if (flight->cell_count) {
         sight->transfer->id = flight->transfer;
+        fk_remote_charge(remote, sight->transfer->account,
+                         (uint64_t)fk_transfer_cells(sight->transfer, flight).size *
+                             FK_COST_OF_A_BYTE);
         fk_transfer_set_wanted(sight->transfer, flight, false);
     } else {
+        if (flight->result.state != sight->last_sent) sight->outdated = sight->in_flight;
         sight->last_sent = fk_baseline_hold(flight->result).state;
+        sight->is_confirmed = false;
+        fk_slot_set_remove(&remote->pending, flight->slot);
+        fk_slot_set_add(&remote->flying, flight->slot);
         sight->in_flight++;
         sight->oversize = 0;
     }
@@ -29,6 +36,7 @@ static void acknowledge(fk_server *server, fk_sight *sight, fk_baseline held) {
     fk_baseline_release(&server->memory, sight->acked);
     sight->acked = held;
     sight->is_unknown = false;
+    sight->repeat_bits = 0;
 }
 
 static void land_fragment(fk_server *server, fk_remote *remote, fk_sight *sight,
@@ -44,10 +52,12 @@ static void land_fragment(fk_server *server, fk_remote *remote, fk_sight *sight,
 }
 
 static void land(fk_server *server, fk_remote *remote, const fk_flight *flight, fate end) {
-    fk_sight *sight = fk_sight_map_find(&remote->sights, flight->slot);
+    fk_sight *sight = flight->cell_count ? fk_sight_of(remote, flight->slot) : flight->sight;
     if (flight->cell_count) {
         land_fragment(server, remote, sight, flight, end);
     } else {
+        sight->is_confirmed |= end == ARRIVED && !sight->outdated;
+        if (sight->outdated) sight->outdated--;
         sight->in_flight--;
         if (end == ARRIVED)
             acknowledge(server, sight, flight->result);
@@ -55,18 +65,35 @@ static void land(fk_server *server, fk_remote *remote, const fk_flight *flight, 
             fk_baseline_release(&server->memory, flight->result);
         if (end == FORGOTTEN) fk_sight_start_over(server, sight);
     }
+    if (!sight) return;
+    if (sight->in_flight && !fk_sight_is_sure(sight)) {
+        fk_slot_set_add(&remote->flying, flight->slot);
+        return;
+    }
     fk_state *target;
-    if (sight && fk_sight_is_sure(sight) &&
-        fk_find_target(server, remote, sight, flight->slot, &target) &&
+    fk_slot_set_remove(&remote->flying, flight->slot);
+    if (fk_sight_is_sure(sight) && fk_find_target(server, remote, sight, flight->slot, &target) &&
         target == sight->acked.state)
         fk_sight_settle(server, remote, sight, flight->slot);
+    else
+        fk_slot_set_add(&remote->pending, flight->slot);
 }
 
 static void resolve_oldest(fk_server *server, fk_remote *remote, fate end) {
     const uint32_t count = remote->packets[++remote->resolved % FK_WINDOW].flight_count;
     fk_flight *flights = fk_flight_list_data(&remote->flights);
-    for (uint32_t i = 0; i < count; i++)
-        land(server, remote, &flights[remote->first_flight++], end);
+    const fk_flight *own = flights + remote->first_flight;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!own[i].cell_count) fk_sight_prefetch(own[i].sight);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (i + 4 < count && !own[i + 4].cell_count) {
+            FK_PREFETCH(own[i + 4].sight->acked.state);
+            FK_PREFETCH(own[i + 4].sight->acked.prior);
+        }
+        land(server, remote, &own[i], end);
+    }
+    remote->first_flight += count;
     const size_t left = fk_flight_list_count(&remote->flights) - remote->first_flight;
     if (left <= remote->first_flight) {
         memcpy(flights, flights + remote->first_flight, left * sizeof *flights);

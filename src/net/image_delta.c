@@ -103,8 +103,7 @@ FK_INLINE fk_past past_of(const fk_lane *lane, const unsigned char *base,
 }
 
 bool fk_say_image(fk_script *script, const fk_shape *shape, const unsigned char *image,
-                  const unsigned char *base, const unsigned char *prior, uint32_t account,
-                  uint32_t field_account) {
+                  const unsigned char *base, const unsigned char *prior) {
     const uint32_t groups = group_count(shape->lane_count);
     bool differs = false;
     for (uint32_t group = 0, done = 0; group < groups; group++) {
@@ -117,10 +116,9 @@ bool fk_say_image(fk_script *script, const fk_shape *shape, const unsigned char 
         say_mask(script, &t, mask, t.height, 0);
         for (; mask; mask &= mask - 1) {
             const fk_lane *lane = first_lane_of(shape, group) + fk_lowest_bit(mask);
-            if (field_account) fk_charge(script, field_account + lane->field);
+
             fk_say_word(script, lane, fk_lane_word(lane, image), past_of(lane, base, prior));
         }
-        if (field_account) fk_charge(script, account);
     }
     if (groups > 1) fk_say_number(script, shape->mask_context, 0);
     return differs;

@@ -8,12 +8,10 @@
 
 uint32_t fk_mask_contexts(uint32_t lane_count);
 
-/// `prior` is the image that `base` was said against, or NULL if `base` is borrowed. Unless
-/// `field_account` is 0, each field is charged to its own account from there on, and the masks to
-/// `account`. Returns whether the images differ.
+/// `prior` is the image that `base` was said against, or NULL if `base` is borrowed. Returns
+/// whether the images differ.
 bool fk_say_image(fk_script *script, const fk_shape *shape, const unsigned char *image,
-                  const unsigned char *base, const unsigned char *prior, uint32_t account,
-                  uint32_t field_account);
+                  const unsigned char *base, const unsigned char *prior);
 
 /// `image` starts as a copy of the baseline.
 void fk_hear_image(fk_decoder *in, const fk_shape *shape, unsigned char *image,

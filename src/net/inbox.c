@@ -21,14 +21,16 @@ bool fk_inbox_expects(fk_inbox *inbox, uint64_t sequence) {
     return sequence > inbox->horizon;
 }
 
-static void check_claim(fk_inbox *inbox) {
-    if (inbox->claim_last <= inbox->whole_sequence) return;
-    while (inbox->claim_first < inbox->claim_last && receipt_of(inbox, inbox->claim_first))
-        inbox->claim_first++;
-    const fk_receipt *last = receipt_of(inbox, inbox->claim_first);
-    if (!last) return;
-    inbox->whole_sequence = last->sequence;
-    inbox->whole_tick = last->tick;
+// The new packet may have been the last that a later one needed.
+static void find_whole_tick(fk_inbox *inbox, uint64_t sequence) {
+    uint64_t first = sequence;
+    for (const fk_receipt *last; (last = receipt_of(inbox, sequence)) != NULL; sequence++) {
+        if (!last->first_needed || sequence <= inbox->whole_sequence) continue;
+        while (first > last->first_needed && receipt_of(inbox, first - 1)) first--;
+        if (first > last->first_needed) continue;
+        inbox->whole_sequence = sequence;
+        inbox->whole_tick = last->tick;
+    }
 }
 
 void fk_inbox_add(fk_inbox *inbox, uint64_t sequence, uint64_t tick, uint64_t reference,
@@ -39,13 +41,10 @@ void fk_inbox_add(fk_inbox *inbox, uint64_t sequence, uint64_t tick, uint64_t re
         inbox->reference = reference;
     }
     inbox->receipts[sequence % FK_WINDOW] =
-        (fk_receipt){sequence, tick, fk_floor_of(sequence, reference)};
+        (fk_receipt){sequence, tick, fk_floor_of(sequence, reference),
+                     whole_count ? sequence + 1 - whole_count : 0};
     if (sequence > inbox->newest) inbox->newest = sequence;
-    check_claim(inbox);
-    if (!whole_count || sequence < inbox->claim_last) return;
-    inbox->claim_first = sequence + 1 - whole_count;
-    inbox->claim_last = sequence;
-    check_claim(inbox);
+    find_whole_tick(inbox, sequence);
 }
 
 fk_ack fk_inbox_acknowledge(fk_inbox *inbox) {

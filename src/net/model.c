@@ -57,6 +57,6 @@ void fk_draft_begin(fk_draft *draft, const fk_model *model) {
 
 uint32_t fk_draft_load(fk_draft *draft, uint32_t context) {
     draft->lessons[draft->count] =
-        (fk_lesson){draft->model ? draft->model[context] : even, context};
+        (fk_lesson){draft->model ? draft->model[context] : even, 0, context};
     return draft->places[context] = ++draft->count;
 }

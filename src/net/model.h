@@ -42,6 +42,7 @@ typedef struct fk_odds {
 
 typedef struct fk_lesson {
     fk_odds odds;
+    uint64_t cost; ///< What the encoder has spent on its symbols and their plain bits.
     uint32_t context;
 } fk_lesson;
 
@@ -76,10 +77,10 @@ void fk_draft_begin(fk_draft *draft, const fk_model *model);
 
 uint32_t fk_draft_load(fk_draft *draft, uint32_t context);
 
-FK_INLINE fk_odds *fk_draft_odds(fk_draft *draft, uint32_t context) {
+FK_INLINE fk_lesson *fk_draft_lesson(fk_draft *draft, uint32_t context) {
     uint32_t place = draft->places[context];
     if (FK_UNLIKELY(!place)) place = fk_draft_load(draft, context);
-    return &draft->lessons[place - 1].odds;
+    return &draft->lessons[place - 1];
 }
 
 // These two have no branch, which a symbol that is worth sending would mislead.

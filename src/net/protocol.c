@@ -1,6 +1,6 @@
 #include "net/protocol.h"
 
-#include "net/script.h"
+#include "net/word_delta.h"
 #include "world/storage.h"
 
 #include <firkin/server.h>
@@ -59,6 +59,23 @@ static void list_by_name(fk_protocol *protocol, const fk_world *world) {
     }
 }
 
+static fk_status assign_accounts(fk_protocol *protocol) {
+    uint32_t *accounts = protocol->accounts =
+        fk_recycler_take_zeroed(protocol->memory, protocol->context_count * sizeof *accounts);
+    if (!accounts) return protocol->memory->refusal;
+    for (uint32_t number = protocol->topic_count, end = protocol->context_count; number-- > 0;) {
+        const fk_topic *topic = &protocol->topics[number];
+        while (end > topic->context) accounts[--end] = fk_topic_account(number);
+        for (uint32_t i = 0; i < topic->shape.lane_count; i++) {
+            const fk_lane *lane = &topic->shape.lanes[i];
+            for (uint32_t context = fk_lane_contexts(lane); context-- > 0;)
+                accounts[lane->context + context] =
+                    fk_field_account(protocol, topic->first_field + lane->field);
+        }
+    }
+    return FK_OK;
+}
+
 fk_status fk_protocol_init(fk_protocol *protocol, const fk_world *world, fk_recycler *memory) {
     *protocol =
         (fk_protocol){memory, .context_count = FK_FIXED_CONTEXTS, .hash = FK_PROTOCOL_VERSION};
@@ -75,7 +92,7 @@ fk_status fk_protocol_init(fk_protocol *protocol, const fk_world *world, fk_recy
         if (sent_fields > FK_MAX_SENT_FIELDS || protocol->context_count > FK_NO_SYMBOL)
             return FK_TOO_LARGE;
     }
-    return FK_OK;
+    return assign_accounts(protocol);
 }
 
 void fk_protocol_free(fk_protocol *protocol) {
@@ -83,5 +100,6 @@ void fk_protocol_free(fk_protocol *protocol) {
         fk_shape_free(&protocol->topics[i].shape, protocol->memory);
         fk_recycle(protocol->memory, protocol->topics[i].codec);
     }
+    fk_recycle(protocol->memory, protocol->accounts);
     fk_recycle(protocol->memory, protocol->topics);
 }

@@ -37,6 +37,7 @@ typedef struct fk_protocol {
     fk_topic *topics;
     uint32_t topic_count, field_count, context_count;
     uint64_t hash;
+    uint32_t *accounts; ///< For each context.
 } fk_protocol;
 
 /// It is safe to free even after a failure.

@@ -6,10 +6,8 @@
 #include "net/model.h"
 
 #define FK_CONTEXT_BITS 22
-/// In place of a context: the token has only plain bits.
-#define FK_NO_SYMBOL ((1U << FK_CONTEXT_BITS) - 2)
-/// In place of a context: what follows is charged to the account in `plain`.
-#define FK_CHARGE (FK_NO_SYMBOL + 1)
+/// In place of a context: the token has only more plain bits for the one before.
+#define FK_NO_SYMBOL ((1U << FK_CONTEXT_BITS) - 1)
 
 /// A number is a symbol for itself if it is small, or else for its length, and then its lower bits.
 enum { FK_SMALL_NUMBERS = 4, FK_LONG_NUMBER = FK_SYMBOLS - 1, FK_LENGTH_BITS = 6 };
@@ -50,10 +48,6 @@ FK_INLINE void fk_say_with_bits(fk_script *script, uint32_t context, unsigned sy
     fk_say_token(script, context, symbol, (uint32_t)word, size < 32 ? size : 32);
     if (FK_UNLIKELY(size > 32))
         fk_say_token(script, FK_NO_SYMBOL, 0, (uint32_t)(word >> 32), size - 32);
-}
-
-FK_INLINE void fk_charge(fk_script *script, uint32_t account) {
-    fk_say_token(script, FK_CHARGE, 0, account, 0);
 }
 
 static inline void fk_say_number(fk_script *script, uint32_t context, uint64_t number) {

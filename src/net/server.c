@@ -16,8 +16,7 @@ static fk_status init_server(fk_server *server, const fk_world *world) {
         status = fk_tokens_init(&server->lead.tokens, fk_recycler_allocator(memory), 0);
     if (status != FK_OK) return status;
     server->component_count = world->registry->count;
-    server->account_count =
-        fk_field_account(protocol, server->options.measures_fields ? protocol->field_count : 0);
+    server->account_count = fk_field_account(protocol, protocol->field_count);
     server->costs = fk_recycler_take_zeroed(memory, server->account_count * sizeof(uint64_t));
     return server->costs && fk_encoder_init(&server->packets, memory, protocol->context_count) &&
                    fk_encoder_init(&server->transfers, memory, protocol->context_count)
@@ -48,14 +47,16 @@ static void free_remote(fk_server *server, fk_remote *remote) {
     if (remote->sights.base.block)
         for (fk_sight_map_iter it = fk_sight_map_iterate(&remote->sights);
              fk_sight_map_next(&it);) {
-            fk_transfer_free(server, remote, it.value);
-            fk_baseline_release(&server->memory, it.value->acked);
+            fk_transfer_free(server, remote, *it.value);
+            fk_baseline_release(&server->memory, (*it.value)->acked);
+            fk_recycle(&server->memory, *it.value);
         }
     for (size_t i = 0; remote->costs && i < server->account_count; i++)
         server->costs[i] += remote->costs[i];
     fk_sight_map_free(&remote->sights);
     fk_words64_free(&remote->sighted);
     fk_words64_free(&remote->pending);
+    fk_words64_free(&remote->flying);
     fk_words64_free(&remote->agenda.entries);
     fk_flight_list_free(&remote->flights);
     fk_lesson_list_free(&remote->lessons);
@@ -106,6 +107,7 @@ static bool init_remote(fk_server *server, fk_remote *remote) {
            fk_sight_map_init(&remote->sights, allocator, 0) == FK_OK &&
            fk_words64_init(&remote->sighted, allocator, 0) == FK_OK &&
            fk_words64_init(&remote->pending, allocator, 0) == FK_OK &&
+           fk_words64_init(&remote->flying, allocator, 0) == FK_OK &&
            fk_words64_init(&remote->agenda.entries, allocator, 0) == FK_OK &&
            fk_flight_list_init(&remote->flights, allocator, 0) == FK_OK &&
            fk_lesson_list_init(&remote->lessons, allocator, 0) == FK_OK &&

@@ -23,21 +23,25 @@ typedef struct fk_transfer fk_transfer;
 /// What a peer has of one slot.
 typedef struct fk_sight {
     fk_baseline acked;
+
     const fk_state *last_sent; ///< It is held only while an update is in flight.
     fk_transfer *transfer;
     float priority;
     uint32_t priority_generation; ///< The entity that the priority is for, or 0.
     uint32_t priority_tick;       ///< When it was set. This and the next are a tick's low half.
     uint32_t waiting_since;
-    uint32_t oversize; ///< Unless it is 0, the update fits no packet and had at least this size.
+    uint32_t oversize;    ///< Unless it is 0, the update fits no packet and had at least this size.
+    uint32_t repeat_bits; ///< What its last update took, unless the baseline has changed since.
     uint16_t in_flight;
+    uint16_t outdated; ///< How many of those went before the first with the last state.
+    bool is_confirmed; ///< That state has arrived, so those in flight only repeat it.
     bool is_waiting;
     bool is_unknown; ///< A packet was forgotten, so the client may have anything.
 } fk_sight;
 
 #define FK_NAME fk_sight_map
 #define FK_KEY uint32_t
-#define FK_VALUE fk_sight
+#define FK_VALUE fk_sight *
 #include <firkin/map.h>
 
 /// An update or a fragment on its way.
@@ -49,6 +53,7 @@ typedef struct fk_flight {
             uint32_t first_cell;
         };
     };
+    fk_sight *sight; ///< It outlives an update, but perhaps not a fragment.
     uint32_t slot;
     uint32_t cell_count; ///< 0 for an update.
 } fk_flight;
@@ -70,8 +75,10 @@ typedef struct fk_sent_packet {
 typedef struct fk_agenda {
     fk_words64 entries; ///< A stack by slot until it is ranked, and then a heap by urgency.
     size_t count;
+    size_t unfetched; ///< How many of those.
     size_t budget;
     uint32_t packets;
+    uint64_t first_needed; ///< With all packets from this one on, the client has the whole tick.
     bool is_open, is_ranked;
     bool is_behind;        ///< Something has been left out, so the tick will not be whole.
     bool delays_transfers; ///< One waits for memory, which later ones must not take.
@@ -85,7 +92,8 @@ typedef struct fk_remote {
 
     fk_sight_map sights;
     fk_slot_set sighted; ///< The keys of that.
-    fk_slot_set pending; ///< The slots that may not be settled.
+    fk_slot_set pending; ///< The slots that may have news.
+    fk_slot_set flying;  ///< Those whose last state is in flight, and not confirmed.
     fk_agenda agenda;
     size_t frozen_bytes;
 
@@ -134,13 +142,30 @@ static inline uint32_t fk_short_tick(const fk_server *server) {
     return (uint32_t)server->options.tick;
 }
 
+/// A packet counts as overhead, but for what is charged to other accounts.
+static inline void fk_remote_charge(const fk_remote *remote, uint32_t account, uint64_t cost) {
+    remote->costs[account] += cost;
+    remote->costs[FK_OVERHEAD_ACCOUNT] -= cost;
+}
+
 /// NULL if there is no such peer.
 fk_remote *fk_remote_of(const fk_server *server, fk_peer peer);
 
 // Sights: sight.c
 
-/// NULL if there is no memory. The pointer lasts until a sight is added or dropped.
-fk_sight *fk_sight_for(fk_remote *remote, uint32_t slot);
+/// NULL if there is none.
+static inline fk_sight *fk_sight_of(const fk_remote *remote, uint32_t slot) {
+    return fk_sight_map_get_or(&remote->sights, slot, NULL);
+}
+
+/// Makes one if need be. NULL if there is no memory.
+fk_sight *fk_sight_for(fk_server *server, fk_remote *remote, uint32_t slot);
+
+/// Between two of a peer's turns, the others push its sights out of the caches.
+static inline void fk_sight_prefetch(const fk_sight *sight) {
+    FK_PREFETCH(sight);
+    FK_PREFETCH(&sight->is_unknown);
+}
 
 /// 0 for an empty slot. `sight` may be NULL.
 static inline float fk_priority_of(const fk_remote *remote, const fk_sight *sight, uint32_t slot,
@@ -168,16 +193,16 @@ static inline bool fk_find_target(const fk_server *server, const fk_remote *remo
            !(sight && known->generation && fk_sight_is_ahead(server, sight, known));
 }
 
-/// Whether the client surely has the acknowledged state, and no later one.
+/// Whether the client surely has the acknowledged state, and will get no other.
 static inline bool fk_sight_is_sure(const fk_sight *sight) {
-    return !sight->in_flight && !sight->is_unknown && !sight->transfer;
+    return (!sight->in_flight || sight->is_confirmed) && !sight->is_unknown && !sight->transfer;
 }
 
 /// The client may have anything of the slot, so its next update needs no baseline.
 void fk_sight_start_over(fk_server *server, fk_sight *sight);
 
 /// The peer has what it should. It drops the sight if that then says nothing.
-void fk_sight_settle(const fk_server *server, fk_remote *remote, fk_sight *sight, uint32_t slot);
+void fk_sight_settle(fk_server *server, fk_remote *remote, fk_sight *sight, uint32_t slot);
 
 /// Gives its sets room for all the captured slots, as the next two need.
 fk_status fk_remote_reach(const fk_server *server, fk_remote *remote);
@@ -201,11 +226,14 @@ void fk_forget_packets(fk_server *server, fk_remote *remote, uint64_t sequence);
 void fk_agenda_open(fk_remote *remote);
 
 /// Orders what is left by urgency.
-void fk_agenda_rank(const fk_server *server, fk_remote *remote);
+void fk_agenda_rank(fk_server *server, fk_remote *remote);
 
 static inline uint32_t fk_agenda_next(const fk_agenda *agenda) {
     return ~(uint32_t)*fk_words64_at(&agenda->entries, agenda->is_ranked ? 0 : agenda->count - 1);
 }
+
+/// Starts to fetch what the coming slots of an agenda that is not ranked will need.
+void fk_agenda_prefetch(const fk_server *server, fk_remote *remote);
 
 void fk_agenda_drop(fk_agenda *agenda);
 

@@ -1,30 +1,38 @@
 // Which entities a peer sees, and how much they matter to it.
 #include "net/server.h"
 
-fk_sight *fk_sight_for(fk_remote *remote, uint32_t slot) {
-    fk_sight *sight = fk_sight_map_get_or_add(&remote->sights, slot, NULL);
-    if (sight) fk_slot_set_add(&remote->sighted, slot);
-    return sight;
+fk_sight *fk_sight_for(fk_server *server, fk_remote *remote, uint32_t slot) {
+    fk_sight *sight = fk_sight_of(remote, slot);
+    if (sight) return sight;
+    sight = fk_recycler_take_zeroed(&server->memory, sizeof *sight);
+    if (sight && fk_sight_map_add(&remote->sights, slot, sight) == FK_OK) {
+        fk_slot_set_add(&remote->sighted, slot);
+        return sight;
+    }
+    fk_recycle(&server->memory, sight);
+    return NULL;
 }
 
 void fk_sight_start_over(fk_server *server, fk_sight *sight) {
     fk_baseline_release(&server->memory, sight->acked);
     sight->acked = (fk_baseline){0};
     sight->is_unknown = true;
+    sight->is_confirmed = false;
 }
 
-void fk_sight_settle(const fk_server *server, fk_remote *remote, fk_sight *sight, uint32_t slot) {
+void fk_sight_settle(fk_server *server, fk_remote *remote, fk_sight *sight, uint32_t slot) {
     fk_slot_set_remove(&remote->pending, slot);
     if (!sight) return;
     sight->is_waiting = false;
     sight->oversize = 0;
-    if (sight->acked.state) return;
+    if (sight->acked.state || sight->in_flight) return;
     const fk_captured *known = fk_captured_at(&server->capture, slot);
     if (fk_sight_is_ahead(server, sight, known) ||
         (known->generation && sight->priority_generation == known->generation))
         return;
     fk_slot_set_remove(&remote->sighted, slot);
     (void)fk_sight_map_remove(&remote->sights, slot);
+    fk_recycle(&server->memory, sight);
 }
 
 // By its bits, so that it holds under -ffast-math too. -0 becomes 0.
@@ -43,7 +51,7 @@ fk_status fk_server_set_priority(fk_server *server, fk_peer peer, fk_entity enti
     fk_status status = fk_capture_reach(&server->capture, (size_t)slot + 1);
     if (status == FK_OK) status = fk_remote_reach(server, remote);
     if (status != FK_OK) return status;
-    fk_sight *sight = fk_sight_for(remote, slot);
+    fk_sight *sight = fk_sight_for(server, remote, slot);
     if (!sight) return FK_NO_MEMORY;
     if (sight->priority_generation != generation || (sight->priority > 0) != (priority > 0))
         fk_slot_set_add(&remote->pending, slot);
@@ -57,7 +65,7 @@ fk_status fk_server_reset_priority(fk_server *server, fk_peer peer, fk_entity en
     fk_remote *remote = fk_remote_of(server, peer);
     if (!remote) return FK_NOT_FOUND;
     const uint32_t slot = (uint32_t)entity.bits;
-    fk_sight *sight = fk_sight_map_find(&remote->sights, slot);
+    fk_sight *sight = fk_sight_of(remote, slot);
     if (!sight || !sight->priority_generation || sight->priority_generation != entity.bits >> 32)
         return FK_OK;
     // Until the next tick, the sight must go on keeping back the entity that it has ousted.
@@ -81,9 +89,10 @@ fk_status fk_server_set_default_priority(fk_server *server, fk_peer peer, float 
 }
 
 fk_status fk_remote_reach(const fk_server *server, fk_remote *remote) {
-    fk_status status = fk_slot_set_reach(&remote->sighted, fk_capture_end(&server->capture));
-    return status == FK_OK ? fk_slot_set_reach(&remote->pending, fk_capture_end(&server->capture))
-                           : status;
+    const size_t end = fk_capture_end(&server->capture);
+    fk_status status = fk_slot_set_reach(&remote->sighted, end);
+    if (status == FK_OK) status = fk_slot_set_reach(&remote->flying, end);
+    return status == FK_OK ? fk_slot_set_reach(&remote->pending, end) : status;
 }
 
 void fk_remote_review(const fk_server *server, fk_remote *remote) {

@@ -30,8 +30,12 @@ typedef struct fk_view {
     fk_send hidden;        ///< The pieces that are sent so are left out.
 } fk_view;
 
+static inline bool fk_is_owner(uint32_t player, uint32_t owner) {
+    return player != FK_NO_OWNER && player == owner;
+}
+
 static inline fk_send fk_hidden_from(const fk_state *state, uint32_t player) {
-    return player != FK_NO_OWNER && state->owner == player ? FK_SEND_OTHERS : FK_SEND_OWNER;
+    return fk_is_owner(player, state->owner) ? FK_SEND_OTHERS : FK_SEND_OWNER;
 }
 
 static inline fk_view fk_view_for(const fk_state *state, uint32_t player) {

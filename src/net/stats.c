@@ -3,7 +3,7 @@
 
 static bool is_settled(const fk_server *server, const fk_remote *remote) {
     for (size_t i = 0; i < fk_words64_count(&remote->pending); i++)
-        if (*fk_words64_at(&remote->pending, i)) return false;
+        if (*fk_words64_at(&remote->pending, i) | *fk_words64_at(&remote->flying, i)) return false;
     return server->has_tick && remote->reference != 0;
 }
 
@@ -27,9 +27,9 @@ static double bytes_in(const fk_server *server, fk_peer peer, uint32_t account) 
     return (double)cost / FK_COST_OF_A_BYTE;
 }
 
-static uint32_t fields_of(const fk_server *server, const fk_topic *topic) {
+static uint32_t fields_of(const fk_topic *topic) {
     const fk_schema *schema = topic->options->schema;
-    return schema && server->options.measures_fields ? schema->field_count : 0;
+    return schema ? schema->field_count : 0;
 }
 
 double fk_server_component_bytes(const fk_server *server, fk_peer peer, fk_component component) {
@@ -39,7 +39,7 @@ double fk_server_component_bytes(const fk_server *server, fk_peer peer, fk_compo
         const fk_topic *topic = &protocol->topics[i];
         if (topic->component.index != component.index) continue;
         double bytes = bytes_in(server, peer, fk_topic_account(i));
-        for (uint32_t field = 0; field < fields_of(server, topic); field++)
+        for (uint32_t field = 0; field < fields_of(topic); field++)
             bytes += bytes_in(server, peer, fk_field_account(protocol, topic->first_field + field));
         return bytes;
     }
@@ -50,7 +50,7 @@ bool fk_server_field_cost(const fk_server *server, size_t index, fk_field_cost *
     const fk_protocol *protocol = &server->protocol;
     for (const fk_topic *topic = protocol->topics; topic < protocol->topics + protocol->topic_count;
          topic++) {
-        if (index - topic->first_field >= fields_of(server, topic)) continue;
+        if (index - topic->first_field >= fields_of(topic)) continue;
         *cost = (fk_field_cost){
             topic->component, topic->options->schema->fields[index - topic->first_field].name,
             bytes_in(server, (fk_peer){0}, fk_field_account(protocol, (uint32_t)index))};

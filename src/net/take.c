@@ -34,50 +34,59 @@ void fk_takes_clear(fk_takes *takes, const fk_capture *capture) {
     clear_script(&takes->own);
 }
 
-static unsigned is_owned(const fk_state *state, uint32_t player) {
-    return state && fk_hidden_from(state, player) == FK_SEND_OTHERS;
+static bool serves(const fk_take *take, fk_baseline baseline, uint32_t player) {
+    bool sees_alike = true;
+    for (size_t i = 0; i < 3; i++)
+        sees_alike &=
+            fk_is_owner(player, take->owners[i]) == fk_is_owner(take->player, take->owners[i]);
+    return sees_alike && take->baseline.state == baseline.state &&
+           take->baseline.prior == baseline.prior;
 }
 
-static const fk_take *shared_take(fk_takes *takes, fk_speaker *speaker, fk_captured *known,
-                                  fk_take wanted) {
+static const fk_take *find(const fk_takes *takes, const fk_captured *known, fk_baseline baseline,
+                           uint32_t player) {
     for (uint32_t next = known->first_take; next;) {
         const fk_take *take = fk_take_list_at(&takes->list, next - 1);
-        if (take->baseline.state == wanted.baseline.state &&
-            take->baseline.prior == wanted.baseline.prior && take->ownerships == wanted.ownerships)
-            return take;
+        if (serves(take, baseline, player)) return take;
         next = take->next;
     }
-    wanted.next = known->first_take;
-    wanted.first_token = (uint32_t)fk_script_size(&takes->shared);
-    wanted.differs = fk_say_update(&takes->shared, speaker, known->state, wanted.baseline);
-    wanted.token_count = (uint32_t)fk_script_size(&takes->shared) - wanted.first_token;
-    if (takes->shared.status == FK_OK)
-        takes->shared.status = fk_take_list_push(&takes->list, wanted);
-    if (takes->shared.status != FK_OK) return NULL;
-    known->first_take = (uint32_t)fk_take_list_count(&takes->list);
-    return fk_take_list_back(&takes->list);
+    return NULL;
+}
+
+static fk_status add(fk_takes *takes, fk_speaker *speaker, fk_captured *known, uint32_t slot,
+                     fk_baseline baseline) {
+    fk_take take = {baseline,
+                    slot,
+                    known->first_take,
+                    (uint32_t)fk_script_size(&takes->shared),
+                    .player = speaker->player,
+                    .owners = {known->state->owner, baseline.state->owner,
+                               baseline.prior ? baseline.prior->owner : FK_NO_OWNER}};
+    take.differs = fk_say_update(&takes->shared, speaker, known->state, baseline);
+    take.token_count = (uint32_t)fk_script_size(&takes->shared) - take.first_token;
+    const fk_status status =
+        takes->shared.status ? takes->shared.status : fk_take_list_push(&takes->list, take);
+    if (status == FK_OK)
+        known->first_take = (uint32_t)fk_take_list_count(&takes->list);
+    else
+        fk_script_truncate(&takes->shared, take.first_token);
+    return status;
 }
 
 fk_status fk_takes_find(fk_takes *takes, fk_speaker *speaker, fk_captured *known, uint32_t slot,
                         const fk_state *state, fk_baseline baseline, fk_passage *passage,
                         bool *differs) {
-    if (!fk_is_same_entity(state, baseline.state)) {
+    const fk_take *take = state ? find(takes, known, baseline, speaker->player) : NULL;
+    if (!take && !fk_is_same_entity(state, baseline.state)) {
         fk_script_truncate(&takes->own, 0);
         *differs = fk_say_update(&takes->own, speaker, state, baseline);
         *passage = fk_passage_of(&takes->own);
         return takes->own.status;
     }
-    const uint32_t player = speaker->player;
-    const size_t size = fk_script_size(&takes->shared);
-    const fk_take wanted = {baseline, slot,
-                            .ownerships = (uint8_t)(is_owned(state, player) |
-                                                    is_owned(baseline.state, player) << 1 |
-                                                    is_owned(baseline.prior, player) << 2)};
-    const fk_take *take = shared_take(takes, speaker, known, wanted);
     if (!take) {
-        const fk_status status = takes->shared.status;
-        fk_script_truncate(&takes->shared, size);
-        return status;
+        const fk_status status = add(takes, speaker, known, slot, baseline);
+        if (status != FK_OK) return status;
+        take = fk_take_list_back(&takes->list);
     }
     *differs = take->differs;
     *passage =

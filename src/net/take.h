@@ -11,7 +11,8 @@ typedef struct fk_take {
     uint32_t slot;
     uint32_t next; ///< The slot's next take's index plus 1, or 0.
     uint32_t first_token, token_count;
-    uint8_t ownerships; ///< A bit for each of the three states.
+    uint32_t owners[3]; ///< Of the three states, so that finding a take need not fetch them.
+    uint32_t player;    ///< For whom it was made.
     bool differs;
 } fk_take;
 

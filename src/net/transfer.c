@@ -1,20 +1,11 @@
 #include "net/transfer.h"
 
-// A field's account counts for its struct's.
 static uint32_t costliest_account(const fk_server *server) {
-    const fk_encoder *encoder = &server->transfers;
-    uint32_t best = FK_OVERHEAD_ACCOUNT, account = best;
-    uint64_t most = 0, start = 0;
-    for (size_t i = 0; i < encoder->at.mark_count; i++) {
-        const fk_charge_mark mark = encoder->marks[i];
-        if (mark.account == account || mark.account >= fk_field_account(&server->protocol, 0))
-            continue;
-        if (mark.cost - start > most) best = account;
-        if (mark.cost - start > most) most = mark.cost - start;
-        account = mark.account;
-        start = mark.cost;
-    }
-    return best;
+    const fk_draft *draft = &server->transfers.draft;
+    const fk_lesson *costliest = draft->lessons;
+    for (const fk_lesson *lesson = costliest; lesson < draft->lessons + draft->count; lesson++)
+        if (lesson->cost > costliest->cost) costliest = lesson;
+    return server->protocol.accounts[costliest->context];
 }
 
 static fk_status code(fk_server *server, fk_passage update, size_t limit) {
@@ -79,17 +70,15 @@ uint32_t fk_transfer_next_run(fk_transfer *transfer, size_t most, uint32_t *firs
 
 void fk_transfer_say(fk_script *script, const fk_transfer *transfer, const fk_flight *flight,
                      uint64_t sequence) {
-    const size_t start = (size_t)flight->first_cell * FK_CELL_SIZE;
+
     fk_say(script, FK_CONTEXT_KIND, FK_UPDATE_FRAGMENT);
     fk_say_number(script, FK_CONTEXT_FRAGMENT + FK_FRAGMENT_AGE, sequence - flight->transfer);
     fk_say_number(script, FK_CONTEXT_FRAGMENT + FK_FRAGMENT_TOTAL, transfer->size);
     fk_say_number(script, FK_CONTEXT_FRAGMENT + FK_FRAGMENT_FIRST, flight->first_cell);
     fk_say_number(script, FK_CONTEXT_FRAGMENT + FK_FRAGMENT_CELLS, flight->cell_count);
-    fk_charge(script, transfer->account);
-    fk_say_plain_bytes(
-        script, transfer->bytes + start,
-        fk_min_size((size_t)flight->cell_count * FK_CELL_SIZE, transfer->size - start));
-    fk_charge(script, FK_OVERHEAD_ACCOUNT);
+
+    const fk_bytes cells = fk_transfer_cells(transfer, flight);
+    fk_say_plain_bytes(script, cells.data, cells.size);
 }
 
 void fk_transfer_set_wanted(fk_transfer *transfer, const fk_flight *flight, bool is_wanted) {

@@ -28,6 +28,13 @@ bool fk_transfer_is_forbidden(const fk_server *server, const fk_remote *remote,
 /// The first run of at most `most` cells that are wanted. Returns its length.
 uint32_t fk_transfer_next_run(fk_transfer *transfer, size_t most, uint32_t *first);
 
+static inline fk_bytes fk_transfer_cells(const fk_transfer *transfer, const fk_flight *flight) {
+    const size_t start = (size_t)flight->first_cell * FK_CELL_SIZE;
+    return (fk_bytes){
+        transfer->bytes + start,
+        fk_min_size((size_t)flight->cell_count * FK_CELL_SIZE, transfer->size - start)};
+}
+
 /// Says the fragment of that flight, after its slot, in the packet `sequence`.
 void fk_transfer_say(fk_script *script, const fk_transfer *transfer, const fk_flight *flight,
                      uint64_t sequence);

@@ -91,22 +91,19 @@ static bool say_pieces(fk_script *script, fk_speaker *speaker, fk_view view, fk_
         const fk_piece *old = fk_pieces_take(&olds, piece->topic);
         const fk_piece *older = fk_pieces_take(&olders, piece->topic);
         const bool is_own = old && prior.state;
-        const uint32_t account = fk_topic_account(piece->topic);
-        if (piece->size) fk_charge(script, account);
+
         if (piece->is_container) {
             differs |= fk_say_edition(script, topic, protocol->memory, *fk_piece_edition(piece),
                                       is_own ? *fk_piece_edition(old) : NULL);
             speaker->topic_at_fault = piece->topic;
             if (script->status != FK_OK) break;
         } else {
-            differs |= fk_say_image(
-                script, &topic->shape, fk_piece_data(piece),
-                old ? fk_piece_data(old) : topic->shape.blank,
-                is_own ? fk_piece_data(older ? older : old) : NULL, account,
-                speaker->charges_fields ? fk_field_account(protocol, topic->first_field) : 0);
+            differs |= fk_say_image(script, &topic->shape, fk_piece_data(piece),
+                                    old ? fk_piece_data(old) : topic->shape.blank,
+                                    is_own ? fk_piece_data(older ? older : old) : NULL);
         }
     }
-    fk_charge(script, FK_OVERHEAD_ACCOUNT);
+
     return differs;
 }
 

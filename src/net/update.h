@@ -55,7 +55,7 @@ typedef struct fk_speaker {
     const fk_protocol *protocol;
     const fk_company *company;
     uint32_t player;
-    bool charges_fields;
+
     uint32_t topic_at_fault; ///< Set if a container cannot be said.
 } fk_speaker;
 
