@@ -6,21 +6,43 @@ firkin=$1 match=$2/match.csv.xz fields=$2/match-fields.csv
 
 expect() {
     echo "$result" | grep -Eqx "$1" && return
-    echo "wanted the line: $1"
+    printf '%s\nwanted the line: %s\n' "$result" "$1"
     exit 1
 }
 
 play() {
     result=$(xz -dc "$match" | "$firkin" replay - "$@")
-    echo "$result"
+    echo "replay $*: $(echo "$result" | grep '^bytes per tick')"
     expect 'ticks: 2200'
     expect 'rows: 67207'
     expect 'mismatches: 0'
     expect 'simd: (sse2|neon)'
 }
 
-play
-play --fields "$fields"
+expect_at_most() {
+    echo "$result" | LC_ALL=C awk -v most="$1" '
+        /^bytes per tick: / { is_within = $4 > 0 && $4 <= most + 0 }
+        END { exit !is_within }' && return
+    printf '%s\nwanted at most %s bytes per tick\n' "$result" "$1"
+    exit 1
+}
+
+replicate() {
+    play "$@"
+    expect_at_most 140
+    play "$@" --latency 3
+    expect_at_most 240
+}
+
+replicate
+replicate --fields "$fields"
+for loss in 0.05 0.2 0.6 0.95 1; do
+    play --fields "$fields" --loss $loss
+    play --fields "$fields" --loss $loss --latency 3 --clients 4 --seed 2
+done
+
+play --mode compact
+play --mode compact --fields "$fields"
 expect "bytes per tick: $(LC_ALL=C awk -F , '
     NR > 1 { record += int(($3 + 7) / 8) }
     END { printf "%.1f", 16 + 67207 / 2200 * (4 + record) }' "$fields")"

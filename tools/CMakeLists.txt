@@ -1,7 +1,7 @@
 # Everything but main() is a library, so that the tests can reach it.
 add_library(firkin_tool_parts STATIC
-    commands.c csv.c fields.c game.c infer.c input.c number.c problem.c replay.c saves.c
-    trace.c)
+    arguments.c audit.c compact.c costs.c csv.c delta.c demo.c fields.c game.c infer.c input.c
+    network.c number.c problem.c referee.c replay.c saves.c trace.c)
 target_include_directories(firkin_tool_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(firkin_tool_parts PUBLIC firkin $<$<PLATFORM_ID:Linux>:m>)
 

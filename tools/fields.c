@@ -41,12 +41,14 @@ void field_set_type(fk_field *field, fk_data_kind kind, unsigned bits) {
 
 void fields_lay_out(fields *all) {
     uint64_t size = 0;
+    size_t align = 1;
     for (field_list_iter it = field_list_iterate(&all->list); field_list_next(&it);) {
         it.value->offset = (uint32_t)fk_align_up(size, it.value->size);
         size = it.value->offset + it.value->size;
+        align = fk_max_size(align, it.value->size);
     }
     all->schema = (fk_schema){.name = "record",
-                              .size = (uint32_t)fk_align_up(size, 8),
+                              .size = (uint32_t)fk_align_up(size, align),
                               .fields = field_list_data(&all->list),
                               .field_count = (uint32_t)field_list_count(&all->list)};
 }

@@ -1,42 +1,77 @@
-// A small seeded game for the demo: ships hunt each other with missiles.
+// A small seeded game for the demo: ships hunt each other with missiles, and hoard what they win.
 #ifndef TOOLS_GAME_H
 #define TOOLS_GAME_H
 
-#include <firkin/schema.h>
+#include <firkin/world.h>
 
-enum { BODY_SHIP, BODY_MISSILE };
+#define ARENA_SIZE 1024
 
-typedef struct body {
+typedef struct vector {
     float x, y;
-    float velocity_x, velocity_y;
-    uint32_t target; ///< A ship's id.
-    uint16_t score;
-    uint8_t kind;
-    uint8_t health; ///< A missile's fuel.
-} body;
+} vector;
 
-static const fk_field body_fields[] = {
-    FK_FIELD_F32(body, x),          FK_FIELD_F32(body, y),          FK_FIELD_F32(body, velocity_x),
-    FK_FIELD_F32(body, velocity_y), FK_FIELD_UINT(body, target, 5), FK_FIELD_U16(body, score),
-    FK_FIELD_UINT(body, kind, 1),   FK_FIELD_UINT(body, health, 7),
+static const fk_field vector_fields[] = {
+    FK_FIELD_QUANTIZED(vector, x, 0, ARENA_SIZE, 14),
+    FK_FIELD_QUANTIZED(vector, y, 0, ARENA_SIZE, 14),
 };
-FK_SCHEMA(body, body_fields);
+FK_SCHEMA(vector, vector_fields);
+FK_COMPONENT(vector);
 
-#define FK_NAME body_map
-#define FK_KEY uint32_t
-#define FK_VALUE body
-#define FK_VALUE_SCHEMA body_schema
+/// Only the server knows it, so no player can see who is after them.
+typedef struct pursuit {
+    fk_entity target;
+    float speed_x, speed_y;
+} pursuit;
+
+static const fk_field pursuit_fields[] = {
+    FK_FIELD_ENTITY(pursuit, target),
+    FK_FIELD_F32(pursuit, speed_x),
+    FK_FIELD_F32(pursuit, speed_y),
+};
+FK_SCHEMA(pursuit, pursuit_fields);
+FK_COMPONENT(pursuit);
+
+typedef struct ship {
+    uint16_t score, health;
+} ship;
+
+static const fk_field ship_fields[] = {FK_FIELD_U16(ship, score), FK_FIELD_UINT(ship, health, 7)};
+FK_SCHEMA(ship, ship_fields);
+FK_COMPONENT(ship);
+
+typedef struct missile {
+    fk_entity shooter;
+    uint32_t fuel;
+} missile;
+
+static const fk_field missile_fields[] = {
+    FK_FIELD_ENTITY(missile, shooter),
+    FK_FIELD_UNSENT(missile, fuel, U32),
+};
+FK_SCHEMA(missile, missile_fields);
+FK_COMPONENT(missile);
+
+/// From a kind of loot to how much of it a ship has. Only the ship's owner gets it.
+#define FK_NAME cargo
+#define FK_KEY uint8_t
+#define FK_VALUE uint16_t
 #include <firkin/map.h>
 
+#define GAME_COMPONENTS 5
+
+/// The components, in a world that has registered those of game_describe() and no others.
+static const fk_component position_id = {1}, pursuit_id = {2}, ship_id = {3}, missile_id = {4},
+                          cargo_id = {5};
+
+void game_describe(fk_component_options components[GAME_COMPONENTS]);
+
 typedef struct game {
-    body_map bodies;
+    fk_world *world;
     uint64_t seed, draws;
-    uint32_t next_id;
 } game;
 
-/// Call game_free() whether or not it succeeds.
-fk_status game_init(game *state, uint64_t seed);
+/// Spawns a ship for each player, from 1, and some that nobody owns.
+fk_status game_start(game *state, fk_world *world, uint32_t players, uint64_t seed);
 fk_status game_step(game *state);
-void game_free(game *state);
 
 #endif

@@ -1,6 +1,7 @@
 // The arguments and exit status of the `firkin` command.
-#include "commands.h"
-#include "number.h"
+#include "arguments.h"
+#include "demo.h"
+#include "replay.h"
 #include "saves.h"
 
 #include <errno.h>
@@ -10,7 +11,8 @@ static const char usage[] =
     "       firkin verify SAVE\n"
     "       firkin diff SAVE SAVE\n"
     "       firkin replay TRACE.csv [--fields FIELDS.csv] [--decimal point|comma]\n"
-    "       firkin demo [--seed N] [--ticks N]\n"
+    "                     [--mode delta|compact] [NETWORK OPTIONS]\n"
+    "       firkin demo [--ticks N] [--jitter TICKS] [NETWORK OPTIONS]\n"
     "       firkin --help | --version\n"
     "\n"
     "inspect Lists a save's components and containers, with their sizes.\n"
@@ -18,53 +20,31 @@ static const char usage[] =
     "verify  Checks every byte of a save, and says what is wrong with a bad one.\n"
     "diff    Prints a line for each difference, with the first save on the left.\n"
     "\n"
-    "The next two show what a game's state costs on the wire. Each tick they encode a map\n"
-    "from entity to record, decode that into a second map, and check that the two agree.\n"
+    "The next two show what a game's state costs on the wire. They replicate a world\n"
+    "from a server to clients over simulated links, and check what the clients have.\n"
     "\n"
     "replay  Plays a trace: the columns tick, entity and any numeric fields, with a row\n"
     "        per entity per tick.\n"
     "        --fields   a table of field, type (u, i, f32, f64) and bits; without it\n"
     "                   the types are inferred in a first pass\n"
     "        --decimal  the decimal mark, if the numbers leave it in doubt\n"
-    "demo    Plays a built-in game, by default for 2000 ticks with seed 1.\n"
+    "        --mode     delta, the default, replicates; compact encodes and decodes the\n"
+    "                   whole state each tick, with no network\n"
+    "demo    Plays a built-in game.\n"
+    "        --ticks    up to 100000000; by default 2000\n"
+    "        --jitter   delays each packet by up to so many ticks, 0 to 10; by default 1\n"
+    "\n"
+    "Network options                                                     replay  demo\n"
+    "  --loss SHARE         of the packets, each way: 0 to 1, or like 5%      0  0.05\n"
+    "  --latency TICKS      how many ticks later than the next one an\n"
+    "                       acknowledgement arrives: 0 to 400                 0     2\n"
+    "  --clients N          1 to 256                                          1     4\n"
+    "  --seed N             of the losses, and of the game                    1     1\n"
+    "  --packet-size BYTES  the most in one packet: 64 to 65535            1200  1200\n"
     "\n"
     "The file - is standard input. After --, every argument is a file.\n"
     "Exit status: 0 if all is well; 1 if verify finds a bad save, diff a difference, or\n"
     "replay or demo a mismatch; 2 for trouble.\n";
-
-typedef struct option {
-    const char *name;
-    const char *value; // The default, until one is given.
-    bool is_switch;    // It takes no value, and gets its own name as one.
-} option;
-
-static bool read_option(char ***args, option options[2], problem *why) {
-    const char *arg = **args;
-    fk_text name = {arg, strcspn(arg, "=")};
-    option *found = NULL;
-    for (int i = 0; i < 2; i++)
-        if (fk_text_equal(name, fk_text_of(options[i].name))) found = &options[i];
-    if (!found) return fail(why, "unknown option %s; try --help", arg);
-    if (found->is_switch && arg[name.size]) return fail(why, "%s takes no value", found->name);
-    found->value = found->is_switch ? arg : arg[name.size] ? arg + name.size + 1 : *++*args;
-    return found->value || fail(why, "%s needs a value", found->name);
-}
-
-// Takes `--name value`, `--name=value` and up to `room` operands.
-static bool read_arguments(char **args, option options[2], const char **operands, size_t room,
-                           problem *why) {
-    for (bool takes_options = true; *args; args++) {
-        if (takes_options && strcmp(*args, "--") == 0) {
-            takes_options = false;
-        } else if (takes_options && (*args)[0] == '-' && (*args)[1]) {
-            if (!read_option(&args, options, why)) return false;
-        } else {
-            if (room-- == 0) return fail(why, "unexpected argument %s; try --help", *args);
-            *operands++ = *args;
-        }
-    }
-    return true;
-}
 
 static int run_on_saves(const char *command, char **args, problem *why) {
     const bool is_diff = strcmp(command, "diff") == 0, is_inspect = strcmp(command, "inspect") == 0;
@@ -80,53 +60,82 @@ static int run_on_saves(const char *command, char **args, problem *why) {
                       : verify_save(paths[0], stdout, why);
 }
 
+// Both commands have the network's options first.
+enum { LOSS, LATENCY, CLIENTS, SEED, PACKET_SIZE, NETWORK_OPTION_COUNT };
+
+static void name_network_options(option *options) {
+    static const char *const names[] = {"--loss", "--latency", "--clients", "--seed",
+                                        "--packet-size"};
+    for (size_t i = 0; i < NETWORK_OPTION_COUNT; i++) options[i].name = names[i];
+}
+
+static bool read_network(const option *options, network_options *chosen, problem *why) {
+    return read_share(&options[LOSS], &chosen->loss, why) &&
+           read_count(&options[LATENCY], 0, MAX_LATENCY, &chosen->latency, why) &&
+           read_count(&options[CLIENTS], 1, MAX_CLIENTS, &chosen->clients, why) &&
+           read_count(&options[SEED], 0, UINT64_MAX, &chosen->seed, why) &&
+           read_count(&options[PACKET_SIZE], FK_MIN_PACKET_SIZE, FK_MAX_PACKET_SIZE,
+                      &chosen->packet_size, why);
+}
+
+static bool read_mode(const char *mode, const option *options, bool *is_compact, problem *why) {
+    if (!mode || strcmp(mode, "delta") == 0) return true;
+    *is_compact = strcmp(mode, "compact") == 0;
+    if (!*is_compact) return fail(why, "--mode is delta or compact, not %s", mode);
+    for (size_t i = 0; i < NETWORK_OPTION_COUNT; i++)
+        if (options[i].value)
+            return fail(why, "%s does not go with --mode compact, which uses no network",
+                        options[i].name);
+    return true;
+}
+
+static bool read_mark(const char *decimal, char *mark, problem *why) {
+    if (!decimal) return true;
+    if (strcmp(decimal, "point") == 0) *mark = '.';
+    if (strcmp(decimal, "comma") == 0) *mark = ',';
+    return *mark || fail(why, "--decimal is point or comma, not %s", decimal);
+}
+
 static bool run_replay(char **args, replay_totals *totals, problem *why) {
-    option options[] = {{"--fields", NULL, false}, {"--decimal", NULL, false}};
+    enum { FIELDS = NETWORK_OPTION_COUNT, DECIMAL, MODE, END };
+    option options[END + 1] = {
+        [FIELDS].name = "--fields", [DECIMAL].name = "--decimal", [MODE].name = "--mode"};
+    name_network_options(options);
     const char *path = NULL;
     if (!read_arguments(args, options, &path, 1, why)) return false;
-    const char *fields_path = options[0].value, *decimal = options[1].value;
+    replay_options chosen = {options[FIELDS].value, .network = {.clients = 1, .seed = 1}};
     if (!path) return fail(why, "replay needs a trace, or - for standard input; try --help");
-    if (fields_path && strcmp(path, "-") == 0 && strcmp(fields_path, "-") == 0)
+    if (chosen.fields_path && strcmp(path, "-") == 0 && strcmp(chosen.fields_path, "-") == 0)
         return fail(why, "the trace and the fields cannot both come from standard input");
-    char mark = 0;
-    if (decimal && strcmp(decimal, "point") == 0) mark = '.';
-    if (decimal && strcmp(decimal, "comma") == 0) mark = ',';
-    if (decimal && !mark) return fail(why, "--decimal is point or comma, not %s", decimal);
-    return play_trace(path, fields_path, mark, totals, why);
+    return read_mark(options[DECIMAL].value, &chosen.decimal_mark, why) &&
+           read_mode(options[MODE].value, options, &chosen.is_compact, why) &&
+           read_network(options, &chosen.network, why) && play_trace(path, &chosen, totals, why);
 }
 
-static bool read_count(const option *given, uint64_t *count, problem *why) {
-    static const fk_field field = {.kind = FK_DATA_UNSIGNED, .size = 8, .bits = 64};
-    number value;
-    if (number_parse(fk_text_of(given->value), &value) && !value.mark &&
-        number_store(&value, &field, (unsigned char *)count))
-        return true;
-    return fail(why, "%s takes a whole number from 0 up, not %s", given->name, given->value);
-}
-
-static bool run_demo(char **args, replay_totals *totals, problem *why) {
-    option options[] = {{"--seed", "1", false}, {"--ticks", "2000", false}};
-    uint64_t seed = 0, ticks = 0;
-    return read_arguments(args, options, NULL, 0, why) && read_count(&options[0], &seed, why) &&
-           read_count(&options[1], &ticks, why) && play_demo(seed, ticks, totals, why);
-}
-
-static bool has_argument(char **args, const char *wanted) {
-    for (; *args && strcmp(*args, "--") != 0; args++)
-        if (strcmp(*args, wanted) == 0) return true;
-    return false;
+static bool run_demo(char **args, demo_totals *totals, problem *why) {
+    enum { TICKS = NETWORK_OPTION_COUNT, JITTER, END };
+    option options[END + 1] = {[TICKS].name = "--ticks", [JITTER].name = "--jitter"};
+    name_network_options(options);
+    network_options chosen = {.loss = 0.05, .latency = 2, .jitter = 1, .clients = 4, .seed = 1};
+    uint64_t ticks = 2000;
+    return read_arguments(args, options, NULL, 0, why) && read_network(options, &chosen, why) &&
+           read_count(&options[JITTER], 0, MAX_JITTER, &chosen.jitter, why) &&
+           read_count(&options[TICKS], 0, MAX_DEMO_TICKS, &ticks, why) &&
+           play_demo(&chosen, ticks, totals, why);
 }
 
 static int run(char **args, problem *why) {
-    replay_totals totals;
+    replay_totals replayed;
+    demo_totals played;
     if (has_argument(args, "--help") || has_argument(args, "-h"))
         (void)fputs(usage, stdout);
     else if (has_argument(args, "--version"))
         (void)puts("firkin " FIRKIN_VERSION);
     else if (strcmp(args[0], "replay") == 0)
-        return run_replay(args + 1, &totals, why) ? replay_report(&totals, stdout) : EXIT_TROUBLE;
+        return run_replay(args + 1, &replayed, why) ? replay_report(&replayed, stdout)
+                                                    : EXIT_TROUBLE;
     else if (strcmp(args[0], "demo") == 0)
-        return run_demo(args + 1, &totals, why) ? replay_report(&totals, stdout) : EXIT_TROUBLE;
+        return run_demo(args + 1, &played, why) ? demo_report(&played, stdout) : EXIT_TROUBLE;
     else if (strcmp(args[0], "inspect") == 0 || strcmp(args[0], "verify") == 0 ||
              strcmp(args[0], "diff") == 0)
         return run_on_saves(args[0], args + 1, why);

@@ -1,86 +1,119 @@
 #include "replay.h"
 
+#include "compact.h"
+#include "delta.h"
+#include "fields.h"
+
 #include <inttypes.h>
 
-fk_status replay_init(replay *run, const fk_schema *record) {
-    *run = (replay){.totals.fields = record->field_count};
-    fk_field key = {.kind = FK_DATA_UNSIGNED, .size = sizeof(uint32_t)};
-    fk_field value = fk_field_of_schema(record);
-    fk_status status = record->field_count > 0 ? fk_type_init(&run->type, FK_KIND_MAP, &key, &value)
-                                               : fk_type_init(&run->type, FK_KIND_SET, &key, NULL);
-    if (status == FK_OK) status = fk_container_init(&run->sent, &run->type, fk_heap(), 0);
-    if (status == FK_OK) status = fk_container_init(&run->received, &run->type, fk_heap(), 0);
-    if (status == FK_OK) status = entity_set_init(&run->present, fk_heap(), 0);
-    if (status == FK_OK) status = entity_set_init(&run->previous, fk_heap(), 0);
-    if (status == FK_OK) status = byte_buffer_init(&run->payload, fk_heap(), 0);
-    return status;
+// One of the two runs is in use, and the other stays zeroed.
+typedef struct replay {
+    compact_run compact;
+    delta_run delta;
+    size_t entities; // In this tick so far.
+    replay_totals totals;
+} replay;
+
+static bool begin(replay *run, const replay_options *options, const fk_schema *record,
+                  problem *why) {
+    if (options->is_compact) return succeeded(why, compact_init(&run->compact, record));
+    network_options chosen = options->network;
+    chosen.measures_fields = true;
+    return delta_init(&run->delta, &chosen, record, why);
 }
 
-void replay_free(replay *run) {
-    fk_container_free(&run->sent);
-    fk_container_free(&run->received);
-    entity_set_free(&run->present);
-    entity_set_free(&run->previous);
-    byte_buffer_free(&run->payload);
+static bool end_tick(replay *run, problem *why) {
+    run->totals.ticks++;
+    run->totals.rows += run->entities;
+    run->totals.most_entities = fk_max_size(run->totals.most_entities, run->entities);
+    run->entities = 0;
+    return run->totals.is_compact ? succeeded(why, compact_end_tick(&run->compact))
+                                  : delta_end_tick(&run->delta, why);
 }
 
-fk_status replay_put(replay *run, uint32_t entity, const void *record) {
-    fk_status status = entity_set_add(&run->present, entity);
-    if (status == FK_OK) status = fk_container_put(&run->sent, &entity, record);
-    run->totals.rows += status == FK_OK;
-    return status;
+static bool play_row(replay *run, trace *in, const fields *all, void *record, problem *why) {
+    if (in->has_new_tick && !end_tick(run, why)) return false;
+    if (!fields_read_record(all, in, record, why)) return false;
+    run->entities++;
+    fk_status status = run->totals.is_compact ? compact_put(&run->compact, in->entity, record)
+                                              : delta_put(&run->delta, in->entity, record);
+    if (status == FK_FULL)
+        return csv_fail(&in->table, FK_NO_POSITION, why,
+                        "the entities no longer fit in a world, which has 4 GiB, or less if "
+                        "address space is short; --mode compact needs none");
+    if (status != FK_EXISTS) return succeeded(why, status);
+    return csv_fail(&in->table, in->entity_column, why,
+                    "entity %" PRIu32 " has a second row in tick %" PRId64, in->entity, in->tick);
 }
 
-uint64_t count_mismatches(const fk_type *type, fk_bytes a, fk_bytes b) {
-    uint64_t mismatches = 0, shared = 0;
-    for (fk_walk walk = fk_block_walk(type, a); fk_walk_next(&walk);) {
-        fk_walk other;
-        bool is_shared = fk_block_find(type, b, walk.key, &other);
-        shared += is_shared;
-        mismatches += !is_shared || !fk_field_same(&type->value, walk.value, other.value);
-    }
-    return mismatches + fk_block_count(b) - shared;
-}
-
-static void drop_absent_entities(replay *run) {
-    for (entity_set_iter it = entity_set_iterate(&run->previous); entity_set_next(&it);)
-        if (!entity_set_contains(&run->present, *it.key))
-            (void)fk_container_remove(&run->sent, it.key);
-    entity_set spare = entity_set_move(&run->previous);
-    run->previous = entity_set_move(&run->present);
-    run->present = spare;
-    entity_set_clear(&run->present);
-}
-
-// One crowded tick must not slow down all the later ones, whose walks would cross its empty slots.
-static void shrink_if_sparse(replay *run, size_t count) {
-    if (entity_set_capacity(&run->present) / 8 <= count + 16) return;
-    (void)fk_container_shrink(&run->sent);
-    (void)fk_container_shrink(&run->received);
-    (void)entity_set_shrink(&run->present);
-    (void)entity_set_shrink(&run->previous);
-}
-
-fk_status replay_end_tick(replay *run) {
-    drop_absent_entities(run);
-    fk_bytes sent = fk_container_bytes(&run->sent);
-    size_t size = 0, count = fk_block_count(sent);
-    fk_status status = fk_encode(&run->type, sent, NULL, 0, &size, NULL);
-    if (status == FK_FULL) status = byte_buffer_resize_uninitialized(&run->payload, size);
-    unsigned char *payload = byte_buffer_data(&run->payload);
-    if (status == FK_OK) status = fk_encode(&run->type, sent, payload, size, &size, NULL);
-    if (status == FK_OK)
-        status = fk_decode(&run->received, (fk_bytes){payload, size}, fk_heap(), NULL);
-    if (status != FK_OK) return status;
-
+static bool finish(replay *run, problem *why) {
     replay_totals *totals = &run->totals;
-    totals->mismatches += count_mismatches(&run->type, sent, fk_container_bytes(&run->received));
-    totals->ticks++;
-    totals->bytes += size;
-    totals->largest_payload = fk_max_size(totals->largest_payload, size);
-    totals->most_entities = fk_max_size(totals->most_entities, count);
-    shrink_if_sparse(run, count);
-    return FK_OK;
+    if (totals->is_compact) {
+        totals->clients = 1;
+        totals->mismatches = run->compact.mismatches;
+        totals->traffic.bytes = run->compact.bytes;
+        totals->traffic.most_bytes = run->compact.largest_payload;
+        return true;
+    }
+    if (!delta_finish(&run->delta, why)) return false;
+    totals->clients = run->delta.net.options.clients;
+    totals->mismatches = run->delta.books.mismatches;
+    totals->traffic = run->delta.net.traffic;
+    totals->costs = costs_of(run->delta.net.server, run->delta.books.component);
+    return true;
+}
+
+static bool play_rows(trace *in, const fields *all, const replay_options *options,
+                      replay_totals *totals, problem *why) {
+    unsigned char record[FK_MAX_FIELDS * sizeof(uint64_t)] = {0};
+    replay run = {.totals = {.fields = all->schema.field_count,
+                             .columns_left_out = column_list_count(&all->notes),
+                             .is_compact = options->is_compact}};
+    bool is_fine = begin(&run, options, &all->schema, why);
+    while (is_fine && trace_next(in, why)) is_fine = play_row(&run, in, all, record, why);
+    is_fine = !has_failed(why) && end_tick(&run, why) && finish(&run, why);
+    *totals = run.totals;
+    compact_free(&run.compact);
+    delta_free(&run.delta);
+    return is_fine;
+}
+
+bool play_trace(const char *path, const replay_options *options, replay_totals *totals,
+                problem *why) {
+    const char *fields_path = options->fields_path;
+    trace in;
+    fields all = {0};
+    bool is_fine =
+        trace_open(&in, path, options->decimal_mark, !fields_path, why) &&
+        fields_init(&all, &in, why) &&
+        (fields_path ? fields_load(&all, fields_path, &in, why) : fields_infer(&all, &in, why));
+    if (is_fine) {
+        fields_lay_out(&all);
+        is_fine = play_rows(&in, &all, options, totals, why);
+    }
+    fields_free(&all);
+    trace_close(&in);
+    return is_fine;
+}
+
+static void report_network(const replay_totals *totals, FILE *out) {
+    const traffic *sent = &totals->traffic;
+    (void)fprintf(out,
+                  "clients: %" PRIu64 "\n"
+                  "bytes back per tick: %.1f\n"
+                  "packets: %" PRIu64 "\n"
+                  "packets lost: %" PRIu64 "\n"
+                  "ticks to drain: %" PRIu64 "\n",
+                  totals->clients,
+                  per_client_tick((double)sent->bytes_back, totals->clients, totals->ticks),
+                  sent->packets, sent->packets_lost, sent->drain_ticks);
+    if (sent->ticks_cut_short)
+        (void)fprintf(out,
+                      "ticks cut short: %" PRIu64 "\n"
+                      "note: changes had to wait, so the figures may leave out some states; "
+                      "a larger --packet-size lets more through\n",
+                      (sent->ticks_cut_short + totals->clients - 1) / totals->clients);
+    costs_print(&totals->costs, totals->clients, totals->ticks, out);
 }
 
 int replay_report(const replay_totals *totals, FILE *out) {
@@ -94,9 +127,10 @@ int replay_report(const replay_totals *totals, FILE *out) {
                   "mismatches: %" PRIu64 "\n"
                   "simd: " FK_SIMD_NAME "\n",
                   totals->ticks, totals->rows, totals->fields, totals->most_entities,
-                  totals->ticks ? (double)totals->bytes / (double)totals->ticks : 0.0,
-                  totals->largest_payload, totals->mismatches);
+                  per_client_tick((double)totals->traffic.bytes, totals->clients, totals->ticks),
+                  totals->traffic.most_bytes, totals->mismatches);
     if (totals->columns_left_out)
         (void)fprintf(out, "columns left out: %zu\n", totals->columns_left_out);
+    if (!totals->is_compact) report_network(totals, out);
     return totals->mismatches > 0;
 }
