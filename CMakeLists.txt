@@ -103,6 +103,7 @@ set(FIRKIN_SOURCES
     src/net/encoder.c
     src/net/events.c
     src/net/flight.c
+    src/net/gap.c
     src/net/handshake.c
     src/net/image.c
     src/net/image_delta.c

@@ -75,8 +75,7 @@ bool network_open(network *net, const network_options *options,
     *net = (network){.options = *options};
     if (!options->packet_size) net->options.packet_size = FK_DEFAULT_PACKET_SIZE;
     const fk_world_options worlds = largest_worlds((size_t)options->clients + 1, count);
-    const fk_server_options server = {.max_packet_size = (size_t)net->options.packet_size,
-                                      .measures_fields = options->measures_fields};
+    const fk_server_options server = {.max_packet_size = (size_t)net->options.packet_size};
     fk_status status = create_world(&net->world, &worlds, components);
     if (status == FK_OK) status = fk_server_create(&net->server, net->world, fk_heap(), &server);
     for (uint32_t i = 0; i < options->clients && status == FK_OK; i++) {

@@ -20,7 +20,6 @@ typedef struct network_options {
     uint64_t clients;
     uint64_t seed;
     uint64_t packet_size; ///< 0 means FK_DEFAULT_PACKET_SIZE.
-    bool measures_fields;
 } network_options;
 
 /// Sums over all clients.

@@ -17,9 +17,7 @@ typedef struct replay {
 static bool begin(replay *run, const replay_options *options, const fk_schema *record,
                   problem *why) {
     if (options->is_compact) return succeeded(why, compact_init(&run->compact, record));
-    network_options chosen = options->network;
-    chosen.measures_fields = true;
-    return delta_init(&run->delta, &chosen, record, why);
+    return delta_init(&run->delta, &options->network, record, why);
 }
 
 static bool end_tick(replay *run, problem *why) {

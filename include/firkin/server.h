@@ -31,7 +31,7 @@ typedef struct fk_peer {
 typedef struct fk_server_options {
     size_t max_packet_size; ///< 0 means FK_DEFAULT_PACKET_SIZE.
     uint64_t tick;          ///< The number of the tick before the first.
-    bool measures_fields;   ///< For fk_server_field_cost(). It makes writing slower.
+    
 } fk_server_options;
 
 typedef struct fk_peer_options {
@@ -116,7 +116,7 @@ FK_API fk_status fk_server_peer_stats(const fk_server *server, fk_peer peer, fk_
 FK_API FK_PURE double fk_server_component_bytes(const fk_server *server, fk_peer peer,
                                                 fk_component component);
 
-/// What the values of a struct's field have cost all peers, if the server `measures_fields`.
+/// What the values of a struct's field have cost all peers.
 /// False past the last field.
 FK_API bool fk_server_field_cost(const fk_server *server, size_t index, fk_field_cost *cost);
 

@@ -1,5 +1,5 @@
-// An entry is a slot's complement, under its urgency once the agenda is ranked. So the greatest
-// comes first either way.
+// The order of a tick's updates. An entry is a slot's complement, so that the lower of two that are
+// equally urgent comes first, and above that its urgency once the agenda is ranked.
 #include "net/server.h"
 
 #include <float.h>
@@ -7,22 +7,37 @@
 #define FETCH_STEP 32
 #define LONGEST_WAIT (1U << 24)
 
-void fk_agenda_open(fk_remote *remote) {
+static bool add_slots(fk_agenda *agenda, const uint64_t *pending, const uint64_t *born,
+                      uint32_t words, uint64_t flip) {
+    for (uint32_t word = 0; word < words; word++) {
+        uint64_t bits = pending[word] & (born[word] ^ flip);
+        if (!bits) continue;
+        if (fk_words64_resize_uninitialized(&agenda->entries, agenda->count + 64) != FK_OK)
+            return false;
+        uint64_t *entries = fk_words64_data(&agenda->entries);
+        for (; bits; bits &= bits - 1)
+            entries[agenda->count++] = ~(64 * word + fk_lowest_bit(bits));
+    }
+    return true;
+}
+
+// New entities come last, since a shot or an effect is much like what has just made it.
+void fk_agenda_open(const fk_server *server, fk_remote *remote) {
     fk_agenda *agenda = &remote->agenda;
     *agenda = (fk_agenda){agenda->entries, .budget = agenda->budget,
                           .first_needed = remote->resolved + 1, .is_open = true};
-    const uint64_t *pending = fk_words64_data(&remote->pending);
+    const uint64_t *pending = fk_words64_data(&remote->pending),
+                   *born = fk_words64_data(&server->capture.born);
     const uint32_t words = (uint32_t)fk_words64_count(&remote->pending);
-    size_t count = 0;
-    for (uint32_t word = 0; word < words; word++)
-        count += pending[word] ? fk_count_bits(pending[word]) : 0;
-    agenda->is_behind = fk_words64_resize_uninitialized(&agenda->entries, count) != FK_OK;
-    if (agenda->is_behind) return;
+    agenda->is_behind = !add_slots(agenda, pending, born, words, UINT64_MAX) ||
+                        !add_slots(agenda, pending, born, words, 0);
     uint64_t *entries = fk_words64_data(&agenda->entries);
-    agenda->count = agenda->unfetched = count;
-    for (uint32_t word = 0; word < words; word++)
-        for (uint64_t bits = pending[word]; bits; bits &= bits - 1)
-            entries[--count] = ~(64 * word + fk_lowest_bit(bits));
+    for (size_t i = 0; i < agenda->count / 2; i++) {
+        const uint64_t entry = entries[i];
+        entries[i] = entries[agenda->count - 1 - i];
+        entries[agenda->count - 1 - i] = entry;
+    }
+    agenda->unfetched = agenda->count;
 }
 
 void fk_agenda_prefetch(const fk_server *server, fk_remote *remote) {

@@ -12,6 +12,7 @@ fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_p
         fk_recycler_take_zeroed(protocol->memory, (protocol->topic_count + 1) * sizeof(fk_shadow));
     status = capture->shadows ? fk_captured_list_init(&capture->slots, allocator, 0) : FK_NO_MEMORY;
     if (status == FK_OK) status = fk_words64_init(&capture->suspects, allocator, 0);
+    if (status == FK_OK) status = fk_words64_init(&capture->born, allocator, 0);
     return status == FK_OK ? fk_words64_init(&capture->changed, allocator, 0) : status;
 }
 
@@ -29,6 +30,7 @@ void fk_capture_free(fk_capture *capture) {
     fk_captured_list_free(&capture->slots);
     fk_words64_free(&capture->suspects);
     fk_words64_free(&capture->changed);
+    fk_words64_free(&capture->born);
 }
 
 static uint32_t storage_of(const fk_protocol *protocol, uint32_t shadow) {
@@ -54,6 +56,7 @@ fk_status fk_capture_reach(fk_capture *capture, size_t end) {
     if (end <= fk_capture_end(capture)) return FK_OK;
     fk_status status = fk_slot_set_reach(&capture->suspects, end);
     if (status == FK_OK) status = fk_slot_set_reach(&capture->changed, end);
+    if (status == FK_OK) status = fk_slot_set_reach(&capture->born, end);
     return status == FK_OK ? fk_captured_list_resize(&capture->slots, end) : status;
 }
 
@@ -251,6 +254,7 @@ static fk_status capture_slot(fk_capture *capture, uint32_t slot, fk_problem *pr
     if (known->is_stuck) return status;
     fk_slot_set_remove(&capture->suspects, slot);
     if (made == known->state) return FK_OK;
+    if (made && !fk_is_same_entity(made, known->state)) fk_slot_set_add(&capture->born, slot);
     if (known->state) fk_state_succeed(protocol, known->state, made, known->state->holders > 1);
     fk_state_release(protocol->memory, known->state);
     known->state = made;
@@ -267,7 +271,7 @@ fk_status fk_capture_update(fk_capture *capture, fk_problem *problem) {
 
     fk_status first = FK_OK;
     for (uint32_t word = 0; word < fk_words64_count(&capture->changed); word++) {
-        *fk_words64_at(&capture->changed, word) = 0;
+        *fk_words64_at(&capture->changed, word) = *fk_words64_at(&capture->born, word) = 0;
         for (uint64_t bits = *fk_words64_at(&capture->suspects, word); bits; bits &= bits - 1) {
             fk_status status =
                 capture_slot(capture, 64 * word + fk_lowest_bit(bits), first ? NULL : problem);

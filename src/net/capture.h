@@ -31,6 +31,7 @@ typedef struct fk_capture {
     fk_captured_list slots;
     fk_slot_set suspects; ///< They may have changed.
     fk_slot_set changed;  ///< In the latest tick.
+    fk_slot_set born;     ///< Those of them that have a new entity.
     fk_shadow *shadows;   ///< For each topic, and then for the families.
 } fk_capture;
 

@@ -18,6 +18,7 @@ static fk_status init_client(fk_client *client) {
                    fk_model_init(&client->models[1], memory, contexts) &&
                    fk_draft_init(&client->packets, memory, contexts) &&
                    fk_draft_init(&client->transfers, memory, contexts) &&
+                   fk_draft_init(&client->lessons, memory, contexts) &&
                    fk_words32_init(&client->untidy, allocator, 0) == FK_OK &&
                    fk_words32_init(&client->orphans, allocator, 0) == FK_OK &&
                    fk_words32_init(&client->spares, allocator, 0) == FK_OK &&
@@ -61,6 +62,7 @@ void fk_client_free(fk_client *client) {
     fk_arrival_list_free(&client->arrivals);
     fk_draft_free(&client->packets, memory);
     fk_draft_free(&client->transfers, memory);
+    fk_draft_free(&client->lessons, memory);
     for (size_t i = 0; i < 2; i++) fk_recycle(memory, client->models[i].odds);
     fk_recycle(memory, client->additions);
     fk_recycle(memory, client->bench.state);
@@ -83,11 +85,18 @@ fk_status fk_client_rejoin(fk_client *client, uint64_t session) {
     fk_words32_clear(&client->orphans);
     memset(inbox, 0, sizeof *inbox);
     client->handshake = (fk_handshake){.session = session};
-    for (size_t i = 0; i < 2; i++) {
+    for (size_t i = 0; i < 2; i++)
         fk_model_reset(&client->models[i], client->protocol.context_count);
-        client->teachers[i] = 0;
-    }
+    client->teacher.sequence = 0;
     return FK_OK;
+}
+
+static void learn(fk_client *client) {
+    fk_model *taught = &client->models[!client->teacher.model];
+    memcpy(taught->odds, client->models[client->teacher.model].odds,
+           client->protocol.context_count * sizeof(fk_odds));
+    fk_model_learn(taught, client->lessons.lessons, client->lessons.count, &client->teacher_memo);
+    client->teacher.sequence = 0;
 }
 
 size_t fk_client_write(fk_client *client, void *packet, size_t size) {
@@ -97,6 +106,7 @@ size_t fk_client_write(fk_client *client, void *packet, size_t size) {
         return fk_handshake_write(&client->handshake, &client->protocol, packet,
                                   fk_min_size(size, client->options.max_packet_size));
     const fk_ack ack = fk_inbox_acknowledge(&client->inbox);
+    if (client->teacher.sequence && client->teacher.sequence <= ack.sequence) learn(client);
     const uint64_t floor = fk_inbox_safe_floor(&client->inbox);
     if (floor > client->inbox.floor) fk_records_tidy(client, floor);
     return fk_ack_write(&ack, fk_seal_of(&client->handshake, &client->protocol, 0), packet);

@@ -86,8 +86,12 @@ struct fk_client {
     fk_inbox inbox;
 
     fk_model models[2];
-    uint64_t teachers[2]; ///< The packet that made each.
     fk_draft packets, transfers;
+    /// A teacher's lessons wait until it is acknowledged, since until then a late packet may need
+    /// the model that they replace.
+    fk_draft lessons;
+    fk_state_header teacher; ///< Its sequence number is 0 if there is none.
+    fk_memo teacher_memo;
     fk_workbench bench;
 
     fk_record_map records;

@@ -1,6 +1,7 @@
 // Fills a packet from a peer's agenda. Nothing counts as sent until the packet is done, so one that
 // began in the order of slots, which is the cheapest to say, can start again in that of urgency.
 #include "base/problem.h"
+#include "net/gap.h"
 #include "net/transfer.h"
 
 enum {
@@ -24,7 +25,8 @@ typedef struct composer {
     uint64_t sequence;
     size_t room, full_room; // For the body: in this packet, and in the first of a tick.
     size_t first_flight;
-    uint32_t next_slot;
+    fk_route route;
+    fk_memo memo;
     fk_company company;
 } composer;
 
@@ -39,9 +41,7 @@ static fk_script *begin_lead(const composer *c) {
 
 static fk_script *say_slot(const composer *c, uint32_t slot) {
     fk_script *lead = begin_lead(c);
-    fk_say_number(lead, FK_CONTEXT_GAP,
-                  slot < c->next_slot ? FK_GAP_BACK : slot - c->next_slot + FK_GAP_AHEAD);
-    if (slot < c->next_slot) fk_say_number(lead, FK_CONTEXT_SLOT, slot);
+    fk_say_slot(lead, &c->route, slot);
     return lead;
 }
 
@@ -56,7 +56,7 @@ static fk_status board(composer *c, fk_flight flight, fk_passage update) {
     if (status != FK_OK) return FK_NO_MEMORY;
     status = code_lead(c, update, c->room);
     if (status == FK_OK)
-        c->next_slot = flight.slot + 1;
+        fk_route_visit(&c->route, flight.slot);
     else
         (void)fk_flight_list_pop(&c->remote->flights, NULL);
     return status;
@@ -145,11 +145,9 @@ static bool goes_on_waiting(const composer *c, uint32_t slot, const fk_sight *si
     fk_remote *remote = c->remote;
     const size_t limit = remote->options.max_transfer_bytes;
     if (!sight->oversize || fk_short_tick(c->server) % RETRY_TICKS == 0) return false;
-    if (sight->oversize > limit)
-        (void)refuse_transfer(c, slot);
-    else if (sight->oversize > limit - remote->frozen_bytes)
-        remote->agenda.delays_transfers = true;
-    return sight->in_flight || remote->agenda.delays_transfers || sight->oversize > limit;
+    if (sight->oversize > limit) return !fk_slot_set_has(&c->server->capture.changed, slot);
+    remote->agenda.delays_transfers |= sight->oversize > limit - remote->frozen_bytes;
+    return sight->in_flight || remote->agenda.delays_transfers;
 }
 
 static outcome add_update(composer *c, uint32_t slot, fk_sight *sight, fk_state *target) {
@@ -213,10 +211,12 @@ static outcome fill(composer *c) {
     fk_remote *remote = c->remote;
     fk_agenda *agenda = &remote->agenda;
     (void)fk_flight_list_resize(&remote->flights, c->first_flight);
-    c->next_slot = c->company.count = 0;
+    c->company.count = 0;
+    c->memo.tick = c->server->options.tick;
+    c->route = fk_route_begin(&remote->model.memo, &c->memo);
     fetch_model(remote);
     fk_encoder_begin(&c->server->packets, &remote->model);
-    fk_say_number(begin_lead(c), FK_CONTEXT_TICK, c->server->options.tick - remote->model.tick);
+    fk_say_number(begin_lead(c), FK_CONTEXT_TICK, c->memo.tick - remote->model.memo.tick);
     fk_say_number(&c->server->lead, FK_CONTEXT_REFERENCE, c->sequence - remote->reference);
     if (code_lead(c, (fk_passage){0}, c->room) != FK_OK) return LEFT_OUT;
     while (agenda->count > 0) {
@@ -288,8 +288,8 @@ static bool compose(composer *c) {
     if (is_whole && agenda->packets == 0 && !agenda->is_ranked && add_repeats(c))
         agenda->first_needed = c->sequence;
     const uint64_t needed = c->sequence + 1 - agenda->first_needed;
-    fk_say_number(begin_lead(c), FK_CONTEXT_GAP, FK_GAP_END);
-    fk_say_number(&c->server->lead, FK_CONTEXT_WHOLE, is_whole && needed <= FK_WINDOW ? needed : 0);
+    fk_say_number(say_slot(c, FK_NO_MORE_SLOTS), FK_CONTEXT_WHOLE,
+                  is_whole && needed <= FK_WINDOW ? needed : 0);
     return code_lead(c, (fk_passage){0}, c->room + TRAILER_SIZE) == FK_OK;
 }
 
@@ -308,14 +308,14 @@ static bool appoint_teacher(const composer *c) {
     if (fk_lesson_list_append(&remote->lessons, draft->lessons, draft->count) != FK_OK)
         return false;
     remote->teacher = c->sequence;
-    remote->teacher_tick = c->server->options.tick;
+    remote->teacher_memo = c->memo;
     return true;
 }
 
 static size_t write_state(fk_server *server, fk_remote *remote, unsigned char *packet, size_t cap) {
     fk_agenda *agenda = &remote->agenda;
     if (unanswered(remote) == FK_WINDOW) fk_forget_packets(server, remote, remote->resolved + 1);
-    if (!agenda->is_open) fk_agenda_open(remote);
+    if (!agenda->is_open) fk_agenda_open(server, remote);
     fk_state_header header = {remote->sequence + 1, remote->model_number, .teaches = false};
     header.size = fk_state_header_size(header.sequence, remote->reference);
     const size_t envelope = header.size + FK_CHECK_SIZE + TRAILER_SIZE;

@@ -108,7 +108,8 @@ fk_status fk_edition_open(const fk_topic *topic, fk_recycler *memory, const fk_e
 
     *out = (fk_container){0};
     fk_status status = copy_exactly(topic, memory, fk_edition_block(newest), out);
-    if (status == FK_OK) out->block->flags &= (uint8_t)~FK_FLAG_FIXED;
+    if (status == FK_OK && out->block->kind != FK_KIND_PERFECT_MAP)
+        out->block->flags &= (uint8_t)~FK_FLAG_FIXED;
     while (status == FK_OK && length-- > 0)
         status =
             fk_apply_delta(out, deltas[length], fk_recycler_allocator(memory), &topic->sending);

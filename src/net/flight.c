@@ -105,7 +105,7 @@ static void resolve_oldest(fk_server *server, fk_remote *remote, fate end) {
     remote->teacher = 0;
     if (end != ARRIVED) return;
     fk_model_learn(&remote->model, fk_lesson_list_data(&remote->lessons),
-                   fk_lesson_list_count(&remote->lessons), remote->teacher_tick);
+                   fk_lesson_list_count(&remote->lessons), &remote->teacher_memo);
     remote->model_number = !remote->model_number;
 }
 

@@ -21,7 +21,7 @@ static const fk_odds even = {{
 
 void fk_model_reset(fk_model *model, uint32_t contexts) {
     for (uint32_t i = 0; i < contexts; i++) model->odds[i] = even;
-    model->tick = 0;
+    model->memo.tick = model->memo.slot_count = 0;
 }
 
 bool fk_model_init(fk_model *model, fk_recycler *memory, uint32_t contexts) {
@@ -30,9 +30,9 @@ bool fk_model_init(fk_model *model, fk_recycler *memory, uint32_t contexts) {
     return model->odds != NULL;
 }
 
-void fk_model_learn(fk_model *model, const fk_lesson *lessons, size_t count, uint64_t tick) {
+void fk_model_learn(fk_model *model, const fk_lesson *lessons, size_t count, const fk_memo *memo) {
     for (size_t i = 0; i < count; i++) model->odds[lessons[i].context] = lessons[i].odds;
-    model->tick = tick;
+    model->memo = *memo;
 }
 
 bool fk_draft_init(fk_draft *draft, fk_recycler *memory, uint32_t contexts) {

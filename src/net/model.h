@@ -46,9 +46,18 @@ typedef struct fk_lesson {
     uint32_t context;
 } fk_lesson;
 
+#define FK_MEMO_SLOTS 64
+
+/// What a model remembers of the packet that last taught it.
+typedef struct fk_memo {
+    uint64_t tick;
+    uint32_t slot_count;
+    uint32_t slots[FK_MEMO_SLOTS]; ///< The first that rose.
+} fk_memo;
+
 typedef struct fk_model {
     fk_odds *odds;
-    uint64_t tick; ///< Of the packet that last taught it.
+    fk_memo memo;
 } fk_model;
 
 typedef struct fk_draft {
@@ -67,7 +76,7 @@ bool fk_draft_init(fk_draft *draft, fk_recycler *memory, uint32_t contexts);
 void fk_draft_free(fk_draft *draft, fk_recycler *memory);
 
 void fk_model_reset(fk_model *model, uint32_t contexts);
-void fk_model_learn(fk_model *model, const fk_lesson *lessons, size_t count, uint64_t tick);
+void fk_model_learn(fk_model *model, const fk_lesson *lessons, size_t count, const fk_memo *memo);
 
 /// Forgets all lessons but the first `count`.
 void fk_draft_truncate(fk_draft *draft, uint32_t count);

@@ -57,12 +57,13 @@ fk_state_header fk_state_header_read(fk_bytes packet, uint64_t newest) {
     const unsigned char *bytes = packet.data;
     if (!bytes || packet.size == 0) return (fk_state_header){0};
     fk_state_header header = {fk_low_bits(bytes[0], FIRST_BITS), bytes[0] & MODEL,
-                              bytes[0] & TEACHES, 1};
+                              bytes[0] & TEACHES, 1, 0};
     for (;
          header.size < fk_min_size(packet.size, MOST_HEADER_SIZE) && bytes[header.size - 1] & MORE;
          header.size++)
         header.sequence |= fk_low_bits(bytes[header.size], 7) << bits_in(header.size);
     header.sequence = newest + fk_sign_extend(header.sequence - newest, bits_in(header.size));
+    header.period = (uint64_t)1 << bits_in(header.size);
     return header;
 }
 

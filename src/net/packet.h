@@ -12,9 +12,6 @@
 /// the least packet size.
 #define FK_WINDOW 448
 
-/// What comes before each update: one of these, or the count of slots skipped plus FK_GAP_AHEAD.
-enum { FK_GAP_END, FK_GAP_BACK, FK_GAP_AHEAD };
-
 /// A fragment's numbers, in their order.
 enum { FK_FRAGMENT_AGE, FK_FRAGMENT_TOTAL, FK_FRAGMENT_FIRST, FK_FRAGMENT_CELLS };
 
@@ -54,6 +51,7 @@ typedef struct fk_state_header {
     bool model;   ///< Which of the client's two models the packet starts from.
     bool teaches; ///< What the packet makes of that model becomes the other one.
     size_t size;
+    uint64_t period; ///< Once it is read: how far apart the numbers are that it could stand for.
 } fk_state_header;
 
 /// Enough of the sequence number for a client that has the packet `reference`.

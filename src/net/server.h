@@ -107,7 +107,7 @@ typedef struct fk_remote {
     fk_model model;
     bool model_number;
     uint64_t teacher; ///< The packet in flight whose lessons will be learnt if it arrives, or 0.
-    uint64_t teacher_tick;
+    fk_memo teacher_memo;
     fk_lesson_list lessons;
 
     fk_peer_stats stats;
@@ -223,7 +223,7 @@ void fk_forget_packets(fk_server *server, fk_remote *remote, uint64_t sequence);
 
 // The order of a tick's updates: agenda.c
 
-void fk_agenda_open(fk_remote *remote);
+void fk_agenda_open(const fk_server *server, fk_remote *remote);
 
 /// Orders what is left by urgency.
 void fk_agenda_rank(fk_server *server, fk_remote *remote);

@@ -60,7 +60,7 @@ fk_state *fk_workbench_finish(fk_workbench *bench) {
 
 void fk_state_succeed(const fk_protocol *protocol, const fk_state *old, const fk_state *newer,
                       bool is_old_kept) {
-    if (!old || !newer || !old->has_containers || old->generation != newer->generation) return;
+    if (!fk_is_same_entity(old, newer) || !old->has_containers) return;
     for (fk_piece_pairs at = fk_pairs_of(fk_whole_view(old), fk_whole_view(newer));
          fk_pairs_next(&at);) {
         if (!at.old_piece || !at.new_piece || !at.old_piece->is_container) continue;

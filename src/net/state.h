@@ -109,6 +109,10 @@ static inline bool fk_pieces_same(const fk_piece *a, const fk_piece *b) {
     return a && b && memcmp(fk_piece_data(a), fk_piece_data(b), a->size) == 0;
 }
 
+static inline bool fk_is_same_entity(const fk_state *a, const fk_state *b) {
+    return a && b && a->generation == b->generation;
+}
+
 static inline fk_entity fk_entity_of_state(uint32_t slot, const fk_state *state) {
     return (fk_entity){fk_handle_of(slot, state->generation).bits};
 }

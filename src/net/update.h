@@ -29,10 +29,6 @@ static inline void fk_baseline_release(fk_recycler *memory, fk_baseline baseline
     fk_state_release(memory, baseline.prior);
 }
 
-static inline bool fk_is_same_entity(const fk_state *a, const fk_state *b) {
-    return a && b && a->generation == b->generation;
-}
-
 /// What an update from `baseline` to `state` makes the next one's. It holds neither.
 static inline fk_baseline fk_baseline_after(fk_baseline baseline, fk_state *state) {
     return (fk_baseline){state, fk_is_same_entity(state, baseline.state) ? baseline.state : NULL};

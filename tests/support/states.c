@@ -43,12 +43,12 @@ bool init_setup(setup *s, fk_kind kind, flavor which, uint64_t seed) {
     return true;
 }
 
-static spot random_spot(dice *rng) {
+spot random_spot(dice *rng) {
     float x = roll(rng, 20) ? (float)roll(rng, 30000) / 128 - 110 : NAN;
     return (spot){x, (int8_t)((int)roll(rng, 16) - 8)};
 }
 
-static void edit_hero(dice *rng, hero *h) {
+void edit_hero(dice *rng, hero *h) {
     switch (roll(rng, 14)) {
     case 0: h->is_alive = roll(rng, 2); break;
     case 1: h->gold = roll(rng, 1 << 20); break;
@@ -241,7 +241,7 @@ fk_container clone_of(const fk_container *source) {
     return copy;
 }
 
-static bool is_received_value(const fk_field *field, const void *received, const void *sent) {
+bool is_received_value(const fk_field *field, const void *received, const void *sent) {
     if (field->kind == FK_DATA_ANY) {
         const fk_any *a = received, *b = sent;
         if (a->kind != FK_DATA_STRUCT || !fk_any_same_type(*a, *b))

@@ -28,6 +28,9 @@ bool init_setup(setup *s, fk_kind kind, flavor which, uint64_t seed);
         if (init_setup(s, (fk_kind)(1 + number / FLAVOR_COUNT), (flavor)(number % FLAVOR_COUNT),   \
                        seed))
 
+spot random_spot(dice *rng);
+void edit_hero(dice *rng, hero *h);
+
 fk_container empty_state(setup *s, fk_allocator allocator, const fk_options *options);
 
 /// Makes so many random edits with the kind's own verbs.
@@ -36,6 +39,9 @@ void edit_state(setup *s, fk_container *container, size_t edits);
 fk_container random_state(setup *s, size_t edits);
 
 fk_container clone_of(const fk_container *source);
+
+/// The same as the next, for one value.
+bool is_received_value(const fk_field *field, const void *received, const void *sent);
 
 /// Whether a user could not tell `received` from `sent` as quantized, by entries, order or future
 /// handles.

@@ -278,7 +278,7 @@ static void play_tick(delta_run *run, uint32_t first, uint32_t second) {
 
 static void start_run(delta_run *run, double loss) {
     problem why = {{0}};
-    const network_options options = {loss, .clients = 2, .measures_fields = true};
+    const network_options options = {loss, .clients = 2};
     assert_fine(delta_init(run, &options, &word_schema, &why));
     play_tick(run, ZERO, QUIET_NAN);
     assert_int_equal(run->books.mismatches, 0);

@@ -1,0 +1,317 @@
+// How much is sent, in what order, and what it shows.
+#include "support/party.h"
+
+#include <firkin/link_sim.h>
+
+enum { HEADER_SIZE = 8 }; // At most, once the odds of an idle world have been learnt.
+
+static guest *invite_on_a_budget(party *p, size_t budget) {
+    return invite_with(p, new_shared_stage(NULL), &(fk_peer_options){.owner = 1, .bytes_per_tick = budget},
+                       &(fk_client_options){.ignores_events = true});
+}
+
+static fk_entity spawn_hero(const party *p, dice *rng) {
+    const fk_entity entity = fk_world_spawn(p->world);
+    assert_ok(hero_add_to(p->world, entity, HERO, (hero){.weapon = {roll_word(rng)}}));
+    return entity;
+}
+
+typedef struct route {
+    fk_link_sim *down, *up;
+} route;
+
+static route route_with(fk_link_sim_options options) {
+    route made;
+    assert_ok(fk_link_sim_create(&made.down, fk_heap(), &options));
+    options.seed++;
+    assert_ok(fk_link_sim_create(&made.up, fk_heap(), &options));
+    return made;
+}
+
+static void end_route(route r) {
+    fk_link_sim_free(r.down);
+    fk_link_sim_free(r.up);
+}
+
+// Returns the bytes that the server wrote.
+static size_t tick_over(const party *p, route r) {
+    const guest *g = p->guests;
+    size_t bytes = 0;
+    packet moved;
+    assert_ok(fk_server_tick(p->server));
+    for (; (moved = next_packet(p, g)).size > 0; bytes += moved.size) assert_ok(fk_link_sim_send(r.down, moved.bytes, moved.size));
+    while ((moved.size = fk_link_sim_receive(r.down, moved.bytes, sizeof moved.bytes)) > 0) {
+        const fk_status status = hand_to_client(g, &moved);
+        assert_true(status == FK_OK || status == FK_EXISTS);
+    }
+    moved = next_ack(g);
+    assert_ok(fk_link_sim_send(r.up, moved.bytes, moved.size));
+    while ((moved.size = fk_link_sim_receive(r.up, moved.bytes, sizeof moved.bytes)) > 0) assert_ok(hand_to_server(p, g, &moved));
+    fk_link_sim_tick(r.down);
+    fk_link_sim_tick(r.up);
+    return bytes;
+}
+
+TEST(unchanged_world_costs_only_headers_and_shows_the_round_trip) {
+    for (uint32_t latency = 0; latency < 6; latency++) {
+        party p = new_party();
+        const route r = route_with((fk_link_sim_options){.latency = latency});
+        const fk_entity walker = spawn_walker(p.world, 1, 50);
+        assert_true(fk_client_round_trip(p.guests->client) == 0);
+        for (uint32_t tick = 0; tick <= 2 * latency; tick++) {
+            assert_false(stats_of(&p, p.guests).is_settled);
+            assert_true(tick_over(&p, r) > 100);
+        }
+        assert_true(stats_of(&p, p.guests).is_settled);
+        const double payload = fk_server_component_bytes(p.server, p.guests->peer, BAG);
+        for (int tick = 0; tick < 100; tick++) {
+            // None of this shows at the client.
+            spot_on(p.world, walker, SPOT)->x = tick % 2 ? 0.001F : 0;
+            int_map bag = bag_of(p.world, walker);
+            assert_ok(tick % 2 ? int_map_reserve(&bag, 1000) : int_map_shrink(&bag));
+            (void)fk_world_add(p.world, walker, tick % 2 ? SECRET : PURSE, NULL);
+            spawn_walker(p.world, 0, 0);
+            fk_world_destroy(p.world, fk_world_entity_at(p.world, SPOT, 1));
+            assert_in_range(tick_over(&p, r), 1, tick > 50 ? HEADER_SIZE : 2 * HEADER_SIZE);
+        }
+        assert_true(payload > 100 && fk_server_component_bytes(p.server, p.guests->peer, BAG) == payload);
+        assert_int_equal(fk_client_entity_tick(p.guests->client, walker), fk_server_current_tick(p.server) - latency);
+        assert_true(fk_client_round_trip(p.guests->client) == 2 * latency + 1);
+        assert_true(stats_of(&p, p.guests).round_trip == 2 * latency + 1);
+        end_route(r);
+        end_party(&p);
+    }
+}
+
+TEST(one_packet_brings_a_whole_tick_whatever_was_lost_before) {
+    party p = new_party();
+    dice rng = {1};
+    fk_entity walkers[40];
+    for (size_t i = 0; i < COUNT_OF(walkers); i++) walkers[i] = spawn_walker(p.world, 0, 2);
+    for (uint64_t tick = 1; tick < 1500; tick++) {
+        const bool is_lost = roll(&rng, 4) != 0;
+        spot_on(p.world, walkers[roll(&rng, COUNT_OF(walkers))], SPOT)->floor = (int8_t)roll(&rng, 8);
+        play_tick(&p, is_lost ? LOSE_ALL : tick > 200 && tick < 1200 ? LOSE_ACKS : LOSE_NOTHING);
+        if (is_lost) continue;
+        assert_true(fk_client_is_whole(p.guests->client) && fk_client_tick(p.guests->client) == tick);
+        for (size_t i = 0; i < COUNT_OF(walkers); i++)
+            assert_int_equal(floor_of(p.guests->world, walkers[i], SPOT), floor_of(p.world, walkers[i], SPOT));
+    }
+    end_party(&p);
+}
+
+TEST(late_joiner_gets_a_large_world_once_within_its_budget) {
+    party p = party_in(new_shared_stage(NULL), NULL);
+    const route r = route_with((fk_link_sim_options){.latency = 4});
+    dice rng = {1};
+    for (int i = 0; i < 5000; i++) spawn_hero(&p, &rng);
+    assert_ok(fk_server_tick(p.server));
+    const guest *g = invite_on_a_budget(&p, 3000);
+    size_t total = 0;
+    while (!fk_client_is_whole(g->client)) {
+        const size_t bytes = tick_over(&p, r);
+        assert_in_range(bytes, 1, 3000);
+        assert_true((total += bytes) < 5000 * (sizeof(fk_handle) + 5));
+    }
+    for (size_t i = 0; i < 5000; i++)
+        assert_true(hero_on(g->world, fk_world_entity_at(p.world, HERO, i), HERO)->weapon.bits == hero_data(p.world, HERO)[i].weapon.bits);
+    end_route(r);
+    end_party(&p);
+}
+
+TEST(priorities_share_a_short_budget_and_starve_nothing) {
+    party p = party_in(new_shared_stage(NULL), NULL);
+    const guest *g = invite_on_a_budget(&p, 120);
+    static const float priorities[] = {0.05F, 1, 4};
+    dice rng = {1};
+    fk_entity heroes[90];
+    size_t updates[COUNT_OF(heroes)] = {0}, sums[3] = {0};
+    for (size_t i = 0; i < COUNT_OF(heroes); i++)
+        assert_ok(fk_server_set_priority(p.server, g->peer, heroes[i] = spawn_hero(&p, &rng), priorities[i % 3]));
+    for (uint64_t tick = 1; tick <= 2000; tick++) {
+        for (size_t i = 0; i < COUNT_OF(heroes); i++) hero_on(p.world, heroes[i], HERO)->weapon.bits = roll_word(&rng);
+        assert_in_range(play_tick(&p, LOSE_NOTHING), 90, 120);
+        for (size_t i = 0; i < COUNT_OF(heroes); i++) updates[i] += fk_client_entity_tick(g->client, heroes[i]) == tick;
+        for (size_t i = 0; tick == 1 && i < COUNT_OF(heroes); i++) assert_true(i % 3 == 2 || !updates[i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(heroes); i++) {
+        assert_true(updates[i] >= 5);
+        sums[i % 3] += updates[i];
+    }
+    assert_in_range(sums[1], 17 * sums[0], 23 * sums[0]);
+    assert_in_range(sums[2], 3 * sums[1], 5 * sums[1]);
+    assert_ok(fk_server_set_budget(p.server, g->peer, 0));
+    assert_int_equal(settle(&p), 1);
+    end_party(&p);
+}
+
+// Key 0 has the tick, and so have `changes` others that follow from it.
+static void stamp(int_map *bag, uint32_t tick, uint32_t changes) {
+    assert_ok(int_map_put(bag, 0, tick));
+    for (uint32_t i = 0; i < changes; i++) assert_ok(int_map_put(bag, 1 + (tick * changes + i) * 7 % 99999, tick));
+}
+
+TEST(container_of_100000_entries_arrives_whole_while_it_keeps_changing) {
+    party p = party_in(new_shared_stage(NULL), NULL);
+    const guest *g = invite_on_a_budget(&p, 12000);
+    const route r = route_with((fk_link_sim_options){0.2, 3, 0.05, 2, 2, 7});
+    const fk_entity chest = spawn_walker(p.world, 0, 100000), runner = spawn_walker(p.world, 0, 0);
+    int_map bag = bag_of(p.world, chest);
+    uint64_t seen = 0, arrivals = 0;
+    for (uint32_t tick = 1; arrivals < 8; tick++) {
+        stamp(&bag, tick, 10);
+        spot_on(p.world, chest, SPOT)->floor = spot_on(p.world, runner, SPOT)->floor = (int8_t)(tick % 7);
+        assert_in_range(tick_over(&p, r), 1, 12000);
+        assert_true(tick < 300 && fk_client_entity_tick(g->client, runner) + 25 > tick);
+        if (fk_client_entity_tick(g->client, chest) == seen) continue;
+        assert_true(fk_client_entity_tick(g->client, chest) > seen);
+        seen = fk_client_entity_tick(g->client, chest);
+        arrivals++;
+        const int_map got = bag_of(g->world, chest);
+        assert_true(int_map_count(&got) == 100000 && int_map_get_or(&got, 0, 0) == seen);
+        assert_int_equal(floor_of(g->world, chest, SPOT), seen % 7);
+    }
+    settle(&p);
+    const int_map got = bag_of(g->world, chest);
+    for (int_map_iter it = int_map_iterate(&bag); int_map_next(&it);) assert_int_equal(int_map_get_or(&got, *it.key, 1), *it.value);
+    end_route(r);
+    end_party(&p);
+}
+
+TEST(client_learns_to_wait_on_a_link_that_reorders) {
+    party p = party_in(new_shared_stage(NULL), NULL);
+    const guest *g = invite_on_a_budget(&p, 0);
+    const route r = route_with((fk_link_sim_options){.jitter = 3});
+    spawn_walker(p.world, 0, 100000);
+    while (!stats_of(&p, g).is_settled) tick_over(&p, r);
+    assert_in_range(stats_of(&p, g).packets_lost, 0, stats_of(&p, g).packets / 8);
+    end_route(r);
+    end_party(&p);
+}
+
+TEST(losing_sight_or_ownership_stops_a_transfer_at_once) {
+    for (int cause = 0; cause < 4; cause++) {
+        party p = party_in(new_shared_stage(NULL), NULL);
+        const guest *g = invite_on_a_budget(&p, 2400);
+        const fk_entity chest = fk_world_spawn(p.world);
+        int_map purse;
+        assert_ok(int_map_add_to(&purse, p.world, chest, PURSE, NULL));
+        for (uint32_t key = 0; key < 5000; key++) assert_ok(int_map_put(&purse, key, key));
+        assert_ok(fk_world_set_owner(p.world, chest, 1));
+        assert_true(play_tick(&p, LOSE_NOTHING) > 2000);
+        if (cause == 0) assert_ok(fk_world_set_owner(p.world, chest, 2));
+        if (cause == 1) assert_ok(fk_world_set_parent(p.world, chest, fk_world_spawn(p.world)));
+        if (cause == 2) fk_world_destroy(p.world, chest);
+        assert_ok(fk_server_tick(p.server));
+        if (cause == 3) assert_true(next_packet(&p, g).size > 1000);
+        if (cause == 3) assert_ok(fk_server_set_priority(p.server, g->peer, chest, 0));
+        const double sent = fk_server_component_bytes(p.server, g->peer, PURSE);
+        assert_true(sent > 2000 && exchange(&p, g, LOSE_NOTHING) < 40);
+        settle(&p);
+        assert_true(fk_server_component_bytes(p.server, g->peer, PURSE) == sent);
+        assert_true(fk_world_count(g->world, PURSE) == 0 && fk_world_is_alive(g->world, chest) == (cause < 2));
+        end_party(&p);
+    }
+}
+
+TEST(priority_for_an_heir_does_not_reveal_the_hidden_entity_before_it) {
+    party p = new_party();
+    const guest *g = p.guests;
+    const fk_entity spy = spawn_walker(p.world, 1, 0);
+    assert_ok(fk_server_set_priority(p.server, g->peer, spy, 0));
+    assert_ok(fk_server_tick(p.server));
+    fk_world_destroy(p.world, spy);
+    assert_ok(fk_server_set_priority(p.server, g->peer, spawn_walker(p.world, 2, 0), 2));
+    exchange(&p, g, LOSE_NOTHING);
+    settle(&p);
+    assert_string_equal(take_events(g), "2 1v2 spawned, 2 1v2 +bag, 2 1v2 +spot >2");
+    end_party(&p);
+}
+
+// What `secrets` decides is all hidden from the guest at the time, and is reset before it shows.
+static uint64_t digest_of_a_game(uint64_t seed, uint64_t secrets) {
+    party p = party_in(new_shared_stage(NULL), NULL);
+    const guest *g = invite_on_a_budget(&p, 200);
+    dice rng = {seed}, hidden = {secrets};
+    fk_entity all[8];
+    bool is_hidden[COUNT_OF(all)] = {false};
+    uint64_t digest = 0;
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        all[i] = spawn_walker(p.world, 0, 0);
+        for (fk_component c = {HERO.index}; c.index <= SECRET.index; c.index++) (void)fk_world_add(p.world, all[i], c, NULL);
+    }
+    for (uint32_t tick = 0; tick < 200; tick++) {
+        const size_t pick = roll(&rng, COUNT_OF(all));
+        if (tick % 2) assert_ok(fk_world_set_owner(p.world, all[pick], roll(&rng, 3)));
+        if (tick % 5 == 0) assert_ok(fk_server_set_priority(p.server, g->peer, all[pick], (is_hidden[pick] = roll(&rng, 2)) ? 0 : 1));
+        for (size_t i = 0; i < COUNT_OF(all); i++) {
+            const bool is_own = fk_world_owner(p.world, all[i]) == 1;
+            int_map purse;
+            assert_ok(int_map_on(&purse, p.world, all[i], PURSE));
+            assert_ok(int_map_put(&purse, 1, is_own && !is_hidden[i] ? tick : 1000 + roll(&hidden, 1 << 30)));
+            spot_on(p.world, all[i], MASK)->floor = (int8_t)(is_own || is_hidden[i] ? roll(&hidden, 8) : tick % 8);
+            spot_on(p.world, all[i], SPOT)->floor = (int8_t)(is_hidden[i] ? roll(&hidden, 8) : tick % 8);
+            spot_on(p.world, all[i], SECRET)->floor = (int8_t)roll(&hidden, 8);
+            hero_on(p.world, all[i], HERO)->secret = (int64_t)roll_word(&hidden);
+            hero_on(p.world, all[i], HERO)->path[1].x = (float)roll(&hidden, 100);
+            hero_on(p.world, all[i], HERO)->name[2] = (char)roll(&hidden, 100);
+        }
+        assert_ok(fk_server_tick(p.server));
+        for (packet sent; (sent = next_packet(&p, g)).size > 0;) {
+            digest = fk_hash_bytes(sent.bytes, sent.size, digest);
+            if (roll(&rng, 3)) assert_ok(hand_to_client(g, &sent));
+        }
+        const packet ack = next_ack(g);
+        if (roll(&rng, 3)) assert_ok(hand_to_server(&p, g, &ack));
+    }
+    end_party(&p);
+    return digest;
+}
+
+TEST(packets_are_the_same_whatever_the_hidden_state_is) {
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        assert_true(digest_of_a_game(seed, 1) == digest_of_a_game(seed, 2));
+        assert_true(digest_of_a_game(seed, 1) != digest_of_a_game(seed + 1, 1));
+    }
+}
+
+TEST(bytes_are_reported_by_peer_component_and_field) {
+    party p = new_party();
+    const guest *blind = invite_with(&p, new_shared_stage(NULL), &(fk_peer_options){.hides_by_default = true}, NULL);
+    dice rng = {1};
+    const fk_entity entity = spawn_hero(&p, &rng);
+    size_t total = 0;
+    for (int tick = 0; tick < 1000; tick++) {
+        hero_on(p.world, entity, HERO)->gold = roll(&rng, 1 << 20);
+        total += play_tick(&p, LOSE_NOTHING);
+    }
+    const fk_peer all = {0};
+    const double hero_bytes = fk_server_component_bytes(p.server, all, HERO);
+    assert_int_equal(stats_of(&p, p.guests).bytes + stats_of(&p, blind).bytes, total);
+    assert_true(stats_of(&p, blind).packets == 1000 && fk_server_component_bytes(p.server, blind->peer, HERO) == 0);
+    assert_true(hero_bytes + fk_server_component_bytes(p.server, all, (fk_component){0}) == (double)total);
+    assert_in_range((size_t)hero_bytes, 2500, 2800); // 20 random bits, a thousand times.
+    double gold = 0;
+    fk_field_cost cost;
+    for (size_t i = 0; fk_server_field_cost(p.server, i, &cost); i++)
+        if (cost.component.index == HERO.index && strcmp(cost.name, "gold") == 0) gold = cost.bytes;
+    assert_true(gold > 2500 && gold < hero_bytes);
+    assert_true(fk_server_leave(p.server, p.guests->peer) && fk_server_component_bytes(p.server, all, HERO) == hero_bytes);
+    end_party(&p);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(unchanged_world_costs_only_headers_and_shows_the_round_trip),
+        cmocka_unit_test(one_packet_brings_a_whole_tick_whatever_was_lost_before),
+        cmocka_unit_test(late_joiner_gets_a_large_world_once_within_its_budget),
+        cmocka_unit_test(priorities_share_a_short_budget_and_starve_nothing),
+        cmocka_unit_test(container_of_100000_entries_arrives_whole_while_it_keeps_changing),
+        cmocka_unit_test(client_learns_to_wait_on_a_link_that_reorders),
+        cmocka_unit_test(losing_sight_or_ownership_stops_a_transfer_at_once),
+        cmocka_unit_test(priority_for_an_heir_does_not_reveal_the_hidden_entity_before_it),
+        cmocka_unit_test(packets_are_the_same_whatever_the_hidden_state_is),
+        cmocka_unit_test(bytes_are_reported_by_peer_component_and_field),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
