@@ -94,6 +94,7 @@ set(FIRKIN_SOURCES
     src/containers/tree.c
     src/containers/type.c
     src/net/agenda.c
+    src/net/board.c
     src/net/capture.c
     src/net/client.c
     src/net/compose.c
@@ -116,6 +117,7 @@ set(FIRKIN_SOURCES
     src/net/receive.c
     src/net/records.c
     src/net/recycler.c
+    src/net/script.c
     src/net/server.c
     src/net/shape.c
     src/net/sight.c

@@ -5,9 +5,9 @@ firkin_add_library(firkin_portable)
 target_compile_definitions(firkin_portable PUBLIC FK_PORTABLE)
 
 function(firkin_add_support name library)
-    add_library(${name} STATIC support/hosts.c support/model.c support/samples.c
-                               support/stage.c support/states.c support/support.c
-                               support/wire.c)
+    add_library(${name} STATIC support/hosts.c support/model.c support/party.c
+                               support/samples.c support/stage.c support/states.c
+                               support/support.c support/wire.c)
     target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
     target_include_directories(${name} SYSTEM PUBLIC ${FIRKIN_CMOCKA_DIR})
     # gcc remarks on every over-aligned argument that its ABI changed in 2011.
@@ -41,10 +41,14 @@ foreach(name
         containers/interner containers/keys containers/map containers/map_model
         containers/multimap containers/ordered_map containers/perfect_map containers/pool
         containers/probing containers/slot_map containers/string
+        net/cases net/link_sim net/memory net/refusals net/simulation net/traffic net/values
         world/entities world/files world/history world/memory world/migration world/model
         world/save)
     firkin_add_test(${name} support ${name}.c)
 endforeach()
+
+# It forges packets, for which it needs their check.
+target_include_directories(test_net_refusals PRIVATE ${PROJECT_SOURCE_DIR}/src)
 
 foreach(name base/hash base/scratch codec/formats containers/map_model containers/probing)
     firkin_add_test(${name}_portable support_portable ${name}.c)

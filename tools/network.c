@@ -6,8 +6,8 @@
 
 enum {
     SMALLEST_WORLD = 1 << 16,
-    WORLDS_SHARE = 4,      // The worlds take at most one part in so many of the address space.
-    MOST_UNANSWERED = 256, // A server sends no more packets than this in one tick.
+    WORLDS_SHARE = 4, // The worlds take at most one part in so many of the address space.
+
     DRAIN_GRACE_TICKS = 1000,
     SLOWEST_DRAIN_PACKETS = 16 // In a tick.
 };
@@ -161,7 +161,8 @@ static void count_packets(network *net, const player *one, fk_link_sim_stats bef
     net->traffic.packets_lost += lost;
     if (net->drain_limit || fk_client_tick(one->client) == fk_server_current_tick(net->server))
         return;
-    net->traffic.ticks_cut_short += sent >= MOST_UNANSWERED || (!lost && !after.in_transit);
+    net->traffic.ticks_cut_short +=
+        sent >= FK_MAX_UNANSWERED_PACKETS || (!lost && !after.in_transit);
 }
 
 bool network_tick(network *net, problem *why) {

@@ -9,7 +9,7 @@
 #include <firkin/server.h>
 
 #define MAX_CLIENTS 256
-/// With both, an answer still comes while the server remembers the packet: it keeps 448.
+/// With both, an answer still comes while the server remembers the packet.
 #define MAX_LATENCY 400
 #define MAX_JITTER 10
 

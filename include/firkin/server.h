@@ -21,6 +21,12 @@ FK_BEGIN_C
 /// The most fields that all struct components together can send. An array counts once.
 #define FK_MAX_SENT_FIELDS 0x8000
 
+/// How many packets the server remembers for a peer. A round trip must take fewer ticks.
+#define FK_REMEMBERED_PACKETS 448
+/// From this many packets without an answer, a peer gets one a tick, so that the answer has time to
+/// come before they are forgotten.
+#define FK_MAX_UNANSWERED_PACKETS 256
+
 typedef struct fk_server fk_server;
 
 /// Names one connection. A zeroed one is null.
@@ -31,7 +37,7 @@ typedef struct fk_peer {
 typedef struct fk_server_options {
     size_t max_packet_size; ///< 0 means FK_DEFAULT_PACKET_SIZE.
     uint64_t tick;          ///< The number of the tick before the first.
-    
+
 } fk_server_options;
 
 typedef struct fk_peer_options {

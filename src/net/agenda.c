@@ -4,21 +4,15 @@
 
 #include <float.h>
 
-#define FETCH_STEP 32
 #define LONGEST_WAIT (1U << 24)
 
-static bool add_slots(fk_agenda *agenda, const uint64_t *pending, const uint64_t *born,
-                      uint32_t words, uint64_t flip) {
-    for (uint32_t word = 0; word < words; word++) {
-        uint64_t bits = pending[word] & (born[word] ^ flip);
-        if (!bits) continue;
-        if (fk_words64_resize_uninitialized(&agenda->entries, agenda->count + 64) != FK_OK)
-            return false;
-        uint64_t *entries = fk_words64_data(&agenda->entries);
-        for (; bits; bits &= bits - 1)
-            entries[agenda->count++] = ~(64 * word + fk_lowest_bit(bits));
-    }
-    return true;
+// From the end down, so that the first lies on top. Returns the new end.
+static uint64_t *stack_slots(uint64_t *end, const uint64_t *pending, const uint64_t *born,
+                             uint32_t words, uint64_t flip) {
+    for (uint32_t word = 0; word < words; word++)
+        for (uint64_t bits = pending[word] & (born[word] ^ flip); bits; bits &= bits - 1)
+            *--end = ~(64 * word + fk_lowest_bit(bits));
+    return end;
 }
 
 // New entities come last, since a shot or an effect is much like what has just made it.
@@ -29,27 +23,59 @@ void fk_agenda_open(const fk_server *server, fk_remote *remote) {
     const uint64_t *pending = fk_words64_data(&remote->pending),
                    *born = fk_words64_data(&server->capture.born);
     const uint32_t words = (uint32_t)fk_words64_count(&remote->pending);
-    agenda->is_behind = !add_slots(agenda, pending, born, words, UINT64_MAX) ||
-                        !add_slots(agenda, pending, born, words, 0);
-    uint64_t *entries = fk_words64_data(&agenda->entries);
-    for (size_t i = 0; i < agenda->count / 2; i++) {
-        const uint64_t entry = entries[i];
-        entries[i] = entries[agenda->count - 1 - i];
-        entries[agenda->count - 1 - i] = entry;
-    }
-    agenda->unfetched = agenda->count;
+    size_t count = 0;
+    for (uint32_t word = 0; word < words; word++) count += fk_count_bits(pending[word]);
+    agenda->is_behind = fk_words64_resize_uninitialized(&agenda->entries, count) != FK_OK;
+    if (agenda->is_behind) return;
+    agenda->count = count;
+    uint64_t *entries = fk_words64_data(&agenda->entries),
+             *end = stack_slots(entries + count, pending, born, words, UINT64_MAX);
+    if (end != entries) (void)stack_slots(end, pending, born, words, 0);
 }
 
-void fk_agenda_prefetch(const fk_server *server, fk_remote *remote) {
-    fk_agenda *agenda = &remote->agenda;
-    const uint64_t *entries = fk_words64_data(&agenda->entries);
-    if (agenda->unfetched + FETCH_STEP / 4 < agenda->count) return;
-    for (size_t i = fk_min_size(agenda->unfetched, FETCH_STEP); i > 0; i--) {
-        const uint32_t slot = ~(uint32_t)entries[--agenda->unfetched];
-        const fk_sight *sight = fk_sight_of(remote, slot);
-        if (sight) fk_sight_prefetch(sight);
-        FK_PREFETCH(fk_captured_at(&server->capture, slot));
+// Unless it is inlined, gcc takes a function that only prefetches for one that does nothing.
+FK_INLINE void prefetch_index(const fk_remote *remote, uint32_t slot) {
+    const fk_table table = fk_map_table(fk_sight_map_type(), remote->indexes.base.block);
+    const size_t home = fk_table_home(&table, fk_table_hash(&table, &slot));
+    FK_PREFETCH(table.control + home);
+    FK_PREFETCH(fk_table_slot(&table, home));
+}
+
+// The first to need a take reads the states, and the others only hold two of them.
+FK_INLINE void prefetch_update(const fk_server *server, const fk_captured *known,
+                               const fk_sight *sight) {
+    if (!sight) return;
+    if (known->first_take) {
+        FK_PREFETCH(fk_take_list_at(&server->takes.list, known->first_take - 1));
+        FK_PREFETCH(known->state);
+        FK_PREFETCH(sight->acked.state);
+    } else {
+        fk_state_prefetch(known->state);
+        fk_state_prefetch(sight->acked.state);
+        fk_state_prefetch(sight->acked.prior);
     }
+}
+
+size_t fk_agenda_look_ahead(const fk_server *server, const fk_remote *remote,
+                            uint32_t sights[FK_LOOK_AHEAD]) {
+    const fk_agenda *agenda = &remote->agenda;
+    if (agenda->is_ranked) {
+        sights[0] = fk_sight_index(remote, fk_agenda_next(agenda));
+        return 1;
+    }
+    const size_t count = fk_min_size(agenda->count, FK_LOOK_AHEAD);
+    uint32_t slots[FK_LOOK_AHEAD];
+    for (size_t i = 0; i < count; i++) {
+        slots[i] = ~(uint32_t)*fk_words64_at(&agenda->entries, agenda->count - 1 - i);
+        prefetch_index(remote, slots[i]);
+        FK_PREFETCH(fk_captured_at(&server->capture, slots[i]));
+    }
+    for (size_t i = 0; i < count; i++)
+        FK_PREFETCH(fk_sight_at(remote, sights[i] = fk_sight_index(remote, slots[i])));
+    for (size_t i = 0; i < count; i++)
+        prefetch_update(server, fk_captured_at(&server->capture, slots[i]),
+                        fk_sight_at(remote, sights[i]));
+    return count;
 }
 
 static void sift_down(fk_agenda *agenda, size_t place) {
@@ -64,11 +90,11 @@ static void sift_down(fk_agenda *agenda, size_t place) {
 }
 
 // The bits of a positive float rise with it.
-static uint64_t urgency_of(fk_server *server, fk_remote *remote, uint32_t slot) {
+static uint64_t urgency_of(const fk_server *server, fk_remote *remote, uint32_t slot) {
     fk_state *target;
     fk_sight *sight = fk_sight_of(remote, slot);
     (void)fk_find_target(server, remote, sight, slot, &target);
-    if (!sight && target) sight = fk_sight_for(server, remote, slot);
+    if (!sight && target) sight = fk_sight_for(remote, slot);
     if (!sight) return (uint64_t)UINT32_MAX << 32;
     if (!sight->is_waiting) sight->waiting_since = fk_short_tick(server) - 1;
     sight->is_waiting = true;
@@ -85,7 +111,7 @@ static uint64_t urgency_of(fk_server *server, fk_remote *remote, uint32_t slot) 
     return fk_load(&rounded, sizeof rounded) << 32;
 }
 
-void fk_agenda_rank(fk_server *server, fk_remote *remote) {
+void fk_agenda_rank(const fk_server *server, fk_remote *remote) {
     fk_agenda *agenda = &remote->agenda;
     uint64_t *entries = fk_words64_data(&agenda->entries);
     for (size_t i = 0; i < agenda->count; i++)

@@ -98,16 +98,18 @@ static void suspect(fk_capture *capture, const void *slots, size_t row) {
     if (!(slot & FK_ENTITY_LOCAL)) fk_slot_set_add(&capture->suspects, slot);
 }
 
+FK_INLINE uint64_t word_difference(const unsigned char *a, const unsigned char *b, size_t at) {
+    return fk_load(a + at, 8) ^ fk_load(b + at, 8);
+}
+
 // The first byte from `at` on that differs, or `end`.
 static size_t find_difference(const unsigned char *a, const unsigned char *b, size_t at,
                               size_t end) {
-    for (uint64_t difference = 0; at + 32 <= end; at += 32) {
-        for (size_t i = at; i < at + 32; i += 8)
-            difference |= fk_load(a + i, 8) ^ fk_load(b + i, 8);
-        if (difference) break;
-    }
+    while (at + 32 <= end && !(word_difference(a, b, at) | word_difference(a, b, at + 8) |
+                               word_difference(a, b, at + 16) | word_difference(a, b, at + 24)))
+        at += 32;
     for (; at + 8 <= end; at += 8) {
-        const uint64_t difference = fk_load(a + at, 8) ^ fk_load(b + at, 8);
+        const uint64_t difference = word_difference(a, b, at);
         if (difference) return at + fk_lowest_bit(difference) / 8;
     }
     while (at < end && a[at] == b[at]) at++;
@@ -261,6 +263,11 @@ static fk_status capture_slot(fk_capture *capture, uint32_t slot, fk_problem *pr
     return FK_OK;
 }
 
+FK_INLINE void prefetch_states(const fk_capture *capture, uint32_t word) {
+    for (uint64_t bits = *fk_words64_at(&capture->suspects, word); bits; bits &= bits - 1)
+        fk_state_prefetch(fk_captured_at(capture, 64 * word + fk_lowest_bit(bits))->state);
+}
+
 fk_status fk_capture_update(fk_capture *capture, fk_problem *problem) {
     const fk_protocol *protocol = capture->bench.protocol;
     compare_roster(capture);
@@ -272,6 +279,7 @@ fk_status fk_capture_update(fk_capture *capture, fk_problem *problem) {
     fk_status first = FK_OK;
     for (uint32_t word = 0; word < fk_words64_count(&capture->changed); word++) {
         *fk_words64_at(&capture->changed, word) = *fk_words64_at(&capture->born, word) = 0;
+        if (word + 1 < fk_words64_count(&capture->suspects)) prefetch_states(capture, word + 1);
         for (uint64_t bits = *fk_words64_at(&capture->suspects, word); bits; bits &= bits - 1) {
             fk_status status =
                 capture_slot(capture, 64 * word + fk_lowest_bit(bits), first ? NULL : problem);

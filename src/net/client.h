@@ -70,6 +70,7 @@ typedef struct fk_inbox {
     uint64_t newest_at[FK_MOST_PATIENCE + 1]; ///< At each of the last acknowledgements.
     uint64_t ack_count, last_late_ack;
     uint32_t patience; ///< For how many acknowledgements a gap is kept open.
+    bool was_hasty;    ///< Since the last one, a packet has come that had been reported lost.
 
     uint64_t whole_sequence, whole_tick;
     uint64_t newest_change; ///< The last packet that brought the world a state.

@@ -20,13 +20,13 @@ fk_decoder fk_decoder_of(fk_bytes bytes, fk_draft *draft, const fk_model *model)
 
 unsigned fk_hear(fk_decoder *in, uint32_t context) {
     const uint64_t unit = in->range >> FK_ODDS_BITS, share = in->offset / unit;
-    if (!fk_expect(in, share >> FK_ODDS_BITS == 0, FK_CORRUPT)) return 0;
-    fk_odds *odds = &fk_draft_lesson(in->draft, context)->odds;
+    if (!fk_expect(in, share < INT16_MAX, FK_CORRUPT)) return 0;
+    fk_lesson *lesson = in->draft->places[context];
+    fk_odds *odds = &(lesson ? lesson : fk_draft_load(in->draft, context))->odds;
     unsigned symbol = 0;
-    for (unsigned i = 1; i < FK_SYMBOLS; i++) symbol += odds->bounds[i] <= (int16_t)share;
-    const uint32_t start = fk_odds_start(odds, symbol);
-    in->offset -= unit * start;
-    in->range = unit * (fk_odds_end(odds, symbol) - start);
+    for (unsigned i = 1; i <= FK_SYMBOLS; i++) symbol += odds->bounds[i] <= (int16_t)share;
+    in->offset -= unit * (uint16_t)odds->bounds[symbol];
+    in->range = unit * (uint16_t)(odds->bounds[symbol + 1] - odds->bounds[symbol]);
     fk_odds_adapt(odds, symbol);
     if (in->range >> FK_REST_BITS == 0) {
         in->range <<= FK_DIGIT_BITS;

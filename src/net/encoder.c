@@ -4,6 +4,8 @@
 #define MOST_TOKEN_SIZE 6
 // How many tokens are coded between two looks at the size.
 #define STRIDE 256
+// The most that the range and the spare bits hold back.
+#define SLACK 10
 
 bool fk_encoder_init(fk_encoder *encoder, fk_recycler *memory, uint32_t contexts) {
     *encoder = (fk_encoder){.memory = memory};
@@ -35,85 +37,85 @@ FK_INLINE uint64_t logarithm_of(uint64_t range) {
     return fk_load(&number, sizeof number) >> (52 - 8);
 }
 
-uint64_t fk_encoder_bits(const fk_encoder *encoder) {
-    const fk_encoder_place *at = &encoder->at;
-    return FK_DIGIT_BITS * (uint64_t)at->digit_count + 8 * (uint64_t)at->plain_size +
-           at->spare_count + FK_RANGE_BITS - fk_highest_bit(at->range);
-}
-
-static void *with_room(const fk_encoder *encoder, void *block, size_t *room, size_t needed) {
-    if (FK_LIKELY(needed <= *room)) return block;
-    const fk_allocator allocator = fk_recycler_allocator(encoder->memory);
-    void *grown = allocator.resize(allocator.context, block, *room, 2 * needed, sizeof(uint64_t));
-    if (grown) *room = 2 * needed;
-    return grown ? grown : block;
-}
-
-static bool make_room_for_a_stride(fk_encoder *e) {
-    const size_t digits = (e->at.digit_count + STRIDE) * sizeof *e->digits;
-    const size_t plain = e->at.plain_size + STRIDE * sizeof(uint64_t);
-    e->digits = with_room(e, e->digits, &e->digit_room, digits);
-    e->plain = with_room(e, e->plain, &e->plain_room, plain);
-    return digits <= e->digit_room && plain <= e->plain_room;
-}
-
-FK_INLINE void code_symbol(fk_encoder *encoder, fk_encoder_place *at, uint32_t context,
-                           unsigned symbol) {
-    fk_lesson *lesson = at->lesson = fk_draft_lesson(&encoder->draft, context);
-    const uint32_t start = fk_odds_start(&lesson->odds, symbol);
-    const uint64_t range = at->range, unit = range >> FK_ODDS_BITS;
-    at->low += unit * start;
-    at->range = unit * (fk_odds_end(&lesson->odds, symbol) - start);
-    fk_odds_adapt(&lesson->odds, symbol);
-    lesson->cost += logarithm_of(range) - logarithm_of(at->range);
-    if (FK_LIKELY(at->range >> FK_REST_BITS)) return;
-    encoder->digits[at->digit_count++] = at->low >> FK_REST_BITS;
-    at->low = fk_low_bits(at->low, FK_REST_BITS) << FK_DIGIT_BITS;
-    at->range <<= FK_DIGIT_BITS;
-}
-
-FK_INLINE void code_tokens(fk_encoder *encoder, fk_encoder_place *at, fk_passage passage) {
-    unsigned char *const plain = encoder->plain;
-    for (size_t i = 0; i < passage.count; i++) {
-        const fk_token token = passage.tokens[i];
-        const uint32_t context = token.code >> 10, size = token.code & 63;
-        if (FK_LIKELY(context != FK_NO_SYMBOL))
-            code_symbol(encoder, at, context, token.code >> 6 & 15);
-        at->lesson->cost += size << 8;
-        at->spare_bits |= (uint64_t)token.plain << at->spare_count;
-        at->spare_count += size;
-        fk_store(plain + at->plain_size, at->spare_bits, sizeof at->spare_bits);
-        at->plain_size += at->spare_count / 8;
-        at->spare_bits >>= at->spare_count & 56;
-        at->spare_count %= 8;
+// Makes room for `size` bytes of output.
+static bool grow(fk_encoder *encoder, size_t size) {
+    const uint64_t room = 2 * (uint64_t)size;
+    uint64_t *digits = fk_recycler_take(encoder->memory, 2 * room);
+    unsigned char *plain = digits ? fk_recycler_take(encoder->memory, room) : NULL;
+    if (plain && encoder->room) {
+        memcpy(digits, encoder->digits, encoder->at.digit_count * sizeof *digits);
+        memcpy(plain, encoder->plain, encoder->at.plain_size);
     }
+    fk_recycle(encoder->memory, plain ? encoder->digits : digits);
+    if (!plain) return false;
+    fk_recycle(encoder->memory, encoder->plain);
+    encoder->digits = digits;
+    encoder->plain = plain;
+    encoder->room = (size_t)room;
+    return true;
+}
+
+// There is room. All that changes is in locals, which the compiler knows that no store touches.
+static void code_tokens(fk_encoder *encoder, fk_passage passage, fk_passage then) {
+    fk_encoder_place *at = &encoder->at;
+    fk_lesson *const *places = encoder->draft.places, *lesson = at->lesson;
+    uint64_t low = at->low, range = at->range, logarithm = logarithm_of(range),
+             spare_bits = at->spare_bits;
+    unsigned spare_count = at->spare_count;
+    for (; passage.count + then.count > 0; passage = then, then.count = 0) {
+        for (const fk_token *token = passage.tokens; passage.count > 0; passage.count--, token++) {
+            const uint32_t code = token->code, context = code >> 10, symbol = code >> 6 & 15,
+                           size = code & 63;
+            spare_bits |= (uint64_t)token->plain << spare_count;
+            spare_count += size;
+            if (spare_count >= 32) {
+                fk_store(encoder->plain + at->plain_size, spare_bits, 4);
+                at->plain_size += 4;
+                spare_bits >>= 32;
+                spare_count -= 32;
+            }
+            if (FK_LIKELY(places[context])) {
+                lesson = places[context];
+            } else if (context != FK_NO_SYMBOL) {
+                lesson = fk_draft_load(&encoder->draft, context);
+            } else {
+                lesson->cost += size << 8;
+                continue;
+            }
+            const int16_t *bounds = lesson->odds.bounds + symbol;
+            const uint64_t unit = range >> FK_ODDS_BITS, start = (uint16_t)bounds[0],
+                           before = logarithm;
+            low += unit * start;
+            range = unit * ((uint16_t)bounds[1] - start);
+            fk_odds_adapt(&lesson->odds, symbol);
+            logarithm = logarithm_of(range);
+            lesson->cost += before - logarithm + (size << 8);
+            if (FK_LIKELY(range >> FK_REST_BITS)) continue;
+            encoder->digits[at->digit_count++] = low >> FK_REST_BITS;
+            low = fk_low_bits(low, FK_REST_BITS) << FK_DIGIT_BITS;
+            range <<= FK_DIGIT_BITS;
+            logarithm += FK_DIGIT_BITS << 8;
+        }
+    }
+    *at = (fk_encoder_place){low,    range,      spare_bits, at->digit_count, at->plain_size,
+                             lesson, spare_count};
 }
 
 // It stops early once the size is past `limit`.
 static fk_status code(fk_encoder *encoder, fk_passage passage, size_t limit) {
-    while (passage.count > 0 && fk_encoder_size(encoder) <= limit) {
-        if (!make_room_for_a_stride(encoder)) return FK_NO_MEMORY;
-        const size_t count = fk_min_size(passage.count, STRIDE);
-        fk_encoder_place at = encoder->at;
-        code_tokens(encoder, &at, (fk_passage){passage.tokens, count});
-        encoder->at = at;
+    for (size_t size; passage.count > 0 && (size = fk_encoder_size(encoder)) <= limit;) {
+        const size_t count = fk_min_size(passage.count, STRIDE),
+                     most = size + MOST_TOKEN_SIZE * count + SLACK;
+        if (most > encoder->room && !grow(encoder, most)) return FK_NO_MEMORY;
+        code_tokens(encoder, (fk_passage){passage.tokens, count}, (fk_passage){0});
         passage = (fk_passage){passage.tokens + count, passage.count - count};
     }
     return FK_OK;
 }
 
-fk_status fk_encoder_add(fk_encoder *encoder, fk_passage first, fk_passage second, size_t room,
-                         size_t most) {
-    const size_t start = fk_encoder_size(encoder), count = first.count + second.count;
-    if (count <= STRIDE && start + MOST_TOKEN_SIZE * count < room) {
-        if (!make_room_for_a_stride(encoder)) return FK_NO_MEMORY;
-        fk_encoder_place at = encoder->at;
-        code_tokens(encoder, &at, first);
-        code_tokens(encoder, &at, second);
-        encoder->at = at;
-        return FK_OK;
-    }
-
+static fk_status try_to_add(fk_encoder *encoder, fk_passage first, fk_passage second, size_t room,
+                            size_t most) {
+    const size_t start = fk_encoder_size(encoder);
     const fk_encoder_place before = encoder->at;
     const uint32_t lessons = encoder->draft.count;
     const size_t limit = fk_max_size(room, start + most);
@@ -126,6 +128,16 @@ fk_status fk_encoder_add(fk_encoder *encoder, fk_passage first, fk_passage secon
     fk_draft_truncate(&encoder->draft, lessons);
     memcpy(encoder->draft.lessons, encoder->saved, lessons * sizeof(fk_lesson));
     return status != FK_OK ? status : size > limit ? FK_TOO_LARGE : FK_FULL;
+}
+
+fk_status fk_encoder_add(fk_encoder *encoder, fk_passage first, fk_passage second, size_t room,
+                         size_t most) {
+    const uint64_t worst = fk_encoder_written(encoder) + SLACK +
+                           MOST_TOKEN_SIZE * ((uint64_t)first.count + second.count);
+    if (worst > room || worst > encoder->room)
+        return try_to_add(encoder, first, second, room, most);
+    code_tokens(encoder, first, second);
+    return FK_OK;
 }
 
 // The fewest bytes of a last number that stay in the range, whatever bytes follow them.
@@ -149,7 +161,9 @@ size_t fk_encoder_finish(fk_encoder *encoder, unsigned char *out) {
         carry += encoder->digits[i];
         fk_store(out + 4 * i, fk_swap_bytes(carry) >> FK_DIGIT_BITS, 4);
     }
-    if (at->spare_count) out[size++] = (unsigned char)at->spare_bits;
-    for (size_t i = at->plain_size; i-- > 0;) out[size++] = encoder->plain[i];
+    for (unsigned i = (at->spare_count + 7) / 8; i-- > 0;)
+        out[size++] = (unsigned char)(at->spare_bits >> 8 * i);
+    for (size_t i = at->plain_size; i > 0; i -= 4, size += 4)
+        fk_store(out + size, fk_swap_bytes(fk_load(encoder->plain + i - 4, 4)) >> 32, 4);
     return size;
 }

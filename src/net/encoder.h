@@ -26,7 +26,7 @@ typedef struct fk_encoder {
     uint64_t *digits; ///< Their carries wait until the end, so that any place can be gone back to.
     unsigned char *plain;
 
-    size_t digit_room, plain_room; ///< In bytes.
+    size_t room; ///< Each of those two holds this many bytes of output.
     fk_lesson *saved;
 } fk_encoder;
 
@@ -40,30 +40,22 @@ void fk_encoder_trim(fk_encoder *encoder);
 /// `model` is NULL for even odds.
 void fk_encoder_begin(fk_encoder *encoder, const fk_model *model);
 
+/// The bytes that have left the coder, which they do four at a time.
+static inline size_t fk_encoder_written(const fk_encoder *encoder) {
+    return 4 * encoder->at.digit_count + encoder->at.plain_size;
+}
+
 /// No less than fk_encoder_finish() would write now.
 static inline size_t fk_encoder_size(const fk_encoder *encoder) {
     const fk_encoder_place *at = &encoder->at;
-    return 4 * at->digit_count + (FK_RANGE_BITS + 8 - fk_highest_bit(at->range)) / 8 +
-           at->plain_size + (at->spare_count != 0);
-}
-
-typedef struct fk_passage {
-    const fk_token *tokens;
-    size_t count;
-} fk_passage;
-
-/// It lasts until the script grows.
-static inline fk_passage fk_passage_of(const fk_script *script) {
-    return (fk_passage){fk_tokens_data(&script->tokens), fk_script_size(script)};
+    return fk_encoder_written(encoder) + (FK_RANGE_BITS + 8 - fk_highest_bit(at->range)) / 8 +
+           (at->spare_count + 7) / 8;
 }
 
 /// Codes both passages, or neither. FK_FULL if the size would be past `room`, and FK_TOO_LARGE if
 /// they alone also take more than `most` bytes.
 fk_status fk_encoder_add(fk_encoder *encoder, fk_passage first, fk_passage second, size_t room,
                          size_t most);
-
-/// How many have been coded so far, to within one.
-uint64_t fk_encoder_bits(const fk_encoder *encoder);
 
 /// Returns the size.
 size_t fk_encoder_finish(fk_encoder *encoder, unsigned char *out);

@@ -4,15 +4,15 @@
 typedef enum fate { ARRIVED, LOST, FORGOTTEN } fate;
 
 static void launch(const fk_server *server, fk_remote *remote, const fk_flight *flight) {
-    fk_sight *sight = flight->sight;
+    fk_sight *sight = fk_sight_pool_at(&remote->sights, flight->sight);
     sight->is_waiting = true;
     sight->waiting_since = fk_short_tick(server);
-    if (flight->cell_count) {
-        sight->transfer->id = flight->transfer;
+    if (flight->is_fragment) {
+        sight->transfer->id = flight->fragment.transfer;
         fk_remote_charge(remote, sight->transfer->account,
-                         (uint64_t)fk_transfer_cells(sight->transfer, flight).size *
+                         (uint64_t)fk_transfer_cells(sight->transfer, flight->fragment).size *
                              FK_COST_OF_A_BYTE);
-        fk_transfer_set_wanted(sight->transfer, flight, false);
+        fk_transfer_set_wanted(sight->transfer, flight->fragment, false);
     } else {
         if (flight->result.state != sight->last_sent) sight->outdated = sight->in_flight;
         sight->last_sent = fk_baseline_hold(flight->result).state;
@@ -36,36 +36,40 @@ static void acknowledge(fk_server *server, fk_sight *sight, fk_baseline held) {
     fk_baseline_release(&server->memory, sight->acked);
     sight->acked = held;
     sight->is_unknown = false;
-    sight->repeat_bits = 0;
+    sight->repeat_size = 0;
 }
 
 static void land_fragment(fk_server *server, fk_remote *remote, fk_sight *sight,
                           const fk_flight *flight, fate end) {
-    fk_transfer *transfer = sight ? sight->transfer : NULL;
-    if (!transfer || transfer->id != flight->transfer) return;
+    fk_transfer *transfer = sight->transfer;
+    if (!transfer || transfer->id != flight->fragment.transfer) return;
     if (end != ARRIVED) {
-        fk_transfer_set_wanted(transfer, flight, true);
-    } else if ((transfer->unacked -= flight->cell_count) == 0) {
+        fk_transfer_set_wanted(transfer, flight->fragment, true);
+    } else if ((transfer->unacked -= flight->fragment.cell_count) == 0) {
         acknowledge(server, sight, fk_baseline_hold(transfer->result));
         fk_transfer_free(server, remote, sight);
     }
 }
 
+static void land_update(fk_server *server, fk_sight *sight, const fk_flight *flight, fate end) {
+    sight->is_confirmed |= end == ARRIVED && !sight->outdated;
+    if (sight->outdated) sight->outdated--;
+    sight->in_flight--;
+    if (end == ARRIVED)
+        acknowledge(server, sight, flight->result);
+    else
+        fk_baseline_release(&server->memory, flight->result);
+    if (end == FORGOTTEN) fk_sight_start_over(server, sight);
+}
+
 static void land(fk_server *server, fk_remote *remote, const fk_flight *flight, fate end) {
-    fk_sight *sight = flight->cell_count ? fk_sight_of(remote, flight->slot) : flight->sight;
-    if (flight->cell_count) {
-        land_fragment(server, remote, sight, flight, end);
-    } else {
-        sight->is_confirmed |= end == ARRIVED && !sight->outdated;
-        if (sight->outdated) sight->outdated--;
-        sight->in_flight--;
-        if (end == ARRIVED)
-            acknowledge(server, sight, flight->result);
-        else
-            fk_baseline_release(&server->memory, flight->result);
-        if (end == FORGOTTEN) fk_sight_start_over(server, sight);
-    }
+    fk_sight *sight = fk_sight_at(remote, flight->is_fragment ? fk_sight_index(remote, flight->slot)
+                                                              : flight->sight);
     if (!sight) return;
+    if (flight->is_fragment)
+        land_fragment(server, remote, sight, flight, end);
+    else
+        land_update(server, sight, flight, end);
     if (sight->in_flight && !fk_sight_is_sure(sight)) {
         fk_slot_set_add(&remote->flying, flight->slot);
         return;
@@ -79,20 +83,22 @@ static void land(fk_server *server, fk_remote *remote, const fk_flight *flight, 
         fk_slot_set_add(&remote->pending, flight->slot);
 }
 
+FK_INLINE void prefetch_landings(const fk_remote *remote, const fk_flight *flights,
+                                 uint32_t count) {
+    const fk_sight *sights = fk_sight_pool_data(&remote->sights);
+    for (uint32_t i = 0; i < count; i++) FK_PREFETCH(&sights[flights[i].sight]);
+    for (uint32_t i = 0; i < count; i++) {
+        FK_PREFETCH(sights[flights[i].sight].acked.state);
+        FK_PREFETCH(sights[flights[i].sight].acked.prior);
+    }
+}
+
 static void resolve_oldest(fk_server *server, fk_remote *remote, fate end) {
     const uint32_t count = remote->packets[++remote->resolved % FK_WINDOW].flight_count;
     fk_flight *flights = fk_flight_list_data(&remote->flights);
     const fk_flight *own = flights + remote->first_flight;
-    for (uint32_t i = 0; i < count; i++) {
-        if (!own[i].cell_count) fk_sight_prefetch(own[i].sight);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        if (i + 4 < count && !own[i + 4].cell_count) {
-            FK_PREFETCH(own[i + 4].sight->acked.state);
-            FK_PREFETCH(own[i + 4].sight->acked.prior);
-        }
-        land(server, remote, &own[i], end);
-    }
+    prefetch_landings(remote, own, count);
+    for (uint32_t i = 0; i < count; i++) land(server, remote, &own[i], end);
     remote->first_flight += count;
     const size_t left = fk_flight_list_count(&remote->flights) - remote->first_flight;
     if (left <= remote->first_flight) {

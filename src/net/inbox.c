@@ -13,11 +13,9 @@ static const fk_receipt *receipt_of(const fk_inbox *inbox, uint64_t sequence) {
 bool fk_inbox_expects(fk_inbox *inbox, uint64_t sequence) {
     if (sequence > inbox->newest) return true;
     if (receipt_of(inbox, sequence) || inbox->newest - sequence >= FK_WINDOW) return false;
-    if (sequence <= inbox->horizon && inbox->last_late_ack != inbox->ack_count)
-        inbox->patience += inbox->patience < FK_MOST_PATIENCE;
-    if (sequence <= inbox->horizon ||
-        sequence < inbox->newest_at[inbox->ack_count % (FK_MOST_PATIENCE + 1)])
+    if (sequence < inbox->newest_at[inbox->ack_count % (FK_MOST_PATIENCE + 1)])
         inbox->last_late_ack = inbox->ack_count;
+    inbox->was_hasty |= sequence <= inbox->horizon;
     return sequence > inbox->horizon;
 }
 
@@ -52,6 +50,8 @@ fk_ack fk_inbox_acknowledge(fk_inbox *inbox) {
     inbox->newest_at[++inbox->ack_count % length] = inbox->newest;
     if (inbox->patience && (inbox->ack_count - inbox->last_late_ack) % CALM_ACKS == 0)
         inbox->patience--;
+    if (inbox->was_hasty && inbox->patience < FK_MOST_PATIENCE) inbox->patience++;
+    inbox->was_hasty = false;
     uint64_t horizon = inbox->newest_at[(inbox->ack_count - inbox->patience) % length];
     if (horizon < inbox->horizon) horizon = inbox->horizon;
     if (!receipt_of(inbox, horizon)) horizon = inbox->newest;

@@ -5,22 +5,23 @@ FK_STATIC_ASSERT(-3 >> 1 == -2, "fk_odds_adapt() shifts negative numbers");
 #define SHARE ((1 << FK_ODDS_BITS) / FK_SYMBOLS)
 
 // clang-format off
-#define BOUND(symbol, i) ((i) + ((i) > (symbol)) * ((1 << FK_ODDS_BITS) - FK_SYMBOLS))
-#define FOUR_BOUNDS(s, i) BOUND(s, i), BOUND(s, (i) + 1), BOUND(s, (i) + 2), BOUND(s, (i) + 3)
-#define CERTAIN(s) {{FOUR_BOUNDS(s, 0), FOUR_BOUNDS(s, 4), FOUR_BOUNDS(s, 8), FOUR_BOUNDS(s, 12)}}
+#define END(symbol, i) ((i) + 1 + ((i) >= (symbol)) * (INT16_MAX - FK_SYMBOLS))
+#define FOUR_ENDS(s, i) END(s, i), END(s, (i) + 1), END(s, (i) + 2), END(s, (i) + 3)
+#define CERTAIN(s) {FOUR_ENDS(s, 0), FOUR_ENDS(s, 4), FOUR_ENDS(s, 8), FOUR_ENDS(s, 12)}
 
-const fk_odds fk_certainties[FK_SYMBOLS] = {
+const int16_t fk_certainties[FK_SYMBOLS][FK_SYMBOLS] = {
     CERTAIN(0), CERTAIN(1), CERTAIN(2),  CERTAIN(3),  CERTAIN(4),  CERTAIN(5),  CERTAIN(6),
     CERTAIN(7), CERTAIN(8), CERTAIN(9),  CERTAIN(10), CERTAIN(11), CERTAIN(12), CERTAIN(13),
     CERTAIN(14), CERTAIN(15)};
 
-static const fk_odds even = {{
-    INT16_MAX, SHARE,     2 * SHARE,  3 * SHARE,  4 * SHARE,  5 * SHARE,  6 * SHARE,  7 * SHARE,
-    8 * SHARE, 9 * SHARE, 10 * SHARE, 11 * SHARE, 12 * SHARE, 13 * SHARE, 14 * SHARE, 15 * SHARE}};
+const fk_odds fk_even_odds = {{
+    0,         SHARE,     2 * SHARE,  3 * SHARE,  4 * SHARE,  5 * SHARE,  6 * SHARE,  7 * SHARE,
+    8 * SHARE, 9 * SHARE, 10 * SHARE, 11 * SHARE, 12 * SHARE, 13 * SHARE, 14 * SHARE, 15 * SHARE,
+    INT16_MAX}, INT16_MAX};
 // clang-format on
 
 void fk_model_reset(fk_model *model, uint32_t contexts) {
-    for (uint32_t i = 0; i < contexts; i++) model->odds[i] = even;
+    for (uint32_t i = 0; i < contexts; i++) model->odds[i] = fk_even_odds;
     model->memo.tick = model->memo.slot_count = 0;
 }
 
@@ -36,7 +37,7 @@ void fk_model_learn(fk_model *model, const fk_lesson *lessons, size_t count, con
 }
 
 bool fk_draft_init(fk_draft *draft, fk_recycler *memory, uint32_t contexts) {
-    draft->places = fk_recycler_take_zeroed(memory, (uint64_t)contexts * sizeof(uint32_t));
+    draft->places = fk_recycler_take_zeroed(memory, (uint64_t)contexts * sizeof(fk_lesson *));
     draft->lessons = fk_recycler_take(memory, (uint64_t)contexts * sizeof(fk_lesson));
     return draft->places && draft->lessons;
 }
@@ -47,16 +48,10 @@ void fk_draft_free(fk_draft *draft, fk_recycler *memory) {
 }
 
 void fk_draft_truncate(fk_draft *draft, uint32_t count) {
-    while (draft->count > count) draft->places[draft->lessons[--draft->count].context] = 0;
+    while (draft->count > count) draft->places[draft->lessons[--draft->count].context] = NULL;
 }
 
 void fk_draft_begin(fk_draft *draft, const fk_model *model) {
     fk_draft_truncate(draft, 0);
     draft->model = model ? model->odds : NULL;
-}
-
-uint32_t fk_draft_load(fk_draft *draft, uint32_t context) {
-    draft->lessons[draft->count] =
-        (fk_lesson){draft->model ? draft->model[context] : even, 0, context};
-    return draft->places[context] = ++draft->count;
 }

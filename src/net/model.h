@@ -11,11 +11,12 @@
 
 #define FK_SYMBOLS 16
 #define FK_ODDS_BITS 15
-/// No symbol moves the odds by less than this many 65,536ths of the way to certainty.
+/// A weight stops falling here, so that the odds follow the last 128 symbols or so.
 #define FK_LEAST_WEIGHT 512
 
 /// The contexts of the protocol itself. Those of the components follow.
 enum {
+    FK_NO_SYMBOL, ///< A token that has this is only more plain bits for the one before.
     FK_CONTEXT_TICK,
     FK_CONTEXT_REFERENCE,
     FK_CONTEXT_WHOLE,
@@ -34,16 +35,16 @@ enum {
     FK_FIXED_CONTEXTS = FK_CONTEXT_FRAGMENT + 4
 };
 
-/// Where each symbol's share of 2^15 starts. The first starts at 0, so its place holds the weight
-/// of the next symbol instead, which falls like 1/n by the same step that moves the bounds.
+/// Symbol s has the share of 2^15 from `bounds[s]` up to the next bound. The first stays 0.
 typedef struct fk_odds {
-    int16_t bounds[FK_SYMBOLS];
+    int16_t bounds[FK_SYMBOLS + 1];
+    int16_t weight; ///< Of the next symbol, in 65,536ths. It falls like 1/n.
 } fk_odds;
 
 typedef struct fk_lesson {
     fk_odds odds;
-    uint64_t cost; ///< What the encoder has spent on its symbols and their plain bits.
     uint32_t context;
+    uint64_t cost; ///< What the encoder has spent on its symbols and their plain bits.
 } fk_lesson;
 
 #define FK_MEMO_SLOTS 64
@@ -62,13 +63,15 @@ typedef struct fk_model {
 
 typedef struct fk_draft {
     const fk_odds *model; ///< NULL for even odds.
-    uint32_t *places;     ///< For each context, its lesson's index plus 1, or 0.
+    fk_lesson **places;   ///< For each context, its lesson or NULL.
     fk_lesson *lessons;
     uint32_t count;
 } fk_draft;
 
-/// For each symbol, the odds that come of seeing only it.
-extern const fk_odds fk_certainties[FK_SYMBOLS];
+extern const fk_odds fk_even_odds;
+
+/// For each symbol, the bounds after the first that come of seeing only it.
+extern const int16_t fk_certainties[FK_SYMBOLS][FK_SYMBOLS];
 
 /// Both return false if there is no memory, and are then safe to free.
 bool fk_model_init(fk_model *model, fk_recycler *memory, uint32_t contexts);
@@ -84,35 +87,22 @@ void fk_draft_truncate(fk_draft *draft, uint32_t count);
 /// `model` is NULL for even odds.
 void fk_draft_begin(fk_draft *draft, const fk_model *model);
 
-uint32_t fk_draft_load(fk_draft *draft, uint32_t context);
-
-FK_INLINE fk_lesson *fk_draft_lesson(fk_draft *draft, uint32_t context) {
-    uint32_t place = draft->places[context];
-    if (FK_UNLIKELY(!place)) place = fk_draft_load(draft, context);
-    return &draft->lessons[place - 1];
-}
-
-// These two have no branch, which a symbol that is worth sending would mislead.
-
-FK_INLINE uint32_t fk_odds_start(const fk_odds *odds, unsigned symbol) {
-    return (uint32_t)odds->bounds[symbol] & (0U - (symbol != 0));
-}
-
-FK_INLINE uint32_t fk_odds_end(const fk_odds *odds, unsigned symbol) {
-    return fk_odds_start(odds, (symbol + 1) % FK_SYMBOLS) | (symbol + 1) / FK_SYMBOLS
-                                                                << FK_ODDS_BITS;
+/// Adds the lesson of a context that has none.
+FK_INLINE fk_lesson *fk_draft_load(fk_draft *draft, uint32_t context) {
+    fk_lesson *lesson = draft->places[context] = &draft->lessons[draft->count++];
+    *lesson = (fk_lesson){draft->model ? draft->model[context] : fk_even_odds, context, 0};
+    return lesson;
 }
 
 /// Compilers turn the loop into two vector multiplications. No share ever falls to 0, since the
 /// bounds and their targets both rise strictly.
 FK_INLINE void fk_odds_adapt(fk_odds *restrict odds, unsigned symbol) {
-    const int16_t *target = fk_certainties[symbol].bounds;
-    const int16_t weight =
-        (int16_t)(odds->bounds[0] > FK_LEAST_WEIGHT ? odds->bounds[0] : FK_LEAST_WEIGHT);
-    for (unsigned i = 0; i < FK_SYMBOLS; i++) {
-        const int16_t distance = (int16_t)(target[i] - odds->bounds[i]);
-        odds->bounds[i] = (int16_t)(odds->bounds[i] + (int16_t)(distance * weight >> 16));
-    }
+    const int16_t *target = fk_certainties[symbol], weight = odds->weight;
+    int16_t *ends = odds->bounds + 1;
+    for (unsigned i = 0; i < FK_SYMBOLS; i++)
+        ends[i] = (int16_t)(ends[i] + (int16_t)((int16_t)(target[i] - ends[i]) * weight >> 16));
+    if (FK_UNLIKELY(weight > FK_LEAST_WEIGHT))
+        odds->weight = (int16_t)(weight - (weight * weight >> 16));
 }
 
 #endif

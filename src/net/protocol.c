@@ -89,7 +89,7 @@ fk_status fk_protocol_init(fk_protocol *protocol, const fk_world *world, fk_recy
         fk_status status = init_topic(&protocol->topics[i], protocol);
         if (status != FK_OK) return status;
         sent_fields += protocol->topics[i].shape.field_count;
-        if (sent_fields > FK_MAX_SENT_FIELDS || protocol->context_count > FK_NO_SYMBOL)
+        if (sent_fields > FK_MAX_SENT_FIELDS || protocol->context_count > FK_MOST_CONTEXTS)
             return FK_TOO_LARGE;
     }
     return assign_accounts(protocol);

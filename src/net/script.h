@@ -5,9 +5,7 @@
 
 #include "net/model.h"
 
-#define FK_CONTEXT_BITS 22
-/// In place of a context: the token has only more plain bits for the one before.
-#define FK_NO_SYMBOL ((1U << FK_CONTEXT_BITS) - 1)
+#define FK_MOST_CONTEXTS (1U << 22)
 
 /// A number is a symbol for itself if it is small, or else for its length, and then its lower bits.
 enum { FK_SMALL_NUMBERS = 4, FK_LONG_NUMBER = FK_SYMBOLS - 1, FK_LENGTH_BITS = 6 };
@@ -17,15 +15,26 @@ typedef struct fk_token {
     uint32_t plain;
 } fk_token;
 
-#define FK_NAME fk_tokens
-#define FK_VALUE fk_token
-#include <firkin/array.h>
-
-/// It keeps its first failure, so callers check once at the end.
+/// It starts zeroed but for its memory. It keeps its first failure, so callers check once at the
+/// end.
 typedef struct fk_script {
-    fk_tokens tokens;
+    fk_recycler *memory;
+    fk_token *tokens;
+    size_t count, room;
     fk_status status;
 } fk_script;
+
+/// It lasts until its script grows.
+typedef struct fk_passage {
+    const fk_token *tokens;
+    size_t count;
+} fk_passage;
+
+/// False if there is no memory.
+bool fk_script_grow(fk_script *script);
+
+/// It can be used again.
+void fk_script_free(fk_script *script);
 
 FK_INLINE unsigned fk_bit_length(uint64_t word) {
     return fk_highest_bit(word | 1) + (word != 0);
@@ -33,8 +42,8 @@ FK_INLINE unsigned fk_bit_length(uint64_t word) {
 
 FK_INLINE void fk_say_token(fk_script *script, uint32_t context, unsigned symbol, uint32_t plain,
                             unsigned size) {
-    const fk_token token = {context << 10 | symbol << 6 | size, plain};
-    if (FK_UNLIKELY(fk_tokens_push(&script->tokens, token) != FK_OK)) script->status = FK_NO_MEMORY;
+    if (FK_LIKELY(script->count < script->room) || fk_script_grow(script))
+        script->tokens[script->count++] = (fk_token){context << 10 | symbol << 6 | size, plain};
 }
 
 FK_INLINE void fk_say(fk_script *script, uint32_t context, unsigned symbol) {
@@ -70,12 +79,12 @@ static inline void fk_say_plain_bytes(fk_script *script, const unsigned char *by
     }
 }
 
-static inline size_t fk_script_size(const fk_script *script) {
-    return fk_tokens_count(&script->tokens);
+static inline fk_passage fk_passage_of(const fk_script *script) {
+    return (fk_passage){script->tokens, script->count};
 }
 
-static inline void fk_script_truncate(fk_script *script, size_t size) {
-    (void)fk_tokens_resize_uninitialized(&script->tokens, size);
+static inline void fk_script_truncate(fk_script *script, size_t count) {
+    script->count = count;
     script->status = FK_OK;
 }
 

@@ -12,8 +12,7 @@ static fk_status init_server(fk_server *server, const fk_world *world) {
     if (status == FK_OK) status = fk_protocol_init(&server->protocol, world, memory);
     if (status == FK_OK) status = fk_capture_init(&server->capture, world, protocol);
     if (status == FK_OK) status = fk_takes_init(&server->takes, memory);
-    if (status == FK_OK)
-        status = fk_tokens_init(&server->lead.tokens, fk_recycler_allocator(memory), 0);
+    server->lead.memory = memory;
     if (status != FK_OK) return status;
     server->component_count = world->registry->count;
     server->account_count = fk_field_account(protocol, protocol->field_count);
@@ -45,15 +44,15 @@ fk_status fk_server_create(fk_server **server, const fk_world *world, fk_allocat
 static void free_remote(fk_server *server, fk_remote *remote) {
     fk_forget_packets(server, remote, remote->sequence);
     if (remote->sights.base.block)
-        for (fk_sight_map_iter it = fk_sight_map_iterate(&remote->sights);
-             fk_sight_map_next(&it);) {
-            fk_transfer_free(server, remote, *it.value);
-            fk_baseline_release(&server->memory, (*it.value)->acked);
-            fk_recycle(&server->memory, *it.value);
+        for (fk_sight_pool_iter it = fk_sight_pool_iterate(&remote->sights);
+             fk_sight_pool_next(&it);) {
+            fk_transfer_free(server, remote, it.value);
+            fk_baseline_release(&server->memory, it.value->acked);
         }
     for (size_t i = 0; remote->costs && i < server->account_count; i++)
         server->costs[i] += remote->costs[i];
-    fk_sight_map_free(&remote->sights);
+    fk_sight_pool_free(&remote->sights);
+    fk_sight_map_free(&remote->indexes);
     fk_words64_free(&remote->sighted);
     fk_words64_free(&remote->pending);
     fk_words64_free(&remote->flying);
@@ -72,7 +71,7 @@ void fk_server_free(fk_server *server) {
     fk_remote_map_free(&server->remotes);
     fk_encoder_free(&server->packets);
     fk_encoder_free(&server->transfers);
-    fk_tokens_free(&server->lead.tokens);
+    fk_script_free(&server->lead);
     fk_takes_free(&server->takes);
     fk_capture_free(&server->capture);
     fk_protocol_free(&server->protocol);
@@ -104,7 +103,8 @@ static bool init_remote(fk_server *server, fk_remote *remote) {
     renew_budget(remote);
     return remote->costs &&
            fk_model_init(&remote->model, &server->memory, server->protocol.context_count) &&
-           fk_sight_map_init(&remote->sights, allocator, 0) == FK_OK &&
+           fk_sight_pool_init(&remote->sights, allocator, 0) == FK_OK &&
+           fk_sight_map_init(&remote->indexes, allocator, 0) == FK_OK &&
            fk_words64_init(&remote->sighted, allocator, 0) == FK_OK &&
            fk_words64_init(&remote->pending, allocator, 0) == FK_OK &&
            fk_words64_init(&remote->flying, allocator, 0) == FK_OK &&

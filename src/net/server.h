@@ -14,16 +14,13 @@
 
 #include <firkin/server.h>
 
-/// From this many packets without an answer, a peer gets one a tick. So the answer has time to
-/// come before the packets are forgotten.
-#define FK_MOST_UNANSWERED 256
+FK_STATIC_ASSERT(FK_REMEMBERED_PACKETS == FK_WINDOW, "the documented limit is the real one");
 
 typedef struct fk_transfer fk_transfer;
 
-/// What a peer has of one slot.
+/// What a peer has of one slot, in one cache line.
 typedef struct fk_sight {
-    fk_baseline acked;
-
+    FK_ALIGNAS(64) fk_baseline acked;
     const fk_state *last_sent; ///< It is held only while an update is in flight.
     fk_transfer *transfer;
     float priority;
@@ -31,7 +28,7 @@ typedef struct fk_sight {
     uint32_t priority_tick;       ///< When it was set. This and the next are a tick's low half.
     uint32_t waiting_since;
     uint32_t oversize;    ///< Unless it is 0, the update fits no packet and had at least this size.
-    uint32_t repeat_bits; ///< What its last update took, unless the baseline has changed since.
+    uint16_t repeat_size; ///< About what its last update took, or 0 if the baseline has changed.
     uint16_t in_flight;
     uint16_t outdated; ///< How many of those went before the first with the last state.
     bool is_confirmed; ///< That state has arrived, so those in flight only repeat it.
@@ -39,23 +36,29 @@ typedef struct fk_sight {
     bool is_unknown; ///< A packet was forgotten, so the client may have anything.
 } fk_sight;
 
+#define FK_NAME fk_sight_pool
+#define FK_VALUE fk_sight
+#include <firkin/pool.h>
+
 #define FK_NAME fk_sight_map
 #define FK_KEY uint32_t
-#define FK_VALUE fk_sight *
+#define FK_VALUE uint32_t
 #include <firkin/map.h>
+
+typedef struct fk_fragment {
+    uint64_t transfer; ///< Its id.
+    uint32_t first_cell, cell_count;
+} fk_fragment;
 
 /// An update or a fragment on its way.
 typedef struct fk_flight {
     union {
         fk_baseline result;
-        struct {
-            uint64_t transfer; ///< Its id.
-            uint32_t first_cell;
-        };
+        fk_fragment fragment;
     };
-    fk_sight *sight; ///< It outlives an update, but perhaps not a fragment.
+    uint32_t sight; ///< Its index. It outlives an update, but perhaps not a fragment.
     uint32_t slot;
-    uint32_t cell_count; ///< 0 for an update.
+    bool is_fragment;
 } fk_flight;
 
 #define FK_NAME fk_flight_list
@@ -75,7 +78,7 @@ typedef struct fk_sent_packet {
 typedef struct fk_agenda {
     fk_words64 entries; ///< A stack by slot until it is ranked, and then a heap by urgency.
     size_t count;
-    size_t unfetched; ///< How many of those.
+
     size_t budget;
     uint32_t packets;
     uint64_t first_needed; ///< With all packets from this one on, the client has the whole tick.
@@ -90,10 +93,11 @@ typedef struct fk_remote {
     float default_priority;
     size_t budget; ///< Of the latest tick.
 
-    fk_sight_map sights;
-    fk_slot_set sighted; ///< The keys of that.
-    fk_slot_set pending; ///< The slots that may have news.
-    fk_slot_set flying;  ///< Those whose last state is in flight, and not confirmed.
+    fk_sight_pool sights;
+    fk_sight_map indexes; ///< Of each slot's sight.
+    fk_slot_set sighted;  ///< The keys of that.
+    fk_slot_set pending;  ///< The slots that may have news.
+    fk_slot_set flying;   ///< Those whose last state is in flight, and not confirmed.
     fk_agenda agenda;
     size_t frozen_bytes;
 
@@ -153,19 +157,24 @@ fk_remote *fk_remote_of(const fk_server *server, fk_peer peer);
 
 // Sights: sight.c
 
+// A pointer to a sight lasts until the peer gains another.
+
+/// NULL for FK_NO_INDEX.
+static inline fk_sight *fk_sight_at(const fk_remote *remote, uint32_t index) {
+    return index == FK_NO_INDEX ? NULL : fk_sight_pool_at(&remote->sights, index);
+}
+
+static inline uint32_t fk_sight_index(const fk_remote *remote, uint32_t slot) {
+    return fk_sight_map_get_or(&remote->indexes, slot, FK_NO_INDEX);
+}
+
 /// NULL if there is none.
 static inline fk_sight *fk_sight_of(const fk_remote *remote, uint32_t slot) {
-    return fk_sight_map_get_or(&remote->sights, slot, NULL);
+    return fk_sight_at(remote, fk_sight_index(remote, slot));
 }
 
 /// Makes one if need be. NULL if there is no memory.
-fk_sight *fk_sight_for(fk_server *server, fk_remote *remote, uint32_t slot);
-
-/// Between two of a peer's turns, the others push its sights out of the caches.
-static inline void fk_sight_prefetch(const fk_sight *sight) {
-    FK_PREFETCH(sight);
-    FK_PREFETCH(&sight->is_unknown);
-}
+fk_sight *fk_sight_for(fk_remote *remote, uint32_t slot);
 
 /// 0 for an empty slot. `sight` may be NULL.
 static inline float fk_priority_of(const fk_remote *remote, const fk_sight *sight, uint32_t slot,
@@ -202,7 +211,7 @@ static inline bool fk_sight_is_sure(const fk_sight *sight) {
 void fk_sight_start_over(fk_server *server, fk_sight *sight);
 
 /// The peer has what it should. It drops the sight if that then says nothing.
-void fk_sight_settle(fk_server *server, fk_remote *remote, fk_sight *sight, uint32_t slot);
+void fk_sight_settle(const fk_server *server, fk_remote *remote, fk_sight *sight, uint32_t slot);
 
 /// Gives its sets room for all the captured slots, as the next two need.
 fk_status fk_remote_reach(const fk_server *server, fk_remote *remote);
@@ -223,17 +232,21 @@ void fk_forget_packets(fk_server *server, fk_remote *remote, uint64_t sequence);
 
 // The order of a tick's updates: agenda.c
 
+#define FK_LOOK_AHEAD 32
+
 void fk_agenda_open(const fk_server *server, fk_remote *remote);
 
 /// Orders what is left by urgency.
-void fk_agenda_rank(fk_server *server, fk_remote *remote);
+void fk_agenda_rank(const fk_server *server, fk_remote *remote);
 
 static inline uint32_t fk_agenda_next(const fk_agenda *agenda) {
     return ~(uint32_t)*fk_words64_at(&agenda->entries, agenda->is_ranked ? 0 : agenda->count - 1);
 }
 
-/// Starts to fetch what the coming slots of an agenda that is not ranked will need.
-void fk_agenda_prefetch(const fk_server *server, fk_remote *remote);
+/// Gives the indexes of the next slots' sights, and returns how many. It also fetches what their
+/// updates need, which the other peers have pushed out of the caches, for all of them at once.
+size_t fk_agenda_look_ahead(const fk_server *server, const fk_remote *remote,
+                            uint32_t sights[FK_LOOK_AHEAD]);
 
 void fk_agenda_drop(fk_agenda *agenda);
 

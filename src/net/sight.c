@@ -1,16 +1,16 @@
 // Which entities a peer sees, and how much they matter to it.
 #include "net/server.h"
 
-fk_sight *fk_sight_for(fk_server *server, fk_remote *remote, uint32_t slot) {
-    fk_sight *sight = fk_sight_of(remote, slot);
-    if (sight) return sight;
-    sight = fk_recycler_take_zeroed(&server->memory, sizeof *sight);
-    if (sight && fk_sight_map_add(&remote->sights, slot, sight) == FK_OK) {
-        fk_slot_set_add(&remote->sighted, slot);
-        return sight;
+fk_sight *fk_sight_for(fk_remote *remote, uint32_t slot) {
+    uint32_t index = fk_sight_index(remote, slot);
+    if (index != FK_NO_INDEX) return fk_sight_at(remote, index);
+    if (!fk_sight_pool_acquire(&remote->sights, &index)) return NULL;
+    if (fk_sight_map_add(&remote->indexes, slot, index) != FK_OK) {
+        (void)fk_sight_pool_release(&remote->sights, index);
+        return NULL;
     }
-    fk_recycle(&server->memory, sight);
-    return NULL;
+    fk_slot_set_add(&remote->sighted, slot);
+    return fk_sight_at(remote, index);
 }
 
 void fk_sight_start_over(fk_server *server, fk_sight *sight) {
@@ -20,7 +20,7 @@ void fk_sight_start_over(fk_server *server, fk_sight *sight) {
     sight->is_confirmed = false;
 }
 
-void fk_sight_settle(fk_server *server, fk_remote *remote, fk_sight *sight, uint32_t slot) {
+void fk_sight_settle(const fk_server *server, fk_remote *remote, fk_sight *sight, uint32_t slot) {
     fk_slot_set_remove(&remote->pending, slot);
     if (!sight) return;
     sight->is_waiting = false;
@@ -31,8 +31,8 @@ void fk_sight_settle(fk_server *server, fk_remote *remote, fk_sight *sight, uint
         (known->generation && sight->priority_generation == known->generation))
         return;
     fk_slot_set_remove(&remote->sighted, slot);
-    (void)fk_sight_map_remove(&remote->sights, slot);
-    fk_recycle(&server->memory, sight);
+    (void)fk_sight_map_remove(&remote->indexes, slot);
+    (void)fk_sight_pool_release(&remote->sights, fk_sight_pool_index_of(&remote->sights, sight));
 }
 
 // By its bits, so that it holds under -ffast-math too. -0 becomes 0.
@@ -51,7 +51,7 @@ fk_status fk_server_set_priority(fk_server *server, fk_peer peer, fk_entity enti
     fk_status status = fk_capture_reach(&server->capture, (size_t)slot + 1);
     if (status == FK_OK) status = fk_remote_reach(server, remote);
     if (status != FK_OK) return status;
-    fk_sight *sight = fk_sight_for(server, remote, slot);
+    fk_sight *sight = fk_sight_for(remote, slot);
     if (!sight) return FK_NO_MEMORY;
     if (sight->priority_generation != generation || (sight->priority > 0) != (priority > 0))
         fk_slot_set_add(&remote->pending, slot);

@@ -144,7 +144,13 @@ void fk_state_succeed(const fk_protocol *protocol, const fk_state *old, const fk
 
 void fk_state_destroy(fk_recycler *memory, fk_state *state);
 
-// Both take NULL.
+// These take NULL.
+
+/// Its first two cache lines, which are all of most.
+FK_INLINE void fk_state_prefetch(const fk_state *state) {
+    FK_PREFETCH(state);
+    FK_PREFETCH((const void *)((uintptr_t)state + 64)); // NOLINT(performance-no-int-to-ptr)
+}
 
 static inline fk_state *fk_state_hold(fk_state *state) {
     if (state) state->holders++;

@@ -58,36 +58,36 @@ static bool wants(const fk_transfer *transfer, uint32_t cell) {
     return transfer->wanted[cell / 64] >> cell % 64 & 1;
 }
 
-uint32_t fk_transfer_next_run(fk_transfer *transfer, size_t most, uint32_t *first) {
+fk_fragment fk_transfer_next_run(fk_transfer *transfer, uint64_t sequence, size_t most) {
     const uint32_t end = (uint32_t)fk_cell_count(transfer->size);
     uint32_t cell = transfer->lowest, count = 0;
     while (cell < end && !wants(transfer, cell))
         cell = transfer->wanted[cell / 64] >> cell % 64 ? cell + 1 : (cell | 63) + 1;
-    *first = transfer->lowest = cell;
+    transfer->lowest = cell;
     while (count < most && cell + count < end && wants(transfer, cell + count)) count++;
-    return count;
+    return (fk_fragment){transfer->id ? transfer->id : sequence, cell, count};
 }
 
-void fk_transfer_say(fk_script *script, const fk_transfer *transfer, const fk_flight *flight,
+void fk_transfer_say(fk_script *script, const fk_transfer *transfer, fk_fragment fragment,
                      uint64_t sequence) {
 
     fk_say(script, FK_CONTEXT_KIND, FK_UPDATE_FRAGMENT);
-    fk_say_number(script, FK_CONTEXT_FRAGMENT + FK_FRAGMENT_AGE, sequence - flight->transfer);
+    fk_say_number(script, FK_CONTEXT_FRAGMENT + FK_FRAGMENT_AGE, sequence - fragment.transfer);
     fk_say_number(script, FK_CONTEXT_FRAGMENT + FK_FRAGMENT_TOTAL, transfer->size);
-    fk_say_number(script, FK_CONTEXT_FRAGMENT + FK_FRAGMENT_FIRST, flight->first_cell);
-    fk_say_number(script, FK_CONTEXT_FRAGMENT + FK_FRAGMENT_CELLS, flight->cell_count);
+    fk_say_number(script, FK_CONTEXT_FRAGMENT + FK_FRAGMENT_FIRST, fragment.first_cell);
+    fk_say_number(script, FK_CONTEXT_FRAGMENT + FK_FRAGMENT_CELLS, fragment.cell_count);
 
-    const fk_bytes cells = fk_transfer_cells(transfer, flight);
+    const fk_bytes cells = fk_transfer_cells(transfer, fragment);
     fk_say_plain_bytes(script, cells.data, cells.size);
 }
 
-void fk_transfer_set_wanted(fk_transfer *transfer, const fk_flight *flight, bool is_wanted) {
-    for (uint32_t cell = flight->first_cell; cell < flight->first_cell + flight->cell_count;
+void fk_transfer_set_wanted(fk_transfer *transfer, fk_fragment fragment, bool is_wanted) {
+    for (uint32_t cell = fragment.first_cell; cell < fragment.first_cell + fragment.cell_count;
          cell++) {
         const uint64_t bit = (uint64_t)1 << cell % 64, word = transfer->wanted[cell / 64];
         transfer->wanted[cell / 64] = is_wanted ? word | bit : word & ~bit;
     }
-    if (flight->first_cell < transfer->lowest) transfer->lowest = flight->first_cell;
+    if (fragment.first_cell < transfer->lowest) transfer->lowest = fragment.first_cell;
 }
 
 void fk_transfer_free(fk_server *server, fk_remote *remote, fk_sight *sight) {

@@ -25,21 +25,22 @@ fk_status fk_transfer_start(fk_server *server, fk_remote *remote, fk_sight *sigh
 bool fk_transfer_is_forbidden(const fk_server *server, const fk_remote *remote,
                               const fk_transfer *transfer, const fk_state *target);
 
-/// The first run of at most `most` cells that are wanted. Returns its length.
-uint32_t fk_transfer_next_run(fk_transfer *transfer, size_t most, uint32_t *first);
+/// The first run of at most `most` cells that are wanted, for the packet `sequence`. It may be
+/// empty.
+fk_fragment fk_transfer_next_run(fk_transfer *transfer, uint64_t sequence, size_t most);
 
-static inline fk_bytes fk_transfer_cells(const fk_transfer *transfer, const fk_flight *flight) {
-    const size_t start = (size_t)flight->first_cell * FK_CELL_SIZE;
+static inline fk_bytes fk_transfer_cells(const fk_transfer *transfer, fk_fragment fragment) {
+    const size_t start = (size_t)fragment.first_cell * FK_CELL_SIZE;
     return (fk_bytes){
         transfer->bytes + start,
-        fk_min_size((size_t)flight->cell_count * FK_CELL_SIZE, transfer->size - start)};
+        fk_min_size((size_t)fragment.cell_count * FK_CELL_SIZE, transfer->size - start)};
 }
 
-/// Says the fragment of that flight, after its slot, in the packet `sequence`.
-void fk_transfer_say(fk_script *script, const fk_transfer *transfer, const fk_flight *flight,
+/// Says the fragment, after its slot, in the packet `sequence`.
+void fk_transfer_say(fk_script *script, const fk_transfer *transfer, fk_fragment fragment,
                      uint64_t sequence);
 
-void fk_transfer_set_wanted(fk_transfer *transfer, const fk_flight *flight, bool is_wanted);
+void fk_transfer_set_wanted(fk_transfer *transfer, fk_fragment fragment, bool is_wanted);
 
 void fk_transfer_free(fk_server *server, fk_remote *remote, fk_sight *sight);
 

@@ -77,7 +77,10 @@ FK_INLINE uint64_t float_of(const fk_lane *lane, uint64_t whole) {
 }
 
 FK_INLINE bool is_whole(const fk_lane *lane, uint64_t word) {
-    return lane->kind == FK_LANE_FLOAT && float_of(lane, whole_part(lane, word)) == word;
+    if (lane->kind != FK_LANE_FLOAT) return false;
+    const unsigned fraction_bits = lane->size == 4 ? 23 : 52, bias = lane->size == 4 ? 127 : 1023;
+    const unsigned exponent = (unsigned)((word & lane->mask >> 1) >> fraction_bits) - bias;
+    return exponent < WHOLE_BITS ? fk_lowest_bit(word) + exponent >= fraction_bits : word == 0;
 }
 
 FK_INLINE uint64_t whole_step_between(const fk_lane *lane, uint64_t from, uint64_t to) {
@@ -115,7 +118,7 @@ FK_INLINE unsigned plain_bits_of_literal(const fk_lane *lane) {
     return lane->kind == FK_LANE_FLOAT ? lane->bits - (unsigned)LITERAL_BITS : 0;
 }
 
-static void say_literal(fk_script *script, const fk_lane *lane, uint64_t word, unsigned mood) {
+FK_INLINE void say_literal(fk_script *script, const fk_lane *lane, uint64_t word, unsigned mood) {
     const unsigned plain = plain_bits_of_literal(lane);
     const uint64_t top = word >> plain;
     unsigned left = fk_highest_bit(top | 1) / 4 + 1;
@@ -139,8 +142,7 @@ FK_INLINE bool wants_literal(const fk_lane *lane, uint64_t word, unsigned length
     return word >> LITERAL_BITS == 0 && length + 3 >= fk_bit_length(word);
 }
 
-void fk_say_word(fk_script *script, const fk_lane *lane, uint64_t word, fk_past past) {
-    if (lane->bits == 1) return;
+FK_INLINE void say_word(fk_script *script, const fk_lane *lane, uint64_t word, fk_past past) {
     const outlook seen = outlook_of(lane, past);
     const uint32_t form_context = lane->context + FORM_CONTEXT + seen.mood;
     if (word == 0) {
@@ -173,6 +175,16 @@ void fk_say_word(fk_script *script, const fk_lane *lane, uint64_t word, fk_past 
     fk_say_with_bits(script, step_context(lane, form, seen.mood),
                      2 * (length % 8) + (unsigned)(sign_of(step) ^ seen.sign), magnitude_of(step),
                      length - (length != 0));
+}
+
+// Most words that change are single floats, for which all that depends on the lane then folds.
+void fk_say_word(fk_script *script, const fk_lane *lane, uint64_t word, fk_past past) {
+    const fk_lane single = {UINT32_MAX, .context = lane->context, .size = 4, .bits = 32,
+                            .kind = FK_LANE_FLOAT};
+    if (lane->kind == FK_LANE_FLOAT && lane->size == 4)
+        say_word(script, &single, word, past);
+    else if (lane->bits > 1)
+        say_word(script, lane, word, past);
 }
 
 static uint64_t hear_step(fk_decoder *in, uint32_t context, unsigned eights, uint64_t last_sign) {

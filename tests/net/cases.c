@@ -44,10 +44,13 @@ TEST(key_is_removed_and_added_again_between_two_packets) {
         play_tick(&p, lost);
         assert_ok(int_map_put(&bag, 4, 41));
         settle(&p);
-        assert_string_equal(take_events(p.guests), lost == LOSE_ALL ? "3 1v1 bag, 3 1v1 bag[4] 40>41" :
-                            "2 1v1 bag, 2 1v1 -bag[4] 40>, 3 1v1 bag, 3 1v1 +bag[4] >41");
+        assert_string_equal(take_events(p.guests),
+                            lost == LOSE_ALL
+                                ? "3 1v1 bag, 3 1v1 bag[4] 40>41"
+                                : "2 1v1 bag, 2 1v1 -bag[4] 40>, 3 1v1 bag, 3 1v1 +bag[4] >41");
         bag = bag_of(p.guests->world, walker);
-        assert_true(int_map_count(&bag) == 100 && int_map_get_or(&bag, 3, 0) == 30 && int_map_get_or(&bag, 4, 0) == 41);
+        assert_true(int_map_count(&bag) == 100 && int_map_get_or(&bag, 3, 0) == 30 &&
+                    int_map_get_or(&bag, 4, 0) == 41);
         end_party(&p);
     }
 }
@@ -65,7 +68,8 @@ TEST(client_that_joins_on_the_tick_of_a_change_sees_it_once) {
         exchange(&p, &p.guests[1], LOSE_ACKS);
         play_tick(&p, LOSE_ACKS);
         settle(&p);
-        assert_string_equal(take_events(&p.guests[1]), "2 1v1 spawned, 2 1v1 +bag, 2 1v1 +bag[5] >6, 2 1v1 +spot >2");
+        assert_string_equal(take_events(&p.guests[1]),
+                            "2 1v1 spawned, 2 1v1 +bag, 2 1v1 +bag[5] >6, 2 1v1 +spot >2");
         end_party(&p);
     }
 }
@@ -75,7 +79,8 @@ TEST(tick_and_sequence_counters_wrap) {
     static const uint64_t starts[] = {UINT32_MAX - 100, UINT64_MAX - 100};
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
         party p = party_in(new_shared_stage(NULL), &(fk_server_options){.tick = starts[i]});
-        const guest *g = invite_with(&p, new_shared_stage(NULL), NULL, &(fk_client_options){.ignores_events = true});
+        const guest *g = invite_with(&p, new_shared_stage(NULL), NULL,
+                                     &(fk_client_options){.ignores_events = true});
         const fk_entity walker = spawn_walker(p.world, 0, 0);
         packet ancient = tick_for(&p, g), ancient_ack = {.size = 0};
         dice rng = {i};
@@ -86,7 +91,8 @@ TEST(tick_and_sequence_counters_wrap) {
             play_tick(&p, lost);
             if (step == 100) ancient_ack = next_ack(g);
             if (lost == LOSE_ALL) continue;
-            assert_true(fk_client_tick(g->client) == starts[i] + step && fk_client_is_whole(g->client));
+            assert_true(fk_client_tick(g->client) == starts[i] + step &&
+                        fk_client_is_whole(g->client));
             assert_true(fk_client_entity_tick(g->client, walker) == starts[i] + step);
             assert_int_equal(floor_of(g->world, walker, SPOT), step % 7);
         }
@@ -99,14 +105,17 @@ TEST(tick_and_sequence_counters_wrap) {
 
 TEST(packet_that_could_not_be_applied_is_not_acknowledged) {
     party p = party_in(new_shared_stage(NULL), NULL);
-    const guest *g = invite_with(&p, new_shared_stage(&(fk_world_options){.size = 16 << 10}), NULL, NULL);
+    const guest *g =
+        invite_with(&p, new_shared_stage(&(fk_world_options){.size = 16 << 10}), NULL, NULL);
     const fk_entity walker = spawn_walker(p.world, 1, 0), own = fk_world_spawn_local(g->world);
     settle(&p);
     take_events(g);
     ints hog;
-    const fk_component ballast = registered(g->world, (fk_component_options){"ballast", .type = ints_type()});
+    const fk_component ballast =
+        registered(g->world, (fk_component_options){"ballast", .type = ints_type()});
     assert_ok(ints_add_to(&hog, g->world, own, ballast, NULL));
-    while (ints_reserve(&hog, ints_capacity(&hog) + 1) == FK_OK) {}
+    while (ints_reserve(&hog, ints_capacity(&hog) + 1) == FK_OK) {
+    }
 
     set_floor(&p, walker, 2);
     const fk_entity heavy = spawn_walker(p.world, 3, 60);
@@ -163,9 +172,11 @@ TEST(slot_is_reused_while_its_destruction_is_in_flight) {
         set_floor(&p, heir, 6);
         settle(&p);
         assert_int_equal(hand_to_client(g, &destruction), FK_EXISTS);
-        assert_string_equal(take_events(g), order == 0
-            ? "2 1v1 -bag, 2 1v1 -spot 1>, 2 1v1 destroyed, 3 1v2 spawned, 3 1v2 +bag, 3 1v2 +spot >5, 4 1v2 spot 5>6"
-            : "3 1v1 -bag, 3 1v1 -spot 1>, 3 1v1 destroyed, 3 1v2 spawned, 3 1v2 +bag, 3 1v2 +spot >5, 4 1v2 spot 5>6");
+        assert_string_equal(take_events(g),
+                            order == 0 ? "2 1v1 -bag, 2 1v1 -spot 1>, 2 1v1 destroyed, 3 1v2 "
+                                         "spawned, 3 1v2 +bag, 3 1v2 +spot >5, 4 1v2 spot 5>6"
+                                       : "3 1v1 -bag, 3 1v1 -spot 1>, 3 1v1 destroyed, 3 1v2 "
+                                         "spawned, 3 1v2 +bag, 3 1v2 +spot >5, 4 1v2 spot 5>6");
         assert_true(!fk_world_is_alive(g->world, old) && floor_of(g->world, heir, SPOT) == 6);
         end_party(&p);
     }
@@ -181,7 +192,8 @@ TEST(owner_changes_while_the_old_owners_packets_are_lost) {
     assert_ok(spot_add_to(p.world, chest, MASK, (spot){0, 4}));
     assert_ok(fk_world_set_owner(p.world, chest, 1));
     settle(&p);
-    assert_string_equal(take_events(old), "1 1v1 spawned, 1 1v1 owner 0>1, 1 1v1 +purse, 1 1v1 +purse[1] >10");
+    assert_string_equal(take_events(old),
+                        "1 1v1 spawned, 1 1v1 owner 0>1, 1 1v1 +purse, 1 1v1 +purse[1] >10");
     assert_string_equal(take_events(heir), "1 1v1 spawned, 1 1v1 owner 0>1, 1 1v1 +mask >4");
     for (uint32_t tick = 2; tick < 6; tick++) {
         if (tick == 3) assert_ok(fk_world_set_owner(p.world, chest, 2));
@@ -191,7 +203,8 @@ TEST(owner_changes_while_the_old_owners_packets_are_lost) {
         exchange(&p, heir, LOSE_NOTHING);
     }
     settle(&p);
-    assert_string_equal(take_events(old), "6 1v1 owner 1>2, 6 1v1 +mask >4, 6 1v1 -purse[1] 10>, 6 1v1 -purse");
+    assert_string_equal(take_events(old),
+                        "6 1v1 owner 1>2, 6 1v1 +mask >4, 6 1v1 -purse[1] 10>, 6 1v1 -purse");
     assert_false(fk_world_has(old->world, chest, PURSE) || fk_world_has(heir->world, chest, MASK));
     assert_ok(int_map_on(&purse, heir->world, chest, PURSE));
     assert_int_equal(int_map_get_or(&purse, 1, 0), 5);
@@ -200,7 +213,8 @@ TEST(owner_changes_while_the_old_owners_packets_are_lost) {
 
 // Enough entities to keep every tick from fitting one packet, in which a lost update is repeated.
 static void stir_a_crowd(const party *p, dice *rng) {
-    while (fk_world_count(p->world, HERO) < 200) assert_ok(fk_world_add(p->world, fk_world_spawn(p->world), HERO, NULL));
+    while (fk_world_count(p->world, HERO) < 200)
+        assert_ok(fk_world_add(p->world, fk_world_spawn(p->world), HERO, NULL));
     for (size_t i = 0; i < 200; i++) hero_data(p->world, HERO)[i].weapon.bits = roll_word(rng);
 }
 
@@ -208,10 +222,12 @@ TEST(child_moves_in_a_lost_packet_and_its_old_parent_is_then_destroyed) {
     party p = new_party();
     const guest *g = p.guests;
     dice rng = {1};
-    const fk_entity old = spawn_walker(p.world, 1, 0), heir = spawn_walker(p.world, 2, 0), child = spawn_walker(p.world, 3, 0);
+    const fk_entity old = spawn_walker(p.world, 1, 0), heir = spawn_walker(p.world, 2, 0),
+                    child = spawn_walker(p.world, 3, 0);
     assert_ok(fk_world_set_parent(p.world, child, old));
     settle(&p);
-    const fk_entity trinket = fk_world_spawn_local(g->world), spark = fk_world_spawn_local(g->world);
+    const fk_entity trinket = fk_world_spawn_local(g->world),
+                    spark = fk_world_spawn_local(g->world);
     assert_ok(fk_world_set_parent(g->world, trinket, child));
     assert_ok(fk_world_set_parent(g->world, spark, old));
 
@@ -221,7 +237,8 @@ TEST(child_moves_in_a_lost_packet_and_its_old_parent_is_then_destroyed) {
     fk_world_destroy(p.world, old);
     stir_a_crowd(&p, &rng);
     play_tick(&p, LOSE_NOTHING);
-    assert_false(fk_world_is_alive(g->world, old) || fk_world_is_alive(g->world, spark) || fk_client_is_whole(g->client));
+    assert_false(fk_world_is_alive(g->world, old) || fk_world_is_alive(g->world, spark) ||
+                 fk_client_is_whole(g->client));
     assert_true(fk_world_is_alive(g->world, child) && !fk_world_parent(g->world, child).bits);
     assert_same_entity(fk_client_parent(g->client, child), old);
 
@@ -244,7 +261,8 @@ TEST(parents_of_different_ticks_may_form_a_cycle) {
     assert_ok(fk_world_set_parent(p.world, b, a));
     stir_a_crowd(&p, &rng);
     play_tick(&p, LOSE_NOTHING);
-    assert_true(fk_client_parent(g->client, a).bits == b.bits && fk_client_parent(g->client, b).bits == a.bits);
+    assert_true(fk_client_parent(g->client, a).bits == b.bits &&
+                fk_client_parent(g->client, b).bits == a.bits);
     assert_int_equal(fk_world_parent(g->world, b).bits, 0);
     settle(&p);
     assert_true(fk_world_parent(g->world, b).bits == a.bits && !fk_world_parent(g->world, a).bits);
@@ -294,7 +312,8 @@ TEST(server_that_rolls_back_brings_old_ids_back) {
     settle(&p);
     assert_ok(fk_history_restore(history, 1));
     settle(&p);
-    assert_true(fk_world_entity_count(p.guests->world) == 1 && floor_of(p.guests->world, walker, SPOT) == 1);
+    assert_true(fk_world_entity_count(p.guests->world) == 1 &&
+                floor_of(p.guests->world, walker, SPOT) == 1);
     fk_history_free(history);
     end_party(&p);
 }

@@ -22,7 +22,8 @@ static survey survey_of(fk_link_sim_options options) {
     fk_link_sim *link = NULL;
     assert_ok(fk_link_sim_create(&link, strict_allocator(&host), &options));
     memset(copies, 0, sizeof copies);
-    for (uint32_t tick = 0, newest = 0, got[2]; tick < PACKETS + 100; tick++, fk_link_sim_tick(link)) {
+    for (uint32_t tick = 0, newest = 0, got[2]; tick < PACKETS + 100;
+         tick++, fk_link_sim_tick(link)) {
         if (tick < PACKETS) assert_ok(fk_link_sim_send(link, &tick, sizeof tick));
         for (size_t size; (size = fk_link_sim_receive(link, got, sizeof got)) > 0; copies[*got]++) {
             assert_int_equal(size, sizeof tick);
@@ -39,7 +40,8 @@ static survey survey_of(fk_link_sim_options options) {
         found.duplicated += copies[i] == 2;
     }
     const fk_link_sim_stats stats = fk_link_sim_stats_of(link);
-    assert_true(stats.sent == PACKETS && stats.lost == found.lost && stats.duplicated == found.duplicated);
+    assert_true(stats.sent == PACKETS && stats.lost == found.lost &&
+                stats.duplicated == found.duplicated);
     assert_true(stats.received == PACKETS - found.lost + found.duplicated && stats.in_transit == 0);
     fk_link_sim_free(link);
     assert_int_equal(host.live_blocks, 0);
@@ -61,7 +63,8 @@ TEST(losses_have_the_share_and_the_bursts_that_are_asked_for) {
         for (int burst = 0; burst <= 4; burst += 4) {
             const survey found = survey_of((fk_link_sim_options){losses[i], burst, .seed = i});
             assert_true(is_near(found.lost, losses[i] * PACKETS));
-            assert_true(is_near(found.lost, (double)found.bursts * fmax(burst, 1 / (1 - losses[i]))));
+            assert_true(
+                is_near(found.lost, (double)found.bursts * fmax(burst, 1 / (1 - losses[i]))));
         }
     }
     assert_int_equal(survey_of((fk_link_sim_options){.loss = 1}).lost, PACKETS);
@@ -69,7 +72,8 @@ TEST(losses_have_the_share_and_the_bursts_that_are_asked_for) {
 
 TEST(latency_keeps_the_order_and_jitter_does_not) {
     survey found = survey_of((fk_link_sim_options){.duplication = 0.25, .latency = 3});
-    assert_true(found.least_delay == 3 && found.most_delay == 3 && !found.overtaken && is_near(found.duplicated, 0.25 * PACKETS));
+    assert_true(found.least_delay == 3 && found.most_delay == 3 && !found.overtaken &&
+                is_near(found.duplicated, 0.25 * PACKETS));
     found = survey_of((fk_link_sim_options){.latency = 3, .jitter = 4});
     assert_true(found.least_delay == 3 && found.most_delay == 7 && found.overtaken > PACKETS / 4);
 }
@@ -83,7 +87,8 @@ TEST(seed_decides_the_fates) {
 }
 
 TEST(link_can_change_and_refuses_nonsense) {
-    const fk_link_sim_options bad[] = {{.loss = -0.1}, {.loss = 1.5}, {.loss = NAN}, {.duplication = 2}, {.burst = -1}, {.burst = INFINITY}};
+    const fk_link_sim_options bad[] = {{.loss = -0.1},     {.loss = 1.5}, {.loss = NAN},
+                                       {.duplication = 2}, {.burst = -1}, {.burst = INFINITY}};
     static char bytes[FK_MAX_PACKET_SIZE + 1] = "abc";
     char got[2];
     fk_link_sim *link = NULL, *unmade = NULL;
@@ -96,9 +101,11 @@ TEST(link_can_change_and_refuses_nonsense) {
     }
     assert_int_equal(fk_link_sim_send(link, bytes, sizeof bytes), FK_TOO_LARGE);
     for (size_t size = 0; size < 5; size += 2) assert_ok(fk_link_sim_send(link, bytes, size));
-    for (int i = 0; i < 2; i++) assert_true(fk_link_sim_receive(link, got, sizeof got) == 2 && memcmp(got, "ab", 2) == 0);
+    for (int i = 0; i < 2; i++)
+        assert_true(fk_link_sim_receive(link, got, sizeof got) == 2 && memcmp(got, "ab", 2) == 0);
     assert_int_equal(fk_link_sim_receive(link, got, sizeof got), 0);
-    assert_ok(fk_link_sim_configure(link, &(fk_link_sim_options){.latency = UINT32_MAX, .jitter = UINT32_MAX}));
+    assert_ok(fk_link_sim_configure(
+        link, &(fk_link_sim_options){.latency = UINT32_MAX, .jitter = UINT32_MAX}));
     assert_ok(fk_link_sim_send(link, bytes, 1));
     fk_link_sim_free(link);
 }

@@ -15,7 +15,8 @@ static void *measure(void *context, void *block, size_t old_size, size_t new_siz
 }
 
 static party party_on(fk_allocator servers, fk_allocator clients, fk_client_options options) {
-    party p = {new_shared_stage(NULL), .guests = {{.world = new_shared_stage(NULL)}}, .guest_count = 1};
+    party p = {new_shared_stage(NULL), .guests = {{.world = new_shared_stage(NULL)}},
+               .guest_count = 1};
     assert_ok(fk_server_create(&p.server, p.world, servers, NULL));
     assert_ok(fk_client_create(&p.guests->client, p.guests->world, clients, &options));
     assert_ok(fk_server_join(p.server, NULL, &p.guests->peer));
@@ -25,7 +26,8 @@ static party party_on(fk_allocator servers, fk_allocator clients, fk_client_opti
 
 static party metered_party(meter meters[2], fk_client_options options) {
     meters[0] = meters[1] = (meter){0};
-    return party_on((fk_allocator){measure, &meters[0]}, (fk_allocator){measure, &meters[1]}, options);
+    return party_on((fk_allocator){measure, &meters[0]}, (fk_allocator){measure, &meters[1]},
+                    options);
 }
 
 // Of 30 entities, one is replaced and some others change.
@@ -48,7 +50,8 @@ static void assert_agrees(const party *p) {
         uint64_t sums[2];
         assert_ok(fk_checksum(int_map_type(), int_map_bytes(&sent), &sums[0], NULL));
         assert_ok(fk_checksum(int_map_type(), int_map_bytes(&got), &sums[1], NULL));
-        assert_true(sums[0] == sums[1] && floor_of(p->world, q.entity, SPOT) == floor_of(p->guests->world, q.entity, SPOT));
+        assert_true(sums[0] == sums[1] && floor_of(p->world, q.entity, SPOT) ==
+                                              floor_of(p->guests->world, q.entity, SPOT));
     }
 }
 
@@ -149,18 +152,19 @@ TEST(no_packet_takes_a_client_past_its_limit) {
 
 TEST(events_that_are_not_taken_hold_packets_back_and_are_never_dropped) {
     meter meters[2];
-    party p = metered_party(meters, (fk_client_options){.max_bytes = 1 << 19});
+    party p = metered_party(meters, (fk_client_options){.max_bytes = 1 << 20});
     int_map bag = bag_of(p.world, spawn_walker(p.world, 0, 0));
     size_t refused = 0, added = 0;
-    for (uint32_t key = 0; key < 600; key++) {
+    for (uint32_t key = 0; key < 1000; key++) {
         assert_ok(int_map_put(&bag, key, key));
         refused += play_within_limit(&p, 1);
     }
     for (int round = 0; round < 2; round++) {
-        for (fk_event event; fk_client_event(p.guests->client, &event);) added += event.kind == FK_EVENT_ENTRY_ADDED;
+        for (fk_event event; fk_client_event(p.guests->client, &event);)
+            added += event.kind == FK_EVENT_ENTRY_ADDED;
         assert_agrees(&p);
     }
-    assert_true(refused > 0 && added == 600 && meters[1].peak <= 1 << 19);
+    assert_true(refused > 0 && added == 1000 && meters[1].peak <= 1 << 20);
     end_party(&p);
 }
 
@@ -180,7 +184,8 @@ static void play_on_a_ration(const party *p) {
         (void)is_ok_or_short(fk_server_tick(p->server));
         for (packet sent; (sent = next_packet(p, p->guests)).size > 0;) {
             const uint64_t before = world_checksum(p->guests->world);
-            if (!is_ok_or_short(hand_to_client(p->guests, &sent))) assert_true(world_checksum(p->guests->world) == before);
+            if (!is_ok_or_short(hand_to_client(p->guests, &sent)))
+                assert_true(world_checksum(p->guests->world) == before);
         }
         const packet ack = next_ack(p->guests);
         if (tick % 3 == 0) assert_ok(hand_to_server(p, p->guests, &ack));
@@ -191,7 +196,8 @@ TEST(lack_of_memory_at_any_step_is_reported_and_loses_nothing) {
     for (size_t side = 0; side < 2; side++) {
         for (size_t ration = 0, refusals = 1; refusals > 0; ration++) {
             strict_host hosts[2] = {{0}, {0}};
-            party p = party_on(strict_allocator(&hosts[0]), strict_allocator(&hosts[1]), (fk_client_options){0});
+            party p = party_on(strict_allocator(&hosts[0]), strict_allocator(&hosts[1]),
+                               (fk_client_options){0});
             hosts[side].is_rationed = true;
             hosts[side].ration = ration;
             play_on_a_ration(&p);
@@ -212,9 +218,10 @@ TEST(creation_that_lacks_memory_leaks_nothing) {
         fk_server *server = NULL;
         fk_client *client = NULL;
         fk_peer peer;
-        const bool is_made = is_ok_or_short(fk_server_create(&server, world, strict_allocator(&host), NULL)) &&
-                             is_ok_or_short(fk_server_join(server, NULL, &peer)) &&
-                             is_ok_or_short(fk_client_create(&client, world, strict_allocator(&host), NULL));
+        const bool is_made =
+            is_ok_or_short(fk_server_create(&server, world, strict_allocator(&host), NULL)) &&
+            is_ok_or_short(fk_server_join(server, NULL, &peer)) &&
+            is_ok_or_short(fk_client_create(&client, world, strict_allocator(&host), NULL));
         fk_server_free(server);
         fk_client_free(client);
         refusals = host.refusals;

@@ -41,7 +41,8 @@ static void assert_refused(fk_world *servers, fk_world *clients, size_t cap, con
 }
 
 TEST(different_schemas_are_refused_on_both_sides_by_name) {
-    static const fk_field wider_fields[] = {FK_FIELD_QUANTIZED(spot, x, -100, 100, 13), FK_FIELD_INT(spot, floor, 4)};
+    static const fk_field wider_fields[] = {FK_FIELD_QUANTIZED(spot, x, -100, 100, 13),
+                                            FK_FIELD_INT(spot, floor, 4)};
     static const fk_schema wider = {"spot", sizeof(spot), 0, wider_fields, 2, NULL};
     const fk_component_options variants[] = {
         {"place", &spot_schema, .send = FK_SEND_ALL},
@@ -55,9 +56,12 @@ TEST(different_schemas_are_refused_on_both_sides_by_name) {
     for (size_t fillers = 0; fillers <= 200; fillers += 200) {
         for (size_t cap = FK_MIN_PACKET_SIZE; cap < 1200; cap *= 16) {
             for (size_t i = 1; i < COUNT_OF(variants); i++)
-                assert_refused(world_with(variants + i - 1, 1, fillers), world_with(variants + i, 1, fillers), cap, "\"place\" differs");
-            assert_refused(world_with(variants, 1, fillers), world_with(&unsent, 1, fillers), cap, "\"place\" is sent by the server");
-            assert_refused(world_with(NULL, 0, fillers), world_with(variants, 1, fillers), cap, "\"place\" is expected by the client");
+                assert_refused(world_with(variants + i - 1, 1, fillers),
+                               world_with(variants + i, 1, fillers), cap, "\"place\" differs");
+            assert_refused(world_with(variants, 1, fillers), world_with(&unsent, 1, fillers), cap,
+                           "\"place\" is sent by the server");
+            assert_refused(world_with(NULL, 0, fillers), world_with(variants, 1, fillers), cap,
+                           "\"place\" is expected by the client");
         }
     }
 }
@@ -68,12 +72,15 @@ TEST(order_layout_and_unsent_components_need_not_agree) {
         int extra;
         float x;
     } other_spot;
-    static const fk_field fields[] = {FK_FIELD_QUANTIZED(other_spot, x, -100, 100, 12), FK_FIELD_UNSENT(other_spot, extra, I32),
+    static const fk_field fields[] = {FK_FIELD_QUANTIZED(other_spot, x, -100, 100, 12),
+                                      FK_FIELD_UNSENT(other_spot, extra, I32),
                                       FK_FIELD_INT(other_spot, floor, 4)};
     static const other_spot defaults = {.extra = 77};
     static const fk_schema other = {"spot", sizeof(other_spot), 0, fields, 3, &defaults};
-    const fk_component_options ours[] = {{"a", &spot_schema, .send = FK_SEND_ALL}, {"b", .send = FK_SEND_ALL}, {.name = "brain"}};
-    const fk_component_options theirs[] = {{.name = "sprite"}, ours[1], {"a", &other, .send = FK_SEND_ALL}};
+    const fk_component_options ours[] = {
+        {"a", &spot_schema, .send = FK_SEND_ALL}, {"b", .send = FK_SEND_ALL}, {.name = "brain"}};
+    const fk_component_options theirs[] = {
+        {.name = "sprite"}, ours[1], {"a", &other, .send = FK_SEND_ALL}};
     party p = party_in(world_with(ours, 3, 0), NULL);
     const guest *g = invite_with(&p, world_with(theirs, 3, 0), NULL, NULL);
     const fk_entity entity = fk_world_spawn(p.world);
@@ -90,10 +97,15 @@ static void assert_all_damage_rejected(const party *p, const packet *sound, bool
         if (i < 8 * sound->size)
             bad.bytes[i / 8] ^= (unsigned char)(1 << i % 8);
         else
-            bad.size = i < 9 * sound->size ? i - 8 * sound->size : (bad.bytes[sound->size] = 0, sound->size + 1);
-        assert_int_equal(is_for_client ? hand_to_client(p->guests, &bad) : hand_to_server(p, p->guests, &bad), FK_CORRUPT);
+            bad.size = i < 9 * sound->size ? i - 8 * sound->size
+                                           : (bad.bytes[sound->size] = 0, sound->size + 1);
+        assert_int_equal(is_for_client ? hand_to_client(p->guests, &bad)
+                                       : hand_to_server(p, p->guests, &bad),
+                         FK_CORRUPT);
     }
-    assert_int_equal(is_for_client ? hand_to_server(p, p->guests, sound) : hand_to_client(p->guests, sound), FK_CORRUPT);
+    assert_int_equal(is_for_client ? hand_to_server(p, p->guests, sound)
+                                   : hand_to_client(p->guests, sound),
+                     FK_CORRUPT);
 }
 
 // A twin gets only the sound packets.
@@ -112,9 +124,12 @@ TEST(damaged_and_reflected_packets_change_nothing) {
             if (i == 0) assert_all_damage_rejected(twins, acks, false);
             assert_ok(hand_to_server(&twins[i], twins[i].guests, &acks[i]));
         }
-        assert_same_bytes((fk_bytes){sent[0].bytes, sent[0].size}, (fk_bytes){sent[1].bytes, sent[1].size});
-        assert_same_bytes((fk_bytes){acks[0].bytes, acks[0].size}, (fk_bytes){acks[1].bytes, acks[1].size});
-        assert_string_equal(first_world_difference(twins[0].guests->world, twins[1].guests->world), "");
+        assert_same_bytes((fk_bytes){sent[0].bytes, sent[0].size},
+                          (fk_bytes){sent[1].bytes, sent[1].size});
+        assert_same_bytes((fk_bytes){acks[0].bytes, acks[0].size},
+                          (fk_bytes){acks[1].bytes, acks[1].size});
+        assert_string_equal(first_world_difference(twins[0].guests->world, twins[1].guests->world),
+                            "");
     }
     assert_int_equal(fk_client_read(twins->guests->client, NULL, 0), FK_CORRUPT);
     assert_int_equal(fk_server_read(twins->server, twins->guests->peer, NULL, 0), FK_CORRUPT);
@@ -167,18 +182,24 @@ TEST(nonsense_with_a_right_check_is_safe_and_is_applied_whole_or_not_at_all) {
     size_t taken = 0, rejected = 0;
     for (uint64_t seed = 0; seed < 150; seed++) {
         party p = party_in(new_shared_stage(NULL), NULL);
-        const guest *g = invite_with(&p, new_shared_stage(&(fk_world_options){.size = 1 << 17}), NULL, &(fk_client_options){.max_bytes = 1 << 20});
+        const guest *g = invite_with(&p, new_shared_stage(&(fk_world_options){.size = 1 << 17}),
+                                     NULL, &(fk_client_options){.max_bytes = 1 << 20});
         dice rng = {seed};
         for (uint32_t tick = 0; tick < 30; tick++) {
             const fk_entity walker = spawn_walker(p.world, 1, roll(&rng, 20) ? roll(&rng, 4) : 700);
-            assert_ok(hero_add_to(p.world, walker, HERO, (hero){.age = tick, .name = "ab", .path_count = 2}));
-            (void)fk_world_set_parent(p.world, fk_world_entity_at(p.world, SPOT, roll(&rng, 3 * tick + 1)), walker);
+            assert_ok(hero_add_to(p.world, walker, HERO,
+                                  (hero){.age = tick, .name = "ab", .path_count = 2}));
+            (void)fk_world_set_parent(
+                p.world, fk_world_entity_at(p.world, SPOT, roll(&rng, 3 * tick + 1)), walker);
             assert_ok(fk_server_tick(p.server));
             for (packet sent; (sent = next_packet(&p, g)).size > 0;) {
                 const uint64_t before = world_checksum(g->world);
-                if (roll(&rng, 3) == 0) sent.bytes[1 + roll(&rng, sent.size - 1 - FK_CHECK_SIZE)] ^= (unsigned char)(1 << roll(&rng, 8));
+                if (roll(&rng, 3) == 0)
+                    sent.bytes[1 + roll(&rng, sent.size - 1 - FK_CHECK_SIZE)] ^=
+                        (unsigned char)(1 << roll(&rng, 8));
                 fk_packet_seal(sent.bytes, sent.size - FK_CHECK_SIZE,
-                               fk_seal_of(&g->client->handshake, &g->client->protocol, stats_of(&p, g).packets));
+                               fk_seal_of(&g->client->handshake, &g->client->protocol,
+                                          stats_of(&p, g).packets));
                 const bool is_taken = hand_to_client(g, &sent) == FK_OK;
                 (*(is_taken ? &taken : &rejected))++;
                 const char *events = take_events(g);
@@ -199,7 +220,11 @@ TEST(entity_that_cannot_be_sent_is_named_and_held_back_alone) {
     const fk_entity good = spawn_walker(p.world, 1, 0), bad = spawn_walker(p.world, 1, 0);
     assert_ok(fk_world_add(p.world, bad, HERO, NULL));
     settle(&p);
-    const hero misfits[] = {{.gold = 1 << 20}, {.mood = MOOD_COUNT}, {.name = {'s', 'i', 'x', 't', 'h', '!'}}, {.path_count = 5}, {.home.floor = -9}};
+    const hero misfits[] = {{.gold = 1 << 20},
+                            {.mood = MOOD_COUNT},
+                            {.name = {'s', 'i', 'x', 't', 'h', '!'}},
+                            {.path_count = 5},
+                            {.home.floor = -9}};
     static const char *const names[] = {"\"gold\"", "\"mood\"", "\"name\"", "\"path\"", "\"home\""};
     for (size_t i = 0; i < COUNT_OF(misfits); i++) {
         *hero_on(p.world, bad, HERO) = misfits[i];
@@ -208,7 +233,8 @@ TEST(entity_that_cannot_be_sent_is_named_and_held_back_alone) {
         assert_says(fk_server_problem(p.server), "2v1.hero: ");
         assert_says(fk_server_problem(p.server), names[i]);
         exchange(&p, g, LOSE_NOTHING);
-        assert_true(floor_of(g->world, good, SPOT) == (int)(2 + i) && floor_of(g->world, bad, SPOT) == 1);
+        assert_true(floor_of(g->world, good, SPOT) == (int)(2 + i) &&
+                    floor_of(g->world, bad, SPOT) == 1);
         assert_true(fk_client_entity_tick(g->client, bad) == 1 && !stats_of(&p, g).is_settled);
     }
     *hero_on(p.world, bad, HERO) = (hero){0};
@@ -225,7 +251,9 @@ TEST(entity_that_cannot_be_sent_is_named_and_held_back_alone) {
 TEST(container_that_cannot_be_sent_is_named_by_the_next_tick) {
     const fk_component_options options = {"trail", .type = trail_type(), .send = FK_SEND_ALL};
     party p = party_in(world_with(&options, 1, 0), NULL);
-    const guest *g = invite_with(&p, world_with(&options, 1, 0), &(fk_peer_options){.max_transfer_bytes = 5000}, &(fk_client_options){.ignores_events = true});
+    const guest *g =
+        invite_with(&p, world_with(&options, 1, 0), &(fk_peer_options){.max_transfer_bytes = 5000},
+                    &(fk_client_options){.ignores_events = true});
     trail steps;
     assert_ok(trail_add_to(&steps, p.world, fk_world_spawn(p.world), (fk_component){1}, NULL));
     assert_ok(trail_push(&steps, (spot){0, 100}));
@@ -237,7 +265,8 @@ TEST(container_that_cannot_be_sent_is_named_by_the_next_tick) {
     exchange(&p, g, LOSE_NOTHING);
     assert_ok(trail_resize(&steps, 2000));
     assert_int_equal(fk_server_tick(p.server), FK_TOO_LARGE);
-    assert_says(fk_server_problem(p.server), "1v1: its update is larger than a peer's max_transfer_bytes");
+    assert_says(fk_server_problem(p.server),
+                "1v1: its update is larger than a peer's max_transfer_bytes");
     assert_int_equal(fk_world_entity_count(g->world), 0);
     settle(&p);
     assert_string_equal(first_world_difference(p.world, g->world), "");
@@ -252,23 +281,33 @@ TEST(bad_arguments_are_refused) {
     fk_client *client = NULL;
     fk_peer unused;
     packet room;
-    assert_int_equal(fk_server_create(&server, p.world, fk_heap(), &(fk_server_options){.max_packet_size = 63}), FK_INVALID);
-    assert_int_equal(fk_server_create(&server, p.world, fk_heap(), &(fk_server_options){.max_packet_size = 65536}), FK_TOO_LARGE);
+    assert_int_equal(
+        fk_server_create(&server, p.world, fk_heap(), &(fk_server_options){.max_packet_size = 63}),
+        FK_INVALID);
+    assert_int_equal(fk_server_create(&server, p.world, fk_heap(),
+                                      &(fk_server_options){.max_packet_size = 65536}),
+                     FK_TOO_LARGE);
     assert_int_equal(fk_client_create(&client, p.world, fk_heap(), NULL), FK_EXISTS);
-    assert_int_equal(fk_client_create(&client, p.guests->world, fk_heap(), &(fk_client_options){.max_bytes = 30000}), FK_TOO_LARGE);
-    assert_int_equal(fk_server_join(p.server, &(fk_peer_options){.bytes_per_tick = 63}, &unused), FK_INVALID);
+    assert_int_equal(fk_client_create(&client, p.guests->world, fk_heap(),
+                                      &(fk_client_options){.max_bytes = 30000}),
+                     FK_TOO_LARGE);
+    assert_int_equal(fk_server_join(p.server, &(fk_peer_options){.bytes_per_tick = 63}, &unused),
+                     FK_INVALID);
     assert_int_equal(fk_server_set_budget(p.server, peer, 1), FK_INVALID);
     assert_int_equal(fk_server_set_budget(p.server, nobody, 100), FK_NOT_FOUND);
     for (const float *bad = (const float[]){-1, NAN, INFINITY, 0}; *bad != 0; bad++) {
         assert_int_equal(fk_server_set_priority(p.server, peer, walker, *bad), FK_INVALID);
         assert_int_equal(fk_server_set_default_priority(p.server, peer, *bad), FK_INVALID);
     }
-    assert_int_equal(fk_server_set_priority(p.server, peer, fk_world_spawn_local(p.world), 1), FK_INVALID);
+    assert_int_equal(fk_server_set_priority(p.server, peer, fk_world_spawn_local(p.world), 1),
+                     FK_INVALID);
     assert_int_equal(fk_server_set_priority(p.server, peer, (fk_entity){0}, 1), FK_NOT_FOUND);
     assert_int_equal(fk_server_set_priority(p.server, nobody, walker, 1), FK_NOT_FOUND);
     assert_int_equal(next_packet(&p, p.guests).size, 0);
     assert_ok(fk_server_tick(p.server));
-    assert_int_equal(fk_server_write(p.server, peer, room.bytes, 63) + fk_server_write(p.server, nobody, room.bytes, 64), 0);
+    assert_int_equal(fk_server_write(p.server, peer, room.bytes, 63) +
+                         fk_server_write(p.server, nobody, room.bytes, 64),
+                     0);
     assert_int_equal(fk_client_write(p.guests->client, room.bytes, 63), 0);
     settle(&p);
     assert_int_equal(fk_world_entity_count(p.guests->world), 1);
@@ -276,8 +315,11 @@ TEST(bad_arguments_are_refused) {
     registered(p.world, (fk_component_options){"late", .send = FK_SEND_ALL});
     assert_int_equal(fk_server_tick(p.server), FK_INVALID);
     assert_says(fk_server_problem(p.server), "\"late\"");
-    const fk_component_options misfits[] = {{"a", &spot_schema, .mode = FK_MODE_RAW}, {"b", .type = trail_type(), .mode = FK_MODE_RAW}, {"c", .send = (fk_send)4}};
-    for (size_t i = 0; i < COUNT_OF(misfits); i++) assert_int_equal(fk_component_check(&misfits[i], NULL), FK_INVALID);
+    const fk_component_options misfits[] = {{"a", &spot_schema, .mode = FK_MODE_RAW},
+                                            {"b", .type = trail_type(), .mode = FK_MODE_RAW},
+                                            {"c", .send = (fk_send)4}};
+    for (size_t i = 0; i < COUNT_OF(misfits); i++)
+        assert_int_equal(fk_component_check(&misfits[i], NULL), FK_INVALID);
     end_party(&p);
 }
 
@@ -285,7 +327,8 @@ TEST(struct_past_the_limit_of_elements_is_refused) {
     for (uint32_t length = FK_MAX_SENT_ELEMENTS + 1; length < 1 << 30; length += 1 << 29) {
         const fk_field field = {"cells", FK_DATA_UNSIGNED, .size = 1, .length = length};
         const fk_schema schema = {"grid", length, 0, &field, 1, NULL};
-        fk_world *world = world_with(&(fk_component_options){"grid", &schema, .send = FK_SEND_ALL}, 1, 0);
+        fk_world *world =
+            world_with(&(fk_component_options){"grid", &schema, .send = FK_SEND_ALL}, 1, 0);
         fk_server *server = NULL;
         assert_int_equal(fk_server_create(&server, world, fk_heap(), NULL), FK_TOO_LARGE);
         fk_world_free(world);

@@ -7,8 +7,6 @@
 #include <firkin/link_sim.h>
 #include <firkin/server.h>
 
-#include <stdio.h>
-
 enum { RUNS = 520, SLOTS = 7, CLIENTS = 2, GAME_TICKS = 14, MOST_TICKS = 20000 };
 enum { FIRST_CONTAINER = 4, CONTAINERS = 2, COMPONENTS = FIRST_CONTAINER + CONTAINERS };
 static const fk_component TAG = {3};
@@ -66,7 +64,8 @@ static uint32_t slot_of(fk_entity entity) {
 
 static fk_world *new_world(const run *r) {
     fk_world *world = NULL;
-    assert_ok(fk_world_create(&world, &(fk_world_options){1 << 20, fk_heap(), .max_components = 8}));
+    assert_ok(
+        fk_world_create(&world, &(fk_world_options){1 << 20, fk_heap(), .max_components = 8}));
     for (size_t i = 1; i < COMPONENTS; i++) registered(world, r->options[i]);
     return world;
 }
@@ -82,7 +81,8 @@ static void choose_components(run *r, uint64_t seed) {
     for (size_t i = 0; i < CONTAINERS; i++) {
         setup *s = &r->setups[i];
         const fk_kind kind = (fk_kind)(1 + (i ? roll(&r->rng, FK_KIND_POOL) : seed % FK_KIND_POOL));
-        while (!init_setup(s, kind, (flavor)roll(&r->rng, FLAVOR_COUNT), roll(&r->rng, 1000))) {}
+        while (!init_setup(s, kind, (flavor)roll(&r->rng, FLAVOR_COUNT), roll(&r->rng, 1000))) {
+        }
         fk_component_options *options = &r->options[FIRST_CONTAINER + i];
         options->type = &s->type;
         options->mode = s->options.mode;
@@ -94,21 +94,25 @@ static void choose_components(run *r, uint64_t seed) {
 static void join(run *r, player *p) {
     p->session = ++r->sessions;
     p->default_priority = (float)(roll(&r->rng, 4) != 0);
-    p->budget = r->cap == FK_MAX_PACKET_SIZE ? SIZE_MAX : FK_MIN_PACKET_SIZE + roll(&r->rng, 4 * r->cap);
+    p->budget =
+        r->cap == FK_MAX_PACKET_SIZE ? SIZE_MAX : FK_MIN_PACKET_SIZE + roll(&r->rng, 4 * r->cap);
     p->whole_tick = 0;
     memset(p->priorities, 0, sizeof p->priorities);
-    const fk_peer_options options = {p->session, p->number, p->budget, .hides_by_default = p->default_priority == 0};
+    const fk_peer_options options = {p->session, p->number, p->budget,
+                                     .hides_by_default = p->default_priority == 0};
     assert_ok(fk_server_join(r->server, &options, &p->peer));
 }
 
 static void begin(run *r, uint64_t seed, double loss) {
-    static const size_t caps[] = {FK_MIN_PACKET_SIZE, 100, 300, FK_DEFAULT_PACKET_SIZE, FK_MAX_PACKET_SIZE};
+    static const size_t caps[] = {FK_MIN_PACKET_SIZE, 100, 300, FK_DEFAULT_PACKET_SIZE,
+                                  FK_MAX_PACKET_SIZE};
     *r = (run){.rng = {seed * 1000 + (uint64_t)(100 * loss)}, .entities = {fk_singleton()}};
     choose_components(r, seed);
     r->cap = caps[roll(&r->rng, COUNT_OF(caps))];
     r->world = new_world(r);
     assert_ok(fk_history_create(&r->history, r->world, fk_heap(), GAME_TICKS));
-    assert_ok(fk_server_create(&r->server, r->world, fk_heap(), &(fk_server_options){.max_packet_size = r->cap}));
+    assert_ok(fk_server_create(&r->server, r->world, fk_heap(),
+                               &(fk_server_options){.max_packet_size = r->cap}));
     for (player *p = r->players; p < r->players + CLIENTS; p++) {
         p->number = (uint32_t)(p - r->players) + 1;
         p->world = new_world(r);
@@ -119,8 +123,12 @@ static void begin(run *r, uint64_t seed, double loss) {
                                    &(fk_client_options){p->session, .max_packet_size = r->cap}));
         for (fk_link_sim **link = &p->down, **other = &p->up; link; link = other, other = NULL) {
             const bool is_rough = roll(&r->rng, 3);
-            const fk_link_sim_options options = {loss, roll(&r->rng, 4), is_rough ? 0.1 : 0, is_rough ? roll(&r->rng, 3) : 0,
-                                                 is_rough ? roll(&r->rng, 4) : 0, roll_word(&r->rng)};
+            const fk_link_sim_options options = {loss,
+                                                 roll(&r->rng, 4),
+                                                 is_rough ? 0.1 : 0,
+                                                 is_rough ? roll(&r->rng, 3) : 0,
+                                                 is_rough ? roll(&r->rng, 4) : 0,
+                                                 roll_word(&r->rng)};
             assert_ok(fk_link_sim_create(link, fk_heap(), &options));
         }
     }
@@ -176,7 +184,8 @@ static void edit_component(run *r, fk_entity entity, fk_component component) {
     }
     (void)fk_world_add(r->world, entity, component, NULL);
     if (component.index == SPOT.index) *spot_on(r->world, entity, SPOT) = random_spot(&r->rng);
-    for (int i = 0; component.index == HERO.index && i < 3; i++) edit_hero(&r->rng, hero_on(r->world, entity, HERO));
+    for (int i = 0; component.index == HERO.index && i < 3; i++)
+        edit_hero(&r->rng, hero_on(r->world, entity, HERO));
 }
 
 static void choose_priority(run *r, fk_entity entity) {
@@ -184,7 +193,8 @@ static void choose_priority(run *r, fk_entity entity) {
     const float priority = (float)roll(&r->rng, 3) * (float)(1 + roll(&r->rng, 4));
     const uint32_t choice = roll(&r->rng, 8);
     if (choice == 0) {
-        assert_ok(fk_server_set_default_priority(r->server, p->peer, p->default_priority = priority));
+        assert_ok(
+            fk_server_set_default_priority(r->server, p->peer, p->default_priority = priority));
     } else if (choice == 1) {
         assert_ok(fk_server_reset_priority(r->server, p->peer, entity));
         p->priorities[slot_of(entity)].entity.bits = 0;
@@ -223,8 +233,9 @@ static void act(run *r) {
 static void note_what_is_seen(const run *r, player *p) {
     for (size_t slot = 0; slot < SLOTS; slot++) {
         const bool has_own = p->priorities[slot].entity.bits == r->entities[slot].bits;
-        p->sees[r->tick][slot] = fk_world_is_alive(r->world, r->entities[slot]) &&
-                                 (has_own ? p->priorities[slot].priority > 0 : p->default_priority > 0 || slot == 0);
+        p->sees[r->tick][slot] =
+            fk_world_is_alive(r->world, r->entities[slot]) &&
+            (has_own ? p->priorities[slot].priority > 0 : p->default_priority > 0 || slot == 0);
     }
 }
 
@@ -236,11 +247,15 @@ static uint64_t digest_of(const fk_field *field, const void *value) {
     if (field->kind == FK_DATA_TEXT) return fk_hash_bytes(value, strlen(value), 1);
     if (field->kind == FK_DATA_TEXT_VIEW)
         return fk_hash_bytes(((const fk_text *)value)->data, ((const fk_text *)value)->size, 2);
-    if (field->kind == FK_DATA_ANY) return fk_hash_bytes(((const fk_any *)value)->data, ((const fk_any *)value)->size > 0, ((const fk_any *)value)->size);
+    if (field->kind == FK_DATA_ANY)
+        return fk_hash_bytes(((const fk_any *)value)->data, ((const fk_any *)value)->size > 0,
+                             ((const fk_any *)value)->size);
     if (field->kind != FK_DATA_STRUCT) return fk_hash_bytes(value, field->size, 3);
     uint64_t digest = 4;
-    for (const fk_field *m = field->schema->fields; m < field->schema->fields + field->schema->field_count; m++)
-        if (!m->count_size) digest = fk_hash_u64(digest_of(m, (const char *)value + m->offset), digest);
+    for (const fk_field *m = field->schema->fields;
+         m < field->schema->fields + field->schema->field_count; m++)
+        if (!m->count_size)
+            digest = fk_hash_u64(digest_of(m, (const char *)value + m->offset), digest);
     return digest;
 }
 
@@ -251,7 +266,8 @@ static uint64_t digest_of_entry(const fk_type *type, const void *key, const void
     return fk_hash_u64(identity, digest_of(&type->value, value) + 5);
 }
 
-static uint64_t digest_of_component(const fk_world *world, fk_entity entity, fk_component component) {
+static uint64_t digest_of_component(const fk_world *world, fk_entity entity,
+                                    fk_component component) {
     const fk_component_options *options = fk_world_describe(world, component);
     if (!fk_world_has(world, entity, component) || component.index == TAG.index) return 0;
     if (options->schema) {
@@ -260,7 +276,8 @@ static uint64_t digest_of_component(const fk_world *world, fk_entity entity, fk_
     }
     const fk_container container = block_on(world, entity, component);
     uint64_t sum = 0;
-    for (fk_walk at = fk_block_walk(options->type, fk_container_bytes(&container)); fk_walk_next(&at);)
+    for (fk_walk at = fk_block_walk(options->type, fk_container_bytes(&container));
+         fk_walk_next(&at);)
         sum += digest_of_entry(options->type, at.key, at.value);
     return sum;
 }
@@ -274,7 +291,8 @@ static void believe_of_component(const run *r, told *slot, const fk_event *event
     if (options->schema) {
         const fk_field whole = fk_field_of_schema(options->schema);
         assert_true(*digest == digest_of(&whole, event->old_value));
-        assert_true(event->kind != FK_EVENT_CHANGED || !fk_field_same(&whole, event->old_value, event->new_value));
+        assert_true(event->kind != FK_EVENT_CHANGED ||
+                    !fk_field_same(&whole, event->old_value, event->new_value));
         *digest = digest_of(&whole, event->new_value);
     }
     if (event->kind == FK_EVENT_ENTRY_REMOVED || event->kind == FK_EVENT_ENTRY_CHANGED)
@@ -288,7 +306,8 @@ static void believe(const run *r, player *p, const fk_event *event) {
     told *slot = &p->slots[slot_of(event->entity)];
     seen.events[event->kind]++;
     assert_true(event->tick <= r->tick);
-    assert_true(slot == p->slots || slot->entity.bits == (event->kind == FK_EVENT_SPAWNED ? 0 : event->entity.bits));
+    assert_true(slot == p->slots ||
+                slot->entity.bits == (event->kind == FK_EVENT_SPAWNED ? 0 : event->entity.bits));
     if (event->kind == FK_EVENT_SPAWNED) {
         slot->entity = event->entity;
     } else if (event->kind == FK_EVENT_DESTROYED) {
@@ -314,20 +333,25 @@ static void take_all_events(const run *r, player *p, bool checks_ticks) {
     }
 }
 
-static bool may_see(const run *r, const player *p, const fk_world *past, fk_entity entity, fk_component component) {
+static bool may_see(const run *r, const player *p, const fk_world *past, fk_entity entity,
+                    fk_component component) {
     const fk_component_options *options = &r->options[component.index];
     const fk_send own = fk_world_owner(past, entity) == p->number ? FK_SEND_OWNER : FK_SEND_OTHERS;
-    return fk_world_has(past, entity, component) && (options->send == FK_SEND_ALL || options->send == own) &&
+    return fk_world_has(past, entity, component) &&
+           (options->send == FK_SEND_ALL || options->send == own) &&
            (options->sends_for_children || !fk_world_parent(past, entity).bits);
 }
 
-static void check_value(const fk_world *world, const fk_world *past, fk_entity entity, fk_component component) {
+static void check_value(const fk_world *world, const fk_world *past, fk_entity entity,
+                        fk_component component) {
     const fk_component_options *options = fk_world_describe(world, component);
     if (options->schema) {
         const fk_field whole = fk_field_of_schema(options->schema);
-        assert_true(is_received_value(&whole, fk_world_get(world, entity, component), fk_world_get(past, entity, component)));
+        assert_true(is_received_value(&whole, fk_world_get(world, entity, component),
+                                      fk_world_get(past, entity, component)));
     } else if (options->type) {
-        const fk_container received = block_on(world, entity, component), sent = block_on(past, entity, component);
+        const fk_container received = block_on(world, entity, component),
+                           sent = block_on(past, entity, component);
         assert_true(is_received_state(&received, &sent));
         seen.kinds[options->type->kind]++;
     }
@@ -358,8 +382,10 @@ static void check_entity(const run *r, player *p, fk_entity entity) {
 
     for (fk_component component = {1}; component.index < COMPONENTS; component.index++) {
         const bool has = may_see(r, p, past, entity, component);
-        assert_true(fk_world_has(p->world, entity, component) == has && slot->has[component.index] == has);
-        assert_true(slot->digests[component.index] == digest_of_component(p->world, entity, component));
+        assert_true(fk_world_has(p->world, entity, component) == has &&
+                    slot->has[component.index] == has);
+        assert_true(slot->digests[component.index] ==
+                    digest_of_component(p->world, entity, component));
         if (has) check_value(p->world, past, entity, component);
     }
 }
@@ -374,9 +400,11 @@ static void check_player(const run *r, player *p) {
     for (size_t slot = 0; slot < SLOTS; slot++) {
         const fk_entity entity = slot ? p->slots[slot].entity : fk_singleton();
         const uint64_t tick = fk_client_entity_tick(p->client, entity);
-        assert_true(slot == 0 || (fk_world_is_alive(p->world, entity) == (entity.bits != 0) && !tick == !entity.bits));
+        assert_true(slot == 0 || (fk_world_is_alive(p->world, entity) == (entity.bits != 0) &&
+                                  !tick == !entity.bits));
         if (tick) check_entity(r, p, entity);
-        if (is_whole) assert_int_equal(tick, p->sees[game_tick(p->whole_tick)][slot] ? p->whole_tick : 0);
+        if (is_whole)
+            assert_int_equal(tick, p->sees[game_tick(p->whole_tick)][slot] ? p->whole_tick : 0);
         count += slot && tick;
     }
     assert_int_equal(fk_world_entity_count(p->world), count);
@@ -401,8 +429,9 @@ static void post(const run *r, const player *p, fk_link_sim *link, parcel *sent,
 
 static void receive(const run *r, player *p, const parcel *got, size_t size) {
     const fk_status status = fk_client_read(p->client, got->bytes, size);
-    assert_true(got->session == p->session ? status == FK_OK || status == FK_EXISTS : status == FK_CORRUPT);
-seen.late += status == FK_EXISTS;
+    assert_true(got->session == p->session ? status == FK_OK || status == FK_EXISTS
+                                           : status == FK_CORRUPT);
+    seen.late += status == FK_EXISTS;
     if (status != FK_OK || r->cap != FK_MAX_PACKET_SIZE || got->tick < p->whole_tick) return;
     assert_true(fk_client_is_whole(p->client) && fk_client_tick(p->client) == got->tick);
     seen.single++;
@@ -412,7 +441,8 @@ seen.late += status == FK_EXISTS;
 static size_t exchange(const run *r, player *p) {
     static parcel buffer;
     size_t total = 0, size;
-    for (; (size = fk_server_write(r->server, p->peer, buffer.bytes, sizeof buffer.bytes)) > 0; total += size)
+    for (; (size = fk_server_write(r->server, p->peer, buffer.bytes, sizeof buffer.bytes)) > 0;
+         total += size)
         post(r, p, p->down, &buffer, size);
     assert_true(total <= p->budget);
     bool has_news = false;
@@ -443,7 +473,8 @@ static void play(run *r) {
     while (r->tick < GAME_TICKS) {
         for (uint32_t i = r->tick ? roll(&r->rng, 8) : 12; i > 0; i--) act(r);
         if (roll(&r->rng, 40) == 0) rejoin(r, &r->players[0]);
-        if (roll(&r->rng, 20) == 0) fk_world_compact(roll(&r->rng, 2) ? r->world : r->players[1].world);
+        if (roll(&r->rng, 20) == 0)
+            fk_world_compact(roll(&r->rng, 2) ? r->world : r->players[1].world);
         assert_ok(fk_history_record(r->history, ++r->tick));
         assert_ok(fk_server_tick(r->server));
         for (player *p = r->players; p < r->players + CLIENTS; p++) {
@@ -466,7 +497,8 @@ static void drain(run *r) {
             assert_ok(fk_server_peer_stats(r->server, p->peer, &stats));
             const size_t bytes = exchange(r, p);
             assert_true(!stats.is_settled || bytes <= 16);
-            is_done[i] = stats.is_settled && fk_client_is_whole(p->client) && p->whole_tick >= GAME_TICKS;
+            is_done[i] =
+                stats.is_settled && fk_client_is_whole(p->client) && p->whole_tick >= GAME_TICKS;
         }
     }
 }
@@ -476,14 +508,16 @@ static void simulate(double loss) {
     const char *more = getenv("FIRKIN_RUNS");
     memset(&seen, 0, sizeof seen);
     for (uint64_t seed = 0; seed < (more ? strtoull(more, NULL, 10) : RUNS); seed++) {
-        if (more) (void)fprintf(stderr, "seed %llu\r", (unsigned long long)seed);
+
         begin(&r, seed, loss);
         play(&r);
         drain(&r);
         end(&r);
     }
-    for (size_t kind = FK_KIND_ARRAY; kind <= FK_KIND_POOL; kind++) assert_true(seen.kinds[kind] > 100);
-    for (size_t kind = FK_EVENT_SPAWNED; kind <= FK_EVENT_ENTRY_MOVED; kind++) assert_true(seen.events[kind] > 0);
+    for (size_t kind = FK_KIND_ARRAY; kind <= FK_KIND_POOL; kind++)
+        assert_true(seen.kinds[kind] > 100);
+    for (size_t kind = FK_EVENT_SPAWNED; kind <= FK_EVENT_ENTRY_MOVED; kind++)
+        assert_true(seen.events[kind] > 0);
     assert_true(seen.whole > 1000 && seen.partial > 1000 && seen.late > 100 && seen.single > 100);
 }
 

@@ -6,7 +6,8 @@
 enum { HEADER_SIZE = 8 }; // At most, once the odds of an idle world have been learnt.
 
 static guest *invite_on_a_budget(party *p, size_t budget) {
-    return invite_with(p, new_shared_stage(NULL), &(fk_peer_options){.owner = 1, .bytes_per_tick = budget},
+    return invite_with(p, new_shared_stage(NULL),
+                       &(fk_peer_options){.owner = 1, .bytes_per_tick = budget},
                        &(fk_client_options){.ignores_events = true});
 }
 
@@ -39,14 +40,16 @@ static size_t tick_over(const party *p, route r) {
     size_t bytes = 0;
     packet moved;
     assert_ok(fk_server_tick(p->server));
-    for (; (moved = next_packet(p, g)).size > 0; bytes += moved.size) assert_ok(fk_link_sim_send(r.down, moved.bytes, moved.size));
+    for (; (moved = next_packet(p, g)).size > 0; bytes += moved.size)
+        assert_ok(fk_link_sim_send(r.down, moved.bytes, moved.size));
     while ((moved.size = fk_link_sim_receive(r.down, moved.bytes, sizeof moved.bytes)) > 0) {
         const fk_status status = hand_to_client(g, &moved);
         assert_true(status == FK_OK || status == FK_EXISTS);
     }
     moved = next_ack(g);
     assert_ok(fk_link_sim_send(r.up, moved.bytes, moved.size));
-    while ((moved.size = fk_link_sim_receive(r.up, moved.bytes, sizeof moved.bytes)) > 0) assert_ok(hand_to_server(p, g, &moved));
+    while ((moved.size = fk_link_sim_receive(r.up, moved.bytes, sizeof moved.bytes)) > 0)
+        assert_ok(hand_to_server(p, g, &moved));
     fk_link_sim_tick(r.down);
     fk_link_sim_tick(r.up);
     return bytes;
@@ -74,8 +77,10 @@ TEST(unchanged_world_costs_only_headers_and_shows_the_round_trip) {
             fk_world_destroy(p.world, fk_world_entity_at(p.world, SPOT, 1));
             assert_in_range(tick_over(&p, r), 1, tick > 50 ? HEADER_SIZE : 2 * HEADER_SIZE);
         }
-        assert_true(payload > 100 && fk_server_component_bytes(p.server, p.guests->peer, BAG) == payload);
-        assert_int_equal(fk_client_entity_tick(p.guests->client, walker), fk_server_current_tick(p.server) - latency);
+        assert_true(payload > 100 &&
+                    fk_server_component_bytes(p.server, p.guests->peer, BAG) == payload);
+        assert_int_equal(fk_client_entity_tick(p.guests->client, walker),
+                         fk_server_current_tick(p.server) - latency);
         assert_true(fk_client_round_trip(p.guests->client) == 2 * latency + 1);
         assert_true(stats_of(&p, p.guests).round_trip == 2 * latency + 1);
         end_route(r);
@@ -90,12 +95,15 @@ TEST(one_packet_brings_a_whole_tick_whatever_was_lost_before) {
     for (size_t i = 0; i < COUNT_OF(walkers); i++) walkers[i] = spawn_walker(p.world, 0, 2);
     for (uint64_t tick = 1; tick < 1500; tick++) {
         const bool is_lost = roll(&rng, 4) != 0;
-        spot_on(p.world, walkers[roll(&rng, COUNT_OF(walkers))], SPOT)->floor = (int8_t)roll(&rng, 8);
+        spot_on(p.world, walkers[roll(&rng, COUNT_OF(walkers))], SPOT)->floor =
+            (int8_t)roll(&rng, 8);
         play_tick(&p, is_lost ? LOSE_ALL : tick > 200 && tick < 1200 ? LOSE_ACKS : LOSE_NOTHING);
         if (is_lost) continue;
-        assert_true(fk_client_is_whole(p.guests->client) && fk_client_tick(p.guests->client) == tick);
+        assert_true(fk_client_is_whole(p.guests->client) &&
+                    fk_client_tick(p.guests->client) == tick);
         for (size_t i = 0; i < COUNT_OF(walkers); i++)
-            assert_int_equal(floor_of(p.guests->world, walkers[i], SPOT), floor_of(p.world, walkers[i], SPOT));
+            assert_int_equal(floor_of(p.guests->world, walkers[i], SPOT),
+                             floor_of(p.world, walkers[i], SPOT));
     }
     end_party(&p);
 }
@@ -114,7 +122,8 @@ TEST(late_joiner_gets_a_large_world_once_within_its_budget) {
         assert_true((total += bytes) < 5000 * (sizeof(fk_handle) + 5));
     }
     for (size_t i = 0; i < 5000; i++)
-        assert_true(hero_on(g->world, fk_world_entity_at(p.world, HERO, i), HERO)->weapon.bits == hero_data(p.world, HERO)[i].weapon.bits);
+        assert_true(hero_on(g->world, fk_world_entity_at(p.world, HERO, i), HERO)->weapon.bits ==
+                    hero_data(p.world, HERO)[i].weapon.bits);
     end_route(r);
     end_party(&p);
 }
@@ -127,12 +136,16 @@ TEST(priorities_share_a_short_budget_and_starve_nothing) {
     fk_entity heroes[90];
     size_t updates[COUNT_OF(heroes)] = {0}, sums[3] = {0};
     for (size_t i = 0; i < COUNT_OF(heroes); i++)
-        assert_ok(fk_server_set_priority(p.server, g->peer, heroes[i] = spawn_hero(&p, &rng), priorities[i % 3]));
+        assert_ok(fk_server_set_priority(p.server, g->peer, heroes[i] = spawn_hero(&p, &rng),
+                                         priorities[i % 3]));
     for (uint64_t tick = 1; tick <= 2000; tick++) {
-        for (size_t i = 0; i < COUNT_OF(heroes); i++) hero_on(p.world, heroes[i], HERO)->weapon.bits = roll_word(&rng);
+        for (size_t i = 0; i < COUNT_OF(heroes); i++)
+            hero_on(p.world, heroes[i], HERO)->weapon.bits = roll_word(&rng);
         assert_in_range(play_tick(&p, LOSE_NOTHING), 90, 120);
-        for (size_t i = 0; i < COUNT_OF(heroes); i++) updates[i] += fk_client_entity_tick(g->client, heroes[i]) == tick;
-        for (size_t i = 0; tick == 1 && i < COUNT_OF(heroes); i++) assert_true(i % 3 == 2 || !updates[i]);
+        for (size_t i = 0; i < COUNT_OF(heroes); i++)
+            updates[i] += fk_client_entity_tick(g->client, heroes[i]) == tick;
+        for (size_t i = 0; tick == 1 && i < COUNT_OF(heroes); i++)
+            assert_true(i % 3 == 2 || !updates[i]);
     }
     for (size_t i = 0; i < COUNT_OF(heroes); i++) {
         assert_true(updates[i] >= 5);
@@ -148,7 +161,8 @@ TEST(priorities_share_a_short_budget_and_starve_nothing) {
 // Key 0 has the tick, and so have `changes` others that follow from it.
 static void stamp(int_map *bag, uint32_t tick, uint32_t changes) {
     assert_ok(int_map_put(bag, 0, tick));
-    for (uint32_t i = 0; i < changes; i++) assert_ok(int_map_put(bag, 1 + (tick * changes + i) * 7 % 99999, tick));
+    for (uint32_t i = 0; i < changes; i++)
+        assert_ok(int_map_put(bag, 1 + (tick * changes + i) * 7 % 99999, tick));
 }
 
 TEST(container_of_100000_entries_arrives_whole_while_it_keeps_changing) {
@@ -160,7 +174,8 @@ TEST(container_of_100000_entries_arrives_whole_while_it_keeps_changing) {
     uint64_t seen = 0, arrivals = 0;
     for (uint32_t tick = 1; arrivals < 8; tick++) {
         stamp(&bag, tick, 10);
-        spot_on(p.world, chest, SPOT)->floor = spot_on(p.world, runner, SPOT)->floor = (int8_t)(tick % 7);
+        spot_on(p.world, chest, SPOT)->floor = spot_on(p.world, runner, SPOT)->floor =
+            (int8_t)(tick % 7);
         assert_in_range(tick_over(&p, r), 1, 12000);
         assert_true(tick < 300 && fk_client_entity_tick(g->client, runner) + 25 > tick);
         if (fk_client_entity_tick(g->client, chest) == seen) continue;
@@ -173,7 +188,8 @@ TEST(container_of_100000_entries_arrives_whole_while_it_keeps_changing) {
     }
     settle(&p);
     const int_map got = bag_of(g->world, chest);
-    for (int_map_iter it = int_map_iterate(&bag); int_map_next(&it);) assert_int_equal(int_map_get_or(&got, *it.key, 1), *it.value);
+    for (int_map_iter it = int_map_iterate(&bag); int_map_next(&it);)
+        assert_int_equal(int_map_get_or(&got, *it.key, 1), *it.value);
     end_route(r);
     end_party(&p);
 }
@@ -209,7 +225,8 @@ TEST(losing_sight_or_ownership_stops_a_transfer_at_once) {
         assert_true(sent > 2000 && exchange(&p, g, LOSE_NOTHING) < 40);
         settle(&p);
         assert_true(fk_server_component_bytes(p.server, g->peer, PURSE) == sent);
-        assert_true(fk_world_count(g->world, PURSE) == 0 && fk_world_is_alive(g->world, chest) == (cause < 2));
+        assert_true(fk_world_count(g->world, PURSE) == 0 &&
+                    fk_world_is_alive(g->world, chest) == (cause < 2));
         end_party(&p);
     }
 }
@@ -238,19 +255,25 @@ static uint64_t digest_of_a_game(uint64_t seed, uint64_t secrets) {
     uint64_t digest = 0;
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         all[i] = spawn_walker(p.world, 0, 0);
-        for (fk_component c = {HERO.index}; c.index <= SECRET.index; c.index++) (void)fk_world_add(p.world, all[i], c, NULL);
+        for (fk_component c = {HERO.index}; c.index <= SECRET.index; c.index++)
+            (void)fk_world_add(p.world, all[i], c, NULL);
     }
     for (uint32_t tick = 0; tick < 200; tick++) {
         const size_t pick = roll(&rng, COUNT_OF(all));
         if (tick % 2) assert_ok(fk_world_set_owner(p.world, all[pick], roll(&rng, 3)));
-        if (tick % 5 == 0) assert_ok(fk_server_set_priority(p.server, g->peer, all[pick], (is_hidden[pick] = roll(&rng, 2)) ? 0 : 1));
+        if (tick % 5 == 0)
+            assert_ok(fk_server_set_priority(p.server, g->peer, all[pick],
+                                             (is_hidden[pick] = roll(&rng, 2)) ? 0 : 1));
         for (size_t i = 0; i < COUNT_OF(all); i++) {
             const bool is_own = fk_world_owner(p.world, all[i]) == 1;
             int_map purse;
             assert_ok(int_map_on(&purse, p.world, all[i], PURSE));
-            assert_ok(int_map_put(&purse, 1, is_own && !is_hidden[i] ? tick : 1000 + roll(&hidden, 1 << 30)));
-            spot_on(p.world, all[i], MASK)->floor = (int8_t)(is_own || is_hidden[i] ? roll(&hidden, 8) : tick % 8);
-            spot_on(p.world, all[i], SPOT)->floor = (int8_t)(is_hidden[i] ? roll(&hidden, 8) : tick % 8);
+            assert_ok(int_map_put(&purse, 1,
+                                  is_own && !is_hidden[i] ? tick : 1000 + roll(&hidden, 1 << 30)));
+            spot_on(p.world, all[i], MASK)->floor =
+                (int8_t)(is_own || is_hidden[i] ? roll(&hidden, 8) : tick % 8);
+            spot_on(p.world, all[i], SPOT)->floor =
+                (int8_t)(is_hidden[i] ? roll(&hidden, 8) : tick % 8);
             spot_on(p.world, all[i], SECRET)->floor = (int8_t)roll(&hidden, 8);
             hero_on(p.world, all[i], HERO)->secret = (int64_t)roll_word(&hidden);
             hero_on(p.world, all[i], HERO)->path[1].x = (float)roll(&hidden, 100);
@@ -277,7 +300,8 @@ TEST(packets_are_the_same_whatever_the_hidden_state_is) {
 
 TEST(bytes_are_reported_by_peer_component_and_field) {
     party p = new_party();
-    const guest *blind = invite_with(&p, new_shared_stage(NULL), &(fk_peer_options){.hides_by_default = true}, NULL);
+    const guest *blind =
+        invite_with(&p, new_shared_stage(NULL), &(fk_peer_options){.hides_by_default = true}, NULL);
     dice rng = {1};
     const fk_entity entity = spawn_hero(&p, &rng);
     size_t total = 0;
@@ -288,15 +312,19 @@ TEST(bytes_are_reported_by_peer_component_and_field) {
     const fk_peer all = {0};
     const double hero_bytes = fk_server_component_bytes(p.server, all, HERO);
     assert_int_equal(stats_of(&p, p.guests).bytes + stats_of(&p, blind).bytes, total);
-    assert_true(stats_of(&p, blind).packets == 1000 && fk_server_component_bytes(p.server, blind->peer, HERO) == 0);
-    assert_true(hero_bytes + fk_server_component_bytes(p.server, all, (fk_component){0}) == (double)total);
-    assert_in_range((size_t)hero_bytes, 2500, 2800); // 20 random bits, a thousand times.
+    assert_true(stats_of(&p, blind).packets == 1000 &&
+                fk_server_component_bytes(p.server, blind->peer, HERO) == 0);
+    assert_true(hero_bytes + fk_server_component_bytes(p.server, all, (fk_component){0}) ==
+                (double)total);
+    // 20 random bits a thousand times, and under 4 more to say which field it is and in what form.
+    assert_in_range((size_t)hero_bytes, 2500, 3000);
     double gold = 0;
     fk_field_cost cost;
     for (size_t i = 0; fk_server_field_cost(p.server, i, &cost); i++)
         if (cost.component.index == HERO.index && strcmp(cost.name, "gold") == 0) gold = cost.bytes;
     assert_true(gold > 2500 && gold < hero_bytes);
-    assert_true(fk_server_leave(p.server, p.guests->peer) && fk_server_component_bytes(p.server, all, HERO) == hero_bytes);
+    assert_true(fk_server_leave(p.server, p.guests->peer) &&
+                fk_server_component_bytes(p.server, all, HERO) == hero_bytes);
     end_party(&p);
 }
 

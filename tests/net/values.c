@@ -17,9 +17,10 @@ typedef struct extremes {
 } extremes;
 
 static const fk_field extremes_fields[] = {
-    FK_FIELD_U64(extremes, big), FK_FIELD_I64(extremes, signed_big), FK_FIELD_ARRAY(extremes, wide, F64),
-    FK_FIELD_QUANTIZED(extremes, level, -1, 3, 32), FK_FIELD_ARRAY(extremes, narrow, F32),
-    FK_FIELD_INT(extremes, odd, 17), FK_FIELD_ARRAY(extremes, grid, U16), FK_FIELD_UINT(extremes, tiny, 2),
+    FK_FIELD_U64(extremes, big),           FK_FIELD_I64(extremes, signed_big),
+    FK_FIELD_ARRAY(extremes, wide, F64),   FK_FIELD_QUANTIZED(extremes, level, -1, 3, 32),
+    FK_FIELD_ARRAY(extremes, narrow, F32), FK_FIELD_INT(extremes, odd, 17),
+    FK_FIELD_ARRAY(extremes, grid, U16),   FK_FIELD_UINT(extremes, tiny, 2),
     FK_FIELD_ARRAY(extremes, flags, BOOL)};
 FK_SCHEMA(extremes, extremes_fields);
 FK_COMPONENT(extremes);
@@ -42,14 +43,17 @@ static uint64_t next_word(dice *rng, uint64_t word, uint64_t *step) {
 }
 
 static double next_whole(dice *rng, double number, double *step) {
-    static const double edges[] = {0, -0.0, 0.5, -1, 16777215, 16777216, -16777215, 3e9, FLT_MAX, FLT_MIN / 4, INFINITY, NAN};
-    if (roll(rng, 3) == 0) *step = (double)(roll(rng, 1 << 18) >> roll(rng, 18)) * (roll(rng, 2) ? 1 : -1);
+    static const double edges[] = {0,         -0.0, 0.5,     -1,          16777215, 16777216,
+                                   -16777215, 3e9,  FLT_MAX, FLT_MIN / 4, INFINITY, NAN};
+    if (roll(rng, 3) == 0)
+        *step = (double)(roll(rng, 1 << 18) >> roll(rng, 18)) * (roll(rng, 2) ? 1 : -1);
     return roll(rng, 6) ? number + *step : edges[roll(rng, COUNT_OF(edges))];
 }
 
 TEST(words_of_every_size_and_step_arrive_exactly) {
     party p = party_in(new_world(), NULL);
-    const guest *g = invite_with(&p, new_world(), NULL, &(fk_client_options){.ignores_events = true});
+    const guest *g =
+        invite_with(&p, new_world(), NULL, &(fk_client_options){.ignores_events = true});
     const fk_field whole = fk_field_of_schema(&extremes_schema);
     const fk_component id = {1};
     dice rng = {1};
@@ -73,14 +77,17 @@ TEST(words_of_every_size_and_step_arrive_exactly) {
         if (roll(&rng, 4) == 0) fk_world_destroy(p.world, entities[1]);
         extremes expected[2];
         for (size_t i = 0; i < 2; i++) {
-            if (!fk_world_is_alive(p.world, entities[i])) assert_ok(fk_world_add(p.world, entities[i] = fk_world_spawn(p.world), id, NULL));
+            if (!fk_world_is_alive(p.world, entities[i]))
+                assert_ok(fk_world_add(p.world, entities[i] = fk_world_spawn(p.world), id, NULL));
             now.narrow[2] = now.narrow[i];
             now.wide[2] = now.wide[i];
             expected[i] = *extremes_on(p.world, entities[i], id) = now;
             assert_ok(fk_quantize(&extremes_schema, &expected[i]));
         }
         play_tick(&p, roll(&rng, 4) && tick ? LOSE_NOTHING : LOSE_ACKS);
-        for (size_t i = 0; i < 2; i++) assert_true(fk_field_same(&whole, extremes_on(g->world, entities[i], id), &expected[i]));
+        for (size_t i = 0; i < 2; i++)
+            assert_true(
+                fk_field_same(&whole, extremes_on(g->world, entities[i], id), &expected[i]));
     }
     end_party(&p);
 }
@@ -89,12 +96,14 @@ TEST(struct_that_fits_no_packet_arrives_whole_and_then_changes_cheaply) {
     enum { CELLS = 60000 };
     static const fk_field field = {"cells", FK_DATA_UNSIGNED, .size = 1, .length = CELLS};
     static const fk_schema schema = {"grid", CELLS, 0, &field, 1, NULL};
-    const fk_component_options options = {"grid", &schema, .send = FK_SEND_ALL, .is_singleton = true};
+    const fk_component_options options = {"grid", &schema, .send = FK_SEND_ALL,
+                                          .is_singleton = true};
     fk_world *worlds[] = {new_world(), new_world()};
     const fk_component id = registered(worlds[0], options);
     registered(worlds[1], options);
     party p = party_in(worlds[0], NULL);
-    invite_with(&p, worlds[1], &(fk_peer_options){.hides_by_default = true}, &(fk_client_options){.ignores_events = true});
+    invite_with(&p, worlds[1], &(fk_peer_options){.hides_by_default = true},
+                &(fk_client_options){.ignores_events = true});
     unsigned char *cells = fk_world_get(p.world, fk_singleton(), id);
     dice rng = {1};
     for (size_t i = 0; i < CELLS; i++) cells[i] = (unsigned char)roll(&rng, 4);

@@ -37,7 +37,8 @@ guest *invite_with(party *p, fk_world *world, const fk_peer_options *peer_option
 
 guest *invite(party *p) {
     const uint32_t number = (uint32_t)p->guest_count + 1;
-    return invite_with(p, new_shared_stage(NULL), &(fk_peer_options){.session = number, .owner = number},
+    return invite_with(p, new_shared_stage(NULL),
+                       &(fk_peer_options){.session = number, .owner = number},
                        &(fk_client_options){.session = number});
 }
 
@@ -116,7 +117,8 @@ size_t settle(const party *p) {
         play_tick(p, LOSE_NOTHING);
         for (size_t i = 0; i < p->guest_count; i++) {
             const guest *g = &p->guests[i];
-            settled += stats_of(p, g).is_settled && fk_client_tick(g->client) == fk_server_current_tick(p->server);
+            settled += stats_of(p, g).is_settled &&
+                       fk_client_tick(g->client) == fk_server_current_tick(p->server);
         }
         if (settled == p->guest_count) return ticks;
         assert_true(ticks < 20000);
@@ -125,23 +127,26 @@ size_t settle(const party *p) {
 
 static void print_value(fk_string *out, const fk_event *event, const void *value) {
     if (!value || event->component.index == HERO.index) return;
-    if (event->kind == FK_EVENT_PARENT_CHANGED || event->kind == FK_EVENT_OWNER_CHANGED || event->key)
+    if (event->kind == FK_EVENT_PARENT_CHANGED || event->kind == FK_EVENT_OWNER_CHANGED ||
+        event->key)
         assert_ok(fk_string_appendf(out, "%u", (unsigned)fk_load(value, sizeof(uint32_t))));
     else
         assert_ok(fk_string_appendf(out, "%d", ((const spot *)value)->floor));
 }
 
 const char *take_events(const guest *g) {
-    static const char *const verbs[] = {"", " spawned", " destroyed", " owner", " parent", " +", " ", " -", " +", " ", " -"};
+    static const char *const verbs[] = {"",  " spawned", " destroyed", " owner", " parent", " +",
+                                        " ", " -",       " +",         " ",      " -"};
     static fk_string text;
     fk_string_free(&text);
     assert_ok(fk_string_init(&text, fk_heap(), 0));
     for (fk_event event; fk_client_event(g->client, &event);) {
         const fk_component_options *component = fk_world_describe(g->world, event.component);
-        assert_ok(fk_string_appendf(&text, "%s%llu %uv%u%s%s", fk_string_is_empty(&text) ? "" : ", ",
-                                   (unsigned long long)event.tick, (unsigned)event.entity.bits,
-                                   (unsigned)(event.entity.bits >> 32), verbs[event.kind],
-                                   component ? component->name : ""));
+        assert_ok(fk_string_appendf(&text, "%s%llu %uv%u%s%s",
+                                    fk_string_is_empty(&text) ? "" : ", ",
+                                    (unsigned long long)event.tick, (unsigned)event.entity.bits,
+                                    (unsigned)(event.entity.bits >> 32), verbs[event.kind],
+                                    component ? component->name : ""));
         if (event.key) assert_ok(fk_string_appendf(&text, "[%u]", *(const unsigned *)event.key));
         if (!event.old_value && !event.new_value) continue;
         assert_ok(fk_string_appendf(&text, " "));
