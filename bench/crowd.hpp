@@ -33,12 +33,13 @@ struct Unit {
 static_assert(sizeof(Unit) == 64);
 
 struct Crowd {
-    std::mt19937_64 random{1};
+    std::mt19937_64 random;
     std::vector<Unit> units;
     std::vector<uint32_t> order;               // Its first tenth changed in the last tick.
     std::vector<std::vector<uint32_t>> scopes; // What each client sees, ascending.
 
-    Crowd(size_t count, size_t clients) : units(count), order(count), scopes(clients) {
+    Crowd(size_t count, size_t clients)
+        : random(count), units(count), order(count), scopes(clients) {
         std::iota(order.begin(), order.end(), 0);
         for (Unit &unit : units) {
             unit.place = {between(-1000, 1000), between(-1000, 1000), between(0, 50),
