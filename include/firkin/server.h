@@ -2,12 +2,12 @@
 /// Replicates a world to clients. The game changes the world as it likes, and moves the packets:
 ///
 ///     fk_server_tick(server);
-///     while ((size = fk_server_write(server, peer, packet, sizeof packet)) > 0) send(packet,
-///     size); while ((size = receive(packet)) > 0) fk_server_read(server, peer, packet, size);
+///     while ((n = fk_server_write(server, peer, packet, sizeof packet)) > 0) send(packet, n);
+///     while ((n = receive(packet)) > 0) fk_server_read(server, peer, packet, n);
 ///
 /// Packets may be lost, repeated, reordered or late. Encrypting and authenticating them is the
-/// transport's job. One thread at a time may use a server, and only fk_server_tick() and
-/// fk_server_set_priority() read the world. An unknown peer gives FK_NOT_FOUND, or else 0.
+/// transport's job. One thread at a time may use a server, and only fk_server_tick() and the calls
+/// that name an entity read the world. An unknown peer gives FK_NOT_FOUND, or else 0.
 #ifndef FK_SERVER_H
 #define FK_SERVER_H
 
@@ -37,7 +37,6 @@ typedef struct fk_peer {
 typedef struct fk_server_options {
     size_t max_packet_size; ///< 0 means FK_DEFAULT_PACKET_SIZE.
     uint64_t tick;          ///< The number of the tick before the first.
-
 } fk_server_options;
 
 typedef struct fk_peer_options {
@@ -53,7 +52,7 @@ typedef struct fk_peer_options {
 
 typedef struct fk_peer_stats {
     bool is_connected; ///< The client has shown that it has the same components.
-    bool is_refused;   ///< It has shown that it has not.
+    bool is_refused;   ///< It has shown that it has not. Which one differs may take longer.
     bool is_settled;   ///< It has acknowledged all that it may see of the latest tick.
     double round_trip; ///< In ticks, smoothed. 0 until it is known.
     uint64_t bytes, packets;
@@ -86,7 +85,8 @@ FK_API bool fk_server_leave(fk_server *server, fk_peer peer);
 FK_API fk_status fk_server_set_priority(fk_server *server, fk_peer peer, fk_entity entity,
                                         float priority);
 
-/// Makes the entity follow the default again, which takes no memory while it is hidden.
+/// Makes the entity follow the default again, which takes no memory while it is hidden. It fails as
+/// the call above does.
 FK_API fk_status fk_server_reset_priority(fk_server *server, fk_peer peer, fk_entity entity);
 
 /// For entities that have none of their own. A default of 0 does not hide fk_singleton().

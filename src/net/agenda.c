@@ -7,10 +7,10 @@
 #define LONGEST_WAIT (1U << 24)
 
 // From the end down, so that the first lies on top. Returns the new end.
-static uint64_t *stack_slots(uint64_t *end, const uint64_t *pending, const uint64_t *born,
+static uint64_t *stack_slots(uint64_t *end, const uint64_t *pending, const uint64_t *replaced,
                              uint32_t words, uint64_t flip) {
     for (uint32_t word = 0; word < words; word++)
-        for (uint64_t bits = pending[word] & (born[word] ^ flip); bits; bits &= bits - 1)
+        for (uint64_t bits = pending[word] & (replaced[word] ^ flip); bits; bits &= bits - 1)
             *--end = ~(64 * word + fk_lowest_bit(bits));
     return end;
 }
@@ -18,10 +18,12 @@ static uint64_t *stack_slots(uint64_t *end, const uint64_t *pending, const uint6
 // New entities come last, since a shot or an effect is much like what has just made it.
 void fk_agenda_open(const fk_server *server, fk_remote *remote) {
     fk_agenda *agenda = &remote->agenda;
-    *agenda = (fk_agenda){agenda->entries, .budget = agenda->budget,
-                          .first_needed = remote->resolved + 1, .is_open = true};
+    *agenda =
+        (fk_agenda){agenda->entries, .budget = agenda->budget, .first_needed = remote->resolved + 1,
+                    .is_open = true, .must_rank = remote->is_starving};
+    remote->is_starving = false;
     const uint64_t *pending = fk_words64_data(&remote->pending),
-                   *born = fk_words64_data(&server->capture.born);
+                   *replaced = fk_words64_data(&server->capture.replaced);
     const uint32_t words = (uint32_t)fk_words64_count(&remote->pending);
     size_t count = 0;
     for (uint32_t word = 0; word < words; word++) count += fk_count_bits(pending[word]);
@@ -29,8 +31,8 @@ void fk_agenda_open(const fk_server *server, fk_remote *remote) {
     if (agenda->is_behind) return;
     agenda->count = count;
     uint64_t *entries = fk_words64_data(&agenda->entries),
-             *end = stack_slots(entries + count, pending, born, words, UINT64_MAX);
-    if (end != entries) (void)stack_slots(end, pending, born, words, 0);
+             *end = stack_slots(entries + count, pending, replaced, words, UINT64_MAX);
+    if (end != entries) (void)stack_slots(end, pending, replaced, words, 0);
 }
 
 // Unless it is inlined, gcc takes a function that only prefetches for one that does nothing.

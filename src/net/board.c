@@ -3,10 +3,7 @@
 #include "net/composer.h"
 #include "net/transfer.h"
 
-enum {
-    FRAGMENT_HEAD_SIZE = 12, // Usually.
-    RETRY_TICKS = 32         // An update that was too large is measured again this often.
-};
+#define FRAGMENT_HEAD_SIZE 12 // Usually.
 
 // Codes the lead and the update. Returns their flight for the caller to fill in, or sets `*status`.
 FK_INLINE fk_flight *board(fk_composer *c, uint32_t slot, const fk_sight *sight, fk_passage update,
@@ -88,42 +85,69 @@ FK_INLINE bool find_update(const fk_composer *c, uint32_t slot, const fk_sight *
            make_update(c, slot, sight, target, company, update);
 }
 
-// It starts once the client surely has the baseline as its newest state, which it then keeps.
-static fk_outcome start_transfer(fk_composer *c, uint32_t slot, fk_sight *sight, fk_state *target) {
-    static const fk_company alone = {0};
-    fk_agenda *agenda = &c->remote->agenda;
-    fk_saying update;
-    if (!sight->oversize) sight->oversize = 1;
-    if (sight->in_flight || agenda->delays_transfers ||
-        !find_update(c, slot, sight, target, &alone, &update))
-        return FK_LEFT_OUT;
-    fk_status status = fk_transfer_start(c->server, c->remote, sight,
-                                         fk_baseline_after(sight->acked, target), update.passage);
-    if (status == FK_OK) return add_fragment(c, slot, sight);
-    agenda->delays_transfers = status == FK_FULL;
-    if (status == FK_FULL) return FK_LEFT_OUT;
-    return status == FK_TOO_LARGE ? refuse_transfer(c, slot) : lack_memory(c, slot);
+// Whether a state shows the peer anything that it may not see if it should have `target`.
+static bool is_forbidden(const fk_composer *c, const fk_state *state, const fk_state *target) {
+    const uint32_t player = c->remote->options.owner;
+    if (!fk_is_same_entity(state, target)) return true;
+    fk_pieces pieces = fk_pieces_of(fk_view_for(state, player));
+    for (const fk_piece *piece; (piece = fk_pieces_next(&pieces)) != NULL;)
+        if (piece->send == fk_hidden_from(target, player) ||
+            (target->is_child &&
+             !c->server->protocol.topics[piece->topic].options->sends_for_children))
+            return true;
+    return false;
 }
 
-// Saves working out a large update in every tick that it has to wait.
-static bool goes_on_waiting(const fk_composer *c, uint32_t slot, const fk_sight *sight) {
+static fk_outcome add_update(fk_composer *c, uint32_t slot, fk_sight *sight, fk_state *target);
+
+// For an entity that cannot be sent. The client keeps what it has, if it still may.
+static fk_outcome hold_back(fk_composer *c, uint32_t slot, fk_sight *sight,
+                            const fk_state *target) {
+    const bool removes =
+        sight->acked.state ? is_forbidden(c, sight->acked.state, target) : sight->is_unknown;
+    return removes && add_update(c, slot, sight, NULL) == FK_NO_ROOM ? FK_NO_ROOM : FK_LEFT_OUT;
+}
+
+// It waits until the client surely has the baseline as its newest state, which it then keeps.
+static bool transfer_must_wait(const fk_composer *c, const fk_sight *sight) {
     fk_remote *remote = c->remote;
-    const size_t limit = remote->options.max_transfer_bytes;
-    if (!sight->oversize || fk_short_tick(c->server) % RETRY_TICKS == 0) return false;
-    if (sight->oversize > limit) return !fk_slot_set_has(&c->server->capture.changed, slot);
-    remote->agenda.delays_transfers |= sight->oversize > limit - remote->frozen_bytes;
+    remote->agenda.delays_transfers |=
+        sight->frozen_size > remote->options.max_transfer_bytes - remote->frozen_bytes;
     return sight->in_flight || remote->agenda.delays_transfers;
+}
+
+static fk_outcome start_transfer(fk_composer *c, uint32_t slot, fk_sight *sight, fk_state *target) {
+    static const fk_company alone = {0};
+    fk_remote *remote = c->remote;
+    fk_saying update;
+    if (!remote->agenda.is_ranked) return FK_OVERSIZED;
+    if (!fk_slot_set_has(&remote->oversized, slot)) sight->frozen_size = 0;
+    fk_slot_set_add(&remote->oversized, slot);
+    fk_status status = FK_TOO_LARGE;
+    if (sight->frozen_size <= remote->options.max_transfer_bytes) {
+        if (transfer_must_wait(c, sight) || !find_update(c, slot, sight, target, &alone, &update))
+            return FK_LEFT_OUT;
+        status = fk_transfer_start(c->server, remote, sight,
+                                   fk_baseline_after(sight->acked, target), update.passage);
+    }
+    if (status == FK_OK) fk_slot_set_remove(&remote->oversized, slot);
+    if (status == FK_OK) return add_fragment(c, slot, sight);
+    remote->agenda.delays_transfers |= status == FK_FULL;
+    if (status != FK_TOO_LARGE) return status == FK_FULL ? FK_LEFT_OUT : lack_memory(c, slot);
+    (void)refuse_transfer(c, slot);
+    return hold_back(c, slot, sight, target);
 }
 
 static fk_outcome add_update(fk_composer *c, uint32_t slot, fk_sight *sight, fk_state *target) {
     fk_saying update;
-    if ((target && goes_on_waiting(c, slot, sight)) ||
-        !find_update(c, slot, sight, target, &c->company, &update))
-        return FK_LEFT_OUT;
+    if (target && fk_slot_set_has(&c->remote->oversized, slot))
+        return start_transfer(c, slot, sight, target);
+    if (!find_update(c, slot, sight, target, &c->company, &update))
+        return target ? hold_back(c, slot, sight, target) : FK_LEFT_OUT;
     if (!update.differs && fk_sight_is_sure(sight)) {
         fk_state_release(&c->server->memory, sight->acked.state);
         sight->acked.state = fk_state_hold(target);
-        fk_sight_settle(c->server, c->remote, sight, slot);
+        fk_sight_settle(c->remote, sight, slot);
         return FK_DONE;
     }
     const bool has_all_room = fk_flight_count(c) == 0 && c->room == c->full_room;
@@ -139,25 +163,25 @@ static fk_outcome add_update(fk_composer *c, uint32_t slot, fk_sight *sight, fk_
     }
     if (status == FK_NO_MEMORY) return lack_memory(c, slot);
     if (!target || (status == FK_FULL && !has_all_room)) return FK_NO_ROOM;
-    return c->remote->agenda.is_ranked ? start_transfer(c, slot, sight, target) : FK_OVERSIZED;
+    return start_transfer(c, slot, sight, target);
 }
 
 fk_outcome fk_board_slot(fk_composer *c, uint32_t slot, fk_sight *sight) {
     fk_remote *remote = c->remote;
-
     fk_state *target;
-    if (!fk_find_target(c->server, remote, sight, slot, &target)) return FK_LEFT_OUT;
-    if (sight ? fk_sight_is_sure(sight) && target == sight->acked.state : !target) {
-        fk_sight_settle(c->server, remote, sight, slot);
+    const bool is_current = fk_find_target(c->server, remote, sight, slot, &target);
+    if (!is_current && !sight) return FK_LEFT_OUT;
+    if (is_current && (sight ? fk_sight_is_sure(sight) && target == sight->acked.state : !target)) {
+        fk_sight_settle(remote, sight, slot);
         return FK_DONE;
     }
     if (!sight) sight = fk_sight_for(remote, slot);
     if (!sight) return lack_memory(c, slot);
     if (sight->transfer) {
-        if (!fk_transfer_is_forbidden(c->server, remote, sight->transfer, target))
+        if (!is_forbidden(c, sight->transfer->result.state, target))
             return add_fragment(c, slot, sight);
         fk_transfer_free(c->server, remote, sight);
         fk_sight_start_over(c->server, sight);
     }
-    return add_update(c, slot, sight, target);
+    return is_current ? add_update(c, slot, sight, target) : hold_back(c, slot, sight, target);
 }

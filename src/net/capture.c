@@ -12,7 +12,7 @@ fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_p
         fk_recycler_take_zeroed(protocol->memory, (protocol->topic_count + 1) * sizeof(fk_shadow));
     status = capture->shadows ? fk_captured_list_init(&capture->slots, allocator, 0) : FK_NO_MEMORY;
     if (status == FK_OK) status = fk_words64_init(&capture->suspects, allocator, 0);
-    if (status == FK_OK) status = fk_words64_init(&capture->born, allocator, 0);
+    if (status == FK_OK) status = fk_words64_init(&capture->replaced, allocator, 0);
     return status == FK_OK ? fk_words64_init(&capture->changed, allocator, 0) : status;
 }
 
@@ -30,7 +30,7 @@ void fk_capture_free(fk_capture *capture) {
     fk_captured_list_free(&capture->slots);
     fk_words64_free(&capture->suspects);
     fk_words64_free(&capture->changed);
-    fk_words64_free(&capture->born);
+    fk_words64_free(&capture->replaced);
 }
 
 static uint32_t storage_of(const fk_protocol *protocol, uint32_t shadow) {
@@ -52,11 +52,11 @@ static bool grow(fk_recycler *memory, unsigned char **rows, size_t count, uint64
     return true;
 }
 
-fk_status fk_capture_reach(fk_capture *capture, size_t end) {
+static fk_status reach(fk_capture *capture, size_t end) {
     if (end <= fk_capture_end(capture)) return FK_OK;
     fk_status status = fk_slot_set_reach(&capture->suspects, end);
     if (status == FK_OK) status = fk_slot_set_reach(&capture->changed, end);
-    if (status == FK_OK) status = fk_slot_set_reach(&capture->born, end);
+    if (status == FK_OK) status = fk_slot_set_reach(&capture->replaced, end);
     return status == FK_OK ? fk_captured_list_resize(&capture->slots, end) : status;
 }
 
@@ -74,7 +74,7 @@ fk_status fk_capture_prepare(fk_capture *capture) {
             return FK_NO_MEMORY;
         shadow->capacity = (uint32_t)capacity;
     }
-    return fk_capture_reach(capture, fk_roster_of(capture->world, false)->slots.end);
+    return reach(capture, fk_roster_of(capture->world, false)->slots.end);
 }
 
 static void compare_roster(fk_capture *capture) {
@@ -87,6 +87,7 @@ static void compare_roster(fk_capture *capture) {
         const uint32_t generation = is_alive ? slots[slot].generation : 0;
         const uint32_t owner = is_alive ? owners[slots[slot].place] : 0;
         if (known[slot].generation == generation && known[slot].owner == owner) continue;
+        if (known[slot].generation != generation) fk_slot_set_add(&capture->replaced, slot);
         known[slot].generation = generation;
         known[slot].owner = owner;
         fk_slot_set_add(&capture->suspects, slot);
@@ -244,6 +245,14 @@ static fk_status capture_entity(fk_capture *capture, uint32_t slot, fk_state **m
     return *made ? FK_OK : fk_explain(problem, FK_NO_MEMORY);
 }
 
+// Whether a stuck entity's old state is still its own, and for the same peers.
+static bool may_stay_behind(const fk_capture *capture, uint32_t slot) {
+    const fk_captured *known = fk_captured_at(capture, slot);
+    const fk_state *old = known->state;
+    return old && old->generation == known->generation && old->owner == known->owner &&
+           (old->is_child || !fk_world_parent(capture->world, fk_entity_of_state(slot, old)).bits);
+}
+
 static fk_status capture_slot(fk_capture *capture, uint32_t slot, fk_problem *problem) {
     const fk_protocol *protocol = capture->bench.protocol;
     fk_captured *known = fk_captured_at(capture, slot);
@@ -253,14 +262,13 @@ static fk_status capture_slot(fk_capture *capture, uint32_t slot, fk_problem *pr
     if (status != FK_OK || known->is_stuck || made != known->state)
         fk_slot_set_add(&capture->changed, slot);
     known->is_stuck = status != FK_OK;
-    if (known->is_stuck) return status;
-    fk_slot_set_remove(&capture->suspects, slot);
-    if (made == known->state) return FK_OK;
-    if (made && !fk_is_same_entity(made, known->state)) fk_slot_set_add(&capture->born, slot);
+    if (!known->is_stuck) fk_slot_set_remove(&capture->suspects, slot);
+    if (known->is_stuck ? may_stay_behind(capture, slot) : made == known->state) return status;
+
     if (known->state) fk_state_succeed(protocol, known->state, made, known->state->holders > 1);
     fk_state_release(protocol->memory, known->state);
     known->state = made;
-    return FK_OK;
+    return status;
 }
 
 FK_INLINE void prefetch_states(const fk_capture *capture, uint32_t word) {
@@ -270,6 +278,7 @@ FK_INLINE void prefetch_states(const fk_capture *capture, uint32_t word) {
 
 fk_status fk_capture_update(fk_capture *capture, fk_problem *problem) {
     const fk_protocol *protocol = capture->bench.protocol;
+    memset(fk_words64_data(&capture->replaced), 0, 8 * fk_words64_count(&capture->replaced));
     compare_roster(capture);
     for (uint32_t i = 0; i <= protocol->topic_count; i++)
         compare_storage(capture, &capture->shadows[i], storage_of(protocol, i));
@@ -278,7 +287,7 @@ fk_status fk_capture_update(fk_capture *capture, fk_problem *problem) {
 
     fk_status first = FK_OK;
     for (uint32_t word = 0; word < fk_words64_count(&capture->changed); word++) {
-        *fk_words64_at(&capture->changed, word) = *fk_words64_at(&capture->born, word) = 0;
+        *fk_words64_at(&capture->changed, word) = *fk_words64_at(&capture->replaced, word);
         if (word + 1 < fk_words64_count(&capture->suspects)) prefetch_states(capture, word + 1);
         for (uint64_t bits = *fk_words64_at(&capture->suspects, word); bits; bits &= bits - 1) {
             fk_status status =

@@ -12,7 +12,7 @@ typedef struct fk_captured {
     uint32_t generation; ///< These two are of the latest tick, even if the state is not.
     uint32_t owner;
     uint32_t first_take; ///< See take.h.
-    bool is_stuck;       ///< The state is out of date, and the next tick tries again.
+    bool is_stuck;       ///< The state is out of date or NULL, and the next tick tries again.
 } fk_captured;
 
 #define FK_NAME fk_captured_list
@@ -31,16 +31,13 @@ typedef struct fk_capture {
     fk_captured_list slots;
     fk_slot_set suspects; ///< They may have changed.
     fk_slot_set changed;  ///< In the latest tick.
-    fk_slot_set born;     ///< Those of them that have a new entity.
+    fk_slot_set replaced; ///< Those of them that have gained or lost an entity.
     fk_shadow *shadows;   ///< For each topic, and then for the families.
 } fk_capture;
 
 /// A zeroed one is safe to free, and so is one whose initialisation failed.
 fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_protocol *protocol);
 void fk_capture_free(fk_capture *capture);
-
-/// Makes room for the slots below `end`.
-fk_status fk_capture_reach(fk_capture *capture, size_t end);
 
 /// Gets the memory that fk_capture_update() cannot do without.
 fk_status fk_capture_prepare(fk_capture *capture);

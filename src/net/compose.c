@@ -65,6 +65,7 @@ static bool repeats_may_fit(const fk_composer *c) {
 static bool add_repeats(fk_composer *c) {
     if (unanswered(c->remote) == 0) return true;
     if (!repeats_may_fit(c)) return false;
+    c->remote->agenda.is_ranked = false; // So that none starts a transfer.
     for (uint32_t word = 0; word < fk_words64_count(&c->remote->flying); word++)
         for (uint64_t bits = repeats_in(c->remote, word); bits; bits &= bits - 1) {
             const uint32_t slot = 64 * word + fk_lowest_bit(bits);
@@ -80,7 +81,7 @@ static bool all_will_fit(const fk_composer *c, size_t done) {
         FK_MAX_UNANSWERED_PACKETS - fk_min_size(unanswered(c->remote), FK_MAX_UNANSWERED_PACKETS);
     const size_t packets =
         fk_min_size(agenda->budget / c->server->options.max_packet_size, allowed);
-    return fk_flight_count(c) > 0 && 2 + 2 * agenda->count / done <= packets;
+    return !agenda->must_rank && fk_flight_count(c) > 0 && 2 + 2 * agenda->count / done <= packets;
 }
 
 static bool compose(fk_composer *c) {
@@ -98,8 +99,7 @@ static bool compose(fk_composer *c) {
     const bool is_whole = agenda->count == 0 && !agenda->is_behind;
     if (result == FK_LEFT_OUT || (fk_flight_count(c) == 0 && agenda->packets > 0 && !is_whole))
         return false;
-    if (is_whole && agenda->packets == 0 && !agenda->is_ranked && add_repeats(c))
-        agenda->first_needed = c->sequence;
+    if (is_whole && agenda->packets == 0 && add_repeats(c)) agenda->first_needed = c->sequence;
     const uint64_t needed = c->sequence + 1 - agenda->first_needed;
     fk_say_number(fk_lead_with_slot(c, FK_NO_MORE_SLOTS), FK_CONTEXT_WHOLE,
                   is_whole && needed <= FK_WINDOW ? needed : 0);

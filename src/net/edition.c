@@ -1,5 +1,7 @@
 #include "net/edition.h"
 
+#include <firkin/detail/entries.h>
+
 // What an edition and the step of applying its delta are worth, in bytes.
 #define EDITION_WEIGHT 128
 // Most deltas fit, so they are not worked out once to measure them and again to write them.
@@ -82,9 +84,11 @@ static fk_status wrap(fk_recycler *memory, fk_container *container, fk_status st
 fk_status fk_edition_copy(const fk_topic *topic, fk_recycler *memory, fk_bytes block,
                           fk_edition **out) {
     fk_container copy = {0};
-    fk_status status = is_sparse(topic->options->type, block.data)
-                           ? copy_tightly(topic, memory, block, &copy)
-                           : copy_exactly(topic, memory, block, &copy);
+    fk_status status = fk_codec_accept(topic->codec, block);
+    if (status == FK_OK)
+        status = is_sparse(topic->options->type, block.data)
+                     ? copy_tightly(topic, memory, block, &copy)
+                     : copy_exactly(topic, memory, block, &copy);
     return wrap(memory, &copy, status, out);
 }
 
@@ -145,8 +149,11 @@ fk_status fk_edition_matches(const fk_topic *topic, fk_recycler *memory, fk_edit
 
 void fk_edition_succeed(const fk_topic *topic, fk_recycler *memory, fk_edition *old,
                         fk_edition *newer) {
+    const fk_type *type = topic->options->type;
     const fk_header *block = old->bytes, *next = newer->bytes;
-    const uint64_t weight = fk_topic_weight(topic, fk_edition_block(old));
+    const uint64_t weight =
+        block->count * topic->entry_weight +
+        (type->keying == FK_KEYING_SPAN ? fk_entries_of(type, block).ledger->bytes_live : 0);
     // Each delta may build a perfect map again.
     uint64_t burden =
         old->burden + EDITION_WEIGHT + (block->kind == FK_KIND_PERFECT_MAP ? weight / 8 : 0);

@@ -67,7 +67,8 @@ bool fk_say_edition(fk_script *script, const fk_topic *topic, fk_recycler *memor
     // If the baseline cannot be had, the whole will do.
     bool is_whole =
         !base || (base != edition && encode_delta(topic, memory, base, block, &delta) != FK_OK);
-    if (is_whole || delta.size > fk_topic_weight(topic, block)) {
+    if (is_whole || delta.size > fk_block_count(block) *
+                                     (topic->codec->key.least + topic->codec->value.least)) {
         fk_status status = fk_topic_encode(topic, memory, (fk_bytes){0}, block, &payload);
         if (status != FK_OK) script->status = status;
         is_whole = is_whole || payload.size < FK_PAYLOAD_HEADER_SIZE + delta.size;

@@ -1,10 +1,13 @@
 // The packets that are on their way to a peer, and what becomes of them.
 #include "net/transfer.h"
 
+#define STARVING_TICKS 8
+
 typedef enum fate { ARRIVED, LOST, FORGOTTEN } fate;
 
-static void launch(const fk_server *server, fk_remote *remote, const fk_flight *flight) {
+static void launch(const fk_server *server, fk_remote *remote, fk_flight *flight) {
     fk_sight *sight = fk_sight_pool_at(&remote->sights, flight->sight);
+    flight->waiting_since = sight->is_waiting ? sight->waiting_since : fk_short_tick(server) - 1;
     sight->is_waiting = true;
     sight->waiting_since = fk_short_tick(server);
     if (flight->is_fragment) {
@@ -17,10 +20,13 @@ static void launch(const fk_server *server, fk_remote *remote, const fk_flight *
         if (flight->result.state != sight->last_sent) sight->outdated = sight->in_flight;
         sight->last_sent = fk_baseline_hold(flight->result).state;
         sight->is_confirmed = false;
-        fk_slot_set_remove(&remote->pending, flight->slot);
+        // A removal may only stand in for a state that cannot be sent.
+        if (flight->result.state ||
+            fk_priority_of(remote, sight, flight->slot,
+                           fk_captured_at(&server->capture, flight->slot)) == 0)
+            fk_slot_set_remove(&remote->pending, flight->slot);
         fk_slot_set_add(&remote->flying, flight->slot);
         sight->in_flight++;
-        sight->oversize = 0;
     }
 }
 
@@ -62,10 +68,26 @@ static void land_update(fk_server *server, fk_sight *sight, const fk_flight *fli
     if (end == FORGOTTEN) fk_sight_start_over(server, sight);
 }
 
+// A slot that is sent but never arrives must gain urgency all the same, or a link that drops the
+// end of each burst would starve it.
+static void correct_wait(const fk_server *server, fk_remote *remote, fk_sight *sight,
+                         const fk_flight *flight, fate end) {
+    const uint32_t now = fk_short_tick(server), wait = now - sight->waiting_since;
+    const uint32_t sent = remote->packets[remote->resolved % FK_WINDOW].tick;
+    if (end == ARRIVED) {
+        if (wait > now - sent) sight->waiting_since = sent;
+        return;
+    }
+    if (wait < now - flight->waiting_since) sight->waiting_since = flight->waiting_since;
+    remote->is_starving |= sent - flight->waiting_since > STARVING_TICKS;
+}
+
 static void land(fk_server *server, fk_remote *remote, const fk_flight *flight, fate end) {
     fk_sight *sight = fk_sight_at(remote, flight->is_fragment ? fk_sight_index(remote, flight->slot)
                                                               : flight->sight);
     if (!sight) return;
+    correct_wait(server, remote, sight, flight, end);
+    fk_slot_set_remove(&remote->oversized, flight->slot); // The baseline may be another now.
     if (flight->is_fragment)
         land_fragment(server, remote, sight, flight, end);
     else
@@ -78,7 +100,7 @@ static void land(fk_server *server, fk_remote *remote, const fk_flight *flight, 
     fk_slot_set_remove(&remote->flying, flight->slot);
     if (fk_sight_is_sure(sight) && fk_find_target(server, remote, sight, flight->slot, &target) &&
         target == sight->acked.state)
-        fk_sight_settle(server, remote, sight, flight->slot);
+        fk_sight_settle(remote, sight, flight->slot);
     else
         fk_slot_set_add(&remote->pending, flight->slot);
 }

@@ -5,8 +5,19 @@
 
 #include <firkin/server.h>
 
+static uint64_t packed_size(const fk_field *field) {
+    if (field->kind != FK_DATA_STRUCT)
+        return fk_field_is_view(field) ? sizeof(uint64_t) : field->size;
+    uint64_t size = 0;
+    for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++)
+        size += fk_member_length(m) * packed_size(m) + m->count_size;
+    return size;
+}
+
 static fk_status init_container(fk_topic *topic, fk_recycler *memory) {
     topic->size = sizeof(uint64_t);
+    topic->entry_weight =
+        packed_size(&topic->options->type->key) + packed_size(&topic->options->type->value);
     topic->sending = fk_sending_options_of(topic->options);
     topic->sending.max_bytes = memory->limit;
     topic->codec = fk_recycler_take(memory, sizeof *topic->codec);

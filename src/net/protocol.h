@@ -29,7 +29,8 @@ typedef struct fk_topic {
     uint32_t size;        ///< Of its piece of a state.
     fk_shape shape;       ///< Of a struct. Otherwise it has no lanes.
     fk_codec_options sending;
-    fk_codec *codec; ///< Of a container.
+    fk_codec *codec;       ///< Of a container.
+    uint64_t entry_weight; ///< An entry's size without padding, which differs between platforms.
 } fk_topic;
 
 typedef struct fk_protocol {
@@ -43,11 +44,6 @@ typedef struct fk_protocol {
 /// It is safe to free even after a failure.
 fk_status fk_protocol_init(fk_protocol *protocol, const fk_world *world, fk_recycler *memory);
 void fk_protocol_free(fk_protocol *protocol);
-
-/// The fewest bytes that the entries of a container's block take in a payload.
-static inline uint64_t fk_topic_weight(const fk_topic *topic, fk_bytes block) {
-    return fk_block_count(block) * (topic->codec->key.least + topic->codec->value.least);
-}
 
 // Bytes are charged to accounts: one for the protocol itself, one for each topic, and then one for
 // each field.

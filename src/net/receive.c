@@ -62,6 +62,9 @@ static fk_status read_state(fk_client *client, fk_state_header header, fk_bytes 
     const uint64_t whole_count =
         fk_hear_number(&r.in, FK_CONTEXT_WHOLE, r.sequence < FK_WINDOW ? r.sequence : FK_WINDOW);
     const fk_status status = fk_reading_end(client, fk_decoder_finish(&r.in));
+    // Old states may be what fills the memory, and only a packet can say that they are done with.
+    if (status == FK_TOO_LARGE || status == FK_NO_MEMORY)
+        fk_records_tidy(client, fk_floor_of(r.sequence, r.reference));
     if (status != FK_OK) return status;
     keep_lessons(client, header, &r.memo);
     fk_inbox_add(inbox, r.sequence, r.memo.tick, r.reference, whole_count);

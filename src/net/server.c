@@ -56,6 +56,8 @@ static void free_remote(fk_server *server, fk_remote *remote) {
     fk_words64_free(&remote->sighted);
     fk_words64_free(&remote->pending);
     fk_words64_free(&remote->flying);
+    fk_words64_free(&remote->oversized);
+    fk_promise_list_free(&remote->promises);
     fk_words64_free(&remote->agenda.entries);
     fk_flight_list_free(&remote->flights);
     fk_lesson_list_free(&remote->lessons);
@@ -91,6 +93,7 @@ static fk_status choose_budget(const fk_server *server, size_t *budget) {
 
 static void renew_budget(fk_remote *remote) {
     remote->agenda.budget = remote->budget = remote->options.bytes_per_tick;
+    remote->is_starving |= remote->agenda.is_open && remote->agenda.count > 0;
     remote->agenda.is_open = false;
 }
 
@@ -108,6 +111,8 @@ static bool init_remote(fk_server *server, fk_remote *remote) {
            fk_words64_init(&remote->sighted, allocator, 0) == FK_OK &&
            fk_words64_init(&remote->pending, allocator, 0) == FK_OK &&
            fk_words64_init(&remote->flying, allocator, 0) == FK_OK &&
+           fk_words64_init(&remote->oversized, allocator, 0) == FK_OK &&
+           fk_promise_list_init(&remote->promises, allocator, 0) == FK_OK &&
            fk_words64_init(&remote->agenda.entries, allocator, 0) == FK_OK &&
            fk_flight_list_init(&remote->flights, allocator, 0) == FK_OK &&
            fk_lesson_list_init(&remote->lessons, allocator, 0) == FK_OK &&
@@ -169,7 +174,7 @@ fk_status fk_server_tick(fk_server *server) {
     server->options.tick++;
     fk_status status = fk_capture_prepare(&server->capture);
     for (size_t i = 0; i < count && status == FK_OK; i++)
-        status = fk_remote_reach(server, remotes[i]);
+        status = fk_remote_prepare(server, remotes[i]);
     server->has_tick = status == FK_OK;
     if (status != FK_OK) return fk_explain(&server->problem, status);
 

@@ -24,15 +24,13 @@ typedef struct fk_sight {
     const fk_state *last_sent; ///< It is held only while an update is in flight.
     fk_transfer *transfer;
     float priority;
-    uint32_t priority_generation; ///< The entity that the priority is for, or 0.
-    uint32_t priority_tick;       ///< When it was set. This and the next are a tick's low half.
-    uint32_t waiting_since;
-    uint32_t oversize;    ///< Unless it is 0, the update fits no packet and had at least this size.
+    uint32_t waiting_since; ///< A tick's low half.
+    uint32_t frozen_size; ///< While the slot is oversized: what its transfer would take, if known.
     uint16_t repeat_size; ///< About what its last update took, or 0 if the baseline has changed.
     uint16_t in_flight;
     uint16_t outdated; ///< How many of those went before the first with the last state.
     bool is_confirmed; ///< That state has arrived, so those in flight only repeat it.
-    bool is_waiting;
+    bool is_waiting, has_priority;
     bool is_unknown; ///< A packet was forgotten, so the client may have anything.
 } fk_sight;
 
@@ -58,6 +56,7 @@ typedef struct fk_flight {
     };
     uint32_t sight; ///< Its index. It outlives an update, but perhaps not a fragment.
     uint32_t slot;
+    uint32_t waiting_since; ///< The sight's, to go back to if this is lost.
     bool is_fragment;
 } fk_flight;
 
@@ -69,6 +68,16 @@ typedef struct fk_flight {
 #define FK_VALUE fk_lesson
 #include <firkin/array.h>
 
+/// A priority for an entity that is newer than the latest tick, whose slot may still have another.
+typedef struct fk_promise {
+    fk_entity entity;
+    float priority; ///< Negative for the default.
+} fk_promise;
+
+#define FK_NAME fk_promise_list
+#define FK_VALUE fk_promise
+#include <firkin/array.h>
+
 typedef struct fk_sent_packet {
     uint32_t tick; ///< Its low half.
     uint32_t flight_count;
@@ -78,11 +87,11 @@ typedef struct fk_sent_packet {
 typedef struct fk_agenda {
     fk_words64 entries; ///< A stack by slot until it is ranked, and then a heap by urgency.
     size_t count;
-
     size_t budget;
     uint32_t packets;
     uint64_t first_needed; ///< With all packets from this one on, the client has the whole tick.
     bool is_open, is_ranked;
+    bool must_rank;        ///< If it takes more than one packet.
     bool is_behind;        ///< Something has been left out, so the tick will not be whole.
     bool delays_transfers; ///< One waits for memory, which later ones must not take.
 } fk_agenda;
@@ -98,8 +107,12 @@ typedef struct fk_remote {
     fk_slot_set sighted;  ///< The keys of that.
     fk_slot_set pending;  ///< The slots that may have news.
     fk_slot_set flying;   ///< Those whose last state is in flight, and not confirmed.
+    fk_slot_set
+        oversized; ///< Those whose update has been found to fit no packet, and is still the same.
+    fk_promise_list promises;
     fk_agenda agenda;
     size_t frozen_bytes;
+    bool is_starving; ///< The same slots may be missing out each tick, so the next one is ranked.
 
     uint64_t sequence;  ///< Of the last packet. They count from 1.
     uint64_t reference; ///< The last that is known to have arrived.
@@ -180,26 +193,17 @@ fk_sight *fk_sight_for(fk_remote *remote, uint32_t slot);
 static inline float fk_priority_of(const fk_remote *remote, const fk_sight *sight, uint32_t slot,
                                    const fk_captured *known) {
     if (!known->generation) return 0;
-    if (sight && sight->priority_generation == known->generation) return sight->priority;
+    if (sight && sight->has_priority) return sight->priority;
     return slot == 0 && remote->default_priority == 0 ? 1 : remote->default_priority;
 }
 
-/// Whether its priority is for an entity that came after the tick, and has ousted the old one's.
-static inline bool fk_sight_is_ahead(const fk_server *server, const fk_sight *sight,
-                                     const fk_captured *known) {
-    return sight->priority_generation && sight->priority_generation != known->generation &&
-           sight->priority_tick == fk_short_tick(server);
-}
-
-/// Sets `*target` to the state that the peer should have, or NULL. False if that cannot be told
-/// now.
+/// Sets `*target` to the state that the peer should have, or NULL. False if that is out of date.
 static inline bool fk_find_target(const fk_server *server, const fk_remote *remote,
                                   const fk_sight *sight, uint32_t slot, fk_state **target) {
     const fk_captured *known = fk_captured_at(&server->capture, slot);
     const bool is_shown = fk_priority_of(remote, sight, slot, known) > 0;
     *target = is_shown ? known->state : NULL;
-    return !(is_shown && known->is_stuck) &&
-           !(sight && known->generation && fk_sight_is_ahead(server, sight, known));
+    return !(is_shown && known->is_stuck);
 }
 
 /// Whether the client surely has the acknowledged state, and will get no other.
@@ -211,13 +215,16 @@ static inline bool fk_sight_is_sure(const fk_sight *sight) {
 void fk_sight_start_over(fk_server *server, fk_sight *sight);
 
 /// The peer has what it should. It drops the sight if that then says nothing.
-void fk_sight_settle(const fk_server *server, fk_remote *remote, fk_sight *sight, uint32_t slot);
+void fk_sight_settle(fk_remote *remote, fk_sight *sight, uint32_t slot);
 
-/// Gives its sets room for all the captured slots, as the next two need.
+/// Gives its sets room for all the captured slots.
 fk_status fk_remote_reach(const fk_server *server, fk_remote *remote);
 
-/// These make slots pending: those of all entities, and those that the latest tick has changed.
+/// Makes the slots of all entities pending.
 void fk_remote_review(const fk_server *server, fk_remote *remote);
+
+/// These two go on either side of a capture's update. The first gets the memory for the second.
+fk_status fk_remote_prepare(const fk_server *server, fk_remote *remote);
 void fk_remote_note_changes(const fk_server *server, fk_remote *remote);
 
 // Packets in flight: flight.c

@@ -20,9 +20,9 @@ fk_status fk_transfer_start(fk_server *server, fk_remote *remote, fk_sight *sigh
                             fk_baseline result, fk_passage update) {
     const size_t limit = remote->options.max_transfer_bytes;
     fk_status status = code(server, update, limit);
-    if (status == FK_TOO_LARGE) sight->oversize = UINT32_MAX;
+    if (status == FK_TOO_LARGE) sight->frozen_size = UINT32_MAX;
     if (status != FK_OK) return status;
-    const uint32_t most = sight->oversize = (uint32_t)fk_encoder_size(&server->transfers);
+    const uint32_t most = sight->frozen_size = (uint32_t)fk_encoder_size(&server->transfers);
     if (most > limit - remote->frozen_bytes) return FK_FULL;
 
     const size_t words = (size_t)(fk_cell_count(most) + 63) / 64;
@@ -38,20 +38,7 @@ fk_status fk_transfer_start(fk_server *server, fk_remote *remote, fk_sight *sigh
     fk_encoder_trim(&server->transfers);
     remote->frozen_bytes += made->size;
     sight->transfer = made;
-    sight->oversize = 0;
     return FK_OK;
-}
-
-bool fk_transfer_is_forbidden(const fk_server *server, const fk_remote *remote,
-                              const fk_transfer *transfer, const fk_state *target) {
-    if (!fk_is_same_entity(target, transfer->result.state)) return true;
-    fk_pieces pieces = fk_pieces_of(fk_view_for(transfer->result.state, remote->options.owner));
-    for (const fk_piece *piece; (piece = fk_pieces_next(&pieces)) != NULL;)
-        if (piece->send == fk_hidden_from(target, remote->options.owner) ||
-            (target->is_child &&
-             !server->protocol.topics[piece->topic].options->sends_for_children))
-            return true;
-    return false;
 }
 
 static bool wants(const fk_transfer *transfer, uint32_t cell) {

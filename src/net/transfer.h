@@ -21,10 +21,6 @@ struct fk_transfer {
 fk_status fk_transfer_start(fk_server *server, fk_remote *remote, fk_sight *sight,
                             fk_baseline result, fk_passage update);
 
-/// Whether it has anything that the peer may no longer see, if it should have `target`.
-bool fk_transfer_is_forbidden(const fk_server *server, const fk_remote *remote,
-                              const fk_transfer *transfer, const fk_state *target);
-
 /// The first run of at most `most` cells that are wanted, for the packet `sequence`. It may be
 /// empty.
 fk_fragment fk_transfer_next_run(fk_transfer *transfer, uint64_t sequence, size_t most);

@@ -51,7 +51,6 @@ typedef struct fk_speaker {
     const fk_protocol *protocol;
     const fk_company *company;
     uint32_t player;
-
     uint32_t topic_at_fault; ///< Set if a container cannot be said.
 } fk_speaker;
 

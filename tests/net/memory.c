@@ -2,6 +2,8 @@
 #include "support/hosts.h"
 #include "support/party.h"
 
+#include <firkin/any_map.h>
+
 typedef struct meter {
     size_t bytes, peak, requests;
 } meter;
@@ -230,6 +232,50 @@ TEST(creation_that_lacks_memory_leaks_nothing) {
     fk_world_free(world);
 }
 
+TEST(client_that_old_states_have_filled_recovers_when_its_acks_get_through) {
+    meter meters[2];
+    party p =
+        metered_party(meters, (fk_client_options){.max_bytes = 1 << 20, .ignores_events = true});
+    size_t refused = 0;
+    for (int i = 0; i < 100; i++)
+        assert_ok(fk_world_add(p.world, spawn_walker(p.world, 0, 0), HERO, NULL));
+    settle(&p);
+    for (uint32_t tick = 0; tick < 100; tick++) {
+        for (size_t i = 0; i < 100; i++) hero_data(p.world, HERO)[i].gold = tick;
+        assert_ok(fk_server_tick(p.server));
+        for (packet sent; (sent = next_packet(&p, p.guests)).size > 0;)
+            refused += hand_to_client(p.guests, &sent) == FK_TOO_LARGE;
+        (void)next_ack(p.guests);
+    }
+    assert_true(refused > 0 && play_within_limit(&p, 10) < 5);
+    assert_agrees(&p);
+    end_party(&p);
+}
+
+TEST(baselines_of_a_few_large_entries_grow_with_their_changes) {
+    static const char blob[200000];
+    const fk_component_options options = {"notes", .type = fk_any_map_type(), .send = FK_SEND_ALL};
+    fk_world *worlds[] = {new_shared_stage(NULL), new_shared_stage(NULL)};
+    const fk_component id = registered(worlds[0], options);
+    meter used = {0};
+    party p = {.world = worlds[0]};
+    registered(worlds[1], options);
+    assert_ok(fk_server_create(&p.server, p.world, (fk_allocator){measure, &used}, NULL));
+    invite_with(&p, worlds[1], NULL,
+                &(fk_client_options){.max_bytes = 20 * sizeof blob, .ignores_events = true});
+    fk_any_map notes;
+    assert_ok(fk_any_map_add_to(&notes, p.world, fk_singleton(), id, NULL));
+    assert_ok(fk_any_map_put_bytes(&notes, "blob", (fk_bytes){blob, sizeof blob}));
+    settle(&p);
+    const size_t before = used.peak;
+    for (int32_t tick = 0; tick < 100; tick++) {
+        assert_ok(fk_any_map_put_i32(&notes, "tick", tick));
+        play_tick(&p, LOSE_ACKS);
+    }
+    assert_true(used.peak < before + 10 * sizeof blob);
+    end_party(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(steady_game_allocates_nothing),
@@ -240,6 +286,8 @@ int main(void) {
         cmocka_unit_test(events_that_are_not_taken_hold_packets_back_and_are_never_dropped),
         cmocka_unit_test(lack_of_memory_at_any_step_is_reported_and_loses_nothing),
         cmocka_unit_test(creation_that_lacks_memory_leaks_nothing),
+        cmocka_unit_test(client_that_old_states_have_filled_recovers_when_its_acks_get_through),
+        cmocka_unit_test(baselines_of_a_few_large_entries_grow_with_their_changes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,8 @@
 #include "net/client.h"
 #include "support/party.h"
 
+#include <firkin/any_map.h>
+
 #include <math.h>
 #include <stdio.h>
 
@@ -335,6 +337,56 @@ TEST(struct_past_the_limit_of_elements_is_refused) {
     }
 }
 
+TEST(any_map_that_began_with_an_unlisted_struct_is_sent_once_that_is_gone) {
+    const fk_component_options options = {"notes", .type = fk_any_map_type(), .send = FK_SEND_ALL};
+    party p = party_in(world_with(&options, 1, 0), NULL);
+    const guest *g = invite_with(&p, world_with(&options, 1, 0), NULL, NULL);
+    const fk_any stranger = fk_any_of_struct(&spot_schema, &(spot){0, 0});
+    const fk_text key = fk_text_of("a");
+    fk_any_map notes;
+    assert_ok(fk_any_map_add_to(&notes, p.world, fk_world_spawn(p.world), (fk_component){1}, NULL));
+    assert_ok(fk_container_put(fk_any_map_base(&notes), &key, &stranger));
+    assert_int_equal(fk_server_tick(p.server), FK_NOT_FOUND);
+    assert_string_equal(fk_server_problem(p.server),
+                        "1v1.notes: it holds a struct that is not listed");
+    assert_ok(fk_any_map_put_i32(&notes, "a", 1));
+    settle(&p);
+    assert_string_equal(first_world_difference(p.world, g->world), "");
+    end_party(&p);
+}
+
+TEST(entity_that_is_held_back_is_removed_where_its_last_state_may_no_longer_be_seen) {
+    for (int cause = 0; cause < 3; cause++) {
+        party p = party_in(new_shared_stage(NULL), NULL);
+        const guest *g =
+            invite_with(&p, new_shared_stage(NULL),
+                        &(fk_peer_options){.owner = 1, .max_transfer_bytes = 5000}, NULL);
+        const fk_entity old = spawn_walker(p.world, 1, 0);
+        assert_ok(fk_world_add(p.world, old, PURSE, NULL));
+        assert_ok(fk_world_set_owner(p.world, old, 1));
+        settle(&p);
+        if (cause == 0) fk_world_destroy(p.world, old);
+        const fk_entity bad = cause == 0 ? spawn_walker(p.world, 1, 0) : old;
+        int_map bag = bag_of(p.world, bad);
+        assert_ok(fk_world_set_owner(p.world, bad, 2));
+        for (uint32_t key = 0; cause == 2 && key < 5000; key++)
+            assert_ok(int_map_put(&bag, key, key));
+        if (cause < 2) spot_on(p.world, bad, SPOT)->floor = 100;
+        for (int tick = 0; tick < 6; tick++) {
+            assert_int_equal(fk_server_tick(p.server),
+                             cause == 2 && tick == 0 ? FK_OK : FK_TOO_LARGE);
+            exchange(&p, g, tick < 3 ? LOSE_ACKS : LOSE_NOTHING);
+            assert_true(fk_world_entity_count(g->world) == 0 && fk_client_tick(g->client) == 1);
+        }
+        int_map_clear(&bag);
+        spot_on(p.world, bad, SPOT)->floor = 2;
+        (void)fk_server_tick(p.server);
+        settle(&p);
+        assert_int_equal(floor_of(g->world, bad, SPOT), 2);
+        end_party(&p);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(different_schemas_are_refused_on_both_sides_by_name),
@@ -347,6 +399,9 @@ int main(void) {
         cmocka_unit_test(container_that_cannot_be_sent_is_named_by_the_next_tick),
         cmocka_unit_test(bad_arguments_are_refused),
         cmocka_unit_test(struct_past_the_limit_of_elements_is_refused),
+        cmocka_unit_test(any_map_that_began_with_an_unlisted_struct_is_sent_once_that_is_gone),
+        cmocka_unit_test(
+            entity_that_is_held_back_is_removed_where_its_last_state_may_no_longer_be_seen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

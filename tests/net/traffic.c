@@ -240,6 +240,7 @@ TEST(priority_for_an_heir_does_not_reveal_the_hidden_entity_before_it) {
     fk_world_destroy(p.world, spy);
     assert_ok(fk_server_set_priority(p.server, g->peer, spawn_walker(p.world, 2, 0), 2));
     exchange(&p, g, LOSE_NOTHING);
+    assert_int_equal(fk_client_tick(g->client), 1);
     settle(&p);
     assert_string_equal(take_events(g), "2 1v2 spawned, 2 1v2 +bag, 2 1v2 +spot >2");
     end_party(&p);
@@ -328,6 +329,66 @@ TEST(bytes_are_reported_by_peer_component_and_field) {
     end_party(&p);
 }
 
+// Either the link drops them, as a full queue does, or the game does not ask for them.
+TEST(nothing_starves_when_the_last_packets_of_each_tick_never_arrive) {
+    for (int variant = 0; variant < 3; variant++) {
+        party p = party_in(new_shared_stage(NULL), NULL);
+        const guest *g = invite_on_a_budget(&p, variant == 1 ? 4800 : 0);
+        dice rng = {1};
+        packet acks[3] = {{.size = 0}};
+        for (int i = 0; i < 500; i++) spawn_hero(&p, &rng);
+        for (uint64_t tick = 1; tick <= 300; tick++) {
+            for (size_t i = 0; i < 500; i++)
+                hero_data(p.world, HERO)[i].weapon.bits = roll_word(&rng);
+            assert_ok(fk_server_tick(p.server));
+            for (int i = 0; i < (variant == 2 ? 2 : 16); i++) {
+                const packet sent = next_packet(&p, g);
+                if (i < 2) assert_ok(hand_to_client(g, &sent));
+            }
+            if (tick > COUNT_OF(acks))
+                assert_ok(hand_to_server(&p, g, &acks[tick % COUNT_OF(acks)]));
+            acks[tick % COUNT_OF(acks)] = next_ack(g);
+            for (size_t i = 0; tick % 50 == 0 && i < 500; i++)
+                assert_true(fk_client_entity_tick(g->client, fk_world_entity_at(p.world, HERO, i)) +
+                                40 >
+                            tick);
+        }
+        end_party(&p);
+    }
+}
+
+TEST(container_that_was_large_for_one_tick_delays_no_later_one) {
+    party p = new_party();
+    int_map bag = bag_of(p.world, spawn_walker(p.world, 0, 1));
+    play_tick(&p, LOSE_ACKS);
+    for (uint32_t key = 0; key < 5000; key++) assert_ok(int_map_put(&bag, key, key));
+    play_tick(&p, LOSE_ACKS);
+    int_map_clear(&bag);
+    assert_ok(fk_server_tick(p.server));
+    play_tick(&p, LOSE_ACKS);
+    assert_int_equal(fk_client_tick(p.guests->client), 4);
+    end_party(&p);
+}
+
+TEST(priority_ends_with_its_entity_though_the_id_comes_back) {
+    party p = party_in(new_shared_stage(NULL), NULL);
+    const guest *g =
+        invite_with(&p, new_shared_stage(NULL), &(fk_peer_options){.hides_by_default = true}, NULL);
+    fk_history *history;
+    assert_ok(fk_history_create(&history, p.world, fk_heap(), 1));
+    assert_ok(fk_history_record(history, 0));
+    const fk_entity shown = spawn_walker(p.world, 1, 0);
+    assert_ok(fk_server_set_priority(p.server, g->peer, shown, 1));
+    settle(&p);
+    assert_ok(fk_history_restore(history, 0));
+    play_tick(&p, LOSE_ALL);
+    assert_same_entity(spawn_walker(p.world, 2, 0), shown);
+    settle(&p);
+    assert_false(fk_world_is_alive(g->world, shown));
+    fk_history_free(history);
+    end_party(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unchanged_world_costs_only_headers_and_shows_the_round_trip),
@@ -340,6 +401,9 @@ int main(void) {
         cmocka_unit_test(priority_for_an_heir_does_not_reveal_the_hidden_entity_before_it),
         cmocka_unit_test(packets_are_the_same_whatever_the_hidden_state_is),
         cmocka_unit_test(bytes_are_reported_by_peer_component_and_field),
+        cmocka_unit_test(nothing_starves_when_the_last_packets_of_each_tick_never_arrive),
+        cmocka_unit_test(container_that_was_large_for_one_tick_delays_no_later_one),
+        cmocka_unit_test(priority_ends_with_its_entity_though_the_id_comes_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
