@@ -6,8 +6,9 @@
 ///     send(packet, fk_client_write(client, packet, sizeof packet));
 ///
 /// The client keeps the server's state apart, so the game may write to the world. An update
-/// overwrites the components that it changes. The game's own entities come from
-/// fk_world_spawn_local(). One thread at a time may use a client.
+/// overwrites what it changes, and brings back what the game has removed from its entity. The
+/// game's own entities come from fk_world_spawn_local(). No pointer into the world outlasts a read,
+/// even one that fails. One thread at a time may use a client.
 #ifndef FK_CLIENT_H
 #define FK_CLIENT_H
 
@@ -20,8 +21,8 @@ typedef struct fk_client fk_client;
 
 typedef struct fk_client_options {
     uint64_t session; ///< The same as the server has for this peer.
-    /// The most that the client takes from its allocator, for the server's states, fragments and
-    /// events that have not been taken. 0 means 256 MiB.
+    /// The most that the client takes from its allocator, for its models, the server's states,
+    /// fragments, and events that have not been taken. 0 means 256 MiB.
     size_t max_bytes;
     size_t max_packet_size; ///< Of those that it writes. 0 means FK_DEFAULT_PACKET_SIZE.
     bool ignores_events;    ///< Otherwise they count against `max_bytes` until they are taken.
@@ -64,7 +65,8 @@ FK_API fk_status fk_client_create(fk_client **client, fk_world *world, fk_alloca
 /// The world stays as it is. `client` may be NULL.
 FK_API void fk_client_free(fk_client *client);
 
-/// Destroys the server's entities, with events, and starts a new connection.
+/// Destroys the server's entities and the singleton's sent components, with events, and starts a
+/// new connection. It can lack memory as a read can.
 FK_API fk_status fk_client_rejoin(fk_client *client, uint64_t session);
 
 /// Applies all of a packet, or changes nothing and will not acknowledge it.

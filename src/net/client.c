@@ -14,7 +14,12 @@ static fk_status init_client(fk_client *client) {
     if (status != FK_OK) return status;
     const uint32_t contexts = client->protocol.context_count;
     client->additions = fk_recycler_take(memory, client->protocol.topic_count * sizeof(uint32_t));
-    return client->additions && fk_model_init(&client->models[0], memory, contexts) &&
+    size_t largest = 1;
+    for (uint32_t i = 0; i < client->protocol.topic_count; i++)
+        largest = fk_max_size(largest, client->protocol.topics[i].size);
+    client->shown = fk_allocate(allocator, largest, FK_MAX_ALIGN);
+    return client->additions && client->shown &&
+                   fk_model_init(&client->models[0], memory, contexts) &&
                    fk_model_init(&client->models[1], memory, contexts) &&
                    fk_draft_init(&client->packets, memory, contexts) &&
                    fk_draft_init(&client->transfers, memory, contexts) &&
@@ -65,6 +70,7 @@ void fk_client_free(fk_client *client) {
     fk_draft_free(&client->lessons, memory);
     for (size_t i = 0; i < 2; i++) fk_recycle(memory, client->models[i].odds);
     fk_recycle(memory, client->additions);
+    fk_recycle(memory, client->shown);
     fk_recycle(memory, client->bench.state);
     fk_protocol_free(&client->protocol);
     fk_recycler_destroy(memory, sizeof *client);

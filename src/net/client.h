@@ -104,6 +104,10 @@ struct fk_client {
     fk_words32 spares;   ///< Blocks in the world that wait for their entity.
 
     fk_event_batch *oldest_events, *newest_events;
+    fk_walk entries; ///< These three are how far the oldest event has been taken.
+    uint32_t entries_taken;
+    bool has_taken_itself;
+    void *shown; ///< Room for any struct.
     fk_problem problem;
 };
 
@@ -160,6 +164,9 @@ void fk_records_clear(fk_client *client);
 /// Hears a fragment, and with the last one the update.
 void fk_hear_fragment(fk_client *client, fk_decoder *in, uint32_t slot, fk_record *record,
                       uint64_t sequence);
+
+/// Takes back the fragment of a reading that has failed.
+void fk_staging_undo(fk_client *client, fk_record *record);
 
 /// Drops the fragments if a state as new as `sequence` makes them useless.
 void fk_staging_drop(fk_client *client, fk_record *record, uint64_t sequence);

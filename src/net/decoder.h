@@ -27,7 +27,7 @@ static inline bool fk_expect(fk_decoder *in, bool holds, fk_status status) {
 
 unsigned fk_hear(fk_decoder *in, uint32_t context);
 
-/// `size` is below 64.
+/// `size` is at most 64.
 uint64_t fk_hear_bits(fk_decoder *in, unsigned size);
 
 /// FK_CORRUPT past `most`.

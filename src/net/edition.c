@@ -158,7 +158,7 @@ void fk_edition_succeed(const fk_topic *topic, fk_recycler *memory, fk_edition *
     uint64_t burden =
         old->burden + EDITION_WEIGHT + (block->kind == FK_KIND_PERFECT_MAP ? weight / 8 : 0);
     fk_bytes undo;
-    if (burden >= weight || block->entry_align > next->entry_align ||
+    if (old->pins || burden >= weight || block->entry_align > next->entry_align ||
         fk_topic_encode(topic, memory, fk_edition_block(newer), fk_edition_block(old), &undo) !=
             FK_OK)
         return;
@@ -166,7 +166,8 @@ void fk_edition_succeed(const fk_topic *topic, fk_recycler *memory, fk_edition *
     void *kept = burden < weight ? fk_recycler_take(memory, undo.size) : NULL;
     if (kept) {
         fk_recycle(memory, old->bytes);
-        *old = (fk_edition){memcpy(kept, undo.data, undo.size), undo.size, newer, 0, old->holders};
+        *old =
+            (fk_edition){memcpy(kept, undo.data, undo.size), undo.size, newer, 0, old->holders, 0};
         newer->holders++;
         newer->burden = burden > newer->burden ? burden : newer->burden;
     }

@@ -14,6 +14,7 @@ typedef struct fk_edition {
     struct fk_edition *newer;
     uint64_t burden; ///< What the deltas of the chain that ends here take.
     uint32_t holders;
+    uint32_t pins; ///< Events that are still to be read from its block.
 } fk_edition;
 
 /// Of an edition that has no `newer`.

@@ -1,16 +1,21 @@
 // The differences between the states that a client applies, queued until the game takes them.
+// A few bits can add or remove a whole component, so its values and entries are not copied: its
+// event holds the state, and they are read from that as they are taken.
+#include "codec/delta.h"
 #include "codec/patch.h"
 #include "net/client.h"
 
 typedef struct queued {
     struct queued *next;
     fk_event event;
+    fk_state *state; // These two are for a component that comes or goes.
+    const fk_piece *piece;
 } queued;
 
 // The events of one packet, with copies of their values.
 struct fk_event_batch {
     fk_event_batch *next;
-    queued *first, **end;
+    queued *all, *first, **end; // `first` is the first that has not been taken.
     fk_workspace memory;
 };
 
@@ -21,18 +26,22 @@ typedef struct finder {
     fk_event about;   // The entity, the tick and the component.
     const fk_topic *topic;
     bool has_ops;
-    fk_event_kind announcement; // What comes before the first of them, if anything.
 } finder;
 
 // NULL if there is no memory.
-static fk_event *add(finder *f, fk_event_kind kind) {
+static queued *enqueue(finder *f, fk_event_kind kind) {
     queued *added = fk_reader_space(&f->keeper, sizeof *added, FK_ALIGNOF(queued));
     if (!added) return NULL;
-    *added = (queued){NULL, f->about};
+    *added = (queued){.event = f->about};
     added->event.kind = kind;
     *f->batch->end = added;
     f->batch->end = &added->next;
-    return &added->event;
+    return added;
+}
+
+static fk_event *add(finder *f, fk_event_kind kind) {
+    queued *added = enqueue(f, kind);
+    return added ? &added->event : NULL;
 }
 
 static void *keep(finder *f, const void *bytes, size_t size) {
@@ -48,15 +57,17 @@ static void add_if_changed(finder *f, fk_event_kind kind, const void *old, const
     event->new_value = keep(f, now, size);
 }
 
-static const void *keep_struct(finder *f, const fk_piece *piece) {
-    const fk_schema *schema = f->topic->options->schema;
-    if (!piece || !schema) return NULL;
-    const fk_registration *known = &f->client->world->registry->entries[f->topic->component.index];
-    void *value = fk_reader_space(&f->keeper, schema->size, known->cell_align);
-    if (!value) return NULL;
-    fk_schema_write_defaults(schema, value);
-    fk_image_show(&f->topic->shape, fk_piece_data(piece), value);
+static const void *show_struct(const fk_topic *topic, const fk_piece *piece, void *value) {
+    if (!value || !topic->options->schema) return NULL;
+    fk_schema_write_defaults(topic->options->schema, value);
+    fk_image_show(&topic->shape, fk_piece_data(piece), value);
     return value;
+}
+
+static const void *keep_struct(finder *f, const fk_piece *piece) {
+    const fk_registration *known = &f->client->world->registry->entries[f->topic->component.index];
+    return show_struct(f->topic, piece,
+                       fk_reader_space(&f->keeper, known->cell_size, known->cell_align));
 }
 
 static const void *keep_value(finder *f, const void *value) {
@@ -74,7 +85,7 @@ static bool add_op(void *context, const fk_op *op) {
     const bool is_first = !f->has_ops;
     f->has_ops = true;
     if (!f->batch) return false;
-    if (is_first && f->announcement) (void)add(f, f->announcement);
+    if (is_first) (void)add(f, FK_EVENT_CHANGED);
     fk_event *event = op->kind == FK_OP_FREE_LIST ? NULL : add(f, kinds[op->kind]);
     if (event) {
         event->key = codec->key.size ? fk_keep_value(&f->keeper, &codec->key, op->key)
@@ -87,28 +98,15 @@ static bool add_op(void *context, const fk_op *op) {
     return f->keeper.status == FK_OK;
 }
 
-// Where a piece is NULL, an empty container stands in.
-static void add_ops(finder *f, const fk_piece *old, const fk_piece *now,
-                    fk_event_kind announcement) {
-    fk_recycler *memory = &f->client->memory;
-    fk_container empty = {0};
-    f->has_ops = false;
-    f->announcement = announcement;
-    if (!(old && now) && !fk_require_ok(&f->keeper, fk_topic_empty(f->topic, memory, 0, &empty)))
-        return;
-    const fk_bytes from =
-        old ? fk_edition_block(*fk_piece_edition(old)) : fk_container_bytes(&empty);
-    const fk_bytes to = now ? fk_edition_block(*fk_piece_edition(now)) : fk_container_bytes(&empty);
-    fk_require_ok(&f->keeper,
-                  fk_diff(f->topic->options->type, from, to, fk_recycler_allocator(memory), add_op,
-                          f, &f->topic->sending));
-    fk_container_free(&empty);
-}
-
 // An update that is sent again makes an edition like the last. With that one in its place, the
 // world's container is left alone.
 static void compare_containers(finder *f, const fk_piece *old, const fk_piece *now) {
-    add_ops(f, old, now, FK_EVENT_CHANGED);
+    f->has_ops = false;
+    fk_require_ok(&f->keeper,
+                  fk_diff(f->topic->options->type, fk_edition_block(*fk_piece_edition(old)),
+                          fk_edition_block(*fk_piece_edition(now)),
+                          fk_recycler_allocator(&f->client->memory), add_op, f,
+                          &f->topic->sending));
     if (f->has_ops || f->keeper.status != FK_OK) return;
     fk_edition_release(&f->client->memory, *fk_piece_edition(now));
     *fk_piece_edition(now) = *fk_piece_edition(old);
@@ -116,17 +114,19 @@ static void compare_containers(finder *f, const fk_piece *old, const fk_piece *n
 }
 
 static void compare_pieces(finder *f, const fk_piece *old, const fk_piece *now) {
-    const bool is_container = f->topic->codec != NULL;
-    if (is_container && old && now) {
-        compare_containers(f, old, now);
-    } else if (f->batch) {
-        if (is_container && old) add_ops(f, old, NULL, 0);
-        fk_event *event =
-            add(f, !old ? FK_EVENT_ADDED : (now ? FK_EVENT_CHANGED : FK_EVENT_REMOVED));
-        if (event) event->old_value = keep_struct(f, old);
-        if (event) event->new_value = keep_struct(f, now);
-        if (is_container && now) add_ops(f, NULL, now, 0);
-    }
+    if (old->is_container) compare_containers(f, old, now);
+    fk_event *event = f->batch && !old->is_container ? add(f, FK_EVENT_CHANGED) : NULL;
+    if (!event) return;
+    event->old_value = keep_struct(f, old);
+    event->new_value = keep_struct(f, now);
+}
+
+static void add_whole(finder *f, fk_event_kind kind, const fk_state *state, const fk_piece *piece) {
+    queued *added = f->batch ? enqueue(f, kind) : NULL;
+    if (!added) return;
+    added->state = fk_state_hold((fk_state *)state);
+    added->piece = piece;
+    if (piece->is_container) (*fk_piece_edition(piece))->pins++;
 }
 
 // They are of one entity, and either may be NULL.
@@ -145,7 +145,12 @@ static void compare_states(finder *f, uint32_t slot, const fk_state *old, const 
         if (fk_pieces_same(at.old_piece, at.new_piece)) continue;
         f->topic = &f->client->protocol.topics[at.topic];
         f->about.component = f->topic->component;
-        compare_pieces(f, at.old_piece, at.new_piece);
+        if (!at.old_piece)
+            add_whole(f, FK_EVENT_ADDED, now, at.new_piece);
+        else if (!at.new_piece)
+            add_whole(f, FK_EVENT_REMOVED, old, at.old_piece);
+        else
+            compare_pieces(f, at.old_piece, at.new_piece);
     }
     f->about.component = (fk_component){0};
     if (f->batch && old && !now && slot != 0) (void)add(f, FK_EVENT_DESTROYED);
@@ -157,8 +162,8 @@ fk_status fk_events_find(fk_client *client, fk_event_batch **batch) {
         *batch = f.batch = fk_recycler_take(&client->memory, sizeof *f.batch);
         if (!f.batch) return FK_NO_MEMORY;
         f.batch->next = NULL;
-        f.batch->first = NULL;
-        f.batch->end = &f.batch->first;
+        f.batch->all = NULL;
+        f.batch->end = &f.batch->all;
         f.keeper.memory = &f.batch->memory;
         fk_workspace_begin(f.keeper.memory, fk_recycler_allocator(&client->memory), UINT64_MAX);
     }
@@ -177,6 +182,10 @@ fk_status fk_events_find(fk_client *client, fk_event_batch **batch) {
 void fk_events_free(fk_client *client, fk_event_batch *batch) {
     while (batch) {
         fk_event_batch *next = batch->next;
+        for (const queued *node = batch->all; node; node = node->next) {
+            if (node->piece && node->piece->is_container) (*fk_piece_edition(node->piece))->pins--;
+            fk_state_release(&client->memory, node->state);
+        }
         (void)fk_workspace_end(&batch->memory, FK_OK);
         fk_recycle(&client->memory, batch);
         batch = next;
@@ -184,24 +193,65 @@ void fk_events_free(fk_client *client, fk_event_batch *batch) {
 }
 
 void fk_events_publish(fk_client *client, fk_event_batch *batch) {
-    if (!batch || !batch->first) {
+    if (!batch || !batch->all) {
         fk_events_free(client, batch);
         return;
     }
     *(client->oldest_events ? &client->newest_events->next : &client->oldest_events) = batch;
     client->newest_events = batch;
+    batch->first = batch->all;
+}
+
+// False after the last entry of the node's container.
+static bool take_entry(fk_client *client, const queued *node, fk_event *event) {
+    const fk_codec *codec = client->protocol.topics[node->piece->topic].codec;
+    const bool is_added = node->event.kind == FK_EVENT_ADDED;
+    fk_walk *walk = &client->entries;
+    if (client->entries_taken == 0)
+        *walk = fk_block_walk(codec->type, fk_edition_block(*fk_piece_edition(node->piece)));
+    if (!fk_walk_next(walk)) return false;
+    const void *value = codec->value.size ? walk->value : NULL;
+    const bool has_place = is_added && fk_op_has_place(codec, FK_OP_ADD);
+    *event = (fk_event){is_added ? FK_EVENT_ENTRY_ADDED : FK_EVENT_ENTRY_REMOVED,
+                        node->event.component,
+                        node->event.entity,
+                        node->event.tick,
+                        walk->key,
+                        walk->ordinal,
+                        has_place ? client->entries_taken : 0,
+                        is_added ? NULL : value,
+                        is_added ? value : NULL};
+    client->entries_taken++;
+    return true;
+}
+
+static void take_itself(fk_client *client, const queued *node, fk_event *event) {
+    *event = node->event;
+    if (!node->piece) return;
+    *(event->kind == FK_EVENT_ADDED ? &event->new_value : &event->old_value) =
+        show_struct(&client->protocol.topics[node->piece->topic], node->piece, client->shown);
+}
+
+// False once the node has given all its events.
+static bool take_from(fk_client *client, const queued *node, fk_event *event) {
+    const bool has_entries = node->piece && node->piece->is_container;
+    const bool entries_are_next = client->has_taken_itself == (node->event.kind == FK_EVENT_ADDED);
+    if (has_entries && entries_are_next && take_entry(client, node, event)) return true;
+    if (client->has_taken_itself) return false;
+    take_itself(client, node, event);
+    return client->has_taken_itself = true;
 }
 
 bool fk_client_event(fk_client *client, fk_event *event) {
-    fk_event_batch *batch = client->oldest_events;
-    if (batch && !batch->first) {
+    for (fk_event_batch *batch; (batch = client->oldest_events) != NULL;) {
+        for (; batch->first; batch->first = batch->first->next) {
+            if (take_from(client, batch->first, event)) return true;
+            client->has_taken_itself = false;
+            client->entries_taken = 0;
+        }
         client->oldest_events = batch->next;
         batch->next = NULL;
         fk_events_free(client, batch);
-        batch = client->oldest_events;
     }
-    if (!batch) return false;
-    *event = batch->first->event;
-    batch->first = batch->first->next;
-    return true;
+    return false;
 }

@@ -154,8 +154,13 @@ static void commit_entity(const mirror *m, const fk_arrival *arrival) {
         if (entity.bits) fk_world_adopt(m->world, entity);
     }
     if (!entity.bits) return;
-    (void)fk_world_set_owner(m->world, entity, arrival->new_state->owner);
-    if (fk_world_parent(m->world, entity).bits != arrival->new_state->parent.bits)
+    const fk_state *old = arrival->old_state, *now = arrival->new_state;
+    const bool is_all_new =
+        m->overwrites_all || holder.bits != entity.bits || !fk_is_same_entity(old, now);
+    if (is_all_new || old->owner != now->owner)
+        (void)fk_world_set_owner(m->world, entity, now->owner);
+    if ((is_all_new || old->parent.bits != now->parent.bits) &&
+        fk_world_parent(m->world, entity).bits != now->parent.bits)
         orphan(m, entity);
 }
 
@@ -211,7 +216,8 @@ fk_status fk_mirror_arrivals(fk_client *client, bool overwrites_all) {
     if (status != FK_OK) {
         for (uint32_t offset; fk_words32_pop(&client->spares, &offset);)
             if (offset) fk_tlsf_free(&m.world->tlsf, offset);
-        fk_world_trim(m.world);
+        for (uint32_t topic = 0; topic < client->protocol.topic_count; topic++)
+            if (client->additions[topic]) fk_storage_trim(m.world, index_of(&m, topic));
         return status;
     }
     FOR_EACH_ARRIVAL (a, &m) {

@@ -43,6 +43,7 @@ fk_status fk_reading_add(fk_client *client, uint32_t slot, fk_record *record, fk
         return FK_NO_MEMORY;
     }
     *arrival.version = (fk_version){NULL, baseline, sequence, tick};
+    record->reading = client->reading;
     if (!arrival.is_late) record->arrival = (uint32_t)fk_arrival_list_count(&client->arrivals);
     return is_possible(slot, baseline.state) ? FK_OK : FK_CORRUPT;
 }
@@ -76,6 +77,9 @@ fk_status fk_reading_end(fk_client *client, fk_status status) {
         fk_events_publish(client, events);
     } else {
         fk_events_free(client, events);
+        for (size_t i = 0; i < fk_words32_count(&client->untidy); i++)
+            fk_staging_undo(
+                client, fk_record_map_find(&client->records, *fk_words32_at(&client->untidy, i)));
         fk_records_tidy(client, client->inbox.floor);
     }
     return status;

@@ -5,7 +5,9 @@ struct fk_staging {
     uint64_t id; ///< The sequence number of its first packet.
     unsigned char *bytes;
     uint32_t size;
-    uint32_t missing; ///< In cells.
+    uint32_t missing;    ///< In cells.
+    uint32_t first, end; ///< The cells of the last fragment.
+    uint64_t reading;    ///< The one that it came in.
     uint64_t present[];
 };
 
@@ -13,6 +15,18 @@ void fk_staging_drop(fk_client *client, fk_record *record, uint64_t sequence) {
     if (!record->staging || record->staging->id > sequence) return;
     fk_recycle(&client->memory, record->staging);
     record->staging = NULL;
+}
+
+// The server counts all of a rejected packet's cells as missing, so it sends them again.
+void fk_staging_undo(fk_client *client, fk_record *record) {
+    fk_staging *staging = record->staging;
+    if (!staging || staging->reading != client->reading) return;
+    for (uint32_t cell = staging->first; cell < staging->end; cell++) {
+        staging->missing += (uint32_t)(staging->present[cell / 64] >> cell % 64 & 1);
+        staging->present[cell / 64] &= ~((uint64_t)1 << cell % 64);
+    }
+    if (staging->missing == fk_cell_count(staging->size))
+        fk_staging_drop(client, record, UINT64_MAX);
 }
 
 // NULL if the transfer is over.
@@ -27,7 +41,8 @@ static fk_staging *staging_for(fk_client *client, fk_decoder *in, fk_record *rec
         fk_staging *made =
             fk_recycler_take(&client->memory, sizeof *made + 8 * (uint64_t)words + size);
         if (!fk_expect(in, made != NULL, FK_NO_MEMORY)) return NULL;
-        *made = (fk_staging){id, (unsigned char *)(made->present + words), size, cells};
+        *made =
+            (fk_staging){id, (unsigned char *)(made->present + words), size, cells, .reading = 0};
         memset(made->present, 0, 8 * (size_t)words);
         record->staging = made;
     }
@@ -37,8 +52,7 @@ static fk_staging *staging_for(fk_client *client, fk_decoder *in, fk_record *rec
 static void hear_cell(fk_decoder *in, fk_staging *staging, uint32_t cell, uint32_t total) {
     const size_t start = (size_t)cell * FK_CELL_SIZE,
                  size = fk_min_size(FK_CELL_SIZE, total - start);
-    const uint64_t low = fk_hear_bits(in, 8 * (unsigned)fk_min_size(size, 4));
-    const uint64_t word = low | fk_hear_bits(in, size > 4 ? 8 * (unsigned)(size - 4) : 0) << 32;
+    const uint64_t word = fk_hear_bits(in, 8 * (unsigned)size);
     const uint64_t bit = (uint64_t)1 << cell % 64;
     if (!staging || in->status != FK_OK || staging->present[cell / 64] & bit) return;
     fk_store(staging->bytes + start, word, size);
@@ -74,6 +88,11 @@ void fk_hear_fragment(fk_client *client, fk_decoder *in, uint32_t slot, fk_recor
         (uint32_t)fk_hear_number(in, context + FK_FRAGMENT_CELLS, fk_cell_count(total) - first);
     if (!fk_expect(in, count > 0 && count <= fk_cell_count(fk_unheard(in)) + 1, FK_CORRUPT)) return;
     fk_staging *staging = staging_for(client, in, record, id, total);
+    if (staging) {
+        staging->first = first;
+        staging->end = first + count;
+        staging->reading = client->reading;
+    }
     for (uint32_t cell = first; cell < first + count; cell++) hear_cell(in, staging, cell, total);
     if (!staging || staging->missing || in->status != FK_OK) return;
     const fk_status status = finish(client, slot, record);

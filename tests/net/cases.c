@@ -283,10 +283,13 @@ TEST(game_may_write_to_the_clients_world) {
     spot_on(g->world, walker, SPOT)->floor = -3;
     *hero_on(g->world, walker, HERO) = (hero){.gold = 99, .initial = 'x', .secret = 5};
     assert_ok(fk_world_add(g->world, walker, FROZEN, NULL));
+    const fk_entity scene = fk_world_spawn_local(g->world);
+    assert_ok(fk_world_set_parent(g->world, walker, scene));
     hero_on(p.world, walker, HERO)->gold = 2;
     settle(&p);
     const hero *own = hero_on(g->world, walker, HERO);
     assert_true(own->gold == 2 && own->initial == 0 && own->secret == 5);
+    assert_same_entity(fk_world_parent(g->world, walker), scene);
     assert_true(floor_of(g->world, walker, SPOT) == -3 && int_map_is_empty(&bag));
     take_events(g);
 
@@ -294,7 +297,8 @@ TEST(game_may_write_to_the_clients_world) {
         if (is_destroyed) assert_true(fk_world_destroy(g->world, walker));
         assert_ok(fk_client_restore(g->client, walker));
         assert_true(floor_of(g->world, walker, SPOT) == 1 && int_map_count(&bag) == 3);
-        assert_false(fk_world_has(g->world, walker, FROZEN));
+        assert_false(fk_world_has(g->world, walker, FROZEN) ||
+                     fk_world_parent(g->world, walker).bits);
     }
     assert_string_equal(take_events(g), "");
     assert_int_equal(fk_client_restore(g->client, fk_world_spawn_local(g->world)), FK_NOT_FOUND);
@@ -318,6 +322,23 @@ TEST(server_that_rolls_back_brings_old_ids_back) {
     end_party(&p);
 }
 
+TEST(events_that_wait_show_the_entries_of_their_own_tick) {
+    party p = new_party();
+    int_map bag = bag_of(p.world, spawn_walker(p.world, 1, 100));
+    for (uint32_t tick = 1; tick < 9; tick++) {
+        assert_ok(int_map_put(&bag, 7, tick));
+        play_tick(&p, LOSE_NOTHING);
+    }
+    uint32_t value = 0, added = 0;
+    for (fk_event event; fk_client_event(p.guests->client, &event);) {
+        added += event.kind == FK_EVENT_ENTRY_ADDED;
+        if (event.key && *(const uint32_t *)event.key == 7)
+            assert_true(*(const uint32_t *)event.new_value == ++value && event.tick == value);
+    }
+    assert_true(added == 100 && value == 8);
+    end_party(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(value_returns_to_the_acknowledged_one_while_the_ack_of_its_change_is_lost),
@@ -332,6 +353,7 @@ int main(void) {
         cmocka_unit_test(parents_of_different_ticks_may_form_a_cycle),
         cmocka_unit_test(game_may_write_to_the_clients_world),
         cmocka_unit_test(server_that_rolls_back_brings_old_ids_back),
+        cmocka_unit_test(events_that_wait_show_the_entries_of_their_own_tick),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -276,6 +276,24 @@ TEST(baselines_of_a_few_large_entries_grow_with_their_changes) {
     end_party(&p);
 }
 
+TEST(events_of_a_mass_destruction_take_no_copy_of_its_entries) {
+    meter meters[2];
+    party p = metered_party(meters, (fk_client_options){.max_bytes = 4 << 20});
+    size_t counts[FK_EVENT_ENTRY_MOVED + 1] = {0};
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < 1000; i++) spawn_walker(p.world, 0, 60);
+        settle(&p);
+        for (fk_query q = fk_world_query(p.world, NULL, 0); round == 0 && fk_query_next(&q);)
+            fk_world_destroy(p.world, q.entity);
+        settle(&p);
+        if (round == 1) assert_ok(fk_client_rejoin(p.guests->client, 2));
+        for (fk_event event; fk_client_event(p.guests->client, &event);) counts[event.kind]++;
+    }
+    assert_true(counts[FK_EVENT_ENTRY_ADDED] == 120000 &&
+                counts[FK_EVENT_ENTRY_REMOVED] == 120000 && counts[FK_EVENT_DESTROYED] == 2000);
+    end_party(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(steady_game_allocates_nothing),
@@ -288,6 +306,7 @@ int main(void) {
         cmocka_unit_test(creation_that_lacks_memory_leaks_nothing),
         cmocka_unit_test(client_that_old_states_have_filled_recovers_when_its_acks_get_through),
         cmocka_unit_test(baselines_of_a_few_large_entries_grow_with_their_changes),
+        cmocka_unit_test(events_of_a_mass_destruction_take_no_copy_of_its_entries),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

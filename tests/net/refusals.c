@@ -387,6 +387,27 @@ TEST(entity_that_is_held_back_is_removed_where_its_last_state_may_no_longer_be_s
     }
 }
 
+TEST(fragment_of_a_rejected_packet_is_not_kept) {
+    party p = party_in(new_shared_stage(NULL), &(fk_server_options){.max_packet_size = 1100});
+    const guest *g = invite(&p);
+    const fk_entity chest = spawn_walker(p.world, 1, 2000);
+    assert_ok(fk_server_tick(p.server));
+    for (packet sent; (sent = next_packet(&p, g)).size > 0;) {
+        // With 8 bytes too many its cells are wrong, which shows only once it is all read.
+        packet bad = sent;
+        memset(bad.bytes + sent.size - FK_CHECK_SIZE, 0x55, 8);
+        bad.size = fk_packet_seal(
+            bad.bytes, sent.size - FK_CHECK_SIZE + 8,
+            fk_seal_of(&g->client->handshake, &g->client->protocol, stats_of(&p, g).packets));
+        if (stats_of(&p, g).packets == 2) assert_int_equal(hand_to_client(g, &bad), FK_CORRUPT);
+        assert_ok(hand_to_client(g, &sent));
+    }
+    settle(&p);
+    assert_string_equal(first_world_difference(p.world, g->world), "");
+    assert_true(fk_world_is_alive(g->world, chest));
+    end_party(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(different_schemas_are_refused_on_both_sides_by_name),
@@ -402,6 +423,7 @@ int main(void) {
         cmocka_unit_test(any_map_that_began_with_an_unlisted_struct_is_sent_once_that_is_gone),
         cmocka_unit_test(
             entity_that_is_held_back_is_removed_where_its_last_state_may_no_longer_be_seen),
+        cmocka_unit_test(fragment_of_a_rejected_packet_is_not_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
