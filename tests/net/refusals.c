@@ -305,6 +305,7 @@ TEST(bad_arguments_are_refused) {
                      FK_INVALID);
     assert_int_equal(fk_server_set_priority(p.server, peer, (fk_entity){0}, 1), FK_NOT_FOUND);
     assert_int_equal(fk_server_set_priority(p.server, nobody, walker, 1), FK_NOT_FOUND);
+    assert_ok(fk_server_reset_priority(p.server, peer, (fk_entity){0}));
     assert_int_equal(next_packet(&p, p.guests).size, 0);
     assert_ok(fk_server_tick(p.server));
     assert_int_equal(fk_server_write(p.server, peer, room.bytes, 63) +
