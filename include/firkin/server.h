@@ -85,8 +85,8 @@ FK_API bool fk_server_leave(fk_server *server, fk_peer peer);
 FK_API fk_status fk_server_set_priority(fk_server *server, fk_peer peer, fk_entity entity,
                                         float priority);
 
-/// Makes the entity follow the default again, which takes no memory while it is hidden. For an
-/// entity that is not alive it does nothing.
+/// Makes the entity follow the default again, which takes no memory while it is hidden. It need not
+/// be alive.
 FK_API fk_status fk_server_reset_priority(fk_server *server, fk_peer peer, fk_entity entity);
 
 /// For entities that have none of their own. A default of 0 does not hide fk_singleton().

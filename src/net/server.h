@@ -68,7 +68,7 @@ typedef struct fk_flight {
 #define FK_VALUE fk_lesson
 #include <firkin/array.h>
 
-/// A priority for an entity that is newer than the latest tick, whose slot may still have another.
+/// A priority that waits for the next tick, since the latest may have another entity in its slot.
 typedef struct fk_promise {
     fk_entity entity;
     float priority; ///< Negative for the default.

@@ -55,10 +55,9 @@ static fk_status give_priority(fk_server *server, fk_peer peer, fk_promise promi
     fk_remote *remote = fk_remote_of(server, peer);
     const uint32_t slot = (uint32_t)promise.entity.bits;
     if (fk_entity_is_local(promise.entity)) return FK_INVALID;
-    if (!remote) return FK_NOT_FOUND;
-    if (!fk_world_is_alive(server->capture.world, promise.entity))
-        return promise.priority < 0 ? FK_OK : FK_NOT_FOUND;
-    if (!is_captured(server, promise.entity))
+    const bool is_alive = fk_world_is_alive(server->capture.world, promise.entity);
+    if (!remote || (!is_alive && promise.priority >= 0)) return FK_NOT_FOUND;
+    if (!is_alive || !is_captured(server, promise.entity))
         return fk_promise_list_push(&remote->promises, promise);
     if (promise.priority < 0 && !fk_sight_of(remote, slot)) return FK_OK;
     fk_sight *sight = fk_sight_for(remote, slot);

@@ -389,6 +389,25 @@ TEST(priority_ends_with_its_entity_though_the_id_comes_back) {
     end_party(&p);
 }
 
+TEST(priority_can_be_reset_while_a_rollback_has_its_entity_away) {
+    party p = new_party();
+    fk_history *history;
+    const fk_entity spy = spawn_walker(p.world, 1, 0);
+    assert_ok(fk_server_set_priority(p.server, p.guests->peer, spy, 0));
+    assert_ok(fk_history_create(&history, p.world, fk_heap(), 1));
+    assert_ok(fk_history_record(history, 1));
+    assert_ok(fk_server_tick(p.server));
+    fk_world_destroy(p.world, spy);
+    assert_ok(fk_server_reset_priority(p.server, p.guests->peer, spy));
+    exchange(&p, p.guests, LOSE_NOTHING);
+    assert_false(fk_world_is_alive(p.guests->world, spy));
+    assert_ok(fk_history_restore(history, 1));
+    settle(&p);
+    assert_true(fk_world_is_alive(p.guests->world, spy));
+    fk_history_free(history);
+    end_party(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unchanged_world_costs_only_headers_and_shows_the_round_trip),
@@ -404,6 +423,7 @@ int main(void) {
         cmocka_unit_test(nothing_starves_when_the_last_packets_of_each_tick_never_arrive),
         cmocka_unit_test(container_that_was_large_for_one_tick_delays_no_later_one),
         cmocka_unit_test(priority_ends_with_its_entity_though_the_id_comes_back),
+        cmocka_unit_test(priority_can_be_reset_while_a_rollback_has_its_entity_away),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
