@@ -130,8 +130,10 @@ static fk_outcome start_transfer(fk_composer *c, uint32_t slot, fk_sight *sight,
         status = fk_transfer_start(c->server, remote, sight,
                                    fk_baseline_after(sight->acked, target), update.passage);
     }
-    if (status == FK_OK) fk_slot_set_remove(&remote->oversized, slot);
-    if (status == FK_OK) return add_fragment(c, slot, sight);
+    if (status == FK_OK) {
+        fk_slot_set_remove(&remote->oversized, slot);
+        return add_fragment(c, slot, sight);
+    }
     remote->agenda.delays_transfers |= status == FK_FULL;
     if (status != FK_TOO_LARGE) return status == FK_FULL ? FK_LEFT_OUT : lack_memory(c, slot);
     (void)refuse_transfer(c, slot);

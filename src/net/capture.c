@@ -44,12 +44,9 @@ static size_t shadowed_size(const fk_world *world, uint32_t index) {
 
 static bool grow(fk_recycler *memory, unsigned char **rows, size_t count, uint64_t capacity,
                  size_t size) {
-    unsigned char *grown = fk_recycler_take(memory, capacity * size);
-    if (!grown) return false;
-    if (count) memcpy(grown, *rows, count * size);
-    fk_recycle(memory, *rows);
-    *rows = grown;
-    return true;
+    unsigned char *grown = fk_recycler_regrow(memory, *rows, count * size, capacity * size);
+    if (grown) *rows = grown;
+    return grown != NULL;
 }
 
 static fk_status reach(fk_capture *capture, size_t end) {

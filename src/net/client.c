@@ -108,7 +108,7 @@ static void learn(fk_client *client) {
 size_t fk_client_write(fk_client *client, void *packet, size_t size) {
     if (!packet || size < FK_MIN_PACKET_SIZE) return 0;
     fk_recycler_age(&client->memory);
-    if (!client->handshake.is_agreed || !client->inbox.newest)
+    if (!fk_client_is_connected(client))
         return fk_handshake_write(&client->handshake, &client->protocol, packet,
                                   fk_min_size(size, client->options.max_packet_size));
     const fk_ack ack = fk_inbox_acknowledge(&client->inbox);
@@ -166,8 +166,5 @@ fk_status fk_client_restore(fk_client *client, fk_entity entity) {
     const fk_arrival again = {NULL, state, state, (uint32_t)entity.bits, false};
     if (fk_arrival_list_push(&client->arrivals, again) != FK_OK)
         return fk_recycler_cause(&client->memory, FK_NO_MEMORY);
-    fk_record *record = fk_record_map_find(&client->records, again.slot);
-    record->reading = client->reading;
-    record->arrival = 1;
     return fk_mirror_arrivals(client, true);
 }

@@ -16,7 +16,6 @@ bool fk_encoder_init(fk_encoder *encoder, fk_recycler *memory, uint32_t contexts
 void fk_encoder_trim(fk_encoder *encoder) {
     fk_recycle(encoder->memory, encoder->digits);
     fk_recycle(encoder->memory, encoder->plain);
-
     *encoder = (fk_encoder){encoder->memory, encoder->draft, .saved = encoder->saved};
 }
 
@@ -40,16 +39,13 @@ FK_INLINE uint64_t logarithm_of(uint64_t range) {
 // Makes room for `size` bytes of output.
 static bool grow(fk_encoder *encoder, size_t size) {
     const uint64_t room = 2 * (uint64_t)size;
-    uint64_t *digits = fk_recycler_take(encoder->memory, 2 * room);
-    unsigned char *plain = digits ? fk_recycler_take(encoder->memory, room) : NULL;
-    if (plain && encoder->room) {
-        memcpy(digits, encoder->digits, encoder->at.digit_count * sizeof *digits);
-        memcpy(plain, encoder->plain, encoder->at.plain_size);
-    }
-    fk_recycle(encoder->memory, plain ? encoder->digits : digits);
-    if (!plain) return false;
-    fk_recycle(encoder->memory, encoder->plain);
+    uint64_t *digits = fk_recycler_regrow(encoder->memory, encoder->digits,
+                                          encoder->at.digit_count * sizeof *digits, 2 * room);
+    if (!digits) return false;
     encoder->digits = digits;
+    unsigned char *plain =
+        fk_recycler_regrow(encoder->memory, encoder->plain, encoder->at.plain_size, room);
+    if (!plain) return false;
     encoder->plain = plain;
     encoder->room = (size_t)room;
     return true;

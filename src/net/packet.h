@@ -3,14 +3,13 @@
 #define FK_NET_PACKET_H
 
 #include <firkin/detail/bits.h>
-#include <firkin/detail/packet_sizes.h>
-#include <firkin/memory.h>
+#include <firkin/server.h>
 
 #define FK_CHECK_SIZE 4
 
 /// How many packets the server remembers. An acknowledgement has a bit for each, and still fits
 /// the least packet size.
-#define FK_WINDOW 448
+#define FK_WINDOW FK_REMEMBERED_PACKETS
 
 /// A fragment's numbers, in their order.
 enum { FK_FRAGMENT_AGE, FK_FRAGMENT_TOTAL, FK_FRAGMENT_FIRST, FK_FRAGMENT_CELLS };

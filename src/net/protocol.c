@@ -79,6 +79,8 @@ static fk_status assign_accounts(fk_protocol *protocol) {
         while (end > topic->context) accounts[--end] = fk_topic_account(number);
         for (uint32_t i = 0; i < topic->shape.lane_count; i++) {
             const fk_lane *lane = &topic->shape.lanes[i];
+            // The elements of an array share the contexts that its first has been given.
+            if (accounts[lane->context] != fk_topic_account(number)) continue;
             for (uint32_t context = fk_lane_contexts(lane); context-- > 0;)
                 accounts[lane->context + context] =
                     fk_field_account(protocol, topic->first_field + lane->field);

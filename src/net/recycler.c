@@ -111,12 +111,25 @@ void fk_recycle(fk_recycler *memory, void *block) {
     if (block) shelve(memory, ((tag *)block)[-1].bin, (tag *)block - 1);
 }
 
-static void *resize(void *context, void *block, size_t old_size, size_t new_size, size_t align) {
-    if (block && new_size && new_size <= room_in(((tag *)block)[-1].bin)) return block;
-    void *moved = new_size ? take(context, new_size, align) : NULL;
-    if (moved && block) memcpy(moved, block, old_size);
-    if (moved || !new_size) fk_recycle(context, block);
+static void *regrow(fk_recycler *memory, void *block, size_t used, uint64_t size, size_t align) {
+    void *moved = take(memory, size, align);
+    if (!moved) return NULL;
+    if (block) memcpy(moved, block, used);
+    fk_recycle(memory, block);
     return moved;
+}
+
+void *fk_recycler_regrow(fk_recycler *memory, void *block, size_t used, uint64_t size) {
+    return regrow(memory, block, used, size, sizeof(tag));
+}
+
+static void *resize(void *context, void *block, size_t old_size, size_t new_size, size_t align) {
+    if (new_size == 0) {
+        fk_recycle(context, block);
+        return NULL;
+    }
+    if (block && new_size <= room_in(((tag *)block)[-1].bin)) return block;
+    return regrow(context, block, old_size, new_size, align);
 }
 
 fk_allocator fk_recycler_allocator(fk_recycler *memory) {

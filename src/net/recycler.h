@@ -31,6 +31,10 @@ void fk_recycler_destroy(fk_recycler *memory, size_t size);
 void *fk_recycler_take(fk_recycler *memory, uint64_t size);
 void *fk_recycler_take_zeroed(fk_recycler *memory, uint64_t size);
 
+/// Moves the first `used` bytes of a block, which may be NULL, to one of `size`. If that gives
+/// NULL, the block stays.
+void *fk_recycler_regrow(fk_recycler *memory, void *block, size_t used, uint64_t size);
+
 /// `block` may be NULL, or come from fk_recycler_allocator().
 void fk_recycle(fk_recycler *memory, void *block);
 

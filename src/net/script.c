@@ -1,16 +1,16 @@
 #include "net/script.h"
 
 bool fk_script_grow(fk_script *script) {
+    if (script->status != FK_OK) return false;
     const size_t room = 2 * script->room + 64;
-    fk_token *grown = script->status == FK_OK && room < UINT32_MAX
-                          ? fk_recycler_take(script->memory, (uint64_t)room * sizeof *grown)
-                          : NULL;
+    fk_token *grown = room < UINT32_MAX ? fk_recycler_regrow(script->memory, script->tokens,
+                                                             script->count * sizeof *grown,
+                                                             (uint64_t)room * sizeof *grown)
+                                        : NULL;
     if (!grown) {
-        if (script->status == FK_OK) script->status = FK_NO_MEMORY;
+        script->status = FK_NO_MEMORY;
         return false;
     }
-    if (script->count) memcpy(grown, script->tokens, script->count * sizeof *grown);
-    fk_recycle(script->memory, script->tokens);
     script->tokens = grown;
     script->room = room;
     return true;

@@ -14,8 +14,6 @@
 
 #include <firkin/server.h>
 
-FK_STATIC_ASSERT(FK_REMEMBERED_PACKETS == FK_WINDOW, "the documented limit is the real one");
-
 typedef struct fk_transfer fk_transfer;
 
 /// What a peer has of one slot, in one cache line.

@@ -57,7 +57,6 @@ fk_fragment fk_transfer_next_run(fk_transfer *transfer, uint64_t sequence, size_
 
 void fk_transfer_say(fk_script *script, const fk_transfer *transfer, fk_fragment fragment,
                      uint64_t sequence) {
-
     fk_say(script, FK_CONTEXT_KIND, FK_UPDATE_FRAGMENT);
     fk_say_number(script, FK_CONTEXT_FRAGMENT + FK_FRAGMENT_AGE, sequence - fragment.transfer);
     fk_say_number(script, FK_CONTEXT_FRAGMENT + FK_FRAGMENT_TOTAL, transfer->size);
