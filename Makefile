@@ -52,14 +52,13 @@ format:
 	@sh scripts/need.sh lint
 	@sh scripts/lint.sh format
 
-bench: CMAKE_FLAGS += '-UFIRKIN_*_DIR' -Uabsl_DIR # So that a new CMAKE_PREFIX_PATH counts.
 bench: CMAKE_PREFIX_PATH := $(or $(CMAKE_PREFIX_PATH),$(CURDIR)/build/peers)
 bench:
 	@sh scripts/need.sh build bench
 	@[ "$$CMAKE_PREFIX_PATH" != "$(CURDIR)/build/peers" ] || \
 	    sh scripts/peers.sh "$$CMAKE_PREFIX_PATH" libboost-headers libabseil unordered_dense entt
-	@$(call build,bench,build/bench)
-	@build/bench/firkin_bench "$$BENCH_FILTER" "$$BENCH_PEERS"
+	@JOBS=$(JOBS) sh bench/run.sh "FILTER=$$BENCH_FILTER" "PEERS=$$BENCH_PEERS" "SIZES=$(SIZES)" \
+	    "EFFORT=$(EFFORT)" "HUGE_PAGES=$(HUGE_PAGES)" "SMOKE=$(SMOKE)"
 
 clean:
 	rm -rf build

@@ -3,6 +3,7 @@ find_path(FIRKIN_STB_DIR stb_ds.h PATH_SUFFIXES stb REQUIRED)
 find_path(FIRKIN_CMPH_DIR cmph.h REQUIRED)
 find_path(FIRKIN_MIMALLOC_DIR mimalloc.h REQUIRED)
 find_path(FIRKIN_ZSTD_DIR zstd.h REQUIRED)
+find_path(FIRKIN_XXHASH_DIR xxhash.h REQUIRED)
 find_library(FIRKIN_ZSTD zstd REQUIRED)
 find_library(FIRKIN_CMPH cmph REQUIRED)
 find_library(FIRKIN_MIMALLOC mimalloc REQUIRED)
@@ -17,17 +18,44 @@ foreach(peer ANKERL ENTT)
     endif()
 endforeach()
 
-add_executable(firkin_bench codec.cpp column_map.cpp harness.cpp main.cpp map.cpp multimap.cpp
-                            perfect_map.cpp pool.cpp report.cpp server.cpp slot_map.cpp stb_ds.c
-                            text.cpp world.cpp)
-foreach(peer BOOST STB CMPH MIMALLOC ZSTD ANKERL ENTT)
+# Where a loop happens to lie should decide nothing, nor should how much else a file inlines.
+set(steady_code -falign-functions=64 -falign-loops=64
+                $<$<C_COMPILER_ID:GNU>:--param=inline-unit-growth=1000>)
+target_compile_options(firkin PRIVATE -falign-functions=64)
+
+# The debug build is a shared library that exports one function. Otherwise the linker would merge
+# its templates, and its copy of Firkin, with the optimised ones.
+set(debug_sources ${FIRKIN_SOURCES})
+list(FILTER debug_sources INCLUDE REGEX "/src/(base|containers)/[^/]*$")
+add_library(firkin_bench_debug SHARED unoptimised.cpp ${debug_sources})
+target_compile_options(firkin_bench_debug PRIVATE -O0 -UNDEBUG)
+target_include_directories(firkin_bench_debug PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(firkin_bench_debug SYSTEM PRIVATE ${FIRKIN_BOOST_DIR})
+target_link_libraries(firkin_bench_debug PRIVATE firkin)
+set(exports ${CMAKE_CURRENT_BINARY_DIR}/exports)
+file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: *add_unoptimised_cases*; local: *; };")
+target_link_options(firkin_bench_debug PRIVATE
+                    $<$<PLATFORM_ID:Linux>:LINKER:--version-script=${exports}>)
+
+add_executable(firkin_bench arena.cpp array.cpp build_cost.cpp codec.cpp column_map.cpp harness.cpp
+                            hash.cpp main.cpp map.cpp multimap.cpp perfect_map.cpp pool.cpp
+                            process.cpp server.cpp slot_map.cpp stb_ds.c text.cpp world.cpp)
+target_compile_options(firkin_bench PRIVATE ${steady_code})
+foreach(peer BOOST STB CMPH MIMALLOC ZSTD XXHASH ANKERL ENTT)
     if(FIRKIN_${peer}_DIR)
         target_include_directories(firkin_bench SYSTEM PRIVATE ${FIRKIN_${peer}_DIR})
     endif()
 endforeach()
+string(REPLACE GNU gcc compiler "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+string(TOLOWER "${compiler}" compiler)
+target_compile_definitions(firkin_bench PRIVATE
+    BENCH_COMPILER="${compiler}" BENCH_CC="${CMAKE_C_COMPILER}" BENCH_CXX="${CMAKE_CXX_COMPILER}"
+    "BENCH_INCLUDES=\"-I'${PROJECT_SOURCE_DIR}/include' -I'${FIRKIN_BOOST_DIR}'\""
+    BENCH_OBJECT="${CMAKE_CURRENT_BINARY_DIR}/map_types.o")
 # mimalloc exports malloc and new. After the system's libraries, it does not replace theirs.
 # The compiler would move a plain -lc to the end.
 target_link_options(firkin_bench PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--no-as-needed>)
-target_link_libraries(firkin_bench PRIVATE firkin absl::flat_hash_map ${FIRKIN_CMPH} ${FIRKIN_ZSTD}
+target_link_libraries(firkin_bench PRIVATE firkin firkin_bench_debug absl::flat_hash_map
+                                           ${FIRKIN_CMPH} ${FIRKIN_ZSTD}
                                            "$<$<PLATFORM_ID:Linux>:stdc++;-Wl,-lc>" ${FIRKIN_MIMALLOC})
 set_target_properties(firkin_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

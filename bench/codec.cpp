@@ -134,13 +134,13 @@ template <class Work, class Floor>
 void add(std::vector<Case> &cases, const char *group, const char *name, Work work,
          const char *floor_name, Floor floor) {
     for (const Shape &shape : shapes)
-        cases.push_back({group, std::string(name) + " " + shape.name, [=] {
-                             auto link = std::make_shared<Link>(shape);
-                             return Contest{{repeating("firkin", link, shape.calls, work),
-                                             repeating(floor_name, link, shape.calls, floor)},
-                                            shape.calls,
-                                            shape.calls};
-                         }});
+        cases.push_back(
+            {group, std::string(name) + " " + shape.name, static_cast<size_t>(shape.inserted), [=] {
+                 auto link = std::make_shared<Link>(shape);
+                 return Contest{{repeating("firkin", link, shape.calls, work),
+                                 repeating(floor_name, link, shape.calls, floor)},
+                                every_round(shape.calls, shape.calls)};
+             }});
 }
 
 void print_sizes() {

@@ -7,44 +7,43 @@ namespace bench {
 
 namespace {
 
-constexpr size_t least_rounds = 5;
-constexpr size_t most_rounds = 21;
-constexpr double enough_seconds = 1.5;
+// `seconds` is what the average contender has had so far. A long round is steady enough by itself.
+bool wants_more(Rounds rounds, double done, double seconds) {
+    switch (rounds) {
+    case Rounds::few: return (done < 3 && seconds < 0.04) || (done < 9 && seconds < 0.012);
+    case Rounds::many: return (done < 3 && seconds < 1.5) || (done < 21 && seconds < 0.15);
+    default: return false;
+    }
+}
 
+// Of two middle values the lower, since noise only ever adds.
 double median(std::vector<double> values) {
     std::sort(values.begin(), values.end());
-    return values[values.size() / 2];
+    return values[(values.size() - 1) / 2];
 }
 
 } // namespace
 
-Row run_case(const Case &which, const std::function<bool(const std::string &)> &wants_peer) {
-    Contest contest = which.prepare();
-    std::vector<Contender> &all = contest.contenders;
-    auto unwanted = [&](const Contender &peer) { return !wants_peer(peer.name); };
-    all.erase(std::remove_if(all.begin() + 1, all.end(), unwanted), all.end());
-    size_t count = all.size();
-    if (count < 2) throw std::runtime_error("no peer is picked for " + which.name);
-
-    std::vector<std::vector<double>> seconds(count);
-    double spent = 0;
-    for (size_t round = 0; round < least_rounds || (round < most_rounds && spent < enough_seconds);
-         round++) {
+std::vector<double> run_contest(const Contest &contest, double effort) {
+    const size_t count = contest.contenders.size();
+    std::vector<std::vector<double>> costs(count);
+    double done = 0, seconds = 0;
+    do {
+        const Round round = contest.deal();
         // In strict turns, so that nobody runs twice in a row on its own warm cache.
         for (size_t index = 0; index < count; index++) {
-            const Contender &contender = all[index];
-            Sample sample = contender.run();
-            if (sample.result != contest.expected)
-                throw std::runtime_error(contender.name + " got a wrong result in " + which.name);
-            seconds[index].push_back(sample.seconds);
-            spent += sample.seconds;
+            const Contender &contender = contest.contenders[index];
+            const Sample sample = contender.run();
+            if (sample.result != round.expected)
+                throw std::runtime_error(contender.name + " got a wrong result");
+            costs[index].push_back(sample.cost / static_cast<double>(round.operations));
+            seconds += sample.cost / 1e9 / static_cast<double>(count);
         }
-    }
-    Row row{which.name, {}};
-    for (size_t i = 0; i < count; i++)
-        row.timings.push_back(
-            {all[i].name, median(seconds[i]) * 1e9 / static_cast<double>(contest.operations)});
-    return row;
+    } while (wants_more(contest.rounds, ++done / effort, seconds / effort));
+
+    std::vector<double> medians(count);
+    std::transform(costs.begin(), costs.end(), medians.begin(), median);
+    return medians;
 }
 
 } // namespace bench

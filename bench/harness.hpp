@@ -10,7 +10,7 @@
 namespace bench {
 
 struct Sample {
-    double seconds;
+    double cost;     // Nanoseconds, unless the contest has another unit.
     uint64_t result; // A digest of the work done.
 };
 
@@ -19,35 +19,42 @@ struct Contender {
     std::function<Sample()> run;
 };
 
+struct Round {
+    size_t operations;
+    uint64_t expected; // Worked out without any contender.
+};
+
+enum class Rounds {
+    one,  // For what does not vary.
+    few,  // For one size of a sweep, whose mean evens out the rest.
+    many, // For a figure that stands alone.
+};
+
 struct Contest {
     std::vector<Contender> contenders; // Firkin first.
-    size_t operations;                 // In one run.
-    uint64_t expected;                 // Worked out without any contender.
+    std::function<Round()> deal;       // Makes the input of the next round.
+    Rounds rounds = Rounds::many;
+    const char *unit = "ns";
 };
 
 struct Case {
     std::string group; // Cases of a group share their contenders, a table and a mean.
-    std::string name;
+    std::string name;  // Cases of one name are a row of that table.
+    size_t size;
     std::function<Contest()> prepare;         // Called only if the case is picked.
-    std::function<void()> epilogue = nullptr; // Prints what is no time, after all the tables.
+    std::function<void()> epilogue = nullptr; // Prints notes for the report.
 };
 
-struct Timing {
-    std::string contender;
-    double nanoseconds; // Per operation: the median of the rounds.
-};
-
-struct Row {
-    std::string name;
-    std::vector<Timing> timings;
-};
+inline std::function<Round()> every_round(size_t operations, uint64_t expected) {
+    return [=] { return Round{operations, expected}; };
+}
 
 // Times `work`, which returns its digest.
 template <class Work>
 Sample timed(Work work) {
     auto start = std::chrono::steady_clock::now();
     uint64_t result = work();
-    std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    std::chrono::duration<double, std::nano> elapsed = std::chrono::steady_clock::now() - start;
     return {elapsed.count(), result};
 }
 
@@ -56,22 +63,26 @@ inline void clobber(const void *object) {
     asm volatile("" : : "r"(object) : "memory");
 }
 
-// Runs Firkin and the peers whose names match. Throws if a result is not the expected one.
-Row run_case(const Case &which, const std::function<bool(const std::string &)> &wants_peer);
+// Each contender's median cost of an operation. `effort` scales the number of rounds. Throws if a
+// result is not the expected one.
+std::vector<double> run_contest(const Contest &contest, double effort);
 
-void print_heading(const std::string &group, const Row &first);
-void print_row(const Row &row);
-void print_means(const std::vector<Row> &rows);
-
+void add_map_memory_cases(std::vector<Case> &cases);
+void add_perfect_memory_cases(std::vector<Case> &cases);
 void add_map_cases(std::vector<Case> &cases);
+void add_unoptimised_cases(std::vector<Case> &cases);
 void add_multimap_cases(std::vector<Case> &cases);
 void add_column_map_cases(std::vector<Case> &cases);
 void add_perfect_map_cases(std::vector<Case> &cases);
 void add_slot_map_cases(std::vector<Case> &cases);
 void add_pool_cases(std::vector<Case> &cases);
+void add_arena_cases(std::vector<Case> &cases);
+void add_array_cases(std::vector<Case> &cases);
+void add_hash_cases(std::vector<Case> &cases);
 void add_text_cases(std::vector<Case> &cases);
 void add_codec_cases(std::vector<Case> &cases);
 void add_world_cases(std::vector<Case> &cases);
 void add_server_cases(std::vector<Case> &cases);
+void add_build_cases(std::vector<Case> &cases, size_t map_types);
 
 } // namespace bench

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "boost_map.hpp"
-#include "workload.hpp"
+#include "firkin_map.hpp"
 
 #include <absl/base/config.h>
 #include <absl/container/flat_hash_map.h>
@@ -10,10 +10,21 @@
 #include <boost/multi_index/member.hpp>
 #include <boost/multi_index/sequenced_index.hpp>
 #include <boost/multi_index_container.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <stb_ds.h>
 #if __has_include(<ankerl/unordered_dense.h>)
 #include <ankerl/unordered_dense.h>
 #endif
+
+#include <string_view>
+
+// A value that fills a cache line. All of it is written, and one word read.
+struct line {
+    uint64_t words[8];
+    line() = default;
+    explicit line(uint64_t word) : words{word, word, word, word, word, word, word, word} {}
+    explicit operator uint64_t() const { return words[0]; }
+};
 
 #define FK_NAME map32
 #define FK_KEY uint32_t
@@ -25,6 +36,29 @@
 #define FK_VALUE uint64_t
 #include <firkin/map.h>
 
+#define FK_NAME set32
+#define FK_KEY uint32_t
+#include <firkin/set.h>
+
+#define FK_NAME set64
+#define FK_KEY uint64_t
+#include <firkin/set.h>
+
+#define FK_NAME line_map
+#define FK_KEY uint64_t
+#define FK_VALUE line
+#include <firkin/map.h>
+
+#define FK_NAME word_map
+#define FK_KEY const char *
+#define FK_VALUE uint32_t
+#include <firkin/map.h>
+
+#define FK_NAME string_map
+#define FK_KEY fk_string32
+#define FK_VALUE uint32_t
+#include <firkin/map.h>
+
 #define FK_NAME ordered64
 #define FK_KEY uint64_t
 #define FK_VALUE uint64_t
@@ -32,30 +66,52 @@
 
 namespace bench {
 
-// NOLINTBEGIN(bugprone-macro-parentheses): all three are names.
-#define FIRKIN_MAP(Name, Word, stamp)                                                              \
-    class Name : Pinned {                                                                          \
-        stamp map_{};                                                                              \
-                                                                                                   \
-    public:                                                                                        \
-        static std::string name() { return "firkin"; }                                             \
-        explicit Name(size_t capacity) { must(stamp##_init(&map_, fk_heap(), capacity)); }         \
-        ~Name() { stamp##_free(&map_); }                                                           \
-        size_t size() const { return stamp##_count(&map_); }                                       \
-        bool add(Word key, Word value) { return stamp##_add(&map_, key, value) == FK_OK; }         \
-        bool remove(Word key) { return stamp##_remove(&map_, key); }                               \
-        const Word *find(Word key) { return stamp##_find(&map_, key); }                            \
-        uint64_t sum() const {                                                                     \
-            uint64_t total = 0;                                                                    \
-            for (stamp##_iter it = stamp##_iterate(&map_); stamp##_next(&it);) total += *it.value; \
-            return total;                                                                          \
-        }                                                                                          \
-    }
-// NOLINTEND(bugprone-macro-parentheses)
+BENCH_VERB inline fk_string32 fixed_string(const char *word) {
+    fk_string32 string;
+    must(fk_string32_set(&string, fk_text_of(word)));
+    return string;
+}
 
-FIRKIN_MAP(FirkinMap32, uint32_t, map32);
-FIRKIN_MAP(FirkinMap64, uint64_t, map64);
-FIRKIN_MAP(FirkinOrderedMap, uint64_t, ordered64);
+FIRKIN_MAP(FirkinMap32, map32, uint32_t, uint32_t, );
+FIRKIN_MAP(FirkinMap64, map64, uint64_t, uint64_t, );
+FIRKIN_MAP(FirkinLineMap, line_map, uint64_t, line, );
+FIRKIN_MAP(FirkinWordMap, word_map, const char *, uint32_t, );
+FIRKIN_MAP(FirkinStringMap, string_map, const char *, uint32_t, fixed_string);
+FIRKIN_MAP(FirkinOrderedMap, ordered64, uint64_t, uint64_t, );
+FIRKIN_SET(FirkinSet32, set32, uint32_t);
+FIRKIN_SET(FirkinSet64, set64, uint64_t);
+
+template <class Word>
+class BoostSet {
+    boost::unordered_flat_set<Word> set_;
+
+public:
+    static std::string name() { return boost_name(); }
+    explicit BoostSet(size_t capacity) { set_.reserve(capacity); }
+    size_t size() const { return set_.size(); }
+    BENCH_VERB bool add(Word key) { return set_.insert(key).second; }
+    BENCH_VERB bool remove(Word key) { return set_.erase(key) != 0; }
+    BENCH_VERB uint64_t get(Word key) const { return set_.contains(key) ? key : 0; }
+    BENCH_VERB uint64_t sum() const {
+        uint64_t total = 0;
+        for (Word key : set_) total += key;
+        return total;
+    }
+};
+
+// It borrows the words too, and keeps their lengths, so it measures each word only once.
+using BoostWordMap = FromBoost<StandardMap<boost::unordered_flat_map<std::string_view, uint32_t>,
+                                           const char *, std::string_view>>;
+
+struct TransparentHash : boost::hash<std::string_view> {
+    using is_transparent = void;
+    using is_avalanching = std::true_type;
+};
+
+// It owns the words, and makes a string only to add one.
+using BoostStringMap = FromBoost<
+    StandardMap<boost::unordered_flat_map<std::string, uint32_t, TransparentHash, std::equal_to<>>,
+                const char *, std::string_view>>;
 
 // Unlike ankerl's map, it keeps the order of insertion through removals.
 class SequencedMap {
@@ -70,13 +126,13 @@ public:
     static std::string name() { return "multi_index"; }
     explicit SequencedMap(size_t capacity) { map_.reserve(capacity); }
     size_t size() const { return map_.size(); }
-    bool add(uint64_t key, uint64_t value) { return map_.insert({key, value}).second; }
-    bool remove(uint64_t key) { return map_.erase(key) != 0; }
-    const uint64_t *find(uint64_t key) {
+    BENCH_VERB bool add(uint64_t key) { return map_.insert({key, key}).second; }
+    BENCH_VERB bool remove(uint64_t key) { return map_.erase(key) != 0; }
+    BENCH_VERB uint64_t get(uint64_t key) const {
         auto found = map_.find(key);
-        return found == map_.end() ? nullptr : &found->second;
+        return found == map_.end() ? 0 : found->second;
     }
-    uint64_t sum() const {
+    BENCH_VERB uint64_t sum() const {
         uint64_t total = 0;
         for (const Entry &entry : map_.get<1>()) total += entry.second;
         return total;
@@ -112,17 +168,17 @@ public:
     explicit StbMap(size_t /*capacity*/) {}
     ~StbMap() { hmfree(map_); }
     size_t size() const { return hmlenu(map_); }
-    bool add(Word key, Word value) {
+    BENCH_VERB bool add(Word key) {
         size_t before = size();
-        hmput(map_, key, value);
+        hmput(map_, key, key);
         return size() != before;
     }
-    bool remove(Word key) { return hmdel(map_, key) != 0; }
-    const Word *find(Word key) {
+    BENCH_VERB bool remove(Word key) { return hmdel(map_, key) != 0; }
+    BENCH_VERB uint64_t get(Word key) {
         ptrdiff_t index = hmgeti(map_, key);
-        return index < 0 ? nullptr : &map_[index].value;
+        return index < 0 ? 0 : map_[index].value;
     }
-    uint64_t sum() const {
+    BENCH_VERB uint64_t sum() const {
         uint64_t total = 0;
         for (size_t i = 0, count = size(); i < count; i++) total += map_[i].value;
         return total;

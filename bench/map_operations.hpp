@@ -1,25 +1,29 @@
-// What is timed on anything with the verbs of a map.
+// What is timed on anything with the verbs of a map. The loops use bare pointers, which cost next
+// to nothing at -O0 too.
 #pragma once
 
 #include "workload.hpp"
 
 namespace bench {
 
+// Making, reserving and freeing the map are timed too.
 template <bool presized>
 struct Insert {
     static constexpr bool needs_map = false;
-    template <class Word>
-    static uint64_t expected(const Workload<Word> &work) {
-        return work.operations;
+    template <class Key>
+    static Round deal(Workload<Key> &work) {
+        const size_t count = whole_passes(work.size);
+        work.take(work.input, work.dealt, count);
+        work.dealt += count;
+        return {count, count};
     }
-    // Making, reserving and freeing the map are timed too.
-    template <class Map, class Word>
-    [[gnu::noinline]] static uint64_t run(State<Map> & /*unused*/, const Workload<Word> &work) {
+    template <class Map, class Key>
+    [[gnu::noinline]] static uint64_t run(const Workload<Key> &work) {
         uint64_t total = 0;
         const size_t size = work.size;
-        for (const Word *key = work.keys.data(), *end = key + work.operations; key < end;) {
+        for (const Key *key = work.input.data(), *end = key + work.input.size(); key < end;) {
             Map map(presized ? size : 0);
-            for (const Word *stop = key + size; key < stop; key++) map.add(*key, *key);
+            for (const Key *stop = key + size; key < stop; key++) map.add(*key);
             clobber(&map);
             total += map.size();
         }
@@ -27,62 +31,79 @@ struct Insert {
     }
 };
 
+// `get` gives 0 for a key that is not there.
 template <bool present>
 struct Find {
     static constexpr bool needs_map = true;
-    template <class Word>
-    static uint64_t expected(const Workload<Word> &work) {
-        return present ? sum_of(work.picks.begin(), work.operations) : 0;
+    template <class Key>
+    static Round deal(Workload<Key> &work) {
+        if (present) return {least_operations, work.pick(work.oldest, work.size)};
+        work.pick(work.oldest + work.size, absent_keys(work.size));
+        return {least_operations, 0};
     }
-    template <class Map, class Word>
-    [[gnu::noinline]] static uint64_t run(State<Map> &state, const Workload<Word> &work) {
+    template <class Map, class Key>
+    [[gnu::noinline]] static uint64_t run(Map &map, const Workload<Key> &work) {
         uint64_t total = 0;
-        const Word *key = present ? work.picks.data() : work.keys.data() + work.size;
-        for (const Word *end = key + work.operations; key < end; key++)
-            if (const Word *value = state.map.find(*key)) total += *value;
+        for (const Key *key = work.input.data(), *end = key + work.input.size(); key < end; key++)
+            total += map.get(*key);
         return total;
     }
 };
 
-// One operation removes the oldest key and adds a new one. Each run carries on from the last.
+// One operation removes the oldest key and adds a new one. Each round carries on from the last.
 struct Churn {
     static constexpr bool needs_map = true;
-    template <class Word>
-    static uint64_t expected(const Workload<Word> &work) {
-        return 2 * work.operations;
+    static constexpr size_t most_operations = 1 << 19;
+    template <class Key>
+    static Round deal(Workload<Key> &work) {
+        const size_t count = std::min(whole_passes(work.size), most_operations);
+        work.oldest += work.churned;
+        work.take(work.input, work.oldest, count);
+        work.take(work.second_input, work.oldest + work.size, count);
+        work.churned = count;
+        return {count, 2 * count};
     }
-    template <class Map, class Word>
-    [[gnu::noinline]] static uint64_t run(State<Map> &state, const Workload<Word> &work) {
+    template <class Map, class Key>
+    [[gnu::noinline]] static uint64_t run(Map &map, const Workload<Key> &work) {
         uint64_t total = 0;
-        const Word *keys = work.keys.data();
-        const size_t ring = work.keys.size();
-        size_t out = state.oldest, in = (out + work.size) % ring;
-        for (size_t left = work.operations; left > 0; left--) {
-            total += state.map.remove(keys[out]);
-            total += state.map.add(keys[in], keys[in]);
-            if (++out == ring) out = 0;
-            if (++in == ring) in = 0;
+        const Key *out = work.input.data(), *in = work.second_input.data();
+        for (const Key *end = out + work.input.size(); out < end; out++, in++) {
+            total += map.remove(*out);
+            total += map.add(*in);
         }
-        state.oldest = out;
         return total;
     }
 };
 
 struct Iterate {
     static constexpr bool needs_map = true;
-    template <class Word>
-    static uint64_t expected(const Workload<Word> &work) {
-        return work.operations / work.size * sum_of(work.keys.begin(), work.size);
+    template <class Key>
+    static Round deal(Workload<Key> &work) {
+        if (work.sum == 0)
+            for (size_t i = 0; i < work.size; i++) work.sum += value_of(work.key(work.oldest + i));
+        const size_t count = whole_passes(work.size);
+        return {count, count / work.size * work.sum};
     }
-    template <class Map, class Word>
-    [[gnu::noinline]] static uint64_t run(State<Map> &state, const Workload<Word> &work) {
+    template <class Map, class Key>
+    [[gnu::noinline]] static uint64_t run(Map &map, const Workload<Key> &work) {
         uint64_t total = 0;
-        for (size_t done = 0; done < work.operations; done += work.size) {
-            total += state.map.sum();
-            clobber(&state);
+        for (size_t left = whole_passes(work.size); left > 0; left -= work.size) {
+            total += map.sum();
+            clobber(&map);
         }
         return total;
     }
 };
+
+template <class Key, class... Maps>
+Group<Workload<Key>, Maps...> map_group() {
+    return Group<Workload<Key>, Maps...>()
+        .template with<Insert<true>>("presized insert")
+        .template with<Insert<false>>("growing insert")
+        .template with<Find<true>>("hit")
+        .template with<Find<false>>("miss")
+        .template with<Iterate>("iterate")
+        .template with<Churn>("churn");
+}
 
 } // namespace bench

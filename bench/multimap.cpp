@@ -1,10 +1,9 @@
 // The multimap beside boost::unordered_multimap, with four values under each key.
 #include "boost_map.hpp"
+#include "firkin_map.hpp"
 #include "map_operations.hpp"
 
 #include <boost/unordered_map.hpp>
-
-#include <algorithm>
 
 #define FK_NAME multi64
 #define FK_KEY uint64_t
@@ -18,41 +17,31 @@ namespace {
 constexpr uint64_t values_per_key = 4;
 
 // Each run of `size` keys has a quarter as many different ones, in random order.
-struct Repeats : Workload<uint64_t> {
-    explicit Repeats(size_t entries) : Workload(entries) {
-        std::mt19937_64 random(size);
-        for (size_t i = 0; i < keys.size(); i++) keys[i] = nth_key<uint64_t>(i / values_per_key);
-        for (uint64_t *run = keys.data(); run < keys.data() + keys.size(); run += size)
-            std::shuffle(run, run + size, random);
-        for (uint64_t &pick : picks) pick = keys[random() % size];
-    }
-};
+Keys<uint64_t> repeated_keys(size_t size) {
+    std::vector<uint64_t> keys(whole_passes(size));
+    for (size_t i = 0; i < keys.size(); i++) keys[i] = scrambled<uint64_t>(i / values_per_key);
+    Dice dice;
+    for (size_t run = 0; run < keys.size(); run += size) dice.shuffle(&keys[run], size);
+    return [keys](size_t n) { return keys[n % keys.size()] + n / keys.size(); };
+}
 
 class FirkinMultimap : Pinned {
-    multi64 map_{};
-
-    static uint64_t sum(multi64_iter it) {
+    FIRKIN_CONTAINER(FirkinMultimap, multi64)
+    FIRKIN_SUM(multi64, value)
+    BENCH_VERB bool add(uint64_t key) { return multi64_add(&map_, key, key) == FK_OK; }
+    BENCH_VERB size_t remove(uint64_t key) { return multi64_remove(&map_, key); }
+    BENCH_VERB uint64_t get(uint64_t key) const {
         uint64_t total = 0;
-        while (multi64_next(&it)) total += *it.value;
+        for (multi64_iter it = multi64_find(&map_, key); multi64_next(&it);) total += *it.value;
         return total;
     }
-
-public:
-    static std::string name() { return "firkin"; }
-    explicit FirkinMultimap(size_t capacity) { must(multi64_init(&map_, fk_heap(), capacity)); }
-    ~FirkinMultimap() { multi64_free(&map_); }
-    size_t size() const { return multi64_count(&map_); }
-    bool add(uint64_t key, uint64_t value) { return multi64_add(&map_, key, value) == FK_OK; }
-    size_t remove(uint64_t key) { return multi64_remove(&map_, key); }
-    uint64_t sum(uint64_t key) const { return sum(multi64_find(&map_, key)); }
-    uint64_t sum() const { return sum(multi64_iterate(&map_)); }
 };
 
 class BoostMultimap {
     boost::unordered_multimap<uint64_t, uint64_t> map_;
 
     template <class Range>
-    static uint64_t sum(Range range) {
+    BENCH_VERB static uint64_t sum(Range range) {
         uint64_t total = 0;
         for (; range.first != range.second; ++range.first) total += range.first->second;
         return total;
@@ -62,36 +51,34 @@ public:
     static std::string name() { return boost_name(); }
     explicit BoostMultimap(size_t capacity) { map_.reserve(capacity); }
     size_t size() const { return map_.size(); }
-    bool add(uint64_t key, uint64_t value) { return map_.emplace(key, value) != map_.end(); }
-    size_t remove(uint64_t key) { return map_.erase(key); }
-    uint64_t sum(uint64_t key) const { return sum(map_.equal_range(key)); }
-    uint64_t sum() const { return sum(std::pair(map_.begin(), map_.end())); }
+    BENCH_VERB bool add(uint64_t key) { return map_.emplace(key, key) != map_.end(); }
+    BENCH_VERB size_t remove(uint64_t key) { return map_.erase(key); }
+    BENCH_VERB uint64_t get(uint64_t key) const { return sum(map_.equal_range(key)); }
+    BENCH_VERB uint64_t sum() const { return sum(std::pair(map_.begin(), map_.end())); }
 };
 
-struct FindAll {
-    static constexpr bool needs_map = true;
-    static uint64_t expected(const Repeats &work) {
-        return values_per_key * sum_of(work.picks.begin(), work.operations);
-    }
-    template <class Map>
-    [[gnu::noinline]] static uint64_t run(State<Map> &state, const Repeats &work) {
-        uint64_t total = 0;
-        for (uint64_t key : work.picks) total += state.map.sum(key);
-        return total;
+using Work = Workload<uint64_t>;
+
+struct FindAll : Find<true> {
+    static Round deal(Work &work) {
+        return {least_operations, values_per_key * work.pick(0, work.size)};
     }
 };
 
 // One operation is one value's share of removing a key and adding its values again.
 struct Replace {
     static constexpr bool needs_map = true;
-    static uint64_t expected(const Repeats &work) { return 2 * work.operations; }
+    static Round deal(Work &work) {
+        work.pick(0, work.size);
+        work.input.resize(least_operations / values_per_key);
+        return {least_operations, 2 * least_operations};
+    }
     template <class Map>
-    [[gnu::noinline]] static uint64_t run(State<Map> &state, const Repeats &work) {
+    [[gnu::noinline]] static uint64_t run(Map &map, const Work &work) {
         uint64_t total = 0;
-        for (size_t i = 0; i < work.operations; i += values_per_key) {
-            uint64_t key = work.picks[i];
-            total += state.map.remove(key);
-            for (size_t k = 0; k < values_per_key; k++) total += state.map.add(key, key);
+        for (uint64_t key : work.input) {
+            total += map.remove(key);
+            for (size_t k = 0; k < values_per_key; k++) total += map.add(key);
         }
         return total;
     }
@@ -100,14 +87,13 @@ struct Replace {
 } // namespace
 
 void add_multimap_cases(std::vector<Case> &cases) {
-    Group<Repeats, FirkinMultimap, BoostMultimap> group{cases, "multimap"};
-    for (size_t size : sizes) {
-        group.add<Insert<true>>("presized insert", size);
-        group.add<Insert<false>>("growing insert", size);
-        group.add<FindAll>("find all", size);
-        group.add<Replace>("churn", size);
-        group.add<Iterate>("iterate", size);
-    }
+    Group<Work, FirkinMultimap, BoostMultimap>()
+        .with<Insert<true>>("presized insert")
+        .with<Insert<false>>("growing insert")
+        .with<FindAll>("find all")
+        .with<Iterate>("iterate")
+        .with<Replace>("churn")
+        .add(cases, "multimap", repeated_keys, sweep(short_sweep));
 }
 
 } // namespace bench

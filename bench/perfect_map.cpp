@@ -1,5 +1,6 @@
 // The perfect map beside cmph and boost's ordinary map.
 #include "boost_map.hpp"
+#include "footprint.hpp"
 #include "map_operations.hpp"
 
 #include <cmph.h>
@@ -17,6 +18,8 @@ struct Table : Workload<uint64_t> {
     using Workload::Workload;
     template <class Map>
     void fill(Map &map) const {
+        std::vector<uint64_t> keys;
+        take(keys, 0, size);
         map.build(keys.data(), size);
     }
 };
@@ -32,7 +35,10 @@ public:
     void build(const uint64_t *keys, size_t count) {
         must(perfect64_build(&map_, fk_heap(), fk_heap(), keys, keys, count));
     }
-    const uint64_t *find(uint64_t key) { return perfect64_find(&map_, key); }
+    BENCH_VERB uint64_t get(uint64_t key) const {
+        const uint64_t *value = perfect64_find(&map_, key);
+        return value ? *value : 0;
+    }
 };
 
 // cmph gives an index for any key, so the entries beside it tell absent keys apart.
@@ -41,7 +47,7 @@ class Cmph {
     std::vector<char> packed_;
     std::vector<std::pair<uint64_t, uint64_t>> entries_;
 
-    size_t index_of(const uint64_t &key) {
+    BENCH_VERB size_t index_of(const uint64_t &key) {
         return cmph_search_packed(packed_.data(), reinterpret_cast<const char *>(&key), sizeof key);
     }
 
@@ -65,29 +71,26 @@ public:
         entries_.resize(count);
         for (size_t i = 0; i < count; i++) entries_[index_of(keys[i])] = {keys[i], keys[i]};
     }
-    const uint64_t *find(uint64_t key) {
+    BENCH_VERB uint64_t get(uint64_t key) {
         size_t index = index_of(key);
-        return index < entries_.size() && entries_[index].first == key ? &entries_[index].second
-                                                                       : nullptr;
+        return index < entries_.size() && entries_[index].first == key ? entries_[index].second : 0;
     }
 };
 
 struct BoostTable : BoostMap<uint64_t> {
-    using BoostMap::BoostMap;
+    using FromBoost::FromBoost;
     void build(const uint64_t *keys, size_t count) {
-        for (size_t i = 0; i < count; i++) add(keys[i], keys[i]);
+        for (size_t i = 0; i < count; i++) add(keys[i]);
     }
 };
 
-struct Build {
-    static constexpr bool needs_map = false;
-    static uint64_t expected(const Table &work) { return work.operations; }
+struct Build : Insert<true> {
     template <class Map>
-    [[gnu::noinline]] static uint64_t run(State<Map> & /*unused*/, const Table &work) {
+    [[gnu::noinline]] static uint64_t run(const Table &work) {
         uint64_t total = 0;
-        for (size_t done = 0; done < work.operations; done += work.size) {
+        for (size_t done = 0; done < work.input.size(); done += work.size) {
             Map map(work.size);
-            map.build(work.keys.data() + done, work.size);
+            map.build(work.input.data() + done, work.size);
             clobber(&map);
             total += map.size();
         }
@@ -97,14 +100,19 @@ struct Build {
 
 } // namespace
 
+void add_perfect_memory_cases([[maybe_unused]] std::vector<Case> &cases) {
+#ifdef BENCH_MEASURES_MEMORY
+    add_footprints<Table, FirkinPerfect, BoostTable>(
+        cases, "perfect map memory", "per entry", Resident::at_the_end, true, sweep(short_sweep));
+#endif
+}
+
 void add_perfect_map_cases(std::vector<Case> &cases) {
     using Perfects = Group<Table, FirkinPerfect, Cmph<CMPH_CHD>, Cmph<CMPH_BDZ>, BoostTable>;
-    Perfects lookups{cases, "perfect map"}, builds{cases, "perfect map build"};
-    for (size_t size : sizes) {
-        lookups.add<Find<true>>("hit", size);
-        lookups.add<Find<false>>("miss", size);
-    }
-    for (size_t size : sizes) builds.add<Build>("build", size);
+    Perfects().with<Find<true>>("hit").with<Find<false>>("miss").add(
+        cases, "perfect map", random_keys<uint64_t>, sweep(short_sweep));
+    Perfects().with<Build>("build").add(cases, "perfect map build", random_keys<uint64_t>,
+                                        {1000, 100000, 1000000});
 }
 
 } // namespace bench

@@ -274,7 +274,7 @@ struct Host : Pinned {
         digest = fk_hash_bytes(wire.bytes.data(), wire.used(), digest);
         totals.ticks++;
         totals.bytes += sample.result;
-        return sample.seconds;
+        return sample.cost;
     }
 };
 
@@ -300,10 +300,10 @@ struct Match : Pinned {
             twin.tick();
             alone.inbox.push_back(twin.inbox.emplace_back(clients.receive(twin.wire)));
         }
-        double seconds = 0;
+        double nanoseconds = 0;
         alone.tick();
-        for (size_t i = 0; i < ticks; i++) seconds += alone.tick();
-        return seconds;
+        for (size_t i = 0; i < ticks; i++) nanoseconds += alone.tick();
+        return nanoseconds;
     }
 
     // The result is how many units the clients have right.
@@ -362,10 +362,10 @@ void add_server_cases(std::vector<Case> &cases) {
             const size_t seen = setting.clients * setting.entities / 10;
             return Contest{{contender_in<FirkinServer>(setting, outcome->firkin),
                             contender_in<ZstdServer>(setting, outcome->zstd)},
-                           ticks_in_a_run * seen / 10,
-                           seen};
+                           every_round(ticks_in_a_run * seen / 10, seen)};
         };
-        cases.push_back({"server", name, prepare, [=] { print_bytes(name, setting, *outcome); }});
+        cases.push_back({"server", name, setting.entities, prepare,
+                         [=] { print_bytes(name, setting, *outcome); }});
     }
 }
 

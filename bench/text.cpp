@@ -1,6 +1,7 @@
 // The interner and the any map, beside what C++ programs build from a map of strings.
 #include "boost_map.hpp"
-#include "workload.hpp"
+#include "firkin_map.hpp"
+#include "map_operations.hpp"
 
 #include <firkin/any_map.h>
 #include <firkin/interner.h>
@@ -11,44 +12,35 @@ namespace bench {
 
 namespace {
 
-// Names of 7 to 22 bytes. Each stands for its number, and a pick is one of those.
-struct Names {
-    size_t size, operations;
-    std::vector<std::string> names;
-    std::vector<uint32_t> picks;
-
-    explicit Names(size_t entries)
-        : size(entries), operations(std::max(entries, least_operations)) {
-        std::mt19937_64 random(size);
-        for (size_t i = 0; i < operations; i++) {
-            names.push_back(std::to_string(1000000 + i));
-            for (size_t extra = random() % 16; extra > 0; extra--)
-                names.back() += static_cast<char>('a' + random() % 26);
-            picks.push_back(static_cast<uint32_t>(random() % size));
-        }
-    }
-
-    template <class Map>
-    void fill(Map &map, size_t first = 0) const {
-        for (uint32_t i = 0; i < size; i++) map.add(names[first + i], i);
-    }
+struct Name {
+    std::string text;
+    uint32_t number;
 };
 
-class FirkinInterner : Pinned {
-    fk_interner names_{};
+uint64_t value_of(const Name *name) {
+    return name->number;
+}
 
-public:
-    static std::string name() { return "firkin"; }
-    explicit FirkinInterner(size_t capacity) {
-        must(fk_interner_init(&names_, fk_heap(), capacity));
+// Names of 7 to 22 bytes.
+Keys<const Name *> names(size_t size) {
+    std::vector<Name> all;
+    Dice dice;
+    for (uint32_t number = 0; number < whole_passes(size); number++) {
+        all.push_back({std::to_string(1000000 + number), number});
+        for (size_t extra = dice.below(16); extra > 0; extra--)
+            all.back().text += static_cast<char>('a' + dice.below(26));
     }
-    ~FirkinInterner() { fk_interner_free(&names_); }
-    size_t size() const { return fk_interner_count(&names_); }
-    void add(const std::string &text, uint32_t id) {
-        must(fk_interner_intern(&names_, {text.data(), text.size()}, &id));
+    return [all = std::move(all)](size_t n) { return &all[n % all.size()]; };
+}
+
+class FirkinInterner : Pinned {
+    FIRKIN_CONTAINER(FirkinInterner, fk_interner)
+    BENCH_VERB void add(const Name *name) {
+        uint32_t id;
+        must(fk_interner_intern(&map_, {name->text.data(), name->text.size()}, &id));
     }
-    uint32_t get(const std::string &text) const {
-        return fk_interner_find(&names_, {text.data(), text.size()}) - 1;
+    BENCH_VERB uint32_t get(const Name *name) const {
+        return fk_interner_find(&map_, {name->text.data(), name->text.size()}) - 1;
     }
 };
 
@@ -60,24 +52,18 @@ public:
     static std::string name() { return boost_name(); }
     explicit BoostInterner(size_t capacity) { ids_.reserve(capacity); }
     size_t size() const { return ids_.size(); }
-    void add(const std::string &text, uint32_t id) { ids_.try_emplace(text, id); }
-    uint32_t get(const std::string &text) const { return ids_.at(text); }
+    BENCH_VERB void add(const Name *name) { ids_.try_emplace(name->text, name->number); }
+    BENCH_VERB uint32_t get(const Name *name) const { return ids_.at(name->text); }
 };
 
 class FirkinAnyMap : Pinned {
-    fk_any_map map_{};
-
-public:
-    static std::string name() { return "firkin"; }
-    explicit FirkinAnyMap(size_t capacity) { must(fk_any_map_init(&map_, fk_heap(), capacity)); }
-    ~FirkinAnyMap() { fk_any_map_free(&map_); }
-    size_t size() const { return fk_any_map_count(&map_); }
-    void add(const std::string &key, uint32_t value) {
-        must(fk_any_map_put_u32(&map_, key.c_str(), value));
+    FIRKIN_CONTAINER(FirkinAnyMap, fk_any_map)
+    BENCH_VERB void add(const Name *name) {
+        must(fk_any_map_put_u32(&map_, name->text.c_str(), name->number));
     }
-    uint32_t get(const std::string &key) const {
+    BENCH_VERB uint32_t get(const Name *name) const {
         uint32_t value = 0;
-        must(fk_any_map_get_u32(&map_, key.c_str(), &value));
+        must(fk_any_map_get_u32(&map_, name->text.c_str(), &value));
         return value;
     }
 };
@@ -89,51 +75,25 @@ public:
     static std::string name() { return boost_name(); }
     explicit BoostAnyMap(size_t capacity) { map_.reserve(capacity); }
     size_t size() const { return map_.size(); }
-    void add(const std::string &key, uint32_t value) { map_.insert_or_assign(key, value); }
-    uint32_t get(const std::string &key) const { return std::any_cast<uint32_t>(map_.at(key)); }
-};
-
-struct Add {
-    static constexpr bool needs_map = false;
-    static uint64_t expected(const Names &work) { return work.operations; }
-    template <class Map>
-    [[gnu::noinline]] static uint64_t run(State<Map> & /*unused*/, const Names &work) {
-        uint64_t total = 0;
-        for (size_t done = 0; done < work.operations; done += work.size) {
-            Map map(0);
-            work.fill(map, done);
-            total += map.size();
-        }
-        return total;
+    BENCH_VERB void add(const Name *name) { map_.insert_or_assign(name->text, name->number); }
+    BENCH_VERB uint32_t get(const Name *name) const {
+        return std::any_cast<uint32_t>(map_.at(name->text));
     }
 };
 
-struct Hit {
-    static constexpr bool needs_map = true;
-    static uint64_t expected(const Names &work) {
-        return sum_of(work.picks.begin(), work.operations);
-    }
-    template <class Map>
-    [[gnu::noinline]] static uint64_t run(State<Map> &state, const Names &work) {
-        uint64_t total = 0;
-        for (uint32_t pick : work.picks) total += state.map.get(work.names[pick]);
-        return total;
-    }
-};
-
-template <class Group>
-void add_cases(const Group &group) {
-    for (size_t size : sizes) {
-        group.template add<Add>("growing insert", size);
-        group.template add<Hit>("hit", size);
-    }
+template <class... Maps>
+void add_cases(std::vector<Case> &cases, const char *title) {
+    Group<Workload<const Name *>, Maps...>()
+        .template with<Insert<false>>("growing insert")
+        .template with<Find<true>>("hit")
+        .add(cases, title, names, sweep(short_sweep));
 }
 
 } // namespace
 
 void add_text_cases(std::vector<Case> &cases) {
-    add_cases(Group<Names, FirkinInterner, BoostInterner>{cases, "interner"});
-    add_cases(Group<Names, FirkinAnyMap, BoostAnyMap>{cases, "any map"});
+    add_cases<FirkinInterner, BoostInterner>(cases, "interner");
+    add_cases<FirkinAnyMap, BoostAnyMap>(cases, "any map");
 }
 
 } // namespace bench

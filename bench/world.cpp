@@ -128,7 +128,7 @@ Contender repeating(const char *name, size_t calls, Work work) {
 }
 
 Contest contest_of(std::vector<Contender> contenders, size_t count, uint64_t expected) {
-    return {std::move(contenders), calls_for(count) * count, expected};
+    return {std::move(contenders), every_round(calls_for(count) * count, expected)};
 }
 
 // Copies the used bytes to and from buffers of its own, as a history does.
@@ -251,7 +251,7 @@ template <class Ours, class Theirs>
 void add_beside_entt(std::vector<Case> &cases, const char *name, bool sums, Ours ours,
                      Theirs theirs) {
     for (size_t count : populations)
-        cases.push_back({"world entt", std::string(name) + " " + std::to_string(count), [=] {
+        cases.push_back({"world entt", std::string(name) + " " + std::to_string(count), count, [=] {
                              auto game = std::make_shared<Game>(count, false);
                              auto other = std::make_shared<EnttGame>(count);
                              game->fill_history();
@@ -342,7 +342,7 @@ void print_sizes() {
 void add_world_cases(std::vector<Case> &cases) {
     auto add = [&](const char *group, const char *name, bool restores, auto work) {
         for (size_t count : populations)
-            cases.push_back({group, std::string(name) + " " + std::to_string(count),
+            cases.push_back({group, std::string(name) + " " + std::to_string(count), count,
                              [=] { return beside_memcpy(count, restores, work); }});
     };
     add("world rollback", "record", false, record);

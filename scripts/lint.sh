@@ -44,4 +44,4 @@ code -name '*.c' -o -name '*.cpp' | xargs -0 -n 1 -P "${JOBS:-2}" clang-tidy --q
 clang-tidy --quiet -p build/lint-clang --extra-arg=-DFK_PORTABLE src/containers/map.c
 
 echo "shellcheck"
-find .ci/run scripts tests -type f \( -name '*.sh' -o -name run \) -print0 | xargs -0 shellcheck
+find .ci/run bench scripts tests -type f \( -name '*.sh' -o -name run \) -print0 | xargs -0 shellcheck

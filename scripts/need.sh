@@ -79,6 +79,14 @@ find_missing() {
             need has_header cmph.h libcmph-dev cmph-devel libcmph
             need has_header mimalloc.h libmimalloc-dev mimalloc-devel mimalloc
             need has_header zstd.h libzstd-dev libzstd-devel zstd
+            need has_header xxhash.h libxxhash-dev xxhash-devel xxhash
+            need has_program awk mawk gawk gawk
+            need has_program size binutils binutils binutils
+            if [ "$manager" = apt-get ]; then
+                need has_file /usr/share/dict/american-english wamerican - -
+            elif [ "$manager" = dnf ]; then
+                need has_file /usr/share/dict/words - words -
+            fi
             ;;
         data)
             [ "$manager" = apt-get ] || { echo "The data files are Debian's." >&2 && exit 1; }

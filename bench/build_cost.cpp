@@ -1,0 +1,140 @@
+// The time that it takes to compile a file of many map types, and the size of its code.
+#include "harness.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <stdexcept>
+
+namespace bench {
+
+namespace {
+
+// Each type has a struct of its own as the value, and a function for each usual verb. In these
+// texts @ is the type's number and $ its key.
+constexpr char value_text[] = "typedef struct value@ { uint32_t words[1 + @ % 6]; } value@;\n";
+
+constexpr char firkin_text[] = R"(#define FK_NAME map@
+#define FK_KEY $
+#define FK_VALUE value@
+#include <firkin/map.h>
+bool make@(map@ *m) { return map@_init(m, fk_heap(), 0) == FK_OK; }
+void drop@(map@ *m) { map@_free(m); }
+bool reserve@(map@ *m, size_t n) { return map@_reserve(m, n) == FK_OK; }
+bool put@(map@ *m, $ k, value@ v) { return map@_put(m, k, v) == FK_OK; }
+value@ *get_or_add@(map@ *m, $ k) { return map@_get_or_add(m, k, NULL); }
+value@ *find@(map@ *m, $ k) { return map@_find(m, k); }
+bool remove@(map@ *m, $ k) { return map@_remove(m, k); }
+void clear@(map@ *m) { map@_clear(m); }
+size_t sum@(map@ *m) {
+    size_t total = map@_count(m);
+    for (map@_iter it = map@_iterate(m); map@_next(&it);) total += it.value->words[0];
+    return total;
+}
+)";
+
+constexpr char boost_text[] = R"(#include <boost/unordered/unordered_flat_map.hpp>
+using map@ = boost::unordered_flat_map<$, value@>;
+void make@(map@ *m) { new (m) map@; }
+void drop@(map@ *m) { m->~map@(); }
+void reserve@(map@ *m, size_t n) { m->reserve(n); }
+void put@(map@ *m, $ k, value@ v) { m->insert_or_assign(k, v); }
+value@ *get_or_add@(map@ *m, $ k) { return &(*m)[k]; }
+value@ *find@(map@ *m, $ k) {
+    auto found = m->find(k);
+    return found == m->end() ? nullptr : &found->second;
+}
+bool remove@(map@ *m, $ k) { return m->erase(k); }
+void clear@(map@ *m) { m->clear(); }
+size_t sum@(map@ *m) {
+    size_t total = m->size();
+    for (auto &entry : *m) total += entry.second.words[0];
+    return total;
+}
+)";
+
+std::string source_of(const char *text, size_t types) {
+    const char *const keys[] = {"uint32_t", "uint64_t", "int32_t", "uint16_t"};
+    std::string source = "#include <stdint.h>\n";
+    for (size_t type = 0; type < types; type++)
+        for (char c : std::string(value_text) + text)
+            source += c == '@'   ? std::to_string(type)
+                      : c == '$' ? keys[type % 4]
+                                 : std::string(1, c);
+    return source;
+}
+
+// Gives `input` to a shell command.
+void run(const std::string &command, const std::string &input) {
+    FILE *pipe = popen(command.c_str(), "w"); // NOLINT(cert-env33-c): the build wrote the command.
+    const bool written = pipe && std::fputs(input.c_str(), pipe) >= 0;
+    if (!pipe || pclose(pipe) != 0 || !written) throw std::runtime_error("failed: " + command);
+}
+
+// What `size` calls text: code, constants and unwinding tables.
+double text_bytes() {
+    // NOLINTNEXTLINE(cert-env33-c): as above.
+    FILE *pipe = popen("size '" BENCH_OBJECT "' | tail -n 1", "r");
+    char line[256] = "";
+    const bool has_line = pipe && std::fgets(line, sizeof line, pipe);
+    if (pipe) pclose(pipe);
+    if (!has_line) throw std::runtime_error("`size` gave nothing");
+    return std::strtod(line, nullptr);
+}
+
+// One compilation gives both figures, and Firkin's two languages share boost's.
+struct Build {
+    std::string command, source;
+    double milliseconds = 0, bytes = 0;
+
+    const Build &done() {
+        if (bytes > 0) return *this;
+        // The quickest of up to three, so that a short one does not pay for a cold disk cache.
+        double spent = 0;
+        for (int tries = 0; tries < 3 && spent < 1500; tries++) {
+            const double took = timed([&] { return run(command, source), uint64_t{0}; }).cost / 1e6;
+            if (tries == 0 || took < milliseconds) milliseconds = took;
+            spent += took;
+        }
+        bytes = text_bytes();
+        return *this;
+    }
+};
+
+std::shared_ptr<Build> build_of(bool is_c, const std::string &flags, std::string source) {
+    const std::string compiler =
+        is_c ? "'" BENCH_CC "' -std=c11 -xc " : "'" BENCH_CXX "' -std=c++17 -xc++ ";
+    return std::make_shared<Build>(Build{
+        compiler + flags + " " BENCH_INCLUDES " -c - -o '" BENCH_OBJECT "'", std::move(source)});
+}
+
+Contender reading(const char *name, const std::shared_ptr<Build> &build, double Build::*figure) {
+    return {name, [=] { return Sample{build->done().*figure, 0}; }};
+}
+
+} // namespace
+
+void add_build_cases(std::vector<Case> &cases, size_t map_types) {
+    std::vector<Case> sizes;
+    for (const std::string level : {"-O2", "-O0"}) {
+        const std::string flags = level == "-O2" ? "-O2 -DNDEBUG" : "-O0";
+        auto boost = build_of(false, flags, source_of(boost_text, map_types));
+        for (bool is_c : {true, false}) {
+            auto firkin = build_of(is_c, flags, source_of(firkin_text, map_types));
+            auto contest = [=](double Build::*figure, const char *unit) {
+                return Contest{{reading("firkin", firkin, figure), reading("boost", boost, figure)},
+                               every_round(1, 0),
+                               Rounds::one,
+                               unit};
+            };
+            const std::string name = (is_c ? "C " : "C++ ") + level;
+            cases.push_back({"compile time", name, map_types,
+                             [=] { return contest(&Build::milliseconds, "ms"); }});
+            sizes.push_back(
+                {"code size", name, map_types, [=] { return contest(&Build::bytes, "bytes"); }});
+        }
+    }
+    cases.insert(cases.end(), sizes.begin(), sizes.end());
+}
+
+} // namespace bench
