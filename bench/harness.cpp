@@ -10,7 +10,7 @@ namespace {
 // `seconds` is what the average contender has had so far. A long round is steady enough by itself.
 bool wants_more(Rounds rounds, double done, double seconds) {
     switch (rounds) {
-    case Rounds::few: return (done < 3 && seconds < 0.04) || (done < 9 && seconds < 0.012);
+    case Rounds::few: return (done < 3 && seconds < 0.03) || (done < 9 && seconds < 0.008);
     case Rounds::many: return (done < 3 && seconds < 1.5) || (done < 21 && seconds < 0.15);
     default: return false;
     }

@@ -86,7 +86,7 @@ void add_cases(std::vector<Case> &cases, const char *title) {
     Group<Workload<const Name *>, Maps...>()
         .template with<Insert<false>>("growing insert")
         .template with<Find<true>>("hit")
-        .add(cases, title, names, sweep(short_sweep));
+        .add(cases, title, names, {1000, 100000, 1000000});
 }
 
 } // namespace

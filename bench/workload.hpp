@@ -32,7 +32,7 @@ inline std::vector<size_t> sweep(size_t most, size_t least = 0) {
     }
 }
 
-constexpr size_t full_sweep = 4000000, short_sweep = 1200000;
+constexpr size_t full_sweep = 4000000, short_sweep = 1000000;
 
 // Distinct and random-looking: each step is a bijection.
 template <class Word>
