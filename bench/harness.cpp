@@ -11,7 +11,7 @@ namespace {
 bool wants_more(Rounds rounds, double done, double seconds) {
     switch (rounds) {
     case Rounds::few: return (done < 3 && seconds < 0.03) || (done < 9 && seconds < 0.008);
-    case Rounds::many: return (done < 3 && seconds < 1.5) || (done < 21 && seconds < 0.15);
+    case Rounds::many: return (done < 3 && seconds < 0.5) || (done < 21 && seconds < 0.15);
     default: return false;
     }
 }
