@@ -34,23 +34,45 @@ FK_INLINE uint64_t fk_hash_finish(uint64_t state, size_t size) {
     return fk_folded_multiply(state ^ FK_ROOT_53, FK_ROOT_59 + 2 * (uint64_t)size);
 }
 
-// Private: fk_hash_bytes() for more than 16 bytes.
+FK_INLINE uint64_t fk_hash_absorb_at(uint64_t state, const unsigned char *bytes, uint64_t seed) {
+    uint64_t words[2];
+    memcpy(words, bytes, sizeof words);
+    return fk_hash_absorb(state, words[0], words[1], seed);
+}
+
+// Private: fk_hash_bytes() for more than 64 bytes.
 FK_API FK_PURE uint64_t fk_hash_long(const void *data, size_t size, uint64_t seed);
 
 /// Hashes `size` bytes. Every input bit reaches every output bit.
 FK_INLINE uint64_t fk_hash_bytes(const void *data, size_t size, uint64_t seed) {
     const unsigned char *bytes = (const unsigned char *)data;
-    uint64_t first = 0, second = 0;
-    if (size > 16) return fk_hash_long(data, size, seed);
-    if (size >= 4) {
+    uint64_t state = seed ^ FK_ROOT_23;
+    if (FK_LIKELY(size >= 4 && size <= 16)) {
         // Four overlapping reads cover 4 to 16 bytes, so words of mixed lengths take one branch.
         size_t step = size >> 3 << 2;
-        first = fk_load(bytes, 4) << 32 | fk_load(bytes + step, 4);
-        second = fk_load(bytes + size - 4, 4) << 32 | fk_load(bytes + size - 4 - step, 4);
-    } else if (size > 0) {
-        first = (uint64_t)bytes[0] << 16 | (uint64_t)bytes[size / 2] << 8 | bytes[size - 1];
+        uint64_t first = fk_load(bytes, 4) << 32 | fk_load(bytes + step, 4);
+        uint64_t second = fk_load(bytes + size - 4, 4) << 32 | fk_load(bytes + size - 4 - step, 4);
+        state = fk_hash_absorb(state, first, second, seed);
+    } else if (size > 16) {
+#if defined(__GNUC__) && !defined(__clang__)
+        // Hides the object from gcc, which would warn of these reads if it is a short one.
+        __asm__("" : "+r"(bytes));
+#endif
+        // One lane goes in from each end, and they may overlap.
+        uint64_t back = fk_hash_absorb_at(seed ^ FK_ROOT_29, bytes + size - 16, seed);
+        state = fk_hash_absorb_at(state, bytes, seed);
+        if (size > 32) {
+            if (FK_UNLIKELY(size > 64)) return fk_hash_long(data, size, seed);
+            state = fk_hash_absorb_at(state, bytes + 16, seed);
+            back = fk_hash_absorb_at(back, bytes + size - 32, seed);
+        }
+        state ^= back;
+    } else {
+        uint64_t all = 0;
+        if (size) all = (uint64_t)bytes[0] << 16 | (uint64_t)bytes[size / 2] << 8 | bytes[size - 1];
+        state = fk_hash_absorb(state, all, 0, seed);
     }
-    return fk_hash_finish(fk_hash_absorb(seed ^ FK_ROOT_23, first, second, seed), size);
+    return fk_hash_finish(state, size);
 }
 
 FK_END_C
