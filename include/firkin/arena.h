@@ -5,6 +5,7 @@
 #define FK_ARENA_H
 
 #include <firkin/allocator.h>
+#include <firkin/detail/bits.h>
 
 #include <stdarg.h>
 
@@ -16,10 +17,11 @@ FK_BEGIN_C
 /// The members are private. An arena must stay at its address while an allocator refers to it.
 typedef struct fk_arena {
     unsigned char *base;
-    size_t used;
+    uintptr_t cursor; // The address of the first unused byte.
+    uintptr_t limit;  // Where inline allocation stops. 0 under ASan, which must hear of each one.
     size_t committed; // Usable without a call to the OS.
     size_t size;
-    size_t peak;
+    size_t peak; // Inline allocation leaves this behind the cursor.
     size_t abandoned;
     size_t floor; // Where the innermost scratch scope began.
     struct fk_arena *parent;
@@ -49,14 +51,35 @@ FK_API fk_status fk_arena_init_nested(fk_arena *arena, fk_arena *parent, size_t 
 /// Leaves the arena zeroed, which is an arena with no room. Safe on such an arena.
 FK_API void fk_arena_free(fk_arena *arena);
 
+// Private: commits pages, tells ASan, or fails.
+FK_API void *fk_arena_take_slowly(fk_arena *arena, size_t size, size_t align, bool zeroed);
+
+FK_INLINE void *fk_arena_take(fk_arena *arena, size_t size, size_t align, bool zeroed) {
+    // The address before the block, which unlike the block's own cannot wrap around to 0.
+    uintptr_t before = (arena->cursor - 1) | (align - 1);
+    if (FK_UNLIKELY(!fk_is_power_of_two(align) || before >= arena->limit ||
+                    size >= arena->limit - before))
+        return fk_arena_take_slowly(arena, size, align, zeroed);
+    arena->cursor = before + 1 + size;
+    unsigned char *block = arena->base + (before + 1 - (uintptr_t)arena->base);
+    return zeroed ? memset(block, 0, size) : block;
+}
+
 /// Returns zeroed bytes, or NULL when the arena is exhausted or `align` is no power of two.
-FK_API void *fk_arena_alloc(fk_arena *arena, size_t size, size_t align);
+static inline void *fk_arena_alloc(fk_arena *arena, size_t size, size_t align) {
+    return fk_arena_take(arena, size, align, true);
+}
 
 /// As fk_arena_alloc(), without writing the bytes.
-FK_API void *fk_arena_alloc_uninitialized(fk_arena *arena, size_t size, size_t align);
+static inline void *fk_arena_alloc_uninitialized(fk_arena *arena, size_t size, size_t align) {
+    return fk_arena_take(arena, size, align, false);
+}
 
 /// As fk_arena_alloc(), and NULL too if `count * size` overflows.
-FK_API void *fk_arena_alloc_array(fk_arena *arena, size_t count, size_t size, size_t align);
+static inline void *fk_arena_alloc_array(fk_arena *arena, size_t count, size_t size, size_t align) {
+    if (size != 0 && count > SIZE_MAX / size) return NULL;
+    return fk_arena_take(arena, count * size, align, true);
+}
 
 /// Returns `count` zeroed objects of `type`, or NULL.
 #define FK_ARENA_NEW(arena, type, count)                                                           \

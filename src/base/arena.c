@@ -11,9 +11,28 @@
 static void *resize_in_arena(void *context, void *block, size_t old_size, size_t new_size,
                              size_t align);
 
+static size_t used_of(const fk_arena *arena) {
+    return (size_t)(arena->cursor - (uintptr_t)arena->base);
+}
+
+static size_t peak_of(const fk_arena *arena) {
+    return fk_max_size(arena->peak, used_of(arena));
+}
+
+static void move_cursor(fk_arena *arena, size_t used) {
+    arena->peak = peak_of(arena);
+    arena->cursor = (uintptr_t)arena->base + used;
+}
+
+static void set_committed(fk_arena *arena, size_t committed) {
+    arena->committed = committed;
+    arena->limit =
+        fk_is_poisoning() ? 0 : (uintptr_t)arena->base + fk_min_size(committed, arena->size);
+}
+
 void fk_arena_init_buffer(fk_arena *arena, void *buffer, size_t size) {
-    size_t usable = buffer ? size : 0;
-    *arena = (fk_arena){.base = buffer, .committed = usable, .size = usable};
+    *arena = (fk_arena){.base = buffer, .cursor = (uintptr_t)buffer, .size = buffer ? size : 0};
+    set_committed(arena, arena->size);
 }
 
 fk_status fk_arena_init_virtual(fk_arena *arena, size_t reserve) {
@@ -21,7 +40,8 @@ fk_status fk_arena_init_virtual(fk_arena *arena, size_t reserve) {
     if (reserve > PTRDIFF_MAX - FK_PAGE_STEP) return FK_TOO_LARGE;
     void *base = fk_pages_reserve((size_t)fk_align_up(reserve, FK_PAGE_STEP));
     if (!base) return FK_NO_MEMORY;
-    *arena = (fk_arena){.base = base, .size = reserve, .is_virtual = true};
+    *arena =
+        (fk_arena){.base = base, .cursor = (uintptr_t)base, .size = reserve, .is_virtual = true};
     return FK_OK;
 }
 
@@ -46,36 +66,26 @@ static FK_COLD bool commit_up_to(fk_arena *arena, size_t end) {
     size_t to = (size_t)fk_align_up(end, FK_PAGE_STEP);
     if (!fk_pages_commit(arena->base + from, to - from)) return false;
     fk_poison(arena->base + from, to - from);
-    arena->committed = to;
+    set_committed(arena, to);
     return true;
 }
 
 // Makes the `size` bytes at `start` the arena's last block.
-static void *take(fk_arena *arena, size_t start, size_t size) {
+static void *place_last(fk_arena *arena, size_t start, size_t size) {
     if (size > arena->size - start) return NULL;
     size_t end = start + size;
     if (FK_UNLIKELY(end > arena->committed) && !commit_up_to(arena, end)) return NULL;
-    arena->used = end;
-    if (end > arena->peak) arena->peak = end;
+    move_cursor(arena, end);
     fk_unpoison(arena->base + start, size);
     return arena->base + start;
 }
 
-void *fk_arena_alloc_uninitialized(fk_arena *arena, size_t size, size_t align) {
+void *fk_arena_take_slowly(fk_arena *arena, size_t size, size_t align, bool zeroed) {
     if (!arena->base || !fk_is_power_of_two(align)) return NULL;
-    size_t padding = (0 - ((uintptr_t)arena->base + arena->used)) & (align - 1);
-    if (padding > arena->size - arena->used) return NULL;
-    return take(arena, arena->used + padding, size);
-}
-
-void *fk_arena_alloc(fk_arena *arena, size_t size, size_t align) {
-    void *block = fk_arena_alloc_uninitialized(arena, size, align);
-    return block ? memset(block, 0, size) : NULL;
-}
-
-void *fk_arena_alloc_array(fk_arena *arena, size_t count, size_t size, size_t align) {
-    if (size != 0 && count > SIZE_MAX / size) return NULL;
-    return fk_arena_alloc(arena, count * size, align);
+    size_t used = used_of(arena), padding = (0 - arena->cursor) & (align - 1);
+    if (padding > arena->size - used) return NULL;
+    void *block = place_last(arena, used + padding, size);
+    return block && zeroed ? memset(block, 0, size) : block;
 }
 
 char *fk_arena_copy_string(fk_arena *arena, const char *string) {
@@ -103,11 +113,11 @@ char *fk_arena_printf(fk_arena *arena, const char *format, ...) {
 }
 
 size_t fk_arena_used(const fk_arena *arena) {
-    return arena->used;
+    return used_of(arena);
 }
 
 size_t fk_arena_peak(const fk_arena *arena) {
-    return arena->peak;
+    return peak_of(arena);
 }
 
 size_t fk_arena_abandoned(const fk_arena *arena) {
@@ -115,13 +125,13 @@ size_t fk_arena_abandoned(const fk_arena *arena) {
 }
 
 fk_arena_mark fk_arena_get_mark(const fk_arena *arena) {
-    return (fk_arena_mark){.used = arena->used, .abandoned = arena->abandoned};
+    return (fk_arena_mark){.used = used_of(arena), .abandoned = arena->abandoned};
 }
 
 void fk_arena_rewind(fk_arena *arena, fk_arena_mark mark) {
-    if (mark.used >= arena->used) return;
-    fk_poison(arena->base + mark.used, arena->used - mark.used);
-    arena->used = mark.used;
+    if (mark.used >= used_of(arena)) return;
+    fk_poison(arena->base + mark.used, used_of(arena) - mark.used);
+    move_cursor(arena, mark.used);
     arena->abandoned = mark.abandoned;
 }
 
@@ -139,14 +149,14 @@ static void *resize_in_arena(void *context, void *block, size_t old_size, size_t
 
     size_t start = (size_t)((uintptr_t)block - (uintptr_t)arena->base);
     // Not one of this arena's live blocks.
-    if (start > arena->used || old_size > arena->used - start) return NULL;
+    if (start > used_of(arena) || old_size > used_of(arena) - start) return NULL;
     bool is_outer = start < arena->floor;
-    bool is_last = !is_outer && start + old_size == arena->used;
+    bool is_last = !is_outer && start + old_size == used_of(arena);
 
     if (new_size <= old_size) {
         fk_poison(arena->base + start + new_size, old_size - new_size);
         if (is_last)
-            arena->used = start + new_size;
+            move_cursor(arena, start + new_size);
         else
             arena->abandoned += old_size - new_size;
         return new_size ? block : NULL;
@@ -155,7 +165,7 @@ static void *resize_in_arena(void *context, void *block, size_t old_size, size_t
         arena->on_outer_growth();
         return NULL;
     }
-    if (is_last) return take(arena, start, new_size);
+    if (is_last) return place_last(arena, start, new_size);
 
     void *moved = fk_arena_alloc_uninitialized(arena, new_size, align);
     if (!moved) return NULL;

@@ -32,7 +32,7 @@ fk_scope fk_scope_enter(fk_scratch *scratch, fk_allocator results, void (*on_gro
                       .mark = fk_arena_get_mark(arena),
                       .outer_floor = arena->floor,
                       .depth = ++arena->scope_depth};
-    arena->floor = arena->used;
+    arena->floor = scope.mark.used;
     arena->on_outer_growth = on_growth;
     if (++arena->last_scope_id == 0) arena->last_scope_id = 1;
     if (scope.depth <= FK_TRACKED_SCOPES) arena->scope_ids[scope.depth - 1] = arena->last_scope_id;

@@ -72,6 +72,17 @@ TEST(rewinding_releases_later_bytes_and_keeps_the_peak) {
     assert_int_equal(fk_arena_peak(&arena), 124);
 }
 
+TEST(peak_counts_the_present_and_what_a_block_has_shrunk_from) {
+    start(256);
+    void *block = resize(NULL, 0, 100);
+    assert_int_equal(fk_arena_peak(&arena), 100);
+    assert_ptr_equal(resize(block, 100, 8), block);
+    assert_non_null(fk_arena_alloc(&arena, 8, 8));
+    assert_int_equal(fk_arena_peak(&arena), 100);
+    assert_non_null(fk_arena_alloc(&arena, 90, 8));
+    assert_int_equal(fk_arena_peak(&arena), 106);
+}
+
 TEST(last_block_resizes_in_place_and_others_are_abandoned) {
     start(256);
     char *first = resize(NULL, 0, 16);
@@ -150,6 +161,9 @@ TEST(released_memory_is_poisoned_under_asan) {
     assert_false(is_poisoned(moved + 47));
     fk_arena_reset(&arena);
     assert_true(is_poisoned(moved));
+    assert_ptr_equal(fk_arena_alloc_uninitialized(&arena, 16, 8), block);
+    assert_false(is_poisoned(block + 15));
+    assert_true(is_poisoned(block + 16));
     fk_arena_free(&arena);
     assert_false(is_poisoned(moved));
 }
@@ -162,6 +176,7 @@ int main(void) {
         cmocka_unit_test(sizes_that_overflow_are_refused),
         cmocka_unit_test(strings_are_copied_and_printed_to_the_last_byte),
         cmocka_unit_test(rewinding_releases_later_bytes_and_keeps_the_peak),
+        cmocka_unit_test(peak_counts_the_present_and_what_a_block_has_shrunk_from),
         cmocka_unit_test(last_block_resizes_in_place_and_others_are_abandoned),
         cmocka_unit_test(map_that_is_last_grows_without_waste),
         cmocka_unit_test(virtual_arena_gives_exactly_what_was_reserved),
