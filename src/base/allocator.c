@@ -1,10 +1,15 @@
 #include <firkin/allocator.h>
 #include <firkin/detail/bits.h>
 
+#include "base/pages.h"
+
 #include <stdlib.h>
 
 // What malloc guarantees everywhere. Some allocators give less to blocks smaller than this.
 #define MALLOC_ALIGN (2 * sizeof(void *))
+
+// From here on a block is sure to span a huge page, which spares most page faults and TLB misses.
+#define LARGE_BLOCK ((size_t)4 << 20)
 
 static void *resize_natural(void *block, size_t old_size, size_t new_size) {
     if (new_size == 0) {
@@ -12,6 +17,7 @@ static void *resize_natural(void *block, size_t old_size, size_t new_size) {
         return NULL;
     }
     void *moved = realloc(block, fk_max_size(new_size, MALLOC_ALIGN));
+    if (moved && new_size >= LARGE_BLOCK) fk_pages_prefer_huge(moved);
     return moved || new_size > old_size ? moved : block;
 }
 

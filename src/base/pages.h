@@ -15,4 +15,7 @@ bool fk_pages_commit(void *start, size_t size);
 
 void fk_pages_release(void *start, size_t size);
 
+/// Asks for huge pages under a block from malloc. Only Linux is asked, and it may refuse.
+void fk_pages_prefer_huge(void *block);
+
 #endif

@@ -1,5 +1,8 @@
 #include "support/support.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 #include <firkin/allocator.h>
 
 TEST(heap_keeps_contents_at_every_alignment) {
@@ -48,12 +51,48 @@ TEST(every_status_has_a_text_of_its_own) {
             assert_string_not_equal(fk_status_text((fk_status)a), fk_status_text((fk_status)b));
 }
 
+#ifdef __linux__
+// Whether one mapping holds all the bytes, and was advised to use huge pages.
+static bool prefers_huge_pages(const void *block, size_t size) {
+    FILE *maps = fopen("/proc/self/smaps", "r");
+    assert_non_null(maps);
+    bool holds = false, prefers = false;
+    for (char line[512], *rest; fgets(line, sizeof line, maps);) {
+        unsigned long long start = strtoull(line, &rest, 16);
+        if (*rest == '-')
+            holds = start <= (uintptr_t)block &&
+                    (uintptr_t)block + size <= strtoull(rest + 1, NULL, 16);
+        if (holds && strncmp(line, "VmFlags:", 8) == 0) prefers = strstr(line, " hg") != NULL;
+    }
+    assert_int_equal(fclose(maps), 0);
+    return prefers;
+}
+#endif
+
+TEST(heap_asks_for_huge_pages_under_large_blocks_alone) {
+#ifdef __linux__
+    FILE *setting = fopen("/sys/kernel/mm/transparent_hugepage/enabled", "r");
+    if (!setting || fclose(setting) != 0) skip();
+    size_t size = 1 << 20;
+    void *block = fk_allocate(fk_heap(), size, 8);
+    assert_false(prefers_huge_pages(block, size));
+    for (size_t larger = 4 << 20; larger < 40 << 20; size = larger, larger = larger * 2 - 8) {
+        block = fk_heap().resize(NULL, block, size, larger, 8);
+        assert_true(prefers_huge_pages(block, larger));
+    }
+    fk_deallocate(fk_heap(), block, size, 8);
+#else
+    skip();
+#endif
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(heap_keeps_contents_at_every_alignment),
         cmocka_unit_test(heap_refuses_the_impossible_and_keeps_the_block),
         cmocka_unit_test(no_allocator_only_shrinks),
         cmocka_unit_test(every_status_has_a_text_of_its_own),
+        cmocka_unit_test(heap_asks_for_huge_pages_under_large_blocks_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
