@@ -85,6 +85,7 @@ set(FIRKIN_SOURCES
     src/containers/resize.c
     src/containers/room.c
     src/containers/roster.c
+    src/containers/seed.c
     src/containers/shelf.c
     src/containers/slot_map.c
     src/containers/sort.c
@@ -93,6 +94,7 @@ set(FIRKIN_SOURCES
     src/containers/table.c
     src/containers/tree.c
     src/containers/type.c
+    src/containers/view.c
     src/net/agenda.c
     src/net/board.c
     src/net/capture.c

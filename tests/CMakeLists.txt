@@ -43,7 +43,7 @@ foreach(name
         containers/probing containers/slot_map containers/string
         net/cases net/link_sim net/memory net/refusals net/simulation net/traffic net/values
         world/entities world/files world/history world/memory world/migration world/model
-        world/save)
+        world/save world/views)
     firkin_add_test(${name} support ${name}.c)
 endforeach()
 
@@ -53,6 +53,14 @@ target_include_directories(test_net_refusals PRIVATE ${PROJECT_SOURCE_DIR}/src)
 foreach(name base/hash base/scratch codec/formats containers/map_model containers/probing)
     firkin_add_test(${name}_portable support_portable ${name}.c)
     string(REPLACE "/" "_" target "test_${name}_portable")
+    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endforeach()
+
+# Unoptimised, verbs take another way.
+foreach(name containers/map_model containers/multimap world/views)
+    firkin_add_test(${name}_unoptimised support ${name}.c)
+    string(REPLACE "/" "_" target "test_${name}_unoptimised")
+    target_compile_options(${target} PRIVATE -O0)
     set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endforeach()
 

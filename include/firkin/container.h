@@ -92,7 +92,7 @@ typedef struct fk_container {
     const uint32_t *scope; // Holds `scope_id` until the container's scratch scope ends.
     uint32_t scope_id;
     bool read_only;
-    // A view has no `block`, and asks its host at each use.
+    // A view's `block` is a decoy. It asks its host for the real one at each use.
     uint16_t component;
     const struct fk_host *host;
     fk_entity entity;

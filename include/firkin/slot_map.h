@@ -42,7 +42,7 @@ FK_VERB fk_status FK_T(insert_at)(FK_NAME *self, fk_handle handle, FK_V value) {
 
 /// NULL if the handle is null, stale or forged.
 FK_VERB FK_V *FK_T(get)(const FK_NAME *self, fk_handle handle) {
-    return (FK_V *)fk_slot_map_get(FK_TYPE, fk_readable(&self->base), handle);
+    return (FK_V *)fk_slot_map_find(FK_TYPE, &self->base, handle);
 }
 
 FK_VERB bool FK_T(contains)(const FK_NAME *self, fk_handle handle) {

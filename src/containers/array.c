@@ -40,8 +40,8 @@ void fk_array_sort(fk_container *array, fk_comparison compare, const void *conte
 
 void fk_plan_exactly(fk_header *header, uint32_t capacity) {
     header->capacity = capacity;
-    header->mask = 0;
-    header->last_window = 0;
+    header->slot_count = 0;
+    header->hash_shift = 0;
 }
 
 static uint64_t body_size(const fk_type *type, const fk_header *header) {

@@ -50,7 +50,7 @@ fk_status fk_block_verify_header(const fk_type *type, fk_bytes block) {
     fk_header planned = *found;
     fk_ops_of(type)->plan(&planned, found->capacity);
     if (planned.flags != found->flags || planned.capacity != found->capacity ||
-        planned.mask != found->mask || planned.last_window != found->last_window)
+        planned.slot_count != found->slot_count || planned.hash_shift != found->hash_shift)
         return FK_CORRUPT;
     return fk_block_size(type, found) == block.size ? FK_OK : FK_CORRUPT;
 }
@@ -88,6 +88,13 @@ bool fk_block_find(const fk_type *type, fk_bytes block, const void *key, fk_walk
     at->is_last = !is_there || type->kind != FK_KIND_MULTIMAP;
     if (is_there) fk_walk_show(at, fk_ops_of(type)->view);
     return is_there;
+}
+
+void *fk_find_slowly(const fk_container *container, const void *key) {
+    const fk_type *type = container->type;
+    fk_cursor cursor; // Zeroing it would cost as much as the lookup.
+    cursor.block = fk_block_of(container);
+    return fk_ops_of(type)->find(type, key, &cursor) ? cursor.entry + type->value.offset : NULL;
 }
 
 fk_walk fk_block_walk(const fk_type *type, fk_bytes block) {

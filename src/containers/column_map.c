@@ -16,9 +16,10 @@ FK_INLINE bool enter(const fk_column *column, uint32_t position, const void *val
     }
     fk_probe probe;
     const fk_table *index = &column->index;
-    bool is_there = fk_table_find(index, value, fk_table_hash(index, value), &probe);
+    uint64_t hash = fk_table_hash(index, value);
+    bool is_there = fk_table_find(index, value, hash, &probe);
     fk_group_add(index, &probe, is_there, position);
-    return fk_probe_calls_for_a_seed(&probe, index->block);
+    return !is_there && fk_table_needs_a_seed(index, probe.distance, hash);
 }
 
 FK_INLINE void leave(const fk_column *column, uint32_t position) {

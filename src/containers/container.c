@@ -2,14 +2,7 @@
 #include "base/scope_id.h"
 #include "containers/kind.h"
 #include "containers/refusal.h"
-
-#include <firkin/hash.h>
-
-fk_header *fk_view_locate(const fk_container *view) {
-    const fk_host *host = view->host;
-    const uint32_t *offset = host ? host->find(host, view->entity, view->component) : NULL;
-    return offset ? (fk_header *)(void *)(host->base + *offset) : NULL;
-}
+#include "containers/seed.h"
 
 bool fk_container_is_readable(const fk_container *container) {
     return fk_block_of(container) && fk_scope_is_open(container);
@@ -58,8 +51,7 @@ static fk_status init_exactly(fk_container *container, const fk_type *type, fk_a
         return FK_TOO_LARGE;
     uint8_t flags = options.fixed ? FK_FLAG_FIXED : 0;
     fk_header header = fk_header_for(type, flags, (uint32_t)options.capacity);
-    // Mixed, so that seeds as alike as 1 and 2 give unrelated tables.
-    if (ops->is_hashed) header.seed = fk_hash_u64(options.seed, FK_ROOT_23);
+    if (ops->is_hashed) header.seed = fk_first_seed(options.seed);
     if (ops->bytes_per_entry && options.byte_capacity)
         header.byte_capacity = (uint32_t)options.byte_capacity;
     if (type->kind == FK_KIND_ANY_MAP)

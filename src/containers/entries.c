@@ -5,40 +5,73 @@
 #include "containers/shelf.h"
 #include "containers/spans.h"
 
-static size_t reindex(const fk_entries *store, const fk_table *index) {
-    fk_table_clear(index);
+// The index is a copy. `word_size` is that of a key that is hashed as one word, or 0.
+FK_INLINE size_t reindex_sized(const fk_entries *store, fk_table index, size_t word_size) {
+    const uint32_t end = store->ledger->end, *holes = store->index.links;
+    const size_t hole_stride = store->index.link_words;
+    const uint64_t seed = index.block->seed;
+    index.slot_size = sizeof(uint32_t);
     size_t longest = 0, last_home = 0, last_slot = 0;
-    for (uint32_t at = store->ledger->first; fk_entries_reach(store, &at); at++) {
-        if (*fk_index_link(index, at) == FK_LINK_MEMBER) continue;
-        uint64_t hash = fk_table_hash_stored(index, fk_index_key(index, at));
-        // Equal keys, as in a block with zeroed pages, would otherwise take quadratic time.
-        size_t home = fk_table_home(index, hash), start = home == last_home ? last_slot : home;
-        size_t slot = fk_table_first_below(index, start, FK_CONTROL_UNSETTLED);
-        size_t distance = fk_table_distance(index, hash, slot);
-        index->control[slot] = fk_tag_at_distance(hash, distance);
-        fk_index_bind(index, slot, at);
-        longest = fk_max_size(longest, distance);
-        last_home = home;
-        last_slot = slot;
+    for (uint32_t at = store->ledger->first; at < end; at++) {
+        if (holes[at * hole_stride] == FK_LINK_HOLE || *fk_index_link(&index, at) == FK_LINK_MEMBER)
+            continue;
+        const unsigned char *key = fk_index_key(&index, at);
+        uint64_t hash =
+            word_size ? fk_load(key, word_size) * seed : fk_table_hash_stored(&index, key);
+        size_t home = fk_table_home(&index, hash), slot, distance;
+        fk_lanes empty = fk_window_zeros(fk_window_load(index.control + home));
+        if (FK_LIKELY(empty)) {
+            distance = fk_first_lane(empty);
+            slot = home + distance;
+        } else {
+            // Equal keys, as in a block with zeroed pages, would otherwise take quadratic time.
+            slot = fk_table_first_below(&index, home == last_home ? last_slot : home,
+                                        FK_CONTROL_UNSETTLED);
+            distance = fk_table_distance(&index, hash, slot);
+            longest = fk_max_size(longest, distance);
+            last_home = home;
+            last_slot = slot;
+        }
+        index.control[slot] = fk_control_at_distance(&index, hash, distance);
+        fk_index_bind(&index, slot, at);
     }
     return longest;
 }
 
-size_t fk_entries_reindex(const fk_entries *store) {
+// Returns the longest probe, if that left its window.
+static size_t reindex(const fk_entries *store, const fk_table *index) {
+    fk_table_clear(index);
+    switch (fk_table_word_size(index)) {
+    case 4: return reindex_sized(store, *index, 4);
+    case 8: return reindex_sized(store, *index, 8);
+    default: return reindex_sized(store, *index, 0);
+    }
+}
+
+// Returns whether an index is clustered, if it `audits`.
+static bool reindex_all(const fk_entries *store, bool audits) {
     size_t longest = reindex(store, &store->index);
+    bool is_clustered = audits && fk_table_is_clustered(&store->index, longest);
     for (size_t i = 0; i < fk_column_count(store->index.type); i++) {
         fk_column column;
         fk_column_locate(&column, store, i);
-        if (!column.is_ordered) longest = fk_max_size(longest, reindex(store, &column.index));
+        if (column.is_ordered) continue;
+        longest = reindex(store, &column.index);
+        is_clustered |= audits && fk_table_is_clustered(&column.index, longest);
     }
-    return longest;
+    return is_clustered;
+}
+
+void fk_entries_reindex(const fk_entries *store) {
+    (void)reindex_all(store, false);
+}
+
+static bool reindex_and_audit(const void *store) {
+    return reindex_all(store, true);
 }
 
 void fk_entries_reseed(const fk_entries *store, uint64_t salt) {
-    fk_header *block = store->index.block;
-    block->seed = fk_next_seed(block->seed, salt);
-    // If much of the run survives, the keys' own hashes are equal, and no seed will part them.
-    if (fk_entries_reindex(store) >= FK_LONG_PROBE / 2) block->flags |= FK_FLAG_CROWDED;
+    fk_reseed(store->index.block, salt, reindex_and_audit, store);
 }
 
 // Moves an entry's link, and tells whatever refers to it.
@@ -96,21 +129,33 @@ void fk_entries_compact(const fk_type *type, fk_header *block) {
     compact(&store);
 }
 
-fk_status fk_entries_prepare(fk_container *container, uint64_t hash) {
-    fk_header *block = fk_block_of(container);
-    if (block->count == block->capacity)
-        return fk_container_grow(container, fk_table_next_capacity(block->count), 0);
-    fk_entries store = fk_entries_of(container->type, block);
-    if (store.ledger->end == store.layout.room)
-        compact(&store);
-    else
-        fk_entries_reseed(&store, hash);
-    return FK_OK;
+fk_status fk_entries_seek(fk_container *container, const void *key, uint64_t hash,
+                          fk_entries *store, fk_probe *probe) {
+    const fk_type *type = container->type;
+    for (bool may_reseed = true;;) {
+        const fk_header *block = fk_block_of(container);
+        *store = fk_entries_of(type, block);
+        if (hash == FK_NO_HASH) hash = fk_table_hash(&store->index, key);
+        bool is_there = fk_table_find(&store->index, key, hash, probe);
+        if (is_there && type->kind != FK_KIND_MULTIMAP) return FK_EXISTS;
+        if (block->count == block->capacity) {
+            fk_status status = fk_table_grow(container);
+            if (status != FK_OK) return status;
+        } else if (!fk_entries_have_room(store)) {
+            compact(store);
+        } else if (may_reseed && !is_there &&
+                   fk_table_needs_a_seed(&store->index, probe->distance, hash)) {
+            fk_entries_reseed(store, hash);
+            may_reseed = false;
+            hash = FK_NO_HASH;
+        } else {
+            return is_there ? FK_EXISTS : FK_OK;
+        }
+    }
 }
 
 uint64_t fk_entries_body_size(const fk_type *type, const fk_header *header) {
-    // A link cannot name the slots of the very largest table.
-    if (header->mask == UINT32_MAX) return INT64_MAX;
+    if (!fk_table_is_possible(header)) return INT64_MAX;
     return fk_entries_lay_out(type, header).bytes + fk_spans_room(type, header) -
            fk_body_offset(type);
 }
@@ -132,7 +177,7 @@ void fk_entries_rearrange(const fk_type *type, fk_header *block, const fk_header
                                         to->column_links + i * to->room * wide, count * wide};
     sections[used++] = (fk_section){from->bytes, to->bytes, store.ledger->bytes_end};
     fk_move_sections(block, sections, used);
-    (void)fk_entries_reindex(&store);
+    fk_entries_reindex(&store);
 }
 
 void fk_entries_clear(const fk_type *type, fk_header *block) {
@@ -140,7 +185,7 @@ void fk_entries_clear(const fk_type *type, fk_header *block) {
     *store.ledger = (fk_ledger){0};
     block->count = 0;
     for (size_t i = 0; i < fk_column_count(type); i++) *fk_column_root(&store, i) = FK_NO_INDEX;
-    (void)fk_entries_reindex(&store);
+    fk_entries_reindex(&store);
 }
 
 static void copy_slots(const fk_table *to, const fk_table *from) {

@@ -3,15 +3,22 @@
 #define FK_CONTAINERS_ENTRIES_H
 
 #include "containers/kind.h"
+#include "containers/seed.h"
 #include "containers/table.h"
 
 #include <firkin/detail/entries.h>
+#include <firkin/detail/lookup.h>
 
-/// Makes every hashed index anew from the entries' links. Returns the longest probe.
-size_t fk_entries_reindex(const fk_entries *store);
+/// Makes every hashed index anew from the entries' links.
+void fk_entries_reindex(const fk_entries *store);
 
-/// The same, under the next seed.
+/// The same, under a new seed.
 void fk_entries_reseed(const fk_entries *store, uint64_t salt);
+
+/// Looks up `key`, and makes room for one more entry unless the key is there and may be only once.
+/// FK_EXISTS or FK_OK, as the key is there or not; otherwise nothing has changed.
+fk_status fk_entries_seek(fk_container *container, const void *key, uint64_t hash,
+                          fk_entries *store, fk_probe *probe);
 
 uint64_t fk_entries_body_size(const fk_type *type, const fk_header *header);
 void fk_entries_rearrange(const fk_type *type, fk_header *block, const fk_header *old);

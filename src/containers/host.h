@@ -2,8 +2,7 @@
 #ifndef FK_CONTAINERS_HOST_H
 #define FK_CONTAINERS_HOST_H
 
-#include <firkin/handle.h>
-#include <firkin/status.h>
+#include <firkin/container.h>
 
 typedef struct fk_host {
     unsigned char *base;
@@ -11,5 +10,8 @@ typedef struct fk_host {
     uint32_t *(*find)(const struct fk_host *host, fk_entity entity, uint32_t component);
     fk_status refusal; ///< Why its allocator last returned NULL.
 } fk_host;
+
+/// What a view has for a `block`: of any type, it has no entries and sends each probe further.
+extern const fk_header *const fk_decoy;
 
 #endif

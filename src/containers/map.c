@@ -1,20 +1,48 @@
 // The rare paths of the map and the set, and their erased interface.
+#include "containers/seed.h"
 #include "containers/shelf.h"
 #include "containers/table.h"
 
 #include <firkin/detail/map_core.h>
 
-fk_placement fk_map_place_slowly(fk_container *map, const void *key) {
-    size_t count = fk_block_of(map)->count;
-    if (count == fk_block_of(map)->capacity) {
-        fk_status status = fk_container_grow(map, fk_table_next_capacity(count), 0);
-        if (status != FK_OK) return (fk_placement){NULL, status};
+// It locates the table anew, so that the caller's can stay in registers.
+static bool reseed_if_clustered(const fk_container *map, size_t distance, uint64_t hash) {
+    const fk_table table = fk_map_table(map->type, fk_block_of(map));
+    if (!fk_table_needs_a_seed(&table, distance, hash)) return false;
+    fk_table_reseed(&table, hash);
+    return true;
+}
+
+fk_placement fk_map_place_slowly(fk_container *map, const void *key, uint64_t hash) {
+    for (bool may_reseed = true;;) {
+        const fk_table table = fk_map_table(map->type, fk_block_of(map));
+        if (hash == FK_NO_HASH) hash = fk_table_hash(&table, key);
+        fk_probe probe;
+        const bool is_there = fk_table_find(&table, key, hash, &probe);
+        if (!is_there && table.block->count == table.block->capacity) {
+            fk_status status = fk_table_grow(map);
+            if (status != FK_OK) return (fk_placement){NULL, status};
+        } else if (may_reseed && !is_there && probe.distance &&
+                   reseed_if_clustered(map, probe.distance, hash)) {
+            may_reseed = false;
+            hash = FK_NO_HASH;
+        } else {
+            return fk_map_seat(&table, &probe, is_there, key);
+        }
     }
-    fk_table table = fk_map_table(map->type, fk_block_of(map));
-    unsigned char *entry = fk_table_slot(&table, fk_table_claim(&table, key));
-    fk_key_store(map->type, entry, key);
-    table.block->count++;
-    return (fk_placement){entry, FK_OK};
+}
+
+bool fk_map_remove_slowly(fk_container *map, const void *key) {
+    const fk_table table = fk_map_table(map->type, fk_block_of(map));
+    fk_probe probe;
+    if (!fk_table_find(&table, key, fk_table_hash(&table, key), &probe)) return false;
+    fk_map_erase(&table, probe.index);
+    return true;
+}
+
+void fk_map_close_gap(const fk_type *type, fk_header *block, size_t gap) {
+    const fk_table table = fk_map_table(type, block);
+    fk_table_close_gap(&table, gap);
 }
 
 fk_status fk_map_reserve_for(fk_container *map, const void *keys, size_t count) {
@@ -23,7 +51,7 @@ fk_status fk_map_reserve_for(fk_container *map, const void *keys, size_t count) 
 }
 
 static uint64_t body_size(const fk_type *type, const fk_header *header) {
-    return fk_table_size(header, type->entry_size);
+    return fk_table_is_possible(header) ? fk_table_size(header, type->entry_size) : INT64_MAX;
 }
 
 static void rearrange(const fk_type *type, fk_header *block, const fk_header *old) {
@@ -59,7 +87,11 @@ static bool next(const fk_type *type, fk_cursor *cursor) {
 }
 
 static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
-    return fk_cursor_at_value(type, cursor, fk_map_find(type, cursor->block, key));
+    const fk_table table = fk_map_table(type, cursor->block);
+    fk_probe probe;
+    if (!fk_table_find(&table, key, fk_table_hash(&table, key), &probe)) return false;
+    cursor->entry = probe.slot;
+    return true;
 }
 
 static void shelve(fk_shelf *shelf) {
@@ -69,11 +101,11 @@ static void shelve(fk_shelf *shelf) {
 }
 
 static fk_status put(fk_container *map, const void *key, const void *value) {
-    return fk_placed_put(map->type, fk_map_place(map->type, map, key), value);
+    return fk_placed_put(map->type, fk_map_place_slowly(map, key, FK_NO_HASH), value);
 }
 
 static fk_status remove_key(fk_container *map, const void *key) {
-    return fk_removal(fk_map_remove(map->type, map, key));
+    return fk_removal(fk_map_remove_slowly(map, key));
 }
 
 const fk_kind_ops fk_map_ops = {

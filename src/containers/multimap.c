@@ -3,6 +3,14 @@
 
 #include <firkin/detail/multimap_core.h>
 
+fk_placement fk_multimap_place_slowly(fk_container *map, const void *key, uint64_t hash) {
+    fk_entries store;
+    fk_probe probe;
+    fk_status status = fk_entries_seek(map, key, hash, &store, &probe);
+    if (status != FK_OK && status != FK_EXISTS) return (fk_placement){NULL, status};
+    return fk_multimap_seat(&store, &probe, status == FK_EXISTS, key);
+}
+
 static bool next(const fk_type *type, fk_cursor *cursor) {
     return fk_multimap_next(type, cursor);
 }
@@ -13,7 +21,7 @@ static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
 }
 
 static fk_status put(fk_container *map, const void *key, const void *value) {
-    return fk_multimap_add(map->type, map, key, value);
+    return fk_placed_add(map->type, fk_multimap_place_slowly(map, key, FK_NO_HASH), value);
 }
 
 static fk_status remove_key(fk_container *map, const void *key) {

@@ -4,6 +4,14 @@
 
 #include <firkin/detail/ordered_core.h>
 
+fk_placement fk_ordered_place_slowly(fk_container *map, const void *key, uint64_t hash) {
+    fk_entries store;
+    fk_probe probe;
+    fk_status status = fk_entries_seek(map, key, hash, &store, &probe);
+    if (status != FK_OK && status != FK_EXISTS) return (fk_placement){NULL, status};
+    return fk_ordered_seat(&store, &probe, status == FK_EXISTS, key);
+}
+
 fk_status fk_ordered_reserve_for(fk_container *map, const void *keys, size_t count) {
     fk_entries store = fk_entries_of(map->type, fk_block_of(map));
     return fk_table_reserve_for(map, &store.index, keys, count);
@@ -16,11 +24,11 @@ void fk_ordered_sort(fk_container *map, fk_comparison compare, const void *conte
     fk_entries store = fk_entries_of(type, block);
     fk_sort(fk_entries_at(&store, 0), block->count, type->entry_size,
             compare ? compare : fk_compare_as_field, compare ? context : &type->key);
-    (void)fk_entries_reindex(&store);
+    fk_entries_reindex(&store);
 }
 
 static fk_status put(fk_container *map, const void *key, const void *value) {
-    return fk_placed_put(map->type, fk_ordered_place(map->type, map, key), value);
+    return fk_placed_put(map->type, fk_ordered_place_slowly(map, key, FK_NO_HASH), value);
 }
 
 static fk_status remove_key(fk_container *map, const void *key) {

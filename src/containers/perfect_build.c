@@ -2,8 +2,8 @@
 #include "containers/key.h"
 #include "containers/kind.h"
 #include "containers/pilots.h"
+#include "containers/seed.h"
 #include "containers/sort.h"
-#include "containers/table.h"
 
 // A seed seldom fails, so only a hash that changes its mind gets through this many.
 #define MOST_SEEDS 64
@@ -36,12 +36,12 @@ static void sort_into_buckets(builder *b) {
     const uint32_t count = b->block->count;
     memset(b->starts, 0, ((size_t)at.buckets + 1) * sizeof *b->starts);
     for (uint32_t i = 0; i < count; i++)
-        b->starts[fk_perfect_bucket(&at, fk_key_hash(b->type, key_of(b, i), b->block->seed))]++;
+        b->starts[fk_perfect_bucket(&at, fk_perfect_hash(b->type, key_of(b, i), b->block->seed))]++;
     for (uint32_t bucket = 1; bucket <= at.buckets; bucket++)
         b->starts[bucket] += b->starts[bucket - 1];
     // Each bucket fills from its end, which leaves its start.
     for (uint32_t i = 0; i < count; i++) {
-        uint64_t hash = fk_key_hash(b->type, key_of(b, i), b->block->seed);
+        uint64_t hash = fk_perfect_hash(b->type, key_of(b, i), b->block->seed);
         b->keys[--b->starts[fk_perfect_bucket(&at, hash)]] = (fk_hashed_key){hash, i, false};
         b->digest += hash;
     }

@@ -4,11 +4,11 @@
 #include <firkin/detail/perfect_core.h>
 
 static uint64_t hash_at(const fk_type *type, const fk_header *block, size_t index) {
-    return fk_key_hash(type, fk_array_element(type, block, index), block->seed);
+    return fk_perfect_hash(type, fk_array_element(type, block, index), block->seed);
 }
 
 void *fk_perfect_map_find_spilled(const fk_type *type, const fk_header *block, const void *key) {
-    uint64_t hash = fk_key_hash(type, key, block->seed);
+    uint64_t hash = fk_perfect_hash(type, key, block->seed);
     size_t low = block->count - block->spilled;
     for (size_t high = block->count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -27,7 +27,7 @@ void *fk_perfect_map_find_spilled(const fk_type *type, const fk_header *block, c
 static void plan(fk_header *header, uint32_t capacity) {
     header->flags = FK_FLAG_FIXED;
     header->capacity = capacity;
-    header->last_window = 0;
+    header->hash_shift = 0;
     if (header->spilled >= capacity) header->spilled = 0;
 }
 
@@ -52,11 +52,11 @@ static bool is_sound(const fk_type *type, const fk_header *block) {
 }
 
 static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
-    return fk_cursor_at_value(type, cursor, fk_perfect_map_find(type, cursor->block, key));
+    return fk_cursor_at_value(type, cursor, fk_perfect_find_in(type, cursor->block, key));
 }
 
 static fk_status overwrite(fk_container *map, const void *key, const void *value) {
-    void *old = fk_perfect_map_find(map->type, fk_block_of(map), key);
+    void *old = fk_perfect_find_in(map->type, fk_block_of(map), key);
     if (!old) return FK_INVALID;
     memcpy(old, value, map->type->value.size);
     return FK_OK;

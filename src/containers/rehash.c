@@ -3,11 +3,13 @@
 // All entries are first marked unsettled. Each then goes to the first slot from its home that holds
 // no settled entry, changing places with an unsettled one if need be. Settled entries never move
 // again, so no empty slot appears between an entry and its home.
+#include "containers/seed.h"
 #include "containers/swap.h"
 #include "containers/table.h"
 
-// A doubled table is split this many slots at a time. With the window before them, that is 64.
-#define SPLIT_STEP 48
+// A grown table is settled this many slots at a time, taking every STRIDE-th entry in turn.
+#define BATCH 256
+#define STRIDE 16
 
 // A private copy of the table, whose sizes are constants in the common cases.
 typedef struct rehash {
@@ -18,7 +20,7 @@ typedef struct rehash {
 } rehash;
 
 FK_INLINE uint64_t hash_of(const rehash *r, const unsigned char *entry) {
-    return r->word_size ? fk_hash_u64(fk_load(entry, r->word_size), r->seed)
+    return r->word_size ? fk_load(entry, r->word_size) * r->seed
                         : fk_key_hash(r->table.type, entry, r->seed);
 }
 
@@ -41,7 +43,7 @@ FK_INLINE size_t settle_slot(rehash *r, size_t from) {
         } else {
             memmove(fk_table_slot(table, to), entry, table->slot_size);
         }
-        table->control[to] = fk_tag_at_distance(hash, distance);
+        table->control[to] = fk_control_at_distance(table, hash, distance);
         longest = fk_max_size(longest, distance);
         r->last_home = home;
         r->last_to = to;
@@ -49,68 +51,62 @@ FK_INLINE size_t settle_slot(rehash *r, size_t from) {
     return longest;
 }
 
-// Does what settle_slot() would for the slots from `first` on, in a table that has doubled from
-// `half` homes, and returns where it stopped. An entry then stays about where it is, or moves up by
-// `half`, so two bitmaps can answer its probe with no branch to mispredict.
-FK_INLINE size_t split_slots(const rehash *r, size_t first, size_t half) {
-    const fk_table *table = &r->table;
-    size_t base = first - FK_WINDOW_SIZE;
-    uint8_t *control = table->control + base;
-    uint64_t low = ~fk_bytes_below(control, FK_CONTROL_END);
-    uint64_t high = ~fk_bytes_below(control + half, FK_CONTROL_END);
-    uint64_t unsettled = ~low & ~fk_bytes_below(control, FK_CONTROL_UNSETTLED);
-    for (; unsettled; unsettled &= unsettled - 1) {
-        size_t from = fk_lowest_bit(unsettled);
-        unsigned char *entry = fk_table_slot(table, base + from);
-        uint64_t hash = hash_of(r, entry);
-        size_t lift = (size_t)hash & half, home = ((size_t)hash & (half - 1)) - base;
-        uint64_t goes_high = 0 - (uint64_t)(lift != 0);
-        uint64_t taken = low ^ ((low ^ high) & goes_high);
-        // The carry runs through the taken slots from the home on, and stops at a free one.
-        uint64_t spot = ~taken & (taken + ((uint64_t)1 << (home & 63)));
-        // Only a near entry that moves no further from its home is sure to stay near.
-        if (FK_UNLIKELY(from - home >= FK_WINDOW_SIZE || spot - 1 >= (unsettled & (0 - unsettled))))
-            return base + from;
-        low |= spot & ~goes_high;
-        high |= spot & goes_high;
-        size_t to = fk_lowest_bit(spot);
-        control[from] = FK_CONTROL_EMPTY;
-        control[to + lift] = (uint8_t)fk_near_tag(hash);
-        memmove(fk_table_slot(table, base + to + lift), entry, table->slot_size);
+// Settles the slots from `bottom` to `top` in a table that has grown, where nearly every window has
+// an empty slot. Neighbours go to the same window, and reading it just after a write would stall,
+// so they are taken some way apart. Returns whether none is left for settle_slot().
+FK_INLINE bool spread_slots(rehash *r, size_t bottom, size_t top) {
+    const fk_table copy = r->table, *table = &copy;
+    uint8_t offsets[BATCH];
+    size_t count = 0;
+    for (size_t i = 0; i < top - bottom; i++) {
+        offsets[count] = (uint8_t)i;
+        count += table->control[bottom + i] == FK_CONTROL_UNSETTLED;
     }
-    return first + SPLIT_STEP;
+    size_t left = count;
+    for (size_t first = 0; first < STRIDE; first++) {
+        for (size_t i = first; i < count; i += STRIDE) {
+            const size_t from = bottom + offsets[i];
+            const unsigned char *entry = fk_table_slot(table, from);
+            const uint64_t hash = hash_of(r, entry);
+            const size_t home = fk_table_home(table, hash);
+            const fk_lanes empty = fk_window_zeros(fk_window_load(table->control + home));
+            if (FK_UNLIKELY(!empty)) continue;
+            const size_t distance = fk_first_lane(empty);
+            table->control[from] = FK_CONTROL_EMPTY;
+            table->control[home + distance] = fk_near_controls[fk_table_tag(table, hash)][distance];
+            memcpy(fk_table_slot(table, home + distance), entry, table->slot_size);
+            left--;
+        }
+    }
+    return left == 0;
 }
 
 FK_INLINE size_t settle_sized(const fk_table *table, const fk_table *old, size_t slot_size,
                               size_t word_size) {
     rehash r = {.table = *table, .seed = table->block->seed, .word_size = word_size};
     r.table.slot_size = slot_size;
-    const size_t half = old->mask + 1, old_slots = old->slot_count;
-    const bool doubled = table->mask == 2 * half - 1;
     size_t longest = 0;
-    for (size_t from = 0; from < old_slots; from++) {
-        // The two bitmaps must keep clear of the old last window, which lies in the upper half.
-        while (doubled && from >= 2 * (size_t)FK_WINDOW_SIZE && from + SPLIT_STEP < old_slots) {
-            size_t end = from + SPLIT_STEP;
-            from = split_slots(&r, from, half);
-            if (from != end) break;
-        }
-        longest = fk_max_size(longest, settle_slot(&r, from));
+    for (size_t top = old->slot_count, bottom; top > 0; top = bottom) {
+        // Most entries go to twice their index or beyond, which is then clear of their batch.
+        bottom = top - fk_min_size(BATCH, (top + 1) / 2);
+        if (table->shift < old->shift && spread_slots(&r, bottom, top)) continue;
+        for (size_t from = top; from-- > bottom;)
+            longest = fk_max_size(longest, settle_slot(&r, from));
     }
     return longest;
 }
 
-// Settles the entries in as many slots as `old` has. Returns the longest probe, unless doubling.
+// Settles the entries in as many slots as `old` has. Returns the longest probe, unless growing.
 static size_t settle(const fk_table *table, const fk_table *old) {
     uint8_t *control = table->control;
-    for (size_t i = 0, count = old->slot_count; i < count; i += 8) {
-        size_t size = fk_min_size(count - i, 8);
-        uint64_t used = fk_nonzero_bytes(fk_load(control + i, size));
-        fk_store(control + i, used * FK_CONTROL_UNSETTLED, size);
-    }
+    size_t i = 0;
+    for (const size_t end = old->slot_count & ~(size_t)7; i < end; i += 8)
+        fk_store(control + i, fk_nonzero_bytes(fk_load(control + i, 8)) * FK_CONTROL_UNSETTLED, 8);
+    for (; i < old->slot_count; i++)
+        control[i] = control[i] ? FK_CONTROL_UNSETTLED : FK_CONTROL_EMPTY;
     table->block->flags &= (uint8_t)~FK_FLAG_CROWDED;
 
-    size_t key_size = table->type->keying == FK_KEYING_BYTES ? table->type->key.size : 0;
+    size_t key_size = fk_table_word_size(table);
     size_t slot_size = table->slot_size;
     if (key_size == 4 && slot_size == 4) return settle_sized(table, old, 4, 4);
     if (key_size == 4 && slot_size == 8) return settle_sized(table, old, 8, 4);
@@ -127,7 +123,7 @@ void fk_table_resize(const fk_table *table, const fk_table *old) {
         memset(old->control, 0, fk_min_size(uncovered, old->slot_count + FK_CONTROL_TAIL));
         memset(table->control + old->slot_count, FK_CONTROL_EMPTY,
                table->slot_count - old->slot_count);
-        if (table->mask != old->mask) settle(table, old);
+        if (table->shift != old->shift) settle(table, old);
     } else {
         // The new control bytes will lie where old slots are, so they move last.
         fk_table interim = *table;
@@ -138,8 +134,10 @@ void fk_table_resize(const fk_table *table, const fk_table *old) {
     fk_table_write_tail(table);
 }
 
+static bool settle_and_audit(const void *table) {
+    return fk_table_is_clustered(table, settle(table, table));
+}
+
 void fk_table_reseed(const fk_table *table, uint64_t salt) {
-    table->block->seed = fk_next_seed(table->block->seed, salt);
-    // If the run survives, the keys' own hashes are equal, and no seed will part them.
-    if (settle(table, table) >= FK_LONG_PROBE - 1) table->block->flags |= FK_FLAG_CROWDED;
+    fk_reseed(table->block, salt, settle_and_audit, table);
 }

@@ -8,7 +8,7 @@ static void plan(fk_header *header, uint32_t capacity) {
     header->slot_room =
         (uint32_t)fk_max_size(header->slot_room, fk_min_size(slots, FK_MAX_CAPACITY));
     header->capacity = capacity;
-    header->last_window = 0;
+    header->hash_shift = 0;
 }
 
 // Grows unless one more value fits, and `slots` slots do.

@@ -1,27 +1,47 @@
 #include "containers/table.h"
 
+#include "containers/kind.h"
+
 #define SMALL_CAPACITY (FK_WINDOW_SIZE - 1)
-#define LEAST_HOMES 32
+#define LEAST_HOME_BITS 5
+
+// clang-format off
+#define AT_HOME(tag) (8 + (tag) * 80 / 256)
+#define CLOSE(tag)   (88 + (tag) * 56 / 256)
+#define DISTANT(tag) (144 + (tag) * 112 / 256)
+#define TWELVE(byte) byte, byte, byte, byte, byte, byte, byte, byte, byte, byte, byte, byte
+#define ROW(tag)     {AT_HOME(tag), CLOSE(tag), CLOSE(tag), DISTANT(tag), TWELVE(DISTANT(tag))}
+#define ROWS4(tag)   ROW(tag), ROW((tag) + 1), ROW((tag) + 2), ROW((tag) + 3)
+#define ROWS16(tag)  ROWS4(tag), ROWS4((tag) + 4), ROWS4((tag) + 8), ROWS4((tag) + 12)
+#define ROWS64(tag)  ROWS16(tag), ROWS16((tag) + 16), ROWS16((tag) + 32), ROWS16((tag) + 48)
+// clang-format on
+
+FK_ALIGNAS(64)
+const uint8_t fk_near_controls[256][FK_WINDOW_SIZE] = {ROWS64(0), ROWS64(64), ROWS64(128),
+                                                       ROWS64(192)};
 
 void fk_table_plan(fk_header *header, uint32_t capacity) {
-    if (capacity <= SMALL_CAPACITY) {
-        // With no slot at all, the tail alone would be a byte short of a window.
-        header->last_window = (uint8_t)fk_max_size(capacity, 1);
-        header->mask = 0;
-        header->capacity = header->flags & FK_FLAG_FIXED ? capacity : header->last_window;
-        return;
+    unsigned home_bits = 0;
+    // With no slot at all, the tail alone would be a byte short of a window.
+    uint64_t most = fk_max_size(capacity, 1), slots = most;
+    if (capacity > SMALL_CAPACITY) {
+        home_bits = LEAST_HOME_BITS;
+        while ((most = (uint64_t)3 << (home_bits - 2)) < capacity) home_bits++;
+        slots = ((uint64_t)1 << home_bits) + FK_CONTROL_TAIL;
     }
-    uint64_t homes = LEAST_HOMES;
-    while (homes / 4 * 3 < capacity) homes *= 2;
-    uint64_t most = homes / 4 * 3 < FK_MAX_CAPACITY ? homes / 4 * 3 : FK_MAX_CAPACITY;
-    header->last_window = FK_WINDOW_SIZE;
-    header->mask = (uint32_t)(homes - 1);
-    header->capacity = header->flags & FK_FLAG_FIXED ? capacity : (uint32_t)most;
+    header->hash_shift = (uint8_t)(64 - FK_BITS_BELOW_HOME - home_bits);
+    header->slot_count = slots > UINT32_MAX ? 0 : (uint32_t)slots;
+    header->capacity =
+        header->flags & FK_FLAG_FIXED || most > FK_MAX_CAPACITY ? capacity : (uint32_t)most;
 }
 
 size_t fk_table_next_capacity(size_t capacity) {
     if (capacity >= SMALL_CAPACITY) return capacity + 1;
     return capacity < 4 ? 4 : capacity < 8 ? 8 : SMALL_CAPACITY;
+}
+
+fk_status fk_table_grow(fk_container *container) {
+    return fk_container_grow(container, fk_table_next_capacity(fk_block_of(container)->count), 0);
 }
 
 void fk_table_clear(const fk_table *table) {
@@ -32,7 +52,7 @@ void fk_table_clear(const fk_table *table) {
 
 bool fk_table_is_sound(const fk_table *table, size_t count) {
     size_t used = 0, reserved = 0;
-    unsigned lowest_tag = table->mask ? FK_CONTROL_FAR : FK_CONTROL_NEAR;
+    unsigned lowest_tag = fk_table_is_small(table) ? FK_CONTROL_NEAR : FK_CONTROL_FAR;
     for (size_t i = 0; i < table->slot_count; i++) {
         used += table->control[i] != FK_CONTROL_EMPTY;
         reserved += table->control[i] - 1U < lowest_tag - 1;
@@ -44,21 +64,6 @@ bool fk_table_is_sound(const fk_table *table, size_t count) {
 
 uint64_t fk_table_used_below(const uint8_t *control, size_t top, size_t count) {
     return fk_reverse_bits(fk_table_used_from(control + top - count, count)) >> ((64 - count) & 63);
-}
-
-size_t fk_table_claim(const fk_table *table, const void *key) {
-    uint64_t hash = fk_table_hash(table, key);
-    size_t index = fk_table_first_below(table, fk_table_home(table, hash), FK_CONTROL_UNSETTLED);
-    // Keys that come in the order of another table with the same seed pile up in one run, and
-    // would take quadratic time. Under a new seed that order means nothing.
-    if (FK_UNLIKELY(fk_table_distance(table, hash, index) >= FK_LONG_PROBE) &&
-        !(table->block->flags & FK_FLAG_CROWDED)) {
-        fk_table_reseed(table, hash);
-        hash = fk_table_hash(table, key);
-        index = fk_table_first_below(table, fk_table_home(table, hash), FK_CONTROL_UNSETTLED);
-    }
-    table->control[index] = fk_tag_at_distance(hash, fk_table_distance(table, hash, index));
-    return index;
 }
 
 void fk_table_close_gap(const fk_table *table, size_t gap) {
@@ -73,7 +78,7 @@ void fk_table_close_gap(const fk_table *table, size_t gap) {
             fk_index_bind(table, gap, fk_index_entry(slot));
         else
             memcpy(fk_table_slot(table, gap), slot, table->slot_size);
-        table->control[gap] = fk_tag_at_distance(hash, distance);
+        table->control[gap] = fk_control_at_distance(table, hash, distance);
         table->control[index] = FK_CONTROL_EMPTY;
         gap = index;
     }

@@ -7,17 +7,21 @@
 /// Sets the capacity and the numbers of homes and slots.
 void fk_table_plan(fk_header *header, uint32_t capacity);
 
+/// False past 3 * 2^29 entries, whose slots a header could not count.
+static inline bool fk_table_is_possible(const fk_header *plan) {
+    return plan->slot_count != 0;
+}
+
 /// What a full table of `capacity` grows to.
 size_t fk_table_next_capacity(size_t capacity);
+
+/// Grows a container whose table is full.
+fk_status fk_table_grow(fk_container *container);
 
 void fk_table_clear(const fk_table *table);
 
 /// Whether the control bytes are consistent, with `count` slots in use.
 bool fk_table_is_sound(const fk_table *table, size_t count);
-
-/// Marks a slot for `key`, which is absent, and returns it. The table is not full.
-/// Every other entry may move.
-size_t fk_table_claim(const fk_table *table, const void *key);
 
 /// Grows `container` unless those of `count` keys that are absent from its table fit. It may zero
 /// the stale contents of empty slots.
@@ -27,11 +31,14 @@ fk_status fk_table_reserve_for(fk_container *container, const fk_table *table,
 /// Moves every entry, in place, from the layout that `old` describes to that of `table`.
 void fk_table_resize(const fk_table *table, const fk_table *old);
 
-/// Rehashes in place under the next seed.
+/// Rehashes in place under a new seed.
 void fk_table_reseed(const fk_table *table, uint64_t salt);
 
-static inline uint64_t fk_next_seed(uint64_t seed, uint64_t salt) {
-    return fk_hash_u64(salt + FK_ROOT_29, seed);
+/// The size of a key whose hash is its bytes times the seed, or 0.
+static inline size_t fk_table_word_size(const fk_table *table) {
+    return table->type->keying == FK_KEYING_BYTES && table->type->key.size <= 8
+               ? table->type->key.size
+               : 0;
 }
 
 /// A stored key as a caller would give it. A span becomes `*text`.
@@ -77,15 +84,16 @@ static inline size_t fk_table_distance(const fk_table *table, uint64_t hash, siz
 }
 
 static inline uint8_t fk_table_tail_byte(const fk_table *table) {
-    return table->mask ? FK_CONTROL_END : FK_CONTROL_EMPTY;
+    return fk_table_is_small(table) ? FK_CONTROL_EMPTY : FK_CONTROL_END;
 }
 
 static inline void fk_table_write_tail(const fk_table *table) {
     memset(table->control + table->slot_count, fk_table_tail_byte(table), FK_CONTROL_TAIL);
 }
 
-static inline uint8_t fk_tag_at_distance(uint64_t hash, size_t distance) {
-    return (uint8_t)(distance < FK_WINDOW_SIZE ? fk_near_tag(hash) : fk_far_tag(fk_near_tag(hash)));
+FK_INLINE uint8_t fk_control_at_distance(const fk_table *table, uint64_t hash, size_t distance) {
+    size_t tag = fk_table_tag(table, hash);
+    return distance < FK_WINDOW_SIZE ? fk_near_controls[tag][distance] : fk_far_control(tag);
 }
 
 #endif

@@ -36,7 +36,8 @@ static fk_status seat(fk_world *world, fk_entity entity, fk_component component,
 
 static fk_container view_of(const fk_type *type, const fk_world *world, fk_entity entity,
                             fk_component component) {
-    return (fk_container){.type = type,
+    return (fk_container){.block = (fk_header *)fk_decoy,
+                          .type = type,
                           .allocator = world->is_writable ? fk_world_allocator((fk_world *)world)
                                                           : fk_no_allocator(),
                           .read_only = !world->is_writable,

@@ -159,7 +159,8 @@ TEST(keys_that_crowd_one_bucket_get_another_seed) {
     uint32_t keys[100];
     uint64_t seed = first_seed();
     for (uint32_t key = 0, count = 0; count < 100; key++)
-        if ((uint32_t)fk_hash_u64(key, seed) < 1U << 24) keys[count++] = key;
+        if ((uint32_t)fk_perfect_hash(int_perfect_type(), &key, seed) < 1U << 24)
+            keys[count++] = key;
     int_perfect map = built(keys, 100);
     shuffle(keys, 100, &(dice){4});
     int_perfect shuffled = built(keys, 100);

@@ -45,7 +45,20 @@ static uint64_t patterned_key(int pattern, uint32_t i) {
     }
 }
 
+// How many keys a lookup of an absent one has to compare, on average.
+static double false_matches(const fk_table *table, int pattern) {
+    size_t matches = 0;
+    for (uint32_t i = 12288; i < 16384; i++) {
+        uint64_t key = patterned_key(pattern, i), hash = fk_table_hash(table, &key);
+        const uint8_t *wanted = fk_near_controls[fk_table_tag(table, hash)];
+        for (size_t lane = 0; lane < FK_WINDOW_SIZE; lane++)
+            matches += table->control[fk_table_home(table, hash) + lane] == wanted[lane];
+    }
+    return (double)matches / 4096;
+}
+
 TEST(patterned_keys_do_not_cluster) {
+    double mean_false_matches = 0;
     for (int pattern = 0; pattern < PATTERNS; pattern++) {
         word_set set;
         assert_ok(word_set_init(&set, fk_heap(), 12288));
@@ -58,33 +71,108 @@ TEST(patterned_keys_do_not_cluster) {
         assert_int_equal(fk_block_seed(word_set_bytes(&set)), seed);
 
         // And the tags are spread too, or every lookup would compare many keys.
-        size_t tags[256] = {0};
         fk_table table = table_of(&set);
-        for (size_t i = 0; i < table.slot_count; i++) tags[table.control[i]]++;
-        for (int tag = FK_CONTROL_NEAR; tag < 256; tag++)
-            assert_true(tags[tag] < word_set_count(&set) / 256 * 4);
+        double matches = false_matches(&table, pattern);
+        if (matches > 0.3) fail_msg("pattern %d: %.2f false matches", pattern, matches);
+        mean_false_matches += matches / PATTERNS;
         word_set_free(&set);
     }
+    // What 12 entries would give with control bytes that said nothing of their distance.
+    assert_true(mean_false_matches < 12.0 / 248);
 }
 
-TEST(endless_churn_neither_grows_nor_lengthens_probes) {
+// The largest term of the continued fraction of `factor` / 2^64 that matters to `count` keys.
+static uint64_t largest_term(uint64_t factor, uint64_t count) {
+    uint64_t term = (0 - factor) / factor + 1, divisor = factor, rest = (0 - factor) % factor,
+             largest = 0;
+    for (uint64_t earlier = 0, denominator = 1; denominator < count && rest != 0;) {
+        if (term > largest) largest = term;
+        uint64_t next = term * denominator + earlier, next_rest = divisor % rest;
+        earlier = denominator;
+        denominator = next;
+        term = divisor / rest;
+        divisor = rest;
+        rest = next_rest;
+    }
+    return largest;
+}
+
+TEST(default_seed_suits_every_stride_that_is_a_power_of_two) {
+    word_set set;
+    assert_ok(word_set_init(&set, fk_heap(), 0));
+    uint64_t seed = fk_block_seed(word_set_bytes(&set));
+    assert_in_range(largest_term(seed, 4000000), 1, 2);
+    for (int shift = 1; shift < 32; shift++)
+        assert_in_range(
+            largest_term(seed << shift, fk_min_size(4000000, (size_t)1 << (32 - shift))), 1, 20);
+    assert_int_equal(largest_term(0x9E3779B97F4A7C15U, 4000000), 1);
+    word_set_free(&set);
+}
+
+static double far_share(const word_set *set) {
+    fk_table table = table_of(set);
+    size_t far = 0;
+    for (fk_cursor cursor = fk_table_begin(&table); fk_table_next(&table, &cursor);)
+        far += distance_of(&table, cursor.place) >= FK_WINDOW_SIZE;
+    return (double)far / (double)word_set_count(set);
+}
+
+TEST(stride_that_clusters_under_one_seed_gets_another) {
+    enum { COUNT = 12288, STRIDES = 300 };
+    size_t reseeded = 0;
+    double mean = 0;
+    for (uint64_t stride = 1; stride <= STRIDES; stride++) {
+        word_set set;
+        assert_ok(word_set_init_with(&set, fk_heap(),
+                                     &(fk_options){stride % 2 * COUNT, .seed = stride % 3}));
+        uint64_t seed = fk_block_seed(word_set_bytes(&set));
+        for (uint64_t i = 0; i < COUNT; i++) assert_ok(word_set_add(&set, i * stride));
+        if (far_share(&set) > 0.08)
+            fail_msg("stride %d: %.2f are far", (int)stride, far_share(&set));
+        reseeded += fk_block_seed(word_set_bytes(&set)) != seed;
+        mean += spread_of(&set).mean / STRIDES;
+        word_set_free(&set);
+    }
+    assert_in_range(reseeded, 1, STRIDES / 4);
+    assert_true(mean < 1.5); // Better than random keys.
+}
+
+// Returns the mean distance of the last laps, and gives that of some early ones.
+static double churn(uint64_t (*key_at)(uint64_t), double *early) {
     enum { COUNT = 3072, LAPS = 200 };
     strict_host host = {0};
     word_set set;
     assert_ok(word_set_init(&set, strict_allocator(&host), COUNT));
-    double early = 0, late = 0;
-    for (uint64_t key = 0; key < (uint64_t)COUNT * LAPS; key++) {
-        if (key >= COUNT) assert_true(word_set_remove(&set, key - COUNT));
-        assert_ok(word_set_add(&set, key));
-        uint64_t lap = key / COUNT;
-        if (key % COUNT == 0 && lap >= 5 && lap < 25) early += spread_of(&set).mean;
-        if (key % COUNT == 0 && lap >= LAPS - 20) late += spread_of(&set).mean;
+    uint64_t seed = fk_block_seed(word_set_bytes(&set));
+    double late = *early = 0;
+    for (uint64_t i = 0; i < (uint64_t)COUNT * LAPS; i++) {
+        if (i >= COUNT) assert_true(word_set_remove(&set, key_at(i - COUNT)));
+        assert_ok(word_set_add(&set, key_at(i)));
+        uint64_t lap = i / COUNT;
+        if (i % COUNT == 0 && lap >= 5 && lap < 25) *early += spread_of(&set).mean / 20;
+        if (i % COUNT == 0 && lap >= LAPS - 20) late += spread_of(&set).mean / 20;
     }
     assert_int_equal(host.requests, 1);
-    assert_true(late < 1.2 * early);
-    assert_true(late / 20 < 8); // On average, well inside the first window.
+    assert_int_equal(fk_block_seed(word_set_bytes(&set)), seed);
     assert_ok(word_set_check(&set));
     word_set_free(&set);
+    return late;
+}
+
+static uint64_t scattered(uint64_t i) {
+    return fk_hash_u64(i, 1);
+}
+
+static uint64_t consecutive(uint64_t i) {
+    return i;
+}
+
+TEST(endless_churn_neither_grows_nor_lengthens_probes) {
+    double early, late = churn(scattered, &early);
+    assert_true(late < 1.2 * early);
+    assert_true(late < 8); // On average, well inside the first window.
+    // These start out nearer than chance, and may drift towards it.
+    assert_true(churn(consecutive, &early) < late);
 }
 
 // Returns the mean distance that an inserted key had to go.
@@ -208,6 +296,8 @@ TEST(batch_in_iteration_order_is_linear_when_it_does_not_fit) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(patterned_keys_do_not_cluster),
+        cmocka_unit_test(default_seed_suits_every_stride_that_is_a_power_of_two),
+        cmocka_unit_test(stride_that_clusters_under_one_seed_gets_another),
         cmocka_unit_test(endless_churn_neither_grows_nor_lengthens_probes),
         cmocka_unit_test(copying_and_merging_in_iteration_order_are_linear),
         cmocka_unit_test(new_seed_keeps_the_promise_of_capacity),

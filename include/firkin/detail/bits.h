@@ -31,6 +31,15 @@ FK_INLINE uint64_t fk_load(const void *from, size_t size) {
     return word;
 }
 
+/// On x86, clang 14 would load the byte into part of a register, and so wait for its last user.
+FK_INLINE unsigned fk_widen(uint8_t byte) {
+    unsigned wide = byte;
+#if defined(FK_BITS_GNU) && defined(__clang__)
+    __asm__("" : "+r"(wide));
+#endif
+    return wide;
+}
+
 /// Reads a stored `const char *`, taking NULL for the empty string.
 FK_INLINE const char *fk_load_c_string(const void *from) {
     const char *string;
@@ -68,7 +77,13 @@ FK_INLINE unsigned fk_count_bits(uint64_t word) {
 
 /// The position of the lowest set bit. `word` is not 0.
 FK_INLINE unsigned fk_lowest_bit(uint64_t word) {
-#if defined(FK_BITS_GNU)
+#if defined(FK_BITS_GNU) && defined(__x86_64__) && !defined(__BMI__)
+    // `tzcnt`, which older processors run as `bsf`. Left alone, clang emits `bsf`, which is slow on
+    // AMD's, and gcc widens the result with an instruction of its own.
+    __asm__("tzcnt %0, %0" : "+r"(word) : : "cc");
+    FK_ASSUME(word < 64);
+    return (unsigned)word;
+#elif defined(FK_BITS_GNU)
     return (unsigned)__builtin_ctzll(word);
 #elif defined(FK_BITS_MSVC)
     unsigned long position;

@@ -7,10 +7,10 @@
 //   3       1     identity of the hash: fk_keying
 //   4       4     count of entries
 //   8       4     capacity
-//   12      4     in a hash table, its homes less one; otherwise 0
+//   12      4     in a hash table, its slots; otherwise 0
 //   16      2     size of a key
 //   18      1     alignment of an entry
-//   19      1     in a hash table, its slots from the last home on; otherwise 0
+//   19      1     in a hash table, how many low bits of a hash it leaves unused; otherwise 0
 //   20      4     size of a value
 //   24      8     seed of the hash
 //
@@ -26,7 +26,7 @@
 
 enum {
     FK_FLAG_FIXED = 1,
-    FK_FLAG_CROWDED = 2 // A new seed did not shorten the probes, so none is tried at this size.
+    FK_FLAG_CROWDED = 2 // New seeds did not shorten the probes, so none is tried at this size.
 };
 
 /// No entry, where an index is stored.
@@ -45,13 +45,13 @@ struct fk_header {
     uint32_t count;
     uint32_t capacity;
     union {
-        uint32_t mask;
+        uint32_t slot_count;
         uint32_t slot_room; // Slot map.
         uint32_t spilled;   // Perfect map.
     };
     uint16_t key_size;
     uint8_t entry_align;
-    uint8_t last_window;
+    uint8_t hash_shift;
     union {
         uint32_t value_size;
         uint32_t byte_capacity; // Interner and any map.
@@ -83,14 +83,17 @@ FK_INLINE bool fk_scope_is_open(const fk_container *container) {
 
 FK_BEGIN_C
 
-/// Where a view's block is now. NULL if its component is gone, or it is no view.
+/// Where a view's block is now. NULL if its component is gone.
 FK_API FK_PURE fk_header *fk_view_locate(const fk_container *view);
+
+/// The value of a key or a handle, or NULL, in a view too. Not for a multimap.
+FK_API FK_PURE void *fk_find_slowly(const fk_container *container, const void *key);
 
 FK_END_C
 
 /// NULL if there is none.
 FK_INLINE fk_header *fk_block_of(const fk_container *container) {
-    return FK_LIKELY(container->block) ? container->block : fk_view_locate(container);
+    return FK_LIKELY(!container->host) ? container->block : fk_view_locate(container);
 }
 
 /// The block, for reading. It lasts until the capacity changes.
@@ -100,6 +103,17 @@ FK_INLINE fk_header *fk_readable(const fk_container *container) {
     FK_ASSERT(block, "the container is not initialised, or was freed or moved");
     FK_ASSERT(fk_scope_is_open(container), "the container's scratch scope has ended");
     return block;
+}
+
+/// The block or, for a view, the decoy. A lookup that tries this first meets a view only on its
+/// rare path, so a loop of lookups can read the header once.
+FK_INLINE const fk_header *fk_block_or_decoy(const fk_container *container) {
+    (void)fk_readable(container);
+    return container->block;
+}
+
+FK_INLINE bool fk_is_decoy(const fk_header *block) {
+    return block->kind == 0;
 }
 
 FK_INLINE fk_header *fk_writable(const fk_container *container) {

@@ -47,8 +47,8 @@ FK_INLINE uint32_t *fk_column_root(const fk_entries *store, size_t column) {
     return fk_words_at(store->index.block, store->layout.roots) + column;
 }
 
-FK_INLINE void *fk_column_map_find(const fk_type *type, const fk_header *block, const void *key) {
-    return fk_ordered_find(type, block, key);
+FK_INLINE void *fk_column_map_find(const fk_type *type, const fk_container *map, const void *key) {
+    return fk_ordered_find(type, map, key);
 }
 
 /// FK_EXISTS for a key that is there, whether its entry was overwritten or not.

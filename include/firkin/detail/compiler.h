@@ -56,6 +56,13 @@
 #define FK_ASSUME(condition) ((void)0)
 #endif
 
+// Unoptimised, an inline core would not fold, so verbs call the library's compiled one instead.
+#if defined(__OPTIMIZE__) || (defined(_MSC_VER) && !defined(_DEBUG))
+#define FK_CORES_FOLD 1
+#else
+#define FK_CORES_FOLD 0
+#endif
+
 // Marks what the library exports.
 #if defined(__GNUC__) && !defined(_WIN32)
 #define FK_API __attribute__((visibility("default")))

@@ -45,10 +45,6 @@ typedef struct fk_entries {
     fk_entries_layout layout;
 } fk_entries;
 
-/// Grows a full store, or else closes its holes if the last position is taken, or else gives it a
-/// new seed, salted with `hash`.
-FK_API fk_status fk_entries_prepare(fk_container *container, uint64_t hash);
-
 /// Closes the holes. Entries keep their order.
 FK_API void fk_entries_compact(const fk_type *type, fk_header *block);
 
@@ -68,7 +64,7 @@ FK_INLINE size_t fk_key_link_words(const fk_type *type) {
 FK_INLINE fk_entries_layout fk_entries_lay_out(const fk_type *type, const fk_header *plan) {
     const uint64_t columns = fk_column_count(type), word = sizeof(uint32_t);
     fk_entries_layout at;
-    at.room = (uint64_t)plan->capacity + plan->capacity / 4 + 1;
+    at.room = ((uint64_t)plan->capacity * 5 + 3) / 4;
     at.roots = sizeof(fk_header) + sizeof(fk_ledger);
     at.entries = fk_align_up(at.roots + columns * word, type->entry_align);
     at.key_links = at.entries + at.room * type->entry_size;
@@ -128,30 +124,12 @@ FK_INLINE bool fk_index_find(const fk_table *index, const void *key, uint32_t *p
 /// Gives an entry the empty slot where a lookup ended.
 FK_INLINE void fk_index_add(const fk_table *index, const fk_probe *vacancy, size_t position) {
     fk_index_bind(index, vacancy->index, position);
-    index->control[vacancy->index] = (uint8_t)vacancy->tag;
+    index->control[vacancy->index] = (uint8_t)vacancy->control;
 }
 
-FK_INLINE bool fk_probe_calls_for_a_seed(const fk_probe *probe, const fk_header *block) {
-    return probe->distance >= FK_LONG_PROBE && !(block->flags & FK_FLAG_CROWDED);
-}
-
-/// Looks up `key`, and makes room for one more entry unless the key is there and may be only once.
-/// FK_EXISTS or FK_OK, as the key is there or not; otherwise nothing has changed.
-FK_INLINE fk_status fk_entries_seek(const fk_type *type, fk_container *container, const void *key,
-                                    fk_entries *store, fk_probe *probe) {
-    for (;;) {
-        fk_header *block = fk_writable(container);
-        *store = fk_entries_of(type, block);
-        uint64_t hash = fk_table_hash(&store->index, key);
-        FK_PREFETCH(fk_table_slot(&store->index, fk_table_home(&store->index, hash)));
-        bool is_there = fk_table_find(&store->index, key, hash, probe);
-        if (is_there && type->kind != FK_KIND_MULTIMAP) return FK_EXISTS;
-        if (FK_LIKELY(block->count < block->capacity && store->ledger->end < store->layout.room &&
-                      !fk_probe_calls_for_a_seed(probe, block)))
-            return is_there ? FK_EXISTS : FK_OK;
-        fk_status status = fk_entries_prepare(container, hash);
-        if (status != FK_OK) return status;
-    }
+FK_INLINE bool fk_entries_have_room(const fk_entries *store) {
+    const fk_header *block = store->index.block;
+    return block->count < block->capacity && store->ledger->end < store->layout.room;
 }
 
 /// Takes the next position. The caller writes the entry and links it.

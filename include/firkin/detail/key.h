@@ -39,17 +39,31 @@ FK_INLINE uint64_t fk_hash_text(fk_text text, uint64_t seed) {
     return fk_hash_bytes(text.data, text.size, seed);
 }
 
+/// Whether a key is a number or the like, which is hashed and compared in a register.
+FK_INLINE bool fk_key_is_a_word(const fk_type *type) {
+    return (type->keying == FK_KEYING_BYTES || type->keying == FK_KEYING_FLOAT) &&
+           type->key.size <= 8;
+}
+
+/// Only the high bits are well mixed. A word is multiplied by the seed, which is odd: a few seeds
+/// suit a given set of keys badly, and a table that has one takes another.
 FK_INLINE uint64_t fk_key_hash(const fk_type *type, const void *key, uint64_t seed) {
     size_t size = type->key.size;
     switch (type->keying) {
-    case FK_KEYING_FLOAT: return fk_hash_u64(fk_float_key(key, size), seed);
+    case FK_KEYING_FLOAT: return fk_float_key(key, size) * seed;
     case FK_KEYING_TEXT: return fk_hash_text(fk_text_in((const char *)key, size), seed);
     case FK_KEYING_C_STRING: return fk_hash_text(fk_text_of(fk_load_c_string(key)), seed);
     case FK_KEYING_FIELDS: return fk_hash_fields(&type->key, key, seed);
-    case FK_KEYING_CUSTOM: return fk_hash_u64(type->hash(key), seed); // The user's may be weak.
-    default:
-        return size <= 8 ? fk_hash_u64(fk_load(key, size), seed) : fk_hash_bytes(key, size, seed);
+    case FK_KEYING_CUSTOM: return type->hash(key) * seed;
+    default: return size <= 8 ? fk_load(key, size) * seed : fk_hash_bytes(key, size, seed);
     }
+}
+
+/// `key`, or a copy of it in `*spare`. Passing the original to a rare path would keep it out of a
+/// register on the common one.
+FK_INLINE const void *fk_key_set_aside(const fk_type *type, const void *key, uint64_t *spare) {
+    if (type->key.size > sizeof *spare || type->keying == FK_KEYING_SPAN) return key;
+    return memcpy(spare, key, type->key.size);
 }
 
 FK_INLINE bool fk_key_equal(const fk_type *type, const void *stored, const void *key) {

@@ -2,13 +2,16 @@
 #ifndef FK_DETAIL_MAP_CORE_H
 #define FK_DETAIL_MAP_CORE_H
 
+#include <firkin/detail/lookup.h>
 #include <firkin/detail/placement.h>
-#include <firkin/detail/table.h>
 
 FK_BEGIN_C
 
-/// Adds an absent key when the map is full or the key's probe is long.
-FK_API fk_placement fk_map_place_slowly(fk_container *map, const void *key);
+/// The whole of what the inline forms below do in the common case.
+FK_API fk_placement fk_map_place_slowly(fk_container *map, const void *key, uint64_t hash);
+FK_API bool fk_map_remove_slowly(fk_container *map, const void *key);
+
+FK_API void fk_map_close_gap(const fk_type *type, fk_header *block, size_t gap);
 
 /// Makes room for those of `count` keys that are absent.
 FK_API fk_status fk_map_reserve_for(fk_container *map, const void *keys, size_t count);
@@ -18,47 +21,58 @@ FK_INLINE fk_table fk_map_table(const fk_type *type, const fk_header *block) {
 }
 
 /// Returns the value, or NULL.
-FK_INLINE void *fk_map_find(const fk_type *type, const fk_header *block, const void *key) {
+FK_INLINE void *fk_map_find(const fk_type *type, const fk_container *map, const void *key) {
+    const fk_header *block = fk_lookup_block(type, map);
+    if (!FK_CORES_FOLD) return fk_find_slowly(map, key);
     fk_table table = fk_map_table(type, block);
-    fk_probe probe;
-    if (!fk_table_find(&table, key, fk_table_hash(&table, key), &probe)) return NULL;
-    unsigned char *value = probe.slot + type->value.offset;
-    FK_ASSUME(value != NULL);
-    return value;
+    return fk_lookup(map, &table, key);
 }
 
-FK_INLINE fk_placement fk_map_place(const fk_type *type, fk_container *map, const void *key) {
-    fk_header *block = fk_writable(map);
-    fk_table table = fk_map_table(type, block);
-    uint64_t hash = fk_table_hash(&table, key);
-    FK_PREFETCH(fk_table_slot(&table, fk_table_home(&table, hash)));
-    fk_probe probe;
-    fk_placement placed = {NULL, FK_EXISTS};
-    if (!fk_table_find(&table, key, hash, &probe)) {
-        uint32_t count = block->count;
-        if (FK_UNLIKELY(count == block->capacity || probe.distance >= FK_LONG_PROBE)) {
-            if (type->key.size > 8) return fk_map_place_slowly(map, key);
-            uint64_t copy; // Passing the original would keep it out of a register.
-            memcpy(&copy, key, type->key.size);
-            return fk_map_place_slowly(map, &copy);
-        }
-        block->count = count + 1;
-        table.control[probe.index] = (uint8_t)probe.tag;
-        fk_key_store(type, probe.slot, key);
-        placed.status = FK_OK;
-    }
-    placed.entry = probe.slot;
+/// The entry where a lookup ended, which is made if the key was absent. There is room for it.
+FK_INLINE fk_placement fk_map_seat(const fk_table *table, const fk_probe *probe, bool is_there,
+                                   const void *key) {
+    fk_placement placed = {probe->slot, is_there ? FK_EXISTS : FK_OK};
     FK_ASSUME(placed.entry != NULL);
+    if (is_there) return placed;
+    table->block->count++;
+    table->control[probe->index] = (uint8_t)probe->control;
+    fk_key_store(table->type, probe->slot, key);
     return placed;
 }
 
-FK_INLINE bool fk_map_remove(const fk_type *type, fk_container *map, const void *key) {
-    fk_table table = fk_map_table(type, fk_writable(map));
+FK_INLINE fk_placement fk_map_place(const fk_type *type, fk_container *map, const void *key) {
+    (void)fk_writable(map);
+    const fk_header *block = fk_lookup_block(type, map);
+    if (!FK_CORES_FOLD) return fk_map_place_slowly(map, key, FK_NO_HASH);
+    fk_table table = fk_map_table(type, block);
     fk_probe probe;
-    if (!fk_table_find(&table, key, fk_table_hash(&table, key), &probe)) return false;
-    table.block->count--;
-    fk_table_erase(&table, probe.index);
-    return true;
+    uint64_t hash = fk_table_hash(&table, key), spare;
+    fk_sighting sighting = fk_table_glance_to_add(&table, key, hash, &probe);
+    if (sighting == FK_PRESENT) return fk_map_seat(&table, &probe, true, key);
+    if (FK_LIKELY(sighting == FK_ABSENT && block->count != block->capacity))
+        return fk_map_seat(&table, &probe, false, key);
+    return fk_map_place_slowly(map, fk_key_set_aside(type, key, &spare),
+                               fk_hash_to_reuse(type, hash));
+}
+
+FK_INLINE void fk_map_erase(const fk_table *table, size_t index) {
+    table->block->count--;
+    if (FK_UNLIKELY(fk_table_vacate(table, index)))
+        fk_map_close_gap(table->type, table->block, index);
+}
+
+FK_INLINE bool fk_map_remove(const fk_type *type, fk_container *map, const void *key) {
+    (void)fk_writable(map);
+    const fk_header *block = fk_lookup_block(type, map);
+    if (!FK_CORES_FOLD) return fk_map_remove_slowly(map, key);
+    fk_table table = fk_map_table(type, block);
+    fk_probe probe;
+    uint64_t spare;
+    fk_sighting sighting = fk_table_glance(&table, key, fk_table_hash(&table, key), &probe);
+    if (sighting == FK_FURTHER)
+        return fk_map_remove_slowly(map, fk_key_set_aside(type, key, &spare));
+    if (sighting == FK_PRESENT) fk_map_erase(&table, probe.index);
+    return sighting == FK_PRESENT;
 }
 
 FK_INLINE fk_cursor fk_map_begin(const fk_type *type, const fk_header *block) {
@@ -75,8 +89,7 @@ FK_INLINE bool fk_map_next(const fk_type *type, fk_cursor *cursor) {
 
 FK_INLINE void fk_map_remove_at(const fk_type *type, fk_cursor *cursor) {
     fk_table table = fk_map_table(type, cursor->block);
-    table.block->count--;
-    fk_table_erase(&table, cursor->place);
+    fk_map_erase(&table, cursor->place);
 }
 
 FK_END_C

@@ -3,21 +3,40 @@
 #define FK_DETAIL_MULTIMAP_CORE_H
 
 #include <firkin/detail/group.h>
+#include <firkin/detail/lookup.h>
+#include <firkin/detail/placement.h>
 
 FK_BEGIN_C
 
+/// The whole of what the inline form below does in the common case.
+FK_API fk_placement fk_multimap_place_slowly(fk_container *map, const void *key, uint64_t hash);
+
+/// Makes an entry after those of the key, where a lookup of it ended. There is room for it.
+FK_INLINE fk_placement fk_multimap_seat(const fk_entries *store, const fk_probe *probe,
+                                        bool is_there, const void *key) {
+    uint32_t position = fk_entries_append(store);
+    fk_group_add(&store->index, probe, is_there, position);
+    fk_placement placed = {fk_entries_at(store, position), FK_OK};
+    fk_key_store(store->index.type, placed.entry, key);
+    return placed;
+}
+
+FK_INLINE fk_placement fk_multimap_place(const fk_type *type, fk_container *map, const void *key) {
+    const fk_header *block = fk_writable(map);
+    if (!FK_CORES_FOLD) return fk_multimap_place_slowly(map, key, FK_NO_HASH);
+    fk_entries store = fk_entries_of(type, block);
+    fk_probe probe;
+    uint64_t hash = fk_table_hash(&store.index, key), spare;
+    fk_sighting sighting = fk_table_glance_to_add(&store.index, key, hash, &probe);
+    if (FK_LIKELY(sighting != FK_FURTHER && fk_entries_have_room(&store)))
+        return fk_multimap_seat(&store, &probe, sighting == FK_PRESENT, key);
+    return fk_multimap_place_slowly(map, fk_key_set_aside(type, key, &spare),
+                                    fk_hash_to_reuse(type, hash));
+}
+
 FK_INLINE fk_status fk_multimap_add(const fk_type *type, fk_container *map, const void *key,
                                     const void *value) {
-    fk_entries store;
-    fk_probe probe;
-    fk_status status = fk_entries_seek(type, map, key, &store, &probe);
-    if (status != FK_OK && status != FK_EXISTS) return status;
-    uint32_t position = fk_entries_append(&store);
-    fk_group_add(&store.index, &probe, status == FK_EXISTS, position);
-    unsigned char *entry = fk_entries_at(&store, position);
-    fk_key_store(type, entry, key);
-    memcpy(entry + type->value.offset, value, type->value.size);
-    return FK_OK;
+    return fk_placed_add(type, fk_multimap_place(type, map, key), value);
 }
 
 FK_INLINE fk_status fk_multimap_add_many(const fk_type *type, fk_container *map, const void *keys,

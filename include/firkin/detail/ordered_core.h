@@ -5,9 +5,13 @@
 
 #include <firkin/detail/array_core.h>
 #include <firkin/detail/entries.h>
+#include <firkin/detail/lookup.h>
 #include <firkin/detail/placement.h>
 
 FK_BEGIN_C
+
+/// The whole of what the inline form below does in the common case.
+FK_API fk_placement fk_ordered_place_slowly(fk_container *map, const void *key, uint64_t hash);
 
 /// Makes room for those of `count` keys that are absent.
 FK_API fk_status fk_ordered_reserve_for(fk_container *map, const void *keys, size_t count);
@@ -16,29 +20,38 @@ FK_API fk_status fk_ordered_reserve_for(fk_container *map, const void *keys, siz
 FK_API void fk_ordered_sort(fk_container *map, fk_comparison compare, const void *context);
 
 /// Returns the value, or NULL.
-FK_INLINE void *fk_ordered_find(const fk_type *type, const fk_header *block, const void *key) {
+FK_INLINE void *fk_ordered_find(const fk_type *type, const fk_container *map, const void *key) {
+    const fk_header *block = fk_lookup_block(type, map);
+    if (!FK_CORES_FOLD) return fk_find_slowly(map, key);
     fk_entries store = fk_entries_of(type, block);
-    uint32_t position;
-    if (!fk_index_find(&store.index, key, &position)) return NULL;
-    unsigned char *value = fk_entries_at(&store, position) + type->value.offset;
-    FK_ASSUME(value != NULL);
-    return value;
+    return fk_lookup(map, &store.index, key);
 }
 
+/// The entry where a lookup ended, which is made if the key was absent. There is room for it.
 /// A key of FK_KEYING_SPAN is left for the caller to store.
-FK_INLINE fk_placement fk_ordered_place(const fk_type *type, fk_container *map, const void *key) {
-    fk_entries store;
-    fk_probe probe;
-    fk_placement placed = {NULL, fk_entries_seek(type, map, key, &store, &probe)};
-    if (placed.status == FK_EXISTS) {
-        placed.entry = fk_entries_at(&store, fk_index_entry(probe.slot));
-    } else if (placed.status == FK_OK) {
-        uint32_t position = fk_entries_append(&store);
-        fk_index_add(&store.index, &probe, position);
-        placed.entry = fk_entries_at(&store, position);
-        if (type->keying != FK_KEYING_SPAN) fk_key_store(type, placed.entry, key);
-    }
+FK_INLINE fk_placement fk_ordered_seat(const fk_entries *store, const fk_probe *probe,
+                                       bool is_there, const void *key) {
+    const fk_type *type = store->index.type;
+    uint32_t position = is_there ? fk_index_entry(probe->slot) : fk_entries_append(store);
+    fk_placement placed = {fk_entries_at(store, position), is_there ? FK_EXISTS : FK_OK};
+    if (is_there) return placed;
+    fk_index_add(&store->index, probe, position);
+    if (type->keying != FK_KEYING_SPAN) fk_key_store(type, placed.entry, key);
     return placed;
+}
+
+FK_INLINE fk_placement fk_ordered_place(const fk_type *type, fk_container *map, const void *key) {
+    const fk_header *block = fk_writable(map);
+    if (!FK_CORES_FOLD) return fk_ordered_place_slowly(map, key, FK_NO_HASH);
+    fk_entries store = fk_entries_of(type, block);
+    fk_probe probe;
+    uint64_t hash = fk_table_hash(&store.index, key), spare;
+    fk_sighting sighting = fk_table_glance_to_add(&store.index, key, hash, &probe);
+    if (sighting == FK_PRESENT) return fk_ordered_seat(&store, &probe, true, key);
+    if (FK_LIKELY(sighting == FK_ABSENT && fk_entries_have_room(&store)))
+        return fk_ordered_seat(&store, &probe, false, key);
+    return fk_ordered_place_slowly(map, fk_key_set_aside(type, key, &spare),
+                                   fk_hash_to_reuse(type, hash));
 }
 
 FK_INLINE void fk_ordered_erase(const fk_entries *store, size_t position) {

@@ -11,7 +11,7 @@
 #define FK_DETAIL_PERFECT_CORE_H
 
 #include <firkin/detail/array_core.h>
-#include <firkin/detail/key.h>
+#include <firkin/detail/lookup.h>
 
 FK_BEGIN_C
 
@@ -36,6 +36,15 @@ FK_INLINE fk_perfect_layout fk_perfect_lay_out(const fk_type *type, const fk_hea
     return at;
 }
 
+/// A table's hash spreads patterned words so evenly that no small buckets would be left to fill the
+/// last slots with. This one is not linear.
+FK_INLINE uint64_t fk_perfect_hash(const fk_type *type, const void *key, uint64_t seed) {
+    if (!fk_key_is_a_word(type) && type->keying != FK_KEYING_CUSTOM)
+        return fk_key_hash(type, key, seed);
+    uint64_t word = fk_key_hash(type, key, 1);
+    return fk_folded_multiply(word ^ seed, word ^ FK_ROOT_59);
+}
+
 FK_INLINE uint32_t fk_perfect_bucket(const fk_perfect_layout *at, uint64_t hash) {
     return (uint32_t)((hash & UINT32_MAX) * at->buckets >> 32);
 }
@@ -55,15 +64,24 @@ FK_INLINE uint32_t fk_perfect_entry(const fk_perfect_layout *at, const fk_header
 }
 
 /// Returns the value, or NULL.
-FK_INLINE void *fk_perfect_map_find(const fk_type *type, const fk_header *block, const void *key) {
+FK_INLINE void *fk_perfect_find_in(const fk_type *type, const fk_header *block, const void *key) {
     fk_perfect_layout at = fk_perfect_lay_out(type, block);
-    uint32_t slot = fk_perfect_entry(&at, block, fk_key_hash(type, key, block->seed));
+    uint32_t slot = fk_perfect_entry(&at, block, fk_perfect_hash(type, key, block->seed));
     if (FK_UNLIKELY(slot >= at.placed)) return NULL;
     unsigned char *entry = fk_array_element(type, block, slot), *value = entry + type->value.offset;
     FK_ASSUME(value != NULL);
     if (FK_LIKELY(fk_key_equal(type, entry, key))) return value;
     if (type->keying != FK_KEYING_CUSTOM || block->spilled == 0) return NULL;
     return fk_perfect_map_find_spilled(type, block, key);
+}
+
+FK_INLINE void *fk_perfect_map_find(const fk_type *type, const fk_container *map, const void *key) {
+    const fk_header *block = fk_lookup_block(type, map);
+    if (!FK_CORES_FOLD) return fk_find_slowly(map, key);
+    void *value = fk_perfect_find_in(type, block, key);
+    if (FK_LIKELY(value || !fk_is_decoy(block))) return value;
+    uint64_t spare;
+    return fk_find_slowly(map, fk_key_set_aside(type, key, &spare));
 }
 
 FK_INLINE fk_cursor fk_perfect_map_begin(const fk_type *type, const fk_header *block) {

@@ -121,6 +121,14 @@ FK_INLINE void *fk_slot_map_get(const fk_type *type, const fk_header *block, fk_
     return value;
 }
 
+FK_INLINE void *fk_slot_map_find(const fk_type *type, const fk_container *map, fk_handle handle) {
+    const fk_header *block = fk_block_or_decoy(map);
+    void *value = fk_slot_map_get(type, block, handle);
+    if (FK_LIKELY(value || !fk_is_decoy(block))) return value;
+    fk_handle spare = handle; // Passing the original would keep it out of a register.
+    return fk_find_slowly(map, &spare);
+}
+
 FK_INLINE void fk_slot_map_erase(const fk_type *type, fk_header *block, uint32_t index) {
     fk_slots tables = fk_slots_of(type, block);
     uint32_t last = --block->count;

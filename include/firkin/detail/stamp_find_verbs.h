@@ -1,13 +1,13 @@
 // Stamps the verbs of containers that have each key once. Included once per stamp.
 
 FK_VERB bool FK_T(contains)(const FK_NAME *self, FK_K key) {
-    return FK_CORE(find)(FK_TYPE, fk_readable(&self->base), &key) != NULL;
+    return FK_CORE(find)(FK_TYPE, &self->base, &key) != NULL;
 }
 
 #ifdef FK_VALUE
 /// NULL if the key is not there.
 FK_VERB FK_V *FK_T(find)(const FK_NAME *self, FK_K key) {
-    return (FK_V *)FK_CORE(find)(FK_TYPE, fk_readable(&self->base), &key);
+    return (FK_V *)FK_CORE(find)(FK_TYPE, &self->base, &key);
 }
 
 FK_VERB FK_V FK_T(get_or)(const FK_NAME *self, FK_K key, FK_V fallback) {

@@ -5,11 +5,12 @@
 //   n               a control byte for each: 0 empty, 4 to 7 far, 8 to 255 near
 //   15              the tail, so that a window of 16 control bytes can start at any slot
 //
-// A key's home is the low bits of its hash. There are 2^k homes, from 32 up, and 15 slots more, so
-// the window at a home never wraps. A near entry lies in that window, where a lookup sees it even
-// past empty slots, so it never has to move. A far entry lies beyond, wrapping at the last slot,
-// with no empty slot since its home. Only far entries are shifted back by a removal. The capacity
-// is 3/4 of the homes, so every probe meets an empty slot. The tail is all 2s, which match nothing.
+// A key's home is the top bits of its hash, and its tag the next eight. There are 2^k homes, from
+// 32 up, and 15 slots more, so the window at a home never wraps. A near entry lies in that window,
+// where a lookup sees it even past empty slots, so it never has to move. A far entry lies beyond,
+// wrapping at the last slot, with no empty slot since its home. Only far entries are shifted back
+// by a removal. The capacity is 3/4 of the homes, so every probe meets an empty slot. The tail is
+// all 2s, which match nothing.
 //
 // A small table has one home and up to 15 slots, all of which it may fill. Its tail is all 0s.
 //
@@ -33,8 +34,8 @@ enum {
     FK_CONTROL_TAIL = FK_WINDOW_SIZE - 1
 };
 
-/// A probe this long is next to impossible by chance: at full load, under 1 in 10^8.
-#define FK_LONG_PROBE 512
+/// The bits of a hash that a table uses below the home: the tag's, and four that scale it.
+#define FK_BITS_BELOW_HOME 12
 
 /// A table, located in its block. It lasts until the capacity changes.
 typedef struct fk_table {
@@ -44,7 +45,7 @@ typedef struct fk_table {
     uint8_t *control;
     size_t slot_size;
     size_t slot_count;
-    size_t mask;
+    unsigned shift;
     // The rest is for an index.
     size_t link_words; ///< 0 if this is no index.
     uint32_t *links;
@@ -59,33 +60,24 @@ FK_API void fk_table_close_gap(const fk_table *table, size_t gap);
 /// Bit i is set if slot `top - 1 - i` is in use, for i below `count`, which is at most 64.
 FK_API FK_PURE uint64_t fk_table_used_below(const uint8_t *control, size_t top, size_t count);
 
-// clang-format off
-#define FK_TAG(b)    (((b) < FK_CONTROL_NEAR ? (b) + FK_CONTROL_NEAR : (b)) * 0x01010101U)
-#define FK_TAGS4(b)  FK_TAG(b), FK_TAG((b) + 1), FK_TAG((b) + 2), FK_TAG((b) + 3)
-#define FK_TAGS16(b) FK_TAGS4(b), FK_TAGS4((b) + 4), FK_TAGS4((b) + 8), FK_TAGS4((b) + 12)
-#define FK_TAGS64(b) FK_TAGS16(b), FK_TAGS16((b) + 16), FK_TAGS16((b) + 32), FK_TAGS16((b) + 48)
-// clang-format on
-
-// One load both avoids the reserved values and repeats the byte, which SSE2 is slow at.
-static const FK_UNUSED uint32_t fk_near_tags[256] = {FK_TAGS64(0U), FK_TAGS64(64U), FK_TAGS64(128U),
-                                                     FK_TAGS64(192U)};
-
-#undef FK_TAG
-#undef FK_TAGS4
-#undef FK_TAGS16
-#undef FK_TAGS64
-
-/// The control byte of a near entry, four times.
-FK_INLINE uint32_t fk_near_tag(uint64_t hash) {
-    return fk_near_tags[hash >> 56];
-}
-
-FK_INLINE uint32_t fk_far_tag(uint32_t tag) {
-    return (tag & 0x03030303U) | FK_CONTROL_FAR * 0x01010101U;
-}
+/// For each tag, a near entry's control byte at each distance from its home. Distances of 0, up to
+/// 2 and more have ranges of their own, so most entries can match only a key with their own home.
+FK_API extern const uint8_t fk_near_controls[256][FK_WINDOW_SIZE];
 
 FK_INLINE size_t fk_table_home(const fk_table *table, uint64_t hash) {
-    return (size_t)hash & table->mask;
+    return (size_t)(hash >> table->shift >> FK_BITS_BELOW_HOME);
+}
+
+FK_INLINE size_t fk_table_tag(const fk_table *table, uint64_t hash) {
+    return (size_t)(hash >> table->shift >> (FK_BITS_BELOW_HOME - 8) & 0xFF);
+}
+
+FK_INLINE uint8_t fk_far_control(size_t tag) {
+    return (uint8_t)(FK_CONTROL_FAR + tag % (FK_CONTROL_NEAR - FK_CONTROL_FAR));
+}
+
+FK_INLINE bool fk_table_is_small(const fk_table *table) {
+    return table->slot_count < FK_WINDOW_SIZE;
 }
 
 FK_INLINE unsigned char *fk_table_slot(const fk_table *table, size_t index) {
@@ -130,10 +122,6 @@ FK_INLINE bool fk_table_matches(const fk_table *table, const unsigned char *slot
     return fk_key_equal(table->type, stored, key);
 }
 
-FK_INLINE size_t fk_table_slot_count(const fk_header *block) {
-    return (size_t)block->mask + block->last_window;
-}
-
 /// Locates the table that starts at `slots`, in a block with the sizes of `plan`.
 FK_INLINE fk_table fk_table_at(const fk_type *type, const fk_header *block, const fk_header *plan,
                                unsigned char *slots, size_t slot_size) {
@@ -142,14 +130,14 @@ FK_INLINE fk_table fk_table_at(const fk_type *type, const fk_header *block, cons
     table.block = (fk_header *)block;
     table.slots = slots;
     table.slot_size = slot_size;
-    table.slot_count = fk_table_slot_count(plan);
+    table.slot_count = plan->slot_count;
     table.control = slots + table.slot_count * slot_size;
-    table.mask = plan->mask;
+    table.shift = fk_widen(plan->hash_shift);
     return table;
 }
 
 FK_INLINE uint64_t fk_table_size(const fk_header *plan, size_t slot_size) {
-    return ((uint64_t)plan->mask + plan->last_window) * (slot_size + 1) + FK_CONTROL_TAIL;
+    return (uint64_t)plan->slot_count * (slot_size + 1) + FK_CONTROL_TAIL;
 }
 
 FK_INLINE size_t fk_table_next_window(const fk_table *table, size_t start) {
@@ -161,8 +149,11 @@ typedef struct fk_probe {
     size_t index;        ///< The key's slot or, if it is absent, the first empty one from its home.
     unsigned char *slot; ///< The same, as a pointer.
     size_t distance;     ///< From the home to the last window that was looked at.
-    uint32_t tag;        ///< The key's control byte in that window, four times.
+    unsigned control;    ///< What an absent key's control byte would be there.
 } fk_probe;
+
+/// What one window says of a key.
+typedef enum fk_sighting { FK_ABSENT, FK_PRESENT, FK_FURTHER } fk_sighting;
 
 FK_INLINE void fk_probe_stop(fk_probe *probe, const fk_table *table, size_t start, fk_lanes lanes) {
     size_t lane = fk_first_lane(lanes);
@@ -170,42 +161,73 @@ FK_INLINE void fk_probe_stop(fk_probe *probe, const fk_table *table, size_t star
     probe->slot = fk_table_slot(table, start) + lane * table->slot_size;
 }
 
-/// Whether `key` is there. In a full small table, an absent key's slot is one past the last.
-FK_INLINE bool fk_table_find(const fk_table *table, const void *key, uint64_t hash,
-                             fk_probe *probe) {
-    size_t start = fk_table_home(table, hash);
-    probe->tag = fk_near_tag(hash);
-    for (probe->distance = 0;; probe->distance += FK_WINDOW_SIZE) {
-        fk_window window = fk_window_load(table->control + start);
-        fk_lanes candidates = fk_window_equal(window, fk_window_repeat(probe->tag));
-        if (candidates) {
-            // When hits are predicted, this runs before the control bytes have arrived.
-            FK_PREFETCH(fk_table_slot(table, start));
-            do {
-                fk_probe_stop(probe, table, start, candidates);
-                if (FK_LIKELY(fk_table_matches(table, probe->slot, key))) return true;
-                candidates &= candidates - 1;
-            } while (candidates);
-        }
-        fk_lanes empty = fk_window_zeros(window);
-        if (FK_LIKELY(empty)) {
-            fk_probe_stop(probe, table, start, empty);
-            return false;
-        }
-        start = fk_table_next_window(table, start);
-        probe->tag = fk_far_tag(probe->tag);
+// `wanted` has the control byte that the key would have in each lane.
+FK_INLINE fk_sighting fk_table_search(const fk_table *table, const void *key, size_t start,
+                                      fk_window wanted, fk_probe *probe) {
+    fk_window window = fk_window_load(table->control + start);
+    fk_lanes candidates = fk_window_equal(window, wanted);
+    if (candidates) {
+        // When hits are predicted, this runs before the control bytes have arrived.
+        FK_PREFETCH(fk_table_slot(table, start));
+        do {
+            fk_probe_stop(probe, table, start, candidates);
+            if (FK_LIKELY(fk_table_matches(table, probe->slot, key))) return FK_PRESENT;
+            candidates &= candidates - 1;
+        } while (candidates);
     }
+    fk_lanes empty = fk_window_zeros(window);
+    if (FK_UNLIKELY(!empty)) return FK_FURTHER;
+    fk_probe_stop(probe, table, start, empty);
+    return FK_ABSENT;
 }
 
-FK_INLINE void fk_table_erase(const fk_table *table, size_t index) {
+/// Looks in the window at the key's home, which nearly always settles it. In a full small table,
+/// an absent key's slot is one past the last.
+FK_INLINE fk_sighting fk_table_glance(const fk_table *table, const void *key, uint64_t hash,
+                                      fk_probe *probe) {
+    const uint8_t *wanted = fk_near_controls[fk_table_tag(table, hash)];
+    size_t home = fk_table_home(table, hash);
+    fk_sighting sighting = fk_table_search(table, key, home, fk_window_load(wanted), probe);
+    probe->distance = 0;
+    if (sighting == FK_ABSENT) probe->control = fk_widen(wanted[probe->index - home]);
+    return sighting;
+}
+
+/// The same for a key that may be added, whose slot is worth fetching at once.
+FK_INLINE fk_sighting fk_table_glance_to_add(const fk_table *table, const void *key, uint64_t hash,
+                                             fk_probe *probe) {
+    FK_PREFETCH(fk_table_slot(table, fk_table_home(table, hash)));
+    return fk_table_glance(table, key, hash, probe);
+}
+
+/// Whether `key` is there.
+FK_INLINE bool fk_table_find(const fk_table *table, const void *key, uint64_t hash,
+                             fk_probe *probe) {
+    fk_sighting sighting = fk_table_glance(table, key, hash, probe);
+    for (size_t start = fk_table_home(table, hash); FK_UNLIKELY(sighting == FK_FURTHER);) {
+        start = fk_table_next_window(table, start);
+        probe->distance += FK_WINDOW_SIZE;
+        probe->control = fk_far_control(fk_table_tag(table, hash));
+        sighting =
+            fk_table_search(table, key, start, fk_window_repeat((uint8_t)probe->control), probe);
+    }
+    return sighting == FK_PRESENT;
+}
+
+/// Empties a slot. Returns whether the gap may have to be closed.
+FK_INLINE bool fk_table_vacate(const fk_table *table, size_t index) {
     fk_window after = fk_window_load(table->control + index);
     fk_lanes empty_or_far = fk_window_below(after, FK_CONTROL_NEAR);
     fk_lanes first = empty_or_far & (0 - empty_or_far);
     table->control[index] = FK_CONTROL_EMPTY;
-    if (FK_LIKELY(first & fk_window_zeros(after))) return;
+    return !(first & fk_window_zeros(after));
+}
+
+FK_INLINE void fk_table_erase(const fk_table *table, size_t index) {
+    if (FK_LIKELY(!fk_table_vacate(table, index))) return;
     // Passing the original, or copying it whole, would keep it out of registers.
     fk_table copy = {table->type,      table->block,      table->slots,      table->control,
-                     table->slot_size, table->slot_count, table->mask,       table->link_words,
+                     table->slot_size, table->slot_count, table->shift,      table->link_words,
                      table->links,     table->keys,       table->key_stride, table->bytes};
     fk_table_close_gap(&copy, index);
 }
@@ -224,7 +246,8 @@ FK_INLINE void fk_table_look_ahead(const fk_table *table, fk_cursor *cursor) {
 FK_INLINE fk_cursor fk_table_begin(const fk_table *table) {
     fk_cursor cursor = fk_cursor_on(table->block);
     // A small table moves nothing, so it can start anywhere.
-    const void *empty = table->mask ? memchr(table->control, 0, table->slot_count) : NULL;
+    const void *empty =
+        fk_table_is_small(table) ? NULL : memchr(table->control, 0, table->slot_count);
     cursor.bottom = empty ? (size_t)((const uint8_t *)empty - table->control) : 0;
     cursor.left = table->block->count ? table->slot_count : 0;
     fk_table_look_ahead(table, &cursor);

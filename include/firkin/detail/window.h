@@ -21,9 +21,8 @@ FK_INLINE fk_window fk_window_load(const uint8_t *control) {
     return _mm_loadu_si128((const __m128i *)(const void *)control);
 }
 
-/// `four` is one byte, four times.
-FK_INLINE fk_window fk_window_repeat(uint32_t four) {
-    return _mm_set1_epi32((int)four);
+FK_INLINE fk_window fk_window_repeat(uint8_t byte) {
+    return _mm_set1_epi8((char)byte);
 }
 
 FK_INLINE fk_lanes fk_window_equal(fk_window a, fk_window b) {
@@ -48,8 +47,8 @@ FK_INLINE fk_window fk_window_load(const uint8_t *control) {
     return vld1q_u8(control);
 }
 
-FK_INLINE fk_window fk_window_repeat(uint32_t four) {
-    return vreinterpretq_u8_u32(vdupq_n_u32(four));
+FK_INLINE fk_window fk_window_repeat(uint8_t byte) {
+    return vdupq_n_u8(byte);
 }
 
 FK_INLINE fk_lanes fk_window_equal(fk_window a, fk_window b) {
@@ -77,8 +76,8 @@ FK_INLINE fk_window fk_window_load(const uint8_t *control) {
     return window;
 }
 
-FK_INLINE fk_window fk_window_repeat(uint32_t four) {
-    uint64_t eight = (uint64_t)four << 32 | four;
+FK_INLINE fk_window fk_window_repeat(uint8_t byte) {
+    uint64_t eight = byte * UINT64_C(0x0101010101010101);
     fk_window window = {eight, eight};
     return window;
 }
@@ -105,7 +104,7 @@ FK_INLINE fk_lanes fk_window_zeros(fk_window window) {
 
 /// The lanes that are less than `limit`, a power of two.
 FK_INLINE fk_lanes fk_window_below(fk_window window, unsigned limit) {
-    return fk_window_zeros(fk_window_and(window, fk_window_repeat((256 - limit) * 0x01010101U)));
+    return fk_window_zeros(fk_window_and(window, fk_window_repeat((uint8_t)(256 - limit))));
 }
 
 /// `lanes` is not 0.
