@@ -157,8 +157,8 @@ FK_API fk_status fk_world_reserve(fk_world *world, fk_component component, size_
 /// and none that does not match at its turn. One that is spawned may be left out.
 ///
 ///     for (fk_query q = fk_world_query(world, ids, 2); fk_query_next(&q);) ... q.entity ...
-static inline fk_query fk_world_query(const fk_world *world, const fk_component *components,
-                                      size_t count) {
+FK_INLINE fk_query fk_world_query(const fk_world *world, const fk_component *components,
+                                  size_t count) {
     FK_ASSERT(count <= FK_MAX_QUERY_TERMS, "a query has more than FK_MAX_QUERY_TERMS components");
     return fk_query_begin(world, components, count);
 }
@@ -204,7 +204,7 @@ FK_API fk_status fk_world_print_differences(const fk_world *a, const fk_world *b
 /// Appends the singletons and the entities as JSON on one line.
 FK_API fk_status fk_world_print_json(const fk_world *world, fk_string *out);
 
-// Private: whether the component is a struct of that schema's name and size.
+// Private: whether the component is a struct of that schema's name and layout.
 FK_API FK_PURE bool fk_world_holds(const fk_world *world, fk_component component,
                                    const fk_schema *schema);
 
@@ -223,15 +223,15 @@ FK_END_C
     }                                                                                              \
     FK_VERB type *type##_on(const fk_world *fk_w, fk_entity fk_e, fk_component fk_c) {             \
         FK_ASSERT_HOLDS(fk_w, fk_c, type##_schema);                                                \
-        return (type *)fk_world_get(fk_w, fk_e, fk_c);                                             \
+        return (type *)fk_storage_get(fk_w, fk_e, fk_c, sizeof(type), FK_ALIGNOF(type));           \
     }                                                                                              \
     FK_VERB type *type##_data(const fk_world *fk_w, fk_component fk_c) {                           \
         FK_ASSERT_HOLDS(fk_w, fk_c, type##_schema);                                                \
         return (type *)fk_world_data(fk_w, fk_c);                                                  \
     }                                                                                              \
-    FK_VERB type *type##_in(const fk_query *fk_q, fk_component fk_c) {                             \
+    FK_INLINE FK_UNUSED type *type##_in(const fk_query *fk_q, fk_component fk_c) {                 \
         FK_ASSERT_HOLDS(fk_q->world, fk_c, type##_schema);                                         \
-        return (type *)fk_query_get(fk_q, fk_c);                                                   \
+        return (type *)fk_query_get_sized(fk_q, fk_c, sizeof(type));                               \
     }                                                                                              \
     FK_STATIC_ASSERT(FK_IS_PLAIN_DATA(type), "a component must be trivially copyable")
 

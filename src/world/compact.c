@@ -7,13 +7,13 @@ typedef void (*offset_visitor)(void *context, const fk_type *type, uint32_t *off
 // An array comes after the offsets that it holds. The rosters count with the families.
 static void visit_offsets(const fk_world *world, uint32_t index, offset_visitor visit,
                           void *context) {
-    if (index >= world->storage_count) return;
+    if (index >= world->front.storage_count) return;
     fk_storage *storage = &world->roots->storages[index];
     const fk_type *type = fk_options_of(world, index)->type;
     const fk_type cells = fk_cells_type(world, index);
     for (uint32_t row = 0, count = fk_storage_count(world, index); type && row < count; row++)
         visit(context, type, fk_storage_cell(world, index, row));
-    uint32_t *pages = fk_storage_pages(world, index);
+    uint32_t *pages = fk_storage_pages(world, index).offsets;
     for (uint32_t i = 0, count = fk_length_at(world, storage->pages); i < count; i++)
         if (pages[i]) visit(context, NULL, &pages[i]);
     if (storage->slots) visit(context, &fk_words_type, &storage->slots);
@@ -62,5 +62,5 @@ void fk_world_compact(fk_world *world) {
     for (uint32_t index = 0; index < world->registry->count; index++)
         visit_offsets(world, index, forward, &world->tlsf);
     fk_tlsf_slide(&world->tlsf);
-    world->changes++;
+    world->front.changes++;
 }

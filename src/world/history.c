@@ -88,11 +88,11 @@ fk_status fk_history_record(fk_history *history, uint64_t tick) {
         into->memory + (((uintptr_t)state.data - (uintptr_t)into->memory) & leeway);
     fk_tlsf_copy(bytes, state.data);
 
-    const uint64_t changes = into->world.changes;
+    const uint64_t changes = into->world.front.changes;
     into->world = fk_world_over((fk_bytes){bytes, state.size},
                                 (void *)(bytes + fk_world_offset(world, world->roots)),
-                                world->storage_count, world->registry);
-    into->world.changes = changes + 1;
+                                world->front.storage_count, world->registry);
+    into->world.front.changes = changes + 1;
     into->tick = tick;
     if (kept == history->length) history->oldest = (history->oldest + 1) % history->length;
     history->count = fk_min_size(kept + 1, history->length);
@@ -109,7 +109,7 @@ fk_status fk_history_restore(fk_history *history, uint64_t tick) {
     if (!past) return FK_NOT_FOUND;
     fk_tlsf_copy(history->world->host.base,
                  past->host.base); // Pages that were used stay committed.
-    history->world->changes++;
+    history->world->front.changes++;
     return FK_OK;
 }
 

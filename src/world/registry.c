@@ -146,5 +146,9 @@ const fk_component_options *fk_world_describe(const fk_world *world, fk_componen
 
 bool fk_world_holds(const fk_world *world, fk_component component, const fk_schema *schema) {
     const fk_component_options *options = fk_world_describe(world, component);
-    return options && options->schema && fk_schemas_look_alike(options->schema, schema);
+    if (!options || !options->schema || !fk_schemas_look_alike(options->schema, schema))
+        return false;
+    // The typed forms place the structs by their own alignment.
+    const size_t align = world->registry->entries[component.index].cell_align;
+    return fk_elements_at(world, 0, align) == fk_elements_at(world, 0, schema->align);
 }

@@ -71,7 +71,7 @@ static uint32_t write_pages(saver *s, uint32_t index) {
     fk_header *array = take(s, fk_block_size(&fk_words_type, &plan), 8, &pages);
     if (array) *array = plan;
     for (uint32_t i = 0; i < count; i++) {
-        const fk_page *source = fk_storage_page(world, index, i * FK_PAGE_SLOTS);
+        const fk_page *source = fk_storage_page(world, index, i);
         if (!source || fk_page_is_empty(source)) continue;
         fk_page *page = take(s, sizeof *page, 8, &offset);
         if (page) *page = *source;

@@ -58,7 +58,7 @@ static bool containers_are_sound(verifier *v, const fk_component_options *option
 
 // Sets `*marked` to how many slots they mark.
 static bool pages_are_sound(verifier *v, const fk_world *world, uint32_t index, size_t *marked) {
-    const uint32_t *pages = fk_storage_pages(world, index);
+    const uint32_t *pages = fk_storage_pages(world, index).offsets;
     for (uint32_t i = 0; i < fk_length_at(world, fk_storage_of(world, index)->pages); i++) {
         if (!pages[i]) continue;
         if (!claim(v, pages[i], sizeof(fk_page))) return false;
@@ -114,10 +114,10 @@ fk_status fk_save_verify_body(const fk_save *save, uint64_t end, fk_problem *pro
     const fk_world *world = &save->world;
     verifier v = {save->bytes.data, sizeof(fk_save_header), end};
     if (world->registry) {
-        v.reached += fk_roots_size(world->storage_count);
+        v.reached += fk_roots_size(world->front.storage_count);
         if (!rosters_are_sound(&v, world)) return damage_in("(entities)", problem);
     }
-    for (uint32_t index = 0; index < world->storage_count; index++)
+    for (uint32_t index = 0; index < world->front.storage_count; index++)
         if (!storage_is_sound(&v, world, index))
             return damage_in(fk_options_of(world, index)->name, problem);
     for (const fk_named_container *named = save->containers;

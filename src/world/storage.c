@@ -36,7 +36,7 @@ static void shorten(fk_world *world, const fk_type *type, uint32_t *offset, size
 }
 
 static void free_page(fk_world *world, uint32_t index, size_t number) {
-    uint32_t *offset = &fk_storage_pages(world, index)[number];
+    uint32_t *offset = &fk_storage_pages(world, index).offsets[number];
     fk_tlsf_free(&world->tlsf, *offset);
     *offset = 0;
 }
@@ -44,7 +44,7 @@ static void free_page(fk_world *world, uint32_t index, size_t number) {
 uint32_t fk_storage_page_end(const fk_world *world, uint32_t index) {
     uint32_t end = fk_length_at(world, fk_storage_of(world, index)->pages);
     for (; end > 0; end--) {
-        const fk_page *page = fk_storage_page(world, index, (end - 1) * FK_PAGE_SLOTS);
+        const fk_page *page = fk_storage_page(world, index, end - 1);
         if (page && !fk_page_is_empty(page)) break;
     }
     return end;
@@ -55,14 +55,14 @@ void fk_storage_trim(fk_world *world, uint32_t index) {
     const fk_type cells = fk_cells_type(world, index);
     const uint32_t count = fk_storage_count(world, index), end = fk_storage_page_end(world, index);
     for (uint32_t number = 0; number < fk_length_at(world, storage->pages); number++) {
-        const fk_page *page = fk_storage_page(world, index, number * FK_PAGE_SLOTS);
+        const fk_page *page = fk_storage_page(world, index, number);
         if (page && fk_page_is_empty(page)) free_page(world, index, number);
     }
     if (storage->pages) fk_world_block(world, storage->pages)->count = end;
     shorten(world, &fk_words_type, &storage->pages, end);
     shorten(world, &fk_words_type, &storage->slots, count);
     shorten(world, &cells, &storage->cells, count);
-    world->changes++;
+    world->front.changes++;
 }
 
 // The cells move last, so that a failure leaves pointers to them as they were.
@@ -85,7 +85,7 @@ static fk_status add_page(fk_world *world, uint32_t index, size_t number) {
     fk_page *page = fk_allocate(fk_world_allocator(world), sizeof *page, sizeof(uint64_t));
     if (!page) return world->host.refusal;
     memset(page, 0, sizeof *page);
-    uint32_t *offsets = fk_storage_pages(world, index);
+    uint32_t *offsets = fk_storage_pages(world, index).offsets;
     for (fk_header *array = fk_world_block(world, *pages); array->count <= number;)
         offsets[array->count++] = 0;
     offsets[number] = fk_world_offset(world, page);
@@ -93,14 +93,14 @@ static fk_status add_page(fk_world *world, uint32_t index, size_t number) {
 }
 
 fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity, size_t extra) {
-    const uint32_t rank = fk_rank_of((uint32_t)entity.bits);
-    const bool lacks_page = !fk_storage_page(world, index, rank);
-    fk_status status = lacks_page ? add_page(world, index, rank / FK_PAGE_SLOTS) : FK_OK;
+    const uint32_t number = fk_page_number((uint32_t)entity.bits);
+    const bool lacks_page = !fk_storage_page(world, index, number);
+    fk_status status = lacks_page ? add_page(world, index, number) : FK_OK;
     const size_t capacity = capacity_at(world, fk_storage_of(world, index)->slots);
     const size_t needed = fk_storage_count(world, index) + extra;
     if (status != FK_OK || needed <= capacity) return status;
     status = fk_storage_reserve(world, index, fk_world_ample(capacity, needed));
-    if (status != FK_OK && lacks_page) free_page(world, index, rank / FK_PAGE_SLOTS);
+    if (status != FK_OK && lacks_page) free_page(world, index, number);
     return status;
 }
 
@@ -108,13 +108,13 @@ static void set_count(fk_world *world, uint32_t index, uint32_t count) {
     const fk_storage *storage = fk_storage_of(world, index);
     fk_world_block(world, storage->slots)->count = count;
     if (storage->cells) fk_world_block(world, storage->cells)->count = count;
-    world->changes++;
+    world->front.changes++;
 }
 
 // Gives the slot a row, or takes it away with FK_NO_INDEX.
 static void seat(const fk_world *world, uint32_t index, uint32_t slot, uint32_t row) {
-    fk_page *page = (void *)fk_world_block(
-        world, fk_storage_pages(world, index)[fk_rank_of(slot) / FK_PAGE_SLOTS]);
+    fk_page *page =
+        (void *)fk_world_block(world, fk_storage_pages(world, index).offsets[fk_page_number(slot)]);
     uint64_t *word = &page->present[slot % FK_PAGE_SLOTS / 64], bit = (uint64_t)1 << slot % 64;
     *word = row == FK_NO_INDEX ? *word & ~bit : *word | bit;
     page->rows[slot % FK_PAGE_SLOTS] = row == FK_NO_INDEX ? 0 : row;
@@ -143,7 +143,10 @@ bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity) {
 }
 
 uint32_t *fk_world_find_block(const fk_host *host, fk_entity entity, uint32_t component) {
-    const fk_world *world = (const fk_world *)host;
+    const fk_world *world = (const void *)((const char *)host - offsetof(fk_world, host));
     uint32_t row = fk_storage_row(world, component, entity);
-    return row == FK_NO_INDEX ? NULL : fk_storage_cell(world, component, row);
+    if (row == FK_NO_INDEX) return NULL;
+    return (uint32_t *)fk_elements_at(world, world->front.storages[component].cells,
+                                      sizeof(uint32_t)) +
+           row;
 }

@@ -6,17 +6,11 @@
 //   pages      the offset of an fk_page, or 0. A page covers 256 slots, shared and local by turns.
 //
 // An array is not there until it is needed, and an empty page stays until it is trimmed.
+// Finding a row is in <firkin/detail/storage.h>.
 #ifndef FK_WORLD_STORAGE_H
 #define FK_WORLD_STORAGE_H
 
 #include "world/entities.h"
-
-#define FK_PAGE_SLOTS 256
-
-typedef struct fk_page {
-    uint64_t present[FK_PAGE_SLOTS / 64];
-    uint32_t rows[FK_PAGE_SLOTS]; ///< 0 where the slot is not present.
-} fk_page;
 
 /// An array of `uint32_t`.
 extern const fk_type fk_words_type;
@@ -30,21 +24,22 @@ static inline fk_type fk_cells_type(const fk_world *world, uint32_t index) {
 
 /// Numbers the shared and the local slots together, in the order of the pages.
 static inline uint32_t fk_rank_of(uint32_t slot) {
-    return (slot & ~0xFFU) << 1 | slot >> 31 << 8 | (slot & 0xFF);
+    return fk_page_number(slot) * FK_PAGE_SLOTS + slot % FK_PAGE_SLOTS;
 }
 
 static inline uint32_t fk_slot_at_rank(uint32_t rank) {
     return (rank >> 8 & 1) << 31 | rank >> 9 << 8 | (rank & 0xFF);
 }
 
-static inline const fk_storage *fk_storage_of(const fk_world *world, uint32_t index) {
-    static const fk_storage empty = {0};
-    return index < world->storage_count ? &world->roots->storages[index] : &empty;
-}
-
 /// That of a registered component, and otherwise one that is empty.
 static inline uint32_t fk_index_of(fk_component component) {
     return component.index ? component.index : UINT32_MAX;
+}
+
+static inline const fk_storage *fk_storage_of(const fk_world *world, uint32_t index) {
+    static const fk_storage empty = {0};
+    const fk_world_front *front = &world->front;
+    return FK_LIKELY(index < front->storage_count) ? &front->storages[index] : &empty;
 }
 
 /// Of an array that may not be there.
@@ -62,14 +57,15 @@ static inline uint32_t *fk_storage_slots(const fk_world *world, uint32_t index) 
     return (void *)(fk_world_block(world, fk_storage_of(world, index)->slots) + 1);
 }
 
-static inline uint32_t *fk_storage_pages(const fk_world *world, uint32_t index) {
-    return (void *)(fk_world_block(world, fk_storage_of(world, index)->pages) + 1);
+static inline fk_pages fk_storage_pages(const fk_world *world, uint32_t index) {
+    const uint32_t offset = fk_storage_of(world, index)->pages;
+    return (fk_pages){fk_elements_at(world, offset, sizeof(uint32_t)), fk_length_at(world, offset)};
 }
 
 static inline void *fk_storage_cell(const fk_world *world, uint32_t index, size_t row) {
     const fk_registration *known = &world->registry->entries[index];
-    return world->host.base + fk_storage_of(world, index)->cells +
-           fk_max_size(known->cell_align, sizeof(fk_header)) + row * known->cell_size;
+    return (char *)fk_elements_at(world, fk_storage_of(world, index)->cells, known->cell_align) +
+           row * known->cell_size;
 }
 
 /// The container in a row.
@@ -87,19 +83,12 @@ static inline bool fk_storage_block_is_like(const fk_world *world, uint32_t inde
 }
 
 /// NULL if it is not there.
-static inline fk_page *fk_storage_page(const fk_world *world, uint32_t index, uint32_t rank) {
-    if (rank / FK_PAGE_SLOTS >= fk_length_at(world, fk_storage_of(world, index)->pages))
-        return NULL;
-    uint32_t offset = fk_storage_pages(world, index)[rank / FK_PAGE_SLOTS];
-    return offset ? (void *)(world->host.base + offset) : NULL;
+static inline fk_page *fk_storage_page(const fk_world *world, uint32_t index, uint32_t number) {
+    return fk_page_in(world, fk_storage_pages(world, index), number);
 }
 
 static inline bool fk_page_is_empty(const fk_page *page) {
     return !(page->present[0] | page->present[1] | page->present[2] | page->present[3]);
-}
-
-static inline bool fk_page_has(const fk_page *page, uint32_t slot) {
-    return page && page->present[slot % FK_PAGE_SLOTS / 64] >> slot % 64 & 1;
 }
 
 static inline fk_entity fk_storage_entity(const fk_world *world, uint32_t index, size_t row) {
@@ -108,10 +97,7 @@ static inline fk_entity fk_storage_entity(const fk_world *world, uint32_t index,
 
 /// FK_NO_INDEX if the entity is not there.
 FK_INLINE uint32_t fk_storage_row(const fk_world *world, uint32_t index, fk_entity entity) {
-    const uint32_t slot = (uint32_t)entity.bits;
-    const fk_page *page = fk_storage_page(world, index, fk_rank_of(slot));
-    bool is_there = fk_page_has(page, slot) && fk_latest_in_slot(world, slot).bits == entity.bits;
-    return is_there ? page->rows[slot % FK_PAGE_SLOTS] : FK_NO_INDEX;
+    return fk_row_in(world, fk_storage_pages(world, index), entity);
 }
 
 /// How many pages there are up to the last that has an entity.

@@ -38,15 +38,16 @@ fk_status fk_world_grow(fk_world *world, const fk_type *type, uint32_t *offset, 
     fk_status status = *offset ? fk_container_reserve(&own, capacity)
                                : fk_container_init(&own, type, own.allocator, capacity);
     if (status == FK_OK) *offset = fk_world_offset(world, own.block);
-    world->changes++;
+    world->front.changes++;
     return fk_world_refusal(world, status);
 }
 
 fk_world fk_world_over(fk_bytes block, const fk_roots *roots, uint32_t storage_count,
                        fk_registry *registry) {
-    return (fk_world){.host = {(unsigned char *)block.data, fk_world_find_block, FK_OK},
+    unsigned char *base = (unsigned char *)block.data;
+    return (fk_world){.front = {base, roots->rosters, roots->storages, storage_count, 0},
+                      .host = {base, fk_world_find_block, FK_OK},
                       .roots = (fk_roots *)roots,
-                      .storage_count = storage_count,
                       .registry = registry,
                       .size = block.size};
 }
@@ -56,8 +57,8 @@ static uint32_t reserved_size(uint32_t storage_count) {
 }
 
 void fk_world_wipe(fk_world *world) {
-    fk_tlsf_reset(&world->tlsf, reserved_size(world->storage_count));
-    world->changes++;
+    fk_tlsf_reset(&world->tlsf, reserved_size(world->front.storage_count));
+    world->front.changes++;
 }
 
 // The memory holds the handle, the registry and then the block.
@@ -136,10 +137,10 @@ fk_status fk_world_restore(fk_world *world, fk_bytes snapshot) {
     if (!world->is_writable) return FK_INVALID;
     if (!snapshot.data || snapshot.size < sizeof state) return FK_MISMATCH;
     memcpy(&state, snapshot.data, offsetof(fk_tlsf_state, last_size));
-    if (state.used != snapshot.size || state.first != reserved_size(world->storage_count))
+    if (state.used != snapshot.size || state.first != reserved_size(world->front.storage_count))
         return FK_MISMATCH;
     if (!fk_tlsf_reach(&world->tlsf, snapshot.size)) return world->tlsf.refusal;
     if (snapshot.data != world->host.base) memcpy(world->host.base, snapshot.data, snapshot.size);
-    world->changes++;
+    world->front.changes++;
     return FK_OK;
 }

@@ -16,15 +16,10 @@
 #include "world/tlsf.h"
 
 #include <firkin/codec.h>
-#include <firkin/detail/slot_map_core.h>
 #include <firkin/world.h>
 
 /// The storage that comes before those of the registered components.
 #define FK_FAMILIES 0
-
-typedef struct fk_storage {
-    uint32_t slots, cells, pages;
-} fk_storage;
 
 typedef struct fk_roots {
     uint32_t rosters[2];
@@ -43,26 +38,17 @@ typedef struct fk_registry {
 } fk_registry;
 
 struct fk_world {
-    fk_host host; ///< First, so that a host is its world.
+    fk_world_front front;
+    fk_host host;
     fk_roots *roots;
-    uint32_t storage_count;
     bool is_writable; ///< False for a past tick and for a save's.
     fk_registry *registry;
-    /// Moves on whenever a storage gains, loses or moves anything.
-    uint64_t changes;
     fk_tlsf tlsf;
     size_t size; ///< Of a world that is not writable.
     /// What fk_world_free() gives back, to the system if there is no allocator.
     fk_allocator allocator;
     size_t owned_size;
 };
-
-// In each file, so that the slot map's inline core folds.
-static const FK_UNUSED fk_type fk_roster_type = {
-    .kind = FK_KIND_SLOT_MAP,
-    .value = {"owner", FK_DATA_UNSIGNED, .size = sizeof(uint32_t)},
-    .entry_size = sizeof(uint32_t),
-    .entry_align = sizeof(uint32_t)};
 
 static inline size_t fk_roots_size(size_t storage_count) {
     return sizeof(fk_roots) + storage_count * sizeof(fk_storage);
@@ -81,10 +67,6 @@ fk_allocator fk_world_allocator(fk_world *world);
 /// The cause of a status that came from using that allocator.
 static inline fk_status fk_world_refusal(const fk_world *world, fk_status status) {
     return status == FK_NO_MEMORY && world->host.refusal != FK_OK ? world->host.refusal : status;
-}
-
-static inline fk_header *fk_world_block(const fk_world *world, uint32_t offset) {
-    return (fk_header *)(void *)(world->host.base + offset);
 }
 
 static inline uint32_t fk_world_offset(const fk_world *world, const void *block) {

@@ -176,6 +176,39 @@ TEST(a_query_visits_each_survivor_once_whatever_is_destroyed_or_spawned) {
     }
 }
 
+TEST(a_query_for_all_skips_a_bare_entity_that_was_destroyed_ahead) {
+    fk_world *world = new_stage(NULL);
+    fk_entity entities[40];
+    for (size_t i = 0; i < COUNT_OF(entities); i++) entities[i] = fk_world_spawn(world);
+    size_t next = 0;
+    for (fk_query q = fk_world_query(world, NULL, 0); fk_query_next(&q); next += 2) {
+        assert_int_equal(q.entity.bits, entities[next].bits);
+        assert_true(fk_world_destroy(world, entities[next + 1]));
+    }
+    assert_int_equal(next, COUNT_OF(entities));
+    fk_world_free(world);
+}
+
+TEST(a_query_gives_a_struct_only_while_it_is_at_an_entity) {
+    fk_world *world = new_stage(NULL);
+    fk_entity entity = spawn_walker(world, 1, 0);
+    assert_ok(fk_world_add(world, entity, FROZEN, NULL));
+    const fk_component terms[FK_MAX_QUERY_TERMS] = {FROZEN, FROZEN, FROZEN, FROZEN,
+                                                    FROZEN, FROZEN, FROZEN, SPOT};
+    fk_query q = fk_world_query(world, terms, COUNT_OF(terms));
+    assert_null(spot_in(&q, SPOT));
+    assert_true(fk_query_next(&q));
+    assert_ptr_equal(spot_in(&q, SPOT), fk_world_data(world, SPOT));
+    assert_ptr_equal(fk_query_get(&q, SPOT), fk_world_data(world, SPOT));
+    assert_null(fk_query_get(&q, FROZEN));
+    assert_null(fk_query_get(&q, (fk_component){0}));
+    for (int i = 0; i < 2; i++) {
+        assert_false(fk_query_next(&q));
+        assert_null(spot_in(&q, SPOT));
+    }
+    fk_world_free(world);
+}
+
 TEST(two_views_see_every_entry_while_one_grows_the_container) {
     fk_world *world = new_stage(NULL);
     fk_entity entity = spawn_walker(world, 0, 0);
@@ -300,6 +333,8 @@ int main(void) {
         cmocka_unit_test(a_struct_can_be_added_from_another_entity_across_growth),
         cmocka_unit_test(a_singleton_starts_with_its_default_and_cannot_be_destroyed),
         cmocka_unit_test(a_query_visits_each_survivor_once_whatever_is_destroyed_or_spawned),
+        cmocka_unit_test(a_query_for_all_skips_a_bare_entity_that_was_destroyed_ahead),
+        cmocka_unit_test(a_query_gives_a_struct_only_while_it_is_at_an_entity),
         cmocka_unit_test(two_views_see_every_entry_while_one_grows_the_container),
         cmocka_unit_test(every_stamp_has_its_own_verbs_on_an_entity),
         cmocka_unit_test(the_wrong_type_or_a_lost_component_is_caught),

@@ -1,69 +1,142 @@
 // The steps of a query. Each component has a bit for each slot, so 64 slots are matched at a time.
 // What the query has looked up holds until the world's count of changes moves on.
+//
+// No call is given the query's address, and the loops over its terms are unrolled. So a compiler
+// keeps it in registers, and works out which term a component is while it compiles.
 #ifndef FK_DETAIL_QUERY_H
 #define FK_DETAIL_QUERY_H
 
-#include <firkin/detail/slot_map_core.h>
-#include <firkin/detail/view.h>
+#include <firkin/detail/storage.h>
 
 FK_BEGIN_C
 
 #define FK_MAX_QUERY_TERMS 8
 
-typedef struct fk_query_term {
-    uint32_t component;
-    uint32_t size;        // Of a struct, and otherwise 0.
-    const uint32_t *rows; // Of the 64 slots.
-    unsigned char *structs;
-} fk_query_term;
+#if defined(__clang__)
+#define FK_UNROLL_TERMS _Pragma("unroll")
+#elif defined(__GNUC__) && __GNUC__ >= 8
+#define FK_UNROLL_TERMS _Pragma("GCC unroll 8")
+#else
+#define FK_UNROLL_TERMS
+#endif
+
+typedef struct fk_query_terms {
+    uint32_t components[FK_MAX_QUERY_TERMS];
+    size_t count;
+} fk_query_terms;
+
+/// The matches among up to 64 slots, and where their structs are.
+typedef struct fk_query_batch {
+    uint64_t pending; // Those still to visit.
+    uint32_t first_rank, first_slot;
+    const fk_slot *generations; // From that slot on, as are the rows.
+    const uint32_t *rows[FK_MAX_QUERY_TERMS];
+    unsigned char *structs[FK_MAX_QUERY_TERMS];
+    uint32_t sizes[FK_MAX_QUERY_TERMS]; // 0 for what is no struct.
+} fk_query_batch;
 
 typedef struct fk_query {
     fk_entity entity; ///< The current one.
     const fk_world *world;
     // The rest is private.
-    const uint64_t *changes;
-    uint64_t changes_seen;
-    uint64_t pending; // The later ones of the 64 slots that match.
-    uint64_t first;   // The rank of the first of those slots.
-    uint64_t end;
-    uint32_t next; // The current one among them, plus 1.
-    uint32_t term_count;
-    uint32_t first_slot;
-    const fk_slot *generations; // From that slot on.
-    fk_query_term terms[FK_MAX_QUERY_TERMS];
+    uint64_t changes_seen; // UINT64_MAX before the first entity and after the last.
+    uint64_t end;          // No rank from this on is visited.
+    size_t current;        // The entity's place in the batch, or SIZE_MAX before the first.
+    fk_query_terms terms;
+    fk_query_batch batch;
 } fk_query;
 
-FK_API fk_query fk_query_begin(const fk_world *world, const fk_component *components, size_t count);
+/// No slot that was ever used has a rank from this on.
+FK_API FK_PURE uint64_t fk_rank_end(const fk_world *world);
 
-/// Looks everything up again, and finds the next match.
-FK_API bool fk_query_seek(fk_query *query);
+/// Finds the first batch that has a match with a rank in that range, if there is one.
+FK_API bool fk_query_seek(const fk_world *world, const fk_query_terms *terms, uint64_t from,
+                          uint64_t end, fk_query_batch *batch);
 
-/// fk_query_get() for a component that was not looked up.
-FK_API FK_PURE void *fk_query_get_slowly(const fk_query *query, fk_component component);
+/// fk_world_get(), for a component that is not looked up.
+FK_API FK_PURE void *fk_query_get_slowly(const fk_world *world, fk_entity entity,
+                                         fk_component component);
 
-FK_INLINE void fk_query_take(fk_query *query) {
-    unsigned bit = fk_lowest_bit(query->pending);
-    query->pending &= query->pending - 1;
-    query->next = bit + 1;
-    query->entity.bits =
-        fk_handle_of(query->first_slot + bit, query->generations[bit].generation).bits;
+FK_INLINE fk_query fk_query_begin(const fk_world *world, const fk_component *components,
+                                  size_t count) {
+    fk_query query = FK_ZEROED;
+    query.world = world;
+    query.current = SIZE_MAX;
+    query.changes_seen = UINT64_MAX;
+    if (count > FK_MAX_QUERY_TERMS) return query;
+    query.end = fk_rank_end(world);
+    query.terms.count = count;
+    FK_UNROLL_TERMS
+    for (size_t i = 0; i < FK_MAX_QUERY_TERMS; i++)
+        if (i < count) query.terms.components[i] = components[i].index;
+    return query;
+}
+
+FK_INLINE bool fk_query_is_current(const fk_query *query) {
+    return fk_front_of(query->world)->changes == query->changes_seen;
+}
+
+// By members, so that only those in use are copied.
+FK_INLINE void fk_query_take(fk_query *query, const fk_query_batch *found) {
+    fk_query_batch *batch = &query->batch;
+    query->changes_seen = fk_front_of(query->world)->changes;
+    batch->pending = found->pending;
+    batch->first_rank = found->first_rank;
+    batch->first_slot = found->first_slot;
+    batch->generations = found->generations;
+    FK_UNROLL_TERMS
+    for (size_t i = 0; i < FK_MAX_QUERY_TERMS; i++) {
+        if (i >= query->terms.count) continue;
+        batch->rows[i] = found->rows[i];
+        batch->structs[i] = found->structs[i];
+        batch->sizes[i] = found->sizes[i];
+    }
 }
 
 /// Moves on to the next entity, if there is one.
-static inline bool fk_query_next(fk_query *query) {
-    if (FK_UNLIKELY(!query->pending || *query->changes != query->changes_seen))
-        return fk_query_seek(query);
-    fk_query_take(query);
+FK_INLINE bool fk_query_next(fk_query *query) {
+    fk_query_batch *batch = &query->batch;
+    if (FK_UNLIKELY(!batch->pending || !fk_query_is_current(query))) {
+        uint64_t from = (uint64_t)batch->first_rank + (query->current + 1);
+        fk_query_terms terms = query->terms;
+        fk_query_batch found;
+        if (!fk_query_seek(query->world, &terms, from, query->end, &found)) {
+            query->entity.bits = query->end = 0;
+            query->changes_seen = UINT64_MAX;
+            return false;
+        }
+        fk_query_take(query, &found);
+    }
+    unsigned bit = fk_lowest_bit(batch->pending);
+    batch->pending &= batch->pending - 1;
+    query->current = bit;
+    query->entity.bits =
+        fk_handle_of(batch->first_slot + bit, batch->generations[bit].generation).bits;
     return true;
 }
 
+/// `size` is that of the component's struct, or 0 if the caller does not know it to be one.
+FK_INLINE void *fk_query_get_sized(const fk_query *query, fk_component component, size_t size) {
+    const fk_query_batch *batch = &query->batch;
+    const uint32_t *rows = NULL;
+    unsigned char *structs = NULL;
+    size_t stride = 0;
+    // Leaving early would turn the constant subscripts into a variable one.
+    FK_UNROLL_TERMS
+    for (size_t i = 0; i < FK_MAX_QUERY_TERMS; i++) {
+        if (i >= query->terms.count || query->terms.components[i] != component.index) continue;
+        rows = batch->rows[i];
+        structs = batch->structs[i];
+        stride = size ? size : batch->sizes[i];
+    }
+    if (FK_LIKELY(stride && fk_query_is_current(query)))
+        return structs + rows[query->current] * (size ? size : stride);
+    return fk_query_get_slowly(query->world, query->entity, component);
+}
+
 /// As fk_world_get() for the current entity, and faster for the query's own components.
-static inline void *fk_query_get(const fk_query *query, fk_component component) {
-    const fk_query_term *term = query->terms, *end = term + query->term_count;
-    while (term < end && term->component != component.index) term++;
-    if (FK_UNLIKELY(term == end || !term->structs || *query->changes != query->changes_seen))
-        return fk_query_get_slowly(query, component);
-    return term->structs + (size_t)term->rows[query->next - 1] * term->size;
+FK_INLINE void *fk_query_get(const fk_query *query, fk_component component) {
+    return fk_query_get_sized(query, component, 0);
 }
 
 FK_END_C

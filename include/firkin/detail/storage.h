@@ -1,0 +1,124 @@
+// Finds an entity's row among those that have a component. It is inline, so that a loop over
+// entities looks up the component's arrays only once. src/world/storage.h has the layout.
+#ifndef FK_DETAIL_STORAGE_H
+#define FK_DETAIL_STORAGE_H
+
+#include <firkin/detail/slot_map_core.h>
+#include <firkin/detail/view.h>
+
+FK_BEGIN_C
+
+#define FK_PAGE_SLOTS 256
+
+/// The offsets of three arrays from the start of the block. 0 is none.
+typedef struct fk_storage {
+    uint32_t slots, cells, pages;
+} fk_storage;
+
+typedef struct fk_page {
+    uint64_t present[FK_PAGE_SLOTS / 64];
+    uint32_t rows[FK_PAGE_SLOTS]; ///< 0 where the slot is not present.
+} fk_page;
+
+/// What a world's handle starts with.
+typedef struct fk_world_front {
+    unsigned char *base;
+    const uint32_t *rosters;
+    const fk_storage *storages;
+    uint32_t storage_count;
+    /// Moves on whenever a storage gains, loses or moves anything, or an entity is destroyed.
+    uint64_t changes;
+} fk_world_front;
+
+// In each file, so that the slot map's inline core folds.
+static const FK_UNUSED fk_type fk_roster_type = {
+    FK_KIND_SLOT_MAP,
+    FK_KEYING_NONE,
+    FK_PLAIN_FIELD(NULL, FK_DATA_NONE, 0, 0, NULL),
+    FK_PLAIN_FIELD("owner", FK_DATA_UNSIGNED, 0, sizeof(uint32_t), NULL),
+    sizeof(uint32_t),
+    sizeof(uint32_t),
+    0,
+    NULL,
+    NULL};
+
+FK_INLINE const fk_world_front *fk_front_of(const fk_world *world) {
+    return (const fk_world_front *)(const void *)world;
+}
+
+FK_INLINE fk_header *fk_world_block(const fk_world *world, uint32_t offset) {
+    return (fk_header *)(void *)(fk_front_of(world)->base + offset);
+}
+
+FK_INLINE fk_header *fk_roster_of(const fk_world *world, bool is_local) {
+    return fk_world_block(world, fk_front_of(world)->rosters[is_local]);
+}
+
+/// The generations of the shared or of the local slots. The pointer lasts until the roster grows.
+FK_INLINE const fk_slot *fk_generations_of(const fk_world *world, bool is_local) {
+    return fk_slots_of(&fk_roster_type, fk_roster_of(world, is_local)).slots;
+}
+
+/// Of the entity that has or last had a slot which was ever used.
+FK_INLINE uint32_t fk_generation_in(const fk_world *world, uint32_t slot) {
+    return fk_generations_of(world, slot >> 31)[slot & ~FK_ENTITY_LOCAL].generation;
+}
+
+/// The pages take 256 shared and 256 local slots by turns.
+FK_INLINE uint32_t fk_page_number(uint32_t slot) {
+    return (slot << 1 >> 9) * 2 + (slot >> 31);
+}
+
+/// A storage's array of pages.
+typedef struct fk_pages {
+    uint32_t *offsets;
+    uint32_t count;
+} fk_pages;
+
+/// NULL if it is not there.
+FK_INLINE fk_page *fk_page_in(const fk_world *world, fk_pages pages, uint32_t number) {
+    if (FK_UNLIKELY(number >= pages.count || !pages.offsets[number])) return NULL;
+    fk_page *page = (fk_page *)(void *)fk_world_block(world, pages.offsets[number]);
+    FK_ASSUME(page != NULL);
+    return page;
+}
+
+FK_INLINE bool fk_page_has(const fk_page *page, uint32_t slot) {
+    return page && page->present[slot % FK_PAGE_SLOTS / 64] >> slot % 64 & 1;
+}
+
+/// FK_NO_INDEX if the entity is not there.
+FK_INLINE uint32_t fk_row_in(const fk_world *world, fk_pages pages, fk_entity entity) {
+    const uint32_t slot = (uint32_t)entity.bits;
+    const fk_page *page = fk_page_in(world, pages, fk_page_number(slot));
+    if (FK_UNLIKELY(!fk_page_has(page, slot) || fk_generation_in(world, slot) != entity.bits >> 32))
+        return FK_NO_INDEX;
+    uint32_t row = page->rows[slot % FK_PAGE_SLOTS];
+    FK_ASSUME(row != FK_NO_INDEX);
+    return row;
+}
+
+/// The elements of the array at `offset`, which have that alignment.
+FK_INLINE void *fk_elements_at(const fk_world *world, uint32_t offset, size_t align) {
+    return fk_front_of(world)->base + offset + fk_max_size(align, sizeof(fk_header));
+}
+
+/// fk_world_get() for a component that is known to be a struct of that size and alignment.
+FK_INLINE void *fk_storage_get(const fk_world *world, fk_entity entity, fk_component component,
+                               size_t size, size_t align) {
+    // Masks take the place of branches, since a load under a condition would stay in its loop.
+    const fk_world_front *front = fk_front_of(world);
+    const uint32_t is_known = 0 - (uint32_t)(component.index - 1 < front->storage_count - 1);
+    const fk_storage *storage = &front->storages[component.index & is_known];
+    const uint32_t has_pages = is_known & (0 - (uint32_t)(storage->pages != 0));
+    const fk_pages pages = {(uint32_t *)fk_elements_at(world, storage->pages, 4),
+                            (uint32_t)fk_load(&fk_world_block(world, storage->pages)->count, 4) &
+                                has_pages};
+    unsigned char *cells = (unsigned char *)fk_elements_at(world, storage->cells, align);
+    uint32_t row = fk_row_in(world, pages, entity);
+    return row == FK_NO_INDEX ? NULL : cells + row * size;
+}
+
+FK_END_C
+
+#endif
