@@ -5,19 +5,17 @@
 #include "containers/shelf.h"
 #include "containers/spans.h"
 
-// The index is a copy. `word_size` is that of a key that is hashed as one word, or 0.
-FK_INLINE size_t reindex_sized(const fk_entries *store, fk_table index, size_t word_size) {
+// The index is a copy, and `keys` a constant in the common cases.
+FK_INLINE size_t reindex_as(const fk_entries *store, fk_table index, const fk_type *keys) {
     const uint32_t end = store->ledger->end, *holes = store->index.links;
     const size_t hole_stride = store->index.link_words;
-    const uint64_t seed = index.block->seed;
+    index.type = keys;
     index.slot_size = sizeof(uint32_t);
     size_t longest = 0, last_home = 0, last_slot = 0;
     for (uint32_t at = store->ledger->first; at < end; at++) {
         if (holes[at * hole_stride] == FK_LINK_HOLE || *fk_index_link(&index, at) == FK_LINK_MEMBER)
             continue;
-        const unsigned char *key = fk_index_key(&index, at);
-        uint64_t hash =
-            word_size ? fk_load(key, word_size) * seed : fk_table_hash_stored(&index, key);
+        uint64_t hash = fk_table_hash_stored(&index, fk_index_key(&index, at));
         size_t home = fk_table_home(&index, hash), slot, distance;
         fk_lanes empty = fk_window_zeros(fk_window_load(index.control + home));
         if (FK_LIKELY(empty)) {
@@ -41,11 +39,9 @@ FK_INLINE size_t reindex_sized(const fk_entries *store, fk_table index, size_t w
 // Returns the longest probe, if that left its window.
 static size_t reindex(const fk_entries *store, const fk_table *index) {
     fk_table_clear(index);
-    switch (fk_table_word_size(index)) {
-    case 4: return reindex_sized(store, *index, 4);
-    case 8: return reindex_sized(store, *index, 8);
-    default: return reindex_sized(store, *index, 0);
-    }
+    if (fk_table_has_keys(index, &fk_keys_32)) return reindex_as(store, *index, &fk_keys_32);
+    if (fk_table_has_keys(index, &fk_keys_64)) return reindex_as(store, *index, &fk_keys_64);
+    return reindex_as(store, *index, index->type);
 }
 
 // Returns whether an index is clustered, if it `audits`.
@@ -78,11 +74,13 @@ void fk_entries_reseed(const fk_entries *store, uint64_t salt) {
 FK_INLINE void move_link(const fk_table *index, uint32_t from, uint32_t to) {
     uint32_t slot = *fk_index_link(index, from);
     if (index->link_words == FK_WIDE_LINK_WORDS) {
-        fk_group_link *link = fk_group_at(index, from);
-        uint32_t next = link->next, previous = link->previous;
+        // Word by word: a neighbour's move may just have written one, and a wider read would stall.
+        const fk_group_link *old = fk_group_at(index, from);
+        uint32_t next = old->next == from ? to : old->next;
+        uint32_t previous = old->previous == from ? to : old->previous;
+        *fk_group_at(index, to) = (fk_group_link){slot, old->count, next, previous};
         fk_group_at(index, previous)->next = to;
         fk_group_at(index, next)->previous = to;
-        *fk_group_at(index, to) = *link;
     }
     if (slot != FK_LINK_MEMBER) fk_index_bind(index, slot, to);
 }
@@ -103,10 +101,17 @@ static void compact_column(const fk_entries *store, size_t number) {
 FK_INLINE void compact_entries(fk_entries store, size_t entry_size) {
     const uint32_t end = store.ledger->end;
     store.index.key_stride = entry_size;
-    for (uint32_t from = store.ledger->first, to = 0; from < end; from++) {
-        if (fk_entries_is_hole(&store, from)) continue;
-        memmove(fk_entries_at(&store, to), fk_entries_at(&store, from), entry_size);
-        move_link(&store.index, from, to++);
+    store.index.slot_size = sizeof(uint32_t);
+    // Holes lie at random, so they are found 64 at a time, with no branch to mispredict.
+    for (uint32_t first = store.ledger->first, to = 0; first < end; first += 64) {
+        uint64_t live = 0;
+        for (size_t at = fk_min_size(end, (size_t)first + 64); at-- > first;)
+            live = 2 * live + !fk_entries_is_hole(&store, at);
+        for (; live; live &= live - 1) {
+            uint32_t from = first + fk_lowest_bit(live);
+            memmove(fk_entries_at(&store, to), fk_entries_at(&store, from), entry_size);
+            move_link(&store.index, from, to++);
+        }
     }
 }
 

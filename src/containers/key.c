@@ -20,10 +20,7 @@ uint64_t fk_hash_fields(const fk_field *field, const void *key, uint64_t seed) {
 
 void fk_canonicalize(const fk_field *field, void *key) {
     if (field->kind == FK_DATA_FLOAT) fk_store(key, fk_float_key(key, field->size), field->size);
-    if (field->kind == FK_DATA_TEXT) {
-        size_t length = fk_text_in(key, field->size).size;
-        memset((char *)key + length, 0, field->size - length);
-    }
+    if (field->kind == FK_DATA_TEXT) fk_fixed_text_copy(key, key, field->size);
     if (field->kind != FK_DATA_STRUCT) return;
     for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
         size_t count = fk_elements_in_use(m, key);

@@ -11,17 +11,15 @@
 #define BATCH 256
 #define STRIDE 16
 
-// A private copy of the table, whose sizes are constants in the common cases.
+// A private copy of the table, whose keys and slot size are constants in the common cases.
 typedef struct rehash {
     fk_table table;
     uint64_t seed;
-    size_t word_size;          // Of a key that is hashed as one word, or 0.
     size_t last_home, last_to; // The latest probe, all of whose slots are settled.
 } rehash;
 
 FK_INLINE uint64_t hash_of(const rehash *r, const unsigned char *entry) {
-    return r->word_size ? fk_load(entry, r->word_size) * r->seed
-                        : fk_key_hash(r->table.type, entry, r->seed);
+    return fk_key_hash(r->table.type, entry, r->seed);
 }
 
 // Settles what is in slot `from`, and whatever it changes places with. Returns the longest probe.
@@ -74,16 +72,17 @@ FK_INLINE bool spread_slots(rehash *r, size_t bottom, size_t top) {
             const size_t distance = fk_first_lane(empty);
             table->control[from] = FK_CONTROL_EMPTY;
             table->control[home + distance] = fk_near_controls[fk_table_tag(table, hash)][distance];
-            memcpy(fk_table_slot(table, home + distance), entry, table->slot_size);
+            fk_copy_element(fk_table_slot(table, home + distance), entry, table->slot_size);
             left--;
         }
     }
     return left == 0;
 }
 
-FK_INLINE size_t settle_sized(const fk_table *table, const fk_table *old, size_t slot_size,
-                              size_t word_size) {
-    rehash r = {.table = *table, .seed = table->block->seed, .word_size = word_size};
+FK_INLINE size_t settle_as(const fk_table *table, const fk_table *old, const fk_type *keys,
+                           size_t slot_size) {
+    rehash r = {.table = *table, .seed = table->block->seed};
+    r.table.type = keys;
     r.table.slot_size = slot_size;
     size_t longest = 0;
     for (size_t top = old->slot_count, bottom; top > 0; top = bottom) {
@@ -106,13 +105,20 @@ static size_t settle(const fk_table *table, const fk_table *old) {
         control[i] = control[i] ? FK_CONTROL_UNSETTLED : FK_CONTROL_EMPTY;
     table->block->flags &= (uint8_t)~FK_FLAG_CROWDED;
 
-    size_t key_size = fk_table_word_size(table);
-    size_t slot_size = table->slot_size;
-    if (key_size == 4 && slot_size == 4) return settle_sized(table, old, 4, 4);
-    if (key_size == 4 && slot_size == 8) return settle_sized(table, old, 8, 4);
-    if (key_size == 8 && slot_size == 8) return settle_sized(table, old, 8, 8);
-    if (key_size == 8 && slot_size == 16) return settle_sized(table, old, 16, 8);
-    return settle_sized(table, old, slot_size, 0);
+    const size_t size = table->slot_size;
+    if (fk_table_has_keys(table, &fk_keys_32)) {
+        if (size == 4) return settle_as(table, old, &fk_keys_32, 4);
+        if (size == 8) return settle_as(table, old, &fk_keys_32, 8);
+        return settle_as(table, old, &fk_keys_32, size);
+    }
+    if (fk_table_has_keys(table, &fk_keys_64)) {
+        if (size == 8) return settle_as(table, old, &fk_keys_64, 8);
+        if (size == 16) return settle_as(table, old, &fk_keys_64, 16);
+        return settle_as(table, old, &fk_keys_64, size);
+    }
+    if (fk_table_has_keys(table, &fk_c_string_keys))
+        return settle_as(table, old, &fk_c_string_keys, size);
+    return settle_as(table, old, table->type, size);
 }
 
 void fk_table_resize(const fk_table *table, const fk_table *old) {

@@ -13,4 +13,17 @@ FK_INLINE void fk_swap(unsigned char *a, unsigned char *b, size_t size) {
     }
 }
 
+/// As memcpy, but a small element whose size is not a constant costs no call.
+FK_INLINE void fk_copy_element(unsigned char *to, const unsigned char *from, size_t size) {
+    if (size < 8 || size > 128) {
+        memcpy(to, from, size);
+    } else if (size < 16) {
+        memcpy(to, from, 8);
+        if (size > 8) memcpy(to + size - 8, from + size - 8, 8);
+    } else {
+        for (size_t at = 0; at + 16 < size; at += 16) memcpy(to + at, from + at, 16);
+        memcpy(to + size - 16, from + size - 16, 16);
+    }
+}
+
 #endif

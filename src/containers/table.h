@@ -34,11 +34,14 @@ void fk_table_resize(const fk_table *table, const fk_table *old);
 /// Rehashes in place under a new seed.
 void fk_table_reseed(const fk_table *table, uint64_t salt);
 
-/// The size of a key whose hash is its bytes times the seed, or 0.
-static inline size_t fk_table_word_size(const fk_table *table) {
-    return table->type->keying == FK_KEYING_BYTES && table->type->key.size <= 8
-               ? table->type->key.size
-               : 0;
+// The commonest keys, in each file so that a rehash can be folded against them.
+static const FK_UNUSED fk_type fk_keys_32 = {.keying = FK_KEYING_BYTES, .key.size = 4};
+static const FK_UNUSED fk_type fk_keys_64 = {.keying = FK_KEYING_BYTES, .key.size = 8};
+static const FK_UNUSED fk_type fk_c_string_keys = {.keying = FK_KEYING_C_STRING,
+                                                   .key.size = sizeof(const char *)};
+
+static inline bool fk_table_has_keys(const fk_table *table, const fk_type *keys) {
+    return table->type->keying == keys->keying && table->type->key.size == keys->key.size;
 }
 
 /// A stored key as a caller would give it. A span becomes `*text`.

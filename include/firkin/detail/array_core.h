@@ -41,13 +41,13 @@ FK_INLINE bool fk_array_fits(const fk_header *block, size_t extra) {
 }
 
 FK_INLINE fk_status fk_array_push(const fk_type *type, fk_container *array, const void *value) {
-    fk_header *block = fk_writable(array);
-    size_t count = block->count;
-    if (FK_UNLIKELY(count == block->capacity)) {
-        fk_status status = fk_array_grow(array, 1);
+    fk_header *block = fk_writable_or_decoy(array);
+    if (FK_UNLIKELY(block->count == block->capacity)) {
+        fk_status status = fk_array_fits(fk_block_of(array), 1) ? FK_OK : fk_array_grow(array, 1);
         if (status != FK_OK) return status;
-        block = fk_writable(array);
+        block = fk_block_of(array);
     }
+    size_t count = block->count;
     memcpy(fk_array_element(type, block, count), value, type->entry_size);
     fk_array_set_count(type, block, count + 1);
     return FK_OK;

@@ -4,6 +4,7 @@
 #define FK_DETAIL_KEY_H
 
 #include <firkin/container.h>
+#include <firkin/detail/fixed_text.h>
 #include <firkin/hash.h>
 
 FK_BEGIN_C
@@ -51,7 +52,7 @@ FK_INLINE uint64_t fk_key_hash(const fk_type *type, const void *key, uint64_t se
     size_t size = type->key.size;
     switch (type->keying) {
     case FK_KEYING_FLOAT: return fk_float_key(key, size) * seed;
-    case FK_KEYING_TEXT: return fk_hash_text(fk_text_in((const char *)key, size), seed);
+    case FK_KEYING_TEXT: return fk_hash_text(fk_fixed_text(key, size), seed);
     case FK_KEYING_C_STRING: return fk_hash_text(fk_text_of(fk_load_c_string(key)), seed);
     case FK_KEYING_FIELDS: return fk_hash_fields(&type->key, key, seed);
     case FK_KEYING_CUSTOM: return type->hash(key) * seed;
@@ -70,7 +71,7 @@ FK_INLINE bool fk_key_equal(const fk_type *type, const void *stored, const void 
     size_t size = type->key.size;
     switch (type->keying) {
     case FK_KEYING_FLOAT: return fk_load(stored, size) == fk_float_key(key, size);
-    case FK_KEYING_TEXT: return strncmp((const char *)stored, (const char *)key, size) == 0;
+    case FK_KEYING_TEXT: return fk_fixed_text_equal(stored, key, size);
     case FK_KEYING_C_STRING: return strcmp(fk_load_c_string(stored), fk_load_c_string(key)) == 0;
     case FK_KEYING_FIELDS: return fk_field_compare(&type->key, stored, key) == 0;
     case FK_KEYING_CUSTOM: return type->equal(stored, key);
@@ -82,13 +83,12 @@ FK_INLINE bool fk_key_equal(const fk_type *type, const void *stored, const void 
 
 FK_INLINE void fk_key_store(const fk_type *type, void *to, const void *key) {
     size_t size = type->key.size;
-    if (type->keying == FK_KEYING_FLOAT) {
-        fk_store(to, fk_float_key(key, size), size);
-        return;
+    switch (type->keying) {
+    case FK_KEYING_FLOAT: fk_store(to, fk_float_key(key, size), size); break;
+    case FK_KEYING_TEXT: fk_fixed_text_copy(to, key, size); break;
+    case FK_KEYING_FIELDS: fk_canonicalize(&type->key, memcpy(to, key, size)); break;
+    default: memcpy(to, key, size);
     }
-    memcpy(to, key, size);
-    if (type->keying == FK_KEYING_TEXT || type->keying == FK_KEYING_FIELDS)
-        fk_canonicalize(&type->key, to);
 }
 
 FK_END_C

@@ -22,8 +22,8 @@ FK_INLINE fk_table fk_map_table(const fk_type *type, const fk_header *block) {
 
 /// Returns the value, or NULL.
 FK_INLINE void *fk_map_find(const fk_type *type, const fk_container *map, const void *key) {
+    if (!FK_CORES_FOLD) return fk_find_unfolded(map, key);
     const fk_header *block = fk_lookup_block(type, map);
-    if (!FK_CORES_FOLD) return fk_find_slowly(map, key);
     fk_table table = fk_map_table(type, block);
     return fk_lookup(map, &table, key);
 }
@@ -42,8 +42,8 @@ FK_INLINE fk_placement fk_map_seat(const fk_table *table, const fk_probe *probe,
 
 FK_INLINE fk_placement fk_map_place(const fk_type *type, fk_container *map, const void *key) {
     (void)fk_writable(map);
-    const fk_header *block = fk_lookup_block(type, map);
     if (!FK_CORES_FOLD) return fk_map_place_slowly(map, key, FK_NO_HASH);
+    const fk_header *block = fk_lookup_block(type, map);
     fk_table table = fk_map_table(type, block);
     fk_probe probe;
     uint64_t hash = fk_table_hash(&table, key), spare;
@@ -63,8 +63,8 @@ FK_INLINE void fk_map_erase(const fk_table *table, size_t index) {
 
 FK_INLINE bool fk_map_remove(const fk_type *type, fk_container *map, const void *key) {
     (void)fk_writable(map);
-    const fk_header *block = fk_lookup_block(type, map);
     if (!FK_CORES_FOLD) return fk_map_remove_slowly(map, key);
+    const fk_header *block = fk_lookup_block(type, map);
     fk_table table = fk_map_table(type, block);
     fk_probe probe;
     uint64_t spare;

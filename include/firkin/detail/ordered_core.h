@@ -21,8 +21,8 @@ FK_API void fk_ordered_sort(fk_container *map, fk_comparison compare, const void
 
 /// Returns the value, or NULL.
 FK_INLINE void *fk_ordered_find(const fk_type *type, const fk_container *map, const void *key) {
+    if (!FK_CORES_FOLD) return fk_find_unfolded(map, key);
     const fk_header *block = fk_lookup_block(type, map);
-    if (!FK_CORES_FOLD) return fk_find_slowly(map, key);
     fk_entries store = fk_entries_of(type, block);
     return fk_lookup(map, &store.index, key);
 }

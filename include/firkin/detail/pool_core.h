@@ -41,22 +41,22 @@ FK_INLINE bool fk_pool_in_use(const fk_type *type, const fk_header *block, size_
 }
 
 FK_INLINE void *fk_pool_acquire(const fk_type *type, fk_container *pool, uint32_t *index) {
-    fk_header *block = fk_writable(pool);
-    uint32_t count = block->count, end = block->slots.end, slot = end;
-    if (count < end) {
-        slot = fk_pool_stack(type, block)[end - count - 1];
-    } else {
-        if (FK_UNLIKELY(end == block->capacity)) {
-            if (fk_pool_grow(pool) != FK_OK) return NULL;
-            block = fk_writable(pool);
-        }
-        block->slots.end = end + 1;
+    fk_header *block = fk_writable_or_decoy(pool);
+    if (FK_UNLIKELY(block->count == block->capacity)) {
+        if (!fk_array_fits(fk_block_of(pool), 1) && fk_pool_grow(pool) != FK_OK) return NULL;
+        block = fk_block_of(pool);
     }
-    fk_pool_places(type, block)[slot] = FK_POOL_IN_USE;
-    block->count = count + 1;
+    size_t count = block->count, end = block->slots.end, slot = end;
+    uint32_t *places = fk_pool_places(type, block);
+    if (count < end)
+        slot = fk_pool_stack(type, block)[end - count - 1];
+    else
+        block->slots.end = (uint32_t)end + 1;
+    places[slot] = FK_POOL_IN_USE;
+    block->count = (uint32_t)count + 1;
     unsigned char *value = fk_array_element(type, block, slot);
     memset(value, 0, type->entry_size);
-    if (index) *index = slot;
+    if (index) *index = (uint32_t)slot;
     FK_ASSUME(value != NULL);
     return value;
 }

@@ -125,14 +125,19 @@ FK_INLINE bool fk_table_matches(const fk_table *table, const unsigned char *slot
 /// Locates the table that starts at `slots`, in a block with the sizes of `plan`.
 FK_INLINE fk_table fk_table_at(const fk_type *type, const fk_header *block, const fk_header *plan,
                                unsigned char *slots, size_t slot_size) {
-    fk_table table = FK_ZEROED;
-    table.type = type;
-    table.block = (fk_header *)block;
-    table.slots = slots;
-    table.slot_size = slot_size;
-    table.slot_count = plan->slot_count;
-    table.control = slots + table.slot_count * slot_size;
-    table.shift = fk_widen(plan->hash_shift);
+    size_t count = plan->slot_count;
+    fk_table table = {type,
+                      (fk_header *)block,
+                      slots,
+                      slots + count * slot_size,
+                      slot_size,
+                      count,
+                      fk_widen(plan->hash_shift),
+                      0,
+                      NULL,
+                      NULL,
+                      0,
+                      NULL};
     return table;
 }
 
@@ -204,7 +209,8 @@ FK_INLINE fk_sighting fk_table_glance_to_add(const fk_table *table, const void *
 FK_INLINE bool fk_table_find(const fk_table *table, const void *key, uint64_t hash,
                              fk_probe *probe) {
     fk_sighting sighting = fk_table_glance(table, key, hash, probe);
-    for (size_t start = fk_table_home(table, hash); FK_UNLIKELY(sighting == FK_FURTHER);) {
+    if (FK_LIKELY(sighting != FK_FURTHER)) return sighting == FK_PRESENT;
+    for (size_t start = fk_table_home(table, hash); sighting == FK_FURTHER;) {
         start = fk_table_next_window(table, start);
         probe->distance += FK_WINDOW_SIZE;
         probe->control = fk_far_control(fk_table_tag(table, hash));

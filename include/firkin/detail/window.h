@@ -98,6 +98,8 @@ FK_INLINE fk_window fk_window_and(fk_window a, fk_window b) {
 
 #endif
 
+#define FK_ALL_LANES ((fk_lanes)(FK_BITS_PER_LANE == 4 ? 0x1111111111111111U : 0xFFFFU))
+
 FK_INLINE fk_lanes fk_window_zeros(fk_window window) {
     return fk_window_equal(window, fk_window_repeat(0));
 }

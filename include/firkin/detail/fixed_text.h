@@ -1,0 +1,48 @@
+// Fixed strings as keys, a window at a time. What follows the first NUL may be anything.
+#ifndef FK_DETAIL_FIXED_TEXT_H
+#define FK_DETAIL_FIXED_TEXT_H
+
+#include <firkin/detail/window.h>
+#include <firkin/text.h>
+
+/// As fk_text_in().
+FK_INLINE fk_text fk_fixed_text(const void *string, size_t size) {
+    fk_text text = {(const char *)string, 0};
+    if (size % FK_WINDOW_SIZE != 0) return fk_text_in(text.data, size);
+    for (; text.size < size; text.size += FK_WINDOW_SIZE) {
+        fk_lanes ends = fk_window_zeros(fk_window_load((const uint8_t *)string + text.size));
+        if (!ends) continue;
+        text.size += fk_first_lane(ends);
+        break;
+    }
+    return text;
+}
+
+FK_INLINE bool fk_fixed_text_equal(const void *a, const void *b, size_t size) {
+    if (size % FK_WINDOW_SIZE != 0) return strncmp((const char *)a, (const char *)b, size) == 0;
+    for (size_t at = 0; at < size; at += FK_WINDOW_SIZE) {
+        fk_window one = fk_window_load((const uint8_t *)a + at);
+        fk_lanes differing =
+            FK_ALL_LANES ^ fk_window_equal(one, fk_window_load((const uint8_t *)b + at));
+        fk_lanes ends = fk_window_zeros(one);
+        if (differing & (ends ^ (ends - 1))) return false; // Up to the first NUL, and that too.
+        if (ends) break;
+    }
+    return true;
+}
+
+/// Copies the text, and zeroes the rest.
+FK_INLINE void fk_fixed_text_copy(void *to, const void *string, size_t size) {
+    size_t left = fk_fixed_text(string, size).size, at = 0;
+    for (; at + 8 <= size; at += 8) {
+        size_t kept = fk_min_size(left, 8);
+        // In two shifts, since one of 64 is undefined.
+        uint64_t mask = ~(UINT64_MAX << 4 * kept << 4 * kept);
+        fk_store((char *)to + at, fk_load((const char *)string + at, 8) & mask, 8);
+        left -= kept;
+    }
+    for (; at<size; at++, left -= left> 0)
+        ((char *)to)[at] = (char)(left ? ((const char *)string)[at] : 0);
+}
+
+#endif
