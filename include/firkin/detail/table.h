@@ -62,7 +62,7 @@ FK_API FK_PURE uint64_t fk_table_used_below(const uint8_t *control, size_t top, 
 
 /// For each tag, a near entry's control byte at each distance from its home. Distances of 0, up to
 /// 2 and more have ranges of their own, so most entries can match only a key with their own home.
-FK_API extern const uint8_t fk_near_controls[256][FK_WINDOW_SIZE];
+FK_ALIGNAS(64) FK_API extern const uint8_t fk_near_controls[256][FK_WINDOW_SIZE];
 
 FK_INLINE size_t fk_table_home(const fk_table *table, uint64_t hash) {
     return (size_t)(hash >> table->shift >> FK_BITS_BELOW_HOME);
