@@ -9,33 +9,61 @@
 
 /// It points into itself, so it cannot be copied.
 typedef struct fk_column {
-    fk_type type; ///< Only what describes a key: values are stored and hashed as keys are.
+    fk_type type;
     bool is_ordered;
-    fk_tree tree;   ///< If it is ordered; `values` in any case.
+    fk_tree tree;   ///< If it is ordered.
     fk_table index; ///< If it is hashed.
 } fk_column;
 
-FK_INLINE void fk_column_locate(fk_column *column, const fk_entries *store, size_t number) {
-    const fk_type *type = store->index.type;
-    const fk_field *field = &type->value.schema->fields[1 + number];
-    column->type.key = *field;
-    column->type.keying = FK_KEYING_FOR(field->kind);
-    column->type.hash = NULL;
-    column->type.equal = NULL;
-    column->is_ordered = type->ordered_columns >> number & 1;
-    column->tree =
-        (fk_tree){fk_column_tree(store, number), fk_column_root(store, number), field,
-                  store->index.keys + type->value.offset + field->offset, type->entry_size};
-    if (column->is_ordered) return;
+FK_INLINE const fk_field *fk_column_field(const fk_type *type, size_t number) {
+    return &type->value.schema->fields[1 + number];
+}
 
-    size_t distance = (1 + fk_hashed_columns(type, number)) * (size_t)store->layout.table_size;
-    column->index = store->index;
-    column->index.type = &column->type;
-    column->index.slots += distance;
-    column->index.control += distance;
-    column->index.link_words = FK_WIDE_LINK_WORDS;
-    column->index.links = fk_column_links(store, number);
-    column->index.keys = column->tree.values;
+FK_INLINE bool fk_column_is_ordered(const fk_type *type, size_t number) {
+    return type->ordered_columns >> number & 1;
+}
+
+FK_INLINE unsigned char *fk_column_cell(const fk_entries *store, size_t number, size_t position) {
+    const fk_type *type = store->index.type;
+    return fk_entries_at(store, position) + type->value.offset +
+           fk_column_field(type, number)->offset;
+}
+
+/// Fills in only what describes a key: values are stored and hashed as keys are.
+FK_INLINE void fk_column_describe(fk_type *as_key, const fk_field *field) {
+    as_key->key = *field;
+    as_key->keying = FK_KEYING_FOR(field->kind);
+    as_key->hash = NULL;
+    as_key->equal = NULL;
+}
+
+FK_INLINE fk_tree fk_column_as_tree(const fk_entries *store, size_t number) {
+    const fk_type *type = store->index.type;
+    return (fk_tree){fk_column_tree(store, number),    fk_column_chain(store, number),
+                     fk_column_root(store, number),    fk_column_field(type, number),
+                     fk_column_cell(store, number, 0), type->entry_size};
+}
+
+FK_INLINE fk_table fk_column_as_index(const fk_entries *store, size_t number,
+                                      const fk_type *as_key) {
+    size_t table = 1 + fk_hashed_columns(store->index.type, number);
+    fk_table index = store->index;
+    index.type = as_key;
+    index.slots += table * (size_t)store->layout.table_size;
+    index.control += table * (size_t)store->layout.table_size;
+    index.link_words = FK_WIDE_LINK_WORDS;
+    index.links = fk_column_links(store, number);
+    index.keys = fk_column_cell(store, number, 0);
+    return index;
+}
+
+FK_INLINE void fk_column_locate(fk_column *column, const fk_entries *store, size_t number) {
+    fk_column_describe(&column->type, fk_column_field(store->index.type, number));
+    column->is_ordered = fk_column_is_ordered(store->index.type, number);
+    if (column->is_ordered)
+        column->tree = fk_column_as_tree(store, number);
+    else
+        column->index = fk_column_as_index(store, number, &column->type);
 }
 
 #endif

@@ -2,88 +2,107 @@
 #include "containers/column.h"
 #include "containers/entries.h"
 
-static unsigned char *cell_of(const fk_column *column, uint32_t position) {
-    return (unsigned char *)column->tree.values + position * column->tree.stride;
+// The commonest column, for which hashing and comparing fold as they do in a stamp.
+static const fk_type word_key = {.keying = FK_KEYING_BYTES, .key = {.size = sizeof(uint32_t)}};
+
+FK_INLINE bool is_word(const fk_field *field) {
+    return field->size == sizeof(uint32_t) && FK_KEYING_FOR(field->kind) == FK_KEYING_BYTES;
+}
+
+FK_INLINE bool enter_as(const fk_type *as_key, const fk_entries *store, size_t column,
+                        uint32_t position, const void *value) {
+    fk_key_store(as_key, fk_column_cell(store, column, position), value);
+    if (fk_column_is_ordered(store->index.type, column)) {
+        fk_tree tree = fk_column_as_tree(store, column);
+        fk_tree_insert(&tree, position);
+        return false;
+    }
+    fk_probe probe;
+    fk_table index = fk_column_as_index(store, column, as_key);
+    uint64_t hash = fk_table_hash(&index, value);
+    bool is_there = fk_table_find(&index, value, hash, &probe);
+    fk_group_add(&index, &probe, is_there, position);
+    return !is_there && fk_table_needs_a_seed(&index, probe.distance, hash);
 }
 
 // Writes an entry's value in a column that does not index it yet. Returns whether a probe was so
 // long that the block needs a new seed, which has to wait until the entry is in every column.
-FK_INLINE bool enter(const fk_column *column, uint32_t position, const void *value) {
-    fk_key_store(&column->type, cell_of(column, position), value);
-    if (column->is_ordered) {
-        fk_tree_insert(&column->tree, position);
-        return false;
-    }
-    fk_probe probe;
-    const fk_table *index = &column->index;
-    uint64_t hash = fk_table_hash(index, value);
-    bool is_there = fk_table_find(index, value, hash, &probe);
-    fk_group_add(index, &probe, is_there, position);
-    return !is_there && fk_table_needs_a_seed(index, probe.distance, hash);
+FK_INLINE bool enter(const fk_entries *store, size_t column, uint32_t position, const void *value) {
+    const fk_field *field = fk_column_field(store->index.type, column);
+    if (is_word(field)) return enter_as(&word_key, store, column, position, value);
+    fk_type as_key;
+    fk_column_describe(&as_key, field);
+    return enter_as(&as_key, store, column, position, value);
 }
 
-FK_INLINE void leave(const fk_column *column, uint32_t position) {
-    if (column->is_ordered)
-        fk_tree_remove(&column->tree, position);
-    else
-        fk_group_remove(&column->index, position);
+FK_INLINE void leave(const fk_entries *store, size_t column, uint32_t position) {
+    if (fk_column_is_ordered(store->index.type, column)) {
+        fk_tree tree = fk_column_as_tree(store, column);
+        fk_tree_remove(&tree, position);
+        return;
+    }
+    const fk_field *field = fk_column_field(store->index.type, column);
+    fk_type as_key;
+    if (!is_word(field)) fk_column_describe(&as_key, field);
+    fk_table index = fk_column_as_index(store, column, is_word(field) ? &word_key : &as_key);
+    fk_group_remove(&index, position);
+}
+
+// Locates the store anew, so that the callers' own can stay in registers.
+static void reseed(const fk_type *type, fk_header *block, uint64_t salt) {
+    fk_entries store = fk_entries_of(type, block);
+    fk_entries_reseed(&store, salt);
 }
 
 void fk_column_change(const fk_type *type, fk_header *block, size_t position, size_t column,
                       const void *value) {
     fk_entries store = fk_entries_of(type, block);
-    fk_column located;
-    fk_column_locate(&located, &store, column);
-    if (fk_key_equal(&located.type, cell_of(&located, (uint32_t)position), value)) return;
-    leave(&located, (uint32_t)position);
-    if (enter(&located, (uint32_t)position, value)) fk_entries_reseed(&store, position);
+    fk_type as_key;
+    fk_column_describe(&as_key, fk_column_field(type, column));
+    if (fk_key_equal(&as_key, fk_column_cell(&store, column, position), value)) return;
+    leave(&store, column, (uint32_t)position);
+    if (enter(&store, column, (uint32_t)position, value)) reseed(type, block, position);
 }
 
-void fk_columns_write(const fk_type *type, fk_header *block, fk_placement placed,
+void fk_columns_write(const fk_type *type, fk_header *block, uint32_t position, bool is_new,
                       const void *columns) {
     fk_entries store = fk_entries_of(type, block);
-    const fk_field *fields = type->value.schema->fields + 1;
-    bool is_new = placed.status == FK_OK, needs_seed = false;
-    uint32_t position = fk_entries_position(&store, placed.entry);
+    const fk_field *fields = fk_column_field(type, 0);
+    bool needs_seed = false;
     for (size_t i = 0; i < fk_column_count(type); i++) {
         const void *value =
             (const char *)columns + ((ptrdiff_t)fields[i].offset - (ptrdiff_t)fields[0].offset);
-        if (is_new) {
-            fk_column column;
-            fk_column_locate(&column, &store, i);
-            needs_seed |= enter(&column, position, value);
-        } else {
+        if (is_new)
+            needs_seed |= enter(&store, i, position, value);
+        else
             fk_column_change(type, block, position, i, value);
-        }
     }
-    if (needs_seed) fk_entries_reseed(&store, position);
+    if (needs_seed) reseed(type, block, position);
 }
 
 void fk_column_map_erase(const fk_type *type, fk_header *block, size_t position) {
     fk_entries store = fk_entries_of(type, block);
-    for (size_t i = 0; i < fk_column_count(type); i++) {
-        fk_column column;
-        fk_column_locate(&column, &store, i);
-        leave(&column, (uint32_t)position);
-    }
+    // The cache misses then overlap, where a tree's mispredictions would keep them apart.
+    for (size_t i = 0; i < fk_column_count(type); i++)
+        FK_PREFETCH(fk_column_tree(&store, i) + position);
     fk_ordered_erase(&store, position);
+    for (size_t i = 0; i < fk_column_count(type); i++) leave(&store, i, (uint32_t)position);
 }
 
 fk_stretch fk_column_range(const fk_type *type, const fk_header *block, size_t column,
                            const void *low, const void *high) {
     fk_entries store = fk_entries_of(type, block);
-    fk_column located;
-    fk_column_locate(&located, &store, column);
-    return fk_tree_range(&located.tree, low, high);
+    fk_tree tree = fk_column_as_tree(&store, column);
+    return fk_tree_range(&tree, low, high);
 }
 
 fk_stretch fk_column_group(const fk_type *type, const fk_header *block, size_t column,
                            const void *value) {
     fk_entries store = fk_entries_of(type, block);
-    fk_column located;
-    fk_column_locate(&located, &store, column);
-    if (located.is_ordered) return (fk_stretch){FK_NO_INDEX, FK_NO_INDEX};
-    return fk_group_find(&located.index, value);
+    fk_type as_key;
+    fk_column_describe(&as_key, fk_column_field(type, column));
+    fk_table index = fk_column_as_index(&store, column, &as_key);
+    return fk_group_find(&index, value);
 }
 
 static fk_status put(fk_container *map, const void *key, const void *value) {

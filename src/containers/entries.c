@@ -173,13 +173,16 @@ void fk_entries_rearrange(const fk_type *type, fk_header *block, const fk_header
 
     const fk_entries_layout *from = &before.layout, *to = &store.layout;
     const uint64_t count = block->count, wide = sizeof(fk_group_link);
-    fk_section sections[FK_MAX_COLUMNS + 2];
+    fk_section sections[2 * FK_MAX_COLUMNS + 2];
     size_t used = 0;
     sections[used++] = (fk_section){from->key_links, to->key_links,
                                     count * fk_key_link_words(type) * sizeof(uint32_t)};
     for (size_t i = 0; i < fk_column_count(type); i++)
         sections[used++] = (fk_section){from->column_links + i * from->room * wide,
                                         to->column_links + i * to->room * wide, count * wide};
+    for (size_t i = 0, size = sizeof(fk_chain_link); i < fk_count_bits(type->ordered_columns); i++)
+        sections[used++] = (fk_section){from->chains + i * from->room * size,
+                                        to->chains + i * to->room * size, count * size};
     sections[used++] = (fk_section){from->bytes, to->bytes, store.ledger->bytes_end};
     fk_move_sections(block, sections, used);
     fk_entries_reindex(&store);
@@ -216,10 +219,12 @@ void fk_entries_copy_bookkeeping(const fk_type *type, fk_header *block, const fk
         fk_column_locate(&original, &from, i);
         *fk_column_root(&to, i) = *fk_column_root(&from, i);
         if (!column.is_ordered) copy_slots(&column.index, &original.index);
-        for (uint32_t at = first; fk_entries_reach(&from, &at); at++)
+        for (uint32_t at = first; fk_entries_reach(&from, &at); at++) {
+            if (column.is_ordered) column.tree.chain[at] = fk_column_chain(&from, i)[at];
             memcpy(fk_column_links(&to, i) + (size_t)at * FK_WIDE_LINK_WORDS,
                    fk_column_links(&from, i) + (size_t)at * FK_WIDE_LINK_WORDS,
                    sizeof(fk_group_link));
+        }
     }
     if (type->keying == FK_KEYING_SPAN) fk_spans_copy(&to, &from);
 }

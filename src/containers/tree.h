@@ -8,6 +8,7 @@
 /// A tree, located in its block. A node is the position of an entry.
 typedef struct fk_tree {
     fk_tree_link *links;
+    fk_chain_link *chain;
     uint32_t *root;
     const fk_field *field;
     const unsigned char *values; ///< That of the first entry.
@@ -26,7 +27,7 @@ void fk_tree_move(const fk_tree *tree, uint32_t from, uint32_t to);
 /// The nodes from `low` to `high`, both included. Both ends are FK_NO_INDEX if there are none.
 fk_stretch fk_tree_range(const fk_tree *tree, const void *low, const void *high);
 
-/// Whether it is a balanced tree of exactly the store's entries.
+/// Whether it is a balanced tree of exactly the store's entries, chained in its order.
 bool fk_tree_is_sound(const fk_tree *tree, const fk_entries *store);
 
 bool fk_tree_is_in_order(const fk_tree *tree);

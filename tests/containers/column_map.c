@@ -68,9 +68,33 @@ TEST(text_orders_by_content) {
     assert_true(stock_set_name(&map, 'c', (fk_string32){"axe"}));
     assert_visits(stock_ascending_name(&map), "dbca");
     assert_visits(stock_range_name(&map, (fk_string32){"a"}, (fk_string32){"b"}), "bc");
+    assert_visits(stock_range_name(&map, (fk_string32){"b"}, (fk_string32){"a"}), "");
     assert_ok(stock_check(&map));
     assert_false(fk_type_is_pointer_free(stock_type()));
     stock_free(&map);
+}
+
+TEST(a_chain_that_strays_from_its_tree_is_refused) {
+    players map;
+    assert_ok(players_init(&map, fk_heap(), 0));
+    const int32_t scores[] = {3, 1, 2};
+    for (uint32_t i = 0; i < 3; i++)
+        assert_ok(players_add(&map, i, 0, (players_columns){.score = scores[i]}));
+    fk_entries store = fk_entries_of(players_type(), map.base.block);
+    fk_chain_link *chain = fk_column_chain(&store, 0);
+    const uint32_t none = FK_NO_INDEX, neighbours[3][2] = {{2, none}, {none, 2}, {1, 0}};
+    assert_memory_equal(chain, neighbours, sizeof neighbours);
+    const uint32_t others[] = {0, 1, 2, 3, none};
+    for (size_t word = 0; word < 6; word++) {
+        uint32_t *link = &chain[word / 2].neighbour[word % 2], right = *link;
+        for (size_t i = 0; i < COUNT_OF(others); i++) {
+            *link = others[i];
+            assert_int_equal(fk_block_verify(players_type(), players_bytes(&map)),
+                             *link == right ? FK_OK : FK_CORRUPT);
+        }
+        *link = right;
+    }
+    players_free(&map);
 }
 
 // The check proves the trees balanced. Unbalanced, this would take 10^10 steps.
@@ -259,6 +283,7 @@ int main(void) {
         cmocka_unit_test(a_range_includes_both_ends_and_may_be_empty),
         cmocka_unit_test(floats_order_by_value_with_one_zero_and_nans_last),
         cmocka_unit_test(text_orders_by_content),
+        cmocka_unit_test(a_chain_that_strays_from_its_tree_is_refused),
         cmocka_unit_test(sorted_and_equal_values_keep_the_trees_shallow),
         cmocka_unit_test(a_column_filled_in_the_order_of_a_map_calls_for_a_new_seed),
         cmocka_unit_test(column_map_agrees_with_its_model),

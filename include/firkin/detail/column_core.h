@@ -13,7 +13,7 @@ FK_BEGIN_C
 enum { FK_ROUTE_INSERTION, FK_ROUTE_GROUP, FK_ROUTE_DESCENDING, FK_ROUTE_ASCENDING };
 
 /// Writes the columns of a placed entry and indexes them. `columns` points at the first of a row's.
-FK_API void fk_columns_write(const fk_type *type, fk_header *block, fk_placement placed,
+FK_API void fk_columns_write(const fk_type *type, fk_header *block, uint32_t position, bool is_new,
                              const void *columns);
 
 FK_API void fk_column_change(const fk_type *type, fk_header *block, size_t position, size_t column,
@@ -39,6 +39,12 @@ FK_INLINE fk_tree_link *fk_column_tree(const fk_entries *store, size_t column) {
     return (fk_tree_link *)(void *)fk_column_links(store, column);
 }
 
+FK_INLINE fk_chain_link *fk_column_chain(const fk_entries *store, size_t column) {
+    size_t earlier = column - fk_hashed_columns(store->index.type, column);
+    return (fk_chain_link *)(void *)fk_words_at(store->index.block, store->layout.chains) +
+           earlier * (size_t)store->layout.room;
+}
+
 FK_INLINE const fk_group_link *fk_column_groups(const fk_entries *store, size_t column) {
     return (const fk_group_link *)(void *)fk_column_links(store, column);
 }
@@ -58,7 +64,9 @@ FK_INLINE fk_status fk_column_map_place(const fk_type *type, fk_container *map, 
     if (!placed.entry || (placed.status == FK_EXISTS && !overwrites)) return placed.status;
     const fk_field *field = type->value.schema->fields;
     memcpy(placed.entry + type->value.offset + field->offset, value, field->size);
-    fk_columns_write(type, fk_writable(map), placed, columns);
+    fk_entries store = fk_entries_of(type, fk_writable(map));
+    fk_columns_write(type, store.index.block, fk_entries_position(&store, placed.entry),
+                     placed.status == FK_OK, columns);
     return placed.status;
 }
 
@@ -131,8 +139,8 @@ FK_INLINE bool fk_column_map_next(const fk_type *type, fk_cursor *cursor) {
     else if (cursor->route == FK_ROUTE_GROUP)
         cursor->upcoming = fk_column_groups(&store, cursor->column)[position].next;
     else
-        cursor->upcoming = fk_tree_step(fk_column_tree(&store, cursor->column), position,
-                                        cursor->route == FK_ROUTE_ASCENDING);
+        cursor->upcoming = fk_column_chain(&store, cursor->column)[position]
+                               .neighbour[cursor->route == FK_ROUTE_ASCENDING];
     fk_entries_show(&store, cursor, position);
     return true;
 }

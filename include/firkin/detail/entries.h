@@ -7,6 +7,7 @@
 //   room * entry size      the entries, at their alignment
 //   room * 4               each entry's slot in the key index; 16 in a multimap (group.h)
 //   room * 16 per column   each entry's links in that column (group.h, tree.h)
+//   room * 8 per tree      each entry's neighbours in that ordered column (tree.h)
 //   a table (table.h)      the key index, then one for each hashed column, each aligned to 4
 //   byte room              the bytes that spans refer to, at the header's alignment
 //
@@ -23,8 +24,9 @@ FK_BEGIN_C
 #define FK_LINK_HOLE UINT32_MAX
 #define FK_LINK_MEMBER (UINT32_MAX - 1)
 
-/// The size of a link in a group or a tree.
+/// The size of a link in a group or a tree, and in a tree's chain.
 #define FK_WIDE_LINK_WORDS 4
+#define FK_CHAIN_LINK_WORDS 2
 
 typedef struct fk_ledger {
     uint32_t first, end; // The entries lie in this range, which neither starts nor ends in a hole.
@@ -35,7 +37,7 @@ typedef struct fk_ledger {
 /// Offsets from the start of the block.
 typedef struct fk_entries_layout {
     uint64_t room;
-    uint64_t roots, entries, key_links, column_links, tables, table_size, bytes;
+    uint64_t roots, entries, key_links, column_links, chains, tables, table_size, bytes;
 } fk_entries_layout;
 
 /// An entry store, located in its block. It lasts until the capacity changes.
@@ -63,6 +65,7 @@ FK_INLINE size_t fk_key_link_words(const fk_type *type) {
 
 FK_INLINE fk_entries_layout fk_entries_lay_out(const fk_type *type, const fk_header *plan) {
     const uint64_t columns = fk_column_count(type), word = sizeof(uint32_t);
+    const uint64_t hashed = fk_hashed_columns(type, (size_t)columns);
     fk_entries_layout at;
     at.room = ((uint64_t)plan->capacity * 5 + 3) / 4;
     at.roots = sizeof(fk_header) + sizeof(fk_ledger);
@@ -70,9 +73,10 @@ FK_INLINE fk_entries_layout fk_entries_lay_out(const fk_type *type, const fk_hea
     at.key_links = at.entries + at.room * type->entry_size;
     if (type->entry_align < word) at.key_links = fk_align_up(at.key_links, word);
     at.column_links = at.key_links + at.room * fk_key_link_words(type) * word;
-    at.tables = at.column_links + columns * at.room * FK_WIDE_LINK_WORDS * word;
+    at.chains = at.column_links + columns * at.room * FK_WIDE_LINK_WORDS * word;
+    at.tables = at.chains + (columns - hashed) * at.room * FK_CHAIN_LINK_WORDS * word;
     at.table_size = fk_align_up(fk_table_size(plan, (size_t)word), word);
-    at.bytes = at.tables + (1 + fk_hashed_columns(type, (size_t)columns)) * at.table_size;
+    at.bytes = at.tables + (1 + hashed) * at.table_size;
     if (type->keying == FK_KEYING_SPAN) at.bytes = fk_align_up(at.bytes, plan->entry_align);
     return at;
 }
