@@ -27,14 +27,18 @@ static uint64_t hash_any(const fk_part *part, const fk_any *any, uint64_t hash) 
     return hash_element(part, &field, any->data, hash);
 }
 
+FK_INLINE uint64_t hash_member(const fk_part *part, const fk_field *member, const void *whole,
+                               uint64_t hash) {
+    if (member->count_size) hash = fk_hash_u64(fk_member_count(member, whole), hash);
+    for (size_t i = 0, count = fk_elements_in_use(member, whole); i < count; i++)
+        hash = hash_element(part, member, fk_element(member, whole, i), hash);
+    return hash;
+}
+
 static uint64_t hash_members(const fk_part *part, const fk_field *field, const void *whole,
                              uint64_t hash) {
-    for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
-        if (!fk_part_has(part, m)) continue;
-        if (m->count_size) hash = fk_hash_u64(fk_member_count(m, whole), hash);
-        for (size_t i = 0, count = fk_elements_in_use(m, whole); i < count; i++)
-            hash = hash_element(part, m, fk_element(m, whole, i), hash);
-    }
+    for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++)
+        if (fk_part_has(part, m)) hash = hash_member(part, m, whole, hash);
     return hash;
 }
 
@@ -65,25 +69,85 @@ FK_INLINE uint64_t hash_entry(const fk_codec *codec, const fk_walk *at, uint32_t
     return hash_element(&codec->value, &type->value, at->value, hash);
 }
 
+// Entries that are hashed side by side, so that each field is looked at once for all of them.
+typedef struct batch {
+    size_t count;
+    const unsigned char *entries[FK_SHELF_STEP];
+    uint64_t hashes[FK_SHELF_STEP];
+} batch;
+
+FK_INLINE void mix_words(batch *some, fk_field field, size_t offset) {
+    for (size_t i = 0, count = some->count; i < count; i++)
+        some->hashes[i] =
+            fk_hash_u64(fk_field_word(&field, some->entries[i] + offset), some->hashes[i]);
+}
+
+FK_INLINE void mix_sized_words(batch *some, fk_data_kind kind, uint32_t size, size_t offset) {
+    switch (size) {
+    case 1: mix_words(some, (fk_field){.kind = kind, .size = 1}, offset); break;
+    case 2: mix_words(some, (fk_field){.kind = kind, .size = 2}, offset); break;
+    case 4: mix_words(some, (fk_field){.kind = kind, .size = 4}, offset); break;
+    default: mix_words(some, (fk_field){.kind = kind, .size = 8}, offset);
+    }
+}
+
+// Mixes in the element that each entry has at `offset`.
+static void mix(batch *some, const fk_part *part, const fk_field *field, size_t offset) {
+    if (field->kind == FK_DATA_NONE) return;
+    if (field->kind == FK_DATA_SIGNED) {
+        mix_sized_words(some, FK_DATA_SIGNED, field->size, offset);
+    } else if (fk_part_sees_a_word(part, field)) {
+        mix_sized_words(some, FK_DATA_UNSIGNED, field->size, offset);
+    } else if (field->kind != FK_DATA_STRUCT) {
+        for (size_t i = 0; i < some->count; i++)
+            some->hashes[i] = hash_other(part, field, some->entries[i] + offset, some->hashes[i]);
+    } else {
+        for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
+            if (!fk_part_has(part, m)) continue;
+            for (size_t i = 0; m->count_size && i < some->count; i++)
+                some->hashes[i] = hash_member(part, m, some->entries[i] + offset, some->hashes[i]);
+            for (size_t i = 0; !m->count_size && i < fk_member_length(m); i++)
+                mix(some, part, m, offset + m->offset + i * m->size);
+        }
+    }
+}
+
+// For the kinds whose entries are their keys and values.
+static uint64_t hash_in_batches(const fk_codec *codec, const fk_shelf *shelf) {
+    const fk_type *type = codec->type;
+    const uint32_t rank_step = codec->family != FK_FAMILY_UNORDERED;
+    uint64_t sum = 0, rank = 0;
+    batch some;
+    for (size_t start = shelf->first; start < shelf->end; start += FK_SHELF_STEP) {
+        size_t count = 0;
+        for (uint64_t rest = fk_shelf_in_use(shelf, start); rest; rest &= rest - 1) {
+            some.entries[count] = fk_shelf_entry(shelf, start + fk_lowest_bit(rest));
+            some.hashes[count++] = fk_hash_u64(rank, FK_ROOT_23);
+            rank += rank_step;
+        }
+        some.count = count;
+        mix(&some, &codec->key, &type->key, 0);
+        mix(&some, &codec->value, &type->value, type->value.offset);
+        for (size_t i = 0; i < count; i++) sum += some.hashes[i];
+    }
+    return sum;
+}
+
 static uint64_t hash_entries(const fk_codec *codec, fk_bytes block) {
     const fk_type *type = codec->type;
     fk_shelf shelf = fk_shelf_of(type, block.data);
     uint64_t sum = 0;
     uint32_t rank = 0;
     if (type->kind == FK_KIND_STRING) return fk_hash_bytes(shelf.entries, shelf.end, 0);
-    if (type->kind == FK_KIND_ARRAY) {
-        for (; rank < shelf.end; rank++)
-            sum += hash_element(&codec->value, &type->value, fk_shelf_entry(&shelf, rank),
-                                fk_hash_u64(rank, FK_ROOT_23));
-        return sum;
-    }
     // Only a walk knows ordinals, but a sweep is faster.
     if (codec->family == FK_FAMILY_MULTIMAP)
         for (fk_walk walk = fk_block_walk(type, block); fk_walk_next(&walk);)
             sum += hash_entry(codec, &walk, 0);
-    else
+    else if (codec->family == FK_FAMILY_SLOTS || type->keying == FK_KEYING_SPAN)
         for (fk_sweep sweep = {.shelf = &shelf}; fk_sweep_next(&sweep);)
             sum += hash_entry(codec, &sweep.at, rank++);
+    else
+        sum = hash_in_batches(codec, &shelf);
     return sum;
 }
 

@@ -35,6 +35,30 @@ TEST(a_checksum_ignores_capacity_seed_order_and_padding) {
     party_free(&b);
 }
 
+// By the definition, an index is the rank in both, and a full pool has no vacancies.
+TEST(an_array_has_the_checksum_of_a_full_pool) {
+    const fk_field value = fk_field_of_schema(&hero_schema);
+    const fk_kind kinds[] = {FK_KIND_ARRAY, FK_KIND_POOL};
+    uint64_t sums[2][2];
+    for (size_t k = 0; k < 2; k++) {
+        fk_type type;
+        fk_container heroes;
+        assert_ok(fk_type_init(&type, kinds[k], NULL, &value));
+        assert_ok(fk_container_init(&heroes, &type, fk_heap(), 0));
+        for (uint32_t i = 0; i < 150; i++) {
+            hero one = {
+                .gold = i, .age = i, .name = "Ann", .home = {(float)i / 3, -2}, .secret = -5};
+            one.skills[i % 3] = 300;
+            one.path_count = (uint8_t)(i % 5);
+            assert_ok(fk_container_put(&heroes, &i, &one));
+        }
+        sums[k][0] = checksum_of(&heroes, NULL);
+        sums[k][1] = checksum_of(&heroes, &(fk_codec_options){.as_quantized = true});
+        fk_container_free(&heroes);
+    }
+    assert_memory_equal(sums[0], sums[1], sizeof sums[0]);
+}
+
 TEST(types_of_one_protocol_have_one_checksum) {
     const fk_field values[] = {{.kind = FK_DATA_SIGNED, .size = 2},
                                {.kind = FK_DATA_SIGNED, .size = 2, .bits = 16},
@@ -324,6 +348,7 @@ TEST(every_difference_can_be_listed) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_checksum_ignores_capacity_seed_order_and_padding),
+        cmocka_unit_test(an_array_has_the_checksum_of_a_full_pool),
         cmocka_unit_test(types_of_one_protocol_have_one_checksum),
         cmocka_unit_test(each_field_counts_and_is_named),
         cmocka_unit_test(every_kind_names_an_absent_entry_and_prints_as_json),
