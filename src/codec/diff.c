@@ -2,6 +2,20 @@
 
 #include "codec/free_list.h"
 
+#include <firkin/detail/span_core.h>
+
+bool fk_chunks_are_same(const fk_differ *differ, size_t first, size_t last) {
+    const fk_type *type = differ->codec->type;
+    const fk_entries from = fk_entries_of(type, differ->from), to = fk_entries_of(type, differ->to);
+    const size_t start = ((const fk_span *)(void *)fk_entries_at(&from, first))->offset;
+    const void *entry = fk_entries_at(&from, last);
+    const fk_span *text = entry;
+    const fk_any_entry *any = entry;
+    const size_t end = type->kind == FK_KIND_ANY_MAP ? (size_t)fk_any_value_offset(any) + any->size
+                                                     : (size_t)text->offset + text->size;
+    return memcmp(from.index.bytes + start, to.index.bytes + start, end - start) == 0;
+}
+
 static fk_status diff_by_kind(fk_differ *differ) {
     const fk_codec *codec = differ->codec;
     if (codec->family == FK_FAMILY_MULTIMAP)

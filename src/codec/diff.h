@@ -31,6 +31,10 @@ static inline bool fk_keys_spelled_alike(const fk_type *type, const void *a, con
     return type->keying != FK_KEYING_CUSTOM || fk_field_same(&type->key, a, b);
 }
 
+/// For an interner or an any map: whether the chunks from that of place `first` to that of `last`
+/// are the same bytes. Both states have the very same entries at those two places.
+bool fk_chunks_are_same(const fk_differ *differ, size_t first, size_t last);
+
 /// For the unordered, ordered and slots families.
 fk_status fk_diff_keyed(fk_differ *differ);
 void fk_diff_array(fk_differ *differ);

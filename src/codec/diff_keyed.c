@@ -36,10 +36,22 @@ FK_INLINE bool seats_are_same(const comparison *c, size_t from, size_t to) {
            a.slots[slot].generation == b.slots[slot].generation;
 }
 
+// Of `places`, where the entries are the same, those whose chunks are too.
+static uint64_t with_same_chunks(const comparison *c, size_t start, uint64_t places) {
+    if (fk_chunks_are_same(c->differ, start + fk_lowest_bit(places),
+                           start + fk_highest_bit(places)))
+        return places;
+    for (uint64_t rest = places; rest; rest &= rest - 1) {
+        unsigned i = fk_lowest_bit(rest);
+        places ^= (uint64_t)!fk_chunks_are_same(c->differ, start + i, start + i) << i;
+    }
+    return places;
+}
+
 // Of `used`, the places from `start` on where the other state does not have the very same entry.
 static uint64_t unsettled(const comparison *c, const side *own, size_t start, uint64_t used) {
     const fk_type *type = c->codec->type;
-    if (!used || type->keying == FK_KEYING_SPAN) return used;
+    if (!used) return used;
     uint64_t shared = used & fk_shelf_in_use(own->other, start), settled = shared;
     if (!shared) return used;
     const unsigned char *a = fk_shelf_entry(&own->shelf, start);
@@ -55,6 +67,7 @@ static uint64_t unsettled(const comparison *c, const side *own, size_t start, ui
         unsigned i = fk_lowest_bit(rest);
         settled ^= (uint64_t)!seats_are_same(c, start + i, start + i) << i;
     }
+    if (type->keying == FK_KEYING_SPAN && settled) settled = with_same_chunks(c, start, settled);
     return used & ~settled;
 }
 

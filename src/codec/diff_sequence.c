@@ -244,6 +244,11 @@ void fk_diff_interner(fk_differ *differ) {
              to = fk_shelf_of(codec->type, differ->to);
     fk_walk a, b;
     uint32_t kept = 0, old_count = differ->from->count, new_count = differ->to->count;
+    for (; fk_min_size(old_count, new_count) - kept >= FK_SHELF_STEP; kept += FK_SHELF_STEP)
+        if (memcmp(fk_shelf_entry(&from, kept), fk_shelf_entry(&to, kept),
+                   FK_SHELF_STEP * sizeof(fk_span)) != 0 ||
+            !fk_chunks_are_same(differ, kept, kept + FK_SHELF_STEP - 1))
+            break;
     for (; kept < old_count && kept < new_count; kept++) {
         fk_shelf_show(&from, kept, &a);
         fk_shelf_show(&to, kept, &b);

@@ -3,6 +3,7 @@
 #include "codec/any.h"
 #include "codec/word.h"
 
+#include <firkin/detail/span_core.h>
 #include <firkin/detail/stamp.h>
 
 #define LEAST_ALLOWANCE ((uint64_t)16 << 20)
@@ -140,9 +141,12 @@ fk_status fk_codec_init(fk_codec *codec, const fk_type *type, const fk_codec_opt
 fk_status fk_codec_accept(const fk_codec *codec, fk_bytes block) {
     fk_status status = block.data ? fk_block_verify_header(codec->type, block) : FK_INVALID;
     if (status != FK_OK || codec->type->kind != FK_KIND_ANY_MAP) return status;
-    for (fk_walk walk = fk_block_walk(codec->type, block); fk_walk_next(&walk);) {
-        fk_field field = fk_any_field(&codec->value, walk.value);
-        if (field.kind == FK_DATA_STRUCT && !field.schema) return FK_NOT_FOUND;
+    const fk_entries store = fk_entries_of(codec->type, block.data);
+    for (size_t at = store.ledger->first, end = store.ledger->end; at < end; at++) {
+        const fk_any_entry *entry = (void *)fk_entries_at(&store, at);
+        if (fk_entries_is_hole(&store, at) || entry->kind != FK_DATA_STRUCT) continue;
+        const fk_any value = fk_any_in(store.index.bytes, entry);
+        if (!fk_any_field(&codec->value, &value).schema) return FK_NOT_FOUND;
     }
     return FK_OK;
 }

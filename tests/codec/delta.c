@@ -5,6 +5,7 @@
 #include "support/wire.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
 // Sends the change from `*known` to `now`, after which they are alike. Returns its size.
 static size_t catch_up(fk_container *known, const fk_container *now) {
@@ -105,6 +106,40 @@ static void write_log(fk_string *text, int first_line) {
     fk_string_clear(text);
     for (int line = first_line; line < first_line + 300; line++)
         assert_ok(fk_string_appendf(text, "the same words start each line: %07d\n", line * 37));
+}
+
+// Texts of one length leave the entries as they were, so only the chunks differ.
+TEST(a_text_that_changes_in_place_is_found_wherever_it_lies) {
+    enum { COUNT = 150 };
+    fk_any_map map;
+    fk_container known;
+    char name[] = "000";
+    assert_ok(fk_any_map_init(&map, fk_heap(), 0));
+    for (int pass = 0; pass < 2; pass++) {
+        if (pass) assert_ok(fk_container_clone(&known, fk_heap(), &map.base));
+        for (int i = 0; i < COUNT; i++) {
+            (void)snprintf(name, sizeof name, "%03u", (uint8_t)i);
+            assert_ok(fk_any_map_put_text(&map, name, fk_text_of(pass ? "axf" : "axe")));
+            if (pass) assert_in_range(catch_up(&known, &map.base), 1, 16);
+        }
+    }
+    fk_container_free(&known);
+    fk_any_map_free(&map);
+
+    fk_interner words[2];
+    for (uint32_t odd = 0; odd < COUNT; odd++) {
+        for (size_t side = 0; side < 2; side++) {
+            assert_ok(fk_interner_init(&words[side], fk_heap(), 0));
+            for (uint32_t i = 0, id; i < COUNT; i++) {
+                const char word[] = {(char)i, side && i == odd ? 'b' : 'a'};
+                assert_ok(fk_interner_intern(&words[side], (fk_text){word, 2}, &id));
+            }
+        }
+        assert_in_range(catch_up(&words[0].base, &words[1].base), 1, 16 + 3 * (COUNT - odd));
+        assert_int_equal(fk_interner_text(&words[0], odd + 1).data[1], 'b');
+        fk_interner_free(&words[0]);
+        fk_interner_free(&words[1]);
+    }
 }
 
 TEST(a_scrolling_log_costs_its_new_lines) {
@@ -341,6 +376,7 @@ int main(void) {
         cmocka_unit_test(one_change_in_a_thousand_is_a_few_bytes_and_none_is_none),
         cmocka_unit_test(a_steady_state_has_its_sizes_and_allocates_nothing),
         cmocka_unit_test(edits_of_an_array_cost_what_they_touch),
+        cmocka_unit_test(a_text_that_changes_in_place_is_found_wherever_it_lies),
         cmocka_unit_test(a_scrolling_log_costs_its_new_lines),
         cmocka_unit_test(large_edits_need_no_more_scratch_than_a_block),
         cmocka_unit_test(reordering_costs_the_entries_that_move),
