@@ -1,4 +1,4 @@
-// The pool beside malloc and mimalloc, with zeroed objects of 64 bytes.
+// The pool beside mimalloc, with zeroed objects of 64 bytes.
 #include "mimalloc_peer.hpp"
 #include "workload.hpp"
 
@@ -39,24 +39,22 @@ public:
     }
 };
 
-// Each zeroes inline, which is quicker than either one's calloc.
-template <bool is_mimalloc>
+// It zeroes inline, which is quicker than mi_zalloc.
 struct Heap : Pinned {
     std::vector<object *> held;
-    static std::string name() { return is_mimalloc ? mimalloc_name() : "malloc"; }
+    static std::string name() { return mimalloc_name(); }
     explicit Heap(size_t /*capacity*/) {}
     ~Heap() {
         for (object *one : held) release(one);
     }
     BENCH_VERB object *acquire(object *&one) {
-        void *memory = is_mimalloc ? mi_malloc_small(sizeof(object)) : std::malloc(sizeof(object));
+        void *memory = mi_malloc_small(sizeof(object));
         if (!memory) throw std::bad_alloc();
-        clobber(memory); // Or the compiler makes it calloc.
         return one = static_cast<object *>(std::memset(memory, 0, sizeof(object)));
     }
     BENCH_VERB uint64_t release(object *one) {
         uint64_t number = one->words[0];
-        (is_mimalloc ? mi_free : std::free)(one);
+        mi_free(one);
         return number;
     }
 };
@@ -109,7 +107,7 @@ struct Refill : Turnover {
 
 void add_pool_cases(std::vector<Case> &cases) {
     set_up_mimalloc();
-    Group<Shuffles, FirkinPool, Heap<false>, Heap<true>>()
+    Group<Shuffles, FirkinPool, Heap>()
         .with<Refill<false>>("ordered refill")
         .with<OneByOne>("one by one")
         .with<Refill<true>>("random refill")

@@ -22,7 +22,7 @@ FIRKIN_MAP(FirkinDebugMap, debug64, uint64_t, uint64_t, );
 
 void add_unoptimised_cases(std::vector<Case> &cases) {
     map_group<uint64_t, FirkinDebugMap, BoostMap<uint64_t>>().add(
-        cases, "map at -O0", random_keys<uint64_t>, sweep(256000));
+        cases, "map at -O0", random_keys<uint64_t>, sweep(100000));
 }
 
 } // namespace bench
