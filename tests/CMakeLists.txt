@@ -50,7 +50,8 @@ endforeach()
 # It forges packets, for which it needs their check.
 target_include_directories(test_net_refusals PRIVATE ${PROJECT_SOURCE_DIR}/src)
 
-foreach(name base/hash base/scratch codec/formats containers/map_model containers/probing)
+foreach(name base/hash base/scratch codec/formats containers/keys containers/map_model
+             containers/probing)
     firkin_add_test(${name}_portable support_portable ${name}.c)
     string(REPLACE "/" "_" target "test_${name}_portable")
     set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -140,8 +140,8 @@ fk_status fk_entries_seek(fk_container *container, const void *key, uint64_t has
     for (bool may_reseed = true;;) {
         const fk_header *block = fk_block_of(container);
         *store = fk_entries_of(type, block);
-        if (hash == FK_NO_HASH) hash = fk_table_hash(&store->index, key);
-        bool is_there = fk_table_find(&store->index, key, hash, probe);
+
+        bool is_there = fk_table_find_erased(&store->index, key, &hash, probe);
         if (is_there && type->kind != FK_KIND_MULTIMAP) return FK_EXISTS;
         if (block->count == block->capacity) {
             fk_status status = fk_table_grow(container);
@@ -239,9 +239,10 @@ bool fk_entries_step_walk(const fk_type *type, fk_cursor *cursor) {
 
 bool fk_entries_find(const fk_type *type, const void *key, fk_cursor *cursor) {
     fk_entries store = fk_entries_of(type, cursor->block);
-    uint32_t position;
-    if (!fk_index_find(&store.index, key, &position)) return false;
-    fk_entries_show(&store, cursor, position);
+    fk_probe probe;
+    uint64_t hash = FK_NO_HASH;
+    if (!fk_table_find_erased(&store.index, key, &hash, &probe)) return false;
+    fk_entries_show(&store, cursor, fk_index_entry(probe.slot));
     return true;
 }
 

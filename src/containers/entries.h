@@ -7,7 +7,6 @@
 #include "containers/table.h"
 
 #include <firkin/detail/entries.h>
-#include <firkin/detail/lookup.h>
 
 /// Makes every hashed index anew from the entries' links.
 void fk_entries_reindex(const fk_entries *store);

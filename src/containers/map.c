@@ -5,6 +5,18 @@
 
 #include <firkin/detail/map_core.h>
 
+FK_INLINE unsigned char *entry_of(const fk_type *type, const fk_header *block, const void *key) {
+    const fk_table table = fk_map_table(type, block);
+    fk_probe probe;
+    uint64_t hash = FK_NO_HASH;
+    return fk_table_find_erased(&table, key, &hash, &probe) ? probe.slot : NULL;
+}
+
+void *fk_map_find_slowly(const fk_container *map, const void *key) {
+    unsigned char *entry = entry_of(map->type, fk_block_of(map), key);
+    return entry ? entry + map->type->value.offset : NULL;
+}
+
 // It locates the table anew, so that the caller's can stay in registers.
 static bool reseed_if_clustered(const fk_container *map, size_t distance, uint64_t hash) {
     const fk_table table = fk_map_table(map->type, fk_block_of(map));
@@ -16,9 +28,9 @@ static bool reseed_if_clustered(const fk_container *map, size_t distance, uint64
 fk_placement fk_map_place_slowly(fk_container *map, const void *key, uint64_t hash) {
     for (bool may_reseed = true;;) {
         const fk_table table = fk_map_table(map->type, fk_block_of(map));
-        if (hash == FK_NO_HASH) hash = fk_table_hash(&table, key);
+
         fk_probe probe;
-        const bool is_there = fk_table_find(&table, key, hash, &probe);
+        const bool is_there = fk_table_find_erased(&table, key, &hash, &probe);
         if (!is_there && table.block->count == table.block->capacity) {
             fk_status status = fk_table_grow(map);
             if (status != FK_OK) return (fk_placement){NULL, status};
@@ -35,7 +47,8 @@ fk_placement fk_map_place_slowly(fk_container *map, const void *key, uint64_t ha
 bool fk_map_remove_slowly(fk_container *map, const void *key) {
     const fk_table table = fk_map_table(map->type, fk_block_of(map));
     fk_probe probe;
-    if (!fk_table_find(&table, key, fk_table_hash(&table, key), &probe)) return false;
+    uint64_t hash = FK_NO_HASH;
+    if (!fk_table_find_erased(&table, key, &hash, &probe)) return false;
     fk_map_erase(&table, probe.index);
     return true;
 }
@@ -87,11 +100,8 @@ static bool next(const fk_type *type, fk_cursor *cursor) {
 }
 
 static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
-    const fk_table table = fk_map_table(type, cursor->block);
-    fk_probe probe;
-    if (!fk_table_find(&table, key, fk_table_hash(&table, key), &probe)) return false;
-    cursor->entry = probe.slot;
-    return true;
+    cursor->entry = entry_of(type, cursor->block, key);
+    return cursor->entry != NULL;
 }
 
 static void shelve(fk_shelf *shelf) {

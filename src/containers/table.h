@@ -2,7 +2,7 @@
 #ifndef FK_CONTAINERS_TABLE_H
 #define FK_CONTAINERS_TABLE_H
 
-#include <firkin/detail/table.h>
+#include <firkin/detail/lookup.h>
 
 /// Sets the capacity and the numbers of homes and slots.
 void fk_table_plan(fk_header *header, uint32_t capacity);
@@ -34,7 +34,7 @@ void fk_table_resize(const fk_table *table, const fk_table *old);
 /// Rehashes in place under a new seed.
 void fk_table_reseed(const fk_table *table, uint64_t salt);
 
-// The commonest keys, in each file so that a rehash can be folded against them.
+// The commonest keys, in each file so that a loop or a lookup can be folded against them.
 static const FK_UNUSED fk_type fk_keys_32 = {.keying = FK_KEYING_BYTES, .key.size = 4};
 static const FK_UNUSED fk_type fk_keys_64 = {.keying = FK_KEYING_BYTES, .key.size = 8};
 static const FK_UNUSED fk_type fk_c_string_keys = {.keying = FK_KEYING_C_STRING,
@@ -42,6 +42,24 @@ static const FK_UNUSED fk_type fk_c_string_keys = {.keying = FK_KEYING_C_STRING,
 
 static inline bool fk_table_has_keys(const fk_table *table, const fk_type *keys) {
     return table->type->keying == keys->keying && table->type->key.size == keys->key.size;
+}
+
+FK_INLINE bool fk_table_find_as(fk_table table, const fk_type *keys, const void *key,
+                                uint64_t *hash, fk_probe *probe) {
+    table.type = keys;
+    if (*hash == FK_NO_HASH) *hash = fk_table_hash(&table, key);
+    return fk_table_find(&table, key, *hash, probe);
+}
+
+/// fk_table_find() for a type that is no constant, as in every lookup through a view. It sets
+/// `*hash` if that is FK_NO_HASH.
+FK_INLINE bool fk_table_find_erased(const fk_table *table, const void *key, uint64_t *hash,
+                                    fk_probe *probe) {
+    if (FK_CORES_FOLD && fk_table_has_keys(table, &fk_keys_32))
+        return fk_table_find_as(*table, &fk_keys_32, key, hash, probe);
+    if (FK_CORES_FOLD && fk_table_has_keys(table, &fk_keys_64))
+        return fk_table_find_as(*table, &fk_keys_64, key, hash, probe);
+    return fk_table_find_as(*table, table->type, key, hash, probe);
 }
 
 /// A stored key as a caller would give it. A span becomes `*text`.

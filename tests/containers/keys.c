@@ -74,6 +74,26 @@ TEST(zeros_are_one_key_and_so_are_nans) {
 #define FK_VALUE fk_string128
 #include <firkin/map.h>
 
+TEST(fixed_text_is_read_as_the_c_library_would) {
+    dice rng = {5};
+    for (int round = 0; round < 20000; round++) {
+        static const size_t sizes[] = {1, 7, 16, 21, 32, 128};
+        const size_t size = sizes[roll(&rng, COUNT_OF(sizes))];
+        char one[128], other[128], copy[128], expected[128] = {0};
+        for (size_t i = 0; i < size; i++) one[i] = other[i] = (char)roll(&rng, 256);
+        size_t end = roll(&rng, (uint32_t)size + 4);
+        if (end < size) one[end] = other[end] = 0;
+        other[roll(&rng, (uint32_t)size)] = (char)roll(&rng, 2);
+
+        const size_t length = fk_text_in(one, size).size;
+        assert_int_equal(fk_fixed_text(one, size).size, length);
+        assert_int_equal(fk_fixed_text_equal(one, other, size), strncmp(one, other, size) == 0);
+        assert_int_equal(fk_fixed_text_equal(other, one, size), strncmp(one, other, size) == 0);
+        fk_fixed_text_copy(copy, one, size);
+        assert_memory_equal(copy, memcpy(expected, one, length), size);
+    }
+}
+
 TEST(fixed_string_key_ends_at_its_nul) {
     titles map;
     fk_string32 dirty = {"orc\0garbage"}, clean = {"orc"};
@@ -182,6 +202,7 @@ int main(void) {
         cmocka_unit_test(two_pointers_to_equal_text_are_one_key),
         cmocka_unit_test(container_of_pointers_cannot_be_opened),
         cmocka_unit_test(zeros_are_one_key_and_so_are_nans),
+        cmocka_unit_test(fixed_text_is_read_as_the_c_library_would),
         cmocka_unit_test(fixed_string_key_ends_at_its_nul),
         cmocka_unit_test(schema_key_ignores_padding_and_has_canonical_floats),
         cmocka_unit_test(schema_of_another_struct_is_refused),

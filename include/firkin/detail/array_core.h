@@ -41,7 +41,8 @@ FK_INLINE bool fk_array_fits(const fk_header *block, size_t extra) {
 }
 
 FK_INLINE fk_status fk_array_push(const fk_type *type, fk_container *array, const void *value) {
-    fk_header *block = fk_writable_or_decoy(array);
+    (void)fk_writable(array);
+    fk_header *block = fk_block_or_decoy(array);
     if (FK_UNLIKELY(block->count == block->capacity)) {
         fk_status status = fk_array_fits(fk_block_of(array), 1) ? FK_OK : fk_array_grow(array, 1);
         if (status != FK_OK) return status;

@@ -105,17 +105,10 @@ FK_INLINE fk_header *fk_readable(const fk_container *container) {
     return block;
 }
 
-/// The block or, for a view, the decoy. A lookup that tries this first meets a view only on its
-/// rare path, so a loop of lookups can read the header once.
-FK_INLINE const fk_header *fk_block_or_decoy(const fk_container *container) {
-    (void)fk_readable(container);
+/// The block or, for a view, a decoy that is both empty and full. A verb that tries this first
+/// meets a view only on its rare path, so a loop of lookups can read the header once.
+FK_INLINE fk_header *fk_block_or_decoy(const fk_container *container) {
     return container->block;
-}
-
-/// fk_find_slowly() for a caller that has not looked at the container yet.
-FK_INLINE void *fk_find_unfolded(const fk_container *container, const void *key) {
-    (void)fk_readable(container);
-    return fk_find_slowly(container, key);
 }
 
 FK_INLINE bool fk_is_decoy(const fk_header *block) {
@@ -126,12 +119,6 @@ FK_INLINE fk_header *fk_writable(const fk_container *container) {
     fk_header *block = fk_readable(container);
     FK_ASSERT(!container->read_only, "the container was opened read-only");
     return block;
-}
-
-/// The decoy is full, so a verb that adds to it takes its rare path before it writes.
-FK_INLINE fk_header *fk_writable_or_decoy(const fk_container *container) {
-    (void)fk_writable(container);
-    return container->block;
 }
 
 FK_INLINE fk_cursor fk_cursor_on(fk_header *block) {

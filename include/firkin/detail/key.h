@@ -87,7 +87,11 @@ FK_INLINE void fk_key_store(const fk_type *type, void *to, const void *key) {
     case FK_KEYING_FLOAT: fk_store(to, fk_float_key(key, size), size); break;
     case FK_KEYING_TEXT: fk_fixed_text_copy(to, key, size); break;
     case FK_KEYING_FIELDS: fk_canonicalize(&type->key, memcpy(to, key, size)); break;
-    default: memcpy(to, key, size);
+    default:
+        if (size == 4 || size == 8)
+            fk_store(to, fk_load(key, size), size);
+        else
+            memcpy(to, key, size);
     }
 }
 

@@ -8,6 +8,7 @@
 FK_BEGIN_C
 
 /// The whole of what the inline forms below do in the common case.
+FK_API FK_PURE void *fk_map_find_slowly(const fk_container *map, const void *key);
 FK_API fk_placement fk_map_place_slowly(fk_container *map, const void *key, uint64_t hash);
 FK_API bool fk_map_remove_slowly(fk_container *map, const void *key);
 
@@ -22,10 +23,11 @@ FK_INLINE fk_table fk_map_table(const fk_type *type, const fk_header *block) {
 
 /// Returns the value, or NULL.
 FK_INLINE void *fk_map_find(const fk_type *type, const fk_container *map, const void *key) {
-    if (!FK_CORES_FOLD) return fk_find_unfolded(map, key);
+    (void)fk_readable(map);
+    if (!FK_CORES_FOLD) return fk_map_find_slowly(map, key);
     const fk_header *block = fk_lookup_block(type, map);
     fk_table table = fk_map_table(type, block);
-    return fk_lookup(map, &table, key);
+    return fk_lookup(map, &table, key, fk_map_find_slowly);
 }
 
 /// The entry where a lookup ended, which is made if the key was absent. There is room for it.

@@ -21,10 +21,11 @@ FK_API void fk_ordered_sort(fk_container *map, fk_comparison compare, const void
 
 /// Returns the value, or NULL.
 FK_INLINE void *fk_ordered_find(const fk_type *type, const fk_container *map, const void *key) {
-    if (!FK_CORES_FOLD) return fk_find_unfolded(map, key);
+    (void)fk_readable(map);
+    if (!FK_CORES_FOLD) return fk_find_slowly(map, key);
     const fk_header *block = fk_lookup_block(type, map);
     fk_entries store = fk_entries_of(type, block);
-    return fk_lookup(map, &store.index, key);
+    return fk_lookup(map, &store.index, key, fk_find_slowly);
 }
 
 /// The entry where a lookup ended, which is made if the key was absent. There is room for it.

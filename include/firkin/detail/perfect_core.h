@@ -76,7 +76,8 @@ FK_INLINE void *fk_perfect_find_in(const fk_type *type, const fk_header *block, 
 }
 
 FK_INLINE void *fk_perfect_map_find(const fk_type *type, const fk_container *map, const void *key) {
-    if (!FK_CORES_FOLD) return fk_find_unfolded(map, key);
+    (void)fk_readable(map);
+    if (!FK_CORES_FOLD) return fk_find_slowly(map, key);
     const fk_header *block = fk_lookup_block(type, map);
     void *value = fk_perfect_find_in(type, block, key);
     if (FK_LIKELY(value || !fk_is_decoy(block))) return value;

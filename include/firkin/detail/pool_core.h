@@ -41,7 +41,8 @@ FK_INLINE bool fk_pool_in_use(const fk_type *type, const fk_header *block, size_
 }
 
 FK_INLINE void *fk_pool_acquire(const fk_type *type, fk_container *pool, uint32_t *index) {
-    fk_header *block = fk_writable_or_decoy(pool);
+    (void)fk_writable(pool);
+    fk_header *block = fk_block_or_decoy(pool);
     if (FK_UNLIKELY(block->count == block->capacity)) {
         if (!fk_array_fits(fk_block_of(pool), 1) && fk_pool_grow(pool) != FK_OK) return NULL;
         block = fk_block_of(pool);

@@ -122,6 +122,7 @@ FK_INLINE void *fk_slot_map_get(const fk_type *type, const fk_header *block, fk_
 }
 
 FK_INLINE void *fk_slot_map_find(const fk_type *type, const fk_container *map, fk_handle handle) {
+    (void)fk_readable(map);
     const fk_header *block = fk_block_or_decoy(map);
     void *value = fk_slot_map_get(type, block, handle);
     if (FK_LIKELY(value || !fk_is_decoy(block))) return value;
