@@ -19,6 +19,18 @@ fk_status fk_array_grow(fk_container *array, size_t extra) {
     return fk_container_grow(array, capacity, (uint64_t)needed * array->type->entry_size);
 }
 
+fk_placement fk_array_extend(fk_container *array) {
+    fk_header *block = fk_block_of(array);
+    const size_t count = block->count;
+    if (count == block->capacity) {
+        fk_status status = fk_array_grow(array, 1);
+        if (status != FK_OK) return (fk_placement){NULL, status};
+        block = fk_block_of(array);
+    }
+    fk_array_set_count(array->type, block, count + 1);
+    return (fk_placement){fk_array_element(array->type, block, count), FK_OK};
+}
+
 fk_status fk_array_append_slowly(fk_container *array, const void *values, size_t count) {
     // The values may be the array's own, which growth moves.
     size_t offset = (size_t)((uintptr_t)values - (uintptr_t)fk_block_of(array));

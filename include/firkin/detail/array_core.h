@@ -6,7 +6,7 @@
 #ifndef FK_DETAIL_ARRAY_CORE_H
 #define FK_DETAIL_ARRAY_CORE_H
 
-#include <firkin/detail/block.h>
+#include <firkin/detail/placement.h>
 
 FK_BEGIN_C
 
@@ -14,6 +14,9 @@ typedef int (*fk_comparison)(const void *context, const void *a, const void *b);
 
 /// Grows to fit `extra` more elements. Their bytes are left for the caller to write.
 FK_API fk_status fk_array_grow(fk_container *array, size_t extra);
+
+/// Adds an element, in a view too, and leaves it for the caller to write.
+FK_API fk_placement fk_array_extend(fk_container *array);
 
 /// fk_array_append() when the values do not fit.
 FK_API fk_status fk_array_append_slowly(fk_container *array, const void *values, size_t count);
@@ -43,12 +46,9 @@ FK_INLINE bool fk_array_fits(const fk_header *block, size_t extra) {
 FK_INLINE fk_status fk_array_push(const fk_type *type, fk_container *array, const void *value) {
     (void)fk_writable(array);
     fk_header *block = fk_block_or_decoy(array);
-    if (FK_UNLIKELY(block->count == block->capacity)) {
-        fk_status status = fk_array_fits(fk_block_of(array), 1) ? FK_OK : fk_array_grow(array, 1);
-        if (status != FK_OK) return status;
-        block = fk_block_of(array);
-    }
     size_t count = block->count;
+    if (FK_UNLIKELY(count == block->capacity))
+        return fk_placed_put(type, fk_array_extend(array), value);
     memcpy(fk_array_element(type, block, count), value, type->entry_size);
     fk_array_set_count(type, block, count + 1);
     return FK_OK;
