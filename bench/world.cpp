@@ -280,6 +280,7 @@ void add_entt_cases(std::vector<Case> &cases) {
             const fk_component both[] = {game.poses, game.all_vitals};
             for (fk_query q = fk_world_query(game.world, both, 2); fk_query_next(&q);)
                 sum += pose_in(&q, both[0])->number + vitals_in(&q, both[1])->health;
+            clobber(&game);
             return sum;
         },
         [](EnttGame &game, size_t) {

@@ -130,7 +130,7 @@ FK_INLINE void *fk_query_get_sized(const fk_query *query, fk_component component
         stride = size ? size : batch->sizes[i];
     }
     if (FK_LIKELY(stride && fk_query_is_current(query)))
-        return structs + rows[query->current] * (size ? size : stride);
+        return structs + rows[query->current % 64] * (size ? size : stride);
     return fk_query_get_slowly(query->world, query->entity, component);
 }
 
