@@ -23,9 +23,15 @@ public:
     size_t size() const { return map_.size(); }
     BENCH_VERB bool add(Key key) {
         const auto value = static_cast<typename Map::mapped_type>(value_of(key));
+#if BOOST_VERSION >= 108200
         return map_.try_emplace(Probe(key), value).second;
+#else // It cannot yet add by another type than the key's.
+        return map_.try_emplace(typename Map::key_type(Probe(key)), value).second;
+#endif
     }
-    BENCH_VERB bool remove(Key key) { return map_.erase(Probe(key)) != 0; }
+    BENCH_VERB bool remove(Key key) {
+        return map_.erase(Probe(key)) != 0;
+    }
     BENCH_VERB uint64_t get(Key key) const {
         auto found = map_.find(Probe(key));
         return found == map_.end() ? 0 : static_cast<uint64_t>(found->second);

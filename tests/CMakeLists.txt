@@ -57,6 +57,10 @@ foreach(name base/hash base/scratch codec/formats containers/keys containers/map
     set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endforeach()
 
+add_library(quiet_calls OBJECT quiet_calls.c)
+target_link_libraries(quiet_calls PRIVATE firkin)
+target_compile_options(quiet_calls PRIVATE -O2 -Werror)
+
 # Unoptimised, verbs take another way.
 foreach(name containers/map_model containers/multimap world/views)
     firkin_add_test(${name}_unoptimised support ${name}.c)

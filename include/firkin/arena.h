@@ -57,7 +57,7 @@ FK_API void *fk_arena_take_slowly(fk_arena *arena, size_t size, size_t align, bo
 FK_INLINE void *fk_arena_take(fk_arena *arena, size_t size, size_t align, bool zeroed) {
     // The address before the block, which unlike the block's own cannot wrap around to 0.
     uintptr_t before = (arena->cursor - 1) | (align - 1);
-    if (FK_UNLIKELY(!fk_is_power_of_two(align) || before >= arena->limit ||
+    if (FK_UNLIKELY(!fk_is_power_of_two(align) || size > PTRDIFF_MAX || before >= arena->limit ||
                     size >= arena->limit - before))
         return fk_arena_take_slowly(arena, size, align, zeroed);
     arena->cursor = before + 1 + size;

@@ -46,6 +46,7 @@ FK_API FK_PURE uint64_t fk_hash_long(const void *data, size_t size, uint64_t see
 /// Hashes `size` bytes. Every input bit reaches every output bit.
 FK_INLINE uint64_t fk_hash_bytes(const void *data, size_t size, uint64_t seed) {
     const unsigned char *bytes = (const unsigned char *)data;
+    FK_HIDE_EXTENT(bytes, size);
     uint64_t state = seed ^ FK_ROOT_23;
     if (FK_LIKELY(size >= 4 && size <= 16)) {
         // Four overlapping reads cover 4 to 16 bytes, so words of mixed lengths take one branch.
@@ -54,10 +55,6 @@ FK_INLINE uint64_t fk_hash_bytes(const void *data, size_t size, uint64_t seed) {
         uint64_t second = fk_load(bytes + size - 4, 4) << 32 | fk_load(bytes + size - 4 - step, 4);
         state = fk_hash_absorb(state, first, second, seed);
     } else if (size > 16) {
-#if defined(__GNUC__) && !defined(__clang__)
-        // Hides the object from gcc, which would warn of these reads if it is a short one.
-        __asm__("" : "+r"(bytes));
-#endif
         // One lane goes in from each end, and they may overlap.
         uint64_t back = fk_hash_absorb_at(seed ^ FK_ROOT_29, bytes + size - 16, seed);
         state = fk_hash_absorb_at(state, bytes, seed);

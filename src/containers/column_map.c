@@ -3,8 +3,6 @@
 #include "containers/entries.h"
 
 // The commonest column, for which hashing and comparing fold as they do in a stamp.
-static const fk_type word_key = {.keying = FK_KEYING_BYTES, .key = {.size = sizeof(uint32_t)}};
-
 FK_INLINE bool is_word(const fk_field *field) {
     return field->size == sizeof(uint32_t) && FK_KEYING_FOR(field->kind) == FK_KEYING_BYTES;
 }
@@ -25,11 +23,11 @@ FK_INLINE bool enter_as(const fk_type *as_key, const fk_entries *store, size_t c
     return !is_there && fk_table_needs_a_seed(&index, probe.distance, hash);
 }
 
-// Writes an entry's value in a column that does not index it yet. Returns whether a probe was so
-// long that the block needs a new seed, which has to wait until the entry is in every column.
+// Writes an entry's value in a column that does not index it yet. Returns whether its values
+// cluster so that the block needs a new seed, which has to wait until the entry is in every column.
 FK_INLINE bool enter(const fk_entries *store, size_t column, uint32_t position, const void *value) {
     const fk_field *field = fk_column_field(store->index.type, column);
-    if (is_word(field)) return enter_as(&word_key, store, column, position, value);
+    if (is_word(field)) return enter_as(&fk_keys_32, store, column, position, value);
     fk_type as_key;
     fk_column_describe(&as_key, field);
     return enter_as(&as_key, store, column, position, value);
@@ -44,7 +42,7 @@ FK_INLINE void leave(const fk_entries *store, size_t column, uint32_t position) 
     const fk_field *field = fk_column_field(store->index.type, column);
     fk_type as_key;
     if (!is_word(field)) fk_column_describe(&as_key, field);
-    fk_table index = fk_column_as_index(store, column, is_word(field) ? &word_key : &as_key);
+    fk_table index = fk_column_as_index(store, column, is_word(field) ? &fk_keys_32 : &as_key);
     fk_group_remove(&index, position);
 }
 

@@ -185,7 +185,10 @@ void fk_entries_rearrange(const fk_type *type, fk_header *block, const fk_header
                                         to->chains + i * to->room * size, count * size};
     sections[used++] = (fk_section){from->bytes, to->bytes, store.ledger->bytes_end};
     fk_move_sections(block, sections, used);
-    fk_entries_reindex(&store);
+    if (fk_resize_needs_a_seed(&store.index, &before.index))
+        fk_entries_reseed(&store, count);
+    else
+        fk_entries_reindex(&store);
 }
 
 void fk_entries_clear(const fk_type *type, fk_header *block) {

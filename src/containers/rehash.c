@@ -121,6 +121,16 @@ static size_t settle(const fk_table *table, const fk_table *old) {
     return settle_as(table, old, table->type, size);
 }
 
+// A table whose entries lie in as many slots as `old` has.
+typedef struct unsettled_table {
+    const fk_table *table, *old;
+} unsettled_table;
+
+static bool settle_and_audit(const void *context) {
+    const unsettled_table *it = context;
+    return fk_table_is_clustered(it->table, settle(it->table, it->old));
+}
+
 void fk_table_resize(const fk_table *table, const fk_table *old) {
     if (table->slot_count > old->slot_count) {
         // The old control bytes lie where new slots will be.
@@ -134,16 +144,16 @@ void fk_table_resize(const fk_table *table, const fk_table *old) {
         // The new control bytes will lie where old slots are, so they move last.
         fk_table interim = *table;
         interim.control = old->control;
-        settle(&interim, old);
+        if (fk_resize_needs_a_seed(table, old))
+            fk_reseed(table->block, table->block->count, settle_and_audit,
+                      &(unsettled_table){&interim, old});
+        else
+            settle(&interim, old);
         memmove(table->control, old->control, table->slot_count);
     }
     fk_table_write_tail(table);
 }
 
-static bool settle_and_audit(const void *table) {
-    return fk_table_is_clustered(table, settle(table, table));
-}
-
 void fk_table_reseed(const fk_table *table, uint64_t salt) {
-    fk_reseed(table->block, salt, settle_and_audit, table);
+    fk_reseed(table->block, salt, settle_and_audit, &(unsettled_table){table, table});
 }

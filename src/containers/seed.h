@@ -16,6 +16,12 @@ bool fk_table_is_clustered(const fk_table *table, size_t longest);
 /// but not for long.
 bool fk_table_needs_a_seed(const fk_table *table, size_t distance, uint64_t hash);
 
+/// Keys that were kept for their place in the iteration would all want the same few homes of a
+/// smaller table. Merely finding that out would take quadratic time.
+static inline bool fk_resize_needs_a_seed(const fk_table *table, const fk_table *old) {
+    return table->shift > old->shift && !fk_table_is_small(table);
+}
+
 /// Tries new seeds until `rehash` says that nothing is clustered any more, or that seems hopeless.
 void fk_reseed(fk_header *block, uint64_t salt, bool (*rehash)(const void *), const void *context);
 

@@ -22,11 +22,7 @@ static inline fk_type fk_cells_type(const fk_world *world, uint32_t index) {
     return fk_cells_type_of(fk_options_of(world, index)->schema);
 }
 
-/// Numbers the shared and the local slots together, in the order of the pages.
-static inline uint32_t fk_rank_of(uint32_t slot) {
-    return fk_page_number(slot) * FK_PAGE_SLOTS + slot % FK_PAGE_SLOTS;
-}
-
+/// A rank numbers the shared and the local slots together, in the order of the pages.
 static inline uint32_t fk_slot_at_rank(uint32_t rank) {
     return (rank >> 8 & 1) << 31 | rank >> 9 << 8 | (rank & 0xFF);
 }

@@ -1,6 +1,6 @@
 // The cost of probing, counted in slots and hashes and never in time.
+#include "support/family.h"
 #include "support/hosts.h"
-#include "support/stamps.h"
 #include "support/support.h"
 
 // How far past its home the average and the worst entry lie.
@@ -10,7 +10,8 @@ typedef struct spread {
 } spread;
 
 static size_t distance_of(const fk_table *table, size_t index) {
-    size_t home = fk_table_home(table, fk_table_hash(table, fk_table_slot(table, index)));
+    size_t home = fk_table_home(
+        table, fk_table_hash(table, fk_table_key(table, fk_table_slot(table, index))));
     return (index + table->slot_count - home) % table->slot_count;
 }
 
@@ -109,12 +110,11 @@ TEST(default_seed_suits_every_stride_that_is_a_power_of_two) {
     word_set_free(&set);
 }
 
-static double far_share(const word_set *set) {
-    fk_table table = table_of(set);
+static double far_share(fk_table table) {
     size_t far = 0;
     for (fk_cursor cursor = fk_table_begin(&table); fk_table_next(&table, &cursor);)
         far += distance_of(&table, cursor.place) >= FK_WINDOW_SIZE;
-    return (double)far / (double)word_set_count(set);
+    return (double)far / table.block->count;
 }
 
 TEST(stride_that_clusters_under_one_seed_gets_another) {
@@ -127,8 +127,8 @@ TEST(stride_that_clusters_under_one_seed_gets_another) {
                                      &(fk_options){stride % 2 * COUNT, .seed = stride % 3}));
         uint64_t seed = fk_block_seed(word_set_bytes(&set));
         for (uint64_t i = 0; i < COUNT; i++) assert_ok(word_set_add(&set, i * stride));
-        if (far_share(&set) > 0.08)
-            fail_msg("stride %d: %.2f are far", (int)stride, far_share(&set));
+        if (far_share(table_of(&set)) > 0.08)
+            fail_msg("stride %d: %.2f are far", (int)stride, far_share(table_of(&set)));
         reseeded += fk_block_seed(word_set_bytes(&set)) != seed;
         mean += spread_of(&set).mean / STRIDES;
         word_set_free(&set);
@@ -232,6 +232,28 @@ TEST(new_seed_keeps_the_promise_of_capacity) {
     word_set_free(&into);
 }
 
+TEST(shrinking_spreads_what_is_left_of_one_stretch_of_the_iteration) {
+    word_set set = range(fk_heap(), 0, 0, 190000);
+    for (word_set_iter it = word_set_iterate(&set);
+         word_set_next(&it) && word_set_count(&set) > 12000;)
+        word_set_remove_at(&it);
+    int_order order;
+    assert_ok(int_order_init(&order, fk_heap(), 190000));
+    for (word_set_iter it = word_set_iterate(&set); word_set_next(&it);)
+        assert_ok(int_order_add(&order, (uint32_t)*it.key, 0));
+
+    // Under the old seed, the mean distance would be in the thousands.
+    assert_ok(word_set_shrink(&set));
+    assert_true(far_share(table_of(&set)) < 0.08);
+    assert_ok(word_set_check(&set));
+    assert_ok(int_order_shrink(&order));
+    assert_true(far_share(fk_entries_of(int_order_type(), int_order_bytes(&order).data).index) <
+                0.08);
+    assert_ok(int_order_check(&order));
+    word_set_free(&set);
+    int_order_free(&order);
+}
+
 static size_t hashes;
 
 static uint64_t useless_hash(const uint32_t *key) {
@@ -301,6 +323,7 @@ int main(void) {
         cmocka_unit_test(endless_churn_neither_grows_nor_lengthens_probes),
         cmocka_unit_test(copying_and_merging_in_iteration_order_are_linear),
         cmocka_unit_test(new_seed_keeps_the_promise_of_capacity),
+        cmocka_unit_test(shrinking_spreads_what_is_left_of_one_stretch_of_the_iteration),
         cmocka_unit_test(hash_that_no_seed_can_help_is_not_rehashed_again_and_again),
         cmocka_unit_test(batch_in_iteration_order_is_linear_when_it_does_not_fit),
     };

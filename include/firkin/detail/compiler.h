@@ -56,6 +56,17 @@
 #define FK_ASSUME(condition) ((void)0)
 #endif
 
+// Hides what `pointer` points to from gcc, which would warn of reads that a `count` known only at
+// run time rules out.
+#if defined(__GNUC__) && !defined(__clang__)
+#define FK_HIDE_EXTENT(pointer, count)                                                             \
+    do {                                                                                           \
+        if (!__builtin_constant_p(count)) __asm__("" : "+r"(pointer));                             \
+    } while (0)
+#else
+#define FK_HIDE_EXTENT(pointer, count) ((void)0)
+#endif
+
 // Unoptimised, an inline core would not fold, so verbs call the library's compiled one instead.
 #if defined(__OPTIMIZE__) || (defined(_MSC_VER) && !defined(_DEBUG))
 #define FK_CORES_FOLD 1

@@ -41,8 +41,8 @@ FK_INLINE void fk_fixed_text_copy(void *to, const void *string, size_t size) {
         fk_store((char *)to + at, fk_load((const char *)string + at, 8) & mask, 8);
         left -= kept;
     }
-    for (; at<size; at++, left -= left> 0)
-        ((char *)to)[at] = (char)(left ? ((const char *)string)[at] : 0);
+    for (size_t i = 0; at + i < size; i++)
+        ((char *)to)[at + i] = (char)(i < left ? ((const char *)string)[at + i] : 0);
 }
 
 #endif

@@ -7,7 +7,7 @@
 
 FK_BEGIN_C
 
-/// The whole of what the inline forms below do in the common case.
+/// The complete verbs. The inline forms below handle only the common case.
 FK_API FK_PURE void *fk_map_find_slowly(const fk_container *map, const void *key);
 FK_API fk_placement fk_map_place_slowly(fk_container *map, const void *key, uint64_t hash);
 FK_API bool fk_map_remove_slowly(fk_container *map, const void *key);

@@ -8,7 +8,7 @@
 
 FK_BEGIN_C
 
-/// The whole of what the inline form below does in the common case.
+/// The complete verb. The inline form below handles only the common case.
 FK_API fk_placement fk_multimap_place_slowly(fk_container *map, const void *key, uint64_t hash);
 
 /// Makes an entry after those of the key, where a lookup of it ended. There is room for it.

@@ -10,7 +10,7 @@
 
 FK_BEGIN_C
 
-/// The whole of what the inline form below does in the common case.
+/// The complete verb. The inline form below handles only the common case.
 FK_API fk_placement fk_ordered_place_slowly(fk_container *map, const void *key, uint64_t hash);
 
 /// Makes room for those of `count` keys that are absent.

@@ -66,6 +66,7 @@ FK_INLINE fk_query fk_query_begin(const fk_world *world, const fk_component *com
     if (count > FK_MAX_QUERY_TERMS) return query;
     query.end = fk_rank_end(world);
     query.terms.count = count;
+    FK_HIDE_EXTENT(components, count);
     FK_UNROLL_TERMS
     for (size_t i = 0; i < FK_MAX_QUERY_TERMS; i++)
         if (i < count) query.terms.components[i] = components[i].index;
