@@ -32,6 +32,7 @@ target_compile_options(firkin_bench_debug PRIVATE -O0 -UNDEBUG)
 target_include_directories(firkin_bench_debug PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(firkin_bench_debug SYSTEM PRIVATE ${FIRKIN_BOOST_DIR})
 target_link_libraries(firkin_bench_debug PRIVATE firkin)
+set_target_properties(firkin_bench_debug PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 set(exports ${CMAKE_CURRENT_BINARY_DIR}/exports)
 file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: *add_unoptimised_cases*; local: *; };")
 target_link_options(firkin_bench_debug PRIVATE

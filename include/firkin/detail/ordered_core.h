@@ -42,9 +42,9 @@ FK_INLINE fk_placement fk_ordered_seat(const fk_entries *store, const fk_probe *
 }
 
 FK_INLINE fk_placement fk_ordered_place(const fk_type *type, fk_container *map, const void *key) {
-    const fk_header *block = fk_writable(map);
+    (void)fk_writable(map);
     if (!FK_CORES_FOLD) return fk_ordered_place_slowly(map, key, FK_NO_HASH);
-    fk_entries store = fk_entries_of(type, block);
+    fk_entries store = fk_entries_of(type, fk_readable(map));
     fk_probe probe;
     uint64_t hash = fk_table_hash(&store.index, key), spare;
     fk_sighting sighting = fk_table_glance_to_add(&store.index, key, hash, &probe);

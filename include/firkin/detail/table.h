@@ -124,6 +124,7 @@ FK_INLINE bool fk_table_matches(const fk_table *table, const unsigned char *slot
 
 /// Locates the table that starts at `slots`, in a block with the sizes of `plan`.
 FK_INLINE fk_table fk_table_at(const fk_type *type, const fk_header *block, const fk_header *plan,
+                               // NOLINTNEXTLINE(readability-non-const-parameter): the table writes.
                                unsigned char *slots, size_t slot_size) {
     size_t count = plan->slot_count;
     fk_table table = {type,
