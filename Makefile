@@ -11,7 +11,7 @@ build = cmake --preset $(1) --no-warn-unused-cli $(CMAKE_FLAGS) >/dev/null && \
         cmake --build $(2) -j $(JOBS)
 ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo test test-data test-platforms sanitize lint format bench clean
+.PHONY: all demo test test-data test-platforms test-bench sanitize lint format bench clean
 .NOTPARALLEL:
 
 all:
@@ -36,6 +36,14 @@ test-platforms:
 	@sh scripts/need.sh build test platforms
 	@$(call build,test,build/test --target traveller)
 	@sh tests/platforms.sh build/test/tests/traveller
+
+# No figure is judged here, but the harness checks every contender's results.
+test-bench:
+	@sh scripts/need.sh build bench
+	@sh scripts/peers.sh $(CURDIR)/build/lint-peers entt unordered_dense
+	@$(call build,bench -B build/smoke -DCMAKE_PREFIX_PATH=$(CURDIR)/build/lint-peers,build/smoke)
+	@build/smoke/firkin_bench SMOKE=yes >build/smoke/results.tsv
+	@CHART=build/smoke/chart.svg sh bench/report.sh build/smoke/results.tsv >build/smoke/report.md
 
 sanitize:
 	@sh scripts/need.sh build test sanitize

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: lint.sh [format]
-# Checks the layout of all code, compiles it with warnings as errors under gcc and clang, and runs
-# the linters. With `format` it only rewrites the layout.
+# Checks the layout of all code, and runs the linters, which also report clang's warnings. With
+# `format` it only rewrites the layout.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -25,23 +25,14 @@ fi
 echo "clang-format"
 all_code | xargs -0 clang-format --dry-run --Werror
 
-# So that the code for these two is checked as well.
-peers=$PWD/build/lint-peers
-sh scripts/peers.sh "$peers" entt unordered_dense
-
-for compilers in gcc:g++ clang:clang++; do
-    cc=${compilers%:*}
-    echo "$cc, with warnings as errors"
-    cmake --preset test -B "build/lint-$cc" -DFIRKIN_WERROR=ON -DFIRKIN_BUILD_BENCH=ON \
-        -DCMAKE_C_COMPILER="$cc" -DCMAKE_CXX_COMPILER="${compilers#*:}" \
-        -DCMAKE_PREFIX_PATH="$peers" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null
-    cmake --build "build/lint-$cc" -j "${JOBS:-2}" >/dev/null
-done
+# The peers, so that the code for these two is checked as well.
+sh scripts/peers.sh "$PWD/build/lint-peers" entt unordered_dense
+cmake --preset lint >/dev/null
 
 echo "clang-tidy"
 # One file per process: clang-tidy 14 loses track of va_list from the second file on.
-code -name '*.c' -o -name '*.cpp' | xargs -0 -n 1 -P "${JOBS:-2}" clang-tidy --quiet -p build/lint-clang
-clang-tidy --quiet -p build/lint-clang --extra-arg=-DFK_PORTABLE src/containers/map.c
+code -name '*.c' -o -name '*.cpp' | xargs -0 -n 1 -P "${JOBS:-2}" clang-tidy --quiet -p build/lint
+clang-tidy --quiet -p build/lint --extra-arg=-DFK_PORTABLE src/containers/map.c
 
 echo "shellcheck"
 find .ci/run bench scripts tests -type f \( -name '*.sh' -o -name run \) -print0 | xargs -0 shellcheck
