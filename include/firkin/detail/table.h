@@ -193,8 +193,8 @@ FK_INLINE fk_sighting fk_table_glance(const fk_table *table, const void *key, ui
                                       fk_probe *probe) {
     const uint8_t *wanted = fk_near_controls[fk_table_tag(table, hash)];
     size_t home = fk_table_home(table, hash);
+    probe->distance = probe->control = 0;
     fk_sighting sighting = fk_table_search(table, key, home, fk_window_load(wanted), probe);
-    probe->distance = 0;
     if (sighting == FK_ABSENT) probe->control = fk_widen(wanted[probe->index - home]);
     return sighting;
 }
