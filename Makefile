@@ -11,7 +11,8 @@ build = cmake --preset $(1) --no-warn-unused-cli $(CMAKE_FLAGS) >/dev/null && \
         cmake --build $(2) -j $(JOBS)
 ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo test test-data test-platforms test-bench sanitize lint format bench clean
+.PHONY: all demo test test-data test-platforms lint-peers test-bench sanitize lint format bench \
+        clean
 .NOTPARALLEL:
 
 all:
@@ -37,11 +38,15 @@ test-platforms:
 	@$(call build,test,build/test --target traveller)
 	@sh tests/platforms.sh build/test/tests/traveller
 
+# So that the code for these two peers is checked as well. The lint preset names the same directory.
+LINT_PEERS = $(CURDIR)/build/lint-peers
+lint-peers:
+	@sh scripts/peers.sh "$(LINT_PEERS)" entt unordered_dense
+
 # No figure is judged here, but the harness checks every contender's results.
-test-bench:
+test-bench: lint-peers
 	@sh scripts/need.sh build bench
-	@sh scripts/peers.sh $(CURDIR)/build/lint-peers entt unordered_dense
-	@$(call build,bench -B build/smoke -DCMAKE_PREFIX_PATH=$(CURDIR)/build/lint-peers,build/smoke)
+	@$(call build,bench -B build/smoke "-DCMAKE_PREFIX_PATH=$(LINT_PEERS)",build/smoke)
 	@build/smoke/firkin_bench SMOKE=yes >build/smoke/results.tsv
 	@CHART=build/smoke/chart.svg sh bench/report.sh build/smoke/results.tsv >build/smoke/report.md
 
@@ -52,7 +57,7 @@ sanitize:
 	@$(call build,sanitize-clang,build/sanitize-clang)
 	@$(call ctest,build/sanitize-clang)
 
-lint:
+lint: lint-peers
 	@sh scripts/need.sh build test sanitize bench lint
 	@JOBS=$(JOBS) sh scripts/lint.sh
 

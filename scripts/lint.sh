@@ -25,8 +25,6 @@ fi
 echo "clang-format"
 all_code | xargs -0 clang-format --dry-run --Werror
 
-# The peers, so that the code for these two is checked as well.
-sh scripts/peers.sh "$PWD/build/lint-peers" entt unordered_dense
 cmake --preset lint >/dev/null
 
 echo "clang-tidy"
