@@ -31,10 +31,20 @@ static fk_status trouble(fk_problem *problem, const char *verb) {
     return fk_fail(problem, FK_IO, "cannot %s the file: %s", verb, strerror(errno));
 }
 
-fk_status fk_file_open(fk_file *file, const char *path, fk_problem *problem) {
+// A signal is no failure.
+static bool is_interrupted(int result) {
+    return result < 0 && errno == EINTR;
+}
+
+static int open_path(const char *path, int flags, mode_t mode) {
     int fd;
-    do fd = open(path, O_RDONLY | O_CLOEXEC);
-    while (fd < 0 && errno == EINTR);
+    do fd = open(path, flags | O_CLOEXEC, mode);
+    while (is_interrupted(fd));
+    return fd;
+}
+
+fk_status fk_file_open(fk_file *file, const char *path, fk_problem *problem) {
+    const int fd = open_path(path, O_RDONLY, 0);
     if (fd < 0 && errno == ENOENT) return fk_fail(problem, FK_NOT_FOUND, "there is no such file");
     if (fd < 0) return trouble(problem, "open");
     struct stat about;
@@ -86,7 +96,7 @@ static bool follow_links(char *target, const char *path) {
     for (int links = 0; links < MOST_LINKS; links++) {
         char next[PATH_MAX];
         ssize_t size = readlink(target, next, sizeof next - 1);
-        if (size < 0) return true;
+        if (size < 0) return errno == EINVAL || errno == ENOENT;
         next[size] = 0;
         if (!store_path(target, next[0] == '/' ? 0 : directory_length(target), next)) return false;
     }
@@ -96,11 +106,11 @@ static bool follow_links(char *target, const char *path) {
 
 // The name is always the same, so crashes leave one such file at most. Writers take turns by its
 // lock; the one before may have renamed it meanwhile. Returns -1 on failure.
-static int claim(const char *path) {
+static int claim(const char *path, mode_t mode) {
     for (;;) {
-        int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+        int fd = open_path(path, O_WRONLY | O_CREAT | O_NOFOLLOW, mode);
         if (fd < 0) return -1;
-        while (flock(fd, LOCK_EX) != 0 && errno == EINTR) continue;
+        while (is_interrupted(flock(fd, LOCK_EX))) continue;
         struct stat opened, named;
         bool is_there = fstat(fd, &opened) == 0 && lstat(path, &named) == 0;
         if (is_there && opened.st_ino == named.st_ino) return fd;
@@ -125,13 +135,28 @@ static bool sync_to_disk(int fd) {
 #ifdef F_FULLFSYNC
     if (fcntl(fd, F_FULLFSYNC) == 0) return true; // On macOS, fsync stops at the drive's cache.
 #endif
-    return fsync(fd) == 0;
+    int result;
+    do result = fsync(fd);
+    while (is_interrupted(result));
+    return result == 0;
+}
+
+static bool make_empty(int fd) {
+    int result;
+    do result = ftruncate(fd, 0);
+    while (is_interrupted(result));
+    return result == 0;
+}
+
+// Some file systems have no permissions, and say so.
+static bool set_mode(int fd, mode_t mode) {
+    return fchmod(fd, mode) == 0 || errno == EPERM || errno == ENOTSUP || errno == ENOSYS;
 }
 
 // The new file is in place already, so a file system that cannot do this is no failure.
 static void sync_directory_of(char *path) {
     path[directory_length(path)] = 0;
-    int fd = open(path[0] ? path : ".", O_RDONLY | O_CLOEXEC);
+    int fd = open_path(path[0] ? path : ".", O_RDONLY, 0);
     if (fd < 0) return;
     (void)sync_to_disk(fd);
     (void)close(fd);
@@ -141,18 +166,19 @@ fk_status fk_file_replace(const char *path, fk_bytes bytes, fk_problem *problem)
     char target[PATH_MAX], unfinished[PATH_MAX];
     struct stat old;
     bool has_old = stat(path, &old) == 0;
+    if (!has_old && errno != ENOENT) return trouble(problem, "write");
     if (has_old && !S_ISREG(old.st_mode))
         return fk_fail(problem, FK_IO, "cannot replace what is not an ordinary file");
     if ((has_old && access(path, W_OK) != 0) || !follow_links(target, path) ||
         !store_path(unfinished, 0, target) ||
         !store_path(unfinished, strlen(target), FK_UNFINISHED_SUFFIX))
         return trouble(problem, "write");
-    int fd = claim(unfinished);
+    const mode_t mode = has_old ? (old.st_mode & 0777) | S_IWUSR : 0666;
+    int fd = claim(unfinished, mode);
     if (fd < 0) return trouble(problem, "write");
 
-    if (has_old) (void)fchmod(fd, (old.st_mode & 0777) | S_IWUSR);
-    bool is_done = ftruncate(fd, 0) == 0 && write_all(fd, bytes) && sync_to_disk(fd) &&
-                   rename(unfinished, target) == 0;
+    bool is_done = (!has_old || set_mode(fd, mode)) && make_empty(fd) && write_all(fd, bytes) &&
+                   sync_to_disk(fd) && rename(unfinished, target) == 0;
     fk_status status = is_done ? FK_OK : trouble(problem, "write");
     if (!is_done) (void)unlink(unfinished);
     (void)close(fd);
