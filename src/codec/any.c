@@ -3,8 +3,8 @@
 #include "codec/value.h"
 
 static uint64_t id_of_schema(const fk_part *part, size_t number) {
-    return number < FK_KNOWN_SCHEMA_IDS ? part->schema_ids[number]
-                                        : fk_schema_id(part->options->schemas[number]);
+    return number < part->known_ids ? part->schema_ids[number]
+                                    : fk_schema_id(part->options->schemas[number]);
 }
 
 // `schema_count` if there is none.

@@ -77,6 +77,7 @@ static fk_status init_part(fk_part *part, const fk_codec *codec, const fk_field 
     *part = (fk_part){.field = field,
                       .options = codec->options,
                       .schema_ids = codec->schema_ids,
+                      .known_ids = FK_KNOWN_SCHEMA_IDS,
                       .size = field->size,
                       .align = fk_max_size(codec->type->entry_align, 8),
                       .is_exact = is_exact,

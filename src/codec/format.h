@@ -22,12 +22,13 @@ typedef enum fk_family {
 typedef struct fk_part {
     const fk_field *field;
     const fk_codec_options *options;
-    const uint64_t *schema_ids; ///< Those of the first FK_KNOWN_SCHEMA_IDS in the options.
-    size_t size, align;         ///< Of one in memory, in its erased form.
-    uint64_t least;             ///< The fewest bytes that one takes on the wire.
-    bool is_exact;              ///< Floats are not quantized, and unsent fields count.
-    bool is_fixed;              ///< Each takes `least` bytes.
-    bool is_verbatim;           ///< And those are the bytes that it has in memory.
+    const uint64_t *schema_ids; ///< Those of the first `known_ids` in the options.
+    size_t known_ids;
+    size_t size, align; ///< Of one in memory, in its erased form.
+    uint64_t least;     ///< The fewest bytes that one takes on the wire.
+    bool is_exact;      ///< Floats are not quantized, and unsent fields count.
+    bool is_fixed;      ///< Each takes `least` bytes.
+    bool is_verbatim;   ///< And those are the bytes that it has in memory.
 } fk_part;
 
 /// It points into itself, so it cannot be copied.

@@ -57,7 +57,9 @@ fk_status fk_block_verify_header(const fk_type *type, fk_bytes block) {
 
 fk_status fk_block_verify_body(const fk_type *type, const fk_header *block) {
     if (!fk_ops_of(type)->is_sound(type, block)) return FK_CORRUPT;
-    if (fk_field_takes_any_bytes(&type->key) && fk_field_takes_any_bytes(&type->value))
+    // A save may have many empty blocks of a type that is far larger than they are.
+    if (block->count == 0 ||
+        (fk_field_takes_any_bytes(&type->key) && fk_field_takes_any_bytes(&type->value)))
         return FK_OK;
     for (fk_walk walk = fk_block_walk(type, (fk_bytes){block, 0}); fk_walk_next(&walk);)
         if (!fk_field_is_readable(&type->key, walk.key) ||

@@ -70,6 +70,7 @@ static const fk_schema *read_schema(fk_reader *in, int depth) {
     schema->name = read_name(in);
     schema->size = read_number(in, FK_MAX_VALUE_SIZE);
     schema->align = read_number(in, FK_MAX_ALIGN);
+    fk_require(in, schema->align != 0, FK_CORRUPT);
     schema->field_count = read_number(in, fk_min_size(FK_MAX_FIELDS, fk_unread(in)));
     fk_field *fields =
         fk_reader_space(in, schema->field_count * sizeof *fields, FK_ALIGNOF(fk_field));

@@ -47,6 +47,11 @@ static bool containers_are_sound(verifier *v, const fk_component_options *option
     fk_codec codec;
     if (has_structs && fk_codec_init(&codec, options->type, &listing, FK_TO_INSPECT) != FK_OK)
         return false;
+    // Hashing a schema again for each entry would take quadratic time.
+    uint64_t ids[FK_MAX_LISTED_SCHEMAS];
+    for (size_t i = 0; i < options->schema_count; i++) ids[i] = fk_schema_id(options->schemas[i]);
+    codec.value.schema_ids = ids;
+    codec.value.known_ids = options->schema_count;
     for (size_t i = 0; i < count; i++) {
         const uint64_t offset = fk_load((const char *)offsets + i * width, width);
         if (!block_is_sound(v, options->type, offset) ||
@@ -69,9 +74,12 @@ static bool pages_are_sound(verifier *v, const fk_world *world, uint32_t index, 
     return true;
 }
 
+// Not by fk_storage_row(), which lets the compiler assume that pages are sound.
 static bool row_is_sound(const fk_world *world, uint32_t index, uint32_t row) {
-    const fk_entity entity = fk_entity_in_slot(world, fk_storage_slots(world, index)[row]);
-    return entity.bits && fk_storage_row(world, index, entity) == row;
+    const uint32_t slot = fk_storage_slots(world, index)[row];
+    const fk_page *page = fk_page_in(world, fk_storage_pages(world, index), fk_page_number(slot));
+    return fk_entity_in_slot(world, slot).bits && fk_page_has(page, slot) &&
+           page->rows[slot % FK_PAGE_SLOTS] == row;
 }
 
 static bool storage_is_sound(verifier *v, const fk_world *world, uint32_t index) {
