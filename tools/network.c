@@ -100,7 +100,13 @@ void network_close(network *net) {
 
 static struct timespec now(void) {
     struct timespec time = {0};
+#ifdef TIME_UTC
     (void)timespec_get(&time, TIME_UTC);
+#else // MinGW's older C library lacks C11's clock.
+    const clock_t ticks = clock();
+    time.tv_sec = ticks / CLOCKS_PER_SEC;
+    time.tv_nsec = ticks % CLOCKS_PER_SEC * (1000000000 / CLOCKS_PER_SEC);
+#endif
     return time;
 }
 

@@ -113,7 +113,7 @@ bool number_store(const number *value, const fk_field *field, unsigned char *rec
     if (field->kind == FK_DATA_FLOAT) {
         double wide = strtod(value->text, NULL);
         memcpy(member, &wide, sizeof wide);
-        return value->is_special || !isinf(wide);
+        return value->is_special || fabs(wide) < HUGE_VAL; // MinGW's isinf() warns.
     }
     bool is_signed = field->kind == FK_DATA_SIGNED;
     if (!value->is_whole || value->is_huge || number_bits(value, is_signed) > field->bits ||

@@ -22,6 +22,26 @@ void fk_pages_release(void *start, size_t size) {
     VirtualFree(start, 0, MEM_RELEASE);
 }
 
+#elif defined(__wasm__)
+
+#include <stdlib.h>
+#include <string.h>
+
+// WebAssembly cannot reserve addresses, and its mmap() writes to every page. Those that are left
+// untouched take no memory on most hosts.
+void *fk_pages_reserve(size_t size) {
+    return aligned_alloc(FK_PAGE_STEP, size);
+}
+
+bool fk_pages_commit(void *start, size_t size) {
+    return memset(start, 0, size) != NULL;
+}
+
+void fk_pages_release(void *start, size_t size) {
+    (void)size;
+    free(start);
+}
+
 #else
 
 #include <sys/mman.h>

@@ -35,7 +35,12 @@
 #define FK_PURE __attribute__((pure))
 #define FK_COLD __attribute__((cold))
 #define FK_UNUSED __attribute__((unused))
+// To MinGW's gcc, plain `printf` is the C89 one of old Windows.
+#if defined(__MINGW32__) && !defined(__clang__)
+#define FK_PRINTF(format_at, first_at) __attribute__((format(gnu_printf, format_at, first_at)))
+#else
 #define FK_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#endif
 #define FK_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define FK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define FK_PREFETCH(address) __builtin_prefetch(address)
