@@ -54,6 +54,7 @@ FK_API void fk_arena_free(fk_arena *arena);
 // Private: commits pages, tells ASan, or fails.
 FK_API void *fk_arena_take_slowly(fk_arena *arena, size_t size, size_t align, bool zeroed);
 
+// Private.
 FK_INLINE void *fk_arena_take(fk_arena *arena, size_t size, size_t align, bool zeroed) {
     // The address before the block, which unlike the block's own cannot wrap around to 0.
     uintptr_t before = (arena->cursor - 1) | (align - 1);

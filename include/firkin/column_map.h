@@ -64,12 +64,12 @@ FK_VERB FK_T(entry) FK_T(entry_of)(const FK_NAME *self, FK_K key) {
     return FK_T(entry_at)(row ? row - FK_TYPE->value.offset : NULL);
 }
 
-// Private: what the verbs of each column call.
-
+// Private: the verbs of each column call these four.
 FK_VERB FK_T(iter) FK_T(iter_whole)(const FK_NAME *self, size_t column, uint8_t route) {
     return FK_T(iter_from)(self, fk_column_whole(FK_TYPE, fk_readable(&self->base), column, route));
 }
 
+// Private.
 FK_VERB FK_T(iter) FK_T(iter_range)(const FK_NAME *self, size_t column, uint8_t route,
                                     const void *low, const void *high) {
     const fk_header *block = fk_readable(&self->base);
@@ -77,12 +77,14 @@ FK_VERB FK_T(iter) FK_T(iter_range)(const FK_NAME *self, size_t column, uint8_t 
     return FK_T(iter_from)(self, fk_column_follow(block, column, route, range));
 }
 
+// Private.
 FK_VERB FK_T(iter) FK_T(iter_group)(const FK_NAME *self, size_t column, const void *value) {
     const fk_header *block = fk_readable(&self->base);
     fk_stretch group = fk_column_group(FK_TYPE, block, column, value);
     return FK_T(iter_from)(self, fk_column_follow(block, column, FK_ROUTE_GROUP, group));
 }
 
+// Private.
 FK_VERB FK_T(entry) FK_T(entry_at_end)(const FK_NAME *self, size_t column, int side) {
     return FK_T(entry_at)(fk_column_extreme(FK_TYPE, fk_readable(&self->base), column, side));
 }

@@ -30,10 +30,12 @@ FK_INLINE uint64_t fk_hash_absorb(uint64_t state, uint64_t first, uint64_t secon
     return fk_folded_multiply(first ^ state, second ^ (seed + FK_ROOT_47));
 }
 
+// Private.
 FK_INLINE uint64_t fk_hash_finish(uint64_t state, size_t size) {
     return fk_folded_multiply(state ^ FK_ROOT_53, FK_ROOT_59 + 2 * (uint64_t)size);
 }
 
+// Private.
 FK_INLINE uint64_t fk_hash_absorb_at(uint64_t state, const unsigned char *bytes, uint64_t seed) {
     uint64_t words[2];
     memcpy(words, bytes, sizeof words);

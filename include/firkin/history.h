@@ -39,7 +39,8 @@ typedef void (*fk_world_step)(void *context, fk_world *world, uint64_t tick);
 /// Takes one step from `tick` and records both ends. Then it goes back as far as the history has
 /// every tick, takes each step again, and compares. If a result differs it gives FK_MISMATCH, and
 /// appends a line like `tick 8: 3v1.body.x: 1 != 2`, with the first result on the left.
-/// The world is left as the first step made it. FK_INVALID for a history of one tick.
+/// The world is left as the first step made it, or as it was if that cannot be recorded.
+/// FK_INVALID for a history of one tick.
 FK_API fk_status fk_history_sync_test(fk_history *history, uint64_t tick, fk_world_step step,
                                       void *context, fk_allocator scratch, fk_string *out);
 

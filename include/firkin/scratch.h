@@ -36,10 +36,12 @@ FK_API fk_status fk_scratch_init_virtual(fk_scratch *scratch, size_t reserve);
 
 FK_API void fk_scratch_free(fk_scratch *scratch);
 
-// Private: the parts of the two functions below that do not depend on the caller's NDEBUG.
+// Private: with the next, the part of a scope that does not depend on the caller's NDEBUG.
 FK_API fk_scope fk_scope_enter(fk_scratch *scratch, fk_allocator results, void (*on_growth)(void));
+// Private.
 FK_API void fk_scope_leave(fk_scope *scope);
 
+// Private.
 static inline void fk_scope_report_outer_growth(void) {
     FK_ASSERT(false, "a container from outside a scratch scope grew inside it");
 }
