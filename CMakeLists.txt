@@ -4,6 +4,7 @@ project(firkin VERSION 0.1.0 DESCRIPTION "Containers for game and simulation sta
 option(FIRKIN_BUILD_TOOL "Build the firkin command" ${PROJECT_IS_TOP_LEVEL})
 option(FIRKIN_BUILD_TESTS "Build the tests and examples (needs cmocka and a C++ compiler)" OFF)
 option(FIRKIN_BUILD_BENCH "Build the benchmarks (needs the peer libraries)" OFF)
+option(FIRKIN_BUILD_FUZZ "Build the libFuzzer programs, with the tests (needs clang)" OFF)
 option(FIRKIN_BUILD_ENET "Build the ENet adapter (needs ENet 1.3)" ${FIRKIN_BUILD_TESTS})
 option(FIRKIN_WERROR "Treat warnings as errors" OFF)
 
@@ -15,7 +16,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
-    add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow)
+    add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wvla)
     if(FIRKIN_WERROR)
         add_compile_options(-Werror)
     endif()
@@ -159,17 +160,11 @@ set(FIRKIN_SOURCES
     src/world/world.c)
 list(TRANSFORM FIRKIN_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/)
 
-# A function, because the tests build the library a second time without SIMD.
-function(firkin_add_library name)
-    add_library(${name} ${FIRKIN_SOURCES})
-    target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
-                                       PRIVATE ${PROJECT_SOURCE_DIR}/src)
-    target_compile_features(${name} PUBLIC c_std_11)
-    set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET hidden
-                                             POSITION_INDEPENDENT_CODE ON)
-endfunction()
-
-firkin_add_library(firkin)
+add_library(firkin ${FIRKIN_SOURCES})
+target_include_directories(firkin PUBLIC ${PROJECT_SOURCE_DIR}/include
+                                  PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_features(firkin PUBLIC c_std_11)
+set_target_properties(firkin PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
 add_library(firkin::firkin ALIAS firkin)
 
 if(FIRKIN_BUILD_ENET)
@@ -188,6 +183,7 @@ if(FIRKIN_BUILD_TESTS)
         add_subdirectory(tests/adapters)
     endif()
     add_subdirectory(examples)
+    add_subdirectory(fuzz)
 endif()
 if(FIRKIN_BUILD_BENCH)
     add_subdirectory(bench)

@@ -1,4 +1,5 @@
-firkin_add_test(adapters/enet "support;firkin::enet" enet.c)
+firkin_add_test(adapters/enet enet.c)
+target_link_libraries(${target} PRIVATE firkin::enet)
 
 # A client of another version of the game.
 add_executable(stranger_client ${PROJECT_SOURCE_DIR}/examples/net/client.c)

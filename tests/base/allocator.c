@@ -1,3 +1,4 @@
+#define _DEFAULT_SOURCE // NOLINT: for madvise().
 #include "support/support.h"
 
 #include <stdio.h>
@@ -52,6 +53,8 @@ TEST(every_status_has_a_text_of_its_own) {
 }
 
 #ifdef __linux__
+#include <sys/mman.h>
+
 // Whether one mapping holds all the bytes, and was advised to use huge pages.
 static bool prefers_huge_pages(const void *block, size_t size) {
     FILE *maps = fopen("/proc/self/smaps", "r");
@@ -67,12 +70,21 @@ static bool prefers_huge_pages(const void *block, size_t size) {
     assert_int_equal(fclose(maps), 0);
     return prefers;
 }
+
+// Some kernels and emulators do not.
+static bool system_takes_advice(void) {
+    const size_t size = 4 << 20;
+    void *pages = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_true(pages != MAP_FAILED);
+    const bool takes = madvise(pages, size, MADV_HUGEPAGE) == 0 && prefers_huge_pages(pages, size);
+    assert_int_equal(munmap(pages, size), 0);
+    return takes;
+}
 #endif
 
 TEST(heap_asks_for_huge_pages_under_large_blocks_alone) {
 #ifdef __linux__
-    FILE *setting = fopen("/sys/kernel/mm/transparent_hugepage/enabled", "r");
-    if (!setting || fclose(setting) != 0) skip();
+    if (!system_takes_advice()) skip();
     size_t size = 1 << 20;
     void *block = fk_allocate(fk_heap(), size, 8);
     assert_false(prefers_huge_pages(block, size));

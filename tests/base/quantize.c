@@ -76,9 +76,11 @@ TEST(whole_numbers_survive_a_range_that_has_a_level_for_each) {
 TEST(a_level_is_the_float_nearest_to_its_fraction) {
     fk_field unit = range(4, 0, 1, 10), health = range(8, 0, 100, 10);
     for (int level = 0; level <= 1023; level++) {
-        assert_true(quantized(&unit, (level + 0.3) / 1023) == (float)level / 1023.0F);
-        if (level >= 16)
-            assert_true(quantized(&health, (level - 0.3) / 10.23) == level * 100.0 / 1023);
+        // Assigned, so that the x87 rounds them.
+        const float share = (float)level / 1023.0F;
+        const double points = level * 100.0 / 1023;
+        assert_true(quantized(&unit, (level + 0.3) / 1023) == share);
+        if (level >= 16) assert_true(quantized(&health, (level - 0.3) / 10.23) == points);
     }
 }
 
@@ -91,8 +93,9 @@ TEST(a_struct_is_quantized_in_its_arrays_but_not_where_unsent_or_unused) {
               .memories = {0.4F},
               .memory_count = 1};
     assert_ok(fk_quantize(&hero_schema, &h));
-    assert_true(h.age == 0.123 && h.luck == 0.9 && h.home.x == 100 && h.home.floor == 1);
-    assert_true(h.path[0].x == -100 && h.path[1].x == 300 && h.memories[0] == 0.4F);
+    assert_true(h.age == (double)0.123 && h.luck == (double)0.9); // Cast for the x87.
+    assert_true(h.home.x == 100 && h.home.floor == 1);
+    assert_true(h.path[0].x == -100 && h.path[1].x == 300 && h.memories[0] == (float)0.4);
 }
 
 TEST(a_faulty_range_changes_nothing) {

@@ -53,6 +53,7 @@ TEST(mistakes_at_run_time_are_reported_by_field) {
         {{"", FK_DATA_UNSIGNED, .offset = 4, .size = 4}, "no name"},
         {{"b", FK_DATA_SIGNED, .offset = 4, .size = 3}, "size"},
         {{"b", FK_DATA_FLOAT, .offset = 4, .size = 2}, "size"},
+        {{"b", FK_DATA_NONE, .offset = 4, .size = 4}, "kind"},
         {{"b", FK_DATA_STRUCT, .offset = 4, .size = 4}, "size"},
         {{"b", FK_DATA_SIGNED, .offset = 4, .size = 1, .bits = 9}, "more bits"},
         {{"b", FK_DATA_CHAR, .offset = 4, .size = 1, .bits = 7}, "only a number"},

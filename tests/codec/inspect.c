@@ -345,6 +345,14 @@ TEST(every_difference_can_be_listed) {
     fk_container_free(&b);
 }
 
+TEST(counts_that_overrun_a_bounded_array_are_named) {
+    party a = party_with((hero){.path_count = 5}, (fk_options){0}, 1);
+    party b = party_with((hero){.path_count = 6}, (fk_options){0}, 1);
+    assert_string_equal(difference_of(&a.base, &b.base, NULL), "bag[7].path.(count): 5 != 6");
+    party_free(&a);
+    party_free(&b);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_checksum_ignores_capacity_seed_order_and_padding),
@@ -359,6 +367,7 @@ int main(void) {
         cmocka_unit_test(each_kind_and_mode_is_a_format_with_a_hash_of_its_own),
         cmocka_unit_test(the_protocol_hash_follows_the_wire_and_not_the_layout),
         cmocka_unit_test(every_difference_can_be_listed),
+        cmocka_unit_test(counts_that_overrun_a_bounded_array_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

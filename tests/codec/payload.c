@@ -383,6 +383,21 @@ TEST(types_that_cannot_travel_are_invalid) {
     }
 }
 
+TEST(keys_of_an_odd_size_come_before_their_values) {
+    static const fk_field three = {"three", FK_DATA_UNSIGNED, .size = 1, .length = 3};
+    static const fk_schema triple = {"triple", 3, 1, &three, 1, NULL};
+    const fk_field key = fk_field_of_schema(&triple), value = {.kind = FK_DATA_UNSIGNED, .size = 1};
+    fk_type type;
+    fk_container map;
+    assert_ok(fk_type_init(&type, FK_KIND_ORDERED_MAP, &key, &value));
+    assert_ok(fk_container_init(&map, &type, fk_heap(), 0));
+    assert_ok(fk_container_put(&map, "abc", "1"));
+    assert_ok(fk_container_put(&map, "def", "2"));
+    const fk_bytes payload = payload_of(&map, NULL);
+    assert_memory_equal((const char *)payload.data + payload.size - 8, "abcdef12", 8);
+    fk_container_free(&map);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(payload_has_the_documented_bytes),
@@ -402,6 +417,7 @@ int main(void) {
         cmocka_unit_test(borrowed_bytes_receive_what_fits),
         cmocka_unit_test(set_has_keys_alone),
         cmocka_unit_test(types_that_cannot_travel_are_invalid),
+        cmocka_unit_test(keys_of_an_odd_size_come_before_their_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

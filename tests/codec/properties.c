@@ -236,7 +236,7 @@ static void try_damaged(setup *s, reading call, const fk_container *base, fk_byt
         memcpy(bytes, input.data, input.size);
         fk_container_free(&target);
     }
-    free(bytes);
+    free_copy(bytes);
 }
 
 TEST(damaged_bytes_are_refused_or_leave_a_sound_state) {
@@ -249,7 +249,7 @@ TEST(damaged_bytes_are_refused_or_leave_a_sound_state) {
                     is_delta ? delta_of(&a, &b, &s.options) : payload_of(&b, &s.options);
                 input.data = copy_of(input);
                 try_damaged(&s, is_delta ? fk_apply_delta : fk_decode, &a, input);
-                free((void *)input.data);
+                free_copy(input.data);
             }
             fk_container_free(&a);
             fk_container_free(&b);

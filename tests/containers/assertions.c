@@ -124,6 +124,12 @@ TEST(attaching_another_type_trips) {
     ints_free(&array);
 }
 
+TEST(an_assertion_without_a_hook_is_left_to_the_c_library) {
+    const fk_assertion_hook hook = fk_set_assertion_hook(NULL);
+    assert_false(fk_report_assertion("message", __FILE__, __LINE__));
+    assert_null(fk_set_assertion_hook(hook));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(use_before_init_trips),
@@ -135,6 +141,7 @@ int main(void) {
         cmocka_unit_test(writing_to_read_only_bytes_trips),
         cmocka_unit_test(misusing_an_iterator_trips),
         cmocka_unit_test(attaching_another_type_trips),
+        cmocka_unit_test(an_assertion_without_a_hook_is_left_to_the_c_library),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

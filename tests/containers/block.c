@@ -45,7 +45,7 @@ TEST(copying_old_bytes_back_is_a_rollback) {
     memcpy((void *)bytes.data, saved, bytes.size);
     assert_int_equal(int_map_get_or(&map, 7, 0), 49);
     assert_false(int_map_contains(&map, 99));
-    free(saved);
+    free_copy(saved);
     int_map_free(&map);
 }
 

@@ -128,6 +128,15 @@ TEST(a_column_type_needs_a_value_and_plain_columns) {
     assert_int_equal(fk_type_init(&type, FK_KIND_MAP, &fk_any_map_type()->key, fields), FK_INVALID);
 }
 
+TEST(only_an_interner_and_an_any_map_reserve_bytes) {
+    FOR_EACH_KIND(kind) {
+        fk_container sample = make_sample(kind, fk_heap(), 5);
+        assert_int_equal(fk_container_reserve_bytes(&sample, 1000),
+                         kind == FK_KIND_INTERNER || kind == FK_KIND_ANY_MAP ? FK_OK : FK_INVALID);
+        fk_container_free(&sample);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(walking_and_putting_copies_any_container_under_a_type_built_at_run_time),
@@ -136,6 +145,7 @@ int main(void) {
         cmocka_unit_test(the_capacity_asked_for_fits_with_no_further_allocation),
         cmocka_unit_test(a_capacity_past_the_limit_is_refused_without_allocating),
         cmocka_unit_test(a_column_type_needs_a_value_and_plain_columns),
+        cmocka_unit_test(only_an_interner_and_an_any_map_reserve_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

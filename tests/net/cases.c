@@ -339,6 +339,27 @@ TEST(events_that_wait_show_the_entries_of_their_own_tick) {
     end_party(&p);
 }
 
+TEST(client_stops_waiting_for_late_packets_once_the_link_is_calm) {
+    party p = new_party();
+    const guest *g = p.guests;
+    const fk_entity walker = spawn_walker(p.world, 0, 0);
+    settle(&p);
+    const packet late = tick_for(&p, g);
+    play_tick(&p, LOSE_NOTHING);
+    (void)hand_to_client(g, &late);
+    for (int tick = 0; tick < 300; tick++) {
+        spot_on(p.world, walker, SPOT)->floor = (int8_t)(tick % 2);
+        play_tick(&p, LOSE_NOTHING);
+        if (tick != 1 && tick != 299) continue;
+        // A patient client does not report this loss at once.
+        const uint64_t lost = stats_of(&p, g).packets_lost;
+        play_tick(&p, LOSE_ALL);
+        play_tick(&p, LOSE_NOTHING);
+        assert_int_equal(stats_of(&p, g).packets_lost - lost, tick == 299);
+    }
+    end_party(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(value_returns_to_the_acknowledged_one_while_the_ack_of_its_change_is_lost),
@@ -354,6 +375,7 @@ int main(void) {
         cmocka_unit_test(game_may_write_to_the_clients_world),
         cmocka_unit_test(server_that_rolls_back_brings_old_ids_back),
         cmocka_unit_test(events_that_wait_show_the_entries_of_their_own_tick),
+        cmocka_unit_test(client_stops_waiting_for_late_packets_once_the_link_is_calm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

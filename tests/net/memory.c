@@ -294,6 +294,18 @@ TEST(events_of_a_mass_destruction_take_no_copy_of_its_entries) {
     end_party(&p);
 }
 
+TEST(container_that_a_delta_has_thinned_still_takes_changes) {
+    meter meters[2];
+    party p = metered_party(meters, (fk_client_options){.ignores_events = true});
+    int_map bag = bag_of(p.world, spawn_walker(p.world, 0, 2000));
+    for (uint32_t key = 0; key < 2000; key++) {
+        if (key % 40 == 0) assert_agrees(&p);
+        assert_true(int_map_remove(&bag, key));
+    }
+    assert_agrees(&p);
+    end_party(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(steady_game_allocates_nothing),
@@ -307,6 +319,7 @@ int main(void) {
         cmocka_unit_test(client_that_old_states_have_filled_recovers_when_its_acks_get_through),
         cmocka_unit_test(baselines_of_a_few_large_entries_grow_with_their_changes),
         cmocka_unit_test(events_of_a_mass_destruction_take_no_copy_of_its_entries),
+        cmocka_unit_test(container_that_a_delta_has_thinned_still_takes_changes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -409,6 +409,19 @@ TEST(fragment_of_a_rejected_packet_is_not_kept) {
     end_party(&p);
 }
 
+TEST(another_version_of_the_protocol_is_named_as_the_cause) {
+    party p = party_in(new_shared_stage(NULL), NULL);
+    guest *g = p.guests + p.guest_count++;
+    g->world = new_shared_stage(NULL);
+    assert_ok(fk_server_join(p.server, NULL, &g->peer));
+    packet greeting = {{FK_PROTOCOL_VERSION + 1}, 0};
+    greeting.size =
+        fk_packet_seal(greeting.bytes, 1, (fk_seal){FK_PACKET_CLIENT_GREETING, 0, 0, 0});
+    assert_int_equal(hand_to_server(&p, g, &greeting), FK_MISMATCH);
+    assert_says(fk_server_problem(p.server), "different versions of the protocol");
+    end_party(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(different_schemas_are_refused_on_both_sides_by_name),
@@ -425,6 +438,7 @@ int main(void) {
         cmocka_unit_test(
             entity_that_is_held_back_is_removed_where_its_last_state_may_no_longer_be_seen),
         cmocka_unit_test(fragment_of_a_rejected_packet_is_not_kept),
+        cmocka_unit_test(another_version_of_the_protocol_is_named_as_the_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

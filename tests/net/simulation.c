@@ -84,10 +84,10 @@ static void choose_components(run *r, uint64_t seed) {
         while (!init_setup(s, kind, (flavor)roll(&r->rng, FLAVOR_COUNT), roll(&r->rng, 1000))) {
         }
         fk_component_options *options = &r->options[FIRST_CONTAINER + i];
-        options->type = &s->type;
-        options->mode = s->options.mode;
-        options->schemas = s->options.schemas;
-        options->schema_count = kind == FK_KIND_ANY_MAP ? s->options.schema_count : 0;
+        fk_component_options typed = component_of(s, options->name);
+        typed.send = options->send;
+        typed.sends_for_children = options->sends_for_children;
+        *options = typed;
     }
 }
 
@@ -148,38 +148,11 @@ static void end(run *r) {
 
 // The game
 
-static fk_container block_on(const fk_world *world, fk_entity entity, fk_component component) {
-    const fk_type *type = fk_world_describe(world, component)->type;
-    fk_container view, own;
-    assert_ok(fk_container_on(&view, type, world, entity, component));
-    fk_container_attach(&own, type, fk_no_allocator(), (void *)fk_container_bytes(&view).data);
-    return own;
-}
-
-static void edit_container(run *r, fk_entity entity, fk_component component) {
-    setup *s = &r->setups[component.index - FIRST_CONTAINER];
-    const size_t edits = roll(&r->rng, 8) ? 1 + roll(&r->rng, 3) : 25;
-    fk_container state;
-    if (!fk_world_has(r->world, entity, component)) {
-        state = random_state(s, edits);
-    } else if (s->type.kind != FK_KIND_PERFECT_MAP) {
-        assert_ok(fk_container_on(&state, &s->type, r->world, entity, component));
-        if (roll(&r->rng, 20) == 0) assert_ok(fk_container_reserve(&state, 200));
-        edit_state(s, &state, edits);
-        return;
-    } else {
-        const fk_container old = block_on(r->world, entity, component);
-        state = clone_of(&old);
-        edit_state(s, &state, edits);
-        fk_world_remove(r->world, entity, component);
-    }
-    assert_ok(fk_world_add_clone(r->world, entity, component, &state));
-    fk_container_free(&state);
-}
-
 static void edit_component(run *r, fk_entity entity, fk_component component) {
     if (component.index >= FIRST_CONTAINER) {
-        edit_container(r, entity, component);
+        const size_t edits = roll(&r->rng, 8) ? 1 + roll(&r->rng, 3) : 25;
+        edit_state_on(&r->setups[component.index - FIRST_CONTAINER], r->world, entity, component,
+                      edits);
         return;
     }
     (void)fk_world_add(r->world, entity, component, NULL);
@@ -408,7 +381,7 @@ static void check_player(const run *r, player *p) {
         count += slot && tick;
     }
     assert_int_equal(fk_world_entity_count(p->world), count);
-    assert_true(spot_on(p->world, p->own, SPOT)->x == 0.123F);
+    assert_true(spot_on(p->world, p->own, SPOT)->x == (float)0.123);
 }
 
 // The network. Each packet travels behind its tick and its session.

@@ -30,6 +30,7 @@ static void *resize(void *context, void *block, size_t old_size, size_t new_size
         host->requests++;
         if (host->is_rationed && host->ration == 0) {
             host->refusals++;
+            host->is_rationed = !host->relents;
             return NULL;
         }
         host->ration -= host->is_rationed;

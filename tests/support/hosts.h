@@ -9,6 +9,7 @@
 typedef struct strict_host {
     bool is_rationed; ///< Then only `ration` more requests for memory succeed.
     size_t ration;
+    bool relents;   ///< After one refusal it is rationed no more.
     bool is_single; ///< One resizable buffer: asking for a second fails the test.
     unsigned char dirt;
     size_t requests, refusals, live_blocks;

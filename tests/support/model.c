@@ -31,7 +31,7 @@ static void compare_with_an_opened_copy(const trial *t) {
     fk_container opened;
     assert_ok(fk_container_open(&opened, t->subject->type, fk_no_allocator(), copy, bytes.size));
     t->subject->compare(&opened, t->model);
-    free(copy);
+    free_copy(copy);
 }
 
 static fk_status operate(trial *t, dice *rng, bool growing) {
@@ -62,7 +62,7 @@ static void take_step(trial *t, dice *rng, bool growing) {
         assert_non_null(copy);
         assert_same_bytes(fk_container_bytes(&t->container), (fk_bytes){copy, before.size});
     }
-    free(copy);
+    free_copy(copy);
 }
 
 // Returns a copy of the last block.
@@ -106,7 +106,7 @@ void run_model(const model_subject *subject) {
         // The same operations give the same bytes, whatever the memory held before.
         assert_same_bytes(blocks[0], blocks[1]);
         assert_same_bytes(blocks[0], blocks[2]);
-        for (size_t i = 0; i < COUNT_OF(blocks); i++) free((void *)blocks[i].data);
+        for (size_t i = 0; i < COUNT_OF(blocks); i++) free_copy(blocks[i].data);
         fk_arena_free(&arena);
     }
 }

@@ -4,6 +4,14 @@
 
 #include <stdio.h>
 
+const char *name_of_kind(fk_kind kind) {
+    static const char *const names[] = {"array",       "string",      "map",         "set",
+                                        "ordered_map", "ordered_set", "multimap",    "column_map",
+                                        "interner",    "any_map",     "perfect_map", "slot_map",
+                                        "pool"};
+    return names[kind - FK_KIND_ARRAY];
+}
+
 const fk_type *sample_type(fk_kind kind) {
     const fk_type *types[] = {
         ints_type(),        fk_string_type(), int_map_type(), word_set_type(),    int_order_type(),

@@ -14,6 +14,9 @@ typedef struct sample_entry {
 
 #define FOR_EACH_KIND(kind) for (fk_kind kind = FK_KIND_ARRAY; (kind) <= FK_KIND_POOL; (kind)++)
 
+/// Such as "ordered_map".
+const char *name_of_kind(fk_kind kind);
+
 const fk_type *sample_type(fk_kind kind);
 
 /// The entry for a number. Numbers below 250 give different keys, except in a multimap.

@@ -48,21 +48,23 @@ spot random_spot(dice *rng) {
     return (spot){x, (int8_t)((int)roll(rng, 16) - 8)};
 }
 
+// Here and below, C leaves no order of two rolls open, and no float is rounded twice.
 void edit_hero(dice *rng, hero *h) {
+    const uint32_t pick = roll(rng, 36);
     switch (roll(rng, 14)) {
     case 0: h->is_alive = roll(rng, 2); break;
     case 1: h->gold = roll(rng, 1 << 20); break;
     case 2: h->initial = (char)roll(rng, 256), h->mood = (temper)roll(rng, MOOD_COUNT); break;
     case 3: fk_store(&h->age, roll_word(rng), 8); break;
-    case 4: h->luck = roll(rng, 1000) / 1000.0; break;
-    case 5: (void)snprintf(h->name, sizeof h->name, "%u", roll(rng, 1000) >> roll(rng, 9)); break;
-    case 6: h->home.x += 0.01F; break;
-    case 7: h->skills[roll(rng, 3)] = (uint16_t)roll(rng, 512); break;
+    case 4: h->luck = roll(rng, 1024) / 1024.0; break;
+    case 5: (void)snprintf(h->name, sizeof h->name, "%u", roll(rng, 1000) >> pick % 9); break;
+    case 6: h->home.x += 1.0F / 128; break;
+    case 7: h->skills[pick % 3] = (uint16_t)roll(rng, 512); break;
     case 8: h->path_count = (uint8_t)roll(rng, 5); break;
-    case 9: h->path[roll(rng, 4)] = random_spot(rng); break;
-    case 10: h->titles[roll(rng, 2)].c_str[roll(rng, 3)] = (char)roll(rng, 3); break;
+    case 9: h->path[pick % 4] = random_spot(rng); break;
+    case 10: h->titles[pick / 18].c_str[pick % 3] = (char)roll(rng, 3); break;
     case 11: h->weapon.bits = roll_word(rng), h->target.bits = roll(rng, 3); break;
-    case 12: h->secret++, h->memory_count = (int)roll(rng, 3), h->memories[0] += 0.1F; break;
+    case 12: h->secret++, h->memory_count = (int)roll(rng, 3), h->memories[0] += 0.125F; break;
     default: h->home = random_spot(rng);
     }
 }
@@ -170,8 +172,8 @@ static void edit_slots(setup *s, fk_container *c) {
     while (pick-- > 0) is_there = fk_walk_next(&at);
     entry_value value[2];
     make_value(s, is_there && choice < 10 ? at.value : NULL, value);
-    fk_handle far =
-        fk_handle_of(roll(&s->rng, fk_block_of(c)->slots.end + 3), generations[roll(&s->rng, 5)]);
+    const uint32_t generation = generations[roll(&s->rng, 5)];
+    fk_handle far = fk_handle_of(roll(&s->rng, fk_block_of(c)->slots.end + 3), generation);
     if (is_there && choice < 4)
         assert_ok(fk_container_put(c, at.key, value));
     else if (is_there && choice < 10)
@@ -229,10 +231,49 @@ fk_container empty_state(setup *s, fk_allocator allocator, const fk_options *opt
 }
 
 fk_container random_state(setup *s, size_t edits) {
-    fk_options options = {1 + roll(&s->rng, 30), .seed = roll(&s->rng, 3)};
+    fk_options options = {.capacity = 1 + roll(&s->rng, 30)};
+    options.seed = roll(&s->rng, 3);
     fk_container made = empty_state(s, fk_heap(), &options);
     edit_state(s, &made, edits);
     return made;
+}
+
+fk_component_options component_of(const setup *s, const char *name) {
+    const size_t schema_count = s->type.kind == FK_KIND_ANY_MAP ? s->options.schema_count : 0;
+    return (fk_component_options){name,
+                                  .type = &s->type,
+                                  .send = FK_SEND_ALL,
+                                  .mode = s->options.mode,
+                                  .schemas = s->options.schemas,
+                                  .schema_count = schema_count};
+}
+
+fk_container block_on(const fk_world *world, fk_entity entity, fk_component component) {
+    const fk_type *type = fk_world_describe(world, component)->type;
+    fk_container view, own;
+    assert_ok(fk_container_on(&view, type, world, entity, component));
+    fk_container_attach(&own, type, fk_no_allocator(), (void *)fk_container_bytes(&view).data);
+    return own;
+}
+
+void edit_state_on(setup *s, fk_world *world, fk_entity entity, fk_component component,
+                   size_t edits) {
+    fk_container state;
+    if (!fk_world_has(world, entity, component)) {
+        state = random_state(s, edits);
+    } else if (s->type.kind != FK_KIND_PERFECT_MAP) {
+        assert_ok(fk_container_on(&state, &s->type, world, entity, component));
+        if (roll(&s->rng, 20) == 0) assert_ok(fk_container_reserve(&state, 200));
+        edit_state(s, &state, edits);
+        return;
+    } else {
+        const fk_container old = block_on(world, entity, component);
+        state = clone_of(&old);
+        edit_state(s, &state, edits);
+        fk_world_remove(world, entity, component);
+    }
+    assert_ok(fk_world_add_clone(world, entity, component, &state));
+    fk_container_free(&state);
 }
 
 fk_container clone_of(const fk_container *source) {

@@ -3,9 +3,9 @@
 #define TESTS_STATES_H
 
 #include "support/hero.h"
-#include "support/support.h"
+#include "support/samples.h"
 
-#include <firkin/codec.h>
+#include <firkin/world.h>
 
 /// Numbers travel by another path than structs do, and in either mode.
 typedef enum flavor { FLAVOR_HEROES, FLAVOR_NUMBERS, FLAVOR_RAW, FLAVOR_COUNT } flavor;
@@ -37,6 +37,16 @@ fk_container empty_state(setup *s, fk_allocator allocator, const fk_options *opt
 void edit_state(setup *s, fk_container *container, size_t edits);
 
 fk_container random_state(setup *s, size_t edits);
+
+/// A component of the setup's type, which all clients get.
+fk_component_options component_of(const setup *s, const char *name);
+
+/// Edits the entity's container, or gives it one.
+void edit_state_on(setup *s, fk_world *world, fk_entity entity, fk_component component,
+                   size_t edits);
+
+/// The entity's container, as a plain one that borrows its block.
+fk_container block_on(const fk_world *world, fk_entity entity, fk_component component);
 
 fk_container clone_of(const fk_container *source);
 

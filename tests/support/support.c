@@ -1,5 +1,7 @@
 #include "support/support.h"
 
+#include <stdio.h>
+
 jmp_buf assertion_landing;
 static const char *assertion_message;
 
@@ -17,10 +19,42 @@ uint32_t roll(dice *rng, size_t sides) {
     return (uint32_t)(roll_word(rng) % sides);
 }
 
+// Windows has no aligned_alloc().
+#ifdef _WIN32
+#define aligned_alloc(align, size) _aligned_malloc(size, align)
+#define free _aligned_free
+#endif
+
+static char *room_for(size_t size) {
+    char *room = aligned_alloc(64, (size / 64 + 1) * 64);
+    assert_non_null(room);
+    return room;
+}
+
 void *copy_of(fk_bytes bytes) {
-    void *copy = aligned_alloc(64, (bytes.size / 64 + 1) * 64);
-    assert_non_null(copy);
-    return memcpy(copy, bytes.data, bytes.size);
+    return memcpy(room_for(bytes.size), bytes.data, bytes.size);
+}
+
+void free_copy(const void *copy) {
+    free((void *)copy);
+}
+
+fk_bytes read_file(const char *path) {
+    FILE *file = fopen(path, "rb");
+    if (!file) fail_msg("cannot open %s", path);
+    assert_true(file && fseek(file, 0, SEEK_END) == 0);
+    const size_t size = (size_t)ftell(file);
+    char *bytes = room_for(size);
+    rewind(file);
+    assert_true(fread(bytes, 1, size, file) == size && fclose(file) == 0);
+    bytes[size] = 0;
+    return (fk_bytes){bytes, size};
+}
+
+void write_file(const char *path, fk_bytes bytes) {
+    FILE *file = fopen(path, "wb");
+    assert_non_null(file);
+    assert_true(fwrite(bytes.data, 1, bytes.size, file) == bytes.size && fclose(file) == 0);
 }
 
 void assert_same_bytes(fk_bytes a, fk_bytes b) {

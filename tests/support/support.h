@@ -32,8 +32,13 @@ typedef struct dice {
 uint64_t roll_word(dice *rng);
 uint32_t roll(dice *rng, size_t sides);
 
-/// A copy at another address, aligned to 64, for free().
+/// A copy at another address, aligned to 64.
 void *copy_of(fk_bytes bytes);
+void free_copy(const void *copy);
+
+/// The whole file, for free_copy(). A NUL follows it.
+fk_bytes read_file(const char *path);
+void write_file(const char *path, fk_bytes bytes);
 
 void assert_same_bytes(fk_bytes a, fk_bytes b);
 

@@ -71,6 +71,6 @@ fk_status receive(reading call, fk_container *container, fk_bytes input, fk_allo
     else
         assert_same_bytes(fk_container_bytes(container), before);
     free(exact);
-    free((void *)before.data);
+    free_copy(before.data);
     return status;
 }

@@ -10,15 +10,8 @@
 #define TRACE "replay_test_trace.csv"
 #define FIELDS "replay_test_fields.csv"
 
-static void write_bytes(const char *path, const char *bytes, size_t size) {
-    FILE *file = fopen(path, "wb");
-    assert_non_null(file);
-    assert_int_equal(fwrite(bytes, 1, size, file), size);
-    assert_int_equal(fclose(file), 0);
-}
-
 static void write_text(const char *path, const char *text) {
-    write_bytes(path, text, strlen(text));
+    write_file(path, (fk_bytes){text, strlen(text)});
 }
 
 // The totals are the compact mode's. The other must come to the same end.
@@ -98,7 +91,7 @@ TEST(utf16_reads_alike) {
             bytes[2 * i + high] = (char)(text[i] >> 8);
             bytes[2 * i + !high] = (char)(text[i] & 0xFF);
         }
-        write_bytes(TRACE, bytes, sizeof bytes - 2);
+        write_file(TRACE, (fk_bytes){bytes, sizeof bytes - 2});
         assert_reads_as_the_clean_trace();
     }
 }

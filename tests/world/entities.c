@@ -323,6 +323,34 @@ TEST(registration_refuses_what_could_hold_a_pointer) {
     fk_world_free(world);
 }
 
+TEST(registration_refuses_what_cannot_be_stored_or_sent) {
+    static const fk_field byte = {"byte", FK_DATA_UNSIGNED, .size = 1},
+                          unsent[] = {FK_FIELD_UNSENT(spot, x, F32),
+                                      FK_FIELD_UNSENT(spot, floor, I8)};
+    const fk_schema aligned = {"aligned", 128, 128, &byte, 1, NULL},
+                    secret = {"secret", sizeof(spot), 0, unsent, 2, NULL};
+    const fk_field element = fk_field_of_schema(&secret);
+    fk_type secrets, confused;
+    fk_problem problem;
+    assert_ok(fk_type_init(&secrets, FK_KIND_ARRAY, NULL, &element));
+    confused = secrets;
+    confused.value.schema = &hero_schema;
+    assert_int_equal(fk_component_check(&(fk_component_options){"x", .schema = &aligned}, NULL),
+                     FK_TOO_LARGE);
+    assert_int_equal(fk_component_check(&(fk_component_options){"x", .type = &confused}, &problem),
+                     FK_INVALID);
+    assert_non_null(strstr(problem.text, "the schema of another struct"));
+    assert_int_equal(
+        fk_component_check(&(fk_component_options){"x", .type = &secrets, .send = FK_SEND_ALL},
+                           &problem),
+        FK_INVALID);
+    assert_non_null(strstr(problem.text, "nothing of its entries is"));
+
+    fk_world *world = new_stage(NULL);
+    assert_int_equal(fk_world_reserve(world, (fk_component){FROZEN.index + 1}, 1), FK_INVALID);
+    fk_world_free(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_destroyed_id_stays_stale_when_its_slot_is_reused),
@@ -339,6 +367,7 @@ int main(void) {
         cmocka_unit_test(every_stamp_has_its_own_verbs_on_an_entity),
         cmocka_unit_test(the_wrong_type_or_a_lost_component_is_caught),
         cmocka_unit_test(registration_refuses_what_could_hold_a_pointer),
+        cmocka_unit_test(registration_refuses_what_cannot_be_stored_or_sent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

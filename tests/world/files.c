@@ -148,6 +148,14 @@ TEST(a_bad_path_or_a_cut_file_says_why) {
 
 static char directory[] = "files.XXXXXX";
 
+TEST(a_loop_of_links_is_an_error_and_stays) {
+    struct stat status;
+    assert_int_equal(symlink("game", "other") | symlink("other", "game"), 0);
+    assert_int_equal(fk_save_write(saves[0], "game", NULL), FK_IO);
+    assert_true(lstat("game", &status) == 0 && S_ISLNK(status.st_mode));
+    assert_int_equal(empty_the_directory(), 2);
+}
+
 static int set_up(void **state FK_UNUSED) {
     fk_world *world = new_stage(NULL);
     for (int i = 0; i < 3000; i++) {
@@ -173,6 +181,7 @@ int main(void) {
         cmocka_unit_test(a_link_and_the_permissions_outlast_a_write),
         cmocka_unit_test(a_mapped_world_is_read_in_place_while_its_file_is_replaced),
         cmocka_unit_test(a_bad_path_or_a_cut_file_says_why),
+        cmocka_unit_test(a_loop_of_links_is_an_error_and_stays),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -280,6 +280,26 @@ TEST(what_cannot_be_compared_is_not_called_the_same) {
     fk_world_free(worlds[1]);
 }
 
+static void growing_step(void *context, fk_world *world, uint64_t tick FK_UNUSED) {
+    ((strict_host *)context)->is_rationed = true;
+    spawn_walker(world, 0, 10000);
+}
+
+TEST(a_sync_test_that_cannot_record_its_step_takes_it_back) {
+    strict_host host = {0};
+    fk_world *world = new_stage(NULL);
+    fk_history *history = history_of(world, strict_allocator(&host), 4);
+    fk_string report;
+    assert_ok(fk_string_init(&report, fk_heap(), 0));
+    const uint64_t before = world_checksum(world);
+    assert_int_equal(fk_history_sync_test(history, 0, growing_step, &host, fk_heap(), &report),
+                     FK_NO_MEMORY);
+    assert_int_equal(world_checksum(world), before);
+    fk_string_free(&report);
+    fk_history_free(history);
+    fk_world_free(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(replaying_after_a_restore_gives_the_same_ids_order_and_checksum),
@@ -291,6 +311,7 @@ int main(void) {
         cmocka_unit_test(a_prediction_is_reset_by_name_and_the_rest_is_left_alone),
         cmocka_unit_test(a_copy_that_does_not_fit_changes_nothing),
         cmocka_unit_test(what_cannot_be_compared_is_not_called_the_same),
+        cmocka_unit_test(a_sync_test_that_cannot_record_its_step_takes_it_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -77,7 +77,7 @@ static void assert_is_the_veteran(const knight *k) {
     assert_true(k->coins == 900 && k->hidden == -7 && k->level == 1);
     assert_int_equal(k->gold, 5); // The old field of that name is now `coins`.
     assert_string_equal(k->name, "Ada");
-    assert_true(k->home.x == (double)0.1F && k->home.floor == -3 && k->home.room == 101);
+    assert_true(k->home.x == (double)(float)0.1 && k->home.floor == -3 && k->home.room == 101);
     assert_true(k->path_count == 2 && k->path[1].x == 2.5 && k->path[1].room == 101);
     assert_memory_equal(k->skills, ((int32_t[]){1, 2, 3, 9}), sizeof k->skills);
 }
@@ -411,6 +411,60 @@ TEST(renaming_a_struct_within_an_any_maps_struct_hides_no_difference) {
     fk_save_free(saves[0]), fk_save_free(saves[1]);
 }
 
+TEST(a_value_that_the_later_save_could_not_hold_is_a_difference) {
+    const fk_field fields[] = {{"x", U(2)}, {"x", U(1)}};
+    const fk_schema schemas[] = {{"s", 2, 2, fields, 1, NULL}, {"s", 1, 1, fields + 1, 1, NULL}};
+    fk_save *saves[2];
+    for (size_t i = 0; i < 2; i++) {
+        fk_world *world = world_with((fk_component_options){"stats", .schema = &schemas[i]});
+        assert_ok(fk_world_add(world, fk_singleton(), first, &(uint16_t){256}));
+        saves[i] = save_of(&(fk_save_contents){.world = world});
+        fk_world_free(world);
+    }
+    assert_non_null(strstr(save_differences(saves[0], saves[1]), ".x: 256 does not fit u8\n"));
+    fk_save_free(saves[0]), fk_save_free(saves[1]);
+}
+
+TEST(a_world_is_not_viewed_without_its_singleton_or_under_a_changed_hash) {
+    fk_world *old = world_with((fk_component_options){"table", .type = salted_type()}),
+             *view = NULL;
+    salted table;
+    salt = 3;
+    assert_ok(salted_add_to(&table, old, fk_world_spawn(old), first, NULL));
+    for (uint32_t key = 0; key < 100; key++) assert_ok(salted_put(&table, key, key));
+    fk_save *save = save_of(&(fk_save_contents){.world = old});
+    assert_ok(fk_save_view_world(save, old, &view, fk_heap(), NULL));
+    fk_world_free(view);
+    salt = 5;
+    assert_int_equal(fk_save_view_world(save, old, &view, fk_heap(), NULL), FK_MISMATCH);
+    salt = 3;
+    registered(old, (fk_component_options){"rules", &spot_schema, .is_singleton = true});
+    assert_int_equal(fk_save_view_world(save, old, &view, fk_heap(), NULL), FK_MISMATCH);
+    fk_save_free(save), fk_world_free(old);
+}
+
+TEST(keys_that_are_hashed_as_bytes_are_found_after_their_struct_changes) {
+    const fk_field fields[] = {{"x", U(1)}, {"y", U(1), .offset = 1}},
+                   swapped[] = {{"y", U(1)}, {"x", U(1), .offset = 1}};
+    const fk_schema schemas[] = {{"key", 2, 1, fields, 2, NULL}, {"key", 2, 1, swapped, 2, NULL}};
+    fk_type types[2];
+    fk_container old, now;
+    fk_walk at;
+    for (size_t i = 0; i < 2; i++) {
+        const fk_field key = fk_field_of_schema(&schemas[i]);
+        assert_ok(fk_type_init(&types[i], FK_KIND_SET, &key, NULL));
+        types[i].keying = FK_KEYING_BYTES;
+    }
+    assert_ok(fk_container_init(&old, &types[0], fk_heap(), 0));
+    assert_ok(fk_container_put(&old, "12", NULL));
+    for (size_t i = 0; i < 2; i++) {
+        assert_ok(reload(&old, &types[i], &now));
+        assert_true(fk_block_find(&types[i], fk_container_bytes(&now), i ? "21" : "12", &at));
+        fk_container_free(&now);
+    }
+    fk_container_free(&old);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fields_are_added_dropped_reordered_widened_and_renamed),
@@ -425,6 +479,9 @@ int main(void) {
         cmocka_unit_test(a_component_follows_one_that_is_added_in_the_same_load),
         cmocka_unit_test(a_multimaps_keys_do_not_merge_and_a_narrowed_range_is_not_viewed),
         cmocka_unit_test(renaming_a_struct_within_an_any_maps_struct_hides_no_difference),
+        cmocka_unit_test(a_value_that_the_later_save_could_not_hold_is_a_difference),
+        cmocka_unit_test(a_world_is_not_viewed_without_its_singleton_or_under_a_changed_hash),
+        cmocka_unit_test(keys_that_are_hashed_as_bytes_are_found_after_their_struct_changes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

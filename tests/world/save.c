@@ -35,7 +35,7 @@ static void assert_refused(fk_bytes bytes, fk_status status, const char *words) 
                      status);
     if (!strstr(problem.text, words)) assert_string_equal(problem.text, words);
     assert_true(!save && host.live_blocks == 0);
-    free(copy);
+    free_copy(copy);
 }
 
 // As docs/formats.md says.
@@ -59,7 +59,7 @@ TEST(every_truncation_and_every_flipped_byte_is_refused) {
             bytes[at] ^= flips[i];
         }
     }
-    free(bytes);
+    free_copy(bytes);
     fk_save_free(save);
 }
 
@@ -117,7 +117,7 @@ TEST(damage_behind_a_right_checksum_is_refused_or_harmless) {
     }
     assert_true(accepted > 1000 && refused > 1000);
     fk_string_free(&text);
-    free(bytes);
+    free_copy(bytes);
     fk_world_free(world);
     fk_save_free(original);
 }
@@ -236,6 +236,13 @@ TEST(what_could_not_be_loaded_is_not_saved) {
         fk_save_create(&save, &(fk_save_contents){NULL, named, 1}, fk_heap(), &problem),
         FK_INVALID);
     assert_string_equal(problem.text, "notes: it holds a struct that its schemas do not list");
+    for (size_t i = 0; i < 2; i++) {
+        named[0].type = i ? NULL : int_map_type();
+        assert_int_equal(
+            fk_save_create(&save, &(fk_save_contents){NULL, named, 1}, fk_heap(), &problem),
+            FK_INVALID);
+        assert_non_null(strstr(problem.text, i ? "it has no type" : "not of its type"));
+    }
     assert_null(save);
     fk_any_map_free(&notes);
     fk_world_free(world);
@@ -295,7 +302,7 @@ TEST(a_trusted_save_opens_without_reading_its_data) {
     bytes[size - 1] ^= 1;
     assert_int_equal(fk_save_open(&save, (fk_bytes){bytes, size}, FK_TRUST, fk_heap(), NULL),
                      FK_CORRUPT);
-    free(bytes);
+    free_copy(bytes);
     fk_save_free(original);
 }
 
@@ -337,7 +344,7 @@ TEST(an_any_maps_struct_is_checked_like_any_other) {
     assert_refused((fk_bytes){bytes, size}, FK_CORRUPT, "damaged in \"notes\"");
     fk_world *world = new_stage(NULL);
     assert_int_equal(fk_world_load(world, save, fk_heap(), NULL), FK_MISMATCH);
-    free(bytes);
+    free_copy(bytes);
     fk_world_free(world);
     fk_save_free(save);
     fk_any_map_free(&notes);

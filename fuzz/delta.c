@@ -1,0 +1,43 @@
+// fk_apply_delta(). An input is a subject's number, the receiver's state, and a delta.
+#include "subjects.h"
+#include "support/wire.h"
+#include "target.h"
+
+static size_t subject_count;
+
+void set_up_target(void) {
+    subject_count = set_up_subjects();
+}
+
+void make_seeds(void (*keep)(fk_bytes)) {
+    for (size_t number = 0; number < subject_count; number++) {
+        const subject *s = subject_at(number);
+        for (size_t from = 0; from < STATE_COUNT; from++)
+            keep_numbered(keep, number | from << 8,
+                          delta_of(&s->states[from], &s->states[from < 2 ? from + 1 : from - 1],
+                                   &s->options));
+    }
+}
+
+static bool read_op(void *context, const fk_op *op) {
+    const fk_type *type = context;
+    assert_true(!op->key || fk_field_same(&type->key, op->key, op->key));
+    assert_true(!op->old_value || fk_field_same(&type->value, op->old_value, op->old_value));
+    assert_true(!op->new_value || fk_field_same(&type->value, op->new_value, op->new_value));
+    return true;
+}
+
+bool try_input(fk_bytes input) {
+    const subject *s = subject_at(take_number(&input, 1));
+    const uint32_t choice = take_number(&input, 1);
+    fk_container receiver = clone_of(&s->states[choice % STATE_COUNT]);
+    fk_codec_options options = s->options;
+    options.max_bytes = 1 << 18;
+    options.report = choice & STATE_COUNT ? NULL : read_op;
+    options.context = (void *)s->type;
+    const bool is_accepted =
+        receive(fk_apply_delta, &receiver, input, fk_heap(), &options) == FK_OK;
+    if (is_accepted) use_received(s, &receiver);
+    fk_container_free(&receiver);
+    return is_accepted;
+}

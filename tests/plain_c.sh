@@ -1,0 +1,21 @@
+#!/bin/sh
+# Usage: plain_c.sh C_COMPILER
+# What MSVC would be left with after preprocessing has nothing that it lacks. The system's headers
+# are empty here, so that only Firkin's code is seen. -Wpedantic and -Wvla refuse the rest.
+set -eu
+cd "$(dirname "$0")/.."
+system=$(mktemp -d)
+trap 'rm -rf "$system"' EXIT
+mkdir "$system/sys"
+grep -rhoE '^#include <(sys/)?[a-z_0-9]+\.h>' include src compat | sed 's/.*<//; s/>//' |
+    (cd "$system" && xargs touch)
+
+lacking='\b(__[a-z][a-z0-9_]*|typeof|asm|aligned_alloc|max_align_t|ssize_t|_Atomic)\b|\(\{|\[static'
+for target in -D_M_X64 -D_M_ARM64 -D_M_IX86; do
+    "$1" -E -P -undef -nostdinc -std=c11 -D_MSC_VER=1930 -D_WIN32 $target -I"$system" -Iinclude \
+        -Isrc tests/api/everything.c compat/table.c src/base/*.c src/codec/*.c src/containers/*.c \
+        src/net/*.c src/world/*.c >"$system/seen"
+    grep -q __forceinline "$system/seen"
+    grep -oE "$lacking" "$system/seen" | sort -u >"$system/found"
+    if grep -vxE '__(forceinline|umulh|m128i?|declspec|func__)' "$system/found"; then exit 1; fi
+done

@@ -1,0 +1,131 @@
+// What a release has stored opens, whole, in every later one. Its files never change.
+#include "stored/exhibits.h"
+#include "support/verbs.h"
+
+#define DIRECTORY FIRKIN_STORED "/v1"
+
+static zoo game;
+
+static void receive_exhibit(fk_container *container, const char *name, fk_mode mode, bool is_delta,
+                            const fk_container *expected) {
+    const fk_codec_options options = {mode, .as_quantized = true};
+    const fk_bytes stored = read_file(exhibit_path(DIRECTORY, name, name_of_mode(mode, is_delta)));
+    assert_ok(
+        receive(is_delta ? fk_apply_delta : fk_decode, container, stored, fk_heap(), &options));
+    assert_string_equal(difference_of(container, expected, &options), "");
+    free_copy(stored.data);
+}
+
+TEST(every_kinds_block_opens_and_can_be_changed) {
+    FOR_EACH_KIND(kind) {
+        const fk_bytes stored = read_file(exhibit_path(DIRECTORY, name_of_kind(kind), "block"));
+        fk_container expected = make_sample(kind, fk_heap(), OLD_COUNT), opened;
+        assert_ok(fk_container_open_const(&opened, expected.type, stored));
+        assert_ok(fk_container_check(&opened));
+        assert_string_equal(difference_of(&opened, &expected, NULL), "");
+        fk_container own = clone_of(&opened);
+        use_stamped_verbs(&own);
+        use_erased_verbs(&own, &expected);
+        fk_container_free(&own);
+        fk_container_free(&expected);
+        free_copy(stored.data);
+    }
+}
+
+TEST(every_kinds_payload_and_delta_are_received) {
+    FOR_EACH_KIND(kind) {
+        fk_container old = make_sample(kind, fk_heap(), OLD_COUNT);
+        fk_container fresh = make_sample(kind, fk_heap(), NEW_COUNT);
+        fk_container receiver = make_sample(kind, fk_heap(), 3);
+        for (fk_mode mode = FK_MODE_FIELD; mode <= FK_MODE_RAW; mode++) {
+            if (!fk_format_of(kind, mode).name) continue;
+            receive_exhibit(&receiver, name_of_kind(kind), mode, false, &old);
+            receive_exhibit(&receiver, name_of_kind(kind), mode, true, &fresh);
+        }
+        fk_container_free(&receiver);
+        fk_container_free(&fresh);
+        fk_container_free(&old);
+    }
+}
+
+static fk_world *loaded(fk_world *world, const char *name) {
+    fk_problem problem = {""};
+    (void)fk_world_load_file(world, exhibit_path(DIRECTORY, name, "save"), fk_heap(), &problem);
+    assert_string_equal(problem.text, "");
+    return world;
+}
+
+TEST(a_save_loads_with_all_its_values_and_the_codec_agrees) {
+    fk_container receiver = empty_state(&game.cages[FK_KIND_MAP - 1], fk_heap(), NULL);
+    for (int is_new = 0; is_new < 2; is_new++) {
+        const char *name = is_new ? "new" : "old";
+        const fk_bytes json = read_file(exhibit_path(DIRECTORY, name, "json"));
+        fk_world *world = loaded(new_zoo_world(&game, EXHIBIT_WORLD_SIZE), name);
+        const fk_entity ark = fk_world_entity_at(world, HERO, 0);
+        assert_string_equal(world_json(world), json.data);
+        for (fk_component c = {FIRST_CAGE}; c.index < ZOO_COMPONENTS; c.index++) {
+            const fk_container block = block_on(world, ark, c);
+            assert_ok(fk_container_check(&block));
+        }
+        const fk_container heroes = block_on(world, ark, HERO_CAGE);
+        receive_exhibit(&receiver, "heroes", FK_MODE_FIELD, is_new, &heroes);
+        fk_world_free(world);
+        free_copy(json.data);
+    }
+    fk_container_free(&receiver);
+}
+
+TEST(saved_keys_of_every_sort_are_where_their_hash_says) {
+    fk_save *save = NULL;
+    assert_ok(fk_save_map(&save, DIRECTORY "/old.save", FK_VERIFY, fk_heap(), NULL));
+    const fk_save_contents contents = fk_save_describe(save);
+    assert_int_equal(contents.container_count, 3);
+    for (size_t i = 0; i < contents.container_count; i++) {
+        fk_container view;
+        assert_ok(fk_save_view_container(save, &contents.containers[i], &view, NULL));
+        assert_ok(fk_container_check(&view));
+        assert_true(fk_block_count(fk_container_bytes(&view)) >= 16);
+    }
+    fk_save_free(save);
+}
+
+// The server's own packets are dropped, so each side hears only what was stored.
+TEST(both_sides_of_a_stored_exchange_understand_the_other) {
+    const fk_bytes stored = read_file(DIRECTORY "/exchange.packets");
+    party p = party_in(loaded(new_zoo_world(&game, EXHIBIT_WORLD_SIZE), "old"),
+                       &(fk_server_options){.max_packet_size = EXHIBIT_PACKET_SIZE});
+    guest *g = &p.guests[p.guest_count++];
+    g->world = new_zoo_world(&game, EXHIBIT_WORLD_SIZE);
+    assert_ok(
+        fk_client_create(&g->client, g->world, fk_heap(), &(fk_client_options){.session = 1}));
+    assert_ok(fk_server_join(p.server, &(fk_peer_options){1, .owner = 1}, &g->peer));
+    packet sent;
+    for (const unsigned char *at = stored.data, *end = at + stored.size; at < end;
+         at += 3 + sent.size) {
+        sent.size = (size_t)fk_load(at + 1, 2);
+        memcpy(sent.bytes, at + 3, sent.size);
+        if (*at == TO_CLIENT) assert_ok(hand_to_client(g, &sent));
+        if (*at == TO_SERVER) assert_true(next_ack(g).size > 0);
+        if (*at == TO_SERVER) assert_ok(hand_to_server(&p, g, &sent));
+        if (*at == TICK) assert_ok(fk_server_tick(p.server));
+        while (*at == TICK && next_packet(&p, g).size > 0) continue;
+        if (*at == LOAD_NEW) assert_guest_agrees(&p, g);
+        if (*at == LOAD_NEW) (void)loaded(p.world, "new");
+    }
+    assert_true(stats_of(&p, g).is_settled && fk_world_entity_count(g->world) == 2);
+    assert_guest_agrees(&p, g);
+    end_party(&p);
+    free_copy(stored.data);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_kinds_block_opens_and_can_be_changed),
+        cmocka_unit_test(every_kinds_payload_and_delta_are_received),
+        cmocka_unit_test(a_save_loads_with_all_its_values_and_the_codec_agrees),
+        cmocka_unit_test(saved_keys_of_every_sort_are_where_their_hash_says),
+        cmocka_unit_test(both_sides_of_a_stored_exchange_understand_the_other),
+    };
+    init_zoo(&game, 0);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,101 @@
+#include "support/zoo.h"
+
+enum { MOST_ENTITIES = 12 };
+
+void init_zoo(zoo *z, uint64_t seed) {
+    *z = (zoo){.rng = {seed},
+               .components = {[1] = {"spot", &spot_schema, .send = FK_SEND_ALL},
+                              {"hero", &hero_schema, .send = FK_SEND_OWNER},
+                              {"tag", .send = FK_SEND_OTHERS}}};
+    FOR_EACH_KIND(kind) {
+        setup *s = &z->cages[kind - 1];
+        uint64_t which = seed + kind;
+        while (!init_setup(s, kind, (flavor)(which % FLAVOR_COUNT), seed)) which++;
+        z->components[FIRST_CAGE + kind - 1] = component_of(s, name_of_kind(kind));
+    }
+}
+
+fk_world *new_zoo_world(const zoo *z, size_t size) {
+    fk_world *world = NULL;
+    assert_ok(fk_world_create(
+        &world, &(fk_world_options){size, fk_heap(), .max_components = ZOO_COMPONENTS}));
+    for (size_t i = 1; i < ZOO_COMPONENTS; i++) registered(world, z->components[i]);
+    return world;
+}
+
+static void edit_component(zoo *z, fk_world *world, fk_entity entity, fk_component component,
+                           size_t edits) {
+    if (component.index >= FIRST_CAGE) {
+        edit_state_on(&z->cages[component.index - FIRST_CAGE], world, entity, component, edits);
+        return;
+    }
+    (void)fk_world_add(world, entity, component, NULL);
+    if (component.index == SPOT.index) *spot_on(world, entity, SPOT) = random_spot(&z->rng);
+    while (component.index == HERO.index && edits-- > 0)
+        edit_hero(&z->rng, hero_on(world, entity, HERO));
+}
+
+fk_entity spawn_ark(zoo *z, fk_world *world, size_t edits) {
+    const fk_entity ark = fk_world_spawn(world);
+    for (fk_component c = {1}; c.index < ZOO_COMPONENTS; c.index++)
+        edit_component(z, world, ark, c, edits);
+    return ark;
+}
+
+// Null at times, the more often the fewer there are.
+static fk_entity pick_entity(zoo *z, const fk_world *world) {
+    uint32_t left = roll(&z->rng, MOST_ENTITIES);
+    for (fk_query q = fk_world_query(world, NULL, 0); fk_query_next(&q);)
+        if (left-- == 0) return q.entity;
+    return (fk_entity){0};
+}
+
+void play_zoo(zoo *z, fk_world *world, size_t moves) {
+    while (moves-- > 0) {
+        fk_entity entity = pick_entity(z, world);
+        if (!entity.bits) entity = roll(&z->rng, 8) ? fk_world_spawn(world) : fk_singleton();
+        const fk_component component = {1 + roll(&z->rng, ZOO_COMPONENTS - 1)};
+        switch (roll(&z->rng, 24)) {
+        case 0: (void)fk_world_destroy(world, entity); break;
+        case 1: (void)fk_world_remove(world, entity, component); break;
+        case 2: (void)fk_world_set_owner(world, entity, roll(&z->rng, 3)); break;
+        case 3: (void)fk_world_set_parent(world, entity, pick_entity(z, world)); break;
+        case 4: edit_component(z, world, entity, component, 20); break;
+        default: edit_component(z, world, entity, component, 1 + roll(&z->rng, 3));
+        }
+    }
+}
+
+party zoo_party(const zoo *z, size_t world_size, size_t packet_size) {
+    party p = party_in(new_zoo_world(z, world_size),
+                       &(fk_server_options){.max_packet_size = packet_size});
+    invite_with(&p, new_zoo_world(z, world_size), &(fk_peer_options){.session = 1, .owner = 1},
+                &(fk_client_options){.session = 1, .max_bytes = 1 << 23});
+    return p;
+}
+
+static void assert_component_agrees(const party *p, const guest *g, fk_entity entity,
+                                    fk_component component) {
+    const fk_component_options *options = fk_world_describe(p->world, component);
+    const bool is_owner = fk_world_owner(p->world, entity) == 1;
+    const bool is_sent = fk_world_has(p->world, entity, component) &&
+                         options->send != (is_owner ? FK_SEND_OTHERS : FK_SEND_OWNER) &&
+                         (options->sends_for_children || !fk_world_parent(p->world, entity).bits);
+    assert_int_equal(fk_world_has(g->world, entity, component), is_sent);
+    if (is_sent && options->schema) {
+        const fk_field whole = fk_field_of_schema(options->schema);
+        assert_true(is_received_value(&whole, fk_world_get(g->world, entity, component),
+                                      fk_world_get(p->world, entity, component)));
+    }
+    if (!is_sent || !options->type) return;
+    const fk_container sent = block_on(p->world, entity, component),
+                       got = block_on(g->world, entity, component);
+    assert_true(is_received_state(&got, &sent));
+}
+
+void assert_guest_agrees(const party *p, const guest *g) {
+    assert_int_equal(fk_world_entity_count(g->world), fk_world_entity_count(p->world));
+    for (fk_query q = fk_world_query(p->world, NULL, 0); fk_query_next(&q);)
+        for (fk_component c = {1}; c.index < ZOO_COMPONENTS; c.index++)
+            assert_component_agrees(p, g, q.entity, c);
+}
