@@ -1,6 +1,6 @@
 # Short names for the CMake presets. Missing packages are installed; INSTALL=no only prints how.
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
-export INSTALL CMAKE_PREFIX_PATH
+export INSTALL CMAKE_PREFIX_PATH JOBS
 # Unexpanded, since a regular expression may have a dollar sign.
 unexport FILTER PEERS
 export BENCH_FILTER := $(value FILTER)
@@ -11,8 +11,8 @@ build = cmake --preset $(1) --no-warn-unused-cli $(CMAKE_FLAGS) >/dev/null && \
         cmake --build $(2) -j $(JOBS)
 ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo test test-data test-platforms lint-peers test-bench sanitize lint format bench \
-        clean
+.PHONY: all demo test test-api test-data test-platforms test-bench sanitize fuzz coverage \
+        lint-peers lint format bench clean
 .NOTPARALLEL:
 
 all:
@@ -27,6 +27,10 @@ test:
 	@$(call build,test,build/test)
 	@$(call ctest,build/test)
 
+test-api:
+	@sh scripts/need.sh test api
+	@python3 tests/api/surface.py
+
 test-data:
 	@sh scripts/need.sh build test data
 	@$(call build,test,build/test --target real_data test_codec_inspect)
@@ -35,8 +39,8 @@ test-data:
 
 test-platforms:
 	@sh scripts/need.sh build test platforms
-	@$(call build,test,build/test --target traveller)
-	@sh tests/platforms.sh build/test/tests/traveller
+	@$(call build,test,build/test --target transcript traveller)
+	@sh tests/platforms/run.sh build/test/tests
 
 # So that the code for these two peers is checked as well. The lint preset names the same directory.
 LINT_PEERS = $(CURDIR)/build/lint-peers
@@ -56,10 +60,24 @@ sanitize:
 	@$(call ctest,build/sanitize-gcc)
 	@$(call build,sanitize-clang,build/sanitize-clang)
 	@$(call ctest,build/sanitize-clang)
+	@$(call build,sanitize-threads,build/sanitize-threads --target test_watched_readers)
+	@$(call ctest,build/sanitize-threads -R watched/readers)
+
+fuzz:
+	@sh scripts/need.sh build test sanitize
+	@$(call build,fuzz,build/fuzz --target fuzzers)
+	@sh fuzz/run.sh build/fuzz $(TARGETS)
+
+coverage:
+	@sh scripts/need.sh build test coverage
+	@$(call build,coverage,build/coverage)
+	@find build/coverage -name '*.gcda' -delete
+	@$(call ctest,build/coverage)
+	@gcovr -j $(JOBS) --config scripts/gcovr.cfg -r . build/coverage
 
 lint: lint-peers
 	@sh scripts/need.sh build test sanitize bench lint
-	@JOBS=$(JOBS) sh scripts/lint.sh
+	@sh scripts/lint.sh
 
 format:
 	@sh scripts/need.sh lint
@@ -70,7 +88,7 @@ bench:
 	@sh scripts/need.sh build bench
 	@[ "$$CMAKE_PREFIX_PATH" != "$(CURDIR)/build/peers" ] || \
 	    sh scripts/peers.sh "$$CMAKE_PREFIX_PATH" libboost-headers libabseil unordered_dense entt
-	@JOBS=$(JOBS) sh bench/run.sh "FILTER=$$BENCH_FILTER" "PEERS=$$BENCH_PEERS" "SIZES=$(SIZES)" \
+	@sh bench/run.sh "FILTER=$$BENCH_FILTER" "PEERS=$$BENCH_PEERS" "SIZES=$(SIZES)" \
 	    "EFFORT=$(EFFORT)" "HUGE_PAGES=$(HUGE_PAGES)" "SMOKE=$(SMOKE)"
 
 clean:

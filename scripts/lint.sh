@@ -6,7 +6,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 code() {
-    find bench compat examples include src tests tools -type f \( "$@" \) -print0
+    find bench compat examples fuzz include src tests tools -type f \( "$@" \) -print0
 }
 
 all_code() {
@@ -29,8 +29,22 @@ cmake --preset lint >/dev/null
 
 echo "clang-tidy"
 # One file per process: clang-tidy 14 loses track of va_list from the second file on.
-code -name '*.c' -o -name '*.cpp' | xargs -0 -n 1 -P "${JOBS:-2}" clang-tidy --quiet -p build/lint
+tidy() {
+    directories=$1
+    shift
+    # shellcheck disable=SC2086 # It is a list.
+    find $directories \( -name '*.c' -o -name '*.cpp' \) -print0 |
+        xargs -0 -n 1 -P "${JOBS:-2}" clang-tidy --quiet -p build/lint "$@"
+}
+tidy 'compat src tools'
+# A test has far more paths than the analyser can follow, so it would always spend its whole budget.
+tidy 'bench examples fuzz tests' --extra-arg=-Xclang --extra-arg=-analyzer-config \
+    --extra-arg=-Xclang --extra-arg=max-nodes=20000
 clang-tidy --quiet -p build/lint --extra-arg=-DFK_PORTABLE src/containers/map.c
 
 echo "shellcheck"
-find .ci/run bench scripts tests -type f \( -name '*.sh' -o -name run \) -print0 | xargs -0 shellcheck
+code -name '*.sh' | xargs -0 shellcheck .ci/run scripts/*.sh
+
+echo "flake8 and mypy"
+code -name '*.py' | xargs -0 flake8 --max-line-length 100
+code -name '*.py' | xargs -0 mypy --strict --cache-dir build/mypy --no-error-summary

@@ -60,6 +60,19 @@ find_missing() {
             need has_header enet/enet.h libenet-dev enet-devel enet
             need has_program jq jq jq jq
             need has_program timeout coreutils coreutils coreutils
+            if [ "$manager" != brew ]; then
+                need has_header valgrind/callgrind.h valgrind valgrind-devel -
+            fi
+            ;;
+        ninja)
+            need has_program ninja ninja-build ninja-build ninja
+            ;;
+        api)
+            need has_program clang clang clang llvm
+            need has_program python3 python3 python3 python
+            ;;
+        coverage)
+            need has_program gcovr gcovr gcovr gcovr
             ;;
         sanitize)
             need has_program clang clang clang llvm
@@ -70,6 +83,8 @@ find_missing() {
             need has_program clang-format clang-format clang-tools-extra clang-format
             need has_program clang-tidy clang-tidy clang-tools-extra llvm
             need has_program shellcheck shellcheck ShellCheck shellcheck
+            need has_program flake8 flake8 python3-flake8 flake8
+            need has_program mypy mypy python3-mypy mypy
             ;;
         bench)
             need has_program "${CXX:-c++}" g++ gcc-c++ gcc
@@ -99,7 +114,14 @@ find_missing() {
             [ "$manager" = apt-get ] || { echo "The cross compilers are Debian's." >&2 && exit 1; }
             need has_program i686-linux-gnu-gcc gcc-i686-linux-gnu - -
             need has_file /usr/i686-linux-gnu/lib/libc.a libc6-dev-i386-cross - -
-            need has_program qemu-i386 qemu-user - -
+            need has_program aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu - -
+            need has_file /usr/aarch64-linux-gnu/lib/libc.a libc6-dev-arm64-cross - -
+            need has_program qemu-aarch64 qemu-user - -
+            need has_program x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32 - -
+            need has_file /usr/lib/wine/wine64 wine64 - -
+            need has_program wine wine - -
+            need has_program emcc emscripten - -
+            need has_program node nodejs - -
             ;;
         match)
             need has_program xz xz-utils xz xz
