@@ -18,7 +18,8 @@ FK_BEGIN_C
 
 /// The most numbers, characters and array elements that a struct component can send.
 #define FK_MAX_SENT_ELEMENTS 0x100000
-/// The most fields that all struct components together can send. An array counts once.
+/// The most fields that all struct components together can send. An array counts as one of its
+/// elements, and its count as another. An id counts twice.
 #define FK_MAX_SENT_FIELDS 0x8000
 
 /// How many packets the server remembers for a peer. A round trip must take fewer ticks.

@@ -21,6 +21,8 @@
 FK_BEGIN_C
 
 #define FK_MAX_WORLD_SIZE 0xFFFF0000U
+/// No world has room for more, since each takes 20 bytes.
+#define FK_MAX_ENTITIES (FK_MAX_WORLD_SIZE / 20)
 #define FK_MAX_COMPONENTS 4095
 /// The most structs that one any map can list.
 #define FK_MAX_LISTED_SCHEMAS 256
@@ -149,7 +151,7 @@ FK_API FK_PURE fk_entity fk_world_entity_at(const fk_world *world, fk_component 
                                             size_t index);
 
 /// Grows the component's arrays or, if that is null, the list of entities to `capacity` in all.
-/// Adding may still take a page of the index from slots to rows.
+/// Adding may still take a page of the index from slots to rows. FK_TOO_LARGE past FK_MAX_ENTITIES.
 FK_API fk_status fk_world_reserve(fk_world *world, fk_component component, size_t capacity);
 
 /// Visits the entities that have all of `count` components, or with none every entity, by slot.

@@ -155,7 +155,7 @@ void *fk_world_data(const fk_world *world, fk_component component) {
 fk_status fk_world_reserve(fk_world *world, fk_component component, size_t capacity) {
     if (!world->is_writable || (component.index && !fk_is_registered(world, component)))
         return FK_INVALID;
-    if (capacity >= FK_MAX_CAPACITY) return FK_TOO_LARGE;
+    if (capacity > FK_MAX_ENTITIES) return FK_TOO_LARGE;
     if (component.index) return fk_storage_reserve(world, component.index, capacity);
     return fk_world_grow(world, &fk_roster_type, &world->roots->rosters[0], capacity + 1);
 }

@@ -94,6 +94,10 @@ typedef uint8_t self;
 #define FK_VALUE int
 #if defined(MISTAKE_COLUMN_TYPE)
 #define FK_COLUMNS(ORDERED, HASHED) ORDERED(cell, place)
+#elif defined(MISTAKE_MANY_COLUMNS)
+#define FOUR(AS, a) AS(int, a##1) AS(int, a##2) AS(int, a##3) AS(int, a##4)
+#define FK_COLUMNS(ORDERED, HASHED)                                                                \
+    FOUR(HASHED, a) FOUR(HASHED, b) FOUR(HASHED, c) FOUR(HASHED, d) ORDERED(int, e)
 #elif !defined(MISTAKE_NO_COLUMNS)
 #define FK_COLUMNS(ORDERED, HASHED) ORDERED(self, self) HASHED(int64_t, value)
 #endif
@@ -106,6 +110,29 @@ fk_status put_cell(fk_any_map *map, const cell *place) {
     return FK_ANY_MAP_PUT_STRUCT(map, "place", cell, place);
 #endif
 }
+
+typedef struct largest_key {
+#if defined(MISTAKE_KEY_SIZE)
+    char bytes[FK_MAX_KEY_SIZE + 1];
+#elif defined(MISTAKE_ALIGN)
+    FK_ALIGNAS(2 * FK_MAX_ALIGN) char bytes[1];
+#else
+    char bytes[FK_MAX_KEY_SIZE];
+#endif
+} largest_key;
+
+typedef struct bulk {
+#ifdef MISTAKE_VALUE_SIZE
+    char bytes[FK_MAX_VALUE_SIZE];
+#endif
+    char last;
+} bulk;
+
+#define FK_NAME bulky
+#define FK_KEY largest_key
+#define FK_KEY_BYTES
+#define FK_VALUE bulk
+#include <firkin/map.h>
 
 #define FK_NAME handles
 #define FK_VALUE fk_handle

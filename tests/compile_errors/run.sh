@@ -30,6 +30,8 @@ check_language() {
     for mistake in STRUCT REFERENCE ANY; do
         must_fail "RAW_$mistake" 'raw mode takes only'
     done
+    for limit in KEY_SIZE VALUE_SIZE ALIGN; do must_fail $limit "than FK_MAX_$limit"; done
+    must_fail MANY_COLUMNS 'to FK_MAX_COLUMNS columns'
     must_fail NO_HASH 'needs FK_HASH and FK_EQUAL'
     must_fail ARRAY 'wrap that in a struct'
     must_fail NO_NAME 'define FK_NAME'

@@ -1,4 +1,4 @@
-// One step past each stated limit is refused before any memory is asked for.
+// One step past each stated limit is refused at once.
 #include "support/family.h"
 #include "support/hosts.h"
 #include "support/zoo.h"
@@ -102,9 +102,11 @@ TEST(a_world_its_entities_and_its_history) {
     assert_too_large(fk_world_create(
         &world, &(fk_world_options){.allocator = none, .max_components = FK_MAX_COMPONENTS + 1}));
     world = new_stage(&(fk_world_options){.size = 1 << 20});
-    assert_too_large(fk_world_reserve(world, (fk_component){0}, FK_MAX_CAPACITY));
-    assert_too_large(fk_world_reserve(world, SPOT, FK_MAX_CAPACITY));
-    assert_int_equal(fk_world_reserve(world, SPOT, 1 << 20), FK_FULL);
+    assert_too_large(fk_world_reserve(world, (fk_component){0}, FK_MAX_ENTITIES + 1));
+    assert_too_large(fk_world_reserve(world, SPOT, FK_MAX_ENTITIES + 1));
+    assert_int_equal(fk_world_reserve(world, SPOT, FK_MAX_ENTITIES), FK_FULL);
+    const fk_component terms[FK_MAX_QUERY_TERMS + 1] = {{1}};
+    assert_trips(fk_world_query(world, terms, COUNT_OF(terms)), "FK_MAX_QUERY_TERMS");
     assert_too_large(fk_history_create(&history, world, none, FK_MAX_HISTORY_LENGTH + 1));
     assert_int_equal(host.requests, 0);
     assert_int_equal(fk_history_create(&history, world, none, FK_MAX_HISTORY_LENGTH), FK_NO_MEMORY);
@@ -145,10 +147,12 @@ TEST(components_and_named_containers) {
 static void assert_cannot_be_sent(fk_world *world, size_t packet_size) {
     fk_server *server = NULL;
     fk_client *client = NULL;
-    assert_too_large(fk_server_create(&server, world, fk_heap(),
+    strict_host host = {0};
+    assert_too_large(fk_server_create(&server, world, strict_allocator(&host),
                                       &(fk_server_options){.max_packet_size = packet_size}));
-    assert_too_large(fk_client_create(&client, world, fk_heap(),
+    assert_too_large(fk_client_create(&client, world, strict_allocator(&host),
                                       &(fk_client_options){.max_packet_size = packet_size}));
+    assert_int_equal(host.live_blocks, 0);
 }
 
 TEST(packets_and_what_they_carry) {
@@ -171,6 +175,23 @@ TEST(packets_and_what_they_carry) {
     fk_world_free(world);
 }
 
+// Asking for a payload's size reads only the header of an array of numbers.
+TEST(payloads) {
+    if (sizeof(size_t) == 4) skip();
+    for (uint32_t count = (1U << 30) - 5; count <= (1U << 30) - 4; count++) {
+        ints array;
+        size_t size = 0;
+        assert_ok(ints_init(&array, fk_heap(), 0));
+        fk_header header = *array.base.block;
+        header.count = header.capacity = count;
+        const uint64_t bytes = fk_align_up(sizeof header + (uint64_t)count * sizeof(int32_t), 8);
+        assert_int_equal(
+            fk_encode(ints_type(), (fk_bytes){&header, (size_t)bytes}, NULL, 0, &size, NULL),
+            count % 2 ? FK_FULL : FK_TOO_LARGE);
+        ints_free(&array);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(entries),
@@ -179,6 +200,7 @@ int main(void) {
         cmocka_unit_test(a_world_its_entities_and_its_history),
         cmocka_unit_test(components_and_named_containers),
         cmocka_unit_test(packets_and_what_they_carry),
+        cmocka_unit_test(payloads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
