@@ -19,3 +19,18 @@ for target in -D_M_X64 -D_M_ARM64 -D_M_IX86; do
     grep -oE "$lacking" "$system/seen" | sort -u >"$system/found"
     if grep -vxE '__(forceinline|umulh|m128i?|declspec|func__)' "$system/found"; then exit 1; fi
 done
+
+# And the headers' code for MSVC compiles, here with this system's headers and MSVC's intrinsics.
+[ "$(uname -m)" = x86_64 ] || exit 0
+rm -r "${system:?}"/*
+cat >"$system/intrin.h" <<'END'
+unsigned char _BitScanForward64(unsigned long *index, unsigned long long mask);
+unsigned long long _byteswap_uint64(unsigned long long word);
+unsigned long long __umulh(unsigned long long a, unsigned long long b);
+END
+{
+    printf '#include <%s.h>\n' assert emmintrin stdarg stdbool stddef stdint stdlib string
+    printf '#undef %s\n' __GNUC__ __clang__ __SIZEOF_INT128__
+    printf '#define %s\n' '_MSC_VER 1930' _M_X64 '__forceinline inline'
+    cat tests/api/everything.c
+} | "$1" -std=c11 -fsyntax-only -Werror=implicit-function-declaration -I"$system" -Iinclude -xc -

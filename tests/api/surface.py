@@ -67,7 +67,10 @@ def members(record: Node) -> Iterator[str]:
     fields = [field for field in record.get("inner", []) if field["kind"] == "FieldDecl"]
     for number, field in enumerate(fields):
         field_path, line = place_of(field)
-        if "private" in about or field_path == path and "private" in "".join(lines[start:line]):
+        is_excepted = f"Apart from `{field.get('name')}`" in about
+        if "private" in about and not is_excepted:
+            continue
+        if field_path == path and "private" in "".join(lines[start:line]):
             return
         if "name" in field:
             yield f"member {record['name']}.{field['name']} {number}: {field['type']['qualType']}"
@@ -88,7 +91,9 @@ def declarations() -> Iterator[str]:
     for node in json.loads(dump, object_hook=Places().complete)["inner"]:
         path, line = place_of(node)
         name = node.get("name", "")
-        if not (is_public(path) or DETAILS.match(name)) or is_marked_private(path, line):
+        if node.get("isImplicit") or not (is_public(path) or DETAILS.match(name)):
+            continue
+        if is_marked_private(path, line):
             continue
         if node["kind"] == "FunctionDecl":
             yield f"function {name}: {node['type']['qualType']}"
@@ -112,14 +117,21 @@ def macros() -> Iterator[str]:
             name, parameters, body = macro.groups()
             is_limit = re.match(r"FK_(MAX|MIN|DEFAULT)_", name)
             if (is_public(path) or is_limit) and not name.endswith("_H"):
-                number = f" = {body}" if body[:1].isdigit() else ""
-                found[name] = f"macro {name}{parameters or ''}{number}"
+                found[name] = f"macro {name}{parameters or f' = {body}'}"
     yield from found.values()
+
+
+def stamp_parameters() -> Iterator[str]:
+    """What a stamp both asks about and undefines."""
+    headers = "".join(path.read_text() for path in (ROOT / "include").rglob("*.h"))
+    asked = set(re.findall(r"(?:defined\(|#ifdef )(FK_\w+)", headers))
+    for name in asked.intersection(re.findall(r"#undef (FK_(?!STAMP_)\w+)", headers)):
+        yield f"parameter {name}"
 
 
 def main() -> int:
     listing = HERE / "surface.txt"
-    present = {*declarations(), *macros()}
+    present = {*declarations(), *macros(), *stamp_parameters()}
     if sys.argv[1:] == ["write"]:
         listing.write_text("".join(f"{line}\n" for line in sorted(present)))
     listed = set(listing.read_text().splitlines())

@@ -79,10 +79,15 @@ TEST(a_failed_write_is_reported_and_leaves_the_old_file_alone) {
             fk_problem problem = {""};
             save_first(old);
             arm(countdown, manner);
+            fault.is_late = false;
             const fk_status status = fk_world_save_file(fresh, PATH, fk_heap(), &problem);
             failed = disarm();
-            assert_true(status == FK_OK || (status == FK_IO && strstr(problem.text, "cannot ")));
-            assert_true(status == FK_OK || manner != BRIEF || !can_be_interrupted(failed));
+            // Some file systems have no locks.
+            const bool is_harmless = !failed || fault.is_late ||
+                                     (manner == BRIEF && can_be_interrupted(failed)) ||
+                                     (manner == ONCE && strcmp(failed, "flock") == 0);
+            assert_int_equal(status, is_harmless ? FK_OK : FK_IO);
+            assert_true(status == FK_OK || strstr(problem.text, "cannot "));
             assert_int_equal(entities_saved(), status == FK_OK ? 60 : 1);
             assert_int_equal(fault.held, 0);
             assert_only_the_contents_changed(failed);

@@ -8,19 +8,21 @@
 #define _FILE_OFFSET_BITS 64
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <string.h>
 
 static struct {
     size_t countdown; ///< The call that takes it to 0 fails.
     bool lasts;       ///< So do all later ones.
     bool is_brief;    ///< It is only interrupted, where a call can be.
     const char *failed;
-    long held; ///< Handles and mappings.
+    bool is_late; ///< It came after the rename.
+    long held;    ///< Handles and mappings.
 } fault;
 
 static bool is_failing(const char *name) {
     const bool fails = (fault.failed && fault.lasts) || (fault.countdown && !--fault.countdown);
     if (fails && !fault.failed) fault.failed = name;
+    if (!fault.failed && strcmp(name, "rename") == 0) fault.is_late = true;
     return fails;
 }
 
