@@ -4,7 +4,7 @@
 #include "support/verbs.h"
 #include "target.h"
 
-enum { USE_VERBS, USE_CODEC, USE_IN_A_WORLD, USE_COUNT };
+enum { USE_VERBS, USE_CODEC, USE_IN_A_WORLD, USE_COUNT, STAYS_IN_PLACE = 0x80 };
 static size_t subject_count;
 static const subject *current;
 
@@ -15,7 +15,7 @@ void set_up_target(void) {
 void make_seeds(void (*keep)(fk_bytes)) {
     for (size_t number = 0; number < subject_count; number++)
         for (size_t i = 0; i < STATE_COUNT; i++)
-            keep_numbered(keep, number | (number + i) % USE_COUNT << 8,
+            keep_numbered(keep, number | ((number + i) % USE_COUNT | i % 2 * STAYS_IN_PLACE) << 8,
                           fk_container_bytes(&subject_at(number)->states[i]));
 }
 
@@ -50,7 +50,7 @@ static void use_in_a_world(const fk_container *container) {
 
 bool try_input(fk_bytes input) {
     current = subject_at(take_number(&input, 1));
-    const uint32_t use = take_number(&input, 1) % USE_COUNT;
+    const uint32_t choice = take_number(&input, 1), use = choice % STAYS_IN_PLACE % USE_COUNT;
     // From the heap, so that the sanitizer knows just where it ends.
     void *block = fk_allocate(fk_heap(), input.size + !input.size, 16);
     fk_container opened;
@@ -60,7 +60,7 @@ bool try_input(fk_bytes input) {
         fk_container_open(&opened, current->type, fk_no_allocator(), block, input.size) == FK_OK;
     if (is_accepted) {
         use_reading_verbs(&opened);
-        fk_container own = clone_of(&opened);
+        fk_container own = choice & STAYS_IN_PLACE ? opened : clone_of(&opened);
         if (use == USE_VERBS && current->is_stamped) use_stamped_verbs(&own);
         if (use == USE_VERBS) use_erased_verbs(&own, &current->states[2]);
         if (use == USE_CODEC) use_codec(&own, &current->states[1], &current->options);

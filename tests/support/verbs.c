@@ -28,6 +28,7 @@ void use_reading_verbs(const fk_container *container) {
     for (uint32_t key = 0; key < KEYS; key++) {                                                    \
         seen = name##_get_or(map, key, 0) + name##_remove(map, key * 3);                           \
         seen = name##_get_or_add(map, key * 5, NULL) != NULL;                                      \
+        seen = name##_put(map, key * 7, key) + name##_add(map, key * 9, key);                      \
     }                                                                                              \
     (void)name##_put_many(map, (uint32_t[]){1, 99, 1}, (uint32_t[]){1, 2, 3}, 3);                  \
     THIN_OUT(name, map)
@@ -37,6 +38,7 @@ void use_reading_verbs(const fk_container *container) {
         seen = name##_contains(set, key) + name##_remove(set, (uint8_t)(key * 3));                 \
         seen = name##_add(set, (uint8_t)(key * 5));                                                \
     }                                                                                              \
+    (void)name##_add_many(set, (name##_key_type[]){1, 99, 1}, 3);                                  \
     THIN_OUT(name, set)
 
 static int by_size(const int32_t *a, const int32_t *b) {
@@ -49,6 +51,8 @@ static void use_array(ints *array) {
     (void)ints_append(array, ints_data(array), ints_count(array) / 2);
     (void)ints_insert(array, ints_count(array) / 2, last);
     if (ints_push(array, last) == FK_OK) ints_swap_remove(array, 0);
+    if (ints_push_zero(array)) ints_remove(array, 0);
+    (void)ints_resize(array, ints_count(array) + 2);
     ints_sort(array, by_size);
     THIN_OUT(ints, array);
 }
@@ -67,6 +71,13 @@ static void use_order(int_order *map) {
     int_order_sort_keys(map);
 }
 
+static void use_ordered_set(byte_order *set) {
+    for (uint8_t key = 0; key < KEYS; key++) seen = byte_order_move_to_tail(set, key);
+    assert_int_equal(byte_order_first(set).key == NULL, byte_order_last(set).key == NULL);
+    USE_SET(byte_order, set);
+    byte_order_sort_keys(set);
+}
+
 static void use_multimap(int_multi *map) {
     (void)fk_container_remove_nth(int_multi_base(map), &(uint32_t){1}, 1);
     (void)fk_container_put_nth(int_multi_base(map), &(uint32_t){2}, 1, &(uint32_t){1});
@@ -76,6 +87,7 @@ static void use_multimap(int_multi *map) {
         seen = int_multi_count_key(map, key) + int_multi_remove_pair(map, key, key + 1);
         (void)int_multi_add_if_absent(map, key % 5, key);
     }
+    (void)int_multi_add_many(map, (uint32_t[]){1, 99, 1}, (uint32_t[]){1, 2, 3}, 3);
     seen = int_multi_remove(map, 3);
     THIN_OUT(int_multi, map);
 }
@@ -86,6 +98,7 @@ static void use_columns(players *map) {
         (void)players_set_team(map, key + 1, (uint8_t)(key % 2));
         seen = players_count_room(map, (uint16_t)key) + players_remove(map, key * 7);
         (void)players_add(map, key * 5, key, (players_columns){3, 1, 0.5, 2});
+        (void)players_put(map, key + 2, key, (players_columns){2, 0, -1, 3});
     }
     for (players_iter it = players_reverse_range_score(map, 1, 3); players_next(&it);)
         players_remove_at(&it);
@@ -126,7 +139,7 @@ static void use_slots(int_slots *slots) {
     for (uint32_t i = 0; i < KEYS; i++) {
         const fk_handle guess = fk_handle_of(i, 1 + i % 3);
         seen = int_slots_get(slots, guess) != NULL && int_slots_remove(slots, guess);
-        seen = i % 3 ? int_slots_insert(slots, i).bits : 0;
+        seen = i % 3 ? int_slots_insert(slots, i).bits : int_slots_insert_at(slots, guess, i);
     }
     for (size_t i = 0; i < int_slots_count(slots); i++)
         assert_ptr_equal(int_slots_get(slots, int_slots_handle_at(slots, i)),
@@ -151,7 +164,7 @@ void use_stamped_verbs(fk_container *container) {
     case FK_KIND_MAP: USE_MAP(int_map, (int_map *)container); break;
     case FK_KIND_SET: USE_SET(word_set, (word_set *)container); break;
     case FK_KIND_ORDERED_MAP: use_order((int_order *)container); break;
-    case FK_KIND_ORDERED_SET: USE_SET(byte_order, (byte_order *)container); break;
+    case FK_KIND_ORDERED_SET: use_ordered_set((byte_order *)container); break;
     case FK_KIND_MULTIMAP: use_multimap((int_multi *)container); break;
     case FK_KIND_COLUMN_MAP: use_columns((players *)container); break;
     case FK_KIND_INTERNER: use_interner((fk_interner *)container); break;
