@@ -21,7 +21,7 @@ describe() {
     aarch64)
         cc=aarch64-linux-gnu-gcc simd=neon flags=-ffp-contract=fast
         # SVE is slow to emulate, and so is reserving much address space.
-        runner='prlimit --as=1200000000 qemu-aarch64 -cpu cortex-a72'
+        runner='qemu-aarch64 -cpu cortex-a72 -R 4G'
         ;;
     x86) cc=i686-linux-gnu-gcc ;; # With the x87's floats.
     windows) system=Windows cc=x86_64-w64-mingw32-gcc runner=wine suffix=.exe simd=sse2 ;;
