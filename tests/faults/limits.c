@@ -61,7 +61,8 @@ TEST(sizes_of_keys_values_and_blocks) {
     assert_ok(fk_type_init(&type, FK_KIND_SET, &key, NULL));
     assert_ok(fk_type_init(&type, FK_KIND_ARRAY, NULL, &value));
     // Only a 32-bit program can ask for a block that is too large.
-    assert_int_equal(fk_container_init(&array, &type, fk_heap(), FK_MAX_CAPACITY),
+    strict_host host = {.is_rationed = true};
+    assert_int_equal(fk_container_init(&array, &type, strict_allocator(&host), FK_MAX_CAPACITY),
                      sizeof(size_t) == 4 ? FK_TOO_LARGE : FK_NO_MEMORY);
     key.size++, value.size++;
     assert_too_large(fk_type_init(&type, FK_KIND_SET, &key, NULL));
