@@ -68,7 +68,7 @@ static bool play_on_a_ration(size_t side, size_t ration, bool relents) {
     strict_host hosts[2] = {{0}, {0}};
     hosts[side] = (strict_host){true, ration, .relents = relents};
     init_zoo(&z, 0);
-    party p = {new_zoo_world(&z, WORLD_SIZE), .guests = {{new_zoo_world(&z, WORLD_SIZE)}},
+    party p = {new_zoo_world(&z, WORLD_SIZE), .guests = {{.world = new_zoo_world(&z, WORLD_SIZE)}},
                .guest_count = 1};
     if (connect_guest(&p, hosts)) {
         play(&z, &p, hosts);

@@ -18,7 +18,8 @@ static void write_samples(fk_kind kind) {
     fk_container old = make_sample(kind, fk_heap(), OLD_COUNT);
     fk_container fresh = make_sample(kind, fk_heap(), NEW_COUNT);
     write_exhibit(name_of_kind(kind), "block", fk_container_bytes(&old));
-    for (fk_codec_options options = {FK_MODE_FIELD}; options.mode <= FK_MODE_RAW; options.mode++)
+    for (fk_codec_options options = {.mode = FK_MODE_FIELD}; options.mode <= FK_MODE_RAW;
+         options.mode++)
         if (fk_format_of(kind, options.mode).name)
             write_codec(name_of_kind(kind), &old, &fresh, &options);
     fk_container_free(&old);
@@ -110,7 +111,7 @@ static void write_game(void) {
                   (fk_bytes){fk_string_c_str(&exchange), fk_string_count(&exchange)});
 
     const fk_container new_heroes = block_on(p.world, ark, HERO_CAGE);
-    write_codec("heroes", &old_heroes, &new_heroes, &(fk_codec_options){FK_MODE_FIELD});
+    write_codec("heroes", &old_heroes, &new_heroes, &(fk_codec_options){.mode = FK_MODE_FIELD});
     fk_container_free(&old_heroes);
     fk_string_free(&exchange);
     end_party(&p);
