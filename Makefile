@@ -68,12 +68,13 @@ fuzz:
 	@$(call build,fuzz,build/fuzz --target fuzzers)
 	@sh fuzz/run.sh build/fuzz $(TARGETS)
 
+# Threads would race on the counters.
 coverage:
 	@sh scripts/need.sh build test coverage
 	@$(call build,coverage,build/coverage)
 	@find build/coverage -name '*.gcda' -delete
-	@$(call ctest,build/coverage)
-	@gcovr -j $(JOBS) --config scripts/gcovr.cfg -r . build/coverage
+	@$(call ctest,build/coverage -E watched/readers)
+	@gcovr --config scripts/gcovr.cfg -r . build/coverage
 
 lint: lint-peers
 	@sh scripts/need.sh build test sanitize bench lint
