@@ -33,7 +33,9 @@ FK_END_C
 
 /// The pointer lasts until the capacity changes.
 FK_VERB const char *fk_string_c_str(const fk_string *self) {
-    return (const char *)fk_body(fk_string_type(), fk_readable(&self->base));
+    const char *text = (const char *)fk_body(fk_string_type(), fk_readable(&self->base));
+    FK_ASSUME(text != NULL);
+    return text;
 }
 
 /// The view lasts until the string changes.

@@ -41,8 +41,8 @@ typedef struct victim {
 
 static victim victim_with(const fk_type *type, uint64_t seed) {
     victim v = {0};
-    assert_ok(
-        fk_container_init_with(&v.set, type, fk_heap(), &(fk_options){2 * KEYS, .seed = seed}));
+    assert_ok(fk_container_init_with(&v.set, type, fk_heap(),
+                                     &(fk_options){(size_t)2 * KEYS, .seed = seed}));
     v.seed = fk_block_seed(fk_container_bytes(&v.set));
     return v;
 }

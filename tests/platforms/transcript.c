@@ -136,7 +136,8 @@ static void replicate_tick(const party *p, fk_link_sim *down, fk_link_sim *up) {
     while ((sent = next_packet(p, p->guests)).size > 0) packets = carry(down, sent, packets);
     while (arrives(down, &sent)) (void)hand_to_client(p->guests, &sent);
     for (fk_event event; fk_client_event(p->guests->client, &event);)
-        events = (events * 31 + event.entity.bits) * 31 + event.component.index * 16U + event.kind;
+        events =
+            (events * 31 + event.entity.bits) * 31 + event.component.index * 16ULL + event.kind;
     note("packets", "both sides", carry(up, next_ack(p->guests), packets));
     note("events", "the client", events);
     while (arrives(up, &sent)) (void)hand_to_server(p, p->guests, &sent);

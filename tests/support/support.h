@@ -13,6 +13,7 @@
 #include <cmocka.h>
 
 #define TEST(name) static void name(void **state FK_UNUSED)
+// NOLINTNEXTLINE(bugprone-sizeof-expression): the elements may be pointers.
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define assert_ok(status) assert_int_equal(status, FK_OK)
 

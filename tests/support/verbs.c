@@ -2,7 +2,7 @@
 
 #include "support/family.h"
 
-enum { KEYS = 24 };
+static const uint8_t KEYS = 24;
 
 // Keeps the compiler from dropping a lookup.
 static _Thread_local volatile uint64_t seen;
@@ -148,7 +148,7 @@ static void use_slots(int_slots *slots) {
 }
 
 static void use_pool(int_pool *pool) {
-    for (uint32_t i = 0; i < KEYS; i++) {
+    for (size_t i = 0; i < KEYS; i++) {
         if (int_pool_in_use(pool, i * 2)) seen = *int_pool_at(pool, i * 2);
         (void)int_pool_release(pool, i * 3);
         seen = int_pool_acquire(pool, NULL) != NULL;

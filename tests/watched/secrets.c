@@ -172,7 +172,7 @@ static fk_world *dirty_world(const zoo *z) {
 }
 
 static party dirty_party(const zoo *z, fk_world *world) {
-    party p = {world, .guests = {{dirty_world(z)}}, .guest_count = 1};
+    party p = {world, .guests = {{.world = dirty_world(z)}}, .guest_count = 1};
     assert_ok(fk_server_create(&p.server, world, dirty_heap, NULL));
     assert_ok(fk_client_create(&p.guests->client, p.guests->world, dirty_heap, NULL));
     assert_ok(fk_server_join(p.server, &(fk_peer_options){.owner = 1}, &p.guests->peer));

@@ -25,7 +25,8 @@ FK_INLINE uint64_t fk_load(const void *from, size_t size) {
         memcpy(&half, from, 4);
         word = half;
     } else {
-        for (size_t i = 0; i < size; i++)
+        // The analyser takes all but the first byte of an integer for garbage.
+        for (size_t i = 0; i < size; i++) // NOLINTNEXTLINE(*.UndefinedBinaryOperatorResult)
             word |= (uint64_t)((const unsigned char *)from)[i] << (8 * i);
     }
     return word;
