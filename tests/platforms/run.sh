@@ -88,17 +88,17 @@ expect() {
 
 rm -rf "$builds/exchange" && mkdir "$builds/exchange" && cd "$builds/exchange"
 describe native
-run transcript play native.zoo >transcript
+run transcript play native.zoo >digests
 run traveller write native.ships >ships
-tail -n 2 transcript >zoo
+tail -n 2 digests >zoo
 for platform in native $platforms; do
     describe "$platform"
     echo $simd >simd
     expect simd transcript simd
-    expect transcript transcript play "$platform.zoo"
+    expect digests transcript play "$platform.zoo"
     expect ships traveller write "$platform.ships"
 done
-echo "All play the script alike: $(wc -l <transcript) digests."
+echo "All play the script alike: $(wc -l <digests) digests."
 
 if [ -e x86.ships ] && cmp -s native.ships x86.ships; then
     echo "The layouts are the same, so nothing would be converted."
