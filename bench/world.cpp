@@ -173,7 +173,7 @@ Contest beside_memcpy(size_t count, bool restores, Work work) {
 
 uint64_t record(Game &game, size_t /*call*/) {
     must(fk_history_record(game.history, ++game.tick));
-    return pose_on(fk_history_read(game.history, game.tick), game.entities.back(), game.poses)
+    return pose_on(fk_history_world(game.history, game.tick), game.entities.back(), game.poses)
         ->number;
 }
 

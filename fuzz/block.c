@@ -5,15 +5,14 @@
 #include "target.h"
 
 enum { USE_VERBS, USE_CODEC, USE_IN_A_WORLD, USE_COUNT, STAYS_IN_PLACE = 0x80 };
-static size_t subject_count;
 static const subject *current;
 
 void set_up_target(void) {
-    subject_count = set_up_subjects();
+    set_up_subjects();
 }
 
 void make_seeds(void (*keep)(fk_bytes)) {
-    for (size_t number = 0; number < subject_count; number++)
+    for (size_t number = 0; number < count_subjects(); number++)
         for (size_t i = 0; i < STATE_COUNT; i++)
             keep_numbered(keep, number | ((number + i) % USE_COUNT | i % 2 * STAYS_IN_PLACE) << 8,
                           fk_container_bytes(&subject_at(number)->states[i]));

@@ -3,14 +3,12 @@
 #include "support/wire.h"
 #include "target.h"
 
-static size_t subject_count;
-
 void set_up_target(void) {
-    subject_count = set_up_subjects();
+    set_up_subjects();
 }
 
 void make_seeds(void (*keep)(fk_bytes)) {
-    for (size_t number = 0; number < subject_count; number++) {
+    for (size_t number = 0; number < count_subjects(); number++) {
         const subject *s = subject_at(number);
         for (size_t from = 0; from < STATE_COUNT; from++)
             keep_numbered(keep, number | from << 8,

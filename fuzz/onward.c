@@ -11,7 +11,7 @@ void read_world(const fk_world *world) {
     (void)fk_world_checksum(world, &checksum);
     fk_string_free(&text);
     for (fk_component c = {1}; fk_world_describe(world, c); c.index++) {
-        for (size_t row = 0; fk_world_describe(world, c)->type && row < fk_world_count(world, c);
+        for (size_t row = 0; fk_world_describe(world, c)->type && row < fk_world_count_of(world, c);
              row++) {
             const fk_container container = block_on(world, fk_world_entity_at(world, c, row), c);
             use_reading_verbs(&container);

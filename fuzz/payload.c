@@ -4,14 +4,13 @@
 #include "target.h"
 
 enum { SIZE_OFFSET = 8, KEEPS_SIZE = 0x80 };
-static size_t subject_count;
 
 void set_up_target(void) {
-    subject_count = set_up_subjects();
+    set_up_subjects();
 }
 
 void make_seeds(void (*keep)(fk_bytes)) {
-    for (size_t number = 0; number < subject_count; number++) {
+    for (size_t number = 0; number < count_subjects(); number++) {
         const subject *s = subject_at(number);
         for (size_t i = 0; i + 1 < STATE_COUNT; i++)
             keep_numbered(keep, number | (i ^ 1) << 8, payload_of(&s->states[i], &s->options));

@@ -79,8 +79,8 @@ static void use_containers(const fk_save *save) {
         const fk_named_container wanted = named(current, c);
         const fk_container donor = block_on(originals[current], arks[current], c);
         fk_container got;
-        if (fk_save_view_container(save, &wanted, &got, NULL) == FK_OK) use_reading_verbs(&got);
-        if (fk_save_load_container(save, &wanted, &got, fk_heap(), fk_heap(), NULL) != FK_OK)
+        if (fk_save_view_container(&got, save, &wanted, NULL) == FK_OK) use_reading_verbs(&got);
+        if (fk_save_load_container(&got, save, &wanted, fk_heap(), fk_heap(), NULL) != FK_OK)
             continue;
         use_erased_verbs(&got, &donor);
         fk_container_free(&got);
@@ -89,7 +89,7 @@ static void use_containers(const fk_save *save) {
 
 static void view(const fk_save *save) {
     fk_world *world = NULL;
-    if (fk_save_view_world(save, originals[current], &world, fk_heap(), NULL) == FK_OK)
+    if (fk_save_view_world(&world, save, originals[current], fk_heap(), NULL) == FK_OK)
         read_world(world);
     fk_world_free(world);
     if (fk_save_describe(save).world) read_world(fk_save_describe(save).world);

@@ -52,12 +52,15 @@ static void add_keyed(fk_type *type, fk_kind kind, fk_field key) {
     }
 }
 
-size_t set_up_subjects(void) {
+void set_up_subjects(void) {
     static fk_type types[2];
     add_samples();
     add_setups();
     add_keyed(&types[0], FK_KIND_MAP, (fk_field){.kind = FK_DATA_FLOAT, .size = 4});
     add_keyed(&types[1], FK_KIND_ORDERED_MAP, fk_field_of_schema(&spot_schema));
+}
+
+size_t count_subjects(void) {
     return subject_count;
 }
 

@@ -13,8 +13,8 @@ typedef struct subject {
     fk_container states[STATE_COUNT]; ///< Each is made from the one before.
 } subject;
 
-/// Returns how many there are.
-size_t set_up_subjects(void);
+void set_up_subjects(void);
+size_t count_subjects(void);
 
 /// Any number names one.
 const subject *subject_at(size_t number);

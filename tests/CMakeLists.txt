@@ -49,16 +49,13 @@ set(c_and_cxx shared_stamp/family.cpp shared_stamp/main.c shared_stamp/other.c
               shared_stamp/other.cpp)
 firkin_add_test(shared_stamp ${c_and_cxx})
 
+firkin_add_test(cpp/ranges cpp/ranges.cpp)
+
 find_package(Threads REQUIRED)
 firkin_add_test(watched/readers watched/readers.c)
 target_link_libraries(${target} PRIVATE Threads::Threads)
 
-# `make test-platforms` and `make test-data` run these, and write_stored is for new formats.
 firkin_add_program(traveller world/traveller.c)
-firkin_add_program(transcript platforms/transcript.c)
-firkin_add_program(real_data real_data.c)
-firkin_add_program(write_stored stored/write.c)
-
 firkin_add_script_test(tools/command $<TARGET_FILE:firkin_tool>)
 firkin_add_script_test(tools/saves $<TARGET_FILE:firkin_tool> $<TARGET_FILE:traveller>)
 
@@ -67,11 +64,17 @@ if(CMAKE_C_FLAGS MATCHES "sanitize|coverage")
     return()
 endif()
 
+# `make test-platforms` and `make test-data` run these, and write_stored is for new formats.
+firkin_add_program(transcript platforms/transcript.c)
+firkin_add_program(real_data real_data.c)
+firkin_add_program(write_stored stored/write.c)
+
 # Built for their warnings and for the linter; tests build their own copies.
 add_library(quiet_code OBJECT api/everything.c base/levels.c quiet_calls.c
                               ${PROJECT_SOURCE_DIR}/compat/table.c)
 target_link_libraries(quiet_code PRIVATE firkin)
-target_compile_options(quiet_code PRIVATE -O2 -Werror)
+target_include_directories(quiet_code PRIVATE .)
+target_compile_options(quiet_code PRIVATE -O2 -Werror $<$<C_COMPILER_ID:GNU>:-Wno-psabi>)
 
 foreach(level O0 Og O3)
     firkin_add_variant(shared_stamp ${level} "-${level};-fstrict-aliasing" ${c_and_cxx})
@@ -83,6 +86,7 @@ endforeach()
 
 firkin_add_script_test(base/same_levels ${CMAKE_C_COMPILER})
 firkin_add_script_test(compile_errors/run ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
+firkin_add_script_test(compile_errors/forgotten ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
 firkin_add_script_test(headers ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
 firkin_add_script_test(compat/alone ${CMAKE_C_COMPILER})
 firkin_add_script_test(plain_c ${CMAKE_C_COMPILER})

@@ -1,9 +1,15 @@
 # Everything but main() is a library, so that the tests can reach it.
 add_library(firkin_tool_parts STATIC
-    arguments.c audit.c compact.c costs.c csv.c delta.c demo.c fields.c game.c infer.c input.c
-    network.c number.c problem.c referee.c replay.c saves.c trace.c)
+    arguments.c audit.c compact.c costs.c csv.c csv_row.c delta.c demo.c fields.c game.c infer.c
+    input.c network.c number.c problem.c referee.c replay.c saves.c trace.c)
 target_include_directories(firkin_tool_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(firkin_tool_parts PUBLIC firkin $<$<PLATFORM_ID:Linux>:m>)
+
+# scripts/web_demo.sh builds this for WebAssembly. Here it is compiled for its warnings.
+if(FIRKIN_BUILD_TESTS)
+    add_library(firkin_web_match OBJECT web/match.c)
+    target_link_libraries(firkin_web_match PRIVATE firkin_tool_parts)
+endif()
 
 add_executable(firkin_tool main.c)
 target_link_libraries(firkin_tool PRIVATE firkin_tool_parts)

@@ -55,7 +55,7 @@ static void forget_unclaimed_versions(const audit *books, fk_entity entity, life
     for (size_t i = 0; i < books->net->options.clients; i++) {
         const fk_client *client = books->net->players[i].client;
         uint64_t claim = fk_client_entity_tick(client, entity);
-        if (!claim) claim = fk_client_tick(client);
+        if (!claim) claim = fk_client_current_tick(client);
         if (claim < oldest) oldest = claim;
     }
     const size_t known = versions_up_to(books, past, oldest);
@@ -140,7 +140,7 @@ static bool is_same(const fk_schema *record, const char *wanted, const char *fou
 
 // If there is a census, the client must be in the state of its tick as well.
 static uint64_t count_wrong(const audit *books, const player *one, const census *whole) {
-    const size_t count = fk_world_count(one->world, books->component);
+    const size_t count = fk_world_count_of(one->world, books->component);
     const size_t entities = fk_world_entity_count(one->world);
     uint64_t wrong = entities > count ? entities - count : 0, present = 0;
     for (size_t i = 0; i < count; i++) {
@@ -149,7 +149,7 @@ static uint64_t count_wrong(const audit *books, const player *one, const census 
         const uint64_t claim = fk_client_entity_tick(one->client, entity);
         const void *wanted = record_at(books, entity, claim);
         bool is_right =
-            claim >= fk_client_tick(one->client) && is_same(books->record, wanted, found);
+            claim >= fk_client_current_tick(one->client) && is_same(books->record, wanted, found);
         if (whole && whole->tick != claim) {
             wanted = record_at(books, entity, whole->tick);
             is_right = is_right && is_same(books->record, wanted, found);
@@ -170,8 +170,8 @@ void audit_claims(audit *books) {
         const player *one = &books->net->players[i];
         if (!one->has_news) continue;
         census *last = &books->last_whole[i];
-        if (fk_client_tick(one->client) == latest_tick(books)) *last = latest_census(books);
-        books->mismatches += fk_client_tick(one->client) != last->tick;
+        if (fk_client_current_tick(one->client) == latest_tick(books)) *last = latest_census(books);
+        books->mismatches += fk_client_current_tick(one->client) != last->tick;
         books->mismatches += count_wrong(books, one, fk_client_is_whole(one->client) ? last : NULL);
     }
     sweep_departed(books);

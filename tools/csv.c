@@ -30,17 +30,12 @@ size_t csv_column_count(const csv *table) {
     return text_list_count(&table->header.cells);
 }
 
-static fk_text cell_of(const csv_row *row, size_t column) {
-    bool exists = column < text_list_count(&row->cells);
-    return exists ? *text_list_at(&row->cells, column) : fk_text_of("");
-}
-
 fk_text csv_name(const csv *table, size_t column) {
-    return cell_of(&table->header, column);
+    return csv_row_cell(&table->header, column);
 }
 
 fk_text csv_cell(const csv *table, size_t column) {
-    return cell_of(&table->row, column);
+    return csv_row_cell(&table->row, column);
 }
 
 size_t csv_find(const csv *table, fk_text name) {
@@ -58,16 +53,6 @@ bool csv_fail(const csv *table, size_t column, problem *why, const char *format,
     vfail(why, format, args);
     va_end(args);
     return false;
-}
-
-// Follows the quotes of a row. One counts only at the start of a cell, so `a 5" disk` is plain.
-typedef enum quoting { CELL_START, UNQUOTED, QUOTED, AFTER_QUOTE } quoting;
-
-static quoting quoting_after(quoting before, char byte, bool is_separator) {
-    if (before == QUOTED) return byte == '"' ? AFTER_QUOTE : QUOTED;
-    if (is_separator) return CELL_START;
-    if (byte == '"' && before != UNQUOTED) return QUOTED;
-    return before == CELL_START && (byte == ' ' || byte == '\t') ? CELL_START : UNQUOTED;
 }
 
 // A spreadsheet's `#N/A` or `####` in the first cell is a bad cell, and no comment.
@@ -103,55 +88,6 @@ static bool read_raw_row(csv *table, problem *why) {
     return !fk_string_is_empty(raw);
 }
 
-// The size of the space, no-break space or DOS end mark that `text` has at `at`, or 0.
-static size_t blank_at(fk_text text, size_t at) {
-    char byte = text.data[at];
-    if (byte == ' ' || byte == '\t' || byte == 0x1A) return 1;
-    return byte == '\xC2' && at + 1 < text.size && text.data[at + 1] == '\xA0' ? 2 : 0;
-}
-
-static fk_text trimmed(fk_text text) {
-    size_t start = 0, end = 0;
-    for (size_t at = 0; at < text.size;) {
-        size_t blank = blank_at(text, at);
-        if (!blank && end == 0) start = at;
-        at += blank ? blank : 1;
-        if (!blank) end = at;
-    }
-    return (fk_text){text.data + start, end - start};
-}
-
-static bool split(fk_text raw, char separator, csv_row *row, problem *why) {
-    fk_string_clear(&row->characters);
-    text_list_clear(&row->cells);
-    row->misquoted = FK_NO_POSITION;
-    // With the room reserved, the cells' views stay put.
-    fk_status status = fk_string_reserve(&row->characters, raw.size);
-    quoting state = CELL_START;
-    for (size_t at = 0, start = 0; at <= raw.size && status == FK_OK; at++) {
-        if (at == raw.size || (raw.data[at] == separator && state != QUOTED)) {
-            fk_text cell = fk_text_slice(fk_string_text(&row->characters), start, SIZE_MAX);
-            status = text_list_push(&row->cells, trimmed(cell));
-            start += cell.size;
-            state = CELL_START;
-            continue;
-        }
-        if (state == AFTER_QUOTE && !strchr("\" \t", raw.data[at]))
-            row->misquoted = fk_min_size(row->misquoted, text_list_count(&row->cells));
-        // Of a doubled quote, the second is the character.
-        if (raw.data[at] != '"' || state == UNQUOTED || state == AFTER_QUOTE)
-            status = fk_string_push(&row->characters, raw.data[at]);
-        state = quoting_after(state, raw.data[at], false);
-    }
-    return succeeded(why, status);
-}
-
-static bool is_blank(const csv_row *row) {
-    for (text_list_iter it = text_list_iterate(&row->cells); text_list_next(&it);)
-        if (it.value->size > 0) return false;
-    return true;
-}
-
 static bool has_cell(const csv_row *row, const char *name) {
     for (text_list_iter it = text_list_iterate(&row->cells); text_list_next(&it);)
         if (same_name(*it.value, fk_text_of(name))) return true;
@@ -163,8 +99,8 @@ static char split_as_header(csv *table, problem *why) {
     fk_text raw = fk_string_text(&table->raw);
     if (is_comment(raw)) raw = fk_text_slice(raw, 1, SIZE_MAX); // NumPy writes headers so.
     for (const char *separator = separators; *separator; separator++)
-        if (split(raw, *separator, &table->row, why) && has_cell(&table->row, table->required[0]) &&
-            has_cell(&table->row, table->required[1]))
+        if (csv_row_split(raw, *separator, &table->row, why) &&
+            has_cell(&table->row, table->required[0]) && has_cell(&table->row, table->required[1]))
             return *separator;
     return 0;
 }
@@ -214,17 +150,12 @@ static bool find_header(csv *table, problem *why) {
     return index_header(table, why);
 }
 
-static bool init_row(csv_row *row, problem *why) {
-    return succeeded(why, fk_string_init(&row->characters, fk_heap(), 0)) &&
-           succeeded(why, text_list_init(&row->cells, fk_heap(), 0));
-}
-
 bool csv_open(csv *table, const char *path, const char *const required[2], bool read_twice,
               problem *why) {
     *table = (csv){.required = required};
     return succeeded(why, fk_string_init(&table->raw, fk_heap(), 0)) &&
            succeeded(why, column_map_init(&table->columns, fk_heap(), 0)) &&
-           init_row(&table->header, why) && init_row(&table->row, why) &&
+           csv_row_init(&table->header, why) && csv_row_init(&table->row, why) &&
            input_open(&table->in, path, read_twice, why) && find_header(table, why);
 }
 
@@ -274,8 +205,8 @@ bool csv_next(csv *table, problem *why) {
         table->is_raw_unread = false;
         table->line = table->raw_line;
         fk_text raw = fk_string_text(&table->raw);
-        if (!split(raw, table->separator, &table->row, why)) return false;
-        if (is_comment(raw) ? is_whole_row(table) : !is_blank(&table->row))
+        if (!csv_row_split(raw, table->separator, &table->row, why)) return false;
+        if (is_comment(raw) ? is_whole_row(table) : !csv_row_is_blank(&table->row))
             return check_row(table, why);
     }
     return false;
@@ -285,8 +216,6 @@ void csv_close(csv *table) {
     input_close(&table->in);
     fk_string_free(&table->raw);
     column_map_free(&table->columns);
-    fk_string_free(&table->header.characters);
-    text_list_free(&table->header.cells);
-    fk_string_free(&table->row.characters);
-    text_list_free(&table->row.cells);
+    csv_row_free(&table->header);
+    csv_row_free(&table->row);
 }

@@ -2,13 +2,8 @@
 #ifndef TOOLS_CSV_H
 #define TOOLS_CSV_H
 
+#include "csv_row.h"
 #include "input.h"
-
-#include <firkin/string.h>
-
-#define FK_NAME text_list
-#define FK_VALUE fk_text
-#include <firkin/array.h>
 
 /// Whether two names are the same apart from the case of ASCII letters, and spaces for `_`.
 bool same_name(fk_text a, fk_text b);
@@ -25,13 +20,6 @@ static inline bool names_match(const fk_text *a, const fk_text *b) {
 #define FK_HASH hash_name
 #define FK_EQUAL names_match
 #include <firkin/map.h>
-
-/// A row, split. Cells are unquoted and trimmed, and point into `characters`.
-typedef struct csv_row {
-    fk_string characters;
-    text_list cells;
-    size_t misquoted; ///< The first cell that goes on after its closing quote, or FK_NO_POSITION.
-} csv_row;
 
 typedef struct csv {
     input in;

@@ -21,7 +21,7 @@ static fk_status measure_structs(const fk_world *world, fk_component component,
     fk_container map = {0};
     fk_status status = fk_type_init(&type, FK_KIND_MAP, &key, &value);
     if (status == FK_OK)
-        status = fk_container_init(&map, &type, fk_heap(), fk_world_count(world, component));
+        status = fk_container_init(&map, &type, fk_heap(), fk_world_count_of(world, component));
     for (fk_query q = fk_world_query(world, &component, 1); status == FK_OK && fk_query_next(&q);) {
         const uint32_t slot = (uint32_t)q.entity.bits;
         status = fk_container_put(&map, &slot, fk_query_get(&q, component));
@@ -50,7 +50,7 @@ static fk_status measure_whole_state(const fk_world *world, demo_totals *totals)
 static void check_clients(const network *net, bool is_over, demo_totals *totals) {
     for (const player *one = net->players; one < net->players + net->options.clients; one++) {
         totals->leaks += count_leaks(net->world, one->world, one->owner);
-        if (is_over || fk_client_tick(one->client) == fk_server_current_tick(net->server))
+        if (is_over || fk_client_current_tick(one->client) == fk_server_current_tick(net->server))
             totals->mismatches += count_disagreements(net->world, one->world, one->owner);
         totals->mismatches += is_over && !network_has_settled(net, one);
     }

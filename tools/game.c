@@ -33,7 +33,7 @@ static vector roll_position(game *state) {
 }
 
 static fk_entity pick_rival(game *state, fk_entity self) {
-    const size_t others = fk_world_count(state->world, ship_id) - 1;
+    const size_t others = fk_world_count_of(state->world, ship_id) - 1;
     const fk_entity rival = fk_world_entity_at(state->world, ship_id, roll(state, others));
     return rival.bits != self.bits ? rival : fk_world_entity_at(state->world, ship_id, others);
 }

@@ -22,11 +22,11 @@ static bool can_reserve(size_t count, const fk_world_options *options) {
 
 // A world cannot outgrow its size, but costs only address space until it is used. Where that is
 // limited, most of it must be left for the heap.
-static fk_world_options largest_worlds(size_t count, size_t components) {
+static size_t largest_world_size(size_t count, size_t components) {
     fk_world_options options = {.size = FK_MAX_WORLD_SIZE, .max_components = components};
     while (options.size / 2 >= SMALLEST_WORLD && !can_reserve(WORLDS_SHARE * count, &options))
         options.size /= 2;
-    return options;
+    return options.size;
 }
 
 static fk_status create_world(fk_world **world, const fk_world_options *options,
@@ -74,7 +74,9 @@ bool network_open(network *net, const network_options *options,
                   const fk_component_options *components, size_t count, problem *why) {
     *net = (network){.options = *options};
     if (!options->packet_size) net->options.packet_size = FK_DEFAULT_PACKET_SIZE;
-    const fk_world_options worlds = largest_worlds((size_t)options->clients + 1, count);
+    if (!options->world_size)
+        net->options.world_size = largest_world_size((size_t)options->clients + 1, count);
+    const fk_world_options worlds = {.size = net->options.world_size, .max_components = count};
     const fk_server_options server = {.max_packet_size = (size_t)net->options.packet_size};
     fk_status status = create_world(&net->world, &worlds, components);
     if (status == FK_OK) status = fk_server_create(&net->server, net->world, fk_heap(), &server);
@@ -165,7 +167,8 @@ static void count_packets(network *net, const player *one, fk_link_sim_stats bef
     const uint64_t sent = after.sent - before.sent, lost = after.lost - before.lost;
     net->traffic.packets += sent;
     net->traffic.packets_lost += lost;
-    if (net->drain_limit || fk_client_tick(one->client) == fk_server_current_tick(net->server))
+    if (net->drain_limit ||
+        fk_client_current_tick(one->client) == fk_server_current_tick(net->server))
         return;
     net->traffic.ticks_cut_short +=
         sent >= FK_MAX_UNANSWERED_PACKETS || (!lost && !after.in_transit);

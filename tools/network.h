@@ -20,6 +20,7 @@ typedef struct network_options {
     uint64_t clients;
     uint64_t seed;
     uint64_t packet_size; ///< 0 means FK_DEFAULT_PACKET_SIZE.
+    size_t world_size;    ///< 0 means as large as there is address space for.
 } network_options;
 
 /// Sums over all clients.

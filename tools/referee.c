@@ -53,7 +53,7 @@ uint64_t count_disagreements(const fk_world *server, const fk_world *client, uin
 
 // Ships last for the whole game, and never change hands.
 uint64_t count_leaks(const fk_world *server, const fk_world *client, uint32_t player) {
-    uint64_t leaks = fk_world_count(client, pursuit_id);
+    uint64_t leaks = fk_world_count_of(client, pursuit_id);
     for (fk_query q = fk_world_query(client, &cargo_id, 1); fk_query_next(&q);)
         leaks += fk_world_owner(server, q.entity) != player;
     return leaks;

@@ -78,7 +78,7 @@ static void print_summary(const fk_save *save, FILE *out) {
     for (fk_component c = {1}; world && (options = fk_world_describe(world, c)) != NULL;
          c.index++) {
         const size_t bytes = fk_world_size_of(world, c);
-        count = fk_world_count(world, c);
+        count = fk_world_count_of(world, c);
         print_row(out, options->name, options->type, options->schema ? "struct" : "tag", &count,
                   count_entries(world, c, options->type), bytes);
         listed += bytes;

@@ -31,13 +31,14 @@ static inline void add_sample(fk_world *world, fk_entity entity, sample newest) 
     trail samples;
     if (trail_on(&samples, world, entity, TRAIL) != FK_OK)
         must(trail_add_to(&samples, world, entity, TRAIL, NULL));
-    if (trail_is_empty(&samples) || trail_back(&samples)->tick < newest.tick)
+    if (trail_is_empty(&samples) || trail_last(&samples)->tick < newest.tick)
         must(trail_push(&samples, newest));
 }
 
 // The time to show next, in ticks. It drifts towards a delay in which a lost packet is made up for.
 static inline double next_time(double time, const fk_client *client) {
-    const double wanted = (double)fk_client_tick(client) - 2.5 - fk_client_round_trip(client);
+    const double wanted =
+        (double)fk_client_current_tick(client) - 2.5 - fk_client_round_trip(client);
     if (time <= 0) return wanted;
     const double pace = 1 + (wanted - (time + 1)) / 10;
     return pace > 0 ? time + pace : time;
@@ -49,7 +50,7 @@ static inline blend interpolate(fk_world *world, fk_entity entity, double time) 
     must(trail_on(&samples, world, entity, TRAIL));
     while (trail_count(&samples) > 1 && (double)trail_at(&samples, 1)->tick <= time)
         trail_remove(&samples, 0);
-    const sample *from = trail_front(&samples);
+    const sample *from = trail_first(&samples);
     if (trail_count(&samples) == 1 || time <= (double)from->tick)
         return (blend){from->at.x, from->at.y, from->tick, from->tick};
     const sample *to = from + 1;

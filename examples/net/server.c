@@ -95,7 +95,7 @@ static void admit_or_refuse(game *self, seat *own) {
 }
 
 static void advance_match(const game *self) {
-    const size_t heroes = fk_world_count(self->world, PROGRESS);
+    const size_t heroes = fk_world_count_of(self->world, PROGRESS);
     size_t finished = 0;
     for (size_t i = 0; i < heroes; i++)
         finished += progress_data(self->world, PROGRESS)[i].last_input == INPUTS_PER_MATCH;

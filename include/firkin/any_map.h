@@ -35,7 +35,6 @@ enum { fk_any_map_raw_misfits = 1 };
 #include <firkin/detail/stamp_handle.h>
 #include <firkin/detail/stamp_verbs.h>
 #include <firkin/detail/stamp_byte_verbs.h>
-#include <firkin/detail/stamp_end.h>
 
 /// Adds a copy of the value, or overwrites one of any type and size. FK_INVALID if `value`
 /// describes none, FK_TOO_LARGE if it is aligned to more than the map's options allow.
@@ -160,6 +159,7 @@ typedef struct fk_any_map_iter {
     fk_any any;
     const fk_container *container;
     fk_cursor cursor;
+    FK_RANGE_MEMBERS
 } fk_any_map_iter;
 
 /// While iterating, remove with `remove_at`, but put nothing.
@@ -187,5 +187,8 @@ FK_VERB void fk_any_map_remove_at(fk_any_map_iter *it) {
     fk_any_map_erase(fk_writable(it->container), it->cursor.place);
     it->cursor.entry = NULL;
 }
+
+#include <firkin/detail/stamp_range.h>
+#include <firkin/detail/stamp_end.h>
 
 #endif

@@ -87,7 +87,7 @@ static inline void *fk_arena_alloc_array(fk_arena *arena, size_t count, size_t s
     ((type *)fk_arena_alloc_array(arena, count, sizeof(type), FK_ALIGNOF(type)))
 
 /// Returns a copy of a C string, or NULL.
-FK_API char *fk_arena_copy_string(fk_arena *arena, const char *string);
+FK_API char *fk_arena_copy_c_str(fk_arena *arena, const char *string);
 
 /// Returns the formatted C string, or NULL.
 FK_API FK_PRINTF(2, 3) char *fk_arena_printf(fk_arena *arena, const char *format, ...);
@@ -103,7 +103,7 @@ FK_API size_t fk_arena_peak(const fk_arena *arena);
 /// A rewind goes back to the figure at its mark.
 FK_API size_t fk_arena_abandoned(const fk_arena *arena);
 
-FK_API fk_arena_mark fk_arena_get_mark(const fk_arena *arena);
+FK_API fk_arena_mark fk_arena_mark_of(const fk_arena *arena);
 
 /// Releases what was allocated since `mark`, which includes what older containers have grown by.
 FK_API void fk_arena_rewind(fk_arena *arena, fk_arena_mark mark);

@@ -37,12 +37,12 @@ FK_VERB FK_V *FK_T(at)(const FK_NAME *self, size_t index) {
 }
 
 /// NULL if the array is empty.
-FK_VERB FK_V *FK_T(front)(const FK_NAME *self) {
+FK_VERB FK_V *FK_T(first)(const FK_NAME *self) {
     return FK_T(is_empty)(self) ? NULL : FK_T(data)(self);
 }
 
 /// NULL if the array is empty.
-FK_VERB FK_V *FK_T(back)(const FK_NAME *self) {
+FK_VERB FK_V *FK_T(last)(const FK_NAME *self) {
     return FK_T(is_empty)(self) ? NULL : FK_T(at)(self, FK_T(count)(self) - 1);
 }
 
@@ -103,6 +103,7 @@ FK_VERB void FK_T(swap_remove_at)(FK_T(iter) * it) {
 /// Returns less than 0 if `a` goes before `b`, more than 0 if after, and otherwise 0.
 typedef int (*FK_T(comparison))(const FK_V *a, const FK_V *b);
 
+// Private.
 FK_VERB int FK_T(erased_compare)(const void *compare, const void *a, const void *b) {
     return (*(const FK_T(comparison) *)compare)((const FK_V *)a, (const FK_V *)b);
 }

@@ -90,7 +90,7 @@ FK_API size_t fk_client_write(fk_client *client, void *packet, size_t size);
 FK_API FK_PURE bool fk_client_is_connected(const fk_client *client);
 
 /// The latest tick that has arrived whole, so that no entity is older. 0 if none has.
-FK_API FK_PURE uint64_t fk_client_tick(const fk_client *client);
+FK_API FK_PURE uint64_t fk_client_current_tick(const fk_client *client);
 
 /// Whether one has, and no entity is newer either.
 FK_API FK_PURE bool fk_client_is_whole(const fk_client *client);

@@ -82,6 +82,7 @@ typedef struct fk_options {
     size_t align; ///< In an any map, the strictest alignment of a value. 0 means 16.
 } fk_options;
 
+// Private.
 typedef struct fk_header fk_header;
 
 /// What every typed handle wraps. Apart from `type`, the members are private.
@@ -98,7 +99,7 @@ typedef struct fk_container {
     fk_entity entity;
 } fk_container;
 
-/// A place in an iteration. The members are private.
+// Private: a place in an iteration. So are its members.
 typedef struct fk_cursor {
     unsigned char *entry;
     fk_header *block;
@@ -164,6 +165,7 @@ FK_API fk_status fk_block_verify(const fk_type *type, fk_bytes block);
 FK_API FK_PURE fk_status fk_block_verify_header(const fk_type *type, fk_bytes block);
 
 FK_API FK_PURE size_t fk_block_count(fk_bytes block);
+FK_API FK_PURE size_t fk_block_capacity(fk_bytes block);
 
 /// The state of the hash's seed, which is as secret as the seed that it was derived from.
 FK_API FK_PURE uint64_t fk_block_seed(fk_bytes block);
@@ -195,7 +197,7 @@ FK_API fk_status fk_container_open(fk_container *container, const fk_type *type,
 FK_API fk_status fk_container_open_const(fk_container *container, const fk_type *type,
                                          fk_bytes block);
 FK_API void fk_container_attach(fk_container *container, const fk_type *type,
-                                fk_allocator allocator, void *block);
+                                fk_allocator allocator, void *block, size_t size);
 FK_API fk_status fk_container_check(const fk_container *container);
 
 /// Makes room for `byte_capacity` bytes in all. FK_INVALID unless it is an interner or an any map.

@@ -1,6 +1,7 @@
 /// @file
-/// Moves a server's and a client's packets over one channel of an ENet connection. It is a library
-/// of its own, `firkin::enet`. The game keeps the host, its event loop and its other channels:
+/// Moves a server's and a client's packets over one channel of an ENet connection. It is a static
+/// library of its own, `firkin::enet`. The game keeps the host, its event loop and its other
+/// channels:
 ///
 ///     case ENET_EVENT_TYPE_RECEIVE:
 ///         if (event.channelID == STATE) fk_enet_server_receive(server, peer, event.packet);
@@ -22,10 +23,10 @@ FK_BEGIN_C
 
 /// A session that is the same at both ends and new for each connection. A client has it from
 /// enet_host_connect() on, and a server from the connect event on. It is no secret.
-FK_API FK_PURE uint64_t fk_enet_session(const ENetPeer *connection);
+FK_PURE uint64_t fk_enet_session(const ENetPeer *connection);
 
 /// The largest packet that ENet sends whole on this connection. The adapter writes none larger.
-FK_API FK_PURE size_t fk_enet_max_packet_size(const ENetPeer *connection);
+FK_PURE size_t fk_enet_max_packet_size(const ENetPeer *connection);
 
 /// Queues all of the peer's packets of this tick, for the host's next service or flush. While ENet
 /// throttles the connection, it flushes the host between them.
@@ -33,19 +34,19 @@ FK_API FK_PURE size_t fk_enet_max_packet_size(const ENetPeer *connection);
 /// - FK_INVALID: it has no such channel, or takes no packet of FK_MIN_PACKET_SIZE.
 /// - FK_NOT_FOUND: the server has no such peer.
 /// - FK_NO_MEMORY: ENet had none. The packet counts as lost, and is made up for like any other.
-FK_API fk_status fk_enet_server_send(fk_server *server, fk_peer peer, ENetPeer *connection,
-                                     uint8_t channel);
+fk_status fk_enet_server_send(fk_server *server, fk_peer peer, ENetPeer *connection,
+                              uint8_t channel);
 
 /// fk_server_read() for a packet of that channel, which stays the caller's to destroy.
-FK_API fk_status fk_enet_server_receive(fk_server *server, fk_peer peer, const ENetPacket *packet);
+fk_status fk_enet_server_receive(fk_server *server, fk_peer peer, const ENetPacket *packet);
 
 /// Queues the client's greeting or acknowledgement. Call it once each tick, after receiving.
 /// It fails as fk_enet_server_send() does.
-FK_API fk_status fk_enet_client_send(fk_client *client, ENetPeer *connection, uint8_t channel);
+fk_status fk_enet_client_send(fk_client *client, ENetPeer *connection, uint8_t channel);
 
 /// fk_client_read() for a packet of that channel, which stays the caller's to destroy. One that is
 /// a repeat or has been overtaken gives FK_OK.
-FK_API fk_status fk_enet_client_receive(fk_client *client, const ENetPacket *packet);
+fk_status fk_enet_client_receive(fk_client *client, const ENetPacket *packet);
 
 FK_END_C
 

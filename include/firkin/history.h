@@ -27,11 +27,11 @@ FK_API fk_status fk_history_record(fk_history *history, uint64_t tick);
 FK_API fk_status fk_history_restore(fk_history *history, uint64_t tick);
 
 /// The world as it was, for reading, or NULL. It lasts until the tick is forgotten.
-FK_API FK_PURE const fk_world *fk_history_read(const fk_history *history, uint64_t tick);
+FK_API FK_PURE const fk_world *fk_history_world(const fk_history *history, uint64_t tick);
 
 /// How many ticks are held, and the tick that is `age` records older than the newest.
 FK_API FK_PURE size_t fk_history_count(const fk_history *history);
-FK_API FK_PURE uint64_t fk_history_tick(const fk_history *history, size_t age);
+FK_API FK_PURE uint64_t fk_history_tick_at(const fk_history *history, size_t age);
 
 /// Turns the world of `tick` into that of the next one.
 typedef void (*fk_world_step)(void *context, fk_world *world, uint64_t tick);

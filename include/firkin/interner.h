@@ -33,7 +33,6 @@ enum { fk_interner_raw_misfits = 1 };
 #include <firkin/detail/stamp_handle.h>
 #include <firkin/detail/stamp_verbs.h>
 #include <firkin/detail/stamp_byte_verbs.h>
-#include <firkin/detail/stamp_end.h>
 
 /// Sets `*id` to that of `text`, adding the text if it is new. On failure `*id` is 0.
 FK_VERB fk_status fk_interner_intern(fk_interner *self, fk_text text, uint32_t *id) {
@@ -44,6 +43,10 @@ FK_VERB fk_status fk_interner_intern(fk_interner *self, fk_text text, uint32_t *
 /// The id of `text`, or 0. It adds nothing.
 FK_VERB uint32_t fk_interner_find(const fk_interner *self, fk_text text) {
     return fk_interner_id(fk_interner_type(), fk_readable(&self->base), text);
+}
+
+FK_VERB bool fk_interner_contains(const fk_interner *self, fk_text text) {
+    return fk_interner_find(self, text) != 0;
 }
 
 /// The text of `id`, which a NUL follows. Its `data` is NULL if there is no such id, and otherwise
@@ -62,6 +65,7 @@ typedef struct fk_interner_iter {
     fk_text text;
     // The rest is private.
     const fk_interner *interner;
+    FK_RANGE_MEMBERS
 } fk_interner_iter;
 
 /// Goes by ascending id, and also visits texts that are added meanwhile.
@@ -77,5 +81,8 @@ FK_VERB bool fk_interner_next(fk_interner_iter *it) {
     it->value = &it->text;
     return true;
 }
+
+#include <firkin/detail/stamp_range.h>
+#include <firkin/detail/stamp_end.h>
 
 #endif

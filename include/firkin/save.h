@@ -83,17 +83,17 @@ FK_API fk_status fk_world_load(fk_world *world, const fk_save *save, fk_allocato
                                fk_problem *problem);
 
 /// Initialises `out` with the saved container, converted in the same way, or gives FK_NOT_FOUND.
-FK_API fk_status fk_save_load_container(const fk_save *save, const fk_named_container *wanted,
-                                        fk_container *out, fk_allocator allocator,
+FK_API fk_status fk_save_load_container(fk_container *out, const fk_save *save,
+                                        const fk_named_container *wanted, fk_allocator allocator,
                                         fk_allocator scratch, fk_problem *problem);
 
 /// Opens the saved container in place, for reading. FK_MISMATCH if it would need converting.
-FK_API fk_status fk_save_view_container(const fk_save *save, const fk_named_container *wanted,
-                                        fk_container *out, fk_problem *problem);
+FK_API fk_status fk_save_view_container(fk_container *out, const fk_save *save,
+                                        const fk_named_container *wanted, fk_problem *problem);
 
 /// The same for the saved world, with the components and their numbers that `like` has. It is to
 /// be given to fk_world_free(), and neither the save nor `like` may go first.
-FK_API fk_status fk_save_view_world(const fk_save *save, const fk_world *like, fk_world **view,
+FK_API fk_status fk_save_view_world(fk_world **view, const fk_save *save, const fk_world *like,
                                     fk_allocator allocator, fk_problem *problem);
 
 /// The contents as the save itself describes them, for tools. They last as long as it does. Where

@@ -141,7 +141,7 @@ FK_API FK_PURE bool fk_world_has(const fk_world *world, fk_entity entity, fk_com
 FK_API FK_PURE void *fk_world_get(const fk_world *world, fk_entity entity, fk_component component);
 
 /// How many entities have the component.
-FK_API FK_PURE size_t fk_world_count(const fk_world *world, fk_component component);
+FK_API FK_PURE size_t fk_world_count_of(const fk_world *world, fk_component component);
 
 /// Their structs, as an array, or NULL if there are none. A removal moves the last into the gap.
 FK_API FK_PURE void *fk_world_data(const fk_world *world, fk_component component);
@@ -236,9 +236,6 @@ FK_END_C
         return (type *)fk_query_get_sized(fk_q, fk_c, sizeof(type));                               \
     }                                                                                              \
     FK_STATIC_ASSERT(FK_IS_PLAIN_DATA(type), "a component must be trivially copyable")
-
-#define FK_ASSERT_HOLDS(world, component, schema)                                                  \
-    FK_ASSERT(fk_world_holds(world, component, &(schema)), "the component is of another type")
 
 // NOLINTEND(bugprone-macro-parentheses)
 // clang-format on

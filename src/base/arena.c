@@ -88,7 +88,7 @@ void *fk_arena_take_slowly(fk_arena *arena, size_t size, size_t align, bool zero
     return block && zeroed ? memset(block, 0, size) : block;
 }
 
-char *fk_arena_copy_string(fk_arena *arena, const char *string) {
+char *fk_arena_copy_c_str(fk_arena *arena, const char *string) {
     size_t size = strlen(string) + 1;
     char *copy = fk_arena_alloc_uninitialized(arena, size, 1);
     return copy ? memcpy(copy, string, size) : NULL;
@@ -124,7 +124,7 @@ size_t fk_arena_abandoned(const fk_arena *arena) {
     return arena->abandoned;
 }
 
-fk_arena_mark fk_arena_get_mark(const fk_arena *arena) {
+fk_arena_mark fk_arena_mark_of(const fk_arena *arena) {
     return (fk_arena_mark){.used = used_of(arena), .abandoned = arena->abandoned};
 }
 

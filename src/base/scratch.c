@@ -29,7 +29,7 @@ fk_scope fk_scope_enter(fk_scratch *scratch, fk_allocator results, void (*on_gro
     fk_arena *arena = &scratch->arenas[results.context == &scratch->arenas[0]];
     fk_scope scope = {.arena = arena,
                       .allocator = fk_arena_allocator(arena),
-                      .mark = fk_arena_get_mark(arena),
+                      .mark = fk_arena_mark_of(arena),
                       .outer_floor = arena->floor,
                       .depth = ++arena->scope_depth};
     arena->floor = scope.mark.used;

@@ -78,6 +78,10 @@ size_t fk_block_count(fk_bytes block) {
     return ((const fk_header *)block.data)->count;
 }
 
+size_t fk_block_capacity(fk_bytes block) {
+    return ((const fk_header *)block.data)->capacity;
+}
+
 uint64_t fk_block_seed(fk_bytes block) {
     const fk_header *header = block.data;
     return header->keying == FK_KEYING_NONE ? 0 : header->seed;

@@ -13,7 +13,8 @@ bool fk_container_is_writable(const fk_container *container) {
 }
 
 void fk_container_attach(fk_container *container, const fk_type *type, fk_allocator allocator,
-                         void *block) {
+                         void *block, size_t size) {
+    (void)size; // The block knows it, and only the stamped verb's assertion compares the two.
     const uint32_t *scope = fk_scope_id_of(allocator, block);
     *container = (fk_container){.block = block,
                                 .type = type,
@@ -31,7 +32,7 @@ fk_status fk_container_create(fk_container *container, const fk_type *type, fk_a
     if (!block) return fk_refusal_by(allocator);
     *block = *header;
     memset(block + 1, 0, (size_t)size - sizeof *header);
-    fk_container_attach(container, type, allocator, block);
+    fk_container_attach(container, type, allocator, block, (size_t)size);
     return FK_OK;
 }
 
@@ -99,7 +100,8 @@ fk_status fk_container_clone(fk_container *out, fk_allocator allocator,
     fk_bytes bytes = fk_bytes_of_block(source->type, original);
     void *block = fk_allocate(allocator, bytes.size, fk_block_align(original));
     if (!block) return fk_refusal_by(allocator);
-    fk_container_attach(out, source->type, allocator, memcpy(block, bytes.data, bytes.size));
+    memcpy(block, bytes.data, bytes.size);
+    fk_container_attach(out, source->type, allocator, block, bytes.size);
     return FK_OK;
 }
 
@@ -107,7 +109,7 @@ fk_status fk_container_open(fk_container *container, const fk_type *type, fk_all
                             void *block, size_t size) {
     if (!allocator.resize) return FK_INVALID;
     fk_status status = fk_block_verify(type, (fk_bytes){block, size});
-    if (status == FK_OK) fk_container_attach(container, type, allocator, block);
+    if (status == FK_OK) fk_container_attach(container, type, allocator, block, size);
     return status;
 }
 

@@ -37,18 +37,6 @@ static uint32_t storage_of(const fk_protocol *protocol, uint32_t shadow) {
     return shadow < protocol->topic_count ? protocol->topics[shadow].component.index : FK_FAMILIES;
 }
 
-// A container is compared with its edition instead.
-static size_t shadowed_size(const fk_world *world, uint32_t index) {
-    return fk_options_of(world, index)->type ? 0 : world->registry->entries[index].cell_size;
-}
-
-static bool grow(fk_recycler *memory, unsigned char **rows, size_t count, uint64_t capacity,
-                 size_t size) {
-    unsigned char *grown = fk_recycler_regrow(memory, *rows, count * size, capacity * size);
-    if (grown) *rows = grown;
-    return grown != NULL;
-}
-
 static fk_status reach(fk_capture *capture, size_t end) {
     if (end <= fk_capture_end(capture)) return FK_OK;
     fk_status status = fk_slot_set_reach(&capture->suspects, end);
@@ -59,18 +47,10 @@ static fk_status reach(fk_capture *capture, size_t end) {
 
 fk_status fk_capture_prepare(fk_capture *capture) {
     const fk_protocol *protocol = capture->bench.protocol;
-    for (uint32_t i = 0; i <= protocol->topic_count; i++) {
-        fk_shadow *shadow = &capture->shadows[i];
-        const uint32_t index = storage_of(protocol, i);
-        const size_t capacity =
-            fk_world_ample(shadow->capacity, fk_storage_count(capture->world, index));
-        if (capacity == shadow->capacity) continue;
-        if (!grow(protocol->memory, &shadow->slots, shadow->count, capacity, sizeof(uint32_t)) ||
-            !grow(protocol->memory, &shadow->cells, shadow->count, capacity,
-                  shadowed_size(capture->world, index)))
+    for (uint32_t i = 0; i <= protocol->topic_count; i++)
+        if (!fk_shadow_prepare(&capture->shadows[i], protocol->memory, capture->world,
+                               storage_of(protocol, i)))
             return FK_NO_MEMORY;
-        shadow->capacity = (uint32_t)capacity;
-    }
     return reach(capture, fk_roster_of(capture->world, false)->slots.end);
 }
 
@@ -89,59 +69,6 @@ static void compare_roster(fk_capture *capture) {
         known[slot].owner = owner;
         fk_slot_set_add(&capture->suspects, slot);
     }
-}
-
-static void suspect(fk_capture *capture, const void *slots, size_t row) {
-    const uint32_t slot = (uint32_t)fk_load((const char *)slots + 4 * row, sizeof slot);
-    if (!(slot & FK_ENTITY_LOCAL)) fk_slot_set_add(&capture->suspects, slot);
-}
-
-FK_INLINE uint64_t word_difference(const unsigned char *a, const unsigned char *b, size_t at) {
-    return fk_load(a + at, 8) ^ fk_load(b + at, 8);
-}
-
-// The first byte from `at` on that differs, or `end`.
-static size_t find_difference(const unsigned char *a, const unsigned char *b, size_t at,
-                              size_t end) {
-    while (at + 32 <= end && !(word_difference(a, b, at) | word_difference(a, b, at + 8) |
-                               word_difference(a, b, at + 16) | word_difference(a, b, at + 24)))
-        at += 32;
-    for (; at + 8 <= end; at += 8) {
-        const uint64_t difference = word_difference(a, b, at);
-        if (difference) return at + fk_lowest_bit(difference) / 8;
-    }
-    while (at < end && a[at] == b[at]) at++;
-    return at;
-}
-
-// Brings a column of the shadow up to date. Whoever had or has a row that differs is suspect.
-static void compare_rows(fk_capture *capture, const fk_shadow *shadow, const uint32_t *slots,
-                         uint32_t count, unsigned char *old, const unsigned char *now,
-                         size_t size) {
-    const size_t end = fk_min_size(count, shadow->count) * size;
-    for (size_t at = 0; (at = find_difference(old, now, at, end)) < end; at += size) {
-        const uint32_t row = (uint32_t)at / (uint32_t)size;
-        at = row * size;
-        suspect(capture, shadow->slots, row);
-        suspect(capture, slots, row);
-        memcpy(old + at, now + at, size);
-    }
-    memcpy(old + end, now + end, count * size - end);
-}
-
-static void compare_storage(fk_capture *capture, fk_shadow *shadow, uint32_t index) {
-    const fk_world *world = capture->world;
-    const uint32_t count = fk_storage_count(world, index);
-    const uint32_t *slots = fk_storage_slots(world, index);
-    for (size_t row = count; row < shadow->count; row++) suspect(capture, shadow->slots, row);
-    for (size_t row = shadow->count; row < count; row++) suspect(capture, slots, row);
-    if (count) {
-        compare_rows(capture, shadow, slots, count, shadow->slots, (const void *)slots,
-                     sizeof *slots);
-        compare_rows(capture, shadow, slots, count, shadow->cells, fk_storage_cell(world, index, 0),
-                     shadowed_size(world, index));
-    }
-    shadow->count = count;
 }
 
 static fk_edition *edition_in(const fk_state *state, uint32_t topic) {
@@ -278,7 +205,8 @@ fk_status fk_capture_update(fk_capture *capture, fk_problem *problem) {
     memset(fk_words64_data(&capture->replaced), 0, 8 * fk_words64_count(&capture->replaced));
     compare_roster(capture);
     for (uint32_t i = 0; i <= protocol->topic_count; i++)
-        compare_storage(capture, &capture->shadows[i], storage_of(protocol, i));
+        fk_shadow_update(&capture->shadows[i], capture->world, storage_of(protocol, i),
+                         &capture->suspects);
     for (uint32_t i = 0; i < protocol->topic_count; i++)
         if (protocol->topics[i].codec) compare_containers(capture, i);
 

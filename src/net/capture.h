@@ -4,7 +4,7 @@
 #ifndef FK_NET_CAPTURE_H
 #define FK_NET_CAPTURE_H
 
-#include "net/slot_set.h"
+#include "net/shadow.h"
 #include "net/state.h"
 
 typedef struct fk_captured {
@@ -18,12 +18,6 @@ typedef struct fk_captured {
 #define FK_NAME fk_captured_list
 #define FK_VALUE fk_captured
 #include <firkin/array.h>
-
-/// A storage's slots and cells as they were.
-typedef struct fk_shadow {
-    unsigned char *slots, *cells;
-    uint32_t count, capacity;
-} fk_shadow;
 
 typedef struct fk_capture {
     const fk_world *world;

@@ -126,7 +126,7 @@ bool fk_client_is_connected(const fk_client *client) {
     return client->inbox.newest != 0;
 }
 
-uint64_t fk_client_tick(const fk_client *client) {
+uint64_t fk_client_current_tick(const fk_client *client) {
     return client->inbox.whole_tick;
 }
 

@@ -137,17 +137,17 @@ void *fk_world_get(const fk_world *world, fk_entity entity, fk_component compone
     return fk_storage_cell(world, component.index, row);
 }
 
-size_t fk_world_count(const fk_world *world, fk_component component) {
+size_t fk_world_count_of(const fk_world *world, fk_component component) {
     return fk_storage_count(world, fk_index_of(component));
 }
 
 fk_entity fk_world_entity_at(const fk_world *world, fk_component component, size_t index) {
-    if (index >= fk_world_count(world, component)) return (fk_entity){0};
+    if (index >= fk_world_count_of(world, component)) return (fk_entity){0};
     return fk_storage_entity(world, component.index, index);
 }
 
 void *fk_world_data(const fk_world *world, fk_component component) {
-    if (!fk_world_count(world, component) || !fk_options_of(world, component.index)->schema)
+    if (!fk_world_count_of(world, component) || !fk_options_of(world, component.index)->schema)
         return NULL;
     return fk_storage_cell(world, component.index, 0);
 }

@@ -99,13 +99,13 @@ fk_status fk_history_record(fk_history *history, uint64_t tick) {
     return FK_OK;
 }
 
-const fk_world *fk_history_read(const fk_history *history, uint64_t tick) {
+const fk_world *fk_history_world(const fk_history *history, uint64_t tick) {
     size_t n = count_before(history, tick);
     return n < history->count && nth(history, n)->tick == tick ? &nth(history, n)->world : NULL;
 }
 
 fk_status fk_history_restore(fk_history *history, uint64_t tick) {
-    const fk_world *past = fk_history_read(history, tick);
+    const fk_world *past = fk_history_world(history, tick);
     if (!past) return FK_NOT_FOUND;
     fk_tlsf_copy(history->world->host.base,
                  past->host.base); // Pages that were used stay committed.
@@ -117,14 +117,14 @@ size_t fk_history_count(const fk_history *history) {
     return history->count;
 }
 
-uint64_t fk_history_tick(const fk_history *history, size_t age) {
+uint64_t fk_history_tick_at(const fk_history *history, size_t age) {
     return age < history->count ? nth(history, history->count - 1 - age)->tick : 0;
 }
 
 // FK_OK if the world is as it was at that tick.
 static fk_status compare(const fk_history *history, uint64_t tick, fk_allocator scratch,
                          fk_string *out) {
-    const fk_world *first = fk_history_read(history, tick);
+    const fk_world *first = fk_history_world(history, tick);
     fk_report report = fk_report_to(out, false);
     fk_printf(&report.printer, "tick %" PRIu64 ": ", tick);
     fk_report_worlds(&report, first, history->world, scratch);
@@ -145,7 +145,7 @@ fk_status fk_history_sync_test(fk_history *history, uint64_t tick, fk_world_step
         return status;
     }
     uint64_t at = tick;
-    while (at > 0 && fk_history_read(history, at - 1)) at--;
+    while (at > 0 && fk_history_world(history, at - 1)) at--;
     for (status = fk_history_restore(history, at); status == FK_OK && at <= tick; at++) {
         step(context, history->world, at);
         status = compare(history, at + 1, scratch, out);

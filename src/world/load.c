@@ -1,10 +1,8 @@
-// Gives a program what a save holds, by name: converted, or in place where nothing has changed.
+// Copies what a save holds into a world or a container, converting what has changed.
 #include "base/field.h"
 #include "base/problem.h"
-#include "world/alias.h"
 #include "world/convert.h"
 #include "world/storage.h"
-#include "world/layout.h"
 #include "world/save.h"
 
 typedef struct loader {
@@ -13,22 +11,6 @@ typedef struct loader {
     fk_workspace memory;
     fk_problem *problem;
 } loader;
-
-static fk_names names_of(const fk_world *world) {
-    return (fk_names){world->registry->entries + 1, world->registry->count - 1,
-                      sizeof(fk_registration), offsetof(fk_component_options, alias)};
-}
-
-// FK_NO_INDEX if the save has none.
-static uint32_t source_of(const fk_world *saved, const fk_world *world, uint32_t index) {
-    if (index == FK_FAMILIES) return FK_FAMILIES;
-    size_t found = fk_find_saved(names_of(saved), names_of(world), index - 1);
-    return found == FK_NO_NAME ? FK_NO_INDEX : (uint32_t)found + 1;
-}
-
-static fk_status require_world(const fk_save *save, fk_problem *problem) {
-    return save->world.registry ? FK_OK : fk_fail(problem, FK_MISMATCH, "the save holds no world");
-}
 
 static fk_status load_entities(const loader *l, uint32_t index, uint32_t source) {
     const uint32_t count = fk_storage_count(l->saved, source);
@@ -97,7 +79,7 @@ static const char *receivers_of(const loader *l, fk_component component) {
     const char *name = NULL;
     for (uint32_t left = l->world->registry->count; left > 0 && component.index; left--) {
         const char *added_to = fk_options_of(l->world, component.index)->added_to;
-        if (!added_to || source_of(l->saved, l->world, component.index) != FK_NO_INDEX) break;
+        if (!added_to || fk_saved_index(l->saved, l->world, component.index) != FK_NO_INDEX) break;
         component = fk_world_find(l->world, name = added_to);
     }
     return name;
@@ -147,7 +129,7 @@ static fk_status load_all(loader *l) {
     fk_world_wipe(l->world);
     fk_status status = outcome(l, load_rosters(l), "(entities)");
     for (uint32_t index = 0; index < count && status == FK_OK; index++) {
-        const uint32_t source = source_of(l->saved, l->world, index);
+        const uint32_t source = fk_saved_index(l->saved, l->world, index);
         if (source != FK_NO_INDEX)
             status =
                 outcome(l, load_storage(l, index, source), fk_options_of(l->world, index)->name);
@@ -160,7 +142,7 @@ static fk_status load_all(loader *l) {
 
 fk_status fk_world_load(fk_world *world, const fk_save *save, fk_allocator scratch,
                         fk_problem *problem) {
-    fk_status status = world->is_writable && scratch.resize ? require_world(save, problem)
+    fk_status status = world->is_writable && scratch.resize ? fk_save_require_world(save, problem)
                                                             : fk_explain(problem, FK_INVALID);
     if (status != FK_OK) return status;
     loader l = {.world = world, .saved = &save->world, .problem = problem};
@@ -174,26 +156,12 @@ fk_status fk_world_load(fk_world *world, const fk_save *save, fk_allocator scrat
     return fk_workspace_end(&l.memory, status);
 }
 
-static fk_status find_container(const fk_save *save, const fk_named_container *wanted,
-                                const fk_named_container **found, fk_problem *problem) {
-    fk_status status = fk_check_named(wanted, problem);
-    if (status != FK_OK) return status;
-    size_t index =
-        fk_find_saved(FK_NAMES_OF(fk_named_container, save->containers, save->container_count),
-                      FK_NAMES_OF(fk_named_container, wanted, 1), 0);
-    if (index == FK_NO_NAME)
-        return fk_fail(problem, FK_NOT_FOUND, "the save has no container named \"%s\"",
-                       wanted->name);
-    *found = &save->containers[index];
-    return FK_OK;
-}
-
-fk_status fk_save_load_container(const fk_save *save, const fk_named_container *wanted,
-                                 fk_container *out, fk_allocator allocator, fk_allocator scratch,
-                                 fk_problem *problem) {
+fk_status fk_save_load_container(fk_container *out, const fk_save *save,
+                                 const fk_named_container *wanted, fk_allocator allocator,
+                                 fk_allocator scratch, fk_problem *problem) {
     const fk_named_container *found = NULL;
     fk_status status = allocator.resize && scratch.resize
-                           ? find_container(save, wanted, &found, problem)
+                           ? fk_save_find_container(save, wanted, &found, problem)
                            : fk_explain(problem, FK_INVALID);
     if (!found) return status;
     const fk_component_options from = fk_options_of_named(found), to = fk_options_of_named(wanted);
@@ -204,63 +172,4 @@ fk_status fk_save_load_container(const fk_save *save, const fk_named_container *
     if (status == FK_OK)
         status = fk_convert(&converter, found->block, out, allocator, scratch, problem);
     return fk_fail_to_convert(problem, fk_workspace_end(&memory, status), wanted->name);
-}
-
-static bool checks_hash(const fk_save *save, const fk_type *type) {
-    return type && type->keying == FK_KEYING_CUSTOM && save->trust != FK_TRUST;
-}
-
-static fk_status refuse_view(const char *name, fk_problem *problem) {
-    return fk_fail(problem, FK_MISMATCH,
-                   "%s: it was saved with another layout or hash, so it has to be loaded", name);
-}
-
-fk_status fk_save_view_container(const fk_save *save, const fk_named_container *wanted,
-                                 fk_container *out, fk_problem *problem) {
-    const fk_named_container *found = NULL;
-    fk_status status = find_container(save, wanted, &found, problem);
-    if (!found) return status;
-    const fk_component_options from = fk_options_of_named(found), to = fk_options_of_named(wanted);
-    if (!fk_layouts_match(&from, &to) ||
-        (checks_hash(save, to.type) && !fk_hash_is_current(to.type, found->block)))
-        return refuse_view(wanted->name, problem);
-    fk_container_attach(out, to.type, fk_no_allocator(), (void *)found->block.data);
-    out->read_only = true;
-    return FK_OK;
-}
-
-static bool can_view(const fk_save *save, const fk_component_options *options, uint32_t source) {
-    const fk_world *saved = &save->world;
-    if (options->is_singleton && fk_storage_row(saved, source, fk_singleton()) == FK_NO_INDEX)
-        return false;
-    if (source == FK_NO_INDEX) return !options->added_to;
-    if (!fk_layouts_match(fk_options_of(saved, source), options)) return false;
-    const bool needs_checks = checks_hash(save, options->type);
-    for (uint32_t row = 0; needs_checks && row < fk_storage_count(saved, source); row++)
-        if (!fk_hash_is_current(options->type, fk_storage_block(saved, source, row))) return false;
-    return true;
-}
-
-fk_status fk_save_view_world(const fk_save *save, const fk_world *like, fk_world **view,
-                             fk_allocator allocator, fk_problem *problem) {
-    const fk_world *saved = &save->world;
-    const uint32_t count = like->registry->count;
-    fk_status status =
-        allocator.resize ? require_world(save, problem) : fk_explain(problem, FK_INVALID);
-    for (uint32_t index = 0; index < count && status == FK_OK; index++)
-        if (!can_view(save, fk_options_of(like, index), source_of(saved, like, index)))
-            status = refuse_view(fk_options_of(like, index)->name, problem);
-    if (status != FK_OK) return status;
-
-    const size_t size = sizeof(fk_world) + fk_roots_size(count);
-    fk_world *made = fk_allocate(allocator, size, FK_MAX_ALIGN);
-    if (!made) return fk_explain(problem, FK_NO_MEMORY);
-    *made = fk_world_over(save->bytes, (void *)(made + 1), count, like->registry);
-    made->allocator = allocator;
-    made->owned_size = size;
-    *made->roots = *saved->roots;
-    for (uint32_t index = 0; index < count; index++)
-        made->roots->storages[index] = *fk_storage_of(saved, source_of(saved, like, index));
-    *view = made;
-    return FK_OK;
 }

@@ -57,6 +57,16 @@ fk_status fk_save_adopt(fk_save **save, fk_bytes bytes, fk_holding holding, fk_t
 /// Checks the structure of the body, which ends at `end`.
 fk_status fk_save_verify_body(const fk_save *save, uint64_t end, fk_problem *problem);
 
+/// FK_MISMATCH if it holds no world.
+fk_status fk_save_require_world(const fk_save *save, fk_problem *problem);
+
+/// The index in `saved` of the world's component, or FK_NO_INDEX.
+uint32_t fk_saved_index(const fk_world *saved, const fk_world *world, uint32_t index);
+
+/// Sets `*found` only if it succeeds.
+fk_status fk_save_find_container(const fk_save *save, const fk_named_container *wanted,
+                                 const fk_named_container **found, fk_problem *problem);
+
 /// fk_component_check() for a named container.
 fk_status fk_check_named(const fk_named_container *named, fk_problem *problem);
 

@@ -79,7 +79,7 @@ static void print_saved_world(fk_printer *printer, const fk_world *world) {
     fk_print(printer, "{\"components\":[");
     for (fk_component c = {1}; fk_is_registered(world, c); c.index++) {
         print_description(printer, fk_options_of(world, c.index), c.index == 1,
-                          fk_world_count(world, c), fk_world_size_of(world, c));
+                          fk_world_count_of(world, c), fk_world_size_of(world, c));
         fk_print(printer, "}");
     }
     fk_print(printer, "],");

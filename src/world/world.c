@@ -8,6 +8,7 @@
 #define HANDLE_ROOM 192
 
 FK_STATIC_ASSERT(sizeof(fk_world) <= HANDLE_ROOM, "a world of one size holds as much everywhere");
+FK_STATIC_ASSERT(offsetof(fk_world, host) == sizeof(fk_world_front), "the GDB printers rely on it");
 
 static void *resize_in_world(void *context, void *block, size_t old_size, size_t new_size,
                              size_t align) {

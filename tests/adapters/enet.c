@@ -164,7 +164,7 @@ static fk_peer_stats stats_of(const pair *self) {
 
 static void catch_up(pair *self) {
     const uint64_t before = fk_server_current_tick(self->server);
-    REPEAT_UNTIL(exchange(self), fk_client_tick(self->client) > before)
+    REPEAT_UNTIL(exchange(self), fk_client_current_tick(self->client) > before)
 }
 
 static words cargo_of(const side *at, fk_entity ship) {

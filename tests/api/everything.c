@@ -8,6 +8,7 @@
 #include <firkin/save.h>
 #include <firkin/scratch.h>
 #include <firkin/server.h>
+#include <firkin/version.h>
 
 typedef uint32_t KEY;
 

@@ -117,7 +117,8 @@ def macros() -> Iterator[str]:
             name, parameters, body = macro.groups()
             is_limit = re.match(r"FK_(MAX|MIN|DEFAULT)_", name)
             if (is_public(path) or is_limit) and not name.endswith("_H"):
-                found[name] = f"macro {name}{parameters or f' = {body}'}"
+                value = "" if name.startswith("FK_VERSION_") else f" = {body}"
+                found[name] = f"macro {name}{parameters or value}"
     yield from found.values()
 
 
@@ -129,9 +130,21 @@ def stamp_parameters() -> Iterator[str]:
         yield f"parameter {name}"
 
 
+def owner_members() -> Iterator[str]:
+    command = ["clang", "-xc++", "-std=c++17", f"-I{ROOT}/include", "-fsyntax-only"]
+    command += ["-Xclang", "-ast-dump=json", "-Xclang", "-ast-dump-filter=fk_owned"]
+    dump = subprocess.check_output([*command, f"{ROOT}/include/firkin/owned.hpp"], text=True)
+    parts = json.loads(dump)["inner"]
+    for node in next(part for part in parts if part["kind"] == "CXXRecordDecl")["inner"]:
+        if node.get("access") == "private":
+            return
+        if "type" in node and not node.get("explicitlyDeleted"):
+            yield f"method fk_owned.{node['name']}: {node['type']['qualType']}"
+
+
 def main() -> int:
     listing = HERE / "surface.txt"
-    present = {*declarations(), *macros(), *stamp_parameters()}
+    present = {*declarations(), *macros(), *stamp_parameters(), *owner_members()}
     if sys.argv[1:] == ["write"]:
         listing.write_text("".join(f"{line}\n" for line in sorted(present)))
     listed = set(listing.read_text().splitlines())

@@ -53,16 +53,16 @@ TEST(sizes_that_overflow_are_refused) {
 
 TEST(strings_are_copied_and_printed_to_the_last_byte) {
     start(10);
-    assert_string_equal(fk_arena_copy_string(&arena, "abc"), "abc");
+    assert_string_equal(fk_arena_copy_c_str(&arena, "abc"), "abc");
     assert_null(fk_arena_printf(&arena, "%d", 123456));
     assert_string_equal(fk_arena_printf(&arena, "%s-%d", "x", 123), "x-123");
-    assert_null(fk_arena_copy_string(&arena, ""));
+    assert_null(fk_arena_copy_c_str(&arena, ""));
 }
 
 TEST(rewinding_releases_later_bytes_and_keeps_the_peak) {
     start(256);
     assert_non_null(fk_arena_alloc(&arena, 24, 8));
-    fk_arena_mark mark = fk_arena_get_mark(&arena);
+    fk_arena_mark mark = fk_arena_mark_of(&arena);
     void *later = fk_arena_alloc(&arena, 100, 8);
     fk_arena_rewind(&arena, mark);
     assert_ptr_equal(fk_arena_alloc(&arena, 8, 8), later);

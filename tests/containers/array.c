@@ -23,13 +23,13 @@ TEST(pushing_the_count_stores_the_old_count) {
 
 TEST(ends_of_an_empty_array_are_null) {
     ints array = counted_to(0);
-    assert_null(ints_front(&array));
-    assert_null(ints_back(&array));
+    assert_null(ints_first(&array));
+    assert_null(ints_last(&array));
     assert_false(ints_pop(&array, NULL));
     assert_ok(ints_append(&array, NULL, 0));
     assert_ok(ints_append(&array, (int32_t[]){4, 5, 6}, 3));
-    assert_int_equal(*ints_front(&array), 4);
-    assert_int_equal(*ints_back(&array), 6);
+    assert_int_equal(*ints_first(&array), 4);
+    assert_int_equal(*ints_last(&array), 6);
     ints_free(&array);
 }
 
@@ -72,8 +72,8 @@ TEST(removing_while_iterating_visits_each_element_once) {
         }
         for (int i = 0; i < 10; i++) assert_int_equal(visits[i], 1);
         assert_int_equal(ints_count(&array), 2);
-        assert_int_equal(*ints_front(&array), swapping ? 6 : 2);
-        assert_int_equal(*ints_back(&array), swapping ? 2 : 6);
+        assert_int_equal(*ints_first(&array), swapping ? 6 : 2);
+        assert_int_equal(*ints_last(&array), swapping ? 2 : 6);
         ints_free(&array);
     }
 }

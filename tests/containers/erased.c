@@ -82,6 +82,7 @@ TEST(the_capacity_asked_for_fits_with_no_further_allocation) {
             assert_ok(fk_container_init(&container, sample_type(kind), strict_allocator(&host),
                                         capacity / 2));
             assert_ok(fk_container_reserve(&container, capacity));
+            assert_true(fk_block_capacity(fk_container_bytes(&container)) >= capacity);
             size_t requests = host.requests;
             for (uint32_t number = 0; number < capacity; number++) {
                 sample_entry entry;

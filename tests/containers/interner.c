@@ -123,6 +123,7 @@ static fk_status step(fk_container *container, void *erased, dice *rng, bool gro
     while (place < model->count && model->numbers[place] != number) place++;
     fk_text text = text_for(number, buffer);
     assert_int_equal(fk_interner_find(names, text), place < model->count ? place + 1 : 0);
+    assert_int_equal(fk_interner_contains(names, text), place < model->count);
     fk_status status = fk_interner_intern(names, text, &id);
     assert_int_equal(id, status == FK_OK ? place + 1 : 0);
     if (status == FK_OK && place == model->count) model->numbers[model->count++] = number;

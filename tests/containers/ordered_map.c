@@ -59,6 +59,27 @@ TEST(an_empty_map_has_no_first_or_last) {
     int_order_free(&map);
 }
 
+#define FK_NAME wide_order
+#define FK_KEY uint64_t
+#define FK_VALUE uint64_t
+#include <firkin/ordered_map.h>
+
+TEST(entries_of_sixteen_bytes_keep_their_order_as_holes_close) {
+    enum { WINDOW = 50, END = 1000 };
+    wide_order map;
+    assert_ok(wide_order_init(&map, fk_heap(), 0));
+    for (uint64_t key = 0; key < END; key++) {
+        assert_ok(wide_order_add(&map, key, ~key));
+        if (key >= WINDOW) assert_true(wide_order_remove(&map, key - WINDOW));
+    }
+    uint64_t key = END - WINDOW;
+    for (wide_order_iter it = wide_order_iterate(&map); wide_order_next(&it); key++)
+        assert_true(*it.key == key && *it.value == ~key);
+    assert_int_equal(key, END);
+    assert_ok(wide_order_check(&map));
+    wide_order_free(&map);
+}
+
 #define FK_NAME borrowed_names
 #define FK_KEY const char *
 #include <firkin/ordered_set.h>
@@ -336,6 +357,7 @@ int main(void) {
         cmocka_unit_test(overwriting_keeps_the_place_and_a_reinserted_key_moves_to_the_tail),
         cmocka_unit_test(sorting_is_idempotent_and_later_keys_go_to_the_tail),
         cmocka_unit_test(an_empty_map_has_no_first_or_last),
+        cmocka_unit_test(entries_of_sixteen_bytes_keep_their_order_as_holes_close),
         cmocka_unit_test(text_sorts_by_content_as_unsigned_bytes),
         cmocka_unit_test(structs_sort_by_their_comparison),
         cmocka_unit_test(keys_that_all_share_a_hash_get_one_new_seed_per_size),

@@ -41,7 +41,7 @@ static void set_scene(scene *s, fk_component cage) {
 static uint64_t digest_of(const scene *s) {
     const uint64_t text = fk_hash_text(fk_string_text(&s->text), fk_history_count(s->history));
     return text + 3 * world_checksum(s->world) + 5 * checksum_of(&s->container, s->options) +
-           7 * world_checksum(fk_history_read(s->history, 1));
+           7 * world_checksum(fk_history_world(s->history, 1));
 }
 
 static void strike_scene(scene *s) {
@@ -129,7 +129,7 @@ static fk_status save_and_load_container(scene *s) {
     fk_container loaded = {0};
     fk_status status = fk_save_create(&save, &(fk_save_contents){NULL, &named, 1}, s->memory, NULL);
     if (status == FK_OK)
-        status = fk_save_load_container(save, &named, &loaded, s->memory, s->memory, NULL);
+        status = fk_save_load_container(&loaded, save, &named, s->memory, s->memory, NULL);
     fk_container_free(&loaded);
     fk_save_free(save);
     return status;
@@ -179,7 +179,7 @@ static fk_status save_and_load(scene *s) {
         fk_save_create(&made, &(fk_save_contents){.world = present}, s->memory, NULL);
     if (status == FK_OK)
         status = fk_save_open(&opened, fk_save_bytes(made), FK_VERIFY, s->memory, NULL);
-    if (status == FK_OK) status = fk_save_view_world(opened, present, &view, s->memory, NULL);
+    if (status == FK_OK) status = fk_save_view_world(&view, opened, present, s->memory, NULL);
     if (status == FK_OK) status = fk_world_load(s->world, opened, s->memory, NULL);
     fk_world_free(view);
     fk_save_free(opened);

@@ -91,7 +91,7 @@ TEST(tick_and_sequence_counters_wrap) {
             play_tick(&p, lost);
             if (step == 100) ancient_ack = next_ack(g);
             if (lost == LOSE_ALL) continue;
-            assert_true(fk_client_tick(g->client) == starts[i] + step &&
+            assert_true(fk_client_current_tick(g->client) == starts[i] + step &&
                         fk_client_is_whole(g->client));
             assert_true(fk_client_entity_tick(g->client, walker) == starts[i] + step);
             assert_int_equal(floor_of(g->world, walker, SPOT), step % 7);
@@ -122,7 +122,7 @@ TEST(packet_that_could_not_be_applied_is_not_acknowledged) {
     const uint64_t before = world_checksum(g->world);
     const packet refused = tick_for(&p, g);
     assert_int_equal(hand_to_client(g, &refused), FK_FULL);
-    assert_true(world_checksum(g->world) == before && fk_client_tick(g->client) == 1);
+    assert_true(world_checksum(g->world) == before && fk_client_current_tick(g->client) == 1);
     assert_string_equal(take_events(g), "");
     const packet ack = next_ack(g);
     assert_ok(hand_to_server(&p, g, &ack));
@@ -213,7 +213,7 @@ TEST(owner_changes_while_the_old_owners_packets_are_lost) {
 
 // Enough entities to keep every tick from fitting one packet, in which a lost update is repeated.
 static void stir_a_crowd(const party *p, dice *rng) {
-    while (fk_world_count(p->world, HERO) < 200)
+    while (fk_world_count_of(p->world, HERO) < 200)
         assert_ok(fk_world_add(p->world, fk_world_spawn(p->world), HERO, NULL));
     for (size_t i = 0; i < 200; i++) hero_data(p->world, HERO)[i].weapon.bits = roll_word(rng);
 }

@@ -164,7 +164,7 @@ TEST(rejoining_starts_afresh_and_rejects_the_old_connection) {
     assert_true(fk_server_leave(p.server, old_peer) && !fk_server_leave(p.server, old_peer));
     assert_ok(fk_client_rejoin(g->client, 99));
     assert_string_equal(take_events(g), "1 1v1 -bag, 1 1v1 -spot 1>, 1 1v1 destroyed");
-    assert_true(!fk_client_is_connected(g->client) && fk_client_tick(g->client) == 0);
+    assert_true(!fk_client_is_connected(g->client) && fk_client_current_tick(g->client) == 0);
 
     assert_ok(fk_server_join(p.server, &(fk_peer_options){.session = 99}, &g->peer));
     assert_int_equal(fk_server_read(p.server, old_peer, old_ack.bytes, old_ack.size), FK_NOT_FOUND);
@@ -377,7 +377,8 @@ TEST(entity_that_is_held_back_is_removed_where_its_last_state_may_no_longer_be_s
             assert_int_equal(fk_server_tick(p.server),
                              cause == 2 && tick == 0 ? FK_OK : FK_TOO_LARGE);
             exchange(&p, g, tick < 3 ? LOSE_ACKS : LOSE_NOTHING);
-            assert_true(fk_world_entity_count(g->world) == 0 && fk_client_tick(g->client) == 1);
+            assert_true(fk_world_entity_count(g->world) == 0 &&
+                        fk_client_current_tick(g->client) == 1);
         }
         int_map_clear(&bag);
         spot_on(p.world, bad, SPOT)->floor = 2;

@@ -339,7 +339,7 @@ static void check_entity(const run *r, player *p, fk_entity entity) {
     const uint64_t tick = fk_client_entity_tick(p->client, entity);
     assert_in_range(tick, slot->tick > p->whole_tick ? slot->tick : p->whole_tick, r->tick);
     slot->tick = tick;
-    const fk_world *past = fk_history_read(r->history, game_tick(tick));
+    const fk_world *past = fk_history_world(r->history, game_tick(tick));
     assert_non_null(past);
     assert_true(fk_world_is_alive(past, entity) && p->sees[game_tick(tick)][slot_of(entity)]);
     assert_int_equal(fk_world_owner(p->world, entity), fk_world_owner(past, entity));
@@ -367,8 +367,8 @@ static void check_player(const run *r, player *p) {
     const bool is_whole = fk_client_is_whole(p->client);
     size_t count = 1;
     take_all_events(r, p, true);
-    assert_in_range(fk_client_tick(p->client), p->whole_tick, r->tick);
-    p->whole_tick = fk_client_tick(p->client);
+    assert_in_range(fk_client_current_tick(p->client), p->whole_tick, r->tick);
+    p->whole_tick = fk_client_current_tick(p->client);
     (*(is_whole ? &seen.whole : &seen.partial))++;
     for (size_t slot = 0; slot < SLOTS; slot++) {
         const fk_entity entity = slot ? p->slots[slot].entity : fk_singleton();
@@ -406,7 +406,7 @@ static void receive(const run *r, player *p, const parcel *got, size_t size) {
                                            : status == FK_CORRUPT);
     seen.late += status == FK_EXISTS;
     if (status != FK_OK || r->cap != FK_MAX_PACKET_SIZE || got->tick < p->whole_tick) return;
-    assert_true(fk_client_is_whole(p->client) && fk_client_tick(p->client) == got->tick);
+    assert_true(fk_client_is_whole(p->client) && fk_client_current_tick(p->client) == got->tick);
     seen.single++;
 }
 
@@ -421,7 +421,8 @@ static size_t exchange(const run *r, player *p) {
     bool has_news = false;
     while ((size = fk_link_sim_receive(p->down, &buffer, sizeof buffer)) > 0) {
         receive(r, p, &buffer, size - LABEL_SIZE);
-        p->whole_tick = r->cap == FK_MAX_PACKET_SIZE ? fk_client_tick(p->client) : p->whole_tick;
+        p->whole_tick =
+            r->cap == FK_MAX_PACKET_SIZE ? fk_client_current_tick(p->client) : p->whole_tick;
         has_news = true;
     }
     if (has_news || r->tick <= GAME_TICKS) check_player(r, p);

@@ -100,7 +100,7 @@ TEST(one_packet_brings_a_whole_tick_whatever_was_lost_before) {
         play_tick(&p, is_lost ? LOSE_ALL : tick > 200 && tick < 1200 ? LOSE_ACKS : LOSE_NOTHING);
         if (is_lost) continue;
         assert_true(fk_client_is_whole(p.guests->client) &&
-                    fk_client_tick(p.guests->client) == tick);
+                    fk_client_current_tick(p.guests->client) == tick);
         for (size_t i = 0; i < COUNT_OF(walkers); i++)
             assert_int_equal(floor_of(p.guests->world, walkers[i], SPOT),
                              floor_of(p.world, walkers[i], SPOT));
@@ -225,7 +225,7 @@ TEST(losing_sight_or_ownership_stops_a_transfer_at_once) {
         assert_true(sent > 2000 && exchange(&p, g, LOSE_NOTHING) < 40);
         settle(&p);
         assert_true(fk_server_component_bytes(p.server, g->peer, PURSE) == sent);
-        assert_true(fk_world_count(g->world, PURSE) == 0 &&
+        assert_true(fk_world_count_of(g->world, PURSE) == 0 &&
                     fk_world_is_alive(g->world, chest) == (cause < 2));
         end_party(&p);
     }
@@ -240,7 +240,7 @@ TEST(priority_for_an_heir_does_not_reveal_the_hidden_entity_before_it) {
     fk_world_destroy(p.world, spy);
     assert_ok(fk_server_set_priority(p.server, g->peer, spawn_walker(p.world, 2, 0), 2));
     exchange(&p, g, LOSE_NOTHING);
-    assert_int_equal(fk_client_tick(g->client), 1);
+    assert_int_equal(fk_client_current_tick(g->client), 1);
     settle(&p);
     assert_string_equal(take_events(g), "2 1v2 spawned, 2 1v2 +bag, 2 1v2 +spot >2");
     end_party(&p);
@@ -366,7 +366,7 @@ TEST(container_that_was_large_for_one_tick_delays_no_later_one) {
     int_map_clear(&bag);
     assert_ok(fk_server_tick(p.server));
     play_tick(&p, LOSE_ACKS);
-    assert_int_equal(fk_client_tick(p.guests->client), 4);
+    assert_int_equal(fk_client_current_tick(p.guests->client), 4);
     end_party(&p);
 }
 

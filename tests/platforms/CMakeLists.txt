@@ -7,6 +7,12 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(FIRKIN_BUILD_TOOL ON)
 add_subdirectory(../.. firkin)
+# One platform tests the drop-in form: the one whose compiler is slowest to start.
+if(EMSCRIPTEN)
+    execute_process(COMMAND ${firkin_SOURCE_DIR}/scripts/amalgamate.py
+                    OUTPUT_FILE ${CMAKE_CURRENT_BINARY_DIR}/firkin.c COMMAND_ERROR_IS_FATAL ANY)
+    set_target_properties(firkin PROPERTIES SOURCES ${CMAKE_CURRENT_BINARY_DIR}/firkin.c)
+endif()
 include(../suites.cmake)
 target_include_directories(support PUBLIC ../bare)
 

@@ -82,7 +82,7 @@ TEST(saved_keys_of_every_sort_are_where_their_hash_says) {
     assert_int_equal(contents.container_count, 3);
     for (size_t i = 0; i < contents.container_count; i++) {
         fk_container view;
-        assert_ok(fk_save_view_container(save, &contents.containers[i], &view, NULL));
+        assert_ok(fk_save_view_container(&view, save, &contents.containers[i], NULL));
         assert_ok(fk_container_check(&view));
         assert_true(fk_block_count(fk_container_bytes(&view)) >= 16);
     }

@@ -118,7 +118,7 @@ size_t settle(const party *p) {
         for (size_t i = 0; i < p->guest_count; i++) {
             const guest *g = &p->guests[i];
             settled += stats_of(p, g).is_settled &&
-                       fk_client_tick(g->client) == fk_server_current_tick(p->server);
+                       fk_client_current_tick(g->client) == fk_server_current_tick(p->server);
         }
         if (settled == p->guest_count) return ticks;
         assert_true(ticks < 20000);

@@ -252,7 +252,8 @@ fk_container block_on(const fk_world *world, fk_entity entity, fk_component comp
     const fk_type *type = fk_world_describe(world, component)->type;
     fk_container view, own;
     assert_ok(fk_container_on(&view, type, world, entity, component));
-    fk_container_attach(&own, type, fk_no_allocator(), (void *)fk_container_bytes(&view).data);
+    const fk_bytes viewed = fk_container_bytes(&view);
+    fk_container_attach(&own, type, fk_no_allocator(), (void *)viewed.data, viewed.size);
     return own;
 }
 

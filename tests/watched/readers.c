@@ -53,9 +53,9 @@ static uint64_t read_whole(fk_string *text) {
     fk_world *own = new_zoo_world(&game, WORLD_SIZE), *view = NULL;
     fk_server *server = NULL;
     fk_save_free(save_of(&(fk_save_contents){.world = world}));
-    assert_ok(fk_save_view_world(save, own, &view, fk_heap(), NULL));
+    assert_ok(fk_save_view_world(&view, save, own, fk_heap(), NULL));
     assert_ok(fk_save_print_json(save, text));
-    assert_ok(fk_world_print_differences(view, fk_history_read(history, 1), fk_heap(), text));
+    assert_ok(fk_world_print_differences(view, fk_history_world(history, 1), fk_heap(), text));
     assert_ok(fk_world_load(own, save, fk_heap(), NULL));
     assert_ok(fk_world_copy_entities(own, world, &ark, 1));
     assert_ok(fk_server_create(&server, world, fk_heap(), NULL));
@@ -73,7 +73,7 @@ static void *read_everything(void *result) {
     uint64_t sum = read_stamps() + read_whole(&text);
     for (fk_component c = {FIRST_CAGE}; c.index < ZOO_COMPONENTS; c.index++) {
         const fk_container now = block_on(world, ark, c),
-                           then = block_on(fk_history_read(history, 1), ark, c);
+                           then = block_on(fk_history_world(history, 1), ark, c);
         sum += read_container(&now, &then, &game.cages[c.index - FIRST_CAGE].options, &text);
     }
     FOR_EACH_KIND(kind) sum += read_container(&samples[kind - 1], &samples[kind - 1], NULL, &text);

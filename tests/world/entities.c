@@ -81,7 +81,7 @@ TEST(destroying_the_root_of_a_deep_chain_frees_all_of_it) {
     assert_true(fk_world_destroy(world, root));
     assert_false(fk_world_is_alive(world, leaf));
     assert_int_equal(fk_world_entity_count(world), 1);
-    assert_int_equal(fk_world_count(world, BAG), 1);
+    assert_int_equal(fk_world_count_of(world, BAG), 1);
     assert_same_entity(fk_world_entity_at(world, BAG, 0), bystander);
     fk_world_free(world);
 }
@@ -94,7 +94,7 @@ TEST(structs_are_one_array_whose_last_fills_a_gap) {
     assert_int_equal(spot_add_to(world, entities[0], SPOT, (spot){0, 7}), FK_EXISTS);
     assert_true(fk_world_remove(world, entities[1], SPOT));
     const int order[] = {0, 3, 2};
-    assert_int_equal(fk_world_count(world, SPOT), 3);
+    assert_int_equal(fk_world_count_of(world, SPOT), 3);
     for (size_t i = 0; i < 3; i++) {
         assert_int_equal(spot_data(world, SPOT)[i].floor, order[i]);
         assert_same_entity(fk_world_entity_at(world, SPOT, i), entities[order[i]]);

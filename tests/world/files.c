@@ -113,17 +113,17 @@ TEST(a_mapped_world_is_read_in_place_while_its_file_is_replaced) {
         game, (fk_component_options){.name = "place", .schema = &spot_schema, .alias = "spot"});
     assert_ok(fk_save_write(saves[1], "game", NULL));
     assert_ok(fk_save_map(&save, "game", FK_VERIFY, fk_heap(), NULL));
-    assert_ok(fk_save_view_world(save, game, &view, fk_heap(), NULL));
+    assert_ok(fk_save_view_world(&view, save, game, fk_heap(), NULL));
     assert_ok(fk_save_write(saves[0], "game", NULL));
 
     const uintptr_t start = (uintptr_t)fk_save_bytes(save).data;
     assert_in_range((uintptr_t)spot_data(view, spots), start, start + fk_save_bytes(save).size);
     assert_int_equal(spot_data(view, spots)[2999].floor, 2999 % 7);
-    assert_int_equal(fk_world_count(view, fresh), 0);
+    assert_int_equal(fk_world_count_of(view, fresh), 0);
     assert_int_equal(fk_world_spawn(view).bits, 0);
     fk_world_free(view);
     registered(game, (fk_component_options){.name = "bag", .type = word_set_type()});
-    assert_int_equal(fk_save_view_world(save, game, &view, fk_heap(), NULL), FK_MISMATCH);
+    assert_int_equal(fk_save_view_world(&view, save, game, fk_heap(), NULL), FK_MISMATCH);
     fk_save_free(save);
     fk_world_free(game);
     assert_int_equal(empty_the_directory(), 1);

@@ -37,7 +37,7 @@ TEST(replaying_after_a_restore_gives_the_same_ids_order_and_checksum) {
         assert_ok(fk_history_restore(history, from));
         for (uint64_t again = from; again <= tick; again++) step(NULL, world, again);
         assert_int_equal(world_checksum(world), world_checksum(first_time));
-        for (size_t i = 0; i < fk_world_count(world, SPOT); i++)
+        for (size_t i = 0; i < fk_world_count_of(world, SPOT); i++)
             assert_same_entity(fk_world_entity_at(world, SPOT, i),
                                fk_world_entity_at(first_time, SPOT, i));
     }
@@ -56,18 +56,18 @@ TEST(a_history_holds_the_last_ticks_of_the_current_timeline) {
         assert_ok(fk_history_record(history, tick));
     }
     assert_int_equal(fk_history_restore(history, 20), FK_NOT_FOUND);
-    assert_null(fk_history_read(history, 35));
-    int_map past = bag_of(fk_history_read(history, 30), entity);
+    assert_null(fk_history_world(history, 35));
+    int_map past = bag_of(fk_history_world(history, 30), entity);
     assert_true(int_map_count(&past) == 3 && int_map_count(&bag) == 5);
     assert_trips(int_map_put(&past, 1, 1), "read-only");
-    assert_false(fk_world_destroy((fk_world *)fk_history_read(history, 30), entity));
+    assert_false(fk_world_destroy((fk_world *)fk_history_world(history, 30), entity));
 
     assert_ok(fk_history_restore(history, 40));
     assert_int_equal(int_map_count(&bag), 4);
-    assert_non_null(fk_history_read(history, 50));
+    assert_non_null(fk_history_world(history, 50));
     assert_ok(fk_history_record(history, 35));
     assert_int_equal(fk_history_count(history), 2);
-    assert_true(fk_history_tick(history, 0) == 35 && fk_history_tick(history, 1) == 30);
+    assert_true(fk_history_tick_at(history, 0) == 35 && fk_history_tick_at(history, 1) == 30);
 
     fk_component late =
         registered(world, (fk_component_options){.name = "late", .is_singleton = true});
@@ -119,11 +119,11 @@ TEST(a_steady_game_allocates_nothing_and_a_refusal_forgets_nothing) {
     assert_int_equal(host.requests, settled);
     assert_true(fk_string_is_empty(&report) && fk_arena_used(&arena) == 0);
 
-    const uint64_t oldest = world_checksum(fk_history_read(history, 697));
+    const uint64_t oldest = world_checksum(fk_history_world(history, 697));
     host.is_rationed = true;
     spawn_walker(world, 0, 10000);
     assert_int_equal(fk_history_record(history, 701), FK_NO_MEMORY);
-    assert_int_equal(world_checksum(fk_history_read(history, 697)), oldest);
+    assert_int_equal(world_checksum(fk_history_world(history, 697)), oldest);
     fk_string_free(&report);
     fk_history_free(history);
     assert_int_equal(host.live_blocks, 0);

@@ -12,7 +12,7 @@ static size_t used_by(const fk_world *world) {
 static size_t press(fk_world *world, dice *rng) {
     const uint64_t before = world_checksum(world);
     const fk_entity entity =
-        fk_world_entity_at(world, SPOT, roll(rng, fk_world_count(world, SPOT)));
+        fk_world_entity_at(world, SPOT, roll(rng, fk_world_count_of(world, SPOT)));
     fk_status status = FK_OK;
     int_map bag;
     switch (roll(rng, 5)) {

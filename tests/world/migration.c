@@ -175,8 +175,8 @@ TEST(components_are_added_dropped_reordered_and_renamed) {
     const place *defaults[] = {fk_world_get(now, walker, first), fk_world_get(now, statue, frozen),
                                fk_world_get(now, fk_singleton(), origin)};
     for (size_t i = 0; i < 3; i++) assert_true(defaults[i] && defaults[i]->room == 101);
-    assert_true(fk_world_count(now, first) == 1 && fk_world_count(now, notes) == 2 &&
-                fk_world_count(now, unused) == 0);
+    assert_true(fk_world_count_of(now, first) == 1 && fk_world_count_of(now, notes) == 2 &&
+                fk_world_count_of(now, unused) == 0);
     assert_same_entity(fk_world_spawn(now), fk_world_spawn(old));
 
     registered(now, (fk_component_options){"spot", .type = ints_type()});
@@ -196,7 +196,7 @@ static fk_save *save_holding(const fk_container *container, const fk_schema *con
 static fk_status reload(const fk_container *old, const fk_type *type, fk_container *out) {
     fk_save *save = save_holding(old, NULL);
     const fk_named_container wanted = {"now", type, .alias = "table"};
-    fk_status status = fk_save_load_container(save, &wanted, out, fk_heap(), fk_heap(), &problem);
+    fk_status status = fk_save_load_container(out, save, &wanted, fk_heap(), fk_heap(), &problem);
     fk_save_free(save);
     if (status == FK_OK) assert_ok(fk_container_check(out));
     return status;
@@ -281,12 +281,12 @@ TEST(a_changed_hash_is_noticed_and_the_keys_are_placed_again) {
     for (uint32_t key = 0; key < 100; key++) assert_ok(salted_put(&old, key, key));
     fk_save *save = save_holding(salted_base(&old), NULL);
     const fk_named_container wanted = {"table", .type = salted_type()};
-    assert_ok(fk_save_view_container(save, &wanted, salted_base(&now), &problem));
+    assert_ok(fk_save_view_container(salted_base(&now), save, &wanted, &problem));
     salt = 5;
-    assert_int_equal(fk_save_view_container(save, &wanted, salted_base(&now), &problem),
+    assert_int_equal(fk_save_view_container(salted_base(&now), save, &wanted, &problem),
                      FK_MISMATCH);
     assert_ok(
-        fk_save_load_container(save, &wanted, salted_base(&now), fk_heap(), fk_heap(), &problem));
+        fk_save_load_container(salted_base(&now), save, &wanted, fk_heap(), fk_heap(), &problem));
     for (uint32_t key = 0; key < 100; key++) assert_int_equal(salted_get_or(&now, key, 999), key);
 
     assert_ok(salted_put(&now, 7, 70));
@@ -306,13 +306,13 @@ TEST(the_structs_of_an_any_map_convert_by_their_name) {
     assert_ok(fk_any_map_put_i16(&old, "n", -4));
     fk_save *save = save_holding(fk_any_map_base(&old), &was);
     fk_named_container wanted = {"table", .type = fk_any_map_type()};
-    assert_int_equal(fk_save_load_container(save, &wanted, fk_any_map_base(&now), fk_heap(),
+    assert_int_equal(fk_save_load_container(fk_any_map_base(&now), save, &wanted, fk_heap(),
                                             fk_heap(), &problem),
                      FK_MISMATCH);
     assert_string_equal(problem.text, "table: its schemas no longer list hero");
 
     wanted.schemas = &is, wanted.schema_count = 1;
-    assert_ok(fk_save_load_container(save, &wanted, fk_any_map_base(&now), fk_heap(), fk_heap(),
+    assert_ok(fk_save_load_container(fk_any_map_base(&now), save, &wanted, fk_heap(), fk_heap(),
                                      &problem));
     knight k = {.level = 0};
     int16_t number = 0;
@@ -368,7 +368,7 @@ TEST(a_component_follows_one_that_is_added_in_the_same_load) {
     assert_string_equal(problem.text, "thirst: it is added to \"spot\", which is not registered");
     registered(now, (fk_component_options){"spot", .schema = &spot_schema});
     assert_ok(fk_world_load(now, save, fk_heap(), &problem));
-    assert_true(fk_world_has(now, walker, first) && fk_world_count(now, first) == 1);
+    assert_true(fk_world_has(now, walker, first) && fk_world_count_of(now, first) == 1);
     fk_save_free(save), fk_world_free(old), fk_world_free(now);
 }
 
@@ -388,7 +388,7 @@ TEST(a_multimaps_keys_do_not_merge_and_a_narrowed_range_is_not_viewed) {
     assert_int_equal(reload(&old, &merged, &now), FK_MISMATCH);
     fk_save *save = save_holding(&old, NULL);
     assert_int_equal(
-        fk_save_view_container(save, &(fk_named_container){"table", .type = &narrowed}, &now, NULL),
+        fk_save_view_container(&now, save, &(fk_named_container){"table", .type = &narrowed}, NULL),
         FK_MISMATCH);
     fk_save_free(save), fk_container_free(&old);
 }
@@ -433,13 +433,13 @@ TEST(a_world_is_not_viewed_without_its_singleton_or_under_a_changed_hash) {
     assert_ok(salted_add_to(&table, old, fk_world_spawn(old), first, NULL));
     for (uint32_t key = 0; key < 100; key++) assert_ok(salted_put(&table, key, key));
     fk_save *save = save_of(&(fk_save_contents){.world = old});
-    assert_ok(fk_save_view_world(save, old, &view, fk_heap(), NULL));
+    assert_ok(fk_save_view_world(&view, save, old, fk_heap(), NULL));
     fk_world_free(view);
     salt = 5;
-    assert_int_equal(fk_save_view_world(save, old, &view, fk_heap(), NULL), FK_MISMATCH);
+    assert_int_equal(fk_save_view_world(&view, save, old, fk_heap(), NULL), FK_MISMATCH);
     salt = 3;
     registered(old, (fk_component_options){"rules", &spot_schema, .is_singleton = true});
-    assert_int_equal(fk_save_view_world(save, old, &view, fk_heap(), NULL), FK_MISMATCH);
+    assert_int_equal(fk_save_view_world(&view, save, old, fk_heap(), NULL), FK_MISMATCH);
     fk_save_free(save), fk_world_free(old);
 }
 

@@ -203,7 +203,7 @@ static void save_and_load(run *t) {
     const uint64_t before = world_checksum(t->world);
     fk_save *save = save_of(&(fk_save_contents){.world = t->world});
     fk_world *view = NULL;
-    assert_ok(fk_save_view_world(save, t->world, &view, fk_heap(), NULL));
+    assert_ok(fk_save_view_world(&view, save, t->world, fk_heap(), NULL));
     check(t, view, &t->now);
     spawn_walker(t->world, 1, 9);
     assert_ok(fk_world_load(t->world, save, fk_heap(), NULL));
@@ -227,7 +227,7 @@ static void save_and_load(run *t) {
 static void take_step(run *t) {
     const uint32_t choice = roll(&t->rng, 100);
     const size_t held = fk_history_count(t->history);
-    const uint64_t then = fk_history_tick(t->history, roll(&t->rng, held + !held));
+    const uint64_t then = fk_history_tick_at(t->history, roll(&t->rng, held + !held));
     record *r = &t->now.records[roll(&t->rng, MOST)];
     if (choice < 8) {
         assert_ok(fk_history_record(t->history, ++t->tick));
@@ -236,8 +236,8 @@ static void take_step(run *t) {
         assert_ok(fk_history_restore(t->history, t->tick = then));
         copy_model(&t->now, &t->past[then % KEPT]);
     } else if (choice < 14 && held) {
-        check(t, fk_history_read(t->history, then), &t->past[then % KEPT]);
-        copy_back(t, fk_history_read(t->history, then), &t->past[then % KEPT]);
+        check(t, fk_history_world(t->history, then), &t->past[then % KEPT]);
+        copy_back(t, fk_history_world(t->history, then), &t->past[then % KEPT]);
     } else if (choice < 16) {
         save_and_load(t);
     } else if (choice < 18) {

@@ -202,7 +202,7 @@ TEST(a_save_does_not_depend_on_what_is_unused_in_any_kind) {
                 if (kept[at] != bytes[at]) bytes[at] = SECRET;
             saves[i] = save_of(&(fk_save_contents){NULL, &named, 1});
             fk_container view;
-            assert_ok(fk_save_view_container(saves[i], &named, &view, NULL));
+            assert_ok(fk_save_view_container(&view, saves[i], &named, NULL));
             assert_ok(fk_container_check(&view));
             assert_true(view.read_only &&
                         fk_block_count(fk_container_bytes(&view)) == fk_block_count(block));
@@ -294,10 +294,10 @@ TEST(a_trusted_save_opens_without_reading_its_data) {
     assert_ok(fk_save_open(&save, (fk_bytes){bytes, size}, FK_TRUST, fk_heap(), NULL));
     fk_container view;
     fk_named_container wanted = {"table", .type = sample_type(FK_KIND_COLUMN_MAP)};
-    assert_ok(fk_save_view_container(save, &wanted, &view, NULL));
+    assert_ok(fk_save_view_container(&view, save, &wanted, NULL));
     assert_in_range((uintptr_t)view.block, (uintptr_t)bytes, (uintptr_t)bytes + size);
     wanted.name = "chair";
-    assert_int_equal(fk_save_view_container(save, &wanted, &view, NULL), FK_NOT_FOUND);
+    assert_int_equal(fk_save_view_container(&view, save, &wanted, NULL), FK_NOT_FOUND);
     fk_save_free(save);
     bytes[size - 1] ^= 1;
     assert_int_equal(fk_save_open(&save, (fk_bytes){bytes, size}, FK_TRUST, fk_heap(), NULL),

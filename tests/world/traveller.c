@@ -106,8 +106,8 @@ static void print_state(const fk_world *world, const char *path) {
     fk_string text;
     uint64_t checksum;
     must(fk_save_map(&save, path, FK_TRUST, fk_heap(), &problem));
-    must(fk_save_view_container(save, &(fk_named_container){"prices", .type = prices_type()},
-                                prices_base(&table), &problem));
+    must(fk_save_view_container(prices_base(&table), save,
+                                &(fk_named_container){"prices", .type = prices_type()}, &problem));
     must(fk_string_init(&text, fk_heap(), 0));
     must(fk_world_print_json(world, &text));
     must(fk_world_checksum(world, &checksum));

@@ -2,28 +2,9 @@
 #ifndef FK_DETAIL_CLASSIFY_H
 #define FK_DETAIL_CLASSIFY_H
 
+#include <firkin/data_kind.h>
 #include <firkin/handle.h>
 #include <firkin/text.h>
-
-/// What a field holds. Numbers go by size and signedness, so `long` and `long long` can be alike.
-typedef enum fk_data_kind {
-    FK_DATA_NONE = 0, ///< Nothing: the values of a set.
-    FK_DATA_UNSIGNED,
-    FK_DATA_SIGNED,
-    FK_DATA_FLOAT,
-    FK_DATA_BOOL,
-    FK_DATA_CHAR, ///< Unsigned on every platform.
-    FK_DATA_TEXT, ///< A fixed string.
-    FK_DATA_HANDLE,
-    FK_DATA_ENTITY,
-    FK_DATA_STRUCT,   ///< A struct with a schema.
-    FK_DATA_OPAQUE,   ///< Anything without a schema: it can be copied and opened, but not encoded.
-    FK_DATA_C_STRING, ///< A borrowed `const char *`.
-    FK_DATA_POINTER,
-    // A block stores these two in a form of its own. The erased interface takes and gives views.
-    FK_DATA_TEXT_VIEW, ///< An `fk_text`.
-    FK_DATA_ANY        ///< An `fk_any`.
-} fk_data_kind;
 
 #define FK_MEMBER_SIZE(type, member) sizeof(((type *)0)->member)
 #define FK_FIELD_MISFIT "the member's type does not fit this FK_FIELD macro"

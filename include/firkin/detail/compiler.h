@@ -10,6 +10,11 @@
 #error "Firkin's stored bytes are little-endian, and so must the target be"
 #endif
 
+// MSVC keeps the standard's year in a macro of its own.
+#if defined(__cplusplus) && __cplusplus < 201703L && !(defined(_MSVC_LANG) && _MSVC_LANG >= 201703L)
+#error "Firkin needs C++17 or later: pass -std=c++17, or set CMAKE_CXX_STANDARD"
+#endif
+
 #ifdef __cplusplus
 #define FK_BEGIN_C extern "C" {
 #define FK_END_C }
@@ -79,8 +84,12 @@
 #define FK_CORES_FOLD 0
 #endif
 
-// Marks what the library exports.
-#if defined(__GNUC__) && !defined(_WIN32)
+// Marks what the library exports. FK_SHARED is defined wherever it is a DLL.
+#if defined(_WIN32) && defined(FK_SHARED) && defined(FK_EXPORTS)
+#define FK_API __declspec(dllexport)
+#elif defined(_WIN32) && defined(FK_SHARED)
+#define FK_API __declspec(dllimport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define FK_API __attribute__((visibility("default")))
 #else
 #define FK_API

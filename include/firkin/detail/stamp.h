@@ -3,6 +3,7 @@
 #define FK_DETAIL_STAMP_H
 
 #include <firkin/detail/block.h>
+#include <firkin/detail/range.h>
 #include <firkin/detail/view.h>
 
 /// FK_T(put) is `inventory_put` while FK_NAME is `inventory`.

@@ -9,4 +9,5 @@
 /// The handle. A copy of it shares the block, so pass it by pointer, or use `move` or `clone`.
 typedef struct FK_NAME {
     fk_container base;
+    FK_RANGE_MEMBERS
 } FK_NAME;

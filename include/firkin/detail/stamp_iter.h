@@ -20,6 +20,7 @@ typedef struct FK_T(iter) {
     // The rest is private.
     const fk_container *container;
     fk_cursor cursor;
+    FK_RANGE_MEMBERS
 } FK_T(iter);
 
 // Private.
@@ -68,3 +69,5 @@ FK_VERB void FK_T(remove_at)(FK_T(iter) * it) {
     it->cursor.entry = NULL;
 }
 #endif
+
+#include <firkin/detail/stamp_range.h>

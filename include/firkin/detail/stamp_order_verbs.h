@@ -26,11 +26,13 @@ FK_VERB bool FK_T(move_to_tail)(FK_NAME *self, FK_K key) {
 /// It must not use the container that is being sorted.
 typedef int (*FK_T(comparison))(FK_T(entry) a, FK_T(entry) b);
 
+// Private.
 FK_VERB int FK_T(erased_compare)(const void *compare, const void *a, const void *b) {
     return (*(const FK_T(comparison) *)compare)(FK_T(entry_at)(a), FK_T(entry_at)(b));
 }
 
 #ifdef FK_COMPARE
+// Private.
 FK_VERB int FK_T(compare_keys)(FK_T(entry) fk_a, FK_T(entry) fk_b) {
     return FK_COMPARE(fk_a.key, fk_b.key);
 }

@@ -1,6 +1,7 @@
 // Stamps the handle and the descriptor. Included once per stamp, after FK_STAMP_KIND is defined.
 
 #include <firkin/detail/stamp_handle.h>
+#include <firkin/detail/stamp_parameters.h>
 
 #ifdef FK_KEY
 typedef FK_KEY FK_K;
@@ -29,22 +30,18 @@ FK_STATIC_ASSERT(sizeof(FK_V) <= FK_MAX_VALUE_SIZE, "FK_VALUE is larger than FK_
 #define FK_STAMP_VALUE_ALIGN 1
 #endif
 
-#if defined(FK_HASH) && !defined(FK_EQUAL)
-#error "FK_HASH needs FK_EQUAL too: bool equal(const KEY *, const KEY *)"
-#elif defined(FK_EQUAL) && !defined(FK_HASH)
-#error "FK_EQUAL needs FK_HASH too: uint64_t hash(const KEY *)"
-#endif
-
 #if !defined(FK_KEY)
 #define FK_STAMP_KEYING FK_KEYING_NONE
 #elif defined(FK_HASH) && defined(FK_EQUAL)
 #define FK_STAMP_KEYING FK_KEYING_CUSTOM
 #define FK_STAMP_IS_CUSTOM
 
+// Private.
 FK_VERB uint64_t FK_T(erased_hash)(const void *fk_key) {
     return (uint64_t)FK_HASH((const FK_K *)fk_key);
 }
 
+// Private.
 FK_VERB bool FK_T(erased_equal)(const void *fk_a, const void *fk_b) {
     return FK_EQUAL((const FK_K *)fk_a, (const FK_K *)fk_b);
 }

@@ -10,8 +10,8 @@ FK_VERB fk_container *FK_T(base)(FK_NAME *self) {
     return &self->base;
 }
 
-/// Zeroes the handle. Safe on a zeroed or freed one, and after its scratch scope has ended.
-/// A view's component stays.
+/// Frees the block, and zeroes the handle. Safe on a zeroed or freed one, and after its scratch
+/// scope has ended. A view's component stays.
 FK_VERB void FK_T(free)(FK_NAME *self) {
     fk_container_free(&self->base);
 }
@@ -63,7 +63,7 @@ FK_VERB void FK_T(attach)(FK_NAME *self, fk_allocator allocator, void *block, si
     FK_UNUSED fk_bytes bytes = {block, size};
     FK_ASSERT(fk_block_verify_header(FK_TYPE, bytes) == FK_OK,
               "the block is misaligned, or not of this type and size");
-    fk_container_attach(&self->base, FK_TYPE, allocator, block);
+    fk_container_attach(&self->base, FK_TYPE, allocator, block, size);
 }
 
 /// Verifies the structure, and that every key is found where it is. FK_CORRUPT if not.
@@ -94,13 +94,13 @@ FK_VERB fk_status FK_T(init)(FK_NAME *self, fk_allocator allocator, size_t capac
     return fk_container_init(&self->base, FK_TYPE, allocator, capacity);
 }
 
-/// `options` may be NULL.
+/// As `init`, with options, which may be NULL.
 FK_VERB fk_status FK_T(init_with)(FK_NAME *self, fk_allocator allocator,
                                   const fk_options *options) {
     return fk_container_init_with(&self->base, FK_TYPE, allocator, options);
 }
 
-/// Keeps the capacity.
+/// Removes every entry, and keeps the capacity.
 FK_VERB void FK_T(clear)(FK_NAME *self) {
     (void)fk_writable(&self->base);
     (void)fk_container_clear(&self->base);

@@ -121,4 +121,7 @@ FK_INLINE void *fk_storage_get(const fk_world *world, fk_entity entity, fk_compo
 
 FK_END_C
 
+#define FK_ASSERT_HOLDS(world, component, schema)                                                  \
+    FK_ASSERT(fk_world_holds(world, component, &(schema)), "the component is of another type")
+
 #endif

@@ -1,0 +1,46 @@
+# What `cmake --install` and CPack put in place. The result can be moved as a whole.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/firkin)
+
+install(TARGETS firkin EXPORT firkin INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/firkin TYPE INCLUDE)
+install(FILES tools/gdb/firkin_gdb.py DESTINATION ${CMAKE_INSTALL_DATADIR}/firkin)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+if(FIRKIN_BUILD_ENET)
+    install(TARGETS firkin_enet EXPORT firkin)
+endif()
+if(FIRKIN_BUILD_TOOL)
+    if(BUILD_SHARED_LIBS)
+        file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+        set_target_properties(firkin_tool PROPERTIES INSTALL_RPATH
+                              "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${to_library}")
+    endif()
+    install(TARGETS firkin_tool)
+endif()
+
+install(EXPORT firkin NAMESPACE firkin:: FILE firkin-config.cmake DESTINATION ${package_directory})
+# A program that was written for one release compiles with every later one.
+write_basic_package_version_file(firkin-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/firkin-config-version.cmake DESTINATION ${package_directory})
+
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+set(definitions "")
+if(BUILD_SHARED_LIBS AND WIN32)
+    set(definitions " -DFK_SHARED")
+endif()
+configure_file(cmake/firkin.pc.in firkin.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/firkin.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR DEB)
+    set(CPACK_PACKAGE_CONTACT "The Firkin authors")
+    set(CPACK_PACKAGE_DESCRIPTION "The C11 library, its headers and the firkin command.")
+    set(CPACK_DEBIAN_PACKAGE_NAME libfirkin-dev)
+    set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS libc6-dev)
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+    set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+    include(CPack)
+endif()

@@ -1,0 +1,16 @@
+// The hashes' constants: the fractional bits of the square roots of some primes, made odd.
+#ifndef FK_DETAIL_ROOTS_H
+#define FK_DETAIL_ROOTS_H
+
+#include <stdint.h>
+
+#define FK_ROOT_23 UINT64_C(0xCBBB9D5DC1059ED9)
+#define FK_ROOT_29 UINT64_C(0x629A292A367CD507)
+#define FK_ROOT_31 UINT64_C(0x9159015A3070DD17)
+#define FK_ROOT_43 UINT64_C(0x8EB44A8768581511)
+#define FK_ROOT_47 UINT64_C(0xDB0C2E0D64F98FA7)
+#define FK_ROOT_53 UINT64_C(0x47B5481DBEFA4FA5)
+#define FK_ROOT_59 UINT64_C(0xAE5F9156E7B6D99B)
+#define FK_ROOT_61 UINT64_C(0xCF6C85D39D1A1E15)
+
+#endif
