@@ -70,7 +70,7 @@ firkin_add_program(real_data real_data.c)
 firkin_add_program(write_stored stored/write.c)
 
 # Built for their warnings and for the linter; tests build their own copies.
-add_library(quiet_code OBJECT api/everything.c base/levels.c quiet_calls.c
+add_library(quiet_code OBJECT api/everything.c base/levels.c debugger/subject.c quiet_calls.c
                               ${PROJECT_SOURCE_DIR}/compat/table.c)
 target_link_libraries(quiet_code PRIVATE firkin)
 target_include_directories(quiet_code PRIVATE .)
@@ -96,6 +96,9 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
     firkin_add_script_test(tools/streaming $<TARGET_FILE:firkin_tool>)
     add_test(NAME faults/limits_in_64_MiB
              COMMAND sh -c "ulimit -v 65536 && exec \"$0\"" $<TARGET_FILE:test_faults_limits>)
+
+    firkin_add_script_test(debugger/run ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER}
+                           $<TARGET_FILE:firkin>)
 
     find_program(FIRKIN_VALGRIND valgrind REQUIRED)
     firkin_add_program(secrets watched/secrets.c)
