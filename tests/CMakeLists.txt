@@ -100,6 +100,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
     firkin_add_script_test(debugger/run ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER}
                            $<TARGET_FILE:firkin>)
 
+    add_subdirectory(docs)
+
     find_program(FIRKIN_VALGRIND valgrind REQUIRED)
     firkin_add_program(secrets watched/secrets.c)
     firkin_add_program(opening watched/opening.c)

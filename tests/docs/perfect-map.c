@@ -1,0 +1,13 @@
+// Runs the excerpts of docs/perfect-map.md.
+#include "game.h"
+
+#include "perfect-map/1.h"
+
+int main(void) {
+    const fk_string32 names[] = {{"push"}, {"jump"}};
+    const uint16_t codes[] = {4, 9};
+    const size_t count = COUNT_OF(codes);
+    fk_status status;
+#include "perfect-map/1.inc"
+    assert_true(status == FK_OK && code && *code == 9);
+}

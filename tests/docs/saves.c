@@ -1,0 +1,32 @@
+// Runs the excerpts of docs/saves.md.
+#include "game.h"
+
+#include "saves/1.h"
+
+typedef struct stats {
+    uint64_t gold;
+    float health;
+    uint32_t mana;
+} stats;
+
+#include "saves/2.h"
+
+#define FK_NAME items
+#define FK_KEY uint32_t
+#define FK_VALUE uint32_t
+#include <firkin/map.h>
+
+int main(void) {
+    fk_world *world = new_world();
+    const fk_component stats_id = register_struct(world, &stats_schema);
+    assert_ok(fk_world_add(world, fk_world_spawn(world), stats_id, NULL));
+#include "saves/1.inc"
+    assert_int_equal(((const stats *)fk_world_data(world, stats_id))->mana, 50);
+
+    fk_save *save;
+    items all, table;
+    assert_ok(items_init(&all, fk_heap(), 0) || items_put(&all, 7, 70));
+#include "saves/3.inc"
+    assert_int_equal(items_get_or(&table, 7, 0), 70);
+    assert_true(remove("slot1.save") == 0 && remove("tables.bin") == 0);
+}

@@ -1,0 +1,29 @@
+// Runs the excerpts of docs/world.md.
+#include "game.h"
+
+typedef struct position {
+    float x, y;
+} position;
+static const fk_field position_fields[] = {FK_FIELD_F32(position, x), FK_FIELD_F32(position, y)};
+
+typedef struct velocity {
+    float x;
+} velocity;
+static const fk_field velocity_fields[] = {FK_FIELD_F32(velocity, x)};
+FK_SCHEMA(velocity, velocity_fields);
+FK_COMPONENT(velocity);
+
+#include "world/1.h"
+
+int main(void) {
+#include "world/1.inc"
+    assert_true(inventory_contains(&bag, 7));
+
+#include "world/2.inc"
+    assert_true(all->x == 2 && all->y == 1);
+
+    const fk_component velocity_id = register_struct(world, &velocity_schema);
+    assert_ok(velocity_add_to(world, hero, velocity_id, (velocity){99}));
+#include "world/3.inc"
+    assert_false(fk_world_is_alive(world, hero));
+}
