@@ -11,8 +11,8 @@ build = cmake --preset $(1) --no-warn-unused-cli $(CMAKE_FLAGS) >/dev/null && \
         cmake --build $(2) -j $(JOBS)
 ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo test test-api test-data test-platforms test-bench sanitize fuzz coverage \
-        lint-peers lint format bench clean
+.PHONY: all demo web-demo dist docs test test-api test-data test-platforms test-packages test-web \
+        test-bench sanitize fuzz coverage lint-peers lint format bench clean
 .NOTPARALLEL:
 
 all:
@@ -21,6 +21,18 @@ all:
 
 demo: all
 	build/firkin demo
+
+web-demo:
+	@sh scripts/need.sh python wasm
+	@sh scripts/web_demo.sh build/web-demo
+
+dist: all
+	@sh scripts/need.sh python dist
+	@sh scripts/dist.sh build
+
+docs:
+	@sh scripts/need.sh python docs
+	@python3 -B scripts/reference.py build/reference
 
 test:
 	@sh scripts/need.sh build test
@@ -38,9 +50,21 @@ test-data:
 	@sh tests/comma_locale.sh build/test/tests/test_codec_inspect
 
 test-platforms:
-	@sh scripts/need.sh build test platforms
+	@sh scripts/need.sh build test wasm platforms
 	@$(call build,test,build/test --target transcript traveller)
 	@sh tests/platforms/run.sh build/test/tests
+
+test-packages: dist
+	@sh scripts/need.sh test packages platforms
+	@sh tests/packages/run.sh build/dist
+
+node_modules: package-lock.json
+	@sh scripts/need.sh npm
+	@npm ci --no-audit --no-fund --ignore-scripts
+
+test-web: web-demo node_modules
+	@sh scripts/need.sh browser
+	@node tests/web/demo.mjs build/web-demo/index.html build/web-demo/screenshot.png
 
 # So that the code for these two peers is checked as well. The lint preset names the same directory.
 LINT_PEERS = $(CURDIR)/build/lint-peers
@@ -76,7 +100,7 @@ coverage:
 	@$(call ctest,build/coverage -E watched/readers)
 	@gcovr --config scripts/gcovr.cfg -r . build/coverage
 
-lint: lint-peers
+lint: lint-peers node_modules
 	@sh scripts/need.sh build test sanitize bench lint
 	@sh scripts/lint.sh
 
@@ -93,4 +117,4 @@ bench:
 	    "EFFORT=$(EFFORT)" "HUGE_PAGES=$(HUGE_PAGES)" "SMOKE=$(SMOKE)"
 
 clean:
-	rm -rf build
+	rm -rf build node_modules

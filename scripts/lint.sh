@@ -6,7 +6,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 code() {
-    find bench compat examples fuzz include src tests tools -type f \( "$@" \) -print0
+    find bench compat examples fuzz include scripts src tests tools -type f \( "$@" \) -print0
 }
 
 all_code() {
@@ -43,8 +43,12 @@ tidy 'bench examples fuzz tests' --extra-arg=-Xclang --extra-arg=-analyzer-confi
 clang-tidy --quiet -p build/lint --extra-arg=-DFK_PORTABLE src/containers/map.c
 
 echo "shellcheck"
-code -name '*.sh' | xargs -0 shellcheck .ci/run scripts/*.sh
+code -name '*.sh' | xargs -0 shellcheck .ci/run
 
 echo "flake8 and mypy"
 code -name '*.py' | xargs -0 flake8 --max-line-length 100
 code -name '*.py' | xargs -0 mypy --strict --cache-dir build/mypy --no-error-summary
+
+echo "eslint and tsc"
+npx --no eslint eslint.config.mjs tests/web tools/web
+npx --no tsc -- --project tools/web

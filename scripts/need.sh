@@ -60,8 +60,10 @@ find_missing() {
             need has_header enet/enet.h libenet-dev enet-devel enet
             need has_program jq jq jq jq
             need has_program timeout coreutils coreutils coreutils
+            need has_program python3 python3 python3 python
             if [ "$manager" != brew ]; then
                 need has_header valgrind/callgrind.h valgrind valgrind-devel -
+                need has_program gdb gdb gdb -
             fi
             ;;
         ninja)
@@ -69,7 +71,35 @@ find_missing() {
             ;;
         api)
             need has_program clang clang clang llvm
+            ;;
+        python)
             need has_program python3 python3 python3 python
+            ;;
+        docs)
+            need has_program doxygen doxygen doxygen doxygen
+            ;;
+        dist)
+            need has_program git git git git
+            if [ "$manager" = apt-get ]; then
+                need has_program dpkg-shlibdeps dpkg-dev - -
+                need has_program file file - -
+            fi
+            ;;
+        packages)
+            need has_program pkg-config pkgconf pkgconf-pkg-config pkgconf
+            ;;
+        wasm)
+            need has_program emcc emscripten emscripten emscripten
+            need has_program node nodejs nodejs node
+            ;;
+        npm)
+            need has_program npm npm nodejs-npm node
+            ;;
+        browser)
+            need has_program "${CHROMIUM:-chromium}" chromium chromium chromium
+            if [ "$manager" = apt-get ]; then
+                need has_file /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf fonts-dejavu-core - -
+            fi
             ;;
         coverage)
             need has_program gcovr gcovr gcovr gcovr
@@ -85,6 +115,8 @@ find_missing() {
             need has_program shellcheck shellcheck ShellCheck shellcheck
             need has_program flake8 flake8 python3-flake8 flake8
             need has_program mypy mypy python3-mypy mypy
+            # The types of GDB's Python interface.
+            [ "$manager" != apt-get ] || need has_file /usr/lib/python3/dist-packages/gdb-stubs python3-typeshed - -
             ;;
         bench)
             need has_program "${CXX:-c++}" g++ gcc-c++ gcc
@@ -120,8 +152,6 @@ find_missing() {
             need has_program x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32 - -
             need has_file /usr/lib/wine/wine64 wine64 - -
             need has_program wine wine - -
-            need has_program emcc emscripten - -
-            need has_program node nodejs - -
             ;;
         match)
             need has_program xz xz-utils xz xz
