@@ -10,13 +10,6 @@ void csv_row_free(csv_row *row) {
     text_list_free(&row->cells);
 }
 
-quoting quoting_after(quoting before, char byte, bool is_separator) {
-    if (before == QUOTED) return byte == '"' ? AFTER_QUOTE : QUOTED;
-    if (is_separator) return CELL_START;
-    if (byte == '"' && before != UNQUOTED) return QUOTED;
-    return before == CELL_START && (byte == ' ' || byte == '\t') ? CELL_START : UNQUOTED;
-}
-
 // The size of the space, no-break space or DOS end mark that `text` has at `at`, or 0.
 static size_t blank_at(fk_text text, size_t at) {
     char byte = text.data[at];

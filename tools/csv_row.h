@@ -20,7 +20,13 @@ typedef struct csv_row {
 /// Follows the quotes of a row. One counts only at the start of a cell, so `a 5" disk` is plain.
 typedef enum quoting { CELL_START, UNQUOTED, QUOTED, AFTER_QUOTE } quoting;
 
-quoting quoting_after(quoting before, char byte, bool is_separator);
+/// Inline, since it runs for every byte of a file.
+static inline quoting quoting_after(quoting before, char byte, bool is_separator) {
+    if (before == QUOTED) return byte == '"' ? AFTER_QUOTE : QUOTED;
+    if (is_separator) return CELL_START;
+    if (byte == '"' && before != UNQUOTED) return QUOTED;
+    return before == CELL_START && (byte == ' ' || byte == '\t') ? CELL_START : UNQUOTED;
+}
 
 bool csv_row_init(csv_row *row, problem *why);
 

@@ -261,9 +261,9 @@ def container_printer(container: gdb.Value, stamp: Optional[str]) -> Printer:
                 return TextPrinter("<a view whose component is gone>")
         if start and number_at(start, 1) == int(container["type"]["kind"]):
             block = Block(start, container["type"])
-            if block.count <= block.capacity and block.kind == Kind.STRING:
-                return TextPrinter(text_at(block.entry(0), min(block.count, LONGEST_TEXT)))
             if block.count <= block.capacity:
+                if block.kind == Kind.STRING:
+                    return TextPrinter(text_at(block.entry(0), min(block.count, LONGEST_TEXT)))
                 return ContainerPrinter(block, container["type"], stamp)
     except (gdb.error, ValueError, ArithmeticError):
         pass  # A variable holds anything before its `init`.
