@@ -214,9 +214,9 @@ class ContainerPrinter:
         lists = (Kind.ARRAY, Kind.SET, Kind.ORDERED_SET)
         return "array" if self.block.kind in lists else "map"
 
-    def parts(self, block: Block, place: int) -> Iterator[Shown]:
+    def parts(self, place: int) -> Iterator[Shown]:
         """The key or what stands for it, and the value, whichever an entry has."""
-        key, value = self.description["key"], self.description["value"]
+        block, key, value = self.block, self.description["key"], self.description["value"]
         value_address = block.entry(place) + int(value["offset"])
         if block.kind == Kind.INTERNER:
             yield from (place + 1, text_at(*block.span(place)))
@@ -236,7 +236,7 @@ class ContainerPrinter:
             yield field_at(value_address, value, self.value_type)
 
     def children(self) -> Iterator[tuple[str, Union[gdb.Value, int]]]:
-        parts = (part for place in self.block.places() for part in self.parts(self.block, place))
+        parts = (part for place in self.block.places() for part in self.parts(place))
         for number, part in enumerate(parts):
             yield f"[{number}]", child_of(part)
 
