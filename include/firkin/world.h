@@ -49,8 +49,8 @@ typedef struct fk_component_options {
     const fk_schema *schema; ///< Of a plain struct.
     const fk_type *type;     ///< Of a container.
     fk_send send;
-    fk_mode mode;            ///< How a container is sent.
-    bool sends_for_children; ///< Otherwise it is not sent for an entity that has a parent.
+    fk_mode mode;    ///< How a container is sent.
+    bool roots_only; ///< It is not sent for an entity that has a parent.
     /// fk_singleton() gets the default at registration, and from a save that has none for it.
     bool is_singleton;
     const char *alias; ///< The names that it has in older saves, with commas between.

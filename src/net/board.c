@@ -92,8 +92,7 @@ static bool is_forbidden(const fk_composer *c, const fk_state *state, const fk_s
     fk_pieces pieces = fk_pieces_of(fk_view_for(state, player));
     for (const fk_piece *piece; (piece = fk_pieces_next(&pieces)) != NULL;)
         if (piece->send == fk_hidden_from(target, player) ||
-            (target->is_child &&
-             !c->server->protocol.topics[piece->topic].options->sends_for_children))
+            (target->is_child && c->server->protocol.topics[piece->topic].options->roots_only))
             return true;
     return false;
 }

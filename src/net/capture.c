@@ -51,7 +51,7 @@ fk_status fk_capture_prepare(fk_capture *capture) {
         if (!fk_shadow_prepare(&capture->shadows[i], protocol->memory, capture->world,
                                storage_of(protocol, i)))
             return FK_NO_MEMORY;
-    return reach(capture, fk_roster_of(capture->world, false)->slots.end);
+    return reach(capture, fk_roster_of(capture->world, false)->slot_counts.end);
 }
 
 static void compare_roster(fk_capture *capture) {
@@ -60,7 +60,7 @@ static void compare_roster(fk_capture *capture) {
     const uint32_t *owners = (const void *)fk_body(&fk_roster_type, roster);
     fk_captured *known = fk_captured_list_data(&capture->slots);
     for (uint32_t slot = 0, end = (uint32_t)fk_capture_end(capture); slot < end; slot++) {
-        const bool is_alive = slot < roster->slots.end && slots[slot].place < roster->count;
+        const bool is_alive = slot < roster->slot_counts.end && slots[slot].place < roster->count;
         const uint32_t generation = is_alive ? slots[slot].generation : 0;
         const uint32_t owner = is_alive ? owners[slots[slot].place] : 0;
         if (known[slot].generation == generation && known[slot].owner == owner) continue;
@@ -153,8 +153,7 @@ static fk_status capture_entity(fk_capture *capture, uint32_t slot, fk_state **m
     for (uint32_t i = 0; i < protocol->topic_count; i++) {
         const fk_topic *topic = &protocol->topics[i];
         const uint32_t row = fk_storage_row(capture->world, topic->component.index, entity);
-        if (row == FK_NO_INDEX || (state->is_child && !topic->options->sends_for_children))
-            continue;
+        if (row == FK_NO_INDEX || (state->is_child && topic->options->roots_only)) continue;
         fk_status status = capture_piece(capture, i, row, known->state, problem);
         if (status == FK_OK) continue;
         fk_workbench_abandon(&capture->bench);

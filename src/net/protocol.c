@@ -51,8 +51,8 @@ static fk_status init_topic(fk_topic *topic, fk_protocol *protocol) {
     fk_status status = FK_OK;
     if (options->type) status = init_container(topic, protocol->memory);
     if (options->schema) status = init_struct(topic, protocol);
-    const uint64_t rules = 4 * (uint64_t)options->send + 2 * (uint64_t)options->sends_for_children +
-                           (options->type != NULL);
+    const uint64_t rules =
+        4 * (uint64_t)options->send + 2 * (uint64_t)!options->roots_only + (options->type != NULL);
     topic->hash = fk_hash_name(options->name, fk_hash_u64(rules, topic->hash));
     protocol->hash = fk_hash_u64(topic->hash, protocol->hash);
     return status;

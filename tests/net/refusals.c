@@ -50,7 +50,7 @@ TEST(different_schemas_are_refused_on_both_sides_by_name) {
         {"place", &spot_schema, .send = FK_SEND_ALL},
         {"place", &wider, .send = FK_SEND_ALL},
         {"place", &spot_schema, .send = FK_SEND_OWNER},
-        {"place", &spot_schema, .send = FK_SEND_ALL, .sends_for_children = true},
+        {"place", &spot_schema, .send = FK_SEND_ALL, .roots_only = true},
         {"place", .send = FK_SEND_ALL},
         {"place", .type = ints_type(), .send = FK_SEND_ALL},
         {"place", .type = ints_type(), .send = FK_SEND_ALL, .mode = FK_MODE_RAW}};

@@ -75,7 +75,7 @@ static void choose_components(run *r, uint64_t seed) {
     for (size_t i = 1; i < COMPONENTS; i++)
         r->options[i] = (fk_component_options){
             names[i], .send = roll(&r->rng, 2) ? FK_SEND_ALL : (fk_send)roll(&r->rng, 4),
-            .sends_for_children = roll(&r->rng, 2)};
+            .roots_only = roll(&r->rng, 2)};
     r->options[SPOT.index].schema = &spot_schema;
     r->options[HERO.index].schema = &hero_schema;
     for (size_t i = 0; i < CONTAINERS; i++) {
@@ -86,7 +86,7 @@ static void choose_components(run *r, uint64_t seed) {
         fk_component_options *options = &r->options[FIRST_CONTAINER + i];
         fk_component_options typed = component_of(s, options->name);
         typed.send = options->send;
-        typed.sends_for_children = options->sends_for_children;
+        typed.roots_only = options->roots_only;
         *options = typed;
     }
 }
@@ -312,7 +312,7 @@ static bool may_see(const run *r, const player *p, const fk_world *past, fk_enti
     const fk_send own = fk_world_owner(past, entity) == p->number ? FK_SEND_OWNER : FK_SEND_OTHERS;
     return fk_world_has(past, entity, component) &&
            (options->send == FK_SEND_ALL || options->send == own) &&
-           (options->sends_for_children || !fk_world_parent(past, entity).bits);
+           (!options->roots_only || !fk_world_parent(past, entity).bits);
 }
 
 static void check_value(const fk_world *world, const fk_world *past, fk_entity entity,

@@ -4,11 +4,12 @@
 
 fk_world *new_shared_stage(const fk_world_options *options) {
     const fk_component_options all[] = {
-        {"spot", &spot_schema, .send = FK_SEND_ALL, .sends_for_children = true},
+        {"spot", &spot_schema, .send = FK_SEND_ALL},
         {"hero", &hero_schema, .send = FK_SEND_ALL},
-        {"bag", .type = int_map_type(), .send = FK_SEND_ALL},
+        {"bag", .type = int_map_type(), .send = FK_SEND_ALL, .roots_only = true},
         {"frozen", .send = FK_SEND_ALL},
-        {"purse", .type = int_map_type(), .send = FK_SEND_OWNER, .mode = FK_MODE_RAW},
+        {"purse", .type = int_map_type(), .send = FK_SEND_OWNER, .mode = FK_MODE_RAW,
+         .roots_only = true},
         {"mask", &spot_schema, .send = FK_SEND_OTHERS},
         {"secret", &spot_schema, .send = FK_SEND_NOBODY}};
     fk_world *world = NULL;

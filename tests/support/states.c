@@ -173,7 +173,7 @@ static void edit_slots(setup *s, fk_container *c) {
     entry_value value[2];
     make_value(s, is_there && choice < 10 ? at.value : NULL, value);
     const uint32_t generation = generations[roll(&s->rng, 5)];
-    fk_handle far = fk_handle_of(roll(&s->rng, fk_block_of(c)->slots.end + 3), generation);
+    fk_handle far = fk_handle_of(roll(&s->rng, fk_block_of(c)->slot_counts.end + 3), generation);
     if (is_there && choice < 4)
         assert_ok(fk_container_put(c, at.key, value));
     else if (is_there && choice < 10)
@@ -307,7 +307,7 @@ static bool have_same_future(const fk_container *a, const fk_container *b) {
         fk_block_of(c)->flags = 0;
         entry_value value = {0};
         // The second round shows the next generations of the slots that are in use.
-        for (uint32_t turn = 0, turns = a->block->slots.end + 2; turn < 2 * turns; turn++) {
+        for (uint32_t turn = 0, turns = a->block->slot_counts.end + 2; turn < 2 * turns; turn++) {
             if (turn == turns) assert_ok(fk_container_clear(c));
             uint32_t index = 0;
             if (c->type->kind == FK_KIND_POOL) assert_non_null(fk_pool_acquire(c->type, c, &index));

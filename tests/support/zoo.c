@@ -13,6 +13,7 @@ void init_zoo(zoo *z, uint64_t seed) {
         while (!init_setup(s, kind, (flavor)(which % FLAVOR_COUNT), seed)) which++;
         z->components[FIRST_CAGE + kind - 1] = component_of(s, name_of_kind(kind));
     }
+    for (size_t i = 1; i < ZOO_COMPONENTS; i++) z->components[i].roots_only = true;
 }
 
 fk_world *new_zoo_world(const zoo *z, size_t size) {
@@ -80,7 +81,7 @@ static void assert_component_agrees(const party *p, const guest *g, fk_entity en
     const bool is_owner = fk_world_owner(p->world, entity) == 1;
     const bool is_sent = fk_world_has(p->world, entity, component) &&
                          options->send != (is_owner ? FK_SEND_OTHERS : FK_SEND_OWNER) &&
-                         (options->sends_for_children || !fk_world_parent(p->world, entity).bits);
+                         (!options->roots_only || !fk_world_parent(p->world, entity).bits);
     assert_int_equal(fk_world_has(g->world, entity, component), is_sent);
     if (is_sent && options->schema) {
         const fk_field whole = fk_field_of_schema(options->schema);
