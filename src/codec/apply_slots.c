@@ -18,7 +18,7 @@ static bool is_pool(const fk_plan *plan) {
 }
 
 static uint32_t old_end(const fk_plan *plan) {
-    return plan->is_cleared ? 0 : plan->base->slots.end;
+    return plan->is_cleared ? 0 : plan->base->slot_counts.end;
 }
 
 static void read_free_list(fk_plan *plan, fk_step *step, uint64_t kept) {
@@ -91,7 +91,7 @@ static void book_vacancies(ledger *books, const fk_plan *plan) {
     const fk_type *type = plan->codec->type;
     for (uint32_t depth = plan->kept; depth < old_end(plan) - plan->old_count; depth++)
         book(books, fk_handle_slot(fk_vacancy_at(type, plan->base, depth)), GIVEN_UP);
-    bool all_are_retired = plan->kept <= plan->base->slots.retired;
+    bool all_are_retired = plan->kept <= plan->base->slot_counts.retired;
     for (uint32_t i = 0; i < plan->listed; i++) {
         bool is_retired = !is_pool(plan) && fk_handle_generation(plan->vacancies[i]) == 0;
         fk_require(books->in, all_are_retired || !is_retired, FK_CORRUPT);

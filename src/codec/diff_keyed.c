@@ -33,7 +33,7 @@ FK_INLINE bool seats_are_same(const comparison *c, size_t from, size_t to) {
     fk_slots a = c->from.tables, b = c->to.tables;
     uint32_t slot = fk_handle_slot(a.roster[from]);
     return from == to && a.roster[from].bits == b.roster[to].bits &&
-           a.slots[slot].generation == b.slots[slot].generation;
+           a.by_slot[slot].generation == b.by_slot[slot].generation;
 }
 
 // Of `places`, where the entries are the same, those whose chunks are too.

@@ -29,7 +29,7 @@ fk_handle fk_read_seat(fk_reader *in, uint32_t *next_generation) {
 }
 
 uint32_t fk_vacancies_kept(const fk_type *type, const fk_header *from, const fk_header *to) {
-    if (from->slots.end != to->slots.end) return 0;
+    if (from->slot_counts.end != to->slot_counts.end) return 0;
     uint32_t kept = 0, most = (uint32_t)fk_min_size(fk_vacancy_count(from), fk_vacancy_count(to));
     while (kept < most &&
            fk_vacancy_at(type, from, kept).bits == fk_vacancy_at(type, to, kept).bits)

@@ -49,7 +49,7 @@ FK_INLINE fk_table fk_column_as_index(const fk_entries *store, size_t number,
     size_t table = 1 + fk_hashed_columns(store->index.type, number);
     fk_table index = store->index;
     index.type = as_key;
-    index.slots += table * (size_t)store->layout.table_size;
+    index.first_slot += table * (size_t)store->layout.table_size;
     index.control += table * (size_t)store->layout.table_size;
     index.link_words = FK_WIDE_LINK_WORDS;
     index.links = fk_column_links(store, number);

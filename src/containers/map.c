@@ -69,7 +69,7 @@ static uint64_t body_size(const fk_type *type, const fk_header *header) {
 
 static void rearrange(const fk_type *type, fk_header *block, const fk_header *old) {
     fk_table table = fk_map_table(type, block);
-    fk_table before = fk_table_at(type, block, old, table.slots, table.slot_size);
+    fk_table before = fk_table_at(type, block, old, table.first_slot, table.slot_size);
     fk_table_resize(&table, &before);
 }
 

@@ -14,9 +14,9 @@ fk_status fk_pool_grow(fk_container *pool) {
 }
 
 static void tighten(const fk_type *type, const fk_header *block, fk_header *planned) {
-    uint32_t end = block->slots.end;
+    uint32_t end = block->slot_counts.end;
     while (end > 0 && !fk_pool_in_use(type, block, end - 1)) end--;
-    planned->capacity = planned->slots.end = end;
+    planned->capacity = planned->slot_counts.end = end;
 }
 
 static uint64_t stack_offset(const fk_type *type, const fk_header *header) {
@@ -32,33 +32,34 @@ static void rearrange(const fk_type *type, fk_header *block, const fk_header *ol
     uint64_t places = fk_pool_places_offset(type, old), stack = stack_offset(type, old);
     // The slots that stay keep their order on the stack.
     uint32_t top = 0;
-    for (uint32_t i = 0; i < old->slots.end - old->count; i++) {
+    for (uint32_t i = 0; i < old->slot_counts.end - old->count; i++) {
         uint32_t slot = fk_words_at(block, stack)[i];
-        if (slot < block->slots.end)
+        if (slot < block->slot_counts.end)
             fk_pool_seat(fk_words_at(block, places), fk_words_at(block, stack), top++, slot);
     }
-    fk_section sections[] = {
-        {places, fk_pool_places_offset(type, block), (uint64_t)block->slots.end * sizeof(uint32_t)},
-        {stack, stack_offset(type, block), (uint64_t)top * sizeof(uint32_t)}};
+    fk_section sections[] = {{places, fk_pool_places_offset(type, block),
+                              (uint64_t)block->slot_counts.end * sizeof(uint32_t)},
+                             {stack, stack_offset(type, block), (uint64_t)top * sizeof(uint32_t)}};
     fk_move_sections(block, sections, 2);
 }
 
 static void clear(const fk_type *type, fk_header *block) {
     (void)type;
-    block->count = block->slots.end = 0;
+    block->count = block->slot_counts.end = 0;
 }
 
 static void copy_bookkeeping(const fk_type *type, fk_header *block, const fk_type *source_type,
                              const fk_header *source) {
-    size_t end = block->slots.end, word = sizeof(uint32_t);
+    size_t end = block->slot_counts.end, word = sizeof(uint32_t);
     memcpy(fk_pool_places(type, block), fk_pool_places(source_type, source), end * word);
     memcpy(fk_pool_stack(type, block), fk_pool_stack(source_type, source),
            (end - block->count) * word);
 }
 
 static bool is_sound(const fk_type *type, const fk_header *block) {
-    const uint32_t end = block->slots.end, *places = fk_pool_places(type, block);
-    if (end > block->capacity || block->count > end || block->slots.retired != 0) return false;
+    const uint32_t end = block->slot_counts.end, *places = fk_pool_places(type, block);
+    if (end > block->capacity || block->count > end || block->slot_counts.retired != 0)
+        return false;
     uint32_t in_use = 0;
     for (uint32_t slot = 0; slot < end; slot++) {
         if (places[slot] == FK_POOL_IN_USE)
@@ -86,7 +87,7 @@ static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
 }
 
 static void shelve(fk_shelf *shelf) {
-    shelf->end = shelf->block->slots.end;
+    shelf->end = shelf->block->slot_counts.end;
     if (shelf->block->count == shelf->end) return;
     shelf->marks = fk_pool_places(shelf->type, shelf->block);
     shelf->mark_stride = 1;
@@ -96,10 +97,10 @@ static void shelve(fk_shelf *shelf) {
 // Acquires one particular slot, which is free. Fresh ones below it count as released.
 static void acquire_at(const fk_type *type, fk_header *block, uint32_t slot) {
     uint32_t *places = fk_pool_places(type, block), *stack = fk_pool_stack(type, block);
-    for (; block->slots.end <= slot; block->slots.end++)
-        fk_pool_seat(places, stack, block->slots.end - block->count, block->slots.end);
+    for (; block->slot_counts.end <= slot; block->slot_counts.end++)
+        fk_pool_seat(places, stack, block->slot_counts.end - block->count, block->slot_counts.end);
     block->count++;
-    fk_pool_seat(places, stack, places[slot], stack[block->slots.end - block->count]);
+    fk_pool_seat(places, stack, places[slot], stack[block->slot_counts.end - block->count]);
     places[slot] = FK_POOL_IN_USE;
 }
 

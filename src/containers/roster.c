@@ -4,12 +4,13 @@
 
 fk_handle fk_vacancy_at(const fk_type *type, const fk_header *block, uint32_t depth) {
     if (type->kind == FK_KIND_POOL) return fk_handle_of(fk_pool_stack(type, block)[depth], 0);
-    return fk_slots_of(type, block).roster[block->slots.end - 1 - depth];
+    return fk_slots_of(type, block).roster[block->slot_counts.end - 1 - depth];
 }
 
 void fk_roster_begin(fk_header *block, uint32_t count, uint32_t end, uint32_t kept) {
     block->count = count;
-    block->slots = (fk_slot_counts){end, (uint32_t)fk_min_size(block->slots.retired, kept)};
+    block->slot_counts =
+        (fk_slot_counts){end, (uint32_t)fk_min_size(block->slot_counts.retired, kept)};
 }
 
 void fk_roster_seat_vacancy(const fk_type *type, fk_header *block, uint32_t depth, fk_handle next) {
@@ -18,8 +19,8 @@ void fk_roster_seat_vacancy(const fk_type *type, fk_header *block, uint32_t dept
                      fk_handle_slot(next));
         return;
     }
-    fk_slots_seat(fk_slots_of(type, block), next, block->slots.end - 1 - depth);
-    block->slots.retired += fk_handle_generation(next) == 0;
+    fk_slots_seat(fk_slots_of(type, block), next, block->slot_counts.end - 1 - depth);
+    block->slot_counts.retired += fk_handle_generation(next) == 0;
 }
 
 void fk_roster_seat_entry(const fk_type *type, fk_header *block, uint32_t place, fk_handle handle,
@@ -30,5 +31,5 @@ void fk_roster_seat_entry(const fk_type *type, fk_header *block, uint32_t place,
     }
     fk_slots tables = fk_slots_of(type, block);
     fk_slots_seat(tables, fk_handle_of(fk_handle_slot(handle), next_generation), place);
-    tables.slots[fk_handle_slot(handle)].generation = fk_handle_generation(handle);
+    tables.by_slot[fk_handle_slot(handle)].generation = fk_handle_generation(handle);
 }

@@ -8,7 +8,7 @@
 #include <firkin/detail/slot_map_core.h>
 
 static inline uint32_t fk_vacancy_count(const fk_header *block) {
-    return block->slots.end - block->count;
+    return block->slot_counts.end - block->count;
 }
 
 /// The handle that a free slot gives out next, whose generation is 0 if it is retired or a pool's.

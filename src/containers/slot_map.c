@@ -4,7 +4,8 @@
 #include <firkin/detail/slot_map_core.h>
 
 static void plan(fk_header *header, uint32_t capacity) {
-    size_t slots = (size_t)capacity + (capacity > header->capacity ? header->slots.retired : 0);
+    size_t slots =
+        (size_t)capacity + (capacity > header->capacity ? header->slot_counts.retired : 0);
     header->slot_room =
         (uint32_t)fk_max_size(header->slot_room, fk_min_size(slots, FK_MAX_CAPACITY));
     header->capacity = capacity;
@@ -24,7 +25,8 @@ static fk_status make_room(fk_container *map, size_t slots) {
 }
 
 fk_status fk_slot_map_grow(fk_container *map) {
-    return make_room(map, (size_t)fk_block_of(map)->count + fk_block_of(map)->slots.retired + 1);
+    return make_room(map,
+                     (size_t)fk_block_of(map)->count + fk_block_of(map)->slot_counts.retired + 1);
 }
 
 static bool is_spent(fk_slots tables, uint32_t place) {
@@ -35,9 +37,9 @@ fk_status fk_slot_map_insert_at(fk_container *map, fk_handle handle, const void 
     uint32_t slot = fk_handle_slot(handle), generation = fk_handle_generation(handle);
     if (generation == 0 || slot >= FK_MAX_CAPACITY) return FK_INVALID;
     const fk_header *old = fk_block_of(map);
-    if (slot < old->slots.end) {
+    if (slot < old->slot_counts.end) {
         fk_slots tables = fk_slots_of(map->type, old);
-        uint32_t place = tables.slots[slot].place;
+        uint32_t place = tables.by_slot[slot].place;
         if (place < old->count) return FK_EXISTS;
         if (is_spent(tables, place)) return FK_INVALID;
     }
@@ -46,9 +48,9 @@ fk_status fk_slot_map_insert_at(fk_container *map, fk_handle handle, const void 
 
     fk_header *block = fk_block_of(map);
     fk_slots tables = fk_slots_of(map->type, block);
-    while (block->slots.end <= slot) fk_slots_open_fresh(tables, block);
-    fk_slots_exchange(tables, tables.slots[slot].place, block->count);
-    tables.slots[slot].generation = generation;
+    while (block->slot_counts.end <= slot) fk_slots_open_fresh(tables, block);
+    fk_slots_exchange(tables, tables.by_slot[slot].place, block->count);
+    tables.by_slot[slot].generation = generation;
     fk_handle *next = &tables.roster[block->count];
     if (generation >= fk_handle_generation(*next)) *next = fk_handle_after(handle);
     memcpy(fk_array_element(map->type, block, block->count++), value, map->type->entry_size);
@@ -56,15 +58,15 @@ fk_status fk_slot_map_insert_at(fk_container *map, fk_handle handle, const void 
 }
 
 void fk_slot_map_retire(const fk_type *type, fk_header *block) {
-    block->slots.retired++;
+    block->slot_counts.retired++;
     fk_slots_exchange(fk_slots_of(type, block), block->count,
-                      block->slots.end - block->slots.retired);
+                      block->slot_counts.end - block->slot_counts.retired);
 }
 
 // A slot that was ever used stays, since only its generation keeps old handles stale.
 static void tighten(const fk_type *type, const fk_header *block, fk_header *planned) {
     (void)type;
-    planned->slot_room = block->slots.end;
+    planned->slot_room = block->slot_counts.end;
 }
 
 static uint64_t roster_offset(const fk_type *type, const fk_header *header) {
@@ -77,7 +79,7 @@ static uint64_t body_size(const fk_type *type, const fk_header *header) {
 }
 
 static void rearrange(const fk_type *type, fk_header *block, const fk_header *old) {
-    const uint64_t end = block->slots.end;
+    const uint64_t end = block->slot_counts.end;
     fk_section sections[] = {
         {fk_slots_offset(type, old), fk_slots_offset(type, block), end * sizeof(fk_slot)},
         {roster_offset(type, old), roster_offset(type, block), end * sizeof(fk_handle)}};
@@ -93,20 +95,20 @@ static void clear(const fk_type *type, fk_header *block) {
 static void copy_bookkeeping(const fk_type *type, fk_header *block, const fk_type *source_type,
                              const fk_header *source) {
     fk_slots to = fk_slots_of(type, block), from = fk_slots_of(source_type, source);
-    memcpy(to.slots, from.slots, block->slots.end * sizeof(fk_slot));
-    memcpy(to.roster, from.roster, block->slots.end * sizeof(fk_handle));
+    memcpy(to.by_slot, from.by_slot, block->slot_counts.end * sizeof(fk_slot));
+    memcpy(to.roster, from.roster, block->slot_counts.end * sizeof(fk_handle));
 }
 
 static bool is_sound(const fk_type *type, const fk_header *block) {
-    const fk_slot_counts counts = block->slots;
+    const fk_slot_counts counts = block->slot_counts;
     if (block->slot_room > FK_MAX_CAPACITY || counts.end > block->slot_room ||
         (uint64_t)block->count + counts.retired > counts.end)
         return false;
     fk_slots tables = fk_slots_of(type, block);
     for (uint32_t place = 0; place < counts.end; place++) {
         uint32_t slot = fk_handle_slot(tables.roster[place]);
-        if (slot >= counts.end || tables.slots[slot].place != place) return false;
-        uint32_t generation = tables.slots[slot].generation;
+        if (slot >= counts.end || tables.by_slot[slot].place != place) return false;
+        uint32_t generation = tables.by_slot[slot].generation;
         bool is_retired = place >= counts.end - counts.retired;
         if (place < block->count ? generation == 0 : is_retired != is_spent(tables, place))
             return false;

@@ -42,7 +42,7 @@ fk_status fk_topic_encode(const fk_topic *topic, fk_recycler *memory, fk_bytes f
 // It goes by counts and not by sizes, which differ between platforms.
 static bool is_sparse(const fk_type *type, const fk_header *block) {
     const fk_header tight = fk_tightest_plan(type, block);
-    const uint64_t needed = type->kind == FK_KIND_POOL ? block->slots.end : tight.capacity;
+    const uint64_t needed = type->kind == FK_KIND_POOL ? block->slot_counts.end : tight.capacity;
     return block->capacity > 4 * needed + 64 ||
            (type->kind == FK_KIND_SLOT_MAP &&
             block->slot_room > 4 * (uint64_t)tight.slot_room + 64) ||

@@ -16,7 +16,7 @@ static void visit_offsets(const fk_world *world, uint32_t index, offset_visitor 
     uint32_t *pages = fk_storage_pages(world, index).offsets;
     for (uint32_t i = 0, count = fk_length_at(world, storage->pages); i < count; i++)
         if (pages[i]) visit(context, NULL, &pages[i]);
-    if (storage->slots) visit(context, &fk_words_type, &storage->slots);
+    if (storage->row_slots) visit(context, &fk_words_type, &storage->row_slots);
     if (storage->cells) visit(context, &cells, &storage->cells);
     if (storage->pages) visit(context, &fk_words_type, &storage->pages);
     for (size_t i = 0; index == FK_FAMILIES && i < 2; i++)

@@ -68,8 +68,8 @@ static void compare_entity(const comparer *c, fk_entity entity) {
 }
 
 static void compare_slots(const comparer *c, bool is_local) {
-    const size_t end = fk_max_size(fk_roster_of(c->worlds[0], is_local)->slots.end,
-                                   fk_roster_of(c->worlds[1], is_local)->slots.end);
+    const size_t end = fk_max_size(fk_roster_of(c->worlds[0], is_local)->slot_counts.end,
+                                   fk_roster_of(c->worlds[1], is_local)->slot_counts.end);
     for (uint32_t number = 0; number < end && fk_report_wants_more(c->report); number++) {
         const uint32_t slot = is_local ? number | FK_ENTITY_LOCAL : number;
         const fk_entity a = fk_entity_in_slot(c->worlds[0], slot),

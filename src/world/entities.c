@@ -10,14 +10,14 @@ static uint32_t *owner_of(const fk_world *world, fk_entity entity) {
 fk_entity fk_entity_in_slot(const fk_world *world, uint32_t slot) {
     const fk_header *roster = fk_roster_of(world, slot & FK_ENTITY_LOCAL);
     const uint32_t number = slot & ~FK_ENTITY_LOCAL;
-    if (number >= roster->slots.end) return (fk_entity){0};
-    fk_slot found = fk_slots_of(&fk_roster_type, roster).slots[number];
+    if (number >= roster->slot_counts.end) return (fk_entity){0};
+    fk_slot found = fk_slots_of(&fk_roster_type, roster).by_slot[number];
     return (fk_entity){found.place < roster->count ? fk_handle_of(slot, found.generation).bits : 0};
 }
 
 uint64_t fk_rank_end(const fk_world *world) {
-    size_t end =
-        fk_max_size(fk_roster_of(world, false)->slots.end, fk_roster_of(world, true)->slots.end);
+    size_t end = fk_max_size(fk_roster_of(world, false)->slot_counts.end,
+                             fk_roster_of(world, true)->slot_counts.end);
     return 2 * fk_align_up(end, FK_PAGE_SLOTS);
 }
 
@@ -32,7 +32,7 @@ static fk_status make_room(fk_world *world, bool is_local, size_t extra, size_t 
 
 static fk_entity spawn(fk_world *world, bool is_local) {
     const fk_header *old = fk_roster_of(world, is_local);
-    const size_t slots = (size_t)old->count + old->slots.retired + 1;
+    const size_t slots = (size_t)old->count + old->slot_counts.retired + 1;
     if (!world->is_writable || make_room(world, is_local, 1, slots) != FK_OK) return (fk_entity){0};
     fk_container roster = fk_world_attach(world, &fk_roster_type, world->roots->rosters[is_local]);
     const uint32_t owner = FK_NO_OWNER;
@@ -51,8 +51,8 @@ fk_status fk_world_make_room_for(fk_world *world, fk_entity entity, size_t extra
     const fk_header *roster = fk_roster_of(world, fk_entity_is_local(entity));
     const uint32_t slot = fk_handle_slot(fk_handle_of_entity(entity));
     fk_slots tables = fk_slots_of(&fk_roster_type, roster);
-    if (slot < roster->slots.end &&
-        fk_handle_generation(tables.roster[tables.slots[slot].place]) == 0)
+    if (slot < roster->slot_counts.end &&
+        fk_handle_generation(tables.roster[tables.by_slot[slot].place]) == 0)
         return FK_INVALID;
     return make_room(world, fk_entity_is_local(entity), extra, (size_t)slot + 1);
 }

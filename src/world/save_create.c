@@ -88,7 +88,7 @@ static fk_storage write_storage(saver *s, uint32_t index) {
     const uint32_t count = fk_storage_count(world, index);
     fk_storage made = {0};
     if (count == 0) return made;
-    made.slots = write_own(s, &fk_words_type, options->name, source->slots);
+    made.row_slots = write_own(s, &fk_words_type, options->name, source->row_slots);
     if (source->cells) made.cells = write_own(s, &cells, options->name, source->cells);
     made.pages = write_pages(s, index);
     if (!options->type) return made;

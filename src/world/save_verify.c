@@ -86,8 +86,8 @@ static bool storage_is_sound(verifier *v, const fk_world *world, uint32_t index)
     const fk_storage *storage = fk_storage_of(world, index);
     const fk_component_options *options = fk_options_of(world, index);
     const fk_type cells = fk_cells_type(world, index);
-    if (!storage->slots) return !storage->cells && !storage->pages;
-    if (!block_is_sound(v, &fk_words_type, storage->slots)) return false;
+    if (!storage->row_slots) return !storage->cells && !storage->pages;
+    if (!block_is_sound(v, &fk_words_type, storage->row_slots)) return false;
     const uint32_t count = fk_storage_count(world, index);
     if (options->type || options->schema ? !block_is_sound(v, &cells, storage->cells) ||
                                                fk_length_at(world, storage->cells) != count

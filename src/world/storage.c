@@ -60,7 +60,7 @@ void fk_storage_trim(fk_world *world, uint32_t index) {
     }
     if (storage->pages) fk_world_block(world, storage->pages)->count = end;
     shorten(world, &fk_words_type, &storage->pages, end);
-    shorten(world, &fk_words_type, &storage->slots, count);
+    shorten(world, &fk_words_type, &storage->row_slots, count);
     shorten(world, &cells, &storage->cells, count);
     world->front.changes++;
 }
@@ -68,12 +68,12 @@ void fk_storage_trim(fk_world *world, uint32_t index) {
 // The cells move last, so that a failure leaves pointers to them as they were.
 fk_status fk_storage_reserve(fk_world *world, uint32_t index, size_t capacity) {
     fk_storage *storage = &world->roots->storages[index];
-    const size_t had = capacity_at(world, storage->slots);
-    fk_status status = fk_world_grow(world, &fk_words_type, &storage->slots, capacity);
+    const size_t had = capacity_at(world, storage->row_slots);
+    fk_status status = fk_world_grow(world, &fk_words_type, &storage->row_slots, capacity);
     if (status != FK_OK || !has_cells(world, index)) return status;
     fk_type type = fk_cells_type(world, index);
     status = fk_world_grow(world, &type, &storage->cells, capacity);
-    if (status != FK_OK) shorten(world, &fk_words_type, &storage->slots, had);
+    if (status != FK_OK) shorten(world, &fk_words_type, &storage->row_slots, had);
     return status;
 }
 
@@ -96,7 +96,7 @@ fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity
     const uint32_t number = fk_page_number((uint32_t)entity.bits);
     const bool lacks_page = !fk_storage_page(world, index, number);
     fk_status status = lacks_page ? add_page(world, index, number) : FK_OK;
-    const size_t capacity = capacity_at(world, fk_storage_of(world, index)->slots);
+    const size_t capacity = capacity_at(world, fk_storage_of(world, index)->row_slots);
     const size_t needed = fk_storage_count(world, index) + extra;
     if (status != FK_OK || needed <= capacity) return status;
     status = fk_storage_reserve(world, index, fk_world_ample(capacity, needed));
@@ -106,7 +106,7 @@ fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity
 
 static void set_count(fk_world *world, uint32_t index, uint32_t count) {
     const fk_storage *storage = fk_storage_of(world, index);
-    fk_world_block(world, storage->slots)->count = count;
+    fk_world_block(world, storage->row_slots)->count = count;
     if (storage->cells) fk_world_block(world, storage->cells)->count = count;
     world->front.changes++;
 }

@@ -1,7 +1,7 @@
 // The entities that have one component: a sparse set, made of three arrays.
 //
 //   array      element
-//   slots      an entity's slot, with the local bit; its generation is in the roster
+//   row_slots  an entity's slot, with the local bit; its generation is in the roster
 //   cells      in the same row, a struct or the offset of a container's block; a tag has none
 //   pages      the offset of an fk_page, or 0. A page covers 256 slots, shared and local by turns.
 //
@@ -44,13 +44,13 @@ static inline uint32_t fk_length_at(const fk_world *world, uint32_t offset) {
 }
 
 static inline uint32_t fk_storage_count(const fk_world *world, uint32_t index) {
-    return fk_length_at(world, fk_storage_of(world, index)->slots);
+    return fk_length_at(world, fk_storage_of(world, index)->row_slots);
 }
 
 // Each pointer lasts until the storage changes.
 
 static inline uint32_t *fk_storage_slots(const fk_world *world, uint32_t index) {
-    return (void *)(fk_world_block(world, fk_storage_of(world, index)->slots) + 1);
+    return (void *)(fk_world_block(world, fk_storage_of(world, index)->row_slots) + 1);
 }
 
 static inline fk_pages fk_storage_pages(const fk_world *world, uint32_t index) {

@@ -142,7 +142,7 @@ static fk_options room_for(const fk_container *a, const fk_container *b) {
     for (int i = 0; i < 2; i++) {
         fk_container tight = clone_of(i ? a : b);
         const fk_kind kind = tight.type->kind;
-        size_t count = kind >= FK_KIND_SLOT_MAP ? tight.block->slots.end : tight.block->count;
+        size_t count = kind >= FK_KIND_SLOT_MAP ? tight.block->slot_counts.end : tight.block->count;
         options.capacity = fk_max_size(options.capacity, count);
         assert_ok(fk_container_shrink(&tight));
         if (tight.type->keying == FK_KEYING_SPAN)

@@ -53,7 +53,8 @@ static void add(victim *v, const key *chosen) {
     const fk_bytes block = fk_container_bytes(&v->set);
     const fk_table table = fk_map_table(v->set.type, block.data);
     assert_true(fk_block_find(v->set.type, block, chosen, &at));
-    const size_t place = (size_t)((const unsigned char *)at.key - table.slots) / table.slot_size;
+    const size_t place =
+        (size_t)((const unsigned char *)at.key - table.first_slot) / table.slot_size;
     const size_t home = fk_table_home(&table, fk_table_hash(&table, chosen));
     v->probes += (place + table.slot_count - home) % table.slot_count;
     v->rehashes += fk_block_seed(block) != v->seed;

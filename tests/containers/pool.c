@@ -105,7 +105,7 @@ static void release(slots *model, uint32_t index) {
 
 // The driver shrinks the pool without telling the model.
 static void follow_a_shrink(slots *model, const int_pool *pool) {
-    uint32_t end = pool->base.block->slots.end, kept = 0;
+    uint32_t end = pool->base.block->slot_counts.end, kept = 0;
     for (; model->end > end; model->end--) assert_false(model->in_use[model->end - 1]);
     for (uint32_t i = 0; i < model->released; i++)
         if (model->stack[i] < end) model->stack[kept++] = model->stack[i];

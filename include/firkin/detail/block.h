@@ -58,7 +58,7 @@ struct fk_header {
     };
     union {
         uint64_t seed;
-        fk_slot_counts slots; // Slot map and pool.
+        fk_slot_counts slot_counts; // Slot map and pool.
     };
 };
 

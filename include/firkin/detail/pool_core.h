@@ -37,7 +37,7 @@ FK_INLINE void fk_pool_seat(uint32_t *places, uint32_t *stack, uint32_t place, u
 }
 
 FK_INLINE bool fk_pool_in_use(const fk_type *type, const fk_header *block, size_t index) {
-    return index < block->slots.end && fk_pool_places(type, block)[index] == FK_POOL_IN_USE;
+    return index < block->slot_counts.end && fk_pool_places(type, block)[index] == FK_POOL_IN_USE;
 }
 
 FK_INLINE void *fk_pool_acquire(const fk_type *type, fk_container *pool, uint32_t *index) {
@@ -47,12 +47,12 @@ FK_INLINE void *fk_pool_acquire(const fk_type *type, fk_container *pool, uint32_
         if (!fk_array_fits(fk_block_of(pool), 1) && fk_pool_grow(pool) != FK_OK) return NULL;
         block = fk_block_of(pool);
     }
-    size_t count = block->count, end = block->slots.end, slot = end;
+    size_t count = block->count, end = block->slot_counts.end, slot = end;
     uint32_t *places = fk_pool_places(type, block);
     if (count < end)
         slot = fk_pool_stack(type, block)[end - count - 1];
     else
-        block->slots.end = (uint32_t)end + 1;
+        block->slot_counts.end = (uint32_t)end + 1;
     places[slot] = FK_POOL_IN_USE;
     block->count = (uint32_t)count + 1;
     unsigned char *value = fk_array_element(type, block, slot);
@@ -65,13 +65,13 @@ FK_INLINE void *fk_pool_acquire(const fk_type *type, fk_container *pool, uint32_
 FK_INLINE bool fk_pool_release(const fk_type *type, fk_header *block, size_t index) {
     if (FK_UNLIKELY(!fk_pool_in_use(type, block, index))) return false;
     uint32_t *places = fk_pool_places(type, block), *stack = fk_pool_stack(type, block);
-    fk_pool_seat(places, stack, block->slots.end - block->count--, (uint32_t)index);
+    fk_pool_seat(places, stack, block->slot_counts.end - block->count--, (uint32_t)index);
     return true;
 }
 
 FK_INLINE fk_cursor fk_pool_begin(const fk_type *type, const fk_header *block) {
     fk_cursor cursor = fk_array_begin(type, block);
-    cursor.top = block->slots.end;
+    cursor.top = block->slot_counts.end;
     return cursor;
 }
 

@@ -22,7 +22,7 @@ typedef struct fk_slot {
 
 /// A slot map's tables, located in its block. They last until the block is resized.
 typedef struct fk_slots {
-    fk_slot *slots;
+    fk_slot *by_slot;
     fk_handle *roster;
 } fk_slots;
 
@@ -39,8 +39,8 @@ FK_INLINE uint64_t fk_slots_offset(const fk_type *type, const fk_header *plan) {
 }
 
 FK_INLINE fk_slots fk_slots_of(const fk_type *type, const fk_header *block) {
-    fk_slot *slots = (fk_slot *)(void *)fk_words_at(block, fk_slots_offset(type, block));
-    fk_slots tables = {slots, (fk_handle *)(void *)(slots + block->slot_room)};
+    fk_slot *by_slot = (fk_slot *)(void *)fk_words_at(block, fk_slots_offset(type, block));
+    fk_slots tables = {by_slot, (fk_handle *)(void *)(by_slot + block->slot_room)};
     return tables;
 }
 
@@ -64,7 +64,7 @@ FK_INLINE fk_handle fk_handle_after(fk_handle handle) {
 
 FK_INLINE void fk_slots_seat(fk_slots tables, fk_handle next, uint32_t place) {
     tables.roster[place] = next;
-    tables.slots[fk_handle_slot(next)].place = place;
+    tables.by_slot[fk_handle_slot(next)].place = place;
 }
 
 FK_INLINE void fk_slots_exchange(fk_slots tables, uint32_t a, uint32_t b) {
@@ -77,12 +77,12 @@ FK_INLINE fk_handle fk_slot_map_handle_at(const fk_type *type, const fk_header *
                                           size_t index) {
     fk_slots tables = fk_slots_of(type, block);
     uint32_t slot = fk_handle_slot(tables.roster[index]);
-    return fk_handle_of(slot, tables.slots[slot].generation);
+    return fk_handle_of(slot, tables.by_slot[slot].generation);
 }
 
 /// Makes a fresh slot the last of the free ones. There is room for it.
 FK_INLINE void fk_slots_open_fresh(fk_slots tables, fk_header *block) {
-    uint32_t slot = block->slots.end++, place = slot - block->slots.retired;
+    uint32_t slot = block->slot_counts.end++, place = slot - block->slot_counts.retired;
     if (FK_UNLIKELY(place != slot)) fk_slots_seat(tables, tables.roster[place], slot);
     fk_slots_seat(tables, fk_handle_of(slot, 1), place);
 }
@@ -90,15 +90,17 @@ FK_INLINE void fk_slots_open_fresh(fk_slots tables, fk_header *block) {
 FK_INLINE fk_handle fk_slot_map_insert(const fk_type *type, fk_container *map, const void *value) {
     fk_header *block = fk_writable(map);
     uint32_t count = block->count;
-    if (FK_UNLIKELY(count == block->capacity || count + block->slots.retired == block->slot_room)) {
+    if (FK_UNLIKELY(count == block->capacity ||
+                    count + block->slot_counts.retired == block->slot_room)) {
         if (fk_slot_map_grow(map) != FK_OK) return fk_handle_of(0, 0);
         block = fk_writable(map);
     }
     fk_slots tables = fk_slots_of(type, block);
-    if (count + block->slots.retired == block->slots.end) fk_slots_open_fresh(tables, block);
+    if (count + block->slot_counts.retired == block->slot_counts.end)
+        fk_slots_open_fresh(tables, block);
     fk_handle handle = tables.roster[count];
     tables.roster[count] = fk_handle_after(handle);
-    tables.slots[fk_handle_slot(handle)].generation = fk_handle_generation(handle);
+    tables.by_slot[fk_handle_slot(handle)].generation = fk_handle_generation(handle);
     memcpy(fk_array_element(type, block, count), value, type->entry_size);
     block->count = count + 1;
     return handle;
@@ -107,8 +109,8 @@ FK_INLINE fk_handle fk_slot_map_insert(const fk_type *type, fk_container *map, c
 /// Whether the handle names a value, and if so the value's index.
 FK_INLINE bool fk_slot_map_locate(const fk_type *type, const fk_header *block, fk_handle handle,
                                   uint32_t *index) {
-    if (FK_UNLIKELY(fk_handle_slot(handle) >= block->slots.end)) return false;
-    const fk_slot *slot = &fk_slots_of(type, block).slots[fk_handle_slot(handle)];
+    if (FK_UNLIKELY(fk_handle_slot(handle) >= block->slot_counts.end)) return false;
+    const fk_slot *slot = &fk_slots_of(type, block).by_slot[fk_handle_slot(handle)];
     *index = slot->place;
     return slot->generation == fk_handle_generation(handle) && slot->place < block->count;
 }

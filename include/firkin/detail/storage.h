@@ -12,7 +12,7 @@ FK_BEGIN_C
 
 /// The offsets of three arrays from the start of the block. 0 is none.
 typedef struct fk_storage {
-    uint32_t slots, cells, pages;
+    uint32_t row_slots, cells, pages;
 } fk_storage;
 
 typedef struct fk_page {
@@ -56,7 +56,7 @@ FK_INLINE fk_header *fk_roster_of(const fk_world *world, bool is_local) {
 
 /// The generations of the shared or of the local slots. The pointer lasts until the roster grows.
 FK_INLINE const fk_slot *fk_generations_of(const fk_world *world, bool is_local) {
-    return fk_slots_of(&fk_roster_type, fk_roster_of(world, is_local)).slots;
+    return fk_slots_of(&fk_roster_type, fk_roster_of(world, is_local)).by_slot;
 }
 
 /// Of the entity that has or last had a slot which was ever used.

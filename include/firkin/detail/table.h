@@ -41,7 +41,7 @@ enum {
 typedef struct fk_table {
     const fk_type *type;
     fk_header *block;
-    unsigned char *slots;
+    unsigned char *first_slot;
     uint8_t *control;
     size_t slot_size;
     size_t slot_count;
@@ -81,7 +81,7 @@ FK_INLINE bool fk_table_is_small(const fk_table *table) {
 }
 
 FK_INLINE unsigned char *fk_table_slot(const fk_table *table, size_t index) {
-    return table->slots + index * table->slot_size;
+    return table->first_slot + index * table->slot_size;
 }
 
 FK_INLINE uint32_t *fk_index_link(const fk_table *index, size_t entry) {
@@ -122,15 +122,15 @@ FK_INLINE bool fk_table_matches(const fk_table *table, const unsigned char *slot
     return fk_key_equal(table->type, stored, key);
 }
 
-/// Locates the table that starts at `slots`, in a block with the sizes of `plan`.
+/// Locates the table that starts at `first_slot`, in a block with the sizes of `plan`.
 FK_INLINE fk_table fk_table_at(const fk_type *type, const fk_header *block, const fk_header *plan,
                                // NOLINTNEXTLINE(readability-non-const-parameter): the table writes.
-                               unsigned char *slots, size_t slot_size) {
+                               unsigned char *first_slot, size_t slot_size) {
     size_t count = plan->slot_count;
     fk_table table = {type,
                       (fk_header *)block,
-                      slots,
-                      slots + count * slot_size,
+                      first_slot,
+                      first_slot + count * slot_size,
                       slot_size,
                       count,
                       fk_widen(plan->hash_shift),
@@ -233,7 +233,7 @@ FK_INLINE bool fk_table_vacate(const fk_table *table, size_t index) {
 FK_INLINE void fk_table_erase(const fk_table *table, size_t index) {
     if (FK_LIKELY(!fk_table_vacate(table, index))) return;
     // Passing the original, or copying it whole, would keep it out of registers.
-    fk_table copy = {table->type,      table->block,      table->slots,      table->control,
+    fk_table copy = {table->type,      table->block,      table->first_slot, table->control,
                      table->slot_size, table->slot_count, table->shift,      table->link_words,
                      table->links,     table->keys,       table->key_stride, table->bytes};
     fk_table_close_gap(&copy, index);
