@@ -1,4 +1,5 @@
 // Measures and compacts the block, both by visiting every offset in it.
+#include "world/births.h"
 #include "world/storage.h"
 
 // `type` is NULL for a page.
@@ -19,8 +20,11 @@ static void visit_offsets(const fk_world *world, uint32_t index, offset_visitor 
     if (storage->row_slots) visit(context, &fk_words_type, &storage->row_slots);
     if (storage->cells) visit(context, &cells, &storage->cells);
     if (storage->pages) visit(context, &fk_words_type, &storage->pages);
-    for (size_t i = 0; index == FK_FAMILIES && i < 2; i++)
+    for (size_t i = 0; index == FK_FAMILIES && i < 2; i++) {
         visit(context, &fk_roster_type, &world->roots->rosters[i]);
+        if (world->births && world->births->arrays[i])
+            visit(context, &fk_births_type, &world->births->arrays[i]);
+    }
 }
 
 typedef struct tally {
@@ -51,6 +55,8 @@ void fk_world_trim(fk_world *world) {
     for (size_t i = 0; i < 2; i++) {
         fk_container roster = fk_world_attach(world, &fk_roster_type, world->roots->rosters[i]);
         (void)fk_container_shrink(&roster);
+        fk_world_shorten(world, &fk_births_type, &world->births->arrays[i],
+                         roster.block->slot_room);
     }
     for (uint32_t index = 0; index < world->registry->count; index++) fk_storage_trim(world, index);
 }

@@ -1,4 +1,5 @@
 // Copies chosen entities between worlds. All the room is taken first, and then nothing can fail.
+#include "world/births.h"
 #include "world/family.h"
 #include "world/layout.h"
 
@@ -80,6 +81,7 @@ static fk_status prepare_component(copier *c, uint32_t index, uint32_t source) {
 
 // Those that are copied leave their parents first, so that no destruction takes them along.
 static void commit_entities(const copier *c) {
+    const uint64_t last_birth = c->to->last_birth;
     for (const fk_entity *e = c->entities; e < c->end; e++)
         if (is_copied(c, *e) &&
             (c->destroys || fk_world_parent(c->to, *e).bits != fk_world_parent(c->from, *e).bits))
@@ -88,7 +90,10 @@ static void commit_entities(const copier *c) {
         (void)fk_world_destroy(c->to, doomed_by(c, *e));
     for (const fk_entity *e = c->entities; e < c->end; e++) {
         if (!is_copied(c, *e)) continue;
-        if (!fk_world_is_alive(c->to, *e)) fk_world_adopt(c->to, *e);
+        if (!fk_world_is_alive(c->to, *e))
+            fk_world_adopt(c->to, *e);
+        else if (!fk_is_spawned_after(fk_world_birth(c->to, *e), last_birth))
+            fk_renew_birth(c->to, c->from, *e);
         (void)fk_world_set_owner(c->to, *e, fk_world_owner(c->from, *e));
     }
     for (const fk_entity *e = c->entities; e < c->end; e++)

@@ -1,5 +1,6 @@
 #include "world/entities.h"
 
+#include "world/births.h"
 #include "world/family.h"
 
 static uint32_t *owner_of(const fk_world *world, fk_entity entity) {
@@ -21,13 +22,26 @@ uint64_t fk_rank_end(const fk_world *world) {
     return 2 * fk_align_up(end, FK_PAGE_SLOTS);
 }
 
+fk_status fk_world_reserve_entities(fk_world *world, bool is_local, size_t capacity) {
+    fk_header plan = *fk_roster_of(world, is_local);
+    if (capacity <= plan.capacity) return FK_OK;
+    if (capacity > FK_MAX_CAPACITY) return FK_TOO_LARGE;
+    fk_ops_of(&fk_roster_type)->plan(&plan, (uint32_t)capacity);
+    uint32_t *births = &world->births->arrays[is_local];
+    const size_t had = fk_capacity_at(world, *births);
+    fk_status status = fk_world_grow(world, &fk_births_type, births, plan.slot_room);
+    if (status == FK_OK)
+        status = fk_world_grow(world, &fk_roster_type, &world->roots->rosters[is_local], capacity);
+    if (status != FK_OK) fk_world_shorten(world, &fk_births_type, births, had);
+    return status;
+}
+
 static fk_status make_room(fk_world *world, bool is_local, size_t extra, size_t slots) {
     const fk_header *roster = fk_roster_of(world, is_local);
     size_t needed = roster->count + extra;
     if (slots > roster->slot_room) needed = fk_max_size(slots, (size_t)roster->capacity + 1);
     if (needed <= roster->capacity) return FK_OK;
-    return fk_world_grow(world, &fk_roster_type, &world->roots->rosters[is_local],
-                         fk_world_ample(roster->capacity, needed));
+    return fk_world_reserve_entities(world, is_local, fk_world_ample(roster->capacity, needed));
 }
 
 static fk_entity spawn(fk_world *world, bool is_local) {
@@ -36,11 +50,13 @@ static fk_entity spawn(fk_world *world, bool is_local) {
     if (!world->is_writable || make_room(world, is_local, 1, slots) != FK_OK) return (fk_entity){0};
     fk_container roster = fk_world_attach(world, &fk_roster_type, world->roots->rosters[is_local]);
     const uint32_t owner = FK_NO_OWNER;
-    return fk_entity_of_handle(fk_slot_map_insert(&fk_roster_type, &roster, &owner), is_local);
+    const fk_handle handle = fk_slot_map_insert(&fk_roster_type, &roster, &owner);
+    fk_births_of(world, is_local)[fk_handle_slot(handle)] = ++world->last_birth;
+    return fk_entity_of_handle(handle, is_local);
 }
 
 fk_entity fk_world_spawn(fk_world *world) {
-    return spawn(world, false);
+    return spawn(world, world->spawns_locally);
 }
 
 fk_entity fk_world_spawn_local(fk_world *world) {
@@ -62,6 +78,7 @@ void fk_world_adopt(fk_world *world, fk_entity entity) {
         fk_world_attach(world, &fk_roster_type, world->roots->rosters[fk_entity_is_local(entity)]);
     const uint32_t owner = FK_NO_OWNER;
     (void)fk_slot_map_insert_at(&roster, fk_handle_of_entity(entity), &owner);
+    *fk_birth_in(world, (uint32_t)entity.bits) = ++world->last_birth;
 }
 
 static void destroy_childless(fk_world *world, fk_entity entity) {

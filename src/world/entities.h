@@ -24,6 +24,9 @@ static inline fk_entity fk_latest_in_slot(const fk_world *world, uint32_t slot) 
 /// The entity that has the slot, whose top bit is the local one, or null.
 fk_entity fk_entity_in_slot(const fk_world *world, uint32_t slot);
 
+/// Gives the shared or the local roster that capacity, and a birth for each of its slots.
+fk_status fk_world_reserve_entities(fk_world *world, bool is_local, size_t capacity);
+
 /// Makes room for the id, and for `extra` entities more than there are. FK_INVALID if its slot has
 /// run out of generations.
 fk_status fk_world_make_room_for(fk_world *world, fk_entity entity, size_t extra);

@@ -92,6 +92,7 @@ fk_status fk_history_record(fk_history *history, uint64_t tick) {
     into->world = fk_world_over((fk_bytes){bytes, state.size},
                                 (void *)(bytes + fk_world_offset(world, world->roots)),
                                 world->front.storage_count, world->registry);
+    into->world.births = (void *)(bytes + fk_world_offset(world, world->births));
     into->world.front.changes = changes + 1;
     into->tick = tick;
     if (kept == history->length) history->oldest = (history->oldest + 1) % history->length;

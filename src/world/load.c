@@ -1,6 +1,7 @@
 // Copies what a save holds into a world or a container, converting what has changed.
 #include "base/field.h"
 #include "base/problem.h"
+#include "world/births.h"
 #include "world/convert.h"
 #include "world/storage.h"
 #include "world/save.h"
@@ -113,7 +114,12 @@ static fk_status load_rosters(const loader *l) {
         fk_status status = fk_container_clone(&made, fk_world_allocator(l->world), &saved);
         if (status != FK_OK) return status;
         l->world->roots->rosters[i] = fk_world_offset(l->world, made.block);
+        const uint32_t room = made.block->slot_room;
+        if (room)
+            status = fk_world_grow(l->world, &fk_births_type, &l->world->births->arrays[i], room);
+        if (status != FK_OK) return status;
     }
+    fk_renew_births(l->world);
     return FK_OK;
 }
 

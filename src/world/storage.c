@@ -14,25 +14,8 @@ fk_type fk_cells_type_of(const fk_schema *schema) {
     return type;
 }
 
-static size_t capacity_at(const fk_world *world, uint32_t offset) {
-    return offset ? fk_world_block(world, offset)->capacity : 0;
-}
-
 static bool has_cells(const fk_world *world, uint32_t index) {
     return world->registry->entries[index].cell_size != 0;
-}
-
-// Takes an array down to a capacity that holds its elements, and frees it if that is none.
-static void shorten(fk_world *world, const fk_type *type, uint32_t *offset, size_t capacity) {
-    if (!*offset) return;
-    fk_header *array = fk_world_block(world, *offset);
-    array->capacity = (uint32_t)capacity;
-    if (capacity) {
-        (void)fk_tlsf_resize(&world->tlsf, *offset, fk_bytes_of_block(type, array).size);
-    } else {
-        fk_tlsf_free(&world->tlsf, *offset);
-        *offset = 0;
-    }
 }
 
 static void free_page(fk_world *world, uint32_t index, size_t number) {
@@ -59,28 +42,28 @@ void fk_storage_trim(fk_world *world, uint32_t index) {
         if (page && fk_page_is_empty(page)) free_page(world, index, number);
     }
     if (storage->pages) fk_world_block(world, storage->pages)->count = end;
-    shorten(world, &fk_words_type, &storage->pages, end);
-    shorten(world, &fk_words_type, &storage->row_slots, count);
-    shorten(world, &cells, &storage->cells, count);
+    fk_world_shorten(world, &fk_words_type, &storage->pages, end);
+    fk_world_shorten(world, &fk_words_type, &storage->row_slots, count);
+    fk_world_shorten(world, &cells, &storage->cells, count);
     world->front.changes++;
 }
 
 // The cells move last, so that a failure leaves pointers to them as they were.
 fk_status fk_storage_reserve(fk_world *world, uint32_t index, size_t capacity) {
     fk_storage *storage = &world->roots->storages[index];
-    const size_t had = capacity_at(world, storage->row_slots);
+    const size_t had = fk_capacity_at(world, storage->row_slots);
     fk_status status = fk_world_grow(world, &fk_words_type, &storage->row_slots, capacity);
     if (status != FK_OK || !has_cells(world, index)) return status;
     fk_type type = fk_cells_type(world, index);
     status = fk_world_grow(world, &type, &storage->cells, capacity);
-    if (status != FK_OK) shorten(world, &fk_words_type, &storage->row_slots, had);
+    if (status != FK_OK) fk_world_shorten(world, &fk_words_type, &storage->row_slots, had);
     return status;
 }
 
 static fk_status add_page(fk_world *world, uint32_t index, size_t number) {
     uint32_t *pages = &world->roots->storages[index].pages;
     fk_status status = fk_world_grow(world, &fk_words_type, pages,
-                                     fk_world_ample(capacity_at(world, *pages), number + 1));
+                                     fk_world_ample(fk_capacity_at(world, *pages), number + 1));
     if (status != FK_OK) return status;
     fk_page *page = fk_allocate(fk_world_allocator(world), sizeof *page, sizeof(uint64_t));
     if (!page) return world->host.refusal;
@@ -96,7 +79,7 @@ fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity
     const uint32_t number = fk_page_number((uint32_t)entity.bits);
     const bool lacks_page = !fk_storage_page(world, index, number);
     fk_status status = lacks_page ? add_page(world, index, number) : FK_OK;
-    const size_t capacity = capacity_at(world, fk_storage_of(world, index)->row_slots);
+    const size_t capacity = fk_capacity_at(world, fk_storage_of(world, index)->row_slots);
     const size_t needed = fk_storage_count(world, index) + extra;
     if (status != FK_OK || needed <= capacity) return status;
     status = fk_storage_reserve(world, index, fk_world_ample(capacity, needed));

@@ -2,6 +2,7 @@
 #include "world/world.h"
 
 #include "base/pages.h"
+#include "world/births.h"
 
 #define DEFAULT_SIZE ((size_t)256 << 20)
 #define DEFAULT_COMPONENTS 256
@@ -43,6 +44,18 @@ fk_status fk_world_grow(fk_world *world, const fk_type *type, uint32_t *offset, 
     return fk_world_refusal(world, status);
 }
 
+void fk_world_shorten(fk_world *world, const fk_type *type, uint32_t *offset, size_t capacity) {
+    if (!*offset) return;
+    fk_header *array = fk_world_block(world, *offset);
+    array->capacity = (uint32_t)capacity;
+    if (capacity) {
+        (void)fk_tlsf_resize(&world->tlsf, *offset, fk_bytes_of_block(type, array).size);
+    } else {
+        fk_tlsf_free(&world->tlsf, *offset);
+        *offset = 0;
+    }
+}
+
 fk_world fk_world_over(fk_bytes block, const fk_roots *roots, uint32_t storage_count,
                        fk_registry *registry) {
     unsigned char *base = (unsigned char *)block.data;
@@ -54,11 +67,13 @@ fk_world fk_world_over(fk_bytes block, const fk_roots *roots, uint32_t storage_c
 }
 
 static uint32_t reserved_size(uint32_t storage_count) {
-    return (uint32_t)fk_align_up(sizeof(fk_tlsf_state) + fk_roots_size(storage_count), 8);
+    return (uint32_t)fk_align_up(
+        sizeof(fk_tlsf_state) + sizeof(fk_births) + fk_roots_size(storage_count), 8);
 }
 
 void fk_world_wipe(fk_world *world) {
     fk_tlsf_reset(&world->tlsf, reserved_size(world->front.storage_count));
+    world->births->origin = world->origin;
     world->front.changes++;
 }
 
@@ -66,8 +81,11 @@ void fk_world_wipe(fk_world *world) {
 static fk_status begin(fk_world *world, size_t size, size_t usable, uint32_t storage_count) {
     const size_t front = HANDLE_ROOM + fk_registry_size(storage_count);
     unsigned char *base = (unsigned char *)world + front;
-    *world = fk_world_over((fk_bytes){base, 0}, (void *)(base + sizeof(fk_tlsf_state)),
-                           storage_count, (void *)((unsigned char *)world + HANDLE_ROOM));
+    fk_births *births = (void *)(base + sizeof(fk_tlsf_state));
+    *world = fk_world_over((fk_bytes){base, 0}, (void *)(births + 1), storage_count,
+                           (void *)((unsigned char *)world + HANDLE_ROOM));
+    world->births = births;
+    world->origin = fk_new_origin(world);
     world->is_writable = true;
     world->tlsf = (fk_tlsf){base, size - front, usable - front, FK_OK};
     fk_registry_init(world->registry, storage_count);
@@ -142,6 +160,7 @@ fk_status fk_world_restore(fk_world *world, fk_bytes snapshot) {
         return FK_MISMATCH;
     if (!fk_tlsf_reach(&world->tlsf, snapshot.size)) return world->tlsf.refusal;
     if (snapshot.data != world->host.base) memcpy(world->host.base, snapshot.data, snapshot.size);
+    if (world->births->origin != world->origin) fk_renew_births(world);
     world->front.changes++;
     return FK_OK;
 }

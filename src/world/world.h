@@ -2,8 +2,10 @@
 //
 //   size                     meaning
 //   912                      the allocator's state (tlsf.h)
-//   4 + 4                    the roots: the rosters of the shared and of the local entities,
-//   12 * (1 + components)    and the storages of the families and of each component (storage.h)
+//   8 + 4 + 4                the origin, and the births of the shared and the local slots
+//   (births.h) 4 + 4                    the roots: the rosters of the shared and of the local
+//   entities, 12 * (1 + components)    and the storages of the families and of each component
+//   (storage.h)
 //                            the chunks
 //
 // A roster is a slot map of owners, whose handles are the entities' ids without the local bit.
@@ -26,6 +28,11 @@ typedef struct fk_roots {
     fk_storage storages[];
 } fk_roots;
 
+typedef struct fk_births {
+    uint64_t origin; ///< Of the world that gave them out.
+    uint32_t arrays[2];
+} fk_births;
+
 typedef struct fk_registration {
     fk_component_options options;
     uint32_t cell_size; ///< Of a struct, or of a container's offset. 0 for a tag.
@@ -41,7 +48,10 @@ struct fk_world {
     fk_world_front front;
     fk_host host;
     fk_roots *roots;
-    bool is_writable; ///< False for a past tick and for a save's.
+    fk_births *births; ///< NULL for a save's.
+    uint64_t origin, last_birth;
+    bool is_writable;    ///< False for a past tick and for a save's.
+    bool spawns_locally; ///< The shared ids are a server's to give out.
     fk_registry *registry;
     fk_tlsf tlsf;
     size_t size; ///< Of a world that is not writable.
@@ -78,6 +88,14 @@ fk_container fk_world_attach(fk_world *world, const fk_type *type, uint32_t offs
 
 /// Gives one of the world's own arrays or rosters that capacity, and makes it if it is not there.
 fk_status fk_world_grow(fk_world *world, const fk_type *type, uint32_t *offset, size_t capacity);
+
+/// Takes an array down to a capacity that holds its elements, and frees it if that is none.
+void fk_world_shorten(fk_world *world, const fk_type *type, uint32_t *offset, size_t capacity);
+
+/// Of an array that may not be there.
+static inline size_t fk_capacity_at(const fk_world *world, uint32_t offset) {
+    return offset ? fk_world_block(world, offset)->capacity : 0;
+}
 
 /// The capacity to grow to. Steps are small, since snapshots copy the spare room too.
 static inline size_t fk_world_ample(size_t capacity, size_t needed) {

@@ -1,0 +1,41 @@
+#include "world/births.h"
+
+#include <firkin/hash.h>
+
+#ifdef _MSC_VER
+#include <intrin.h>
+static volatile long worlds_made;
+#define COUNT_WORLD() _InterlockedIncrement(&worlds_made)
+#else
+#include <stdatomic.h>
+static atomic_ulong worlds_made;
+#define COUNT_WORLD() atomic_fetch_add(&worlds_made, 1)
+#endif
+
+const fk_type fk_births_type = {.kind = FK_KIND_ARRAY,
+                                .value = {"value", FK_DATA_UNSIGNED, .size = sizeof(uint64_t)},
+                                .entry_size = sizeof(uint64_t),
+                                .entry_align = sizeof(uint64_t)};
+
+// The address alone would not do: a snapshot can outlive its world, whose place the next one takes.
+uint64_t fk_new_origin(const fk_world *world) {
+    return fk_hash_u64((uintptr_t)world, (uint64_t)COUNT_WORLD());
+}
+
+uint64_t fk_world_birth(const fk_world *world, fk_entity entity) {
+    if (!world->births || !fk_world_is_alive(world, entity)) return 0;
+    return *fk_birth_in(world, (uint32_t)entity.bits);
+}
+
+void fk_renew_birth(fk_world *world, const fk_world *from, fk_entity entity) {
+    uint64_t *birth = fk_birth_in(world, (uint32_t)entity.bits);
+    if (*birth != fk_world_birth(from, entity) || from->births->origin != world->origin)
+        *birth = ++world->last_birth | FK_BIRTH_RENEWED;
+}
+
+void fk_renew_births(fk_world *world) {
+    world->births->origin = world->origin;
+    for (size_t i = 0; i < 2; i++)
+        for (uint32_t slot = 0; slot < fk_roster_of(world, i)->slot_counts.end; slot++)
+            fk_births_of(world, i)[slot] = ++world->last_birth | FK_BIRTH_RENEWED;
+}
