@@ -1,4 +1,6 @@
-// fk_apply_delta(). An input is a subject's number, the receiver's state, and a delta.
+// fk_apply_delta(). An input is a subject's number, the receiver's state, and a delta. Half of the
+// seeds have no check of the state, so that their ops also reach states that they were not made
+// for.
 #include "subjects.h"
 #include "support/wire.h"
 #include "target.h"
@@ -10,10 +12,13 @@ void set_up_target(void) {
 void make_seeds(void (*keep)(fk_bytes)) {
     for (size_t number = 0; number < count_subjects(); number++) {
         const subject *s = subject_at(number);
-        for (size_t from = 0; from < STATE_COUNT; from++)
+        fk_codec_options options = s->options;
+        for (size_t i = 0; i < 2 * (size_t)STATE_COUNT; i++) {
+            const size_t from = i / 2, to = from < 2 ? from + 1 : from - 1;
+            options.skips_state_check = i % 2;
             keep_numbered(keep, number | from << 8,
-                          delta_of(&s->states[from], &s->states[from < 2 ? from + 1 : from - 1],
-                                   &s->options));
+                          delta_of(&s->states[from], &s->states[to], &options));
+        }
     }
 }
 

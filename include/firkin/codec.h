@@ -66,6 +66,10 @@ typedef struct fk_codec_options {
     /// Told each op of a delta once all are applied. It must not change the container.
     fk_op_visitor report;
     void *context;
+    /// A delta is written without the check of the state that it starts from, and is applied
+    /// without testing one. That saves 4 bytes and a pass over the block on each side, for a caller
+    /// that knows by other means which state the receiver has.
+    bool skips_state_check;
 } fk_codec_options;
 
 /// Writes the payload of `block` to `out`, and sets `*size`. It allocates nothing.
@@ -88,8 +92,8 @@ FK_API fk_status fk_encode_delta(const fk_type *type, fk_bytes from, fk_bytes to
                                  const fk_codec_options *options);
 
 /// Applies all of a delta or none, and fails as fk_decode() does. FK_MISMATCH too if the container
-/// is seen not to be in the state that the delta starts from. An entry that stays keeps the members
-/// that did not change. `delta` must not lie in the container.
+/// is not in the state that the delta starts from, as quantized. An entry that stays keeps the
+/// members that did not change. `delta` must not lie in the container.
 FK_API fk_status fk_apply_delta(fk_container *container, fk_bytes delta, fk_allocator scratch,
                                 const fk_codec_options *options);
 
@@ -122,7 +126,7 @@ FK_API fk_status fk_print_json(const fk_type *type, fk_bytes block, fk_string *o
 /// The payloads and deltas of one kind of container in one mode.
 typedef struct fk_format {
     const char *name; ///< Such as "multimap/raw". It lasts forever.
-    uint8_t version;
+    uint8_t version;  ///< The newest. All earlier ones are read too.
 } fk_format;
 
 /// The name is NULL if there is no such format.

@@ -44,6 +44,8 @@ typedef struct fk_field {
     uint8_t count_size;
     bool is_unsent;    ///< Payloads and deltas leave it out.
     const char *alias; ///< The names that it has in older saves, with commas between.
+    /// A quantized float sends a value past its range as the nearer end, and NaN as it does 0.
+    bool is_clamped;
 } fk_field;
 
 struct fk_schema {
@@ -90,7 +92,8 @@ FK_API FK_PURE bool fk_field_same(const fk_field *field, const void *a, const vo
 FK_API FK_PURE int fk_field_compare(const fk_field *field, const void *a, const void *b);
 
 /// Sets each quantized field of the struct at `value` that is sent to what a receiver would get.
-/// It fails as fk_schema_check() does, with `value` unchanged.
+/// FK_TOO_LARGE for a value that is outside its range and not clamped; otherwise it fails as
+/// fk_schema_check() does. A failure leaves `value` unchanged.
 FK_API fk_status fk_quantize(const fk_schema *schema, void *value);
 
 /// The same for one value that `field` describes, such as a single float.
@@ -129,9 +132,14 @@ FK_END_C
 /// An enum or an integer whose values go from 0 to `choices - 1`.
 #define FK_FIELD_ENUM(type, member, choices) FK_DESCRIBE(type, member, FK_AS_ENUM(choices))
 
-/// A float or a double that is sent as one of 2^bits levels from `min` to `max`.
+/// A float or a double that is sent as one of 2^bits levels from `min` to `max`. Sending a value
+/// outside that range, or NaN, gives FK_TOO_LARGE.
 #define FK_FIELD_QUANTIZED(type, member, min, max, bits)                                           \
     FK_DESCRIBE(type, member, FK_AS_QUANTIZED(min, max, bits))
+
+/// The same, but a value past the range is sent as the nearer end, and NaN as 0 would be.
+#define FK_FIELD_CLAMPED(type, member, min, max, bits)                                             \
+    FK_DESCRIBE(type, member, FK_AS_CLAMPED(min, max, bits))
 
 /// An `fk_string32`, 64 or 128, or an array of `char` that holds a C string.
 #define FK_FIELD_STRING(type, member) FK_DESCRIBE(type, member, FK_AS_STRING)

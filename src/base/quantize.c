@@ -75,7 +75,7 @@ fk_quantizer fk_quantizer_of(const fk_field *field) {
     } else {
         (min < 0 ? &below : &above)->steps = steps;
     }
-    return (fk_quantizer){min, max, exponent, below, above, field->size};
+    return (fk_quantizer){min, max, exponent, below, above, field->size, field->is_clamped};
 }
 
 static uint32_t climb(const fk_ladder *ladder, double magnitude, int exponent) {
@@ -83,14 +83,26 @@ static uint32_t climb(const fk_ladder *ladder, double magnitude, int exponent) {
                         ladder->steps);
 }
 
-uint32_t fk_level_of(const fk_quantizer *quantizer, const void *value) {
+// By the bits, since a processor may be set to take subnormal numbers for 0.
+static bool is_in_range(const fk_quantizer *quantizer, const void *value) {
+    const fk_field number = {.kind = FK_DATA_FLOAT, .size = quantizer->size};
+    unsigned char min[sizeof(double)], max[sizeof(double)];
+    fk_store_float(min, quantizer->min, number.size);
+    fk_store_float(max, quantizer->max, number.size);
+    const uint64_t rank = fk_field_rank(&number, value);
+    return rank >= fk_field_rank(&number, min) && rank <= fk_field_rank(&number, max);
+}
+
+fk_level fk_level_of(const fk_quantizer *quantizer, const void *value) {
     uint32_t zero = quantizer->below.steps;
-    if (fk_is_nan(value, quantizer->size)) return zero;
+    if (fk_is_nan(value, quantizer->size)) return (fk_level){zero, quantizer->is_clamped};
     double number = fk_load_float(value, quantizer->size);
-    if (number <= quantizer->min) return 0;
-    if (number >= quantizer->max) return fk_top_level(quantizer);
-    return number < 0 ? zero - climb(&quantizer->below, -number, quantizer->exponent)
-                      : zero + climb(&quantizer->above, number, quantizer->exponent);
+    if (number <= quantizer->min || number >= quantizer->max)
+        return (fk_level){number <= quantizer->min ? 0 : fk_top_level(quantizer),
+                          quantizer->is_clamped || is_in_range(quantizer, value)};
+    return (fk_level){number < 0 ? zero - climb(&quantizer->below, -number, quantizer->exponent)
+                                 : zero + climb(&quantizer->above, number, quantizer->exponent),
+                      true};
 }
 
 // The lowest bit is set if the height is not whole, so that a float rounds as the true one would.
@@ -112,11 +124,29 @@ void fk_store_level(const fk_quantizer *quantizer, uint32_t level, void *value) 
     fk_store_float(value, number, quantizer->size);
 }
 
+static bool all_fit(const fk_field *field, const unsigned char *value, size_t count) {
+    if (fk_field_is_quantized(field) && !field->is_clamped) {
+        fk_quantizer quantizer = fk_quantizer_of(field);
+        for (; count > 0; count--, value += field->size)
+            if (!is_in_range(&quantizer, value)) return false;
+    }
+    for (; field->kind == FK_DATA_STRUCT && count > 0; count--, value += field->size)
+        if (fk_member_out_of_range(field->schema, value)) return false;
+    return true;
+}
+
+const fk_field *fk_member_out_of_range(const fk_schema *schema, const void *whole) {
+    for (const fk_field *m = schema->fields; m < schema->fields + schema->field_count; m++)
+        if (!m->is_unsent && !all_fit(m, fk_element(m, whole, 0), fk_elements_in_use(m, whole)))
+            return m;
+    return NULL;
+}
+
 static void quantize(const fk_field *field, unsigned char *value, size_t count) {
     if (fk_field_is_quantized(field)) {
         fk_quantizer quantizer = fk_quantizer_of(field);
         for (; count > 0; count--, value += field->size)
-            fk_store_level(&quantizer, fk_level_of(&quantizer, value), value);
+            fk_store_level(&quantizer, fk_level_of(&quantizer, value).number, value);
     }
     for (; field->kind == FK_DATA_STRUCT && count > 0; count--, value += field->size)
         for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++)
@@ -128,6 +158,7 @@ fk_status fk_field_quantize(const fk_field *field, void *value) {
     one.length = one.count_offset = one.count_size = 0;
     one.is_unsent = false;
     fk_status status = fk_field_check_layout(&one);
+    if (status == FK_OK && !all_fit(&one, value, 1)) status = FK_TOO_LARGE;
     if (status == FK_OK) quantize(&one, value, 1);
     return status;
 }

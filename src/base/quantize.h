@@ -15,6 +15,7 @@ typedef struct fk_quantizer {
     int exponent;    ///< The fixed point's unit is 2 to this.
     fk_ladder below, above;
     uint32_t size;
+    bool is_clamped;
 } fk_quantizer;
 
 /// Why a quantized field's range will not do, or NULL.
@@ -26,7 +27,15 @@ static inline uint32_t fk_top_level(const fk_quantizer *quantizer) {
     return quantizer->below.steps + quantizer->above.steps;
 }
 
-uint32_t fk_level_of(const fk_quantizer *quantizer, const void *value);
+typedef struct fk_level {
+    uint32_t number; ///< The nearest level. For NaN, that of 0.
+    bool fits;       ///< Whether it may stand for the value, which is in range or clamped.
+} fk_level;
+
+fk_level fk_level_of(const fk_quantizer *quantizer, const void *value);
+
+/// The first of a struct's sent fields with a quantized float that does not fit, or NULL.
+const fk_field *fk_member_out_of_range(const fk_schema *schema, const void *whole);
 
 /// Writes the float of a level, which is at most the top one.
 void fk_store_level(const fk_quantizer *quantizer, uint32_t level, void *value);

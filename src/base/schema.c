@@ -38,6 +38,7 @@ static const char *element_fault(const fk_field *field) {
         return "an enum is unsigned, and its choices decide its bits";
     if (fk_field_is_quantized(field)) return fk_range_fault(field);
     if (field->min != 0 || field->max != 0) return "only a quantized float has a range";
+    if (field->is_clamped) return "only a quantized float can be clamped";
     if (field->bits && !fk_field_is_integer(field)) return "only a number has a bit width";
     if (fk_field_is_integer(field) && fk_field_bits(field) > 8 * field->size)
         return "it has more bits than its size holds";

@@ -36,11 +36,28 @@ static uint64_t read_head(fk_plan *plan) {
     return fk_read_varint(&plan->in, (((uint64_t)FK_MAX_CAPACITY + 1) << FK_CODE_BITS) - 1);
 }
 
+static bool state_matches(const fk_plan *plan, fk_state_check check) {
+    const fk_bytes base = fk_bytes_of_block(plan->codec->type, plan->base);
+    // No delta starts from a state that holds an unlisted struct.
+    return fk_codec_accept(plan->codec, base) == FK_OK &&
+           (fk_state_check)fk_checksum_block(plan->codec, base) == check;
+}
+
+static void read_header(fk_plan *plan) {
+    fk_reader *in = &plan->in;
+    const uint64_t version = fk_read_word(in, 1);
+    fk_require(in, version == FK_UNCHECKED_DELTA || version == FK_CHECKED_DELTA, FK_MISMATCH);
+    fk_require(in, fk_read_varint(in, FK_MAX_CAPACITY) == plan->base->count, FK_MISMATCH);
+    if (version != FK_CHECKED_DELTA) return;
+    const fk_state_check check = (fk_state_check)fk_read_word(in, sizeof check);
+    if (in->status == FK_OK && !plan->codec->options->skips_state_check)
+        fk_require(in, state_matches(plan, check), FK_MISMATCH);
+}
+
 static void read_plan(fk_plan *plan) {
     const fk_codec *codec = plan->codec;
     fk_reader *in = &plan->in;
-    fk_require(in, fk_read_word(in, 1) == codec->version, FK_MISMATCH);
-    fk_require(in, fk_read_varint(in, FK_MAX_CAPACITY) == plan->base->count, FK_MISMATCH);
+    read_header(plan);
     uint64_t head = read_head(plan);
     plan->is_cleared = head == FK_CODE_CLEAR && codec->family != FK_FAMILY_SEQUENCE;
     if (plan->is_cleared) {

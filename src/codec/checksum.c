@@ -42,6 +42,13 @@ static uint64_t hash_members(const fk_part *part, const fk_field *field, const v
     return hash;
 }
 
+// A value that has no level is like no other, as it is in a comparison.
+static uint64_t hash_level(const fk_quantizer *quantizer, const void *element, uint64_t hash) {
+    const fk_level level = fk_level_of(quantizer, element);
+    if (level.fits) return fk_hash_u64(level.number, hash);
+    return fk_hash_u64(fk_load(element, quantizer->size), fk_hash_u64(UINT64_MAX, hash));
+}
+
 static uint64_t hash_other(const fk_part *part, const fk_field *field, const void *element,
                            uint64_t hash) {
     switch (field->kind) {
@@ -52,7 +59,7 @@ static uint64_t hash_other(const fk_part *part, const fk_field *field, const voi
     default: break;
     }
     fk_quantizer quantizer = fk_quantizer_of(field);
-    return fk_hash_u64(fk_level_of(&quantizer, element), hash);
+    return hash_level(&quantizer, element, hash);
 }
 
 FK_INLINE uint64_t hash_entry(const fk_codec *codec, const fk_walk *at, uint32_t rank) {
@@ -98,6 +105,10 @@ static void mix(batch *some, const fk_part *part, const fk_field *field, size_t 
         mix_sized_words(some, FK_DATA_SIGNED, field->size, offset);
     } else if (fk_part_sees_a_word(part, field)) {
         mix_sized_words(some, FK_DATA_UNSIGNED, field->size, offset);
+    } else if (field->kind == FK_DATA_FLOAT) {
+        const fk_quantizer quantizer = fk_quantizer_of(field);
+        for (size_t i = 0; i < some->count; i++)
+            some->hashes[i] = hash_level(&quantizer, some->entries[i] + offset, some->hashes[i]);
     } else if (field->kind != FK_DATA_STRUCT) {
         for (size_t i = 0; i < some->count; i++)
             some->hashes[i] = hash_other(part, field, some->entries[i] + offset, some->hashes[i]);

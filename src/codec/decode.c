@@ -23,7 +23,7 @@ static bool read_header(decoder *d) {
     memcpy(&header, bytes, sizeof header);
     d->count = header.count;
     uint64_t least = d->count * (d->codec->key.least + d->codec->value.least);
-    return fk_require(&d->in, header.version == d->codec->version && header.flags == 0,
+    return fk_require(&d->in, header.version == FK_PAYLOAD_VERSION && header.flags == 0,
                       FK_MISMATCH) &&
            fk_require(&d->in,
                       header.reserved_word == 0 && header.reserved_byte == 0 &&

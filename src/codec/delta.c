@@ -10,6 +10,7 @@ typedef struct delta_writer {
     const fk_codec *codec;
     const fk_header *from, *to;
     fk_writer out;
+    unsigned char *check; // Its place in the output, if it has one.
     uint64_t ops_start;
     uint32_t next_place;
     uint32_t leading_removals;
@@ -50,8 +51,10 @@ static bool write_op(void *context, const fk_op *op, uint32_t run) {
     delta_writer *w = context;
     const fk_codec *codec = w->codec;
     if (w->out.size == 0) {
-        fk_write_word(&w->out, codec->version, 1);
+        fk_write_word(&w->out, fk_delta_version(codec), 1);
         fk_write_varint(&w->out, w->from->count);
+        if (fk_delta_version(codec) == FK_CHECKED_DELTA)
+            w->check = fk_write_space(&w->out, sizeof(fk_state_check));
         w->ops_start = w->out.size;
     }
     if (op->kind == FK_OP_FREE_LIST) {
@@ -84,5 +87,8 @@ fk_status fk_encode_delta(const fk_type *type, fk_bytes from, fk_bytes to, fk_al
     if (status == FK_OK) status = fk_find_ops(&codec, from, to, scratch, write_op, &w);
     if (status != FK_OK) w.out.status = status;
     if (w.out.size != 0) write_code(&w, FK_CODE_END, 0);
-    return fk_writer_finish(&w.out, 1, size);
+    status = fk_writer_finish(&w.out, 1, size);
+    if (status == FK_OK && w.check)
+        fk_store(w.check, fk_checksum_block(&codec, from), sizeof(fk_state_check));
+    return status;
 }

@@ -1,14 +1,24 @@
 // The delta. It is empty, or else:
 //
 //   size    meaning
-//   1       version of the format
+//   1       version: 2, or 1 without the check
 //   varint  count of entries in the state that it starts from
+//   4       check: the low bits of that state's checksum, as quantized
 //           the ops: each a varint, 8 * number + code, and then what its code and the kind call for
 //   1       0
 #ifndef FK_CODEC_DELTA_H
 #define FK_CODEC_DELTA_H
 
 #include "codec/format.h"
+
+enum { FK_UNCHECKED_DELTA = 1, FK_CHECKED_DELTA = 2 };
+
+/// The version that this call writes.
+static inline unsigned fk_delta_version(const fk_codec *codec) {
+    return codec->options->skips_state_check ? FK_UNCHECKED_DELTA : FK_CHECKED_DELTA;
+}
+
+typedef uint32_t fk_state_check;
 
 /// The other codes are those of fk_op_kind.
 enum { FK_CODE_END = 0, FK_CODE_CLEAR = 6, FK_CODE_CHANGES = 7, FK_CODE_BITS = 3 };

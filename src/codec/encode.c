@@ -114,7 +114,7 @@ fk_status fk_encode(const fk_type *type, fk_bytes block, void *out, size_t out_s
         write_body(&writer, &codec, block.data);
         fk_payload_header header = {.count = (uint32_t)fk_block_count(block),
                                     .size = (uint32_t)writer.size,
-                                    .version = codec.version};
+                                    .version = FK_PAYLOAD_VERSION};
         if (space) memcpy(space, &header, sizeof header);
     }
     return fk_writer_finish(&writer, sizeof(fk_payload_header), size);

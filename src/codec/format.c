@@ -1,6 +1,7 @@
 #include "codec/format.h"
 
 #include "codec/any.h"
+#include "codec/delta.h"
 #include "codec/word.h"
 
 #include <firkin/detail/span_core.h>
@@ -10,32 +11,31 @@
 
 static const struct {
     fk_family family;
-    fk_format modes[2];
+    const char *names[2]; // By mode.
 } kinds[] = {
-    [FK_KIND_ARRAY] = {FK_FAMILY_SEQUENCE, {{"array/field", 1}, {"array/raw", 1}}},
-    [FK_KIND_STRING] = {FK_FAMILY_SEQUENCE, {{"string/field", 1}, {"string/raw", 1}}},
-    [FK_KIND_MAP] = {FK_FAMILY_UNORDERED, {{"map/field", 1}, {"map/raw", 1}}},
-    [FK_KIND_SET] = {FK_FAMILY_UNORDERED, {{"set/field", 1}, {"set/raw", 1}}},
-    [FK_KIND_ORDERED_MAP] = {FK_FAMILY_ORDERED, {{"ordered_map/field", 1}, {"ordered_map/raw", 1}}},
-    [FK_KIND_ORDERED_SET] = {FK_FAMILY_ORDERED, {{"ordered_set/field", 1}, {"ordered_set/raw", 1}}},
-    [FK_KIND_MULTIMAP] = {FK_FAMILY_MULTIMAP, {{"multimap/field", 1}, {"multimap/raw", 1}}},
-    [FK_KIND_COLUMN_MAP] = {FK_FAMILY_ORDERED, {{"column_map/field", 1}, {"column_map/raw", 1}}},
-    [FK_KIND_INTERNER] = {FK_FAMILY_SEQUENCE, {{"interner/field", 1}}},
-    [FK_KIND_ANY_MAP] = {FK_FAMILY_UNORDERED, {{"any_map/field", 1}}},
-    [FK_KIND_PERFECT_MAP] = {FK_FAMILY_UNORDERED,
-                             {{"perfect_map/field", 1}, {"perfect_map/raw", 1}}},
-    [FK_KIND_SLOT_MAP] = {FK_FAMILY_SLOTS, {{"slot_map/field", 1}, {"slot_map/raw", 1}}},
-    [FK_KIND_POOL] = {FK_FAMILY_SLOTS, {{"pool/field", 1}, {"pool/raw", 1}}},
+    [FK_KIND_ARRAY] = {FK_FAMILY_SEQUENCE, {"array/field", "array/raw"}},
+    [FK_KIND_STRING] = {FK_FAMILY_SEQUENCE, {"string/field", "string/raw"}},
+    [FK_KIND_MAP] = {FK_FAMILY_UNORDERED, {"map/field", "map/raw"}},
+    [FK_KIND_SET] = {FK_FAMILY_UNORDERED, {"set/field", "set/raw"}},
+    [FK_KIND_ORDERED_MAP] = {FK_FAMILY_ORDERED, {"ordered_map/field", "ordered_map/raw"}},
+    [FK_KIND_ORDERED_SET] = {FK_FAMILY_ORDERED, {"ordered_set/field", "ordered_set/raw"}},
+    [FK_KIND_MULTIMAP] = {FK_FAMILY_MULTIMAP, {"multimap/field", "multimap/raw"}},
+    [FK_KIND_COLUMN_MAP] = {FK_FAMILY_ORDERED, {"column_map/field", "column_map/raw"}},
+    [FK_KIND_INTERNER] = {FK_FAMILY_SEQUENCE, {"interner/field"}},
+    [FK_KIND_ANY_MAP] = {FK_FAMILY_UNORDERED, {"any_map/field"}},
+    [FK_KIND_PERFECT_MAP] = {FK_FAMILY_UNORDERED, {"perfect_map/field", "perfect_map/raw"}},
+    [FK_KIND_SLOT_MAP] = {FK_FAMILY_SLOTS, {"slot_map/field", "slot_map/raw"}},
+    [FK_KIND_POOL] = {FK_FAMILY_SLOTS, {"pool/field", "pool/raw"}},
 };
 
 fk_format fk_format_of(fk_kind kind, fk_mode mode) {
     bool exists = kind >= FK_KIND_ARRAY && kind <= FK_KIND_POOL &&
-                  (mode == FK_MODE_FIELD || mode == FK_MODE_RAW);
-    return exists ? kinds[kind].modes[mode] : (fk_format){NULL, 0};
+                  (mode == FK_MODE_FIELD || mode == FK_MODE_RAW) && kinds[kind].names[mode];
+    return exists ? (fk_format){kinds[kind].names[mode], FK_CHECKED_DELTA} : (fk_format){NULL, 0};
 }
 
 fk_text fk_name_of_container(fk_kind kind) {
-    const char *format = kinds[kind].modes[FK_MODE_FIELD].name;
+    const char *format = kinds[kind].names[FK_MODE_FIELD];
     return (fk_text){format, strcspn(format, "/")};
 }
 
@@ -118,7 +118,6 @@ fk_status fk_codec_begin(fk_codec *codec, const fk_type *type, const fk_codec_op
     codec->type = type;
     codec->options = options;
     codec->family = kinds[type->kind].family;
-    codec->version = kinds[type->kind].modes[options->mode].version;
     codec->is_exact = purpose == FK_TO_INSPECT && !options->as_quantized;
     return FK_OK;
 }

@@ -36,7 +36,6 @@ typedef struct fk_codec {
     const fk_type *type;
     const fk_codec_options *options;
     fk_family family;
-    uint8_t version;
     bool is_exact;
     fk_part key, value;
     uint64_t schema_ids[FK_KNOWN_SCHEMA_IDS];

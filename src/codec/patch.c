@@ -36,7 +36,8 @@ bool fk_elements_same(const fk_part *part, const fk_field *field, const void *a,
     if (fk_field_same(field, a, b)) return true;
     if (!fk_part_quantizes(part, field)) return false;
     fk_quantizer quantizer = fk_quantizer_of(field);
-    return fk_level_of(&quantizer, a) == fk_level_of(&quantizer, b);
+    const fk_level first = fk_level_of(&quantizer, a), second = fk_level_of(&quantizer, b);
+    return first.fits && second.fits && first.number == second.number;
 }
 
 static size_t count_members(const fk_part *part, const fk_field *field) {

@@ -5,7 +5,7 @@
 //   4       4     0
 //   8       4     size of the payload, this header included
 //   12      1     0
-//   13      1     version of the format
+//   13      1     version: 1
 //   14      2     flags: 0
 //   16            all keys, then all values in the same order (value.h)
 //
@@ -15,6 +15,8 @@
 #define FK_CODEC_PAYLOAD_H
 
 #include <firkin/codec.h>
+
+#define FK_PAYLOAD_VERSION 1
 
 typedef struct fk_payload_header {
     uint32_t count;

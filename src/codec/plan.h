@@ -1,5 +1,5 @@
 // A delta that has been read and checked against a container, as steps that cannot fail. Reading
-// it takes time and memory in proportion to its ops, and does not touch the container.
+// its ops takes time and memory in proportion to them, and does not touch the container.
 #ifndef FK_CODEC_PLAN_H
 #define FK_CODEC_PLAN_H
 

@@ -110,8 +110,9 @@ static void print_float(fk_printer *printer, const fk_part *part, const fk_field
     unsigned char quantized[sizeof(double)];
     if (fk_part_quantizes(part, field)) {
         fk_quantizer quantizer = fk_quantizer_of(field);
-        fk_store_level(&quantizer, fk_level_of(&quantizer, value), quantized);
-        value = quantized;
+        const fk_level level = fk_level_of(&quantizer, value);
+        fk_store_level(&quantizer, level.number, quantized);
+        if (level.fits) value = quantized;
     }
     uint64_t bits = fk_load(value, size), sign = (uint64_t)1 << ((8 * size - 1) & 63);
     uint64_t infinity = size == sizeof(float) ? 0x7F800000U : 0x7FF0000000000000U;

@@ -1,7 +1,7 @@
 // The protocol hash: all that decides what a payload's bytes mean, and nothing that does not, such
 // as where a member lies in its struct. docs/formats.md has the definition.
 #include "base/quantize.h"
-#include "codec/format.h"
+#include "codec/delta.h"
 
 #include <firkin/detail/key.h>
 
@@ -40,7 +40,8 @@ fk_status fk_protocol_hash(const fk_type *type, uint64_t *hash, const fk_codec_o
     fk_status status = fk_codec_init(&codec, type, options, FK_TO_SEND);
     if (status != FK_OK) return status;
     options = codec.options;
-    uint64_t made = fk_hash_name(fk_format_of(type->kind, options->mode).name, codec.version);
+    uint64_t made =
+        fk_hash_name(fk_format_of(type->kind, options->mode).name, fk_delta_version(&codec));
     status = hash_checked(&codec.key, &type->key, &made);
     if (status == FK_OK) status = hash_checked(&codec.value, &type->value, &made);
     size_t listed = type->kind == FK_KIND_ANY_MAP ? options->schema_count : 0;

@@ -46,7 +46,7 @@ static bool convert_levels(const transfer *t, const fk_field *field, size_t offs
         if (t->is_reading)
             is_valid &= fk_level_from_wire(&quantizer, wire, size, t->rows->at[i] + offset);
         else
-            fk_store(wire, fk_level_of(&quantizer, t->rows->at[i] + offset), size);
+            is_valid &= fk_level_to_wire(&quantizer, t->rows->at[i] + offset, wire, size);
     }
     return is_valid;
 }

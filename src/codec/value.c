@@ -50,8 +50,10 @@ FK_INLINE void read_words(fk_reader *in, const fk_part *part, const fk_field *fi
 static void write_levels(fk_writer *out, const fk_part *part, const fk_field *field,
                          const unsigned char *element, size_t count) {
     fk_quantizer quantizer = fk_quantizer_of(field);
+    size_t size = fk_part_word_size(part, field);
     for (; count > 0; count--, element += field->size)
-        fk_write_word(out, fk_level_of(&quantizer, element), fk_part_word_size(part, field));
+        if (!fk_level_to_wire(&quantizer, element, fk_write_space(out, size), size))
+            out->status = FK_TOO_LARGE;
 }
 
 static void read_levels(fk_reader *in, const fk_part *part, const fk_field *field,

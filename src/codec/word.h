@@ -35,6 +35,14 @@ FK_INLINE bool fk_word_from_wire(const fk_field *field, const void *wire, size_t
     return fk_word_is_allowed(field, word);
 }
 
+/// `wire` may be NULL.
+FK_INLINE bool fk_level_to_wire(const fk_quantizer *quantizer, const void *value, void *wire,
+                                size_t size) {
+    const fk_level level = fk_level_of(quantizer, value);
+    if (wire) fk_store(wire, level.number, size);
+    return level.fits;
+}
+
 FK_INLINE bool fk_level_from_wire(const fk_quantizer *quantizer, const void *wire, size_t size,
                                   void *value) {
     uint64_t level = fk_load(wire, size);

@@ -88,7 +88,7 @@ bool fk_say_edition(fk_script *script, const fk_topic *topic, fk_recycler *memor
 
 static fk_status hear_whole(fk_decoder *in, const fk_topic *topic, fk_recycler *memory,
                             fk_container *container) {
-    fk_payload_header header = {.version = topic->codec->version};
+    fk_payload_header header = {.version = FK_PAYLOAD_VERSION};
     header.count = (uint32_t)fk_hear_number(in, topic->context + FK_TOPIC_COUNT, FK_MAX_CAPACITY);
     const fk_bytes payload = hear_bytes(in, topic, memory, FORM_WHOLE, sizeof header);
     header.size = (uint32_t)payload.size;

@@ -19,8 +19,9 @@ static bool trim(const fk_trim *what, unsigned char *value) {
 static bool convert(const fk_shape *shape, const fk_lane *lane, unsigned char *image) {
     unsigned char *element = image + lane->offset;
     if (lane->kind == FK_LANE_LEVEL) {
-        fk_store(element, fk_level_of(&shape->quantizers[lane->quantizer], element), lane->size);
-        return true;
+        const fk_level level = fk_level_of(&shape->quantizers[lane->quantizer], element);
+        fk_store(element, level.number, lane->size);
+        return level.fits;
     }
     const uint64_t word = fk_low_bits(fk_load(element, sizeof word), 8U * lane->size);
     if (lane->kind != FK_LANE_SIGNED) return word <= lane->most;
@@ -32,12 +33,17 @@ const fk_field *fk_image_of(const fk_shape *shape, const void *value, unsigned c
     memcpy(image, value, shape->schema->size);
     for (const fk_trim *what = shape->trims; what < shape->trims + shape->trim_count; what++)
         if (!trim(what, image)) return &shape->schema->fields[what->field];
-    for (uint32_t i = 0; !shape->is_plain && i < shape->lane_count; i++)
-        if (!convert(shape, &shape->lanes[i], image))
-            return &shape->schema->fields[shape->lanes[i].field];
+    bool levels_fit = true;
+    for (uint32_t i = 0; !shape->is_plain && i < shape->lane_count; i++) {
+        const fk_lane *lane = &shape->lanes[i];
+        if (convert(shape, lane, image)) continue;
+        if (lane->kind != FK_LANE_LEVEL) return &shape->schema->fields[lane->field];
+        levels_fit = false;
+    }
     for (uint32_t at = 0; at < shape->size; at += 8)
         fk_store(image + at, fk_load(image + at, 8) & fk_load(shape->sent + at, 8), 8);
-    return NULL;
+    // An unused element of a bounded array is 0 here, which need not be in its range.
+    return levels_fit ? NULL : fk_member_out_of_range(shape->schema, value);
 }
 
 void fk_image_show(const fk_shape *shape, const unsigned char *image, void *value) {

@@ -36,7 +36,7 @@ static fk_status init_struct(fk_topic *topic, fk_protocol *protocol) {
     topic->size = topic->shape.size;
     protocol->field_count += schema->field_count;
     if (status != FK_OK || topic->shape.lane_count == 0) return status;
-    status = fk_protocol_hash(&cells, &topic->hash, NULL);
+    status = fk_protocol_hash(&cells, &topic->hash, &(fk_codec_options){.skips_state_check = true});
     // The codec's hash leaves out the size of a bounded array's count, which limits its lane.
     for (uint32_t i = 0; i < topic->shape.lane_count; i++)
         topic->hash = fk_hash_u64(topic->shape.lanes[i].most, topic->hash);

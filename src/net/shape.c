@@ -114,7 +114,7 @@ static void paint(fk_shape *shape) {
         fk_store(shape->sent + lane->offset, lane->mask, lane->size);
         if (lane->kind == FK_LANE_LEVEL)
             fk_store(shape->blank + lane->offset,
-                     fk_level_of(&shape->quantizers[lane->quantizer], zero), lane->size);
+                     fk_level_of(&shape->quantizers[lane->quantizer], zero).number, lane->size);
         if (lane->kind == FK_LANE_LEVEL || lane->most != fk_low_bits(UINT64_MAX, 8U * lane->size))
             shape->is_plain = false;
     }

@@ -125,6 +125,7 @@ static inline fk_codec_options fk_sending_options_of(const fk_component_options 
     fk_codec_options sending = fk_codec_options_of(options);
     sending.mode = options->mode;
     sending.as_quantized = true;
+    sending.skips_state_check = true; // Acknowledgements say which state a client has.
     return sending;
 }
 

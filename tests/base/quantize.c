@@ -29,10 +29,11 @@ static const double ranges[][2] = {{0, 100},    {-1, 1},        {-128, 127},  {0
                        true);                                                                      \
          i++)
 
-TEST(ends_and_zero_are_exact_and_the_outside_is_clamped) {
+TEST(a_clamped_field_takes_the_outside_to_its_exact_ends_and_zero) {
     fk_field f;
     FOR_EACH_FIELD(f) {
         double min = held(&f, f.min), max = held(&f, f.max);
+        f.is_clamped = true;
         double nearest_to_zero = min > 0 ? min : max < 0 ? max : 0;
         assert_true(quantized(&f, min) == min && quantized(&f, max) == max);
         assert_true(quantized(&f, -INFINITY) == min && quantized(&f, INFINITY) == max);
@@ -75,6 +76,7 @@ TEST(whole_numbers_survive_a_range_that_has_a_level_for_each) {
 // One division is correctly rounded, with or without FMA.
 TEST(a_level_is_the_float_nearest_to_its_fraction) {
     fk_field unit = range(4, 0, 1, 10), health = range(8, 0, 100, 10);
+    unit.is_clamped = true;
     for (int level = 0; level <= 1023; level++) {
         // Assigned, so that the x87 rounds them.
         const float share = (float)level / 1023.0F;
@@ -109,14 +111,42 @@ TEST(a_faulty_range_changes_nothing) {
     }
 }
 
+static double next_toward(const fk_field *field, double from, double to) {
+    return field->size == 4 ? nextafterf((float)from, (float)to) : nextafter(from, to);
+}
+
+TEST(the_ends_are_exact_and_anything_past_them_is_refused_unchanged) {
+    fk_field f;
+    FOR_EACH_FIELD(f) {
+        const double min = held(&f, f.min), max = held(&f, f.max);
+        assert_true(quantized(&f, min) == min);
+        assert_true(quantized(&f, max) == max);
+        if (min == 0 || max == 0) assert_true(quantized(&f, -0.0) == 0);
+        const double outside[] = {next_toward(&f, min, -INFINITY),
+                                  next_toward(&f, max, INFINITY),
+                                  INFINITY,
+                                  -INFINITY,
+                                  NAN,
+                                  -NAN};
+        for (size_t n = 0; n < COUNT_OF(outside); n++) {
+            const float single = (float)outside[n];
+            const void *given = f.size == 4 ? (const void *)&single : &outside[n];
+            unsigned char value[8];
+            assert_int_equal(fk_field_quantize(&f, memcpy(value, given, f.size)), FK_TOO_LARGE);
+            assert_memory_equal(value, given, f.size);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(ends_and_zero_are_exact_and_the_outside_is_clamped),
+        cmocka_unit_test(a_clamped_field_takes_the_outside_to_its_exact_ends_and_zero),
         cmocka_unit_test(a_value_moves_by_half_a_step_at_most_and_then_stays),
         cmocka_unit_test(whole_numbers_survive_a_range_that_has_a_level_for_each),
         cmocka_unit_test(a_level_is_the_float_nearest_to_its_fraction),
         cmocka_unit_test(a_struct_is_quantized_in_its_arrays_but_not_where_unsent_or_unused),
         cmocka_unit_test(a_faulty_range_changes_nothing),
+        cmocka_unit_test(the_ends_are_exact_and_anything_past_them_is_refused_unchanged),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,12 +7,13 @@
 #include <ctype.h>
 #include <stdio.h>
 
-// Sends the change from `*known` to `now`, after which they are alike. Returns its size.
+// Sends the change from `*known` to `now`, after which they are alike. Returns its size without
+// the check.
 static size_t catch_up(fk_container *known, const fk_container *now) {
     fk_bytes delta = delta_of(known, now, NULL);
     assert_ok(receive(fk_apply_delta, known, delta, fk_heap(), NULL));
     assert_string_equal(difference_of(known, now, &(fk_codec_options){.as_quantized = true}), "");
-    return delta.size;
+    return delta.size ? delta.size - 4 : 0;
 }
 
 #define FK_NAME levels
@@ -325,7 +326,9 @@ TEST(inconsistent_ops_are_refused) {
         fk_bytes delta;
     } cases[] = {
         {FK_KIND_MAP, FK_OK, BYTES(1, 3, 3, K(1), 1, K(1), K(5), 0)},
-        {FK_KIND_MAP, FK_MISMATCH, BYTES(2, 3, 3, K(1), 0)},
+        {FK_KIND_MAP, FK_MISMATCH, BYTES(3, 3, 3, K(1), 0)},
+        {FK_KIND_MAP, FK_MISMATCH, BYTES(2, 3, K(0), 3, K(1), 0)},
+        {FK_KIND_MAP, FK_CORRUPT, BYTES(2, 3, 0, 0, 0)},
         {FK_KIND_MAP, FK_MISMATCH, BYTES(1, 4, 3, K(1), 0)},
         {FK_KIND_MAP, FK_MISMATCH, BYTES(1, 3, 3, K(1), 3, K(9), 0)},
         {FK_KIND_MAP, FK_MISMATCH, BYTES(1, 3, 1, K(1), K(5), 0)},
@@ -371,6 +374,59 @@ TEST(inconsistent_ops_are_refused) {
     }
 }
 
+TEST(skipping_the_check_lets_a_delta_change_another_state) {
+    const fk_codec_options skipping = {.skips_state_check = true};
+    levels old = many_levels(4), now = many_levels(4), other = many_levels(4);
+    assert_ok(levels_put(&now, 1, 10));
+    assert_ok(levels_put(&other, 2, 20));
+    const fk_bytes delta = delta_of(&old.base, &now.base, NULL);
+    assert_int_equal(receive(fk_apply_delta, &other.base, delta, fk_heap(), NULL), FK_MISMATCH);
+    assert_ok(receive(fk_apply_delta, &other.base, delta, fk_heap(), &skipping));
+    assert_int_equal(levels_get_or(&other, 1, 0), 10);
+    assert_int_equal(levels_get_or(&other, 2, 0), 20);
+    levels_free(&old);
+    levels_free(&now);
+    levels_free(&other);
+}
+
+TEST(a_receiver_that_holds_an_unlisted_struct_is_in_another_state) {
+    fk_any_map maps[3];
+    for (size_t i = 0; i < 3; i++) assert_ok(fk_any_map_init(&maps[i], fk_heap(), 0));
+    assert_ok(fk_any_map_put_i16(&maps[0], "n", 1));
+    assert_ok(fk_any_map_put_i16(&maps[1], "n", 2));
+    assert_ok(FK_ANY_MAP_PUT_STRUCT(&maps[2], "n", spot, &(spot){0}));
+    const fk_bytes delta = delta_of(&maps[0].base, &maps[1].base, NULL);
+    assert_int_equal(receive(fk_apply_delta, &maps[2].base, delta, fk_heap(), NULL), FK_MISMATCH);
+    for (size_t i = 0; i < 3; i++) fk_any_map_free(&maps[i]);
+}
+
+// Each of these has its own path to the receiver, where it could come to hash differently.
+TEST(negative_zero_and_nan_in_keys_columns_and_values_match_after_a_payload) {
+    const fk_field fields[] = {{"value", FK_DATA_FLOAT, 0, .size = 4},
+                               {"hashed", FK_DATA_FLOAT, 4, .size = 4},
+                               {"ordered", FK_DATA_FLOAT, 8, .size = 4}};
+    const fk_schema row = {"row", 12, .fields = fields, .field_count = 3};
+    const fk_field keys[] = {fields[0], fk_field_of_schema(&row)};
+    const uint32_t odd[][3] = {{0x80000000, 0xFFC00001, 0x80000000},
+                               {0xFF800001, 0x80000000, 0x7FC00002}};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        fk_type type;
+        fk_container old, received;
+        assert_ok(fk_type_init_columns(&type, &keys[i], &row, 2));
+        assert_ok(fk_container_init(&old, &type, fk_heap(), 0));
+        assert_ok(fk_container_init(&received, &type, fk_heap(), 100));
+        for (size_t n = 0; n < 2; n++) assert_ok(fk_container_put(&old, odd[n], odd[n]));
+        assert_ok(fk_decode(&received, payload_of(&old, NULL), fk_heap(), NULL));
+        fk_container now = clone_of(&old);
+        assert_ok(fk_container_put(&now, odd[0], odd[1]));
+        assert_ok(fk_apply_delta(&received, delta_of(&old, &now, NULL), fk_heap(), NULL));
+        assert_ok(fk_apply_delta(&received, delta_of(&now, &old, NULL), fk_heap(), NULL));
+        fk_container_free(&old);
+        fk_container_free(&now);
+        fk_container_free(&received);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_change_in_a_thousand_is_a_few_bytes_and_none_is_none),
@@ -386,6 +442,9 @@ int main(void) {
         cmocka_unit_test(ops_are_reported_with_both_values_once_all_are_applied),
         cmocka_unit_test(a_key_that_the_user_calls_equal_arrives_as_it_is_spelled),
         cmocka_unit_test(inconsistent_ops_are_refused),
+        cmocka_unit_test(skipping_the_check_lets_a_delta_change_another_state),
+        cmocka_unit_test(a_receiver_that_holds_an_unlisted_struct_is_in_another_state),
+        cmocka_unit_test(negative_zero_and_nan_in_keys_columns_and_values_match_after_a_payload),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,11 +26,22 @@ static fk_container pin_payload(const fk_container *state, uint8_t count, fk_byt
     return clone_of(state);
 }
 
-// Frees both.
-static void pin_delta(fk_container *from, fk_container *to, fk_bytes expected) {
-    assert_same_bytes(delta_of(from, to, &options), expected);
-    assert_ok(receive(fk_apply_delta, from, expected, fk_heap(), &options));
-    assert_string_equal(difference_of(from, to, &options), "");
+// Takes the delta of version 1, from which that of version 2 follows. Frees both states.
+static void pin_delta(fk_container *from, fk_container *to, fk_bytes unchecked) {
+    const unsigned char *bytes = unchecked.data;
+    unsigned char checked[256] = {2, bytes[1]};
+    fk_store(checked + 2, checksum_of(from, &options), 4);
+    memcpy(checked + 6, bytes + 2, unchecked.size - 2);
+    const fk_bytes expected[] = {{checked, unchecked.size + 4}, unchecked};
+    for (size_t skips = 0; skips < 2; skips++) {
+        fk_codec_options writing = options;
+        writing.skips_state_check = skips;
+        assert_same_bytes(delta_of(from, to, &writing), expected[skips]);
+        fk_container received = clone_of(from);
+        assert_ok(receive(fk_apply_delta, &received, expected[skips], fk_heap(), &options));
+        assert_string_equal(difference_of(&received, to, &options), "");
+        fk_container_free(&received);
+    }
     fk_container_free(from);
     fk_container_free(to);
 }
@@ -269,14 +280,16 @@ TEST(checksum) {
 }
 
 TEST(protocol_hash) {
-    uint64_t expected = MIX(with_text(1, "multimap/field"), 6, 32, 9), hash = 0;
+    uint64_t expected = MIX(with_text(2, "multimap/field"), 6, 32, 9), hash = 0;
     expected = with_text(with_text(expected, "spot"), "x");
     expected = MIX(expected, 0, 3, 2, 12, 4, 0xC059000000000000, 0x4059000000000000);
     expected = MIX(with_text(expected, "floor"), 0, 2, 1, 4, 0, 0);
     assert_ok(fk_protocol_hash(places_type(), &hash, NULL));
     assert_int_equal(hash, expected);
     assert_ok(fk_protocol_hash(ints_type(), &hash, &(fk_codec_options){.mode = FK_MODE_RAW}));
-    assert_int_equal(hash, MIX(with_text(1, "array/raw"), 0, 2, 4, 32, 0));
+    assert_int_equal(hash, MIX(with_text(2, "array/raw"), 0, 2, 4, 32, 0));
+    assert_ok(fk_protocol_hash(ints_type(), &hash, &(fk_codec_options){.skips_state_check = true}));
+    assert_int_equal(hash, MIX(with_text(1, "array/field"), 0, 2, 4, 32, 0));
 }
 
 int main(void) {

@@ -256,13 +256,14 @@ TEST(damaged_bytes_are_refused_or_leave_a_sound_state) {
         }
 }
 
-TEST(a_delta_on_another_base_is_refused_or_leaves_a_sound_state) {
+TEST(an_unchecked_delta_on_another_base_is_refused_or_leaves_a_sound_state) {
     setup s;
     size_t refusals = 0;
     for (uint64_t seed = 1; seed < 60; seed += 2) FOR_EACH_SETUP(&s, seed) {
             fk_container a = random_state(&s, 12), b = clone_of(&a), other = clone_of(&a);
             edit_state(&s, &b, 3);
             edit_state(&s, &other, 2);
+            s.options.skips_state_check = true;
             fk_bytes delta = delta_of(&a, &b, &s.options);
             bool has_same_count = a.block->count == other.block->count;
             fk_status status = receive(fk_apply_delta, &other, delta, fk_heap(), &s.options);
@@ -307,6 +308,25 @@ TEST(with_an_arena_for_scratch_a_steady_state_takes_nothing_from_the_heap) {
     fk_arena_free(&arena);
 }
 
+TEST(a_delta_applies_once_and_only_to_the_state_that_it_starts_from) {
+    setup s;
+    for (uint64_t seed = 0; seed < 40; seed++) FOR_EACH_SETUP(&s, seed) {
+            fk_container a = random_state(&s, 12), b = clone_of(&a), other = clone_of(&a);
+            while (delta_of(&a, &b, &s.options).size == 0) edit_state(&s, &b, 1);
+            while (delta_of(&a, &other, &s.options).size == 0) edit_state(&s, &other, 1);
+            s.options.as_quantized = seed % 4 < 2;
+            const fk_bytes delta = delta_of(&a, &b, &s.options);
+            assert_int_equal(receive(fk_apply_delta, &other, delta, fk_heap(), &s.options),
+                             FK_MISMATCH);
+            assert_ok(receive(fk_apply_delta, &a, delta, fk_heap(), &s.options));
+            assert_int_equal(receive(fk_apply_delta, &a, delta, fk_heap(), &s.options),
+                             FK_MISMATCH);
+            fk_container_free(&a);
+            fk_container_free(&b);
+            fk_container_free(&other);
+        }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(decoding_a_payload_gives_the_state_as_quantized),
@@ -316,8 +336,9 @@ int main(void) {
         cmocka_unit_test(a_fixed_container_receives_what_just_fits_and_no_more),
         cmocka_unit_test(lack_of_memory_at_any_point_changes_nothing),
         cmocka_unit_test(damaged_bytes_are_refused_or_leave_a_sound_state),
-        cmocka_unit_test(a_delta_on_another_base_is_refused_or_leaves_a_sound_state),
+        cmocka_unit_test(an_unchecked_delta_on_another_base_is_refused_or_leaves_a_sound_state),
         cmocka_unit_test(with_an_arena_for_scratch_a_steady_state_takes_nothing_from_the_heap),
+        cmocka_unit_test(a_delta_applies_once_and_only_to_the_state_that_it_starts_from),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

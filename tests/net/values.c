@@ -18,7 +18,7 @@ typedef struct extremes {
 
 static const fk_field extremes_fields[] = {
     FK_FIELD_U64(extremes, big),           FK_FIELD_I64(extremes, signed_big),
-    FK_FIELD_ARRAY(extremes, wide, F64),   FK_FIELD_QUANTIZED(extremes, level, -1, 3, 32),
+    FK_FIELD_ARRAY(extremes, wide, F64),   FK_FIELD_CLAMPED(extremes, level, -1, 3, 32),
     FK_FIELD_ARRAY(extremes, narrow, F32), FK_FIELD_INT(extremes, odd, 17),
     FK_FIELD_ARRAY(extremes, grid, U16),   FK_FIELD_UINT(extremes, tiny, 2),
     FK_FIELD_ARRAY(extremes, flags, BOOL)};

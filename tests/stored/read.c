@@ -6,10 +6,12 @@
 
 static zoo game;
 
-static void receive_exhibit(fk_container *container, const char *name, fk_mode mode, bool is_delta,
-                            const fk_container *expected) {
+static const char *const delta_directories[] = {DIRECTORY, FIRKIN_STORED "/v2"};
+
+static void receive_exhibit(fk_container *container, const char *directory, const char *name,
+                            fk_mode mode, bool is_delta, const fk_container *expected) {
     const fk_codec_options options = {mode, .as_quantized = true};
-    const fk_bytes stored = read_file(exhibit_path(DIRECTORY, name, name_of_mode(mode, is_delta)));
+    const fk_bytes stored = read_file(exhibit_path(directory, name, name_of_mode(mode, is_delta)));
     assert_ok(
         receive(is_delta ? fk_apply_delta : fk_decode, container, stored, fk_heap(), &options));
     assert_string_equal(difference_of(container, expected, &options), "");
@@ -39,8 +41,11 @@ TEST(every_kinds_payload_and_delta_are_received) {
         fk_container receiver = make_sample(kind, fk_heap(), 3);
         for (fk_mode mode = FK_MODE_FIELD; mode <= FK_MODE_RAW; mode++) {
             if (!fk_format_of(kind, mode).name) continue;
-            receive_exhibit(&receiver, name_of_kind(kind), mode, false, &old);
-            receive_exhibit(&receiver, name_of_kind(kind), mode, true, &fresh);
+            for (size_t i = 0; i < COUNT_OF(delta_directories); i++) {
+                const char *name = name_of_kind(kind);
+                receive_exhibit(&receiver, DIRECTORY, name, mode, false, &old);
+                receive_exhibit(&receiver, delta_directories[i], name, mode, true, &fresh);
+            }
         }
         fk_container_free(&receiver);
         fk_container_free(&fresh);
@@ -68,7 +73,12 @@ TEST(a_save_loads_with_all_its_values_and_the_codec_agrees) {
             assert_ok(fk_container_check(&block));
         }
         const fk_container heroes = block_on(world, ark, HERO_CAGE);
-        receive_exhibit(&receiver, "heroes", FK_MODE_FIELD, is_new, &heroes);
+        if (!is_new) receive_exhibit(&receiver, DIRECTORY, "heroes", FK_MODE_FIELD, false, &heroes);
+        for (size_t i = 0; is_new && i < COUNT_OF(delta_directories); i++) {
+            fk_container copy = clone_of(&receiver);
+            receive_exhibit(&copy, delta_directories[i], "heroes", FK_MODE_FIELD, true, &heroes);
+            fk_container_free(&copy);
+        }
         fk_world_free(world);
         free_copy(json.data);
     }

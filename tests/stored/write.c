@@ -1,5 +1,5 @@
 // Usage: write_stored DIRECTORY
-// Writes a file of each of today's formats. When a format changes, they go in a new directory.
+// Writes a file of each of today's formats. Those of a format that changes go in a new directory.
 #include "stored/exhibits.h"
 
 static const char *directory;

@@ -10,7 +10,7 @@ typedef struct spot {
 } spot;
 
 static const fk_field spot_fields[] = {
-    FK_FIELD_QUANTIZED(spot, x, -100, 100, 12),
+    FK_FIELD_CLAMPED(spot, x, -100, 100, 12),
     FK_FIELD_INT(spot, floor, 4),
 };
 FK_SCHEMA(spot, spot_fields);
@@ -44,7 +44,7 @@ static const fk_field hero_fields[] = {
     FK_FIELD_CHAR(hero, initial),
     FK_FIELD_ENUM(hero, mood, MOOD_COUNT),
     FK_FIELD_F64(hero, age),
-    FK_FIELD_QUANTIZED(hero, luck, 0.1, 0.9, 5),
+    FK_FIELD_CLAMPED(hero, luck, 0.1, 0.9, 5),
     FK_FIELD_STRING(hero, name),
     FK_FIELD_STRUCT(hero, home, spot),
     FK_FIELD_ARRAY(hero, skills, UINT(9)),

@@ -13,7 +13,7 @@
 
 /// A field that needs no more than this.
 #define FK_PLAIN_FIELD(name, kind, offset, size, schema)                                           \
-    {name, kind, offset, size, 0, schema, 0, 0, 0, 0, 0, 0, false, NULL}
+    {name, kind, offset, size, 0, schema, 0, 0, 0, 0, 0, 0, false, NULL, false}
 
 // MSVC's older preprocessor passes __VA_ARGS__ on as one argument unless it is scanned again.
 #define FK_RESCAN(tokens) tokens
@@ -21,16 +21,16 @@
 #define FK_DESCRIBE_AS(...) FK_RESCAN(FK_FIELD_FROM(__VA_ARGS__))
 
 #define FK_FIELD_FROM(alias, type, member, is_unsent, shape, count, fits, wanted, kind, bits,      \
-                      schema, min, max, choices)                                                   \
+                      schema, min, max, choices, is_clamped)                                       \
     {#member, kind,                                                                                \
      offsetof(type, shape##_ELEMENT(member)) +                                                     \
          FK_ZERO_IF_FIELD_FITS(fits(type, shape##_ELEMENT(member), kind, wanted) &&                \
                                shape##_FITS(type, member, count)),                                 \
      FK_MEMBER_SIZE(type, shape##_ELEMENT(member)), bits, schema, (double)(min), (double)(max),    \
-     (uint32_t)(choices), shape##_EXTENT(type, member, count), is_unsent, alias}
+     (uint32_t)(choices), shape##_EXTENT(type, member, count), is_unsent, alias, is_clamped}
 
 #define FK_AS(fits, wanted, kind, bits, schema)                                                    \
-    false, FK_SHAPE_ONE, none, fits, wanted, kind, bits, schema, 0, 0, 0
+    false, FK_SHAPE_ONE, none, fits, wanted, kind, bits, schema, 0, 0, 0, false
 
 #define FK_AS_U8            FK_AS(FK_FITS_SIZE, 1, FK_DATA_UNSIGNED, 0, NULL)
 #define FK_AS_U16           FK_AS(FK_FITS_SIZE, 2, FK_DATA_UNSIGNED, 0, NULL)
@@ -52,9 +52,13 @@
 #define FK_AS_STRUCT(inner) FK_AS(FK_FITS_STRUCT, inner, FK_DATA_STRUCT, 0, &inner##_schema)
 
 #define FK_AS_ENUM(choices)                                                                        \
-    false, FK_SHAPE_ONE, none, FK_FITS_CHOICES, choices, FK_DATA_UNSIGNED, 0, NULL, 0, 0, choices
-#define FK_AS_QUANTIZED(min, max, bits)                                                            \
-    false, FK_SHAPE_ONE, none, FK_FITS_LEVELS, bits, FK_DATA_FLOAT, bits, NULL, min, max, 0
+    false, FK_SHAPE_ONE, none, FK_FITS_CHOICES, choices, FK_DATA_UNSIGNED, 0, NULL, 0, 0, choices, \
+    false
+#define FK_AS_LEVELS(min, max, bits, is_clamped)                                                   \
+    false, FK_SHAPE_ONE, none, FK_FITS_LEVELS, bits, FK_DATA_FLOAT, bits, NULL, min, max, 0,       \
+    is_clamped
+#define FK_AS_QUANTIZED(min, max, bits) FK_AS_LEVELS(min, max, bits, false)
+#define FK_AS_CLAMPED(min, max, bits)   FK_AS_LEVELS(min, max, bits, true)
 
 #define FK_AS_ARRAY(element)          FK_IN_SHAPE(FK_SHAPE_ARRAY, none, FK_AS_##element)
 #define FK_AS_BOUNDED(count, element) FK_IN_SHAPE(FK_SHAPE_BOUNDED, count, FK_AS_##element)
