@@ -28,8 +28,8 @@ FK_PURE uint64_t fk_enet_session(const ENetPeer *connection);
 /// The largest packet that ENet sends whole on this connection. The adapter writes none larger.
 FK_PURE size_t fk_enet_max_packet_size(const ENetPeer *connection);
 
-/// Queues all of the peer's packets of this tick, for the host's next service or flush. While ENet
-/// throttles the connection, it flushes the host between them.
+/// Sends all of the peer's packets of this tick. It flushes the host, so that a packet which ENet's
+/// throttle drops takes no other with it.
 /// - FK_IO: the connection is not up. That is normal just before its disconnect event.
 /// - FK_INVALID: it has no such channel, or takes no packet of FK_MIN_PACKET_SIZE.
 /// - FK_NOT_FOUND: the server has no such peer.
@@ -40,8 +40,8 @@ fk_status fk_enet_server_send(fk_server *server, fk_peer peer, ENetPeer *connect
 /// fk_server_read() for a packet of that channel, which stays the caller's to destroy.
 fk_status fk_enet_server_receive(fk_server *server, fk_peer peer, const ENetPacket *packet);
 
-/// Queues the client's greeting or acknowledgement. Call it once each tick, after receiving.
-/// It fails as fk_enet_server_send() does.
+/// Sends the client's greeting or acknowledgement. Call it once each tick, after receiving.
+/// It flushes and fails as fk_enet_server_send() does.
 fk_status fk_enet_client_send(fk_client *client, ENetPeer *connection, uint8_t channel);
 
 /// fk_client_read() for a packet of that channel, which stays the caller's to destroy. One that is

@@ -25,20 +25,21 @@ static fk_status check_channel(const ENetPeer *connection, uint8_t channel) {
 }
 
 // Unsequenced, because a client can use a packet that comes after a later one.
+//
+// When ENet's throttle drops a packet, it also drops those queued right behind it that have the
+// same sequence number, which it takes for fragments. That number is 0 in every unsequenced packet
+// and in every 65,536th reliable one, whose channel then waits for ever. So a throttled packet
+// leaves with none ahead of it, and each send ends with a flush, since the throttle may start
+// before the host's next service.
 static fk_status queue(ENetPeer *connection, uint8_t channel, const unsigned char *bytes,
                        size_t size) {
     ENetPacket *packet = enet_packet_create(bytes, size, ENET_PACKET_FLAG_UNSEQUENCED);
     if (!packet) return FK_NO_MEMORY;
+    if (connection->packetThrottle < ENET_PEER_PACKET_THROTTLE_SCALE)
+        enet_host_flush(connection->host);
     if (enet_peer_send(connection, channel, packet) == 0) return FK_OK;
     enet_packet_destroy(packet);
     return FK_NO_MEMORY;
-}
-
-// When the throttle drops an unsequenced packet, it takes those queued right behind it for its
-// fragments and drops them too. Packets that leave one by one lose only the throttle's share.
-static void isolate_from_throttle(ENetPeer *connection) {
-    if (connection->packetThrottle < ENET_PEER_PACKET_THROTTLE_SCALE)
-        enet_host_flush(connection->host);
 }
 
 fk_status fk_enet_server_send(fk_server *server, fk_peer peer, ENetPeer *connection,
@@ -48,12 +49,10 @@ fk_status fk_enet_server_send(fk_server *server, fk_peer peer, ENetPeer *connect
     fk_peer_stats stats;
     fk_status status = check_channel(connection, channel);
     if (status == FK_OK) status = fk_server_peer_stats(server, peer, &stats);
-    for (bool is_first = true; status == FK_OK; is_first = false) {
-        const size_t size = fk_server_write(server, peer, bytes, room);
-        if (size == 0) break;
-        if (!is_first) isolate_from_throttle(connection);
+    if (status != FK_OK) return status;
+    for (size_t size; status == FK_OK && (size = fk_server_write(server, peer, bytes, room)) > 0;)
         status = queue(connection, channel, bytes, size);
-    }
+    enet_host_flush(connection->host);
     return status;
 }
 
@@ -63,10 +62,12 @@ fk_status fk_enet_server_receive(fk_server *server, fk_peer peer, const ENetPack
 
 fk_status fk_enet_client_send(fk_client *client, ENetPeer *connection, uint8_t channel) {
     unsigned char bytes[ENET_PROTOCOL_MAXIMUM_MTU];
-    const fk_status status = check_channel(connection, channel);
+    fk_status status = check_channel(connection, channel);
     if (status != FK_OK) return status;
     const size_t size = fk_client_write(client, bytes, fk_enet_max_packet_size(connection));
-    return queue(connection, channel, bytes, size);
+    status = queue(connection, channel, bytes, size);
+    enet_host_flush(connection->host);
+    return status;
 }
 
 fk_status fk_enet_client_receive(fk_client *client, const ENetPacket *packet) {

@@ -123,7 +123,6 @@ static fk_status send_tick(pair *self) {
 
 static void exchange(pair *self) {
     assert_ok(fk_enet_client_send(self->client, self->at_client.connection, STATE));
-    enet_host_flush(self->at_client.host);
     assert_ok(send_tick(self));
     listen_only(self);
 }
@@ -247,6 +246,97 @@ TEST(the_throttle_drops_no_more_than_its_share) {
     close_pair(&both);
 }
 
+static void chat(const side *from, enet_uint32 flags) {
+    assert_int_equal(enet_peer_send(from->connection, CHAT, enet_packet_create("ahoy", 4, flags)),
+                     0);
+}
+
+static void send_state(pair *self, const side *from) {
+    assert_ok(from == &self->at_server
+                  ? send_tick(self)
+                  : fk_enet_client_send(self->client, from->connection, STATE));
+}
+
+// Of the next unreliable packets, the throttle drops the first and lets the second through.
+static void throttle_next_packet(const side *from) {
+    from->connection->packetThrottle = ENET_PEER_PACKET_THROTTLE_SCALE - 2;
+    from->connection->packetThrottleCounter =
+        ENET_PEER_PACKET_THROTTLE_SCALE - 1 - ENET_PEER_PACKET_THROTTLE_COUNTER;
+}
+
+// Runs `check` from each side, with nothing on its way and something for the server to send.
+static void in_both_directions(void (*check)(pair *, const side *from, const side *to)) {
+    for (int is_servers = 0; is_servers < 2; is_servers++) {
+        pair both = open_pair();
+        connect_pair(&both);
+        catch_up(&both);
+        listen_only(&both);
+        spawn_ship(&both, 3);
+        check(&both, is_servers ? &both.at_server : &both.at_client,
+              is_servers ? &both.at_client : &both.at_server);
+        close_pair(&both);
+    }
+}
+
+static void await_chat(pair *self, const side *to) {
+    for (int round = 0; round < 1000 && to->chats == 0; round++) listen_only(self);
+    assert_int_equal(to->chats, 1);
+}
+
+// Every 65,536th reliable packet has the number 0, as all unsequenced ones do.
+static void chat_with_number_zero(const side *from, const side *to) {
+    from->connection->channels[CHAT].outgoingReliableSequenceNumber = UINT16_MAX;
+    to->connection->channels[CHAT].incomingReliableSequenceNumber = UINT16_MAX;
+    chat(from, ENET_PACKET_FLAG_RELIABLE);
+}
+
+static void check_reliable_behind(pair *self, const side *from, const side *to) {
+    throttle_next_packet(from);
+    send_state(self, from);
+    chat_with_number_zero(from, to);
+    await_chat(self, to);
+}
+
+TEST(a_throttled_packet_takes_no_reliable_one_with_it) {
+    in_both_directions(check_reliable_behind);
+}
+
+static void check_late_throttle(pair *self, const side *from, const side *to) {
+    send_state(self, from);
+    chat_with_number_zero(from, to);
+    throttle_next_packet(from);
+    await_chat(self, to);
+}
+
+TEST(a_throttle_that_starts_after_the_send_takes_no_reliable_packet) {
+    in_both_directions(check_late_throttle);
+}
+
+static void check_unsequenced_behind(pair *self, const side *from, const side *to) {
+    throttle_next_packet(from);
+    send_state(self, from);
+    chat(from, ENET_PACKET_FLAG_UNSEQUENCED);
+    await_chat(self, to);
+}
+
+TEST(a_throttled_packet_takes_no_unsequenced_one_of_the_game_with_it) {
+    in_both_directions(check_unsequenced_behind);
+}
+
+static void check_unsequenced_ahead(pair *self, const side *from, const side *to) {
+    const size_t before = to->packets;
+    throttle_next_packet(from);
+    chat(from, ENET_PACKET_FLAG_UNSEQUENCED);
+    send_state(self, from);
+    for (int round = 0; round < 1000 && to->packets == before; round++) listen_only(self);
+    assert_int_equal(to->packets, before + 1);
+    assert_int_equal(to->chats, 0);
+}
+
+TEST(a_throttled_packet_of_the_game_takes_no_state_with_it) {
+    in_both_directions(check_unsequenced_ahead);
+}
+
 TEST(a_refusal_names_the_component_on_both_sides) {
     for (int is_servers = 0; is_servers < 2; is_servers++) {
         pair both = open_pair();
@@ -346,6 +436,10 @@ int main(void) {
         cmocka_unit_test(changes_arrive_beside_the_games_own_channel),
         cmocka_unit_test(a_large_transfer_fills_its_packets_and_enet_fragments_none),
         cmocka_unit_test(the_throttle_drops_no_more_than_its_share),
+        cmocka_unit_test(a_throttled_packet_takes_no_reliable_one_with_it),
+        cmocka_unit_test(a_throttle_that_starts_after_the_send_takes_no_reliable_packet),
+        cmocka_unit_test(a_throttled_packet_takes_no_unsequenced_one_of_the_game_with_it),
+        cmocka_unit_test(a_throttled_packet_of_the_game_takes_no_state_with_it),
         cmocka_unit_test(a_refusal_names_the_component_on_both_sides),
         cmocka_unit_test(a_reconnection_catches_up_and_rejects_the_old_sessions_packets),
         cmocka_unit_test(a_send_that_cannot_work_uses_up_no_packet),
