@@ -27,7 +27,10 @@ typedef struct game {
 
 static void join(game *self, seat *own, ENetPeer *connection) {
     *own = (seat){.connection = connection, .player = connection->incomingPeerID + 1U};
-    const fk_peer_options options = {.session = fk_enet_session(connection), .owner = own->player};
+    // After the match a hero outlives its player, and is not for the next one in that seat.
+    const bool is_late = match_of(self->world)->phase == OVER;
+    const fk_peer_options options = {.session = fk_enet_session(connection),
+                                     .owner = is_late ? FK_NO_OWNER : own->player};
     must(fk_server_join(self->server, &options, &own->peer));
 }
 
