@@ -1,10 +1,10 @@
-find_path(FIRKIN_ENET_DIR enet/enet.h REQUIRED)
-find_library(FIRKIN_ENET enet REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/firkin-find-enet.cmake)
+if(NOT TARGET firkin::libenet)
+    message(FATAL_ERROR "FIRKIN_BUILD_ENET needs ENet. Install it, or set CMAKE_PREFIX_PATH.")
+endif()
 
 add_library(firkin_enet STATIC enet.c)
 add_library(firkin::enet ALIAS firkin_enet)
-target_include_directories(firkin_enet SYSTEM PUBLIC ${FIRKIN_ENET_DIR})
-target_link_libraries(firkin_enet PUBLIC firkin ${FIRKIN_ENET}
-                                         "$<$<PLATFORM_ID:Windows>:ws2_32;winmm>")
+target_link_libraries(firkin_enet PUBLIC firkin firkin::libenet)
 set_target_properties(firkin_enet PROPERTIES EXPORT_NAME enet POSITION_INDEPENDENT_CODE ON
                                              ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -13,7 +13,8 @@ mkdir -p "$WINEPREFIX"
 unset CMAKE_PREFIX_PATH
 
 for archive in "$dist"/*.tar.gz; do tar -xf "$archive"; done
-mv firkin-*-drop-in drop-in && mv firkin-* firkin
+mv firkin-*-drop-in drop-in
+mv firkin-* firkin
 source=$work/firkin
 
 quietly() {
@@ -31,7 +32,8 @@ sed -n 's|.*// prints: ||p' main.c >expected
 passes() {
     way=$1
     shift
-    "$@" | tr -d '\r' | diff expected -
+    "$@" >printed
+    tr -d '\r' <printed | diff expected -
     echo "$way: passes"
 }
 
@@ -39,7 +41,9 @@ passes() {
 build_project() {
     name=$1 words=$2
     shift 2
-    mkdir "$name" && cp main.c "$name" && ln -s "$source" "$name/firkin"
+    mkdir "$name"
+    cp main.c "$name"
+    ln -s "$source" "$name/firkin"
     block docs/install.md "$words" >"$name/CMakeLists.txt"
     quietly cmake -S "$name" -B "$name/build" "$@"
     quietly cmake --build "$name/build"
@@ -51,15 +55,23 @@ use_installation() {
     passes "$1, by find_package" "$1/build/game"
     PKG_CONFIG_PATH=$(dirname "$(find "$2" -name firkin.pc)")
     export PKG_CONFIG_PATH
-    block docs/install.md pkg-config | sh -e
-    passes "$1, by pkg-config" env LD_LIBRARY_PATH="$(pkg-config --variable=libdir firkin)" ./game
-    "$2/bin/firkin" --version | grep -qF "$(pkg-config --modversion firkin)"
+    block docs/install.md pkg-config >commands
+    sh -e commands
+    libraries=$(pkg-config --variable=libdir firkin)
+    passes "$1, by pkg-config" env LD_LIBRARY_PATH="$libraries" ./game
+    version=$(pkg-config --modversion firkin)
+    printed=$("$2/bin/firkin" --version)
+    [ "$printed" = "firkin $version" ]
+    # Nothing that describes the package has an absolute path.
+    find "$2" \( -name '*.cmake' -o -name '*.pc' \) -exec cat {} + >descriptions
+    if grep -E '^[^#]*(["=;: ]|-[IL])/[[:alnum:]]' descriptions; then exit 1; fi
     [ -s "$2/share/firkin/firkin_gdb.py" ]
 }
 
 # A dependency builds its library alone. Unoptimised, which is quicker.
 is_bare() {
-    [ -z "$(find "$1/build" -name 'CTestTestfile.cmake' -o -type f -name firkin)" ]
+    extras=$(find "$1/build" -name 'CTestTestfile.cmake' -o -type f -name firkin)
+    [ -z "$extras" ]
     [ "$(find "$1/build" -name '*-subbuild' | wc -l)" = "$2" ]
     quietly cmake --install "$1/build" --prefix nothing
     [ ! -e nothing ]
@@ -68,33 +80,64 @@ is_bare() {
 dpkg-deb -x "$dist"/*.deb deb
 use_installation from_deb "$work/deb/usr"
 
-# It is moved, so that nothing can rely on where it was built or installed.
-quietly cmake -S firkin -B built -DBUILD_SHARED_LIBS=ON -DCMAKE_BUILD_TYPE=None
+# It is moved, and so is its ENet, so that nothing can rely on where either was.
+mkdir -p first_enet/include first_enet/lib
+cp -R "$(pkg-config --variable=includedir libenet)/enet" first_enet/include
+cp "$(pkg-config --variable=libdir libenet)/libenet.so"* first_enet/lib
+quietly cmake -S firkin -B built -DBUILD_SHARED_LIBS=ON -DCMAKE_BUILD_TYPE=None \
+    -DFIRKIN_BUILD_ENET=ON -DCMAKE_PREFIX_PATH="$work/first_enet"
 quietly cmake --build built
 quietly cmake --install built --prefix "$work/first"
-rm -r built && mv first moved
+rm -r built
+mv first moved
+mv first_enet moved_enet
 use_installation shared "$work/moved"
-objdump -p shared/build/game | grep -q 'NEEDED.*libfirkin\.so\.'
+objdump -p shared/build/game >headers
+grep -q 'NEEDED.*libfirkin\.so\.' headers
+
+mkdir adapted
+block docs/install.md find_package >adapted/CMakeLists.txt
+cat >adapted/main.c <<'END'
+#include <firkin/enet.h>
+int main(void) { return enet_initialize() || fk_enet_session(&(ENetPeer){.connectID = 7}) != 7; }
+END
+quietly cmake -S adapted -B adapted/no_enet -DCMAKE_PREFIX_PATH="$work/moved" -DFIRKIN_ENET=OFF
+echo 'target_link_libraries(game PRIVATE firkin::enet)' >>adapted/CMakeLists.txt
+quietly cmake -S adapted -B adapted/build -DCMAKE_PREFIX_PATH="$work/moved;$work/moved_enet"
+quietly cmake --build adapted/build
+quietly adapted/build/game
+echo "shared, with the ENet adapter: passes"
 
 # Exactly what the headers declare is exported, and the static library has no unprefixed name.
 echo '#include <firkin/array.h>' | cat - firkin/tests/api/everything.c |
-    cc -E -P -Imoved/include -xc - | tr '\n' ' ' | grep -oE 'visibility\("default"\)[^;{]*' |
+    cc -E -P -Imoved/include -xc - >preprocessed
+tr '\n' ' ' <preprocessed | grep -oE 'visibility\("default"\)[^;{]*' |
     sed -E 's/__attribute__\(\([a-z_]+(\([^)]*\))?\)\)//g; s/^[^ ]* //; s/[[(].*//; s/.*[ *]//' |
     sort -u >declared
-nm -D --defined-only "$(find moved -name libfirkin.so)" | cut -d ' ' -f 3 | sort | diff declared -
-nm -g --defined-only "$(find deb -name libfirkin.a)" | awk 'NF == 3 && $3 !~ /^fk_/ { exit 1 }'
+nm -D --defined-only "$(find moved -name libfirkin.so)" >symbols
+cut -d ' ' -f 3 symbols | sort | diff declared -
+nm -g --defined-only "$(find deb -name libfirkin.a)" >symbols
+awk 'NF == 3 && $3 !~ /^fk_/ { exit 1 }' symbols
 echo "shared: exports the $(wc -l <declared) declared names alone"
 
-mkdir cpp_only && cp firkin/examples/engine.cpp cpp_only/main.cpp
-block docs/install.md find_package | sed 's/ C)/ CXX)/; s/main\.c/&pp/' >cpp_only/CMakeLists.txt
+in_cpp() {
+    block docs/install.md "$1" >listing
+    sed 's/ C)/ CXX)/; s/main\.c/&pp/' listing >cpp_only/CMakeLists.txt
+}
+
+mkdir cpp_only
+cp firkin/examples/engine.cpp cpp_only/main.cpp
+in_cpp find_package
 quietly cmake -S cpp_only -B cpp_only/build -DCMAKE_PREFIX_PATH="$work/moved" -DCMAKE_CXX_STANDARD=17
 quietly cmake --build cpp_only/build
 quietly cpp_only/build/game
-block docs/install.md add_subdirectory | sed 's/ C)/ CXX)/; s/main\.c/&pp/' >cpp_only/CMakeLists.txt
-ln -s "$source" cpp_only/firkin && quietly cmake cpp_only/build
+in_cpp add_subdirectory
+ln -s "$source" cpp_only/firkin
+quietly cmake cpp_only/build
 echo "C++ alone: passes"
 
-git -C firkin init -q -b main && git -C firkin add -A
+git -C firkin init -q -b main
+git -C firkin add -A
 git -C firkin -c user.name=test -c user.email=test@example.invalid commit -qm Firkin
 build_project fetched FetchContent -DFIRKIN_URL="file://$source"
 passes FetchContent fetched/build/game
@@ -109,8 +152,10 @@ for program in game fast; do
 done
 is_bare nested 0
 
-mkdir third_party && mv drop-in third_party/firkin
-block docs/install.md firkin.c | sed 's/-O2/-Wall -Wextra -Wpedantic -Wconversion -Werror/' | sh -e
+mkdir third_party
+mv drop-in third_party/firkin
+block docs/install.md firkin.c >commands
+sed 's/-O2/-Wall -Wextra -Wpedantic -Wconversion -Werror/' commands | sh -e
 passes drop-in ./game
 cc -Ithird_party/firkin main.c third_party/firkin/*.c -lenet -o game
 passes "drop-in, with the ENet adapter" ./game
