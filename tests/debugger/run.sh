@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: run.sh C_COMPILER CXX_COMPILER LIBRARY
 # GDB shows each container as expected.txt says, in a live program and in its core dump, and gives an
-# IDE what expected_mi.txt says.
+# IDE what expected_mi.txt says. It shows other values as it does without the printers.
 set -eu
 root=$(cd "$(dirname "$0")/../.." && pwd)
 expected=$root/tests/debugger/expected.txt
@@ -36,7 +36,18 @@ for compiler in "$1 -xc" "$2 -xc++"; do
     gdb -batch -nx -ex up -x commands subject core >shown
     check
     { echo -enable-pretty-printing && cat requests; } |
-        gdb -q -nx -i mi -ex up -x "$root/tools/gdb/firkin_gdb.py" subject core |
-        grep -E '^.done,(name|numchild)=' | grep -oE 'value="([^"\\]|\\.)*"' |
+        gdb -q -nx -i mi -ex up -x "$root/tools/gdb/firkin_gdb.py" subject core >answers
+    grep -E '^.done,(name|numchild)=' answers | grep -oE 'value="([^"\\]|\\.)*"' |
         diff "$root/tests/debugger/expected_mi.txt" -
 done
+
+"$2" -std=c++17 -g "$root/tests/debugger/strangers.cpp" -o strangers
+gdb -batch -nx -ex 'break main' -ex run -ex 'break puts' -ex continue -ex 'gcore core' strangers >shown
+show_strangers() {
+    gdb -batch -nx "$@" -ex up -ex 'info locals' -ex 'print *pointer' -ex 'print *nowhere' \
+        -ex 'print *no_entity' -ex 'print *no_bytes' -ex 'print child' strangers core 2>&1
+}
+show_strangers >plain
+grep -q '^child = {<base> = {number = 1}' plain
+show_strangers -x "$root/tools/gdb/firkin_gdb.py" >shown
+diff plain shown

@@ -270,27 +270,53 @@ def container_printer(container: gdb.Value, stamp: Optional[str]) -> Printer:
     return TextPrinter("<not initialised, freed or moved>")
 
 
-def printer_for(value: gdb.Value) -> Optional[Printer]:
-    if value.type.code == gdb.TYPE_CODE_ARRAY and value.type.target() == label_type():
-        # Asking for a label's address would make GDB copy it into the program.
-        text = "" if value.is_optimized_out else value.string("utf-8", "replace", value.type.sizeof)
-        return TextPrinter(text[len(LABEL_MARK):]) if text.startswith(LABEL_MARK) else None
-    if value.type.strip_typedefs().code == gdb.TYPE_CODE_REF:
-        value = value.referenced_value()
+def members_of(of_type: gdb.Type) -> dict[Optional[str], gdb.Type]:
+    """A struct's own data, without its base classes and static members. Empty for other types."""
+    struct = of_type.strip_typedefs()
+    fields = struct.fields() if struct.code == gdb.TYPE_CODE_STRUCT else []
+    return {field.name: field.type.strip_typedefs() for field in fields
+            if field.type is not None and not field.is_base_class and hasattr(field, "bitpos")}
+
+
+def is_container(of_type: gdb.Type) -> bool:
+    tag = of_type.strip_typedefs().unqualified().tag
+    return tag == "fk_container" and {"block", "type", "host"} <= members_of(of_type).keys()
+
+
+def struct_printer(value: gdb.Value) -> Optional[Printer]:
+    """It goes by the members as well as the name, since it is asked about every value."""
     struct = value.type.strip_typedefs().unqualified()
-    if struct.code != gdb.TYPE_CODE_STRUCT or value.is_optimized_out:
+    members = members_of(struct)
+    if not members or value.is_optimized_out:
         return None
-    if struct.tag == "fk_container":
+    if is_container(struct):
         return container_printer(value, None)
-    if struct.tag in ("fk_handle", "fk_entity"):
-        return TextPrinter(id_text(int(value["bits"]), struct.tag == "fk_entity"))
-    if struct.tag in ("fk_string32", "fk_string64", "fk_string128") and value.address is not None:
-        return TextPrinter(fixed_text_at(int(value.address), struct.sizeof))
-    fields = struct.fields()
-    if len(fields) == 1 and fields[0].name == "base":
-        if value["base"].type.strip_typedefs().unqualified().tag == "fk_container":
-            return container_printer(value["base"], struct.tag)
+    if len(struct.fields()) != 1:
+        return None
+    (name, member), = members.items()
+    if name == "base" and is_container(member):
+        return container_printer(value["base"], struct.tag)
+    if struct.tag in ("fk_handle", "fk_entity") and name == "bits":
+        if member.code == gdb.TYPE_CODE_INT:
+            return TextPrinter(id_text(int(value["bits"]), struct.tag == "fk_entity"))
+    if struct.tag in ("fk_string32", "fk_string64", "fk_string128") and name == "c_str":
+        if value.address is not None:
+            return TextPrinter(fixed_text_at(int(value.address), struct.sizeof))
     return None
+
+
+def printer_for(value: gdb.Value) -> Optional[Printer]:
+    try:
+        if value.type.code == gdb.TYPE_CODE_ARRAY and value.type.target() == label_type():
+            # Asking for a label's address would make GDB copy it into the program.
+            size = value.type.sizeof
+            text = "" if value.is_optimized_out else value.string("utf-8", "replace", size)
+            return TextPrinter(text[len(LABEL_MARK):]) if text.startswith(LABEL_MARK) else None
+        if value.type.strip_typedefs().code in (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF):
+            value = value.referenced_value()
+        return struct_printer(value)
+    except gdb.error:
+        return None  # The value cannot be read, which GDB says in its own words.
 
 
 gdb.pretty_printers.append(printer_for)
