@@ -3,7 +3,9 @@ function(firkin_add_example file output)
     get_filename_component(name ${file} NAME_WE)
     add_executable(example_${name} ${file})
     target_link_libraries(example_${name} PRIVATE firkin)
-    add_test(NAME examples/${name} COMMAND example_${name})
+    # Given a pattern, CTest ignores the exit status, so a failure must spoil the output.
+    add_test(NAME examples/${name}
+             COMMAND sh -c "\"$0\" || echo \"exit status $?\"" $<TARGET_FILE:example_${name}>)
     set_tests_properties(examples/${name} PROPERTIES PASS_REGULAR_EXPRESSION "^${output}\n$")
 endfunction()
 

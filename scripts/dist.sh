@@ -14,7 +14,9 @@ if [ -e .git ]; then
     git ls-files
 else
     find . -path ./build -prune -o -name node_modules -prune -o -type f -print
-fi | tar -cf - -T - | tar -xf - -C "$stage/$name"
+fi >"$stage/files"
+tar -cf "$stage/files.tar" -T "$stage/files"
+tar -xf "$stage/files.tar" -C "$stage/$name"
 
 cp -R include/firkin LICENSE tools/gdb/firkin_gdb.py "$stage/$name-drop-in"
 cp src/adapters/enet.c "$stage/$name-drop-in/firkin_enet.c"

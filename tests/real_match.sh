@@ -3,6 +3,9 @@
 # Plays the recorded match, which is not part of this project, with given and with inferred types.
 set -eu
 firkin=$1 match=$2/match.csv.xz fields=$2/match-fields.csv
+trace=$(mktemp)
+trap 'rm -f "$trace"' EXIT
+xz -dc "$match" >"$trace"
 
 expect() {
     echo "$result" | grep -Eqx "$1" && return
@@ -11,7 +14,7 @@ expect() {
 }
 
 play() {
-    result=$(xz -dc "$match" | "$firkin" replay - "$@")
+    result=$("$firkin" replay - "$@" <"$trace")
     echo "replay $*: $(echo "$result" | grep '^bytes per tick')"
     expect 'ticks: 2200'
     expect 'rows: 67207'

@@ -19,7 +19,10 @@ for flags in '-O2 -ffp-contract=fast' '-O2 -march=native -ffp-contract=fast' \
     # shellcheck disable=SC2086 # The flags are several words.
     if ! build $flags 2>/dev/null; then
         echo "this compiler has no $flags"
-    elif [ "$("$program")" != "$plain" ]; then
+        continue
+    fi
+    levels=$("$program")
+    if [ "$levels" != "$plain" ]; then
         echo "the levels differ with $flags"
         exit 1
     fi

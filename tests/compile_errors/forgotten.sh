@@ -22,10 +22,14 @@ definition() {
 gives_one_error() {
     pattern=$1 included=$2
     shift 2
-    errors=$({
+    if output=$({
         for parameter in "$@"; do definition "$parameter"; done
         echo "#include <firkin/$included.h>"
-    } | $compiler -Iinclude -fsyntax-only - 2>&1 | grep 'error: ' || true)
+    } | $compiler -Iinclude -fsyntax-only - 2>&1); then
+        echo "$compiler: $included.h with $* compiles"
+        exit 1
+    fi
+    errors=$(echo "$output" | grep 'error: ' || true)
     [ "$(echo "$errors" | wc -l)" = 1 ] && echo "$errors" | grep -q "$pattern" && return
     echo "$compiler: $included.h with $* gives: $errors"
     exit 1
@@ -53,5 +57,5 @@ for compiler in "$1 -xc -std=c11" "$2 -xc++ -std=c++17"; do
     gives_one_error 'leave FK_COMPARE' map NAME KEY VALUE COMPARE
 done
 
-echo '#include <firkin/map.h>' | $2 -xc++ -std=c++14 -Iinclude -fsyntax-only - 2>&1 |
-    grep -m 1 'error: ' | grep -q 'needs C++17'
+if output=$($2 -xc++ -std=c++14 -Iinclude -fsyntax-only include/firkin/map.h 2>&1); then exit 1; fi
+echo "$output" | grep -m 1 'error: ' | grep -q 'needs C++17'

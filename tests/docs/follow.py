@@ -19,8 +19,9 @@ VARIABLE = re.compile(r"^(simd:|server time per tick).*", re.M)
 
 
 def expect(folder: Path, command: str, wanted: str) -> None:
-    result = subprocess.run(command, shell=True, cwd=folder, text=True, stdout=subprocess.PIPE,
-                            stderr=subprocess.STDOUT, env={**os.environ, "LC_ALL": "C"})
+    result = subprocess.run(["bash", "-o", "pipefail", "-c", command], cwd=folder, text=True,
+                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                            env={**os.environ, "LC_ALL": "C"})
     agrees = VARIABLE.sub(r"\1", result.stdout) == VARIABLE.sub(r"\1", wanted)
     if not agrees or result.returncode != (1 if " diff " in command else 0):
         raise ValueError(f"`{command}` ends with {result.returncode}, after:\n{result.stdout}")

@@ -3,5 +3,15 @@
 # A million ticks, each with a new entity, are 30 MB of text. They must play in 16 MB.
 set -eu
 # shellcheck disable=SC3045 # Every shell on Linux has ulimit -v.
-awk 'BEGIN { print "tick,entity,x"; for (t = 0; t < 1000000; t++) print t "," t ",1234567890123456" }' |
-    (ulimit -v 16000 && "$1" replay -) | grep -q '^ticks: 1000000$'
+play() (
+    ulimit -v 16000
+    "$1" replay -
+)
+
+for prefix in '' 1; do
+    result=$(awk -v prefix="$prefix" 'BEGIN {
+        print "tick,entity,x"
+        for (t = 0; t < 1000000; t++) print t "," prefix t ",1234567890123456"
+    }' | play "$1")
+    echo "$result" | grep -q '^ticks: 1000000$'
+done
