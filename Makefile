@@ -7,12 +7,15 @@ export BENCH_FILTER := $(value FILTER)
 export BENCH_PEERS := $(value PEERS)
 MAKEFLAGS += --no-print-directory
 
-build = cmake --preset $(1) --no-warn-unused-cli $(CMAKE_FLAGS) >/dev/null && \
-        cmake --build $(2) -j $(JOBS)
-ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=error
+build = echo "Building in $(firstword $(2))/" && \
+        cmake --preset $(1) --no-warn-unused-cli $(CMAKE_FLAGS) >/dev/null && \
+        sh scripts/quietly.sh cmake --build $(2) -j $(JOBS)
+ctest = echo "Testing in $(firstword $(1))/" && \
+        sh scripts/quietly.sh ctest --test-dir $(1) -j $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo web-demo dist docs test test-api test-data test-platforms test-packages test-web \
-        test-bench sanitize fuzz coverage lint-peers lint format bench clean
+.PHONY: all demo web-demo dist docs test test-api test-data test-transcript test-platforms \
+        test-packages test-web test-bench sanitize sanitize-gcc sanitize-clang sanitize-threads fuzz \
+        coverage lint-peers lint lint-quick lint-tidy lint-analyzer format bench clean
 .NOTPARALLEL:
 
 all:
@@ -49,10 +52,12 @@ test-data:
 	@build/test/tests/real_data
 	@sh tests/comma_locale.sh build/test/tests/test_codec_inspect
 
-test-platforms:
+test-transcript: SUITES = OFF
+test-platforms: SUITES = ON
+test-transcript test-platforms:
 	@sh scripts/need.sh build test wasm platforms
 	@$(call build,test,build/test --target transcript traveller)
-	@sh tests/platforms/run.sh build/test/tests
+	@SUITES=$(SUITES) sh tests/platforms/run.sh build/test/tests
 
 test-packages: dist
 	@sh scripts/need.sh test packages platforms
@@ -78,12 +83,15 @@ test-bench: lint-peers
 	@build/smoke/firkin_bench SMOKE=yes >build/smoke/results.tsv
 	@CHART=build/smoke/chart.svg sh bench/report.sh build/smoke/results.tsv >build/smoke/report.md
 
-sanitize:
+sanitize: sanitize-gcc sanitize-clang sanitize-threads
+
+sanitize-gcc sanitize-clang:
 	@sh scripts/need.sh build test sanitize
-	@$(call build,sanitize-gcc,build/sanitize-gcc)
-	@$(call ctest,build/sanitize-gcc)
-	@$(call build,sanitize-clang,build/sanitize-clang)
-	@$(call ctest,build/sanitize-clang)
+	@$(call build,$@,build/$@)
+	@$(call ctest,build/$@)
+
+sanitize-threads:
+	@sh scripts/need.sh build test sanitize
 	@$(call build,sanitize-threads,build/sanitize-threads --target test_watched_readers)
 	@$(call ctest,build/sanitize-threads -R watched/readers)
 
@@ -100,9 +108,15 @@ coverage:
 	@$(call ctest,build/coverage -E watched/readers)
 	@gcovr --config scripts/gcovr.cfg -r . build/coverage
 
-lint: lint-peers node_modules
+lint: lint-quick lint-tidy
+
+lint-quick: node_modules
+	@sh scripts/need.sh lint
+	@sh scripts/lint.sh quick
+
+lint-tidy lint-analyzer: lint-peers
 	@sh scripts/need.sh build test sanitize bench lint
-	@sh scripts/lint.sh
+	@sh scripts/lint.sh $(@:lint-%=%)
 
 format:
 	@sh scripts/need.sh lint

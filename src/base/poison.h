@@ -4,13 +4,7 @@
 
 #include <firkin/detail/compiler.h>
 
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define FK_BUILT_WITH_ASAN 1
-#endif
-#endif
-
-#if defined(__SANITIZE_ADDRESS__) || defined(FK_BUILT_WITH_ASAN)
+#ifdef FK_BUILT_WITH_ASAN
 #include <sanitizer/asan_interface.h>
 #define FK_HAS_ASAN true
 #define FK_CALL_ASAN(function, start, size) function(start, size)

@@ -1,12 +1,13 @@
 #!/bin/sh
-# Usage: [JOBS=2] [PLATFORMS='portable aarch64'] run.sh NATIVE_TESTS_DIRECTORY
-# Builds and runs the tests for other platforms. Then all, with this one, must play one script alike
-# and load each other's saves.
+# Usage: [JOBS=2] [PLATFORMS='portable aarch64'] [SUITES=OFF] run.sh NATIVE_TESTS_DIRECTORY
+# Builds for other platforms, and runs the suites on each. Then all, with this one, must play one
+# script alike and load each other's saves.
 set -eu
 native=$(cd "$1" && pwd)
 cd "$(dirname "$0")/../.."
 builds=$PWD/build/platforms
 platforms=${PLATFORMS:-wasm aarch64 windows x86 portable}
+suites=${SUITES:-ON}
 export WINEPREFIX="$builds/wine" WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
 # Debian's emcc needs Debian's modules, whoever built Node.js.
 export NODE_PATH="${NODE_PATH:-/usr/share/nodejs}"
@@ -48,6 +49,10 @@ build_and_test() {
     describe "$1"
     $cmake -S tests/platforms -B "$programs" -DCMAKE_SYSTEM_NAME=$system -DCMAKE_C_COMPILER=$cc \
         -DCMAKE_C_FLAGS="-O1 $flags" -DCMAKE_EXE_LINKER_FLAGS="$links" -DFIRKIN_WERROR=ON
+    if [ "$suites" = OFF ]; then
+        cmake --build "$programs" -j 1 --target transcript traveller
+        return
+    fi
     cmake --build "$programs" -j 1
     describe "$1"
     cd "$programs"
@@ -60,6 +65,7 @@ if [ $# = 2 ]; then
     log=$builds/$2.log
     # In a shell of its own, since `if` would turn `set -e` off.
     if sh "$0" "$native" "$2" logged >"$log" 2>&1; then
+        [ "$suites" = ON ] || exit 0
         count=$(grep -c '^# run_' "$log")
         echo "$2: $count suites pass"
         exit

@@ -33,10 +33,23 @@
 #define FK_STATIC_ASSERT(condition, message) _Static_assert(condition, message)
 #endif
 
+#if defined(__SANITIZE_ADDRESS__)
+#define FK_BUILT_WITH_ASAN 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define FK_BUILT_WITH_ASAN 1
+#endif
+#endif
+
 // FK_INLINE is for cores that must fold against a constant descriptor. No such function may be
-// reached through a pointer: gcc -Og refuses that.
+// reached through a pointer: gcc -Og refuses that. Forcing it would make ASan's builds four times
+// as slow to compile.
 #if defined(__GNUC__) || defined(__clang__)
+#ifdef FK_BUILT_WITH_ASAN
+#define FK_INLINE static inline
+#else
 #define FK_INLINE static inline __attribute__((always_inline))
+#endif
 #define FK_PURE __attribute__((pure))
 #define FK_COLD __attribute__((cold))
 #define FK_UNUSED __attribute__((unused))
