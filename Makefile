@@ -45,6 +45,7 @@ test:
 test-api:
 	@sh scripts/need.sh test api
 	@python3 tests/api/surface.py
+	@python3 tests/api/macros.py
 
 test-data:
 	@sh scripts/need.sh build test data
@@ -112,15 +113,15 @@ lint: lint-quick lint-tidy
 
 lint-quick: node_modules
 	@sh scripts/need.sh lint
-	@sh scripts/lint.sh quick
+	@bash scripts/lint.sh quick
 
 lint-tidy lint-analyzer: lint-peers
 	@sh scripts/need.sh build test sanitize bench lint
-	@sh scripts/lint.sh $(@:lint-%=%)
+	@bash scripts/lint.sh $(@:lint-%=%)
 
 format:
 	@sh scripts/need.sh lint
-	@sh scripts/lint.sh format
+	@bash scripts/lint.sh format
 
 bench: CMAKE_PREFIX_PATH := $(or $(CMAKE_PREFIX_PATH),$(CURDIR)/build/peers)
 bench:

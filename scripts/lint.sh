@@ -1,8 +1,8 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Usage: lint.sh format | quick | tidy | analyzer
 # `format` rewrites the layout of all code. `quick` checks it, and lints all but C and C++. `tidy` is
 # clang-tidy, which also reports clang's warnings, and `analyzer` adds its slow search of paths.
-set -eu
+set -euo pipefail
 cd "$(dirname "$0")/.."
 
 code() {
@@ -14,7 +14,7 @@ all_code() {
 }
 
 # Each release of LLVM lays code out a little differently, and adds checks.
-clang-format --version | grep -q 'version 14\.' ||
+[[ $(clang-format --version) = *'version 14.'* ]] ||
     echo "The code follows LLVM 14; this clang-format and clang-tidy may disagree with it." >&2
 
 # Usage: tidy DIRECTORIES [OPTION]...

@@ -71,6 +71,8 @@ find_missing() {
             ;;
         api)
             need has_program clang clang clang llvm
+            need has_header X11/Xlib.h libx11-dev libX11-devel libx11
+            need has_program x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32 mingw64-gcc mingw-w64
             ;;
         python)
             need has_program python3 python3 python3 python
