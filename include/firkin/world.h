@@ -21,7 +21,7 @@
 FK_BEGIN_C
 
 #define FK_MAX_WORLD_SIZE 0xFFFF0000U
-/// No world has room for more, since each takes 20 bytes.
+/// No world has room for more.
 #define FK_MAX_ENTITIES (FK_MAX_WORLD_SIZE / 20)
 #define FK_MAX_COMPONENTS 4095
 /// The most structs that one any map can list.
@@ -68,9 +68,13 @@ FK_API fk_status fk_world_create(fk_world **world, const fk_world_options *optio
 FK_API void fk_world_free(fk_world *world);
 
 /// FK_EXISTS if the name is taken, FK_TOO_LARGE past `max_components`, and otherwise it fails as
-/// fk_component_check() does. Components are numbered in the order of their registration, from 1.
+/// fk_component_check() does. fk_world_problem() then names the component and the cause.
+/// Components are numbered in the order of their registration, from 1.
 FK_API fk_status fk_world_register(fk_world *world, const fk_component_options *options,
                                    fk_component *component);
+
+/// Why the latest registration that failed did so, or "". The text lasts until the next one fails.
+FK_API FK_PURE const char *fk_world_problem(const fk_world *world);
 
 /// FK_INVALID unless schemas describe every member, which they cannot do for a pointer.
 FK_API fk_status fk_component_check(const fk_component_options *options, fk_problem *problem);
@@ -156,7 +160,7 @@ FK_API fk_status fk_world_reserve(fk_world *world, fk_component component, size_
 
 /// Visits the entities that have all of `count` components, or with none every entity, by slot.
 /// The world may change meanwhile in any way: an entity that matches throughout is visited once,
-/// and none that does not match at its turn. One that is spawned may be left out.
+/// and none that does not match at its turn. One that is spawned meanwhile is not.
 ///
 ///     for (fk_query q = fk_world_query(world, ids, 2); fk_query_next(&q);) ... q.entity ...
 FK_INLINE fk_query fk_world_query(const fk_world *world, const fk_component *components,
@@ -170,8 +174,9 @@ FK_INLINE fk_query fk_world_query(const fk_world *world, const fk_component *com
 /// The used part of the block: a snapshot, for this process. It lasts until the world changes.
 FK_API FK_PURE fk_bytes fk_world_bytes(const fk_world *world);
 
-/// Takes on a snapshot, which it trusts, of this world or of one with the same options and
-/// components. FK_MISMATCH if it is seen to be none, FK_FULL if it does not fit.
+/// Takes on a snapshot, which it trusts, of this world or another. FK_FULL if it does not fit.
+/// FK_MISMATCH unless it has the same `max_components`, and its components are this world's first
+/// ones, with the same names and layouts in the same order.
 FK_API fk_status fk_world_restore(fk_world *world, fk_bytes snapshot);
 
 /// Makes each of `count` entities in `to` what it is in `from`, or fails and changes nothing:
@@ -206,34 +211,36 @@ FK_API fk_status fk_world_print_differences(const fk_world *a, const fk_world *b
 /// Appends the singletons and the entities as JSON on one line.
 FK_API fk_status fk_world_print_json(const fk_world *world, fk_string *out);
 
-// Private: whether the component is a struct of that schema's name and layout.
-FK_API FK_PURE bool fk_world_holds(const fk_world *world, fk_component component,
-                                   const fk_schema *schema);
-
 FK_END_C
 
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 
 /// Defines typed forms of fk_world_add(), fk_world_get(), fk_world_data() and fk_query_get() for a
-/// struct that has a schema: `type_add_to`, `type_on`, `type_data` and `type_in`.
+/// struct that has a schema: `type_add_to`, `type_on`, `type_data` and `type_in`. A component of
+/// another type is an assertion, and under NDEBUG gives FK_MISMATCH or NULL.
 #define FK_COMPONENT(type)                                                                         \
     FK_VERB fk_status type##_add_to(fk_world *fk_w, fk_entity fk_e, fk_component fk_c,             \
                                     type fk_value) {                                               \
-        FK_ASSERT_HOLDS(fk_w, fk_c, type##_schema);                                                \
-        return fk_world_add(fk_w, fk_e, fk_c, &fk_value);                                          \
+        const uint64_t fk_k = FK_STRUCT_KEY(type, type##_schema);                                  \
+        FK_ASSERT_HOLDS(fk_w, fk_c, fk_k);                                                         \
+        if (fk_key_of(fk_w, fk_c) == fk_k) return fk_world_add(fk_w, fk_e, fk_c, &fk_value);       \
+        return fk_world_describe(fk_w, fk_c) ? FK_MISMATCH : FK_INVALID;                           \
     }                                                                                              \
     FK_VERB type *type##_on(const fk_world *fk_w, fk_entity fk_e, fk_component fk_c) {             \
-        FK_ASSERT_HOLDS(fk_w, fk_c, type##_schema);                                                \
-        return (type *)fk_storage_get(fk_w, fk_e, fk_c, sizeof(type), FK_ALIGNOF(type));           \
+        const uint64_t fk_k = FK_STRUCT_KEY(type, type##_schema);                                  \
+        FK_ASSERT_HOLDS(fk_w, fk_c, fk_k);                                                         \
+        return (type *)fk_storage_get(fk_w, fk_e, fk_c, fk_k, sizeof(type), FK_ALIGNOF(type));     \
     }                                                                                              \
     FK_VERB type *type##_data(const fk_world *fk_w, fk_component fk_c) {                           \
-        FK_ASSERT_HOLDS(fk_w, fk_c, type##_schema);                                                \
-        return (type *)fk_world_data(fk_w, fk_c);                                                  \
+        const uint64_t fk_k = FK_STRUCT_KEY(type, type##_schema);                                  \
+        FK_ASSERT_HOLDS(fk_w, fk_c, fk_k);                                                         \
+        return fk_key_of(fk_w, fk_c) == fk_k ? (type *)fk_world_data(fk_w, fk_c) : NULL;           \
     }                                                                                              \
     FK_INLINE FK_UNUSED type *type##_in(const fk_query *fk_q, fk_component fk_c) {                 \
-        FK_ASSERT_HOLDS(fk_q->world, fk_c, type##_schema);                                         \
-        return (type *)fk_query_get_sized(fk_q, fk_c, sizeof(type));                               \
+        const uint64_t fk_k = FK_STRUCT_KEY(type, type##_schema);                                  \
+        FK_ASSERT_HOLDS(fk_q->world, fk_c, fk_k);                                                  \
+        return (type *)fk_query_get_typed(fk_q, fk_c, fk_k, sizeof(type));                         \
     }                                                                                              \
     FK_STATIC_ASSERT(FK_IS_PLAIN_DATA(type), "a component must be trivially copyable")
 

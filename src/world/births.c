@@ -23,18 +23,18 @@ uint64_t fk_new_origin(const fk_world *world) {
 }
 
 uint64_t fk_world_birth(const fk_world *world, fk_entity entity) {
-    if (!world->births || !fk_world_is_alive(world, entity)) return 0;
+    if (!world->preamble || !fk_world_is_alive(world, entity)) return 0;
     return *fk_birth_in(world, (uint32_t)entity.bits);
 }
 
 void fk_renew_birth(fk_world *world, const fk_world *from, fk_entity entity) {
     uint64_t *birth = fk_birth_in(world, (uint32_t)entity.bits);
-    if (*birth != fk_world_birth(from, entity) || from->births->origin != world->origin)
+    if (*birth != fk_world_birth(from, entity) || from->preamble->origin != world->origin)
         *birth = ++world->last_birth | FK_BIRTH_RENEWED;
 }
 
 void fk_renew_births(fk_world *world) {
-    world->births->origin = world->origin;
+    world->preamble->origin = world->origin;
     for (size_t i = 0; i < 2; i++)
         for (uint32_t slot = 0; slot < fk_roster_of(world, i)->slot_counts.end; slot++)
             fk_births_of(world, i)[slot] = ++world->last_birth | FK_BIRTH_RENEWED;

@@ -16,7 +16,7 @@ extern const fk_type fk_births_type;
 
 /// By slot, with a meaning only for those that are alive. It lasts until the roster grows.
 static inline uint64_t *fk_births_of(const fk_world *world, bool is_local) {
-    return fk_elements_at(world, world->births->arrays[is_local], sizeof(uint64_t));
+    return fk_elements_at(world, world->preamble->births[is_local], sizeof(uint64_t));
 }
 
 static inline uint64_t *fk_birth_in(const fk_world *world, uint32_t slot) {

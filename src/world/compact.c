@@ -22,8 +22,8 @@ static void visit_offsets(const fk_world *world, uint32_t index, offset_visitor 
     if (storage->pages) visit(context, &fk_words_type, &storage->pages);
     for (size_t i = 0; index == FK_FAMILIES && i < 2; i++) {
         visit(context, &fk_roster_type, &world->roots->rosters[i]);
-        if (world->births && world->births->arrays[i])
-            visit(context, &fk_births_type, &world->births->arrays[i]);
+        if (world->preamble && world->preamble->births[i])
+            visit(context, &fk_births_type, &world->preamble->births[i]);
     }
 }
 
@@ -55,7 +55,7 @@ void fk_world_trim(fk_world *world) {
     for (size_t i = 0; i < 2; i++) {
         fk_container roster = fk_world_attach(world, &fk_roster_type, world->roots->rosters[i]);
         (void)fk_container_shrink(&roster);
-        fk_world_shorten(world, &fk_births_type, &world->births->arrays[i],
+        fk_world_shorten(world, &fk_births_type, &world->preamble->births[i],
                          roster.block->slot_room);
     }
     for (uint32_t index = 0; index < world->registry->count; index++) fk_storage_trim(world, index);

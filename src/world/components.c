@@ -16,8 +16,9 @@ static bool is_of_type(const fk_world *world, fk_component component, const fk_t
 
 static fk_status may_add_container(const fk_world *world, fk_entity entity, fk_component component,
                                    const fk_type *type) {
-    fk_status status = may_add(world, entity, component);
-    return status != FK_OK || is_of_type(world, component, type) ? status : FK_MISMATCH;
+    if (fk_is_registered(world, component) && !is_of_type(world, component, type))
+        return FK_MISMATCH;
+    return may_add(world, entity, component);
 }
 
 // Takes over a container that was made in the world, if `status` says so.

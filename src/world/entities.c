@@ -27,7 +27,7 @@ fk_status fk_world_reserve_entities(fk_world *world, bool is_local, size_t capac
     if (capacity <= plan.capacity) return FK_OK;
     if (capacity > FK_MAX_CAPACITY) return FK_TOO_LARGE;
     fk_ops_of(&fk_roster_type)->plan(&plan, (uint32_t)capacity);
-    uint32_t *births = &world->births->arrays[is_local];
+    uint32_t *births = &world->preamble->births[is_local];
     const size_t had = fk_capacity_at(world, *births);
     fk_status status = fk_world_grow(world, &fk_births_type, births, plan.slot_room);
     if (status == FK_OK)

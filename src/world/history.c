@@ -92,7 +92,7 @@ fk_status fk_history_record(fk_history *history, uint64_t tick) {
     into->world = fk_world_over((fk_bytes){bytes, state.size},
                                 (void *)(bytes + fk_world_offset(world, world->roots)),
                                 world->front.storage_count, world->registry);
-    into->world.births = (void *)(bytes + fk_world_offset(world, world->births));
+    into->world.preamble = (void *)(bytes + fk_world_offset(world, world->preamble));
     into->world.front.changes = changes + 1;
     into->tick = tick;
     if (kept == history->length) history->oldest = (history->oldest + 1) % history->length;
@@ -110,7 +110,7 @@ fk_status fk_history_restore(fk_history *history, uint64_t tick) {
     if (!past) return FK_NOT_FOUND;
     fk_tlsf_copy(history->world->host.base,
                  past->host.base); // Pages that were used stay committed.
-    history->world->front.changes++;
+    fk_world_accept_block(history->world);
     return FK_OK;
 }
 

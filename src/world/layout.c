@@ -2,7 +2,9 @@
 
 #include "base/field.h"
 
-bool fk_schemas_look_alike(const fk_schema *a, const fk_schema *b) {
+#include <firkin/hash.h>
+
+static bool schemas_look_alike(const fk_schema *a, const fk_schema *b) {
     return a == b || (a && b && a->size == b->size && a->field_count == b->field_count &&
                       fk_text_equal(fk_text_of(a->name), fk_text_of(b->name)));
 }
@@ -28,9 +30,8 @@ static bool entries_lie_alike(const fk_type *a, const fk_type *b) {
 }
 
 bool fk_types_look_alike(const fk_type *a, const fk_type *b) {
-    return a == b ||
-           (entries_lie_alike(a, b) && fk_schemas_look_alike(a->key.schema, b->key.schema) &&
-            fk_schemas_look_alike(a->value.schema, b->value.schema));
+    return a == b || (entries_lie_alike(a, b) && schemas_look_alike(a->key.schema, b->key.schema) &&
+                      schemas_look_alike(a->value.schema, b->value.schema));
 }
 
 static bool schemas_match(const fk_schema *a, const fk_schema *b) {
@@ -65,4 +66,21 @@ bool fk_layouts_match(const fk_component_options *from, const fk_component_optio
     return entries_lie_alike(a, b) && !fk_field_narrows(&a->key, &b->key) &&
            !fk_field_narrows(&a->value, &b->value) && schemas_match(a->key.schema, b->key.schema) &&
            schemas_match(a->value.schema, b->value.schema);
+}
+
+static uint64_t hash_part(const fk_field *part, uint64_t hash) {
+    hash = fk_hash_u64((uint64_t)part->kind << 32 | part->size, hash);
+    return part->schema ? fk_hash_u64(fk_schema_id(part->schema), hash) : hash;
+}
+
+uint64_t fk_hash_layout(const fk_component_options *options, uint64_t hash) {
+    const fk_type *type = options->type;
+    hash = fk_hash_name(options->name, hash);
+    if (options->schema) {
+        const fk_field whole = fk_field_of_schema(options->schema);
+        return hash_part(&whole, fk_hash_u64(fk_field_align(&whole), hash));
+    }
+    if (!type) return hash;
+    const uint64_t words[] = {type->kind, type->keying, type->entry_align, type->ordered_columns};
+    return hash_part(&type->value, hash_part(&type->key, fk_hash_bytes(words, sizeof words, hash)));
 }

@@ -5,8 +5,7 @@
 
 #include <firkin/world.h>
 
-/// These two take constant time, and catch a caller who names the wrong type.
-bool fk_schemas_look_alike(const fk_schema *a, const fk_schema *b);
+/// Takes constant time, and catches a caller who names the wrong type.
 bool fk_types_look_alike(const fk_type *a, const fk_type *b);
 
 /// Whether they have the same kind and size and, if they are members, the same place.
@@ -17,5 +16,8 @@ bool fk_field_narrows(const fk_field *from, const fk_field *to);
 
 /// Whether what `from` describes can be used in place as `to` does, field for field.
 bool fk_layouts_match(const fk_component_options *from, const fk_component_options *to);
+
+/// Mixes the component's name and layout into a hash.
+uint64_t fk_hash_layout(const fk_component_options *options, uint64_t hash);
 
 #endif

@@ -1,10 +1,29 @@
 // The rare step of a query, whose common ones are in <firkin/detail/query.h>.
+#include "world/births.h"
 #include "world/storage.h"
 
 // No bits say which slots are alive. A short batch wastes little when a change cuts it off.
 #define ANY_STEP 16
 
-static void seek_any(const fk_world *world, uint64_t from, uint64_t end, fk_query_batch *batch) {
+// A loop that has spawned is likely to cut this batch off too, so only its first few are looked at.
+#define MOST_SIFTED 8
+
+static void drop_spawned(const fk_world *world, const fk_query_terms *terms,
+                         fk_query_batch *batch) {
+    if (world->last_birth == terms->last_birth || !batch->pending) return;
+    const uint64_t *births = fk_birth_in(world, fk_slot_at_rank(batch->first_rank));
+    uint64_t rest = batch->pending;
+    batch->pending = 0;
+    for (size_t kept = 0; rest && kept < MOST_SIFTED; rest &= rest - 1) {
+        const unsigned bit = fk_lowest_bit(rest);
+        if (fk_is_spawned_after(births[bit], terms->last_birth)) continue;
+        batch->pending |= (uint64_t)1 << bit;
+        kept++;
+    }
+}
+
+static void seek_any(const fk_world *world, const fk_query_terms *terms, uint64_t from,
+                     uint64_t end, fk_query_batch *batch) {
     while (from < end && !batch->pending) {
         const uint32_t first = fk_slot_at_rank(batch->first_rank = (uint32_t)from);
         const uint32_t count = ANY_STEP - first % ANY_STEP;
@@ -13,6 +32,7 @@ static void seek_any(const fk_world *world, uint64_t from, uint64_t end, fk_quer
             batch->pending |= (uint64_t)(entity.bits && !fk_is_singleton(entity)) << i;
         }
         from += count;
+        drop_spawned(world, terms, batch);
     }
 }
 
@@ -42,6 +62,7 @@ static void seek_match(const fk_world *world, const fk_query_terms *terms, uint6
         batch->first_rank = (uint32_t)from / 64 * 64;
         batch->pending = UINT64_MAX << from % 64;
         from = fk_align_up(from + 1, match(world, terms, batch) ? 64 : FK_PAGE_SLOTS);
+        drop_spawned(world, terms, batch);
     }
 }
 
@@ -51,13 +72,19 @@ bool fk_query_seek(const fk_world *world, const fk_query_terms *terms, uint64_t 
     if (terms->count)
         seek_match(world, terms, from, end, batch);
     else
-        seek_any(world, from, end, batch);
+        seek_any(world, terms, from, end, batch);
     if (!batch->pending) return false;
     const uint32_t slot = batch->first_slot = fk_slot_at_rank(batch->first_rank);
     batch->generations = fk_generations_of(world, slot >> 31) + (slot & ~FK_ENTITY_LOCAL);
     return true;
 }
 
-void *fk_query_get_slowly(const fk_world *world, fk_entity entity, fk_component component) {
-    return fk_world_get(world, entity, component);
+void *fk_query_get_slowly(const fk_world *world, fk_entity entity, fk_component component,
+                          uint64_t key) {
+    return key && fk_key_of(world, component) != key ? NULL
+                                                     : fk_world_get(world, entity, component);
+}
+
+uint64_t fk_last_birth(const fk_world *world) {
+    return world->last_birth;
 }

@@ -4,7 +4,7 @@
 #include "world/family.h"
 #include "world/layout.h"
 
-FK_STATIC_ASSERT(sizeof(fk_registration) <= 128, "see fk_registry_size()");
+FK_STATIC_ASSERT(sizeof(fk_registration) + sizeof(uint64_t) <= 128, "see fk_registry_size()");
 
 static fk_status check_schema(const fk_schema *schema, fk_problem *problem) {
     fk_schema_problem found;
@@ -14,8 +14,12 @@ static fk_status check_schema(const fk_schema *schema, fk_problem *problem) {
         return fk_fail(problem, status, "%s%s%s: %s", fk_text_of(found.schema).data,
                        found.field ? "." : "", fk_text_of(found.field).data, found.reason);
     fk_field whole = fk_field_of_schema(schema);
-    if (schema->size > FK_MAX_VALUE_SIZE || fk_field_align(&whole) > FK_MAX_ALIGN)
-        return fk_fail(problem, FK_TOO_LARGE, "its struct is too large or too strictly aligned");
+    if (schema->size > FK_MAX_VALUE_SIZE)
+        return fk_fail(problem, FK_TOO_LARGE, "%s is larger than FK_MAX_VALUE_SIZE",
+                       fk_text_of(schema->name).data);
+    if (fk_field_align(&whole) > FK_MAX_ALIGN)
+        return fk_fail(problem, FK_TOO_LARGE, "%s is aligned to more than FK_MAX_ALIGN",
+                       fk_text_of(schema->name).data);
     return FK_OK;
 }
 
@@ -42,7 +46,8 @@ static fk_status check_container(const fk_component_options *options, fk_problem
     if (status == FK_OK && type->kind == FK_KIND_COLUMN_MAP)
         status = check_schema(type->value.schema, problem);
     if (options->schema_count > FK_MAX_LISTED_SCHEMAS)
-        return fk_fail(problem, FK_TOO_LARGE, "it lists too many schemas");
+        return fk_fail(problem, FK_TOO_LARGE, "it lists more than %d schemas",
+                       FK_MAX_LISTED_SCHEMAS);
     if (options->schema_count && type->kind != FK_KIND_ANY_MAP)
         return fk_fail(problem, FK_INVALID, "only an any map has a list of schemas");
     for (size_t i = 0; i < options->schema_count && status == FK_OK; i++)
@@ -91,12 +96,15 @@ fk_status fk_component_check(const fk_component_options *options, fk_problem *pr
 static void append(fk_registry *registry, const fk_component_options *options) {
     fk_field cell = {.kind = FK_DATA_UNSIGNED, .size = options->type ? sizeof(uint32_t) : 0};
     if (options->schema) cell = fk_field_of_schema(options->schema);
-    registry->entries[registry->count++] =
-        (fk_registration){*options, cell.size, (uint32_t)fk_field_align(&cell)};
+    const uint32_t index = registry->count++, align = (uint32_t)fk_field_align(&cell);
+    registry->entries[index] = (fk_registration){*options, cell.size, align, 0};
+    if (options->schema && index != FK_FAMILIES)
+        fk_registry_keys(registry)[index] = fk_struct_key(options->schema, cell.size, align);
 }
 
 void fk_registry_init(fk_registry *registry, uint32_t room) {
     *registry = (fk_registry){0, room};
+    memset(fk_registry_keys(registry), 0, room * sizeof(uint64_t));
     append(registry, &(fk_component_options){.name = "(family)", .schema = &fk_family_schema});
 }
 
@@ -113,20 +121,47 @@ fk_status fk_registry_add(fk_registry *registry, const fk_component_options *opt
     return FK_OK;
 }
 
+static fk_status add_component(fk_world *world, const fk_component_options *options,
+                               fk_problem *problem) {
+    fk_registry *registry = world->registry;
+    const uint32_t index = registry->count;
+    const uint64_t signature = fk_hash_layout(options, fk_registry_signature(registry));
+    fk_status status = fk_registry_add(registry, options);
+    if (status == FK_EXISTS) return fk_fail(problem, status, "another component has that name");
+    if (status != FK_OK)
+        return fk_fail(problem, status, "the world's max_components is %lu",
+                       (unsigned long)registry->room - 1);
+    if (options->is_singleton)
+        status = fk_world_add(world, fk_singleton(), (fk_component){index}, NULL);
+    if (status == FK_OK) {
+        world->preamble->signature = registry->entries[index].signature = signature;
+        return FK_OK;
+    }
+    fk_storage_trim(world, index);
+    fk_registry_keys(registry)[--registry->count] = 0;
+    return fk_fail(problem, status, "the singleton cannot be given its default: %s",
+                   status == FK_FULL ? "the world is full" : fk_status_text(status));
+}
+
 fk_status fk_world_register(fk_world *world, const fk_component_options *options,
                             fk_component *component) {
-    fk_status status = world->is_writable ? fk_component_check(options, NULL) : FK_INVALID;
-    if (status == FK_OK) status = fk_registry_add(world->registry, options);
-    if (status != FK_OK) return status;
-    fk_component made = {world->registry->count - 1};
-    if (options->is_singleton) status = fk_world_add(world, fk_singleton(), made, NULL);
-    if (status == FK_OK) {
-        *component = made;
-    } else {
-        fk_storage_trim(world, made.index);
-        world->registry->count--;
+    if (!world->is_writable) {
+        world->problem = "a past tick or a view of a save takes no new component";
+        return FK_INVALID;
     }
+    fk_problem *problem = fk_problem_of(world);
+    fk_status status = fk_component_check(options, problem);
+    if (status == FK_OK && (status = add_component(world, options, problem)) != FK_OK)
+        (void)fk_fail_within(problem, status, "\"%s\": ", options->name);
+    if (status == FK_OK)
+        *component = (fk_component){world->registry->count - 1};
+    else
+        world->problem = problem->text;
     return status;
+}
+
+const char *fk_world_problem(const fk_world *world) {
+    return world->problem;
 }
 
 fk_component fk_world_find(const fk_world *world, const char *name) {
@@ -142,13 +177,4 @@ uint32_t fk_namesake(const fk_world *other, const fk_world *world, uint32_t inde
 
 const fk_component_options *fk_world_describe(const fk_world *world, fk_component component) {
     return fk_is_registered(world, component) ? fk_options_of(world, component.index) : NULL;
-}
-
-bool fk_world_holds(const fk_world *world, fk_component component, const fk_schema *schema) {
-    const fk_component_options *options = fk_world_describe(world, component);
-    if (!options || !options->schema || !fk_schemas_look_alike(options->schema, schema))
-        return false;
-    // The typed forms place the structs by their own alignment.
-    const size_t align = world->registry->entries[component.index].cell_align;
-    return fk_elements_at(world, 0, align) == fk_elements_at(world, 0, schema->align);
 }

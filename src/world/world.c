@@ -6,9 +6,9 @@
 
 #define DEFAULT_SIZE ((size_t)256 << 20)
 #define DEFAULT_COMPONENTS 256
-#define HANDLE_ROOM 192
 
-FK_STATIC_ASSERT(sizeof(fk_world) <= HANDLE_ROOM, "a world of one size holds as much everywhere");
+FK_STATIC_ASSERT(sizeof(fk_world) <= FK_HANDLE_ROOM,
+                 "a world of one size holds as much everywhere");
 FK_STATIC_ASSERT(offsetof(fk_world, host) == sizeof(fk_world_front), "the GDB printers rely on it");
 
 static void *resize_in_world(void *context, void *block, size_t old_size, size_t new_size,
@@ -59,36 +59,42 @@ void fk_world_shorten(fk_world *world, const fk_type *type, uint32_t *offset, si
 fk_world fk_world_over(fk_bytes block, const fk_roots *roots, uint32_t storage_count,
                        fk_registry *registry) {
     unsigned char *base = (unsigned char *)block.data;
-    return (fk_world){.front = {base, roots->rosters, roots->storages, storage_count, 0},
+    return (fk_world){.front = {base, roots->rosters, roots->storages, fk_registry_keys(registry),
+                                storage_count, 0},
                       .host = {base, fk_world_find_block, FK_OK},
                       .roots = (fk_roots *)roots,
                       .registry = registry,
+                      .problem = "",
                       .size = block.size};
 }
 
 static uint32_t reserved_size(uint32_t storage_count) {
     return (uint32_t)fk_align_up(
-        sizeof(fk_tlsf_state) + sizeof(fk_births) + fk_roots_size(storage_count), 8);
+        sizeof(fk_tlsf_state) + sizeof(fk_preamble) + fk_roots_size(storage_count), 8);
 }
 
 void fk_world_wipe(fk_world *world) {
     fk_tlsf_reset(&world->tlsf, reserved_size(world->front.storage_count));
-    world->births->origin = world->origin;
+    world->preamble->origin = world->origin;
+    world->preamble->signature = fk_registry_signature(world->registry);
     world->front.changes++;
 }
 
-// The memory holds the handle, the registry and then the block.
+static size_t front_size(uint32_t storage_count) {
+    return FK_HANDLE_ROOM + sizeof(fk_problem) + fk_registry_size(storage_count);
+}
+
 static fk_status begin(fk_world *world, size_t size, size_t usable, uint32_t storage_count) {
-    const size_t front = HANDLE_ROOM + fk_registry_size(storage_count);
+    const size_t front = front_size(storage_count);
     unsigned char *base = (unsigned char *)world + front;
-    fk_births *births = (void *)(base + sizeof(fk_tlsf_state));
-    *world = fk_world_over((fk_bytes){base, 0}, (void *)(births + 1), storage_count,
-                           (void *)((unsigned char *)world + HANDLE_ROOM));
-    world->births = births;
+    fk_registry *registry = (void *)(fk_problem_of(world) + 1);
+    fk_preamble *preamble = (void *)(base + sizeof(fk_tlsf_state));
+    fk_registry_init(registry, storage_count);
+    *world = fk_world_over((fk_bytes){base, 0}, (void *)(preamble + 1), storage_count, registry);
+    world->preamble = preamble;
     world->origin = fk_new_origin(world);
     world->is_writable = true;
     world->tlsf = (fk_tlsf){base, size - front, usable - front, FK_OK};
-    fk_registry_init(world->registry, storage_count);
     fk_world_wipe(world);
     for (size_t i = 0; i < 2; i++) {
         fk_status status = fk_world_grow(world, &fk_roster_type, &world->roots->rosters[i], 0);
@@ -111,8 +117,7 @@ fk_status fk_world_create(fk_world **world, const fk_world_options *options) {
     if (!components) components = fk_min_size(size / 1024, DEFAULT_COMPONENTS);
     if (size > FK_MAX_WORLD_SIZE || components > FK_MAX_COMPONENTS) return FK_TOO_LARGE;
     const uint32_t storage_count = (uint32_t)components + 1;
-    const size_t least =
-        HANDLE_ROOM + fk_registry_size(storage_count) + reserved_size(storage_count);
+    const size_t least = front_size(storage_count) + reserved_size(storage_count);
     if (size < least + FK_MAX_ALIGN) return FK_FULL;
 
     unsigned char *memory = chosen.buffer;
@@ -151,16 +156,31 @@ fk_bytes fk_world_bytes(const fk_world *world) {
                       world->is_writable ? fk_tlsf_state_of(&world->tlsf)->used : world->size};
 }
 
+void fk_world_accept_block(fk_world *world) {
+    if (world->preamble->origin != world->origin) fk_renew_births(world);
+    world->preamble->signature = fk_registry_signature(world->registry);
+    world->front.changes++;
+}
+
+// The snapshot may be from before the last few registrations.
+static bool has_components_of(const fk_world *world, const unsigned char *snapshot) {
+    fk_preamble preamble;
+    memcpy(&preamble, snapshot + sizeof(fk_tlsf_state), sizeof preamble);
+    for (uint32_t index = world->registry->count; index-- > 0;)
+        if (world->registry->entries[index].signature == preamble.signature) return true;
+    return false;
+}
+
 fk_status fk_world_restore(fk_world *world, fk_bytes snapshot) {
     fk_tlsf_state state;
     if (!world->is_writable) return FK_INVALID;
-    if (!snapshot.data || snapshot.size < sizeof state) return FK_MISMATCH;
+    if (!snapshot.data || snapshot.size < sizeof state + sizeof(fk_preamble)) return FK_MISMATCH;
     memcpy(&state, snapshot.data, offsetof(fk_tlsf_state, last_size));
-    if (state.used != snapshot.size || state.first != reserved_size(world->front.storage_count))
+    if (state.used != snapshot.size || state.first != reserved_size(world->front.storage_count) ||
+        !has_components_of(world, snapshot.data))
         return FK_MISMATCH;
     if (!fk_tlsf_reach(&world->tlsf, snapshot.size)) return world->tlsf.refusal;
     if (snapshot.data != world->host.base) memcpy(world->host.base, snapshot.data, snapshot.size);
-    if (world->births->origin != world->origin) fk_renew_births(world);
-    world->front.changes++;
+    fk_world_accept_block(world);
     return FK_OK;
 }

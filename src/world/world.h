@@ -2,10 +2,9 @@
 //
 //   size                     meaning
 //   912                      the allocator's state (tlsf.h)
-//   8 + 4 + 4                the origin, and the births of the shared and the local slots
-//   (births.h) 4 + 4                    the roots: the rosters of the shared and of the local
-//   entities, 12 * (1 + components)    and the storages of the families and of each component
-//   (storage.h)
+//   32                       the preamble, which a save lacks
+//   4 + 4                    the roots: the rosters of the shared and of the local entities,
+//   12 * (1 + components)    and the storages of the families and of each component (storage.h)
 //                            the chunks
 //
 // A roster is a slot map of owners, whose handles are the entities' ids without the local bit.
@@ -28,15 +27,18 @@ typedef struct fk_roots {
     fk_storage storages[];
 } fk_roots;
 
-typedef struct fk_births {
-    uint64_t origin; ///< Of the world that gave them out.
-    uint32_t arrays[2];
-} fk_births;
+typedef struct fk_preamble {
+    uint64_t origin;    ///< Of the world that gave out the births.
+    uint64_t signature; ///< That of the last registration.
+    uint32_t births[2]; ///< The arrays for the shared and the local slots (births.h).
+    uint32_t unused[2];
+} fk_preamble;
 
 typedef struct fk_registration {
     fk_component_options options;
     uint32_t cell_size; ///< Of a struct, or of a container's offset. 0 for a tag.
     uint32_t cell_align;
+    uint64_t signature; ///< A hash of its name and layout, and of those before it.
 } fk_registration;
 
 typedef struct fk_registry {
@@ -48,17 +50,25 @@ struct fk_world {
     fk_world_front front;
     fk_host host;
     fk_roots *roots;
-    fk_births *births; ///< NULL for a save's.
+    fk_preamble *preamble; ///< NULL for a save's.
     uint64_t origin, last_birth;
     bool is_writable;    ///< False for a past tick and for a save's.
     bool spawns_locally; ///< The shared ids are a server's to give out.
     fk_registry *registry;
+    const char *problem;
     fk_tlsf tlsf;
     size_t size; ///< Of a world that is not writable.
     /// What fk_world_free() gives back, to the system if there is no allocator.
     fk_allocator allocator;
     size_t owned_size;
 };
+
+/// A writable world's memory has its handle, an fk_problem, its registry and then its block.
+#define FK_HANDLE_ROOM 256
+
+static inline fk_problem *fk_problem_of(fk_world *world) {
+    return (void *)((unsigned char *)world + FK_HANDLE_ROOM);
+}
 
 static inline size_t fk_roots_size(size_t storage_count) {
     return sizeof(fk_roots) + storage_count * sizeof(fk_storage);
@@ -70,6 +80,9 @@ fk_world fk_world_over(fk_bytes block, const fk_roots *roots, uint32_t storage_c
 
 /// Leaves a block with no rosters and no storages.
 void fk_world_wipe(fk_world *world);
+
+/// Follows each replacement of the whole block by a snapshot.
+void fk_world_accept_block(fk_world *world);
 
 /// Allocates in the block. NULL leaves the reason in the host.
 fk_allocator fk_world_allocator(fk_world *world);
@@ -132,6 +145,16 @@ static inline fk_codec_options fk_sending_options_of(const fk_component_options 
 /// The bytes that a registry with that room takes, the same on every platform.
 static inline size_t fk_registry_size(size_t room) {
     return 64 + 128 * room;
+}
+
+/// Its last bytes hold the table that fk_world_front points at.
+static inline uint64_t *fk_registry_keys(const fk_registry *registry) {
+    return (uint64_t *)(void *)((char *)registry + fk_registry_size(registry->room)) -
+           registry->room;
+}
+
+static inline uint64_t fk_registry_signature(const fk_registry *registry) {
+    return registry->entries[registry->count - 1].signature;
 }
 
 void fk_registry_init(fk_registry *registry, uint32_t room);

@@ -1,4 +1,4 @@
-// Entities, their families and components, and queries.
+// Entities, their families and their components.
 #include "support/family.h"
 #include "support/stage.h"
 
@@ -140,75 +140,6 @@ TEST(a_singleton_starts_with_its_default_and_cannot_be_destroyed) {
     fk_world_free(world);
 }
 
-TEST(a_query_visits_each_survivor_once_whatever_is_destroyed_or_spawned) {
-    enum { COUNT = 700 };
-    dice rng = {1};
-    for (int round = 0; round < 20; round++) {
-        fk_world *world = new_stage(NULL);
-        fk_entity entities[COUNT];
-        int visits[COUNT] = {0};
-        for (size_t i = 0; i < COUNT; i++) {
-            entities[i] = fk_world_spawn(world);
-            assert_ok(spot_add_to(world, entities[i], SPOT, (spot){(float)i, 0}));
-            if (i % 3) assert_ok(fk_world_add(world, entities[i], FROZEN, NULL));
-            if (i && roll(&rng, 3) == 0)
-                assert_ok(fk_world_set_parent(world, entities[i], entities[roll(&rng, i)]));
-        }
-        const fk_component terms[] = {SPOT, FROZEN};
-        const size_t term_count = (size_t)round % 3;
-        for (fk_query q = fk_world_query(world, terms, term_count); fk_query_next(&q);) {
-            const spot *own = spot_in(&q, SPOT);
-            assert_non_null(own);
-            if (own->floor == 0) visits[(size_t)own->x]++;
-            if (roll(&rng, 4) == 0)
-                assert_ok(fk_world_add(world, spawn_walker(world, 1, 0), FROZEN, NULL));
-            assert_ptr_equal(spot_in(&q, SPOT), spot_on(world, q.entity, SPOT));
-            if (roll(&rng, 5) == 0)
-                fk_world_destroy(world, roll(&rng, 2) ? q.entity : entities[roll(&rng, COUNT)]);
-            if (roll(&rng, 100) == 0) fk_world_compact(world);
-        }
-        for (size_t i = 0; i < COUNT; i++) {
-            const int matches = term_count < 2 || i % 3;
-            assert_in_range(visits[i], fk_world_is_alive(world, entities[i]) ? matches : 0,
-                            matches);
-        }
-        fk_world_free(world);
-    }
-}
-
-TEST(a_query_for_all_skips_a_bare_entity_that_was_destroyed_ahead) {
-    fk_world *world = new_stage(NULL);
-    fk_entity entities[40];
-    for (size_t i = 0; i < COUNT_OF(entities); i++) entities[i] = fk_world_spawn(world);
-    size_t next = 0;
-    for (fk_query q = fk_world_query(world, NULL, 0); fk_query_next(&q); next += 2) {
-        assert_int_equal(q.entity.bits, entities[next].bits);
-        assert_true(fk_world_destroy(world, entities[next + 1]));
-    }
-    assert_int_equal(next, COUNT_OF(entities));
-    fk_world_free(world);
-}
-
-TEST(a_query_gives_a_struct_only_while_it_is_at_an_entity) {
-    fk_world *world = new_stage(NULL);
-    fk_entity entity = spawn_walker(world, 1, 0);
-    assert_ok(fk_world_add(world, entity, FROZEN, NULL));
-    const fk_component terms[FK_MAX_QUERY_TERMS] = {FROZEN, FROZEN, FROZEN, FROZEN,
-                                                    FROZEN, FROZEN, FROZEN, SPOT};
-    fk_query q = fk_world_query(world, terms, COUNT_OF(terms));
-    assert_null(spot_in(&q, SPOT));
-    assert_true(fk_query_next(&q));
-    assert_ptr_equal(spot_in(&q, SPOT), fk_world_data(world, SPOT));
-    assert_ptr_equal(fk_query_get(&q, SPOT), fk_world_data(world, SPOT));
-    assert_null(fk_query_get(&q, FROZEN));
-    assert_null(fk_query_get(&q, (fk_component){0}));
-    for (int i = 0; i < 2; i++) {
-        assert_false(fk_query_next(&q));
-        assert_null(spot_in(&q, SPOT));
-    }
-    fk_world_free(world);
-}
-
 TEST(two_views_see_every_entry_while_one_grows_the_container) {
     fk_world *world = new_stage(NULL);
     fk_entity entity = spawn_walker(world, 0, 0);
@@ -313,13 +244,30 @@ TEST(registration_refuses_what_could_hold_a_pointer) {
         assert_int_equal(fk_world_register(world, &faults[i].options, &component), FK_INVALID);
         assert_int_equal(fk_component_check(&faults[i].options, &problem), FK_INVALID);
         assert_non_null(strstr(problem.text, faults[i].words));
+        assert_string_equal(fk_world_problem(world), problem.text);
     }
     assert_int_equal(fk_world_register(world, &(fk_component_options){.name = "bag"}, &component),
                      FK_EXISTS);
+    assert_string_equal(fk_world_problem(world), "\"bag\": another component has that name");
     assert_int_equal(registered(world, (fk_component_options){.name = "x"}).index, 5);
     assert_int_equal(fk_world_register(world, &(fk_component_options){.name = "y"}, &component),
                      FK_TOO_LARGE);
+    assert_string_equal(fk_world_problem(world), "\"y\": the world's max_components is 5");
     assert_int_equal(fk_world_find(world, "y").index, 0);
+    fk_world_free(world);
+}
+
+TEST(registration_says_that_a_world_is_only_for_reading) {
+    fk_world *world = new_stage(NULL), *view;
+    fk_save *save = save_of(&(fk_save_contents){.world = world});
+    fk_component component;
+    assert_ok(fk_save_view_world(&view, save, world, fk_heap(), NULL));
+    assert_string_equal(fk_world_problem(view), "");
+    assert_int_equal(fk_world_register(view, &(fk_component_options){.name = "x"}, &component),
+                     FK_INVALID);
+    assert_non_null(strstr(fk_world_problem(view), "a view of a save"));
+    fk_world_free(view);
+    fk_save_free(save);
     fk_world_free(world);
 }
 
@@ -360,13 +308,11 @@ int main(void) {
         cmocka_unit_test(structs_are_one_array_whose_last_fills_a_gap),
         cmocka_unit_test(a_struct_can_be_added_from_another_entity_across_growth),
         cmocka_unit_test(a_singleton_starts_with_its_default_and_cannot_be_destroyed),
-        cmocka_unit_test(a_query_visits_each_survivor_once_whatever_is_destroyed_or_spawned),
-        cmocka_unit_test(a_query_for_all_skips_a_bare_entity_that_was_destroyed_ahead),
-        cmocka_unit_test(a_query_gives_a_struct_only_while_it_is_at_an_entity),
         cmocka_unit_test(two_views_see_every_entry_while_one_grows_the_container),
         cmocka_unit_test(every_stamp_has_its_own_verbs_on_an_entity),
         cmocka_unit_test(the_wrong_type_or_a_lost_component_is_caught),
         cmocka_unit_test(registration_refuses_what_could_hold_a_pointer),
+        cmocka_unit_test(registration_says_that_a_world_is_only_for_reading),
         cmocka_unit_test(registration_refuses_what_cannot_be_stored_or_sent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

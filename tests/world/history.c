@@ -102,6 +102,26 @@ TEST(a_world_with_large_gaps_comes_back_with_them) {
     for (fk_world **w = (fk_world *[]){world, twin, small, other, NULL}; *w; w++) fk_world_free(*w);
 }
 
+TEST(a_snapshot_with_other_components_is_refused) {
+    const fk_component_options own = {"extra", .schema = &spot_schema},
+                               others[] = {{"other", .schema = &spot_schema},
+                                           {"extra", .schema = &hero_schema},
+                                           {"extra", .type = int_map_type()},
+                                           {.name = "extra"}};
+    fk_world *world = new_stage(NULL), *fewer = new_stage(NULL);
+    registered(world, own);
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        fk_world *other = new_stage(NULL);
+        registered(other, others[i]);
+        assert_int_equal(fk_world_restore(world, fk_world_bytes(other)), FK_MISMATCH);
+        fk_world_free(other);
+    }
+    assert_ok(fk_world_restore(world, fk_world_bytes(fewer)));
+    assert_int_equal(fk_world_restore(fewer, fk_world_bytes(world)), FK_MISMATCH);
+    fk_world_free(world);
+    fk_world_free(fewer);
+}
+
 TEST(a_steady_game_allocates_nothing_and_a_refusal_forgets_nothing) {
     strict_host host = {0};
     fk_world *world = new_stage(NULL);
@@ -305,6 +325,7 @@ int main(void) {
         cmocka_unit_test(replaying_after_a_restore_gives_the_same_ids_order_and_checksum),
         cmocka_unit_test(a_history_holds_the_last_ticks_of_the_current_timeline),
         cmocka_unit_test(a_world_with_large_gaps_comes_back_with_them),
+        cmocka_unit_test(a_snapshot_with_other_components_is_refused),
         cmocka_unit_test(a_steady_game_allocates_nothing_and_a_refusal_forgets_nothing),
         cmocka_unit_test(the_sync_test_names_the_tick_entity_component_and_entry),
         cmocka_unit_test(whatever_changes_the_checksum_has_a_name),

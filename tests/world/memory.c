@@ -181,6 +181,8 @@ TEST(a_refusal_gives_back_the_room_that_it_took) {
                                        &(fk_component_options){"huge", &huge, .is_singleton = true},
                                        &component),
                      FK_FULL);
+    assert_string_equal(fk_world_problem(world),
+                        "\"huge\": the singleton cannot be given its default: the world is full");
     assert_int_equal(used_by(world), used);
     assert_int_equal(
         fk_world_size_of(world, registered(world, (fk_component_options){.name = "next"})), 0);

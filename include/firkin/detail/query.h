@@ -23,6 +23,7 @@ FK_BEGIN_C
 typedef struct fk_query_terms {
     uint32_t components[FK_MAX_QUERY_TERMS];
     size_t count;
+    uint64_t last_birth; // Those that are spawned after it are not visited.
 } fk_query_terms;
 
 /// The matches among up to 64 slots, and where their structs are.
@@ -43,19 +44,24 @@ typedef struct fk_query {
     uint64_t end;          // No rank from this on is visited.
     size_t current;        // The entity's place in the batch, or SIZE_MAX before the first.
     fk_query_terms terms;
+    uint64_t keys[FK_MAX_QUERY_TERMS]; // Of the terms.
     fk_query_batch batch;
 } fk_query;
 
 /// No slot that was ever used has a rank from this on.
 FK_API FK_PURE uint64_t fk_rank_end(const fk_world *world);
 
+/// It rises with each spawn, and no restore lowers it.
+FK_API FK_PURE uint64_t fk_last_birth(const fk_world *world);
+
 /// Finds the first batch that has a match with a rank in that range, if there is one.
 FK_API bool fk_query_seek(const fk_world *world, const fk_query_terms *terms, uint64_t from,
                           uint64_t end, fk_query_batch *batch);
 
-/// fk_world_get(), for a component that is not looked up.
+/// fk_world_get(), for a component that is not looked up. NULL for a key, if any, that is not its
+/// own.
 FK_API FK_PURE void *fk_query_get_slowly(const fk_world *world, fk_entity entity,
-                                         fk_component component);
+                                         fk_component component, uint64_t key);
 
 FK_INLINE fk_query fk_query_begin(const fk_world *world, const fk_component *components,
                                   size_t count) {
@@ -66,10 +72,14 @@ FK_INLINE fk_query fk_query_begin(const fk_world *world, const fk_component *com
     if (count > FK_MAX_QUERY_TERMS) return query;
     query.end = fk_rank_end(world);
     query.terms.count = count;
+    query.terms.last_birth = fk_last_birth(world);
     FK_HIDE_EXTENT(components, count);
     FK_UNROLL_TERMS
-    for (size_t i = 0; i < FK_MAX_QUERY_TERMS; i++)
-        if (i < count) query.terms.components[i] = components[i].index;
+    for (size_t i = 0; i < FK_MAX_QUERY_TERMS; i++) {
+        if (i >= count) continue;
+        query.terms.components[i] = components[i].index;
+        query.keys[i] = fk_key_of(world, components[i]);
+    }
     return query;
 }
 
@@ -116,12 +126,14 @@ FK_INLINE bool fk_query_next(fk_query *query) {
     return true;
 }
 
-/// `size` is that of the component's struct, or 0 if the caller does not know it to be one.
-FK_INLINE void *fk_query_get_sized(const fk_query *query, fk_component component, size_t size) {
+/// `key` and `size` are those of the struct that the caller expects, or 0 for any.
+FK_INLINE void *fk_query_get_typed(const fk_query *query, fk_component component, uint64_t key,
+                                   size_t size) {
     const fk_query_batch *batch = &query->batch;
     const uint32_t *rows = NULL;
     unsigned char *structs = NULL;
     size_t stride = 0;
+    uint64_t own_key = key;
     // Leaving early would turn the constant subscripts into a variable one.
     FK_UNROLL_TERMS
     for (size_t i = 0; i < FK_MAX_QUERY_TERMS; i++) {
@@ -129,15 +141,18 @@ FK_INLINE void *fk_query_get_sized(const fk_query *query, fk_component component
         rows = batch->rows[i];
         structs = batch->structs[i];
         stride = size ? size : batch->sizes[i];
+        own_key = query->keys[i];
     }
+    // Not by the slow way, whose call would then stay in every loop.
+    if (FK_UNLIKELY(key && own_key != key)) return NULL;
     if (FK_LIKELY(stride && fk_query_is_current(query)))
         return structs + rows[query->current % 64] * (size ? size : stride);
-    return fk_query_get_slowly(query->world, query->entity, component);
+    return fk_query_get_slowly(query->world, query->entity, component, key);
 }
 
 /// As fk_world_get() for the current entity, and faster for the query's own components.
 FK_INLINE void *fk_query_get(const fk_query *query, fk_component component) {
-    return fk_query_get_sized(query, component, 0);
+    return fk_query_get_typed(query, component, 0, 0);
 }
 
 FK_END_C

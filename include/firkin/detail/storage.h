@@ -5,6 +5,7 @@
 
 #include <firkin/detail/slot_map_core.h>
 #include <firkin/detail/view.h>
+#include <firkin/hash.h>
 
 FK_BEGIN_C
 
@@ -25,6 +26,7 @@ typedef struct fk_world_front {
     unsigned char *base;
     const uint32_t *rosters;
     const fk_storage *storages;
+    const uint64_t *keys; ///< For each storage, the fk_struct_key() of its struct, or 0.
     uint32_t storage_count;
     /// Moves on whenever a storage gains, loses or moves anything, or an entity is destroyed.
     uint64_t changes;
@@ -103,12 +105,27 @@ FK_INLINE void *fk_elements_at(const fk_world *world, uint32_t offset, size_t al
     return fk_front_of(world)->base + offset + fk_max_size(align, sizeof(fk_header));
 }
 
-/// fk_world_get() for a component that is known to be a struct of that size and alignment.
+/// Stands for a type of struct, and is never 0. Each file has its own copy of a schema, so an
+/// address would not do. For a constant schema, a compiler works this out.
+FK_INLINE uint64_t fk_struct_key(const fk_schema *schema, size_t size, size_t align) {
+    const uint64_t place = fk_max_size(align, sizeof(fk_header));
+    const char *name = schema->name ? schema->name : "";
+    const uint64_t shape = (uint64_t)size << 32 | schema->field_count << 8 | place;
+    return fk_hash_bytes(name, strlen(name), shape) | 1;
+}
+
+/// 0 unless the component is a struct.
+FK_INLINE uint64_t fk_key_of(const fk_world *world, fk_component component) {
+    const fk_world_front *front = fk_front_of(world);
+    return front->keys[component.index & (0 - (uint32_t)(component.index < front->storage_count))];
+}
+
+/// fk_world_get(), or NULL unless the component is a struct of that key, size and alignment.
 FK_INLINE void *fk_storage_get(const fk_world *world, fk_entity entity, fk_component component,
-                               size_t size, size_t align) {
+                               uint64_t key, size_t size, size_t align) {
     // Masks take the place of branches, since a load under a condition would stay in its loop.
     const fk_world_front *front = fk_front_of(world);
-    const uint32_t is_known = 0 - (uint32_t)(component.index - 1 < front->storage_count - 1);
+    const uint32_t is_known = 0 - (uint32_t)(fk_key_of(world, component) == key);
     const fk_storage *storage = &front->storages[component.index & is_known];
     const uint32_t has_pages = is_known & (0 - (uint32_t)(storage->pages != 0));
     const fk_pages pages = {(uint32_t *)fk_elements_at(world, storage->pages, 4),
@@ -121,7 +138,9 @@ FK_INLINE void *fk_storage_get(const fk_world *world, fk_entity entity, fk_compo
 
 FK_END_C
 
-#define FK_ASSERT_HOLDS(world, component, schema)                                                  \
-    FK_ASSERT(fk_world_holds(world, component, &(schema)), "the component is of another type")
+#define FK_STRUCT_KEY(type, schema) fk_struct_key(&(schema), sizeof(type), FK_ALIGNOF(type))
+
+#define FK_ASSERT_HOLDS(world, component, key)                                                     \
+    FK_ASSERT(fk_key_of(world, component) == (key), "the component is of another type")
 
 #endif
