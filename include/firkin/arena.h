@@ -11,8 +11,15 @@
 
 FK_BEGIN_C
 
-/// How many nested scratch scopes of one arena a debug build tells apart.
-#define FK_TRACKED_SCOPES 16
+/// How many scratch scopes and rewinds, each ending higher up than the last, an arena remembers.
+/// Past that it forgets those in the middle, whose containers a debug build may then miss.
+#define FK_TRACKED_SCOPES 32
+
+// Private.
+typedef struct fk_arena_release {
+    uint64_t epoch; // The one that it ended.
+    size_t from;
+} fk_arena_release;
 
 /// The members are private. An arena must stay at its address while an allocator refers to it.
 typedef struct fk_arena {
@@ -26,8 +33,11 @@ typedef struct fk_arena {
     size_t floor; // Where the innermost scratch scope began.
     struct fk_arena *parent;
     void (*on_outer_growth)(void); // The assertion of the caller that began the innermost scope.
-    uint32_t scope_ids[FK_TRACKED_SCOPES]; // By depth, and 0 once the scope has ended.
-    uint32_t last_scope_id;
+    uint64_t epoch;                // Goes up with each release. 0 once the arena is freed.
+    uint64_t parent_epoch;         // When it took its bytes.
+    // Those that no later one covers, so both members ascend.
+    fk_arena_release releases[FK_TRACKED_SCOPES];
+    uint32_t release_count;
     uint32_t scope_depth;
     bool is_virtual;
 } fk_arena;
@@ -105,10 +115,11 @@ FK_API size_t fk_arena_abandoned(const fk_arena *arena);
 
 FK_API fk_arena_mark fk_arena_mark_of(const fk_arena *arena);
 
-/// Releases what was allocated since `mark`, which includes what older containers have grown by.
+/// Releases what was allocated since `mark`. That ends the containers that were made or have grown
+/// since: using one is an assertion, and freeing one does nothing.
 FK_API void fk_arena_rewind(fk_arena *arena, fk_arena_mark mark);
 
-/// Releases everything, and ends any scratch scope. Committed pages stay committed.
+/// Releases everything, as a rewind does, and ends any scratch scope. Pages stay committed.
 FK_API void fk_arena_reset(fk_arena *arena);
 
 /// An allocator whose last block grows, shrinks and is freed in place.

@@ -85,13 +85,19 @@ typedef struct fk_options {
 // Private.
 typedef struct fk_header fk_header;
 
+// Private: when a block was taken from an arena, and where it ends. All 0 for another allocator.
+typedef struct fk_lease {
+    const struct fk_arena *outermost; // Not the allocator's own, if that one is nested.
+    uint64_t outermost_epoch, epoch;
+    uintptr_t end;
+} fk_lease;
+
 /// What every typed handle wraps. Apart from `type`, the members are private.
 typedef struct fk_container {
     fk_header *block;
     const fk_type *type;
     fk_allocator allocator;
-    const uint32_t *scope; // Holds `scope_id` until the container's scratch scope ends.
-    uint32_t scope_id;
+    fk_lease lease;
     bool read_only;
     // A view's `block` is a decoy. It asks its host for the real one at each use.
     uint16_t component;

@@ -86,8 +86,8 @@ FK_VERB fk_status fk_string_init_c_str(fk_string *self, fk_allocator allocator,
 
 /// Keeps at most the first `count` characters.
 FK_VERB void fk_string_truncate(fk_string *self, size_t count) {
-    fk_header *block = fk_writable(&self->base);
-    fk_array_set_count(fk_string_type(), block, fk_min_size(count, block->count));
+    count = fk_min_size(count, fk_string_count(self));
+    (void)fk_array_resize(fk_string_type(), &self->base, count, false);
 }
 
 /// Returns -1, 0 or 1, as fk_text_compare() does.

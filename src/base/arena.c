@@ -1,6 +1,7 @@
 #include <firkin/arena.h>
 #include <firkin/detail/bits.h>
 
+#include "base/lease.h"
 #include "base/pages.h"
 #include "base/poison.h"
 
@@ -31,7 +32,8 @@ static void set_committed(fk_arena *arena, size_t committed) {
 }
 
 void fk_arena_init_buffer(fk_arena *arena, void *buffer, size_t size) {
-    *arena = (fk_arena){.base = buffer, .cursor = (uintptr_t)buffer, .size = buffer ? size : 0};
+    *arena = (fk_arena){
+        .base = buffer, .cursor = (uintptr_t)buffer, .size = buffer ? size : 0, .epoch = 1};
     set_committed(arena, arena->size);
 }
 
@@ -40,8 +42,8 @@ fk_status fk_arena_init_virtual(fk_arena *arena, size_t reserve) {
     if (reserve > PTRDIFF_MAX - FK_PAGE_STEP) return FK_TOO_LARGE;
     void *base = fk_pages_reserve((size_t)fk_align_up(reserve, FK_PAGE_STEP));
     if (!base) return FK_NO_MEMORY;
-    *arena =
-        (fk_arena){.base = base, .cursor = (uintptr_t)base, .size = reserve, .is_virtual = true};
+    *arena = (fk_arena){
+        .base = base, .cursor = (uintptr_t)base, .size = reserve, .epoch = 1, .is_virtual = true};
     return FK_OK;
 }
 
@@ -50,14 +52,20 @@ fk_status fk_arena_init_nested(fk_arena *arena, fk_arena *parent, size_t size) {
     if (!buffer) return FK_NO_MEMORY;
     fk_arena_init_buffer(arena, buffer, size);
     arena->parent = parent;
+    arena->parent_epoch = parent->epoch;
     return FK_OK;
 }
 
 void fk_arena_free(fk_arena *arena) {
+    // Bytes that the parent has released may be another's by now.
+    if (arena->parent && fk_arena_lost_its_bytes(arena)) *arena = (fk_arena){0};
     if (arena->base) fk_unpoison(arena->base, arena->committed);
     if (arena->is_virtual)
         fk_pages_release(arena->base, (size_t)fk_align_up(arena->size, FK_PAGE_STEP));
-    if (arena->parent) resize_in_arena(arena->parent, arena->base, arena->size, 0, NESTED_ALIGN);
+    if (arena->parent) {
+        resize_in_arena(arena->parent, arena->base, arena->size, 0, NESTED_ALIGN);
+        fk_arena_note_release(arena->parent, used_of(arena->parent));
+    }
     *arena = (fk_arena){0};
 }
 
@@ -130,6 +138,7 @@ fk_arena_mark fk_arena_mark_of(const fk_arena *arena) {
 
 void fk_arena_rewind(fk_arena *arena, fk_arena_mark mark) {
     if (mark.used >= used_of(arena)) return;
+    fk_arena_note_release(arena, mark.used);
     fk_poison(arena->base + mark.used, used_of(arena) - mark.used);
     move_cursor(arena, mark.used);
     arena->abandoned = mark.abandoned;
@@ -139,7 +148,6 @@ void fk_arena_reset(fk_arena *arena) {
     fk_arena_rewind(arena, (fk_arena_mark){0});
     arena->floor = 0;
     arena->scope_depth = 0;
-    memset(arena->scope_ids, 0, sizeof arena->scope_ids);
 }
 
 static void *resize_in_arena(void *context, void *block, size_t old_size, size_t new_size,

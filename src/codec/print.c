@@ -17,8 +17,7 @@ fk_printer fk_printer_to(fk_string *out, bool is_message) {
 }
 
 fk_status fk_printer_finish(fk_printer *printer) {
-    if (printer->status != FK_OK && printer->out)
-        fk_array_set_count(fk_string_type(), fk_block_of(&printer->out->base), printer->start);
+    if (printer->status != FK_OK && printer->out) fk_string_truncate(printer->out, printer->start);
     return printer->status;
 }
 

@@ -1,5 +1,6 @@
 // Reads and verifies a block of any kind.
 #include "base/field.h"
+#include "containers/host.h"
 #include "containers/kind.h"
 
 uint32_t fk_default_byte_capacity(const fk_type *type, size_t capacity) {
@@ -23,6 +24,7 @@ fk_header fk_header_for(const fk_type *type, uint8_t flags, uint32_t capacity) {
 }
 
 uint64_t fk_block_size(const fk_type *type, const fk_header *header) {
+    if (fk_is_gone(header)) return fk_gone.size;
     return fk_align_up(fk_body_offset(type) + fk_ops_of(type)->body_size(type, header), 8);
 }
 
@@ -41,6 +43,8 @@ static bool is_of_type(const fk_type *type, const fk_header *found) {
 fk_status fk_block_verify_header(const fk_type *type, fk_bytes block) {
     if (!block.data || block.size < sizeof(fk_header)) return FK_CORRUPT;
     if ((uintptr_t)block.data & 7) return FK_INVALID;
+    if (block.size == fk_gone.size && memcmp(block.data, fk_gone.data, block.size) == 0)
+        return FK_OK;
     const fk_header *found = block.data;
     if (!is_of_type(type, found)) return FK_MISMATCH;
     if ((uintptr_t)block.data & (fk_block_align(found) - 1)) return FK_INVALID;
@@ -56,6 +60,8 @@ fk_status fk_block_verify_header(const fk_type *type, fk_bytes block) {
 }
 
 fk_status fk_block_verify_body(const fk_type *type, const fk_header *block) {
+    // It is no stored layout, so a copy of it is refused.
+    if (fk_is_gone(block)) return block == fk_gone.data ? FK_OK : FK_MISMATCH;
     if (!fk_ops_of(type)->is_sound(type, block)) return FK_CORRUPT;
     // A save may have many empty blocks of a type that is far larger than they are.
     if (block->count == 0 ||

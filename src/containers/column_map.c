@@ -89,6 +89,7 @@ void fk_column_map_erase(const fk_type *type, fk_header *block, size_t position)
 
 fk_stretch fk_column_range(const fk_type *type, const fk_header *block, size_t column,
                            const void *low, const void *high) {
+    if (block->count == 0) return (fk_stretch){FK_NO_INDEX, FK_NO_INDEX};
     fk_entries store = fk_entries_of(type, block);
     fk_tree tree = fk_column_as_tree(&store, column);
     return fk_tree_range(&tree, low, high);

@@ -1,11 +1,11 @@
 // The life of a container of any kind: its one block is made, copied, opened and freed here.
-#include "base/scope_id.h"
+#include "base/lease.h"
 #include "containers/kind.h"
 #include "containers/refusal.h"
 #include "containers/seed.h"
 
 bool fk_container_is_readable(const fk_container *container) {
-    return fk_block_of(container) && fk_scope_is_open(container);
+    return fk_block_of(container) && !fk_is_released(container);
 }
 
 bool fk_container_is_writable(const fk_container *container) {
@@ -14,13 +14,10 @@ bool fk_container_is_writable(const fk_container *container) {
 
 void fk_container_attach(fk_container *container, const fk_type *type, fk_allocator allocator,
                          void *block, size_t size) {
-    (void)size; // The block knows it, and only the stamped verb's assertion compares the two.
-    const uint32_t *scope = fk_scope_id_of(allocator, block);
     *container = (fk_container){.block = block,
                                 .type = type,
                                 .allocator = allocator,
-                                .scope = scope,
-                                .scope_id = scope ? *scope : 0};
+                                .lease = fk_lease_of(allocator, block, size)};
 }
 
 fk_status fk_container_create(fk_container *container, const fk_type *type, fk_allocator allocator,
@@ -75,12 +72,13 @@ fk_status fk_container_init_with(fk_container *container, const fk_type *type,
 
 fk_bytes fk_container_bytes(const fk_container *container) {
     const fk_header *block = fk_block_of(container);
-    return block ? fk_bytes_of_block(container->type, block) : (fk_bytes){0};
+    if (!block || fk_is_released(container)) return (fk_bytes){0};
+    return fk_bytes_of_block(container->type, block);
 }
 
 void fk_container_free(fk_container *container) {
     if (!container->host && fk_container_is_writable(container) &&
-        !fk_only_lends(container->allocator))
+        !fk_only_lends(container->allocator) && !fk_is_gone(container->block))
         fk_deallocate(container->allocator, fk_block_of(container),
                       fk_container_bytes(container).size, fk_block_align(fk_block_of(container)));
     *container = (fk_container){0};
@@ -89,14 +87,21 @@ void fk_container_free(fk_container *container) {
 fk_status fk_container_clear(fk_container *container) {
     if (!fk_container_is_writable(container) || !fk_ops_of(container->type)->clear)
         return FK_INVALID;
-    fk_ops_of(container->type)->clear(container->type, fk_block_of(container));
+    fk_header *block = fk_block_of(container);
+    if (!fk_is_gone(block)) fk_ops_of(container->type)->clear(container->type, block);
     return FK_OK;
+}
+
+static fk_status init_empty(fk_container *container, const fk_type *type, fk_allocator allocator) {
+    if (type->kind != FK_KIND_PERFECT_MAP) return fk_container_init(container, type, allocator, 0);
+    return fk_container_build(container, type, allocator, allocator, NULL, NULL, 0);
 }
 
 fk_status fk_container_clone(fk_container *out, fk_allocator allocator,
                              const fk_container *source) {
     if (!fk_container_is_readable(source) || !allocator.resize) return FK_INVALID;
     const fk_header *original = fk_block_of(source);
+    if (fk_is_gone(original)) return init_empty(out, source->type, allocator);
     fk_bytes bytes = fk_bytes_of_block(source->type, original);
     void *block = fk_allocate(allocator, bytes.size, fk_block_align(original));
     if (!block) return fk_refusal_by(allocator);
@@ -135,7 +140,7 @@ fk_status fk_container_check(const fk_container *container) {
     fk_bytes bytes = fk_container_bytes(container);
     fk_status status = fk_block_verify_header(type, bytes);
     if (status == FK_OK) status = fk_block_verify_body(type, fk_block_of(container));
-    if (status != FK_OK || !ops->is_hashed) return status;
+    if (status != FK_OK || !ops->is_hashed || fk_is_gone(bytes.data)) return status;
     bool is_consistent = ops->is_consistent ? ops->is_consistent(type, fk_block_of(container))
                                             : finds_each_key(type, bytes);
     return is_consistent ? FK_OK : FK_CORRUPT;

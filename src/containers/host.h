@@ -14,4 +14,7 @@ typedef struct fk_host {
 /// What a view has for a `block`: of any type, it has no entries and sends each probe further.
 extern const fk_header *const fk_decoy;
 
+/// The block of a view whose component is gone; see fk_is_gone().
+extern const fk_bytes fk_gone;
+
 #endif

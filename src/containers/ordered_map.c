@@ -20,6 +20,7 @@ fk_status fk_ordered_reserve_for(fk_container *map, const void *keys, size_t cou
 void fk_ordered_sort(fk_container *map, fk_comparison compare, const void *context) {
     const fk_type *type = map->type;
     fk_header *block = fk_block_of(map);
+    if (fk_is_gone(block)) return;
     fk_entries_compact(type, block);
     fk_entries store = fk_entries_of(type, block);
     fk_sort(fk_entries_at(&store, 0), block->count, type->entry_size,

@@ -1,4 +1,5 @@
 // Changes the size of a block of any kind: plan a header, resize, and rearrange in place.
+#include "base/lease.h"
 #include "containers/host.h"
 #include "containers/kind.h"
 #include "containers/refusal.h"
@@ -13,13 +14,14 @@ static void *resize_block(fk_container *container, size_t old_size, size_t new_s
                             fk_block_align(fk_block_of(container)));
 }
 
-static void move_to(fk_container *container, void *block) {
+static void move_to(fk_container *container, void *block, size_t size) {
     const fk_host *host = container->host;
     if (host)
         *host->find(host, container->entity, container->component) =
             (uint32_t)((unsigned char *)block - host->base);
     else
         container->block = block;
+    container->lease = fk_lease_of(container->allocator, block, size);
 }
 
 static void adopt_plan(const fk_container *container, const fk_header *planned) {
@@ -33,6 +35,7 @@ static void adopt_plan(const fk_container *container, const fk_header *planned) 
 fk_status fk_container_grow_to(fk_container *container, const fk_header *planned,
                                uint64_t unwritten) {
     const fk_type *type = container->type;
+    if (fk_is_released(container)) return FK_INVALID;
     if (planned->flags & FK_FLAG_FIXED) return FK_FULL;
     uint64_t size = fk_block_size(type, planned);
     if (size > PTRDIFF_MAX) return FK_TOO_LARGE;
@@ -42,7 +45,7 @@ fk_status fk_container_grow_to(fk_container *container, const fk_header *planned
     if (!block) return fk_container_refusal(container);
     size_t zero_from = fk_max_size(old_size, fk_body_offset(type) + (size_t)unwritten);
     memset((char *)block + zero_from, 0, (size_t)size - zero_from);
-    move_to(container, block);
+    move_to(container, block, (size_t)size);
     adopt_plan(container, planned);
     return FK_OK;
 }
@@ -54,7 +57,7 @@ fk_status fk_container_copy_in(fk_container *container, fk_bytes state, const fk
     if (size > old_size || (size < old_size && !fk_only_lends(container->allocator))) {
         void *block = resize_block(container, old_size, (size_t)size);
         if (!block) return fk_container_refusal(container);
-        move_to(container, block);
+        move_to(container, block, (size_t)size);
     }
     size_t zero_from = fk_max_size(old_size, state.size);
     if (size > zero_from)
@@ -115,7 +118,7 @@ fk_status fk_container_shrink(fk_container *container) {
 
     adopt_plan(container, &planned);
     void *block = resize_block(container, old_size, size);
-    if (block) move_to(container, block);
+    if (block) move_to(container, block, size);
     return FK_OK;
 }
 

@@ -78,7 +78,7 @@ fk_status fk_container_stage(fk_container *staged, fk_allocator allocator,
 
     const fk_header *own = fk_block_of(target);
     fk_header tight = fk_header_for(type, own->flags & FK_FLAG_FIXED, 0);
-    tight.entry_align = own->entry_align;
+    if (type->kind == FK_KIND_ANY_MAP) tight.entry_align = own->entry_align;
     if (ops->is_hashed) tight.seed = own->seed;
     if (ops->bytes_per_entry) tight.byte_capacity = 0;
     tight = widened(type, tight, needed);
@@ -91,6 +91,7 @@ fk_status fk_container_stage(fk_container *staged, fk_allocator allocator,
 fk_status fk_container_overwrite(fk_container *target, const fk_container *staged, uint64_t limit) {
     const fk_type *type = target->type;
     fk_header planned = *staged->block;
+    if (fk_is_gone(fk_block_of(target))) return planned.count ? FK_FULL : FK_OK;
     if (fk_ops_of(type)->clear)
         planned = widened(type, planned, room_of(type, fk_block_of(target)));
     uint64_t size = fk_block_size(type, &planned);

@@ -14,8 +14,18 @@ static const struct {
 
 const fk_header *const fk_decoy = &decoy.header;
 
+// With no room for entries or slots, every section of every type lies somewhere in these zeros.
+static const struct {
+    FK_ALIGNAS(FK_MAX_ALIGN) fk_header header;
+    uint8_t body[480];
+} gone = {
+    {.flags = FK_FLAG_FIXED, .entry_align = FK_MAX_ALIGN, .hash_shift = 64 - FK_BITS_BELOW_HOME},
+    {0}};
+
+const fk_bytes fk_gone = {&gone, sizeof gone};
+
 fk_header *fk_view_locate(const fk_container *view) {
     const fk_host *host = view->host;
     const uint32_t *offset = host->find(host, view->entity, view->component);
-    return offset ? (fk_header *)(void *)(host->base + *offset) : NULL;
+    return offset ? (fk_header *)(void *)(host->base + *offset) : (fk_header *)&gone.header;
 }

@@ -116,6 +116,16 @@ static void write_world(saver *s) {
     if (s->out.size > UINT32_MAX) s->out.status = fk_explain(s->problem, FK_TOO_LARGE);
 }
 
+// The bytes of a view whose component is gone are no stored layout, so an empty block stands in.
+static fk_bytes block_to_save(saver *s, const fk_named_container *named) {
+    if (!fk_is_gone(named->block.data)) return named->block;
+    fk_container empty, gone = {.block = (fk_header *)named->block.data, .type = named->type};
+    const fk_status status = fk_container_clone(&empty, fk_workspace_allocator(s->memory), &gone);
+    if (status == FK_OK) return fk_container_bytes(&empty);
+    s->out.status = fk_explain(s->problem, status);
+    return named->block;
+}
+
 static void write_catalog(saver *s) {
     const fk_save_contents *contents = s->contents;
     const uint32_t storage_count = contents->world ? contents->world->registry->count : 0;
@@ -128,7 +138,7 @@ static void write_catalog(saver *s) {
         const fk_component_options options = fk_options_of_named(&contents->containers[i]);
         fk_write_description(&s->out, &options);
         fk_write_word(&s->out, s->container_offsets[i], sizeof(uint64_t));
-        fk_write_word(&s->out, contents->containers[i].block.size, sizeof(uint64_t));
+        fk_write_word(&s->out, block_to_save(s, &contents->containers[i]).size, sizeof(uint64_t));
     }
 }
 
@@ -138,7 +148,7 @@ static fk_status write_all(saver *s, void *bytes, size_t size) {
     if (s->contents->world) write_world(s);
     for (size_t i = 0; i < s->contents->container_count; i++) {
         const fk_component_options options = fk_options_of_named(&s->contents->containers[i]);
-        const fk_header *block = s->contents->containers[i].block.data;
+        const fk_header *block = block_to_save(s, &s->contents->containers[i]).data;
         fk_converter copier;
         prepare(s, &copier, &options);
         s->container_offsets[i] = write_block(s, &copier, options.name, block, *block);

@@ -199,8 +199,8 @@ TEST(the_wrong_type_or_a_lost_component_is_caught) {
     assert_null(fk_world_get(world, entity, BAG));
     assert_trips(hero_on(world, entity, SPOT), "another type");
     assert_true(fk_world_remove(world, entity, BAG));
-    assert_trips(int_map_count(&bag), "no longer has");
-    assert_int_equal(fk_container_clear(int_map_base(&bag)), FK_INVALID);
+    assert_int_equal(int_map_count(&bag), 0);
+    assert_int_equal(int_map_put(&bag, 1, 1), FK_FULL);
     fk_world_free(world);
 }
 

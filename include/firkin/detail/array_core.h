@@ -59,8 +59,9 @@ FK_INLINE fk_status fk_array_append(const fk_type *type, fk_container *array, co
     fk_header *block = fk_writable(array);
     if (FK_UNLIKELY(count > FK_MAX_CAPACITY || !fk_array_fits(block, count)))
         return fk_array_append_slowly(array, values, count);
+    if (count == 0) return FK_OK;
     size_t old_count = block->count;
-    if (count) memmove(fk_array_element(type, block, old_count), values, count * type->entry_size);
+    memmove(fk_array_element(type, block, old_count), values, count * type->entry_size);
     fk_array_set_count(type, block, old_count + count);
     return FK_OK;
 }
@@ -70,6 +71,7 @@ FK_INLINE fk_status fk_array_resize(const fk_type *type, fk_container *array, si
     fk_header *block = fk_writable(array);
     size_t old_count = block->count;
     if (count > FK_MAX_CAPACITY) return FK_TOO_LARGE;
+    if (count == old_count) return FK_OK;
     if (FK_UNLIKELY(count > block->capacity)) {
         fk_status status = fk_array_grow(array, count - old_count);
         if (status != FK_OK) return status;

@@ -77,19 +77,23 @@ FK_INLINE uint32_t *fk_words_at(const fk_header *block, uint64_t offset) {
     return (uint32_t *)(void *)((unsigned char *)block + (size_t)offset);
 }
 
-FK_INLINE bool fk_scope_is_open(const fk_container *container) {
-    return !container->scope || *container->scope == container->scope_id;
-}
-
 FK_BEGIN_C
 
-/// Where a view's block is now. NULL if its component is gone.
+/// Whether the arena of `allocator` has released any of the block since the lease began.
+FK_API FK_PURE bool fk_lease_has_ended(const fk_lease *lease, fk_allocator allocator);
+
+/// Where a view's block is now. If its component is gone, a block for which fk_is_gone() holds.
 FK_API FK_PURE fk_header *fk_view_locate(const fk_container *view);
 
 /// The value of a key or a handle, or NULL, in a view too. Not for a multimap.
 FK_API FK_PURE void *fk_find_slowly(const fk_container *container, const void *key);
 
 FK_END_C
+
+FK_INLINE bool fk_is_released(const fk_container *container) {
+    return container->lease.outermost &&
+           fk_lease_has_ended(&container->lease, container->allocator);
+}
 
 /// NULL if there is none.
 FK_INLINE fk_header *fk_block_of(const fk_container *container) {
@@ -99,9 +103,9 @@ FK_INLINE fk_header *fk_block_of(const fk_container *container) {
 /// The block, for reading. It lasts until the capacity changes.
 FK_INLINE fk_header *fk_readable(const fk_container *container) {
     fk_header *block = fk_block_of(container);
-    FK_ASSERT(block || !container->host, "the entity no longer has the viewed component");
     FK_ASSERT(block, "the container is not initialised, or was freed or moved");
-    FK_ASSERT(fk_scope_is_open(container), "the container's scratch scope has ended");
+    FK_ASSERT(!fk_is_released(container), "the container's arena was reset, rewound or freed, or "
+                                          "its scratch scope has ended");
     return block;
 }
 
@@ -112,6 +116,12 @@ FK_INLINE fk_header *fk_block_or_decoy(const fk_container *container) {
 }
 
 FK_INLINE bool fk_is_decoy(const fk_header *block) {
+    return block->kind == 0;
+}
+
+/// Whether a located block stands for a component that is gone. Of any type, it is empty and has no
+/// capacity. It is a constant, so not even a write that changes nothing may reach it.
+FK_INLINE bool fk_is_gone(const fk_header *block) {
     return block->kind == 0;
 }
 

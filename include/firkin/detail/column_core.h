@@ -110,7 +110,7 @@ FK_INLINE fk_cursor fk_column_whole(const fk_type *type, const fk_header *block,
                                     uint8_t route) {
     fk_entries store = fk_entries_of(type, block);
     const fk_tree_link *links = fk_column_tree(&store, column);
-    uint32_t root = *fk_column_root(&store, column);
+    uint32_t root = block->count ? *fk_column_root(&store, column) : FK_NO_INDEX;
     fk_stretch all = {fk_tree_extreme(links, root, FK_DOWNWARD),
                       fk_tree_extreme(links, root, FK_UPWARD)};
     return fk_column_follow(block, column, route, all);

@@ -10,8 +10,8 @@ FK_VERB fk_container *FK_T(base)(FK_NAME *self) {
     return &self->base;
 }
 
-/// Frees the block, and zeroes the handle. Safe on a zeroed or freed one, and after its scratch
-/// scope has ended. A view's component stays.
+/// Frees the block, and zeroes the handle. Safe on a zeroed or freed one, and after its arena
+/// has released the block. A view's component stays.
 FK_VERB void FK_T(free)(FK_NAME *self) {
     fk_container_free(&self->base);
 }
@@ -72,8 +72,9 @@ FK_VERB fk_status FK_T(check)(const FK_NAME *self) {
     return fk_container_check(&self->base);
 }
 
-/// Makes `view` a handle to the entity's component, which stays right for as long as that exists
-/// and need not be freed. FK_NOT_FOUND if it has none, FK_MISMATCH if that is of another type.
+/// Makes `view` a handle to the entity's component, which need not be freed. While the component is
+/// gone, the view is an empty container that cannot grow. FK_NOT_FOUND if the entity has none now,
+/// FK_MISMATCH if that is of another type.
 FK_VERB fk_status FK_T(on)(FK_NAME *view, const fk_world *world, fk_entity entity,
                            fk_component component) {
     return fk_container_on(&view->base, FK_TYPE, world, entity, component);
