@@ -99,13 +99,15 @@ static inline bool fk_entity_is_local(fk_entity entity) {
     return (entity.bits & FK_ENTITY_LOCAL) != 0;
 }
 
-/// Null if the world is full.
+/// Null if the world is full. In a client's world it gives a local id.
 FK_API fk_entity fk_world_spawn(fk_world *world);
 
-/// The same, with an id that fk_world_spawn() gives out in no world.
+/// The same, for an entity that is this world's alone: it is not sent, and changes neither the
+/// checksum nor the order of the shared ones.
 FK_API fk_entity fk_world_spawn_local(fk_world *world);
 
-/// Destroys the entity, its components and all its descendants. Returns whether it was alive.
+/// Destroys the entity, its components and its descendants, but a local entity only lets go of its
+/// shared children. Returns whether it was alive.
 FK_API bool fk_world_destroy(fk_world *world, fk_entity entity);
 
 FK_API FK_PURE bool fk_world_is_alive(const fk_world *world, fk_entity entity);
@@ -147,7 +149,8 @@ FK_API FK_PURE void *fk_world_get(const fk_world *world, fk_entity entity, fk_co
 /// How many entities have the component.
 FK_API FK_PURE size_t fk_world_count_of(const fk_world *world, fk_component component);
 
-/// Their structs, as an array, or NULL if there are none. A removal moves the last into the gap.
+/// Their structs, as an array, or NULL if there are none. Those of shared entities come first, and
+/// then those of local ones. A removal moves the last of its part into the gap.
 FK_API FK_PURE void *fk_world_data(const fk_world *world, fk_component component);
 
 /// Whose component that is, or null past the last.
@@ -193,9 +196,10 @@ FK_API void fk_world_compact(fk_world *world);
 /// What a component takes in the block. For a null one, what entities and their families take.
 FK_API FK_PURE size_t fk_world_size_of(const fk_world *world, fk_component component);
 
-/// Hashes the entities, local ones too, their owners, families and components, the order of each
+/// Hashes the shared entities, their owners, families and components, the order of each
 /// component's rows, and the ids to come, but no capacity or seed. It is the same on every
-/// platform. FK_NOT_FOUND for an any map's unlisted struct.
+/// platform. Local entities do not count, as parents or children either.
+/// FK_NOT_FOUND for an any map's unlisted struct.
 FK_API fk_status fk_world_checksum(const fk_world *world, uint64_t *checksum);
 
 /// Appends a line like `3v1.bag[7].charges: 3 != 4`, with no newline, about the lowest entity that

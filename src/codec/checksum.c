@@ -124,10 +124,10 @@ static void mix(batch *some, const fk_part *part, const fk_field *field, size_t 
 }
 
 // For the kinds whose entries are their keys and values.
-static uint64_t hash_in_batches(const fk_codec *codec, const fk_shelf *shelf) {
+static uint64_t hash_in_batches(const fk_codec *codec, const fk_shelf *shelf, uint64_t rank) {
     const fk_type *type = codec->type;
     const uint32_t rank_step = codec->family != FK_FAMILY_UNORDERED;
-    uint64_t sum = 0, rank = 0;
+    uint64_t sum = 0;
     batch some;
     for (size_t start = shelf->first; start < shelf->end; start += FK_SHELF_STEP) {
         size_t count = 0;
@@ -158,13 +158,22 @@ static uint64_t hash_entries(const fk_codec *codec, fk_bytes block) {
         for (fk_sweep sweep = {.shelf = &shelf}; fk_sweep_next(&sweep);)
             sum += hash_entry(codec, &sweep.at, rank++);
     else
-        sum = hash_in_batches(codec, &shelf);
+        sum = hash_in_batches(codec, &shelf, 0);
     return sum;
+}
+
+uint64_t fk_sum_elements(const fk_codec *codec, const void *elements, size_t count, uint64_t rank) {
+    const fk_shelf run = {.type = codec->type, .entries = (void *)elements, .end = count};
+    return hash_in_batches(codec, &run, rank);
+}
+
+uint64_t fk_checksum_of_sum(uint64_t sum, uint32_t count) {
+    return fk_hash_u64(sum, fk_hash_u64(count, FK_ROOT_29));
 }
 
 uint64_t fk_checksum_block(const fk_codec *codec, fk_bytes block) {
     const fk_header *header = block.data;
-    uint64_t hash = fk_hash_u64(hash_entries(codec, block), fk_hash_u64(header->count, FK_ROOT_29));
+    uint64_t hash = fk_checksum_of_sum(hash_entries(codec, block), header->count);
     for (uint32_t depth = 0; codec->family == FK_FAMILY_SLOTS && depth < fk_vacancy_count(header);
          depth++)
         hash = fk_hash_u64(fk_vacancy_at(codec->type, header, depth).bits, hash);

@@ -74,6 +74,10 @@ fk_text fk_name_of_container(fk_kind kind);
 /// fk_checksum() of a block that the codec has accepted.
 uint64_t fk_checksum_block(const fk_codec *codec, fk_bytes block);
 
+/// The same in steps, for an array whose elements lie in several runs. `rank` is the first one's.
+uint64_t fk_sum_elements(const fk_codec *codec, const void *elements, size_t count, uint64_t rank);
+uint64_t fk_checksum_of_sum(uint64_t sum, uint32_t count);
+
 /// How much memory `input` may claim.
 uint64_t fk_codec_allowance(const fk_codec *codec, fk_bytes input);
 

@@ -118,7 +118,7 @@ fk_status fk_world_add(fk_world *world, fk_entity entity, fk_component component
     if (is_own) value = (const char *)fk_storage_cell(world, index, 0) + distance;
     void *cell = fk_storage_cell(world, index, fk_storage_insert(world, index, entity));
     if (value)
-        memcpy(cell, value, size);
+        memmove(cell, value, size);
     else if (options->schema)
         fk_schema_write_defaults(options->schema, cell);
     return FK_OK;

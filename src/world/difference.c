@@ -20,6 +20,7 @@ typedef struct comparer {
     fk_allocator scratch;
     pair *pairs;
     size_t pair_count;
+    bool with_locals;
 } comparer;
 
 // The singleton's components go by their names alone.
@@ -36,6 +37,25 @@ static void end_with_entities(const comparer *c, fk_entity a, fk_entity b) {
     fk_print(&c->report->printer, " != ");
     fk_print_entity(&c->report->printer, b);
     fk_report_end_line(c->report);
+}
+
+static fk_entity shared_parent(const fk_world *world, fk_entity entity) {
+    const fk_entity parent = fk_world_parent(world, entity);
+    return fk_entity_is_local(parent) ? (fk_entity){0} : parent;
+}
+
+static fk_entity first_shared(const fk_world *world, fk_entity sibling) {
+    while (fk_entity_is_local(sibling)) sibling = fk_world_next_sibling(world, sibling);
+    return sibling;
+}
+
+static fk_entity first_shared_child(const fk_world *world, fk_entity entity) {
+    return first_shared(world, fk_world_first_child(world, entity));
+}
+
+static fk_entity next_shared_sibling(const fk_world *world, fk_entity entity) {
+    if (!shared_parent(world, entity).bits) return (fk_entity){0};
+    return first_shared(world, fk_world_next_sibling(world, entity));
 }
 
 static void compare_relative(const comparer *c, fk_entity entity, const char *label,
@@ -58,7 +78,7 @@ static void compare_entity(const comparer *c, fk_entity entity) {
         fk_printf(&c->report->printer, "%" PRIu32 " != %" PRIu32, owner_a, owner_b);
         fk_report_end_line(c->report);
     }
-    compare_relative(c, entity, ".(parent): ", fk_world_parent);
+    compare_relative(c, entity, ".(parent): ", c->with_locals ? fk_world_parent : shared_parent);
     for (pair *p = c->pairs; p < c->pairs + c->pair_count; p++) {
         const void *a = component_of(c->worlds[0], p->indexes[0], entity);
         const void *b = component_of(c->worlds[1], p->indexes[1], entity);
@@ -81,55 +101,68 @@ static void compare_slots(const comparer *c, bool is_local) {
     }
 }
 
-// Both have the same entities.
+static uint32_t next_shared_row(const fk_world *world, uint32_t index, uint32_t row) {
+    while (row < fk_storage_count(world, index) && !fk_row_is_shared(world, index, row)) row++;
+    return row;
+}
+
+// Both have the same shared entities.
 static void compare_rows(const comparer *c, uint32_t in_a, uint32_t in_b) {
-    const uint32_t *a = fk_storage_slots(c->worlds[0], in_a),
-                   *b = fk_storage_slots(c->worlds[1], in_b);
-    uint32_t row = 0, count = fk_storage_count(c->worlds[0], in_a);
-    while (row < count && a[row] == b[row]) row++;
-    if (row == count || !fk_report_resume(c->report, c->path)) return;
-    fk_print_escaped(&c->report->printer, fk_text_of(fk_options_of(c->worlds[0], in_a)->name));
-    fk_printf(&c->report->printer, ".(order)[%" PRIu32 "]: ", row);
-    end_with_entities(c, fk_latest_in_slot(c->worlds[0], a[row]),
-                      fk_latest_in_slot(c->worlds[1], b[row]));
+    const fk_world *a = c->worlds[0], *b = c->worlds[1];
+    for (uint32_t rank = 0, row_a = 0, row_b = 0;; rank++) {
+        row_a = next_shared_row(a, in_a, row_a);
+        row_b = next_shared_row(b, in_b, row_b);
+        if (row_a == fk_storage_count(a, in_a)) return;
+        const fk_entity x = fk_storage_entity(a, in_a, row_a++),
+                        y = fk_storage_entity(b, in_b, row_b++);
+        if (x.bits == y.bits) continue;
+        if (!fk_report_resume(c->report, c->path)) return;
+        fk_print_escaped(&c->report->printer, fk_text_of(fk_options_of(a, in_a)->name));
+        fk_printf(&c->report->printer, ".(order)[%" PRIu32 "]: ", rank);
+        end_with_entities(c, x, y);
+        return;
+    }
 }
 
 // What is left when every entity has the same in both.
 static void compare_orders(const comparer *c) {
     const fk_world *a = c->worlds[0], *b = c->worlds[1];
     for (uint32_t row = 0; row < fk_storage_count(a, FK_FAMILIES); row++) {
+        if (!fk_row_is_shared(a, FK_FAMILIES, row)) continue;
         fk_entity entity = fk_storage_entity(a, FK_FAMILIES, row);
-        compare_relative(c, entity, ".(first child): ", fk_world_first_child);
-        compare_relative(c, entity, ".(next sibling): ", fk_world_next_sibling);
+        compare_relative(c, entity, ".(first child): ", first_shared_child);
+        compare_relative(c, entity, ".(next sibling): ", next_shared_sibling);
     }
     for (const pair *p = c->pairs; p < c->pairs + c->pair_count; p++)
         compare_rows(c, p->indexes[0], p->indexes[1]);
     compare_rows(c, FK_FAMILIES, FK_FAMILIES);
-    for (size_t i = 0; i < 2 && fk_report_resume(c->report, c->path); i++) {
-        fk_codec codec;
-        (void)fk_codec_begin(&codec, &fk_roster_type, NULL, FK_TO_INSPECT);
-        fk_print(&c->report->printer, i ? "(local entities)" : "(entities)");
-        fk_report_blocks(c->report, &codec, fk_bytes_of_block(&fk_roster_type, fk_roster_of(a, i)),
-                         fk_bytes_of_block(&fk_roster_type, fk_roster_of(b, i)), c->scratch);
-    }
+    if (!fk_report_resume(c->report, c->path)) return;
+    fk_codec codec;
+    (void)fk_codec_begin(&codec, &fk_roster_type, NULL, FK_TO_INSPECT);
+    fk_print(&c->report->printer, "(entities)");
+    fk_report_blocks(c->report, &codec, fk_bytes_of_block(&fk_roster_type, fk_roster_of(a, false)),
+                     fk_bytes_of_block(&fk_roster_type, fk_roster_of(b, false)), c->scratch);
+}
+
+static bool has_rows(const comparer *c, size_t side, uint32_t index) {
+    const fk_world *world = c->worlds[side];
+    return (c->with_locals ? 0 : next_shared_row(world, index, 0)) < fk_storage_count(world, index);
 }
 
 static void add_pair(comparer *c, uint32_t in_a, uint32_t in_b, fk_workspace *memory) {
     pair *made = &c->pairs[c->pair_count];
     made->indexes[0] = in_a ? in_a : FK_NO_INDEX;
     made->indexes[1] = in_b ? in_b : FK_NO_INDEX;
-    if (!fk_storage_count(c->worlds[0], made->indexes[0]) &&
-        !fk_storage_count(c->worlds[1], made->indexes[1]))
-        return;
+    if (!has_rows(c, 0, made->indexes[0]) && !has_rows(c, 1, made->indexes[1])) return;
     if (!fk_report_resume(c->report, c->path)) return;
     fk_pairing_init(&made->pairing, in_a ? fk_options_of(c->worlds[0], in_a) : NULL,
                     in_b ? fk_options_of(c->worlds[1], in_b) : NULL, memory, c->report);
     c->pair_count++;
 }
 
-void fk_report_worlds(fk_report *report, const fk_world *a, const fk_world *b,
+void fk_report_worlds(fk_report *report, const fk_world *a, const fk_world *b, bool with_locals,
                       fk_allocator scratch) {
-    comparer c = {{a, b}, report, fk_report_path(report), scratch, NULL, 0};
+    comparer c = {{a, b}, report, fk_report_path(report), scratch, NULL, 0, with_locals};
     const size_t known = report->count, most = (size_t)a->registry->count + b->registry->count;
     fk_workspace memory;
     fk_workspace_begin(&memory, scratch, UINT64_MAX);
@@ -144,7 +177,7 @@ void fk_report_worlds(fk_report *report, const fk_world *a, const fk_world *b,
     for (uint32_t index = 1; index < b->registry->count; index++)
         if (!fk_namesake(a, b, index)) add_pair(&c, 0, index, &memory);
     compare_slots(&c, false);
-    compare_slots(&c, true);
+    if (with_locals) compare_slots(&c, true);
     if (report->count == known && fk_report_wants_more(report)) compare_orders(&c);
     (void)fk_workspace_end(&memory, FK_OK);
 }
@@ -153,7 +186,7 @@ static fk_status print_lines(const fk_world *a, const fk_world *b, fk_allocator 
                              fk_string *out, bool lists_all) {
     if (fk_lies_in(out, a) || fk_lies_in(out, b)) return FK_INVALID;
     fk_report report = fk_report_to(out, lists_all);
-    fk_report_worlds(&report, a, b, scratch);
+    fk_report_worlds(&report, a, b, false, scratch);
     return fk_report_finish(&report);
 }
 

@@ -95,7 +95,10 @@ bool fk_world_destroy(fk_world *world, fk_entity entity) {
     for (fk_entity at = entity;;) {
         const fk_kin *family = fk_family_of(world, at);
         if (family && family->first_child.bits) {
-            at = family->first_child;
+            if (fk_entity_is_local(at) && !fk_entity_is_local(family->first_child))
+                fk_family_leave(world, family->first_child);
+            else
+                at = family->first_child;
             continue;
         }
         fk_entity parent = family ? family->parent : entity;

@@ -13,6 +13,53 @@ static fk_kin *known(const fk_world *world, fk_entity entity) {
     return fk_storage_cell(world, FK_FAMILIES, fk_storage_row(world, FK_FAMILIES, entity));
 }
 
+static bool is_shared(fk_entity entity) {
+    return entity.bits && !fk_entity_is_local(entity);
+}
+
+// The first shared one in a ring of siblings, from `start` on. Null if there is none.
+static fk_entity seek_shared(const fk_world *world, fk_entity start, bool goes_back) {
+    fk_entity at = start;
+    while (fk_entity_is_local(at)) {
+        at = goes_back ? known(world, at)->previous : known(world, at)->next;
+        if (at.bits == start.bits) return (fk_entity){0};
+    }
+    return at;
+}
+
+fk_kin fk_shared_kin(const fk_world *world, fk_entity entity) {
+    const fk_kin *own = fk_family_of(world, entity);
+    if (!own) return (fk_kin){0};
+    const fk_entity first_child = seek_shared(world, own->first_child, false);
+    if (!is_shared(own->parent)) return (fk_kin){.first_child = first_child};
+    return (fk_kin){own->parent, first_child, seek_shared(world, own->next, false),
+                    seek_shared(world, own->previous, true)};
+}
+
+// `child` is where to start among its children.
+static bool has_shared_kin(const fk_world *world, fk_entity entity, fk_entity child) {
+    return is_shared(known(world, entity)->parent) || seek_shared(world, child, false).bits;
+}
+
+bool fk_has_shared_kin(const fk_world *world, fk_entity entity) {
+    return has_shared_kin(world, entity, known(world, entity)->first_child);
+}
+
+// Moves the entity's row to the end of the shared ones, or out of them.
+static void set_row_shared(fk_world *world, fk_entity entity, bool is_to_be_shared) {
+    uint32_t *count = &world->preamble->shared_families;
+    const uint32_t row = fk_storage_row(world, FK_FAMILIES, entity);
+    if ((row < *count) != is_to_be_shared)
+        fk_storage_exchange(world, FK_FAMILIES, row, is_to_be_shared ? (*count)++ : --*count);
+}
+
+void fk_put_shared_rows_first(fk_world *world, uint32_t index) {
+    uint32_t count = 0;
+    for (uint32_t row = 0; row < fk_storage_count(world, index); row++)
+        if (fk_row_is_shared(world, index, row)) fk_storage_exchange(world, index, row, count++);
+    if (index == FK_FAMILIES) world->preamble->shared_families = count;
+}
+
 static void forget_if_alone(fk_world *world, fk_entity entity) {
     const fk_kin *family = known(world, entity);
     if (!family->parent.bits && !family->first_child.bits)
@@ -28,6 +75,11 @@ void fk_family_leave(fk_world *world, fk_entity entity) {
     known(world, old.next)->previous = old.previous;
     if (first->bits == entity.bits) first->bits = old.next.bits == entity.bits ? 0 : old.next.bits;
     *own = (fk_kin){.first_child = old.first_child};
+    if (is_shared(entity) && is_shared(old.parent)) {
+        const fk_entity sibling = first->bits ? old.next : *first;
+        set_row_shared(world, entity, fk_has_shared_kin(world, entity));
+        set_row_shared(world, old.parent, has_shared_kin(world, old.parent, sibling));
+    }
     forget_if_alone(world, entity);
     forget_if_alone(world, old.parent);
 }
@@ -35,7 +87,7 @@ void fk_family_leave(fk_world *world, fk_entity entity) {
 static fk_kin *found_or_founded(fk_world *world, fk_entity entity) {
     fk_kin *family = fk_family_of(world, entity);
     if (family) return family;
-    family = fk_storage_cell(world, FK_FAMILIES, fk_storage_insert(world, FK_FAMILIES, entity));
+    family = fk_storage_cell(world, FK_FAMILIES, fk_storage_append(world, FK_FAMILIES, entity));
     return memset(family, 0, sizeof *family);
 }
 
@@ -49,6 +101,9 @@ static void join(fk_world *world, fk_entity entity, fk_entity parent) {
     own->next = above->first_child;
     known(world, own->previous)->next = entity;
     first->previous = entity;
+    if (!is_shared(entity) || !is_shared(parent)) return;
+    set_row_shared(world, entity, true);
+    set_row_shared(world, parent, true);
 }
 
 static bool is_or_descends_from(const fk_world *world, fk_entity entity, fk_entity ancestor) {

@@ -1,4 +1,7 @@
 // Parents and children. Only an entity that has either is in the storage of families.
+//
+// A row there is shared if its entity is, and has a shared parent or child. Those rows come first,
+// in the order that they would have if no entity were local.
 #ifndef FK_WORLD_FAMILY_H
 #define FK_WORLD_FAMILY_H
 
@@ -20,6 +23,20 @@ static inline fk_kin *fk_family_of(const fk_world *world, fk_entity entity) {
 
 /// Takes the entity from its parent, if it has one.
 void fk_family_leave(fk_world *world, fk_entity entity);
+
+/// The family that a shared entity would have if no entity were local.
+fk_kin fk_shared_kin(const fk_world *world, fk_entity entity);
+
+bool fk_has_shared_kin(const fk_world *world, fk_entity entity);
+
+/// Whether a row of any storage would be there if no entity were local.
+static inline bool fk_row_is_shared(const fk_world *world, uint32_t index, uint32_t row) {
+    return !(fk_storage_slots(world, index)[row] & FK_ENTITY_LOCAL) &&
+           (index != FK_FAMILIES || fk_has_shared_kin(world, fk_storage_entity(world, index, row)));
+}
+
+/// Moves the shared rows of a storage that was filled by appending to its front, in their order.
+void fk_put_shared_rows_first(fk_world *world, uint32_t index);
 
 /// Whether the links of a sound storage make trees.
 bool fk_families_are_sound(const fk_world *world);

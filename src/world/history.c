@@ -128,7 +128,7 @@ static fk_status compare(const fk_history *history, uint64_t tick, fk_allocator 
     const fk_world *first = fk_history_world(history, tick);
     fk_report report = fk_report_to(out, false);
     fk_printf(&report.printer, "tick %" PRIu64 ": ", tick);
-    fk_report_worlds(&report, first, history->world, scratch);
+    fk_report_worlds(&report, first, history->world, false, scratch);
     fk_status status = fk_report_finish(&report);
     return status == FK_OK ? FK_MISMATCH : status == FK_NOT_FOUND ? FK_OK : status;
 }

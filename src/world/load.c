@@ -3,7 +3,7 @@
 #include "base/problem.h"
 #include "world/births.h"
 #include "world/convert.h"
-#include "world/storage.h"
+#include "world/family.h"
 #include "world/save.h"
 
 typedef struct loader {
@@ -19,7 +19,7 @@ static fk_status load_entities(const loader *l, uint32_t index, uint32_t source)
     for (uint32_t row = 0; row < count && status == FK_OK; row++) {
         const fk_entity entity = fk_storage_entity(l->saved, source, row);
         status = fk_storage_make_room(l->world, index, entity, 1);
-        if (status == FK_OK) (void)fk_storage_insert(l->world, index, entity);
+        if (status == FK_OK) (void)fk_storage_append(l->world, index, entity);
     }
     return status;
 }
@@ -72,6 +72,7 @@ static fk_status load_storage(loader *l, uint32_t index, uint32_t source) {
     fk_status status = load_entities(l, index, source);
     if (status == FK_OK && to->schema) status = load_structs(l, index, source);
     if (status == FK_OK && to->type) status = load_containers(l, index, source);
+    if (status == FK_OK) fk_put_shared_rows_first(l->world, index);
     return status;
 }
 

@@ -133,7 +133,7 @@ fk_status fk_save_print_differences(const fk_save *a, const fk_save *b, fk_alloc
     if (!scratch.resize) return FK_INVALID;
     fk_report report = fk_report_to(out, true);
     if (a->world.registry && b->world.registry) {
-        fk_report_worlds(&report, &a->world, &b->world, scratch);
+        fk_report_worlds(&report, &a->world, &b->world, true, scratch);
     } else if (a->world.registry || b->world.registry) {
         fk_print(&report.printer, "(world)");
         fk_report_presence(&report, a->world.registry != NULL);

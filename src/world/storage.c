@@ -104,11 +104,60 @@ static void seat(const fk_world *world, uint32_t index, uint32_t slot, uint32_t 
     if (row != FK_NO_INDEX) fk_storage_slots(world, index)[row] = slot;
 }
 
-uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity) {
-    uint32_t row = fk_storage_count(world, index);
+static void move_row(const fk_world *world, uint32_t index, uint32_t from, uint32_t to) {
+    if (from == to) return;
+    memcpy(fk_storage_cell(world, index, to), fk_storage_cell(world, index, from),
+           world->registry->entries[index].cell_size);
+    seat(world, index, fk_storage_slots(world, index)[from], to);
+}
+
+// The first local row that has to make way for the entity, or else `count`. The families keep
+// their own order, and remove only rows that are not shared.
+static uint32_t first_in_the_way(const fk_world *world, uint32_t index, fk_entity entity,
+                                 uint32_t count) {
+    const uint32_t *slots = fk_storage_slots(world, index);
+    if (count == 0 || !(slots[count - 1] & FK_ENTITY_LOCAL) || fk_entity_is_local(entity) ||
+        index == FK_FAMILIES)
+        return count;
+    uint32_t low = 0;
+    for (uint32_t high = count - 1; low < high;) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (slots[middle] & FK_ENTITY_LOCAL)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+uint32_t fk_storage_append(fk_world *world, uint32_t index, fk_entity entity) {
+    const uint32_t row = fk_storage_count(world, index);
     seat(world, index, (uint32_t)entity.bits, row);
     set_count(world, index, row + 1);
     return row;
+}
+
+uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity) {
+    const uint32_t count = fk_storage_count(world, index);
+    const uint32_t row = first_in_the_way(world, index, entity, count);
+    move_row(world, index, row, count);
+    seat(world, index, (uint32_t)entity.bits, row);
+    set_count(world, index, count + 1);
+    return row;
+}
+
+void fk_storage_exchange(fk_world *world, uint32_t index, uint32_t a, uint32_t b) {
+    if (a == b) return;
+    unsigned char *x = fk_storage_cell(world, index, a), *y = fk_storage_cell(world, index, b);
+    for (size_t i = 0, size = world->registry->entries[index].cell_size; i < size; i++) {
+        const unsigned char byte = x[i];
+        x[i] = y[i];
+        y[i] = byte;
+    }
+    const uint32_t was_in_a = fk_storage_slots(world, index)[a];
+    seat(world, index, fk_storage_slots(world, index)[b], a);
+    seat(world, index, was_in_a, b);
+    world->front.changes++;
 }
 
 bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity) {
@@ -118,8 +167,9 @@ bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity) {
     const uint32_t last = fk_storage_count(world, index) - 1;
     void *cell = fk_storage_cell(world, index, row);
     if (known->options.type) fk_tlsf_free(&world->tlsf, *(uint32_t *)cell);
-    memmove(cell, fk_storage_cell(world, index, last), known->cell_size);
-    seat(world, index, fk_storage_slots(world, index)[last], row);
+    const uint32_t last_alike = first_in_the_way(world, index, entity, last + 1) - 1;
+    move_row(world, index, last_alike, row);
+    move_row(world, index, last, last_alike);
     seat(world, index, (uint32_t)entity.bits, FK_NO_INDEX);
     set_count(world, index, last);
     return true;

@@ -5,6 +5,7 @@
 //   cells      in the same row, a struct or the offset of a container's block; a tag has none
 //   pages      the offset of an fk_page, or 0. A page covers 256 slots, shared and local by turns.
 //
+// The rows of shared entities come first, so that local ones have no effect on their order.
 // An array is not there until it is needed, and an empty page stays until it is trimmed.
 // Finding a row is in <firkin/detail/storage.h>.
 #ifndef FK_WORLD_STORAGE_H
@@ -110,7 +111,13 @@ void fk_storage_trim(fk_world *world, uint32_t index);
 void fk_world_trim(fk_world *world);
 
 /// Adds an entity for which there is room, and returns its row. The caller writes the cell.
+/// A local entity may give up that row, which then still holds its bytes.
 uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity);
+
+/// The same, always at the end. The caller then puts the rows in order.
+uint32_t fk_storage_append(fk_world *world, uint32_t index, fk_entity entity);
+
+void fk_storage_exchange(fk_world *world, uint32_t index, uint32_t a, uint32_t b);
 
 /// Also frees a container. Returns whether the entity was there.
 bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity);

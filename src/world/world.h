@@ -28,10 +28,11 @@ typedef struct fk_roots {
 } fk_roots;
 
 typedef struct fk_preamble {
-    uint64_t origin;    ///< Of the world that gave out the births.
-    uint64_t signature; ///< That of the last registration.
-    uint32_t births[2]; ///< The arrays for the shared and the local slots (births.h).
-    uint32_t unused[2];
+    uint64_t origin;          ///< Of the world that gave out the births.
+    uint64_t signature;       ///< That of the last registration.
+    uint32_t births[2];       ///< The arrays for the shared and the local slots (births.h).
+    uint32_t shared_families; ///< How many of the families' rows are shared (family.h).
+    uint32_t unused;
 } fk_preamble;
 
 typedef struct fk_registration {

@@ -187,7 +187,7 @@ static void change(fk_world *world, const fk_entity e[3], size_t which) {
     case 4: assert_ok(fk_world_set_owner(world, e[2], 4)); break;
     case 5: assert_ok(fk_world_set_parent(world, e[2], e[1])); break;
     case 6: fk_world_destroy(world, e[2]); break;
-    case 7: fk_world_spawn_local(world); break;
+    case 7: fk_world_spawn(world); break;
     case 8: fk_world_destroy(world, fk_world_spawn(world)); break;
     case 9:
         fk_world_remove(world, e[0], SPOT), assert_ok(fk_world_add(world, e[0], SPOT, NULL));
@@ -206,7 +206,7 @@ TEST(whatever_changes_the_checksum_has_a_name) {
                                         "3v1.(owner): 0 != 4",
                                         "3v1.(parent): 1v1 != 2v1",
                                         "3v1: present != absent",
-                                        "L0v1: absent != present",
+                                        "4v1: absent != present",
                                         "(entities).(free list)[0]: absent != 4v2",
                                         "spot.(order)[0]: 1v1 != 3v1",
                                         "2v1.(next sibling): 3v1 != null"};

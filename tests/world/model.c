@@ -53,8 +53,13 @@ static record *find(model *m, fk_entity id) {
 static void destroy(model *m, record *r) {
     const fk_entity id = r->id;
     forget(r);
-    for (record *child = m->records; child < m->records + MOST; child++)
-        if (child->parent.bits == id.bits) destroy(m, child);
+    for (record *child = m->records; child < m->records + MOST; child++) {
+        if (child->parent.bits != id.bits) continue;
+        if (fk_entity_is_local(id) && !fk_entity_is_local(child->id))
+            child->parent.bits = 0;
+        else
+            destroy(m, child);
+    }
 }
 
 static bool descends_from(model *m, fk_entity id, fk_entity ancestor) {
