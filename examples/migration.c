@@ -25,7 +25,7 @@ FK_COMPONENT(old_stats);
 #define FK_VALUE uint8_t
 #include <firkin/map.h>
 
-// Version 2 reorders and widens the fields, renames one, drops one and adds one. It also renames
+// Version 2 reorders and widens the fields, renames one, retires one and adds one. It also renames
 // the bag, widens its entries, and gives every character hunger.
 
 typedef struct stats {
@@ -90,7 +90,7 @@ static void play_version_1(const char *path) {
 
 static void play_version_2(const char *path) {
     fk_world *world;
-    must(fk_world_create(&world, NULL));
+    must(fk_world_create(&world, &(fk_world_options){.retired = "stats.is_lucky"}));
     fk_component stats_id =
         registered(world, (fk_component_options){.name = "stats", .schema = &stats_schema});
     fk_component hunger_id = registered(

@@ -26,8 +26,9 @@ void set_up_target(void) {
 static fk_named_container named(size_t number, fk_component c) {
     const fk_component_options *options = &zoos[number].components[c.index];
     const fk_container block = block_on(originals[number], arks[number], c);
-    return (fk_named_container){options->name, options->type,    fk_container_bytes(&block),
-                                NULL,          options->schemas, options->schema_count};
+    return (fk_named_container){
+        options->name, options->type,    fk_container_bytes(&block),
+        NULL,          options->schemas, .schema_count = options->schema_count};
 }
 
 static void keep_save(void (*keep)(fk_bytes), size_t number, size_t use,
@@ -134,8 +135,10 @@ bool try_input(fk_bytes input) {
     unsigned char *bytes = copy_of(input);
     if (!(choice & KEEPS_SEAL) && input.size > sizeof(fk_save_header)) {
         const uint64_t catalog = fk_load(bytes + offsetof(fk_save_header, catalog), 8);
+        const uint32_t version =
+            bytes[offsetof(fk_save_header, version)] == 1 ? 1 : FK_SAVE_VERSION;
         if (catalog >= sizeof(fk_save_header) && catalog < input.size)
-            fk_save_seal(bytes, input.size, catalog);
+            fk_save_seal(bytes, version, input.size, catalog);
     }
     fk_save *save = NULL;
     const bool is_accepted =

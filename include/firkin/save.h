@@ -13,13 +13,13 @@
 FK_BEGIN_C
 
 /// The format that this build writes.
-#define FK_SAVE_VERSION 1
+#define FK_SAVE_VERSION 2
 #define FK_MAX_NAMED_CONTAINERS 4095
 
 /// An open save. Any number of threads may use it.
 typedef struct fk_save fk_save;
 
-/// A container outside any world. The members are those of fk_component_options.
+/// A container outside any world. Most members are those of fk_component_options.
 typedef struct fk_named_container {
     const char *name;
     const fk_type *type;
@@ -27,6 +27,8 @@ typedef struct fk_named_container {
     const char *alias;
     const fk_schema *const *schemas;
     size_t schema_count;
+    /// What a load may drop, as in fk_world_options: "items.weight".
+    const char *retired;
 } fk_named_container;
 
 typedef struct fk_save_contents {
@@ -50,7 +52,7 @@ FK_API fk_status fk_world_load_file(fk_world *world, const char *path, fk_alloca
 
 /// Copies the contents, without their padding, removed values or free space, to a save in memory.
 /// It fails as fk_component_check() does, with FK_EXISTS if two containers have one name, and with
-/// FK_INVALID for a value that could not be loaded again.
+/// FK_INVALID for a value that could not be loaded again, whose entity, key and field it names.
 FK_API fk_status fk_save_create(fk_save **save, const fk_save_contents *contents,
                                 fk_allocator allocator, fk_problem *problem);
 
@@ -77,8 +79,9 @@ FK_API fk_status fk_save_map(fk_save **save, const char *path, fk_trust trust,
 FK_API void fk_save_free(fk_save *save);
 
 /// Replaces the world's state with the saved one, converted by name to the components that it has
-/// registered, or fails and changes nothing. FK_MISMATCH for what cannot be converted and for a
-/// save with no world, FK_FULL if it does not fit. `scratch` lends a copy of the old state.
+/// registered, or fails and changes nothing. FK_MISMATCH for saved components and fields that the
+/// world neither knows nor has retired, for what cannot be converted and for a save with no world.
+/// FK_FULL if it does not fit. `scratch` lends a copy of the old state.
 FK_API fk_status fk_world_load(fk_world *world, const fk_save *save, fk_allocator scratch,
                                fk_problem *problem);
 
@@ -92,7 +95,8 @@ FK_API fk_status fk_save_view_container(fk_container *out, const fk_save *save,
                                         const fk_named_container *wanted, fk_problem *problem);
 
 /// The same for the saved world, with the components and their numbers that `like` has. It is to
-/// be given to fk_world_free(), and neither the save nor `like` may go first.
+/// be given to fk_world_free(), and neither the save nor `like` may go first. If it leaves out
+/// components that are not retired, it cannot be saved.
 FK_API fk_status fk_save_view_world(fk_world **view, const fk_save *save, const fk_world *like,
                                     fk_allocator allocator, fk_problem *problem);
 

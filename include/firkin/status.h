@@ -26,7 +26,7 @@ FK_API const char *fk_status_text(fk_status status);
 /// Where a call can say more than its status: a sentence for a person, with no full stop. It is
 /// written only on failure, and a pointer to one may be NULL.
 typedef struct fk_problem {
-    char text[512];
+    char text[4096];
 } fk_problem;
 
 FK_END_C

@@ -38,6 +38,9 @@ typedef struct fk_world_options {
     void *buffer;
     /// How many components can be registered. 0 means one for each KiB, up to 256.
     size_t max_components;
+    /// The saved components and fields that a load may drop, with commas between, as its problem
+    /// names them: "mana, stats.luck". "*" stands for all. The text must outlive the world.
+    const char *retired;
 } fk_world_options;
 
 /// Which clients get a component: none, all, the entity's owner, or all but its owner.

@@ -17,12 +17,18 @@ static const char *read_name(fk_reader *in) {
     return fk_read_bytes(in, (uint64_t)fk_text_in(name, fk_unread(in)).size + 1) ? name : "";
 }
 
+// Version 1 has none.
+static const char *read_aliases(fk_reader *in, uint32_t version) {
+    const char *aliases = version > 1 ? read_name(in) : "";
+    return aliases[0] ? aliases : NULL;
+}
+
 static uint32_t read_number(fk_reader *in, uint64_t most) {
     return (uint32_t)fk_read_varint(in, most);
 }
 
 static void write_schema(fk_writer *out, const fk_schema *schema);
-static const fk_schema *read_schema(fk_reader *in, int depth);
+static const fk_schema *read_schema(fk_reader *in, uint32_t version, int depth);
 
 static void write_element(fk_writer *out, const fk_field *field) {
     const uint32_t numbers[] = {field->kind, field->size, field->bits, field->choices};
@@ -34,7 +40,7 @@ static void write_element(fk_writer *out, const fk_field *field) {
     if (field->kind == FK_DATA_STRUCT) write_schema(out, field->schema);
 }
 
-static fk_field read_element(fk_reader *in, int depth) {
+static fk_field read_element(fk_reader *in, uint32_t version, int depth) {
     fk_field field = {.kind = (fk_data_kind)read_number(in, FK_DATA_STRUCT)};
     field.size = read_number(in, UINT32_MAX);
     field.bits = read_number(in, 64);
@@ -43,7 +49,7 @@ static fk_field read_element(fk_reader *in, int depth) {
         fk_store(&field.min, fk_read_word(in, sizeof(double)), sizeof(double));
         fk_store(&field.max, fk_read_word(in, sizeof(double)), sizeof(double));
     }
-    if (field.kind == FK_DATA_STRUCT) field.schema = read_schema(in, depth + 1);
+    if (field.kind == FK_DATA_STRUCT) field.schema = read_schema(in, version, depth + 1);
     return field;
 }
 
@@ -58,12 +64,13 @@ static void write_schema(fk_writer *out, const fk_schema *schema) {
         const uint32_t numbers[] = {m->offset, m->length, m->count_size,
                                     m->count_size ? m->count_offset : 0, m->is_unsent};
         write_name(out, m->name);
+        write_name(out, m->alias);
         write_element(out, m);
         for (size_t i = 0; i < 5; i++) fk_write_varint(out, numbers[i]);
     }
 }
 
-static const fk_schema *read_schema(fk_reader *in, int depth) {
+static const fk_schema *read_schema(fk_reader *in, uint32_t version, int depth) {
     fk_require(in, depth <= FK_MAX_SCHEMA_DEPTH, FK_CORRUPT);
     fk_schema *schema = fk_reader_space(in, sizeof *schema, FK_ALIGNOF(fk_schema));
     if (!schema) return NULL;
@@ -76,8 +83,10 @@ static const fk_schema *read_schema(fk_reader *in, int depth) {
         fk_reader_space(in, schema->field_count * sizeof *fields, FK_ALIGNOF(fk_field));
     for (uint32_t i = 0; fields && i < schema->field_count && in->status == FK_OK; i++) {
         const char *name = read_name(in);
-        fields[i] = read_element(in, depth);
+        const char *alias = read_aliases(in, version);
+        fields[i] = read_element(in, version, depth);
         fields[i].name = name;
+        fields[i].alias = alias;
         fields[i].offset = read_number(in, UINT32_MAX);
         fields[i].length = read_number(in, UINT32_MAX);
         fields[i].count_size = (uint8_t)read_number(in, sizeof(uint64_t));
@@ -117,7 +126,7 @@ bool fk_lacks_hash(const fk_type *type) {
     return type->hash == unknown_hash;
 }
 
-static const fk_type *read_type(fk_reader *in) {
+static const fk_type *read_type(fk_reader *in, uint32_t version) {
     const fk_kind kind = (fk_kind)read_number(in, FK_KIND_POOL);
     fk_type *type = fk_reader_space(in, sizeof *type, FK_ALIGNOF(fk_type));
     if (!type) return NULL;
@@ -126,7 +135,7 @@ static const fk_type *read_type(fk_reader *in) {
     const fk_keying keying = (fk_keying)read_number(in, FK_KEYING_CUSTOM);
     const uint32_t align = read_number(in, FK_MAX_ALIGN),
                    ordered_columns = read_number(in, UINT32_MAX);
-    const fk_field key = read_element(in, 0), value = read_element(in, 0);
+    const fk_field key = read_element(in, version, 0), value = read_element(in, version, 0);
     if (in->status != FK_OK) return NULL;
     const fk_field *given_key = key.kind ? &key : NULL;
     fk_status status = kind == FK_KIND_COLUMN_MAP
@@ -149,6 +158,7 @@ static const fk_type *read_type(fk_reader *in) {
 
 void fk_write_description(fk_writer *out, const fk_component_options *options) {
     write_name(out, options->name);
+    write_name(out, options->alias);
     fk_write_varint(out, options->type     ? SHAPE_CONTAINER
                          : options->schema ? SHAPE_STRUCT
                                            : SHAPE_TAG);
@@ -159,16 +169,18 @@ void fk_write_description(fk_writer *out, const fk_component_options *options) {
     for (size_t i = 0; i < options->schema_count; i++) write_schema(out, options->schemas[i]);
 }
 
-fk_component_options fk_read_description(fk_reader *in) {
+fk_component_options fk_read_description(fk_reader *in, uint32_t version) {
     fk_component_options options = {.name = read_name(in)};
+    options.alias = read_aliases(in, version);
     const uint32_t shape = read_number(in, SHAPE_CONTAINER);
-    if (shape == SHAPE_STRUCT) options.schema = read_schema(in, 1);
+    if (shape == SHAPE_STRUCT) options.schema = read_schema(in, version, 1);
     if (shape != SHAPE_CONTAINER) return options;
-    options.type = read_type(in);
+    options.type = read_type(in, version);
     options.schema_count = read_number(in, fk_min_size(FK_MAX_LISTED_SCHEMAS, fk_unread(in)));
     const fk_schema **schemas =
         fk_reader_space(in, options.schema_count * sizeof(void *), FK_ALIGNOF(void *));
-    for (size_t i = 0; schemas && i < options.schema_count; i++) schemas[i] = read_schema(in, 1);
+    for (size_t i = 0; schemas && i < options.schema_count; i++)
+        schemas[i] = read_schema(in, version, 1);
     options.schemas = schemas;
     return options;
 }

@@ -15,29 +15,29 @@ static bool is_map(fk_kind kind) {
 }
 
 static fk_status init_any(fk_any_recipe *own, const fk_schema *from, const fk_component_options *to,
-                          fk_workspace *memory, fk_problem *problem) {
+                          const fk_planner *planner) {
     *own = (fk_any_recipe){.from = fk_field_of_schema(from), .from_id = fk_schema_id(from)};
     for (size_t i = 0; i < to->schema_count && own->to_id != own->from_id; i++) {
         if (!fk_text_equal(fk_text_of(from->name), fk_text_of(to->schemas[i]->name))) continue;
         own->to = fk_field_of_schema(to->schemas[i]);
         own->to_id = fk_schema_id(to->schemas[i]);
     }
-    fk_status status = own->to.schema
-                           ? fk_recipe_init(&own->recipe, &own->from, &own->to, memory, problem)
-                           : FK_OK;
-    return fk_fail_below(problem, status, fk_text_of(from->name).data, false);
+    if (!own->to.schema) return FK_OK;
+    const fk_path whole = {.name = to->name}, path = {&whole, fk_text_of(from->name).data, true};
+    fk_status status = fk_recipe_init(&own->recipe, &own->from, &own->to, &path, planner);
+    return fk_fail_below(planner->problem, status, path.name, false);
 }
 
 static fk_status init_structs(fk_converter *converter, const fk_component_options *from,
-                              const fk_component_options *to, fk_workspace *memory,
-                              fk_problem *problem) {
+                              const fk_component_options *to, const fk_planner *planner) {
+    fk_workspace *memory = planner->memory;
     converter->struct_count = from->schema_count;
     converter->structs = fk_workspace_take(
         memory, (uint64_t)from->schema_count * sizeof(fk_any_recipe), FK_ALIGNOF(fk_any_recipe));
     if (!converter->structs) return memory->refusal;
     for (size_t i = 0; i < from->schema_count; i++) {
         fk_any_recipe *own = &converter->structs[i];
-        fk_status status = init_any(own, from->schemas[i], to, memory, problem);
+        fk_status status = init_any(own, from->schemas[i], to, planner);
         if (status != FK_OK) return status;
         converter->keeps_places &= own->recipe.is_identity && own->from_id == own->to_id &&
                                    fk_field_align(&own->from) == fk_field_align(&own->to);
@@ -65,8 +65,8 @@ static bool hashes_struct_bytes(const fk_type *type) {
 }
 
 fk_status fk_converter_init(fk_converter *converter, const fk_component_options *from,
-                            const fk_component_options *to, fk_workspace *memory,
-                            fk_problem *problem) {
+                            const fk_component_options *to, const fk_planner *planner) {
+    fk_problem *problem = planner->problem;
     const fk_type *a = from->type, *b = to->type;
     *converter = (fk_converter){.from = a, .to = b};
     if (a->kind != b->kind && !(is_set(a->kind) && is_set(b->kind)) &&
@@ -75,9 +75,10 @@ fk_status fk_converter_init(fk_converter *converter, const fk_component_options 
         return fk_fail(problem, FK_MISMATCH, ": %.*s cannot become %.*s", (int)was.size, was.data,
                        (int)is.size, is.data);
     }
-    fk_status status = fk_recipe_init(&converter->key, &a->key, &b->key, memory, problem);
-    if (status != FK_OK) return fk_fail_below(problem, status, "key", false);
-    status = fk_recipe_init(&converter->value, &a->value, &b->value, memory, problem);
+    const fk_path whole = {.name = to->name}, key = {&whole, "key", true};
+    fk_status status = fk_recipe_init(&converter->key, &a->key, &b->key, &key, planner);
+    if (status != FK_OK) return fk_fail_below(problem, status, key.name, false);
+    status = fk_recipe_init(&converter->value, &a->value, &b->value, &whole, planner);
     if (status != FK_OK) return status;
 
     // Where a key's bytes are its identity, none of them is padding.
@@ -86,30 +87,50 @@ fk_status fk_converter_init(fk_converter *converter, const fk_component_options 
     converter->keeps_places =
         a->kind == b->kind && a->keying == b->keying && keeps_columns(converter) &&
         (hashes_struct_bytes(b) ? converter->key.is_identity : converter->key.keeps_values);
-    status = init_structs(converter, from, to, memory, problem);
+    status = init_structs(converter, from, to, planner);
     converter->is_identity = converter->keeps_places && converter->key.is_identity &&
                              converter->value.is_identity && a->entry_align == b->entry_align;
     return status;
 }
 
+// NULL if the save itself does not list it.
+static fk_any_recipe *recipe_for(const fk_converter *converter, const fk_any *any) {
+    for (size_t i = 0; i < converter->struct_count; i++) {
+        fk_any_recipe *own = &converter->structs[i];
+        if (own->from_id == any->schema_id && own->from.size == any->size) return own;
+    }
+    return NULL;
+}
+
+void fk_drop_unlisted(fk_converter *converter, fk_bytes source, const char *name,
+                      const fk_planner *planner) {
+    if (converter->from->kind != FK_KIND_ANY_MAP || converter->keeps_places) return;
+    for (fk_walk at = fk_block_walk(converter->from, source); fk_walk_next(&at);) {
+        const fk_any *any = at.value;
+        fk_any_recipe *own = any->kind == FK_DATA_STRUCT ? recipe_for(converter, any) : NULL;
+        if (!own || own->to.schema || own->is_dropped) continue;
+        own->is_dropped = true;
+        fk_unknown_add(planner->unknown, &(fk_path){&(fk_path){.name = name},
+                                                    fk_text_of(own->from.schema->name).data, true});
+    }
+}
+
 static fk_status find_struct(const fk_converter *converter, const fk_any *any,
                              const fk_any_recipe **found, fk_problem *problem) {
-    for (size_t i = 0; i < converter->struct_count; i++) {
-        *found = &converter->structs[i];
-        if ((*found)->from_id != any->schema_id || (*found)->from.size != any->size) continue;
-        if ((*found)->to.schema) return FK_OK;
-        (void)fk_fail(problem, FK_MISMATCH, ": its schemas no longer list %s",
-                      fk_text_of((*found)->from.name).data);
-        return FK_MISMATCH;
+    const fk_any_recipe *own = *found = recipe_for(converter, any);
+    if (!own) {
+        (void)fk_fail(problem, FK_INVALID, ": it holds a struct that its schemas do not list");
+        return FK_INVALID;
     }
-    (void)fk_fail(problem, FK_INVALID, ": it holds a struct that its schemas do not list");
-    return FK_INVALID;
+    if (own->to.schema || own->is_dropped) return FK_OK;
+    return fk_fail(problem, FK_MISMATCH, ": its schemas no longer list %s",
+                   fk_text_of(own->from.name).data);
 }
 
 static fk_status convert_struct(const fk_any_recipe *own, const fk_any *any, void *out,
                                 fk_problem *problem) {
     if (!fk_field_is_readable(&own->from, any->data))
-        return fk_fail(problem, FK_INVALID, ": %s", FK_UNREADABLE);
+        return fk_fail(problem, FK_INVALID, ": it is damaged");
     fk_status status = fk_recipe_follow(&own->recipe, any->data, out, problem);
     return fk_fail_below(problem, status, fk_text_of(own->to.name).data, false);
 }
@@ -174,6 +195,7 @@ static fk_status rebuild_any_map(const fk_converter *converter, fk_bytes source,
         if (any.kind == FK_DATA_STRUCT) {
             fk_status status = find_struct(converter, &any, &own, problem);
             if (status != FK_OK) return status;
+            if (own->is_dropped) continue;
             any = (fk_any){.align = (uint32_t)fk_field_align(&own->to), .size = own->to.size};
             largest = fk_max_size((size_t)largest, any.size);
         }
@@ -190,6 +212,7 @@ static fk_status rebuild_any_map(const fk_converter *converter, fk_bytes source,
          status == FK_OK && fk_walk_next(&at);) {
         fk_any any = *(const fk_any *)at.value;
         if (any.kind == FK_DATA_STRUCT && find_struct(converter, &any, &own, NULL) == FK_OK) {
+            if (own->is_dropped) continue;
             status = convert_struct(own, &any, memset(value, 0, own->to.size), problem);
             any = (fk_any){any.kind, (uint32_t)fk_field_align(&own->to), own->to_id, value,
                            own->to.size};
@@ -239,6 +262,7 @@ static size_t count_keys(const fk_type *type, fk_bytes block) {
 
 static bool has_as_many_keys(const fk_converter *converter, fk_bytes source,
                              const fk_container *made) {
+    if (made->type->kind == FK_KIND_ANY_MAP) return true; // Its keys never change.
     const fk_bytes block = fk_container_bytes(made);
     return fk_block_count(block) == fk_block_count(source) &&
            count_keys(made->type, block) == count_keys(converter->from, source);

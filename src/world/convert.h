@@ -6,14 +6,12 @@
 
 #include <firkin/world.h>
 
-#define FK_UNREADABLE                                                                              \
-    "it holds a bool that is not 0 or 1, text with no end, or a count past its array"
-
 /// A struct that an any map may hold.
 typedef struct fk_any_recipe {
     fk_field from, to; ///< `to` has no schema if the struct is no longer listed.
     uint64_t from_id, to_id;
     fk_recipe recipe;
+    bool is_dropped; ///< It is not listed, and the planner was told.
 } fk_any_recipe;
 
 typedef struct fk_converter {
@@ -27,8 +25,11 @@ typedef struct fk_converter {
 
 /// Both options have a type.
 fk_status fk_converter_init(fk_converter *converter, const fk_component_options *from,
-                            const fk_component_options *to, fk_workspace *memory,
-                            fk_problem *problem);
+                            const fk_component_options *to, const fk_planner *planner);
+
+/// Tells the planner the structs in the block that `name` does not list, and then drops them.
+void fk_drop_unlisted(fk_converter *converter, fk_bytes source, const char *name,
+                      const fk_planner *planner);
 
 /// Where places are kept: fills the zeroed body of `block`, whose header is set, with what is in
 /// use in `source`. An array's and a slot map's plan need only hold that.

@@ -50,19 +50,19 @@ static bool structs_match(const fk_schema *a, const fk_schema *b) {
     return fk_field_align(&x) == fk_field_align(&y) && schemas_match(a, b);
 }
 
-static bool is_listed(const fk_schema *schema, const fk_component_options *options) {
+const fk_schema *fk_listed_match(const fk_schema *schema, const fk_component_options *options) {
     for (size_t i = 0; i < options->schema_count; i++)
         if (structs_match(schema, options->schemas[i]) &&
             fk_schema_id(schema) == fk_schema_id(options->schemas[i]))
-            return true;
-    return false;
+            return options->schemas[i];
+    return NULL;
 }
 
 bool fk_layouts_match(const fk_component_options *from, const fk_component_options *to) {
     const fk_type *a = from->type, *b = to->type;
     if (!a || !b) return a == b && structs_match(from->schema, to->schema);
     for (size_t i = 0; i < from->schema_count; i++)
-        if (!is_listed(from->schemas[i], to)) return false;
+        if (!fk_listed_match(from->schemas[i], to)) return false;
     return entries_lie_alike(a, b) && !fk_field_narrows(&a->key, &b->key) &&
            !fk_field_narrows(&a->value, &b->value) && schemas_match(a->key.schema, b->key.schema) &&
            schemas_match(a->value.schema, b->value.schema);

@@ -20,4 +20,7 @@ bool fk_layouts_match(const fk_component_options *from, const fk_component_optio
 /// Mixes the component's name and layout into a hash.
 uint64_t fk_hash_layout(const fk_component_options *options, uint64_t hash);
 
+/// The schema that an any map lists with that id and layout, or NULL.
+const fk_schema *fk_listed_match(const fk_schema *schema, const fk_component_options *options);
+
 #endif

@@ -6,16 +6,73 @@
 #include "world/family.h"
 #include "world/save.h"
 
+// How a saved storage becomes one of the world's. It points into itself.
+typedef struct storage_plan {
+    fk_field from, to;
+    fk_recipe recipe;
+    fk_converter converter;
+} storage_plan;
+
 typedef struct loader {
     fk_world *world;
     const fk_world *saved;
     fk_workspace memory;
     fk_problem *problem;
+    const uint32_t *sources; ///< For each of the world's storages, the saved one or FK_NO_INDEX.
+    storage_plan **plans;    ///< The same, with NULL where nothing was saved.
 } loader;
+
+static const char *shape_of(const fk_component_options *options) {
+    return options->type ? "container" : options->schema ? "struct" : "tag";
+}
+
+static fk_status plan_storage(loader *l, uint32_t index, const fk_planner *planner) {
+    const uint32_t source = l->sources[index];
+    const fk_component_options *from = fk_options_of(l->saved, source),
+                               *to = fk_options_of(l->world, index);
+    if (!from->type != !to->type)
+        return fk_fail(l->problem, FK_MISMATCH, ": a %s cannot become a %s", shape_of(from),
+                       shape_of(to));
+    storage_plan *plan = l->plans[index] =
+        fk_workspace_take(&l->memory, sizeof *plan, FK_ALIGNOF(storage_plan));
+    if (!plan) return FK_NO_MEMORY;
+    if (to->type) {
+        fk_status status = fk_converter_init(&plan->converter, from, to, planner);
+        for (uint32_t row = 0; row < fk_storage_count(l->saved, source) && status == FK_OK; row++)
+            fk_drop_unlisted(&plan->converter, fk_storage_block(l->saved, source, row), to->name,
+                             planner);
+        return status;
+    }
+    if (!from->schema) return FK_OK;
+    const fk_path path = {.name = to->name};
+    for (uint32_t i = 0; !to->schema && i < from->schema->field_count; i++)
+        fk_unknown_add(planner->unknown, &(fk_path){&path, .name = from->schema->fields[i].name});
+    if (!to->schema) return FK_OK;
+    plan->from = fk_field_of_schema(from->schema);
+    plan->to = fk_field_of_schema(to->schema);
+    return fk_recipe_init(&plan->recipe, &plan->from, &plan->to, &path, planner);
+}
+
+// Finds all that the descriptions alone can tell, before the world is touched.
+static fk_status plan_all(loader *l) {
+    const uint32_t count = l->world->registry->count;
+    fk_unknown unknown = {.retired = l->world->registry->retired};
+    const fk_planner planner = {&l->memory, l->problem, &unknown};
+    l->plans = fk_workspace_take(&l->memory, count * sizeof(void *), FK_ALIGNOF(void *));
+    if (!l->plans) return fk_explain(l->problem, FK_NO_MEMORY);
+    fk_status status = fk_save_pair_components(&l->sources, l->saved, l->world, &planner);
+    for (uint32_t index = 0; index < count && status == FK_OK; index++) {
+        l->plans[index] = NULL;
+        if (fk_storage_count(l->saved, l->sources[index]))
+            status = fk_fail_to_convert(l->problem, plan_storage(l, index, &planner),
+                                        fk_options_of(l->world, index)->name);
+    }
+    return status == FK_OK ? fk_unknown_refuse(&unknown, l->problem) : status;
+}
 
 static fk_status load_entities(const loader *l, uint32_t index, uint32_t source) {
     const uint32_t count = fk_storage_count(l->saved, source);
-    fk_status status = count ? fk_storage_reserve(l->world, index, count) : FK_OK;
+    fk_status status = fk_storage_reserve(l->world, index, count);
     for (uint32_t row = 0; row < count && status == FK_OK; row++) {
         const fk_entity entity = fk_storage_entity(l->saved, source, row);
         status = fk_storage_make_room(l->world, index, entity, 1);
@@ -31,26 +88,24 @@ static fk_status load_structs(loader *l, uint32_t index, uint32_t source) {
     for (size_t row = 0; !old && row < count; row++)
         fk_schema_write_defaults(schema, fk_storage_cell(l->world, index, row));
     if (!old) return FK_OK;
-    const fk_field from = fk_field_of_schema(old), to = fk_field_of_schema(schema);
-    fk_recipe recipe;
-    fk_status status = fk_recipe_init(&recipe, &from, &to, &l->memory, l->problem);
-    if (status == FK_OK && recipe.is_identity)
+    const fk_recipe *recipe = &l->plans[index]->recipe;
+    if (recipe->is_identity)
         memcpy(fk_storage_cell(l->world, index, 0), fk_storage_cell(l->saved, source, 0),
-               count * to.size);
-    for (size_t row = 0; row < count && status == FK_OK && !recipe.is_identity; row++)
-        status =
-            fk_recipe_follow(&recipe, fk_storage_cell(l->saved, source, row),
-                             memset(fk_storage_cell(l->world, index, row), 0, to.size), l->problem);
+               count * schema->size);
+    fk_status status = FK_OK;
+    for (size_t row = 0; row < count && status == FK_OK && !recipe->is_identity; row++)
+        status = fk_recipe_follow(recipe, fk_storage_cell(l->saved, source, row),
+                                  memset(fk_storage_cell(l->world, index, row), 0, schema->size),
+                                  l->problem);
     return status;
 }
 
 static fk_status load_containers(loader *l, uint32_t index, uint32_t source) {
-    fk_converter converter;
-    fk_status status = fk_converter_init(&converter, fk_options_of(l->saved, source),
-                                         fk_options_of(l->world, index), &l->memory, l->problem);
+    const fk_converter *converter = &l->plans[index]->converter;
+    fk_status status = FK_OK;
     for (uint32_t row = 0; row < fk_storage_count(l->saved, source) && status == FK_OK; row++) {
         fk_container made;
-        status = fk_convert(&converter, fk_storage_block(l->saved, source, row), &made,
+        status = fk_convert(converter, fk_storage_block(l->saved, source, row), &made,
                             fk_world_allocator(l->world), l->memory.scratch, l->problem);
         if (status == FK_OK)
             *(uint32_t *)fk_storage_cell(l->world, index, row) =
@@ -59,16 +114,8 @@ static fk_status load_containers(loader *l, uint32_t index, uint32_t source) {
     return status;
 }
 
-static const char *shape_of(const fk_component_options *options) {
-    return options->type ? "container" : options->schema ? "struct" : "tag";
-}
-
 static fk_status load_storage(loader *l, uint32_t index, uint32_t source) {
-    const fk_component_options *from = fk_options_of(l->saved, source),
-                               *to = fk_options_of(l->world, index);
-    if (!from->type != !to->type)
-        return fk_fail(l->problem, FK_MISMATCH, ": a %s cannot become a %s", shape_of(from),
-                       shape_of(to));
+    const fk_component_options *to = fk_options_of(l->world, index);
     fk_status status = load_entities(l, index, source);
     if (status == FK_OK && to->schema) status = load_structs(l, index, source);
     if (status == FK_OK && to->type) status = load_containers(l, index, source);
@@ -81,7 +128,7 @@ static const char *receivers_of(const loader *l, fk_component component) {
     const char *name = NULL;
     for (uint32_t left = l->world->registry->count; left > 0 && component.index; left--) {
         const char *added_to = fk_options_of(l->world, component.index)->added_to;
-        if (!added_to || fk_saved_index(l->saved, l->world, component.index) != FK_NO_INDEX) break;
+        if (!added_to || l->sources[component.index] != FK_NO_INDEX) break;
         component = fk_world_find(l->world, name = added_to);
     }
     return name;
@@ -135,15 +182,23 @@ static fk_status load_all(loader *l) {
     const uint32_t count = l->world->registry->count;
     fk_world_wipe(l->world);
     fk_status status = outcome(l, load_rosters(l), "(entities)");
-    for (uint32_t index = 0; index < count && status == FK_OK; index++) {
-        const uint32_t source = fk_saved_index(l->saved, l->world, index);
-        if (source != FK_NO_INDEX)
-            status =
-                outcome(l, load_storage(l, index, source), fk_options_of(l->world, index)->name);
-    }
+    for (uint32_t index = 0; index < count && status == FK_OK; index++)
+        if (l->plans[index])
+            status = outcome(l, load_storage(l, index, l->sources[index]),
+                             fk_options_of(l->world, index)->name);
     for (uint32_t index = 1; index < count && status == FK_OK; index++)
         status = outcome(l, add_defaults(l, (fk_component){index}),
                          fk_options_of(l->world, index)->name);
+    return status;
+}
+
+static fk_status load_or_restore(loader *l) {
+    fk_bytes old = fk_world_bytes(l->world);
+    void *copy = fk_workspace_take(&l->memory, old.size, sizeof(uint64_t));
+    if (!copy) return fk_explain(l->problem, FK_NO_MEMORY);
+    old.data = memcpy(copy, old.data, old.size);
+    fk_status status = load_all(l);
+    if (status != FK_OK) (void)fk_world_restore(l->world, old);
     return status;
 }
 
@@ -154,12 +209,8 @@ fk_status fk_world_load(fk_world *world, const fk_save *save, fk_allocator scrat
     if (status != FK_OK) return status;
     loader l = {.world = world, .saved = &save->world, .problem = problem};
     fk_workspace_begin(&l.memory, scratch, UINT64_MAX);
-    fk_bytes old = fk_world_bytes(world);
-    void *copy = fk_workspace_take(&l.memory, old.size, sizeof(uint64_t));
-    if (!copy) return fk_explain(problem, FK_NO_MEMORY);
-    old.data = memcpy(copy, old.data, old.size);
-    status = load_all(&l);
-    if (status != FK_OK) (void)fk_world_restore(world, old);
+    status = plan_all(&l);
+    if (status == FK_OK) status = load_or_restore(&l);
     return fk_workspace_end(&l.memory, status);
 }
 
@@ -174,9 +225,18 @@ fk_status fk_save_load_container(fk_container *out, const fk_save *save,
     const fk_component_options from = fk_options_of_named(found), to = fk_options_of_named(wanted);
     fk_workspace memory;
     fk_converter converter;
+    fk_unknown unknown = {.retired = wanted->retired};
+    const fk_planner planner = {&memory, problem, &unknown};
     fk_workspace_begin(&memory, scratch, UINT64_MAX);
-    status = fk_converter_init(&converter, &from, &to, &memory, problem);
+    status =
+        fk_fail_to_convert(problem, fk_converter_init(&converter, &from, &to, &planner), to.name);
+    if (status == FK_OK) {
+        fk_drop_unlisted(&converter, found->block, to.name, &planner);
+        status = fk_unknown_refuse(&unknown, problem);
+    }
     if (status == FK_OK)
-        status = fk_convert(&converter, found->block, out, allocator, scratch, problem);
-    return fk_fail_to_convert(problem, fk_workspace_end(&memory, status), wanted->name);
+        status = fk_fail_to_convert(
+            problem, fk_convert(&converter, found->block, out, allocator, scratch, problem),
+            to.name);
+    return fk_workspace_end(&memory, status);
 }

@@ -3,7 +3,6 @@
 #include "base/problem.h"
 #include "codec/print.h"
 #include "codec/word.h"
-#include "world/alias.h"
 #include "world/layout.h"
 
 #include <float.h>
@@ -21,33 +20,48 @@ fk_status fk_fail_below(fk_problem *problem, fk_status status, const char *name,
 }
 
 static fk_status init_member(fk_recipe *own, const fk_field *from, const fk_field *to,
-                             fk_workspace *memory, fk_problem *problem) {
+                             const fk_path *parent, const fk_planner *planner) {
     *own = (fk_recipe){.to = to};
     if (!from) return FK_OK;
     if (!from->count_size && fk_member_length(from) > fk_member_length(to))
-        return fk_fail(problem, FK_MISMATCH, ": %" PRIu32 " elements do not fit in %" PRIu32,
-                       from->length, fk_member_length(to));
-    return fk_recipe_init(own, from, to, memory, problem);
+        return fk_fail(planner->problem, FK_MISMATCH,
+                       ": %" PRIu32 " elements do not fit in %" PRIu32, from->length,
+                       fk_member_length(to));
+    const fk_path path = {parent, .name = to->name};
+    return fk_recipe_init(own, from, to, strcmp(to->name, FK_ROW_VALUE_NAME) == 0 ? parent : &path,
+                          planner);
 }
 
-static fk_status init_members(fk_recipe *recipe, fk_workspace *memory, fk_problem *problem) {
+static fk_status pair_members(fk_pairs *pairs, const fk_schema *from, const fk_schema *to,
+                              const fk_path *path, const fk_planner *planner) {
+    fk_status status =
+        fk_pair_names(pairs, FK_NAMES_OF(fk_field, from->fields, from->field_count),
+                      FK_NAMES_OF(fk_field, to->fields, to->field_count), path, planner);
+    if (status == FK_MISMATCH) return fk_fail_within(planner->problem, status, ".");
+    for (size_t i = 0; status == FK_OK && planner->unknown && i < from->field_count; i++)
+        if (!pairs->is_taken[i])
+            fk_unknown_add(planner->unknown, &(fk_path){path, .name = from->fields[i].name});
+    return status;
+}
+
+static fk_status init_members(fk_recipe *recipe, const fk_path *path, const fk_planner *planner) {
     const fk_schema *from = recipe->from->schema, *to = recipe->to->schema;
-    recipe->members =
-        fk_workspace_take(memory, to->field_count * sizeof(fk_recipe), FK_ALIGNOF(fk_recipe));
-    if (!recipe->members) return memory->refusal;
+    recipe->members = fk_workspace_take(planner->memory, to->field_count * sizeof(fk_recipe),
+                                        FK_ALIGNOF(fk_recipe));
+    if (!recipe->members) return planner->memory->refusal;
+    fk_pairs pairs = {NULL, NULL};
+    fk_status status = from == to ? FK_OK : pair_members(&pairs, from, to, path, planner);
+    if (status != FK_OK) return status;
     recipe->keeps_values = from->field_count == to->field_count;
     recipe->is_identity = recipe->keeps_values && from->size == to->size;
     uint64_t verbatim_bytes = 0;
-    for (size_t i = 0; i < to->field_count; i++) {
-        size_t found = from == to
-                           ? i
-                           : fk_find_saved(FK_NAMES_OF(fk_field, from->fields, from->field_count),
-                                           FK_NAMES_OF(fk_field, to->fields, to->field_count), i);
+    for (uint32_t i = 0; i < to->field_count; i++) {
+        const uint32_t found = pairs.sources ? pairs.sources[i] : i;
         const fk_field *old = found == FK_NO_NAME ? NULL : &from->fields[found],
                        *member = &to->fields[i];
         fk_recipe *own = &recipe->members[i];
-        fk_status status = init_member(own, old, member, memory, problem);
-        if (status != FK_OK) return fk_fail_below(problem, status, member->name, true);
+        status = init_member(own, old, member, path, planner);
+        if (status != FK_OK) return fk_fail_below(planner->problem, status, member->name, true);
         bool is_in_step = old && found == i;
         recipe->keeps_values &= is_in_step && own->keeps_values && old->length == member->length &&
                                 !old->count_size == !member->count_size;
@@ -60,12 +74,12 @@ static fk_status init_members(fk_recipe *recipe, fk_workspace *memory, fk_proble
 }
 
 fk_status fk_recipe_init(fk_recipe *recipe, const fk_field *from, const fk_field *to,
-                         fk_workspace *memory, fk_problem *problem) {
+                         const fk_path *path, const fk_planner *planner) {
     *recipe = (fk_recipe){.from = from, .to = to};
     if (!can_become(from, to))
-        return fk_fail(problem, FK_MISMATCH, ": %s cannot become %s", fk_name_of_kind(from).text,
-                       fk_name_of_kind(to).text);
-    if (to->kind == FK_DATA_STRUCT) return init_members(recipe, memory, problem);
+        return fk_fail(planner->problem, FK_MISMATCH, ": %s cannot become %s",
+                       fk_name_of_kind(from).text, fk_name_of_kind(to).text);
+    if (to->kind == FK_DATA_STRUCT) return init_members(recipe, path, planner);
     recipe->keeps_values = from->kind == to->kind && from->size == to->size;
     recipe->is_identity = recipe->keeps_values && !fk_field_narrows(from, to);
     recipe->is_verbatim = recipe->is_identity && to->kind != FK_DATA_TEXT;
@@ -141,6 +155,9 @@ static fk_status convert_member(const fk_recipe *own, const void *from, void *to
     if (kept > count ||
         (member->count_size && kept > fk_low_bits(UINT64_MAX, 8U * member->count_size)))
         return fk_fail(problem, FK_MISMATCH, ": %lu elements do not fit in %lu",
+                       (unsigned long)kept, (unsigned long)count);
+    if (own->from && own->from->count_size && !member->count_size && kept < count)
+        return fk_fail(problem, FK_MISMATCH, ": %lu elements do not fill %lu, which have no count",
                        (unsigned long)kept, (unsigned long)count);
     if (member->count_size) {
         count = own->from || !defaults ? kept : fk_elements_in_use(member, defaults);

@@ -5,7 +5,7 @@
 #ifndef FK_WORLD_RECIPE_H
 #define FK_WORLD_RECIPE_H
 
-#include "codec/workspace.h"
+#include "world/alias.h"
 
 #include <firkin/schema.h>
 
@@ -17,9 +17,10 @@ typedef struct fk_recipe {
     bool is_verbatim;          ///< And every byte is in use.
 } fk_recipe;
 
-/// FK_MISMATCH if no value could be converted.
+/// FK_MISMATCH if no value could be converted. The planner is told the fields below `path` that
+/// would be dropped.
 fk_status fk_recipe_init(fk_recipe *recipe, const fk_field *from, const fk_field *to,
-                         fk_workspace *memory, fk_problem *problem);
+                         const fk_path *path, const fk_planner *planner);
 
 /// Writes to zeroed memory. FK_MISMATCH if this value cannot be converted.
 fk_status fk_recipe_follow(const fk_recipe *recipe, const void *from, void *to,

@@ -103,7 +103,7 @@ static void append(fk_registry *registry, const fk_component_options *options) {
 }
 
 void fk_registry_init(fk_registry *registry, uint32_t room) {
-    *registry = (fk_registry){0, room};
+    *registry = (fk_registry){.room = room};
     memset(fk_registry_keys(registry), 0, room * sizeof(uint64_t));
     append(registry, &(fk_component_options){.name = "(family)", .schema = &fk_family_schema});
 }
@@ -149,14 +149,15 @@ fk_status fk_world_register(fk_world *world, const fk_component_options *options
         world->problem = "a past tick or a view of a save takes no new component";
         return FK_INVALID;
     }
-    fk_problem *problem = fk_problem_of(world);
-    fk_status status = fk_component_check(options, problem);
-    if (status == FK_OK && (status = add_component(world, options, problem)) != FK_OK)
-        (void)fk_fail_within(problem, status, "\"%s\": ", options->name);
+    fk_problem problem = {""};
+    fk_status status = fk_component_check(options, &problem);
+    if (status == FK_OK && (status = add_component(world, options, &problem)) != FK_OK)
+        (void)fk_fail_within(&problem, status, "\"%s\": ", options->name);
+    problem.text[FK_PROBLEM_ROOM - 1] = 0;
     if (status == FK_OK)
         *component = (fk_component){world->registry->count - 1};
     else
-        world->problem = problem->text;
+        world->problem = memcpy(fk_problem_of(world), problem.text, FK_PROBLEM_ROOM);
     return status;
 }
 

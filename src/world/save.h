@@ -7,7 +7,7 @@
 #ifndef FK_WORLD_SAVE_H
 #define FK_WORLD_SAVE_H
 
-#include "codec/workspace.h"
+#include "world/alias.h"
 #include "world/world.h"
 
 #include <firkin/save.h>
@@ -39,7 +39,7 @@ struct fk_save {
 };
 
 /// Writes the header of a save whose other bytes are there.
-void fk_save_seal(unsigned char *bytes, uint64_t size, uint64_t catalog);
+void fk_save_seal(unsigned char *bytes, uint32_t version, uint64_t size, uint64_t catalog);
 
 /// Reads the header from the first bytes of a file, or all if it has fewer than a header.
 fk_status fk_save_read_header(fk_bytes start, fk_save_header *header, fk_problem *problem);
@@ -57,11 +57,16 @@ fk_status fk_save_adopt(fk_save **save, fk_bytes bytes, fk_holding holding, fk_t
 /// Checks the structure of the body, which ends at `end`.
 fk_status fk_save_verify_body(const fk_save *save, uint64_t end, fk_problem *problem);
 
+/// Returns FK_INVALID, and names the first value of the contents that could not be loaded again.
+fk_status fk_save_explain_refusal(const fk_save_contents *contents, fk_problem *problem);
+
 /// FK_MISMATCH if it holds no world.
 fk_status fk_save_require_world(const fk_save *save, fk_problem *problem);
 
-/// The index in `saved` of the world's component, or FK_NO_INDEX.
-uint32_t fk_saved_index(const fk_world *saved, const fk_world *world, uint32_t index);
+/// Sets `*sources` to the index in `saved` of each of the world's storages, or FK_NO_INDEX. The
+/// planner is told the other components, if any entity has them.
+fk_status fk_save_pair_components(const uint32_t **sources, const fk_world *saved,
+                                  const fk_world *world, const fk_planner *planner);
 
 /// Sets `*found` only if it succeeds.
 fk_status fk_save_find_container(const fk_save *save, const fk_named_container *wanted,

@@ -27,24 +27,22 @@ static bool is_writing(const saver *s) {
 
 static void prepare(saver *s, fk_converter *copier, const fk_component_options *options) {
     *copier = (fk_converter){.from = options->type, .to = options->type};
+    const fk_planner planner = {s->memory, s->problem, NULL};
     if (is_writing(s))
         s->out.status = fk_fail_to_convert(
-            s->problem, fk_converter_init(copier, options, options, s->memory, s->problem),
-            options->name);
+            s->problem, fk_converter_init(copier, options, options, &planner), options->name);
 }
 
-static uint64_t write_block(saver *s, const fk_converter *copier, const char *name,
-                            const fk_header *source, fk_header plan) {
+// FK_INVALID has no problem yet.
+static uint64_t write_block(saver *s, const fk_converter *copier, const fk_header *source,
+                            fk_header plan) {
     uint64_t offset;
     fk_header *block = take(s, fk_block_size(copier->to, &plan), fk_block_align(&plan), &offset);
     if (!block) return offset;
     *block = plan;
-    if (fk_block_verify_body(copier->from, source) != FK_OK)
-        s->out.status =
-            fk_fail(s->problem, FK_INVALID, "%s: %s, or is damaged", name, FK_UNREADABLE);
-    else
-        s->out.status = fk_fail_to_convert(
-            s->problem, fk_convert_in_place(copier, source, block, s->problem), name);
+    if (fk_block_verify_body(copier->from, source) != FK_OK ||
+        fk_convert_in_place(copier, source, block, NULL) != FK_OK)
+        s->out.status = FK_INVALID;
     return offset;
 }
 
@@ -53,7 +51,7 @@ static uint32_t write_own(saver *s, const fk_type *type, const char *name, uint3
     const fk_header *source = fk_world_block(s->contents->world, offset);
     fk_converter copier;
     prepare(s, &copier, &(fk_component_options){.name = name, .type = type});
-    return (uint32_t)write_block(s, &copier, name, source, fk_tightest_plan(type, source));
+    return (uint32_t)write_block(s, &copier, source, fk_tightest_plan(type, source));
 }
 
 static void set_element(const saver *s, uint32_t array, size_t index, uint64_t offset) {
@@ -96,7 +94,7 @@ static fk_storage write_storage(saver *s, uint32_t index) {
     prepare(s, &copier, options);
     for (uint32_t row = 0; row < count; row++) {
         const fk_header *block = fk_storage_block(world, index, row).data;
-        set_element(s, made.cells, row, write_block(s, &copier, options->name, block, *block));
+        set_element(s, made.cells, row, write_block(s, &copier, block, *block));
     }
     return made;
 }
@@ -113,7 +111,8 @@ static void write_world(saver *s) {
         fk_storage storage = write_storage(s, index);
         if (roots) roots->storages[index] = storage;
     }
-    if (s->out.size > UINT32_MAX) s->out.status = fk_explain(s->problem, FK_TOO_LARGE);
+    if (s->out.size > UINT32_MAX)
+        s->out.status = fk_fail(s->problem, FK_TOO_LARGE, "the world takes more than 4 GiB");
 }
 
 // The bytes of a view whose component is gone are no stored layout, so an empty block stands in.
@@ -151,19 +150,23 @@ static fk_status write_all(saver *s, void *bytes, size_t size) {
         const fk_header *block = block_to_save(s, &s->contents->containers[i]).data;
         fk_converter copier;
         prepare(s, &copier, &options);
-        s->container_offsets[i] = write_block(s, &copier, options.name, block, *block);
+        s->container_offsets[i] = write_block(s, &copier, block, *block);
     }
     write_catalog(s);
     if (s->out.status == FK_OK && s->out.size > PTRDIFF_MAX)
-        return fk_explain(s->problem, FK_TOO_LARGE);
+        return fk_fail(s->problem, FK_TOO_LARGE, "the save is too large for this build");
     return s->out.status;
 }
 
-static fk_status check_containers(const fk_save_contents *contents, fk_problem *problem) {
+static fk_status check_contents(const fk_save_contents *contents, fk_problem *problem) {
+    if (contents->world && contents->world->is_partial)
+        return fk_fail(problem, FK_MISMATCH,
+                       "the world is a view that lacks saved components which are not retired");
     if (contents->container_count > FK_MAX_NAMED_CONTAINERS)
         return fk_fail(problem, FK_TOO_LARGE, "a save holds at most %d named containers",
                        FK_MAX_NAMED_CONTAINERS);
-    if (contents->container_count && !contents->containers) return fk_explain(problem, FK_INVALID);
+    if (contents->container_count && !contents->containers)
+        return fk_fail(problem, FK_INVALID, "the array of named containers is NULL");
     for (size_t i = 0; i < contents->container_count; i++) {
         const fk_named_container *named = &contents->containers[i];
         fk_status status = fk_check_named(named, problem);
@@ -195,8 +198,8 @@ static fk_status pass(saver *s, void *bytes, size_t size, fk_allocator allocator
 fk_status fk_save_create(fk_save **save, const fk_save_contents *contents, fk_allocator allocator,
                          fk_problem *problem) {
     saver s = {.contents = contents, .problem = problem};
-    fk_status status =
-        allocator.resize ? check_containers(contents, problem) : fk_explain(problem, FK_INVALID);
+    fk_status status = allocator.resize ? check_contents(contents, problem)
+                                        : fk_fail(problem, FK_INVALID, "there is no allocator");
     if (status == FK_OK) status = pass(&s, NULL, 0, allocator);
     if (status != FK_OK) return status;
     const size_t size = (size_t)s.out.size;
@@ -205,9 +208,9 @@ fk_status fk_save_create(fk_save **save, const fk_save_contents *contents, fk_al
     status = pass(&s, memset(bytes, 0, size), size, allocator);
     if (status != FK_OK) {
         fk_deallocate(allocator, bytes, size, FK_MAX_ALIGN);
-        return status;
+        return status == FK_INVALID ? fk_save_explain_refusal(contents, problem) : status;
     }
-    fk_save_seal(bytes, size, s.catalog);
+    fk_save_seal(bytes, FK_SAVE_VERSION, size, s.catalog);
     status =
         fk_save_adopt(save, (fk_bytes){bytes, size}, FK_ALLOCATED, FK_TRUST, allocator, problem);
     if (status == FK_OK) (*save)->trust = FK_VERIFY;

@@ -18,8 +18,8 @@ static uint64_t header_checksum(fk_save_header header) {
     return checksum_of(&header, 0, offsetof(fk_save_header, header_checksum));
 }
 
-void fk_save_seal(unsigned char *bytes, uint64_t size, uint64_t catalog) {
-    fk_save_header header = {.version = FK_SAVE_VERSION,
+void fk_save_seal(unsigned char *bytes, uint32_t version, uint64_t size, uint64_t catalog) {
+    fk_save_header header = {.version = version,
                              .size = size,
                              .catalog = catalog,
                              .body_checksum = checksum_of(bytes, sizeof header, catalog),

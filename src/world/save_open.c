@@ -11,8 +11,8 @@ static fk_registry *new_registry(fk_reader *in, uint32_t room) {
     return registry;
 }
 
-static fk_component_options read_into(fk_registry *registry, fk_reader *in) {
-    const fk_component_options options = fk_read_description(in);
+static fk_component_options read_into(fk_registry *registry, fk_reader *in, uint32_t version) {
+    const fk_component_options options = fk_read_description(in, version);
     if (in->status == FK_OK)
         fk_require(in,
                    fk_check_types(&options, NULL) == FK_OK &&
@@ -21,33 +21,36 @@ static fk_component_options read_into(fk_registry *registry, fk_reader *in) {
     return options;
 }
 
-static void read_world(fk_save *save, fk_reader *in, uint64_t end) {
+static void read_world(fk_save *save, fk_reader *in, const fk_save_header *header) {
+    const uint64_t end = header->catalog;
     const uint32_t count = (uint32_t)fk_read_varint(in, FK_MAX_COMPONENTS + 1);
     if (count == 0) return;
     fk_require(in, sizeof(fk_save_header) + fk_roots_size(count) <= end, FK_CORRUPT);
     fk_registry *registry = new_registry(in, count);
     if (!registry) return;
     for (uint32_t index = 1; index < count && in->status == FK_OK; index++)
-        (void)read_into(registry, in);
+        (void)read_into(registry, in, header->version);
     const void *roots = (const fk_save_header *)save->bytes.data + 1;
     save->world = fk_world_over(save->bytes, roots, count, registry);
 }
 
-static void read_containers(fk_save *save, fk_reader *in, uint64_t end) {
+static void read_containers(fk_save *save, fk_reader *in, const fk_save_header *header) {
+    const uint64_t end = header->catalog;
     const uint32_t count =
         (uint32_t)fk_read_varint(in, fk_min_size(FK_MAX_NAMED_CONTAINERS, fk_unread(in)));
     save->containers =
         fk_reader_space(in, count * sizeof(fk_named_container), FK_ALIGNOF(fk_named_container));
     fk_registry *registry = new_registry(in, count + 1); // It checks their names and schemas.
     while (registry && save->container_count < count) {
-        const fk_component_options options = read_into(registry, in);
+        const fk_component_options options = read_into(registry, in, header->version);
         const uint64_t offset = fk_read_word(in, sizeof offset),
                        size = fk_read_word(in, sizeof size);
         if (!fk_require(in, options.type && offset <= end && size <= end - offset, FK_CORRUPT))
             return;
         const fk_bytes block = {(const char *)save->bytes.data + offset, (size_t)size};
         save->containers[save->container_count++] = (fk_named_container){
-            options.name, options.type, block, NULL, options.schemas, options.schema_count};
+            options.name,  options.type,    block,
+            options.alias, options.schemas, .schema_count = options.schema_count};
     }
 }
 
@@ -61,8 +64,8 @@ static fk_status examine(fk_save *save, fk_problem *problem) {
     const fk_bytes catalog = {(const char *)save->bytes.data + header.catalog,
                               (size_t)(header.size - header.catalog)};
     fk_reader in = fk_reader_of(catalog, &save->memory, UINT64_MAX);
-    read_world(save, &in, header.catalog);
-    read_containers(save, &in, header.catalog);
+    read_world(save, &in, &header);
+    read_containers(save, &in, &header);
     fk_require(&in, fk_unread(&in) == 0, FK_CORRUPT);
     if (in.status == FK_CORRUPT)
         return fk_fail(problem, FK_CORRUPT, "the save is damaged in its schemas");

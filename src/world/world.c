@@ -81,7 +81,7 @@ void fk_world_wipe(fk_world *world) {
 }
 
 static size_t front_size(uint32_t storage_count) {
-    return FK_HANDLE_ROOM + sizeof(fk_problem) + fk_registry_size(storage_count);
+    return FK_HANDLE_ROOM + FK_PROBLEM_ROOM + fk_registry_size(storage_count);
 }
 
 static fk_status begin(fk_world *world, size_t size, size_t usable, uint32_t storage_count) {
@@ -144,6 +144,7 @@ fk_status fk_world_create(fk_world **world, const fk_world_options *options) {
     *world = (void *)memory;
     (*world)->allocator = chosen.allocator;
     (*world)->owned_size = owned;
+    (*world)->registry->retired = chosen.retired;
     return FK_OK;
 }
 

@@ -44,6 +44,7 @@ typedef struct fk_registration {
 
 typedef struct fk_registry {
     uint32_t count, room; ///< With the families.
+    const char *retired;
     fk_registration entries[];
 } fk_registry;
 
@@ -55,6 +56,7 @@ struct fk_world {
     uint64_t origin, last_birth;
     bool is_writable;    ///< False for a past tick and for a save's.
     bool spawns_locally; ///< The shared ids are a server's to give out.
+    bool is_partial;     ///< A view that leaves out saved components which are not retired.
     fk_registry *registry;
     const char *problem;
     fk_tlsf tlsf;
@@ -64,11 +66,12 @@ struct fk_world {
     size_t owned_size;
 };
 
-/// A writable world's memory has its handle, an fk_problem, its registry and then its block.
+/// A writable world's memory has its handle, a problem, its registry and then its block.
 #define FK_HANDLE_ROOM 256
+#define FK_PROBLEM_ROOM 512
 
-static inline fk_problem *fk_problem_of(fk_world *world) {
-    return (void *)((unsigned char *)world + FK_HANDLE_ROOM);
+static inline char *fk_problem_of(fk_world *world) {
+    return (char *)world + FK_HANDLE_ROOM;
 }
 
 static inline size_t fk_roots_size(size_t storage_count) {

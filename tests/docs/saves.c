@@ -23,10 +23,15 @@ int main(void) {
 #include "saves/1.inc"
     assert_int_equal(((const stats *)fk_world_data(world, stats_id))->mana, 50);
 
+#include "saves/3.inc"
+    fk_world *later = NULL;
+    assert_ok(fk_world_create(&later, &options));
+    assert_int_equal(fk_world_load_file(later, "slot1.save", fk_heap(), NULL), FK_MISMATCH);
+
     fk_save *save;
     items all, table;
     assert_ok(items_init(&all, fk_heap(), 0) || items_put(&all, 7, 70));
-#include "saves/3.inc"
+#include "saves/4.inc"
     assert_int_equal(items_get_or(&table, 7, 0), 70);
     assert_true(remove("slot1.save") == 0 && remove("tables.bin") == 0);
 }

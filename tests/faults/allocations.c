@@ -124,7 +124,7 @@ static fk_status print_json(scene *s) {
 static fk_status save_and_load_container(scene *s) {
     const fk_component_options *own = &game.components[s->cage.index];
     const fk_named_container named = {"it", own->type,    s->new_block,
-                                      NULL, own->schemas, own->schema_count};
+                                      NULL, own->schemas, .schema_count = own->schema_count};
     fk_save *save = NULL;
     fk_container loaded = {0};
     fk_status status = fk_save_create(&save, &(fk_save_contents){NULL, &named, 1}, s->memory, NULL);

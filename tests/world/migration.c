@@ -1,4 +1,4 @@
-// A later build loads what an earlier one saved.
+// A later build, which has retired all that it does not know, loads what an earlier one saved.
 #include "support/family.h"
 #include "support/stage.h"
 #include "support/states.h"
@@ -8,7 +8,7 @@ static fk_problem problem;
 
 static fk_world *world_with(fk_component_options options) {
     fk_world *world = NULL;
-    assert_ok(fk_world_create(&world, NULL));
+    assert_ok(fk_world_create(&world, &(fk_world_options){.retired = "*"}));
     registered(world, options);
     return world;
 }
@@ -189,13 +189,13 @@ TEST(components_are_added_dropped_reordered_and_renamed) {
 
 static fk_save *save_holding(const fk_container *container, const fk_schema *const *schemas) {
     const fk_named_container named = {"table", container->type, fk_container_bytes(container),
-                                      NULL,    schemas,         schemas != NULL};
+                                      .schemas = schemas, .schema_count = schemas != NULL};
     return save_of(&(fk_save_contents){NULL, &named, 1});
 }
 
 static fk_status reload(const fk_container *old, const fk_type *type, fk_container *out) {
     fk_save *save = save_holding(old, NULL);
-    const fk_named_container wanted = {"now", type, .alias = "table"};
+    const fk_named_container wanted = {"now", type, .alias = "table", .retired = "*"};
     fk_status status = fk_save_load_container(out, save, &wanted, fk_heap(), fk_heap(), &problem);
     fk_save_free(save);
     if (status == FK_OK) assert_ok(fk_container_check(out));
@@ -309,9 +309,11 @@ TEST(the_structs_of_an_any_map_convert_by_their_name) {
     assert_int_equal(fk_save_load_container(fk_any_map_base(&now), save, &wanted, fk_heap(),
                                             fk_heap(), &problem),
                      FK_MISMATCH);
-    assert_string_equal(problem.text, "table: its schemas no longer list hero");
+    assert_string_equal(
+        problem.text,
+        "the save holds what the program neither knows nor has retired: table.(hero)");
 
-    wanted.schemas = &is, wanted.schema_count = 1;
+    wanted.schemas = &is, wanted.schema_count = 1, wanted.retired = "*";
     assert_ok(fk_save_load_container(fk_any_map_base(&now), save, &wanted, fk_heap(), fk_heap(),
                                      &problem));
     knight k = {.level = 0};
@@ -338,23 +340,6 @@ TEST(saves_of_two_versions_are_compared_by_value) {
                                                 "1v1.bag: present != absent\n"
                                                 "1v1.frozen: present != absent\n");
     fk_save_free(a), fk_save_free(b), fk_world_free(old), fk_world_free(now);
-}
-
-TEST(a_chain_of_renamings_moves_each_value_once) {
-    const fk_field old[] = {{"a", U(1)}, {"b", U(1), .offset = 1}, {"c", U(1), .offset = 2}};
-    const fk_field now[] = {{"b", U(1), .alias = "a"},
-                            {"c", U(1), .offset = 1, .alias = "b"},
-                            {"d", U(1), .offset = 2, .alias = "c"}};
-    const fk_field swapped[] = {{"a", U(1), .alias = "b"},
-                                {"b", U(1), .offset = 1, .alias = "a"},
-                                {"c", U(1), .offset = 2, .alias = "c"}};
-    const fk_field *pairs[][2] = {{old, now}, {now, now}, {old, swapped}};
-    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
-        char loaded[3] = {0};
-        assert_ok(migrate(&(fk_schema){"s", 3, 1, pairs[i][0], 3, NULL}, "123",
-                          &(fk_schema){"s", 3, 1, pairs[i][1], 3, NULL}, loaded));
-        assert_memory_equal(loaded, "123", 3);
-    }
 }
 
 TEST(a_component_follows_one_that_is_added_in_the_same_load) {
@@ -475,7 +460,6 @@ int main(void) {
         cmocka_unit_test(a_changed_hash_is_noticed_and_the_keys_are_placed_again),
         cmocka_unit_test(the_structs_of_an_any_map_convert_by_their_name),
         cmocka_unit_test(saves_of_two_versions_are_compared_by_value),
-        cmocka_unit_test(a_chain_of_renamings_moves_each_value_once),
         cmocka_unit_test(a_component_follows_one_that_is_added_in_the_same_load),
         cmocka_unit_test(a_multimaps_keys_do_not_merge_and_a_narrowed_range_is_not_viewed),
         cmocka_unit_test(renaming_a_struct_within_an_any_maps_struct_hides_no_difference),

@@ -73,9 +73,9 @@ TEST(foreign_newer_and_mangled_files_are_told_apart) {
     assert_refused((fk_bytes){"\x1F\x8B\x08", 3}, FK_MISMATCH, "gzip");
     memcpy(bytes, fk_save_bytes(save).data, size);
     assert_refused((fk_bytes){bytes, size + 1}, FK_CORRUPT, "more follows");
-    bytes[8] = 2;
+    bytes[8] = 3;
     seal(bytes, size);
-    assert_refused((fk_bytes){bytes, size}, FK_MISMATCH, "newer format, version 2");
+    assert_refused((fk_bytes){bytes, size}, FK_MISMATCH, "newer format, version 3");
     memmove(bytes + 4, bytes + 5, size - 5);
     assert_refused((fk_bytes){bytes, size - 1}, FK_CORRUPT, "as text");
     free(bytes);
@@ -192,7 +192,7 @@ TEST(a_save_does_not_depend_on_what_is_unused_in_any_kind) {
             const fk_bytes block = fk_container_bytes(&state_of_kind);
             const fk_named_container named = {
                 "x",  &s.type,           block,
-                NULL, s.options.schemas, s.type.kind == FK_KIND_ANY_MAP ? 2 : 0};
+                NULL, s.options.schemas, .schema_count = s.type.kind == FK_KIND_ANY_MAP ? 2 : 0};
             // The second time, every byte that the first save left zero and that can be spoiled is.
             fk_save *clean = i ? saves[0] : NULL;
             unsigned char *bytes = (unsigned char *)block.data;
@@ -235,7 +235,8 @@ TEST(what_could_not_be_loaded_is_not_saved) {
     assert_int_equal(
         fk_save_create(&save, &(fk_save_contents){NULL, named, 1}, fk_heap(), &problem),
         FK_INVALID);
-    assert_string_equal(problem.text, "notes: it holds a struct that its schemas do not list");
+    assert_string_equal(problem.text,
+                        "notes: key \"home\": it holds a struct that its schemas do not list");
     for (size_t i = 0; i < 2; i++) {
         named[0].type = i ? NULL : int_map_type();
         assert_int_equal(
@@ -327,8 +328,8 @@ TEST(an_any_maps_struct_is_checked_like_any_other) {
     fk_save *save = NULL;
     assert_ok(fk_any_map_init(&notes, fk_heap(), 0));
     assert_ok(FK_ANY_MAP_PUT_STRUCT(&notes, "hero", hero, &marked));
-    const fk_named_container named = {
-        "notes", fk_any_map_type(), fk_any_map_bytes(&notes), NULL, listed, 1};
+    const fk_named_container named = {"notes", fk_any_map_type(), fk_any_map_bytes(&notes), NULL,
+                                      listed,  .schema_count = 1};
     assert_int_equal(fk_save_create(&save, &(fk_save_contents){NULL, &named, 1}, fk_heap(), NULL),
                      FK_INVALID);
     marked.path_count = 4;
