@@ -21,6 +21,8 @@ void make_seeds(void (*keep)(fk_bytes)) {
         "tick,entity,x,n\n0,7,1.5,-300\n0,9,1e3,4\n2,7,nan,70000\n",
         "\xEF\xBB\xBFsep=;\r\n\"Tick\";entity;a b\r\n0;1;\"1,5\"\r\n# note\r\n1;1;-2,25\r\n",
         "A title\n\n,tick\tx\ntick|entity|on\n3|4|1\n4|4|0\n",
+        "Unnamed: 0,tick,entity,on,state\n0,0,-1,True,idle\n#a\n1,0x1F,-1,,\n2,32,bob,false,7\n",
+        "tick,entity,s\n0,a,hi\ntick,entity,s\n1,a,\n\ffield,type\ns,text\n",
         "tick,entity,x,n,note\n0,1,0.5,3,a\n1,1,2,-4,b\n\ffield,type,bits\nx,f32,32\nn,i,5\n"};
     static const char narrow[] = "tick\tentity\tx\n0\t1\t2\n";
     unsigned char wide[2 * sizeof narrow] = {0xFF, 0xFE};

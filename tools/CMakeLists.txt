@@ -1,9 +1,11 @@
 # Everything but main() is a library, so that the tests can reach it.
 add_library(firkin_tool_parts STATIC
-    arguments.c audit.c compact.c costs.c csv.c csv_row.c delta.c demo.c fields.c game.c infer.c
-    input.c network.c number.c problem.c referee.c replay.c saves.c trace.c)
+    arguments.c audit.c compact.c costs.c csv.c csv_row.c delta.c demo.c entities.c field_type.c
+    fields.c game.c infer.c input.c network.c number.c platform_posix.c platform_windows.c problem.c
+    referee.c replay.c saves.c trace.c)
 target_include_directories(firkin_tool_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(firkin_tool_parts PUBLIC firkin $<$<PLATFORM_ID:Linux>:m>)
+target_link_libraries(firkin_tool_parts PUBLIC firkin $<$<PLATFORM_ID:Linux>:m>
+                                               $<$<PLATFORM_ID:Darwin>:iconv>)
 
 # scripts/web_demo.sh builds this for WebAssembly. Here it is compiled for its warnings.
 if(FIRKIN_BUILD_TESTS)

@@ -25,7 +25,7 @@ typedef struct compact_run {
 /// `record` must outlive the run, and may have no fields. Call compact_free() either way.
 fk_status compact_init(compact_run *run, const fk_schema *record);
 
-/// Gives an entity's state in the current tick. FK_EXISTS if it has one already.
+/// Gives an entity's state in the current tick, once.
 fk_status compact_put(compact_run *run, uint32_t entity, const void *record);
 
 /// Drops the entities that this tick did not mention, then encodes, decodes and compares.

@@ -30,8 +30,17 @@ size_t csv_column_count(const csv *table) {
     return text_list_count(&table->header.cells);
 }
 
+static bool starts_with(fk_text text, const char *start) {
+    return same_name(fk_text_slice(text, 0, strlen(start)), fk_text_of(start));
+}
+
+bool csv_is_no_name(fk_text name) {
+    return name.size == 0 || starts_with(name, "Unnamed: ");
+}
+
 fk_text csv_name(const csv *table, size_t column) {
-    return csv_row_cell(&table->header, column);
+    const fk_text name = csv_row_cell(&table->header, column);
+    return csv_is_no_name(name) ? fk_text_of("") : name;
 }
 
 fk_text csv_cell(const csv *table, size_t column) {
@@ -55,9 +64,20 @@ bool csv_fail(const csv *table, size_t column, problem *why, const char *format,
     return false;
 }
 
-// A spreadsheet's `#N/A` or `####` in the first cell is a bad cell, and no comment.
-static bool is_comment(fk_text raw) {
-    return raw.size > 0 && raw.data[0] == '#' && (raw.size == 1 || raw.data[1] == ' ');
+bool csv_is_error_value(fk_text cell) {
+    static const char *const starts[] = {"#N/A",  "#DIV/0!", "#NAME?",  "#NULL!",
+                                         "#NUM!", "#REF!",   "#VALUE!", "####"};
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+        if (starts_with(cell, starts[i])) return true;
+    return false;
+}
+
+// What follows the `#` if the raw row starts with one. Otherwise its `data` is NULL.
+static fk_text comment_of(const csv *table) {
+    const char *start = fk_string_c_str(&table->raw);
+    const size_t indent = strspn(start, table->separator == '\t' ? " " : " \t");
+    if (start[indent] != '#') return (fk_text){0};
+    return fk_text_slice(fk_string_text(&table->raw), indent + 1, SIZE_MAX);
 }
 
 // Reads up to a line end that is outside quotes. False at the end of the file, or with a problem.
@@ -68,8 +88,7 @@ static bool read_raw_row(csv *table, problem *why) {
     quoting state = CELL_START;
     for (int byte; (byte = input_next(&table->in, why)) != EOF;) {
         table->lines_read += byte == '\n';
-        if (byte == '\n' && (state != QUOTED || is_comment(fk_string_text(raw)))) return true;
-        if (byte == 0) return csv_fail(table, FK_NO_POSITION, why, "a NUL byte; this is not text");
+        if (byte == '\n' && (state != QUOTED || comment_of(table).data)) return true;
         if (fk_string_count(raw) == MAX_ROW_BYTES) break;
         if (!succeeded(why, fk_string_push(raw, (char)byte))) return false;
         bool is_separator =
@@ -94,13 +113,16 @@ static bool has_cell(const csv_row *row, const char *name) {
     return false;
 }
 
+static bool has_required_names(const csv *table) {
+    return has_cell(&table->row, table->required[0]) && has_cell(&table->row, table->required[1]);
+}
+
 // If the raw row is a header, splits it into `row` and returns its separator. Otherwise 0.
 static char split_as_header(csv *table, problem *why) {
-    fk_text raw = fk_string_text(&table->raw);
-    if (is_comment(raw)) raw = fk_text_slice(raw, 1, SIZE_MAX); // NumPy writes headers so.
+    fk_text raw = comment_of(table); // NumPy writes headers so.
+    if (!raw.data) raw = fk_string_text(&table->raw);
     for (const char *separator = separators; *separator; separator++)
-        if (csv_row_split(raw, *separator, &table->row, why) &&
-            has_cell(&table->row, table->required[0]) && has_cell(&table->row, table->required[1]))
+        if (csv_row_split(raw, *separator, &table->row, why) && has_required_names(table))
             return *separator;
     return 0;
 }
@@ -130,11 +152,12 @@ static bool find_header(csv *table, problem *why) {
     for (int rows = 0; rows < MAX_TITLE_ROWS && !table->is_raw_unread && read_raw_row(table, why);
          rows++) {
         char separator = split_as_header(table, why);
-        if (separator && !(header_line && is_comment(fk_string_text(&table->raw)))) {
+        if (separator && !(header_line && comment_of(table).data)) {
             csv_row spare = table->header;
             table->header = table->row;
             table->row = spare;
             table->separator = separator;
+            table->is_header_a_comment = comment_of(table).data != NULL;
             header_line = table->line;
         } else if (header_line) {
             table->is_raw_unread = !fk_string_is_empty(&table->raw);
@@ -182,8 +205,9 @@ static bool check_row(const csv *table, problem *why) {
                             "the cell's opening quote is not closed at its end");
         if (is_named && column >= cells)
             return csv_fail(table, column, why, "the row ends before it");
-        // pandas and R number their rows in a first column with no name.
-        if (!is_named && cell.size > 0 && column > 0)
+        // pandas and R number their rows in a first column with no name, which pandas keeps.
+        if (!is_named && cell.size > 0 && column > 0 &&
+            !starts_with(csv_row_cell(&table->header, column), "Unnamed: 0"))
             return csv_fail(table, column, why,
                             "\"%s\" is in a column that the header does not name",
                             excerpt_of(cell).text);
@@ -191,23 +215,61 @@ static bool check_row(const csv *table, problem *why) {
     return true;
 }
 
-// A note in the first column can start like a comment.
-static bool is_whole_row(const csv *table) {
-    for (int i = 0; i < 2; i++) {
-        size_t column = csv_find(table, fk_text_of(table->required[i]));
-        if (column == 0 || csv_cell(table, column).size == 0) return false;
+static bool has_digit(fk_text text) {
+    for (size_t i = 0; i < text.size; i++)
+        if (isdigit((unsigned char)text.data[i])) return true;
+    return false;
+}
+
+// A text in the first column can start with `#`, and so can a spreadsheet's error.
+static bool is_comment(const csv *table, fk_text comment) {
+    if (text_list_count(&table->row.cells) < csv_column_count(table) ||
+        csv_name(table, 0).size == 0 || has_required_names(table))
+        return true;
+    const size_t key = csv_find(table, fk_text_of(table->required[0]));
+    const size_t other = csv_find(table, fk_text_of(table->required[1]));
+    if (csv_cell(table, key).size == 0 || csv_cell(table, other).size == 0) return true;
+    if (key == 0) return !csv_is_error_value(csv_cell(table, 0));
+    return !has_digit(csv_cell(table, key)) || (other == 0 && starts_with(comment, " "));
+}
+
+// Excel's `sep=;`, which comes before a header.
+static bool is_separator_hint(fk_text raw) {
+    return raw.size == strlen("sep=;") && starts_with(raw, "sep=");
+}
+
+// Files that were joined have a header each.
+static bool check_repeated_header(const csv *table, problem *why) {
+    const size_t cells = text_list_count(&table->row.cells);
+    for (size_t column = 0; column < fk_max_size(cells, csv_column_count(table)); column++) {
+        const fk_text name = csv_cell(table, column);
+        if (!same_name(csv_is_no_name(name) ? fk_text_of("") : name, csv_name(table, column)))
+            return csv_fail(table, column, why,
+                            "this header has \"%s\" here; joined files need the same columns in "
+                            "the same order",
+                            excerpt_of(name).text);
     }
-    return text_list_count(&table->row.cells) >= csv_column_count(table);
+    return true;
+}
+
+// Whether the raw row, which it splits, is data. False with a problem too.
+static bool split_as_data(csv *table, problem *why) {
+    const fk_text raw = fk_string_text(&table->raw), comment = comment_of(table);
+    if (!csv_row_split(raw, table->separator, &table->row, why)) return false;
+    if (csv_row_is_blank(&table->row) || is_separator_hint(raw)) return false;
+    if (comment.data ? !is_comment(table, comment) : !has_required_names(table)) return true;
+    if (!comment.data ||
+        (table->is_header_a_comment && csv_row_split(comment, table->separator, &table->row, why) &&
+         has_required_names(table)))
+        (void)check_repeated_header(table, why);
+    return false;
 }
 
 bool csv_next(csv *table, problem *why) {
-    while (table->is_raw_unread || read_raw_row(table, why)) {
+    while (!has_failed(why) && (table->is_raw_unread || read_raw_row(table, why))) {
         table->is_raw_unread = false;
         table->line = table->raw_line;
-        fk_text raw = fk_string_text(&table->raw);
-        if (!csv_row_split(raw, table->separator, &table->row, why)) return false;
-        if (is_comment(raw) ? is_whole_row(table) : !csv_row_is_blank(&table->row))
-            return check_row(table, why);
+        if (split_as_data(table, why)) return check_row(table, why);
     }
     return false;
 }

@@ -29,6 +29,7 @@ typedef struct csv {
     size_t raw_line, lines_read;
     fk_string raw;
     bool is_raw_unread; ///< The search for the header has read one row too far.
+    bool is_header_a_comment;
     column_map columns;
     csv_row header;
     csv_row row;
@@ -42,8 +43,8 @@ bool csv_open(csv *table, const char *path, const char *const required[2], bool 
 
 bool csv_rewind(csv *table, problem *why);
 
-/// Moves to the next row that is not blank or a `# ` comment. It has a cell under every name.
-/// False at the end, or with a problem.
+/// Moves to the next row that is not blank, a `#` comment or the header again. It has a cell under
+/// every name. False at the end, or with a problem.
 bool csv_next(csv *table, problem *why);
 
 /// Safe on a zeroed table.
@@ -51,7 +52,13 @@ void csv_close(csv *table);
 
 size_t csv_column_count(const csv *table);
 
-/// Empty for a column that the header leaves blank. It lasts until the table is rewound or closed.
+/// Whether it is blank, or what pandas makes of that, like `Unnamed: 0`.
+bool csv_is_no_name(fk_text name);
+
+/// Whether it is like a spreadsheet's `#N/A`.
+bool csv_is_error_value(fk_text cell);
+
+/// Empty for a column that has no name. It lasts until the table is rewound or closed.
 fk_text csv_name(const csv *table, size_t column);
 
 /// The column of that name, or FK_NO_POSITION.

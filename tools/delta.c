@@ -35,7 +35,6 @@ fk_status delta_put(delta_run *run, uint32_t id, const void *record) {
     bool is_new;
     actor *known = actor_map_get_or_add(&run->actors, id, &is_new);
     if (!known) return FK_NO_MEMORY;
-    if (known->last_tick == coming_tick(run)) return FK_EXISTS;
     known->last_tick = coming_tick(run);
     const fk_status status = is_new ? spawn(run, id, &known->entity) : FK_OK;
     if (status != FK_OK) return status;

@@ -22,7 +22,7 @@ typedef struct actor {
 typedef struct delta_run {
     network net;
     audit books;
-    actor_map actors; ///< By their ids in the trace.
+    actor_map actors; ///< By the ids that delta_put() was given.
     id_list ids;      ///< The same, in the order of their arrival.
 } delta_run;
 
@@ -30,7 +30,7 @@ typedef struct delta_run {
 bool delta_init(delta_run *run, const network_options *options, const fk_schema *record,
                 problem *why);
 
-/// Gives an entity's state in the current tick. FK_EXISTS if it has one already.
+/// Gives an entity's state in the current tick, once.
 fk_status delta_put(delta_run *run, uint32_t id, const void *record);
 
 /// Destroys the entities that this tick did not mention, then sends and checks.

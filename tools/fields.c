@@ -1,5 +1,7 @@
 #include "fields.h"
 
+#include "field_type.h"
+
 bool fields_init(fields *all, const trace *in, problem *why) {
     const csv *table = &in->table;
     *all = (fields){0};
@@ -32,20 +34,15 @@ void fields_free(fields *all) {
     fk_string_free(&all->names);
 }
 
-void field_set_type(fk_field *field, fk_data_kind kind, unsigned bits) {
-    field->kind = kind;
-    field->bits = kind == FK_DATA_FLOAT ? 0 : bits;
-    field->size = 1;
-    while (8 * field->size < bits) field->size *= 2;
-}
-
 void fields_lay_out(fields *all) {
     uint64_t size = 0;
     size_t align = 1;
     for (field_list_iter it = field_list_iterate(&all->list); field_list_next(&it);) {
-        it.value->offset = (uint32_t)fk_align_up(size, it.value->size);
+        const size_t own_align = it.value->kind == FK_DATA_TEXT ? 1 : it.value->size;
+        it.value->offset = (uint32_t)fk_align_up(size, own_align);
         size = it.value->offset + it.value->size;
-        align = fk_max_size(align, it.value->size);
+        align = fk_max_size(align, own_align);
+        all->text_count += it.value->kind == FK_DATA_TEXT;
     }
     all->schema = (fk_schema){.name = "record",
                               .size = (uint32_t)fk_align_up(size, align),
@@ -53,47 +50,16 @@ void fields_lay_out(fields *all) {
                               .field_count = (uint32_t)field_list_count(&all->list)};
 }
 
-static bool read_type(const csv *table, fk_field *field, problem *why) {
-    static const struct {
-        const char *name;
-        fk_data_kind kind;
-        unsigned bits; // The only width, or 0.
-    } types[] = {{"u", FK_DATA_UNSIGNED, 0},
-                 {"i", FK_DATA_SIGNED, 0},
-                 {"f32", FK_DATA_FLOAT, 32},
-                 {"f64", FK_DATA_FLOAT, 64}};
-    size_t type_column = csv_find(table, fk_text_of("type"));
-    size_t bits_column = csv_find(table, fk_text_of("bits"));
-    fk_text type = csv_cell(table, type_column), width = csv_cell(table, bits_column);
-    number bits;
-    bool is_width = number_parse(width, &bits) && bits.is_whole && !bits.is_huge &&
-                    !bits.is_negative && bits.magnitude >= 1 && bits.magnitude <= 64;
-
-    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
-        if (!same_name(type, fk_text_of(types[i].name))) continue;
-        unsigned only = types[i].bits;
-        if (only && width.size > 0 && (!is_width || bits.magnitude != only))
-            return csv_fail(table, bits_column, why, "%s has %u bits, not \"%s\"", types[i].name,
-                            only, excerpt_of(width).text);
-        if (!only && !is_width)
-            return csv_fail(table, bits_column, why, "an integer needs 1 to 64 `bits`, not \"%s\"",
-                            excerpt_of(width).text);
-        field_set_type(field, types[i].kind, only ? only : (unsigned)bits.magnitude);
-        return true;
-    }
-    return csv_fail(table, type_column, why, "\"%s\" is not one of u, i, f32 and f64",
-                    excerpt_of(type).text);
-}
-
 static bool read_row(fields *all, const csv *table, const trace *in, problem *why) {
     size_t column = csv_find(table, fk_text_of("field"));
     fk_text name = csv_cell(table, column);
     size_t wanted = csv_find(&in->table, name);
     if (wanted == in->tick_column || wanted == in->entity_column) return true;
+    if (name.size > 0 && csv_is_no_name(name)) return true;
     for (column_list_iter it = column_list_iterate(&all->columns); column_list_next(&it);) {
         if (*it.value != wanted) continue;
         fk_field *field = field_list_at(&all->list, it.index);
-        if (field->kind == FK_DATA_NONE) return read_type(table, field, why);
+        if (field->kind == FK_DATA_NONE) return field_read_type(field, table, why);
         return csv_fail(table, column, why, "\"%s\" is listed twice", excerpt_of(name).text);
     }
     return csv_fail(table, column, why, "%s has no field \"%s\"", in->table.in.name,
@@ -123,7 +89,7 @@ bool fields_read_record(const fields *all, trace *in, void *record, problem *why
             return false;
     for (column_list_iter it = column_list_iterate(&all->notes); column_list_next(&it);) {
         number value;
-        if (number_parse(csv_cell(&in->table, *it.value), &value))
+        if (number_parse(csv_cell(&in->table, *it.value), &value) && !value.is_hexadecimal)
             return csv_fail(&in->table, *it.value, why,
                             "the fields file gives no type for this column");
     }

@@ -18,6 +18,7 @@ typedef struct fields {
     column_list notes;   ///< The columns that a fields file leaves out.
     fk_string names;     ///< One after another, each with its NUL.
     fk_schema schema;    ///< Ready after fields_lay_out().
+    size_t text_count;   ///< The same.
 } fields;
 
 /// Makes a field, with no type yet, for each of the trace's. Call fields_free() either way.
@@ -29,14 +30,11 @@ bool fields_load(fields *all, const char *path, const trace *in, problem *why);
 /// Takes the narrowest types that hold the trace's values. It reads the trace and rewinds it.
 bool fields_infer(fields *all, trace *in, problem *why);
 
-/// Gives the field a type. `bits` is 32 or 64 for a float.
-void field_set_type(fk_field *field, fk_data_kind kind, unsigned bits);
-
 /// Places the fields in a record, and fills in the schema.
 void fields_lay_out(fields *all);
 
-/// Reads the trace's current row into `record`. A number among the notes is an error, since it may
-/// be a forgotten field.
+/// Reads the trace's current row over the entity's `record`. A decimal number among the notes is
+/// an error, since it may be a forgotten field.
 bool fields_read_record(const fields *all, trace *in, void *record, problem *why);
 
 /// Safe on zeroed fields.

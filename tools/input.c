@@ -1,85 +1,69 @@
-#ifndef _POSIX_C_SOURCE
-#define _POSIX_C_SOURCE 200809L // NOLINT: for mkstemp() and fdopen().
-#endif
-
 #include "input.h"
 
+#include "platform.h"
+
 #include <errno.h>
-#include <stdlib.h>
 
-#ifdef _WIN32
-#include <fcntl.h>
-#include <io.h>
-#else
-#include <unistd.h>
-#endif
-
-static const struct {
-    const char *start;
-    size_t size;
-    const char *advice;
-} other_formats[] = {
-    {"\xFD\x37zXZ", 5, "is compressed with xz: pipe it through `xz -dc` and pass -"},
-    {"\x1F\x8B", 2, "is compressed with gzip: pipe it through `gzip -dc` and pass -"},
-    {"\x28\xB5\x2F\xFD", 4, "is compressed with zstd: pipe it through `zstd -dc` and pass -"},
-    {"BZh9", 4, "is compressed with bzip2: pipe it through `bzip2 -dc` and pass -"},
-    {"PK\x03\x04", 4, "is a workbook or a zip archive: save or unpack it as CSV"},
-    {"\xD0\xCF\x11\xE0", 4, "is an Excel workbook: save it as CSV"},
-    {"\xFF\xFE\0\0", 4, "is in UTF-32: save it as UTF-8"},
-    {"\0\0\xFE\xFF", 4, "is in UTF-32: save it as UTF-8"},
-};
-
-static bool refill(input *in, problem *why) {
-    in->position = 0;
-    in->size = fread(in->buffer, 1, sizeof in->buffer, in->file);
-    if (!ferror(in->file)) return true;
-    in->size = 0;
-    return fail(why, "cannot read %s: %s", in->name, strerror(errno));
+// Appends up to `size` bytes of the file to those in `raw`.
+static bool read_raw(input *in, size_t size, problem *why) {
+    in->raw_size += fread(in->raw + in->raw_size, 1, size, in->file);
+    return !ferror(in->file) || fail(why, "cannot read %s: %s", in->name, strerror(errno));
 }
 
-static bool starts_with(const input *in, const char *start, size_t size) {
-    return in->size >= size && memcmp(in->buffer, start, size) == 0;
+static bool read_chunk(input *in, problem *why) {
+    in->raw_size = in->position = in->size = 0;
+    return read_raw(in, INPUT_CHUNK, why);
+}
+
+static bool refuse_binary(const input *in, problem *why) {
+    return fail(why,
+                "%s is not text in UTF-8 or UTF-16; if it is compressed or a workbook, unpack it "
+                "or save it as CSV",
+                in->name);
+}
+
+static bool decode_utf16(input *in, problem *why) {
+    const bool is_big = in->encoding == ENCODING_UTF16_BE;
+    const bool ends_inside_a_pair =
+        in->raw_size == INPUT_CHUNK && (in->raw[INPUT_CHUNK - 1 - is_big] & 0xFC) == 0xD8;
+    if (ends_inside_a_pair && !read_raw(in, 2, why)) return false;
+    for (size_t i = 0; is_big && i + 1 < in->raw_size; i += 2) {
+        const unsigned char high = in->raw[i];
+        in->raw[i] = in->raw[i + 1];
+        in->raw[i + 1] = high;
+    }
+    in->size = platform_decode_utf16(in->raw, in->raw_size, in->text);
+    return in->size > 0 || refuse_binary(in, why);
+}
+
+static bool decode_chunk(input *in, problem *why) {
+    if (in->encoding == ENCODING_BYTES)
+        memcpy(in->text, in->raw, in->size = in->raw_size);
+    else if (in->raw_size > 0 && !decode_utf16(in, why))
+        return false;
+    // Compressed files and workbooks have NULs, and text has none.
+    if (!memchr(in->text, 0, in->size)) return true;
+    in->size = 0;
+    return refuse_binary(in, why);
 }
 
 static bool begin_reading(input *in, problem *why) {
     in->after_return = false;
-    in->pending_count = 0;
-    if (!refill(in, why)) return false;
-    for (size_t i = 0; i < sizeof other_formats / sizeof *other_formats; i++)
-        if (starts_with(in, other_formats[i].start, other_formats[i].size))
-            return fail(why, "%s %s", in->name, other_formats[i].advice);
-
-    // Without a byte order mark, UTF-16 shows in the zero half of its first character.
-    bool has_two = in->size >= 2;
-    if (starts_with(in, "\xFF\xFE", 2) || (has_two && in->buffer[0] && !in->buffer[1]))
+    if (!read_chunk(in, why)) return false;
+    // UTF-16 starts with its byte order mark, or with a character of which one half is zero.
+    const unsigned char *start = in->raw;
+    if (in->raw_size >= 2 && (!start[1] || memcmp(start, "\xFF\xFE", 2) == 0))
         in->encoding = ENCODING_UTF16_LE;
-    else if (starts_with(in, "\xFE\xFF", 2) || (has_two && !in->buffer[0] && in->buffer[1]))
+    else if (in->raw_size >= 2 && (!start[0] || memcmp(start, "\xFE\xFF", 2) == 0))
         in->encoding = ENCODING_UTF16_BE;
-    return true;
-}
-
-// glibc's tmpfile() ignores TMPDIR, and /tmp may be memory.
-static FILE *open_temporary(void) {
-#ifndef _WIN32
-    const char *directory = getenv("TMPDIR");
-    char path[4096];
-    if (directory && *directory && snprintf(path, sizeof path, "%s/firkin-XXXXXX", directory) > 0) {
-        int descriptor = mkstemp(path);
-        if (descriptor < 0) return NULL;
-        (void)unlink(path);
-        FILE *file = fdopen(descriptor, "w+b");
-        if (!file) (void)close(descriptor);
-        return file;
-    }
-#endif
-    return tmpfile();
+    return decode_chunk(in, why);
 }
 
 static bool spool(input *in, problem *why) {
-    FILE *copy = open_temporary();
+    FILE *copy = platform_open_temporary();
     bool written = copy != NULL;
-    while (written && refill(in, why) && in->size > 0)
-        written = fwrite(in->buffer, 1, in->size, copy) == in->size;
+    while (written && read_chunk(in, why) && in->raw_size > 0)
+        written = fwrite(in->raw, 1, in->raw_size, copy) == in->raw_size;
     if (!written || fflush(copy) != 0)
         fail(why, "cannot copy %s to a temporary file: %s; with --fields none is needed", in->name,
              strerror(errno));
@@ -90,12 +74,9 @@ static bool spool(input *in, problem *why) {
 
 bool input_open(input *in, const char *path, bool read_twice, problem *why) {
     bool is_standard = strcmp(path, "-") == 0;
-#ifdef _WIN32
-    if (is_standard) (void)_setmode(_fileno(stdin), _O_BINARY);
-#endif
     in->name = is_standard ? "standard input" : path;
     in->encoding = ENCODING_BYTES;
-    in->file = is_standard ? stdin : fopen(path, "rb");
+    in->file = is_standard ? stdin : platform_open_to_read(path);
     if (!in->file) return fail(why, "cannot open %s: %s", path, strerror(errno));
     if (read_twice && (is_standard || fseek(in->file, 0, SEEK_SET) != 0)) return spool(in, why);
     return begin_reading(in, why);
@@ -108,40 +89,15 @@ bool input_rewind(input *in, problem *why) {
 }
 
 static int next_byte(input *in, problem *why) {
-    if (in->position == in->size && (has_failed(why) || !refill(in, why) || in->size == 0))
+    if (in->position == in->size &&
+        (has_failed(why) || !read_chunk(in, why) || !decode_chunk(in, why) || in->size == 0))
         return EOF;
-    return in->buffer[in->position++];
-}
-
-static long next_utf16_unit(input *in, problem *why) {
-    int first = next_byte(in, why), second = next_byte(in, why);
-    if (first != EOF && second == EOF) fail(why, "%s ends inside a UTF-16 character", in->name);
-    if (first == EOF || second == EOF) return EOF;
-    return in->encoding == ENCODING_UTF16_LE ? second << 8 | first : first << 8 | second;
-}
-
-static int next_utf8_byte(input *in, problem *why) {
-    if (in->encoding == ENCODING_BYTES) return next_byte(in, why);
-    if (in->pending_count > 0) return in->pending[--in->pending_count];
-    long point = next_utf16_unit(in, why);
-    if (point < 0x80) return (int)point;
-    if ((point & 0xF800) == 0xD800) {
-        long low = point < 0xDC00 ? next_utf16_unit(in, why) : 0;
-        if ((low & 0xFC00) != 0xDC00) {
-            fail(why, "%s is not valid UTF-16", in->name);
-            return EOF;
-        }
-        point = 0x10000 + ((point & 0x3FF) << 10) + (low & 0x3FF);
-    }
-    size_t count = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-    for (; in->pending_count < count; point >>= 6)
-        in->pending[in->pending_count++] = (unsigned char)(0x80 | (point & 0x3F));
-    return (int)((0xFF80U >> count & 0xFF) | (unsigned long)point);
+    return (unsigned char)in->text[in->position++];
 }
 
 int input_next(input *in, problem *why) {
-    int byte = next_utf8_byte(in, why);
-    if (byte == '\n' && in->after_return) byte = next_utf8_byte(in, why);
+    int byte = next_byte(in, why);
+    if (byte == '\n' && in->after_return) byte = next_byte(in, why);
     in->after_return = byte == '\r';
     return byte == '\r' ? '\n' : byte;
 }

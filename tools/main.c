@@ -1,6 +1,7 @@
 // The arguments and exit status of the `firkin` command.
 #include "arguments.h"
 #include "demo.h"
+#include "platform.h"
 #include "replay.h"
 #include "saves.h"
 
@@ -23,10 +24,10 @@ static const char usage[] =
     "The next two show what a game's state costs on the wire. They replicate a world\n"
     "from a server to clients over simulated links, and check what the clients have.\n"
     "\n"
-    "replay  Plays a trace: the columns tick, entity and any numeric fields, with a row\n"
-    "        per entity per tick.\n"
-    "        --fields   a table of field, type (u, i, f32, f64) and bits; without it\n"
-    "                   the types are inferred in a first pass\n"
+    "replay  Plays a trace: the columns tick, entity and any fields, with a row per\n"
+    "        entity per tick. An empty cell leaves its field unchanged.\n"
+    "        --fields   a table of field, type (like u16, f32 or text) and bits;\n"
+    "                   without it the types are inferred in a first pass\n"
     "        --decimal  the decimal mark, if the numbers leave it in doubt\n"
     "        --mode     delta, the default, replicates; compact encodes and decodes the\n"
     "                   whole state each tick, with no network\n"
@@ -145,12 +146,13 @@ static int run(char **args, problem *why) {
 }
 
 int main(int argc, char **argv) {
+    char **args = platform_start(argv);
     if (argc < 2) {
         (void)fputs(usage, stderr);
         return EXIT_TROUBLE;
     }
     problem why = {{0}};
-    int status = run(argv + 1, &why);
+    int status = succeeded(&why, args ? FK_OK : FK_NO_MEMORY) ? run(args + 1, &why) : EXIT_TROUBLE;
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fail(&why, "cannot write the result: %s", strerror(errno));
         status = EXIT_TROUBLE;

@@ -2,6 +2,8 @@
 
 #include "csv.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -64,6 +66,19 @@ static bool parse_exponent(const char *at, long *scale) {
     return !*at;
 }
 
+// `0x1F`, of at most 64 bits, or a float as printf's %a writes it.
+static bool parse_hexadecimal(const char *start, number *out) {
+    char *end;
+    errno = 0;
+    out->is_hexadecimal = true;
+    out->digits = DBL_DECIMAL_DIG;
+    out->magnitude = strtoull(start, &end, 16);
+    out->is_whole = !*end;
+    if (out->is_whole) return errno == 0;
+    (void)strtod(start, &end);
+    return !*end && strpbrk(start, "pP");
+}
+
 bool number_parse(fk_text cell, number *out) {
     memset(out, 0, offsetof(number, text));
     bool has_typeset_minus = cell.size >= 3 && memcmp(cell.data, "\xE2\x88\x92", 3) == 0;
@@ -75,6 +90,8 @@ bool number_parse(fk_text cell, number *out) {
 
     out->is_negative = out->text[0] == '-';
     char *start = out->text + (out->is_negative || out->text[0] == '+');
+    if (start[0] == '0' && tolower((unsigned char)start[1]) == 'x')
+        return parse_hexadecimal(start, out);
     long scale = 0;
     const char *end = parse_digits(start, out, &scale);
     if (!end) return out->is_special = is_special(start);
@@ -84,6 +101,41 @@ bool number_parse(fk_text cell, number *out) {
     for (; scale > 0 && out->digits > 0 && !out->is_huge; scale--) append_digit(out, 0);
     out->is_huge &= out->is_whole;
     return true;
+}
+
+bool number_parse_cell(fk_text cell, number *out) {
+    const bool is_true = same_name(cell, fk_text_of("true"));
+    if (!is_true && !same_name(cell, fk_text_of("false"))) return number_parse(cell, out);
+    (void)number_parse(fk_text_of(is_true ? "1" : "0"), out);
+    return out->is_boolean = true;
+}
+
+static size_t skip_digits(fk_text text, size_t *at) {
+    const size_t start = *at;
+    while (*at < text.size && is_digit(text.data[*at])) ++*at;
+    return *at - start;
+}
+
+static bool skip_one_of(fk_text text, size_t *at, const char *const *words) {
+    for (; *words; words++) {
+        if (!fk_text_equal(fk_text_slice(text, *at, strlen(*words)), fk_text_of(*words))) continue;
+        *at += strlen(*words);
+        return true;
+    }
+    return false;
+}
+
+bool number_is_grouped(fk_text cell) {
+    static const char *const signs[] = {"-", "+", "\xE2\x88\x92", NULL};
+    // With the no-break space, the narrow one and the typeset apostrophe.
+    static const char *const marks[] = {
+        ",", ".", " ", "'", "\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x99", NULL};
+    size_t at = 0, groups = 0;
+    (void)skip_one_of(cell, &at, signs);
+    const size_t digits = skip_digits(cell, &at);
+    if (digits < 1 || digits > 3) return false;
+    while (skip_one_of(cell, &at, marks) && skip_digits(cell, &at) == 3) groups++;
+    return groups > 0 && at == cell.size;
 }
 
 unsigned number_bits(const number *value, bool is_signed) {

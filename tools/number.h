@@ -8,9 +8,11 @@
 
 typedef struct number {
     bool is_negative;
-    bool is_whole;       ///< `12`, `12.0` and `1.2e1` all are.
-    bool is_huge;        ///< Whole, but of more than 64 bits.
-    bool is_special;     ///< Infinity or NaN, by name.
+    bool is_whole;   ///< `12`, `12.0` and `1.2e1` all are.
+    bool is_huge;    ///< Whole, but of more than 64 bits.
+    bool is_special; ///< Infinity or NaN, by name.
+    bool is_boolean; ///< `true` or `false`, which are 1 and 0.
+    bool is_hexadecimal;
     uint64_t magnitude;  ///< If whole and not huge.
     int digits;          ///< Significant ones.
     char mark;           ///< The decimal point or comma, or 0.
@@ -20,6 +22,12 @@ typedef struct number {
 
 /// False if `cell` is not a number.
 bool number_parse(fk_text cell, number *out);
+
+/// The same, but it takes `true` and `false` too.
+bool number_parse_cell(fk_text cell, number *out);
+
+/// Whether it is a number with thousands separators, like `1,234.5` or `1 000`.
+bool number_is_grouped(fk_text cell);
 
 /// The fewest bits of an integer field that hold a whole number that is not huge.
 unsigned number_bits(const number *value, bool is_signed);

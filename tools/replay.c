@@ -2,6 +2,7 @@
 
 #include "compact.h"
 #include "delta.h"
+#include "entities.h"
 #include "fields.h"
 
 #include <inttypes.h>
@@ -10,38 +11,45 @@
 typedef struct replay {
     compact_run compact;
     delta_run delta;
-    size_t entities; // In this tick so far.
+    entities present;
     replay_totals totals;
 } replay;
 
 static bool begin(replay *run, const replay_options *options, const fk_schema *record,
                   problem *why) {
+    if (!succeeded(why, entities_init(&run->present, record->size))) return false;
     if (options->is_compact) return succeeded(why, compact_init(&run->compact, record));
     return delta_init(&run->delta, &options->network, record, why);
 }
 
 static bool end_tick(replay *run, problem *why) {
     run->totals.ticks++;
-    run->totals.rows += run->entities;
-    run->totals.most_entities = fk_max_size(run->totals.most_entities, run->entities);
-    run->entities = 0;
+    const size_t count = entities_count(&run->present);
+    run->totals.rows += count;
+    run->totals.most_entities = fk_max_size(run->totals.most_entities, count);
+    entities_end_tick(&run->present);
     return run->totals.is_compact ? succeeded(why, compact_end_tick(&run->compact))
                                   : delta_end_tick(&run->delta, why);
 }
 
-static bool play_row(replay *run, trace *in, const fields *all, void *record, problem *why) {
+static bool play_row(replay *run, trace *in, const fields *all, problem *why) {
     if (in->has_new_tick && !end_tick(run, why)) return false;
-    if (!fields_read_record(all, in, record, why)) return false;
-    run->entities++;
-    fk_status status = run->totals.is_compact ? compact_put(&run->compact, in->entity, record)
-                                              : delta_put(&run->delta, in->entity, record);
+    uint32_t entity = 0;
+    void *record = NULL;
+    fk_status status =
+        entities_add(&run->present, in->entity, fk_text_of(in->decimal_entity), &entity, &record);
+    if (status == FK_EXISTS)
+        return csv_fail(&in->table, in->entity_column, why,
+                        "entity %s has a second row in tick %" PRId64, excerpt_of(in->entity).text,
+                        in->tick);
+    if (!succeeded(why, status) || !fields_read_record(all, in, record, why)) return false;
+    status = run->totals.is_compact ? compact_put(&run->compact, entity, record)
+                                    : delta_put(&run->delta, entity, record);
     if (status == FK_FULL)
         return csv_fail(&in->table, FK_NO_POSITION, why,
                         "the entities no longer fit in a world, which has 4 GiB, or less if "
                         "address space is short; --mode compact needs none");
-    if (status != FK_EXISTS) return succeeded(why, status);
-    return csv_fail(&in->table, in->entity_column, why,
-                    "entity %" PRIu32 " has a second row in tick %" PRId64, in->entity, in->tick);
+    return succeeded(why, status);
 }
 
 static bool finish(replay *run, problem *why) {
@@ -63,14 +71,15 @@ static bool finish(replay *run, problem *why) {
 
 static bool play_rows(trace *in, const fields *all, const replay_options *options,
                       replay_totals *totals, problem *why) {
-    unsigned char record[FK_MAX_FIELDS * sizeof(uint64_t)] = {0};
     replay run = {.totals = {.fields = all->schema.field_count,
+                             .text_fields = all->text_count,
                              .columns_left_out = column_list_count(&all->notes),
                              .is_compact = options->is_compact}};
     bool is_fine = begin(&run, options, &all->schema, why);
-    while (is_fine && trace_next(in, why)) is_fine = play_row(&run, in, all, record, why);
+    while (is_fine && trace_next(in, why)) is_fine = play_row(&run, in, all, why);
     is_fine = !has_failed(why) && end_tick(&run, why) && finish(&run, why);
     *totals = run.totals;
+    entities_free(&run.present);
     compact_free(&run.compact);
     delta_free(&run.delta);
     return is_fine;
@@ -127,6 +136,7 @@ int replay_report(const replay_totals *totals, FILE *out) {
                   totals->ticks, totals->rows, totals->fields, totals->most_entities,
                   per_client_tick((double)totals->traffic.bytes, totals->clients, totals->ticks),
                   totals->traffic.most_bytes, totals->mismatches);
+    if (totals->text_fields) (void)fprintf(out, "text fields: %zu\n", totals->text_fields);
     if (totals->columns_left_out)
         (void)fprintf(out, "columns left out: %zu\n", totals->columns_left_out);
     if (!totals->is_compact) report_network(totals, out);

@@ -13,7 +13,7 @@ typedef struct replay_options {
 
 typedef struct replay_totals {
     uint64_t ticks, rows, mismatches;
-    size_t fields, columns_left_out, most_entities;
+    size_t fields, text_fields, columns_left_out, most_entities;
     bool is_compact; ///< Then there is one client, and of the rest only the bytes are known.
     uint64_t clients;
     traffic traffic;

@@ -14,9 +14,13 @@ typedef struct mark_use {
 typedef struct trace {
     csv table;
     size_t tick_column, entity_column;
-    int64_t tick; ///< Of the current row.
-    uint32_t entity;
+    int64_t tick;   ///< Of the current row.
+    fk_text entity; ///< Its id, as written.
+    /// The same in plain decimal digits. Empty from the first id on that is no whole number.
+    char decimal_entity[sizeof "-18446744073709551615"];
+    bool has_text_ids;
     size_t rows;
+    size_t total_line; ///< If the row could be a spreadsheet's sums. Otherwise 0.
     bool has_new_tick; ///< The row before was of an earlier tick.
 
     char given_mark;   ///< From the command line, or 0.
@@ -31,9 +35,10 @@ bool trace_rewind(trace *in, problem *why);
 /// Moves to the next row, and reads its tick and entity. False at the end, or with a problem.
 bool trace_next(trace *in, problem *why);
 
-bool trace_read_number(trace *in, size_t column, number *out, problem *why);
+/// Takes in what a cell's number shows of the decimal mark. It fails if a doubt cannot be settled.
+bool trace_note_mark(trace *in, size_t column, const number *value, problem *why);
 
-/// Reads a cell into the field's member of `record`.
+/// Reads a cell into the field's member of `record`, which an empty cell leaves as it is.
 bool trace_read_field(trace *in, size_t column, const fk_field *field, void *record, problem *why);
 
 void trace_close(trace *in);

@@ -15,6 +15,11 @@ tr , ';' <trace.csv | expect 0 '^bytes per tick: 25.0$' replay --mode compact /d
 expect 0 '^ticks: 2$' replay - --fields fields.csv <trace.csv
 expect 0 '^mismatches: 0$' replay trace.csv --fields - <fields.csv
 
+printf 'tick,entity,state\n0,bob,idle\n' | expect 0 '^text fields: 1$' replay -
+awk 'BEGIN { printf "tick,entity,state\n0,1,a%04095d\n", 0 }' |
+    expect 2 'line 2, column 3 (state): .* is longer than 4095 bytes' replay -
+check_encodings
+
 value() {
     sed -n "s/^$1: //p" output
 }
@@ -102,7 +107,7 @@ expect 2 'from 0 to 10,' demo --jitter 11
 for loss in -0.1 1.01 5 101% nan inf half % ''; do
     expect 2 'share from 0 to 1' replay trace.csv --loss "$loss"
 done
-for clients in 0 257 1.5 1e30; do
+for clients in 0 257 1.5 1e30 true; do
     expect 2 'from 1 to 256' replay trace.csv --clients $clients
 done
 expect 2 'from 0 to 400' replay trace.csv --latency 401

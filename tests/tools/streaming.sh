@@ -1,6 +1,7 @@
 #!/bin/sh
 # Usage: streaming.sh FIRKIN
-# A million ticks, each with a new entity, are 30 MB of text. They must play in 16 MB.
+# A million ticks, each with a new entity named by a number or a text, are 30 MB of text.
+# They must play in 16 MB.
 set -eu
 # shellcheck disable=SC3045 # Every shell on Linux has ulimit -v.
 play() (
@@ -8,7 +9,7 @@ play() (
     "$1" replay -
 )
 
-for prefix in '' 1; do
+for prefix in '' unit-; do
     result=$(awk -v prefix="$prefix" 'BEGIN {
         print "tick,entity,x"
         for (t = 0; t < 1000000; t++) print t "," prefix t ",1234567890123456"
