@@ -36,7 +36,7 @@ foreach(name ${suites} faults/system_calls world/files)
     firkin_add_test(${name} ${name}.c)
 endforeach()
 
-foreach(name base/scratch containers/keys containers/released world/gone_views)
+foreach(name base/scratch containers/keys containers/loops containers/released world/gone_views)
     firkin_add_variant(${name} NDEBUG "" ${name}.c)
 endforeach()
 

@@ -63,7 +63,9 @@ FK_VERB bool fk_any_map_contains(const fk_any_map *self, const char *key) {
 
 /// Whether the key was there.
 FK_VERB bool fk_any_map_remove(fk_any_map *self, const char *key) {
-    return fk_any_map_discard(fk_writable(&self->base), fk_text_of(key));
+    if (!fk_any_map_discard(fk_writable(&self->base), fk_text_of(key))) return false;
+    fk_note_removals(&self->base, 1);
+    return true;
 }
 
 // Private.
@@ -157,22 +159,28 @@ typedef struct fk_any_map_iter {
     const fk_any *value;
     // The rest is private.
     fk_any any;
-    const fk_container *container;
+    fk_watch watch;
     fk_cursor cursor;
     FK_RANGE_MEMBERS
 } fk_any_map_iter;
 
-/// While iterating, remove with `remove_at`, but put nothing.
+// Private.
+FK_INLINE FK_UNUSED void fk_any_map_catch_up(fk_any_map_iter *it) {
+    fk_loop_change change;
+    if (fk_loop_has_changed(fk_any_map_type(), &it->watch, &it->cursor, &change))
+        fk_loop_assert(fk_entries_resume(fk_any_map_type(), &it->cursor, change), change);
+}
+
+/// While iterating, remove any entry. A `put` that adds a key or enlarges a value is an assertion.
 FK_VERB fk_any_map_iter fk_any_map_iterate(const fk_any_map *self) {
     fk_any_map_iter it = FK_ZEROED;
-    it.container = &self->base;
     it.cursor = fk_entries_begin(fk_any_map_type(), fk_readable(&self->base));
+    fk_watch_begin(fk_any_map_type(), &it.watch, &self->base, &it.cursor);
     return it;
 }
 
-FK_VERB bool fk_any_map_next(fk_any_map_iter *it) {
-    FK_ASSERT(fk_cursor_is_current(&it->cursor, it->container),
-              "the container's capacity changed while iterating");
+FK_LOOP_VERB bool fk_any_map_next(fk_any_map_iter *it) {
+    fk_any_map_catch_up(it);
     if (!fk_entries_next(fk_any_map_type(), &it->cursor)) return false;
     const unsigned char *bytes = fk_entries_of(fk_any_map_type(), it->cursor.block).index.bytes;
     it->key = fk_span_text(bytes, it->cursor.entry).data;
@@ -183,9 +191,10 @@ FK_VERB bool fk_any_map_next(fk_any_map_iter *it) {
 
 /// Removes the current entry. Every other entry is still visited once.
 FK_VERB void fk_any_map_remove_at(fk_any_map_iter *it) {
-    FK_ASSERT(it->cursor.entry, "the iterator is not at an entry");
-    fk_any_map_erase(fk_writable(it->container), it->cursor.place);
-    it->cursor.entry = NULL;
+    fk_any_map_catch_up(it);
+    if (!fk_loop_begin_removal(&it->watch, &it->cursor)) return;
+    fk_any_map_erase(it->cursor.block, it->cursor.place);
+    fk_loop_end_removal(&it->cursor);
 }
 
 #include <firkin/detail/stamp_range.h>

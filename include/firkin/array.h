@@ -59,7 +59,10 @@ FK_VERB FK_V *FK_T(push_zero)(FK_NAME *self) {
 
 /// False if the array is empty. `out` may be NULL.
 FK_VERB bool FK_T(pop)(FK_NAME *self, FK_V *out) {
-    return fk_array_pop(FK_TYPE, fk_writable(&self->base), (void *)out);
+    fk_header *block = fk_writable(&self->base);
+    if (!fk_array_pop(FK_TYPE, block, (void *)out)) return false;
+    fk_note_removals_at(&self->base, block->count, 1);
+    return true;
 }
 
 FK_VERB fk_status FK_T(append)(FK_NAME *self, const FK_V *values, size_t count) {
@@ -83,21 +86,27 @@ FK_VERB fk_status FK_T(insert)(FK_NAME *self, size_t index, FK_V value) {
 
 /// Shifts later elements down, as `remove_at` does.
 FK_VERB void FK_T(remove)(FK_NAME *self, size_t index) {
-    fk_array_remove(FK_TYPE, fk_writable(&self->base), index);
+    fk_header *block = fk_writable(&self->base);
+    if (!fk_array_has(block, index)) return;
+    fk_array_remove(FK_TYPE, block, index);
+    fk_note_removals_at(&self->base, index, 1);
 }
 
 /// O(1): the last element takes the place of the removed one.
 FK_VERB void FK_T(swap_remove)(FK_NAME *self, size_t index) {
     fk_header *block = fk_writable(&self->base);
-    fk_array_pop(FK_TYPE, block, fk_array_at(FK_TYPE, block, index));
+    if (!fk_array_has(block, index)) return;
+    fk_array_pop(FK_TYPE, block, fk_array_element(FK_TYPE, block, index));
+    fk_note_removals_at(&self->base, index, 1);
 }
 
 /// `swap_remove` of the current element. Every other element is still visited once.
-FK_VERB void FK_T(swap_remove_at)(FK_T(iter) * it) {
-    FK_ASSERT(it->cursor.entry, "the iterator is not at an entry");
-    fk_array_pop(FK_TYPE, fk_writable(it->container), it->cursor.entry);
+FK_LOOP_VERB void FK_T(swap_remove_at)(FK_T(iter) * it) {
+    FK_T(catch_up)(it);
+    if (!fk_loop_begin_removal(&it->watch, &it->cursor)) return;
+    fk_array_pop(FK_TYPE, it->cursor.block, it->cursor.entry);
     fk_array_step_back(&it->cursor);
-    it->cursor.entry = NULL;
+    fk_loop_end_removal(&it->cursor);
 }
 
 /// Returns less than 0 if `a` goes before `b`, more than 0 if after, and otherwise 0.

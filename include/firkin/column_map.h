@@ -20,8 +20,8 @@
 ///
 ///     size_t    bag_count_pocket(m, value)             in place of those six, if it is hashed
 ///
-/// `iterate` goes in the order of insertion. While iterating by a column, do not change that
-/// column. A pointer into the map lasts until it next adds or removes an entry or changes capacity.
+/// `iterate` goes in the order of insertion. Setting a column while iterating by it is an
+/// assertion. A pointer into the map lasts until it adds or removes an entry or changes capacity.
 #include <firkin/detail/column_core.h>
 #include <firkin/detail/column_macros.h>
 #include <firkin/detail/stamp.h>

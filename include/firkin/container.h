@@ -85,6 +85,10 @@ typedef struct fk_options {
 // Private.
 typedef struct fk_header fk_header;
 
+// Private. Where it is not `uint64_t`, a compiler knows that a store to one of those leaves it
+// alone.
+typedef unsigned long long fk_counter;
+
 // Private: when a block was taken from an arena, and where it ends. All 0 for another allocator.
 typedef struct fk_lease {
     const struct fk_arena *outermost; // Not the allocator's own, if that one is nested.
@@ -103,6 +107,10 @@ typedef struct fk_container {
     uint16_t component;
     const struct fk_host *host;
     fk_entity entity;
+    // What loops have to know of; see detail/loop.h.
+    fk_counter edits;
+    uint32_t removed_index;
+    uint8_t column_edits[FK_MAX_COLUMNS];
 } fk_container;
 
 // Private: a place in an iteration. So are its members.
@@ -115,8 +123,9 @@ typedef struct fk_cursor {
     size_t top_ahead;
     size_t bottom;
     size_t left;
-    size_t place; // Of `entry`.
-    uint32_t capacity;
+    size_t place;      // Of `entry`.
+    uint64_t identity; // Its handle or, in a debug build, a hash of its key.
+    uint32_t count, capacity;
     // For following the links between entries.
     uint32_t upcoming;
     uint32_t limit;
@@ -180,7 +189,9 @@ FK_API FK_PURE uint64_t fk_block_seed(fk_bytes block);
 /// the oldest, and fk_walk_next() goes on to the key's other values.
 FK_API bool fk_block_find(const fk_type *type, fk_bytes block, const void *key, fk_walk *at);
 
-/// Walks the entries in the container's own order. It never hashes.
+/// Walks the entries in the container's own order. It never hashes. The current entry may be
+/// removed meanwhile; any other change that adds or removes entries ends the walk or makes it miss
+/// some.
 ///
 ///     for (fk_walk walk = fk_block_walk(type, block); fk_walk_next(&walk);) ...
 FK_API fk_walk fk_block_walk(const fk_type *type, fk_bytes block);

@@ -57,7 +57,9 @@ FK_VERB bool FK_T(contains)(const FK_NAME *self, FK_K key) {
 
 /// Removes all the key's values, and returns how many they were.
 FK_VERB size_t FK_T(remove)(FK_NAME *self, FK_K key) {
-    return fk_multimap_remove(FK_TYPE, &self->base, &key);
+    const size_t removed = fk_multimap_remove(FK_TYPE, &self->base, &key);
+    fk_note_removals(&self->base, removed);
+    return removed;
 }
 
 // Private: steps until the iterator is at an equal value.
@@ -91,6 +93,7 @@ FK_VERB bool FK_T(remove_pair)(FK_NAME *self, FK_K key, FK_V value) {
     FK_T(iter) it = FK_T(find)(self, key);
     if (!FK_T(skip_to)(&it, &value)) return false;
     FK_T(remove_at)(&it);
+    fk_note_removals(&self->base, 1);
     return true;
 }
 

@@ -51,7 +51,9 @@ FK_VERB bool FK_T(contains)(const FK_NAME *self, fk_handle handle) {
 
 /// False if the handle is null, stale or forged.
 FK_VERB bool FK_T(remove)(FK_NAME *self, fk_handle handle) {
-    return fk_slot_map_remove(FK_TYPE, fk_writable(&self->base), handle);
+    if (!fk_slot_map_remove(FK_TYPE, fk_writable(&self->base), handle)) return false;
+    fk_note_removals(&self->base, 1);
+    return true;
 }
 
 /// The values, side by side. Never NULL.

@@ -103,6 +103,7 @@ static fk_status commit(const fk_plan *plan, fk_container *container, uint64_t l
         return rebuild(plan, container, limit);
     fk_status status = fk_container_make_room(container, plan->room, limit);
     if (fk_is_gone(fk_block_of(container))) return status;
+    fk_note_reorder(container);
     if (status == FK_OK && plan->is_cleared) status = fk_container_clear(container);
     return status == FK_OK ? applier_of(plan->codec)->commit(plan, container) : status;
 }

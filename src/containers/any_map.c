@@ -43,6 +43,7 @@ void fk_any_map_erase(fk_header *block, size_t position) {
 static fk_status append(fk_container *map, fk_any_entry entry, fk_sources sources) {
     fk_entries store = fk_entries_of(TYPE, fk_block_of(map));
     uint64_t weight = fk_chunk_weight(TYPE, &entry);
+    fk_note_reorder(map);
     if (store.ledger->bytes_end + weight > fk_spans_room(TYPE, fk_block_of(map))) {
         fk_entries_compact(TYPE, fk_block_of(map)); // Or each packing would pass the same holes.
         fk_spans_pack(&store, &sources);

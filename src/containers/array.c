@@ -46,6 +46,7 @@ fk_status fk_array_append_slowly(fk_container *array, const void *values, size_t
 
 void fk_array_sort(fk_container *array, fk_comparison compare, const void *context) {
     const fk_type *type = array->type;
+    fk_note_reorder(array);
     fk_sort(fk_body(type, fk_block_of(array)), fk_block_of(array)->count, type->entry_size,
             compare ? compare : fk_compare_as_field, compare ? context : &type->value);
 }
@@ -70,6 +71,10 @@ static bool is_sound(const fk_type *type, const fk_header *block) {
 
 fk_cursor fk_dense_begin(const fk_type *type, const fk_header *block) {
     return fk_array_begin(type, block);
+}
+
+bool fk_dense_resume(const fk_type *type, fk_cursor *cursor, fk_loop_change change) {
+    return fk_array_resume(type, cursor, change);
 }
 
 bool fk_dense_next(const fk_type *type, fk_cursor *cursor) {
@@ -103,12 +108,14 @@ static fk_status remove_index(fk_container *array, const void *key) {
 
 const fk_kind_ops fk_array_ops = {
     .version = 1,
+    .has_shifting_indexes = true,
     .plan = fk_plan_exactly,
     .body_size = body_size,
     .clear = clear,
     .is_sound = is_sound,
     .begin = fk_dense_begin,
     .next = fk_dense_next,
+    .resume = fk_dense_resume,
     .find = find,
     .put = put,
     .remove = remove_index,

@@ -115,7 +115,11 @@ fk_walk fk_block_walk(const fk_type *type, fk_bytes block) {
 
 bool fk_walk_next(fk_walk *walk) {
     const fk_kind_ops *ops = fk_ops_of(walk->type);
-    if (walk->is_last || !ops->next(walk->type, &walk->cursor)) return false;
+    fk_cursor *cursor = &walk->cursor;
+    if (walk->is_last) return false;
+    if (FK_UNLIKELY(cursor->block->count != cursor->count))
+        (void)ops->resume(walk->type, cursor, fk_cursor_compare(cursor, false));
+    if (!ops->next(walk->type, cursor)) return false;
     fk_walk_show(walk, ops->view);
     return true;
 }

@@ -52,18 +52,22 @@ static void reseed(const fk_type *type, fk_header *block, uint64_t salt) {
     fk_entries_reseed(&store, salt);
 }
 
-void fk_column_change(const fk_type *type, fk_header *block, size_t position, size_t column,
-                      const void *value) {
+void fk_column_change(fk_container *map, size_t position, size_t column, const void *value) {
+    const fk_type *type = map->type;
+    fk_header *block = fk_block_of(map);
     fk_entries store = fk_entries_of(type, block);
     fk_type as_key;
     fk_column_describe(&as_key, fk_column_field(type, column));
     if (fk_key_equal(&as_key, fk_column_cell(&store, column, position), value)) return;
+    map->edits += FK_EDIT_COLUMN;
+    map->column_edits[column]++;
     leave(&store, column, (uint32_t)position);
     if (enter(&store, column, (uint32_t)position, value)) reseed(type, block, position);
 }
 
-void fk_columns_write(const fk_type *type, fk_header *block, uint32_t position, bool is_new,
-                      const void *columns) {
+void fk_columns_write(fk_container *map, uint32_t position, bool is_new, const void *columns) {
+    const fk_type *type = map->type;
+    fk_header *block = fk_block_of(map);
     fk_entries store = fk_entries_of(type, block);
     const fk_field *fields = fk_column_field(type, 0);
     bool needs_seed = false;
@@ -73,7 +77,7 @@ void fk_columns_write(const fk_type *type, fk_header *block, uint32_t position, 
         if (is_new)
             needs_seed |= enter(&store, i, position, value);
         else
-            fk_column_change(type, block, position, i, value);
+            fk_column_change(map, position, i, value);
     }
     if (needs_seed) reseed(type, block, position);
 }

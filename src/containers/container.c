@@ -88,6 +88,7 @@ fk_status fk_container_clear(fk_container *container) {
     if (!fk_container_is_writable(container) || !fk_ops_of(container->type)->clear)
         return FK_INVALID;
     fk_header *block = fk_block_of(container);
+    fk_note_reorder(container);
     if (!fk_is_gone(block)) fk_ops_of(container->type)->clear(container->type, block);
     return FK_OK;
 }
@@ -154,5 +155,10 @@ fk_status fk_container_put(fk_container *container, const void *key, const void 
 fk_status fk_container_remove(fk_container *container, const void *key) {
     if (!fk_container_is_writable(container) || !fk_ops_of(container->type)->remove)
         return FK_INVALID;
-    return fk_ops_of(container->type)->remove(container, key);
+    const fk_kind_ops *ops = fk_ops_of(container->type);
+    const fk_header *block = fk_block_of(container);
+    const uint32_t count = block->count, index = ops->has_shifting_indexes ? fk_load_index(key) : 0;
+    fk_status status = ops->remove(container, key);
+    if (status == FK_OK) fk_note_removals_at(container, index, count - block->count);
+    return status;
 }

@@ -148,6 +148,7 @@ fk_status fk_entries_seek(fk_container *container, const void *key, uint64_t has
             if (status != FK_OK) return status;
         } else if (!fk_entries_have_room(store)) {
             compact(store);
+            fk_note_reorder(container);
         } else if (may_reseed && !is_there &&
                    fk_table_needs_a_seed(&store->index, probe->distance, hash)) {
             fk_entries_reseed(store, hash);
@@ -238,6 +239,10 @@ fk_cursor fk_entries_begin_walk(const fk_type *type, const fk_header *block) {
 
 bool fk_entries_step_walk(const fk_type *type, fk_cursor *cursor) {
     return fk_entries_next(type, cursor);
+}
+
+bool fk_entries_resume_walk(const fk_type *type, fk_cursor *cursor, fk_loop_change change) {
+    return fk_entries_resume(type, cursor, change);
 }
 
 bool fk_entries_find(const fk_type *type, const void *key, fk_cursor *cursor) {

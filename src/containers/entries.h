@@ -28,6 +28,7 @@ bool fk_entries_are_sound(const fk_type *type, const fk_header *block);
 bool fk_entries_are_consistent(const fk_type *type, const fk_header *block);
 fk_cursor fk_entries_begin_walk(const fk_type *type, const fk_header *block);
 bool fk_entries_step_walk(const fk_type *type, fk_cursor *cursor);
+bool fk_entries_resume_walk(const fk_type *type, fk_cursor *cursor, fk_loop_change change);
 bool fk_entries_find(const fk_type *type, const void *key, fk_cursor *cursor);
 void fk_entries_shelve(fk_shelf *shelf);
 
@@ -37,7 +38,7 @@ void fk_entries_shelve(fk_shelf *shelf);
     .rearrange = fk_entries_rearrange, .clear = fk_entries_clear,                                  \
     .copy_bookkeeping = fk_entries_copy_bookkeeping, .is_sound = fk_entries_are_sound,             \
     .is_consistent = fk_entries_are_consistent, .begin = fk_entries_begin_walk,                    \
-    .shelve = fk_entries_shelve
+    .resume = fk_entries_resume_walk, .shelve = fk_entries_shelve
 
 static inline bool fk_entries_is_live(const fk_entries *store, uint32_t position) {
     return position >= store->ledger->first && position < store->ledger->end &&

@@ -2,13 +2,14 @@
 #ifndef FK_CONTAINERS_KIND_H
 #define FK_CONTAINERS_KIND_H
 
-#include <firkin/detail/block.h>
+#include <firkin/detail/loop.h>
 
 typedef struct fk_shelf fk_shelf;
 
 typedef struct fk_kind_ops {
     uint8_t version;
     bool is_hashed;
+    bool has_shifting_indexes; ///< An entry has no identity but its place.
     uint32_t default_capacity; ///< Where the options name none.
     uint32_t bytes_per_entry;  ///< The default byte capacity. 0 if the kind keeps no bytes.
 
@@ -36,6 +37,9 @@ typedef struct fk_kind_ops {
 
     fk_cursor (*begin)(const fk_type *type, const fk_header *block);
     bool (*next)(const fk_type *type, fk_cursor *cursor);
+    /// Makes the next step safe, and clears `entry` if that is gone. Returns whether the removals
+    /// leave each other entry to be visited once.
+    bool (*resume)(const fk_type *type, fk_cursor *cursor, fk_loop_change change);
     /// Moves a new cursor to the entry of `key`.
     bool (*find)(const fk_type *type, const void *key, fk_cursor *cursor);
     /// Corrects a walk's key and value. NULL if they are the entry's own, or an index.
@@ -123,9 +127,10 @@ void fk_plan_exactly(fk_header *header, uint32_t capacity);
 /// Twice `capacity`, or `needed` if that is more, within the limits.
 size_t fk_doubled(size_t capacity, size_t needed);
 
-/// `begin` and `next` for a body that starts with `count` entries.
+/// `begin`, `next` and `resume` for a body that starts with `count` entries.
 fk_cursor fk_dense_begin(const fk_type *type, const fk_header *block);
 bool fk_dense_next(const fk_type *type, fk_cursor *cursor);
+bool fk_dense_resume(const fk_type *type, fk_cursor *cursor, fk_loop_change change);
 
 /// Sets a walk's key, value and ordinal from its cursor. `view` is that of its kind.
 static inline void fk_walk_show(fk_walk *walk, void (*view)(fk_walk *walk)) {

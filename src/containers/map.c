@@ -18,10 +18,11 @@ void *fk_map_find_slowly(const fk_container *map, const void *key) {
 }
 
 // It locates the table anew, so that the caller's can stay in registers.
-static bool reseed_if_clustered(const fk_container *map, size_t distance, uint64_t hash) {
+static bool reseed_if_clustered(fk_container *map, size_t distance, uint64_t hash) {
     const fk_table table = fk_map_table(map->type, fk_block_of(map));
     if (!fk_table_needs_a_seed(&table, distance, hash)) return false;
     fk_table_reseed(&table, hash);
+    fk_note_reorder(map);
     return true;
 }
 
@@ -99,6 +100,10 @@ static bool next(const fk_type *type, fk_cursor *cursor) {
     return fk_map_next(type, cursor);
 }
 
+static bool resume(const fk_type *type, fk_cursor *cursor, fk_loop_change change) {
+    return fk_map_resume(type, cursor, change);
+}
+
 static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
     cursor->entry = entry_of(type, cursor->block, key);
     return cursor->entry != NULL;
@@ -129,6 +134,7 @@ const fk_kind_ops fk_map_ops = {
     .is_sound = is_sound,
     .begin = begin,
     .next = next,
+    .resume = resume,
     .find = find,
     .shelve = shelve,
     .put = put,

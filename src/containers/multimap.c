@@ -11,6 +11,17 @@ fk_placement fk_multimap_place_slowly(fk_container *map, const void *key, uint64
     return fk_multimap_seat(&store, &probe, status == FK_EXISTS, key);
 }
 
+bool fk_multimap_lost_group(const fk_type *type, const fk_header *block, size_t position,
+                            uint32_t removed) {
+    const fk_entries store = fk_entries_of(type, block);
+    size_t at = position;
+    do {
+        if (removed-- == 0 || !fk_entries_is_hole(&store, at)) return false;
+        at = fk_group_at(&store.index, at)->next;
+    } while (at != position && at < store.layout.room);
+    return at == position && removed == 0;
+}
+
 static bool next(const fk_type *type, fk_cursor *cursor) {
     return fk_multimap_next(type, cursor);
 }
@@ -59,8 +70,10 @@ fk_status fk_container_put_nth(fk_container *container, const void *key, size_t 
 fk_status fk_container_remove_nth(fk_container *container, const void *key, size_t ordinal) {
     fk_cursor cursor;
     fk_status status = find_nth(container, key, ordinal, &cursor);
-    if (status == FK_OK) fk_multimap_remove_at(container->type, &cursor);
-    return status;
+    if (status != FK_OK) return status;
+    fk_multimap_remove_at(container->type, &cursor);
+    fk_note_removals(container, 1);
+    return FK_OK;
 }
 
 const fk_kind_ops fk_multimap_ops = {

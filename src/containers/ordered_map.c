@@ -21,6 +21,7 @@ void fk_ordered_sort(fk_container *map, fk_comparison compare, const void *conte
     const fk_type *type = map->type;
     fk_header *block = fk_block_of(map);
     if (fk_is_gone(block)) return;
+    fk_note_reorder(map);
     fk_entries_compact(type, block);
     fk_entries store = fk_entries_of(type, block);
     fk_sort(fk_entries_at(&store, 0), block->count, type->entry_size,

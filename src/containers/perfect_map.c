@@ -71,6 +71,7 @@ const fk_kind_ops fk_perfect_map_ops = {
     .is_sound = is_sound,
     .begin = fk_dense_begin,
     .next = fk_dense_next,
+    .resume = fk_dense_resume,
     .find = find,
     .put = overwrite,
 };

@@ -79,6 +79,10 @@ static bool next(const fk_type *type, fk_cursor *cursor) {
     return fk_pool_next(type, cursor);
 }
 
+static bool resume(const fk_type *type, fk_cursor *cursor, fk_loop_change change) {
+    return fk_pool_resume(type, cursor, change);
+}
+
 static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
     size_t index = fk_load_index(key);
     if (!fk_pool_in_use(type, cursor->block, index)) return false;
@@ -133,6 +137,7 @@ const fk_kind_ops fk_pool_ops = {
     .is_sound = is_sound,
     .begin = begin,
     .next = next,
+    .resume = resume,
     .find = find,
     .shelve = shelve,
     .put = put,

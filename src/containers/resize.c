@@ -24,11 +24,12 @@ static void move_to(fk_container *container, void *block, size_t size) {
     container->lease = fk_lease_of(container->allocator, block, size);
 }
 
-static void adopt_plan(const fk_container *container, const fk_header *planned) {
+static void adopt_plan(fk_container *container, const fk_header *planned) {
     const fk_kind_ops *ops = fk_ops_of(container->type);
     fk_header *block = fk_block_of(container);
     fk_header old = *block;
     *block = *planned;
+    fk_note_reorder(container);
     if (ops->rearrange) ops->rearrange(container->type, block, &old);
 }
 
@@ -63,6 +64,7 @@ fk_status fk_container_copy_in(fk_container *container, fk_bytes state, const fk
     if (size > zero_from)
         memset((char *)fk_block_of(container) + zero_from, 0, (size_t)size - zero_from);
     memcpy(fk_block_of(container), state.data, state.size);
+    fk_note_reorder(container);
     if (memcmp(planned, state.data, sizeof *planned) != 0) adopt_plan(container, planned);
     return FK_OK;
 }

@@ -127,9 +127,14 @@ static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
     return true;
 }
 
+static bool resume(const fk_type *type, fk_cursor *cursor, fk_loop_change change) {
+    return fk_slot_map_resume(type, cursor, change);
+}
+
 static void view(fk_walk *walk) {
     walk->key_view.handle =
         fk_slot_map_handle_at(walk->type, walk->cursor.block, walk->cursor.place);
+    walk->cursor.identity = walk->key_view.handle.bits;
 }
 
 static fk_status put(fk_container *map, const void *key, const void *value) {
@@ -154,6 +159,7 @@ const fk_kind_ops fk_slot_map_ops = {
     .is_sound = is_sound,
     .begin = fk_dense_begin,
     .next = fk_dense_next,
+    .resume = resume,
     .find = find,
     .view = view,
     .put = put,

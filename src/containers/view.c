@@ -22,10 +22,17 @@ static const struct {
     {.flags = FK_FLAG_FIXED, .entry_align = FK_MAX_ALIGN, .hash_shift = 64 - FK_BITS_BELOW_HOME},
     {0}};
 
+const fk_host fk_no_host = {0};
+
 const fk_bytes fk_gone = {&gone, sizeof gone};
 
 fk_header *fk_view_locate(const fk_container *view) {
     const fk_host *host = view->host;
     const uint32_t *offset = host->find(host, view->entity, view->component);
     return offset ? (fk_header *)(void *)(host->base + *offset) : (fk_header *)&gone.header;
+}
+
+fk_header *fk_block_or_gone(const fk_container *container) {
+    fk_header *block = fk_block_of(container);
+    return block ? block : (fk_header *)&gone.header;
 }

@@ -49,7 +49,7 @@ static fk_status take_spare(const mirror *m, fk_bytes block) {
     if (!offset) return fk_recycler_cause(&client->memory, FK_NO_MEMORY);
     void *room = fk_allocate(fk_world_allocator(m->world), block.size, fk_block_align(block.data));
     if (room) *offset = fk_world_offset(m->world, room);
-    return room ? FK_OK : m->world->host.refusal;
+    return room ? FK_OK : m->world->front.host.refusal;
 }
 
 static fk_status prepare_components(const mirror *m, const fk_arrival *arrival) {

@@ -68,5 +68,5 @@ void fk_world_compact(fk_world *world) {
     for (uint32_t index = 0; index < world->registry->count; index++)
         visit_offsets(world, index, forward, &world->tlsf);
     fk_tlsf_slide(&world->tlsf);
-    world->front.changes++;
+    world->front.host.changes++;
 }

@@ -43,7 +43,7 @@ static fk_container view_of(const fk_type *type, const fk_world *world, fk_entit
                                                           : fk_no_allocator(),
                           .read_only = !world->is_writable,
                           .component = (uint16_t)component.index,
-                          .host = &world->host,
+                          .host = &world->front.host,
                           .entity = entity};
 }
 

@@ -71,7 +71,7 @@ static fk_status prepare_component(copier *c, uint32_t index, uint32_t source) {
         fk_bytes block = fk_storage_block(c->from, source, row);
         if (fits_in_place(c, index, *e, block)) continue;
         void *room = fk_allocate(fk_world_allocator(c->to), block.size, fk_block_align(block.data));
-        if (!room) return c->to->host.refusal;
+        if (!room) return c->to->front.host.refusal;
         memcpy(room, &(spare){c->spares, index, fk_world_offset(c->from, block.data), *e},
                sizeof(spare));
         c->spares = fk_world_offset(c->to, room);
@@ -135,7 +135,7 @@ static void commit_spare(copier *c) {
     fk_bytes block = fk_bytes_of_block(fk_options_of(c->to, own.index)->type,
                                        fk_world_block(c->from, own.source));
     memcpy(fk_world_block(c->to, offset), block.data, block.size);
-    uint32_t *cell = fk_world_find_block(&c->to->host, own.entity, own.index);
+    uint32_t *cell = fk_world_find_block(&c->to->front.host, own.entity, own.index);
     if (*cell) fk_tlsf_free(&c->to->tlsf, *cell);
     *cell = offset;
 }
@@ -145,7 +145,8 @@ fk_status fk_world_copy_entities(fk_world *to, const fk_world *from, const fk_en
     if (!to->is_writable || (count && !entities)) return FK_INVALID;
     if (to == from || count == 0) return FK_OK;
     // A list in one of its own components could move or be overwritten meanwhile.
-    if ((uintptr_t)entities - (uintptr_t)to->host.base < fk_world_bytes(to).size) return FK_INVALID;
+    if ((uintptr_t)entities - (uintptr_t)to->front.host.base < fk_world_bytes(to).size)
+        return FK_INVALID;
     for (uint32_t index = 1, source; index < to->registry->count; index++)
         if ((source = fk_namesake(from, to, index)) != 0 &&
             !fk_layouts_match(fk_options_of(from, source), fk_options_of(to, index)))

@@ -87,7 +87,7 @@ static void destroy_childless(fk_world *world, fk_entity entity) {
         if (fk_storage_count(world, index)) (void)fk_storage_remove(world, index, entity);
     (void)fk_slot_map_remove(&fk_roster_type, fk_roster_of(world, fk_entity_is_local(entity)),
                              fk_handle_of_entity(entity));
-    world->front.changes++;
+    world->front.host.changes++;
 }
 
 bool fk_world_destroy(fk_world *world, fk_entity entity) {

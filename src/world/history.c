@@ -88,12 +88,12 @@ fk_status fk_history_record(fk_history *history, uint64_t tick) {
         into->memory + (((uintptr_t)state.data - (uintptr_t)into->memory) & leeway);
     fk_tlsf_copy(bytes, state.data);
 
-    const uint64_t changes = into->world.front.changes;
+    const uint64_t changes = into->world.front.host.changes;
     into->world = fk_world_over((fk_bytes){bytes, state.size},
                                 (void *)(bytes + fk_world_offset(world, world->roots)),
                                 world->front.storage_count, world->registry);
     into->world.preamble = (void *)(bytes + fk_world_offset(world, world->preamble));
-    into->world.front.changes = changes + 1;
+    into->world.front.host.changes = changes + 1;
     into->tick = tick;
     if (kept == history->length) history->oldest = (history->oldest + 1) % history->length;
     history->count = fk_min_size(kept + 1, history->length);
@@ -108,8 +108,8 @@ const fk_world *fk_history_world(const fk_history *history, uint64_t tick) {
 fk_status fk_history_restore(fk_history *history, uint64_t tick) {
     const fk_world *past = fk_history_world(history, tick);
     if (!past) return FK_NOT_FOUND;
-    fk_tlsf_copy(history->world->host.base,
-                 past->host.base); // Pages that were used stay committed.
+    fk_tlsf_copy(history->world->front.host.base,
+                 past->front.host.base); // Pages that were used stay committed.
     fk_world_accept_block(history->world);
     return FK_OK;
 }

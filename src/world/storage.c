@@ -45,7 +45,7 @@ void fk_storage_trim(fk_world *world, uint32_t index) {
     fk_world_shorten(world, &fk_words_type, &storage->pages, end);
     fk_world_shorten(world, &fk_words_type, &storage->row_slots, count);
     fk_world_shorten(world, &cells, &storage->cells, count);
-    world->front.changes++;
+    world->front.host.changes++;
 }
 
 // The cells move last, so that a failure leaves pointers to them as they were.
@@ -66,7 +66,7 @@ static fk_status add_page(fk_world *world, uint32_t index, size_t number) {
                                      fk_world_ample(fk_capacity_at(world, *pages), number + 1));
     if (status != FK_OK) return status;
     fk_page *page = fk_allocate(fk_world_allocator(world), sizeof *page, sizeof(uint64_t));
-    if (!page) return world->host.refusal;
+    if (!page) return world->front.host.refusal;
     memset(page, 0, sizeof *page);
     uint32_t *offsets = fk_storage_pages(world, index).offsets;
     for (fk_header *array = fk_world_block(world, *pages); array->count <= number;)
@@ -91,7 +91,7 @@ static void set_count(fk_world *world, uint32_t index, uint32_t count) {
     const fk_storage *storage = fk_storage_of(world, index);
     fk_world_block(world, storage->row_slots)->count = count;
     if (storage->cells) fk_world_block(world, storage->cells)->count = count;
-    world->front.changes++;
+    world->front.host.changes++;
 }
 
 // Gives the slot a row, or takes it away with FK_NO_INDEX.
@@ -157,7 +157,7 @@ void fk_storage_exchange(fk_world *world, uint32_t index, uint32_t a, uint32_t b
     const uint32_t was_in_a = fk_storage_slots(world, index)[a];
     seat(world, index, fk_storage_slots(world, index)[b], a);
     seat(world, index, was_in_a, b);
-    world->front.changes++;
+    world->front.host.changes++;
 }
 
 bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity) {
@@ -176,7 +176,7 @@ bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity) {
 }
 
 uint32_t *fk_world_find_block(const fk_host *host, fk_entity entity, uint32_t component) {
-    const fk_world *world = (const void *)((const char *)host - offsetof(fk_world, host));
+    const fk_world *world = (const void *)host;
     uint32_t row = fk_storage_row(world, component, entity);
     if (row == FK_NO_INDEX) return NULL;
     return (uint32_t *)fk_elements_at(world, world->front.storages[component].cells,

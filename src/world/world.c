@@ -9,7 +9,6 @@
 
 FK_STATIC_ASSERT(sizeof(fk_world) <= FK_HANDLE_ROOM,
                  "a world of one size holds as much everywhere");
-FK_STATIC_ASSERT(offsetof(fk_world, host) == sizeof(fk_world_front), "the GDB printers rely on it");
 
 static void *resize_in_world(void *context, void *block, size_t old_size, size_t new_size,
                              size_t align) {
@@ -21,8 +20,9 @@ static void *resize_in_world(void *context, void *block, size_t old_size, size_t
                        : fk_tlsf_allocate(&world->tlsf, new_size, align);
     else if (block)
         fk_tlsf_free(&world->tlsf, fk_world_offset(world, block));
-    world->host.refusal = new_size && !offset ? world->tlsf.refusal : FK_OK;
-    return offset ? world->host.base + offset : NULL;
+    world->front.host.changes++;
+    world->front.host.refusal = new_size && !offset ? world->tlsf.refusal : FK_OK;
+    return offset ? world->front.host.base + offset : NULL;
 }
 
 fk_allocator fk_world_allocator(fk_world *world) {
@@ -40,7 +40,7 @@ fk_status fk_world_grow(fk_world *world, const fk_type *type, uint32_t *offset, 
     fk_status status = *offset ? fk_container_reserve(&own, capacity)
                                : fk_container_init(&own, type, own.allocator, capacity);
     if (status == FK_OK) *offset = fk_world_offset(world, own.block);
-    world->front.changes++;
+    world->front.host.changes++;
     return fk_world_refusal(world, status);
 }
 
@@ -59,9 +59,11 @@ void fk_world_shorten(fk_world *world, const fk_type *type, uint32_t *offset, si
 fk_world fk_world_over(fk_bytes block, const fk_roots *roots, uint32_t storage_count,
                        fk_registry *registry) {
     unsigned char *base = (unsigned char *)block.data;
-    return (fk_world){.front = {base, roots->rosters, roots->storages, fk_registry_keys(registry),
-                                storage_count, 0},
-                      .host = {base, fk_world_find_block, FK_OK},
+    return (fk_world){.front = {{base, fk_world_find_block, 0, FK_OK},
+                                roots->rosters,
+                                roots->storages,
+                                fk_registry_keys(registry),
+                                storage_count},
                       .roots = (fk_roots *)roots,
                       .registry = registry,
                       .problem = "",
@@ -77,7 +79,7 @@ void fk_world_wipe(fk_world *world) {
     fk_tlsf_reset(&world->tlsf, reserved_size(world->front.storage_count));
     world->preamble->origin = world->origin;
     world->preamble->signature = fk_registry_signature(world->registry);
-    world->front.changes++;
+    world->front.host.changes++;
 }
 
 static size_t front_size(uint32_t storage_count) {
@@ -87,7 +89,7 @@ static size_t front_size(uint32_t storage_count) {
 static fk_status begin(fk_world *world, size_t size, size_t usable, uint32_t storage_count) {
     const size_t front = front_size(storage_count);
     unsigned char *base = (unsigned char *)world + front;
-    fk_registry *registry = (void *)(fk_problem_of(world) + 1);
+    fk_registry *registry = (void *)(fk_problem_of(world) + FK_PROBLEM_ROOM);
     fk_preamble *preamble = (void *)(base + sizeof(fk_tlsf_state));
     fk_registry_init(registry, storage_count);
     *world = fk_world_over((fk_bytes){base, 0}, (void *)(preamble + 1), storage_count, registry);
@@ -153,14 +155,14 @@ void fk_world_free(fk_world *world) {
 }
 
 fk_bytes fk_world_bytes(const fk_world *world) {
-    return (fk_bytes){world->host.base,
+    return (fk_bytes){world->front.host.base,
                       world->is_writable ? fk_tlsf_state_of(&world->tlsf)->used : world->size};
 }
 
 void fk_world_accept_block(fk_world *world) {
     if (world->preamble->origin != world->origin) fk_renew_births(world);
     world->preamble->signature = fk_registry_signature(world->registry);
-    world->front.changes++;
+    world->front.host.changes++;
 }
 
 // The snapshot may be from before the last few registrations.
@@ -181,7 +183,8 @@ fk_status fk_world_restore(fk_world *world, fk_bytes snapshot) {
         !has_components_of(world, snapshot.data))
         return FK_MISMATCH;
     if (!fk_tlsf_reach(&world->tlsf, snapshot.size)) return world->tlsf.refusal;
-    if (snapshot.data != world->host.base) memcpy(world->host.base, snapshot.data, snapshot.size);
+    if (snapshot.data != world->front.host.base)
+        memcpy(world->front.host.base, snapshot.data, snapshot.size);
     fk_world_accept_block(world);
     return FK_OK;
 }

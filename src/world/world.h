@@ -50,7 +50,6 @@ typedef struct fk_registry {
 
 struct fk_world {
     fk_world_front front;
-    fk_host host;
     fk_roots *roots;
     fk_preamble *preamble; ///< NULL for a save's.
     uint64_t origin, last_birth;
@@ -93,11 +92,12 @@ fk_allocator fk_world_allocator(fk_world *world);
 
 /// The cause of a status that came from using that allocator.
 static inline fk_status fk_world_refusal(const fk_world *world, fk_status status) {
-    return status == FK_NO_MEMORY && world->host.refusal != FK_OK ? world->host.refusal : status;
+    return status == FK_NO_MEMORY && world->front.host.refusal != FK_OK ? world->front.host.refusal
+                                                                        : status;
 }
 
 static inline uint32_t fk_world_offset(const fk_world *world, const void *block) {
-    return (uint32_t)((const unsigned char *)block - world->host.base);
+    return (uint32_t)((const unsigned char *)block - world->front.host.base);
 }
 
 /// A handle to one of the world's own blocks, whose offset has to be stored again if it moves.
@@ -122,7 +122,7 @@ static inline size_t fk_world_ample(size_t capacity, size_t needed) {
 
 /// Whether printing to the string would change the world.
 static inline bool fk_lies_in(const fk_string *string, const fk_world *world) {
-    return string->base.host == &world->host;
+    return string->base.host == &world->front.host;
 }
 
 static inline bool fk_is_registered(const fk_world *world, fk_component component) {

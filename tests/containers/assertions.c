@@ -37,26 +37,6 @@ TEST(every_kind_trips_before_init) {
     assert_trips(fk_any_map_put_i8(&any, "", 1), "not initialised");
 }
 
-TEST(removing_an_entry_ahead_of_an_iterator_trips) {
-    static int_multi multi;
-    static int_multi_iter values;
-    assert_ok(int_multi_init(&multi, fk_heap(), 0));
-    assert_ok(int_multi_add_many(&multi, (uint32_t[]){1, 1, 1}, (uint32_t[]){0, 1, 2}, 3));
-    values = int_multi_find(&multi, 1);
-    assert_true(int_multi_remove_pair(&multi, 1, 2));
-    assert_trips(int_multi_next(&values), "other than the current");
-    int_multi_free(&multi);
-
-    static int_order ordered;
-    static int_order_iter entries;
-    assert_ok(int_order_init(&ordered, fk_heap(), 0));
-    assert_ok(int_order_put_many(&ordered, (uint32_t[]){0, 1}, (uint32_t[]){0, 1}, 2));
-    entries = int_order_iterate(&ordered);
-    assert_true(int_order_remove(&ordered, 0));
-    assert_trips(int_order_next(&entries), "other than the current");
-    int_order_free(&ordered);
-}
-
 #define FK_NAME views
 #define FK_VALUE fk_text
 #include <firkin/array.h>
@@ -110,6 +90,8 @@ TEST(misusing_an_iterator_trips) {
     assert_true(int_map_next(&it));
     int_map_remove_at(&it);
     assert_trips(int_map_remove_at(&it), "not at an entry");
+    assert_ok(int_map_put(&map, 3, 4));
+    it = int_map_iterate(&map);
     assert_ok(int_map_reserve(&map, 2));
     assert_trips(int_map_next(&it), "while iterating");
     int_map_free(&map);
@@ -134,7 +116,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(use_before_init_trips),
         cmocka_unit_test(every_kind_trips_before_init),
-        cmocka_unit_test(removing_an_entry_ahead_of_an_iterator_trips),
         cmocka_unit_test(sorting_by_address_trips),
         cmocka_unit_test(use_after_move_or_free_trips),
         cmocka_unit_test(index_out_of_range_trips),

@@ -111,8 +111,9 @@ def struct_at(address: int, schema: gdb.Value, first_type_name: Optional[str] = 
 def viewed_block(view: gdb.Value) -> int:
     """Follows include/firkin/detail/storage.h. 0 if the entity has lost the component."""
     host, pointer = int(view["host"]), view["host"].type.sizeof
-    front = host - align_up(4 * pointer + 4, 8) - 8
-    base, rosters, storages = (number_at(front + i * pointer, pointer) for i in range(3))
+    after_host = host + view["host"].type.target().sizeof
+    base, rosters, storages = (number_at(at, pointer)
+                               for at in (host, after_host, after_host + pointer))
     generation, slot = divmod(int(view["entity"]["bits"]), 1 << 32)
     is_local, index = divmod(slot, LOCAL)
     storage = storages + 12 * int(view["component"])

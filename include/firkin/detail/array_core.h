@@ -6,6 +6,7 @@
 #ifndef FK_DETAIL_ARRAY_CORE_H
 #define FK_DETAIL_ARRAY_CORE_H
 
+#include <firkin/detail/loop.h>
 #include <firkin/detail/placement.h>
 
 FK_BEGIN_C
@@ -29,8 +30,14 @@ FK_INLINE unsigned char *fk_array_element(const fk_type *type, const fk_header *
     return fk_body(type, block) + index * type->entry_size;
 }
 
-FK_INLINE unsigned char *fk_array_at(const fk_type *type, const fk_header *block, size_t index) {
+/// Asserts that it has.
+FK_INLINE bool fk_array_has(const fk_header *block, size_t index) {
     FK_ASSERT(index < block->count, "the index is out of range");
+    return index < block->count;
+}
+
+FK_INLINE unsigned char *fk_array_at(const fk_type *type, const fk_header *block, size_t index) {
+    (void)fk_array_has(block, index);
     return fk_array_element(type, block, index);
 }
 
@@ -77,6 +84,7 @@ FK_INLINE fk_status fk_array_resize(const fk_type *type, fk_container *array, si
         if (status != FK_OK) return status;
         block = fk_writable(array);
     }
+    if (count < old_count) fk_note_removals_at(array, count, old_count - count);
     if (zeroed && count > old_count)
         memset(fk_array_element(type, block, old_count), 0, (count - old_count) * type->entry_size);
     fk_array_set_count(type, block, count);
@@ -87,6 +95,7 @@ FK_INLINE fk_status fk_array_insert(const fk_type *type, fk_container *array, si
                                     const void *value) {
     size_t count = fk_writable(array)->count;
     FK_ASSERT(index <= count, "the index is out of range");
+    if (index > count) return FK_INVALID;
     fk_status status = fk_array_resize(type, array, count + 1, false);
     if (status != FK_OK) return status;
     unsigned char *element = fk_array_element(type, fk_writable(array), index);
@@ -133,6 +142,16 @@ FK_INLINE bool fk_array_next(const fk_type *type, fk_cursor *cursor) {
 FK_INLINE void fk_array_step_back(fk_cursor *cursor) {
     cursor->bottom--;
     cursor->top--;
+}
+
+// It takes a single removal for that of the current entry.
+FK_INLINE bool fk_array_resume(const fk_type *type, fk_cursor *cursor, fk_loop_change change) {
+    (void)type;
+    const bool is_current = change.removed == 1 && cursor->entry;
+    if (is_current) fk_array_step_back(cursor);
+    if (change.removed) cursor->entry = NULL;
+    cursor->top = fk_min_size(cursor->top, cursor->block->count);
+    return is_current || !change.removed;
 }
 
 FK_INLINE void fk_array_remove_at(const fk_type *type, fk_cursor *cursor) {

@@ -64,6 +64,17 @@ struct fk_header {
 
 FK_STATIC_ASSERT(sizeof(fk_header) == 32, "the header has no hidden padding");
 
+/// What a view needs of the world in which its block lies.
+typedef struct fk_host {
+    unsigned char *base;
+    /// Where the block's offset from `base` is kept, or NULL if the entity has no such component.
+    uint32_t *(*find)(const struct fk_host *host, fk_entity entity, uint32_t component);
+    /// Moves on whenever anything in the world is added, removed or moved, but for an entry of a
+    /// container or a spawn.
+    fk_counter changes;
+    fk_status refusal; ///< Why its allocator last returned NULL.
+} fk_host;
+
 FK_INLINE size_t fk_body_offset(const fk_type *type) {
     return type->entry_align > sizeof(fk_header) ? type->entry_align : sizeof(fk_header);
 }
@@ -134,14 +145,10 @@ FK_INLINE fk_header *fk_writable(const fk_container *container) {
 FK_INLINE fk_cursor fk_cursor_on(fk_header *block) {
     fk_cursor cursor = FK_ZEROED;
     cursor.block = block;
+    cursor.count = block->count;
     cursor.capacity = block->capacity;
     cursor.upcoming = FK_NO_INDEX;
     return cursor;
-}
-
-FK_INLINE bool fk_cursor_is_current(const fk_cursor *cursor, const fk_container *container) {
-    const fk_header *block = fk_readable(container);
-    return cursor->block == block && cursor->capacity == block->capacity;
 }
 
 #endif

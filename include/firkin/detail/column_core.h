@@ -13,11 +13,10 @@ FK_BEGIN_C
 enum { FK_ROUTE_INSERTION, FK_ROUTE_GROUP, FK_ROUTE_DESCENDING, FK_ROUTE_ASCENDING };
 
 /// Writes the columns of a placed entry and indexes them. `columns` points at the first of a row's.
-FK_API void fk_columns_write(const fk_type *type, fk_header *block, uint32_t position, bool is_new,
+FK_API void fk_columns_write(fk_container *map, uint32_t position, bool is_new,
                              const void *columns);
 
-FK_API void fk_column_change(const fk_type *type, fk_header *block, size_t position, size_t column,
-                             const void *value);
+FK_API void fk_column_change(fk_container *map, size_t position, size_t column, const void *value);
 
 /// Removes the entry, from every index too.
 FK_API void fk_column_map_erase(const fk_type *type, fk_header *block, size_t position);
@@ -65,8 +64,8 @@ FK_INLINE fk_status fk_column_map_place(const fk_type *type, fk_container *map, 
     const fk_field *field = type->value.schema->fields;
     memcpy(placed.entry + type->value.offset + field->offset, value, field->size);
     fk_entries store = fk_entries_of(type, fk_writable(map));
-    fk_columns_write(type, store.index.block, fk_entries_position(&store, placed.entry),
-                     placed.status == FK_OK, columns);
+    fk_columns_write(map, fk_entries_position(&store, placed.entry), placed.status == FK_OK,
+                     columns);
     return placed.status;
 }
 
@@ -75,7 +74,7 @@ FK_INLINE bool fk_column_map_set(const fk_type *type, fk_container *map, const v
     fk_entries store = fk_entries_of(type, fk_writable(map));
     uint32_t position;
     if (!fk_index_find(&store.index, key, &position)) return false;
-    fk_column_change(type, store.index.block, position, column, value);
+    fk_column_change(map, position, column, value);
     return true;
 }
 
@@ -133,7 +132,6 @@ FK_INLINE bool fk_column_map_next(const fk_type *type, fk_cursor *cursor) {
     fk_entries store = fk_entries_of(type, cursor->block);
     uint32_t position = cursor->upcoming;
     if (position == FK_NO_INDEX) return false;
-    FK_ASSERT(!fk_entries_is_hole(&store, cursor->limit), FK_REMOVED_AHEAD);
     if (position == cursor->limit)
         cursor->upcoming = FK_NO_INDEX;
     else if (cursor->route == FK_ROUTE_GROUP)
@@ -143,6 +141,10 @@ FK_INLINE bool fk_column_map_next(const fk_type *type, fk_cursor *cursor) {
                                .neighbour[cursor->route == FK_ROUTE_ASCENDING];
     fk_entries_show(&store, cursor, position);
     return true;
+}
+
+FK_INLINE bool fk_column_map_resume(const fk_type *type, fk_cursor *cursor, fk_loop_change change) {
+    return fk_entries_resume(type, cursor, change);
 }
 
 FK_INLINE void fk_column_map_remove_at(const fk_type *type, fk_cursor *cursor) {

@@ -157,10 +157,9 @@ FK_INLINE void fk_entries_vacate(const fk_entries *store, size_t position) {
     }
 }
 
-#define FK_REMOVED_AHEAD "an entry other than the current one was removed while iterating"
-
 FK_INLINE void fk_entries_show(const fk_entries *store, fk_cursor *cursor, size_t position) {
-    FK_ASSERT(!fk_entries_is_hole(store, position), FK_REMOVED_AHEAD);
+    FK_ASSERT(!fk_entries_is_hole(store, position),
+              "another view removed this entry while iterating");
     cursor->place = position;
     cursor->entry = fk_entries_at(store, position);
 }
@@ -183,6 +182,42 @@ FK_INLINE bool fk_entries_next(const fk_type *type, fk_cursor *cursor) {
         if (cursor->bottom == cursor->left) return false;
     }
     fk_entries_show(&store, cursor, cursor->bottom++);
+    return true;
+}
+
+/// Whether `removed` holes, which still link to each other, are the ring of the one at `position`.
+FK_API FK_PURE bool fk_multimap_lost_group(const fk_type *type, const fk_header *block,
+                                           size_t position, uint32_t removed);
+
+// The links from the upcoming entry on hold only if nothing went but the current entry or its key.
+FK_INLINE bool fk_entries_resume_links(const fk_entries *store, fk_cursor *cursor,
+                                       fk_loop_change change) {
+    const fk_type *type = store->index.type;
+    if (!change.removed) return change.has_only_removals;
+    if (!cursor->entry || !fk_entries_is_hole(store, cursor->place)) return false;
+    cursor->entry = NULL;
+    cursor->ordinal--;
+    if (change.removed == 1) return true;
+    cursor->upcoming = FK_NO_INDEX;
+    return type->kind == FK_KIND_MULTIMAP &&
+           fk_multimap_lost_group(type, cursor->block, cursor->place, change.removed);
+}
+
+FK_INLINE bool fk_entries_resume(const fk_type *type, fk_cursor *cursor, fk_loop_change change) {
+    const fk_entries store = fk_entries_of(type, cursor->block);
+    if (cursor->block->count == 0) {
+        fk_cursor_end(cursor);
+        return true;
+    }
+    if (cursor->route || type->kind == FK_KIND_MULTIMAP) {
+        if (fk_entries_resume_links(&store, cursor, change)) return true;
+        fk_cursor_end(cursor);
+        return false;
+    }
+    cursor->top = 0;
+    cursor->left = fk_min_size(cursor->left, store.ledger->end);
+    cursor->bottom = fk_min_size(fk_max_size(cursor->bottom, store.ledger->first), cursor->left);
+    if (cursor->entry && fk_entries_is_hole(&store, cursor->place)) cursor->entry = NULL;
     return true;
 }
 

@@ -89,6 +89,25 @@ FK_INLINE bool fk_map_next(const fk_type *type, fk_cursor *cursor) {
     return true;
 }
 
+FK_INLINE uint64_t fk_table_still_used(const fk_table *table, size_t top, uint64_t pending) {
+    return top && pending ? pending & fk_table_used_below(table->control, top, fk_min_size(top, 64))
+                          : 0;
+}
+
+FK_INLINE bool fk_map_resume(const fk_type *type, fk_cursor *cursor, fk_loop_change change) {
+    if (change.is_resized) fk_cursor_end(cursor);
+    const fk_table table = fk_map_table(type, cursor->block);
+    cursor->pending = fk_table_still_used(&table, cursor->top, cursor->pending);
+    cursor->pending_ahead = fk_table_still_used(&table, cursor->top_ahead, cursor->pending_ahead);
+    if (!change.removed) return true;
+    // An entry that was visited before may have shifted into the current one's slot.
+    const bool is_current =
+        cursor->entry && (table.control[cursor->place] == FK_CONTROL_EMPTY ||
+                          fk_hash_bytes(cursor->entry, type->key.size, 0) != cursor->identity);
+    cursor->entry = NULL;
+    return is_current && change.removed == 1;
+}
+
 FK_INLINE void fk_map_remove_at(const fk_type *type, fk_cursor *cursor) {
     fk_table table = fk_map_table(type, cursor->block);
     fk_map_erase(&table, cursor->place);

@@ -105,12 +105,15 @@ FK_INLINE bool fk_multimap_next(const fk_type *type, fk_cursor *cursor) {
     if (cursor->upcoming == FK_NO_INDEX && !fk_multimap_next_key(&store.index, cursor))
         return false;
     uint32_t position = cursor->upcoming;
-    FK_ASSERT(!fk_entries_is_hole(&store, cursor->limit), FK_REMOVED_AHEAD);
     cursor->upcoming =
         position == cursor->limit ? FK_NO_INDEX : fk_group_at(&store.index, position)->next;
     cursor->ordinal++;
     fk_entries_show(&store, cursor, position);
     return true;
+}
+
+FK_INLINE bool fk_multimap_resume(const fk_type *type, fk_cursor *cursor, fk_loop_change change) {
+    return fk_entries_resume(type, cursor, change);
 }
 
 FK_INLINE void fk_multimap_remove_at(const fk_type *type, fk_cursor *cursor) {

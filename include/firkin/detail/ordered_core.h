@@ -71,11 +71,13 @@ FK_INLINE bool fk_ordered_remove(const fk_type *type, fk_container *map, const v
 }
 
 /// Returns the entry at its new place, or NULL if the key is not there.
-FK_INLINE unsigned char *fk_ordered_move_to_tail(const fk_type *type, fk_header *block,
+FK_INLINE unsigned char *fk_ordered_move_to_tail(const fk_type *type, fk_container *map,
                                                  const void *key) {
+    fk_header *block = fk_writable(map);
     fk_entries store = fk_entries_of(type, block);
     fk_probe probe;
     if (!fk_table_find(&store.index, key, fk_table_hash(&store.index, key), &probe)) return NULL;
+    fk_note_reorder(map);
     if (FK_UNLIKELY(store.ledger->end == store.layout.room)) fk_entries_compact(type, block);
     uint32_t from = fk_index_entry(probe.slot);
     if (from + 1 == store.ledger->end) return fk_entries_at(&store, from);
@@ -99,6 +101,10 @@ FK_INLINE fk_cursor fk_ordered_begin(const fk_type *type, const fk_header *block
 
 FK_INLINE bool fk_ordered_next(const fk_type *type, fk_cursor *cursor) {
     return fk_entries_next(type, cursor);
+}
+
+FK_INLINE bool fk_ordered_resume(const fk_type *type, fk_cursor *cursor, fk_loop_change change) {
+    return fk_entries_resume(type, cursor, change);
 }
 
 FK_INLINE void fk_ordered_remove_at(const fk_type *type, fk_cursor *cursor) {

@@ -93,6 +93,11 @@ FK_INLINE bool fk_perfect_map_next(const fk_type *type, fk_cursor *cursor) {
     return fk_array_next(type, cursor);
 }
 
+FK_INLINE bool fk_perfect_map_resume(const fk_type *type, fk_cursor *cursor,
+                                     fk_loop_change change) {
+    return fk_array_resume(type, cursor, change);
+}
+
 FK_END_C
 
 #endif

@@ -82,6 +82,13 @@ FK_INLINE bool fk_pool_next(const fk_type *type, fk_cursor *cursor) {
     return fk_array_next(type, cursor);
 }
 
+FK_INLINE bool fk_pool_resume(const fk_type *type, fk_cursor *cursor, fk_loop_change change) {
+    (void)change;
+    cursor->top = fk_min_size(cursor->top, cursor->block->slot_counts.end);
+    if (!fk_pool_in_use(type, cursor->block, cursor->place)) cursor->entry = NULL;
+    return true;
+}
+
 FK_INLINE void fk_pool_remove_at(const fk_type *type, fk_cursor *cursor) {
     (void)fk_pool_release(type, cursor->block, cursor->place);
 }

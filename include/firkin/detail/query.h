@@ -84,13 +84,13 @@ FK_INLINE fk_query fk_query_begin(const fk_world *world, const fk_component *com
 }
 
 FK_INLINE bool fk_query_is_current(const fk_query *query) {
-    return fk_front_of(query->world)->changes == query->changes_seen;
+    return fk_front_of(query->world)->host.changes == query->changes_seen;
 }
 
 // By members, so that only those in use are copied.
 FK_INLINE void fk_query_take(fk_query *query, const fk_query_batch *found) {
     fk_query_batch *batch = &query->batch;
-    query->changes_seen = fk_front_of(query->world)->changes;
+    query->changes_seen = fk_front_of(query->world)->host.changes;
     batch->pending = found->pending;
     batch->first_rank = found->first_rank;
     batch->first_slot = found->first_slot;

@@ -157,6 +157,12 @@ FK_INLINE bool fk_slot_map_next(const fk_type *type, fk_cursor *cursor) {
     return fk_array_next(type, cursor);
 }
 
+FK_INLINE bool fk_slot_map_resume(const fk_type *type, fk_cursor *cursor, fk_loop_change change) {
+    const fk_handle current = {cursor->identity};
+    if (change.removed && fk_slot_map_get(type, cursor->block, current)) cursor->entry = NULL;
+    return fk_array_resume(type, cursor, change);
+}
+
 FK_INLINE void fk_slot_map_remove_at(const fk_type *type, fk_cursor *cursor) {
     fk_slot_map_erase(type, cursor->block, (uint32_t)cursor->place);
     fk_array_step_back(cursor);

@@ -14,6 +14,12 @@
 /// FK_CORE(next) is `fk_map_next` while FK_STAMP_CORE is `fk_map`.
 #define FK_CORE(name) FK_PASTE(FK_STAMP_CORE, _##name)
 #define FK_VERB static inline FK_UNUSED
+/// For a loop's verbs, which look large until they are inlined and their checks fold away.
+#ifdef NDEBUG
+#define FK_LOOP_VERB FK_INLINE FK_UNUSED
+#else
+#define FK_LOOP_VERB FK_VERB
+#endif
 
 // Numbers are aligned to their size even where the ABI asks less, so that all platforms agree.
 #define FK_ELEMENT_ALIGN(type)                                                                     \

@@ -19,6 +19,8 @@ FK_VERB FK_V FK_T(get_or)(const FK_NAME *self, FK_K key, FK_V fallback) {
 #ifndef FK_STAMP_IS_FROZEN
 /// Whether the key was there.
 FK_VERB bool FK_T(remove)(FK_NAME *self, FK_K key) {
-    return FK_CORE(remove)(FK_TYPE, &self->base, &key);
+    if (!FK_CORE(remove)(FK_TYPE, &self->base, &key)) return false;
+    fk_note_removals(&self->base, 1);
+    return true;
 }
 #endif

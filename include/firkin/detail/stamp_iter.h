@@ -18,7 +18,7 @@ typedef struct FK_T(iter) {
     const FK_T(columns) * columns;
 #endif
     // The rest is private.
-    const fk_container *container;
+    fk_watch watch;
     fk_cursor cursor;
     FK_RANGE_MEMBERS
 } FK_T(iter);
@@ -26,27 +26,38 @@ typedef struct FK_T(iter) {
 // Private.
 FK_INLINE FK_UNUSED FK_T(iter) FK_T(iter_from)(const FK_NAME *self, fk_cursor cursor) {
     FK_T(iter) it = FK_ZEROED;
-    it.container = &self->base;
     it.cursor = cursor;
+    fk_watch_begin(FK_TYPE, &it.watch, &self->base, &cursor);
     return it;
 }
 
-/// While iterating, change values freely and remove with `remove_at`, but add nothing.
+// Private.
+FK_INLINE FK_UNUSED void FK_T(catch_up)(FK_T(iter) * it) {
+    fk_loop_change change;
+    if (fk_loop_has_changed(FK_TYPE, &it->watch, &it->cursor, &change))
+        fk_loop_assert(FK_CORE(resume)(FK_TYPE, &it->cursor, change), change);
+}
+
+/// While iterating, change values freely, and remove the current entry by any verb. Adding, and any
+/// edit after which an entry could be missed, is an assertion. Under NDEBUG it stays in bounds.
 ///
 ///     for (T_iter it = T_iterate(&c); T_next(&it);) ...
-FK_VERB FK_T(iter) FK_T(iterate)(const FK_NAME *self) {
+FK_LOOP_VERB FK_T(iter) FK_T(iterate)(const FK_NAME *self) {
     return FK_T(iter_from)(self, FK_CORE(begin)(FK_TYPE, fk_readable(&self->base)));
 }
 
-FK_VERB bool FK_T(next)(FK_T(iter) * it) {
-    FK_ASSERT(fk_cursor_is_current(&it->cursor, it->container),
-              "the container's capacity changed while iterating");
+FK_LOOP_VERB bool FK_T(next)(FK_T(iter) * it) {
+    FK_T(catch_up)(it);
     if (!FK_CORE(next)(FK_TYPE, &it->cursor)) return false;
 #if defined(FK_KEY)
     it->key = (const FK_K *)(void *)it->cursor.entry;
+#ifndef NDEBUG
+    it->cursor.identity = fk_hash_bytes(it->cursor.entry, FK_TYPE->key.size, 0);
+#endif
 #elif defined(FK_STAMP_HAS_HANDLES)
-    it->handle = FK_CORE(handle_at)(FK_TYPE, it->cursor.block, it->cursor.place);
+    it->handle.bits = FK_CORE(handle_at)(FK_TYPE, it->cursor.block, it->cursor.place).bits;
     it->key = &it->handle;
+    it->cursor.identity = it->handle.bits;
 #else
     it->index = (uint32_t)it->cursor.place;
     it->key = &it->index;
@@ -62,11 +73,11 @@ FK_VERB bool FK_T(next)(FK_T(iter) * it) {
 
 #ifndef FK_STAMP_IS_FROZEN
 /// Removes the current entry. Every other entry is still visited once.
-FK_VERB void FK_T(remove_at)(FK_T(iter) * it) {
-    (void)fk_writable(it->container);
-    FK_ASSERT(it->cursor.entry, "the iterator is not at an entry");
+FK_LOOP_VERB void FK_T(remove_at)(FK_T(iter) * it) {
+    FK_T(catch_up)(it);
+    if (!fk_loop_begin_removal(&it->watch, &it->cursor)) return;
     FK_CORE(remove_at)(FK_TYPE, &it->cursor);
-    it->cursor.entry = NULL;
+    fk_loop_end_removal(&it->cursor);
 }
 #endif
 

@@ -13,12 +13,12 @@ FK_VERB FK_T(entry) FK_T(last)(const FK_NAME *self) {
 /// Makes the entry the last, and returns its value. NULL if the key is not there. It never
 /// allocates.
 FK_VERB FK_V *FK_T(move_to_tail)(FK_NAME *self, FK_K key) {
-    return FK_T(entry_at)(fk_ordered_move_to_tail(FK_TYPE, fk_writable(&self->base), &key)).value;
+    return FK_T(entry_at)(fk_ordered_move_to_tail(FK_TYPE, &self->base, &key)).value;
 }
 #else
 /// Makes the key the last. False if it is not there. It never allocates.
 FK_VERB bool FK_T(move_to_tail)(FK_NAME *self, FK_K key) {
-    return fk_ordered_move_to_tail(FK_TYPE, fk_writable(&self->base), &key) != NULL;
+    return fk_ordered_move_to_tail(FK_TYPE, &self->base, &key) != NULL;
 }
 #endif
 

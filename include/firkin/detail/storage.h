@@ -23,13 +23,11 @@ typedef struct fk_page {
 
 /// What a world's handle starts with.
 typedef struct fk_world_front {
-    unsigned char *base;
+    fk_host host;
     const uint32_t *rosters;
     const fk_storage *storages;
     const uint64_t *keys; ///< For each storage, the fk_struct_key() of its struct, or 0.
     uint32_t storage_count;
-    /// Moves on whenever a storage gains, loses or moves anything, or an entity is destroyed.
-    uint64_t changes;
 } fk_world_front;
 
 // In each file, so that the slot map's inline core folds.
@@ -49,7 +47,7 @@ FK_INLINE const fk_world_front *fk_front_of(const fk_world *world) {
 }
 
 FK_INLINE fk_header *fk_world_block(const fk_world *world, uint32_t offset) {
-    return (fk_header *)(void *)(fk_front_of(world)->base + offset);
+    return (fk_header *)(void *)(fk_front_of(world)->host.base + offset);
 }
 
 FK_INLINE fk_header *fk_roster_of(const fk_world *world, bool is_local) {
@@ -102,7 +100,7 @@ FK_INLINE uint32_t fk_row_in(const fk_world *world, fk_pages pages, fk_entity en
 
 /// The elements of the array at `offset`, which have that alignment.
 FK_INLINE void *fk_elements_at(const fk_world *world, uint32_t offset, size_t align) {
-    return fk_front_of(world)->base + offset + fk_max_size(align, sizeof(fk_header));
+    return fk_front_of(world)->host.base + offset + fk_max_size(align, sizeof(fk_header));
 }
 
 /// Stands for a type of struct, and is never 0. Each file has its own copy of a schema, so an

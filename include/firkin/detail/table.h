@@ -19,8 +19,8 @@
 #ifndef FK_DETAIL_TABLE_H
 #define FK_DETAIL_TABLE_H
 
-#include <firkin/detail/block.h>
 #include <firkin/detail/key.h>
+#include <firkin/detail/loop.h>
 #include <firkin/detail/window.h>
 
 FK_BEGIN_C
