@@ -50,6 +50,7 @@ set(c_and_cxx shared_stamp/family.cpp shared_stamp/main.c shared_stamp/other.c
 firkin_add_test(shared_stamp ${c_and_cxx})
 
 firkin_add_test(cpp/ranges cpp/ranges.cpp)
+firkin_add_test(cpp/gaps cpp/gaps.cpp)
 
 find_package(Threads REQUIRED)
 firkin_add_test(watched/readers watched/readers.c)

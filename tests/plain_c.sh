@@ -20,6 +20,14 @@ for target in -D_M_X64 -D_M_ARM64 -D_M_IX86; do
     if grep -vxE '__(forceinline|umulh|m128i?|declspec|func__)' "$system/found"; then exit 1; fi
 done
 
+# MSVC refuses a selection that has both `char` and `signed char`. With the second spelled as the
+# first, so does every compiler.
+printf '%s\n' '#include <firkin/schema.h>' 'int kind = FK_KIND_OF(short);' |
+    "$1" -std=c11 -E -P -Iinclude -xc - >"$system/kind"
+sed '$s/\([ ,]\)signed char:/\1char:/' "$system/kind" >"$system/kind.c"
+if cmp -s "$system/kind" "$system/kind.c"; then exit 1; fi
+"$1" -std=c11 -fsyntax-only "$system/kind.c"
+
 # And the headers' code for MSVC compiles, here with this system's headers and MSVC's intrinsics.
 [ "$(uname -m)" = x86_64 ] || exit 0
 rm -r "${system:?}"/*

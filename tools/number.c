@@ -69,6 +69,7 @@ static bool parse_exponent(const char *at, long *scale) {
 // `0x1F`, of at most 64 bits, or a float as printf's %a writes it.
 static bool parse_hexadecimal(const char *start, number *out) {
     char *end;
+    if (!isxdigit((unsigned char)start[2])) return false;
     errno = 0;
     out->is_hexadecimal = true;
     out->digits = DBL_DECIMAL_DIG;

@@ -7,6 +7,8 @@
 ///
 /// Every function gives FK_INVALID for a type that holds pointers or a struct with no schema, for a
 /// faulty schema and for a mode that does not fit, and FK_MISMATCH for a block of another type.
+/// All but fk_decode() and fk_apply_delta() also refuse a schema that forgets a member, and those
+/// that write payloads and deltas refuse a key that has an unsent field.
 /// Comparing two blocks of the same bytes looks at no schema.
 #ifndef FK_CODEC_H
 #define FK_CODEC_H

@@ -55,6 +55,11 @@ struct fk_schema {
     const fk_field *fields;
     uint32_t field_count;
     const void *defaults; ///< A struct of this type: the values of the fields that a save lacks.
+    /// Private: which bytes are members, from FK_SCHEMA. It counts only while the sizes agree.
+    const void *member_map;
+    uint32_t member_map_size;
+    /// The members that it does not list may be lost. The schemas in a save say so.
+    bool allows_gaps;
 };
 
 /// What is wrong with a schema. The texts last as long as the schema.
@@ -74,7 +79,8 @@ typedef struct fk_schema_gap {
 } fk_schema_gap;
 
 /// Finds forgotten fields in a schema that passes fk_schema_check(). Returns how many gaps cannot
-/// be padding, and writes the first `capacity` of them.
+/// be padding, and writes the first `capacity` of them. Whatever would save, send or compare a
+/// struct with a gap gives FK_INVALID.
 FK_API size_t fk_schema_gaps(const fk_schema *schema, fk_schema_gap *gaps, size_t capacity);
 
 /// A hash of the struct's name and size, and of each field's name, type and place.

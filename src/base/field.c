@@ -122,3 +122,12 @@ int fk_field_compare(const fk_field *field, const void *a, const void *b) {
     }
     return order_of(fk_field_rank(field, a), fk_field_rank(field, b));
 }
+
+const fk_field *fk_first_unsent(const fk_field *field) {
+    if (field->kind != FK_DATA_STRUCT) return NULL;
+    for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
+        const fk_field *unsent = m->is_unsent ? m : fk_first_unsent(m);
+        if (unsent) return unsent;
+    }
+    return NULL;
+}

@@ -20,6 +20,9 @@ size_t fk_field_align(const fk_field *field);
 /// Writes the schema's defaults or, if it has none, those of its nested structs and zeros.
 void fk_schema_write_defaults(const fk_schema *schema, void *out);
 
+/// A member at any depth that is not sent, or NULL.
+const fk_field *fk_first_unsent(const fk_field *field);
+
 /// NULL is the empty name.
 uint64_t fk_hash_name(const char *name, uint64_t seed);
 

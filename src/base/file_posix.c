@@ -24,6 +24,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#if defined(__EMSCRIPTEN__)
+#include <emscripten.h>
+#elif defined(__linux__)
+#include <sys/xattr.h>
+#endif
+
 #define MOST_AT_ONCE ((size_t)1 << 30) // macOS refuses 2 GiB.
 #define MOST_LINKS 40
 
@@ -148,10 +154,55 @@ static bool make_empty(int fd) {
     return result == 0;
 }
 
-// Some file systems have no permissions, and say so.
-static bool set_mode(int fd, mode_t mode) {
-    return fchmod(fd, mode) == 0 || errno == EPERM || errno == ENOTSUP || errno == ENOSYS;
+// Some file systems have no permissions, and say so. Only root may give a file away.
+static bool is_refusal(int error) {
+    return error == EPERM || error == ENOTSUP || error == ENOSYS || error == EINVAL;
 }
+
+static bool copy_access_list(int fd, const char *old_path) {
+#ifdef __linux__
+    static const char name[] = "system.posix_acl_access";
+    char list[4096];
+    const ssize_t size = getxattr(old_path, name, list, sizeof list);
+    if (size >= 0) return fsetxattr(fd, name, list, (size_t)size, 0) == 0;
+    if (errno != ENODATA) return is_refusal(errno);
+    // The directory may have handed one down.
+    return fremovexattr(fd, name) == 0 || errno == ENODATA || is_refusal(errno);
+#else
+    return (void)fd, (void)old_path, true;
+#endif
+}
+
+static bool copy_permissions(int fd, const char *old_path, const struct stat *old) {
+    mode_t mode = (old->st_mode & 0777) | S_IWUSR;
+    if (fchown(fd, old->st_uid, old->st_gid) != 0) {
+        if (!is_refusal(errno)) return false;
+        // Another group gets no more than everyone has.
+        if (fchown(fd, (uid_t)-1, old->st_gid) != 0)
+            mode &= ~(mode_t)S_IRWXG | (mode & S_IRWXO) << 3;
+    }
+    return copy_access_list(fd, old_path) && (fchmod(fd, mode) == 0 || is_refusal(errno));
+}
+
+#ifdef __EMSCRIPTEN__
+// clang-format off
+EM_JS(int, fk_file_is_in_memory, (int fd), {
+    var stream = typeof FS != "undefined" && FS.getStream && FS.getStream(fd);
+    return !!(stream && stream.node && stream.node.mount && stream.node.mount.type === MEMFS);
+})
+
+// IDBFS keeps its files in memory too, until it is asked to store them.
+EM_JS(void, fk_file_start_storing, (int fd), {
+    var stream = typeof FS != "undefined" && FS.getStream && FS.getStream(fd);
+    var mount = stream && stream.node && stream.node.mount;
+    if (mount && mount.type.syncfs)
+        mount.type.syncfs(mount, false, function(error) { if (error) throw error; });
+})
+// clang-format on
+#else
+#define fk_file_is_in_memory(fd) false
+#define fk_file_start_storing(fd) ((void)0)
+#endif
 
 // The new file is in place already, so a file system that cannot do this is no failure.
 static void sync_directory_of(char *path) {
@@ -173,16 +224,24 @@ fk_status fk_file_replace(const char *path, fk_bytes bytes, fk_problem *problem)
         !store_path(unfinished, 0, target) ||
         !store_path(unfinished, strlen(target), FK_UNFINISHED_SUFFIX))
         return trouble(problem, "write");
-    const mode_t mode = has_old ? (old.st_mode & 0777) | S_IWUSR : 0666;
-    int fd = claim(unfinished, mode);
+    int fd = claim(unfinished, has_old ? S_IRUSR | S_IWUSR : 0666);
     if (fd < 0) return trouble(problem, "write");
 
-    bool is_done = (!has_old || set_mode(fd, mode)) && make_empty(fd) && write_all(fd, bytes) &&
-                   sync_to_disk(fd) && rename(unfinished, target) == 0;
-    fk_status status = is_done ? FK_OK : trouble(problem, "write");
-    if (!is_done) (void)unlink(unfinished);
+    fk_status status = FK_OK;
+    if (fk_file_is_in_memory(fd))
+        status =
+            fk_fail(problem, FK_IO,
+                    "cannot write the file: Emscripten's MEMFS loses it at the next reload, so "
+                    "mount IDBFS or NODEFS there");
+    else if ((has_old && !copy_permissions(fd, target, &old)) || !make_empty(fd) ||
+             !write_all(fd, bytes) || !sync_to_disk(fd) || rename(unfinished, target) != 0)
+        status = trouble(problem, "write");
+    if (status == FK_OK)
+        fk_file_start_storing(fd);
+    else
+        (void)unlink(unfinished);
     (void)close(fd);
-    if (is_done) sync_directory_of(target);
+    if (status == FK_OK) sync_directory_of(target);
     return status;
 }
 

@@ -16,9 +16,11 @@ static void keep_earliest(stretch *earliest, stretch other, uint64_t from) {
     if (other.start >= from && other.start < earliest->start) *earliest = other;
 }
 
-static stretch first_from(const fk_field *whole, uint64_t from) {
+// It leaves `*hint` at the field that is listed next, which in most schemas also lies next.
+static stretch first_from(const fk_field *whole, uint64_t from, const fk_field **hint) {
     stretch first = {whole->size, whole->size, fk_field_align(whole)};
     for (const fk_field *m = fk_first_member(whole); m < fk_members_end(whole); m++) {
+        if (m->offset >= from && m->offset < first.start) *hint = m + 1;
         keep_earliest(&first, (stretch){m->offset, fk_member_end(m), fk_field_align(m)}, from);
         stretch count = {m->count_offset, (uint64_t)m->count_offset + m->count_size, m->count_size};
         if (m->count_size) keep_earliest(&first, count, from);
@@ -40,15 +42,33 @@ static bool is_first_of_its_schema(const fk_field *whole, const fk_field *member
     return first == member;
 }
 
+static bool has_member_in(const fk_schema *schema, uint64_t start, uint64_t end) {
+    const unsigned char *map = schema->member_map_size == schema->size ? schema->member_map : NULL;
+    for (uint64_t at = start; map && at < end; at++)
+        if (map[at]) return true;
+    return false;
+}
+
+// Whether the bytes from `end` up to the next field are more than its alignment can have asked for.
+static bool is_too_wide(const fk_field *whole, uint64_t end, stretch next) {
+    if (fk_align_up(end, next.align) >= next.start) return false;
+    const size_t could_ask = (size_t)1 << fk_lowest_bit(next.start | unexplained_align(whole));
+    return fk_align_up(end, could_ask) < next.start;
+}
+
 static void list_gaps(const fk_field *whole, gap_list *list) {
-    size_t asked = unexplained_align(whole);
-    for (uint64_t end = 0; end < whole->size;) {
-        stretch next = first_from(whole, end);
-        size_t could_ask = (size_t)1 << fk_lowest_bit(next.start | asked);
-        if (fk_align_up(end, fk_max_size(next.align, could_ask)) < next.start &&
+    const fk_schema *schema = whole->schema;
+    const fk_field *hint = fk_first_member(whole);
+    for (uint64_t end = 0; end < whole->size && !schema->allows_gaps;) {
+        if (hint < fk_members_end(whole) && hint->offset == end) {
+            end = fk_member_end(hint++);
+            continue;
+        }
+        const stretch next = first_from(whole, end, &hint);
+        if ((has_member_in(schema, end, next.start) || is_too_wide(whole, end, next)) &&
             list->count++ < list->capacity)
             list->gaps[list->count - 1] =
-                (fk_schema_gap){whole->schema, (uint32_t)end, (uint32_t)(next.start - end)};
+                (fk_schema_gap){schema, (uint32_t)end, (uint32_t)(next.start - end)};
         end = next.end;
     }
     for (const fk_field *m = fk_first_member(whole); m < fk_members_end(whole); m++)

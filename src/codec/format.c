@@ -72,6 +72,13 @@ static uint64_t measure(fk_part *part, const fk_field *field) {
     return least;
 }
 
+static fk_status check_part(const fk_codec *codec, const fk_field *field) {
+    fk_status status = fk_field_check_layout(field);
+    if (status != FK_OK || field->kind != FK_DATA_STRUCT || codec->purpose == FK_TO_RECEIVE)
+        return status;
+    return fk_schema_gaps(field->schema, NULL, 0) ? FK_INVALID : FK_OK;
+}
+
 static fk_status init_part(fk_part *part, const fk_codec *codec, const fk_field *field,
                            bool is_exact) {
     *part = (fk_part){.field = field,
@@ -87,7 +94,7 @@ static fk_status init_part(fk_part *part, const fk_codec *codec, const fk_field 
     if (fk_field_is_view(field)) {
         part->size = field->kind == FK_DATA_ANY ? sizeof(fk_any) : sizeof(fk_text);
     } else if (field->kind == FK_DATA_STRUCT || field->bits) {
-        fk_status status = fk_field_check_layout(field);
+        fk_status status = check_part(codec, field);
         if (status != FK_OK) return status;
     }
     part->least = measure(part, field);
@@ -99,7 +106,7 @@ static fk_status examine_listed(fk_codec *codec) {
     for (size_t i = 0; i < options->schema_count; i++) {
         if (!options->schemas || !options->schemas[i]) return FK_INVALID;
         fk_field whole = fk_field_of_schema(options->schemas[i]);
-        fk_status status = fk_field_check_layout(&whole);
+        fk_status status = check_part(codec, &whole);
         if (status != FK_OK) return status;
         if (i < FK_KNOWN_SCHEMA_IDS) codec->schema_ids[i] = fk_schema_id(whole.schema);
     }
@@ -118,6 +125,7 @@ fk_status fk_codec_begin(fk_codec *codec, const fk_type *type, const fk_codec_op
     codec->type = type;
     codec->options = options;
     codec->family = kinds[type->kind].family;
+    codec->purpose = purpose;
     codec->is_exact = purpose == FK_TO_INSPECT && !options->as_quantized;
     return FK_OK;
 }
@@ -127,6 +135,9 @@ fk_status fk_codec_examine(fk_codec *codec) {
     fk_status status = init_part(&codec->key, codec, &type->key, true);
     if (status == FK_OK) status = init_part(&codec->value, codec, &type->value, codec->is_exact);
     if (status == FK_OK && type->kind == FK_KIND_ANY_MAP) status = examine_listed(codec);
+    // A key is sent whole, or keys that differ would arrive as one.
+    if (status == FK_OK && codec->purpose == FK_TO_SEND && fk_first_unsent(&type->key))
+        return FK_INVALID;
     // If an entry took no bytes, a short payload could claim any count.
     if (status == FK_OK && codec->key.least == 0 && codec->value.least == 0) return FK_INVALID;
     return status;
@@ -160,7 +171,7 @@ fk_status fk_codec_init_on(fk_codec *codec, const fk_type *type, fk_bytes block,
 fk_status fk_codec_init_for(fk_codec *codec, const fk_container *container, fk_allocator scratch,
                             const fk_codec_options *options) {
     if (!fk_container_is_writable(container) || !scratch.resize) return FK_INVALID;
-    return fk_codec_init(codec, container->type, options, FK_TO_SEND);
+    return fk_codec_init(codec, container->type, options, FK_TO_RECEIVE);
 }
 
 uint64_t fk_codec_allowance(const fk_codec *codec, fk_bytes input) {

@@ -31,20 +31,22 @@ typedef struct fk_part {
     bool is_verbatim;   ///< And those are the bytes that it has in memory.
 } fk_part;
 
+typedef enum fk_purpose {
+    FK_TO_SEND,    ///< Values count as quantized.
+    FK_TO_RECEIVE, ///< The same, for any type that a stored payload may have been made with.
+    FK_TO_INSPECT  ///< Values count as quantized if the options say so.
+} fk_purpose;
+
 /// It points into itself, so it cannot be copied.
 typedef struct fk_codec {
     const fk_type *type;
     const fk_codec_options *options;
     fk_family family;
+    fk_purpose purpose;
     bool is_exact;
     fk_part key, value;
     uint64_t schema_ids[FK_KNOWN_SCHEMA_IDS];
 } fk_codec;
-
-typedef enum fk_purpose {
-    FK_TO_SEND,   ///< Values count as quantized.
-    FK_TO_INSPECT ///< They do if the options say so.
-} fk_purpose;
 
 /// The checks that take constant time. It leaves the parts to fk_codec_examine().
 fk_status fk_codec_begin(fk_codec *codec, const fk_type *type, const fk_codec_options *options,

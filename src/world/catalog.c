@@ -74,7 +74,7 @@ static const fk_schema *read_schema(fk_reader *in, uint32_t version, int depth) 
     fk_require(in, depth <= FK_MAX_SCHEMA_DEPTH, FK_CORRUPT);
     fk_schema *schema = fk_reader_space(in, sizeof *schema, FK_ALIGNOF(fk_schema));
     if (!schema) return NULL;
-    schema->name = read_name(in);
+    *schema = (fk_schema){.name = read_name(in), .allows_gaps = true};
     schema->size = read_number(in, FK_MAX_VALUE_SIZE);
     schema->align = read_number(in, FK_MAX_ALIGN);
     fk_require(in, schema->align != 0, FK_CORRUPT);

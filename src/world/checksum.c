@@ -14,7 +14,7 @@ enum { BLOCK_SLOTS = 64 / sizeof(uint32_t) };
 static uint64_t hash_slots(const fk_world *world, uint32_t index, uint64_t seed, uint32_t *count) {
     const uint32_t *slots = fk_storage_slots(world, index);
     uint32_t window[2 * BLOCK_SLOTS], *block = window + BLOCK_SLOTS, filled = 0, total = 0;
-    fk_lanes lanes = fk_lanes_begin(seed);
+    fk_hash_lanes lanes = fk_lanes_begin(seed);
     for (uint32_t row = 0, end = fk_storage_count(world, index); row < end; row++) {
         if (!fk_row_is_shared(world, index, row)) continue;
         if (filled == BLOCK_SLOTS) {

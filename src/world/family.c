@@ -6,7 +6,7 @@ static const fk_field family_fields[] = {
     FK_FIELD_ENTITY(fk_kin, next),
     FK_FIELD_ENTITY(fk_kin, previous),
 };
-const fk_schema fk_family_schema = {"family", sizeof(fk_kin), 8, family_fields, 4, NULL};
+const fk_schema fk_family_schema = {"family", sizeof(fk_kin), 8, family_fields, .field_count = 4};
 
 // Of an entity that has one.
 static fk_kin *known(const fk_world *world, fk_entity entity) {

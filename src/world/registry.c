@@ -75,7 +75,12 @@ static fk_status check_sending(const fk_component_options *options, fk_problem *
     if (options->type ? fk_codec_begin(&codec, options->type, &sending, FK_TO_SEND) != FK_OK
                       : options->mode != FK_MODE_FIELD)
         return fk_fail(problem, FK_INVALID, "raw mode is only for a container of plain numbers");
-    if (options->type && options->send != FK_SEND_NOBODY && fk_codec_examine(&codec) != FK_OK)
+    if (!options->type || options->send == FK_SEND_NOBODY) return FK_OK;
+    const fk_field *unsent = fk_first_unsent(&options->type->key);
+    if (unsent)
+        return fk_fail(problem, FK_INVALID, "its key's field %s is unsent, but keys are sent whole",
+                       unsent->name);
+    if (fk_codec_examine(&codec) != FK_OK)
         return fk_fail(problem, FK_INVALID, "it is sent, but nothing of its entries is");
     return FK_OK;
 }

@@ -94,7 +94,7 @@ TEST(arrays_and_qualifiers_describe_their_members) {
 TEST(a_size_that_is_no_multiple_of_the_alignment_is_a_mistake) {
     fk_field fields[] = {{"a", FK_DATA_UNSIGNED, .size = 4},
                          {"b", FK_DATA_CHAR, .offset = 4, .size = 1}};
-    fk_schema odd = {"odd", 5, 0, fields, 2, NULL};
+    fk_schema odd = {"odd", 5, 0, fields, 2, .defaults = NULL};
     assert_int_equal(fk_schema_check(&odd, NULL), FK_INVALID);
     odd.align = 1;
     assert_ok(fk_schema_check(&odd, NULL));
@@ -106,7 +106,7 @@ TEST(nesting_past_the_limit_names_the_field) {
     for (int i = 0; i <= FK_MAX_SCHEMA_DEPTH; i++) {
         if (i > 0)
             fields[i] = (fk_field){"inner", FK_DATA_STRUCT, .size = 1, .schema = &levels[i - 1]};
-        levels[i] = (fk_schema){"level", 1, 1, &fields[i], 1, NULL};
+        levels[i] = (fk_schema){"level", 1, 1, &fields[i], 1, .defaults = NULL};
     }
     fk_schema_problem problem;
     assert_ok(fk_schema_check(&levels[FK_MAX_SCHEMA_DEPTH - 1], NULL));
@@ -133,7 +133,7 @@ TEST(forgotten_fields_are_gaps_in_nested_structs_too) {
     only_x.field_count = 1;
     fk_field fields[] = {unit_fields[3], unit_fields[2], unit_fields[0]};
     fields[1].schema = &only_x;
-    fk_schema no_id = {"unit", sizeof(unit), FK_ALIGNOF(unit), fields, 3, NULL};
+    fk_schema no_id = {"unit", sizeof(unit), FK_ALIGNOF(unit), fields, 3, .defaults = NULL};
     fk_schema_gap gaps[3] = {{0}};
     assert_int_equal(fk_schema_gaps(&no_id, gaps, 1), 2);
     assert_null(gaps[1].schema);

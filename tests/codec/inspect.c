@@ -278,7 +278,7 @@ TEST(each_kind_and_mode_is_a_format_with_a_hash_of_its_own) {
 
 static uint64_t protocol_of(const char *name, fk_field first, fk_field second) {
     fk_field fields[] = {first, second};
-    fk_schema schema = {name, 64, 8, fields, second.name ? 2 : 1, NULL};
+    fk_schema schema = {name, 64, 8, fields, second.name ? 2 : 1, .allows_gaps = true};
     fk_field value = fk_field_of_schema(&schema);
     fk_type type;
     uint64_t hash = 0;

@@ -16,7 +16,7 @@ static const fk_field shot_fields[] = {
     FK_FIELD_INT(shot, angle, 7),
     FK_FIELD_F32(shot, speed),
 };
-FK_SCHEMA(shot, shot_fields);
+static const fk_schema shot_schema = {"shot", sizeof(shot), 0, shot_fields, 3, .allows_gaps = true};
 
 #define FK_NAME shots
 #define FK_KEY uint16_t
@@ -178,12 +178,12 @@ TEST(any_value_that_does_not_fit_is_an_error_and_leaves_no_payload) {
 }
 
 #define FK_NAME visits
-#define FK_KEY hero
-#define FK_KEY_SCHEMA hero_schema
+#define FK_KEY spot
+#define FK_KEY_SCHEMA spot_schema
 #include <firkin/set.h>
 
-TEST(keys_are_whole_and_never_quantized) {
-    const hero keys[] = {{.luck = 0.5}, {.luck = 0.5001}, {.luck = 0.5, .secret = 1}};
+TEST(keys_are_never_quantized) {
+    const spot keys[] = {{0.5F, 0}, {0.5001F, 0}, {0.5F, 1}};
     visits set;
     assert_ok(visits_init(&set, fk_heap(), 0));
     assert_ok(visits_add_many(&set, keys, 3));
@@ -191,7 +191,6 @@ TEST(keys_are_whole_and_never_quantized) {
                       NULL));
     assert_int_equal(visits_count(&set), 3);
     for (size_t i = 0; i < COUNT_OF(keys); i++) assert_true(visits_contains(&set, keys[i]));
-    assert_true(visits_contains(&set, (hero){.luck = 0.5, .path = {{9, 1}}}));
     visits_free(&set);
 }
 
@@ -243,7 +242,7 @@ TEST(nothing_grows_past_the_callers_limit) {
 
 TEST(sparse_values_cannot_claim_memory_out_of_proportion) {
     fk_field bytes = {"bytes", FK_DATA_CHAR, 4, 1, .length = 1 << 20, .count_size = 4};
-    fk_schema blob = {"blob", 4 + (1 << 20), 4, &bytes, 1, NULL};
+    fk_schema blob = {"blob", 4 + (1 << 20), 4, &bytes, 1, .defaults = NULL};
     fk_field value = fk_field_of_schema(&blob);
     fk_type type;
     fk_container blobs;
@@ -362,7 +361,7 @@ TEST(set_has_keys_alone) {
 #include <firkin/set.h>
 
 static const fk_field twice_fields[] = {FK_FIELD_F32(spot, x), FK_FIELD_F32(spot, x)};
-static const fk_schema twice_schema = {"twice", sizeof(spot), 0, twice_fields, 2, NULL};
+static const fk_schema twice_schema = {"twice", sizeof(spot), 0, twice_fields, 2, .defaults = NULL};
 
 #define FK_NAME listed_twice
 #define FK_VALUE spot
@@ -385,7 +384,7 @@ TEST(types_that_cannot_travel_are_invalid) {
 
 TEST(keys_of_an_odd_size_come_before_their_values) {
     static const fk_field three = {"three", FK_DATA_UNSIGNED, .size = 1, .length = 3};
-    static const fk_schema triple = {"triple", 3, 1, &three, 1, NULL};
+    static const fk_schema triple = {"triple", 3, 1, &three, 1, .defaults = NULL};
     const fk_field key = fk_field_of_schema(&triple), value = {.kind = FK_DATA_UNSIGNED, .size = 1};
     fk_type type;
     fk_container map;
@@ -407,7 +406,7 @@ int main(void) {
         cmocka_unit_test(integer_too_wide_for_its_field_is_an_error),
         cmocka_unit_test(bad_bytes_are_refused_and_change_nothing),
         cmocka_unit_test(any_value_that_does_not_fit_is_an_error_and_leaves_no_payload),
-        cmocka_unit_test(keys_are_whole_and_never_quantized),
+        cmocka_unit_test(keys_are_never_quantized),
         cmocka_unit_test(a_count_that_the_bytes_cannot_hold_allocates_nothing),
         cmocka_unit_test(nothing_grows_past_the_callers_limit),
         cmocka_unit_test(sparse_values_cannot_claim_memory_out_of_proportion),

@@ -298,7 +298,7 @@ static void make_struct(uint32_t number, bool otherwise, void *key) {
 TEST(every_kind_of_key_builds) {
     static const fk_field fields[] = {{"low", FK_DATA_UNSIGNED, .size = 1},
                                       {"high", FK_DATA_FLOAT, .offset = 8, .size = 8}};
-    static const fk_schema schema = {"pair", 16, 8, fields, 2, NULL};
+    static const fk_schema schema = {"pair", 16, 8, fields, 2, .defaults = NULL};
     assert_key_kind_builds((fk_field){.kind = FK_DATA_BOOL, .size = 1}, make_byte, 2);
     assert_key_kind_builds((fk_field){.kind = FK_DATA_SIGNED, .size = 1}, make_byte, 256);
     assert_key_kind_builds((fk_field){.kind = FK_DATA_HANDLE, .size = 8}, make_id, 5000);

@@ -22,7 +22,7 @@ static const fk_schema *struct_of_bytes(uint32_t count) {
     static fk_schema schema;
     for (uint32_t i = 0; i < count; i++)
         fields[i] = (fk_field){name_for(i), FK_DATA_UNSIGNED, i, .size = 1};
-    schema = (fk_schema){"bytes", count, 1, fields, count, NULL};
+    schema = (fk_schema){"bytes", count, 1, fields, count, .defaults = NULL};
     return &schema;
 }
 
@@ -68,7 +68,7 @@ TEST(sizes_of_keys_values_and_blocks) {
     assert_too_large(fk_type_init(&type, FK_KIND_SET, &key, NULL));
     assert_too_large(fk_type_init(&type, FK_KIND_ARRAY, NULL, &value));
     for (uint32_t align = FK_MAX_ALIGN; align <= 2 * FK_MAX_ALIGN; align *= 2) {
-        const fk_schema aligned = {"aligned", align, align, &byte_field, 1, NULL};
+        const fk_schema aligned = {"aligned", align, align, &byte_field, 1, .defaults = NULL};
         value = fk_field_of_schema(&aligned);
         assert_int_equal(fk_type_init(&type, FK_KIND_ARRAY, NULL, &value),
                          align == FK_MAX_ALIGN ? FK_OK : FK_TOO_LARGE);
@@ -87,7 +87,7 @@ TEST(fields_columns_and_levels_of_a_schema) {
     for (size_t i = 0; i <= FK_MAX_SCHEMA_DEPTH; i++) {
         members[i] =
             i ? (fk_field){"in", FK_DATA_STRUCT, 0, 1, .schema = &levels[i - 1]} : byte_field;
-        levels[i] = (fk_schema){"level", 1, 1, &members[i], 1, NULL};
+        levels[i] = (fk_schema){"level", 1, 1, &members[i], 1, .defaults = NULL};
         assert_int_equal(fk_schema_check(&levels[i], NULL),
                          i < FK_MAX_SCHEMA_DEPTH ? FK_OK : FK_TOO_LARGE);
     }
@@ -159,7 +159,8 @@ static void assert_cannot_be_sent(fk_world *world, size_t packet_size) {
 TEST(packets_and_what_they_carry) {
     static const fk_field cells = {"cells", FK_DATA_UNSIGNED, 0, 1,
                                    .length = FK_MAX_SENT_ELEMENTS + 1};
-    static const fk_schema grid = {"grid", FK_MAX_SENT_ELEMENTS + 1, 1, &cells, 1, NULL};
+    static const fk_schema grid = {"grid", FK_MAX_SENT_ELEMENTS + 1, 1, &cells,
+                                   1,      .defaults = NULL};
     const fk_world_options small = {.size = 1 << 20};
     fk_world *world = new_stage(&small);
     assert_cannot_be_sent(world, FK_MAX_PACKET_SIZE + 1);

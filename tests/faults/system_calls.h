@@ -45,7 +45,10 @@ static void *hold(void *handle) {
 #define ReadFile(...) OR_ELSE("read", FALSE, ReadFile(__VA_ARGS__))
 #define WriteFile(...) OR_ELSE("write", FALSE, WriteFile(__VA_ARGS__))
 #define FlushFileBuffers(...) OR_ELSE("fsync", FALSE, FlushFileBuffers(__VA_ARGS__))
-#define MoveFileExW(...) OR_ELSE("rename", FALSE, MoveFileExW(__VA_ARGS__))
+#define SetFileInformationByHandle(handle, what, ...)                                              \
+    ((what) != FileRenameInfo                                                                      \
+         ? SetFileInformationByHandle(handle, what, __VA_ARGS__)                                   \
+         : OR_ELSE("rename", FALSE, SetFileInformationByHandle(handle, what, __VA_ARGS__)))
 #define CloseHandle(handle) (fault.held--, CloseHandle(handle))
 #define UnmapViewOfFile(view) (fault.held--, UnmapViewOfFile(view))
 #define VirtualAlloc(start, ...)                                                                   \
@@ -91,6 +94,7 @@ static void *hold_pages(void *pages) {
 #define lstat(...) OR_ELSE("lstat", -1, lstat(__VA_ARGS__))
 #define access(...) OR_ELSE("access", -1, access(__VA_ARGS__))
 #define readlink(...) OR_ELSE("readlink", -1, readlink(__VA_ARGS__))
+#define fchown(...) OR_ELSE("fchown", -1, fchown(__VA_ARGS__))
 #define fchmod(...) OR_ELSE("fchmod", -1, fchmod(__VA_ARGS__))
 #define rename(...) OR_ELSE("rename", -1, rename(__VA_ARGS__))
 #define mprotect(...) OR_ELSE("commit", -1, mprotect(__VA_ARGS__))

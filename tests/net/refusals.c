@@ -45,7 +45,7 @@ static void assert_refused(fk_world *servers, fk_world *clients, size_t cap, con
 TEST(different_schemas_are_refused_on_both_sides_by_name) {
     static const fk_field wider_fields[] = {FK_FIELD_QUANTIZED(spot, x, -100, 100, 13),
                                             FK_FIELD_INT(spot, floor, 4)};
-    static const fk_schema wider = {"spot", sizeof(spot), 0, wider_fields, 2, NULL};
+    static const fk_schema wider = {"spot", sizeof(spot), 0, wider_fields, 2, .defaults = NULL};
     const fk_component_options variants[] = {
         {"place", &spot_schema, .send = FK_SEND_ALL},
         {"place", &wider, .send = FK_SEND_ALL},
@@ -78,7 +78,8 @@ TEST(order_layout_and_unsent_components_need_not_agree) {
                                       FK_FIELD_UNSENT(other_spot, extra, I32),
                                       FK_FIELD_INT(other_spot, floor, 4)};
     static const other_spot defaults = {.extra = 77};
-    static const fk_schema other = {"spot", sizeof(other_spot), 0, fields, 3, &defaults};
+    static const fk_schema other = {"spot", sizeof(other_spot),   0, fields,
+                                    3,      .defaults = &defaults};
     const fk_component_options ours[] = {
         {"a", &spot_schema, .send = FK_SEND_ALL}, {"b", .send = FK_SEND_ALL}, {.name = "brain"}};
     const fk_component_options theirs[] = {
@@ -329,7 +330,7 @@ TEST(bad_arguments_are_refused) {
 TEST(struct_past_the_limit_of_elements_is_refused) {
     for (uint32_t length = FK_MAX_SENT_ELEMENTS + 1; length < 1 << 30; length += 1 << 29) {
         const fk_field field = {"cells", FK_DATA_UNSIGNED, .size = 1, .length = length};
-        const fk_schema schema = {"grid", length, 0, &field, 1, NULL};
+        const fk_schema schema = {"grid", length, 0, &field, 1, .defaults = NULL};
         fk_world *world =
             world_with(&(fk_component_options){"grid", &schema, .send = FK_SEND_ALL}, 1, 0);
         fk_server *server = NULL;

@@ -95,7 +95,7 @@ TEST(words_of_every_size_and_step_arrive_exactly) {
 TEST(struct_that_fits_no_packet_arrives_whole_and_then_changes_cheaply) {
     enum { CELLS = 60000 };
     static const fk_field field = {"cells", FK_DATA_UNSIGNED, .size = 1, .length = CELLS};
-    static const fk_schema schema = {"grid", CELLS, 0, &field, 1, NULL};
+    static const fk_schema schema = {"grid", CELLS, 0, &field, 1, .defaults = NULL};
     const fk_component_options options = {"grid", &schema, .send = FK_SEND_ALL,
                                           .is_singleton = true};
     fk_world *worlds[] = {new_world(), new_world()};

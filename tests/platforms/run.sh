@@ -58,6 +58,8 @@ build_and_test() {
     cd "$programs"
     run suites
     [ "$1" = wasm ] || run system_calls
+    [ ! -e "files$suffix" ] || run files
+    [ "$1" != windows ] || sh "$OLDPWD/tests/tools/windows.sh" firkin/firkin.exe
 }
 
 if [ $# = 2 ]; then

@@ -38,7 +38,7 @@ TEST(changed_missing_and_extra_entries_are_mismatches_and_fail_the_command) {
 #define assert_fine(call) assert_true((call) || (print_error("%s\n", why.text), false))
 
 static const fk_field word_fields[] = {{.name = "x", .kind = FK_DATA_FLOAT, .size = 4}};
-static const fk_schema word_schema = {"word", 4, 4, word_fields, 1, NULL};
+static const fk_schema word_schema = {"word", 4, 4, word_fields, 1, .defaults = NULL};
 
 enum { ZERO = 0, QUIET_NAN = 0x7FC00000 };
 

@@ -77,8 +77,8 @@ static void open_many_empty_blocks_of_a_large_type(uint32_t count) {
     static fk_field bytes[25], rows[LARGE / 25];
     static char names[LARGE / 25][8];
     for (uint32_t i = 0; i < COUNT_OF(names); i++) (void)snprintf(names[i], sizeof *names, "%u", i);
-    const fk_schema row = {"row", 25, 1, bytes, 25, NULL};
-    const fk_schema table = {"table", count, 1, rows, count / 25, NULL};
+    const fk_schema row = {"row", 25, 1, bytes, 25, .defaults = NULL};
+    const fk_schema table = {"table", count, 1, rows, count / 25, .defaults = NULL};
     for (uint32_t i = 0; i < 25; i++) bytes[i] = (fk_field){names[i], FK_DATA_CHAR, i, .size = 1};
     for (uint32_t i = 0; i < count / 25; i++)
         rows[i] = (fk_field){names[i], FK_DATA_STRUCT, 25 * i, 25, .schema = &row};
@@ -98,7 +98,8 @@ static void open_many_empty_blocks_of_a_large_type(uint32_t count) {
 static void open_many_structs_of_a_long_name(uint32_t count) {
     static char name[LONG_NAME * LARGE + 1];
     static const fk_field byte = {"byte", FK_DATA_CHAR, .size = 1};
-    const fk_schema named = {memset(name, 'n', (size_t)LONG_NAME * count), 1, 1, &byte, 1, NULL};
+    const fk_schema named = {
+        memset(name, 'n', (size_t)LONG_NAME * count), 1, 1, &byte, 1, .defaults = NULL};
     const fk_schema *listed[40];
     for (size_t i = 0; i < COUNT_OF(listed); i++)
         listed[i] = i + 1 < COUNT_OF(listed) ? &spot_schema : &named;

@@ -275,8 +275,8 @@ TEST(registration_refuses_what_cannot_be_stored_or_sent) {
     static const fk_field byte = {"byte", FK_DATA_UNSIGNED, .size = 1},
                           unsent[] = {FK_FIELD_UNSENT(spot, x, F32),
                                       FK_FIELD_UNSENT(spot, floor, I8)};
-    const fk_schema aligned = {"aligned", 128, 128, &byte, 1, NULL},
-                    secret = {"secret", sizeof(spot), 0, unsent, 2, NULL};
+    const fk_schema aligned = {"aligned", 128, 128, &byte, 1, .defaults = NULL},
+                    secret = {"secret", sizeof(spot), 0, unsent, 2, .defaults = NULL};
     const fk_field element = fk_field_of_schema(&secret);
     fk_type secrets, confused;
     fk_problem problem;

@@ -3,12 +3,16 @@
 #include "support/stage.h"
 
 #include <dirent.h>
+#include <grp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/xattr.h>
+#endif
 
 static fk_save *saves[2]; // Of 10 and of 3,000 entities.
 
@@ -104,6 +108,59 @@ TEST(a_link_and_the_permissions_outlast_a_write) {
     assert_int_equal(empty_the_directory(), 2);
 }
 
+static bool write_as(uid_t user, gid_t group) {
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(setgroups(1, (gid_t[]){30}) || setgid(group) || setuid(user) ||
+              fk_save_write(saves[0], "game", NULL) != FK_OK);
+    return end_of(child) == 0;
+}
+
+static void assert_belongs_to(uid_t user, gid_t group, mode_t mode) {
+    struct stat about;
+    assert_int_equal(stat("game", &about), 0);
+    assert_int_equal(about.st_uid, user);
+    assert_int_equal(about.st_gid, group);
+    assert_int_equal(about.st_mode & 0777, mode);
+}
+
+TEST(the_owner_and_the_group_outlast_a_write_or_else_gain_nothing) {
+    assert_ok(fk_save_write(saves[0], "game", NULL));
+    if (chown("game", 10, 30) != 0) {
+        assert_int_equal(empty_the_directory(), 1);
+        skip(); // It takes root.
+    }
+    assert_int_equal(chmod(".", 0777), 0);
+    assert_int_equal(chmod("game", 0660), 0);
+    assert_ok(fk_save_write(saves[1], "game", NULL));
+    assert_belongs_to(10, 30, 0660);
+    assert_true(write_as(11, 31));
+    assert_belongs_to(11, 30, 0660);
+
+    assert_int_equal(chown("game", 11, 40), 0);
+    assert_true(write_as(11, 31));
+    assert_belongs_to(11, 31, 0600);
+    assert_int_equal(empty_the_directory(), 1);
+}
+
+#ifdef __linux__
+TEST(an_access_list_outlasts_a_write) {
+    // A version, then a tag with its permissions and an id for each of: the owner, user 77, the
+    // group, the mask and others.
+    const uint32_t list[] = {2, 0x60001, ~0U, 0x40002, 77, 0x4, ~0U, 0x40010, ~0U, 0x20, ~0U};
+    const char *name = "system.posix_acl_access";
+    uint32_t found[COUNT_OF(list)];
+    assert_ok(fk_save_write(saves[0], "game", NULL));
+    const bool has_lists = setxattr("game", name, list, sizeof list, 0) == 0;
+    assert_ok(fk_save_write(saves[1], "game", NULL));
+    const ssize_t size = getxattr("game", name, found, sizeof found);
+    assert_int_equal(empty_the_directory(), 1);
+    if (!has_lists) skip();
+    assert_int_equal(size, sizeof list);
+    assert_memory_equal(found, list, sizeof list);
+}
+#endif
+
 TEST(a_mapped_world_is_read_in_place_while_its_file_is_replaced) {
     fk_save *save = NULL;
     fk_world *game, *view = NULL;
@@ -179,6 +236,10 @@ int main(void) {
         cmocka_unit_test(writers_of_one_file_take_turns),
         cmocka_unit_test(a_full_disk_leaves_the_old_save),
         cmocka_unit_test(a_link_and_the_permissions_outlast_a_write),
+        cmocka_unit_test(the_owner_and_the_group_outlast_a_write_or_else_gain_nothing),
+#ifdef __linux__
+        cmocka_unit_test(an_access_list_outlasts_a_write),
+#endif
         cmocka_unit_test(a_mapped_world_is_read_in_place_while_its_file_is_replaced),
         cmocka_unit_test(a_bad_path_or_a_cut_file_says_why),
         cmocka_unit_test(a_loop_of_links_is_an_error_and_stays),

@@ -167,7 +167,7 @@ TEST(reserved_room_is_filled_without_moving) {
 
 TEST(a_refusal_gives_back_the_room_that_it_took) {
     static const fk_field bytes = {"bytes", FK_DATA_UNSIGNED, 0, 1, .length = 30000};
-    static const fk_schema huge = {"huge", 30000, 1, &bytes, 1, NULL};
+    static const fk_schema huge = {"huge", 30000, 1, &bytes, 1, .defaults = NULL};
     fk_world *world = new_stage(&(fk_world_options){30000, .max_components = 6}),
              *large = new_stage(NULL);
     fk_entity entities[300];

@@ -131,7 +131,7 @@ TEST(a_value_converts_exactly_or_is_an_error_that_names_its_field) {
             schemas[side] =
                 (fk_schema){"s", fields[side].size * (fields[side].length + !fields[side].length),
                             0,   &fields[side],
-                            1,   NULL};
+                            1,   .defaults = NULL};
         }
         uint64_t loaded = 0;
         assert_int_equal(migrate(&schemas[0], &cases[i].saved, &schemas[1], &loaded),
@@ -212,7 +212,7 @@ TEST(every_kind_keeps_its_entries_and_free_slots_when_its_types_widen) {
             const fk_field key = {I(key_size)}, value = {"number", U(8)};
             const fk_field row_fields[] = {
                 value, {"score", I(1), .offset = 8}, {"team", FK_DATA_BOOL, 9, .size = 1}};
-            const fk_schema row = {"row", 16, 0, row_fields, 3, NULL};
+            const fk_schema row = {"row", 16, 0, row_fields, 3, .defaults = NULL};
             fk_type wide;
             assert_ok(s.type.kind == FK_KIND_COLUMN_MAP
                           ? fk_type_init_columns(&wide, &key, &row, key_size / 4)
@@ -360,7 +360,8 @@ TEST(a_component_follows_one_that_is_added_in_the_same_load) {
 TEST(a_multimaps_keys_do_not_merge_and_a_narrowed_range_is_not_viewed) {
     const fk_field fields[] = {{"x", U(1)}, {"y", U(1), .offset = 1}},
                    value = {U(1), .choices = 10}, narrow = {U(1), .choices = 3};
-    const fk_schema pair = {"key", 2, 1, fields, 2, NULL}, single = {"key", 1, 1, fields, 1, NULL};
+    const fk_schema pair = {"key", 2, 1, fields, 2, .defaults = NULL},
+                    single = {"key", 1, 1, fields, 1, .defaults = NULL};
     const fk_field keys[] = {fk_field_of_schema(&pair), fk_field_of_schema(&single)};
     fk_type was, merged, narrowed;
     fk_container old, now;
@@ -382,9 +383,9 @@ TEST(renaming_a_struct_within_an_any_maps_struct_hides_no_difference) {
     const fk_field number = {"x", U(1)};
     fk_save *saves[2];
     for (size_t i = 0; i < 2; i++) {
-        const fk_schema inner = {i ? "vector" : "vec", 1, 1, &number, 1, NULL};
+        const fk_schema inner = {i ? "vector" : "vec", 1, 1, &number, 1, .defaults = NULL};
         const fk_field member = {"at", FK_DATA_STRUCT, 0, 1, .schema = &inner};
-        const fk_schema outer = {"mark", 1, 1, &member, 1, NULL}, *listed = &outer;
+        const fk_schema outer = {"mark", 1, 1, &member, 1, .defaults = NULL}, *listed = &outer;
         fk_any_map notes;
         assert_ok(fk_any_map_init(&notes, fk_heap(), 0));
         assert_ok(fk_any_map_put_struct(&notes, "o", &outer, i ? "\2" : "\1"));
@@ -398,7 +399,8 @@ TEST(renaming_a_struct_within_an_any_maps_struct_hides_no_difference) {
 
 TEST(a_value_that_the_later_save_could_not_hold_is_a_difference) {
     const fk_field fields[] = {{"x", U(2)}, {"x", U(1)}};
-    const fk_schema schemas[] = {{"s", 2, 2, fields, 1, NULL}, {"s", 1, 1, fields + 1, 1, NULL}};
+    const fk_schema schemas[] = {{"s", 2, 2, fields, 1, .defaults = NULL},
+                                 {"s", 1, 1, fields + 1, 1, .defaults = NULL}};
     fk_save *saves[2];
     for (size_t i = 0; i < 2; i++) {
         fk_world *world = world_with((fk_component_options){"stats", .schema = &schemas[i]});
@@ -431,7 +433,8 @@ TEST(a_world_is_not_viewed_without_its_singleton_or_under_a_changed_hash) {
 TEST(keys_that_are_hashed_as_bytes_are_found_after_their_struct_changes) {
     const fk_field fields[] = {{"x", U(1)}, {"y", U(1), .offset = 1}},
                    swapped[] = {{"y", U(1)}, {"x", U(1), .offset = 1}};
-    const fk_schema schemas[] = {{"key", 2, 1, fields, 2, NULL}, {"key", 2, 1, swapped, 2, NULL}};
+    const fk_schema schemas[] = {{"key", 2, 1, fields, 2, .defaults = NULL},
+                                 {"key", 2, 1, swapped, 2, .defaults = NULL}};
     fk_type types[2];
     fk_container old, now;
     fk_walk at;

@@ -70,9 +70,10 @@ constexpr size_t fk_zero_if_raw() noexcept {
 
 #else
 
+// MSVC before 19.44 takes `char` for `signed char`, and refuses a selection that has both.
 // clang-format off
 #define FK_KIND_OF_VALUE(value, otherwise) _Generic((value),                                       \
-    _Bool: FK_DATA_BOOL,                 char: FK_DATA_CHAR,                                       \
+    _Bool: FK_DATA_BOOL,                                                                           \
     signed char: FK_DATA_SIGNED,         unsigned char: FK_DATA_UNSIGNED,                          \
     short: FK_DATA_SIGNED,               unsigned short: FK_DATA_UNSIGNED,                         \
     int: FK_DATA_SIGNED,                 unsigned: FK_DATA_UNSIGNED,                               \
@@ -84,7 +85,7 @@ constexpr size_t fk_zero_if_raw() noexcept {
     fk_handle: FK_DATA_HANDLE,           fk_entity: FK_DATA_ENTITY,                                \
     const char *: FK_DATA_C_STRING,      char *: FK_DATA_C_STRING,                                 \
     const void *: FK_DATA_POINTER,       void *: FK_DATA_POINTER,                                  \
-    default: (otherwise))
+    default: _Generic((value), char: FK_DATA_CHAR, default: (otherwise)))
 
 // Standard C cannot tell a pointer to any type from a struct, but gcc and clang can.
 #if defined(__GNUC__) || defined(__clang__)

@@ -3,13 +3,17 @@
 #ifndef FK_DETAIL_FIELD_MACROS_H
 #define FK_DETAIL_FIELD_MACROS_H
 
+#include <firkin/detail/member_map.h>
+
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses): most arguments are names.
 
 #define FK_DEFINE_SCHEMA(variable, name, type, field_array, defaults)                              \
+    FK_DEFINE_MEMBER_MAP(variable##_members, type)                                                 \
     static const FK_UNUSED fk_schema variable = {                                                  \
         name, sizeof(type), FK_ALIGNOF(type), field_array,                                         \
-        sizeof(field_array) / sizeof((field_array)[0]), defaults}
+        sizeof(field_array) / sizeof((field_array)[0]), defaults,                                  \
+        FK_MEMBER_MAP(variable##_members, type), sizeof(type), false}
 
 /// A field that needs no more than this.
 #define FK_PLAIN_FIELD(name, kind, offset, size, schema)                                           \
@@ -43,7 +47,7 @@
 #define FK_AS_F32           FK_AS(FK_FITS_SIZE, 4, FK_DATA_FLOAT, 0, NULL)
 #define FK_AS_F64           FK_AS(FK_FITS_SIZE, 8, FK_DATA_FLOAT, 0, NULL)
 #define FK_AS_BOOL          FK_AS(FK_FITS_SIZE, 1, FK_DATA_BOOL, 0, NULL)
-#define FK_AS_CHAR          FK_AS(FK_FITS_SIZE, 1, FK_DATA_CHAR, 0, NULL)
+#define FK_AS_CHAR          FK_AS(FK_FITS_CHAR, 1, FK_DATA_CHAR, 0, NULL)
 #define FK_AS_HANDLE        FK_AS(FK_FITS_SIZE, 8, FK_DATA_HANDLE, 0, NULL)
 #define FK_AS_ENTITY        FK_AS(FK_FITS_SIZE, 8, FK_DATA_ENTITY, 0, NULL)
 #define FK_AS_UINT(bits)    FK_AS(FK_FITS_BITS, bits, FK_DATA_UNSIGNED, bits, NULL)
@@ -106,6 +110,8 @@
     FK_MEMBER_HOLDS(type, member, (uint64_t)(choices) - 1)
 #define FK_FITS_STRING(type, member, kind, nothing)                                                \
     (FK_MEMBER_KIND(type, member) == (kind) || FK_MEMBER_IS_CHARS(type, member))
+#define FK_FITS_CHAR(type, member, kind, size)                                                     \
+    (FK_MEMBER_KIND(type, member) == (kind) || FK_MEMBER_IS(type, member, char))
 #define FK_FITS_STRUCT(type, member, kind, inner) FK_MEMBER_IS(type, member, inner)
 
 // NOLINTEND(bugprone-macro-parentheses)

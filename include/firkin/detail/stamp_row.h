@@ -22,9 +22,15 @@ static const fk_field FK_T(row_fields)[] = {
     FK_PLAIN_FIELD(FK_ROW_VALUE_NAME, FK_STAMP_VALUE_KIND, 0, sizeof(FK_V), FK_STAMP_VALUE_SCHEMA),
     FK_COLUMNS(FK_COLUMN_FIELD, FK_COLUMN_FIELD)};
 
-static const fk_schema FK_T(row_schema) = {
-    "row", sizeof(FK_T(row)), FK_ALIGNOF(FK_T(row)), FK_T(row_fields), 1 + FK_T(total_columns),
-    NULL};
+static const fk_schema FK_T(row_schema) = {"row",
+                                           sizeof(FK_T(row)),
+                                           FK_ALIGNOF(FK_T(row)),
+                                           FK_T(row_fields),
+                                           1 + FK_T(total_columns),
+                                           NULL,
+                                           NULL,
+                                           0,
+                                           true};
 
 #undef FK_STAMP_VALUE_KIND
 #undef FK_STAMP_VALUE_SIZE
