@@ -6,9 +6,9 @@
 ///     send(packet, fk_client_write(client, packet, sizeof packet));
 ///
 /// The client keeps the server's state apart, so the game may write to the world. An update
-/// overwrites what it changes, and brings back what the game has removed from its entity. The
-/// game's own entities come from fk_world_spawn_local(). No pointer into the world outlasts a read,
-/// even one that fails. One thread at a time may use a client.
+/// overwrites what it changes, and brings back what the game has removed from its entity. What
+/// the game spawns there is local. No pointer into the world outlasts a read, even one that fails.
+/// One thread at a time may use a client.
 #ifndef FK_CLIENT_H
 #define FK_CLIENT_H
 

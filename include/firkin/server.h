@@ -77,20 +77,31 @@ FK_API void fk_server_free(fk_server *server);
 /// Nothing is written for the peer until its client's first packet is read. `options` may be NULL.
 FK_API fk_status fk_server_join(fk_server *server, const fk_peer_options *options, fk_peer *peer);
 
-/// Returns whether the peer was there. To rejoin is to join with a new session.
+/// Starts a new connection for a player who comes back. The peer keeps its owner, its budget and
+/// its priorities, so what was hidden stays hidden. FK_INVALID if the session is the old one.
+FK_API fk_status fk_server_rejoin(fk_server *server, fk_peer peer, uint64_t session);
+
+/// Forgets the peer and all that was set for it. Returns whether it was there.
 FK_API bool fk_server_leave(fk_server *server, fk_peer peer);
 
 /// When the budget is short, updates go by their priority times the ticks that they have waited.
-/// 0 hides the entity from the next packet on. It lasts until the entity is destroyed. FK_NOT_FOUND
-/// if that is not alive, FK_INVALID if it is local or the priority is negative or not finite.
+/// 0 hides the entity from the next packet on. Descendants that have none of their own follow.
+///
+/// A priority above 0 ends when the entity is destroyed, rolled away or loaded over, and never
+/// passes to another with its id. A hide stays with the id, in case the entity comes back.
+/// FK_NOT_FOUND if it is not alive, FK_INVALID if it is local or the priority is negative or not
+/// finite.
 FK_API fk_status fk_server_set_priority(fk_server *server, fk_peer peer, fk_entity entity,
                                         float priority);
 
-/// Makes the entity follow the default again, which takes no memory while it is hidden. It need not
-/// be alive.
+/// Makes the entity follow its parent or the default again, which takes no memory. It need not be
+/// alive.
 FK_API fk_status fk_server_reset_priority(fk_server *server, fk_peer peer, fk_entity entity);
 
-/// For entities that have none of their own. A default of 0 does not hide fk_singleton().
+/// The same for every id, as a new level needs. Hides end with the next tick.
+FK_API fk_status fk_server_reset_priorities(fk_server *server, fk_peer peer);
+
+/// For entities that neither have nor inherit one. A default of 0 does not hide fk_singleton().
 FK_API fk_status fk_server_set_default_priority(fk_server *server, fk_peer peer, float priority);
 
 /// From the next tick on. FK_INVALID from 1 up to FK_MIN_PACKET_SIZE, and 0 is the default.

@@ -95,16 +95,14 @@ static void sift_down(fk_agenda *agenda, size_t place) {
 static uint64_t urgency_of(const fk_server *server, fk_remote *remote, uint32_t slot) {
     fk_state *target;
     fk_sight *sight = fk_sight_of(remote, slot);
-    (void)fk_find_target(server, remote, sight, slot, &target);
+    (void)fk_find_target(server, remote, slot, &target);
     if (!sight && target) sight = fk_sight_for(remote, slot);
     if (!sight) return (uint64_t)UINT32_MAX << 32;
     if (!sight->is_waiting) sight->waiting_since = fk_short_tick(server) - 1;
     sight->is_waiting = true;
 
     // A removal goes by the default priority, so that no stream of them holds up the rest.
-    const float own = fk_priority_of(remote, sight, slot, fk_captured_at(&server->capture, slot));
-    const float priority =
-        own > 0 ? own : (remote->default_priority > 0 ? remote->default_priority : 1);
+    const float priority = fk_visibility_priority(&remote->visibility, slot);
     // The product is exact, so it rounds alike everywhere.
     const double urgency =
         (double)priority *

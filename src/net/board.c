@@ -81,14 +81,15 @@ static bool make_update(const fk_composer *c, uint32_t slot, const fk_sight *sig
 FK_INLINE bool find_update(const fk_composer *c, uint32_t slot, const fk_sight *sight,
                            const fk_state *target, const fk_company *company, fk_saying *update) {
     return (target && fk_takes_find(&c->server->takes, fk_captured_at(&c->server->capture, slot),
-                                    sight->acked, c->remote->options.owner, update)) ||
+                                    target, sight->acked, c->remote->options.owner, update)) ||
            make_update(c, slot, sight, target, company, update);
 }
 
 // Whether a state shows the peer anything that it may not see if it should have `target`.
 static bool is_forbidden(const fk_composer *c, const fk_state *state, const fk_state *target) {
     const uint32_t player = c->remote->options.owner;
-    if (!fk_is_same_entity(state, target)) return true;
+    if (!fk_is_same_entity(state, target) || fk_names_hidden_parent(&c->remote->visibility, state))
+        return true;
     fk_pieces pieces = fk_pieces_of(fk_view_for(state, player));
     for (const fk_piece *piece; (piece = fk_pieces_next(&pieces)) != NULL;)
         if (piece->send == fk_hidden_from(target, player) ||
@@ -170,7 +171,11 @@ static fk_outcome add_update(fk_composer *c, uint32_t slot, fk_sight *sight, fk_
 fk_outcome fk_board_slot(fk_composer *c, uint32_t slot, fk_sight *sight) {
     fk_remote *remote = c->remote;
     fk_state *target;
-    const bool is_current = fk_find_target(c->server, remote, sight, slot, &target);
+    bool is_current = fk_find_target(c->server, remote, slot, &target);
+    if (!is_current && target && fk_names_hidden_parent(&remote->visibility, target)) {
+        if (!fk_capture_make_parentless(&c->server->capture, slot)) return lack_memory(c, slot);
+        is_current = fk_find_target(c->server, remote, slot, &target);
+    }
     if (!is_current && !sight) return FK_LEFT_OUT;
     if (is_current && (sight ? fk_sight_is_sure(sight) && target == sight->acked.state : !target)) {
         fk_sight_settle(remote, sight, slot);

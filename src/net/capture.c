@@ -1,6 +1,8 @@
 #include "net/capture.h"
 
 #include "base/problem.h"
+#include "net/local_ids.h"
+#include "world/births.h"
 #include "world/family.h"
 
 fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_protocol *protocol) {
@@ -11,16 +13,23 @@ fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_p
     capture->shadows =
         fk_recycler_take_zeroed(protocol->memory, (protocol->topic_count + 1) * sizeof(fk_shadow));
     status = capture->shadows ? fk_captured_list_init(&capture->slots, allocator, 0) : FK_NO_MEMORY;
+    if (status == FK_OK) status = fk_hierarchy_init(&capture->hierarchy, allocator);
     if (status == FK_OK) status = fk_words64_init(&capture->suspects, allocator, 0);
     if (status == FK_OK) status = fk_words64_init(&capture->replaced, allocator, 0);
     return status == FK_OK ? fk_words64_init(&capture->changed, allocator, 0) : status;
+}
+
+static void release_states(fk_recycler *memory, fk_captured *known) {
+    fk_state_release(memory, known->state);
+    fk_state_release(memory, known->parentless);
+    known->state = known->parentless = NULL;
 }
 
 void fk_capture_free(fk_capture *capture) {
     const fk_protocol *protocol = capture->bench.protocol;
     if (!protocol) return;
     for (uint32_t slot = 0; capture->slots.base.block && slot < fk_capture_end(capture); slot++)
-        fk_state_release(protocol->memory, fk_captured_at(capture, slot)->state);
+        release_states(protocol->memory, fk_captured_at(capture, slot));
     for (uint32_t i = 0; capture->shadows && i <= protocol->topic_count; i++) {
         fk_recycle(protocol->memory, capture->shadows[i].slots);
         fk_recycle(protocol->memory, capture->shadows[i].cells);
@@ -28,6 +37,7 @@ void fk_capture_free(fk_capture *capture) {
     fk_recycle(protocol->memory, capture->shadows);
     fk_recycle(protocol->memory, capture->bench.state);
     fk_captured_list_free(&capture->slots);
+    fk_hierarchy_free(&capture->hierarchy);
     fk_words64_free(&capture->suspects);
     fk_words64_free(&capture->changed);
     fk_words64_free(&capture->replaced);
@@ -40,6 +50,7 @@ static uint32_t storage_of(const fk_protocol *protocol, uint32_t shadow) {
 static fk_status reach(fk_capture *capture, size_t end) {
     if (end <= fk_capture_end(capture)) return FK_OK;
     fk_status status = fk_slot_set_reach(&capture->suspects, end);
+    if (status == FK_OK) status = fk_hierarchy_reach(&capture->hierarchy, end);
     if (status == FK_OK) status = fk_slot_set_reach(&capture->changed, end);
     if (status == FK_OK) status = fk_slot_set_reach(&capture->replaced, end);
     return status == FK_OK ? fk_captured_list_resize(&capture->slots, end) : status;
@@ -64,17 +75,51 @@ static void compare_roster(fk_capture *capture) {
         const uint32_t generation = is_alive ? slots[slot].generation : 0;
         const uint32_t owner = is_alive ? owners[slots[slot].place] : 0;
         if (known[slot].generation == generation && known[slot].owner == owner) continue;
-        if (known[slot].generation != generation) fk_slot_set_add(&capture->replaced, slot);
+        if (known[slot].generation != generation) {
+            fk_slot_set_add(&capture->replaced, slot);
+            fk_slot_set_add(&capture->hierarchy.changed, slot);
+        }
         known[slot].generation = generation;
         known[slot].owner = owner;
         fk_slot_set_add(&capture->suspects, slot);
     }
 }
 
+static fk_entity entity_in(const fk_capture *capture, uint32_t slot) {
+    return (fk_entity){fk_handle_of(slot, fk_captured_at(capture, slot)->generation).bits};
+}
+
+// Only a restore, a load or a copy can give an id to another entity.
+static void compare_births(fk_capture *capture) {
+    const fk_world *world = capture->world;
+    if (world->is_writable && world->renewals == capture->renewals) return;
+    capture->renewals = world->renewals;
+    for (uint32_t slot = 0; slot < fk_capture_end(capture); slot++)
+        if (fk_world_birth(world, entity_in(capture, slot)) !=
+            fk_node_at(&capture->hierarchy, slot)->birth)
+            fk_slot_set_add(&capture->suspects, slot);
+}
+
 static fk_edition *edition_in(const fk_state *state, uint32_t topic) {
     fk_pieces pieces = fk_pieces_of(fk_whole_view(state));
     const fk_piece *piece = fk_pieces_take(&pieces, topic);
     return piece ? *fk_piece_edition(piece) : NULL;
+}
+
+// Gives `old`, which may be NULL, if a receiver could not tell the block from it. Otherwise it
+// gives a new edition, unless `out` is NULL.
+static fk_status compare_container(const fk_topic *topic, fk_recycler *memory, fk_bytes block,
+                                   fk_edition *old, bool *matches, fk_edition **out) {
+    fk_container cleared = {0};
+    *matches = old && fk_edition_has_bytes(old, block);
+    fk_status status = *matches ? FK_OK : fk_without_local_ids(topic, memory, block, &cleared);
+    if (cleared.block) block = fk_container_bytes(&cleared);
+    if (status == FK_OK && old && !*matches)
+        status = fk_edition_matches(topic, memory, old, block, matches);
+    if (status == FK_OK && out && !*matches) status = fk_edition_copy(topic, memory, block, out);
+    if (status == FK_OK && out && *matches) (*out = old)->holders++;
+    fk_container_free(&cleared);
+    return status;
 }
 
 static void compare_containers(fk_capture *capture, uint32_t topic) {
@@ -84,11 +129,11 @@ static void compare_containers(fk_capture *capture, uint32_t topic) {
         const uint32_t slot = fk_storage_slots(capture->world, index)[row];
         if (slot & FK_ENTITY_LOCAL || fk_slot_set_has(&capture->suspects, slot)) continue;
         fk_edition *edition = edition_in(fk_captured_at(capture, slot)->state, topic);
-        bool matches = true;
-        if (edition &&
-            (fk_edition_matches(&protocol->topics[topic], protocol->memory, edition,
-                                fk_storage_block(capture->world, index, row), &matches) != FK_OK ||
-             !matches))
+        bool matches;
+        if (edition && (compare_container(&protocol->topics[topic], protocol->memory,
+                                          fk_storage_block(capture->world, index, row), edition,
+                                          &matches, NULL) != FK_OK ||
+                        !matches))
             fk_slot_set_add(&capture->suspects, slot);
     }
 }
@@ -107,28 +152,18 @@ fk_status fk_fail_for_container(fk_problem *problem, fk_status status) {
     return fk_explain(problem, status);
 }
 
-static fk_status capture_container(const fk_topic *topic, fk_recycler *memory, fk_bytes block,
-                                   fk_edition *old, fk_edition **out) {
-    bool matches = false;
-    fk_status status = old ? fk_edition_matches(topic, memory, old, block, &matches) : FK_OK;
-    if (status != FK_OK) return status;
-    if (!matches) return fk_edition_copy(topic, memory, block, out);
-    old->holders++;
-    *out = old;
-    return FK_OK;
-}
-
 static fk_status capture_piece(fk_capture *capture, uint32_t number, uint32_t row,
                                const fk_state *old, fk_problem *problem) {
     const fk_protocol *protocol = capture->bench.protocol;
     const fk_topic *topic = &protocol->topics[number];
     const fk_piece *piece = fk_workbench_add(&capture->bench, number);
     const uint32_t index = topic->component.index;
+    bool matches;
     if (piece->is_container)
         return fk_fail_for_container(
             problem,
-            capture_container(topic, protocol->memory, fk_storage_block(capture->world, index, row),
-                              edition_in(old, number), fk_piece_edition(piece)));
+            compare_container(topic, protocol->memory, fk_storage_block(capture->world, index, row),
+                              edition_in(old, number), &matches, fk_piece_edition(piece)));
     const fk_field *misfit =
         piece->size ? fk_image_of(&topic->shape, fk_storage_cell(capture->world, index, row),
                                   fk_piece_data(piece))
@@ -138,60 +173,86 @@ static fk_status capture_piece(fk_capture *capture, uint32_t number, uint32_t ro
                   : FK_OK;
 }
 
-// Sets `*made` to the old state if nothing has changed.
-static fk_status capture_entity(fk_capture *capture, uint32_t slot, fk_state **made,
-                                fk_problem *problem) {
+static uint32_t shared_slot_from(const fk_world *world, fk_entity ancestor) {
+    while (fk_entity_is_local(ancestor)) ancestor = fk_world_parent(world, ancestor);
+    return (uint32_t)ancestor.bits;
+}
+
+// Sets `*made` to the old state if nothing has changed. `*sends` is complete even after a failure.
+static fk_status capture_entity(fk_capture *capture, uint32_t slot, fk_entity parent,
+                                fk_state **made, uint8_t *sends, fk_problem *problem) {
     const fk_protocol *protocol = capture->bench.protocol;
     const fk_captured *known = fk_captured_at(capture, slot);
-    const fk_entity entity = {fk_handle_of(slot, known->generation).bits};
-    const fk_kin *family = fk_family_of(capture->world, entity);
+    const fk_entity entity = entity_in(capture, slot);
     fk_state *state = fk_workbench_begin(&capture->bench);
     state->generation = known->generation;
     state->owner = known->owner;
-    state->is_child = family && family->parent.bits;
-    if (family && !fk_entity_is_local(family->parent)) state->parent = family->parent;
+    state->is_child = parent.bits != 0;
+    if (!fk_entity_is_local(parent)) state->parent = parent;
+    fk_status status = FK_OK;
     for (uint32_t i = 0; i < protocol->topic_count; i++) {
         const fk_topic *topic = &protocol->topics[i];
         const uint32_t row = fk_storage_row(capture->world, topic->component.index, entity);
         if (row == FK_NO_INDEX || (state->is_child && topic->options->roots_only)) continue;
-        fk_status status = capture_piece(capture, i, row, known->state, problem);
-        if (status == FK_OK) continue;
-        fk_workbench_abandon(&capture->bench);
-        return fk_fail_for_entity(problem, status, slot, known->generation, topic);
+        *sends |= (uint8_t)(1U << topic->options->send);
+        if (status == FK_OK &&
+            (status = capture_piece(capture, i, row, known->state, problem)) != FK_OK)
+            (void)fk_fail_for_entity(problem, status, slot, known->generation, topic);
     }
-    if (fk_workbench_has_made(&capture->bench, known->state)) {
+    if (status != FK_OK || fk_workbench_has_made(&capture->bench, known->state)) {
         fk_workbench_abandon(&capture->bench);
-        *made = known->state;
-    } else {
-        *made = fk_workbench_finish(&capture->bench);
+        if (status == FK_OK) *made = known->state;
+        return status;
     }
+    *made = fk_workbench_finish(&capture->bench);
     return *made ? FK_OK : fk_explain(problem, FK_NO_MEMORY);
 }
 
 // Whether a stuck entity's old state is still its own, and for the same peers.
-static bool may_stay_behind(const fk_capture *capture, uint32_t slot) {
-    const fk_captured *known = fk_captured_at(capture, slot);
+static bool may_stay_behind(const fk_captured *known, fk_entity parent) {
     const fk_state *old = known->state;
     return old && old->generation == known->generation && old->owner == known->owner &&
-           (old->is_child || !fk_world_parent(capture->world, fk_entity_of_state(slot, old)).bits);
+           (old->is_child || !parent.bits);
 }
 
 static fk_status capture_slot(fk_capture *capture, uint32_t slot, fk_problem *problem) {
     const fk_protocol *protocol = capture->bench.protocol;
+    const fk_world *world = capture->world;
     fk_captured *known = fk_captured_at(capture, slot);
     fk_state *made = NULL;
-    const fk_status status =
-        known->generation ? capture_entity(capture, slot, &made, problem) : FK_OK;
+    fk_node node = {.owner = known->owner};
+    fk_entity parent = {0};
+    fk_status status = FK_OK;
+    if (known->generation) {
+        parent = fk_world_parent(world, entity_in(capture, slot));
+        node.birth = world->preamble ? *fk_birth_in(world, slot) : 0;
+        node.parent = shared_slot_from(world, parent);
+        status = capture_entity(capture, slot, parent, &made, &node.sends, problem);
+    }
+    const bool is_same_birth = node.birth == fk_node_at(&capture->hierarchy, slot)->birth;
+    fk_hierarchy_set(&capture->hierarchy, slot, node);
     if (status != FK_OK || known->is_stuck || made != known->state)
         fk_slot_set_add(&capture->changed, slot);
     known->is_stuck = status != FK_OK;
-    if (!known->is_stuck) fk_slot_set_remove(&capture->suspects, slot);
-    if (known->is_stuck ? may_stay_behind(capture, slot) : made == known->state) return status;
+    // No row of its own shows that a local parent has moved.
+    if (!known->is_stuck && !fk_entity_is_local(parent))
+        fk_slot_set_remove(&capture->suspects, slot);
+    if (known->is_stuck ? is_same_birth && may_stay_behind(known, parent) : made == known->state)
+        return status;
 
     if (known->state) fk_state_succeed(protocol, known->state, made, known->state->holders > 1);
-    fk_state_release(protocol->memory, known->state);
+    release_states(protocol->memory, known);
     known->state = made;
     return status;
+}
+
+bool fk_capture_make_parentless(fk_capture *capture, uint32_t slot) {
+    fk_captured *known = fk_captured_at(capture, slot);
+    if (known->parentless) return true;
+    known->parentless = fk_state_copy(capture->bench.protocol->memory, known->state);
+    if (known->parentless) known->parentless->parent.bits = 0;
+    known->first_take = 0; // One may know a baseline, freed since, by the same address.
+    return known->parentless != NULL;
 }
 
 FK_INLINE void prefetch_states(const fk_capture *capture, uint32_t word) {
@@ -201,8 +262,11 @@ FK_INLINE void prefetch_states(const fk_capture *capture, uint32_t word) {
 
 fk_status fk_capture_update(fk_capture *capture, fk_problem *problem) {
     const fk_protocol *protocol = capture->bench.protocol;
-    memset(fk_words64_data(&capture->replaced), 0, 8 * fk_words64_count(&capture->replaced));
+    capture->updated_end = (uint32_t)fk_capture_end(capture);
+    fk_slot_set_clear(&capture->replaced);
+    fk_slot_set_clear(&capture->hierarchy.changed);
     compare_roster(capture);
+    compare_births(capture);
     for (uint32_t i = 0; i <= protocol->topic_count; i++)
         fk_shadow_update(&capture->shadows[i], capture->world, storage_of(protocol, i),
                          &capture->suspects);

@@ -4,12 +4,14 @@
 #ifndef FK_NET_CAPTURE_H
 #define FK_NET_CAPTURE_H
 
+#include "net/hierarchy.h"
 #include "net/shadow.h"
 #include "net/state.h"
 
 typedef struct fk_captured {
-    fk_state *state;     ///< NULL if no entity has the slot.
-    uint32_t generation; ///< These two are of the latest tick, even if the state is not.
+    fk_state *state;      ///< NULL if no entity has the slot.
+    fk_state *parentless; ///< The same for peers that may not know the parent, once one needs it.
+    uint32_t generation;  ///< These two are of the latest tick, even if the state is not.
     uint32_t owner;
     uint32_t first_take; ///< See take.h.
     bool is_stuck;       ///< The state is out of date or NULL, and the next tick tries again.
@@ -23,6 +25,9 @@ typedef struct fk_capture {
     const fk_world *world;
     fk_workbench bench;
     fk_captured_list slots;
+    uint32_t updated_end; ///< Slots from this one on have had no tick yet.
+    uint64_t renewals;    ///< The world's, at the latest tick.
+    fk_hierarchy hierarchy;
     fk_slot_set suspects; ///< They may have changed.
     fk_slot_set changed;  ///< In the latest tick.
     fk_slot_set replaced; ///< Those of them that have gained or lost an entity.
@@ -38,6 +43,9 @@ fk_status fk_capture_prepare(fk_capture *capture);
 
 /// Tells of the first entity that is stuck.
 fk_status fk_capture_update(fk_capture *capture, fk_problem *problem);
+
+/// Makes the slot's state without its parent, unless it is there. False if there is no memory.
+bool fk_capture_make_parentless(fk_capture *capture, uint32_t slot);
 
 static inline size_t fk_capture_end(const fk_capture *capture) {
     return fk_captured_list_count(&capture->slots);

@@ -48,6 +48,7 @@ fk_status fk_client_create(fk_client **client, fk_world *world, fk_allocator all
     made->world = world;
     made->handshake.session = chosen.session;
     status = fk_recycler_cause(memory, init_client(made));
+    world->client_count++;
     if (status == FK_OK)
         *client = made;
     else
@@ -58,6 +59,7 @@ fk_status fk_client_create(fk_client **client, fk_world *world, fk_allocator all
 void fk_client_free(fk_client *client) {
     if (!client) return;
     fk_recycler *memory = &client->memory;
+    client->world->client_count--;
     fk_events_free(client, client->oldest_events);
     if (client->records.base.block) fk_records_clear(client);
     fk_record_map_free(&client->records);

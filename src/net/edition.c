@@ -131,8 +131,6 @@ fk_status fk_edition_matches(const fk_topic *topic, fk_recycler *memory, fk_edit
                              fk_bytes block, bool *matches) {
     const fk_type *type = topic->options->type;
     *matches = true;
-    if (edition->size == block.size && memcmp(edition->bytes, block.data, block.size) == 0)
-        return FK_OK;
     fk_status status =
         fk_diff(type, fk_edition_block(edition), block, fk_recycler_allocator(memory),
                 note_a_difference, matches, &topic->sending);

@@ -22,6 +22,10 @@ static inline fk_bytes fk_edition_block(const fk_edition *edition) {
     return (fk_bytes){edition->bytes, edition->size};
 }
 
+static inline bool fk_edition_has_bytes(const fk_edition *edition, fk_bytes block) {
+    return edition->size == block.size && memcmp(edition->bytes, block.data, block.size) == 0;
+}
+
 /// A container with no entries, which takes any that the topic's can hold.
 fk_status fk_topic_empty(const fk_topic *topic, fk_recycler *memory, uint64_t seed,
                          fk_container *out);

@@ -21,9 +21,7 @@ static void launch(const fk_server *server, fk_remote *remote, fk_flight *flight
         sight->last_sent = fk_baseline_hold(flight->result).state;
         sight->is_confirmed = false;
         // A removal may only stand in for a state that cannot be sent.
-        if (flight->result.state ||
-            fk_priority_of(remote, sight, flight->slot,
-                           fk_captured_at(&server->capture, flight->slot)) == 0)
+        if (flight->result.state || !fk_is_sent(&remote->visibility, flight->slot))
             fk_slot_set_remove(&remote->pending, flight->slot);
         fk_slot_set_add(&remote->flying, flight->slot);
         sight->in_flight++;
@@ -98,7 +96,7 @@ static void land(fk_server *server, fk_remote *remote, const fk_flight *flight, 
     }
     fk_state *target;
     fk_slot_set_remove(&remote->flying, flight->slot);
-    if (fk_sight_is_sure(sight) && fk_find_target(server, remote, sight, flight->slot, &target) &&
+    if (fk_sight_is_sure(sight) && fk_find_target(server, remote, flight->slot, &target) &&
         target == sight->acked.state)
         fk_sight_settle(remote, sight, flight->slot);
     else

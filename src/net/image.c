@@ -5,7 +5,12 @@
 static bool trim(const fk_trim *what, unsigned char *value) {
     const fk_field *member = what->member;
     unsigned char *start = value + what->offset;
-    if (what->is_text) {
+    if (what->kind == FK_TRIM_ENTITY) {
+        if (fk_load(start, sizeof(fk_entity)) & FK_ENTITY_LOCAL)
+            fk_store(start, 0, sizeof(fk_entity));
+        return true;
+    }
+    if (what->kind == FK_TRIM_TEXT) {
         const size_t size = fk_text_in((const char *)start, member->size - 1).size;
         const bool has_ended = start[size] == 0;
         memset(start + size, 0, member->size - size);

@@ -1,5 +1,6 @@
 #include "net/protocol.h"
 
+#include "net/local_ids.h"
 #include "net/word_delta.h"
 #include "world/storage.h"
 
@@ -18,6 +19,8 @@ static fk_status init_container(fk_topic *topic, fk_recycler *memory) {
     topic->size = sizeof(uint64_t);
     topic->entry_weight =
         packed_size(&topic->options->type->key) + packed_size(&topic->options->type->value);
+    topic->can_name_entities = fk_can_name_entities(&topic->options->type->key) ||
+                               fk_can_name_entities(&topic->options->type->value);
     topic->sending = fk_sending_options_of(topic->options);
     topic->sending.max_bytes = memory->limit;
     topic->codec = fk_recycler_take(memory, sizeof *topic->codec);

@@ -31,6 +31,7 @@ typedef struct fk_topic {
     fk_codec_options sending;
     fk_codec *codec;       ///< Of a container.
     uint64_t entry_weight; ///< An entry's size without padding, which differs between platforms.
+    bool can_name_entities;
 } fk_topic;
 
 typedef struct fk_protocol {

@@ -41,14 +41,17 @@ fk_status fk_server_create(fk_server **server, const fk_world *world, fk_allocat
     return status;
 }
 
-static void free_remote(fk_server *server, fk_remote *remote) {
+static void release_sights(fk_server *server, fk_remote *remote) {
     fk_forget_packets(server, remote, remote->sequence);
-    if (remote->sights.base.block)
-        for (fk_sight_pool_iter it = fk_sight_pool_iterate(&remote->sights);
-             fk_sight_pool_next(&it);) {
-            fk_transfer_free(server, remote, it.value);
-            fk_baseline_release(&server->memory, it.value->acked);
-        }
+    if (!remote->sights.base.block) return;
+    for (fk_sight_pool_iter it = fk_sight_pool_iterate(&remote->sights); fk_sight_pool_next(&it);) {
+        fk_transfer_free(server, remote, it.value);
+        fk_baseline_release(&server->memory, it.value->acked);
+    }
+}
+
+static void free_remote(fk_server *server, fk_remote *remote) {
+    release_sights(server, remote);
     for (size_t i = 0; remote->costs && i < server->account_count; i++)
         server->costs[i] += remote->costs[i];
     fk_sight_pool_free(&remote->sights);
@@ -57,7 +60,7 @@ static void free_remote(fk_server *server, fk_remote *remote) {
     fk_words64_free(&remote->pending);
     fk_words64_free(&remote->flying);
     fk_words64_free(&remote->oversized);
-    fk_promise_list_free(&remote->promises);
+    fk_visibility_free(&remote->visibility);
     fk_words64_free(&remote->agenda.entries);
     fk_flight_list_free(&remote->flights);
     fk_lesson_list_free(&remote->lessons);
@@ -100,7 +103,9 @@ static void renew_budget(fk_remote *remote) {
 static bool init_remote(fk_server *server, fk_remote *remote) {
     const fk_allocator allocator = fk_recycler_allocator(&server->memory);
     remote->handshake = (fk_handshake){.session = remote->options.session, .is_server = true};
-    remote->default_priority = remote->options.hides_by_default ? 0 : 1;
+    remote->visibility =
+        (fk_visibility){&server->capture, &remote->pending, remote->options.owner,
+                        .default_priority = remote->options.hides_by_default ? 0 : 1};
     remote->costs =
         fk_recycler_take_zeroed(&server->memory, server->account_count * sizeof(uint64_t));
     renew_budget(remote);
@@ -112,7 +117,7 @@ static bool init_remote(fk_server *server, fk_remote *remote) {
            fk_words64_init(&remote->pending, allocator, 0) == FK_OK &&
            fk_words64_init(&remote->flying, allocator, 0) == FK_OK &&
            fk_words64_init(&remote->oversized, allocator, 0) == FK_OK &&
-           fk_promise_list_init(&remote->promises, allocator, 0) == FK_OK &&
+           fk_visibility_init(&remote->visibility, allocator) == FK_OK &&
            fk_words64_init(&remote->agenda.entries, allocator, 0) == FK_OK &&
            fk_flight_list_init(&remote->flights, allocator, 0) == FK_OK &&
            fk_lesson_list_init(&remote->lessons, allocator, 0) == FK_OK &&
@@ -135,8 +140,30 @@ fk_status fk_server_join(fk_server *server, const fk_peer_options *options, fk_p
         free_remote(server, remote);
         return FK_NO_MEMORY;
     }
-    fk_remote_review(server, remote);
+    fk_visibility_review(&remote->visibility);
     peer->bits = handle.bits;
+    return FK_OK;
+}
+
+fk_status fk_server_rejoin(fk_server *server, fk_peer peer, uint64_t session) {
+    fk_remote *remote = fk_remote_of(server, peer);
+    if (!remote) return FK_NOT_FOUND;
+    if (session == remote->options.session) return FK_INVALID;
+    release_sights(server, remote);
+    fk_sight_pool_clear(&remote->sights);
+    fk_sight_map_clear(&remote->indexes);
+    fk_slot_set_clear(&remote->sighted);
+    fk_slot_set_clear(&remote->flying);
+    fk_slot_set_clear(&remote->oversized);
+    for (uint32_t word = 0; word < fk_words64_count(&remote->pending); word++)
+        *fk_words64_at(&remote->pending, word) = fk_sent_in_word(&remote->visibility, word);
+    remote->options.session = session;
+    remote->handshake = (fk_handshake){.session = session, .is_server = true};
+    remote->sequence = remote->reference = remote->resolved = remote->round_trip = 0;
+    remote->model_number = false;
+    remote->agenda.count = 0;
+    fk_model_reset(&remote->model, server->protocol.context_count);
+    renew_budget(remote);
     return FK_OK;
 }
 
@@ -174,7 +201,7 @@ fk_status fk_server_tick(fk_server *server) {
     server->options.tick++;
     fk_status status = fk_capture_prepare(&server->capture);
     for (size_t i = 0; i < count && status == FK_OK; i++)
-        status = fk_remote_prepare(server, remotes[i]);
+        status = fk_remote_reach(server, remotes[i]);
     server->has_tick = status == FK_OK;
     if (status != FK_OK) return fk_explain(&server->problem, status);
 

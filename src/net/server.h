@@ -11,6 +11,7 @@
 #include "net/encoder.h"
 #include "net/handshake.h"
 #include "net/take.h"
+#include "net/visibility.h"
 
 #include <firkin/server.h>
 
@@ -21,14 +22,13 @@ typedef struct fk_sight {
     FK_ALIGNAS(64) fk_baseline acked;
     const fk_state *last_sent; ///< It is held only while an update is in flight.
     fk_transfer *transfer;
-    float priority;
     uint32_t waiting_since; ///< A tick's low half.
     uint32_t frozen_size; ///< While the slot is oversized: what its transfer would take, if known.
     uint16_t repeat_size; ///< About what its last update took, or 0 if the baseline has changed.
     uint16_t in_flight;
     uint16_t outdated; ///< How many of those went before the first with the last state.
     bool is_confirmed; ///< That state has arrived, so those in flight only repeat it.
-    bool is_waiting, has_priority;
+    bool is_waiting;
     bool is_unknown; ///< A packet was forgotten, so the client may have anything.
 } fk_sight;
 
@@ -66,16 +66,6 @@ typedef struct fk_flight {
 #define FK_VALUE fk_lesson
 #include <firkin/array.h>
 
-/// A priority that waits for the next tick, since the latest may have another entity in its slot.
-typedef struct fk_promise {
-    fk_entity entity;
-    float priority; ///< Negative for the default.
-} fk_promise;
-
-#define FK_NAME fk_promise_list
-#define FK_VALUE fk_promise
-#include <firkin/array.h>
-
 typedef struct fk_sent_packet {
     uint32_t tick; ///< Its low half.
     uint32_t flight_count;
@@ -97,7 +87,7 @@ typedef struct fk_agenda {
 typedef struct fk_remote {
     fk_peer_options options;
     fk_handshake handshake;
-    float default_priority;
+    fk_visibility visibility;
     size_t budget; ///< Of the latest tick.
 
     fk_sight_pool sights;
@@ -107,7 +97,6 @@ typedef struct fk_remote {
     fk_slot_set flying;   ///< Those whose last state is in flight, and not confirmed.
     fk_slot_set
         oversized; ///< Those whose update has been found to fit no packet, and is still the same.
-    fk_promise_list promises;
     fk_agenda agenda;
     size_t frozen_bytes;
     bool is_starving; ///< The same slots may be missing out each tick, so the next one is ranked.
@@ -187,21 +176,19 @@ static inline fk_sight *fk_sight_of(const fk_remote *remote, uint32_t slot) {
 /// Makes one if need be. NULL if there is no memory.
 fk_sight *fk_sight_for(fk_remote *remote, uint32_t slot);
 
-/// 0 for an empty slot. `sight` may be NULL.
-static inline float fk_priority_of(const fk_remote *remote, const fk_sight *sight, uint32_t slot,
-                                   const fk_captured *known) {
-    if (!known->generation) return 0;
-    if (sight && sight->has_priority) return sight->priority;
-    return slot == 0 && remote->default_priority == 0 ? 1 : remote->default_priority;
-}
-
-/// Sets `*target` to the state that the peer should have, or NULL. False if that is out of date.
-static inline bool fk_find_target(const fk_server *server, const fk_remote *remote,
-                                  const fk_sight *sight, uint32_t slot, fk_state **target) {
+/// Sets `*target` to the state that the peer should have, or NULL. False if that is out of date, or
+/// has a parent that must be left out first.
+static inline bool fk_find_target(const fk_server *server, const fk_remote *remote, uint32_t slot,
+                                  fk_state **target) {
     const fk_captured *known = fk_captured_at(&server->capture, slot);
-    const bool is_shown = fk_priority_of(remote, sight, slot, known) > 0;
-    *target = is_shown ? known->state : NULL;
-    return !(is_shown && known->is_stuck);
+    *target = NULL;
+    if (!fk_is_sent(&remote->visibility, slot)) return true;
+    *target = known->state;
+    if (known->state && fk_names_hidden_parent(&remote->visibility, known->state)) {
+        if (!known->parentless) return false;
+        *target = known->parentless;
+    }
+    return !known->is_stuck;
 }
 
 /// Whether the client surely has the acknowledged state, and will get no other.
@@ -218,11 +205,7 @@ void fk_sight_settle(fk_remote *remote, fk_sight *sight, uint32_t slot);
 /// Gives its sets room for all the captured slots.
 fk_status fk_remote_reach(const fk_server *server, fk_remote *remote);
 
-/// Makes the slots of all entities pending.
-void fk_remote_review(const fk_server *server, fk_remote *remote);
-
-/// These two go on either side of a capture's update. The first gets the memory for the second.
-fk_status fk_remote_prepare(const fk_server *server, fk_remote *remote);
+/// Follows each update of the capture.
 void fk_remote_note_changes(const fk_server *server, fk_remote *remote);
 
 // Packets in flight: flight.c

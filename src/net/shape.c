@@ -33,9 +33,9 @@ static void add_lane(flattener *f, fk_lane lane) {
     f->shape->lane_count++;
 }
 
-static void add_trim(flattener *f, const fk_field *member, uint32_t offset, bool is_text) {
+static void add_trim(flattener *f, const fk_field *member, uint32_t offset, fk_trim_kind kind) {
     if (f->shape->trims)
-        f->shape->trims[f->shape->trim_count] = (fk_trim){member, offset, f->field, is_text};
+        f->shape->trims[f->shape->trim_count] = (fk_trim){member, offset, f->field, (uint8_t)kind};
     f->shape->trim_count++;
 }
 
@@ -66,12 +66,13 @@ static void add_element(flattener *f, const fk_field *field, uint32_t offset) {
             add_member(f, m, offset);
     } else if (field->kind == FK_DATA_TEXT) {
         const numbering first = f->next;
-        add_trim(f, field, offset, true);
+        add_trim(f, field, offset, FK_TRIM_TEXT);
         for (uint32_t i = 0; i + 1 < field->size && !is_too_large(f); i++) {
             f->next = first;
             add_lane(f, unsigned_lane(offset + i, 1, 8));
         }
     } else if (field->kind == FK_DATA_HANDLE || field->kind == FK_DATA_ENTITY) {
+        if (field->kind == FK_DATA_ENTITY) add_trim(f, field, offset, FK_TRIM_ENTITY);
         add_lane(f, unsigned_lane(offset, 4, 32));
         add_lane(f, unsigned_lane(offset + 4, 4, 32));
     } else {
@@ -88,7 +89,7 @@ static void add_member(flattener *f, const fk_field *member, uint32_t whole) {
             unsigned_lane(whole + member->count_offset, member->count_size, fk_bit_length(most));
         count.most = most;
         add_lane(f, count);
-        add_trim(f, member, whole, false);
+        add_trim(f, member, whole, FK_TRIM_ARRAY);
     }
     const numbering first = f->next;
     const uint32_t before = f->shape->lane_count + f->shape->trim_count;

@@ -28,12 +28,14 @@ typedef struct fk_lane {
     uint8_t kind;
 } fk_lane;
 
-/// A fixed string or a bounded array, whose unused part is zeroed.
+typedef enum fk_trim_kind { FK_TRIM_ARRAY, FK_TRIM_TEXT, FK_TRIM_ENTITY } fk_trim_kind;
+
+/// A bounded array or a fixed string, whose unused part is zeroed, or an id, which is if local.
 typedef struct fk_trim {
     const fk_field *member;
-    uint32_t offset; ///< Of the string, or of the struct that holds the array.
+    uint32_t offset; ///< Of the string or the id, or of the struct that holds the array.
     uint16_t field;
-    bool is_text;
+    uint8_t kind;
 } fk_trim;
 
 typedef struct fk_shape {

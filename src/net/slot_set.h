@@ -25,4 +25,8 @@ static inline void fk_slot_set_remove(fk_slot_set *set, uint32_t slot) {
     *fk_words64_at(set, slot / 64) &= ~((uint64_t)1 << slot % 64);
 }
 
+static inline void fk_slot_set_clear(fk_slot_set *set) {
+    memset(fk_words64_data(set), 0, fk_words64_count(set) * sizeof(uint64_t));
+}
+
 #endif

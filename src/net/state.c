@@ -71,6 +71,17 @@ void fk_state_succeed(const fk_protocol *protocol, const fk_state *old, const fk
     }
 }
 
+fk_state *fk_state_copy(fk_recycler *memory, const fk_state *state) {
+    fk_state *made = fk_recycler_take(memory, state->size);
+    if (!made) return NULL;
+    memcpy(made, state, state->size);
+    made->holders = 1;
+    fk_pieces pieces = fk_pieces_of(fk_whole_view(made));
+    for (const fk_piece *piece; (piece = fk_pieces_next(&pieces)) != NULL;)
+        if (piece->is_container) (*fk_piece_edition(piece))->holders++;
+    return made;
+}
+
 void fk_state_destroy(fk_recycler *memory, fk_state *state) {
     release_editions(memory, state);
     fk_recycle(memory, state);

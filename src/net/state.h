@@ -142,6 +142,9 @@ void fk_workbench_abandon(fk_workbench *bench);
 void fk_state_succeed(const fk_protocol *protocol, const fk_state *old, const fk_state *newer,
                       bool is_old_kept);
 
+/// It has one holder, and shares the editions. NULL if there is no memory.
+fk_state *fk_state_copy(fk_recycler *memory, const fk_state *state);
+
 void fk_state_destroy(fk_recycler *memory, fk_state *state);
 
 // These take NULL.

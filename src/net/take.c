@@ -39,6 +39,7 @@ fk_status fk_takes_make(fk_takes *takes, fk_speaker *speaker, fk_captured *known
                     .owners = {state->owner, baseline.state->owner,
                                baseline.prior ? baseline.prior->owner : FK_NO_OWNER}};
     take.ownerships = fk_ownerships_in(&take, speaker->player);
+    take.is_parentless = state != known->state;
     take.differs = fk_say_update(&takes->shared, speaker, state, baseline);
     take.token_count = (uint32_t)takes->shared.count - take.first_token;
     const fk_status status =

@@ -14,6 +14,7 @@ typedef struct fk_take {
     uint32_t owners[3]; ///< Of the three states, so that finding a take need not fetch them.
     uint8_t ownerships; ///< A bit for each of those that is the player it was made for.
     bool differs;
+    bool is_parentless; ///< Which of the slot's two states it says.
 } fk_take;
 
 #define FK_NAME fk_take_list
@@ -50,12 +51,14 @@ static inline uint8_t fk_ownerships_in(const fk_take *take, uint32_t player) {
                      (take->owners[2] == player) << 2);
 }
 
-/// Looks for a take of the captured state.
+/// Looks for a take of a captured state.
 static inline bool fk_takes_find(const fk_takes *takes, const fk_captured *known,
-                                 fk_baseline baseline, uint32_t player, fk_saying *saying) {
+                                 const fk_state *state, fk_baseline baseline, uint32_t player,
+                                 fk_saying *saying) {
     for (uint32_t next = known->first_take; next;) {
         const fk_take *take = fk_take_list_at(&takes->list, next - 1);
         if (take->baseline.state == baseline.state && take->baseline.prior == baseline.prior &&
+            take->is_parentless == (state != known->state) &&
             take->ownerships == fk_ownerships_in(take, player)) {
             *saying = fk_saying_of(takes, take);
             return true;
@@ -65,7 +68,7 @@ static inline bool fk_takes_find(const fk_takes *takes, const fk_captured *known
     return false;
 }
 
-/// As fk_say_update(), for the captured state or NULL.
+/// As fk_say_update(), for a captured state or NULL.
 fk_status fk_takes_make(fk_takes *takes, fk_speaker *speaker, fk_captured *known, uint32_t slot,
                         const fk_state *state, fk_baseline baseline, fk_saying *saying);
 

@@ -29,12 +29,14 @@ uint64_t fk_world_birth(const fk_world *world, fk_entity entity) {
 
 void fk_renew_birth(fk_world *world, const fk_world *from, fk_entity entity) {
     uint64_t *birth = fk_birth_in(world, (uint32_t)entity.bits);
+    world->renewals++;
     if (*birth != fk_world_birth(from, entity) || from->preamble->origin != world->origin)
         *birth = ++world->last_birth | FK_BIRTH_RENEWED;
 }
 
 void fk_renew_births(fk_world *world) {
     world->preamble->origin = world->origin;
+    world->renewals++;
     for (size_t i = 0; i < 2; i++)
         for (uint32_t slot = 0; slot < fk_roster_of(world, i)->slot_counts.end; slot++)
             fk_births_of(world, i)[slot] = ++world->last_birth | FK_BIRTH_RENEWED;

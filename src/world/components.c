@@ -158,5 +158,5 @@ fk_status fk_world_reserve(fk_world *world, fk_component component, size_t capac
         return FK_INVALID;
     if (capacity > FK_MAX_ENTITIES) return FK_TOO_LARGE;
     if (component.index) return fk_storage_reserve(world, component.index, capacity);
-    return fk_world_reserve_entities(world, world->spawns_locally, capacity + 1);
+    return fk_world_reserve_entities(world, world->client_count != 0, capacity + 1);
 }

@@ -56,7 +56,7 @@ static fk_entity spawn(fk_world *world, bool is_local) {
 }
 
 fk_entity fk_world_spawn(fk_world *world) {
-    return spawn(world, world->spawns_locally);
+    return spawn(world, world->client_count != 0);
 }
 
 fk_entity fk_world_spawn_local(fk_world *world) {
@@ -79,6 +79,7 @@ void fk_world_adopt(fk_world *world, fk_entity entity) {
     const uint32_t owner = FK_NO_OWNER;
     (void)fk_slot_map_insert_at(&roster, fk_handle_of_entity(entity), &owner);
     *fk_birth_in(world, (uint32_t)entity.bits) = ++world->last_birth;
+    world->renewals++;
 }
 
 static void destroy_childless(fk_world *world, fk_entity entity) {

@@ -161,6 +161,7 @@ fk_bytes fk_world_bytes(const fk_world *world) {
 
 void fk_world_accept_block(fk_world *world) {
     if (world->preamble->origin != world->origin) fk_renew_births(world);
+    world->renewals++;
     world->preamble->signature = fk_registry_signature(world->registry);
     world->front.host.changes++;
 }

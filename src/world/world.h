@@ -53,9 +53,10 @@ struct fk_world {
     fk_roots *roots;
     fk_preamble *preamble; ///< NULL for a save's.
     uint64_t origin, last_birth;
-    bool is_writable;    ///< False for a past tick and for a save's.
-    bool spawns_locally; ///< The shared ids are a server's to give out.
-    bool is_partial;     ///< A view that leaves out saved components which are not retired.
+    uint64_t renewals;     ///< Moves on whenever a birth may have changed but for a spawn.
+    bool is_writable;      ///< False for a past tick and for a save's.
+    uint32_t client_count; ///< While it has one, the shared ids are a server's to give out.
+    bool is_partial;       ///< A view that leaves out saved components which are not retired.
     fk_registry *registry;
     const char *problem;
     fk_tlsf tlsf;

@@ -8,13 +8,20 @@ enum { STATE, CHANNEL_COUNT };
 static void serve(ENetHost *host, fk_server *server) {
     static fk_peer peer;
     ENetPeer *connection = host->peers;
-    for (ENetEvent event; enet_host_service(host, &event, 1) > 0;) on_event(server, &peer, &event);
+    for (ENetEvent event; enet_host_service(host, &event, 1) > 0;)
+        on_event(server, 1, &peer, &event);
 #include "enet/1.inc"
 }
 
 int main(void) {
     fk_world *truth = new_world(), *world = new_world();
     const fk_entity hero = fk_world_spawn(truth);
+    const fk_component_options for_owner = {"quest", .send = FK_SEND_OWNER};
+    fk_component quest;
+    assert_ok(fk_world_register(world, &for_owner, &quest));
+    assert_ok(fk_world_register(truth, &for_owner, &quest));
+    assert_ok(fk_world_add(truth, hero, quest, NULL));
+    assert_ok(fk_world_set_owner(truth, hero, 1));
     fk_server *server;
     assert_ok(fk_server_create(&server, truth, fk_heap(), NULL));
 

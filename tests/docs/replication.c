@@ -61,9 +61,23 @@ int main(void) {
     // The server's answer goes over the bad link too.
     fk_link_sim *link;
     size = receive(packet);
-#include "replication/4.inc"
+#include "replication/6.inc"
     for (int tick = 0; tick < 3; tick++) fk_link_sim_tick(link);
     assert_ok(fk_client_read(client, packet, fk_link_sim_receive(link, packet, sizeof packet)));
     while (fk_client_event(client, &event)) react(&event);
     assert_int_equal(new_entries, 1);
+
+    const fk_entity spy = fk_world_spawn(world), footsteps = fk_world_spawn(world);
+    const uint64_t new_session = session + 1;
+    inventory sounds;
+    assert_ok(fk_world_set_parent(world, footsteps, spy));
+    assert_ok(fk_world_set_owner(world, footsteps, player));
+    assert_ok(inventory_add_to(&sounds, world, footsteps, bag_id, NULL));
+#include "replication/4.inc"
+#include "replication/5.inc"
+    assert_ok(fk_server_read(server, peer, packet, fk_client_write(client, packet, sizeof packet)));
+    assert_ok(fk_server_tick(server));
+    assert_ok(fk_client_read(client, packet, fk_server_write(server, peer, packet, sizeof packet)));
+    assert_int_not_equal(fk_client_entity_tick(client, footsteps), 0);
+    assert_int_equal(fk_client_entity_tick(client, spy), 0);
 }

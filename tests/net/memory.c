@@ -180,7 +180,9 @@ static void play_on_a_ration(const party *p) {
     int_map bag = bag_of(p->world, parent);
     for (uint32_t tick = 0; tick < 8; tick++) {
         const fk_entity made = spawn_walker(p->world, 2, tick);
-        assert_ok(fk_world_set_parent(p->world, fk_world_spawn(p->world), made));
+        const fk_entity child = fk_world_spawn(p->world);
+        assert_ok(fk_world_add(p->world, child, FROZEN, NULL));
+        assert_ok(fk_world_set_parent(p->world, child, made));
         assert_ok(int_map_put(&bag, tick, 1));
         (void)is_ok_or_short(fk_server_set_priority(p->server, p->guests->peer, made, 2));
         (void)is_ok_or_short(fk_server_tick(p->server));

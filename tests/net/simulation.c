@@ -1,10 +1,12 @@
 // Random games over random links, with every promise checked at every tick. The server's past
-// worlds and the test's own record of who may see what are the model.
+// worlds and the test's own record of who may see what are the model. The games also roll back,
+// load, move entities between parents and reconnect.
 #include "support/stage.h"
 #include "support/states.h"
 
 #include <firkin/client.h>
 #include <firkin/link_sim.h>
+#include <firkin/save.h>
 #include <firkin/server.h>
 
 enum { RUNS = 520, SLOTS = 7, CLIENTS = 2, GAME_TICKS = 14, MOST_TICKS = 20000 };
@@ -20,6 +22,17 @@ typedef struct told {
     uint64_t tick;
 } told;
 
+// Ids come back after a restore or a load, so the test numbers the entities itself.
+typedef struct occupant {
+    fk_entity entity;
+    uint32_t serial;
+} occupant;
+
+typedef struct setting {
+    occupant of;
+    float priority; // Negative if it has been reset.
+} setting;
+
 typedef struct player {
     fk_world *world;
     fk_client *client;
@@ -30,10 +43,9 @@ typedef struct player {
     uint64_t session;
     size_t budget;
     float default_priority;
-    struct {
-        fk_entity entity;
-        float priority;
-    } priorities[SLOTS];
+    setting settings[SLOTS];
+    fk_entity old_hides[8 * GAME_TICKS + 12]; // Those that another entity's setting has replaced.
+    size_t old_hide_count;
     bool sees[GAME_TICKS + 1][SLOTS];
     told slots[SLOTS];
     uint64_t whole_tick;
@@ -46,7 +58,9 @@ typedef struct run {
     fk_world *world;
     fk_history *history;
     fk_server *server;
-    fk_entity entities[SLOTS];
+    occupant occupants[SLOTS], past_occupants[GAME_TICKS + 1][SLOTS];
+    uint32_t serials;
+    fk_entity local;
     player players[CLIENTS];
     size_t cap;
     uint64_t tick, sessions;
@@ -55,6 +69,7 @@ typedef struct run {
 static struct {
     size_t kinds[FK_KIND_POOL + 1], events[FK_EVENT_ENTRY_MOVED + 1];
     size_t whole, partial, late, single;
+    size_t reused_ids, hidden_parents, empty_parents, local_parents;
 } seen;
 
 static uint32_t slot_of(fk_entity entity) {
@@ -96,8 +111,8 @@ static void join(run *r, player *p) {
     p->default_priority = (float)(roll(&r->rng, 4) != 0);
     p->budget =
         r->cap == FK_MAX_PACKET_SIZE ? SIZE_MAX : FK_MIN_PACKET_SIZE + roll(&r->rng, 4 * r->cap);
-    p->whole_tick = 0;
-    memset(p->priorities, 0, sizeof p->priorities);
+    memset(p->settings, 0, sizeof p->settings);
+    p->old_hide_count = 0;
     const fk_peer_options options = {p->session, p->number, p->budget,
                                      .hides_by_default = p->default_priority == 0};
     assert_ok(fk_server_join(r->server, &options, &p->peer));
@@ -106,21 +121,22 @@ static void join(run *r, player *p) {
 static void begin(run *r, uint64_t seed, double loss) {
     static const size_t caps[] = {FK_MIN_PACKET_SIZE, 100, 300, FK_DEFAULT_PACKET_SIZE,
                                   FK_MAX_PACKET_SIZE};
-    *r = (run){.rng = {seed * 1000 + (uint64_t)(100 * loss)}, .entities = {fk_singleton()}};
+    *r = (run){.rng = {seed * 1000 + (uint64_t)(100 * loss)}, .occupants = {{fk_singleton(), 0}}};
     choose_components(r, seed);
     r->cap = caps[roll(&r->rng, COUNT_OF(caps))];
     r->world = new_world(r);
+    r->local = fk_world_spawn_local(r->world);
     assert_ok(fk_history_create(&r->history, r->world, fk_heap(), GAME_TICKS));
     assert_ok(fk_server_create(&r->server, r->world, fk_heap(),
                                &(fk_server_options){.max_packet_size = r->cap}));
     for (player *p = r->players; p < r->players + CLIENTS; p++) {
         p->number = (uint32_t)(p - r->players) + 1;
         p->world = new_world(r);
-        p->own = fk_world_spawn_local(p->world);
-        assert_ok(spot_add_to(p->world, p->own, SPOT, (spot){0.123F, 3}));
         join(r, p);
         assert_ok(fk_client_create(&p->client, p->world, fk_heap(),
                                    &(fk_client_options){p->session, .max_packet_size = r->cap}));
+        p->own = fk_world_spawn(p->world);
+        assert_ok(spot_add_to(p->world, p->own, SPOT, (spot){0.123F, 3}));
         for (fk_link_sim **link = &p->down, **other = &p->up; link; link = other, other = NULL) {
             const bool is_rough = roll(&r->rng, 3);
             const fk_link_sim_options options = {loss,
@@ -159,6 +175,20 @@ static void edit_component(run *r, fk_entity entity, fk_component component) {
     if (component.index == SPOT.index) *spot_on(r->world, entity, SPOT) = random_spot(&r->rng);
     for (int i = 0; component.index == HERO.index && i < 3; i++)
         edit_hero(&r->rng, hero_on(r->world, entity, HERO));
+    if (component.index == HERO.index && roll(&r->rng, 4) == 0)
+        hero_on(r->world, entity, HERO)->target = r->local;
+}
+
+static bool is_hide(const setting *latest) {
+    return latest->of.entity.bits && latest->priority == 0;
+}
+
+static void note_setting(const run *r, player *p, fk_entity entity, float priority) {
+    setting *latest = &p->settings[slot_of(entity)];
+    const occupant now = r->occupants[slot_of(entity)];
+    if (is_hide(latest) && latest->of.serial != now.serial)
+        p->old_hides[p->old_hide_count++] = latest->of.entity;
+    *latest = (setting){now, priority};
 }
 
 static void choose_priority(run *r, fk_entity entity) {
@@ -170,45 +200,122 @@ static void choose_priority(run *r, fk_entity entity) {
             fk_server_set_default_priority(r->server, p->peer, p->default_priority = priority));
     } else if (choice == 1) {
         assert_ok(fk_server_reset_priority(r->server, p->peer, entity));
-        p->priorities[slot_of(entity)].entity.bits = 0;
+        note_setting(r, p, entity, -1);
     } else {
         assert_ok(fk_server_set_priority(r->server, p->peer, entity, priority));
-        p->priorities[slot_of(entity)].entity = entity;
-        p->priorities[slot_of(entity)].priority = priority;
+        note_setting(r, p, entity, priority);
     }
 }
 
+static fk_entity pick_entity(run *r) {
+    return r->occupants[roll(&r->rng, SLOTS)].entity;
+}
+
+static void spawn(run *r, fk_component component) {
+    const fk_entity made = fk_world_spawn(r->world);
+    r->occupants[slot_of(made)] = (occupant){made, ++r->serials};
+    for (uint64_t tick = 1; tick <= r->tick; tick++)
+        seen.reused_ids += r->past_occupants[tick][slot_of(made)].entity.bits == made.bits;
+    if (roll(&r->rng, 8)) edit_component(r, made, component);
+}
+
+static void go_back(run *r, bool loads) {
+    const uint64_t tick = 1 + roll(&r->rng, r->tick);
+    memcpy(r->occupants, r->past_occupants[tick], sizeof r->occupants);
+    if (!loads) {
+        assert_ok(fk_history_restore(r->history, tick));
+        return;
+    }
+    fk_save *save = save_of(&(fk_save_contents){.world = fk_history_world(r->history, tick)});
+    assert_ok(fk_world_load(r->world, save, fk_heap(), NULL));
+    fk_save_free(save);
+    for (size_t slot = 0; slot < SLOTS; slot++) r->occupants[slot].serial = ++r->serials;
+}
+
 static void act(run *r) {
-    const fk_entity entity = r->entities[roll(&r->rng, SLOTS)];
+    const fk_entity entity = pick_entity(r);
     const fk_component component = {1 + roll(&r->rng, COMPONENTS - 1)};
-    const uint32_t choice = roll(&r->rng, 20);
-    if (!fk_world_is_alive(r->world, entity)) {
-        const fk_entity made = fk_world_spawn(r->world);
-        r->entities[slot_of(made)] = made;
-        edit_component(r, made, component);
-    } else if (choice < 11) {
+    const uint32_t choice = roll(&r->rng, 48);
+    if (choice < 2 && r->tick) {
+        go_back(r, choice == 0 && roll(&r->rng, 2));
+    } else if (!fk_world_is_alive(r->world, entity)) {
+        spawn(r, component);
+    } else if (choice < 23) {
         edit_component(r, entity, component);
-    } else if (choice < 12) {
+    } else if (choice < 26) {
         fk_world_remove(r->world, entity, component);
-    } else if (choice < 14) {
+    } else if (choice < 30) {
         (void)fk_world_set_owner(r->world, entity, roll(&r->rng, CLIENTS + 2));
-    } else if (choice < 16) {
-        (void)fk_world_set_parent(r->world, entity, r->entities[roll(&r->rng, SLOTS)]);
-    } else if (choice < 17) {
+    } else if (choice < 35) {
+        (void)fk_world_set_parent(r->world, entity, pick_entity(r));
+    } else if (choice < 36) {
+        (void)fk_world_set_parent(r->world, entity, r->local);
+    } else if (choice < 37) {
+        (void)fk_world_set_parent(r->world, r->local, entity);
+    } else if (choice < 39) {
         (void)fk_world_set_parent(r->world, entity, (fk_entity){0});
-    } else if (choice < 18) {
+    } else if (choice < 41) {
         fk_world_destroy(r->world, entity);
     } else {
         choose_priority(r, entity);
     }
 }
 
+// Who may see what
+
+static bool may_see(const run *r, const player *p, const fk_world *past, fk_entity entity,
+                    fk_component component) {
+    const fk_component_options *options = &r->options[component.index];
+    const fk_send own = fk_world_owner(past, entity) == p->number ? FK_SEND_OWNER : FK_SEND_OTHERS;
+    return fk_world_has(past, entity, component) &&
+           (options->send == FK_SEND_ALL || options->send == own) &&
+           (!options->roots_only || !fk_world_parent(past, entity).bits);
+}
+
+// Negative if it has none.
+static float own_priority(const run *r, const player *p, fk_entity entity) {
+    if (fk_entity_is_local(entity)) return -1;
+    const setting *latest = &p->settings[slot_of(entity)];
+    if (latest->of.entity.bits == entity.bits &&
+        (is_hide(latest) || latest->of.serial == r->occupants[slot_of(entity)].serial))
+        return latest->priority;
+    for (size_t i = 0; i < p->old_hide_count; i++)
+        if (p->old_hides[i].bits == entity.bits) return 0;
+    return -1;
+}
+
+static bool is_shown(const run *r, const player *p, fk_entity entity) {
+    for (fk_entity at = entity; at.bits; at = fk_world_parent(r->world, at))
+        if (own_priority(r, p, at) >= 0) return own_priority(r, p, at) > 0;
+    return p->default_priority > 0 || entity.bits == fk_singleton().bits;
+}
+
+static bool gets_a_component(const run *r, const player *p, fk_entity entity) {
+    for (fk_component component = {1}; component.index < COMPONENTS; component.index++)
+        if (may_see(r, p, r->world, entity, component)) return true;
+    return false;
+}
+
+static bool gets_it_or_a_descendant(const run *r, const player *p, fk_entity entity) {
+    if (!fk_entity_is_local(entity) && is_shown(r, p, entity) && gets_a_component(r, p, entity))
+        return true;
+    for (fk_entity child = fk_world_first_child(r->world, entity); child.bits;
+         child = fk_world_next_sibling(r->world, child))
+        if (gets_it_or_a_descendant(r, p, child)) return true;
+    return false;
+}
+
 static void note_what_is_seen(const run *r, player *p) {
     for (size_t slot = 0; slot < SLOTS; slot++) {
-        const bool has_own = p->priorities[slot].entity.bits == r->entities[slot].bits;
-        p->sees[r->tick][slot] =
-            fk_world_is_alive(r->world, r->entities[slot]) &&
-            (has_own ? p->priorities[slot].priority > 0 : p->default_priority > 0 || slot == 0);
+        const fk_entity entity = r->occupants[slot].entity;
+        const bool is_alive = fk_world_is_alive(r->world, entity);
+        setting *latest = &p->settings[slot];
+        if (!is_hide(latest) && (!is_alive || latest->of.serial != r->occupants[slot].serial))
+            *latest = (setting){.priority = -1};
+        const bool sees = is_alive && is_shown(r, p, entity) &&
+                          (slot == 0 || gets_it_or_a_descendant(r, p, entity));
+        p->sees[r->tick][slot] = sees;
+        seen.empty_parents += sees && slot && !gets_a_component(r, p, entity);
     }
 }
 
@@ -297,41 +404,34 @@ static void believe(const run *r, player *p, const fk_event *event) {
     }
 }
 
+static uint64_t game_tick(uint64_t tick) {
+    return tick < GAME_TICKS ? tick : GAME_TICKS;
+}
+
 static void take_all_events(const run *r, player *p, bool checks_ticks) {
     for (fk_event event; fk_client_event(p->client, &event);) {
         told *slot = &p->slots[slot_of(event.entity)];
         assert_true(!checks_ticks || event.tick >= slot->tick);
         slot->tick = checks_ticks ? event.tick : 0;
+        // A state that a later packet has replaced is seen only here.
+        if (checks_ticks && event.kind == FK_EVENT_SPAWNED)
+            assert_true(p->sees[game_tick(event.tick)][slot_of(event.entity)]);
+        if (checks_ticks && event.kind == FK_EVENT_PARENT_CHANGED) {
+            const fk_entity parent = *(const fk_entity *)event.new_value;
+            assert_true(!parent.bits || p->sees[game_tick(event.tick)][slot_of(parent)]);
+        }
         believe(r, p, &event);
     }
 }
 
-static bool may_see(const run *r, const player *p, const fk_world *past, fk_entity entity,
-                    fk_component component) {
-    const fk_component_options *options = &r->options[component.index];
-    const fk_send own = fk_world_owner(past, entity) == p->number ? FK_SEND_OWNER : FK_SEND_OTHERS;
-    return fk_world_has(past, entity, component) &&
-           (options->send == FK_SEND_ALL || options->send == own) &&
-           (!options->roots_only || !fk_world_parent(past, entity).bits);
-}
-
-static void check_value(const fk_world *world, const fk_world *past, fk_entity entity,
-                        fk_component component) {
-    const fk_component_options *options = fk_world_describe(world, component);
-    if (options->schema) {
-        const fk_field whole = fk_field_of_schema(options->schema);
-        assert_true(is_received_value(&whole, fk_world_get(world, entity, component),
-                                      fk_world_get(past, entity, component)));
-    } else if (options->type) {
-        const fk_container received = block_on(world, entity, component),
-                           sent = block_on(past, entity, component);
-        assert_true(is_received_state(&received, &sent));
-        seen.kinds[options->type->kind]++;
-    }
-}
-
-static uint64_t game_tick(uint64_t tick) {
-    return tick < GAME_TICKS ? tick : GAME_TICKS;
+static fk_entity parent_as_told(const player *p, const fk_world *past, uint64_t tick,
+                                fk_entity entity) {
+    const fk_entity parent = fk_world_parent(past, entity);
+    if (!parent.bits) return parent;
+    const bool is_local = fk_entity_is_local(parent);
+    if (!is_local && p->sees[game_tick(tick)][slot_of(parent)]) return parent;
+    (*(is_local ? &seen.local_parents : &seen.hidden_parents))++;
+    return (fk_entity){0};
 }
 
 static void check_entity(const run *r, player *p, fk_entity entity) {
@@ -341,11 +441,12 @@ static void check_entity(const run *r, player *p, fk_entity entity) {
     slot->tick = tick;
     const fk_world *past = fk_history_world(r->history, game_tick(tick));
     assert_non_null(past);
-    assert_true(fk_world_is_alive(past, entity) && p->sees[game_tick(tick)][slot_of(entity)]);
+    assert_true(fk_world_is_alive(past, entity));
+    assert_true(p->sees[game_tick(tick)][slot_of(entity)]);
     assert_int_equal(fk_world_owner(p->world, entity), fk_world_owner(past, entity));
     assert_int_equal(slot->owner, fk_world_owner(past, entity));
-    assert_same_entity(fk_client_parent(p->client, entity), fk_world_parent(past, entity));
-    assert_same_entity(slot->parent, fk_world_parent(past, entity));
+    assert_same_entity(fk_client_parent(p->client, entity), slot->parent);
+    assert_same_entity(slot->parent, parent_as_told(p, past, tick, entity));
 
     // The link is missing only if the parent is, or would make a cycle.
     fk_entity above = slot->parent;
@@ -359,7 +460,9 @@ static void check_entity(const run *r, player *p, fk_entity entity) {
                     slot->has[component.index] == has);
         assert_true(slot->digests[component.index] ==
                     digest_of_component(p->world, entity, component));
-        if (has) check_value(p->world, past, entity, component);
+        if (has) assert_replicated(p->world, past, entity, component);
+        if (has && component.index >= FIRST_CONTAINER)
+            seen.kinds[r->options[component.index].type->kind]++;
     }
 }
 
@@ -436,8 +539,13 @@ static size_t exchange(const run *r, player *p) {
 }
 
 static void rejoin(run *r, player *p) {
-    assert_true(fk_server_leave(r->server, p->peer));
-    join(r, p);
+    if (roll(&r->rng, 2)) {
+        assert_ok(fk_server_rejoin(r->server, p->peer, p->session = ++r->sessions));
+    } else {
+        assert_true(fk_server_leave(r->server, p->peer));
+        join(r, p);
+    }
+    p->whole_tick = 0;
     assert_ok(fk_client_rejoin(p->client, p->session));
     take_all_events(r, p, false);
     for (size_t slot = 0; slot < SLOTS; slot++) p->slots[slot].tick = 0;
@@ -446,10 +554,11 @@ static void rejoin(run *r, player *p) {
 static void play(run *r) {
     while (r->tick < GAME_TICKS) {
         for (uint32_t i = r->tick ? roll(&r->rng, 8) : 12; i > 0; i--) act(r);
-        if (roll(&r->rng, 40) == 0) rejoin(r, &r->players[0]);
+        if (roll(&r->rng, 25) == 0) rejoin(r, &r->players[0]);
         if (roll(&r->rng, 20) == 0)
             fk_world_compact(roll(&r->rng, 2) ? r->world : r->players[1].world);
         assert_ok(fk_history_record(r->history, ++r->tick));
+        memcpy(r->past_occupants[r->tick], r->occupants, sizeof r->occupants);
         assert_ok(fk_server_tick(r->server));
         for (player *p = r->players; p < r->players + CLIENTS; p++) {
             note_what_is_seen(r, p);
@@ -482,7 +591,6 @@ static void simulate(double loss) {
     const char *more = getenv("FIRKIN_RUNS");
     memset(&seen, 0, sizeof seen);
     for (uint64_t seed = 0; seed < (more ? strtoull(more, NULL, 10) : RUNS); seed++) {
-
         begin(&r, seed, loss);
         play(&r);
         drain(&r);
@@ -493,6 +601,10 @@ static void simulate(double loss) {
     for (size_t kind = FK_EVENT_SPAWNED; kind <= FK_EVENT_ENTRY_MOVED; kind++)
         assert_true(seen.events[kind] > 0);
     assert_true(seen.whole > 1000 && seen.partial > 1000 && seen.late > 100 && seen.single > 100);
+    assert_true(seen.reused_ids > 20);
+    assert_true(seen.hidden_parents > 20);
+    assert_true(seen.empty_parents > 20);
+    assert_true(seen.local_parents > 20);
 }
 
 TEST(promises_hold_without_loss) {

@@ -211,6 +211,7 @@ TEST(losing_sight_or_ownership_stops_a_transfer_at_once) {
         const guest *g = invite_on_a_budget(&p, 2400);
         const fk_entity chest = fk_world_spawn(p.world);
         int_map purse;
+        assert_ok(fk_world_add(p.world, chest, FROZEN, NULL));
         assert_ok(int_map_add_to(&purse, p.world, chest, PURSE, NULL));
         for (uint32_t key = 0; key < 5000; key++) assert_ok(int_map_put(&purse, key, key));
         assert_ok(fk_world_set_owner(p.world, chest, 1));

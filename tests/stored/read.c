@@ -119,11 +119,12 @@ TEST(both_sides_of_a_stored_exchange_understand_the_other) {
         if (*at == TO_SERVER) assert_ok(hand_to_server(&p, g, &sent));
         if (*at == TICK) assert_ok(fk_server_tick(p.server));
         while (*at == TICK && next_packet(&p, g).size > 0) continue;
-        if (*at == LOAD_NEW) assert_guest_agrees(&p, g);
+        if (*at == LOAD_NEW) assert_int_equal(fk_world_entity_count(g->world), 3);
+        if (*at == LOAD_NEW) assert_components_agree(&p, g);
         if (*at == LOAD_NEW) (void)loaded(p.world, "new");
     }
     assert_true(stats_of(&p, g).is_settled && fk_world_entity_count(g->world) == 2);
-    assert_guest_agrees(&p, g);
+    assert_components_agree(&p, g);
     end_party(&p);
     free_copy(stored.data);
 }

@@ -341,3 +341,30 @@ bool is_received_state(const fk_container *received, const fk_container *sent) {
     }
     return kind < FK_KIND_SLOT_MAP || have_same_future(received, sent);
 }
+
+static void clear_if_local(fk_entity *entity) {
+    if (fk_entity_is_local(*entity)) entity->bits = 0;
+}
+
+void assert_replicated(const fk_world *client, const fk_world *server, fk_entity entity,
+                       fk_component component) {
+    const fk_component_options *options = fk_world_describe(server, component);
+    if (options->schema) {
+        const fk_field whole = fk_field_of_schema(options->schema);
+        entry_value sent;
+        memcpy(&sent, fk_world_get(server, entity, component), whole.size);
+        if (whole.size == sizeof(hero)) clear_if_local(&sent.hero.target);
+        assert_true(is_received_value(&whole, fk_world_get(client, entity, component), &sent));
+    } else if (options->type) {
+        const fk_container received = block_on(client, entity, component),
+                           original = block_on(server, entity, component);
+        fk_container sent = clone_of(&original);
+        for (fk_walk at = fk_block_walk(sent.type, fk_container_bytes(&sent)); fk_walk_next(&at);) {
+            const fk_any *any = at.value;
+            if (sent.type->kind == FK_KIND_ANY_MAP && any->kind == FK_DATA_ENTITY)
+                clear_if_local((fk_entity *)any->data);
+        }
+        assert_true(is_received_state(&received, &sent));
+        fk_container_free(&sent);
+    }
+}

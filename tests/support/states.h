@@ -57,4 +57,8 @@ bool is_received_value(const fk_field *field, const void *received, const void *
 /// handles.
 bool is_received_state(const fk_container *received, const fk_container *sent);
 
+/// The same for a component that a server sends, in which its local ids become null.
+void assert_replicated(const fk_world *client, const fk_world *server, fk_entity entity,
+                       fk_component component);
+
 #endif

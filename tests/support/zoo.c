@@ -75,28 +75,35 @@ party zoo_party(const zoo *z, size_t world_size, size_t packet_size) {
     return p;
 }
 
-static void assert_component_agrees(const party *p, const guest *g, fk_entity entity,
-                                    fk_component component) {
-    const fk_component_options *options = fk_world_describe(p->world, component);
-    const bool is_owner = fk_world_owner(p->world, entity) == 1;
-    const bool is_sent = fk_world_has(p->world, entity, component) &&
-                         options->send != (is_owner ? FK_SEND_OTHERS : FK_SEND_OWNER) &&
-                         (!options->roots_only || !fk_world_parent(p->world, entity).bits);
-    assert_int_equal(fk_world_has(g->world, entity, component), is_sent);
-    if (is_sent && options->schema) {
-        const fk_field whole = fk_field_of_schema(options->schema);
-        assert_true(is_received_value(&whole, fk_world_get(g->world, entity, component),
-                                      fk_world_get(p->world, entity, component)));
-    }
-    if (!is_sent || !options->type) return;
-    const fk_container sent = block_on(p->world, entity, component),
-                       got = block_on(g->world, entity, component);
-    assert_true(is_received_state(&got, &sent));
+static bool is_sent(const fk_world *world, fk_entity entity, fk_component component) {
+    const fk_component_options *options = fk_world_describe(world, component);
+    const bool is_owner = fk_world_owner(world, entity) == 1;
+    return fk_world_has(world, entity, component) &&
+           options->send != (is_owner ? FK_SEND_OTHERS : FK_SEND_OWNER) &&
+           (!options->roots_only || !fk_world_parent(world, entity).bits);
+}
+
+static bool has_anything_sent(const fk_world *world, fk_entity entity) {
+    for (fk_component c = {1}; c.index < ZOO_COMPONENTS; c.index++)
+        if (is_sent(world, entity, c)) return true;
+    for (fk_entity child = fk_world_first_child(world, entity); child.bits;
+         child = fk_world_next_sibling(world, child))
+        if (has_anything_sent(world, child)) return true;
+    return false;
+}
+
+void assert_components_agree(const party *p, const guest *g) {
+    for (fk_query q = fk_world_query(p->world, NULL, 0); fk_query_next(&q);)
+        for (fk_component c = {1}; c.index < ZOO_COMPONENTS; c.index++) {
+            assert_int_equal(fk_world_has(g->world, q.entity, c), is_sent(p->world, q.entity, c));
+            if (is_sent(p->world, q.entity, c)) assert_replicated(g->world, p->world, q.entity, c);
+        }
 }
 
 void assert_guest_agrees(const party *p, const guest *g) {
-    assert_int_equal(fk_world_entity_count(g->world), fk_world_entity_count(p->world));
+    size_t count = 0;
     for (fk_query q = fk_world_query(p->world, NULL, 0); fk_query_next(&q);)
-        for (fk_component c = {1}; c.index < ZOO_COMPONENTS; c.index++)
-            assert_component_agrees(p, g, q.entity, c);
+        count += has_anything_sent(p->world, q.entity);
+    assert_int_equal(fk_world_entity_count(g->world), count);
+    assert_components_agree(p, g);
 }

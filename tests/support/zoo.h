@@ -32,7 +32,10 @@ void play_zoo(zoo *z, fk_world *world, size_t moves);
 /// A server and one guest, who owns what player 1 does. Both worlds have that size.
 party zoo_party(const zoo *z, size_t world_size, size_t packet_size);
 
-/// The guest has what it may see of the server's world.
+/// The guest has the components that it may see of the server's world.
+void assert_components_agree(const party *p, const guest *g);
+
+/// And just the entities that it should.
 void assert_guest_agrees(const party *p, const guest *g);
 
 #endif

@@ -85,22 +85,12 @@ TEST(a_copy_keeps_a_birth_only_for_the_same_entity_of_its_own_past) {
     fk_world_free(other);
 }
 
-TEST(a_world_that_spawns_locally_goes_on_so_after_a_restore) {
-    fk_world *world = new_stage(NULL), *other = new_stage(NULL);
-    world->spawns_locally = true;
-    assert_ok(fk_world_restore(world, fk_world_bytes(other)));
-    assert_true(fk_entity_is_local(fk_world_spawn(world)));
-    fk_world_free(world);
-    fk_world_free(other);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rollback_keeps_births_and_a_second_spawn_of_an_id_gets_another),
         cmocka_unit_test(a_load_gives_new_births_unless_it_fails),
         cmocka_unit_test(the_snapshot_of_an_earlier_world_at_the_same_address_gives_new_births),
         cmocka_unit_test(a_copy_keeps_a_birth_only_for_the_same_entity_of_its_own_past),
-        cmocka_unit_test(a_world_that_spawns_locally_goes_on_so_after_a_restore),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
