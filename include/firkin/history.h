@@ -26,7 +26,8 @@ FK_API fk_status fk_history_record(fk_history *history, uint64_t tick);
 /// Makes the world what it was. FK_NOT_FOUND if the tick is not held.
 FK_API fk_status fk_history_restore(fk_history *history, uint64_t tick);
 
-/// The world as it was, for reading, or NULL. It lasts until the tick is forgotten.
+/// The world as it was, for reading, or NULL. It lasts until the tick is forgotten. In a debug
+/// build, a write to it is an assertion when the tick is next asked for, restored or forgotten.
 FK_API FK_PURE const fk_world *fk_history_world(const fk_history *history, uint64_t tick);
 
 /// How many ticks are held, and the tick that is `age` records older than the newest.
@@ -43,6 +44,20 @@ typedef void (*fk_world_step)(void *context, fk_world *world, uint64_t tick);
 /// FK_INVALID for a history of one tick.
 FK_API fk_status fk_history_sync_test(fk_history *history, uint64_t tick, fk_world_step step,
                                       void *context, fk_allocator scratch, fk_string *out);
+
+// Private: a history that is created in a debug build hashes its snapshots.
+typedef void (*fk_history_alarm)(void);
+FK_API fk_status fk_history_create_checked(fk_history **history, fk_world *world,
+                                           fk_allocator allocator, size_t length,
+                                           fk_history_alarm alarm);
+
+#ifndef NDEBUG
+static inline void fk_history_assert(void) {
+    FK_ASSERT(false, "a past world of the history was written to");
+}
+
+#define fk_history_create(...) fk_history_create_checked(__VA_ARGS__, fk_history_assert)
+#endif
 
 FK_END_C
 

@@ -52,6 +52,7 @@ static void forward(void *context, const fk_type *type, uint32_t *offset) {
 }
 
 void fk_world_trim(fk_world *world) {
+    fk_tlsf_end_quarantine(&world->tlsf);
     for (size_t i = 0; i < 2; i++) {
         fk_container roster = fk_world_attach(world, &fk_roster_type, world->roots->rosters[i]);
         (void)fk_container_shrink(&roster);

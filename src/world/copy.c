@@ -145,8 +145,7 @@ fk_status fk_world_copy_entities(fk_world *to, const fk_world *from, const fk_en
     if (!to->is_writable || (count && !entities)) return FK_INVALID;
     if (to == from || count == 0) return FK_OK;
     // A list in one of its own components could move or be overwritten meanwhile.
-    if ((uintptr_t)entities - (uintptr_t)to->front.host.base < fk_world_bytes(to).size)
-        return FK_INVALID;
+    if ((uintptr_t)entities - (uintptr_t)to->front.host.base < fk_world_used(to)) return FK_INVALID;
     for (uint32_t index = 1, source; index < to->registry->count; index++)
         if ((source = fk_namesake(from, to, index)) != 0 &&
             !fk_layouts_match(fk_options_of(from, source), fk_options_of(to, index)))

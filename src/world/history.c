@@ -15,12 +15,14 @@ typedef struct snapshot {
     uint64_t tick;
     unsigned char *memory;
     size_t room;
+    uint64_t hash; // Of its bytes, if the history is checked.
 } snapshot;
 
 // The snapshots are a ring, by ascending tick.
 struct fk_history {
     fk_world *world;
     fk_allocator allocator;
+    fk_history_alarm alarm;
     size_t length, oldest, count;
     snapshot snapshots[];
 };
@@ -45,13 +47,26 @@ static size_t count_before(const fk_history *history, uint64_t tick) {
     return low;
 }
 
-fk_status fk_history_create(fk_history **history, fk_world *world, fk_allocator allocator,
-                            size_t length) {
+static uint64_t hash_of(const snapshot *past) {
+    return fk_hash_bytes(past->world.front.host.base, past->world.size, 0);
+}
+
+static void check_unchanged(const fk_history *history, const snapshot *past) {
+    if (history->alarm && past->hash != hash_of(past)) history->alarm();
+}
+
+fk_status(fk_history_create)(fk_history **history, fk_world *world, fk_allocator allocator,
+                             size_t length) {
+    return fk_history_create_checked(history, world, allocator, length, NULL);
+}
+
+fk_status fk_history_create_checked(fk_history **history, fk_world *world, fk_allocator allocator,
+                                    size_t length, fk_history_alarm alarm) {
     if (!world->is_writable || !allocator.resize || length == 0) return FK_INVALID;
     if (length > FK_MAX_HISTORY_LENGTH) return FK_TOO_LARGE;
     fk_history *made = fk_allocate(allocator, size_for(length), FK_ALIGNOF(fk_history));
     if (!made) return FK_NO_MEMORY;
-    *made = (fk_history){.world = world, .allocator = allocator, .length = length};
+    *made = (fk_history){.world = world, .allocator = allocator, .alarm = alarm, .length = length};
     for (size_t i = 0; i < length; i++) made->snapshots[i] = (snapshot){.memory = NULL};
     *history = made;
     return FK_OK;
@@ -59,6 +74,7 @@ fk_status fk_history_create(fk_history **history, fk_world *world, fk_allocator 
 
 void fk_history_free(fk_history *history) {
     if (!history) return;
+    for (size_t n = 0; n < history->count; n++) check_unchanged(history, nth(history, n));
     for (size_t i = history->length; i-- > 0;)
         fk_deallocate(history->allocator, history->snapshots[i].memory, history->snapshots[i].room,
                       FK_MAX_ALIGN);
@@ -82,11 +98,17 @@ fk_status fk_history_record(fk_history *history, uint64_t tick) {
     const fk_bytes state = fk_world_bytes(world);
     const size_t kept = count_before(history, tick), leeway = state.size < LARGE ? 0 : PAGE - 1;
     snapshot *into = nth(history, kept);
+    for (size_t n = kept; n < history->count; n++) check_unchanged(history, nth(history, n));
+    if (kept == history->length) check_unchanged(history, into);
     if (state.size + leeway > into->room && !enlarge(history, into, state.size + leeway))
         return FK_NO_MEMORY;
     unsigned char *bytes =
         into->memory + (((uintptr_t)state.data - (uintptr_t)into->memory) & leeway);
-    fk_tlsf_copy(bytes, state.data);
+    if (history->alarm)
+        memcpy(bytes, state.data, state.size); // So that no byte of the hash is uninitialised.
+    else
+        fk_tlsf_copy(bytes, state.data);
+    fk_tlsf_poison(&world->tlsf, state.size);
 
     const uint64_t changes = into->world.front.host.changes;
     into->world = fk_world_over((fk_bytes){bytes, state.size},
@@ -95,6 +117,7 @@ fk_status fk_history_record(fk_history *history, uint64_t tick) {
     into->world.preamble = (void *)(bytes + fk_world_offset(world, world->preamble));
     into->world.front.host.changes = changes + 1;
     into->tick = tick;
+    if (history->alarm) into->hash = hash_of(into);
     if (kept == history->length) history->oldest = (history->oldest + 1) % history->length;
     history->count = fk_min_size(kept + 1, history->length);
     return FK_OK;
@@ -102,15 +125,16 @@ fk_status fk_history_record(fk_history *history, uint64_t tick) {
 
 const fk_world *fk_history_world(const fk_history *history, uint64_t tick) {
     size_t n = count_before(history, tick);
-    return n < history->count && nth(history, n)->tick == tick ? &nth(history, n)->world : NULL;
+    if (n == history->count || nth(history, n)->tick != tick) return NULL;
+    check_unchanged(history, nth(history, n));
+    return &nth(history, n)->world;
 }
 
 fk_status fk_history_restore(fk_history *history, uint64_t tick) {
     const fk_world *past = fk_history_world(history, tick);
     if (!past) return FK_NOT_FOUND;
-    fk_tlsf_copy(history->world->front.host.base,
-                 past->front.host.base); // Pages that were used stay committed.
-    fk_world_accept_block(history->world);
+    // Pages that were used stay committed.
+    fk_world_take_block(history->world, fk_world_bytes(past), true);
     return FK_OK;
 }
 

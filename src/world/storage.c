@@ -55,7 +55,9 @@ fk_status fk_storage_reserve(fk_world *world, uint32_t index, size_t capacity) {
     fk_status status = fk_world_grow(world, &fk_words_type, &storage->row_slots, capacity);
     if (status != FK_OK || !has_cells(world, index)) return status;
     fk_type type = fk_cells_type(world, index);
+    world->is_growing_structs = index != FK_FAMILIES && fk_options_of(world, index)->schema;
     status = fk_world_grow(world, &type, &storage->cells, capacity);
+    world->is_growing_structs = false;
     if (status != FK_OK) fk_world_shorten(world, &fk_words_type, &storage->row_slots, had);
     return status;
 }

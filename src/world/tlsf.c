@@ -1,6 +1,7 @@
 #include "world/tlsf.h"
 
 #include "base/pages.h"
+#include "base/poison.h"
 
 #include <firkin/detail/bits.h>
 
@@ -9,6 +10,7 @@
 #define LEAST_LISTED 16
 #define LEAST_SKIPPED 4096
 #define MOST_SKIPPED 32
+#define QUARANTINE_SIZE ((size_t)16 << 10)
 
 typedef struct chunk {
     uint32_t word;
@@ -86,9 +88,20 @@ typedef struct stretch {
     uint32_t before;
 } stretch;
 
+static void poison(const fk_tlsf *tlsf, size_t start, size_t end) {
+    if (tlsf->poisons && start < end) fk_poison(tlsf->base + start, end - start);
+}
+
+static void unpoison(const fk_tlsf *tlsf, size_t start, size_t end) {
+    if (tlsf->poisons) fk_unpoison(tlsf->base + start, end - start);
+}
+
 // Makes a chunk of the stretch's first `size` bytes.
 static void cut(const fk_tlsf *tlsf, stretch *room, uint32_t size, uint32_t flags) {
     if (size == 0) return;
+    const uint32_t in_use = flags & IS_FREE && size > LEAST_LISTED ? LEAST_LISTED : size;
+    unpoison(tlsf, room->start, room->start + in_use);
+    poison(tlsf, room->start + in_use, room->start + size);
     *chunk_at(tlsf, room->start) = (chunk){size | flags, room->before};
     if (flags & IS_FREE) list(tlsf, room->start);
     room->start += size;
@@ -98,10 +111,12 @@ static void cut(const fk_tlsf *tlsf, stretch *room, uint32_t size, uint32_t flag
 // Frees the rest of a stretch that has no free chunk beside it.
 static void give_back(const fk_tlsf *tlsf, stretch room) {
     fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
-    if (room.end >= state->used)
+    if (room.end >= state->used) {
+        poison(tlsf, room.start, state->used);
         state->used = room.start;
-    else
+    } else {
         cut(tlsf, &room, room.end - room.start, IS_FREE);
+    }
     *size_before(tlsf, room.start) = room.before;
 }
 
@@ -195,16 +210,60 @@ uint32_t fk_tlsf_resize(fk_tlsf *tlsf, uint32_t offset, size_t size) {
     uint64_t at = own.start + needed <= all.end ? own.start : aligned_start(all.start, align);
     bool can_extend =
         all.end == fk_tlsf_state_of(tlsf)->used && !find_free(tlsf, needed + align - 8);
-    if (at + needed <= all.end || (can_extend && fk_tlsf_reach(tlsf, at + needed))) {
+    // After a slide, a stale pointer would still point into the array.
+    uint32_t moved = tlsf->poisons && at != own.start ? fk_tlsf_allocate(tlsf, size, align) : 0;
+    if (!moved && (at + needed <= all.end || (can_extend && fk_tlsf_reach(tlsf, at + needed)))) {
         unlist_neighbours(tlsf, own, all);
+        unpoison(tlsf, (size_t)at, (size_t)(at + needed));
         if (at != own.start) memmove(tlsf->base + at + sizeof(chunk), tlsf->base + offset, kept);
         return place(tlsf, all, (uint32_t)at, needed, align);
     }
-    uint32_t moved = fk_tlsf_allocate(tlsf, size, align);
+    if (!moved) moved = fk_tlsf_allocate(tlsf, size, align);
     if (!moved) return 0;
     memcpy(tlsf->base + moved, tlsf->base + offset, kept);
     fk_tlsf_free(tlsf, offset);
     return moved;
+}
+
+static void poison_inside(const fk_tlsf *tlsf, uint32_t at) {
+    poison(tlsf, (size_t)at + LEAST_LISTED, (size_t)at + size_at(tlsf, at));
+}
+
+uint32_t fk_tlsf_grow_with_quarantine(fk_tlsf *tlsf, uint32_t offset, size_t size) {
+    fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    const uint32_t at = offset - (uint32_t)sizeof(chunk), old_size = size_at(tlsf, at);
+    const bool has_room = tlsf->poisons && (uint64_t)state->quarantine_size + old_size <=
+                                               fk_min_size(QUARANTINE_SIZE, tlsf->limit / 64);
+    const uint32_t moved = has_room ? fk_tlsf_allocate(tlsf, size, align_at(tlsf, at)) : 0;
+    if (!moved) return fk_tlsf_resize(tlsf, offset, size);
+    memcpy(tlsf->base + moved, tlsf->base + offset, old_size - sizeof(chunk));
+    links_at(tlsf, at)->next = state->quarantine;
+    state->quarantine = at;
+    state->quarantine_size += old_size;
+    poison_inside(tlsf, at);
+    return moved;
+}
+
+void fk_tlsf_end_quarantine(const fk_tlsf *tlsf) {
+    fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    for (uint32_t at; (at = state->quarantine) != 0;) {
+        state->quarantine = links_at(tlsf, at)->next;
+        fk_tlsf_free(tlsf, at + (uint32_t)sizeof(chunk));
+    }
+    state->quarantine_size = 0;
+}
+
+void fk_tlsf_unpoison(const fk_tlsf *tlsf, size_t size) {
+    unpoison(tlsf, 0, size);
+}
+
+void fk_tlsf_poison(const fk_tlsf *tlsf, size_t size) {
+    const fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    for (uint32_t at = state->first; tlsf->poisons && at < state->used; at += size_at(tlsf, at))
+        if (chunk_at(tlsf, at)->word & IS_FREE) poison_inside(tlsf, at);
+    for (uint32_t at = state->quarantine; at; at = links_at(tlsf, at)->next)
+        poison_inside(tlsf, at);
+    poison(tlsf, state->used, size);
 }
 
 // Returns how many, in the order of the block.
@@ -253,6 +312,7 @@ uint32_t fk_tlsf_planned(const fk_tlsf *tlsf, uint32_t offset) {
 
 void fk_tlsf_slide(const fk_tlsf *tlsf) {
     fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    unpoison(tlsf, 0, state->used);
     *state = (fk_tlsf_state){.first = state->first, .used = state->used};
     stretch room = {state->first, state->used, 0};
     for (uint32_t at = state->first, size; at < room.end; at += size) {

@@ -18,7 +18,8 @@
 typedef struct fk_tlsf_state {
     uint32_t first, used;
     uint32_t last_size;
-    uint32_t levels; ///< A bit for each level that has a free chunk.
+    uint32_t quarantine, quarantine_size; ///< A list of chunks, each naming the next.
+    uint32_t levels;                      ///< A bit for each level that has a free chunk.
     uint8_t classes[FK_TLSF_LEVELS + 5];
     uint32_t heads[FK_TLSF_LEVELS * FK_TLSF_CLASSES];
 } fk_tlsf_state;
@@ -29,6 +30,7 @@ typedef struct fk_tlsf {
     size_t limit;
     size_t committed; ///< Less than `limit` only in reserved pages, and then it ends at a step.
     fk_status refusal;
+    bool poisons; ///< AddressSanitizer is told of what is free.
 } fk_tlsf;
 
 static inline fk_tlsf_state *fk_tlsf_state_of(const fk_tlsf *tlsf) {
@@ -45,6 +47,15 @@ void fk_tlsf_reset(const fk_tlsf *tlsf, uint32_t reserved);
 uint32_t fk_tlsf_allocate(fk_tlsf *tlsf, size_t size, size_t align);
 uint32_t fk_tlsf_resize(fk_tlsf *tlsf, uint32_t offset, size_t size);
 void fk_tlsf_free(const fk_tlsf *tlsf, uint32_t offset);
+
+/// fk_tlsf_resize(), to grow. Where it poisons, the first few chunks that are left are not reused
+/// until the quarantine is ended, so that a stale pointer is caught however late it is used.
+uint32_t fk_tlsf_grow_with_quarantine(fk_tlsf *tlsf, uint32_t offset, size_t size);
+void fk_tlsf_end_quarantine(const fk_tlsf *tlsf);
+
+/// Where it poisons, the first lets `size` bytes be copied from or to, and the second undoes that.
+void fk_tlsf_unpoison(const fk_tlsf *tlsf, size_t size);
+void fk_tlsf_poison(const fk_tlsf *tlsf, size_t size);
 
 /// Copies the used part of the block at `from`, and may leave out the insides of free chunks.
 void fk_tlsf_copy(unsigned char *to, const unsigned char *from);

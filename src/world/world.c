@@ -2,6 +2,7 @@
 #include "world/world.h"
 
 #include "base/pages.h"
+#include "base/poison.h"
 #include "world/births.h"
 
 #define DEFAULT_SIZE ((size_t)256 << 20)
@@ -15,7 +16,10 @@ static void *resize_in_world(void *context, void *block, size_t old_size, size_t
     (void)old_size;
     fk_world *world = context;
     uint32_t offset = 0;
-    if (new_size)
+    if (new_size && block && world->is_growing_structs)
+        offset =
+            fk_tlsf_grow_with_quarantine(&world->tlsf, fk_world_offset(world, block), new_size);
+    else if (new_size)
         offset = block ? fk_tlsf_resize(&world->tlsf, fk_world_offset(world, block), new_size)
                        : fk_tlsf_allocate(&world->tlsf, new_size, align);
     else if (block)
@@ -96,7 +100,7 @@ static fk_status begin(fk_world *world, size_t size, size_t usable, uint32_t sto
     world->preamble = preamble;
     world->origin = fk_new_origin(world);
     world->is_writable = true;
-    world->tlsf = (fk_tlsf){base, size - front, usable - front, FK_OK};
+    world->tlsf = (fk_tlsf){base, size - front, usable - front, FK_OK, false};
     fk_world_wipe(world);
     for (size_t i = 0; i < 2; i++) {
         fk_status status = fk_world_grow(world, &fk_roster_type, &world->roots->rosters[i], 0);
@@ -144,6 +148,8 @@ fk_status fk_world_create(fk_world **world, const fk_world_options *options) {
         return status;
     }
     *world = (void *)memory;
+    // A buffer need not be freed, so its poison would outlast the world.
+    (*world)->tlsf.poisons = fk_is_poisoning() && !chosen.buffer;
     (*world)->allocator = chosen.allocator;
     (*world)->owned_size = owned;
     (*world)->registry->retired = chosen.retired;
@@ -151,15 +157,25 @@ fk_status fk_world_create(fk_world **world, const fk_world_options *options) {
 }
 
 void fk_world_free(fk_world *world) {
-    if (world) release(world, world->owned_size, world->allocator);
+    if (!world) return;
+    fk_tlsf_unpoison(&world->tlsf, world->tlsf.committed);
+    release(world, world->owned_size, world->allocator);
 }
 
 fk_bytes fk_world_bytes(const fk_world *world) {
-    return (fk_bytes){world->front.host.base,
-                      world->is_writable ? fk_tlsf_state_of(&world->tlsf)->used : world->size};
+    fk_tlsf_unpoison(&world->tlsf, fk_world_used(world));
+    return (fk_bytes){world->front.host.base, fk_world_used(world)};
 }
 
-void fk_world_accept_block(fk_world *world) {
+void fk_world_take_block(fk_world *world, fk_bytes snapshot, bool skips_free_chunks) {
+    unsigned char *base = world->front.host.base;
+    const size_t touched = fk_max_size(fk_world_used(world), snapshot.size);
+    fk_tlsf_unpoison(&world->tlsf, touched);
+    if (skips_free_chunks)
+        fk_tlsf_copy(base, snapshot.data);
+    else if (snapshot.data != base)
+        memcpy(base, snapshot.data, snapshot.size);
+    fk_tlsf_poison(&world->tlsf, touched);
     if (world->preamble->origin != world->origin) fk_renew_births(world);
     world->renewals++;
     world->preamble->signature = fk_registry_signature(world->registry);
@@ -184,8 +200,6 @@ fk_status fk_world_restore(fk_world *world, fk_bytes snapshot) {
         !has_components_of(world, snapshot.data))
         return FK_MISMATCH;
     if (!fk_tlsf_reach(&world->tlsf, snapshot.size)) return world->tlsf.refusal;
-    if (snapshot.data != world->front.host.base)
-        memcpy(world->front.host.base, snapshot.data, snapshot.size);
-    fk_world_accept_block(world);
+    fk_world_take_block(world, snapshot, false);
     return FK_OK;
 }

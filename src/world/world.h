@@ -1,7 +1,7 @@
 // A world's handle, which has all the pointers, and the roots of its block, which has none.
 //
 //   size                     meaning
-//   912                      the allocator's state (tlsf.h)
+//   920                      the allocator's state (tlsf.h)
 //   32                       the preamble, which a save lacks
 //   4 + 4                    the roots: the rosters of the shared and of the local entities,
 //   12 * (1 + components)    and the storages of the families and of each component (storage.h)
@@ -53,8 +53,9 @@ struct fk_world {
     fk_roots *roots;
     fk_preamble *preamble; ///< NULL for a save's.
     uint64_t origin, last_birth;
-    uint64_t renewals;     ///< Moves on whenever a birth may have changed but for a spawn.
-    bool is_writable;      ///< False for a past tick and for a save's.
+    uint64_t renewals; ///< Moves on whenever a birth may have changed but for a spawn.
+    bool is_writable;  ///< False for a past tick and for a save's.
+    bool is_growing_structs;
     uint32_t client_count; ///< While it has one, the shared ids are a server's to give out.
     bool is_partial;       ///< A view that leaves out saved components which are not retired.
     fk_registry *registry;
@@ -85,8 +86,14 @@ fk_world fk_world_over(fk_bytes block, const fk_roots *roots, uint32_t storage_c
 /// Leaves a block with no rosters and no storages.
 void fk_world_wipe(fk_world *world);
 
-/// Follows each replacement of the whole block by a snapshot.
-void fk_world_accept_block(fk_world *world);
+/// The size of fk_world_bytes().
+static inline size_t fk_world_used(const fk_world *world) {
+    return world->is_writable ? fk_tlsf_state_of(&world->tlsf)->used : world->size;
+}
+
+/// Replaces the whole block with a snapshot, for which there are pages. Only an aligned one can
+/// have its free chunks skipped.
+void fk_world_take_block(fk_world *world, fk_bytes snapshot, bool skips_free_chunks);
 
 /// Allocates in the block. NULL leaves the reason in the host.
 fk_allocator fk_world_allocator(fk_world *world);

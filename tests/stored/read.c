@@ -6,7 +6,8 @@
 
 static zoo game;
 
-static const char *const delta_directories[] = {DIRECTORY, FIRKIN_STORED "/v2"};
+// Of each version of deltas and saves.
+static const char *const directories[] = {DIRECTORY, FIRKIN_STORED "/v2"};
 
 static void receive_exhibit(fk_container *container, const char *directory, const char *name,
                             fk_mode mode, bool is_delta, const fk_container *expected) {
@@ -41,10 +42,10 @@ TEST(every_kinds_payload_and_delta_are_received) {
         fk_container receiver = make_sample(kind, fk_heap(), 3);
         for (fk_mode mode = FK_MODE_FIELD; mode <= FK_MODE_RAW; mode++) {
             if (!fk_format_of(kind, mode).name) continue;
-            for (size_t i = 0; i < COUNT_OF(delta_directories); i++) {
+            for (size_t i = 0; i < COUNT_OF(directories); i++) {
                 const char *name = name_of_kind(kind);
                 receive_exhibit(&receiver, DIRECTORY, name, mode, false, &old);
-                receive_exhibit(&receiver, delta_directories[i], name, mode, true, &fresh);
+                receive_exhibit(&receiver, directories[i], name, mode, true, &fresh);
             }
         }
         fk_container_free(&receiver);
@@ -53,19 +54,21 @@ TEST(every_kinds_payload_and_delta_are_received) {
     }
 }
 
-static fk_world *loaded(fk_world *world, const char *name) {
+static fk_world *loaded(fk_world *world, const char *directory, const char *name) {
     fk_problem problem = {""};
-    (void)fk_world_load_file(world, exhibit_path(DIRECTORY, name, "save"), fk_heap(), &problem);
+    (void)fk_world_load_file(world, exhibit_path(directory, name, "save"), fk_heap(), &problem);
     assert_string_equal(problem.text, "");
     return world;
 }
 
 TEST(a_save_loads_with_all_its_values_and_the_codec_agrees) {
     fk_container receiver = empty_state(&game.cages[FK_KIND_MAP - 1], fk_heap(), NULL);
-    for (int is_new = 0; is_new < 2; is_new++) {
+    for (size_t turn = 0; turn < 2 * COUNT_OF(directories); turn++) {
+        const bool is_new = turn % 2;
         const char *name = is_new ? "new" : "old";
         const fk_bytes json = read_file(exhibit_path(DIRECTORY, name, "json"));
-        fk_world *world = loaded(new_zoo_world(&game, EXHIBIT_WORLD_SIZE), name);
+        fk_world *world =
+            loaded(new_zoo_world(&game, EXHIBIT_WORLD_SIZE), directories[turn / 2], name);
         const fk_entity ark = fk_world_entity_at(world, HERO, 0);
         assert_string_equal(world_json(world), json.data);
         for (fk_component c = {FIRST_CAGE}; c.index < ZOO_COMPONENTS; c.index++) {
@@ -74,9 +77,9 @@ TEST(a_save_loads_with_all_its_values_and_the_codec_agrees) {
         }
         const fk_container heroes = block_on(world, ark, HERO_CAGE);
         if (!is_new) receive_exhibit(&receiver, DIRECTORY, "heroes", FK_MODE_FIELD, false, &heroes);
-        for (size_t i = 0; is_new && i < COUNT_OF(delta_directories); i++) {
+        for (size_t i = 0; is_new && i < COUNT_OF(directories); i++) {
             fk_container copy = clone_of(&receiver);
-            receive_exhibit(&copy, delta_directories[i], "heroes", FK_MODE_FIELD, true, &heroes);
+            receive_exhibit(&copy, directories[i], "heroes", FK_MODE_FIELD, true, &heroes);
             fk_container_free(&copy);
         }
         fk_world_free(world);
@@ -102,7 +105,7 @@ TEST(saved_keys_of_every_sort_are_where_their_hash_says) {
 // The server's own packets are dropped, so each side hears only what was stored.
 TEST(both_sides_of_a_stored_exchange_understand_the_other) {
     const fk_bytes stored = read_file(DIRECTORY "/exchange.packets");
-    party p = party_in(loaded(new_zoo_world(&game, EXHIBIT_WORLD_SIZE), "old"),
+    party p = party_in(loaded(new_zoo_world(&game, EXHIBIT_WORLD_SIZE), DIRECTORY, "old"),
                        &(fk_server_options){.max_packet_size = EXHIBIT_PACKET_SIZE});
     guest *g = &p.guests[p.guest_count++];
     g->world = new_zoo_world(&game, EXHIBIT_WORLD_SIZE);
@@ -121,7 +124,7 @@ TEST(both_sides_of_a_stored_exchange_understand_the_other) {
         while (*at == TICK && next_packet(&p, g).size > 0) continue;
         if (*at == LOAD_NEW) assert_int_equal(fk_world_entity_count(g->world), 3);
         if (*at == LOAD_NEW) assert_components_agree(&p, g);
-        if (*at == LOAD_NEW) (void)loaded(p.world, "new");
+        if (*at == LOAD_NEW) (void)loaded(p.world, DIRECTORY, "new");
     }
     assert_true(stats_of(&p, g).is_settled && fk_world_entity_count(g->world) == 2);
     assert_components_agree(&p, g);

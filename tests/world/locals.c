@@ -12,14 +12,16 @@ static void shared_step(fk_world *world, dice *rng, fk_entity ids[MOST]) {
     const fk_entity other = ids[roll(rng, MOST)];
     const fk_component component = {1 + roll(rng, 4)};
     const uint32_t choice = roll(rng, 16);
-    if (!fk_world_is_alive(world, *entity))
-        *entity = spawn_walker(world, (int)roll(rng, 100), roll(rng, 3));
-    else if (choice == 0)
+    if (!fk_world_is_alive(world, *entity)) {
+        const uint32_t items = roll(rng, 3);
+        *entity = spawn_walker(world, (int)roll(rng, 100), items);
+    } else if (choice == 0) {
         fk_world_destroy(world, *entity);
-    else if (choice < 6)
+    } else if (choice < 6) {
         (void)fk_world_set_parent(world, *entity, choice < 3 ? nobody : other);
-    else if (!fk_world_remove(world, *entity, component))
+    } else if (!fk_world_remove(world, *entity, component)) {
         assert_ok(fk_world_add(world, *entity, component, NULL));
+    }
 }
 
 static void local_step(fk_world *world, dice *rng, fk_entity own[MOST], const fk_entity ids[MOST]) {
