@@ -22,7 +22,7 @@ endif()
 install(EXPORT firkin NAMESPACE firkin:: FILE firkin-targets.cmake DESTINATION ${package_directory})
 install(FILES cmake/firkin-config.cmake cmake/firkin-find-enet.cmake
         DESTINATION ${package_directory})
-# A program that was written for one release compiles with every later one.
+# Later releases keep the documented interface; CHANGELOG.md has the exceptions.
 write_basic_package_version_file(firkin-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/firkin-config-version.cmake DESTINATION ${package_directory})
 
