@@ -45,20 +45,8 @@ typedef void (*fk_world_step)(void *context, fk_world *world, uint64_t tick);
 FK_API fk_status fk_history_sync_test(fk_history *history, uint64_t tick, fk_world_step step,
                                       void *context, fk_allocator scratch, fk_string *out);
 
-// Private: a history that is created in a debug build hashes its snapshots.
-typedef void (*fk_history_alarm)(void);
-FK_API fk_status fk_history_create_checked(fk_history **history, fk_world *world,
-                                           fk_allocator allocator, size_t length,
-                                           fk_history_alarm alarm);
-
-#ifndef NDEBUG
-static inline void fk_history_assert(void) {
-    FK_ASSERT(false, "a past world of the history was written to");
-}
-
-#define fk_history_create(...) fk_history_create_checked(__VA_ARGS__, fk_history_assert)
-#endif
-
 FK_END_C
+
+#include <firkin/detail/checked_history.h>
 
 #endif

@@ -1,3 +1,4 @@
+#include "support/poison.h"
 #include "support/stamps.h"
 #include "support/support.h"
 
@@ -137,13 +138,6 @@ TEST(nested_arena_is_bounded_and_goes_back_to_its_parent) {
     fk_arena_free(&child);
     assert_int_equal(fk_arena_used(&arena), 0);
 }
-
-#ifdef __ELF__
-__attribute__((weak)) int __asan_address_is_poisoned(const volatile void *); // NOLINT
-static int (*const is_poisoned)(const volatile void *) = __asan_address_is_poisoned;
-#else
-static int (*const is_poisoned)(const volatile void *) = NULL;
-#endif
 
 TEST(released_memory_is_poisoned_under_asan) {
     if (!is_poisoned) {

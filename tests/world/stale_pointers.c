@@ -1,14 +1,8 @@
 // Writes through pointers that a world gave out, where they must not go.
+#include "support/poison.h"
 #include "support/stage.h"
 
 #include <firkin/history.h>
-
-#ifdef __ELF__
-__attribute__((weak)) int __asan_address_is_poisoned(const volatile void *); // NOLINT
-static int (*const is_poisoned)(const volatile void *) = __asan_address_is_poisoned;
-#else
-static int (*const is_poisoned)(const volatile void *) = NULL;
-#endif
 
 TEST(a_struct_that_has_moved_is_poisoned_under_asan) {
     if (!is_poisoned) {
