@@ -90,7 +90,7 @@ fk_status fk_component_check(const fk_component_options *options, fk_problem *pr
     fk_status status = fk_check_types(options, problem);
     if (status == FK_OK)
         status = check_coverage(type ? type->key.schema : options->schema, problem);
-    if (status == FK_OK && type) status = check_coverage(fk_users_value(type)->schema, problem);
+    if (status == FK_OK && type) status = check_coverage(type->value.schema, problem);
     for (size_t i = 0; i < options->schema_count && status == FK_OK; i++)
         status = check_coverage(options->schemas[i], problem);
     if (status == FK_OK) status = check_sending(options, problem);

@@ -32,7 +32,7 @@ bool init_setup(setup *s, fk_kind kind, flavor which, uint64_t seed) {
         s->row_fields[1] = (fk_field){"score", FK_DATA_SIGNED, value.size, 1, .bits = 0};
         s->row_fields[2] = (fk_field){"team", FK_DATA_BOOL, value.size + 1, 1, .bits = 0};
         s->row = (fk_schema){
-            "row", value.size + (value.size > 2 ? 8 : 2), 0, s->row_fields, 3, .defaults = NULL};
+            "row", value.size + (value.size > 2 ? 8 : 2), 0, s->row_fields, 3, .allows_gaps = true};
         assert_ok(fk_type_init_columns(&s->type, &key, &s->row, 1));
         return true;
     }
