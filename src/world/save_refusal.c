@@ -76,7 +76,7 @@ static void prepend_value(fk_problem *problem, const char *words, const fk_field
         value = &shortened;
     }
     fk_arena_init_buffer(&arena, room, sizeof room);
-    if (fk_string_init(&text, fk_arena_allocator(&arena), 6 * MOST_KEY_TEXT) == FK_OK) {
+    if (fk_string_init(&text, fk_arena_allocator(&arena), (size_t)6 * MOST_KEY_TEXT) == FK_OK) {
         fk_printer printer = fk_printer_to(&text, true);
         fk_print_element(&printer, &(fk_part){.is_exact = true}, field, value);
         (void)fk_fail_within(problem, FK_INVALID, "%s %s", words, fk_string_c_str(&text));
