@@ -152,7 +152,8 @@ int main(int argc, char **argv) {
         return EXIT_TROUBLE;
     }
     problem why = {{0}};
-    int status = succeeded(&why, args ? FK_OK : FK_NO_MEMORY) ? run(args + 1, &why) : EXIT_TROUBLE;
+    if (!args) (void)succeeded(&why, FK_NO_MEMORY);
+    int status = args ? run(args + 1, &why) : EXIT_TROUBLE;
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fail(&why, "cannot write the result: %s", strerror(errno));
         status = EXIT_TROUBLE;

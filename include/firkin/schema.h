@@ -28,7 +28,7 @@ typedef struct fk_schema fk_schema;
 
 /// Describes a member of a struct, or a container's key or value. In an array, everything before
 /// `length` but the offset is about one element. What does not apply is zero.
-typedef struct fk_field {
+typedef struct fk_field { // NOLINT(clang-analyzer-optin.performance.Padding): new members go last.
     const char *name;
     fk_data_kind kind;
     uint32_t offset; ///< In its struct.

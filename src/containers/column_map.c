@@ -59,7 +59,7 @@ void fk_column_change(fk_container *map, size_t position, size_t column, const v
     fk_type as_key;
     fk_column_describe(&as_key, fk_column_field(type, column));
     if (fk_key_equal(&as_key, fk_column_cell(&store, column, position), value)) return;
-    map->edits += FK_EDIT_COLUMN;
+    fk_note_edit(map, FK_EDIT_COLUMN, column);
     map->column_edits[column]++;
     leave(&store, column, (uint32_t)position);
     if (enter(&store, column, (uint32_t)position, value)) reseed(type, block, position);

@@ -135,10 +135,10 @@ static bool finds_each_key(const fk_type *type, fk_bytes bytes) {
 }
 
 fk_status fk_container_check(const fk_container *container) {
-    if (!fk_container_is_readable(container)) return FK_INVALID;
+    const fk_bytes bytes = fk_container_bytes(container);
+    if (!bytes.data) return FK_INVALID;
     const fk_type *type = container->type;
     const fk_kind_ops *ops = fk_ops_of(type);
-    fk_bytes bytes = fk_container_bytes(container);
     fk_status status = fk_block_verify_header(type, bytes);
     if (status == FK_OK) status = fk_block_verify_body(type, fk_block_of(container));
     if (status != FK_OK || !ops->is_hashed || fk_is_gone(bytes.data)) return status;

@@ -1,5 +1,6 @@
 // Finds the block of a view, which has only a decoy of its own.
 #include "containers/host.h"
+#include "containers/kind.h"
 
 #include <firkin/detail/table.h>
 
@@ -35,4 +36,30 @@ fk_header *fk_view_locate(const fk_container *view) {
 fk_header *fk_block_or_gone(const fk_container *container) {
     fk_header *block = fk_block_of(container);
     return block ? block : (fk_header *)&gone.header;
+}
+
+void fk_log_edit(const fk_container *view, fk_counter amount, uint32_t index) {
+    fk_host *host = (fk_host *)view->host;
+    host->edits[host->edit_count++ % FK_LOGGED_EDITS] =
+        (fk_logged_edit){view, amount, (uint32_t)view->entity.bits, index, view->component};
+}
+
+fk_counter fk_edits_by_other_views(const fk_container *view, uint32_t since, size_t place,
+                                   unsigned column) {
+    const fk_host *host = view->host;
+    if (!host) return 0;
+    const uint32_t count = (uint32_t)fk_min_size(host->edit_count - since, FK_LOGGED_EDITS);
+    fk_counter sum = 0;
+    for (uint32_t age = 1; age <= count; age++) {
+        const fk_logged_edit *edit = &host->edits[(host->edit_count - age) % FK_LOGGED_EDITS];
+        if (edit->view == view || edit->slot != (uint32_t)view->entity.bits ||
+            edit->component != view->component)
+            continue;
+        const bool is_astray =
+            edit->amount == FK_EDIT_COLUMN
+                ? edit->index == column
+                : fk_ops_of(view->type)->has_shifting_indexes && edit->index != place;
+        sum += edit->amount + (is_astray ? FK_EDIT_REORDER : 0);
+    }
+    return sum;
 }

@@ -1,6 +1,7 @@
 #include "net/setting.h"
 
 #define LAST_BIT 63
+#define NO_BIRTH UINT64_MAX
 
 static uint64_t bit_of(const fk_setting *setting, uint32_t generation) {
     if (generation > setting->newest_hide) return 0;
@@ -38,10 +39,15 @@ void fk_setting_make(fk_setting *setting, uint32_t generation, uint64_t birth, f
 }
 
 void fk_setting_forget(fk_setting *setting, uint32_t generation) {
-    if (setting->generation == generation) setting->generation = 0;
-    setting->hides &= ~fk_low_bits(bit_of(setting, generation), LAST_BIT);
+    if (setting->generation == generation)
+        setting->generation = 0;
+    else
+        setting->hides &= ~fk_low_bits(bit_of(setting, generation), LAST_BIT);
 }
 
 void fk_setting_expire(fk_setting *setting, uint64_t birth) {
-    if (setting->birth != birth && !is_hide(setting)) setting->generation = 0;
+    // The generation stays, so that forgetting this entity leaves an earlier one's hide.
+    if (setting->birth == birth || is_hide(setting)) return;
+    setting->birth = NO_BIRTH;
+    setting->priority = FK_INHERITED;
 }

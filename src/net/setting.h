@@ -28,7 +28,7 @@ float fk_setting_priority(const fk_setting *setting, uint32_t generation, uint64
 
 void fk_setting_make(fk_setting *setting, uint32_t generation, uint64_t birth, float priority);
 
-/// Drops all that is about an id.
+/// Drops the setting of the latest entity that had the id.
 void fk_setting_forget(fk_setting *setting, uint32_t generation);
 
 /// Ends a grant that is not for that birth.

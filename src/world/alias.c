@@ -202,6 +202,12 @@ static fk_status pair_by_aliases(fk_pairs *pairs, fk_names saved, fk_names curre
         grant(&m, best);
     }
     share_aliases(&m);
+    // An item that took its namesake may as well have meant the one that is left over.
+    for (const name_claim *c = m.claims; c < m.end; c++)
+        if (!c->is_retired && !pairs->is_taken[c->saved] && c->first->is_own &&
+            c->first->rank != BY_RECORD && pairs->sources[c->current] == c->first->saved)
+            return refuse_doubt(name_of(current, c->current), name_of(saved, c->first->saved),
+                                name_of(saved, c->saved), planner->problem);
     return FK_OK;
 }
 

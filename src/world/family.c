@@ -113,6 +113,13 @@ static bool is_or_descends_from(const fk_world *world, fk_entity entity, fk_enti
     return entity.bits != 0;
 }
 
+// The nearest shared one from `entity` up to `ancestor` whose parent is local, or null.
+static fk_entity below_local_link(const fk_world *world, fk_entity entity, fk_entity ancestor) {
+    for (; entity.bits != ancestor.bits; entity = fk_world_parent(world, entity))
+        if (fk_entity_is_local(fk_world_parent(world, entity))) return entity;
+    return (fk_entity){0};
+}
+
 fk_status fk_world_set_parent(fk_world *world, fk_entity entity, fk_entity parent) {
     if (!world->is_writable || fk_is_singleton(entity) || fk_is_singleton(parent))
         return FK_INVALID;
@@ -120,11 +127,18 @@ fk_status fk_world_set_parent(fk_world *world, fk_entity entity, fk_entity paren
         return FK_NOT_FOUND;
     if (fk_world_parent(world, entity).bits == parent.bits) return FK_OK;
     if (parent.bits) {
-        if (is_or_descends_from(world, parent, entity)) return FK_INVALID;
+        // A peer without the local entities would find no cycle, so their link gives way.
+        fk_entity yielding = {0};
+        if (is_or_descends_from(world, parent, entity)) {
+            if (is_shared(entity) && is_shared(parent))
+                yielding = below_local_link(world, parent, entity);
+            if (!yielding.bits) return FK_INVALID;
+        }
         size_t extra = (size_t)!fk_family_of(world, entity) + !fk_family_of(world, parent);
         fk_status status = fk_storage_make_room(world, FK_FAMILIES, entity, extra);
         if (status == FK_OK) status = fk_storage_make_room(world, FK_FAMILIES, parent, extra);
         if (status != FK_OK) return status;
+        fk_family_leave(world, yielding);
     }
     fk_family_leave(world, entity);
     if (parent.bits) join(world, entity, parent);

@@ -198,8 +198,8 @@ static fk_status pass(saver *s, void *bytes, size_t size, fk_allocator allocator
 fk_status fk_save_create(fk_save **save, const fk_save_contents *contents, fk_allocator allocator,
                          fk_problem *problem) {
     saver s = {.contents = contents, .problem = problem};
-    fk_status status = allocator.resize ? check_contents(contents, problem)
-                                        : fk_fail(problem, FK_INVALID, "there is no allocator");
+    if (!allocator.resize) return fk_fail(problem, FK_INVALID, "there is no allocator");
+    fk_status status = check_contents(contents, problem);
     if (status == FK_OK) status = pass(&s, NULL, 0, allocator);
     if (status != FK_OK) return status;
     const size_t size = (size_t)s.out.size;

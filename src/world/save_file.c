@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/problem.h"
 #include "world/save.h"
+#include "world/unknown.h"
 
 #define FIRST_READ ((size_t)1 << 16)
 
@@ -84,10 +85,26 @@ fk_status fk_save_map(fk_save **save, const char *path, fk_trust trust, fk_alloc
     return open_path(save, path, true, trust, allocator, problem);
 }
 
+static fk_status refuse_to_drop_containers(const fk_world *world, const char *path,
+                                           fk_allocator scratch, fk_problem *problem) {
+    fk_save *old = NULL;
+    const fk_status status = fk_save_map(&old, path, FK_TRUST, scratch, NULL);
+    if (status != FK_OK) return status == FK_NO_MEMORY ? fk_explain(problem, status) : FK_OK;
+    fk_unknown unknown = {.retired = world->registry->retired};
+    for (size_t i = 0; i < old->container_count; i++)
+        fk_unknown_add(&unknown, &(fk_path){.name = old->containers[i].name});
+    fk_save_free(old);
+    return fk_unknown_refuse(&unknown, problem);
+}
+
 fk_status fk_world_save_file(const fk_world *world, const char *path, fk_allocator scratch,
                              fk_problem *problem) {
     fk_save *save = NULL;
-    fk_status status = fk_save_create(&save, &(fk_save_contents){.world = world}, scratch, problem);
+    fk_status status = world->registry->has_left_containers
+                           ? refuse_to_drop_containers(world, path, scratch, problem)
+                           : FK_OK;
+    if (status == FK_OK)
+        status = fk_save_create(&save, &(fk_save_contents){.world = world}, scratch, problem);
     if (status == FK_OK) status = fk_save_write(save, path, problem);
     fk_save_free(save);
     return status;
@@ -98,6 +115,7 @@ fk_status fk_world_load_file(fk_world *world, const char *path, fk_allocator scr
     fk_save *save = NULL;
     fk_status status = fk_save_read(&save, path, scratch, problem);
     if (status == FK_OK) status = fk_world_load(world, save, scratch, problem);
+    if (status == FK_OK && save->container_count) world->registry->has_left_containers = true;
     fk_save_free(save);
     return status;
 }

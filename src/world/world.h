@@ -45,6 +45,7 @@ typedef struct fk_registration {
 typedef struct fk_registry {
     uint32_t count, room; ///< With the families.
     const char *retired;
+    bool has_left_containers; ///< fk_world_load_file() has read a save with named containers.
     fk_registration entries[];
 } fk_registry;
 
@@ -68,7 +69,7 @@ struct fk_world {
 };
 
 /// A writable world's memory has its handle, a problem, its registry and then its block.
-#define FK_HANDLE_ROOM 256
+#define FK_HANDLE_ROOM 384
 #define FK_PROBLEM_ROOM 512
 
 static inline char *fk_problem_of(fk_world *world) {

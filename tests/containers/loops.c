@@ -384,6 +384,34 @@ TEST(a_loop_follows_its_view_through_the_world) {
     fk_world_free(world);
 }
 
+static ints other_view;
+
+static void remove_through_other_view(uint32_t value) {
+    if (value % 2) ints_remove(&other_view, index_of(value));
+}
+
+static void replace_through_other_view(uint32_t value) {
+    ints_remove(&other_view, index_of(value));
+    assert_ok(ints_push(&other_view, COUNT));
+}
+
+TEST(edits_through_another_view_count_too) {
+    fk_world *world;
+    fk_component id;
+    begin(0);
+    assert_ok(fk_world_create(&world, NULL));
+    assert_ok(fk_world_register(world, &(fk_component_options){"ints", .type = ints_type()}, &id));
+    assert_ok(fk_world_add_clone(world, fk_singleton(), id, &array.base));
+    ints_free(&array);
+    assert_ok(ints_on(&array, world, fk_singleton(), id));
+    other_view = array;
+    loop_array(remove_through_other_view);
+    assert_each_visited_once();
+    assert_caught(replace_through_other_view);
+    ints_free(&array);
+    fk_world_free(world);
+}
+
 #ifdef NDEBUG
 TEST(an_index_out_of_range_changes_nothing) {
     begin(0);
@@ -409,6 +437,7 @@ int main(void) {
         cmocka_unit_test(entries_that_shift_into_the_gap_are_not_visited_again),
         cmocka_unit_test(a_walk_may_lose_its_current_entry),
         cmocka_unit_test(a_loop_follows_its_view_through_the_world),
+        cmocka_unit_test(edits_through_another_view_count_too),
 #ifdef NDEBUG
         cmocka_unit_test(an_index_out_of_range_changes_nothing),
 #endif

@@ -40,7 +40,7 @@ static void set(fk_entity entity, float priority) {
     assert_ok(fk_server_set_priority(p.server, g->peer, entity, priority));
 }
 
-static bool gets(fk_entity entity) {
+static bool arrives(fk_entity entity) {
     settle(&p);
     return fk_world_is_alive(g->world, entity);
 }
@@ -59,11 +59,11 @@ TEST(a_grant_does_not_pass_to_the_next_holder_of_its_id) {
     for (int is_ticked = 0; is_ticked < 2; is_ticked++) {
         const fk_entity shown = spawn_root();
         set(shown, 1);
-        if (is_ticked) assert_true(gets(shown));
+        if (is_ticked) assert_true(arrives(shown));
         assert_ok(fk_history_restore(history, 1));
         assert_same_entity(spawn_root(), shown);
-        assert_false(gets(shown));
-        assert_true(gets(kept));
+        assert_false(arrives(shown));
+        assert_true(arrives(kept));
         assert_ok(fk_history_restore(history, 1));
     }
 }
@@ -75,9 +75,9 @@ TEST(nor_to_an_earlier_holder_that_a_restore_brings_back) {
     assert_ok(fk_history_record(history, 2));
     assert_ok(fk_history_restore(history, 1));
     set(spawn_root(), 1);
-    assert_true(gets(secret));
+    assert_true(arrives(secret));
     assert_ok(fk_history_restore(history, 2));
-    assert_false(gets(secret));
+    assert_false(arrives(secret));
 }
 
 TEST(a_load_a_foreign_snapshot_and_a_copy_end_a_grant) {
@@ -87,11 +87,11 @@ TEST(a_load_a_foreign_snapshot_and_a_copy_end_a_grant) {
     assert_same_entity(spawn_walker(other, 5, 0), entity);
     for (int way = 0; way < 3; way++) {
         set(entity, 1);
-        assert_true(gets(entity));
+        assert_true(arrives(entity));
         if (way == 0) load(other);
         if (way == 1) assert_ok(fk_world_restore(p.world, fk_world_bytes(other)));
         if (way == 2) assert_ok(fk_world_copy_entities(p.world, other, &entity, 1));
-        assert_false(gets(entity));
+        assert_false(arrives(entity));
     }
     fk_world_free(other);
 }
@@ -106,16 +106,16 @@ TEST(a_hide_outlasts_its_entity_and_the_later_ones_of_its_slot) {
         for (int i = 0; i <= heirs; i++) {
             assert_true(fk_world_destroy(p.world, last));
             set(last = spawn_root(), (float)(i % 2));
-            assert_int_equal(gets(last), i % 2);
+            assert_int_equal(arrives(last), i % 2);
         }
         if (heirs % 2)
             load(fk_history_world(history, 1));
         else
             assert_ok(fk_history_restore(history, 1));
-        assert_false(gets(spy));
+        assert_false(arrives(spy));
     }
     assert_ok(fk_server_reset_priority(p.server, g->peer, spy));
-    assert_true(gets(spy));
+    assert_true(arrives(spy));
 }
 
 TEST(showing_another_holder_of_the_id_does_not_end_a_hide) {
@@ -126,9 +126,12 @@ TEST(showing_another_holder_of_the_id_does_not_end_a_hide) {
     assert_ok(fk_history_record(history, 2));
     assert_ok(fk_history_restore(history, 1));
     set(spawn_root(), 1);
-    assert_true(gets(spy));
+    assert_true(arrives(spy));
+    assert_true(fk_world_destroy(p.world, spy));
+    assert_false(arrives(spy));
+    assert_ok(fk_server_reset_priority(p.server, g->peer, spy));
     assert_ok(fk_history_restore(history, 2));
-    assert_false(gets(spy));
+    assert_false(arrives(spy));
 }
 
 TEST(a_reset_shows_nothing_of_the_tick_before_it) {
@@ -144,7 +147,7 @@ TEST(a_reset_shows_nothing_of_the_tick_before_it) {
         exchange(&p, g, LOSE_NOTHING);
         assert_false(fk_world_is_alive(g->world, spy));
         assert_ok(fk_history_restore(history, 1));
-        assert_true(gets(spy));
+        assert_true(arrives(spy));
     }
 }
 
@@ -153,7 +156,7 @@ TEST(a_peer_that_rejoins_keeps_its_settings) {
     const fk_entity spy = spawn_root(), own = spawn_with(PURSE, nobody);
     assert_ok(fk_world_set_owner(p.world, own, 1));
     set(spy, 0);
-    assert_true(gets(own));
+    assert_true(arrives(own));
     spawn_root();
     const packet stale = tick_for(&p, g);
     for (int tick = 0; tick < 3; tick++) assert_ok(fk_server_tick(p.server));
@@ -164,8 +167,8 @@ TEST(a_peer_that_rejoins_keeps_its_settings) {
     assert_false(stats_of(&p, g).is_connected);
     assert_ok(fk_client_rejoin(g->client, 2));
     assert_int_equal(hand_to_client(g, &stale), FK_CORRUPT);
-    assert_true(gets(own));
-    assert_false(gets(spy));
+    assert_true(arrives(own));
+    assert_false(arrives(spy));
     assert_int_equal(fk_world_entity_count(g->world), 2);
 }
 
@@ -176,21 +179,21 @@ TEST(children_follow_their_parent_which_is_never_named_while_hidden) {
     const fk_entity footsteps = spawn_with(SPOT, spy);
     set(spy, 0);
     set(footsteps, 1);
-    assert_true(gets(footsteps));
+    assert_true(arrives(footsteps));
     assert_int_equal(fk_world_entity_count(g->world), 1);
     assert_same_entity(fk_client_parent(g->client, footsteps), nobody);
     assert_same_entity(fk_client_parent(witness->client, footsteps), spy);
 
     assert_ok(fk_world_set_parent(p.world, gun, footsteps));
-    assert_true(gets(gun));
+    assert_true(arrives(gun));
     set(spy, 1);
-    assert_true(gets(coat));
+    assert_true(arrives(coat));
     assert_same_entity(fk_world_parent(g->world, footsteps), spy);
 
     // Each peer's update is now against the same baseline.
     set(spy, 0);
     spot_on(p.world, footsteps, SPOT)->floor = 3;
-    assert_false(gets(coat));
+    assert_false(arrives(coat));
     assert_same_entity(fk_client_parent(g->client, footsteps), nobody);
     assert_same_entity(fk_client_parent(witness->client, footsteps), spy);
 }
@@ -200,9 +203,9 @@ TEST(they_follow_it_through_a_local_one_too) {
     const fk_entity spy = spawn_root(), hand = fk_world_spawn_local(p.world);
     const fk_entity gun = spawn_with(SPOT, hand);
     set(spy, 0);
-    assert_true(gets(gun));
+    assert_true(arrives(gun));
     assert_ok(fk_world_set_parent(p.world, hand, spy));
-    assert_false(gets(gun));
+    assert_false(arrives(gun));
 }
 
 TEST(a_transfer_stops_when_the_parent_that_it_names_is_hidden) {
@@ -216,7 +219,7 @@ TEST(a_transfer_stops_when_the_parent_that_it_names_is_hidden) {
     while (fk_server_component_bytes(p.server, g->peer, HERO) == 0) play_tick(&p, LOSE_NOTHING);
     assert_false(fk_world_is_alive(g->world, child));
     set(spy, 0);
-    assert_true(gets(child));
+    assert_true(arrives(child));
     assert_null(strstr(take_events(g), "parent"));
 }
 
@@ -225,26 +228,26 @@ TEST(an_entity_is_sent_only_for_a_component_or_a_descendant) {
     const fk_entity trap = spawn_with(SECRET, nobody), theirs = spawn_with(PURSE, nobody);
     const fk_entity squad = spawn_with(nothing, nobody), row = spawn_with(nothing, squad);
     assert_ok(fk_world_set_owner(p.world, theirs, 2));
-    assert_false(gets(trap));
+    assert_false(arrives(trap));
     assert_string_equal(take_events(g), "");
 
     const fk_entity soldier = spawn_with(SPOT, row);
     assert_ok(fk_world_set_owner(p.world, theirs, 1));
-    assert_true(gets(theirs));
+    assert_true(arrives(theirs));
     assert_same_entity(fk_world_parent(g->world, row), squad);
     set(soldier, 0);
     assert_ok(fk_world_set_owner(p.world, theirs, 2));
-    assert_false(gets(squad));
+    assert_false(arrives(squad));
     assert_int_equal(fk_world_entity_count(g->world), 0);
 }
 
 TEST(a_child_keeps_its_components_unless_they_are_for_roots_only) {
     begin(false);
     const fk_entity child = spawn_walker(p.world, 1, 2);
-    assert_true(gets(child));
+    assert_true(arrives(child));
     assert_true(fk_world_has(g->world, child, BAG));
     assert_ok(fk_world_set_parent(p.world, child, spawn_root()));
-    assert_true(gets(child));
+    assert_true(arrives(child));
     assert_true(fk_world_has(g->world, child, SPOT));
     assert_false(fk_world_has(g->world, child, BAG));
 }
@@ -253,7 +256,7 @@ TEST(a_client_spawns_local_entities_for_as_long_as_it_lives) {
     begin(false);
     const fk_entity effect = fk_world_spawn(g->world), walker = spawn_root();
     assert_true(fk_entity_is_local(effect));
-    assert_true(gets(walker));
+    assert_true(arrives(walker));
     assert_int_equal(fk_world_entity_count(g->world), 2);
     fk_client_free(g->client);
     g->client = NULL;
@@ -277,7 +280,7 @@ TEST(wide_and_deep_families_are_hidden_and_shown_in_good_time) {
     set(root, 1);
     set(deepest, 0);
     for (size_t i = 1; i < COUNT; i++) set(children[i], 0);
-    assert_true(gets(children[0]));
+    assert_true(arrives(children[0]));
     assert_int_equal(fk_world_entity_count(g->world), 2);
     free(children);
 }

@@ -13,13 +13,14 @@ static const fk_field loot_fields[] = {FK_FIELD_ENTITY(loot, foe), FK_FIELD_I32(
 FK_SCHEMA(loot, loot_fields);
 
 typedef struct flags {
-    fk_string128 name;
+    fk_string128 names[30];
     uint8_t level;
     bool is_hidden;
     float speed;
     uint8_t team;
 } flags;
-static const fk_field flags_fields[] = {FK_FIELD_U8(flags, team), FK_FIELD_STRING(flags, name),
+static const fk_field flags_fields[] = {FK_FIELD_U8(flags, team),
+                                        FK_FIELD_ARRAY(flags, names, STRING),
                                         FK_FIELD_U8(flags, level), FK_FIELD_F32(flags, speed)};
 FK_SCHEMA(flags, flags_fields);
 

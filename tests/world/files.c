@@ -186,6 +186,29 @@ TEST(a_mapped_world_is_read_in_place_while_its_file_is_replaced) {
     assert_int_equal(empty_the_directory(), 1);
 }
 
+TEST(loading_and_saving_a_world_does_not_drop_the_files_containers) {
+    fk_world *world = new_stage(NULL),
+             *careless = new_stage(&(fk_world_options){.retired = "scores"});
+    fk_problem problem;
+    ints scores;
+    assert_ok(ints_init(&scores, fk_heap(), 0));
+    const fk_named_container named = {"scores", ints_type(), .block = ints_bytes(&scores)};
+    fk_save *save = save_of(&(fk_save_contents){world, &named, 1});
+    assert_ok(fk_save_write(save, "game", NULL));
+
+    assert_ok(fk_world_load_file(world, "game", fk_heap(), NULL));
+    assert_int_equal(fk_world_save_file(world, "game", fk_heap(), &problem), FK_MISMATCH);
+    assert_non_null(strstr(problem.text, "retired: scores"));
+    assert_ok(fk_world_save_file(world, "other", fk_heap(), NULL));
+    assert_ok(fk_world_load_file(careless, "game", fk_heap(), NULL));
+    assert_ok(fk_world_save_file(careless, "game", fk_heap(), NULL));
+    assert_int_equal(empty_the_directory(), 2);
+    fk_save_free(save);
+    ints_free(&scores);
+    fk_world_free(careless);
+    fk_world_free(world);
+}
+
 TEST(a_bad_path_or_a_cut_file_says_why) {
     fk_save *save = NULL;
     fk_problem problem;
@@ -241,6 +264,7 @@ int main(void) {
         cmocka_unit_test(an_access_list_outlasts_a_write),
 #endif
         cmocka_unit_test(a_mapped_world_is_read_in_place_while_its_file_is_replaced),
+        cmocka_unit_test(loading_and_saving_a_world_does_not_drop_the_files_containers),
         cmocka_unit_test(a_bad_path_or_a_cut_file_says_why),
         cmocka_unit_test(a_loop_of_links_is_an_error_and_stays),
     };

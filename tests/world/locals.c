@@ -86,6 +86,24 @@ TEST(a_peer_with_local_entities_agrees_with_one_that_has_none) {
     }
 }
 
+TEST(a_local_link_refuses_no_shared_one) {
+    fk_world *worlds[] = {new_stage(NULL), new_stage(NULL)};
+    for (size_t i = 0; i < 2; i++) {
+        const fk_entity rider = fk_world_spawn(worlds[i]), horse = fk_world_spawn(worlds[i]);
+        if (i == 1) {
+            const fk_entity rope = fk_world_spawn_local(worlds[i]);
+            assert_ok(fk_world_set_parent(worlds[i], rope, rider));
+            assert_ok(fk_world_set_parent(worlds[i], horse, rope));
+            assert_int_equal(fk_world_set_parent(worlds[i], rope, horse), FK_INVALID);
+        }
+        assert_ok(fk_world_set_parent(worlds[i], rider, horse));
+        assert_same_entity(fk_world_parent(worlds[i], horse), nobody);
+    }
+    assert_alike(worlds[0], worlds[1]);
+    fk_world_free(worlds[0]);
+    fk_world_free(worlds[1]);
+}
+
 // The figure is that of release 1.
 TEST(a_world_with_no_local_entity_keeps_its_checksum) {
     fk_world *world = new_stage(NULL);
@@ -172,6 +190,7 @@ TEST(the_differences_of_two_saves_name_local_entities) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_peer_with_local_entities_agrees_with_one_that_has_none),
+        cmocka_unit_test(a_local_link_refuses_no_shared_one),
         cmocka_unit_test(a_world_with_no_local_entity_keeps_its_checksum),
         cmocka_unit_test(a_shared_entity_outlives_its_local_parent),
         cmocka_unit_test(a_shared_entity_can_be_given_a_local_ones_struct),

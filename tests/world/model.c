@@ -67,6 +67,15 @@ static bool descends_from(model *m, fk_entity id, fk_entity ancestor) {
     return id.bits != 0;
 }
 
+// A cycle of shared entities that goes through a local one is opened there.
+static void cut_local_link(model *m, fk_entity id, fk_entity ancestor) {
+    if (fk_entity_is_local(id) || fk_entity_is_local(ancestor) || !descends_from(m, id, ancestor))
+        return;
+    while (id.bits != ancestor.bits && !fk_entity_is_local(find(m, id)->parent))
+        id = find(m, id)->parent;
+    if (id.bits != ancestor.bits) find(m, id)->parent.bits = 0;
+}
+
 static void check_record(const run *t, const fk_world *world, const record *r) {
     assert_true(fk_world_is_alive(world, r->id));
     assert_int_equal(fk_world_owner(world, r->id), r->owner);
@@ -150,6 +159,7 @@ static void edit(run *t, record *r) {
     case 1: assert_ok(fk_world_set_owner(world, r->id, r->owner = roll(&t->rng, 4))); break;
     case 2:
     case 3:
+        cut_local_link(&t->now, parent, r->id);
         assert_int_equal(fk_world_set_parent(world, r->id, parent),
                          descends_from(&t->now, parent, r->id) ? FK_INVALID : FK_OK);
         if (!descends_from(&t->now, parent, r->id)) r->parent = parent;

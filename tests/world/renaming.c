@@ -151,6 +151,9 @@ TEST(aliases_that_can_be_read_in_two_ways_are_refused) {
                     "s.b: either of the saved \"a\" and \"b\" could be it");
     assert_migrates(&plain, &swapped_back, AS_COMPONENTS,
                     "b: either of the saved \"a\" and \"b\" could be it");
+    const version merged = ITEMS("b=a");
+    assert_migrates(&plain, &merged, AS_FIELDS,
+                    "s.b: either of the saved \"b\" and \"a\" could be it");
 }
 
 static void rename_at_random(dice *rng, version *v, size_t count) {

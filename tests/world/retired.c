@@ -168,7 +168,7 @@ TEST(a_named_container_drops_only_what_it_has_retired) {
 
 TEST(names_past_the_room_of_a_problem_are_counted) {
     enum { COUNT = 500, LISTED = 330 }; // Each takes 12 bytes.
-    static char names[COUNT][16];
+    static char names[COUNT][24];
     fk_world *old = NULL;
     assert_ok(fk_world_create(&old, &(fk_world_options){.max_components = COUNT}));
     for (int i = 0; i < COUNT; i++) {

@@ -64,6 +64,17 @@ struct fk_header {
 
 FK_STATIC_ASSERT(sizeof(fk_header) == 32, "the header has no hidden padding");
 
+#define FK_LOGGED_EDITS 4
+
+/// An edit through a view, which the block's other views have to know of; see loop.h.
+typedef struct fk_logged_edit {
+    const fk_container *view;
+    fk_counter amount;
+    uint32_t slot;
+    uint32_t index; ///< Of the element that an array lost, or of the column that was set.
+    uint16_t component;
+} fk_logged_edit;
+
 /// What a view needs of the world in which its block lies.
 typedef struct fk_host {
     unsigned char *base;
@@ -73,6 +84,8 @@ typedef struct fk_host {
     /// container or a spawn.
     fk_counter changes;
     fk_status refusal; ///< Why its allocator last returned NULL.
+    uint32_t edit_count;
+    fk_logged_edit edits[FK_LOGGED_EDITS]; ///< A ring of the latest.
 } fk_host;
 
 FK_INLINE size_t fk_body_offset(const fk_type *type) {

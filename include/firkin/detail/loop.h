@@ -1,9 +1,9 @@
 // How a loop notices that its container has changed under it.
 //
-// Whatever removes or reorders entries notes that in the handle. A step compares those notes and
-// the count with what it last saw, and if they differ the kind's `resume` fits the cursor to the
-// block. No call here writes memory, so a compiler drops all of it from a loop that changes
-// nothing.
+// Whatever removes or reorders entries notes that in the handle, and a view's in its world. A step
+// compares those notes and the count with what it last saw, and if they differ the kind's `resume`
+// fits the cursor to the block. No call here writes memory, so a compiler drops all of it from a
+// loop that changes nothing.
 #ifndef FK_DETAIL_LOOP_H
 #define FK_DETAIL_LOOP_H
 
@@ -29,6 +29,7 @@ typedef struct fk_watch {
     const fk_header *first_block;
     uint32_t first_count;
     // What it saw last.
+    uint32_t logged_edits;
     uint8_t column_edits; // Of the column that it goes by.
     fk_marks last;
 } fk_watch;
@@ -45,18 +46,30 @@ FK_API extern const fk_host fk_no_host;
 /// The block or, if the handle was freed meanwhile, one for which fk_is_gone() holds.
 FK_API FK_PURE fk_header *fk_block_or_gone(const fk_container *container);
 
+FK_API void fk_log_edit(const fk_container *view, fk_counter amount, uint32_t index);
+
+/// The sum of what the block's other views have logged since the host's count was `since`. It has a
+/// reorder for each edit whose index the cursor cannot follow.
+FK_API FK_PURE fk_counter fk_edits_by_other_views(const fk_container *view, uint32_t since,
+                                                  size_t place, unsigned column);
+
+FK_INLINE void fk_note_edit(fk_container *container, fk_counter amount, size_t index) {
+    container->edits += amount;
+    if (FK_UNLIKELY(container->host)) fk_log_edit(container, amount, (uint32_t)index);
+}
+
 FK_INLINE void fk_note_removals(fk_container *container, size_t count) {
-    container->edits += count;
+    fk_note_edit(container, count, 0);
 }
 
 /// In an array, only the index tells which element it was.
 FK_INLINE void fk_note_removals_at(fk_container *array, size_t index, size_t count) {
-    array->edits += count;
     array->removed_index = (uint32_t)index;
+    fk_note_edit(array, count, index);
 }
 
 FK_INLINE void fk_note_reorder(fk_container *container) {
-    container->edits += FK_EDIT_REORDER;
+    fk_note_edit(container, FK_EDIT_REORDER, 0);
 }
 
 // By members: a copy of the whole could be taken for a store to the container.
@@ -73,6 +86,7 @@ FK_INLINE bool fk_may_have_moved(const fk_watch *watch, const fk_marks *marks) {
 
 FK_INLINE void fk_watch_update(const fk_type *type, fk_watch *watch, const fk_cursor *cursor) {
     fk_marks_read(&watch->last, watch);
+    watch->logged_edits = watch->host->edit_count;
     if (type->kind == FK_KIND_COLUMN_MAP)
         watch->column_edits = watch->container->column_edits[cursor->column];
 }
@@ -120,18 +134,23 @@ FK_INLINE fk_loop_change fk_cursor_compare(fk_cursor *cursor, bool is_reordered)
     return change;
 }
 
-// Another handle to the block leaves no notes, so only the count shows what it did.
+// A copy of a handle leaves no notes, and the log is short, so the count has the last word.
 FK_INLINE bool fk_watch_saw_reorder(const fk_type *type, const fk_watch *watch,
                                     const fk_cursor *cursor) {
     const fk_container *container = watch->container;
-    const fk_counter edits = container->edits - watch->last.edits;
+    const fk_counter own = container->edits - watch->last.edits;
+    const unsigned column = cursor->route ? cursor->column : FK_MAX_COLUMNS;
+    fk_counter edits = own;
+    if (watch->host->edit_count != watch->logged_edits)
+        edits += fk_edits_by_other_views(container, watch->logged_edits, cursor->place, column);
     const uint32_t removals = (uint32_t)edits, count = cursor->block->count;
     if ((uint16_t)(edits / FK_EDIT_REORDER) || (uint64_t)count + removals > cursor->count)
         return true;
     if (type->kind == FK_KIND_COLUMN_MAP)
-        return cursor->route && container->column_edits[cursor->column] != watch->column_edits;
+        return cursor->route && container->column_edits[column] != watch->column_edits;
     return (type->kind == FK_KIND_ARRAY || type->kind == FK_KIND_STRING) &&
-           count != cursor->count && (removals != 1 || container->removed_index != cursor->place);
+           count != cursor->count &&
+           (removals != 1 || ((uint32_t)own && container->removed_index != cursor->place));
 }
 
 /// Comes before each use of the cursor. If it is true, the kind's `resume` has to follow.
@@ -149,7 +168,8 @@ FK_INLINE bool fk_loop_has_changed(const fk_type *type, fk_watch *watch, fk_curs
         const uintptr_t offset = (uintptr_t)cursor->entry - (uintptr_t)cursor->block;
         cursor->block = fk_block_or_gone(container);
         if (cursor->entry) cursor->entry = (unsigned char *)cursor->block + offset;
-    } else if (cursor->block->count == cursor->count) {
+    } else if (cursor->block->count == cursor->count &&
+               watch->host->edit_count == watch->logged_edits) {
         return false;
     }
     *change = fk_cursor_compare(cursor, fk_watch_saw_reorder(type, watch, cursor));

@@ -67,11 +67,12 @@ struct fk_member_map<T, std::enable_if_t<(fk_through<fk_if_mappable<T>>({}), tru
 #elif !defined(__cplusplus) && (defined(__GNUC__) || defined(__clang__))
 
 // With its inner braces left out, an initialiser sets one number after another, and a static
-// object's padding is 0. So C's map covers a struct's first 1,024 numbers and characters.
+// object's padding is 0. So C's map covers a struct's first 4,096 numbers and characters.
 #define FK_ONES_16 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1
 #define FK_ONES_64 FK_ONES_16, FK_ONES_16, FK_ONES_16, FK_ONES_16
 #define FK_ONES_256 FK_ONES_64, FK_ONES_64, FK_ONES_64, FK_ONES_64
 #define FK_ONES_1024 FK_ONES_256, FK_ONES_256, FK_ONES_256, FK_ONES_256
+#define FK_ONES_4096 FK_ONES_1024, FK_ONES_1024, FK_ONES_1024, FK_ONES_1024
 
 // Takes the ones that are left over.
 typedef struct fk_spare_bits {
@@ -97,8 +98,8 @@ typedef struct fk_spare_bits {
     _Pragma("GCC diagnostic push") FK_ALLOW_ANY_ONES                                               \
     static const FK_UNUSED struct {                                                                \
         __typeof__(__builtin_choose_expr(FK_IS_MAPPED(type), *(type *)0, 0)) map;                  \
-        fk_spare_bits spare[1024 / 8];                                                             \
-    } name = {FK_ONES_1024};                                                                       \
+        fk_spare_bits spare[4096 / 8];                                                             \
+    } name = {FK_ONES_4096};                                                                       \
     _Pragma("GCC diagnostic pop")
 #define FK_MEMBER_MAP(name, type) (FK_IS_MAPPED(type) ? (const void *)&name : NULL)
 
