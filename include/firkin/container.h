@@ -124,7 +124,7 @@ typedef struct fk_cursor {
     size_t bottom;
     size_t left;
     size_t place;      // Of `entry`.
-    uint64_t identity; // Its handle or, in a debug build, a hash of its key.
+    uint64_t identity; // Its handle or, in a debug build, fk_key_identity().
     uint32_t count, capacity;
     // For following the links between entries.
     uint32_t upcoming;

@@ -234,7 +234,7 @@ FK_END_C
         if (fk_key_of(fk_w, fk_c) == fk_k) return fk_world_add(fk_w, fk_e, fk_c, &fk_value);       \
         return fk_world_describe(fk_w, fk_c) ? FK_MISMATCH : FK_INVALID;                           \
     }                                                                                              \
-    FK_VERB type *type##_on(const fk_world *fk_w, fk_entity fk_e, fk_component fk_c) {             \
+    FK_LOOP_VERB type *type##_on(const fk_world *fk_w, fk_entity fk_e, fk_component fk_c) {        \
         const uint64_t fk_k = FK_STRUCT_KEY(type, type##_schema);                                  \
         FK_ASSERT_HOLDS(fk_w, fk_c, fk_k);                                                         \
         return (type *)fk_storage_get(fk_w, fk_e, fk_c, fk_k, sizeof(type), FK_ALIGNOF(type));     \

@@ -8,6 +8,7 @@
 #define FK_DETAIL_LOOP_H
 
 #include <firkin/detail/block.h>
+#include <firkin/hash.h>
 
 FK_BEGIN_C
 
@@ -104,6 +105,11 @@ FK_INLINE void fk_watch_begin(const fk_type *type, fk_watch *watch, const fk_con
     watch->first_block = block;
     watch->first_count = block->count;
     fk_watch_update(type, watch, cursor);
+}
+
+/// What a debug build remembers of the current key. Not forced inline, since it is large at -O0.
+static inline uint64_t fk_key_identity(const unsigned char *key, size_t size) {
+    return size <= 8 ? fk_load(key, size) : fk_hash_bytes(key, size, 0);
 }
 
 /// Leaves the cursor of a hashed kind no further step.

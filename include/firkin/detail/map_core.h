@@ -103,7 +103,7 @@ FK_INLINE bool fk_map_resume(const fk_type *type, fk_cursor *cursor, fk_loop_cha
     // An entry that was visited before may have shifted into the current one's slot.
     const bool is_current =
         cursor->entry && (table.control[cursor->place] == FK_CONTROL_EMPTY ||
-                          fk_hash_bytes(cursor->entry, type->key.size, 0) != cursor->identity);
+                          fk_key_identity(cursor->entry, type->key.size) != cursor->identity);
     cursor->entry = NULL;
     return is_current && change.removed == 1;
 }

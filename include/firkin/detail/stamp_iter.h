@@ -5,10 +5,11 @@ typedef struct FK_T(iter) {
 #if defined(FK_KEY)
     const FK_K *key;
 #elif defined(FK_STAMP_HAS_HANDLES)
-    const fk_handle *key; ///< Points at `handle`.
+    // Not a pointer, since an iterator that pointed into itself would not be kept in registers.
+    fk_handle key[1]; ///< `*key` is `handle`.
     fk_handle handle;
 #else
-    const uint32_t *key; ///< Points at `index`.
+    uint32_t key[1]; ///< `*key` is `index`.
     uint32_t index;
 #endif
 #ifdef FK_VALUE
@@ -32,7 +33,7 @@ FK_INLINE FK_UNUSED FK_T(iter) FK_T(iter_from)(const FK_NAME *self, fk_cursor cu
 }
 
 // Private.
-FK_INLINE FK_UNUSED void FK_T(catch_up)(FK_T(iter) * it) {
+FK_LOOP_VERB void FK_T(catch_up)(FK_T(iter) * it) {
     fk_loop_change change;
     if (fk_loop_has_changed(FK_TYPE, &it->watch, &it->cursor, &change))
         fk_loop_assert(FK_CORE(resume)(FK_TYPE, &it->cursor, change), change);
@@ -52,15 +53,13 @@ FK_LOOP_VERB bool FK_T(next)(FK_T(iter) * it) {
 #if defined(FK_KEY)
     it->key = (const FK_K *)(void *)it->cursor.entry;
 #ifndef NDEBUG
-    it->cursor.identity = fk_hash_bytes(it->cursor.entry, FK_TYPE->key.size, 0);
+    it->cursor.identity = fk_key_identity(it->cursor.entry, sizeof(FK_K));
 #endif
 #elif defined(FK_STAMP_HAS_HANDLES)
     it->handle.bits = FK_CORE(handle_at)(FK_TYPE, it->cursor.block, it->cursor.place).bits;
-    it->key = &it->handle;
-    it->cursor.identity = it->handle.bits;
+    it->cursor.identity = it->key[0].bits = it->handle.bits;
 #else
-    it->index = (uint32_t)it->cursor.place;
-    it->key = &it->index;
+    it->key[0] = it->index = (uint32_t)it->cursor.place;
 #endif
 #ifdef FK_VALUE
     it->value = (FK_V *)(void *)(it->cursor.entry + FK_TYPE->value.offset);
