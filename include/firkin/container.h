@@ -102,14 +102,14 @@ typedef struct fk_container {
     const fk_type *type;
     fk_allocator allocator;
     fk_lease lease;
-    bool read_only;
     // A view's `block` is a decoy. It asks its host for the real one at each use.
-    uint16_t component;
     const struct fk_host *host;
     fk_entity entity;
+    uint16_t component;
+    bool read_only;
     // What loops have to know of; see detail/loop.h.
-    fk_counter edits;
     uint32_t removed_index;
+    fk_counter edits;
     uint8_t column_edits[FK_MAX_COLUMNS];
 } fk_container;
 

@@ -68,7 +68,7 @@ TEST(a_member_that_could_be_padding_is_a_gap) {
 }
 
 TEST(real_padding_is_none) {
-    typedef struct {
+    typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): that is what is tested.
         uint8_t tag;
         FK_ALIGNAS(32) float lanes[3];
     } lanes8;

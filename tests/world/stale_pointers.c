@@ -52,7 +52,7 @@ TEST(a_write_to_the_past_trips) {
         (unsigned char *)&spot_on(fk_history_world(history, 1), walker, SPOT)->floor,
         (unsigned char *)int_map_find(&bag, 0)};
     for (volatile size_t i = 0; i < COUNT_OF(targets); i++) {
-        *targets[i] ^= 1;
+        *targets[i] ^= 1; // NOLINT(clang-analyzer-core.NullDereference): the walker has both.
         assert_trips(fk_history_restore(history, 1), "past world");
         assert_trips(found = fk_history_world(history, 1), "past world");
         assert_trips(fk_history_record(history, 0), "past world");
