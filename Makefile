@@ -70,7 +70,7 @@ node_modules: package-lock.json
 
 test-web: web-demo node_modules
 	@sh scripts/need.sh browser
-	@node tests/web/demo.mjs build/web-demo/index.html build/web-demo/screenshot.png
+	@node tests/tools/web/demo.mjs build/web-demo/index.html build/web-demo/screenshot.png
 
 # So that the code for these two peers is checked as well. The lint preset names the same directory.
 LINT_PEERS = $(CURDIR)/build/lint-peers

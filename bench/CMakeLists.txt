@@ -26,7 +26,7 @@ target_compile_options(firkin PRIVATE -falign-functions=64)
 # The debug build is a shared library that exports one function. Otherwise the linker would merge
 # its templates, and its copy of Firkin, with the optimised ones.
 get_target_property(debug_sources firkin SOURCES)
-list(FILTER debug_sources INCLUDE REGEX "/src/(base|containers)/[^/]*$")
+list(FILTER debug_sources INCLUDE REGEX "/src/(base|base/os|schema|containers)/[^/]*$")
 add_library(firkin_debug OBJECT ${debug_sources})
 target_compile_options(firkin_debug PUBLIC -O0 -UNDEBUG)
 target_include_directories(firkin_debug PRIVATE ${PROJECT_SOURCE_DIR}/src)

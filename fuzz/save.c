@@ -1,6 +1,6 @@
 // fk_save_open(), and all that takes a save. An input is the number of a zoo, a choice of uses, and
 // a save whose size and checksums are then made right.
-#include "world/save.h"
+#include "save/save.h"
 #include "onward.h"
 #include "support/verbs.h"
 #include "support/zoo.h"

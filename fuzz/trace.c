@@ -1,7 +1,7 @@
 // The reader of `firkin replay`. An input is a choice of options and a trace, and perhaps after a
 // form feed a table of its fields.
 #define _DEFAULT_SOURCE // NOLINT: the C library asks for this name.
-#include "replay.h"
+#include "replay/replay.h"
 #include "target.h"
 
 enum { IS_COMPACT = 1, HAS_COMMA = 2, HAS_POINT = 4, IS_LOSSY = 8 };

@@ -10,7 +10,6 @@ from collections import Counter
 from pathlib import Path
 
 SOURCES = Path(__file__).resolve().parent.parent / "src"
-LAYERS = ("base", "containers", "codec", "world", "net")
 # These come last, so that the system's macros meet no other code.
 SYSTEM_CALLERS = ("allocator.c", "pages.c", "file_posix.c", "file_windows.c")
 PREAMBLE = """\
@@ -64,20 +63,27 @@ def with_private_headers(code: str, seen: set[str]) -> str:
     return re.sub(r'^#include "(.*)"\n', replace, code, flags=re.M)
 
 
+def core_files(pattern: str) -> list[Path]:
+    return sorted(path for path in SOURCES.rglob(pattern) if path.parent.name != "adapters")
+
+
+def name_of(path: Path) -> str:
+    return path.relative_to(SOURCES).as_posix()
+
+
 def main() -> None:
-    paths = [path for layer in LAYERS for path in sorted((SOURCES / layer).glob("*.c"))]
+    paths = core_files("*.c")
     paths.sort(key=lambda path: path.name in SYSTEM_CALLERS)
     names = {path: private_names(path.read_text()) for path in paths}
     uses = Counter(name for own in names.values() for name in own)
     # All headers come first: a source may include one under a condition.
-    headers = [header for layer in LAYERS for header in sorted((SOURCES / layer).glob("*.h"))]
-    includes = "".join(f'#include "{header.parent.name}/{header.name}"\n' for header in headers)
+    includes = "".join(f'#include "{name_of(header)}"\n' for header in core_files("*.h"))
     seen: set[str] = set()
     sys.stdout.write(PREAMBLE + with_private_headers(includes, seen))
     for path in paths:
         shared = {name for name in names[path] if uses[name] > 1}
         code = with_prefix(path.read_text(), shared, f"{path.parent.name}_{path.stem}")
-        sys.stdout.write(f"\n// ---- src/{path.parent.name}/{path.name}\n")
+        sys.stdout.write(f"\n// ---- src/{name_of(path)}\n")
         sys.stdout.write(with_private_headers(code, seen))
         for macro in sorted(set(re.findall(r"^#define ([A-Z]\w*)", code, re.M))):
             sys.stdout.write(f"#undef {macro}\n")

@@ -2,7 +2,8 @@
 add_library(firkin)
 add_library(firkin::firkin ALIAS firkin)
 
-file(GLOB sources CONFIGURE_DEPENDS base/*.c containers/*.c codec/*.c world/*.c net/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/adapters/[^/]*$")
 target_sources(firkin PRIVATE ${sources})
 
 target_include_directories(firkin PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -32,7 +32,7 @@ function(firkin_add_script_test name)
     add_test(NAME ${name} COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh ${ARGN})
 endfunction()
 
-foreach(name ${suites} faults/system_calls world/files)
+foreach(name ${suites} faults/system_calls save/files)
     firkin_add_test(${name} ${name}.c)
 endforeach()
 
@@ -56,9 +56,9 @@ find_package(Threads REQUIRED)
 firkin_add_test(watched/readers watched/readers.c)
 target_link_libraries(${target} PRIVATE Threads::Threads)
 
-firkin_add_program(traveller world/traveller.c)
-firkin_add_script_test(tools/command $<TARGET_FILE:firkin_tool>)
-firkin_add_script_test(tools/saves $<TARGET_FILE:firkin_tool> $<TARGET_FILE:traveller>)
+firkin_add_program(traveller save/traveller.c)
+firkin_add_script_test(tools/cli/command $<TARGET_FILE:firkin_tool>)
+firkin_add_script_test(tools/cli/saves $<TARGET_FILE:firkin_tool> $<TARGET_FILE:traveller>)
 
 # The rest is about the compiler, or needs more of the address space than a sanitizer leaves.
 if(CMAKE_C_FLAGS MATCHES "sanitize|coverage")
@@ -71,8 +71,8 @@ firkin_add_program(real_data real_data.c)
 firkin_add_program(write_stored stored/write.c)
 
 # Built for their warnings and for the linter; tests build their own copies.
-add_library(quiet_code OBJECT api/everything.c base/levels.c debugger/subject.c quiet_calls.c
-                              ${PROJECT_SOURCE_DIR}/compat/table.c)
+add_library(quiet_code OBJECT api/everything.c quiet_calls.c schema/levels.c
+                              tools/gdb/subject.c ${PROJECT_SOURCE_DIR}/compat/table.c)
 target_link_libraries(quiet_code PRIVATE firkin)
 target_include_directories(quiet_code PRIVATE .)
 target_compile_options(quiet_code PRIVATE -O2 -Werror $<$<C_COMPILER_ID:GNU>:-Wno-psabi>)
@@ -85,7 +85,7 @@ foreach(level Og O3)
                        support/verbs.c)
 endforeach()
 
-firkin_add_script_test(base/same_levels ${CMAKE_C_COMPILER})
+firkin_add_script_test(schema/same_levels ${CMAKE_C_COMPILER})
 firkin_add_script_test(compile_errors/run ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
 firkin_add_script_test(compile_errors/forgotten ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
 firkin_add_script_test(headers ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
@@ -94,11 +94,11 @@ firkin_add_script_test(plain_c ${CMAKE_C_COMPILER})
 firkin_add_script_test(need)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-    firkin_add_script_test(tools/streaming $<TARGET_FILE:firkin_tool>)
+    firkin_add_script_test(tools/cli/streaming $<TARGET_FILE:firkin_tool>)
     add_test(NAME faults/limits_in_64_MiB
              COMMAND sh -c "ulimit -v 65536 && exec \"$0\"" $<TARGET_FILE:test_faults_limits>)
 
-    firkin_add_script_test(debugger/run ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER}
+    firkin_add_script_test(tools/gdb/run ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER}
                            $<TARGET_FILE:firkin>)
 
     add_subdirectory(docs)

@@ -1,10 +1,10 @@
 # The tests that every platform runs, and what they are linked with.
-set(folders base codec compat containers faults net stored tools world)
+set(folders base codec compat containers faults net save schema stored tools/replay world)
 list(TRANSFORM folders REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/\\0/*.c")
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_LIST_DIR} ${folders})
 list(TRANSFORM suites REPLACE "[.]c$" "")
 # These are no suites, or need more of a system than some platforms have.
-list(REMOVE_ITEM suites base/levels faults/system_calls stored/write world/files world/traveller)
+list(REMOVE_ITEM suites faults/system_calls save/files save/traveller schema/levels stored/write)
 
 file(GLOB support_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/support/*.c)
 add_library(support STATIC ${support_sources})

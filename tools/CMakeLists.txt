@@ -1,8 +1,7 @@
 # Everything but main() is a library, so that the tests can reach it.
-add_library(firkin_tool_parts STATIC
-    arguments.c audit.c compact.c costs.c csv.c csv_row.c delta.c demo.c entities.c field_type.c
-    fields.c game.c infer.c input.c network.c number.c platform_posix.c platform_windows.c problem.c
-    referee.c replay.c saves.c trace.c)
+file(GLOB parts CONFIGURE_DEPENDS cli/*.c common/*.c demo/*.c replay/*.c)
+list(FILTER parts EXCLUDE REGEX "/main[.]c$")
+add_library(firkin_tool_parts STATIC ${parts})
 target_include_directories(firkin_tool_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(firkin_tool_parts PUBLIC firkin $<$<PLATFORM_ID:Linux>:m>
                                                $<$<PLATFORM_ID:Darwin>:iconv>)
@@ -13,7 +12,7 @@ if(FIRKIN_BUILD_TESTS)
     target_link_libraries(firkin_web_match PRIVATE firkin_tool_parts)
 endif()
 
-add_executable(firkin_tool main.c)
+add_executable(firkin_tool cli/main.c)
 target_link_libraries(firkin_tool PRIVATE firkin_tool_parts)
 target_compile_definitions(firkin_tool PRIVATE FIRKIN_VERSION="${PROJECT_VERSION}")
 set_target_properties(firkin_tool PROPERTIES OUTPUT_NAME firkin

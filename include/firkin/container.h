@@ -102,7 +102,7 @@ typedef struct fk_container {
     const fk_type *type;
     fk_allocator allocator;
     fk_lease lease;
-    // A view's `block` is a decoy. It asks its host for the real one at each use.
+    // A view's `block` is a placeholder. It asks its host for the real one at each use.
     const struct fk_host *host;
     fk_entity entity;
     uint16_t component;

@@ -1,7 +1,7 @@
 #include <firkin/allocator.h>
 #include <firkin/detail/bits.h>
 
-#include "base/pages.h"
+#include "base/os/pages.h"
 
 #include <stdlib.h>
 

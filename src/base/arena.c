@@ -2,7 +2,7 @@
 #include <firkin/detail/bits.h>
 
 #include "base/lease.h"
-#include "base/pages.h"
+#include "base/os/pages.h"
 #include "base/poison.h"
 
 #include <stdio.h>

@@ -65,7 +65,7 @@ static void read_plan(fk_plan *plan) {
     } else {
         plan->room.entries = plan->old_count = plan->base->count;
         if (codec->type->keying == FK_KEYING_SPAN)
-            plan->room.bytes = fk_entries_of(codec->type, plan->base).ledger->bytes_live;
+            plan->room.bytes = fk_entries_of(codec->type, plan->base).usage->bytes_live;
     }
     for (; head != FK_CODE_END; head = read_head(plan))
         read_op(plan, fk_low_bits(head, FK_CODE_BITS), head >> FK_CODE_BITS);

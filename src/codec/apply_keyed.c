@@ -1,7 +1,7 @@
 // Applies a delta to a container with unique keys, ordered or not.
 #include "codec/plan.h"
 #include "codec/value.h"
-#include "containers/shelf.h"
+#include "containers/entry_span.h"
 
 static void read_op(fk_plan *plan, fk_step *step, uint64_t number) {
     const fk_type *type = plan->codec->type;
@@ -33,9 +33,9 @@ static void make_way(fk_plan *plan, fk_step *placement, uint64_t count) {
     const uint32_t first_place = placement->op.place;
     uint32_t place = 0;
     fk_step *run = NULL;
-    fk_shelf shelf = fk_shelf_of(plan->codec->type, plan->base);
-    for (fk_sweep sweep = {.shelf = &shelf}; values && fk_sweep_next(&sweep);) {
-        fk_step *change = fk_plan_step_about(plan, sweep.at.cursor.entry);
+    fk_entry_span span = fk_entry_span_of(plan->codec->type, plan->base);
+    for (fk_scan scan = {.span = &span}; values && fk_scan_next(&scan);) {
+        fk_step *change = fk_plan_step_about(plan, scan.at.cursor.entry);
         if (change && change->op.kind != FK_OP_CHANGE) continue;
         for (; placement && placement->op.place == place; place++, run = NULL)
             placement = next_placement(placement->next);
@@ -47,8 +47,8 @@ static void make_way(fk_plan *plan, fk_step *placement, uint64_t count) {
                              .value = values, .is_implied = true};
         }
         run->run++;
-        keys = (unsigned char *)memcpy(keys, sweep.at.key, key->size) + key->size;
-        memcpy(values, change ? change->value : sweep.at.value, value->size);
+        keys = (unsigned char *)memcpy(keys, scan.at.key, key->size) + key->size;
+        memcpy(values, change ? change->value : scan.at.value, value->size);
         values += value->size;
         if (change) change->value = NULL;
     }

@@ -1,6 +1,6 @@
 // Applies a delta to an array, a string or an interner.
 #include "codec/plan.h"
-#include "containers/shelf.h"
+#include "containers/entry_span.h"
 
 #include <firkin/interner.h>
 
@@ -9,12 +9,12 @@ static uint64_t old_index(const fk_plan *plan, const fk_step *step) {
     return (uint64_t)step->op.place + plan->old_count - plan->room.entries;
 }
 
-static void read_removal(fk_plan *plan, fk_step *step, const fk_shelf *shelf, uint32_t index) {
-    const fk_type *type = shelf->type;
+static void read_removal(fk_plan *plan, fk_step *step, const fk_entry_span *span, uint32_t index) {
+    const fk_type *type = span->type;
     bool needs_values = plan->codec->options->report || type->kind == FK_KIND_INTERNER;
     for (uint32_t i = 0; needs_values && i < step->run; i++) {
         fk_walk at;
-        fk_shelf_show(shelf, index + i, &at);
+        fk_entry_span_show(span, index + i, &at);
         fk_plan_keep_old(plan, step, i, at.value);
         plan->room.bytes -= fk_entry_weight(type, at.key, at.value);
     }
@@ -28,13 +28,13 @@ static void read_array_op(fk_plan *plan, fk_step *step, uint64_t number) {
     uint64_t end = (uint64_t)step->op.place + (kind == FK_OP_ADD ? 0 : step->run);
     if (!fk_require(&plan->in, end <= plan->room.entries, FK_CORRUPT)) return;
     step->identity.index = kind == FK_OP_ADD ? step->op.place : (uint32_t)old_index(plan, step);
-    fk_shelf shelf = fk_shelf_of(plan->codec->type, plan->base);
+    fk_entry_span span = fk_entry_span_of(plan->codec->type, plan->base);
     if (kind == FK_OP_ADD)
         (void)fk_plan_read_values(plan, step);
     else if (kind == FK_OP_CHANGE)
-        fk_plan_read_change(plan, step, fk_shelf_entry(&shelf, step->identity.index));
+        fk_plan_read_change(plan, step, fk_entry_span_entry(&span, step->identity.index));
     else
-        read_removal(plan, step, &shelf, step->identity.index);
+        read_removal(plan, step, &span, step->identity.index);
 }
 
 // Two passes, so that no entry is moved more than twice however many steps there are: the gaps of

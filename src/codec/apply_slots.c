@@ -1,4 +1,4 @@
-// Applies a delta to a slot map or a pool. Its ops seat slots directly, so they are checked by
+// Applies a delta to a slot map or a pool. Its ops write slots directly, so they are checked by
 // bookkeeping: every slot, and every place of a slot map, is taken exactly as often as given up.
 #include "codec/free_list.h"
 #include "codec/plan.h"
@@ -23,11 +23,11 @@ static uint32_t old_end(const fk_plan *plan) {
 
 static void read_free_list(fk_plan *plan, fk_step *step, uint64_t kept) {
     step->op.key = NULL;
-    if (!fk_require(&plan->in, !plan->vacancies, FK_CORRUPT) ||
+    if (!fk_require(&plan->in, !plan->free_slots, FK_CORRUPT) ||
         !fk_require(&plan->in, kept <= old_end(plan) - plan->old_count, FK_MISMATCH))
         return;
     plan->kept = (uint32_t)kept;
-    plan->vacancies = fk_read_vacancies(&plan->in, plan->codec->type, &plan->listed);
+    plan->free_slots = fk_read_free_slots(&plan->in, plan->codec->type, &plan->listed);
 }
 
 static void read_op(fk_plan *plan, fk_step *step, uint64_t number) {
@@ -42,7 +42,7 @@ static void read_op(fk_plan *plan, fk_step *step, uint64_t number) {
     else if (!fk_require(in, number == 0, FK_CORRUPT))
         return;
     else if (fk_op_has_place(plan->codec, step->op.kind))
-        step->identity.handle = fk_read_seat(in, &step->next_generation);
+        step->identity.handle = fk_read_used_slot(in, &step->next_generation);
     else
         step->identity.handle = fk_read_handle(in);
     fk_walk at;
@@ -52,71 +52,71 @@ static void read_op(fk_plan *plan, fk_step *step, uint64_t number) {
         (void)fk_plan_read_edit(plan, step, &at);
 }
 
-typedef struct ledger {
+typedef struct slot_tally {
     fk_reader *in;
     uint64_t slots; // In the new state.
     balances open;  // Only those that are not 0.
-} ledger;
+} slot_tally;
 
-static void book(ledger *books, uint64_t item, int64_t amount) {
+static void count(slot_tally *tally, uint64_t item, int64_t amount) {
     int64_t *balance =
-        books->in->status == FK_OK ? balances_get_or_add(&books->open, item, NULL) : NULL;
-    if (fk_require(books->in, balance != NULL, FK_NO_MEMORY) && (*balance += amount) == 0)
-        (void)balances_remove(&books->open, item);
+        tally->in->status == FK_OK ? balances_get_or_add(&tally->open, item, NULL) : NULL;
+    if (fk_require(tally->in, balance != NULL, FK_NO_MEMORY) && (*balance += amount) == 0)
+        (void)balances_remove(&tally->open, item);
 }
 
 // Refusing a far slot at once keeps a delta from choosing numbers that collide in the map.
-static void take_slot(ledger *books, uint32_t slot) {
-    if (fk_require(books->in, slot < books->slots, FK_MISMATCH)) book(books, slot, TAKEN);
+static void take_slot(slot_tally *tally, uint32_t slot) {
+    if (fk_require(tally->in, slot < tally->slots, FK_MISMATCH)) count(tally, slot, TAKEN);
 }
 
 // A range of slots or places that grows gives up the new ones, and one that shrinks takes them.
-static void book_range(ledger *books, uint64_t base, uint64_t old_size, uint64_t new_size) {
-    for (uint64_t i = old_size; i < new_size; i++) book(books, base + i, GIVEN_UP);
-    for (uint64_t i = new_size; i < old_size; i++) book(books, base + i, TAKEN);
+static void count_range(slot_tally *tally, uint64_t base, uint64_t old_size, uint64_t new_size) {
+    for (uint64_t i = old_size; i < new_size; i++) count(tally, base + i, GIVEN_UP);
+    for (uint64_t i = new_size; i < old_size; i++) count(tally, base + i, TAKEN);
 }
 
-static void book_step(ledger *books, const fk_plan *plan, const fk_step *step) {
+static void count_step(slot_tally *tally, const fk_plan *plan, const fk_step *step) {
     const fk_op_kind kind = step->op.kind;
-    if (kind == FK_OP_ADD) take_slot(books, step->identity.index);
-    if (kind == FK_OP_REMOVE) book(books, step->identity.index, GIVEN_UP);
+    if (kind == FK_OP_ADD) take_slot(tally, step->identity.index);
+    if (kind == FK_OP_REMOVE) count(tally, step->identity.index, GIVEN_UP);
     if (is_pool(plan)) return;
     fk_walk at;
     if ((kind == FK_OP_REMOVE || kind == FK_OP_MOVE) && fk_plan_find(plan, step->op.key, &at))
-        book(books, PLACE + at.cursor.place, GIVEN_UP);
-    if (kind == FK_OP_ADD || kind == FK_OP_MOVE) book(books, PLACE + step->op.place, TAKEN);
+        count(tally, PLACE + at.cursor.place, GIVEN_UP);
+    if (kind == FK_OP_ADD || kind == FK_OP_MOVE) count(tally, PLACE + step->op.place, TAKEN);
 }
 
-static void book_vacancies(ledger *books, const fk_plan *plan) {
+static void count_free_slots(slot_tally *tally, const fk_plan *plan) {
     const fk_type *type = plan->codec->type;
     for (uint32_t depth = plan->kept; depth < old_end(plan) - plan->old_count; depth++)
-        book(books, fk_handle_slot(fk_vacancy_at(type, plan->base, depth)), GIVEN_UP);
+        count(tally, fk_handle_slot(fk_free_slot_at(type, plan->base, depth)), GIVEN_UP);
     bool all_are_retired = plan->kept <= plan->base->slot_counts.retired;
     for (uint32_t i = 0; i < plan->listed; i++) {
-        bool is_retired = !is_pool(plan) && fk_handle_generation(plan->vacancies[i]) == 0;
-        fk_require(books->in, all_are_retired || !is_retired, FK_CORRUPT);
+        bool is_retired = !is_pool(plan) && fk_handle_generation(plan->free_slots[i]) == 0;
+        fk_require(tally->in, all_are_retired || !is_retired, FK_CORRUPT);
         all_are_retired &= is_retired;
-        take_slot(books, fk_handle_slot(plan->vacancies[i]));
+        take_slot(tally, fk_handle_slot(plan->free_slots[i]));
     }
 }
 
 static void finish(fk_plan *plan) {
-    if (!plan->vacancies) plan->kept = old_end(plan) - plan->old_count;
+    if (!plan->free_slots) plan->kept = old_end(plan) - plan->old_count;
     plan->room.slots = plan->room.entries + plan->kept + plan->listed;
     if (is_pool(plan) && plan->room.slots > plan->base->capacity)
         fk_require_allowance(&plan->in, (plan->room.slots - plan->base->capacity) *
                                             plan->codec->type->entry_size);
-    ledger books = {.in = &plan->in, .slots = plan->room.slots};
-    fk_status status = balances_init(&books.open, fk_workspace_allocator(plan->in.memory), 4);
+    slot_tally tally = {.in = &plan->in, .slots = plan->room.slots};
+    fk_status status = balances_init(&tally.open, fk_workspace_allocator(plan->in.memory), 4);
     if (!fk_require_ok(&plan->in, status) ||
         !fk_require(&plan->in, plan->next_place <= plan->room.entries, FK_CORRUPT) ||
         !fk_require(&plan->in, plan->kept == 0 || plan->room.slots == old_end(plan), FK_MISMATCH))
         return;
-    book_range(&books, 0, old_end(plan), plan->room.slots);
-    if (!is_pool(plan)) book_range(&books, PLACE, plan->old_count, plan->room.entries);
-    for (const fk_step *step = plan->first; step; step = step->next) book_step(&books, plan, step);
-    book_vacancies(&books, plan);
-    fk_require(&plan->in, balances_count(&books.open) == 0, FK_MISMATCH);
+    count_range(&tally, 0, old_end(plan), plan->room.slots);
+    if (!is_pool(plan)) count_range(&tally, PLACE, plan->old_count, plan->room.entries);
+    for (const fk_step *step = plan->first; step; step = step->next) count_step(&tally, plan, step);
+    count_free_slots(&tally, plan);
+    fk_require(&plan->in, balances_count(&tally.open) == 0, FK_MISMATCH);
 }
 
 static fk_status commit(const fk_plan *plan, fk_container *container) {
@@ -127,13 +127,14 @@ static fk_status commit(const fk_plan *plan, fk_container *container) {
         if (step->op.kind == FK_OP_CHANGE && step->value)
             status = fk_container_put(container, step->op.key, step->value);
 
-    fk_roster_begin(block, (uint32_t)plan->room.entries, (uint32_t)plan->room.slots, plan->kept);
+    fk_free_slots_begin(block, (uint32_t)plan->room.entries, (uint32_t)plan->room.slots,
+                        plan->kept);
     for (uint32_t i = 0; i < plan->listed; i++)
-        fk_roster_seat_vacancy(type, block, plan->kept + i, plan->vacancies[i]);
+        fk_set_free_slot(type, block, plan->kept + i, plan->free_slots[i]);
     for (const fk_step *step = plan->first; step; step = step->next) {
         if (step->op.kind != FK_OP_ADD && step->op.kind != FK_OP_MOVE) continue;
         uint32_t place = is_pool(plan) ? step->identity.index : step->op.place;
-        fk_roster_seat_entry(type, block, place, step->identity.handle, step->next_generation);
+        fk_set_used_slot(type, block, place, step->identity.handle, step->next_generation);
         memcpy(fk_array_element(type, block, place), step->value, type->entry_size);
     }
     return status;

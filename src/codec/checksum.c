@@ -1,9 +1,9 @@
 // The checksum: the sum of a hash of each entry, so that the order of a walk does not matter.
 // Where order does, an entry's hash starts from its rank. docs/formats.md has the definition.
-#include "base/quantize.h"
+#include "schema/quantize.h"
 #include "codec/any.h"
-#include "containers/roster.h"
-#include "containers/shelf.h"
+#include "containers/free_slots.h"
+#include "containers/entry_span.h"
 
 #include <firkin/detail/key.h>
 
@@ -79,8 +79,8 @@ FK_INLINE uint64_t hash_entry(const fk_codec *codec, const fk_walk *at, uint32_t
 // Entries that are hashed side by side, so that each field is looked at once for all of them.
 typedef struct batch {
     size_t count;
-    const unsigned char *entries[FK_SHELF_STEP];
-    uint64_t hashes[FK_SHELF_STEP];
+    const unsigned char *entries[FK_SPAN_STEP];
+    uint64_t hashes[FK_SPAN_STEP];
 } batch;
 
 FK_INLINE void mix_words(batch *some, fk_field field, size_t offset) {
@@ -124,15 +124,15 @@ static void mix(batch *some, const fk_part *part, const fk_field *field, size_t 
 }
 
 // For the kinds whose entries are their keys and values.
-static uint64_t hash_in_batches(const fk_codec *codec, const fk_shelf *shelf, uint64_t rank) {
+static uint64_t hash_in_batches(const fk_codec *codec, const fk_entry_span *span, uint64_t rank) {
     const fk_type *type = codec->type;
     const uint32_t rank_step = codec->family != FK_FAMILY_UNORDERED;
     uint64_t sum = 0;
     batch some;
-    for (size_t start = shelf->first; start < shelf->end; start += FK_SHELF_STEP) {
+    for (size_t start = span->first; start < span->end; start += FK_SPAN_STEP) {
         size_t count = 0;
-        for (uint64_t rest = fk_shelf_in_use(shelf, start); rest; rest &= rest - 1) {
-            some.entries[count] = fk_shelf_entry(shelf, start + fk_lowest_bit(rest));
+        for (uint64_t rest = fk_entry_span_in_use(span, start); rest; rest &= rest - 1) {
+            some.entries[count] = fk_entry_span_entry(span, start + fk_lowest_bit(rest));
             some.hashes[count++] = fk_hash_u64(rank, FK_ROOT_23);
             rank += rank_step;
         }
@@ -146,24 +146,24 @@ static uint64_t hash_in_batches(const fk_codec *codec, const fk_shelf *shelf, ui
 
 static uint64_t hash_entries(const fk_codec *codec, fk_bytes block) {
     const fk_type *type = codec->type;
-    fk_shelf shelf = fk_shelf_of(type, block.data);
+    fk_entry_span span = fk_entry_span_of(type, block.data);
     uint64_t sum = 0;
     uint32_t rank = 0;
-    if (type->kind == FK_KIND_STRING) return fk_hash_bytes(shelf.entries, shelf.end, 0);
-    // Only a walk knows ordinals, but a sweep is faster.
+    if (type->kind == FK_KIND_STRING) return fk_hash_bytes(span.entries, span.end, 0);
+    // Only a walk knows ordinals, but a scan is faster.
     if (codec->family == FK_FAMILY_MULTIMAP)
         for (fk_walk walk = fk_block_walk(type, block); fk_walk_next(&walk);)
             sum += hash_entry(codec, &walk, 0);
     else if (codec->family == FK_FAMILY_SLOTS || type->keying == FK_KEYING_SPAN)
-        for (fk_sweep sweep = {.shelf = &shelf}; fk_sweep_next(&sweep);)
-            sum += hash_entry(codec, &sweep.at, rank++);
+        for (fk_scan scan = {.span = &span}; fk_scan_next(&scan);)
+            sum += hash_entry(codec, &scan.at, rank++);
     else
-        sum = hash_in_batches(codec, &shelf, 0);
+        sum = hash_in_batches(codec, &span, 0);
     return sum;
 }
 
 uint64_t fk_sum_elements(const fk_codec *codec, const void *elements, size_t count, uint64_t rank) {
-    const fk_shelf run = {.type = codec->type, .entries = (void *)elements, .end = count};
+    const fk_entry_span run = {.type = codec->type, .entries = (void *)elements, .end = count};
     return hash_in_batches(codec, &run, rank);
 }
 
@@ -174,9 +174,9 @@ uint64_t fk_checksum_of_sum(uint64_t sum, uint32_t count) {
 uint64_t fk_checksum_block(const fk_codec *codec, fk_bytes block) {
     const fk_header *header = block.data;
     uint64_t hash = fk_checksum_of_sum(hash_entries(codec, block), header->count);
-    for (uint32_t depth = 0; codec->family == FK_FAMILY_SLOTS && depth < fk_vacancy_count(header);
+    for (uint32_t depth = 0; codec->family == FK_FAMILY_SLOTS && depth < fk_free_slot_count(header);
          depth++)
-        hash = fk_hash_u64(fk_vacancy_at(codec->type, header, depth).bits, hash);
+        hash = fk_hash_u64(fk_free_slot_at(codec->type, header, depth).bits, hash);
     return hash;
 }
 

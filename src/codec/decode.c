@@ -4,7 +4,7 @@
 #include "codec/payload.h"
 #include "codec/value.h"
 #include "containers/room.h"
-#include "containers/shelf.h"
+#include "containers/entry_span.h"
 
 typedef struct decoder {
     const fk_codec *codec;
@@ -51,29 +51,30 @@ static void read_dense(decoder *d) {
 
 static void read_slots(decoder *d) {
     const fk_type *type = d->codec->type;
-    uint32_t vacant;
-    const fk_handle *vacancies = fk_read_vacancies(&d->in, type, &vacant);
-    uint64_t end = (uint64_t)d->count + vacant;
-    if (!vacancies || !stage(d, (fk_room){.entries = d->count, .slots = end})) return;
+    uint32_t free_count;
+    const fk_handle *free_slots = fk_read_free_slots(&d->in, type, &free_count);
+    uint64_t end = (uint64_t)d->count + free_count;
+    if (!free_slots || !stage(d, (fk_room){.entries = d->count, .slots = end})) return;
 
     fk_header *block = d->staged.block;
-    fk_roster_begin(block, d->count, (uint32_t)end, 0);
+    fk_free_slots_begin(block, d->count, (uint32_t)end, 0);
     for (uint32_t place = 0; type->kind == FK_KIND_POOL && place < end; place++)
-        fk_roster_seat_entry(type, block, place, (fk_handle){0}, 0);
-    for (uint32_t depth = 0; depth < vacant; depth++) {
-        if (!fk_require(&d->in, fk_handle_slot(vacancies[depth]) < end, FK_CORRUPT)) return;
-        fk_roster_seat_vacancy(type, block, depth, vacancies[depth]);
+        fk_set_used_slot(type, block, place, (fk_handle){0}, 0);
+    for (uint32_t depth = 0; depth < free_count; depth++) {
+        if (!fk_require(&d->in, fk_handle_slot(free_slots[depth]) < end, FK_CORRUPT)) return;
+        fk_set_free_slot(type, block, depth, free_slots[depth]);
     }
     for (uint32_t place = 0, next; type->kind == FK_KIND_SLOT_MAP && place < d->count; place++) {
-        fk_handle handle = fk_read_seat(&d->in, &next);
+        fk_handle handle = fk_read_used_slot(&d->in, &next);
         if (!fk_require(&d->in, fk_handle_slot(handle) < end, FK_CORRUPT)) return;
-        fk_roster_seat_entry(type, block, place, handle, next);
+        fk_set_used_slot(type, block, place, handle, next);
     }
     if (!fk_require(&d->in, fk_ops_of(type)->is_sound(type, block), FK_CORRUPT)) return;
-    fk_shelf shelf = fk_shelf_of(type, block);
-    for (size_t first = 0, place = 0; place <= shelf.end; place++) {
-        if (fk_shelf_has(&shelf, place)) continue;
-        fk_read_values_to(&d->in, &d->codec->value, fk_shelf_entry(&shelf, first), place - first);
+    fk_entry_span span = fk_entry_span_of(type, block);
+    for (size_t first = 0, place = 0; place <= span.end; place++) {
+        if (fk_entry_span_has(&span, place)) continue;
+        fk_read_values_to(&d->in, &d->codec->value, fk_entry_span_entry(&span, first),
+                          place - first);
         first = place + 1;
     }
 }

@@ -31,16 +31,16 @@ static void write_head(delta_writer *w, const fk_op *op, unsigned code) {
     if (type->kind != FK_KIND_SLOT_MAP)
         fk_write_value(&w->out, &w->codec->key, op->key);
     else if (fk_op_has_place(w->codec, op->kind))
-        fk_write_seat(&w->out, type, w->to, op->place);
+        fk_write_used_slot(&w->out, type, w->to, op->place);
     else
         fk_write_handle(&w->out, *(const fk_handle *)op->key);
 }
 
-// Once every entry is gone, one byte can say so, unless it would drop vacancies worth keeping.
+// Once every entry is gone, one byte can say so, unless it would drop free slots worth keeping.
 static void count_removal(delta_writer *w) {
     if (w->has_other_ops || ++w->leading_removals != w->from->count) return;
     if (w->codec->family == FK_FAMILY_SEQUENCE ||
-        (w->codec->family == FK_FAMILY_SLOTS && fk_vacancies_kept(w->codec->type, w->from, w->to)))
+        (w->codec->family == FK_FAMILY_SLOTS && fk_free_slots_kept(w->codec->type, w->from, w->to)))
         return;
     w->out.size = w->ops_start;
     w->out.status = FK_OK;
@@ -58,9 +58,9 @@ static bool write_op(void *context, const fk_op *op, uint32_t run) {
         w->ops_start = w->out.size;
     }
     if (op->kind == FK_OP_FREE_LIST) {
-        uint32_t kept = fk_vacancies_kept(codec->type, w->from, w->to);
+        uint32_t kept = fk_free_slots_kept(codec->type, w->from, w->to);
         write_code(w, FK_OP_FREE_LIST, kept);
-        fk_write_vacancies(&w->out, codec->type, w->to, kept);
+        fk_write_free_slots(&w->out, codec->type, w->to, kept);
         return true;
     }
     bool has_run = fk_op_has_run(codec, op->kind) && (op->kind != FK_OP_CHANGE || run != 1);

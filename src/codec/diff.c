@@ -30,8 +30,8 @@ static fk_status diff_by_kind(fk_differ *differ) {
 }
 
 static bool free_lists_differ(const fk_type *type, const fk_header *from, const fk_header *to) {
-    uint32_t kept = fk_vacancies_kept(type, from, to);
-    return kept != fk_vacancy_count(from) || kept != fk_vacancy_count(to);
+    uint32_t kept = fk_free_slots_kept(type, from, to);
+    return kept != fk_free_slot_count(from) || kept != fk_free_slot_count(to);
 }
 
 fk_status fk_find_ops(fk_codec *codec, fk_bytes from, fk_bytes to, fk_allocator scratch,

@@ -5,8 +5,8 @@
 // settled by memcmp(), 64 places at a time, and only the rest are looked up.
 #include "codec/diff.h"
 #include "codec/patch.h"
-#include "containers/roster.h"
-#include "containers/shelf.h"
+#include "containers/free_slots.h"
+#include "containers/entry_span.h"
 
 // Where an entry of the new state came from, if it is not a place in the old one.
 #define IS_NEW FK_NO_INDEX
@@ -14,8 +14,8 @@
 
 // One state, and how far the last entry lay from its twin in the other.
 typedef struct side {
-    fk_shelf shelf;
-    const fk_shelf *other;
+    fk_entry_span span;
+    const fk_entry_span *other;
     size_t drift;
     fk_slots tables; // Of a slot map.
 } side;
@@ -29,10 +29,10 @@ typedef struct comparison {
 } comparison;
 
 // Whether a slot map's handle has the same place, and its slot the same next generation.
-FK_INLINE bool seats_are_same(const comparison *c, size_t from, size_t to) {
+FK_INLINE bool slots_are_same(const comparison *c, size_t from, size_t to) {
     fk_slots a = c->from.tables, b = c->to.tables;
-    uint32_t slot = fk_handle_slot(a.roster[from]);
-    return from == to && a.roster[from].bits == b.roster[to].bits &&
+    uint32_t slot = fk_handle_slot(a.by_place[from]);
+    return from == to && a.by_place[from].bits == b.by_place[to].bits &&
            a.by_slot[slot].generation == b.by_slot[slot].generation;
 }
 
@@ -52,11 +52,11 @@ static uint64_t with_same_chunks(const comparison *c, size_t start, uint64_t pla
 static uint64_t unsettled(const comparison *c, const side *own, size_t start, uint64_t used) {
     const fk_type *type = c->codec->type;
     if (!used) return used;
-    uint64_t shared = used & fk_shelf_in_use(own->other, start), settled = shared;
+    uint64_t shared = used & fk_entry_span_in_use(own->other, start), settled = shared;
     if (!shared) return used;
-    const unsigned char *a = fk_shelf_entry(&own->shelf, start);
-    const unsigned char *b = fk_shelf_entry(own->other, start);
-    size_t count = fk_min_size(fk_min_size(own->shelf.end, own->other->end) - start, FK_SHELF_STEP);
+    const unsigned char *a = fk_entry_span_entry(&own->span, start);
+    const unsigned char *b = fk_entry_span_entry(own->other, start);
+    size_t count = fk_min_size(fk_min_size(own->span.end, own->other->end) - start, FK_SPAN_STEP);
     size_t size = type->entry_size;
     if (memcmp(a, b, count * size) != 0)
         for (uint64_t rest = shared; rest; rest &= rest - 1) {
@@ -65,7 +65,7 @@ static uint64_t unsettled(const comparison *c, const side *own, size_t start, ui
         }
     for (uint64_t rest = type->kind == FK_KIND_SLOT_MAP ? settled : 0; rest; rest &= rest - 1) {
         unsigned i = fk_lowest_bit(rest);
-        settled ^= (uint64_t)!seats_are_same(c, start + i, start + i) << i;
+        settled ^= (uint64_t)!slots_are_same(c, start + i, start + i) << i;
     }
     if (type->keying == FK_KEYING_SPAN && settled) settled = with_same_chunks(c, start, settled);
     return used & ~settled;
@@ -74,11 +74,11 @@ static uint64_t unsettled(const comparison *c, const side *own, size_t start, ui
 // Shows the entry at `place`, and the one of the same identity in the other state if there is one.
 static bool find_twin(const comparison *c, side *own, size_t place, fk_walk *at, fk_walk *twin) {
     const fk_type *type = c->codec->type;
-    fk_shelf_show(&own->shelf, place, at);
+    fk_entry_span_show(&own->span, place, at);
     size_t guess = place + own->drift;
-    if (type->key.size && type->keying != FK_KEYING_SPAN && fk_shelf_has(own->other, guess) &&
-        fk_bytes_same(at->key, fk_shelf_entry(own->other, guess), type->key.size)) {
-        fk_shelf_show(own->other, guess, twin);
+    if (type->key.size && type->keying != FK_KEYING_SPAN && fk_entry_span_has(own->other, guess) &&
+        fk_bytes_same(at->key, fk_entry_span_entry(own->other, guess), type->key.size)) {
+        fk_entry_span_show(own->other, guess, twin);
         return true;
     }
     if (!fk_block_find(type, (fk_bytes){own->other->block, 0}, at->key, twin)) return false;
@@ -95,17 +95,17 @@ static void compare_entry(comparison *c, size_t place) {
     }
     if (c->codec->family == FK_FAMILY_ORDERED) c->has_shifted |= twin.cursor.place != place;
     if (c->codec->type->kind == FK_KIND_SLOT_MAP)
-        c->has_shifted |= !seats_are_same(c, place, twin.cursor.place);
+        c->has_shifted |= !slots_are_same(c, place, twin.cursor.place);
     if (!fk_values_same(&c->codec->value, at.value, twin.value))
         fk_emit(c->differ,
                 (fk_op){FK_OP_CHANGE, at.key, .old_value = at.value, .new_value = twin.value}, 1);
 }
 
 static void find_removals_and_changes(comparison *c) {
-    const fk_shelf *shelf = &c->from.shelf;
-    for (size_t start = shelf->first; start < shelf->end && !c->differ->is_stopped;
-         start += FK_SHELF_STEP)
-        for (uint64_t rest = unsettled(c, &c->from, start, fk_shelf_in_use(shelf, start)); rest;
+    const fk_entry_span *span = &c->from.span;
+    for (size_t start = span->first; start < span->end && !c->differ->is_stopped;
+         start += FK_SPAN_STEP)
+        for (uint64_t rest = unsettled(c, &c->from, start, fk_entry_span_in_use(span, start)); rest;
              rest &= rest - 1)
             compare_entry(c, start + fk_lowest_bit(rest));
 }
@@ -145,29 +145,29 @@ static fk_status find_new_order(comparison *c) {
     uint32_t *origins =
         fk_workspace_take(c->differ->memory, 3 * (uint64_t)count * sizeof count, sizeof count);
     if (!origins) return FK_NO_MEMORY;
-    for (fk_sweep sweep = {.shelf = &c->to.shelf}; fk_sweep_next(&sweep);) {
+    for (fk_scan scan = {.span = &c->to.span}; fk_scan_next(&scan);) {
         fk_walk twin;
-        bool is_old = find_twin(c, &c->to, sweep.at.cursor.place, &sweep.at, &twin);
+        bool is_old = find_twin(c, &c->to, scan.at.cursor.place, &scan.at, &twin);
         origins[rank++] = is_old ? (uint32_t)twin.cursor.place : IS_NEW;
     }
     keep_longest_run(origins, count, origins + count, origins + 2 * (size_t)count);
     rank = 0;
-    for (fk_sweep sweep = {.shelf = &c->to.shelf}; fk_sweep_next(&sweep); rank++)
-        if (origins[rank] != STAYS) emit_placement(c, &sweep.at, origins[rank] == IS_NEW, rank);
+    for (fk_scan scan = {.span = &c->to.span}; fk_scan_next(&scan); rank++)
+        if (origins[rank] != STAYS) emit_placement(c, &scan.at, origins[rank] == IS_NEW, rank);
     return FK_OK;
 }
 
 static void find_additions(comparison *c) {
-    const fk_shelf *shelf = &c->to.shelf;
+    const fk_entry_span *span = &c->to.span;
     uint32_t rank = 0;
-    for (size_t start = shelf->first; start < shelf->end && !c->differ->is_stopped;
-         start += FK_SHELF_STEP) {
-        uint64_t used = fk_shelf_in_use(shelf, start);
+    for (size_t start = span->first; start < span->end && !c->differ->is_stopped;
+         start += FK_SPAN_STEP) {
+        uint64_t used = fk_entry_span_in_use(span, start);
         for (uint64_t rest = unsettled(c, &c->to, start, used); rest; rest &= rest - 1) {
             fk_walk at, twin;
             size_t place = start + fk_lowest_bit(rest);
             bool is_new = !find_twin(c, &c->to, place, &at, &twin);
-            if (is_new || (c->has_shifted && !seats_are_same(c, twin.cursor.place, place)))
+            if (is_new || (c->has_shifted && !slots_are_same(c, twin.cursor.place, place)))
                 emit_placement(c, &at, is_new, rank + fk_count_bits(used & ~rest & (rest - 1)));
         }
         rank += fk_count_bits(used);
@@ -175,7 +175,7 @@ static void find_additions(comparison *c) {
 }
 
 static side side_of(const fk_type *type, const fk_header *block, const side *other) {
-    side made = {fk_shelf_of(type, block), .other = &other->shelf};
+    side made = {fk_entry_span_of(type, block), .other = &other->span};
     if (type->kind == FK_KIND_SLOT_MAP) made.tables = fk_slots_of(type, block);
     return made;
 }

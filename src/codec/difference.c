@@ -6,7 +6,7 @@
 #include "codec/diff.h"
 #include "codec/patch.h"
 #include "codec/print.h"
-#include "containers/roster.h"
+#include "containers/free_slots.h"
 
 #include <inttypes.h>
 
@@ -162,8 +162,8 @@ static void print_order(fk_printer *printer, const fk_codec *codec, fk_bytes a, 
     for (uint32_t place = 0; fk_walk_next(&x) && fk_walk_next(&y); place++) {
         fk_handle next[2] = {{0}, {0}};
         if (type->kind == FK_KIND_SLOT_MAP) {
-            next[0] = fk_slots_of(type, a.data).roster[place];
-            next[1] = fk_slots_of(type, b.data).roster[place];
+            next[0] = fk_slots_of(type, a.data).by_place[place];
+            next[1] = fk_slots_of(type, b.data).by_place[place];
         }
         bool is_same_entry = fk_field_same(&identity, x.key, y.key);
         if (is_same_entry && next[0].bits == next[1].bits) continue;
@@ -176,30 +176,30 @@ static void print_order(fk_printer *printer, const fk_codec *codec, fk_bytes a, 
 }
 
 // The slot that is reused after `turn` others.
-static void print_vacancy(fk_printer *printer, const fk_codec *codec, const fk_header *block,
-                          uint32_t turn) {
-    uint32_t count = fk_vacancy_count(block);
+static void print_free_slot(fk_printer *printer, const fk_codec *codec, const fk_header *block,
+                            uint32_t turn) {
+    uint32_t count = fk_free_slot_count(block);
     if (turn >= count) {
         fk_print(printer, "absent");
         return;
     }
-    fk_handle next = fk_vacancy_at(codec->type, block, count - 1 - turn);
+    fk_handle next = fk_free_slot_at(codec->type, block, count - 1 - turn);
     fk_print_key(printer, codec, &next);
 }
 
 static void print_free_lists(fk_printer *printer, const fk_codec *codec, const fk_header *a,
                              const fk_header *b) {
-    uint32_t in_a = fk_vacancy_count(a), in_b = fk_vacancy_count(b), turn = 0;
+    uint32_t in_a = fk_free_slot_count(a), in_b = fk_free_slot_count(b), turn = 0;
     while (turn < in_a && turn < in_b &&
-           fk_vacancy_at(codec->type, a, in_a - 1 - turn).bits ==
-               fk_vacancy_at(codec->type, b, in_b - 1 - turn).bits)
+           fk_free_slot_at(codec->type, a, in_a - 1 - turn).bits ==
+               fk_free_slot_at(codec->type, b, in_b - 1 - turn).bits)
         turn++;
     fk_print(printer, ".(free list)");
     print_index(printer, turn);
     fk_print(printer, ": ");
-    print_vacancy(printer, codec, a, turn);
+    print_free_slot(printer, codec, a, turn);
     fk_print(printer, " != ");
-    print_vacancy(printer, codec, b, turn);
+    print_free_slot(printer, codec, b, turn);
 }
 
 void fk_report_blocks(fk_report *report, fk_codec *codec, fk_bytes a, fk_bytes b,

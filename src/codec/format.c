@@ -153,7 +153,7 @@ fk_status fk_codec_accept(const fk_codec *codec, fk_bytes block) {
     fk_status status = block.data ? fk_block_verify_header(codec->type, block) : FK_INVALID;
     if (status != FK_OK || codec->type->kind != FK_KIND_ANY_MAP) return status;
     const fk_entries store = fk_entries_of(codec->type, block.data);
-    for (size_t at = store.ledger->first, end = store.ledger->end; at < end; at++) {
+    for (size_t at = store.usage->first, end = store.usage->end; at < end; at++) {
         const fk_any_entry *entry = (void *)fk_entries_at(&store, at);
         if (fk_entries_is_hole(&store, at) || entry->kind != FK_DATA_STRUCT) continue;
         const fk_any value = fk_any_in(store.index.bytes, entry);

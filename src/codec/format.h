@@ -2,7 +2,7 @@
 #ifndef FK_CODEC_FORMAT_H
 #define FK_CODEC_FORMAT_H
 
-#include "base/field.h"
+#include "schema/field.h"
 #include "containers/kind.h"
 
 #include <firkin/codec.h>

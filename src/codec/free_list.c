@@ -13,14 +13,15 @@ fk_handle fk_read_handle(fk_reader *in) {
 }
 
 // Only a slot that has adopted an old handle skips any generations.
-void fk_write_seat(fk_writer *out, const fk_type *type, const fk_header *block, uint32_t place) {
+void fk_write_used_slot(fk_writer *out, const fk_type *type, const fk_header *block,
+                        uint32_t place) {
     fk_handle handle = fk_slot_map_handle_at(type, block, place);
     uint32_t skipped = fk_next_generation(type, block, place) - fk_handle_generation(handle) - 1;
     fk_write_handle(out, handle);
     fk_write_varint(out, skipped);
 }
 
-fk_handle fk_read_seat(fk_reader *in, uint32_t *next_generation) {
+fk_handle fk_read_used_slot(fk_reader *in, uint32_t *next_generation) {
     fk_handle handle = fk_read_handle(in);
     uint32_t generation = fk_handle_generation(handle);
     fk_require(in, generation != 0, FK_CORRUPT);
@@ -28,20 +29,21 @@ fk_handle fk_read_seat(fk_reader *in, uint32_t *next_generation) {
     return handle;
 }
 
-uint32_t fk_vacancies_kept(const fk_type *type, const fk_header *from, const fk_header *to) {
+uint32_t fk_free_slots_kept(const fk_type *type, const fk_header *from, const fk_header *to) {
     if (from->slot_counts.end != to->slot_counts.end) return 0;
-    uint32_t kept = 0, most = (uint32_t)fk_min_size(fk_vacancy_count(from), fk_vacancy_count(to));
+    uint32_t kept = 0,
+             most = (uint32_t)fk_min_size(fk_free_slot_count(from), fk_free_slot_count(to));
     while (kept < most &&
-           fk_vacancy_at(type, from, kept).bits == fk_vacancy_at(type, to, kept).bits)
+           fk_free_slot_at(type, from, kept).bits == fk_free_slot_at(type, to, kept).bits)
         kept++;
     return kept;
 }
 
-void fk_write_vacancies(fk_writer *out, const fk_type *type, const fk_header *block,
-                        uint32_t kept) {
-    fk_write_varint(out, fk_vacancy_count(block) - kept);
-    for (uint32_t depth = kept; depth < fk_vacancy_count(block); depth++) {
-        fk_handle next = fk_vacancy_at(type, block, depth);
+void fk_write_free_slots(fk_writer *out, const fk_type *type, const fk_header *block,
+                         uint32_t kept) {
+    fk_write_varint(out, fk_free_slot_count(block) - kept);
+    for (uint32_t depth = kept; depth < fk_free_slot_count(block); depth++) {
+        fk_handle next = fk_free_slot_at(type, block, depth);
         if (type->kind == FK_KIND_POOL)
             fk_write_varint(out, next.bits);
         else
@@ -49,7 +51,7 @@ void fk_write_vacancies(fk_writer *out, const fk_type *type, const fk_header *bl
     }
 }
 
-fk_handle *fk_read_vacancies(fk_reader *in, const fk_type *type, uint32_t *count) {
+fk_handle *fk_read_free_slots(fk_reader *in, const fk_type *type, uint32_t *count) {
     *count = (uint32_t)fk_read_varint(in, fk_min_size(fk_unread(in), FK_MAX_CAPACITY));
     fk_handle *list = fk_reader_space(in, (uint64_t)*count * sizeof *list, sizeof *list);
     for (uint32_t i = 0; list && i < *count; i++)

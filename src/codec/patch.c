@@ -1,6 +1,6 @@
 #include "codec/patch.h"
 
-#include "base/quantize.h"
+#include "schema/quantize.h"
 #include "codec/any.h"
 #include "codec/value.h"
 

@@ -9,7 +9,7 @@
 //   14      2     flags: 0
 //   16            all keys, then all values in the same order (value.h)
 //
-// In place of keys, a pool has its vacancies, and a slot map those and then its seats
+// In place of keys, a pool has its free slots, and a slot map those and then its used slots
 // (free_list.h).
 #ifndef FK_CODEC_PAYLOAD_H
 #define FK_CODEC_PAYLOAD_H

@@ -42,7 +42,7 @@ typedef struct fk_plan {
     fk_walk group;           ///< In a multimap, the last entry that was removed or changed,
     const void *group_start; ///< and the oldest of its key.
 
-    const fk_handle *vacancies; ///< In a slot map or a pool, those above the `kept` ones.
+    const fk_handle *free_slots; ///< In a slot map or a pool, those above the `kept` ones.
     uint32_t kept, listed;
 } fk_plan;
 

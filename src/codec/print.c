@@ -1,6 +1,6 @@
 #include "codec/print.h"
 
-#include "base/quantize.h"
+#include "schema/quantize.h"
 #include "codec/any.h"
 
 #include <firkin/detail/slot_map_core.h>

@@ -1,6 +1,6 @@
 // The protocol hash: all that decides what a payload's bytes mean, and nothing that does not, such
 // as where a member lies in its struct. docs/formats.md has the definition.
-#include "base/quantize.h"
+#include "schema/quantize.h"
 #include "codec/delta.h"
 
 #include <firkin/detail/key.h>

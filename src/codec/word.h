@@ -3,8 +3,8 @@
 #ifndef FK_CODEC_WORD_H
 #define FK_CODEC_WORD_H
 
-#include "base/field.h"
-#include "base/quantize.h"
+#include "schema/field.h"
+#include "schema/quantize.h"
 
 /// Whether a field that is not quantized forbids any of the values that its size could hold.
 static inline bool fk_word_is_limited(const fk_field *field) {

@@ -1,5 +1,5 @@
 // The any map.
-#include "base/field.h"
+#include "schema/field.h"
 #include "containers/entries.h"
 #include "containers/spans.h"
 
@@ -29,7 +29,7 @@ fk_any_entry *fk_any_map_entry(const fk_header *block, fk_text key) {
 static void overwrite(const fk_entries *store, fk_any_entry *old, fk_any_entry entry,
                       const void *data) {
     fk_write_ended((unsigned char *)fk_any_in(store->index.bytes, old).data, data, entry.size);
-    store->ledger->bytes_live -= old->size - entry.size;
+    store->usage->bytes_live -= old->size - entry.size;
     entry.key = old->key;
     *old = entry;
 }
@@ -44,7 +44,7 @@ static fk_status append(fk_container *map, fk_any_entry entry, fk_sources source
     fk_entries store = fk_entries_of(TYPE, fk_block_of(map));
     uint64_t weight = fk_chunk_weight(TYPE, &entry);
     fk_note_reorder(map);
-    if (store.ledger->bytes_end + weight > fk_spans_room(TYPE, fk_block_of(map))) {
+    if (store.usage->bytes_end + weight > fk_spans_room(TYPE, fk_block_of(map))) {
         fk_entries_compact(TYPE, fk_block_of(map)); // Or each packing would pass the same holes.
         fk_spans_pack(&store, &sources);
     }
@@ -55,7 +55,7 @@ static fk_status append(fk_container *map, fk_any_entry entry, fk_sources source
     if (!placed.entry) return placed.status;
     memcpy(placed.entry, &entry, sizeof entry);
     fk_spans_append(&store, placed.entry, sources);
-    store.ledger->bytes_live += (uint32_t)weight;
+    store.usage->bytes_live += (uint32_t)weight;
     return FK_OK;
 }
 
@@ -81,7 +81,7 @@ fk_status fk_any_map_store(fk_container *map, fk_text key, fk_any value) {
             return FK_OK;
         }
         size_t count = block->count + !old;
-        uint64_t bytes = store.ledger->bytes_live + fk_chunk_weight(TYPE, &entry) -
+        uint64_t bytes = store.usage->bytes_live + fk_chunk_weight(TYPE, &entry) -
                          (old ? fk_chunk_weight(TYPE, old) : 0);
         if (fk_spans_fit(block, count, bytes)) return append(map, entry, sources);
         fk_status status = fk_spans_grow(map, count, bytes, &sources);

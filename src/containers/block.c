@@ -1,5 +1,5 @@
 // Reads and verifies a block of any kind.
-#include "base/field.h"
+#include "schema/field.h"
 #include "containers/host.h"
 #include "containers/kind.h"
 

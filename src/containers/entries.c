@@ -2,17 +2,17 @@
 #include "containers/entries.h"
 
 #include "containers/column.h"
-#include "containers/shelf.h"
+#include "containers/entry_span.h"
 #include "containers/spans.h"
 
 // The index is a copy, and `keys` a constant in the common cases.
 FK_INLINE size_t reindex_as(const fk_entries *store, fk_table index, const fk_type *keys) {
-    const uint32_t end = store->ledger->end, *holes = store->index.links;
+    const uint32_t end = store->usage->end, *holes = store->index.links;
     const size_t hole_stride = store->index.link_words;
     index.type = keys;
     index.slot_size = sizeof(uint32_t);
     size_t longest = 0, last_home = 0, last_slot = 0;
-    for (uint32_t at = store->ledger->first; at < end; at++) {
+    for (uint32_t at = store->usage->first; at < end; at++) {
         if (holes[at * hole_stride] == FK_LINK_HOLE || *fk_index_link(&index, at) == FK_LINK_MEMBER)
             continue;
         uint64_t hash = fk_table_hash_stored(&index, fk_index_key(&index, at));
@@ -88,7 +88,7 @@ FK_INLINE void move_link(const fk_table *index, uint32_t from, uint32_t to) {
 static void compact_column(const fk_entries *store, size_t number) {
     fk_column column;
     fk_column_locate(&column, store, number);
-    for (uint32_t from = store->ledger->first, to = 0; fk_entries_reach(store, &from);
+    for (uint32_t from = store->usage->first, to = 0; fk_entries_reach(store, &from);
          from++, to++) {
         if (column.is_ordered)
             fk_tree_move(&column.tree, from, to);
@@ -99,11 +99,11 @@ static void compact_column(const fk_entries *store, size_t number) {
 
 // The store is a copy, and the size a constant in the common cases.
 FK_INLINE void compact_entries(fk_entries store, size_t entry_size) {
-    const uint32_t end = store.ledger->end;
+    const uint32_t end = store.usage->end;
     store.index.key_stride = entry_size;
     store.index.slot_size = sizeof(uint32_t);
     // Holes lie at random, so they are found 64 at a time, with no branch to mispredict.
-    for (uint32_t first = store.ledger->first, to = 0; first < end; first += 64) {
+    for (uint32_t first = store.usage->first, to = 0; first < end; first += 64) {
         uint64_t live = 0;
         for (size_t at = fk_min_size(end, (size_t)first + 64); at-- > first;)
             live = 2 * live + !fk_entries_is_hole(&store, at);
@@ -118,15 +118,15 @@ FK_INLINE void compact_entries(fk_entries store, size_t entry_size) {
 static void compact(const fk_entries *store) {
     const fk_type *type = store->index.type;
     uint32_t count = store->index.block->count;
-    if (store->ledger->end == count) return;
+    if (store->usage->end == count) return;
     for (size_t i = 0; i < fk_column_count(type); i++) compact_column(store, i);
     switch (type->entry_size) {
     case 8: compact_entries(*store, 8); break;
     case 16: compact_entries(*store, 16); break;
     default: compact_entries(*store, type->entry_size);
     }
-    store->ledger->first = 0;
-    store->ledger->end = count;
+    store->usage->first = 0;
+    store->usage->end = count;
 }
 
 void fk_entries_compact(const fk_type *type, fk_header *block) {
@@ -184,7 +184,7 @@ void fk_entries_rearrange(const fk_type *type, fk_header *block, const fk_header
     for (size_t i = 0, size = sizeof(fk_chain_link); i < fk_count_bits(type->ordered_columns); i++)
         sections[used++] = (fk_section){from->chains + i * from->room * size,
                                         to->chains + i * to->room * size, count * size};
-    sections[used++] = (fk_section){from->bytes, to->bytes, store.ledger->bytes_end};
+    sections[used++] = (fk_section){from->bytes, to->bytes, store.usage->bytes_end};
     fk_move_sections(block, sections, used);
     if (fk_resize_needs_a_seed(&store.index, &before.index))
         fk_entries_reseed(&store, count);
@@ -194,7 +194,7 @@ void fk_entries_rearrange(const fk_type *type, fk_header *block, const fk_header
 
 void fk_entries_clear(const fk_type *type, fk_header *block) {
     fk_entries store = fk_entries_of(type, block);
-    *store.ledger = (fk_ledger){0};
+    *store.usage = (fk_entries_usage){0};
     block->count = 0;
     for (size_t i = 0; i < fk_column_count(type); i++) *fk_column_root(&store, i) = FK_NO_INDEX;
     fk_entries_reindex(&store);
@@ -210,10 +210,10 @@ static void copy_slots(const fk_table *to, const fk_table *from) {
 void fk_entries_copy_bookkeeping(const fk_type *type, fk_header *block, const fk_type *source_type,
                                  const fk_header *source) {
     fk_entries to = fk_entries_of(type, block), from = fk_entries_of(source_type, source);
-    const uint32_t first = from.ledger->first;
-    *to.ledger = *from.ledger;
+    const uint32_t first = from.usage->first;
+    *to.usage = *from.usage;
     copy_slots(&to.index, &from.index);
-    for (uint32_t at = first; at < from.ledger->end; at++)
+    for (uint32_t at = first; at < from.usage->end; at++)
         memcpy(fk_index_link(&to.index, at), fk_index_link(&from.index, at),
                (fk_entries_is_hole(&from, at) ? 1 : from.index.link_words) * sizeof(uint32_t));
 
@@ -254,12 +254,12 @@ bool fk_entries_find(const fk_type *type, const void *key, fk_cursor *cursor) {
     return true;
 }
 
-void fk_entries_shelve(fk_shelf *shelf) {
-    fk_entries store = fk_entries_of(shelf->type, shelf->block);
-    shelf->entries = fk_entries_at(&store, 0);
-    shelf->first = store.ledger->first;
-    shelf->end = store.ledger->end;
-    if (shelf->end - shelf->first == shelf->block->count) return;
-    shelf->marks = store.index.links;
-    shelf->mark_stride = store.index.link_words;
+void fk_entries_fit_span(fk_entry_span *span) {
+    fk_entries store = fk_entries_of(span->type, span->block);
+    span->entries = fk_entries_at(&store, 0);
+    span->first = store.usage->first;
+    span->end = store.usage->end;
+    if (span->end - span->first == span->block->count) return;
+    span->marks = store.index.links;
+    span->mark_stride = store.index.link_words;
 }

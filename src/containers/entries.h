@@ -30,7 +30,7 @@ fk_cursor fk_entries_begin_walk(const fk_type *type, const fk_header *block);
 bool fk_entries_step_walk(const fk_type *type, fk_cursor *cursor);
 bool fk_entries_resume_walk(const fk_type *type, fk_cursor *cursor, fk_loop_change change);
 bool fk_entries_find(const fk_type *type, const void *key, fk_cursor *cursor);
-void fk_entries_shelve(fk_shelf *shelf);
+void fk_entries_fit_span(fk_entry_span *span);
 
 /// The part of fk_kind_ops that is the same for every entry store.
 #define FK_ENTRIES_OPS                                                                             \
@@ -38,19 +38,19 @@ void fk_entries_shelve(fk_shelf *shelf);
     .rearrange = fk_entries_rearrange, .clear = fk_entries_clear,                                  \
     .copy_bookkeeping = fk_entries_copy_bookkeeping, .is_sound = fk_entries_are_sound,             \
     .is_consistent = fk_entries_are_consistent, .begin = fk_entries_begin_walk,                    \
-    .resume = fk_entries_resume_walk, .shelve = fk_entries_shelve
+    .resume = fk_entries_resume_walk, .fit_span = fk_entries_fit_span
 
 static inline bool fk_entries_is_live(const fk_entries *store, uint32_t position) {
-    return position >= store->ledger->first && position < store->ledger->end &&
+    return position >= store->usage->first && position < store->usage->end &&
            !fk_entries_is_hole(store, position);
 }
 
 /// Moves `*position` on to the first entry from there, if there is one.
 ///
-///     for (uint32_t at = store->ledger->first; fk_entries_reach(store, &at); at++) ...
+///     for (uint32_t at = store->usage->first; fk_entries_reach(store, &at); at++) ...
 static inline bool fk_entries_reach(const fk_entries *store, uint32_t *position) {
-    while (*position < store->ledger->end && fk_entries_is_hole(store, *position)) ++*position;
-    return *position < store->ledger->end;
+    while (*position < store->usage->end && fk_entries_is_hole(store, *position)) ++*position;
+    return *position < store->usage->end;
 }
 
 #endif

@@ -4,14 +4,14 @@
 #include "containers/entries.h"
 #include "containers/spans.h"
 
-static bool ledger_is_sound(const fk_entries *store) {
-    const fk_ledger *ledger = store->ledger;
+static bool usage_is_sound(const fk_entries *store) {
+    const fk_entries_usage *usage = store->usage;
     size_t count = store->index.block->count, found = 0;
-    if (count == 0) return ledger->first == 0 && ledger->end == 0;
-    if (ledger->end > store->layout.room || !fk_entries_is_live(store, ledger->first) ||
-        !fk_entries_is_live(store, ledger->end - 1))
+    if (count == 0) return usage->first == 0 && usage->end == 0;
+    if (usage->end > store->layout.room || !fk_entries_is_live(store, usage->first) ||
+        !fk_entries_is_live(store, usage->end - 1))
         return false;
-    for (uint32_t at = ledger->first; fk_entries_reach(store, &at); at++) found++;
+    for (uint32_t at = usage->first; fk_entries_reach(store, &at); at++) found++;
     return found == count;
 }
 
@@ -43,7 +43,7 @@ static bool index_is_sound(const fk_entries *store, const fk_table *index) {
 
 bool fk_entries_are_sound(const fk_type *type, const fk_header *block) {
     fk_entries store = fk_entries_of(type, block);
-    if (!ledger_is_sound(&store) || !index_is_sound(&store, &store.index)) return false;
+    if (!usage_is_sound(&store) || !index_is_sound(&store, &store.index)) return false;
     for (size_t i = 0; i < fk_column_count(type); i++) {
         fk_column column;
         fk_column_locate(&column, &store, i);
@@ -63,7 +63,7 @@ static uint32_t look_up(const fk_table *index, uint32_t position) {
 }
 
 static bool index_is_consistent(const fk_entries *store, const fk_table *index) {
-    for (uint32_t at = store->ledger->first; fk_entries_reach(store, &at); at++) {
+    for (uint32_t at = store->usage->first; fk_entries_reach(store, &at); at++) {
         // A member agrees with the next one, and so in the end with its anchor.
         bool is_member = *fk_index_link(index, at) == FK_LINK_MEMBER;
         if (look_up(index, at) != (is_member ? look_up(index, fk_group_at(index, at)->next) : at))

@@ -5,7 +5,7 @@
 #include <firkin/detail/block.h>
 
 /// What a view has for a `block`: of any type, it has no entries and sends each probe further.
-extern const fk_header *const fk_decoy;
+extern const fk_header *const fk_placeholder;
 
 /// The block of a view whose component is gone; see fk_is_gone().
 extern const fk_bytes fk_gone;

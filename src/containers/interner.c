@@ -12,7 +12,7 @@ fk_status fk_interner_place(fk_container *interner, fk_text text, uint32_t *id) 
     const fk_header *block = fk_block_of(interner);
     fk_entries store = fk_entries_of(TYPE, block);
     if (fk_is_own_bookkeeping(&store, text.data, text.size)) return FK_INVALID;
-    uint64_t bytes = store.ledger->bytes_live + (uint64_t)text.size + 1;
+    uint64_t bytes = store.usage->bytes_live + (uint64_t)text.size + 1;
     fk_sources sources = {text.data, NULL};
     if (!fk_spans_fit(block, block->count + 1, bytes)) {
         *id = fk_interner_id(TYPE, block, text);
@@ -27,7 +27,7 @@ fk_status fk_interner_place(fk_container *interner, fk_text text, uint32_t *id) 
     if (placed.status == FK_OK) {
         ((fk_span *)(void *)placed.entry)->size = (uint32_t)text.size;
         fk_spans_append(&store, placed.entry, sources);
-        store.ledger->bytes_live = (uint32_t)bytes;
+        store.usage->bytes_live = (uint32_t)bytes;
     }
     *id = fk_entries_position(&store, placed.entry) + 1;
     return FK_OK;
@@ -62,7 +62,7 @@ static fk_status remove_last(fk_container *interner, const void *key) {
     if (position != count - 1) return FK_INVALID;
     fk_entries store = fk_entries_of(TYPE, fk_block_of(interner));
     fk_spans_erase(&store, position);
-    store.ledger->bytes_end = store.ledger->bytes_live;
+    store.usage->bytes_end = store.usage->bytes_live;
     return FK_OK;
 }
 

@@ -1,5 +1,5 @@
 // Keys that a schema describes.
-#include "base/field.h"
+#include "schema/field.h"
 
 #include <firkin/detail/key.h>
 

@@ -4,7 +4,7 @@
 
 #include <firkin/detail/loop.h>
 
-typedef struct fk_shelf fk_shelf;
+typedef struct fk_entry_span fk_entry_span;
 
 typedef struct fk_kind_ops {
     uint8_t version;
@@ -44,8 +44,8 @@ typedef struct fk_kind_ops {
     bool (*find)(const fk_type *type, const void *key, fk_cursor *cursor);
     /// Corrects a walk's key and value. NULL if they are the entry's own, or an index.
     void (*view)(fk_walk *walk);
-    /// Corrects a shelf (shelf.h). NULL if the body starts with `count` entries.
-    void (*shelve)(fk_shelf *shelf);
+    /// Corrects an entry span (entry_span.h). NULL if the body starts with `count` entries.
+    void (*fit_span)(fk_entry_span *span);
     fk_status (*put)(fk_container *container, const void *key, const void *value);
     fk_status (*remove)(fk_container *container, const void *key); ///< NULL if `clear` is.
 } fk_kind_ops;

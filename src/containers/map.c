@@ -1,6 +1,6 @@
 // The rare paths of the map and the set, and their erased interface.
 #include "containers/seed.h"
-#include "containers/shelf.h"
+#include "containers/entry_span.h"
 #include "containers/table.h"
 
 #include <firkin/detail/map_core.h>
@@ -40,7 +40,7 @@ fk_placement fk_map_place_slowly(fk_container *map, const void *key, uint64_t ha
             may_reseed = false;
             hash = FK_NO_HASH;
         } else {
-            return fk_map_seat(&table, &probe, is_there, key);
+            return fk_map_occupy(&table, &probe, is_there, key);
         }
     }
 }
@@ -109,10 +109,10 @@ static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
     return cursor->entry != NULL;
 }
 
-static void shelve(fk_shelf *shelf) {
-    fk_table table = fk_map_table(shelf->type, shelf->block);
-    shelf->end = shelf->block->count ? table.slot_count : 0;
-    shelf->control = table.control;
+static void fit_span(fk_entry_span *span) {
+    fk_table table = fk_map_table(span->type, span->block);
+    span->end = span->block->count ? table.slot_count : 0;
+    span->control = table.control;
 }
 
 static fk_status put(fk_container *map, const void *key, const void *value) {
@@ -136,7 +136,7 @@ const fk_kind_ops fk_map_ops = {
     .next = next,
     .resume = resume,
     .find = find,
-    .shelve = shelve,
+    .fit_span = fit_span,
     .put = put,
     .remove = remove_key,
 };

@@ -8,7 +8,7 @@ fk_placement fk_multimap_place_slowly(fk_container *map, const void *key, uint64
     fk_probe probe;
     fk_status status = fk_entries_seek(map, key, hash, &store, &probe);
     if (status != FK_OK && status != FK_EXISTS) return (fk_placement){NULL, status};
-    return fk_multimap_seat(&store, &probe, status == FK_EXISTS, key);
+    return fk_multimap_occupy(&store, &probe, status == FK_EXISTS, key);
 }
 
 bool fk_multimap_lost_group(const fk_type *type, const fk_header *block, size_t position,

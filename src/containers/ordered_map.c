@@ -9,7 +9,7 @@ fk_placement fk_ordered_place_slowly(fk_container *map, const void *key, uint64_
     fk_probe probe;
     fk_status status = fk_entries_seek(map, key, hash, &store, &probe);
     if (status != FK_OK && status != FK_EXISTS) return (fk_placement){NULL, status};
-    return fk_ordered_seat(&store, &probe, status == FK_EXISTS, key);
+    return fk_ordered_occupy(&store, &probe, status == FK_EXISTS, key);
 }
 
 fk_status fk_ordered_reserve_for(fk_container *map, const void *keys, size_t count) {

@@ -1,5 +1,5 @@
 // The rare paths of the pool, and its erased interface.
-#include "containers/shelf.h"
+#include "containers/entry_span.h"
 
 #include <firkin/detail/pool_core.h>
 
@@ -35,7 +35,7 @@ static void rearrange(const fk_type *type, fk_header *block, const fk_header *ol
     for (uint32_t i = 0; i < old->slot_counts.end - old->count; i++) {
         uint32_t slot = fk_words_at(block, stack)[i];
         if (slot < block->slot_counts.end)
-            fk_pool_seat(fk_words_at(block, places), fk_words_at(block, stack), top++, slot);
+            fk_pool_set_free(fk_words_at(block, places), fk_words_at(block, stack), top++, slot);
     }
     fk_section sections[] = {{places, fk_pool_places_offset(type, block),
                               (uint64_t)block->slot_counts.end * sizeof(uint32_t)},
@@ -90,21 +90,22 @@ static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
     return true;
 }
 
-static void shelve(fk_shelf *shelf) {
-    shelf->end = shelf->block->slot_counts.end;
-    if (shelf->block->count == shelf->end) return;
-    shelf->marks = fk_pool_places(shelf->type, shelf->block);
-    shelf->mark_stride = 1;
-    shelf->mark_is_use = true;
+static void fit_span(fk_entry_span *span) {
+    span->end = span->block->slot_counts.end;
+    if (span->block->count == span->end) return;
+    span->marks = fk_pool_places(span->type, span->block);
+    span->mark_stride = 1;
+    span->mark_is_use = true;
 }
 
 // Acquires one particular slot, which is free. Fresh ones below it count as released.
 static void acquire_at(const fk_type *type, fk_header *block, uint32_t slot) {
     uint32_t *places = fk_pool_places(type, block), *stack = fk_pool_stack(type, block);
     for (; block->slot_counts.end <= slot; block->slot_counts.end++)
-        fk_pool_seat(places, stack, block->slot_counts.end - block->count, block->slot_counts.end);
+        fk_pool_set_free(places, stack, block->slot_counts.end - block->count,
+                         block->slot_counts.end);
     block->count++;
-    fk_pool_seat(places, stack, places[slot], stack[block->slot_counts.end - block->count]);
+    fk_pool_set_free(places, stack, places[slot], stack[block->slot_counts.end - block->count]);
     places[slot] = FK_POOL_IN_USE;
 }
 
@@ -139,7 +140,7 @@ const fk_kind_ops fk_pool_ops = {
     .next = next,
     .resume = resume,
     .find = find,
-    .shelve = shelve,
+    .fit_span = fit_span,
     .put = put,
     .remove = remove_index,
 };

@@ -30,7 +30,7 @@ fk_status fk_slot_map_grow(fk_container *map) {
 }
 
 static bool is_spent(fk_slots tables, uint32_t place) {
-    return fk_handle_generation(tables.roster[place]) == 0;
+    return fk_handle_generation(tables.by_place[place]) == 0;
 }
 
 fk_status fk_slot_map_insert_at(fk_container *map, fk_handle handle, const void *value) {
@@ -51,7 +51,7 @@ fk_status fk_slot_map_insert_at(fk_container *map, fk_handle handle, const void 
     while (block->slot_counts.end <= slot) fk_slots_open_fresh(tables, block);
     fk_slots_exchange(tables, tables.by_slot[slot].place, block->count);
     tables.by_slot[slot].generation = generation;
-    fk_handle *next = &tables.roster[block->count];
+    fk_handle *next = &tables.by_place[block->count];
     if (generation >= fk_handle_generation(*next)) *next = fk_handle_after(handle);
     memcpy(fk_array_element(map->type, block, block->count++), value, map->type->entry_size);
     return FK_OK;
@@ -69,12 +69,12 @@ static void tighten(const fk_type *type, const fk_header *block, fk_header *plan
     planned->slot_room = block->slot_counts.end;
 }
 
-static uint64_t roster_offset(const fk_type *type, const fk_header *header) {
+static uint64_t by_place_offset(const fk_type *type, const fk_header *header) {
     return fk_slots_offset(type, header) + (uint64_t)header->slot_room * sizeof(fk_slot);
 }
 
 static uint64_t body_size(const fk_type *type, const fk_header *header) {
-    return roster_offset(type, header) + (uint64_t)header->slot_room * sizeof(fk_handle) -
+    return by_place_offset(type, header) + (uint64_t)header->slot_room * sizeof(fk_handle) -
            fk_body_offset(type);
 }
 
@@ -82,7 +82,7 @@ static void rearrange(const fk_type *type, fk_header *block, const fk_header *ol
     const uint64_t end = block->slot_counts.end;
     fk_section sections[] = {
         {fk_slots_offset(type, old), fk_slots_offset(type, block), end * sizeof(fk_slot)},
-        {roster_offset(type, old), roster_offset(type, block), end * sizeof(fk_handle)}};
+        {by_place_offset(type, old), by_place_offset(type, block), end * sizeof(fk_handle)}};
     fk_move_sections(block, sections, 2);
 }
 
@@ -96,7 +96,7 @@ static void copy_bookkeeping(const fk_type *type, fk_header *block, const fk_typ
                              const fk_header *source) {
     fk_slots to = fk_slots_of(type, block), from = fk_slots_of(source_type, source);
     memcpy(to.by_slot, from.by_slot, block->slot_counts.end * sizeof(fk_slot));
-    memcpy(to.roster, from.roster, block->slot_counts.end * sizeof(fk_handle));
+    memcpy(to.by_place, from.by_place, block->slot_counts.end * sizeof(fk_handle));
 }
 
 static bool is_sound(const fk_type *type, const fk_header *block) {
@@ -106,7 +106,7 @@ static bool is_sound(const fk_type *type, const fk_header *block) {
         return false;
     fk_slots tables = fk_slots_of(type, block);
     for (uint32_t place = 0; place < counts.end; place++) {
-        uint32_t slot = fk_handle_slot(tables.roster[place]);
+        uint32_t slot = fk_handle_slot(tables.by_place[place]);
         if (slot >= counts.end || tables.by_slot[slot].place != place) return false;
         uint32_t generation = tables.by_slot[slot].generation;
         bool is_retired = place >= counts.end - counts.retired;

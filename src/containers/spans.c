@@ -51,13 +51,13 @@ fk_status fk_spans_grow(fk_container *container, size_t count, uint64_t bytes,
     uintptr_t from = (uintptr_t)fk_entries_of(container->type, fk_block_of(container)).index.bytes;
     fk_status status = fk_container_grow_to(container, &planned, 0);
     fk_entries store = fk_entries_of(container->type, fk_block_of(container));
-    follow_both(sources, from, store.ledger->bytes_end, store.index.bytes);
+    follow_both(sources, from, store.usage->bytes_end, store.index.bytes);
     return status;
 }
 
 void fk_spans_erase(const fk_entries *store, size_t position) {
     uint64_t weight = fk_chunk_weight(store->index.type, fk_entries_at(store, position));
-    store->ledger->bytes_live -= (uint32_t)weight;
+    store->usage->bytes_live -= (uint32_t)weight;
     fk_ordered_erase(store, position);
 }
 
@@ -65,18 +65,18 @@ void fk_spans_append(const fk_entries *store, void *entry, fk_sources sources) {
     const fk_type *type = store->index.type;
     unsigned char *bytes = (unsigned char *)store->index.bytes;
     fk_span *span = entry;
-    span->offset = store->ledger->bytes_end;
+    span->offset = store->usage->bytes_end;
     fk_write_ended(bytes + span->offset, sources.text, span->size);
     if (has_values(type))
         fk_write_ended(bytes + (size_t)fk_any_value_offset(entry), sources.value,
                        ((const fk_any_entry *)entry)->size);
-    store->ledger->bytes_end = (uint32_t)chunk_end(type, entry);
+    store->usage->bytes_end = (uint32_t)chunk_end(type, entry);
 }
 
 void fk_spans_pack(const fk_entries *store, fk_sources *sources) {
     const unsigned char *bytes = store->index.bytes;
-    store->ledger->bytes_end = 0;
-    for (uint32_t at = store->ledger->first; fk_entries_reach(store, &at); at++) {
+    store->usage->bytes_end = 0;
+    for (uint32_t at = store->usage->first; fk_entries_reach(store, &at); at++) {
         void *entry = fk_entries_at(store, at);
         fk_sources old = {fk_span_text(bytes, entry).data, NULL};
         if (has_values(store->index.type)) old.value = fk_any_in(bytes, entry).data;
@@ -93,7 +93,7 @@ void fk_spans_pack(const fk_entries *store, fk_sources *sources) {
 void fk_spans_copy(const fk_entries *to, const fk_entries *from) {
     const fk_type *type = from->index.type;
     unsigned char *bytes = (unsigned char *)to->index.bytes;
-    for (uint32_t at = from->ledger->first; fk_entries_reach(from, &at); at++) {
+    for (uint32_t at = from->usage->first; fk_entries_reach(from, &at); at++) {
 
         const fk_span *span = (const void *)fk_entries_at(from, at);
         memcpy(fk_entries_at(to, at), span, type->entry_size);
@@ -106,7 +106,7 @@ void fk_spans_copy(const fk_entries *to, const fk_entries *from) {
 }
 
 void fk_spans_tighten(const fk_type *type, const fk_header *block, fk_header *planned) {
-    planned->byte_capacity = fk_entries_of(type, block).ledger->bytes_live;
+    planned->byte_capacity = fk_entries_of(type, block).usage->bytes_live;
 }
 
 // The chunk starts at `start` or later, and is whole.
@@ -119,7 +119,7 @@ static bool chunk_is_sound(const fk_entries *store, const void *entry, uint64_t 
                 any->kind > FK_DATA_OPAQUE || any->reserved != 0))
         return false;
     uint64_t end = chunk_end(type, entry);
-    return span->offset >= start && end <= store->ledger->bytes_end &&
+    return span->offset >= start && end <= store->usage->bytes_end &&
            bytes[span->offset + span->size] == 0 && bytes[end - 1] == 0 &&
            (!any || (!memchr(bytes + span->offset, 0, span->size) &&
                      fk_any_is_valid(fk_any_in(bytes, any))));
@@ -128,21 +128,20 @@ static bool chunk_is_sound(const fk_entries *store, const void *entry, uint64_t 
 bool fk_spans_are_sound(const fk_entries *store) {
     const fk_type *type = store->index.type;
     const fk_header *block = store->index.block;
-    const fk_ledger *ledger = store->ledger;
-    if (type->keying != FK_KEYING_SPAN) return ledger->bytes_end == 0 && ledger->bytes_live == 0;
-    if (block->byte_capacity > FK_MAX_BYTE_CAPACITY || ledger->bytes_live > block->byte_capacity ||
-        ledger->bytes_end > fk_spans_room(type, block))
+    const fk_entries_usage *usage = store->usage;
+    if (type->keying != FK_KEYING_SPAN) return usage->bytes_end == 0 && usage->bytes_live == 0;
+    if (block->byte_capacity > FK_MAX_BYTE_CAPACITY || usage->bytes_live > block->byte_capacity ||
+        usage->bytes_end > fk_spans_room(type, block))
         return false;
     // An interner has no holes and no gaps.
-    if (!has_values(type) &&
-        (ledger->end != block->count || ledger->bytes_end != ledger->bytes_live))
+    if (!has_values(type) && (usage->end != block->count || usage->bytes_end != usage->bytes_live))
         return false;
     uint64_t end = 0, weight = 0;
-    for (uint32_t at = ledger->first; fk_entries_reach(store, &at); at++) {
+    for (uint32_t at = usage->first; fk_entries_reach(store, &at); at++) {
         const void *entry = fk_entries_at(store, at);
         if (!chunk_is_sound(store, entry, end)) return false;
         end = chunk_end(type, entry);
         weight += fk_chunk_weight(type, entry);
     }
-    return weight == ledger->bytes_live;
+    return weight == usage->bytes_live;
 }

@@ -1,6 +1,6 @@
 #include "containers/tree.h"
 
-#include "base/field.h"
+#include "schema/field.h"
 #include "containers/entries.h"
 
 // No AVL tree of 2^31 nodes is taller.

@@ -1,5 +1,5 @@
 // Descriptors that are built at run time.
-#include "base/field.h"
+#include "schema/field.h"
 #include "containers/kind.h"
 
 #include <firkin/any_map.h>

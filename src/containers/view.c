@@ -1,4 +1,4 @@
-// Finds the block of a view, which has only a decoy of its own.
+// Finds the block of a view, which has only a placeholder of its own.
 #include "containers/host.h"
 #include "containers/kind.h"
 
@@ -11,9 +11,9 @@
 static const struct {
     FK_ALIGNAS(FK_MAX_ALIGN) fk_header header;
     uint8_t body[128];
-} decoy = {{.hash_shift = 64 - FK_BITS_BELOW_HOME}, {END_32, END_32, END_32, END_32}};
+} placeholder = {{.hash_shift = 64 - FK_BITS_BELOW_HOME}, {END_32, END_32, END_32, END_32}};
 
-const fk_header *const fk_decoy = &decoy.header;
+const fk_header *const fk_placeholder = &placeholder.header;
 
 // With no room for entries or slots, every section of every type lies somewhere in these zeros.
 static const struct {

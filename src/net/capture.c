@@ -8,10 +8,10 @@
 fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_protocol *protocol) {
     const fk_allocator allocator = fk_recycler_allocator(protocol->memory);
     capture->world = world;
-    fk_status status = fk_workbench_init(&capture->bench, protocol);
+    fk_status status = fk_state_builder_init(&capture->builder, protocol);
     if (status != FK_OK) return status;
-    capture->shadows =
-        fk_recycler_take_zeroed(protocol->memory, (protocol->topic_count + 1) * sizeof(fk_shadow));
+    capture->shadows = fk_recycler_take_zeroed(
+        protocol->memory, (protocol->sent_component_count + 1) * sizeof(fk_shadow));
     status = capture->shadows ? fk_captured_list_init(&capture->slots, allocator, 0) : FK_NO_MEMORY;
     if (status == FK_OK) status = fk_hierarchy_init(&capture->hierarchy, allocator);
     if (status == FK_OK) status = fk_words64_init(&capture->suspects, allocator, 0);
@@ -26,16 +26,16 @@ static void release_states(fk_recycler *memory, fk_captured *known) {
 }
 
 void fk_capture_free(fk_capture *capture) {
-    const fk_protocol *protocol = capture->bench.protocol;
+    const fk_protocol *protocol = capture->builder.protocol;
     if (!protocol) return;
     for (uint32_t slot = 0; capture->slots.base.block && slot < fk_capture_end(capture); slot++)
         release_states(protocol->memory, fk_captured_at(capture, slot));
-    for (uint32_t i = 0; capture->shadows && i <= protocol->topic_count; i++) {
+    for (uint32_t i = 0; capture->shadows && i <= protocol->sent_component_count; i++) {
         fk_recycle(protocol->memory, capture->shadows[i].slots);
         fk_recycle(protocol->memory, capture->shadows[i].cells);
     }
     fk_recycle(protocol->memory, capture->shadows);
-    fk_recycle(protocol->memory, capture->bench.state);
+    fk_recycle(protocol->memory, capture->builder.state);
     fk_captured_list_free(&capture->slots);
     fk_hierarchy_free(&capture->hierarchy);
     fk_words64_free(&capture->suspects);
@@ -44,7 +44,9 @@ void fk_capture_free(fk_capture *capture) {
 }
 
 static uint32_t storage_of(const fk_protocol *protocol, uint32_t shadow) {
-    return shadow < protocol->topic_count ? protocol->topics[shadow].component.index : FK_FAMILIES;
+    return shadow < protocol->sent_component_count
+               ? protocol->sent_components[shadow].component.index
+               : FK_FAMILIES;
 }
 
 static fk_status reach(fk_capture *capture, size_t end) {
@@ -57,21 +59,22 @@ static fk_status reach(fk_capture *capture, size_t end) {
 }
 
 fk_status fk_capture_prepare(fk_capture *capture) {
-    const fk_protocol *protocol = capture->bench.protocol;
-    for (uint32_t i = 0; i <= protocol->topic_count; i++)
+    const fk_protocol *protocol = capture->builder.protocol;
+    for (uint32_t i = 0; i <= protocol->sent_component_count; i++)
         if (!fk_shadow_prepare(&capture->shadows[i], protocol->memory, capture->world,
                                storage_of(protocol, i)))
             return FK_NO_MEMORY;
-    return reach(capture, fk_roster_of(capture->world, false)->slot_counts.end);
+    return reach(capture, fk_entity_table_of(capture->world, false)->slot_counts.end);
 }
 
-static void compare_roster(fk_capture *capture) {
-    const fk_header *roster = fk_roster_of(capture->world, false);
+static void compare_entity_table(fk_capture *capture) {
+    const fk_header *entity_table = fk_entity_table_of(capture->world, false);
     const fk_slot *slots = fk_generations_of(capture->world, false);
-    const uint32_t *owners = (const void *)fk_body(&fk_roster_type, roster);
+    const uint32_t *owners = (const void *)fk_body(&fk_entity_table_type, entity_table);
     fk_captured *known = fk_captured_list_data(&capture->slots);
     for (uint32_t slot = 0, end = (uint32_t)fk_capture_end(capture); slot < end; slot++) {
-        const bool is_alive = slot < roster->slot_counts.end && slots[slot].place < roster->count;
+        const bool is_alive =
+            slot < entity_table->slot_counts.end && slots[slot].place < entity_table->count;
         const uint32_t generation = is_alive ? slots[slot].generation : 0;
         const uint32_t owner = is_alive ? owners[slots[slot].place] : 0;
         if (known[slot].generation == generation && known[slot].owner == owner) continue;
@@ -100,49 +103,54 @@ static void compare_births(fk_capture *capture) {
             fk_slot_set_add(&capture->suspects, slot);
 }
 
-static fk_edition *edition_in(const fk_state *state, uint32_t topic) {
+static fk_container_snapshot *snapshot_in(const fk_state *state, uint32_t sent_component) {
     fk_pieces pieces = fk_pieces_of(fk_whole_view(state));
-    const fk_piece *piece = fk_pieces_take(&pieces, topic);
-    return piece ? *fk_piece_edition(piece) : NULL;
+    const fk_piece *piece = fk_pieces_take(&pieces, sent_component);
+    return piece ? *fk_piece_snapshot(piece) : NULL;
 }
 
 // Gives `old`, which may be NULL, if a receiver could not tell the block from it. Otherwise it
-// gives a new edition, unless `out` is NULL.
-static fk_status compare_container(const fk_topic *topic, fk_recycler *memory, fk_bytes block,
-                                   fk_edition *old, bool *matches, fk_edition **out) {
+// gives a new snapshot, unless `out` is NULL.
+static fk_status compare_container(const fk_sent_component *sent_component, fk_recycler *memory,
+                                   fk_bytes block, fk_container_snapshot *old, bool *matches,
+                                   fk_container_snapshot **out) {
     fk_container cleared = {0};
-    *matches = old && fk_edition_has_bytes(old, block);
-    fk_status status = *matches ? FK_OK : fk_without_local_ids(topic, memory, block, &cleared);
+    *matches = old && fk_snapshot_has_bytes(old, block);
+    fk_status status =
+        *matches ? FK_OK : fk_without_local_ids(sent_component, memory, block, &cleared);
     if (cleared.block) block = fk_container_bytes(&cleared);
     if (status == FK_OK && old && !*matches)
-        status = fk_edition_matches(topic, memory, old, block, matches);
-    if (status == FK_OK && out && !*matches) status = fk_edition_copy(topic, memory, block, out);
+        status = fk_snapshot_matches(sent_component, memory, old, block, matches);
+    if (status == FK_OK && out && !*matches)
+        status = fk_snapshot_copy(sent_component, memory, block, out);
     if (status == FK_OK && out && *matches) (*out = old)->holders++;
     fk_container_free(&cleared);
     return status;
 }
 
-static void compare_containers(fk_capture *capture, uint32_t topic) {
-    const fk_protocol *protocol = capture->bench.protocol;
-    const uint32_t index = storage_of(protocol, topic);
+static void compare_containers(fk_capture *capture, uint32_t sent_component) {
+    const fk_protocol *protocol = capture->builder.protocol;
+    const uint32_t index = storage_of(protocol, sent_component);
     for (uint32_t row = 0; row < fk_storage_count(capture->world, index); row++) {
         const uint32_t slot = fk_storage_slots(capture->world, index)[row];
         if (slot & FK_ENTITY_LOCAL || fk_slot_set_has(&capture->suspects, slot)) continue;
-        fk_edition *edition = edition_in(fk_captured_at(capture, slot)->state, topic);
+        fk_container_snapshot *snapshot =
+            snapshot_in(fk_captured_at(capture, slot)->state, sent_component);
         bool matches;
-        if (edition && (compare_container(&protocol->topics[topic], protocol->memory,
-                                          fk_storage_block(capture->world, index, row), edition,
-                                          &matches, NULL) != FK_OK ||
-                        !matches))
+        if (snapshot &&
+            (compare_container(&protocol->sent_components[sent_component], protocol->memory,
+                               fk_storage_block(capture->world, index, row), snapshot, &matches,
+                               NULL) != FK_OK ||
+             !matches))
             fk_slot_set_add(&capture->suspects, slot);
     }
 }
 
 fk_status fk_fail_for_entity(fk_problem *problem, fk_status status, uint32_t slot,
-                             uint32_t generation, const fk_topic *topic) {
+                             uint32_t generation, const fk_sent_component *sent_component) {
     return fk_fail_within(problem, status, "%luv%lu%s%s: ", (unsigned long)slot,
-                          (unsigned long)generation, topic ? "." : "",
-                          topic ? topic->options->name : "");
+                          (unsigned long)generation, sent_component ? "." : "",
+                          sent_component ? sent_component->options->name : "");
 }
 
 fk_status fk_fail_for_container(fk_problem *problem, fk_status status) {
@@ -154,19 +162,20 @@ fk_status fk_fail_for_container(fk_problem *problem, fk_status status) {
 
 static fk_status capture_piece(fk_capture *capture, uint32_t number, uint32_t row,
                                const fk_state *old, fk_problem *problem) {
-    const fk_protocol *protocol = capture->bench.protocol;
-    const fk_topic *topic = &protocol->topics[number];
-    const fk_piece *piece = fk_workbench_add(&capture->bench, number);
-    const uint32_t index = topic->component.index;
+    const fk_protocol *protocol = capture->builder.protocol;
+    const fk_sent_component *sent_component = &protocol->sent_components[number];
+    const fk_piece *piece = fk_state_builder_add(&capture->builder, number);
+    const uint32_t index = sent_component->component.index;
     bool matches;
     if (piece->is_container)
-        return fk_fail_for_container(
-            problem,
-            compare_container(topic, protocol->memory, fk_storage_block(capture->world, index, row),
-                              edition_in(old, number), &matches, fk_piece_edition(piece)));
+        return fk_fail_for_container(problem,
+                                     compare_container(sent_component, protocol->memory,
+                                                       fk_storage_block(capture->world, index, row),
+                                                       snapshot_in(old, number), &matches,
+                                                       fk_piece_snapshot(piece)));
     const fk_field *misfit =
-        piece->size ? fk_image_of(&topic->shape, fk_storage_cell(capture->world, index, row),
-                                  fk_piece_data(piece))
+        piece->size ? fk_image_of(&sent_component->shape,
+                                  fk_storage_cell(capture->world, index, row), fk_piece_data(piece))
                     : NULL;
     return misfit ? fk_fail(problem, FK_TOO_LARGE, "the value of \"%s\" does not fit its field",
                             misfit->name)
@@ -181,30 +190,32 @@ static uint32_t shared_slot_from(const fk_world *world, fk_entity ancestor) {
 // Sets `*made` to the old state if nothing has changed. `*sends` is complete even after a failure.
 static fk_status capture_entity(fk_capture *capture, uint32_t slot, fk_entity parent,
                                 fk_state **made, uint8_t *sends, fk_problem *problem) {
-    const fk_protocol *protocol = capture->bench.protocol;
+    const fk_protocol *protocol = capture->builder.protocol;
     const fk_captured *known = fk_captured_at(capture, slot);
     const fk_entity entity = entity_in(capture, slot);
-    fk_state *state = fk_workbench_begin(&capture->bench);
+    fk_state *state = fk_state_builder_begin(&capture->builder);
     state->generation = known->generation;
     state->owner = known->owner;
     state->is_child = parent.bits != 0;
     if (!fk_entity_is_local(parent)) state->parent = parent;
     fk_status status = FK_OK;
-    for (uint32_t i = 0; i < protocol->topic_count; i++) {
-        const fk_topic *topic = &protocol->topics[i];
-        const uint32_t row = fk_storage_row(capture->world, topic->component.index, entity);
-        if (row == FK_NO_INDEX || (state->is_child && topic->options->roots_only)) continue;
-        *sends |= (uint8_t)(1U << topic->options->send);
+    for (uint32_t i = 0; i < protocol->sent_component_count; i++) {
+        const fk_sent_component *sent_component = &protocol->sent_components[i];
+        const uint32_t row =
+            fk_storage_row(capture->world, sent_component->component.index, entity);
+        if (row == FK_NO_INDEX || (state->is_child && sent_component->options->roots_only))
+            continue;
+        *sends |= (uint8_t)(1U << sent_component->options->send);
         if (status == FK_OK &&
             (status = capture_piece(capture, i, row, known->state, problem)) != FK_OK)
-            (void)fk_fail_for_entity(problem, status, slot, known->generation, topic);
+            (void)fk_fail_for_entity(problem, status, slot, known->generation, sent_component);
     }
-    if (status != FK_OK || fk_workbench_has_made(&capture->bench, known->state)) {
-        fk_workbench_abandon(&capture->bench);
+    if (status != FK_OK || fk_state_builder_has_made(&capture->builder, known->state)) {
+        fk_state_builder_abandon(&capture->builder);
         if (status == FK_OK) *made = known->state;
         return status;
     }
-    *made = fk_workbench_finish(&capture->bench);
+    *made = fk_state_builder_finish(&capture->builder);
     return *made ? FK_OK : fk_explain(problem, FK_NO_MEMORY);
 }
 
@@ -216,7 +227,7 @@ static bool may_stay_behind(const fk_captured *known, fk_entity parent) {
 }
 
 static fk_status capture_slot(fk_capture *capture, uint32_t slot, fk_problem *problem) {
-    const fk_protocol *protocol = capture->bench.protocol;
+    const fk_protocol *protocol = capture->builder.protocol;
     const fk_world *world = capture->world;
     fk_captured *known = fk_captured_at(capture, slot);
     fk_state *made = NULL;
@@ -249,9 +260,9 @@ static fk_status capture_slot(fk_capture *capture, uint32_t slot, fk_problem *pr
 bool fk_capture_make_parentless(fk_capture *capture, uint32_t slot) {
     fk_captured *known = fk_captured_at(capture, slot);
     if (known->parentless) return true;
-    known->parentless = fk_state_copy(capture->bench.protocol->memory, known->state);
+    known->parentless = fk_state_copy(capture->builder.protocol->memory, known->state);
     if (known->parentless) known->parentless->parent.bits = 0;
-    known->first_take = 0; // One may know a baseline, freed since, by the same address.
+    known->first_cached = 0; // One may know a baseline, freed since, by the same address.
     return known->parentless != NULL;
 }
 
@@ -261,17 +272,17 @@ FK_INLINE void prefetch_states(const fk_capture *capture, uint32_t word) {
 }
 
 fk_status fk_capture_update(fk_capture *capture, fk_problem *problem) {
-    const fk_protocol *protocol = capture->bench.protocol;
+    const fk_protocol *protocol = capture->builder.protocol;
     capture->updated_end = (uint32_t)fk_capture_end(capture);
     fk_slot_set_clear(&capture->replaced);
     fk_slot_set_clear(&capture->hierarchy.changed);
-    compare_roster(capture);
+    compare_entity_table(capture);
     compare_births(capture);
-    for (uint32_t i = 0; i <= protocol->topic_count; i++)
+    for (uint32_t i = 0; i <= protocol->sent_component_count; i++)
         fk_shadow_update(&capture->shadows[i], capture->world, storage_of(protocol, i),
                          &capture->suspects);
-    for (uint32_t i = 0; i < protocol->topic_count; i++)
-        if (protocol->topics[i].codec) compare_containers(capture, i);
+    for (uint32_t i = 0; i < protocol->sent_component_count; i++)
+        if (protocol->sent_components[i].codec) compare_containers(capture, i);
 
     fk_status first = FK_OK;
     for (uint32_t word = 0; word < fk_words64_count(&capture->changed); word++) {

@@ -13,8 +13,8 @@ typedef struct fk_captured {
     fk_state *parentless; ///< The same for peers that may not know the parent, once one needs it.
     uint32_t generation;  ///< These two are of the latest tick, even if the state is not.
     uint32_t owner;
-    uint32_t first_take; ///< See take.h.
-    bool is_stuck;       ///< The state is out of date or NULL, and the next tick tries again.
+    uint32_t first_cached; ///< See take.h.
+    bool is_stuck;         ///< The state is out of date or NULL, and the next tick tries again.
 } fk_captured;
 
 #define FK_NAME fk_captured_list
@@ -23,7 +23,7 @@ typedef struct fk_captured {
 
 typedef struct fk_capture {
     const fk_world *world;
-    fk_workbench bench;
+    fk_state_builder builder;
     fk_captured_list slots;
     uint32_t updated_end; ///< Slots from this one on have had no tick yet.
     uint64_t renewals;    ///< The world's, at the latest tick.
@@ -31,7 +31,7 @@ typedef struct fk_capture {
     fk_slot_set suspects; ///< They may have changed.
     fk_slot_set changed;  ///< In the latest tick.
     fk_slot_set replaced; ///< Those of them that have gained or lost an entity.
-    fk_shadow *shadows;   ///< For each topic, and then for the families.
+    fk_shadow *shadows;   ///< For each sent component, and then for the families.
 } fk_capture;
 
 /// A zeroed one is safe to free, and so is one whose initialisation failed.
@@ -55,9 +55,9 @@ static inline fk_captured *fk_captured_at(const fk_capture *capture, uint32_t sl
     return fk_captured_list_at(&capture->slots, slot);
 }
 
-/// Puts the entity, and the topic unless that is NULL, before the words of a problem.
+/// Puts the entity, and the sent component unless that is NULL, before the words of a problem.
 fk_status fk_fail_for_entity(fk_problem *problem, fk_status status, uint32_t slot,
-                             uint32_t generation, const fk_topic *topic);
+                             uint32_t generation, const fk_sent_component *sent_component);
 
 /// Words for why a container cannot be sent.
 fk_status fk_fail_for_container(fk_problem *problem, fk_status status);

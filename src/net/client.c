@@ -10,20 +10,21 @@ static fk_status init_client(fk_client *client) {
     const fk_allocator allocator = fk_recycler_allocator(memory);
     fk_status status = fk_record_map_init(&client->records, allocator, 0);
     if (status == FK_OK) status = fk_protocol_init(&client->protocol, client->world, memory);
-    if (status == FK_OK) status = fk_workbench_init(&client->bench, &client->protocol);
+    if (status == FK_OK) status = fk_state_builder_init(&client->builder, &client->protocol);
     if (status != FK_OK) return status;
     const uint32_t contexts = client->protocol.context_count;
-    client->additions = fk_recycler_take(memory, client->protocol.topic_count * sizeof(uint32_t));
+    client->additions =
+        fk_recycler_take(memory, client->protocol.sent_component_count * sizeof(uint32_t));
     size_t largest = 1;
-    for (uint32_t i = 0; i < client->protocol.topic_count; i++)
-        largest = fk_max_size(largest, client->protocol.topics[i].size);
+    for (uint32_t i = 0; i < client->protocol.sent_component_count; i++)
+        largest = fk_max_size(largest, client->protocol.sent_components[i].size);
     client->shown = fk_allocate(allocator, largest, FK_MAX_ALIGN);
     return client->additions && client->shown &&
                    fk_model_init(&client->models[0], memory, contexts) &&
                    fk_model_init(&client->models[1], memory, contexts) &&
                    fk_draft_init(&client->packets, memory, contexts) &&
                    fk_draft_init(&client->transfers, memory, contexts) &&
-                   fk_draft_init(&client->lessons, memory, contexts) &&
+                   fk_draft_init(&client->odds_updates, memory, contexts) &&
                    fk_words32_init(&client->untidy, allocator, 0) == FK_OK &&
                    fk_words32_init(&client->orphans, allocator, 0) == FK_OK &&
                    fk_words32_init(&client->spares, allocator, 0) == FK_OK &&
@@ -36,7 +37,7 @@ fk_status fk_client_create(fk_client **client, fk_world *world, fk_allocator all
                            const fk_client_options *options) {
     fk_client_options chosen = options ? *options : (fk_client_options){0};
     if (!world || !world->is_writable) return FK_INVALID;
-    if (fk_roster_of(world, false)->count > 1) return FK_EXISTS;
+    if (fk_entity_table_of(world, false)->count > 1) return FK_EXISTS;
     fk_recycler *memory;
     fk_status status = fk_choose_packet_size(&chosen.max_packet_size);
     if (status == FK_OK)
@@ -69,11 +70,11 @@ void fk_client_free(fk_client *client) {
     fk_arrival_list_free(&client->arrivals);
     fk_draft_free(&client->packets, memory);
     fk_draft_free(&client->transfers, memory);
-    fk_draft_free(&client->lessons, memory);
+    fk_draft_free(&client->odds_updates, memory);
     for (size_t i = 0; i < 2; i++) fk_recycle(memory, client->models[i].odds);
     fk_recycle(memory, client->additions);
     fk_recycle(memory, client->shown);
-    fk_recycle(memory, client->bench.state);
+    fk_recycle(memory, client->builder.state);
     fk_protocol_free(&client->protocol);
     fk_recycler_destroy(memory, sizeof *client);
 }
@@ -95,16 +96,17 @@ fk_status fk_client_rejoin(fk_client *client, uint64_t session) {
     client->handshake = (fk_handshake){.session = session};
     for (size_t i = 0; i < 2; i++)
         fk_model_reset(&client->models[i], client->protocol.context_count);
-    client->teacher.sequence = 0;
+    client->model_update.sequence = 0;
     return FK_OK;
 }
 
-static void learn(fk_client *client) {
-    fk_model *taught = &client->models[!client->teacher.model];
-    memcpy(taught->odds, client->models[client->teacher.model].odds,
+static void update_model(fk_client *client) {
+    fk_model *updated = &client->models[!client->model_update.model];
+    memcpy(updated->odds, client->models[client->model_update.model].odds,
            client->protocol.context_count * sizeof(fk_odds));
-    fk_model_learn(taught, client->lessons.lessons, client->lessons.count, &client->teacher_memo);
-    client->teacher.sequence = 0;
+    fk_model_update(updated, client->odds_updates.odds_updates, client->odds_updates.count,
+                    &client->model_update_memo);
+    client->model_update.sequence = 0;
 }
 
 size_t fk_client_write(fk_client *client, void *packet, size_t size) {
@@ -114,7 +116,8 @@ size_t fk_client_write(fk_client *client, void *packet, size_t size) {
         return fk_handshake_write(&client->handshake, &client->protocol, packet,
                                   fk_min_size(size, client->options.max_packet_size));
     const fk_ack ack = fk_inbox_acknowledge(&client->inbox);
-    if (client->teacher.sequence && client->teacher.sequence <= ack.sequence) learn(client);
+    if (client->model_update.sequence && client->model_update.sequence <= ack.sequence)
+        update_model(client);
     const uint64_t floor = fk_inbox_safe_floor(&client->inbox);
     if (floor > client->inbox.floor) fk_records_tidy(client, floor);
     return fk_ack_write(&ack, fk_seal_of(&client->handshake, &client->protocol, 0), packet);

@@ -1,7 +1,7 @@
 // The insides of a client.
 //
 // For each slot it keeps every state that the server may still use as a baseline. A packet is
-// heard into new states, all the room for them is taken, and only then does anything change.
+// read into new states, all the room for them is taken, and only then does anything change.
 #ifndef FK_NET_CLIENT_H
 #define FK_NET_CLIENT_H
 
@@ -88,19 +88,19 @@ struct fk_client {
 
     fk_model models[2];
     fk_draft packets, transfers;
-    /// A teacher's lessons wait until it is acknowledged, since until then a late packet may need
-    /// the model that they replace.
-    fk_draft lessons;
-    fk_state_header teacher; ///< Its sequence number is 0 if there is none.
-    fk_memo teacher_memo;
-    fk_workbench bench;
+    /// A model update's odds updates wait until it is acknowledged, since until then a late packet
+    /// may need the model that they replace.
+    fk_draft odds_updates;
+    fk_state_header model_update; ///< Its sequence number is 0 if there is none.
+    fk_memo model_update_memo;
+    fk_state_builder builder;
 
     fk_record_map records;
     fk_words32 untidy;  ///< Slots that have more than one state, or one that says there is none.
     fk_words32 orphans; ///< Slots whose entity may lack the link to its parent.
     uint64_t reading;   ///< Counts the tries to apply something.
     fk_arrival_list arrivals;
-    uint32_t *additions; ///< For each topic, how many entities are about to gain it.
+    uint32_t *additions; ///< For each sent component, how many entities are about to gain it.
     fk_words32 spares;   ///< Blocks in the world that wait for their entity.
 
     fk_event_batch *oldest_events, *newest_events;
@@ -161,8 +161,8 @@ void fk_records_clear(fk_client *client);
 
 // Fragments: staging.c
 
-/// Hears a fragment, and with the last one the update.
-void fk_hear_fragment(fk_client *client, fk_decoder *in, uint32_t slot, fk_record *record,
+/// Reads a fragment, and with the last one the update.
+void fk_read_fragment(fk_client *client, fk_decoder *in, uint32_t slot, fk_record *record,
                       uint64_t sequence);
 
 /// Takes back the fragment of a reading that has failed.
@@ -178,7 +178,7 @@ fk_status fk_mirror_arrivals(fk_client *client, bool overwrites_all);
 
 // Events: events.c
 
-/// Works out the arrivals' events, and lets their states share the editions that have not changed.
+/// Works out the arrivals' events, and lets their states share the snapshots that have not changed.
 /// It may set `*batch` even if it fails.
 fk_status fk_events_find(fk_client *client, fk_event_batch **batch);
 

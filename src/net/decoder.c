@@ -18,11 +18,11 @@ fk_decoder fk_decoder_of(fk_bytes bytes, fk_draft *draft, const fk_model *model)
     return in;
 }
 
-unsigned fk_hear(fk_decoder *in, uint32_t context) {
+unsigned fk_read_symbol(fk_decoder *in, uint32_t context) {
     const uint64_t unit = in->range >> FK_ODDS_BITS, share = in->offset / unit;
     if (!fk_expect(in, share < INT16_MAX, FK_CORRUPT)) return 0;
-    fk_lesson *lesson = in->draft->places[context];
-    fk_odds *odds = &(lesson ? lesson : fk_draft_load(in->draft, context))->odds;
+    fk_odds_update *odds_update = in->draft->places[context];
+    fk_odds *odds = &(odds_update ? odds_update : fk_draft_load(in->draft, context))->odds;
     unsigned symbol = 0;
     for (unsigned i = 1; i <= FK_SYMBOLS; i++) symbol += odds->bounds[i] <= (int16_t)share;
     in->offset -= unit * (uint16_t)odds->bounds[symbol];
@@ -35,10 +35,10 @@ unsigned fk_hear(fk_decoder *in, uint32_t context) {
     return symbol;
 }
 
-uint64_t fk_hear_bits(fk_decoder *in, unsigned size) {
+uint64_t fk_read_bits(fk_decoder *in, unsigned size) {
     if (size > 32) {
-        const uint64_t low = fk_hear_bits(in, 32);
-        return low | fk_hear_bits(in, size - 32) << 32;
+        const uint64_t low = fk_read_bits(in, 32);
+        return low | fk_read_bits(in, size - 32) << 32;
     }
     for (; in->spare_count < size; in->spare_count += 8) {
         if (!fk_expect(in, in->back < in->size, FK_CORRUPT)) return 0;
@@ -50,12 +50,12 @@ uint64_t fk_hear_bits(fk_decoder *in, unsigned size) {
     return word;
 }
 
-uint64_t fk_hear_number(fk_decoder *in, uint32_t context, uint64_t most) {
-    uint64_t number = fk_hear(in, context);
+uint64_t fk_read_number(fk_decoder *in, uint32_t context, uint64_t most) {
+    uint64_t number = fk_read_symbol(in, context);
     if (number >= FK_SMALL_NUMBERS) {
         const unsigned below =
-            (unsigned)(number == FK_LONG_NUMBER ? fk_hear_bits(in, FK_LENGTH_BITS) : number - 2);
-        number = (uint64_t)1 << below | fk_hear_bits(in, below);
+            (unsigned)(number == FK_LONG_NUMBER ? fk_read_bits(in, FK_LENGTH_BITS) : number - 2);
+        number = (uint64_t)1 << below | fk_read_bits(in, below);
     }
     return fk_expect(in, number <= most, FK_CORRUPT) ? number : 0;
 }

@@ -25,13 +25,13 @@ static inline bool fk_expect(fk_decoder *in, bool holds, fk_status status) {
     return holds && in->status == FK_OK;
 }
 
-unsigned fk_hear(fk_decoder *in, uint32_t context);
+unsigned fk_read_symbol(fk_decoder *in, uint32_t context);
 
 /// `size` is at most 64.
-uint64_t fk_hear_bits(fk_decoder *in, unsigned size);
+uint64_t fk_read_bits(fk_decoder *in, unsigned size);
 
 /// FK_CORRUPT past `most`.
-uint64_t fk_hear_number(fk_decoder *in, uint32_t context, uint64_t most);
+uint64_t fk_read_number(fk_decoder *in, uint32_t context, uint64_t most);
 
 /// No more plain bytes than this can follow.
 static inline size_t fk_unheard(const fk_decoder *in) {

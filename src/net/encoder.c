@@ -9,7 +9,7 @@
 
 bool fk_encoder_init(fk_encoder *encoder, fk_recycler *memory, uint32_t contexts) {
     *encoder = (fk_encoder){.memory = memory};
-    encoder->saved = fk_recycler_take(memory, (uint64_t)contexts * sizeof(fk_lesson));
+    encoder->saved = fk_recycler_take(memory, (uint64_t)contexts * sizeof(fk_odds_update));
     return encoder->saved && fk_draft_init(&encoder->draft, memory, contexts);
 }
 
@@ -52,14 +52,14 @@ static bool grow(fk_encoder *encoder, size_t size) {
 }
 
 // There is room. All that changes is in locals, which the compiler knows that no store touches.
-static void code_tokens(fk_encoder *encoder, fk_passage passage, fk_passage then) {
+static void code_tokens(fk_encoder *encoder, fk_symbol_span span, fk_symbol_span then) {
     fk_encoder_place *at = &encoder->at;
-    fk_lesson *const *places = encoder->draft.places, *lesson = at->lesson;
+    fk_odds_update *const *places = encoder->draft.places, *odds_update = at->odds_update;
     uint64_t low = at->low, range = at->range, logarithm = logarithm_of(range),
              spare_bits = at->spare_bits;
     unsigned spare_count = at->spare_count;
-    for (; passage.count + then.count > 0; passage = then, then.count = 0) {
-        for (const fk_token *token = passage.tokens; passage.count > 0; passage.count--, token++) {
+    for (; span.count + then.count > 0; span = then, then.count = 0) {
+        for (const fk_token *token = span.tokens; span.count > 0; span.count--, token++) {
             const uint32_t code = token->code, context = code >> 10, symbol = code >> 6 & 15,
                            size = code & 63;
             spare_bits |= (uint64_t)token->plain << spare_count;
@@ -71,21 +71,21 @@ static void code_tokens(fk_encoder *encoder, fk_passage passage, fk_passage then
                 spare_count -= 32;
             }
             if (FK_LIKELY(places[context])) {
-                lesson = places[context];
+                odds_update = places[context];
             } else if (context != FK_NO_SYMBOL) {
-                lesson = fk_draft_load(&encoder->draft, context);
+                odds_update = fk_draft_load(&encoder->draft, context);
             } else {
-                lesson->cost += size << 8;
+                odds_update->cost += size << 8;
                 continue;
             }
-            const int16_t *bounds = lesson->odds.bounds + symbol;
+            const int16_t *bounds = odds_update->odds.bounds + symbol;
             const uint64_t unit = range >> FK_ODDS_BITS, start = (uint16_t)bounds[0],
                            before = logarithm;
             low += unit * start;
             range = unit * ((uint16_t)bounds[1] - start);
-            fk_odds_adapt(&lesson->odds, symbol);
+            fk_odds_adapt(&odds_update->odds, symbol);
             logarithm = logarithm_of(range);
-            lesson->cost += before - logarithm + (size << 8);
+            odds_update->cost += before - logarithm + (size << 8);
             if (FK_LIKELY(range >> FK_REST_BITS)) continue;
             encoder->digits[at->digit_count++] = low >> FK_REST_BITS;
             low = fk_low_bits(low, FK_REST_BITS) << FK_DIGIT_BITS;
@@ -93,41 +93,41 @@ static void code_tokens(fk_encoder *encoder, fk_passage passage, fk_passage then
             logarithm += FK_DIGIT_BITS << 8;
         }
     }
-    *at = (fk_encoder_place){low,    range,      spare_bits, at->digit_count, at->plain_size,
-                             lesson, spare_count};
+    *at = (fk_encoder_place){low,         range,      spare_bits, at->digit_count, at->plain_size,
+                             odds_update, spare_count};
 }
 
 // It stops early once the size is past `limit`.
-static fk_status code(fk_encoder *encoder, fk_passage passage, size_t limit) {
-    for (size_t size; passage.count > 0 && (size = fk_encoder_size(encoder)) <= limit;) {
-        const size_t count = fk_min_size(passage.count, STRIDE),
+static fk_status code(fk_encoder *encoder, fk_symbol_span span, size_t limit) {
+    for (size_t size; span.count > 0 && (size = fk_encoder_size(encoder)) <= limit;) {
+        const size_t count = fk_min_size(span.count, STRIDE),
                      most = size + MOST_TOKEN_SIZE * count + SLACK;
         if (most > encoder->room && !grow(encoder, most)) return FK_NO_MEMORY;
-        code_tokens(encoder, (fk_passage){passage.tokens, count}, (fk_passage){0});
-        passage = (fk_passage){passage.tokens + count, passage.count - count};
+        code_tokens(encoder, (fk_symbol_span){span.tokens, count}, (fk_symbol_span){0});
+        span = (fk_symbol_span){span.tokens + count, span.count - count};
     }
     return FK_OK;
 }
 
-static fk_status try_to_add(fk_encoder *encoder, fk_passage first, fk_passage second, size_t room,
-                            size_t most) {
+static fk_status try_to_add(fk_encoder *encoder, fk_symbol_span first, fk_symbol_span second,
+                            size_t room, size_t most) {
     const size_t start = fk_encoder_size(encoder);
     const fk_encoder_place before = encoder->at;
-    const uint32_t lessons = encoder->draft.count;
+    const uint32_t odds_updates = encoder->draft.count;
     const size_t limit = fk_max_size(room, start + most);
-    memcpy(encoder->saved, encoder->draft.lessons, lessons * sizeof(fk_lesson));
+    memcpy(encoder->saved, encoder->draft.odds_updates, odds_updates * sizeof(fk_odds_update));
     fk_status status = code(encoder, first, limit);
     if (status == FK_OK) status = code(encoder, second, limit);
     const size_t size = fk_encoder_size(encoder);
     if (status == FK_OK && size <= room) return FK_OK;
     encoder->at = before;
-    fk_draft_truncate(&encoder->draft, lessons);
-    memcpy(encoder->draft.lessons, encoder->saved, lessons * sizeof(fk_lesson));
+    fk_draft_truncate(&encoder->draft, odds_updates);
+    memcpy(encoder->draft.odds_updates, encoder->saved, odds_updates * sizeof(fk_odds_update));
     return status != FK_OK ? status : size > limit ? FK_TOO_LARGE : FK_FULL;
 }
 
-fk_status fk_encoder_add(fk_encoder *encoder, fk_passage first, fk_passage second, size_t room,
-                         size_t most) {
+fk_status fk_encoder_add(fk_encoder *encoder, fk_symbol_span first, fk_symbol_span second,
+                         size_t room, size_t most) {
     const uint64_t worst = fk_encoder_written(encoder) + SLACK +
                            MOST_TOKEN_SIZE * ((uint64_t)first.count + second.count);
     if (worst > room || worst > encoder->room)

@@ -1,9 +1,9 @@
-// Turns scripts into bytes: the range-coded symbols from the front, and the plain bits from the
-// back. docs/formats.md has the arithmetic.
+// Turns symbol lists into bytes: the range-coded symbols from the front, and the plain bits from
+// the back. docs/formats.md has the arithmetic.
 #ifndef FK_NET_ENCODER_H
 #define FK_NET_ENCODER_H
 
-#include "net/script.h"
+#include "net/symbols.h"
 
 /// The range is at most 2^56, and gives up a digit of 32 bits once it is below 2^24.
 enum { FK_RANGE_BITS = 56, FK_DIGIT_BITS = 32, FK_REST_BITS = FK_RANGE_BITS - FK_DIGIT_BITS };
@@ -15,7 +15,7 @@ typedef struct fk_encoder_place {
     uint64_t low, range;
     uint64_t spare_bits;
     size_t digit_count, plain_size;
-    fk_lesson *lesson; ///< That of the last symbol.
+    fk_odds_update *odds_update; ///< That of the last symbol.
     unsigned spare_count;
 } fk_encoder_place;
 
@@ -27,7 +27,7 @@ typedef struct fk_encoder {
     unsigned char *plain;
 
     size_t room; ///< Each of those two holds this many bytes of output.
-    fk_lesson *saved;
+    fk_odds_update *saved;
 } fk_encoder;
 
 /// False if there is no memory, and it is then safe to free.
@@ -52,10 +52,10 @@ static inline size_t fk_encoder_size(const fk_encoder *encoder) {
            (at->spare_count + 7) / 8;
 }
 
-/// Codes both passages, or neither. FK_FULL if the size would be past `room`, and FK_TOO_LARGE if
+/// Codes both spans, or neither. FK_FULL if the size would be past `room`, and FK_TOO_LARGE if
 /// they alone also take more than `most` bytes.
-fk_status fk_encoder_add(fk_encoder *encoder, fk_passage first, fk_passage second, size_t room,
-                         size_t most);
+fk_status fk_encoder_add(fk_encoder *encoder, fk_symbol_span first, fk_symbol_span second,
+                         size_t room, size_t most);
 
 /// Returns the size.
 size_t fk_encoder_finish(fk_encoder *encoder, unsigned char *out);

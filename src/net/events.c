@@ -24,7 +24,7 @@ typedef struct finder {
     fk_event_batch *batch;
     fk_reader keeper; // Takes the batch's memory, and keeps the first failure.
     fk_event about;   // The entity, the tick and the component.
-    const fk_topic *topic;
+    const fk_sent_component *sent_component;
     bool has_ops;
 } finder;
 
@@ -57,21 +57,23 @@ static void add_if_changed(finder *f, fk_event_kind kind, const void *old, const
     event->new_value = keep(f, now, size);
 }
 
-static const void *show_struct(const fk_topic *topic, const fk_piece *piece, void *value) {
-    if (!value || !topic->options->schema) return NULL;
-    fk_schema_write_defaults(topic->options->schema, value);
-    fk_image_show(&topic->shape, fk_piece_data(piece), value);
+static const void *show_struct(const fk_sent_component *sent_component, const fk_piece *piece,
+                               void *value) {
+    if (!value || !sent_component->options->schema) return NULL;
+    fk_schema_write_defaults(sent_component->options->schema, value);
+    fk_image_show(&sent_component->shape, fk_piece_data(piece), value);
     return value;
 }
 
 static const void *keep_struct(finder *f, const fk_piece *piece) {
-    const fk_registration *known = &f->client->world->registry->entries[f->topic->component.index];
-    return show_struct(f->topic, piece,
+    const fk_registration *known =
+        &f->client->world->registry->entries[f->sent_component->component.index];
+    return show_struct(f->sent_component, piece,
                        fk_reader_space(&f->keeper, known->cell_size, known->cell_align));
 }
 
 static const void *keep_value(finder *f, const void *value) {
-    const fk_part *part = &f->topic->codec->value;
+    const fk_part *part = &f->sent_component->codec->value;
     return value && part->size ? fk_keep_value(&f->keeper, part, value) : NULL;
 }
 
@@ -81,7 +83,7 @@ static bool add_op(void *context, const fk_op *op) {
                                           [FK_OP_REMOVE] = FK_EVENT_ENTRY_REMOVED,
                                           [FK_OP_MOVE] = FK_EVENT_ENTRY_MOVED};
     finder *f = context;
-    const fk_codec *codec = f->topic->codec;
+    const fk_codec *codec = f->sent_component->codec;
     const bool is_first = !f->has_ops;
     f->has_ops = true;
     if (!f->batch) return false;
@@ -98,19 +100,19 @@ static bool add_op(void *context, const fk_op *op) {
     return f->keeper.status == FK_OK;
 }
 
-// An update that is sent again makes an edition like the last. With that one in its place, the
+// An update that is sent again makes a snapshot like the last. With that one in its place, the
 // world's container is left alone.
 static void compare_containers(finder *f, const fk_piece *old, const fk_piece *now) {
     f->has_ops = false;
-    fk_require_ok(&f->keeper,
-                  fk_diff(f->topic->options->type, fk_edition_block(*fk_piece_edition(old)),
-                          fk_edition_block(*fk_piece_edition(now)),
-                          fk_recycler_allocator(&f->client->memory), add_op, f,
-                          &f->topic->sending));
+    fk_require_ok(&f->keeper, fk_diff(f->sent_component->options->type,
+                                      fk_snapshot_block(*fk_piece_snapshot(old)),
+                                      fk_snapshot_block(*fk_piece_snapshot(now)),
+                                      fk_recycler_allocator(&f->client->memory), add_op, f,
+                                      &f->sent_component->sending));
     if (f->has_ops || f->keeper.status != FK_OK) return;
-    fk_edition_release(&f->client->memory, *fk_piece_edition(now));
-    *fk_piece_edition(now) = *fk_piece_edition(old);
-    (*fk_piece_edition(now))->holders++;
+    fk_snapshot_release(&f->client->memory, *fk_piece_snapshot(now));
+    *fk_piece_snapshot(now) = *fk_piece_snapshot(old);
+    (*fk_piece_snapshot(now))->holders++;
 }
 
 static void compare_pieces(finder *f, const fk_piece *old, const fk_piece *now) {
@@ -126,7 +128,7 @@ static void add_whole(finder *f, fk_event_kind kind, const fk_state *state, cons
     if (!added) return;
     added->state = fk_state_hold((fk_state *)state);
     added->piece = piece;
-    if (piece->is_container) (*fk_piece_edition(piece))->pins++;
+    if (piece->is_container) (*fk_piece_snapshot(piece))->pins++;
 }
 
 // They are of one entity, and either may be NULL.
@@ -143,8 +145,8 @@ static void compare_states(finder *f, uint32_t slot, const fk_state *old, const 
     for (fk_piece_pairs at = fk_pairs_of(fk_whole_view(old), fk_whole_view(now));
          fk_pairs_next(&at);) {
         if (fk_pieces_same(at.old_piece, at.new_piece)) continue;
-        f->topic = &f->client->protocol.topics[at.topic];
-        f->about.component = f->topic->component;
+        f->sent_component = &f->client->protocol.sent_components[at.sent_component];
+        f->about.component = f->sent_component->component;
         if (!at.old_piece)
             add_whole(f, FK_EVENT_ADDED, now, at.new_piece);
         else if (!at.new_piece)
@@ -183,7 +185,7 @@ void fk_events_free(fk_client *client, fk_event_batch *batch) {
     while (batch) {
         fk_event_batch *next = batch->next;
         for (const queued *node = batch->all; node; node = node->next) {
-            if (node->piece && node->piece->is_container) (*fk_piece_edition(node->piece))->pins--;
+            if (node->piece && node->piece->is_container) (*fk_piece_snapshot(node->piece))->pins--;
             fk_state_release(&client->memory, node->state);
         }
         (void)fk_workspace_end(&batch->memory, FK_OK);
@@ -204,11 +206,11 @@ void fk_events_publish(fk_client *client, fk_event_batch *batch) {
 
 // False after the last entry of the node's container.
 static bool take_entry(fk_client *client, const queued *node, fk_event *event) {
-    const fk_codec *codec = client->protocol.topics[node->piece->topic].codec;
+    const fk_codec *codec = client->protocol.sent_components[node->piece->sent_component].codec;
     const bool is_added = node->event.kind == FK_EVENT_ADDED;
     fk_walk *walk = &client->entries;
     if (client->entries_taken == 0)
-        *walk = fk_block_walk(codec->type, fk_edition_block(*fk_piece_edition(node->piece)));
+        *walk = fk_block_walk(codec->type, fk_snapshot_block(*fk_piece_snapshot(node->piece)));
     if (!fk_walk_next(walk)) return false;
     const void *value = codec->value.size ? walk->value : NULL;
     const bool has_place = is_added && fk_op_has_place(codec, FK_OP_ADD);
@@ -228,8 +230,8 @@ static bool take_entry(fk_client *client, const queued *node, fk_event *event) {
 static void take_itself(fk_client *client, const queued *node, fk_event *event) {
     *event = node->event;
     if (!node->piece) return;
-    *(event->kind == FK_EVENT_ADDED ? &event->new_value : &event->old_value) =
-        show_struct(&client->protocol.topics[node->piece->topic], node->piece, client->shown);
+    *(event->kind == FK_EVENT_ADDED ? &event->new_value : &event->old_value) = show_struct(
+        &client->protocol.sent_components[node->piece->sent_component], node->piece, client->shown);
 }
 
 // False once the node has given all its events.

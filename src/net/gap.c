@@ -12,30 +12,30 @@ static uint32_t known_slot(const fk_route *route, unsigned skipped) {
     return index < route->known->slot_count ? route->known->slots[index] : FK_NO_MORE_SLOTS;
 }
 
-void fk_say_slot(fk_script *script, const fk_route *route, uint32_t slot) {
+void fk_write_slot(fk_symbols *symbols, const fk_route *route, uint32_t slot) {
     const uint32_t gap = slot - route->next;
     const unsigned length = fk_bit_length(gap);
     if (slot == FK_NO_MORE_SLOTS) {
-        fk_say(script, FK_CONTEXT_GAP, END);
+        fk_write_symbol(symbols, FK_CONTEXT_GAP, END);
     } else if (slot == known_slot(route, 0) || slot == known_slot(route, 1)) {
-        fk_say(script, FK_CONTEXT_GAP, slot == known_slot(route, 0) ? KNOWN : KNOWN + 1);
+        fk_write_symbol(symbols, FK_CONTEXT_GAP, slot == known_slot(route, 0) ? KNOWN : KNOWN + 1);
     } else if (AHEAD + length < ANYWHERE) {
-        fk_say_with_bits(script, FK_CONTEXT_GAP, AHEAD + length, gap, length - (length != 0));
+        fk_write_with_bits(symbols, FK_CONTEXT_GAP, AHEAD + length, gap, length - (length != 0));
     } else {
-        fk_say(script, FK_CONTEXT_GAP, ANYWHERE);
-        fk_say_number(script, FK_CONTEXT_SLOT, slot);
+        fk_write_symbol(symbols, FK_CONTEXT_GAP, ANYWHERE);
+        fk_write_number(symbols, FK_CONTEXT_SLOT, slot);
     }
 }
 
-uint32_t fk_hear_slot(fk_decoder *in, const fk_route *route) {
-    const unsigned symbol = fk_hear(in, FK_CONTEXT_GAP);
+uint32_t fk_read_slot(fk_decoder *in, const fk_route *route) {
+    const unsigned symbol = fk_read_symbol(in, FK_CONTEXT_GAP);
     uint64_t slot = route->next;
     if (symbol == END) return FK_NO_MORE_SLOTS;
     if (symbol == ANYWHERE)
-        slot = fk_hear_number(in, FK_CONTEXT_SLOT, UINT32_MAX);
+        slot = fk_read_number(in, FK_CONTEXT_SLOT, UINT32_MAX);
     else if (symbol < AHEAD)
         slot = known_slot(route, symbol - KNOWN);
     else if (symbol > AHEAD)
-        slot += (uint64_t)1 << (symbol - AHEAD - 1) | fk_hear_bits(in, symbol - AHEAD - 1);
+        slot += (uint64_t)1 << (symbol - AHEAD - 1) | fk_read_bits(in, symbol - AHEAD - 1);
     return fk_expect(in, slot < FK_ENTITY_LOCAL, FK_CORRUPT) ? (uint32_t)slot : FK_NO_MORE_SLOTS;
 }

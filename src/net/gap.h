@@ -1,10 +1,10 @@
 // Which slot an update is about. What changed in one packet mostly changes in the next, so a slot
-// is said as the next of those that the model remembers, or else by its distance from the last.
+// is written as the next of those that the model remembers, or else by its distance from the last.
 #ifndef FK_NET_GAP_H
 #define FK_NET_GAP_H
 
 #include "net/decoder.h"
-#include "net/script.h"
+#include "net/symbols.h"
 
 #include <firkin/handle.h>
 
@@ -25,10 +25,10 @@ static inline fk_route fk_route_begin(const fk_memo *known, fk_memo *made) {
 }
 
 /// It does not move on, since the update may not fit.
-void fk_say_slot(fk_script *script, const fk_route *route, uint32_t slot);
+void fk_write_slot(fk_symbols *symbols, const fk_route *route, uint32_t slot);
 
 /// FK_NO_MORE_SLOTS after a failure too.
-uint32_t fk_hear_slot(fk_decoder *in, const fk_route *route);
+uint32_t fk_read_slot(fk_decoder *in, const fk_route *route);
 
 static inline void fk_route_visit(fk_route *route, uint32_t slot) {
     fk_memo *made = route->made;

@@ -27,13 +27,16 @@ size_t fk_handshake_write(fk_handshake *handshake, const fk_protocol *protocol,
     fk_write_word(&out, protocol->hash, HASH_SIZE);
     fk_write_word(&out, handshake->verdict, 1);
     if (handshake->verdict) write_name(&out, handshake->name);
-    for (uint32_t i = 0; i < protocol->topic_count && !handshake->verdict; i++) {
-        const fk_topic *topic = &protocol->topics[handshake->next_topic];
-        if (i > 0 && out.size + ENTRY_SIZE + strlen(topic->options->name) > out.room) break;
-        fk_write_word(&out, fk_hash_name(topic->options->name, 0), HASH_SIZE);
-        fk_write_word(&out, topic->hash, HASH_SIZE);
-        write_name(&out, topic->options->name);
-        handshake->next_topic = (handshake->next_topic + 1) % protocol->topic_count;
+    for (uint32_t i = 0; i < protocol->sent_component_count && !handshake->verdict; i++) {
+        const fk_sent_component *sent_component =
+            &protocol->sent_components[handshake->next_sent_component];
+        if (i > 0 && out.size + ENTRY_SIZE + strlen(sent_component->options->name) > out.room)
+            break;
+        fk_write_word(&out, fk_hash_name(sent_component->options->name, 0), HASH_SIZE);
+        fk_write_word(&out, sent_component->hash, HASH_SIZE);
+        write_name(&out, sent_component->options->name);
+        handshake->next_sent_component =
+            (handshake->next_sent_component + 1) % protocol->sent_component_count;
     }
     return fk_packet_seal(packet, (size_t)out.size, seal_from(handshake, handshake->is_server));
 }
@@ -45,24 +48,25 @@ static void read_name(fk_reader *in, fk_handshake *into) {
     into->name[name ? size : 0] = 0;
 }
 
-static uint8_t judge(fk_reader *in, const fk_protocol *protocol, fk_handshake *heard) {
+static uint8_t judge(fk_reader *in, const fk_protocol *protocol, fk_handshake *received) {
     const uint64_t name = fk_read_word(in, HASH_SIZE), hash = fk_read_word(in, HASH_SIZE);
-    read_name(in, heard);
-    for (uint32_t i = 0; i < protocol->topic_count; i++)
-        if (fk_hash_name(protocol->topics[i].options->name, 0) == name)
-            return protocol->topics[i].hash == hash ? UNDECIDED : DIFFERS;
-    return heard->is_server ? ONLY_ON_CLIENT : ONLY_ON_SERVER;
+    read_name(in, received);
+    for (uint32_t i = 0; i < protocol->sent_component_count; i++)
+        if (fk_hash_name(protocol->sent_components[i].options->name, 0) == name)
+            return protocol->sent_components[i].hash == hash ? UNDECIDED : DIFFERS;
+    return received->is_server ? ONLY_ON_CLIENT : ONLY_ON_SERVER;
 }
 
-static fk_status hear(fk_reader *in, const fk_protocol *protocol, fk_handshake *heard) {
+static fk_status read(fk_reader *in, const fk_protocol *protocol, fk_handshake *received) {
     const bool is_known_version = fk_read_word(in, 1) == FK_PROTOCOL_VERSION;
-    heard->is_agreed = is_known_version && fk_read_word(in, HASH_SIZE) == protocol->hash;
-    heard->is_disputed = !heard->is_agreed;
-    if (heard->is_agreed) return in->status;
-    heard->verdict = is_known_version ? (uint8_t)fk_read_word(in, 1) : OTHER_VERSION;
-    if (is_known_version && heard->verdict) read_name(in, heard);
-    while (!heard->verdict && fk_unread(in) > 0) heard->verdict = judge(in, protocol, heard);
-    return heard->verdict <= OTHER_VERSION ? in->status : FK_CORRUPT;
+    received->is_agreed = is_known_version && fk_read_word(in, HASH_SIZE) == protocol->hash;
+    received->is_disputed = !received->is_agreed;
+    if (received->is_agreed) return in->status;
+    received->verdict = is_known_version ? (uint8_t)fk_read_word(in, 1) : OTHER_VERSION;
+    if (is_known_version && received->verdict) read_name(in, received);
+    while (!received->verdict && fk_unread(in) > 0)
+        received->verdict = judge(in, protocol, received);
+    return received->verdict <= OTHER_VERSION ? in->status : FK_CORRUPT;
 }
 
 fk_status fk_handshake_read(fk_handshake *handshake, const fk_protocol *protocol, fk_bytes packet,
@@ -76,10 +80,10 @@ fk_status fk_handshake_read(fk_handshake *handshake, const fk_protocol *protocol
                            ? FK_OK
                            : FK_CORRUPT;
     if (status == FK_OK && !handshake->is_agreed && !handshake->verdict) {
-        fk_handshake heard = *handshake;
+        fk_handshake received = *handshake;
         fk_reader in = fk_reader_of(body, NULL, 0);
-        status = hear(&in, protocol, &heard);
-        if (status == FK_OK) *handshake = heard;
+        status = read(&in, protocol, &received);
+        if (status == FK_OK) *handshake = received;
     }
     if (status != FK_OK)
         return fk_fail(problem, status, "the packet is damaged, too old or of another session");

@@ -77,22 +77,22 @@ FK_INLINE uint32_t context_at(const tree *t, unsigned height, unsigned index) {
            (t->is_borrowed ? FK_SYMBOLS : symbol_at(t->before, height, index));
 }
 
-static void say_mask(fk_script *script, const tree *t, uint64_t mask, unsigned height,
-                     unsigned index) {
+static void write_mask(fk_symbols *symbols, const tree *t, uint64_t mask, unsigned height,
+                       unsigned index) {
     unsigned symbol = symbol_at(mask, height, index);
-    fk_say(script, context_at(t, height, index), symbol);
+    fk_write_symbol(symbols, context_at(t, height, index), symbol);
     for (; height && symbol; symbol &= symbol - 1)
-        say_mask(script, t, mask, height - 1, 4 * index + fk_lowest_bit(symbol));
+        write_mask(symbols, t, mask, height - 1, 4 * index + fk_lowest_bit(symbol));
 }
 
-static uint64_t hear_mask(fk_decoder *in, const tree *t, uint32_t lanes, unsigned height,
+static uint64_t read_mask(fk_decoder *in, const tree *t, uint32_t lanes, unsigned height,
                           unsigned index) {
     uint64_t mask = 0;
-    for (unsigned symbol = fk_hear(in, context_at(t, height, index)); symbol;
+    for (unsigned symbol = fk_read_symbol(in, context_at(t, height, index)); symbol;
          symbol &= symbol - 1) {
         const unsigned part = 4 * index + fk_lowest_bit(symbol);
         if (!fk_expect(in, part << 2 * height < lanes, FK_CORRUPT)) return 0;
-        mask |= height ? hear_mask(in, t, lanes, height - 1, part) : (uint64_t)1 << part;
+        mask |= height ? read_mask(in, t, lanes, height - 1, part) : (uint64_t)1 << part;
     }
     return mask;
 }
@@ -102,48 +102,48 @@ FK_INLINE fk_past past_of(const fk_lane *lane, const unsigned char *base,
     return (fk_past){fk_lane_word(lane, base), fk_lane_word(lane, prior ? prior : base), !prior};
 }
 
-bool fk_say_image(fk_script *script, const fk_shape *shape, const unsigned char *image,
-                  const unsigned char *base, const unsigned char *prior) {
+bool fk_write_image(fk_symbols *symbols, const fk_shape *shape, const unsigned char *image,
+                    const unsigned char *base, const unsigned char *prior) {
     const uint32_t groups = group_count(shape->lane_count);
     bool differs = false;
     for (uint32_t group = 0, done = 0; group < groups; group++) {
         uint64_t mask = changes_in(shape, group, image, base);
         differs |= mask != 0;
         if (groups > 1 && !mask) continue;
-        if (groups > 1) fk_say_number(script, shape->mask_context, group + 1 - done);
+        if (groups > 1) fk_write_number(symbols, shape->mask_context, group + 1 - done);
         done = group + 1;
         const tree t = tree_of(shape, group, base, prior);
-        say_mask(script, &t, mask, t.height, 0);
+        write_mask(symbols, &t, mask, t.height, 0);
         for (; mask; mask &= mask - 1) {
             const fk_lane *lane = first_lane_of(shape, group) + fk_lowest_bit(mask);
 
-            fk_say_word(script, lane, fk_lane_word(lane, image), past_of(lane, base, prior));
+            fk_write_lane(symbols, lane, fk_lane_word(lane, image), past_of(lane, base, prior));
         }
     }
-    if (groups > 1) fk_say_number(script, shape->mask_context, 0);
+    if (groups > 1) fk_write_number(symbols, shape->mask_context, 0);
     return differs;
 }
 
-static void hear_group(fk_decoder *in, const fk_shape *shape, uint32_t group, unsigned char *image,
+static void read_group(fk_decoder *in, const fk_shape *shape, uint32_t group, unsigned char *image,
                        const unsigned char *prior) {
     const tree t = tree_of(shape, group, image, prior);
-    for (uint64_t mask = hear_mask(in, &t, lanes_in(shape, group), t.height, 0); mask;
+    for (uint64_t mask = read_mask(in, &t, lanes_in(shape, group), t.height, 0); mask;
          mask &= mask - 1) {
         const fk_lane *lane = first_lane_of(shape, group) + fk_lowest_bit(mask);
-        fk_store(image + lane->offset, fk_hear_word(in, lane, past_of(lane, image, prior)),
+        fk_store(image + lane->offset, fk_read_lane(in, lane, past_of(lane, image, prior)),
                  lane->size);
     }
 }
 
-void fk_hear_image(fk_decoder *in, const fk_shape *shape, unsigned char *image,
+void fk_read_image(fk_decoder *in, const fk_shape *shape, unsigned char *image,
                    const unsigned char *prior) {
     const uint32_t groups = group_count(shape->lane_count);
-    if (groups == 1) hear_group(in, shape, 0, image, prior);
+    if (groups == 1) read_group(in, shape, 0, image, prior);
     for (uint32_t done = 0; groups > 1;) {
-        const uint32_t gap = (uint32_t)fk_hear_number(in, shape->mask_context, groups - done);
+        const uint32_t gap = (uint32_t)fk_read_number(in, shape->mask_context, groups - done);
         if (gap == 0) return;
         done += gap;
-        hear_group(in, shape, done - 1, image, prior);
+        read_group(in, shape, done - 1, image, prior);
     }
 }
 

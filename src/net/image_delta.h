@@ -3,18 +3,18 @@
 #define FK_NET_IMAGE_DELTA_H
 
 #include "net/decoder.h"
-#include "net/script.h"
+#include "net/symbols.h"
 #include "net/shape.h"
 
 uint32_t fk_mask_contexts(uint32_t lane_count);
 
-/// `prior` is the image that `base` was said against, or NULL if `base` is borrowed. Returns
+/// `prior` is the image that `base` was written against, or NULL if `base` is borrowed. Returns
 /// whether the images differ.
-bool fk_say_image(fk_script *script, const fk_shape *shape, const unsigned char *image,
-                  const unsigned char *base, const unsigned char *prior);
+bool fk_write_image(fk_symbols *symbols, const fk_shape *shape, const unsigned char *image,
+                    const unsigned char *base, const unsigned char *prior);
 
 /// `image` starts as a copy of the baseline.
-void fk_hear_image(fk_decoder *in, const fk_shape *shape, unsigned char *image,
+void fk_read_image(fk_decoder *in, const fk_shape *shape, unsigned char *image,
                    const unsigned char *prior);
 
 /// About how many bits `image` takes with `base` borrowed, going by the first lanes. It may stop

@@ -11,12 +11,12 @@ bool fk_can_name_entities(const fk_field *field) {
 }
 
 // Returns whether the value has a local id.
-static bool find_local(const fk_topic *topic, const fk_field *field, const void *value,
-                       bool clears) {
+static bool find_local(const fk_sent_component *sent_component, const fk_field *field,
+                       const void *value, bool clears) {
     if (field->kind == FK_DATA_ANY) {
-        const fk_field held = fk_any_field(&topic->codec->value, value);
+        const fk_field held = fk_any_field(&sent_component->codec->value, value);
         return (held.kind != FK_DATA_STRUCT || held.schema) &&
-               find_local(topic, &held, ((const fk_any *)value)->data, clears);
+               find_local(sent_component, &held, ((const fk_any *)value)->data, clears);
     }
     if (field->kind == FK_DATA_ENTITY) {
         const bool is_local = fk_load(value, sizeof(fk_entity)) & FK_ENTITY_LOCAL;
@@ -28,30 +28,30 @@ static bool find_local(const fk_topic *topic, const fk_field *field, const void 
     for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
         if (m->is_unsent || (m->kind != FK_DATA_ENTITY && m->kind != FK_DATA_STRUCT)) continue;
         for (uint32_t i = 0; i < fk_elements_in_use(m, value); i++)
-            has_local |= find_local(topic, m, fk_element(m, value, i), clears);
+            has_local |= find_local(sent_component, m, fk_element(m, value, i), clears);
     }
     return has_local;
 }
 
-static bool has_local_key(const fk_topic *topic, const fk_walk *at) {
-    return find_local(topic, &at->type->key, at->key, false);
+static bool has_local_key(const fk_sent_component *sent_component, const fk_walk *at) {
+    return find_local(sent_component, &at->type->key, at->key, false);
 }
 
-static bool has_local_value(const fk_topic *topic, const fk_walk *at) {
-    return find_local(topic, &at->type->value, at->value, false);
+static bool has_local_value(const fk_sent_component *sent_component, const fk_walk *at) {
+    return find_local(sent_component, &at->type->value, at->value, false);
 }
 
 // For a kind whose keys are fixed when it is built.
-static fk_status rebuild(const fk_topic *topic, fk_recycler *memory, fk_bytes block,
-                         fk_container *out) {
-    const fk_type *type = topic->options->type;
+static fk_status rebuild(const fk_sent_component *sent_component, fk_recycler *memory,
+                         fk_bytes block, fk_container *out) {
+    const fk_type *type = sent_component->options->type;
     const fk_allocator allocator = fk_recycler_allocator(memory);
     const size_t most = fk_block_count(block);
     char *keys = fk_allocate(allocator, most * type->key.size, FK_MAX_ALIGN);
     char *values = fk_allocate(allocator, most * type->value.size, FK_MAX_ALIGN);
     size_t count = 0;
     for (fk_walk at = fk_block_walk(type, block); keys && values && fk_walk_next(&at);) {
-        if (has_local_key(topic, &at)) continue;
+        if (has_local_key(sent_component, &at)) continue;
         memcpy(keys + count * type->key.size, at.key, type->key.size);
         memcpy(values + count++ * type->value.size, at.value, type->value.size);
     }
@@ -63,18 +63,20 @@ static fk_status rebuild(const fk_topic *topic, fk_recycler *memory, fk_bytes bl
     return status;
 }
 
-static fk_status copy_shared_keys(const fk_topic *topic, fk_recycler *memory, fk_bytes block,
-                                  fk_container *out) {
-    const fk_container source = {.block = (fk_header *)block.data, .type = topic->options->type};
-    if (!fk_ops_of(source.type)->remove) return rebuild(topic, memory, block, out);
+static fk_status copy_shared_keys(const fk_sent_component *sent_component, fk_recycler *memory,
+                                  fk_bytes block, fk_container *out) {
+    const fk_container source = {.block = (fk_header *)block.data,
+                                 .type = sent_component->options->type};
+    if (!fk_ops_of(source.type)->remove) return rebuild(sent_component, memory, block, out);
     const fk_status status = fk_container_clone(out, fk_recycler_allocator(memory), &source);
     for (fk_walk at = fk_block_walk(source.type, block); status == FK_OK && fk_walk_next(&at);)
-        if (has_local_key(topic, &at)) (void)fk_container_remove(out, at.key);
+        if (has_local_key(sent_component, &at)) (void)fk_container_remove(out, at.key);
     return status;
 }
 
 // A column is indexed, so its row is put back whole.
-static fk_status clear_values(const fk_topic *topic, fk_recycler *memory, fk_container *container) {
+static fk_status clear_values(const fk_sent_component *sent_component, fk_recycler *memory,
+                              fk_container *container) {
     const fk_field *field = &container->type->value;
     const bool has_columns = container->type->kind == FK_KIND_COLUMN_MAP;
     char *row =
@@ -85,7 +87,7 @@ static fk_status clear_values(const fk_topic *topic, fk_recycler *memory, fk_con
     for (fk_walk at = fk_block_walk(container->type, fk_container_bytes(container));
          status == FK_OK && fk_walk_next(&at);) {
         const void *value = has_columns ? memcpy(row, at.value, field->size) : at.value;
-        if (find_local(topic, field, value, true) && has_columns)
+        if (find_local(sent_component, field, value, true) && has_columns)
             status =
                 fk_container_put(container, memcpy(key, at.key, container->type->key.size), row);
     }
@@ -93,14 +95,15 @@ static fk_status clear_values(const fk_topic *topic, fk_recycler *memory, fk_con
     return status;
 }
 
-fk_status fk_without_local_ids(const fk_topic *topic, fk_recycler *memory, fk_bytes block,
-                               fk_container *out) {
+fk_status fk_without_local_ids(const fk_sent_component *sent_component, fk_recycler *memory,
+                               fk_bytes block, fk_container *out) {
     bool has_local = false;
     *out = (fk_container){0};
-    if (!topic->can_name_entities) return FK_OK;
-    for (fk_walk at = fk_block_walk(topic->options->type, block); !has_local && fk_walk_next(&at);)
-        has_local = has_local_key(topic, &at) || has_local_value(topic, &at);
+    if (!sent_component->can_name_entities) return FK_OK;
+    for (fk_walk at = fk_block_walk(sent_component->options->type, block);
+         !has_local && fk_walk_next(&at);)
+        has_local = has_local_key(sent_component, &at) || has_local_value(sent_component, &at);
     if (!has_local) return FK_OK;
-    const fk_status status = copy_shared_keys(topic, memory, block, out);
-    return status == FK_OK ? clear_values(topic, memory, out) : status;
+    const fk_status status = copy_shared_keys(sent_component, memory, block, out);
+    return status == FK_OK ? clear_values(sent_component, memory, out) : status;
 }

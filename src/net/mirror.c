@@ -27,8 +27,8 @@ static fk_piece_pairs pairs_of(const fk_arrival *arrival) {
                        fk_whole_view(arrival->new_state));
 }
 
-static uint32_t index_of(const mirror *m, uint32_t topic) {
-    return m->client->protocol.topics[topic].component.index;
+static uint32_t index_of(const mirror *m, uint32_t sent_component) {
+    return m->client->protocol.sent_components[sent_component].component.index;
 }
 
 // The state that the slot is to have.
@@ -56,13 +56,14 @@ static fk_status prepare_components(const mirror *m, const fk_arrival *arrival) 
     const fk_entity entity = entity_of(arrival);
     fk_status status = FK_OK;
     for (fk_piece_pairs at = pairs_of(arrival); status == FK_OK && fk_pairs_next(&at);) {
-        const uint32_t index = index_of(m, at.topic), row = fk_storage_row(m->world, index, entity);
+        const uint32_t index = index_of(m, at.sent_component),
+                       row = fk_storage_row(m->world, index, entity);
         if (!is_written(m, &at, row)) continue;
         if (row == FK_NO_INDEX)
-            status =
-                fk_storage_make_room(m->world, index, entity, ++m->client->additions[at.topic]);
+            status = fk_storage_make_room(m->world, index, entity,
+                                          ++m->client->additions[at.sent_component]);
         if (status != FK_OK || !at.new_piece->is_container) continue;
-        const fk_bytes block = fk_edition_block(*fk_piece_edition(at.new_piece));
+        const fk_bytes block = fk_snapshot_block(*fk_piece_snapshot(at.new_piece));
         if (!fk_storage_block_is_like(m->world, index, row, block)) status = take_spare(m, block);
     }
     return status;
@@ -98,7 +99,7 @@ static fk_status prepare_links(const mirror *m) {
 static fk_status prepare(mirror *m) {
     size_t spawns = 0;
     fk_status status = FK_OK;
-    memset(m->client->additions, 0, m->client->protocol.topic_count * sizeof(uint32_t));
+    memset(m->client->additions, 0, m->client->protocol.sent_component_count * sizeof(uint32_t));
     FOR_EACH_ARRIVAL (a, m) {
         const fk_entity entity = entity_of(a);
         const bool is_there = fk_world_is_alive(m->world, entity);
@@ -138,9 +139,10 @@ static void destroy(const mirror *m, fk_entity entity) {
 
 static void remove_other_components(const mirror *m, fk_entity entity, const fk_state *state) {
     fk_pieces pieces = fk_pieces_of(fk_whole_view(state));
-    for (uint32_t topic = 0; topic < m->client->protocol.topic_count; topic++)
-        if (!fk_pieces_take(&pieces, topic))
-            (void)fk_storage_remove(m->world, index_of(m, topic), entity);
+    for (uint32_t sent_component = 0; sent_component < m->client->protocol.sent_component_count;
+         sent_component++)
+        if (!fk_pieces_take(&pieces, sent_component))
+            (void)fk_storage_remove(m->world, index_of(m, sent_component), entity);
 }
 
 static void commit_entity(const mirror *m, const fk_arrival *arrival) {
@@ -165,15 +167,16 @@ static void commit_entity(const mirror *m, const fk_arrival *arrival) {
 }
 
 static void commit_piece(mirror *m, fk_entity entity, const fk_piece *piece, uint32_t row) {
-    const fk_topic *topic = &m->client->protocol.topics[piece->topic];
-    const uint32_t index = topic->component.index;
+    const fk_sent_component *sent_component =
+        &m->client->protocol.sent_components[piece->sent_component];
+    const uint32_t index = sent_component->component.index;
     void *cell = fk_storage_cell(
         m->world, index, row == FK_NO_INDEX ? fk_storage_insert(m->world, index, entity) : row);
-    if (topic->options->schema) {
-        if (row == FK_NO_INDEX) fk_schema_write_defaults(topic->options->schema, cell);
-        fk_image_show(&topic->shape, fk_piece_data(piece), cell);
+    if (sent_component->options->schema) {
+        if (row == FK_NO_INDEX) fk_schema_write_defaults(sent_component->options->schema, cell);
+        fk_image_show(&sent_component->shape, fk_piece_data(piece), cell);
     } else if (piece->is_container) {
-        const fk_bytes block = fk_edition_block(*fk_piece_edition(piece));
+        const fk_bytes block = fk_snapshot_block(*fk_piece_snapshot(piece));
         uint32_t *offset = cell;
         if (!fk_storage_block_is_like(m->world, index, row, block)) {
             if (row != FK_NO_INDEX) fk_tlsf_free(&m->world->tlsf, *offset);
@@ -186,7 +189,8 @@ static void commit_piece(mirror *m, fk_entity entity, const fk_piece *piece, uin
 static void commit_components(mirror *m, const fk_arrival *arrival) {
     const fk_entity entity = entity_of(arrival);
     for (fk_piece_pairs at = pairs_of(arrival); fk_pairs_next(&at);) {
-        const uint32_t index = index_of(m, at.topic), row = fk_storage_row(m->world, index, entity);
+        const uint32_t index = index_of(m, at.sent_component),
+                       row = fk_storage_row(m->world, index, entity);
         if (!at.new_piece) (void)fk_storage_remove(m->world, index, entity);
         if (is_written(m, &at, row)) commit_piece(m, entity, at.new_piece, row);
     }
@@ -216,8 +220,10 @@ fk_status fk_mirror_arrivals(fk_client *client, bool overwrites_all) {
     if (status != FK_OK) {
         for (uint32_t offset; fk_words32_pop(&client->spares, &offset);)
             if (offset) fk_tlsf_free(&m.world->tlsf, offset);
-        for (uint32_t topic = 0; topic < client->protocol.topic_count; topic++)
-            if (client->additions[topic]) fk_storage_trim(m.world, index_of(&m, topic));
+        for (uint32_t sent_component = 0; sent_component < client->protocol.sent_component_count;
+             sent_component++)
+            if (client->additions[sent_component])
+                fk_storage_trim(m.world, index_of(&m, sent_component));
         return status;
     }
     FOR_EACH_ARRIVAL (a, &m) {

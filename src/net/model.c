@@ -31,24 +31,25 @@ bool fk_model_init(fk_model *model, fk_recycler *memory, uint32_t contexts) {
     return model->odds != NULL;
 }
 
-void fk_model_learn(fk_model *model, const fk_lesson *lessons, size_t count, const fk_memo *memo) {
-    for (size_t i = 0; i < count; i++) model->odds[lessons[i].context] = lessons[i].odds;
+void fk_model_update(fk_model *model, const fk_odds_update *odds_updates, size_t count,
+                     const fk_memo *memo) {
+    for (size_t i = 0; i < count; i++) model->odds[odds_updates[i].context] = odds_updates[i].odds;
     model->memo = *memo;
 }
 
 bool fk_draft_init(fk_draft *draft, fk_recycler *memory, uint32_t contexts) {
-    draft->places = fk_recycler_take_zeroed(memory, (uint64_t)contexts * sizeof(fk_lesson *));
-    draft->lessons = fk_recycler_take(memory, (uint64_t)contexts * sizeof(fk_lesson));
-    return draft->places && draft->lessons;
+    draft->places = fk_recycler_take_zeroed(memory, (uint64_t)contexts * sizeof(fk_odds_update *));
+    draft->odds_updates = fk_recycler_take(memory, (uint64_t)contexts * sizeof(fk_odds_update));
+    return draft->places && draft->odds_updates;
 }
 
 void fk_draft_free(fk_draft *draft, fk_recycler *memory) {
     fk_recycle(memory, draft->places);
-    fk_recycle(memory, draft->lessons);
+    fk_recycle(memory, draft->odds_updates);
 }
 
 void fk_draft_truncate(fk_draft *draft, uint32_t count) {
-    while (draft->count > count) draft->places[draft->lessons[--draft->count].context] = NULL;
+    while (draft->count > count) draft->places[draft->odds_updates[--draft->count].context] = NULL;
 }
 
 void fk_draft_begin(fk_draft *draft, const fk_model *model) {

@@ -41,11 +41,11 @@ typedef struct fk_odds {
     int16_t weight; ///< Of the next symbol, in 65,536ths. It falls like 1/n.
 } fk_odds;
 
-typedef struct fk_lesson {
+typedef struct fk_odds_update {
     fk_odds odds;
     uint32_t context;
     uint64_t cost; ///< What the encoder has spent on its symbols and their plain bits.
-} fk_lesson;
+} fk_odds_update;
 
 #define FK_MEMO_SLOTS 64
 
@@ -62,9 +62,9 @@ typedef struct fk_model {
 } fk_model;
 
 typedef struct fk_draft {
-    const fk_odds *model; ///< NULL for even odds.
-    fk_lesson **places;   ///< For each context, its lesson or NULL.
-    fk_lesson *lessons;
+    const fk_odds *model;    ///< NULL for even odds.
+    fk_odds_update **places; ///< For each context, its odds update or NULL.
+    fk_odds_update *odds_updates;
     uint32_t count;
 } fk_draft;
 
@@ -79,19 +79,21 @@ bool fk_draft_init(fk_draft *draft, fk_recycler *memory, uint32_t contexts);
 void fk_draft_free(fk_draft *draft, fk_recycler *memory);
 
 void fk_model_reset(fk_model *model, uint32_t contexts);
-void fk_model_learn(fk_model *model, const fk_lesson *lessons, size_t count, const fk_memo *memo);
+void fk_model_update(fk_model *model, const fk_odds_update *odds_updates, size_t count,
+                     const fk_memo *memo);
 
-/// Forgets all lessons but the first `count`.
+/// Forgets all odds updates but the first `count`.
 void fk_draft_truncate(fk_draft *draft, uint32_t count);
 
 /// `model` is NULL for even odds.
 void fk_draft_begin(fk_draft *draft, const fk_model *model);
 
-/// Adds the lesson of a context that has none.
-FK_INLINE fk_lesson *fk_draft_load(fk_draft *draft, uint32_t context) {
-    fk_lesson *lesson = draft->places[context] = &draft->lessons[draft->count++];
-    *lesson = (fk_lesson){draft->model ? draft->model[context] : fk_even_odds, context, 0};
-    return lesson;
+/// Adds the odds update of a context that has none.
+FK_INLINE fk_odds_update *fk_draft_load(fk_draft *draft, uint32_t context) {
+    fk_odds_update *odds_update = draft->places[context] = &draft->odds_updates[draft->count++];
+    *odds_update =
+        (fk_odds_update){draft->model ? draft->model[context] : fk_even_odds, context, 0};
+    return odds_update;
 }
 
 /// Compilers turn the loop into two vector multiplications. No share ever falls to 0, since the

@@ -2,7 +2,7 @@
 
 #include <firkin/hash.h>
 
-enum { MORE = 0x80, MODEL = 0x40, TEACHES = 0x20, FIRST_BITS = 5, MOST_HEADER_SIZE = 9 };
+enum { MORE = 0x80, MODEL = 0x40, UPDATES_MODEL = 0x20, FIRST_BITS = 5, MOST_HEADER_SIZE = 9 };
 enum { ACK_HEADER_SIZE = 2 };
 
 FK_STATIC_ASSERT(ACK_HEADER_SIZE + FK_WINDOW / 8 + FK_CHECK_SIZE <= FK_MIN_PACKET_SIZE,
@@ -45,8 +45,9 @@ size_t fk_state_header_size(uint64_t sequence, uint64_t reference) {
 }
 
 void fk_state_header_write(fk_state_header header, unsigned char *packet) {
-    packet[0] = (unsigned char)(fk_low_bits(header.sequence, FIRST_BITS) |
-                                (header.model ? MODEL : 0) | (header.teaches ? TEACHES : 0));
+    packet[0] =
+        (unsigned char)(fk_low_bits(header.sequence, FIRST_BITS) | (header.model ? MODEL : 0) |
+                        (header.updates_model ? UPDATES_MODEL : 0));
     for (size_t i = 1; i < header.size; i++) {
         packet[i - 1] |= MORE;
         packet[i] = (unsigned char)fk_low_bits(header.sequence >> bits_in(i), 7);
@@ -57,7 +58,7 @@ fk_state_header fk_state_header_read(fk_bytes packet, uint64_t newest) {
     const unsigned char *bytes = packet.data;
     if (!bytes || packet.size == 0) return (fk_state_header){0};
     fk_state_header header = {fk_low_bits(bytes[0], FIRST_BITS), bytes[0] & MODEL,
-                              bytes[0] & TEACHES, 1, 0};
+                              bytes[0] & UPDATES_MODEL, 1, 0};
     for (;
          header.size < fk_min_size(packet.size, MOST_HEADER_SIZE) && bytes[header.size - 1] & MORE;
          header.size++)

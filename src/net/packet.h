@@ -47,8 +47,8 @@ fk_status fk_choose_packet_size(size_t *size);
 
 typedef struct fk_state_header {
     uint64_t sequence;
-    bool model;   ///< Which of the client's two models the packet starts from.
-    bool teaches; ///< What the packet makes of that model becomes the other one.
+    bool model;         ///< Which of the client's two models the packet starts from.
+    bool updates_model; ///< What the packet makes of that model becomes the other one.
     size_t size;
     uint64_t period; ///< Once it is read: how far apart the numbers are that it could stand for.
 } fk_state_header;

@@ -1,4 +1,5 @@
-// What both sides agree on: the components that are sent, as topics in the order of their names.
+// What both sides agree on: the components that are sent, as sent components in the order of their
+// names.
 #ifndef FK_NET_PROTOCOL_H
 #define FK_NET_PROTOCOL_H
 
@@ -10,17 +11,17 @@
 
 #define FK_PROTOCOL_VERSION 1
 
-/// A topic's own contexts. Only a container has more than the first.
+/// A sent component's own contexts. Only a container has more than the first.
 enum {
-    FK_TOPIC_TOGGLE,
-    FK_TOPIC_FORM,
-    FK_TOPIC_COUNT = FK_TOPIC_FORM + 2,
-    FK_TOPIC_SIZE,
-    FK_TOPIC_BYTES = FK_TOPIC_SIZE + 2,
-    FK_TOPIC_CONTEXTS = FK_TOPIC_BYTES + 2 * 3 * 16
+    FK_SENT_COMPONENT_TOGGLE,
+    FK_SENT_COMPONENT_FORM,
+    FK_SENT_COMPONENT_COUNT = FK_SENT_COMPONENT_FORM + 2,
+    FK_SENT_COMPONENT_SIZE,
+    FK_SENT_COMPONENT_BYTES = FK_SENT_COMPONENT_SIZE + 2,
+    FK_SENT_COMPONENT_CONTEXTS = FK_SENT_COMPONENT_BYTES + 2 * 3 * 16
 };
 
-typedef struct fk_topic {
+typedef struct fk_sent_component {
     fk_component component;
     const fk_component_options *options;
     uint64_t hash; ///< Of all that decides what its bytes mean.
@@ -32,12 +33,12 @@ typedef struct fk_topic {
     fk_codec *codec;       ///< Of a container.
     uint64_t entry_weight; ///< An entry's size without padding, which differs between platforms.
     bool can_name_entities;
-} fk_topic;
+} fk_sent_component;
 
 typedef struct fk_protocol {
     fk_recycler *memory;
-    fk_topic *topics;
-    uint32_t topic_count, field_count, context_count;
+    fk_sent_component *sent_components;
+    uint32_t sent_component_count, field_count, context_count;
     uint64_t hash;
     uint32_t *accounts; ///< For each context.
 } fk_protocol;
@@ -46,17 +47,17 @@ typedef struct fk_protocol {
 fk_status fk_protocol_init(fk_protocol *protocol, const fk_world *world, fk_recycler *memory);
 void fk_protocol_free(fk_protocol *protocol);
 
-// Bytes are charged to accounts: one for the protocol itself, one for each topic, and then one for
-// each field.
+// Bytes are charged to accounts: one for the protocol itself, one for each sent component, and then
+// one for each field.
 
 #define FK_OVERHEAD_ACCOUNT 0
 
-static inline uint32_t fk_topic_account(uint32_t topic) {
-    return 1 + topic;
+static inline uint32_t fk_sent_component_account(uint32_t sent_component) {
+    return 1 + sent_component;
 }
 
 static inline uint32_t fk_field_account(const fk_protocol *protocol, uint32_t field) {
-    return fk_topic_account(protocol->topic_count) + field;
+    return fk_sent_component_account(protocol->sent_component_count) + field;
 }
 
 #endif

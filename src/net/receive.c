@@ -11,38 +11,38 @@ typedef struct reader {
     fk_company company;
 } reader;
 
-static void hear_update(reader *r, uint32_t slot) {
+static void read_update(reader *r, uint32_t slot) {
     fk_client *client = r->client;
     fk_record *record;
     fk_status status = fk_reading_visit(client, slot, &record);
     if (!fk_expect(&r->in, status == FK_OK, status)) return;
-    const unsigned kind = fk_hear(&r->in, FK_CONTEXT_KIND);
+    const unsigned kind = fk_read_symbol(&r->in, FK_CONTEXT_KIND);
     if (kind == FK_UPDATE_FRAGMENT) {
-        fk_hear_fragment(client, &r->in, slot, record, r->sequence);
+        fk_read_fragment(client, &r->in, slot, record, r->sequence);
         return;
     }
-    const fk_listener listener = {&client->bench, &r->company, client->handshake.session};
-    const fk_baseline heard =
-        fk_hear_update(&r->in, &listener, kind, fk_record_baseline(record, r->reference));
+    const fk_update_reader updates = {&client->builder, &r->company, client->handshake.session};
+    const fk_baseline received =
+        fk_read_update(&r->in, &updates, kind, fk_record_baseline(record, r->reference));
     if (r->in.status != FK_OK) return;
-    status = fk_reading_add(client, slot, record, heard, r->sequence, r->memo.tick);
-    if (fk_expect(&r->in, status == FK_OK, status)) fk_company_add(&r->company, heard.state);
+    status = fk_reading_add(client, slot, record, received, r->sequence, r->memo.tick);
+    if (fk_expect(&r->in, status == FK_OK, status)) fk_company_add(&r->company, received.state);
 }
 
-static void hear_slots(reader *r, const fk_model *model) {
+static void read_slots(reader *r, const fk_model *model) {
     fk_route route = fk_route_begin(&model->memo, &r->memo);
-    for (uint32_t slot; (slot = fk_hear_slot(&r->in, &route)) != FK_NO_MORE_SLOTS;
+    for (uint32_t slot; (slot = fk_read_slot(&r->in, &route)) != FK_NO_MORE_SLOTS;
          fk_route_visit(&route, slot))
-        hear_update(r, slot);
+        read_update(r, slot);
 }
 
-static void keep_lessons(fk_client *client, fk_state_header header, const fk_memo *memo) {
-    if (!header.teaches || client->teacher.sequence > header.sequence) return;
-    const fk_draft spare = client->lessons;
-    client->lessons = client->packets;
+static void keep_odds_updates(fk_client *client, fk_state_header header, const fk_memo *memo) {
+    if (!header.updates_model || client->model_update.sequence > header.sequence) return;
+    const fk_draft spare = client->odds_updates;
+    client->odds_updates = client->packets;
     client->packets = spare;
-    client->teacher = header;
-    client->teacher_memo = *memo;
+    client->model_update = header;
+    client->model_update_memo = *memo;
 }
 
 static fk_status read_state(fk_client *client, fk_state_header header, fk_bytes body) {
@@ -51,22 +51,22 @@ static fk_status read_state(fk_client *client, fk_state_header header, fk_bytes 
     if (!fk_inbox_expects(inbox, header.sequence)) return FK_EXISTS;
     reader r = {client, fk_decoder_of(body, &client->packets, model), header.sequence,
                 .reference = 0};
-    r.memo.tick = model->memo.tick + fk_hear_number(&r.in, FK_CONTEXT_TICK, UINT64_MAX);
-    r.reference = r.sequence - fk_hear_number(&r.in, FK_CONTEXT_REFERENCE, r.sequence);
+    r.memo.tick = model->memo.tick + fk_read_number(&r.in, FK_CONTEXT_TICK, UINT64_MAX);
+    r.reference = r.sequence - fk_read_number(&r.in, FK_CONTEXT_REFERENCE, r.sequence);
     if (!fk_expect(&r.in, r.reference < r.sequence && r.reference <= inbox->horizon, FK_CORRUPT))
         return FK_CORRUPT;
     if (fk_floor_of(r.sequence, r.reference) < inbox->floor) return FK_EXISTS;
 
     fk_reading_begin(client);
-    hear_slots(&r, model);
+    read_slots(&r, model);
     const uint64_t whole_count =
-        fk_hear_number(&r.in, FK_CONTEXT_WHOLE, r.sequence < FK_WINDOW ? r.sequence : FK_WINDOW);
+        fk_read_number(&r.in, FK_CONTEXT_WHOLE, r.sequence < FK_WINDOW ? r.sequence : FK_WINDOW);
     const fk_status status = fk_reading_end(client, fk_decoder_finish(&r.in));
     // Old states may be what fills the memory, and only a packet can say that they are done with.
     if (status == FK_TOO_LARGE || status == FK_NO_MEMORY)
         fk_records_tidy(client, fk_floor_of(r.sequence, r.reference));
     if (status != FK_OK) return status;
-    keep_lessons(client, header, &r.memo);
+    keep_odds_updates(client, header, &r.memo);
     fk_inbox_add(inbox, r.sequence, r.memo.tick, r.reference, whole_count);
     // Acknowledging tidies up too, but the game may not get round to that.
     if (fk_inbox_safe_floor(inbox) > inbox->floor + FK_WINDOW / 8)

@@ -34,7 +34,7 @@ static size_t align_in(uint32_t bin) {
     return bin % 2 ? FK_MAX_ALIGN : sizeof(tag);
 }
 
-static void shelve(fk_recycler *memory, uint32_t bin, tag *spare) {
+static void fit_span(fk_recycler *memory, uint32_t bin, tag *spare) {
     spare->next = memory->bins[bin].spares;
     memory->bins[bin].spares = spare;
     fk_poison(spare + 1, room_in(bin));
@@ -67,7 +67,7 @@ static fk_status add_spare(fk_recycler *memory, uint32_t bin) {
     if (!start) return FK_NO_MEMORY;
     memory->held += size;
     memory->bins[bin].population++;
-    shelve(memory, bin, (tag *)(void *)(start + align) - 1);
+    fit_span(memory, bin, (tag *)(void *)(start + align) - 1);
     return FK_OK;
 }
 
@@ -108,7 +108,7 @@ void *fk_recycler_take_zeroed(fk_recycler *memory, uint64_t size) {
 }
 
 void fk_recycle(fk_recycler *memory, void *block) {
-    if (block) shelve(memory, ((tag *)block)[-1].bin, (tag *)block - 1);
+    if (block) fit_span(memory, ((tag *)block)[-1].bin, (tag *)block - 1);
 }
 
 static void *regrow(fk_recycler *memory, void *block, size_t used, uint64_t size, size_t align) {

@@ -11,7 +11,7 @@ static fk_status init_server(fk_server *server, const fk_world *world) {
     fk_status status = fk_remote_map_init(&server->remotes, fk_recycler_allocator(memory), 0);
     if (status == FK_OK) status = fk_protocol_init(&server->protocol, world, memory);
     if (status == FK_OK) status = fk_capture_init(&server->capture, world, protocol);
-    if (status == FK_OK) status = fk_takes_init(&server->takes, memory);
+    if (status == FK_OK) status = fk_update_cache_init(&server->update_cache, memory);
     server->lead.memory = memory;
     if (status != FK_OK) return status;
     server->component_count = world->registry->count;
@@ -41,29 +41,30 @@ fk_status fk_server_create(fk_server **server, const fk_world *world, fk_allocat
     return status;
 }
 
-static void release_sights(fk_server *server, fk_remote *remote) {
+static void release_peer_slots(fk_server *server, fk_remote *remote) {
     fk_forget_packets(server, remote, remote->sequence);
-    if (!remote->sights.base.block) return;
-    for (fk_sight_pool_iter it = fk_sight_pool_iterate(&remote->sights); fk_sight_pool_next(&it);) {
+    if (!remote->peer_slots.base.block) return;
+    for (fk_peer_slot_pool_iter it = fk_peer_slot_pool_iterate(&remote->peer_slots);
+         fk_peer_slot_pool_next(&it);) {
         fk_transfer_free(server, remote, it.value);
         fk_baseline_release(&server->memory, it.value->acked);
     }
 }
 
 static void free_remote(fk_server *server, fk_remote *remote) {
-    release_sights(server, remote);
+    release_peer_slots(server, remote);
     for (size_t i = 0; remote->costs && i < server->account_count; i++)
         server->costs[i] += remote->costs[i];
-    fk_sight_pool_free(&remote->sights);
-    fk_sight_map_free(&remote->indexes);
-    fk_words64_free(&remote->sighted);
+    fk_peer_slot_pool_free(&remote->peer_slots);
+    fk_peer_slot_map_free(&remote->indexes);
+    fk_words64_free(&remote->known_slots);
     fk_words64_free(&remote->pending);
-    fk_words64_free(&remote->flying);
+    fk_words64_free(&remote->unconfirmed);
     fk_words64_free(&remote->oversized);
     fk_visibility_free(&remote->visibility);
-    fk_words64_free(&remote->agenda.entries);
-    fk_flight_list_free(&remote->flights);
-    fk_lesson_list_free(&remote->lessons);
+    fk_words64_free(&remote->send_queue.entries);
+    fk_sent_update_list_free(&remote->sent_updates);
+    fk_odds_update_list_free(&remote->odds_updates);
     fk_recycle(&server->memory, remote->model.odds);
     fk_recycle(&server->memory, remote->costs);
     fk_recycle(&server->memory, remote);
@@ -76,8 +77,8 @@ void fk_server_free(fk_server *server) {
     fk_remote_map_free(&server->remotes);
     fk_encoder_free(&server->packets);
     fk_encoder_free(&server->transfers);
-    fk_script_free(&server->lead);
-    fk_takes_free(&server->takes);
+    fk_symbols_free(&server->lead);
+    fk_update_cache_free(&server->update_cache);
     fk_capture_free(&server->capture);
     fk_protocol_free(&server->protocol);
     fk_recycle(&server->memory, server->costs);
@@ -95,9 +96,9 @@ static fk_status choose_budget(const fk_server *server, size_t *budget) {
 }
 
 static void renew_budget(fk_remote *remote) {
-    remote->agenda.budget = remote->budget = remote->options.bytes_per_tick;
-    remote->is_starving |= remote->agenda.is_open && remote->agenda.count > 0;
-    remote->agenda.is_open = false;
+    remote->send_queue.budget = remote->budget = remote->options.bytes_per_tick;
+    remote->is_starving |= remote->send_queue.is_open && remote->send_queue.count > 0;
+    remote->send_queue.is_open = false;
 }
 
 static bool init_remote(fk_server *server, fk_remote *remote) {
@@ -111,16 +112,16 @@ static bool init_remote(fk_server *server, fk_remote *remote) {
     renew_budget(remote);
     return remote->costs &&
            fk_model_init(&remote->model, &server->memory, server->protocol.context_count) &&
-           fk_sight_pool_init(&remote->sights, allocator, 0) == FK_OK &&
-           fk_sight_map_init(&remote->indexes, allocator, 0) == FK_OK &&
-           fk_words64_init(&remote->sighted, allocator, 0) == FK_OK &&
+           fk_peer_slot_pool_init(&remote->peer_slots, allocator, 0) == FK_OK &&
+           fk_peer_slot_map_init(&remote->indexes, allocator, 0) == FK_OK &&
+           fk_words64_init(&remote->known_slots, allocator, 0) == FK_OK &&
            fk_words64_init(&remote->pending, allocator, 0) == FK_OK &&
-           fk_words64_init(&remote->flying, allocator, 0) == FK_OK &&
+           fk_words64_init(&remote->unconfirmed, allocator, 0) == FK_OK &&
            fk_words64_init(&remote->oversized, allocator, 0) == FK_OK &&
            fk_visibility_init(&remote->visibility, allocator) == FK_OK &&
-           fk_words64_init(&remote->agenda.entries, allocator, 0) == FK_OK &&
-           fk_flight_list_init(&remote->flights, allocator, 0) == FK_OK &&
-           fk_lesson_list_init(&remote->lessons, allocator, 0) == FK_OK &&
+           fk_words64_init(&remote->send_queue.entries, allocator, 0) == FK_OK &&
+           fk_sent_update_list_init(&remote->sent_updates, allocator, 0) == FK_OK &&
+           fk_odds_update_list_init(&remote->odds_updates, allocator, 0) == FK_OK &&
            fk_remote_reach(server, remote) == FK_OK;
 }
 
@@ -149,11 +150,11 @@ fk_status fk_server_rejoin(fk_server *server, fk_peer peer, uint64_t session) {
     fk_remote *remote = fk_remote_of(server, peer);
     if (!remote) return FK_NOT_FOUND;
     if (session == remote->options.session) return FK_INVALID;
-    release_sights(server, remote);
-    fk_sight_pool_clear(&remote->sights);
-    fk_sight_map_clear(&remote->indexes);
-    fk_slot_set_clear(&remote->sighted);
-    fk_slot_set_clear(&remote->flying);
+    release_peer_slots(server, remote);
+    fk_peer_slot_pool_clear(&remote->peer_slots);
+    fk_peer_slot_map_clear(&remote->indexes);
+    fk_slot_set_clear(&remote->known_slots);
+    fk_slot_set_clear(&remote->unconfirmed);
     fk_slot_set_clear(&remote->oversized);
     for (uint32_t word = 0; word < fk_words64_count(&remote->pending); word++)
         *fk_words64_at(&remote->pending, word) = fk_sent_in_word(&remote->visibility, word);
@@ -161,7 +162,7 @@ fk_status fk_server_rejoin(fk_server *server, fk_peer peer, uint64_t session) {
     remote->handshake = (fk_handshake){.session = session, .is_server = true};
     remote->sequence = remote->reference = remote->resolved = remote->round_trip = 0;
     remote->model_number = false;
-    remote->agenda.count = 0;
+    remote->send_queue.count = 0;
     fk_model_reset(&remote->model, server->protocol.context_count);
     renew_budget(remote);
     return FK_OK;
@@ -196,7 +197,7 @@ static fk_status check_late_components(fk_server *server) {
 fk_status fk_server_tick(fk_server *server) {
     fk_remote **remotes = fk_remote_map_data(&server->remotes);
     const size_t count = fk_remote_map_count(&server->remotes);
-    fk_takes_clear(&server->takes, &server->capture);
+    fk_update_cache_clear(&server->update_cache, &server->capture);
     fk_recycler_age(&server->memory);
     server->options.tick++;
     fk_status status = fk_capture_prepare(&server->capture);
@@ -230,7 +231,7 @@ fk_status fk_server_read(fk_server *server, fk_peer peer, const void *packet, si
     if (!fk_ack_read(&ack, fk_seal_of(&remote->handshake, &server->protocol, 0), bytes,
                      remote->sequence))
         return fk_handshake_read(&remote->handshake, &server->protocol, bytes, &server->problem);
-    fk_take_ack(server, remote, &ack);
+    fk_apply_ack(server, remote, &ack);
     return FK_OK;
 }
 

@@ -10,7 +10,7 @@
 #include "net/capture.h"
 #include "net/encoder.h"
 #include "net/handshake.h"
-#include "net/take.h"
+#include "net/update_cache.h"
 #include "net/visibility.h"
 
 #include <firkin/server.h>
@@ -18,7 +18,7 @@
 typedef struct fk_transfer fk_transfer;
 
 /// What a peer has of one slot, in one cache line.
-typedef struct fk_sight {
+typedef struct fk_peer_slot {
     FK_ALIGNAS(64) fk_baseline acked;
     const fk_state *last_sent; ///< It is held only while an update is in flight.
     fk_transfer *transfer;
@@ -30,13 +30,13 @@ typedef struct fk_sight {
     bool is_confirmed; ///< That state has arrived, so those in flight only repeat it.
     bool is_waiting;
     bool is_unknown; ///< A packet was forgotten, so the client may have anything.
-} fk_sight;
+} fk_peer_slot;
 
-#define FK_NAME fk_sight_pool
-#define FK_VALUE fk_sight
+#define FK_NAME fk_peer_slot_pool
+#define FK_VALUE fk_peer_slot
 #include <firkin/pool.h>
 
-#define FK_NAME fk_sight_map
+#define FK_NAME fk_peer_slot_map
 #define FK_KEY uint32_t
 #define FK_VALUE uint32_t
 #include <firkin/map.h>
@@ -47,32 +47,32 @@ typedef struct fk_fragment {
 } fk_fragment;
 
 /// An update or a fragment on its way.
-typedef struct fk_flight {
+typedef struct fk_sent_update {
     union {
         fk_baseline result;
         fk_fragment fragment;
     };
-    uint32_t sight; ///< Its index. It outlives an update, but perhaps not a fragment.
+    uint32_t peer_slot; ///< Its index. It outlives an update, but perhaps not a fragment.
     uint32_t slot;
-    uint32_t waiting_since; ///< The sight's, to go back to if this is lost.
+    uint32_t waiting_since; ///< The peer slot's, to go back to if this is lost.
     bool is_fragment;
-} fk_flight;
+} fk_sent_update;
 
-#define FK_NAME fk_flight_list
-#define FK_VALUE fk_flight
+#define FK_NAME fk_sent_update_list
+#define FK_VALUE fk_sent_update
 #include <firkin/array.h>
 
-#define FK_NAME fk_lesson_list
-#define FK_VALUE fk_lesson
+#define FK_NAME fk_odds_update_list
+#define FK_VALUE fk_odds_update
 #include <firkin/array.h>
 
 typedef struct fk_sent_packet {
     uint32_t tick; ///< Its low half.
-    uint32_t flight_count;
+    uint32_t sent_update_count;
 } fk_sent_packet;
 
 /// What is left to write for a peer in this tick.
-typedef struct fk_agenda {
+typedef struct fk_send_queue {
     fk_words64 entries; ///< A stack by slot until it is ranked, and then a heap by urgency.
     size_t count;
     size_t budget;
@@ -82,7 +82,7 @@ typedef struct fk_agenda {
     bool must_rank;        ///< If it takes more than one packet.
     bool is_behind;        ///< Something has been left out, so the tick will not be whole.
     bool delays_transfers; ///< One waits for memory, which later ones must not take.
-} fk_agenda;
+} fk_send_queue;
 
 typedef struct fk_remote {
     fk_peer_options options;
@@ -90,14 +90,14 @@ typedef struct fk_remote {
     fk_visibility visibility;
     size_t budget; ///< Of the latest tick.
 
-    fk_sight_pool sights;
-    fk_sight_map indexes; ///< Of each slot's sight.
-    fk_slot_set sighted;  ///< The keys of that.
-    fk_slot_set pending;  ///< The slots that may have news.
-    fk_slot_set flying;   ///< Those whose last state is in flight, and not confirmed.
+    fk_peer_slot_pool peer_slots;
+    fk_peer_slot_map indexes; ///< Of each slot's peer slot.
+    fk_slot_set known_slots;  ///< The keys of that.
+    fk_slot_set pending;      ///< The slots that may have news.
+    fk_slot_set unconfirmed;  ///< Those whose last state is in flight, and not confirmed.
     fk_slot_set
         oversized; ///< Those whose update has been found to fit no packet, and is still the same.
-    fk_agenda agenda;
+    fk_send_queue send_queue;
     size_t frozen_bytes;
     bool is_starving; ///< The same slots may be missing out each tick, so the next one is ranked.
 
@@ -105,14 +105,15 @@ typedef struct fk_remote {
     uint64_t reference; ///< The last that is known to have arrived.
     uint64_t resolved;  ///< Those after this one are in flight.
     fk_sent_packet packets[FK_WINDOW];
-    fk_flight_list flights; ///< Oldest first, from `first_flight` on.
-    size_t first_flight;
+    fk_sent_update_list sent_updates; ///< Oldest first, from `first_sent_update` on.
+    size_t first_sent_update;
 
     fk_model model;
     bool model_number;
-    uint64_t teacher; ///< The packet in flight whose lessons will be learnt if it arrives, or 0.
-    fk_memo teacher_memo;
-    fk_lesson_list lessons;
+    uint64_t model_update; ///< The packet in flight whose odds updates will be learnt if it
+                           ///< arrives, or 0.
+    fk_memo model_update_memo;
+    fk_odds_update_list odds_updates;
 
     fk_peer_stats stats;
     uint64_t round_trip;
@@ -126,14 +127,15 @@ typedef struct fk_remote {
 struct fk_server {
     fk_recycler memory;
     fk_server_options options; ///< With the latest tick.
-    uint32_t component_count;  ///< Those that have been seen to need no topic, or to have one.
+    uint32_t
+        component_count; ///< Those that have been seen to need no sent component, or to have one.
     fk_protocol protocol;
     fk_capture capture;
     fk_remote_map remotes;
     bool has_tick; ///< The capture is of the latest tick.
 
-    fk_takes takes;
-    fk_script lead; ///< What goes around the updates.
+    fk_update_cache update_cache;
+    fk_symbols lead; ///< What goes around the updates.
     fk_encoder packets, transfers;
 
     size_t account_count;
@@ -155,26 +157,26 @@ static inline void fk_remote_charge(const fk_remote *remote, uint32_t account, u
 /// NULL if there is no such peer.
 fk_remote *fk_remote_of(const fk_server *server, fk_peer peer);
 
-// Sights: sight.c
+// Peer slots: sight.c
 
-// A pointer to a sight lasts until the peer gains another.
+// A pointer to a peer slot lasts until the peer gains another.
 
 /// NULL for FK_NO_INDEX.
-static inline fk_sight *fk_sight_at(const fk_remote *remote, uint32_t index) {
-    return index == FK_NO_INDEX ? NULL : fk_sight_pool_at(&remote->sights, index);
+static inline fk_peer_slot *fk_peer_slot_at(const fk_remote *remote, uint32_t index) {
+    return index == FK_NO_INDEX ? NULL : fk_peer_slot_pool_at(&remote->peer_slots, index);
 }
 
-static inline uint32_t fk_sight_index(const fk_remote *remote, uint32_t slot) {
-    return fk_sight_map_get_or(&remote->indexes, slot, FK_NO_INDEX);
+static inline uint32_t fk_peer_slot_index(const fk_remote *remote, uint32_t slot) {
+    return fk_peer_slot_map_get_or(&remote->indexes, slot, FK_NO_INDEX);
 }
 
 /// NULL if there is none.
-static inline fk_sight *fk_sight_of(const fk_remote *remote, uint32_t slot) {
-    return fk_sight_at(remote, fk_sight_index(remote, slot));
+static inline fk_peer_slot *fk_peer_slot_of(const fk_remote *remote, uint32_t slot) {
+    return fk_peer_slot_at(remote, fk_peer_slot_index(remote, slot));
 }
 
 /// Makes one if need be. NULL if there is no memory.
-fk_sight *fk_sight_for(fk_remote *remote, uint32_t slot);
+fk_peer_slot *fk_peer_slot_for(fk_remote *remote, uint32_t slot);
 
 /// Sets `*target` to the state that the peer should have, or NULL. False if that is out of date, or
 /// has a parent that must be left out first.
@@ -192,15 +194,16 @@ static inline bool fk_find_target(const fk_server *server, const fk_remote *remo
 }
 
 /// Whether the client surely has the acknowledged state, and will get no other.
-static inline bool fk_sight_is_sure(const fk_sight *sight) {
-    return (!sight->in_flight || sight->is_confirmed) && !sight->is_unknown && !sight->transfer;
+static inline bool fk_peer_slot_is_sure(const fk_peer_slot *peer_slot) {
+    return (!peer_slot->in_flight || peer_slot->is_confirmed) && !peer_slot->is_unknown &&
+           !peer_slot->transfer;
 }
 
 /// The client may have anything of the slot, so its next update needs no baseline.
-void fk_sight_start_over(fk_server *server, fk_sight *sight);
+void fk_peer_slot_start_over(fk_server *server, fk_peer_slot *peer_slot);
 
-/// The peer has what it should. It drops the sight if that then says nothing.
-void fk_sight_settle(fk_remote *remote, fk_sight *sight, uint32_t slot);
+/// The peer has what it should. It drops the peer slot if that then says nothing.
+void fk_peer_slot_settle(fk_remote *remote, fk_peer_slot *peer_slot, uint32_t slot);
 
 /// Gives its sets room for all the captured slots.
 fk_status fk_remote_reach(const fk_server *server, fk_remote *remote);
@@ -210,10 +213,10 @@ void fk_remote_note_changes(const fk_server *server, fk_remote *remote);
 
 // Packets in flight: flight.c
 
-/// Records the next packet, which has the last `count` flights, and holds their states.
-void fk_launch(fk_server *server, fk_remote *remote, size_t count);
+/// Records the next packet, which has the last `count` sent updates, and holds their states.
+void fk_record_sent_packet(fk_server *server, fk_remote *remote, size_t count);
 
-void fk_take_ack(fk_server *server, fk_remote *remote, const fk_ack *ack);
+void fk_apply_ack(fk_server *server, fk_remote *remote, const fk_ack *ack);
 
 /// Gives up on the packets up to that one. Their slots start over.
 void fk_forget_packets(fk_server *server, fk_remote *remote, uint64_t sequence);
@@ -222,23 +225,25 @@ void fk_forget_packets(fk_server *server, fk_remote *remote, uint64_t sequence);
 
 #define FK_LOOK_AHEAD 32
 
-void fk_agenda_open(const fk_server *server, fk_remote *remote);
+void fk_send_queue_open(const fk_server *server, fk_remote *remote);
 
 /// Orders what is left by urgency.
-void fk_agenda_rank(const fk_server *server, fk_remote *remote);
+void fk_send_queue_rank(const fk_server *server, fk_remote *remote);
 
-static inline uint32_t fk_agenda_next(const fk_agenda *agenda) {
-    return ~(uint32_t)*fk_words64_at(&agenda->entries, agenda->is_ranked ? 0 : agenda->count - 1);
+static inline uint32_t fk_send_queue_next(const fk_send_queue *send_queue) {
+    return ~(uint32_t)*fk_words64_at(&send_queue->entries,
+                                     send_queue->is_ranked ? 0 : send_queue->count - 1);
 }
 
-/// Gives the indexes of the next slots' sights, and returns how many. It also fetches what their
-/// updates need, which the other peers have pushed out of the caches, for all of them at once.
-size_t fk_agenda_look_ahead(const fk_server *server, const fk_remote *remote,
-                            uint32_t sights[FK_LOOK_AHEAD]);
+/// Gives the indexes of the next slots' peer slots, and returns how many. It also fetches what
+/// their updates need, which the other peers have pushed out of the caches, for all of them at
+/// once.
+size_t fk_send_queue_look_ahead(const fk_server *server, const fk_remote *remote,
+                                uint32_t peer_slots[FK_LOOK_AHEAD]);
 
-void fk_agenda_drop(fk_agenda *agenda);
+void fk_send_queue_drop(fk_send_queue *send_queue);
 
-/// Moves the next slot of a ranked agenda behind all others.
-void fk_agenda_postpone(fk_agenda *agenda);
+/// Moves the next slot of a ranked send queue behind all others.
+void fk_send_queue_postpone(fk_send_queue *send_queue);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "world/storage.h"
 
-// A container is compared with its edition instead.
+// A container is compared with its snapshot instead.
 static size_t shadowed_size(const fk_world *world, uint32_t index) {
     return fk_options_of(world, index)->type ? 0 : world->registry->entries[index].cell_size;
 }

@@ -6,8 +6,8 @@
 #ifndef FK_NET_SHAPE_H
 #define FK_NET_SHAPE_H
 
-#include "base/field.h"
-#include "base/quantize.h"
+#include "schema/field.h"
+#include "schema/quantize.h"
 #include "net/recycler.h"
 
 typedef enum fk_lane_kind {

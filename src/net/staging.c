@@ -49,10 +49,10 @@ static fk_staging *staging_for(fk_client *client, fk_decoder *in, fk_record *rec
     return fk_expect(in, record->staging->size == size, FK_CORRUPT) ? record->staging : NULL;
 }
 
-static void hear_cell(fk_decoder *in, fk_staging *staging, uint32_t cell, uint32_t total) {
+static void read_cell(fk_decoder *in, fk_staging *staging, uint32_t cell, uint32_t total) {
     const size_t start = (size_t)cell * FK_CELL_SIZE,
                  size = fk_min_size(FK_CELL_SIZE, total - start);
-    const uint64_t word = fk_hear_bits(in, 8 * (unsigned)size);
+    const uint64_t word = fk_read_bits(in, 8 * (unsigned)size);
     const uint64_t bit = (uint64_t)1 << cell % 64;
     if (!staging || in->status != FK_OK || staging->present[cell / 64] & bit) return;
     fk_store(staging->bytes + start, word, size);
@@ -63,29 +63,29 @@ static void hear_cell(fk_decoder *in, fk_staging *staging, uint32_t cell, uint32
 static fk_status finish(fk_client *client, uint32_t slot, fk_record *record) {
     static const fk_company alone = {0};
     const fk_staging *staging = record->staging;
-    const fk_listener listener = {&client->bench, &alone, client->handshake.session};
+    const fk_update_reader reader = {&client->builder, &alone, client->handshake.session};
     fk_decoder in =
         fk_decoder_of((fk_bytes){staging->bytes, staging->size}, &client->transfers, NULL);
-    const uint64_t tick = fk_hear_number(&in, FK_CONTEXT_TICK, UINT64_MAX);
-    const unsigned kind = fk_hear(&in, FK_CONTEXT_KIND);
-    const fk_baseline heard =
-        fk_hear_update(&in, &listener, kind, fk_record_baseline(record, staging->id));
+    const uint64_t tick = fk_read_number(&in, FK_CONTEXT_TICK, UINT64_MAX);
+    const unsigned kind = fk_read_symbol(&in, FK_CONTEXT_KIND);
+    const fk_baseline received =
+        fk_read_update(&in, &reader, kind, fk_record_baseline(record, staging->id));
     if (fk_decoder_finish(&in) == FK_OK)
-        return fk_reading_add(client, slot, record, heard, staging->id, tick);
-    fk_baseline_release(&client->memory, heard);
+        return fk_reading_add(client, slot, record, received, staging->id, tick);
+    fk_baseline_release(&client->memory, received);
     return in.status;
 }
 
-void fk_hear_fragment(fk_client *client, fk_decoder *in, uint32_t slot, fk_record *record,
+void fk_read_fragment(fk_client *client, fk_decoder *in, uint32_t slot, fk_record *record,
                       uint64_t sequence) {
     const uint32_t context = FK_CONTEXT_FRAGMENT;
-    const uint64_t id = sequence - fk_hear_number(in, context + FK_FRAGMENT_AGE, sequence - 1);
+    const uint64_t id = sequence - fk_read_number(in, context + FK_FRAGMENT_AGE, sequence - 1);
     const uint32_t total =
-        (uint32_t)fk_hear_number(in, context + FK_FRAGMENT_TOTAL, FK_MAX_TRANSFER_SIZE);
+        (uint32_t)fk_read_number(in, context + FK_FRAGMENT_TOTAL, FK_MAX_TRANSFER_SIZE);
     const uint32_t first =
-        (uint32_t)fk_hear_number(in, context + FK_FRAGMENT_FIRST, fk_cell_count(total));
+        (uint32_t)fk_read_number(in, context + FK_FRAGMENT_FIRST, fk_cell_count(total));
     const uint32_t count =
-        (uint32_t)fk_hear_number(in, context + FK_FRAGMENT_CELLS, fk_cell_count(total) - first);
+        (uint32_t)fk_read_number(in, context + FK_FRAGMENT_CELLS, fk_cell_count(total) - first);
     if (!fk_expect(in, count > 0 && count <= fk_cell_count(fk_unheard(in)) + 1, FK_CORRUPT)) return;
     fk_staging *staging = staging_for(client, in, record, id, total);
     if (staging) {
@@ -93,7 +93,7 @@ void fk_hear_fragment(fk_client *client, fk_decoder *in, uint32_t slot, fk_recor
         staging->end = first + count;
         staging->reading = client->reading;
     }
-    for (uint32_t cell = first; cell < first + count; cell++) hear_cell(in, staging, cell, total);
+    for (uint32_t cell = first; cell < first + count; cell++) read_cell(in, staging, cell, total);
     if (!staging || staging->missing || in->status != FK_OK) return;
     const fk_status status = finish(client, slot, record);
     fk_expect(in, status == FK_OK, status);

@@ -2,13 +2,13 @@
 #ifndef FK_NET_STATE_H
 #define FK_NET_STATE_H
 
-#include "net/edition.h"
+#include "net/snapshot.h"
 
-#define FK_NO_TOPIC UINT16_MAX
+#define FK_NO_SENT_COMPONENT UINT16_MAX
 
-/// One component. An image or the address of an edition follows it, and then the next piece.
+/// One component. An image or the address of a snapshot follows it, and then the next piece.
 typedef struct fk_piece {
-    uint16_t topic; ///< FK_NO_TOPIC ends a state.
+    uint16_t sent_component; ///< FK_NO_SENT_COMPONENT ends a state.
     uint8_t send;
     bool is_container;
     uint32_t size;
@@ -50,46 +50,50 @@ static inline unsigned char *fk_piece_data(const fk_piece *piece) {
     return (unsigned char *)(piece + 1);
 }
 
-static inline fk_edition **fk_piece_edition(const fk_piece *piece) {
-    return (fk_edition **)(void *)fk_piece_data(piece);
+static inline fk_container_snapshot **fk_piece_snapshot(const fk_piece *piece) {
+    return (fk_container_snapshot **)(void *)fk_piece_data(piece);
 }
 
 static inline const fk_piece *fk_piece_after(const fk_piece *piece) {
     return (const fk_piece *)(void *)(fk_piece_data(piece) + piece->size);
 }
 
-/// Goes through the pieces of a view by rising topic.
+/// Goes through the pieces of a view by rising sent component.
 typedef struct fk_pieces {
     const fk_piece *at;
     fk_send hidden;
 } fk_pieces;
 
 static inline fk_pieces fk_pieces_of(fk_view view) {
-    static const fk_piece end = {.topic = FK_NO_TOPIC, .send = FK_SEND_ALL};
+    static const fk_piece end = {.sent_component = FK_NO_SENT_COMPONENT, .send = FK_SEND_ALL};
     fk_pieces pieces = {view.state ? (const fk_piece *)(view.state + 1) : &end, view.hidden};
     while (pieces.at->send == pieces.hidden) pieces.at = fk_piece_after(pieces.at);
     return pieces;
 }
 
-/// Returns the piece of that topic and moves past it, or returns NULL.
-static inline const fk_piece *fk_pieces_take(fk_pieces *pieces, uint32_t topic) {
+/// Returns the piece of that sent component and moves past it, or returns NULL.
+static inline const fk_piece *fk_pieces_take(fk_pieces *pieces, uint32_t sent_component) {
     const fk_piece *found = NULL;
-    for (; pieces->at->topic <= topic || pieces->at->send == pieces->hidden;
+    for (; pieces->at->sent_component <= sent_component || pieces->at->send == pieces->hidden;
          pieces->at = fk_piece_after(pieces->at))
-        if (pieces->at->topic == topic && pieces->at->send != pieces->hidden) found = pieces->at;
+        if (pieces->at->sent_component == sent_component && pieces->at->send != pieces->hidden)
+            found = pieces->at;
     return found;
 }
 
 /// Returns NULL after the last.
 static inline const fk_piece *fk_pieces_next(fk_pieces *pieces) {
-    return pieces->at->topic == FK_NO_TOPIC ? NULL : fk_pieces_take(pieces, pieces->at->topic);
+    return pieces->at->sent_component == FK_NO_SENT_COMPONENT
+               ? NULL
+               : fk_pieces_take(pieces, pieces->at->sent_component);
 }
 
-/// Goes through the topics that either of two views has. Where one lacks it, its piece is NULL.
+/// Goes through the sent components that either of two views has. Where one lacks it, its piece is
+/// NULL.
 typedef struct fk_piece_pairs {
     fk_pieces old_pieces, new_pieces;
     const fk_piece *old_piece, *new_piece;
-    uint32_t topic;
+    uint32_t sent_component;
 } fk_piece_pairs;
 
 static inline fk_piece_pairs fk_pairs_of(fk_view old_view, fk_view new_view) {
@@ -97,14 +101,15 @@ static inline fk_piece_pairs fk_pairs_of(fk_view old_view, fk_view new_view) {
 }
 
 static inline bool fk_pairs_next(fk_piece_pairs *pairs) {
-    pairs->topic = (uint32_t)fk_min_size(pairs->old_pieces.at->topic, pairs->new_pieces.at->topic);
-    if (pairs->topic == FK_NO_TOPIC) return false;
-    pairs->old_piece = fk_pieces_take(&pairs->old_pieces, pairs->topic);
-    pairs->new_piece = fk_pieces_take(&pairs->new_pieces, pairs->topic);
+    pairs->sent_component = (uint32_t)fk_min_size(pairs->old_pieces.at->sent_component,
+                                                  pairs->new_pieces.at->sent_component);
+    if (pairs->sent_component == FK_NO_SENT_COMPONENT) return false;
+    pairs->old_piece = fk_pieces_take(&pairs->old_pieces, pairs->sent_component);
+    pairs->new_piece = fk_pieces_take(&pairs->new_pieces, pairs->sent_component);
     return true;
 }
 
-/// Whether both are there, with the same image or the very same edition.
+/// Whether both are there, with the same image or the very same snapshot.
 static inline bool fk_pieces_same(const fk_piece *a, const fk_piece *b) {
     return a && b && memcmp(fk_piece_data(a), fk_piece_data(b), a->size) == 0;
 }
@@ -118,31 +123,32 @@ static inline fk_entity fk_entity_of_state(uint32_t slot, const fk_state *state)
 }
 
 /// Where a state is put together. It always has room for one of every piece.
-typedef struct fk_workbench {
+typedef struct fk_state_builder {
     const fk_protocol *protocol;
     fk_state *state;
-} fk_workbench;
+} fk_state_builder;
 
-fk_status fk_workbench_init(fk_workbench *bench, const fk_protocol *protocol);
+fk_status fk_state_builder_init(fk_state_builder *builder, const fk_protocol *protocol);
 
 /// Starts a state with no pieces, whose header the caller fills in.
-fk_state *fk_workbench_begin(fk_workbench *bench);
+fk_state *fk_state_builder_begin(fk_state_builder *builder);
 
-/// Adds a piece after those of lower topics. An image is not written, and an edition is NULL.
-const fk_piece *fk_workbench_add(fk_workbench *bench, uint32_t topic);
+/// Adds a piece after those of lower sent components. An image is not written, and a snapshot is
+/// NULL.
+const fk_piece *fk_state_builder_add(fk_state_builder *builder, uint32_t sent_component);
 
 /// Whether it has become just like `state`, which may be NULL.
-bool fk_workbench_has_made(const fk_workbench *bench, const fk_state *state);
+bool fk_state_builder_has_made(const fk_state_builder *builder, const fk_state *state);
 
-/// One of these two ends each state. The copy takes over the editions, or else is NULL.
-fk_state *fk_workbench_finish(fk_workbench *bench);
-void fk_workbench_abandon(fk_workbench *bench);
+/// One of these two ends each state. The copy takes over the snapshots, or else is NULL.
+fk_state *fk_state_builder_finish(fk_state_builder *builder);
+void fk_state_builder_abandon(fk_state_builder *builder);
 
-/// Lets the editions of `old` that `newer` replaces give up their blocks. Either may be NULL.
+/// Lets the snapshots of `old` that `newer` replaces give up their blocks. Either may be NULL.
 void fk_state_succeed(const fk_protocol *protocol, const fk_state *old, const fk_state *newer,
                       bool is_old_kept);
 
-/// It has one holder, and shares the editions. NULL if there is no memory.
+/// It has one holder, and shares the snapshots. NULL if there is no memory.
 fk_state *fk_state_copy(fk_recycler *memory, const fk_state *state);
 
 void fk_state_destroy(fk_recycler *memory, fk_state *state);

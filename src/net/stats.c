@@ -3,7 +3,8 @@
 
 static bool is_settled(const fk_server *server, const fk_remote *remote) {
     for (size_t i = 0; i < fk_words64_count(&remote->pending); i++)
-        if (*fk_words64_at(&remote->pending, i) | *fk_words64_at(&remote->flying, i)) return false;
+        if (*fk_words64_at(&remote->pending, i) | *fk_words64_at(&remote->unconfirmed, i))
+            return false;
     return server->has_tick && remote->reference != 0;
 }
 
@@ -27,20 +28,21 @@ static double bytes_in(const fk_server *server, fk_peer peer, uint32_t account) 
     return (double)cost / FK_COST_OF_A_BYTE;
 }
 
-static uint32_t fields_of(const fk_topic *topic) {
-    const fk_schema *schema = topic->options->schema;
+static uint32_t fields_of(const fk_sent_component *sent_component) {
+    const fk_schema *schema = sent_component->options->schema;
     return schema ? schema->field_count : 0;
 }
 
 double fk_server_component_bytes(const fk_server *server, fk_peer peer, fk_component component) {
     const fk_protocol *protocol = &server->protocol;
     if (!component.index) return bytes_in(server, peer, FK_OVERHEAD_ACCOUNT);
-    for (uint32_t i = 0; i < protocol->topic_count; i++) {
-        const fk_topic *topic = &protocol->topics[i];
-        if (topic->component.index != component.index) continue;
-        double bytes = bytes_in(server, peer, fk_topic_account(i));
-        for (uint32_t field = 0; field < fields_of(topic); field++)
-            bytes += bytes_in(server, peer, fk_field_account(protocol, topic->first_field + field));
+    for (uint32_t i = 0; i < protocol->sent_component_count; i++) {
+        const fk_sent_component *sent_component = &protocol->sent_components[i];
+        if (sent_component->component.index != component.index) continue;
+        double bytes = bytes_in(server, peer, fk_sent_component_account(i));
+        for (uint32_t field = 0; field < fields_of(sent_component); field++)
+            bytes += bytes_in(server, peer,
+                              fk_field_account(protocol, sent_component->first_field + field));
         return bytes;
     }
     return 0;
@@ -48,11 +50,13 @@ double fk_server_component_bytes(const fk_server *server, fk_peer peer, fk_compo
 
 bool fk_server_field_cost(const fk_server *server, size_t index, fk_field_cost *cost) {
     const fk_protocol *protocol = &server->protocol;
-    for (const fk_topic *topic = protocol->topics; topic < protocol->topics + protocol->topic_count;
-         topic++) {
-        if (index - topic->first_field >= fields_of(topic)) continue;
+    for (const fk_sent_component *sent_component = protocol->sent_components;
+         sent_component < protocol->sent_components + protocol->sent_component_count;
+         sent_component++) {
+        if (index - sent_component->first_field >= fields_of(sent_component)) continue;
         *cost = (fk_field_cost){
-            topic->component, topic->options->schema->fields[index - topic->first_field].name,
+            sent_component->component,
+            sent_component->options->schema->fields[index - sent_component->first_field].name,
             bytes_in(server, (fk_peer){0}, fk_field_account(protocol, (uint32_t)index))};
         return true;
     }

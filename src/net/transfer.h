@@ -16,10 +16,10 @@ struct fk_transfer {
     uint64_t wanted[]; ///< A bit for each cell that is neither in flight nor acknowledged.
 };
 
-/// Freezes an update for a sight that has none in flight. FK_FULL if the peer's other transfers
-/// leave no room, and FK_TOO_LARGE if there never will be any. The sight then has the size.
-fk_status fk_transfer_start(fk_server *server, fk_remote *remote, fk_sight *sight,
-                            fk_baseline result, fk_passage update);
+/// Freezes an update for a peer slot that has none in flight. FK_FULL if the peer's other transfers
+/// leave no room, and FK_TOO_LARGE if there never will be any. The peer slot then has the size.
+fk_status fk_transfer_start(fk_server *server, fk_remote *remote, fk_peer_slot *peer_slot,
+                            fk_baseline result, fk_symbol_span update);
 
 /// The first run of at most `most` cells that are wanted, for the packet `sequence`. It may be
 /// empty.
@@ -33,11 +33,11 @@ static inline fk_bytes fk_transfer_cells(const fk_transfer *transfer, fk_fragmen
 }
 
 /// Says the fragment, after its slot, in the packet `sequence`.
-void fk_transfer_say(fk_script *script, const fk_transfer *transfer, fk_fragment fragment,
-                     uint64_t sequence);
+void fk_transfer_write(fk_symbols *symbols, const fk_transfer *transfer, fk_fragment fragment,
+                       uint64_t sequence);
 
 void fk_transfer_set_wanted(fk_transfer *transfer, fk_fragment fragment, bool is_wanted);
 
-void fk_transfer_free(fk_server *server, fk_remote *remote, fk_sight *sight);
+void fk_transfer_free(fk_server *server, fk_remote *remote, fk_peer_slot *peer_slot);
 
 #endif

@@ -1,11 +1,11 @@
 #include "net/update.h"
 
-#include "net/edition_delta.h"
+#include "net/snapshot_delta.h"
 #include "net/image_delta.h"
 
 enum { NEW_OWNER = 1, NEW_PARENT = 2, NEW_COMPONENTS = 4 };
 
-// What a spawn with no likeness is said against.
+// What a spawn with no likeness is written against.
 static const fk_state nobody = {0};
 
 static const fk_state *head_of(const fk_state *state) {
@@ -21,9 +21,10 @@ static uint32_t company_size(const fk_company *company) {
     return (uint32_t)fk_min_size(company->count, FK_COMPANY_SIZE);
 }
 
-// `next` is one past the topic that last came or went.
+// `next` is one past the sent component that last came or went.
 static uint32_t toggle_context(const fk_protocol *protocol, uint32_t next) {
-    return next ? protocol->topics[next - 1].context + FK_TOPIC_TOGGLE : FK_CONTEXT_FIRST_TOGGLE;
+    return next ? protocol->sent_components[next - 1].context + FK_SENT_COMPONENT_TOGGLE
+                : FK_CONTEXT_FIRST_TOGGLE;
 }
 
 static unsigned distance_between(const fk_protocol *protocol, fk_view view, fk_view other,
@@ -31,7 +32,7 @@ static unsigned distance_between(const fk_protocol *protocol, fk_view view, fk_v
     const unsigned toggle_bits = 4;
     unsigned distance = 0;
     for (fk_piece_pairs at = fk_pairs_of(other, view); distance <= most && fk_pairs_next(&at);) {
-        const fk_shape *shape = &protocol->topics[at.topic].shape;
+        const fk_shape *shape = &protocol->sent_components[at.sent_component].shape;
         if (!at.old_piece || !at.new_piece) distance += toggle_bits;
         if (at.new_piece)
             distance +=
@@ -41,13 +42,13 @@ static unsigned distance_between(const fk_protocol *protocol, fk_view view, fk_v
     return distance;
 }
 
-static uint32_t most_alike(const fk_speaker *speaker, fk_view view) {
+static uint32_t most_alike(const fk_update_writer *writer, fk_view view) {
     uint32_t best = 0;
     unsigned least = UINT16_MAX;
-    for (uint32_t i = 0; i <= company_size(speaker->company); i++) {
-        const fk_view other = fk_view_for(companion(speaker->company, i), speaker->player);
+    for (uint32_t i = 0; i <= company_size(writer->company); i++) {
+        const fk_view other = fk_view_for(companion(writer->company, i), writer->player);
         const unsigned distance =
-            distance_between(speaker->protocol, view, other, least) + 2 * fk_bit_length(i);
+            distance_between(writer->protocol, view, other, least) + 2 * fk_bit_length(i);
         if (distance < least) best = i;
         if (distance < least) least = distance;
     }
@@ -63,154 +64,160 @@ static unsigned news_of(fk_view view, fk_view base) {
     return news;
 }
 
-static void say_news(fk_script *script, const fk_protocol *protocol, unsigned news, fk_view view,
-                     fk_view base) {
-    if (news & NEW_OWNER) fk_say_number(script, FK_CONTEXT_OWNER, view.state->owner);
+static void write_news(fk_symbols *symbols, const fk_protocol *protocol, unsigned news,
+                       fk_view view, fk_view base) {
+    if (news & NEW_OWNER) fk_write_number(symbols, FK_CONTEXT_OWNER, view.state->owner);
     if (news & NEW_PARENT) {
-        fk_say_number(script, FK_CONTEXT_PARENT_SLOT, (uint32_t)view.state->parent.bits);
-        fk_say_number(script, FK_CONTEXT_PARENT_GENERATION, view.state->parent.bits >> 32);
+        fk_write_number(symbols, FK_CONTEXT_PARENT_SLOT, (uint32_t)view.state->parent.bits);
+        fk_write_number(symbols, FK_CONTEXT_PARENT_GENERATION, view.state->parent.bits >> 32);
     }
     if (!(news & NEW_COMPONENTS)) return;
     uint32_t next = 0;
     for (fk_piece_pairs at = fk_pairs_of(base, view); fk_pairs_next(&at);) {
         if (at.old_piece && at.new_piece) continue;
-        fk_say_number(script, toggle_context(protocol, next), at.topic + 1 - next);
-        next = at.topic + 1;
+        fk_write_number(symbols, toggle_context(protocol, next), at.sent_component + 1 - next);
+        next = at.sent_component + 1;
     }
-    fk_say_number(script, toggle_context(protocol, next), 0);
+    fk_write_number(symbols, toggle_context(protocol, next), 0);
 }
 
 // `prior` has no state if `base` is borrowed.
-static bool say_pieces(fk_script *script, fk_speaker *speaker, fk_view view, fk_view base,
-                       fk_view prior) {
-    const fk_protocol *protocol = speaker->protocol;
+static bool write_pieces(fk_symbols *symbols, fk_update_writer *writer, fk_view view, fk_view base,
+                         fk_view prior) {
+    const fk_protocol *protocol = writer->protocol;
     fk_pieces pieces = fk_pieces_of(view), olds = fk_pieces_of(base), olders = fk_pieces_of(prior);
     bool differs = false;
     for (const fk_piece *piece; (piece = fk_pieces_next(&pieces)) != NULL;) {
-        const fk_topic *topic = &protocol->topics[piece->topic];
-        const fk_piece *old = fk_pieces_take(&olds, piece->topic);
-        const fk_piece *older = fk_pieces_take(&olders, piece->topic);
+        const fk_sent_component *sent_component = &protocol->sent_components[piece->sent_component];
+        const fk_piece *old = fk_pieces_take(&olds, piece->sent_component);
+        const fk_piece *older = fk_pieces_take(&olders, piece->sent_component);
         const bool is_own = old && prior.state;
 
         if (piece->is_container) {
-            differs |= fk_say_edition(script, topic, protocol->memory, *fk_piece_edition(piece),
-                                      is_own ? *fk_piece_edition(old) : NULL);
-            speaker->topic_at_fault = piece->topic;
-            if (script->status != FK_OK) break;
+            differs |= fk_write_snapshot(symbols, sent_component, protocol->memory,
+                                         *fk_piece_snapshot(piece),
+                                         is_own ? *fk_piece_snapshot(old) : NULL);
+            writer->sent_component_at_fault = piece->sent_component;
+            if (symbols->status != FK_OK) break;
         } else {
-            differs |= fk_say_image(script, &topic->shape, fk_piece_data(piece),
-                                    old ? fk_piece_data(old) : topic->shape.blank,
-                                    is_own ? fk_piece_data(older ? older : old) : NULL);
+            differs |= fk_write_image(symbols, &sent_component->shape, fk_piece_data(piece),
+                                      old ? fk_piece_data(old) : sent_component->shape.blank,
+                                      is_own ? fk_piece_data(older ? older : old) : NULL);
         }
     }
 
     return differs;
 }
 
-bool fk_say_update(fk_script *script, fk_speaker *speaker, const fk_state *state,
-                   fk_baseline baseline) {
+bool fk_write_update(fk_symbols *symbols, fk_update_writer *writer, const fk_state *state,
+                     fk_baseline baseline) {
     if (!state) {
-        fk_say(script, FK_CONTEXT_KIND, FK_UPDATE_ABSENT);
+        fk_write_symbol(symbols, FK_CONTEXT_KIND, FK_UPDATE_ABSENT);
         return baseline.state != NULL;
     }
     const bool is_spawn = !fk_is_same_entity(state, baseline.state);
-    const fk_view view = fk_view_for(state, speaker->player);
-    const uint32_t likeness = is_spawn ? most_alike(speaker, view) : 0;
+    const fk_view view = fk_view_for(state, writer->player);
+    const uint32_t likeness = is_spawn ? most_alike(writer, view) : 0;
     const fk_view base = fk_view_for(
-        is_spawn ? companion(speaker->company, likeness) : baseline.state, speaker->player);
+        is_spawn ? companion(writer->company, likeness) : baseline.state, writer->player);
     const fk_state *prior = baseline.prior ? baseline.prior : baseline.state;
     const unsigned news = news_of(view, base);
-    fk_say(script, FK_CONTEXT_KIND,
-           is_spawn ? FK_UPDATE_SPAWN : (news ? FK_UPDATE_RESHAPE : FK_UPDATE_CHANGE));
+    fk_write_symbol(symbols, FK_CONTEXT_KIND,
+                    is_spawn ? FK_UPDATE_SPAWN : (news ? FK_UPDATE_RESHAPE : FK_UPDATE_CHANGE));
     if (is_spawn) {
-        fk_say_number(script, FK_CONTEXT_GENERATION, state->generation);
-        fk_say_number(script, FK_CONTEXT_LIKENESS, likeness);
+        fk_write_number(symbols, FK_CONTEXT_GENERATION, state->generation);
+        fk_write_number(symbols, FK_CONTEXT_LIKENESS, likeness);
     }
-    if (is_spawn || news) fk_say(script, is_spawn ? FK_CONTEXT_SPAWN_NEWS : FK_CONTEXT_NEWS, news);
-    say_news(script, speaker->protocol, news, view, base);
-    return say_pieces(script, speaker, view, base,
-                      fk_view_for(is_spawn ? NULL : prior, speaker->player)) ||
+    if (is_spawn || news)
+        fk_write_symbol(symbols, is_spawn ? FK_CONTEXT_SPAWN_NEWS : FK_CONTEXT_NEWS, news);
+    write_news(symbols, writer->protocol, news, view, base);
+    return write_pieces(symbols, writer, view, base,
+                        fk_view_for(is_spawn ? NULL : prior, writer->player)) ||
            is_spawn || news;
 }
 
-static void hear_family(fk_decoder *in, unsigned news, fk_state *state) {
-    if (news & NEW_OWNER) state->owner = (uint32_t)fk_hear_number(in, FK_CONTEXT_OWNER, UINT32_MAX);
+static void read_family(fk_decoder *in, unsigned news, fk_state *state) {
+    if (news & NEW_OWNER) state->owner = (uint32_t)fk_read_number(in, FK_CONTEXT_OWNER, UINT32_MAX);
     if (!(news & NEW_PARENT)) return;
-    const uint64_t slot = fk_hear_number(in, FK_CONTEXT_PARENT_SLOT, FK_ENTITY_LOCAL - 1);
-    state->parent.bits = slot | fk_hear_number(in, FK_CONTEXT_PARENT_GENERATION, UINT32_MAX) << 32;
+    const uint64_t slot = fk_read_number(in, FK_CONTEXT_PARENT_SLOT, FK_ENTITY_LOCAL - 1);
+    state->parent.bits = slot | fk_read_number(in, FK_CONTEXT_PARENT_GENERATION, UINT32_MAX) << 32;
 }
 
-static uint32_t hear_toggle(fk_decoder *in, const fk_protocol *protocol, uint32_t next) {
+static uint32_t read_toggle(fk_decoder *in, const fk_protocol *protocol, uint32_t next) {
     const uint64_t gap =
-        fk_hear_number(in, toggle_context(protocol, next), protocol->topic_count - next);
-    return gap ? next + (uint32_t)gap - 1 : FK_NO_TOPIC;
+        fk_read_number(in, toggle_context(protocol, next), protocol->sent_component_count - next);
+    return gap ? next + (uint32_t)gap - 1 : FK_NO_SENT_COMPONENT;
 }
 
-// Gives the new state its pieces, with the images that theirs are said against.
-static void hear_components(fk_decoder *in, fk_workbench *bench, unsigned news,
+// Gives the new state its pieces, with the images that theirs are written against.
+static void read_components(fk_decoder *in, fk_state_builder *builder, unsigned news,
                             const fk_state *base) {
-    uint32_t toggle = news & NEW_COMPONENTS ? hear_toggle(in, bench->protocol, 0) : FK_NO_TOPIC;
+    uint32_t toggle =
+        news & NEW_COMPONENTS ? read_toggle(in, builder->protocol, 0) : FK_NO_SENT_COMPONENT;
     for (fk_pieces olds = fk_pieces_of(fk_whole_view(base));;) {
-        const uint32_t topic = (uint32_t)fk_min_size(olds.at->topic, toggle);
-        if (topic == FK_NO_TOPIC) return;
-        const fk_piece *old = fk_pieces_take(&olds, topic);
-        const fk_shape *shape = &bench->protocol->topics[topic].shape;
-        const fk_piece *piece = old && topic == toggle ? NULL : fk_workbench_add(bench, topic);
+        const uint32_t sent_component = (uint32_t)fk_min_size(olds.at->sent_component, toggle);
+        if (sent_component == FK_NO_SENT_COMPONENT) return;
+        const fk_piece *old = fk_pieces_take(&olds, sent_component);
+        const fk_shape *shape = &builder->protocol->sent_components[sent_component].shape;
+        const fk_piece *piece =
+            old && sent_component == toggle ? NULL : fk_state_builder_add(builder, sent_component);
         if (piece && shape->size)
             memcpy(fk_piece_data(piece), old ? fk_piece_data(old) : shape->blank, shape->size);
-        if (topic == toggle) toggle = hear_toggle(in, bench->protocol, topic + 1);
+        if (sent_component == toggle)
+            toggle = read_toggle(in, builder->protocol, sent_component + 1);
     }
 }
 
 // `own` has no state in a spawn.
-static void hear_pieces(fk_decoder *in, const fk_listener *listener, fk_baseline own) {
-    const fk_protocol *protocol = listener->bench->protocol;
-    fk_pieces pieces = fk_pieces_of(fk_whole_view(listener->bench->state));
+static void read_pieces(fk_decoder *in, const fk_update_reader *reader, fk_baseline own) {
+    const fk_protocol *protocol = reader->builder->protocol;
+    fk_pieces pieces = fk_pieces_of(fk_whole_view(reader->builder->state));
     fk_pieces olds = fk_pieces_of(fk_whole_view(own.state));
     fk_pieces olders = fk_pieces_of(fk_whole_view(own.prior));
     for (const fk_piece *piece; in->status == FK_OK && (piece = fk_pieces_next(&pieces)) != NULL;) {
-        const fk_topic *topic = &protocol->topics[piece->topic];
-        const fk_piece *old = fk_pieces_take(&olds, piece->topic);
-        const fk_piece *older = fk_pieces_take(&olders, piece->topic);
+        const fk_sent_component *sent_component = &protocol->sent_components[piece->sent_component];
+        const fk_piece *old = fk_pieces_take(&olds, piece->sent_component);
+        const fk_piece *older = fk_pieces_take(&olders, piece->sent_component);
         if (piece->is_container)
-            *fk_piece_edition(piece) = fk_hear_edition(
-                in, topic, protocol->memory, old ? *fk_piece_edition(old) : NULL, listener->seed);
+            *fk_piece_snapshot(piece) =
+                fk_read_snapshot(in, sent_component, protocol->memory,
+                                 old ? *fk_piece_snapshot(old) : NULL, reader->seed);
         else
-            fk_hear_image(in, &topic->shape, fk_piece_data(piece),
+            fk_read_image(in, &sent_component->shape, fk_piece_data(piece),
                           old ? fk_piece_data(older ? older : old) : NULL);
     }
 }
 
-fk_baseline fk_hear_update(fk_decoder *in, const fk_listener *listener, unsigned kind,
+fk_baseline fk_read_update(fk_decoder *in, const fk_update_reader *reader, unsigned kind,
                            fk_baseline baseline) {
     const bool is_spawn = kind == FK_UPDATE_SPAWN;
     if (kind == FK_UPDATE_ABSENT ||
         !fk_expect(in, is_spawn || (kind <= FK_UPDATE_RESHAPE && baseline.state), FK_CORRUPT))
         return (fk_baseline){0};
-    fk_state *state = fk_workbench_begin(listener->bench);
+    fk_state *state = fk_state_builder_begin(reader->builder);
     const fk_state *base = baseline.state;
     state->generation = head_of(base)->generation;
     if (is_spawn) {
-        state->generation = (uint32_t)fk_hear_number(in, FK_CONTEXT_GENERATION, UINT32_MAX);
-        base =
-            companion(listener->company, (uint32_t)fk_hear_number(in, FK_CONTEXT_LIKENESS,
-                                                                  company_size(listener->company)));
+        state->generation = (uint32_t)fk_read_number(in, FK_CONTEXT_GENERATION, UINT32_MAX);
+        base = companion(reader->company, (uint32_t)fk_read_number(in, FK_CONTEXT_LIKENESS,
+                                                                   company_size(reader->company)));
         baseline = (fk_baseline){0};
     }
     state->owner = head_of(base)->owner;
     state->parent = head_of(base)->parent;
-    const unsigned news = kind == FK_UPDATE_CHANGE
-                              ? 0
-                              : fk_hear(in, is_spawn ? FK_CONTEXT_SPAWN_NEWS : FK_CONTEXT_NEWS);
+    const unsigned news =
+        kind == FK_UPDATE_CHANGE
+            ? 0
+            : fk_read_symbol(in, is_spawn ? FK_CONTEXT_SPAWN_NEWS : FK_CONTEXT_NEWS);
     fk_expect(in, state->generation != 0 && news < 2 * NEW_COMPONENTS, FK_CORRUPT);
-    hear_family(in, news, state);
-    hear_components(in, listener->bench, news, base);
-    hear_pieces(in, listener, baseline);
+    read_family(in, news, state);
+    read_components(in, reader->builder, news, base);
+    read_pieces(in, reader, baseline);
     if (in->status != FK_OK) {
-        fk_workbench_abandon(listener->bench);
+        fk_state_builder_abandon(reader->builder);
         return (fk_baseline){0};
     }
-    state = fk_workbench_finish(listener->bench);
+    state = fk_state_builder_finish(reader->builder);
     if (!fk_expect(in, state != NULL, FK_NO_MEMORY)) return (fk_baseline){0};
     return (fk_baseline){state, fk_state_hold(baseline.state)};
 }

@@ -3,7 +3,7 @@
 #define FK_NET_UPDATE_H
 
 #include "net/decoder.h"
-#include "net/script.h"
+#include "net/symbols.h"
 #include "net/state.h"
 
 typedef enum fk_update_kind {
@@ -14,8 +14,8 @@ typedef enum fk_update_kind {
     FK_UPDATE_FRAGMENT
 } fk_update_kind;
 
-/// What an update is said against: a state that the client has, and the one that that was said
-/// against. Either may be NULL.
+/// What an update is written against: a state that the client has, and the one that that was
+/// written against. Either may be NULL.
 typedef struct fk_baseline {
     fk_state *state, *prior;
 } fk_baseline;
@@ -47,27 +47,27 @@ static inline void fk_company_add(fk_company *company, const fk_state *state) {
 }
 
 /// Who speaks to whom.
-typedef struct fk_speaker {
+typedef struct fk_update_writer {
     const fk_protocol *protocol;
     const fk_company *company;
     uint32_t player;
-    uint32_t topic_at_fault; ///< Set if a container cannot be said.
-} fk_speaker;
+    uint32_t sent_component_at_fault; ///< Set if a container cannot be written.
+} fk_update_writer;
 
 /// Says `state`, which may be NULL. Returns whether the player could tell it from the baseline.
 /// Only a spawn depends on the company.
-bool fk_say_update(fk_script *script, fk_speaker *speaker, const fk_state *state,
-                   fk_baseline baseline);
+bool fk_write_update(fk_symbols *symbols, fk_update_writer *writer, const fk_state *state,
+                     fk_baseline baseline);
 
-typedef struct fk_listener {
-    fk_workbench *bench;
+typedef struct fk_update_reader {
+    fk_state_builder *builder;
     const fk_company *company;
     uint64_t seed; ///< For new containers.
-} fk_listener;
+} fk_update_reader;
 
-/// Hears the rest of an update that is no fragment, and returns the baseline that it makes, for
+/// Reads the rest of an update that is no fragment, and returns the baseline that it makes, for
 /// the caller to release.
-fk_baseline fk_hear_update(fk_decoder *in, const fk_listener *listener, unsigned kind,
+fk_baseline fk_read_update(fk_decoder *in, const fk_update_reader *reader, unsigned kind,
                            fk_baseline baseline);
 
 #endif

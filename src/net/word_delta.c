@@ -89,7 +89,7 @@ FK_INLINE uint64_t whole_step_between(const fk_lane *lane, uint64_t from, uint64
 
 // What both sides know before the word.
 typedef struct outlook {
-    uint64_t sign; // Of the last step. A new one's is said relative to it.
+    uint64_t sign; // Of the last step. A new one's is written relative to it.
     unsigned mood;
 } outlook;
 
@@ -118,21 +118,22 @@ FK_INLINE unsigned plain_bits_of_literal(const fk_lane *lane) {
     return lane->kind == FK_LANE_FLOAT ? lane->bits - (unsigned)LITERAL_BITS : 0;
 }
 
-FK_INLINE void say_literal(fk_script *script, const fk_lane *lane, uint64_t word, unsigned mood) {
+FK_INLINE void write_literal(fk_symbols *symbols, const fk_lane *lane, uint64_t word,
+                             unsigned mood) {
     const unsigned plain = plain_bits_of_literal(lane);
     const uint64_t top = word >> plain;
     unsigned left = fk_highest_bit(top | 1) / 4 + 1;
-    fk_say(script, lane->context + FORM_CONTEXT + mood, FORM_LITERAL + left - 1);
+    fk_write_symbol(symbols, lane->context + FORM_CONTEXT + mood, FORM_LITERAL + left - 1);
     for (; left > 0; left--)
-        fk_say_with_bits(script, literal_context(lane, top >> 4 * left, left),
-                         top >> 4 * (left - 1) & 15, word, left == 1 ? plain : 0);
+        fk_write_with_bits(symbols, literal_context(lane, top >> 4 * left, left),
+                           top >> 4 * (left - 1) & 15, word, left == 1 ? plain : 0);
 }
 
-static uint64_t hear_literal(fk_decoder *in, const fk_lane *lane, unsigned left) {
+static uint64_t read_literal(fk_decoder *in, const fk_lane *lane, unsigned left) {
     const unsigned plain = plain_bits_of_literal(lane);
     uint64_t top = 0;
-    for (; left > 0; left--) top = top << 4 | fk_hear(in, literal_context(lane, top, left));
-    return top << plain | fk_hear_bits(in, plain);
+    for (; left > 0; left--) top = top << 4 | fk_read_symbol(in, literal_context(lane, top, left));
+    return top << plain | fk_read_bits(in, plain);
 }
 
 // A literal is for a word that has little to do with the last: a float that changes its exponent,
@@ -142,11 +143,11 @@ FK_INLINE bool wants_literal(const fk_lane *lane, uint64_t word, unsigned length
     return word >> LITERAL_BITS == 0 && length + 3 >= fk_bit_length(word);
 }
 
-FK_INLINE void say_word(fk_script *script, const fk_lane *lane, uint64_t word, fk_past past) {
+FK_INLINE void write_word(fk_symbols *symbols, const fk_lane *lane, uint64_t word, fk_past past) {
     const outlook seen = outlook_of(lane, past);
     const uint32_t form_context = lane->context + FORM_CONTEXT + seen.mood;
     if (word == 0) {
-        fk_say(script, form_context, FORM_ZERO);
+        fk_write_symbol(symbols, form_context, FORM_ZERO);
         return;
     }
     const bool as_whole =
@@ -164,66 +165,67 @@ FK_INLINE void say_word(fk_script *script, const fk_lane *lane, uint64_t word, f
     if (drifts) step = drift;
     const unsigned length = length_of(step), eights = length / 8;
     if (!as_whole && wants_literal(lane, word, length)) {
-        say_literal(script, lane, word, seen.mood);
+        write_literal(symbols, lane, word, seen.mood);
         return;
     }
     unsigned form = as_whole ? (drifts ? FORM_WHOLE_DRIFT : FORM_WHOLE_STEP)
                              : (drifts ? FORM_DRIFT : FORM_STEP);
     form = eights < 4 ? form + eights : FORM_LONG;
-    fk_say(script, form_context, form);
-    if (form == FORM_LONG) fk_say(script, lane->context + LONG_CONTEXT, 2 * (eights - 4) + drifts);
-    fk_say_with_bits(script, step_context(lane, form, seen.mood),
-                     2 * (length % 8) + (unsigned)(sign_of(step) ^ seen.sign), magnitude_of(step),
-                     length - (length != 0));
+    fk_write_symbol(symbols, form_context, form);
+    if (form == FORM_LONG)
+        fk_write_symbol(symbols, lane->context + LONG_CONTEXT, 2 * (eights - 4) + drifts);
+    fk_write_with_bits(symbols, step_context(lane, form, seen.mood),
+                       2 * (length % 8) + (unsigned)(sign_of(step) ^ seen.sign), magnitude_of(step),
+                       length - (length != 0));
 }
 
 // Most words that change are single floats, for which all that depends on the lane then folds.
-void fk_say_word(fk_script *script, const fk_lane *lane, uint64_t word, fk_past past) {
+void fk_write_lane(fk_symbols *symbols, const fk_lane *lane, uint64_t word, fk_past past) {
     const fk_lane single = {UINT32_MAX, .context = lane->context, .size = 4, .bits = 32,
                             .kind = FK_LANE_FLOAT};
     if (lane->kind == FK_LANE_FLOAT && lane->size == 4)
-        say_word(script, &single, word, past);
+        write_word(symbols, &single, word, past);
     else if (lane->bits > 1)
-        say_word(script, lane, word, past);
+        write_word(symbols, lane, word, past);
 }
 
-static uint64_t hear_step(fk_decoder *in, uint32_t context, unsigned eights, uint64_t last_sign) {
-    const unsigned symbol = fk_hear(in, context), length = 8 * eights + symbol / 2;
+static uint64_t read_step(fk_decoder *in, uint32_t context, unsigned eights, uint64_t last_sign) {
+    const unsigned symbol = fk_read_symbol(in, context), length = 8 * eights + symbol / 2;
     if (!fk_expect(in, length <= 64, FK_CORRUPT) || length == 0) return 0;
-    const uint64_t magnitude = (uint64_t)1 << (length - 1) | fk_hear_bits(in, length - 1);
+    const uint64_t magnitude = (uint64_t)1 << (length - 1) | fk_read_bits(in, length - 1);
     return (symbol ^ last_sign) & 1 ? 0 - magnitude : magnitude;
 }
 
-static uint64_t hear_moved(fk_decoder *in, const fk_lane *lane, fk_past past, unsigned form,
+static uint64_t read_moved(fk_decoder *in, const fk_lane *lane, fk_past past, unsigned form,
                            outlook seen) {
     const uint32_t context = step_context(lane, form, seen.mood);
     if (form >= FORM_WHOLE_STEP && form != FORM_LONG) {
         if (!fk_expect(in, lane->kind == FK_LANE_FLOAT, FK_CORRUPT)) return 0;
         const bool drifts = form == FORM_WHOLE_DRIFT;
         const uint64_t step =
-            hear_step(in, context, drifts ? 0 : form - FORM_WHOLE_STEP, seen.sign);
+            read_step(in, context, drifts ? 0 : form - FORM_WHOLE_STEP, seen.sign);
         return float_of(lane, whole_part(lane, past.base) + step +
                                   (drifts ? whole_step_between(lane, past.prior, past.base) : 0));
     }
     bool drifts = form >= FORM_DRIFT;
     unsigned eights = (form - FORM_STEP) % 4;
     if (form == FORM_LONG) {
-        const unsigned symbol = fk_hear(in, lane->context + LONG_CONTEXT);
+        const unsigned symbol = fk_read_symbol(in, lane->context + LONG_CONTEXT);
         drifts = symbol % 2;
         eights = 4 + symbol / 2;
     }
-    const uint64_t step = hear_step(in, context, eights, seen.sign) +
+    const uint64_t step = read_step(in, context, eights, seen.sign) +
                           (drifts ? step_between(lane, past.prior, past.base) : 0);
     return in_order(lane, (in_order(lane, past.base) + step) & lane->mask);
 }
 
-uint64_t fk_hear_word(fk_decoder *in, const fk_lane *lane, fk_past past) {
+uint64_t fk_read_lane(fk_decoder *in, const fk_lane *lane, fk_past past) {
     uint64_t word = past.base ^ 1;
     if (lane->bits != 1) {
         const outlook seen = outlook_of(lane, past);
-        const unsigned form = fk_hear(in, lane->context + FORM_CONTEXT + seen.mood);
-        word = form >= FORM_STEP ? hear_moved(in, lane, past, form, seen)
-               : form            ? hear_literal(in, lane, form - FORM_LITERAL + 1)
+        const unsigned form = fk_read_symbol(in, lane->context + FORM_CONTEXT + seen.mood);
+        word = form >= FORM_STEP ? read_moved(in, lane, past, form, seen)
+               : form            ? read_literal(in, lane, form - FORM_LITERAL + 1)
                                  : 0;
     }
     return fk_expect(in, word <= lane->most, FK_CORRUPT) ? word : 0;

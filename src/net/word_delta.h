@@ -1,9 +1,9 @@
-// How a lane's new word is said, given the one in the baseline and the one before that.
+// How a lane's new word is written, given the one in the baseline and the one before that.
 #ifndef FK_NET_WORD_DELTA_H
 #define FK_NET_WORD_DELTA_H
 
 #include "net/decoder.h"
-#include "net/script.h"
+#include "net/symbols.h"
 #include "net/shape.h"
 
 typedef struct fk_past {
@@ -14,12 +14,12 @@ typedef struct fk_past {
 uint32_t fk_lane_contexts(const fk_lane *lane);
 
 /// `word` is not the baseline's.
-void fk_say_word(fk_script *script, const fk_lane *lane, uint64_t word, fk_past past);
+void fk_write_lane(fk_symbols *symbols, const fk_lane *lane, uint64_t word, fk_past past);
 
 /// FK_CORRUPT for a word that the lane does not allow.
-uint64_t fk_hear_word(fk_decoder *in, const fk_lane *lane, fk_past past);
+uint64_t fk_read_lane(fk_decoder *in, const fk_lane *lane, fk_past past);
 
-/// About how many bits fk_say_word() takes with a borrowed baseline.
+/// About how many bits fk_write_lane() takes with a borrowed baseline.
 unsigned fk_word_distance(const fk_lane *lane, uint64_t word, uint64_t base);
 
 #endif

@@ -38,6 +38,6 @@ void fk_renew_births(fk_world *world) {
     world->preamble->origin = world->origin;
     world->renewals++;
     for (size_t i = 0; i < 2; i++)
-        for (uint32_t slot = 0; slot < fk_roster_of(world, i)->slot_counts.end; slot++)
+        for (uint32_t slot = 0; slot < fk_entity_table_of(world, i)->slot_counts.end; slot++)
             fk_births_of(world, i)[slot] = ++world->last_birth | FK_BIRTH_RENEWED;
 }

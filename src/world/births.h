@@ -14,7 +14,7 @@
 /// An array of `uint64_t`.
 extern const fk_type fk_births_type;
 
-/// By slot, with a meaning only for those that are alive. It lasts until the roster grows.
+/// By slot, with a meaning only for those that are alive. It lasts until the entity table grows.
 static inline uint64_t *fk_births_of(const fk_world *world, bool is_local) {
     return fk_elements_at(world, world->preamble->births[is_local], sizeof(uint64_t));
 }

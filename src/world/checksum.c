@@ -47,8 +47,9 @@ static uint64_t hash_families(const fk_world *world, const fk_codec *codec) {
     uint32_t rank = 0;
     for (uint32_t row = 0; row < fk_storage_count(world, FK_FAMILIES); row++) {
         if (!fk_row_is_shared(world, FK_FAMILIES, row)) continue;
-        const fk_kin kin = fk_shared_kin(world, fk_storage_entity(world, FK_FAMILIES, row));
-        sum += fk_sum_elements(codec, &kin, 1, rank++);
+        const fk_relatives relatives =
+            fk_shared_relatives(world, fk_storage_entity(world, FK_FAMILIES, row));
+        sum += fk_sum_elements(codec, &relatives, 1, rank++);
     }
     return fk_checksum_of_sum(sum, rank);
 }
@@ -95,11 +96,12 @@ static fk_status hash_storage(const fk_world *world, uint32_t index, uint64_t *h
 fk_status fk_world_checksum(const fk_world *world, uint64_t *checksum) {
     uint64_t sum = 0;
     fk_codec codec;
-    fk_status status = fk_codec_init(&codec, &fk_roster_type, NULL, FK_TO_INSPECT);
+    fk_status status = fk_codec_init(&codec, &fk_entity_table_type, NULL, FK_TO_INSPECT);
     if (status == FK_OK)
         status = mix_container(
-            &codec, fk_bytes_of_block(&fk_roster_type, fk_roster_of(world, false)), &sum);
-    sum = fk_hash_u64(fk_checksum_of_sum(0, 0), sum); // An empty roster of local entities.
+            &codec, fk_bytes_of_block(&fk_entity_table_type, fk_entity_table_of(world, false)),
+            &sum);
+    sum = fk_hash_u64(fk_checksum_of_sum(0, 0), sum); // An empty entity table of local entities.
     for (uint32_t index = 0; index < world->registry->count && status == FK_OK; index++) {
         uint64_t hash = 0;
         if (fk_storage_count(world, index)) status = hash_storage(world, index, &hash);

@@ -5,7 +5,7 @@
 // `type` is NULL for a page.
 typedef void (*offset_visitor)(void *context, const fk_type *type, uint32_t *offset);
 
-// An array comes after the offsets that it holds. The rosters count with the families.
+// An array comes after the offsets that it holds. The entity tables count with the families.
 static void visit_offsets(const fk_world *world, uint32_t index, offset_visitor visit,
                           void *context) {
     if (index >= world->front.storage_count) return;
@@ -21,7 +21,7 @@ static void visit_offsets(const fk_world *world, uint32_t index, offset_visitor 
     if (storage->cells) visit(context, &cells, &storage->cells);
     if (storage->pages) visit(context, &fk_words_type, &storage->pages);
     for (size_t i = 0; index == FK_FAMILIES && i < 2; i++) {
-        visit(context, &fk_roster_type, &world->roots->rosters[i]);
+        visit(context, &fk_entity_table_type, &world->roots->entity_tables[i]);
         if (world->preamble && world->preamble->births[i])
             visit(context, &fk_births_type, &world->preamble->births[i]);
     }
@@ -54,10 +54,11 @@ static void forward(void *context, const fk_type *type, uint32_t *offset) {
 void fk_world_trim(fk_world *world) {
     fk_tlsf_end_quarantine(&world->tlsf);
     for (size_t i = 0; i < 2; i++) {
-        fk_container roster = fk_world_attach(world, &fk_roster_type, world->roots->rosters[i]);
-        (void)fk_container_shrink(&roster);
+        fk_container entity_table =
+            fk_world_attach(world, &fk_entity_table_type, world->roots->entity_tables[i]);
+        (void)fk_container_shrink(&entity_table);
         fk_world_shorten(world, &fk_births_type, &world->preamble->births[i],
-                         roster.block->slot_room);
+                         entity_table.block->slot_room);
     }
     for (uint32_t index = 0; index < world->registry->count; index++) fk_storage_trim(world, index);
 }

@@ -1,5 +1,5 @@
 // Adds, finds and removes components.
-#include "base/field.h"
+#include "schema/field.h"
 #include "world/storage.h"
 #include "world/layout.h"
 
@@ -22,8 +22,8 @@ static fk_status may_add_container(const fk_world *world, fk_entity entity, fk_c
 }
 
 // Takes over a container that was made in the world, if `status` says so.
-static fk_status seat(fk_world *world, fk_entity entity, fk_component component, fk_container *made,
-                      fk_status status) {
+static fk_status add_made(fk_world *world, fk_entity entity, fk_component component,
+                          fk_container *made, fk_status status) {
     if (status != FK_OK) return fk_world_refusal(world, status);
     status = fk_storage_make_room(world, component.index, entity, 1);
     if (status != FK_OK) {
@@ -37,7 +37,7 @@ static fk_status seat(fk_world *world, fk_entity entity, fk_component component,
 
 static fk_container view_of(const fk_type *type, const fk_world *world, fk_entity entity,
                             fk_component component) {
-    return (fk_container){.block = (fk_header *)fk_decoy,
+    return (fk_container){.block = (fk_header *)fk_placeholder,
                           .type = type,
                           .allocator = world->is_writable ? fk_world_allocator((fk_world *)world)
                                                           : fk_no_allocator(),
@@ -61,8 +61,8 @@ fk_status fk_container_add_to(fk_container *view, const fk_type *type, fk_world 
     fk_container made;
     fk_status status = may_add_container(world, entity, component, type);
     if (status != FK_OK) return status;
-    status = seat(world, entity, component, &made,
-                  fk_container_init_with(&made, type, fk_world_allocator(world), options));
+    status = add_made(world, entity, component, &made,
+                      fk_container_init_with(&made, type, fk_world_allocator(world), options));
     if (status == FK_OK) *view = view_of(type, world, entity, component);
     return status;
 }
@@ -73,7 +73,7 @@ fk_status fk_container_build_on(fk_container *view, const fk_type *type, fk_worl
     fk_container made;
     fk_status status = may_add_container(world, entity, component, type);
     if (status != FK_OK) return status;
-    status = seat(
+    status = add_made(
         world, entity, component, &made,
         fk_container_build(&made, type, fk_world_allocator(world), scratch, keys, values, count));
     if (status == FK_OK) *view = view_of(type, world, entity, component);
@@ -86,8 +86,8 @@ fk_status fk_world_add_clone(fk_world *world, fk_entity entity, fk_component com
     if (!fk_container_is_readable(source)) return FK_INVALID;
     fk_status status = may_add_container(world, entity, component, source->type);
     if (status != FK_OK) return status;
-    return seat(world, entity, component, &made,
-                fk_container_clone(&made, fk_world_allocator(world), source));
+    return add_made(world, entity, component, &made,
+                    fk_container_clone(&made, fk_world_allocator(world), source));
 }
 
 static fk_status add_empty(fk_world *world, fk_entity entity, fk_component component,

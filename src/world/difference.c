@@ -88,8 +88,8 @@ static void compare_entity(const comparer *c, fk_entity entity) {
 }
 
 static void compare_slots(const comparer *c, bool is_local) {
-    const size_t end = fk_max_size(fk_roster_of(c->worlds[0], is_local)->slot_counts.end,
-                                   fk_roster_of(c->worlds[1], is_local)->slot_counts.end);
+    const size_t end = fk_max_size(fk_entity_table_of(c->worlds[0], is_local)->slot_counts.end,
+                                   fk_entity_table_of(c->worlds[1], is_local)->slot_counts.end);
     for (uint32_t number = 0; number < end && fk_report_wants_more(c->report); number++) {
         const uint32_t slot = is_local ? number | FK_ENTITY_LOCAL : number;
         const fk_entity a = fk_entity_in_slot(c->worlds[0], slot),
@@ -138,10 +138,11 @@ static void compare_orders(const comparer *c) {
     compare_rows(c, FK_FAMILIES, FK_FAMILIES);
     if (!fk_report_resume(c->report, c->path)) return;
     fk_codec codec;
-    (void)fk_codec_begin(&codec, &fk_roster_type, NULL, FK_TO_INSPECT);
+    (void)fk_codec_begin(&codec, &fk_entity_table_type, NULL, FK_TO_INSPECT);
     fk_print(&c->report->printer, "(entities)");
-    fk_report_blocks(c->report, &codec, fk_bytes_of_block(&fk_roster_type, fk_roster_of(a, false)),
-                     fk_bytes_of_block(&fk_roster_type, fk_roster_of(b, false)), c->scratch);
+    fk_report_blocks(
+        c->report, &codec, fk_bytes_of_block(&fk_entity_table_type, fk_entity_table_of(a, false)),
+        fk_bytes_of_block(&fk_entity_table_type, fk_entity_table_of(b, false)), c->scratch);
 }
 
 static bool has_rows(const comparer *c, size_t side, uint32_t index) {

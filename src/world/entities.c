@@ -4,53 +4,59 @@
 #include "world/family.h"
 
 static uint32_t *owner_of(const fk_world *world, fk_entity entity) {
-    return fk_slot_map_get(&fk_roster_type, fk_roster_of(world, fk_entity_is_local(entity)),
+    return fk_slot_map_get(&fk_entity_table_type,
+                           fk_entity_table_of(world, fk_entity_is_local(entity)),
                            fk_handle_of_entity(entity));
 }
 
 fk_entity fk_entity_in_slot(const fk_world *world, uint32_t slot) {
-    const fk_header *roster = fk_roster_of(world, slot & FK_ENTITY_LOCAL);
+    const fk_header *entity_table = fk_entity_table_of(world, slot & FK_ENTITY_LOCAL);
     const uint32_t number = slot & ~FK_ENTITY_LOCAL;
-    if (number >= roster->slot_counts.end) return (fk_entity){0};
-    fk_slot found = fk_slots_of(&fk_roster_type, roster).by_slot[number];
-    return (fk_entity){found.place < roster->count ? fk_handle_of(slot, found.generation).bits : 0};
+    if (number >= entity_table->slot_counts.end) return (fk_entity){0};
+    fk_slot found = fk_slots_of(&fk_entity_table_type, entity_table).by_slot[number];
+    return (fk_entity){found.place < entity_table->count ? fk_handle_of(slot, found.generation).bits
+                                                         : 0};
 }
 
 uint64_t fk_rank_end(const fk_world *world) {
-    size_t end = fk_max_size(fk_roster_of(world, false)->slot_counts.end,
-                             fk_roster_of(world, true)->slot_counts.end);
+    size_t end = fk_max_size(fk_entity_table_of(world, false)->slot_counts.end,
+                             fk_entity_table_of(world, true)->slot_counts.end);
     return 2 * fk_align_up(end, FK_PAGE_SLOTS);
 }
 
 fk_status fk_world_reserve_entities(fk_world *world, bool is_local, size_t capacity) {
-    fk_header plan = *fk_roster_of(world, is_local);
+    fk_header plan = *fk_entity_table_of(world, is_local);
     if (capacity <= plan.capacity) return FK_OK;
     if (capacity > FK_MAX_CAPACITY) return FK_TOO_LARGE;
-    fk_ops_of(&fk_roster_type)->plan(&plan, (uint32_t)capacity);
+    fk_ops_of(&fk_entity_table_type)->plan(&plan, (uint32_t)capacity);
     uint32_t *births = &world->preamble->births[is_local];
     const size_t had = fk_capacity_at(world, *births);
     fk_status status = fk_world_grow(world, &fk_births_type, births, plan.slot_room);
     if (status == FK_OK)
-        status = fk_world_grow(world, &fk_roster_type, &world->roots->rosters[is_local], capacity);
+        status = fk_world_grow(world, &fk_entity_table_type, &world->roots->entity_tables[is_local],
+                               capacity);
     if (status != FK_OK) fk_world_shorten(world, &fk_births_type, births, had);
     return status;
 }
 
 static fk_status make_room(fk_world *world, bool is_local, size_t extra, size_t slots) {
-    const fk_header *roster = fk_roster_of(world, is_local);
-    size_t needed = roster->count + extra;
-    if (slots > roster->slot_room) needed = fk_max_size(slots, (size_t)roster->capacity + 1);
-    if (needed <= roster->capacity) return FK_OK;
-    return fk_world_reserve_entities(world, is_local, fk_world_ample(roster->capacity, needed));
+    const fk_header *entity_table = fk_entity_table_of(world, is_local);
+    size_t needed = entity_table->count + extra;
+    if (slots > entity_table->slot_room)
+        needed = fk_max_size(slots, (size_t)entity_table->capacity + 1);
+    if (needed <= entity_table->capacity) return FK_OK;
+    return fk_world_reserve_entities(world, is_local,
+                                     fk_world_ample(entity_table->capacity, needed));
 }
 
 static fk_entity spawn(fk_world *world, bool is_local) {
-    const fk_header *old = fk_roster_of(world, is_local);
+    const fk_header *old = fk_entity_table_of(world, is_local);
     const size_t slots = (size_t)old->count + old->slot_counts.retired + 1;
     if (!world->is_writable || make_room(world, is_local, 1, slots) != FK_OK) return (fk_entity){0};
-    fk_container roster = fk_world_attach(world, &fk_roster_type, world->roots->rosters[is_local]);
+    fk_container entity_table =
+        fk_world_attach(world, &fk_entity_table_type, world->roots->entity_tables[is_local]);
     const uint32_t owner = FK_NO_OWNER;
-    const fk_handle handle = fk_slot_map_insert(&fk_roster_type, &roster, &owner);
+    const fk_handle handle = fk_slot_map_insert(&fk_entity_table_type, &entity_table, &owner);
     fk_births_of(world, is_local)[fk_handle_slot(handle)] = ++world->last_birth;
     return fk_entity_of_handle(handle, is_local);
 }
@@ -64,20 +70,20 @@ fk_entity fk_world_spawn_local(fk_world *world) {
 }
 
 fk_status fk_world_make_room_for(fk_world *world, fk_entity entity, size_t extra) {
-    const fk_header *roster = fk_roster_of(world, fk_entity_is_local(entity));
+    const fk_header *entity_table = fk_entity_table_of(world, fk_entity_is_local(entity));
     const uint32_t slot = fk_handle_slot(fk_handle_of_entity(entity));
-    fk_slots tables = fk_slots_of(&fk_roster_type, roster);
-    if (slot < roster->slot_counts.end &&
-        fk_handle_generation(tables.roster[tables.by_slot[slot].place]) == 0)
+    fk_slots tables = fk_slots_of(&fk_entity_table_type, entity_table);
+    if (slot < entity_table->slot_counts.end &&
+        fk_handle_generation(tables.by_place[tables.by_slot[slot].place]) == 0)
         return FK_INVALID;
     return make_room(world, fk_entity_is_local(entity), extra, (size_t)slot + 1);
 }
 
 void fk_world_adopt(fk_world *world, fk_entity entity) {
-    fk_container roster =
-        fk_world_attach(world, &fk_roster_type, world->roots->rosters[fk_entity_is_local(entity)]);
+    fk_container entity_table = fk_world_attach(
+        world, &fk_entity_table_type, world->roots->entity_tables[fk_entity_is_local(entity)]);
     const uint32_t owner = FK_NO_OWNER;
-    (void)fk_slot_map_insert_at(&roster, fk_handle_of_entity(entity), &owner);
+    (void)fk_slot_map_insert_at(&entity_table, fk_handle_of_entity(entity), &owner);
     *fk_birth_in(world, (uint32_t)entity.bits) = ++world->last_birth;
     world->renewals++;
 }
@@ -86,7 +92,8 @@ static void destroy_childless(fk_world *world, fk_entity entity) {
     fk_family_leave(world, entity);
     for (uint32_t index = 1; index < world->registry->count; index++)
         if (fk_storage_count(world, index)) (void)fk_storage_remove(world, index, entity);
-    (void)fk_slot_map_remove(&fk_roster_type, fk_roster_of(world, fk_entity_is_local(entity)),
+    (void)fk_slot_map_remove(&fk_entity_table_type,
+                             fk_entity_table_of(world, fk_entity_is_local(entity)),
                              fk_handle_of_entity(entity));
     world->front.host.changes++;
 }
@@ -94,7 +101,7 @@ static void destroy_childless(fk_world *world, fk_entity entity) {
 bool fk_world_destroy(fk_world *world, fk_entity entity) {
     if (!world->is_writable || fk_is_singleton(entity) || !owner_of(world, entity)) return false;
     for (fk_entity at = entity;;) {
-        const fk_kin *family = fk_family_of(world, at);
+        const fk_relatives *family = fk_family_of(world, at);
         if (family && family->first_child.bits) {
             if (fk_entity_is_local(at) && !fk_entity_is_local(family->first_child))
                 fk_family_leave(world, family->first_child);
@@ -114,7 +121,8 @@ bool fk_world_is_alive(const fk_world *world, fk_entity entity) {
 }
 
 size_t fk_world_entity_count(const fk_world *world) {
-    return (size_t)fk_roster_of(world, false)->count - 1 + fk_roster_of(world, true)->count;
+    return (size_t)fk_entity_table_of(world, false)->count - 1 +
+           fk_entity_table_of(world, true)->count;
 }
 
 fk_status fk_world_set_owner(fk_world *world, fk_entity entity, uint32_t owner) {

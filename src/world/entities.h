@@ -1,4 +1,4 @@
-// Between an entity's id and its roster.
+// Between an entity's id and its entity table.
 #ifndef FK_WORLD_ENTITIES_H
 #define FK_WORLD_ENTITIES_H
 
@@ -24,7 +24,7 @@ static inline fk_entity fk_latest_in_slot(const fk_world *world, uint32_t slot) 
 /// The entity that has the slot, whose top bit is the local one, or null.
 fk_entity fk_entity_in_slot(const fk_world *world, uint32_t slot);
 
-/// Gives the shared or the local roster that capacity, and a birth for each of its slots.
+/// Gives the shared or the local entity table that capacity, and a birth for each of its slots.
 fk_status fk_world_reserve_entities(fk_world *world, bool is_local, size_t capacity);
 
 /// Makes room for the id, and for `extra` entities more than there are. FK_INVALID if its slot has

@@ -1,15 +1,16 @@
 #include "world/family.h"
 
 static const fk_field family_fields[] = {
-    FK_FIELD_ENTITY(fk_kin, parent),
-    FK_FIELD_ENTITY(fk_kin, first_child),
-    FK_FIELD_ENTITY(fk_kin, next),
-    FK_FIELD_ENTITY(fk_kin, previous),
+    FK_FIELD_ENTITY(fk_relatives, parent),
+    FK_FIELD_ENTITY(fk_relatives, first_child),
+    FK_FIELD_ENTITY(fk_relatives, next),
+    FK_FIELD_ENTITY(fk_relatives, previous),
 };
-const fk_schema fk_family_schema = {"family", sizeof(fk_kin), 8, family_fields, .field_count = 4};
+const fk_schema fk_family_schema = {"family", sizeof(fk_relatives), 8, family_fields,
+                                    .field_count = 4};
 
 // Of an entity that has one.
-static fk_kin *known(const fk_world *world, fk_entity entity) {
+static fk_relatives *known(const fk_world *world, fk_entity entity) {
     return fk_storage_cell(world, FK_FAMILIES, fk_storage_row(world, FK_FAMILIES, entity));
 }
 
@@ -27,22 +28,22 @@ static fk_entity seek_shared(const fk_world *world, fk_entity start, bool goes_b
     return at;
 }
 
-fk_kin fk_shared_kin(const fk_world *world, fk_entity entity) {
-    const fk_kin *own = fk_family_of(world, entity);
-    if (!own) return (fk_kin){0};
+fk_relatives fk_shared_relatives(const fk_world *world, fk_entity entity) {
+    const fk_relatives *own = fk_family_of(world, entity);
+    if (!own) return (fk_relatives){0};
     const fk_entity first_child = seek_shared(world, own->first_child, false);
-    if (!is_shared(own->parent)) return (fk_kin){.first_child = first_child};
-    return (fk_kin){own->parent, first_child, seek_shared(world, own->next, false),
-                    seek_shared(world, own->previous, true)};
+    if (!is_shared(own->parent)) return (fk_relatives){.first_child = first_child};
+    return (fk_relatives){own->parent, first_child, seek_shared(world, own->next, false),
+                          seek_shared(world, own->previous, true)};
 }
 
 // `child` is where to start among its children.
-static bool has_shared_kin(const fk_world *world, fk_entity entity, fk_entity child) {
+static bool has_shared_relatives(const fk_world *world, fk_entity entity, fk_entity child) {
     return is_shared(known(world, entity)->parent) || seek_shared(world, child, false).bits;
 }
 
-bool fk_has_shared_kin(const fk_world *world, fk_entity entity) {
-    return has_shared_kin(world, entity, known(world, entity)->first_child);
+bool fk_has_shared_relatives(const fk_world *world, fk_entity entity) {
+    return has_shared_relatives(world, entity, known(world, entity)->first_child);
 }
 
 // Moves the entity's row to the end of the shared ones, or out of them.
@@ -61,42 +62,42 @@ void fk_put_shared_rows_first(fk_world *world, uint32_t index) {
 }
 
 static void forget_if_alone(fk_world *world, fk_entity entity) {
-    const fk_kin *family = known(world, entity);
+    const fk_relatives *family = known(world, entity);
     if (!family->parent.bits && !family->first_child.bits)
         (void)fk_storage_remove(world, FK_FAMILIES, entity);
 }
 
 void fk_family_leave(fk_world *world, fk_entity entity) {
-    fk_kin *own = fk_family_of(world, entity);
+    fk_relatives *own = fk_family_of(world, entity);
     if (!own || !own->parent.bits) return;
-    const fk_kin old = *own;
+    const fk_relatives old = *own;
     fk_entity *first = &known(world, old.parent)->first_child;
     known(world, old.previous)->next = old.next;
     known(world, old.next)->previous = old.previous;
     if (first->bits == entity.bits) first->bits = old.next.bits == entity.bits ? 0 : old.next.bits;
-    *own = (fk_kin){.first_child = old.first_child};
+    *own = (fk_relatives){.first_child = old.first_child};
     if (is_shared(entity) && is_shared(old.parent)) {
         const fk_entity sibling = first->bits ? old.next : *first;
-        set_row_shared(world, entity, fk_has_shared_kin(world, entity));
-        set_row_shared(world, old.parent, has_shared_kin(world, old.parent, sibling));
+        set_row_shared(world, entity, fk_has_shared_relatives(world, entity));
+        set_row_shared(world, old.parent, has_shared_relatives(world, old.parent, sibling));
     }
     forget_if_alone(world, entity);
     forget_if_alone(world, old.parent);
 }
 
-static fk_kin *found_or_founded(fk_world *world, fk_entity entity) {
-    fk_kin *family = fk_family_of(world, entity);
+static fk_relatives *found_or_founded(fk_world *world, fk_entity entity) {
+    fk_relatives *family = fk_family_of(world, entity);
     if (family) return family;
     family = fk_storage_cell(world, FK_FAMILIES, fk_storage_append(world, FK_FAMILIES, entity));
     return memset(family, 0, sizeof *family);
 }
 
 static void join(fk_world *world, fk_entity entity, fk_entity parent) {
-    fk_kin *own = found_or_founded(world, entity), *above = found_or_founded(world, parent);
+    fk_relatives *own = found_or_founded(world, entity), *above = found_or_founded(world, parent);
     own->parent = parent;
     own->next = own->previous = entity;
     if (!above->first_child.bits) above->first_child = entity;
-    fk_kin *first = known(world, above->first_child);
+    fk_relatives *first = known(world, above->first_child);
     own->previous = first->previous;
     own->next = above->first_child;
     known(world, own->previous)->next = entity;
@@ -146,23 +147,23 @@ fk_status fk_world_set_parent(fk_world *world, fk_entity entity, fk_entity paren
 }
 
 fk_entity fk_world_parent(const fk_world *world, fk_entity entity) {
-    const fk_kin *family = fk_family_of(world, entity);
+    const fk_relatives *family = fk_family_of(world, entity);
     return family ? family->parent : (fk_entity){0};
 }
 
 fk_entity fk_world_first_child(const fk_world *world, fk_entity entity) {
-    const fk_kin *family = fk_family_of(world, entity);
+    const fk_relatives *family = fk_family_of(world, entity);
     return family ? family->first_child : (fk_entity){0};
 }
 
 fk_entity fk_world_next_sibling(const fk_world *world, fk_entity entity) {
-    const fk_kin *family = fk_family_of(world, entity);
+    const fk_relatives *family = fk_family_of(world, entity);
     bool has_next = family && family->next.bits != fk_world_first_child(world, family->parent).bits;
     return has_next ? family->next : (fk_entity){0};
 }
 
 static bool links_answer(const fk_world *world, fk_entity entity) {
-    const fk_kin *own = known(world, entity), *next = fk_family_of(world, own->next);
+    const fk_relatives *own = known(world, entity), *next = fk_family_of(world, own->next);
     if (fk_is_singleton(entity) ||
         (own->first_child.bits && fk_world_parent(world, own->first_child).bits != entity.bits))
         return false;

@@ -8,15 +8,15 @@
 #include "world/storage.h"
 
 /// Siblings are a ring. Both links are null where the parent is.
-typedef struct fk_kin {
+typedef struct fk_relatives {
     FK_ALIGNAS(8) fk_entity parent;
     fk_entity first_child, next, previous;
-} fk_kin;
+} fk_relatives;
 
 extern const fk_schema fk_family_schema;
 
 /// NULL if it has none. The pointer lasts until any family changes.
-static inline fk_kin *fk_family_of(const fk_world *world, fk_entity entity) {
+static inline fk_relatives *fk_family_of(const fk_world *world, fk_entity entity) {
     uint32_t row = fk_storage_row(world, FK_FAMILIES, entity);
     return row == FK_NO_INDEX ? NULL : fk_storage_cell(world, FK_FAMILIES, row);
 }
@@ -25,14 +25,15 @@ static inline fk_kin *fk_family_of(const fk_world *world, fk_entity entity) {
 void fk_family_leave(fk_world *world, fk_entity entity);
 
 /// The family that a shared entity would have if no entity were local.
-fk_kin fk_shared_kin(const fk_world *world, fk_entity entity);
+fk_relatives fk_shared_relatives(const fk_world *world, fk_entity entity);
 
-bool fk_has_shared_kin(const fk_world *world, fk_entity entity);
+bool fk_has_shared_relatives(const fk_world *world, fk_entity entity);
 
 /// Whether a row of any storage would be there if no entity were local.
 static inline bool fk_row_is_shared(const fk_world *world, uint32_t index, uint32_t row) {
     return !(fk_storage_slots(world, index)[row] & FK_ENTITY_LOCAL) &&
-           (index != FK_FAMILIES || fk_has_shared_kin(world, fk_storage_entity(world, index, row)));
+           (index != FK_FAMILIES ||
+            fk_has_shared_relatives(world, fk_storage_entity(world, index, row)));
 }
 
 /// Moves the shared rows of a storage that was filled by appending to its front, in their order.

@@ -1,6 +1,6 @@
 #include "world/layout.h"
 
-#include "base/field.h"
+#include "schema/field.h"
 
 #include <firkin/hash.h>
 

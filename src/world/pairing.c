@@ -2,7 +2,7 @@
 
 #include "codec/difference.h"
 #include "codec/patch.h"
-#include "world/catalog.h"
+#include "save/catalog.h"
 #include "world/layout.h"
 #include "world/storage.h"
 
@@ -75,7 +75,7 @@ static void report_structs(fk_pairing *pairing, const void *a, const void *b, fk
             fk_report_fail(report, memory->refusal);
             return;
         }
-        status = fk_recipe_follow(&pairing->converters[0].value, a,
+        status = fk_convert_value(&pairing->converters[0].value, a,
                                   memset(converted, 0, part->size), &problem);
         a = converted;
     }

@@ -3,7 +3,7 @@
 #define FK_WORLD_PAIRING_H
 
 #include "codec/report.h"
-#include "world/convert.h"
+#include "codec/convert/container.h"
 
 /// It points into itself, so it cannot be copied.
 typedef struct fk_pairing {

@@ -1,6 +1,6 @@
 #include "world/storage.h"
 
-#include "base/field.h"
+#include "schema/field.h"
 
 const fk_type fk_words_type = {.kind = FK_KIND_ARRAY,
                                .value = {"value", FK_DATA_UNSIGNED, .size = sizeof(uint32_t)},
@@ -97,7 +97,7 @@ static void set_count(fk_world *world, uint32_t index, uint32_t count) {
 }
 
 // Gives the slot a row, or takes it away with FK_NO_INDEX.
-static void seat(const fk_world *world, uint32_t index, uint32_t slot, uint32_t row) {
+static void set_row(const fk_world *world, uint32_t index, uint32_t slot, uint32_t row) {
     fk_page *page =
         (void *)fk_world_block(world, fk_storage_pages(world, index).offsets[fk_page_number(slot)]);
     uint64_t *word = &page->present[slot % FK_PAGE_SLOTS / 64], bit = (uint64_t)1 << slot % 64;
@@ -110,7 +110,7 @@ static void move_row(const fk_world *world, uint32_t index, uint32_t from, uint3
     if (from == to) return;
     memcpy(fk_storage_cell(world, index, to), fk_storage_cell(world, index, from),
            world->registry->entries[index].cell_size);
-    seat(world, index, fk_storage_slots(world, index)[from], to);
+    set_row(world, index, fk_storage_slots(world, index)[from], to);
 }
 
 // The first local row that has to make way for the entity, or else `count`. The families keep
@@ -134,7 +134,7 @@ static uint32_t first_in_the_way(const fk_world *world, uint32_t index, fk_entit
 
 uint32_t fk_storage_append(fk_world *world, uint32_t index, fk_entity entity) {
     const uint32_t row = fk_storage_count(world, index);
-    seat(world, index, (uint32_t)entity.bits, row);
+    set_row(world, index, (uint32_t)entity.bits, row);
     set_count(world, index, row + 1);
     return row;
 }
@@ -143,7 +143,7 @@ uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity) {
     const uint32_t count = fk_storage_count(world, index);
     const uint32_t row = first_in_the_way(world, index, entity, count);
     move_row(world, index, row, count);
-    seat(world, index, (uint32_t)entity.bits, row);
+    set_row(world, index, (uint32_t)entity.bits, row);
     set_count(world, index, count + 1);
     return row;
 }
@@ -157,8 +157,8 @@ void fk_storage_exchange(fk_world *world, uint32_t index, uint32_t a, uint32_t b
         y[i] = byte;
     }
     const uint32_t was_in_a = fk_storage_slots(world, index)[a];
-    seat(world, index, fk_storage_slots(world, index)[b], a);
-    seat(world, index, was_in_a, b);
+    set_row(world, index, fk_storage_slots(world, index)[b], a);
+    set_row(world, index, was_in_a, b);
     world->front.host.changes++;
 }
 
@@ -172,7 +172,7 @@ bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity) {
     const uint32_t last_alike = first_in_the_way(world, index, entity, last + 1) - 1;
     move_row(world, index, last_alike, row);
     move_row(world, index, last, last_alike);
-    seat(world, index, (uint32_t)entity.bits, FK_NO_INDEX);
+    set_row(world, index, (uint32_t)entity.bits, FK_NO_INDEX);
     set_count(world, index, last);
     return true;
 }

@@ -1,7 +1,7 @@
 // The entities that have one component: a sparse set, made of three arrays.
 //
 //   array      element
-//   row_slots  an entity's slot, with the local bit; its generation is in the roster
+//   row_slots  an entity's slot, with the local bit; its generation is in the entity table
 //   cells      in the same row, a struct or the offset of a container's block; a tag has none
 //   pages      the offset of an fk_page, or 0. A page covers 256 slots, shared and local by turns.
 //
@@ -106,7 +106,7 @@ fk_status fk_storage_reserve(fk_world *world, uint32_t index, size_t capacity);
 /// Makes room for the entity, and for `extra` rows more than there are.
 fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity, size_t extra);
 
-/// Gives up the spare room of one storage, or of all and of the rosters. Nothing moves.
+/// Gives up the spare room of one storage, or of all and of the entity tables. Nothing moves.
 void fk_storage_trim(fk_world *world, uint32_t index);
 void fk_world_trim(fk_world *world);
 

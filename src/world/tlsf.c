@@ -1,6 +1,6 @@
 #include "world/tlsf.h"
 
-#include "base/pages.h"
+#include "base/os/pages.h"
 #include "base/poison.h"
 
 #include <firkin/detail/bits.h>

@@ -1,7 +1,7 @@
 // The life of a world, and its block as a whole.
 #include "world/world.h"
 
-#include "base/pages.h"
+#include "base/os/pages.h"
 #include "base/poison.h"
 #include "world/births.h"
 
@@ -64,7 +64,7 @@ fk_world fk_world_over(fk_bytes block, const fk_roots *roots, uint32_t storage_c
                        fk_registry *registry) {
     unsigned char *base = (unsigned char *)block.data;
     return (fk_world){.front = {{base, .find = fk_world_find_block},
-                                roots->rosters,
+                                roots->entity_tables,
                                 roots->storages,
                                 fk_registry_keys(registry),
                                 storage_count},
@@ -103,7 +103,8 @@ static fk_status begin(fk_world *world, size_t size, size_t usable, uint32_t sto
     world->tlsf = (fk_tlsf){base, size - front, usable - front, FK_OK, false};
     fk_world_wipe(world);
     for (size_t i = 0; i < 2; i++) {
-        fk_status status = fk_world_grow(world, &fk_roster_type, &world->roots->rosters[i], 0);
+        fk_status status =
+            fk_world_grow(world, &fk_entity_table_type, &world->roots->entity_tables[i], 0);
         if (status != FK_OK) return status;
     }
     return fk_world_spawn(world).bits == fk_singleton().bits ? FK_OK : FK_FULL;

@@ -3,12 +3,12 @@
 //   size                     meaning
 //   920                      the allocator's state (tlsf.h)
 //   32                       the preamble, which a save lacks
-//   4 + 4                    the roots: the rosters of the shared and of the local entities,
+//   4 + 4                    the roots: the entity tables of the shared and of the local entities,
 //   12 * (1 + components)    and the storages of the families and of each component (storage.h)
 //                            the chunks
 //
-// A roster is a slot map of owners, whose handles are the entities' ids without the local bit.
-// All are offsets from the start of the block, and 0 is none.
+// An entity table is a slot map of owners, whose handles are the entities' ids without the local
+// bit. All are offsets from the start of the block, and 0 is none.
 #ifndef FK_WORLD_WORLD_H
 #define FK_WORLD_WORLD_H
 
@@ -23,7 +23,7 @@
 #define FK_FAMILIES 0
 
 typedef struct fk_roots {
-    uint32_t rosters[2];
+    uint32_t entity_tables[2];
     fk_storage storages[];
 } fk_roots;
 
@@ -84,7 +84,7 @@ static inline size_t fk_roots_size(size_t storage_count) {
 fk_world fk_world_over(fk_bytes block, const fk_roots *roots, uint32_t storage_count,
                        fk_registry *registry);
 
-/// Leaves a block with no rosters and no storages.
+/// Leaves a block with no entity tables and no storages.
 void fk_world_wipe(fk_world *world);
 
 /// The size of fk_world_bytes().
@@ -112,7 +112,8 @@ static inline uint32_t fk_world_offset(const fk_world *world, const void *block)
 /// A handle to one of the world's own blocks, whose offset has to be stored again if it moves.
 fk_container fk_world_attach(fk_world *world, const fk_type *type, uint32_t offset);
 
-/// Gives one of the world's own arrays or rosters that capacity, and makes it if it is not there.
+/// Gives one of the world's own arrays or entity tables that capacity, and makes it if it is not
+/// there.
 fk_status fk_world_grow(fk_world *world, const fk_type *type, uint32_t *offset, size_t capacity);
 
 /// Takes an array down to a capacity that holds its elements, and frees it if that is none.

@@ -56,7 +56,7 @@ static void *hold(void *handle) {
              : hold(OR_ELSE("reserve", NULL, VirtualAlloc(start, __VA_ARGS__))))
 #define VirtualFree(...) (fault.held--, VirtualFree(__VA_ARGS__))
 
-#include "base/file_windows.c"
+#include "base/os/file_windows.c"
 
 #else
 
@@ -102,11 +102,11 @@ static void *hold_pages(void *pages) {
 #define munmap(...) (fault.held--, munmap(__VA_ARGS__))
 #define close(fd) (fault.held--, close(fd))
 
-#include "base/file_posix.c"
+#include "base/os/file_posix.c"
 
 #endif
 
-#include "base/pages.c"
+#include "base/os/pages.c"
 // NOLINTEND
 
 #endif

@@ -18,7 +18,7 @@ target_include_directories(support PUBLIC ../bare)
 
 add_executable(suites suites.c)
 add_executable(transcript transcript.c)
-add_executable(traveller ../world/traveller.c)
+add_executable(traveller ../save/traveller.c)
 foreach(name ${suites})
     string(REPLACE "/" "_" function "run_${name}")
     target_sources(suites PRIVATE ../${name}.c)

@@ -59,7 +59,7 @@ build_and_test() {
     run suites
     [ "$1" = wasm ] || run system_calls
     [ ! -e "files$suffix" ] || run files
-    [ "$1" != windows ] || sh "$OLDPWD/tests/tools/windows.sh" firkin/firkin.exe
+    [ "$1" != windows ] || sh "$OLDPWD/tests/tools/cli/windows.sh" firkin/firkin.exe
 }
 
 if [ $# = 2 ]; then

@@ -1,4 +1,4 @@
-// A view's inline verbs start at a decoy. They must still reach its block, whatever the type.
+// A view's inline verbs start at a placeholder. They must still reach its block, whatever the type.
 #include "support/family.h"
 #include "support/stage.h"
 

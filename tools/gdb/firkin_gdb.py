@@ -13,7 +13,7 @@ Kind = IntEnum("Kind", "ARRAY STRING MAP SET ORDERED_MAP ORDERED_SET MULTIMAP CO
                        "ANY_MAP PERFECT_MAP SLOT_MAP POOL")
 Data = IntEnum("Data", "UNSIGNED SIGNED FLOAT BOOL CHAR TEXT HANDLE ENTITY STRUCT OPAQUE C_STRING")
 HEADER_SIZE = 32
-LEDGER_END = 48
+USAGE_END = 48
 NONE = 0xFFFFFFFF
 LOCAL = 0x80000000
 LONGEST_TEXT = 4096
@@ -112,8 +112,8 @@ def viewed_block(view: gdb.Value) -> int:
     """Follows include/firkin/detail/storage.h. 0 if the entity has lost the component."""
     host, pointer = int(view["host"]), view["host"].type.sizeof
     after_host = host + view["host"].type.target().sizeof
-    base, rosters, storages = (number_at(at, pointer)
-                               for at in (host, after_host, after_host + pointer))
+    base, tables, storages = (number_at(at, pointer)
+                              for at in (host, after_host, after_host + pointer))
     generation, slot = divmod(int(view["entity"]["bits"]), 1 << 32)
     is_local, index = divmod(slot, LOCAL)
     storage = storages + 12 * int(view["component"])
@@ -124,8 +124,8 @@ def viewed_block(view: gdb.Value) -> int:
     page = number_at(base + pages + HEADER_SIZE + 4 * page_number)
     if not page or not number_at(base + page, 32) >> index % 256 & 1:
         return 0
-    roster = base + number_at(rosters + 4 * is_local)
-    generations = roster + align_up(HEADER_SIZE + 4 * number_at(roster + 8), 8)
+    table = base + number_at(tables + 4 * is_local)
+    generations = table + align_up(HEADER_SIZE + 4 * number_at(table + 8), 8)
     if number_at(generations + 8 * index) != generation:
         return 0
     row = number_at(base + page + 32 + 4 * (index % 256))
@@ -140,12 +140,12 @@ class Block:
         self.kind = Kind(number_at(start, 1))
         self.count, self.capacity, self.slots = (number_at(start + at) for at in (4, 8, 12))
         self.entry_size, align = int(description["entry_size"]), int(description["entry_align"])
-        self.has_ledger = Kind.ORDERED_MAP <= self.kind <= Kind.ANY_MAP
-        self.room = (self.capacity * 5 + 3) // 4 if self.has_ledger else self.capacity
+        self.has_entry_store = Kind.ORDERED_MAP <= self.kind <= Kind.ANY_MAP
+        self.room = (self.capacity * 5 + 3) // 4 if self.has_entry_store else self.capacity
         columns = 0
         if self.kind == Kind.COLUMN_MAP:
             columns = int(description["value"]["schema"]["field_count"]) - 1
-        self.body = align_up(LEDGER_END + 4 * columns if self.has_ledger else HEADER_SIZE, align)
+        self.body = align_up(USAGE_END + 4 * columns if self.has_entry_store else HEADER_SIZE, align)
         self.body_end = self.body + self.room * self.entry_size
 
     def entry(self, place: int) -> int:
@@ -158,7 +158,7 @@ class Block:
             for first in range(0, self.slots, 4096):
                 stretch = read(control + first, min(4096, self.slots - first))
                 yield from (first + i for i, byte in enumerate(stretch) if byte)
-        elif self.has_ledger:
+        elif self.has_entry_store:
             link_size = 16 if self.kind == Kind.MULTIMAP else 4
             used = range(number_at(self.start + 32), number_at(self.start + 36))
             yield from (place for place in used if number_at(words + place * link_size) != NONE)

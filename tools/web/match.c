@@ -1,6 +1,6 @@
 // What the web demo's page calls: the demo's game, for a server and two clients.
-#include "network.h"
-#include "referee.h"
+#include "common/network.h"
+#include "demo/comparison.h"
 
 enum { CLIENTS = 2, WORLD_SIZE = 1 << 20 };
 

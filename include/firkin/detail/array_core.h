@@ -52,7 +52,7 @@ FK_INLINE bool fk_array_fits(const fk_header *block, size_t extra) {
 
 FK_INLINE fk_status fk_array_push(const fk_type *type, fk_container *array, const void *value) {
     (void)fk_writable(array);
-    fk_header *block = fk_block_or_decoy(array);
+    fk_header *block = fk_block_or_placeholder(array);
     size_t count = block->count;
     if (FK_UNLIKELY(count == block->capacity))
         return fk_placed_put(type, fk_array_extend(array), value);

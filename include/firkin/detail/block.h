@@ -133,13 +133,13 @@ FK_INLINE fk_header *fk_readable(const fk_container *container) {
     return block;
 }
 
-/// The block or, for a view, a decoy that is both empty and full. A verb that tries this first
-/// meets a view only on its rare path, so a loop of lookups can read the header once.
-FK_INLINE fk_header *fk_block_or_decoy(const fk_container *container) {
+/// The block or, for a view, a placeholder that is both empty and full. A verb that tries this
+/// first meets a view only on its rare path, so a loop of lookups can read the header once.
+FK_INLINE fk_header *fk_block_or_placeholder(const fk_container *container) {
     return container->block;
 }
 
-FK_INLINE bool fk_is_decoy(const fk_header *block) {
+FK_INLINE bool fk_is_placeholder(const fk_header *block) {
     return block->kind == 0;
 }
 

@@ -2,7 +2,7 @@
 // the multimap, the column map, the interner and the any map are all this.
 //
 //   size                   meaning
-//   16                     the ledger, right after the header
+//   16                     the usage, right after the header
 //   4 per column           the root of an ordered column's tree
 //   room * entry size      the entries, at their alignment
 //   room * 4               each entry's slot in the key index; 16 in a multimap (group.h)
@@ -28,11 +28,11 @@ FK_BEGIN_C
 #define FK_WIDE_LINK_WORDS 4
 #define FK_CHAIN_LINK_WORDS 2
 
-typedef struct fk_ledger {
+typedef struct fk_entries_usage {
     uint32_t first, end; // The entries lie in this range, which neither starts nor ends in a hole.
     uint32_t bytes_end;  // No span reaches past this.
     uint32_t bytes_live; // What the entries count against the byte capacity.
-} fk_ledger;
+} fk_entries_usage;
 
 /// Offsets from the start of the block.
 typedef struct fk_entries_layout {
@@ -43,7 +43,7 @@ typedef struct fk_entries_layout {
 /// An entry store, located in its block. It lasts until the capacity changes.
 typedef struct fk_entries {
     fk_table index; ///< Of the keys. It also knows the type, the block and the entries.
-    fk_ledger *ledger;
+    fk_entries_usage *usage;
     fk_entries_layout layout;
 } fk_entries;
 
@@ -68,7 +68,7 @@ FK_INLINE fk_entries_layout fk_entries_lay_out(const fk_type *type, const fk_hea
     const uint64_t hashed = fk_hashed_columns(type, (size_t)columns);
     fk_entries_layout at;
     at.room = ((uint64_t)plan->capacity * 5 + 3) / 4;
-    at.roots = sizeof(fk_header) + sizeof(fk_ledger);
+    at.roots = sizeof(fk_header) + sizeof(fk_entries_usage);
     at.entries = fk_align_up(at.roots + columns * word, type->entry_align);
     at.key_links = at.entries + at.room * type->entry_size;
     if (type->entry_align < word) at.key_links = fk_align_up(at.key_links, word);
@@ -87,7 +87,7 @@ FK_INLINE fk_entries fk_entries_as_planned(const fk_type *type, const fk_header 
     unsigned char *base = (unsigned char *)block;
     fk_entries store;
     store.layout = fk_entries_lay_out(type, plan);
-    store.ledger = (fk_ledger *)(void *)(base + sizeof(fk_header));
+    store.usage = (fk_entries_usage *)(void *)(base + sizeof(fk_header));
     store.index =
         fk_table_at(type, block, plan, base + (size_t)store.layout.tables, sizeof(uint32_t));
     store.index.link_words = fk_key_link_words(type);
@@ -126,34 +126,34 @@ FK_INLINE bool fk_index_find(const fk_table *index, const void *key, uint32_t *p
 }
 
 /// Gives an entry the empty slot where a lookup ended.
-FK_INLINE void fk_index_add(const fk_table *index, const fk_probe *vacancy, size_t position) {
-    fk_index_bind(index, vacancy->index, position);
-    index->control[vacancy->index] = (uint8_t)vacancy->control;
+FK_INLINE void fk_index_add(const fk_table *index, const fk_probe *free_slot, size_t position) {
+    fk_index_bind(index, free_slot->index, position);
+    index->control[free_slot->index] = (uint8_t)free_slot->control;
 }
 
 FK_INLINE bool fk_entries_have_room(const fk_entries *store) {
     const fk_header *block = store->index.block;
-    return block->count < block->capacity && store->ledger->end < store->layout.room;
+    return block->count < block->capacity && store->usage->end < store->layout.room;
 }
 
 /// Takes the next position. The caller writes the entry and links it.
 FK_INLINE uint32_t fk_entries_append(const fk_entries *store) {
     store->index.block->count++;
-    return store->ledger->end++;
+    return store->usage->end++;
 }
 
 /// Leaves a hole for an entry that is in no index any more.
 FK_INLINE void fk_entries_vacate(const fk_entries *store, size_t position) {
-    fk_ledger *ledger = store->ledger;
+    fk_entries_usage *usage = store->usage;
     *fk_index_link(&store->index, position) = FK_LINK_HOLE;
     if (--store->index.block->count == 0) {
-        ledger->first = ledger->end = 0;
-    } else if (position == ledger->first) {
+        usage->first = usage->end = 0;
+    } else if (position == usage->first) {
         while (fk_entries_is_hole(store, position)) position++;
-        ledger->first = (uint32_t)position;
-    } else if (position + 1 == ledger->end) {
+        usage->first = (uint32_t)position;
+    } else if (position + 1 == usage->end) {
         while (fk_entries_is_hole(store, position)) position--;
-        ledger->end = (uint32_t)position + 1;
+        usage->end = (uint32_t)position + 1;
     }
 }
 
@@ -166,11 +166,11 @@ FK_INLINE void fk_entries_show(const fk_entries *store, fk_cursor *cursor, size_
 
 // `bottom` is the next position and `left` the end. Below `top` there is no hole to look for.
 FK_INLINE fk_cursor fk_entries_begin(const fk_type *type, const fk_header *block) {
-    const fk_ledger *ledger = fk_entries_of(type, block).ledger;
+    const fk_entries_usage *usage = fk_entries_of(type, block).usage;
     fk_cursor cursor = fk_cursor_on((fk_header *)block);
-    cursor.bottom = ledger->first;
-    cursor.left = ledger->end;
-    cursor.top = ledger->end - ledger->first == block->count ? ledger->end : 0;
+    cursor.bottom = usage->first;
+    cursor.left = usage->end;
+    cursor.top = usage->end - usage->first == block->count ? usage->end : 0;
     return cursor;
 }
 
@@ -215,8 +215,8 @@ FK_INLINE bool fk_entries_resume(const fk_type *type, fk_cursor *cursor, fk_loop
         return false;
     }
     cursor->top = 0;
-    cursor->left = fk_min_size(cursor->left, store.ledger->end);
-    cursor->bottom = fk_min_size(fk_max_size(cursor->bottom, store.ledger->first), cursor->left);
+    cursor->left = fk_min_size(cursor->left, store.usage->end);
+    cursor->bottom = fk_min_size(fk_max_size(cursor->bottom, store.usage->first), cursor->left);
     if (cursor->entry && fk_entries_is_hole(&store, cursor->place)) cursor->entry = NULL;
     return true;
 }

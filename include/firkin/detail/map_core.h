@@ -31,8 +31,8 @@ FK_INLINE void *fk_map_find(const fk_type *type, const fk_container *map, const 
 }
 
 /// The entry where a lookup ended, which is made if the key was absent. There is room for it.
-FK_INLINE fk_placement fk_map_seat(const fk_table *table, const fk_probe *probe, bool is_there,
-                                   const void *key) {
+FK_INLINE fk_placement fk_map_occupy(const fk_table *table, const fk_probe *probe, bool is_there,
+                                     const void *key) {
     fk_placement placed = {probe->slot, is_there ? FK_EXISTS : FK_OK};
     FK_ASSUME(placed.entry != NULL);
     if (is_there) return placed;
@@ -49,10 +49,10 @@ FK_INLINE fk_placement fk_map_place(const fk_type *type, fk_container *map, cons
     fk_table table = fk_map_table(type, block);
     fk_probe probe;
     uint64_t hash = fk_table_hash(&table, key), spare;
-    fk_sighting sighting = fk_table_glance_to_add(&table, key, hash, &probe);
-    if (sighting == FK_PRESENT) return fk_map_seat(&table, &probe, true, key);
-    if (FK_LIKELY(sighting == FK_ABSENT && block->count != block->capacity))
-        return fk_map_seat(&table, &probe, false, key);
+    fk_first_probe first_probe = fk_table_glance_to_add(&table, key, hash, &probe);
+    if (first_probe == FK_PRESENT) return fk_map_occupy(&table, &probe, true, key);
+    if (FK_LIKELY(first_probe == FK_ABSENT && block->count != block->capacity))
+        return fk_map_occupy(&table, &probe, false, key);
     return fk_map_place_slowly(map, fk_key_set_aside(type, key, &spare),
                                fk_hash_to_reuse(type, hash));
 }
@@ -70,11 +70,11 @@ FK_INLINE bool fk_map_remove(const fk_type *type, fk_container *map, const void 
     fk_table table = fk_map_table(type, block);
     fk_probe probe;
     uint64_t spare;
-    fk_sighting sighting = fk_table_glance(&table, key, fk_table_hash(&table, key), &probe);
-    if (sighting == FK_FURTHER)
+    fk_first_probe first_probe = fk_table_glance(&table, key, fk_table_hash(&table, key), &probe);
+    if (first_probe == FK_FURTHER)
         return fk_map_remove_slowly(map, fk_key_set_aside(type, key, &spare));
-    if (sighting == FK_PRESENT) fk_map_erase(&table, probe.index);
-    return sighting == FK_PRESENT;
+    if (first_probe == FK_PRESENT) fk_map_erase(&table, probe.index);
+    return first_probe == FK_PRESENT;
 }
 
 FK_INLINE fk_cursor fk_map_begin(const fk_type *type, const fk_header *block) {

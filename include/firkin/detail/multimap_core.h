@@ -12,8 +12,8 @@ FK_BEGIN_C
 FK_API fk_placement fk_multimap_place_slowly(fk_container *map, const void *key, uint64_t hash);
 
 /// Makes an entry after those of the key, where a lookup of it ended. There is room for it.
-FK_INLINE fk_placement fk_multimap_seat(const fk_entries *store, const fk_probe *probe,
-                                        bool is_there, const void *key) {
+FK_INLINE fk_placement fk_multimap_occupy(const fk_entries *store, const fk_probe *probe,
+                                          bool is_there, const void *key) {
     uint32_t position = fk_entries_append(store);
     fk_group_add(&store->index, probe, is_there, position);
     fk_placement placed = {fk_entries_at(store, position), FK_OK};
@@ -27,9 +27,9 @@ FK_INLINE fk_placement fk_multimap_place(const fk_type *type, fk_container *map,
     fk_entries store = fk_entries_of(type, fk_readable(map));
     fk_probe probe;
     uint64_t hash = fk_table_hash(&store.index, key), spare;
-    fk_sighting sighting = fk_table_glance_to_add(&store.index, key, hash, &probe);
-    if (FK_LIKELY(sighting != FK_FURTHER && fk_entries_have_room(&store)))
-        return fk_multimap_seat(&store, &probe, sighting == FK_PRESENT, key);
+    fk_first_probe first_probe = fk_table_glance_to_add(&store.index, key, hash, &probe);
+    if (FK_LIKELY(first_probe != FK_FURTHER && fk_entries_have_room(&store)))
+        return fk_multimap_occupy(&store, &probe, first_probe == FK_PRESENT, key);
     return fk_multimap_place_slowly(map, fk_key_set_aside(type, key, &spare),
                                     fk_hash_to_reuse(type, hash));
 }

@@ -30,8 +30,8 @@ FK_INLINE void *fk_ordered_find(const fk_type *type, const fk_container *map, co
 
 /// The entry where a lookup ended, which is made if the key was absent. There is room for it.
 /// A key of FK_KEYING_SPAN is left for the caller to store.
-FK_INLINE fk_placement fk_ordered_seat(const fk_entries *store, const fk_probe *probe,
-                                       bool is_there, const void *key) {
+FK_INLINE fk_placement fk_ordered_occupy(const fk_entries *store, const fk_probe *probe,
+                                         bool is_there, const void *key) {
     const fk_type *type = store->index.type;
     uint32_t position = is_there ? fk_index_entry(probe->slot) : fk_entries_append(store);
     fk_placement placed = {fk_entries_at(store, position), is_there ? FK_EXISTS : FK_OK};
@@ -47,10 +47,10 @@ FK_INLINE fk_placement fk_ordered_place(const fk_type *type, fk_container *map, 
     fk_entries store = fk_entries_of(type, fk_readable(map));
     fk_probe probe;
     uint64_t hash = fk_table_hash(&store.index, key), spare;
-    fk_sighting sighting = fk_table_glance_to_add(&store.index, key, hash, &probe);
-    if (sighting == FK_PRESENT) return fk_ordered_seat(&store, &probe, true, key);
-    if (FK_LIKELY(sighting == FK_ABSENT && fk_entries_have_room(&store)))
-        return fk_ordered_seat(&store, &probe, false, key);
+    fk_first_probe first_probe = fk_table_glance_to_add(&store.index, key, hash, &probe);
+    if (first_probe == FK_PRESENT) return fk_ordered_occupy(&store, &probe, true, key);
+    if (FK_LIKELY(first_probe == FK_ABSENT && fk_entries_have_room(&store)))
+        return fk_ordered_occupy(&store, &probe, false, key);
     return fk_ordered_place_slowly(map, fk_key_set_aside(type, key, &spare),
                                    fk_hash_to_reuse(type, hash));
 }
@@ -78,9 +78,9 @@ FK_INLINE unsigned char *fk_ordered_move_to_tail(const fk_type *type, fk_contain
     fk_probe probe;
     if (!fk_table_find(&store.index, key, fk_table_hash(&store.index, key), &probe)) return NULL;
     fk_note_reorder(map);
-    if (FK_UNLIKELY(store.ledger->end == store.layout.room)) fk_entries_compact(type, block);
+    if (FK_UNLIKELY(store.usage->end == store.layout.room)) fk_entries_compact(type, block);
     uint32_t from = fk_index_entry(probe.slot);
-    if (from + 1 == store.ledger->end) return fk_entries_at(&store, from);
+    if (from + 1 == store.usage->end) return fk_entries_at(&store, from);
     uint32_t to = fk_entries_append(&store);
     memcpy(fk_entries_at(&store, to), fk_entries_at(&store, from), type->entry_size);
     fk_index_bind(&store.index, probe.index, to);
@@ -92,7 +92,7 @@ FK_INLINE unsigned char *fk_ordered_move_to_tail(const fk_type *type, fk_contain
 FK_INLINE unsigned char *fk_ordered_end(const fk_type *type, const fk_header *block, bool last) {
     fk_entries store = fk_entries_of(type, block);
     if (block->count == 0) return NULL;
-    return fk_entries_at(&store, last ? store.ledger->end - 1 : store.ledger->first);
+    return fk_entries_at(&store, last ? store.usage->end - 1 : store.usage->first);
 }
 
 FK_INLINE fk_cursor fk_ordered_begin(const fk_type *type, const fk_header *block) {

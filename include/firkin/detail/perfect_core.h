@@ -80,7 +80,7 @@ FK_INLINE void *fk_perfect_map_find(const fk_type *type, const fk_container *map
     if (!FK_CORES_FOLD) return fk_find_slowly(map, key);
     const fk_header *block = fk_lookup_block(type, map);
     void *value = fk_perfect_find_in(type, block, key);
-    if (FK_LIKELY(value || !fk_is_decoy(block))) return value;
+    if (FK_LIKELY(value || !fk_is_placeholder(block))) return value;
     uint64_t spare;
     return fk_find_slowly(map, fk_key_set_aside(type, key, &spare));
 }

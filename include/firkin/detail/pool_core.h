@@ -31,7 +31,7 @@ FK_INLINE uint32_t *fk_pool_stack(const fk_type *type, const fk_header *block) {
 }
 
 /// Makes a place in the stack and a slot name each other.
-FK_INLINE void fk_pool_seat(uint32_t *places, uint32_t *stack, uint32_t place, uint32_t slot) {
+FK_INLINE void fk_pool_set_free(uint32_t *places, uint32_t *stack, uint32_t place, uint32_t slot) {
     stack[place] = slot;
     places[slot] = place;
 }
@@ -42,7 +42,7 @@ FK_INLINE bool fk_pool_in_use(const fk_type *type, const fk_header *block, size_
 
 FK_INLINE void *fk_pool_acquire(const fk_type *type, fk_container *pool, uint32_t *index) {
     (void)fk_writable(pool);
-    fk_header *block = fk_block_or_decoy(pool);
+    fk_header *block = fk_block_or_placeholder(pool);
     if (FK_UNLIKELY(block->count == block->capacity)) {
         if (!fk_array_fits(fk_block_of(pool), 1) && fk_pool_grow(pool) != FK_OK) return NULL;
         block = fk_block_of(pool);
@@ -65,7 +65,7 @@ FK_INLINE void *fk_pool_acquire(const fk_type *type, fk_container *pool, uint32_
 FK_INLINE bool fk_pool_release(const fk_type *type, fk_header *block, size_t index) {
     if (FK_UNLIKELY(!fk_pool_in_use(type, block, index))) return false;
     uint32_t *places = fk_pool_places(type, block), *stack = fk_pool_stack(type, block);
-    fk_pool_seat(places, stack, block->slot_counts.end - block->count--, (uint32_t)index);
+    fk_pool_set_free(places, stack, block->slot_counts.end - block->count--, (uint32_t)index);
     return true;
 }
 

@@ -2,11 +2,11 @@
 //
 //   size                    meaning
 //   capacity * value size   the values, of which the first `count` are in use
-//   slot room * 8           each slot's generation and its place in the roster
-//   slot room * 8           the roster of the first `end` slots: those of the values, in their
+//   slot room * 8           each slot's generation and its place in the list below
+//   slot room * 8           a list of the first `end` slots: those of the values, in their
 //                           order; the free ones, in the order of reuse; the retired ones
 //
-// The roster lists a slot as the next handle that it will give out. That generation is above all
+// The list has a slot as the next handle that it will give out. That generation is above all
 // that the slot has had, adopted ones too, or 0 if none is left.
 #ifndef FK_DETAIL_SLOT_MAP_CORE_H
 #define FK_DETAIL_SLOT_MAP_CORE_H
@@ -23,7 +23,7 @@ typedef struct fk_slot {
 /// A slot map's tables, located in its block. They last until the block is resized.
 typedef struct fk_slots {
     fk_slot *by_slot;
-    fk_handle *roster;
+    fk_handle *by_place;
 } fk_slots;
 
 /// Grows until there is room for a value and a slot for it.
@@ -62,29 +62,29 @@ FK_INLINE fk_handle fk_handle_after(fk_handle handle) {
     return handle;
 }
 
-FK_INLINE void fk_slots_seat(fk_slots tables, fk_handle next, uint32_t place) {
-    tables.roster[place] = next;
+FK_INLINE void fk_slots_assign(fk_slots tables, fk_handle next, uint32_t place) {
+    tables.by_place[place] = next;
     tables.by_slot[fk_handle_slot(next)].place = place;
 }
 
 FK_INLINE void fk_slots_exchange(fk_slots tables, uint32_t a, uint32_t b) {
-    fk_handle at_a = tables.roster[a], at_b = tables.roster[b];
-    fk_slots_seat(tables, at_b, a);
-    fk_slots_seat(tables, at_a, b);
+    fk_handle at_a = tables.by_place[a], at_b = tables.by_place[b];
+    fk_slots_assign(tables, at_b, a);
+    fk_slots_assign(tables, at_a, b);
 }
 
 FK_INLINE fk_handle fk_slot_map_handle_at(const fk_type *type, const fk_header *block,
                                           size_t index) {
     fk_slots tables = fk_slots_of(type, block);
-    uint32_t slot = fk_handle_slot(tables.roster[index]);
+    uint32_t slot = fk_handle_slot(tables.by_place[index]);
     return fk_handle_of(slot, tables.by_slot[slot].generation);
 }
 
 /// Makes a fresh slot the last of the free ones. There is room for it.
 FK_INLINE void fk_slots_open_fresh(fk_slots tables, fk_header *block) {
     uint32_t slot = block->slot_counts.end++, place = slot - block->slot_counts.retired;
-    if (FK_UNLIKELY(place != slot)) fk_slots_seat(tables, tables.roster[place], slot);
-    fk_slots_seat(tables, fk_handle_of(slot, 1), place);
+    if (FK_UNLIKELY(place != slot)) fk_slots_assign(tables, tables.by_place[place], slot);
+    fk_slots_assign(tables, fk_handle_of(slot, 1), place);
 }
 
 FK_INLINE fk_handle fk_slot_map_insert(const fk_type *type, fk_container *map, const void *value) {
@@ -98,8 +98,8 @@ FK_INLINE fk_handle fk_slot_map_insert(const fk_type *type, fk_container *map, c
     fk_slots tables = fk_slots_of(type, block);
     if (count + block->slot_counts.retired == block->slot_counts.end)
         fk_slots_open_fresh(tables, block);
-    fk_handle handle = tables.roster[count];
-    tables.roster[count] = fk_handle_after(handle);
+    fk_handle handle = tables.by_place[count];
+    tables.by_place[count] = fk_handle_after(handle);
     tables.by_slot[fk_handle_slot(handle)].generation = fk_handle_generation(handle);
     memcpy(fk_array_element(type, block, count), value, type->entry_size);
     block->count = count + 1;
@@ -125,9 +125,9 @@ FK_INLINE void *fk_slot_map_get(const fk_type *type, const fk_header *block, fk_
 
 FK_INLINE void *fk_slot_map_find(const fk_type *type, const fk_container *map, fk_handle handle) {
     (void)fk_readable(map);
-    const fk_header *block = fk_block_or_decoy(map);
+    const fk_header *block = fk_block_or_placeholder(map);
     void *value = fk_slot_map_get(type, block, handle);
-    if (FK_LIKELY(value || !fk_is_decoy(block))) return value;
+    if (FK_LIKELY(value || !fk_is_placeholder(block))) return value;
     fk_handle spare = handle; // Passing the original would keep it out of a register.
     return fk_find_slowly(map, &spare);
 }
@@ -135,7 +135,7 @@ FK_INLINE void *fk_slot_map_find(const fk_type *type, const fk_container *map, f
 FK_INLINE void fk_slot_map_erase(const fk_type *type, fk_header *block, uint32_t index) {
     fk_slots tables = fk_slots_of(type, block);
     uint32_t last = --block->count;
-    bool is_spent = fk_handle_generation(tables.roster[index]) == 0;
+    bool is_spent = fk_handle_generation(tables.by_place[index]) == 0;
     fk_slots_exchange(tables, index, last);
     memmove(fk_array_element(type, block, index), fk_array_element(type, block, last),
             type->entry_size);

@@ -2,7 +2,7 @@
 
 /// How much of the byte capacity the entries take.
 FK_VERB size_t FK_T(byte_count)(const FK_NAME *self) {
-    return fk_entries_of(FK_TYPE, fk_readable(&self->base)).ledger->bytes_live;
+    return fk_entries_of(FK_TYPE, fk_readable(&self->base)).usage->bytes_live;
 }
 
 FK_VERB size_t FK_T(byte_capacity)(const FK_NAME *self) {

@@ -24,14 +24,14 @@ typedef struct fk_page {
 /// What a world's handle starts with.
 typedef struct fk_world_front {
     fk_host host;
-    const uint32_t *rosters;
+    const uint32_t *entity_tables;
     const fk_storage *storages;
     const uint64_t *keys; ///< For each storage, the fk_struct_key() of its struct, or 0.
     uint32_t storage_count;
 } fk_world_front;
 
 // In each file, so that the slot map's inline core folds.
-static const FK_UNUSED fk_type fk_roster_type = {
+static const FK_UNUSED fk_type fk_entity_table_type = {
     FK_KIND_SLOT_MAP,
     FK_KEYING_NONE,
     FK_PLAIN_FIELD(NULL, FK_DATA_NONE, 0, 0, NULL),
@@ -50,13 +50,14 @@ FK_INLINE fk_header *fk_world_block(const fk_world *world, uint32_t offset) {
     return (fk_header *)(void *)(fk_front_of(world)->host.base + offset);
 }
 
-FK_INLINE fk_header *fk_roster_of(const fk_world *world, bool is_local) {
-    return fk_world_block(world, fk_front_of(world)->rosters[is_local]);
+FK_INLINE fk_header *fk_entity_table_of(const fk_world *world, bool is_local) {
+    return fk_world_block(world, fk_front_of(world)->entity_tables[is_local]);
 }
 
-/// The generations of the shared or of the local slots. The pointer lasts until the roster grows.
+/// The generations of the shared or of the local slots. The pointer lasts until the entity table
+/// grows.
 FK_INLINE const fk_slot *fk_generations_of(const fk_world *world, bool is_local) {
-    return fk_slots_of(&fk_roster_type, fk_roster_of(world, is_local)).by_slot;
+    return fk_slots_of(&fk_entity_table_type, fk_entity_table_of(world, is_local)).by_slot;
 }
 
 /// Of the entity that has or last had a slot which was ever used.

@@ -159,7 +159,7 @@ typedef struct fk_probe {
 } fk_probe;
 
 /// What one window says of a key.
-typedef enum fk_sighting { FK_ABSENT, FK_PRESENT, FK_FURTHER } fk_sighting;
+typedef enum fk_first_probe { FK_ABSENT, FK_PRESENT, FK_FURTHER } fk_first_probe;
 
 FK_INLINE void fk_probe_stop(fk_probe *probe, const fk_table *table, size_t start, fk_lanes lanes) {
     size_t lane = fk_first_lane(lanes);
@@ -168,8 +168,8 @@ FK_INLINE void fk_probe_stop(fk_probe *probe, const fk_table *table, size_t star
 }
 
 // `wanted` has the control byte that the key would have in each lane.
-FK_INLINE fk_sighting fk_table_search(const fk_table *table, const void *key, size_t start,
-                                      fk_window wanted, fk_probe *probe) {
+FK_INLINE fk_first_probe fk_table_search(const fk_table *table, const void *key, size_t start,
+                                         fk_window wanted, fk_probe *probe) {
     fk_window window = fk_window_load(table->control + start);
     fk_lanes candidates = fk_window_equal(window, wanted);
     if (candidates) {
@@ -189,19 +189,19 @@ FK_INLINE fk_sighting fk_table_search(const fk_table *table, const void *key, si
 
 /// Looks in the window at the key's home, which nearly always settles it. In a full small table,
 /// an absent key's slot is one past the last.
-FK_INLINE fk_sighting fk_table_glance(const fk_table *table, const void *key, uint64_t hash,
-                                      fk_probe *probe) {
+FK_INLINE fk_first_probe fk_table_glance(const fk_table *table, const void *key, uint64_t hash,
+                                         fk_probe *probe) {
     const uint8_t *wanted = fk_near_controls[fk_table_tag(table, hash)];
     size_t home = fk_table_home(table, hash);
     probe->distance = probe->control = 0;
-    fk_sighting sighting = fk_table_search(table, key, home, fk_window_load(wanted), probe);
-    if (sighting == FK_ABSENT) probe->control = fk_widen(wanted[probe->index - home]);
-    return sighting;
+    fk_first_probe first_probe = fk_table_search(table, key, home, fk_window_load(wanted), probe);
+    if (first_probe == FK_ABSENT) probe->control = fk_widen(wanted[probe->index - home]);
+    return first_probe;
 }
 
 /// The same for a key that may be added, whose slot is worth fetching at once.
-FK_INLINE fk_sighting fk_table_glance_to_add(const fk_table *table, const void *key, uint64_t hash,
-                                             fk_probe *probe) {
+FK_INLINE fk_first_probe fk_table_glance_to_add(const fk_table *table, const void *key,
+                                                uint64_t hash, fk_probe *probe) {
     FK_PREFETCH(fk_table_slot(table, fk_table_home(table, hash)));
     return fk_table_glance(table, key, hash, probe);
 }
@@ -209,16 +209,16 @@ FK_INLINE fk_sighting fk_table_glance_to_add(const fk_table *table, const void *
 /// Whether `key` is there.
 FK_INLINE bool fk_table_find(const fk_table *table, const void *key, uint64_t hash,
                              fk_probe *probe) {
-    fk_sighting sighting = fk_table_glance(table, key, hash, probe);
-    if (FK_LIKELY(sighting != FK_FURTHER)) return sighting == FK_PRESENT;
-    for (size_t start = fk_table_home(table, hash); sighting == FK_FURTHER;) {
+    fk_first_probe first_probe = fk_table_glance(table, key, hash, probe);
+    if (FK_LIKELY(first_probe != FK_FURTHER)) return first_probe == FK_PRESENT;
+    for (size_t start = fk_table_home(table, hash); first_probe == FK_FURTHER;) {
         start = fk_table_next_window(table, start);
         probe->distance += FK_WINDOW_SIZE;
         probe->control = fk_far_control(fk_table_tag(table, hash));
-        sighting =
+        first_probe =
             fk_table_search(table, key, start, fk_window_repeat((uint8_t)probe->control), probe);
     }
-    return sighting == FK_PRESENT;
+    return first_probe == FK_PRESENT;
 }
 
 /// Empties a slot. Returns whether the gap may have to be closed.

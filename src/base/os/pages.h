@@ -1,0 +1,21 @@
+// Virtual memory from the operating system.
+#ifndef FK_BASE_OS_PAGES_H
+#define FK_BASE_OS_PAGES_H
+
+#include <firkin/detail/compiler.h>
+
+/// Sizes and offsets are multiples of this, itself a multiple of every supported page size.
+#define FK_PAGE_STEP ((size_t)64 * 1024)
+
+/// Returns address space that cannot be touched yet, or NULL. It lasts until fk_pages_release().
+void *fk_pages_reserve(size_t size);
+
+/// Makes part of a reservation readable and writable.
+bool fk_pages_commit(void *start, size_t size);
+
+void fk_pages_release(void *start, size_t size);
+
+/// Asks for huge pages under a block from malloc. Only Linux is asked, and it may refuse.
+void fk_pages_prefer_huge(void *block);
+
+#endif

@@ -1,0 +1,316 @@
+#include "codec/convert/container.h"
+
+#include "base/problem.h"
+#include "codec/format.h"
+#include "containers/room.h"
+#include "containers/entry_span.h"
+
+static bool is_set(fk_kind kind) {
+    return kind == FK_KIND_SET || kind == FK_KIND_ORDERED_SET;
+}
+
+static bool is_map(fk_kind kind) {
+    return kind == FK_KIND_MAP || kind == FK_KIND_ORDERED_MAP || kind == FK_KIND_MULTIMAP ||
+           kind == FK_KIND_PERFECT_MAP;
+}
+
+static fk_status init_any(fk_any_conversion *own, const fk_schema *from,
+                          const fk_component_options *to, const fk_planner *planner) {
+    *own = (fk_any_conversion){.from = fk_field_of_schema(from), .from_id = fk_schema_id(from)};
+    for (size_t i = 0; i < to->schema_count && own->to_id != own->from_id; i++) {
+        if (!fk_text_equal(fk_text_of(from->name), fk_text_of(to->schemas[i]->name))) continue;
+        own->to = fk_field_of_schema(to->schemas[i]);
+        own->to_id = fk_schema_id(to->schemas[i]);
+    }
+    if (!own->to.schema) return FK_OK;
+    const fk_path whole = {.name = to->name}, path = {&whole, fk_text_of(from->name).data, true};
+    fk_status status = fk_conversion_init(&own->conversion, &own->from, &own->to, &path, planner);
+    return fk_fail_below(planner->problem, status, path.name, false);
+}
+
+static fk_status init_structs(fk_converter *converter, const fk_component_options *from,
+                              const fk_component_options *to, const fk_planner *planner) {
+    fk_workspace *memory = planner->memory;
+    converter->struct_count = from->schema_count;
+    converter->structs =
+        fk_workspace_take(memory, (uint64_t)from->schema_count * sizeof(fk_any_conversion),
+                          FK_ALIGNOF(fk_any_conversion));
+    if (!converter->structs) return memory->refusal;
+    for (size_t i = 0; i < from->schema_count; i++) {
+        fk_any_conversion *own = &converter->structs[i];
+        fk_status status = init_any(own, from->schemas[i], to, planner);
+        if (status != FK_OK) return status;
+        converter->keeps_places &= own->conversion.is_identity && own->from_id == own->to_id &&
+                                   fk_field_align(&own->from) == fk_field_align(&own->to);
+    }
+    return FK_OK;
+}
+
+static bool keeps_columns(const fk_converter *converter) {
+    const fk_type *from = converter->from, *to = converter->to;
+    if (to->kind != FK_KIND_COLUMN_MAP) return true;
+    const fk_schema *old = from->value.schema;
+    if (old->field_count != to->value.schema->field_count ||
+        from->ordered_columns != to->ordered_columns)
+        return false;
+    for (size_t i = 1; i < old->field_count; i++)
+        if (converter->value.members[i].from != &old->fields[i] ||
+            !converter->value.members[i].keeps_values)
+            return false;
+    return true;
+}
+
+static bool hashes_struct_bytes(const fk_type *type) {
+    return type->keying == FK_KEYING_BYTES &&
+           (type->key.kind == FK_DATA_STRUCT || type->key.kind == FK_DATA_TEXT);
+}
+
+fk_status fk_converter_init(fk_converter *converter, const fk_component_options *from,
+                            const fk_component_options *to, const fk_planner *planner) {
+    fk_problem *problem = planner->problem;
+    const fk_type *a = from->type, *b = to->type;
+    *converter = (fk_converter){.from = a, .to = b};
+    if (a->kind != b->kind && !(is_set(a->kind) && is_set(b->kind)) &&
+        !(is_map(a->kind) && is_map(b->kind))) {
+        fk_text was = fk_name_of_container(a->kind), is = fk_name_of_container(b->kind);
+        return fk_fail(problem, FK_MISMATCH, ": %.*s cannot become %.*s", (int)was.size, was.data,
+                       (int)is.size, is.data);
+    }
+    const fk_path whole = {.name = to->name}, key = {&whole, "key", true};
+    fk_status status = fk_conversion_init(&converter->key, &a->key, &b->key, &key, planner);
+    if (status != FK_OK) return fk_fail_below(problem, status, key.name, false);
+    status = fk_conversion_init(&converter->value, &a->value, &b->value, &whole, planner);
+    if (status != FK_OK) return status;
+
+    // Where a key's bytes are its identity, none of them is padding.
+    if (hashes_struct_bytes(b))
+        converter->key.is_verbatim = converter->key.is_identity && a->keying == b->keying;
+    converter->keeps_places =
+        a->kind == b->kind && a->keying == b->keying && keeps_columns(converter) &&
+        (hashes_struct_bytes(b) ? converter->key.is_identity : converter->key.keeps_values);
+    status = init_structs(converter, from, to, planner);
+    converter->is_identity = converter->keeps_places && converter->key.is_identity &&
+                             converter->value.is_identity && a->entry_align == b->entry_align;
+    return status;
+}
+
+// NULL if the save itself does not list it.
+static fk_any_conversion *conversion_for(const fk_converter *converter, const fk_any *any) {
+    for (size_t i = 0; i < converter->struct_count; i++) {
+        fk_any_conversion *own = &converter->structs[i];
+        if (own->from_id == any->schema_id && own->from.size == any->size) return own;
+    }
+    return NULL;
+}
+
+void fk_drop_unlisted(fk_converter *converter, fk_bytes source, const char *name,
+                      const fk_planner *planner) {
+    if (converter->from->kind != FK_KIND_ANY_MAP || converter->keeps_places) return;
+    for (fk_walk at = fk_block_walk(converter->from, source); fk_walk_next(&at);) {
+        const fk_any *any = at.value;
+        fk_any_conversion *own =
+            any->kind == FK_DATA_STRUCT ? conversion_for(converter, any) : NULL;
+        if (!own || own->to.schema || own->is_dropped) continue;
+        own->is_dropped = true;
+        fk_unknown_add(planner->unknown, &(fk_path){&(fk_path){.name = name},
+                                                    fk_text_of(own->from.schema->name).data, true});
+    }
+}
+
+static fk_status find_struct(const fk_converter *converter, const fk_any *any,
+                             const fk_any_conversion **found, fk_problem *problem) {
+    const fk_any_conversion *own = *found = conversion_for(converter, any);
+    if (!own) {
+        (void)fk_fail(problem, FK_INVALID, ": it holds a struct that its schemas do not list");
+        return FK_INVALID;
+    }
+    if (own->to.schema || own->is_dropped) return FK_OK;
+    return fk_fail(problem, FK_MISMATCH, ": its schemas no longer list %s",
+                   fk_text_of(own->from.name).data);
+}
+
+static fk_status convert_struct(const fk_any_conversion *own, const fk_any *any, void *out,
+                                fk_problem *problem) {
+    if (!fk_field_is_readable(&own->from, any->data))
+        return fk_fail(problem, FK_INVALID, ": it is damaged");
+    fk_status status = fk_convert_value(&own->conversion, any->data, out, problem);
+    return fk_fail_below(problem, status, fk_text_of(own->to.name).data, false);
+}
+
+static fk_status convert_entry(const fk_converter *converter, const fk_walk *at, void *key,
+                               void *value, fk_problem *problem) {
+    fk_status status = fk_convert_value(&converter->key, at->key, key, problem);
+    if (status != FK_OK) return fk_fail_below(problem, status, "key", false);
+    return fk_convert_value(&converter->value, at->value, value, problem);
+}
+
+fk_status fk_convert_in_place(const fk_converter *converter, const fk_header *source,
+                              fk_header *block, fk_problem *problem) {
+    const fk_type *type = converter->to;
+    const fk_kind_ops *ops = fk_ops_of(type);
+    if (ops->copy_bookkeeping) ops->copy_bookkeeping(type, block, converter->from, source);
+    const fk_entry_span from = fk_entry_span_of(converter->from, source),
+                        to = fk_entry_span_of(type, block);
+    const bool has_spans = type->keying == FK_KEYING_SPAN;
+    if (!has_spans && !from.control && !from.marks && converter->is_identity &&
+        converter->key.is_verbatim && converter->value.is_verbatim &&
+        type->entry_size == type->key.size + type->value.size) {
+        memcpy(fk_entry_span_entry(&to, from.first), fk_entry_span_entry(&from, from.first),
+               (size_t)source->count * type->entry_size);
+        return FK_OK;
+    }
+    fk_status status = FK_OK;
+    for (fk_scan scan = {.span = &from}; status == FK_OK && fk_scan_next(&scan);) {
+        unsigned char *entry = fk_entry_span_entry(&to, scan.at.cursor.place);
+        if (!has_spans)
+            status = convert_entry(converter, &scan.at, entry, entry + type->value.offset, problem);
+        const fk_any *any = type->kind == FK_KIND_ANY_MAP ? scan.at.value : NULL;
+        if (!any || any->kind != FK_DATA_STRUCT) continue;
+        const fk_any_conversion *own;
+        status = find_struct(converter, any, &own, problem);
+        if (status == FK_OK)
+            status = convert_struct(
+                own, any, (char *)block + ((const char *)any->data - (const char *)source),
+                problem);
+    }
+    return status;
+}
+
+// Of an empty container that is planned as `source` is, as far as its kind allows.
+static fk_header header_like(const fk_type *type, const fk_header *source) {
+    const uint8_t flags = source->kind == FK_KIND_PERFECT_MAP ? 0 : source->flags & FK_FLAG_FIXED;
+    fk_header header = fk_header_for(type, flags, source->capacity);
+    header.seed = source->seed;
+    return header;
+}
+
+static fk_status rebuild_any_map(const fk_converter *converter, fk_bytes source, fk_container *out,
+                                 fk_allocator allocator, fk_workspace *memory,
+                                 fk_problem *problem) {
+    const fk_header *old = source.data;
+    const fk_any_conversion *own;
+    fk_header header = header_like(converter->to, old);
+    header.entry_align = old->entry_align;
+    uint64_t bytes = 0, largest = 0;
+    for (fk_walk at = fk_block_walk(converter->from, source); fk_walk_next(&at);) {
+        fk_any any = *(const fk_any *)at.value;
+        if (any.kind == FK_DATA_STRUCT) {
+            fk_status status = find_struct(converter, &any, &own, problem);
+            if (status != FK_OK) return status;
+            if (own->is_dropped) continue;
+            any = (fk_any){.align = (uint32_t)fk_field_align(&own->to), .size = own->to.size};
+            largest = fk_max_size((size_t)largest, any.size);
+        }
+        header.entry_align = (uint8_t)fk_max_size(header.entry_align, any.align);
+        bytes += fk_entry_weight(converter->to, at.key, &any);
+    }
+    if (bytes > FK_MAX_BYTE_CAPACITY) return FK_TOO_LARGE;
+    header.byte_capacity = (uint32_t)fk_max_size(old->byte_capacity, (size_t)bytes);
+    void *value = fk_workspace_take(memory, largest, FK_MAX_ALIGN);
+    fk_status status =
+        value ? fk_container_create_empty(out, converter->to, allocator, &header) : FK_NO_MEMORY;
+
+    for (fk_walk at = fk_block_walk(converter->from, source);
+         status == FK_OK && fk_walk_next(&at);) {
+        fk_any any = *(const fk_any *)at.value;
+        if (any.kind == FK_DATA_STRUCT && find_struct(converter, &any, &own, NULL) == FK_OK) {
+            if (own->is_dropped) continue;
+            status = convert_struct(own, &any, memset(value, 0, own->to.size), problem);
+            any = (fk_any){any.kind, (uint32_t)fk_field_align(&own->to), own->to_id, value,
+                           own->to.size};
+        }
+        if (status == FK_OK) status = fk_container_put(out, at.key, &any);
+    }
+    return status;
+}
+
+// A perfect map needs all its entries at once, and any other one at a time.
+static fk_status rebuild(const fk_converter *converter, fk_bytes source, fk_container *out,
+                         fk_allocator allocator, fk_workspace *memory, fk_problem *problem) {
+    const fk_type *type = converter->to;
+    const bool is_perfect = type->kind == FK_KIND_PERFECT_MAP;
+    const size_t count = fk_block_count(source), key_size = type->key.size,
+                 value_size = type->value.size;
+    const uint64_t held = is_perfect ? count : count != 0;
+    unsigned char *keys = fk_workspace_take(memory, held * key_size, type->entry_align);
+    unsigned char *values = fk_workspace_take(memory, held * value_size, type->entry_align);
+    if (!keys || !values) return FK_NO_MEMORY;
+    const fk_header header = header_like(type, source.data);
+    fk_status status =
+        is_perfect ? FK_OK : fk_container_create_empty(out, type, allocator, &header);
+
+    size_t i = 0;
+    for (fk_walk at = fk_block_walk(converter->from, source); status == FK_OK && fk_walk_next(&at);
+         i += is_perfect) {
+        status = convert_entry(converter, &at, memset(keys + i * key_size, 0, key_size),
+                               memset(values + i * value_size, 0, value_size), problem);
+        if (status == FK_OK && !is_perfect) status = fk_container_put(out, keys, values);
+    }
+    if (status != FK_OK || !is_perfect) return status;
+    return fk_container_build(out, type, allocator, memory->scratch, keys, values, count);
+}
+
+bool fk_hash_is_current(const fk_type *type, fk_bytes block) {
+    const fk_container view = {.block = (fk_header *)block.data, .type = type};
+    return type->keying != FK_KEYING_CUSTOM || fk_container_check(&view) == FK_OK;
+}
+
+static size_t count_keys(const fk_type *type, fk_bytes block) {
+    if (type->kind != FK_KIND_MULTIMAP) return fk_block_count(block);
+    size_t count = 0;
+    for (fk_walk at = fk_block_walk(type, block); fk_walk_next(&at);) count += at.ordinal == 0;
+    return count;
+}
+
+static bool has_as_many_keys(const fk_converter *converter, fk_bytes source,
+                             const fk_container *made) {
+    if (made->type->kind == FK_KIND_ANY_MAP) return true; // Its keys never change.
+    const fk_bytes block = fk_container_bytes(made);
+    return fk_block_count(block) == fk_block_count(source) &&
+           count_keys(made->type, block) == count_keys(converter->from, source);
+}
+
+static fk_status recast(const fk_converter *converter, fk_bytes source, fk_container *out,
+                        fk_allocator allocator, fk_problem *problem) {
+    const fk_type *type = converter->to;
+    if (converter->is_identity)
+        return fk_container_clone(out, allocator,
+                                  &(fk_container){.block = (fk_header *)source.data, .type = type});
+    fk_header header = *(const fk_header *)source.data;
+    header.key_size = (uint16_t)type->key.size;
+    header.value_size = type->value.size;
+    header.entry_align = (uint8_t)type->entry_align;
+    fk_status status = fk_container_create(out, type, allocator, &header);
+    return status == FK_OK ? fk_convert_in_place(converter, source.data, out->block, problem)
+                           : status;
+}
+
+fk_status fk_convert(const fk_converter *converter, fk_bytes source, fk_container *out,
+                     fk_allocator allocator, fk_allocator scratch, fk_problem *problem) {
+    const fk_type *type = converter->to;
+    fk_container made = {0};
+    fk_status status =
+        converter->keeps_places ? recast(converter, source, &made, allocator, problem) : FK_OK;
+    if (status == FK_OK && (!made.block || !fk_hash_is_current(type, fk_container_bytes(&made)))) {
+        fk_workspace memory;
+        fk_workspace_begin(&memory, scratch, UINT64_MAX);
+        fk_container_free(&made);
+        status = (type->kind == FK_KIND_ANY_MAP ? rebuild_any_map : rebuild)(
+            converter, source, &made, allocator, &memory, problem);
+        status = fk_workspace_end(&memory, status);
+        if (status == FK_EXISTS || (status == FK_OK && !has_as_many_keys(converter, source, &made)))
+            status = fk_fail(problem, FK_MISMATCH, ": two of its keys would become one");
+    }
+    if (status == FK_OK)
+        *out = made;
+    else
+        fk_container_free(&made);
+    return status;
+}
+
+fk_status fk_fail_to_convert(fk_problem *problem, fk_status status, const char *name) {
+    if (status == FK_MISMATCH || status == FK_INVALID)
+        return fk_fail_within(problem, status, "%s", name);
+    return status == FK_OK ? FK_OK
+                           : fk_fail(problem, status, "%s: %s", name, fk_status_text(status));
+}

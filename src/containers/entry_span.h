@@ -1,0 +1,70 @@
+// Every container keeps its entries in one row of places, some of which are empty. This gives that
+// row 64 places at a time, for loops that a call per entry would slow down.
+#ifndef FK_CONTAINERS_ENTRY_SPAN_H
+#define FK_CONTAINERS_ENTRY_SPAN_H
+
+#include "containers/kind.h"
+
+#define FK_SPAN_STEP 64
+
+/// It lasts until the container changes. With no marks, every place from `first` to `end` is used.
+struct fk_entry_span {
+    const fk_type *type;
+    const fk_header *block;
+    unsigned char *entries;
+    size_t first, end;
+    const uint8_t *control; ///< A table's marks.
+    const uint32_t *marks;  ///< Or these, where UINT32_MAX says what `mark_is_use` says.
+    size_t mark_stride;
+    bool mark_is_use;
+    void (*view)(fk_walk *walk);
+};
+
+fk_entry_span fk_entry_span_of(const fk_type *type, const fk_header *block);
+
+/// Bit i is set if place `from + i` has an entry. `from` may lie past the end.
+uint64_t fk_entry_span_in_use(const fk_entry_span *span, size_t from);
+
+static inline bool fk_entry_span_has(const fk_entry_span *span, size_t place) {
+    if (place < span->first || place >= span->end) return false;
+    if (span->control) return span->control[place] != 0;
+    return !span->marks ||
+           (span->marks[place * span->mark_stride] == UINT32_MAX) == span->mark_is_use;
+}
+
+static inline unsigned char *fk_entry_span_entry(const fk_entry_span *span, size_t place) {
+    return span->entries + place * span->type->entry_size;
+}
+
+/// Sets the key and the value of `at`, which cannot be walked on from there.
+static inline void fk_entry_span_show(const fk_entry_span *span, size_t place, fk_walk *at) {
+    at->type = span->type;
+    at->cursor.block = (fk_header *)span->block;
+    at->cursor.entry = fk_entry_span_entry(span, place);
+    at->cursor.place = place;
+    at->cursor.ordinal = 0;
+    fk_walk_show(at, span->view);
+}
+
+/// Visits the entries by ascending place, which in an ordered container is their order.
+///
+///     for (fk_scan scan = {.entry span = &entry span}; fk_scan_next(&scan);) ...
+typedef struct fk_scan {
+    const fk_entry_span *span;
+    fk_walk at;
+    size_t top; // Bit 0 of `pending` is one step below this.
+    uint64_t pending;
+} fk_scan;
+
+static inline bool fk_scan_next(fk_scan *scan) {
+    for (; !scan->pending; scan->top += FK_SPAN_STEP) {
+        if (scan->top >= scan->span->end) return false;
+        scan->pending = fk_entry_span_in_use(scan->span, scan->top);
+    }
+    fk_entry_span_show(scan->span, scan->top - FK_SPAN_STEP + fk_lowest_bit(scan->pending),
+                       &scan->at);
+    scan->pending &= scan->pending - 1;
+    return true;
+}
+
+#endif

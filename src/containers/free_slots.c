@@ -1,0 +1,35 @@
+#include "containers/free_slots.h"
+
+#include <firkin/detail/pool_core.h>
+
+fk_handle fk_free_slot_at(const fk_type *type, const fk_header *block, uint32_t depth) {
+    if (type->kind == FK_KIND_POOL) return fk_handle_of(fk_pool_stack(type, block)[depth], 0);
+    return fk_slots_of(type, block).by_place[block->slot_counts.end - 1 - depth];
+}
+
+void fk_free_slots_begin(fk_header *block, uint32_t count, uint32_t end, uint32_t kept) {
+    block->count = count;
+    block->slot_counts =
+        (fk_slot_counts){end, (uint32_t)fk_min_size(block->slot_counts.retired, kept)};
+}
+
+void fk_set_free_slot(const fk_type *type, fk_header *block, uint32_t depth, fk_handle next) {
+    if (type->kind == FK_KIND_POOL) {
+        fk_pool_set_free(fk_pool_places(type, block), fk_pool_stack(type, block), depth,
+                         fk_handle_slot(next));
+        return;
+    }
+    fk_slots_assign(fk_slots_of(type, block), next, block->slot_counts.end - 1 - depth);
+    block->slot_counts.retired += fk_handle_generation(next) == 0;
+}
+
+void fk_set_used_slot(const fk_type *type, fk_header *block, uint32_t place, fk_handle handle,
+                      uint32_t next_generation) {
+    if (type->kind == FK_KIND_POOL) {
+        fk_pool_places(type, block)[place] = FK_POOL_IN_USE;
+        return;
+    }
+    fk_slots tables = fk_slots_of(type, block);
+    fk_slots_assign(tables, fk_handle_of(fk_handle_slot(handle), next_generation), place);
+    tables.by_slot[fk_handle_slot(handle)].generation = fk_handle_generation(handle);
+}

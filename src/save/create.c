@@ -1,0 +1,219 @@
+// Makes a save in two passes, of which the first only measures. Its bytes start as zeros, and get
+// nothing but what is in use.
+#include "base/problem.h"
+#include "save/catalog.h"
+#include "codec/convert/container.h"
+#include "save/save.h"
+#include "world/storage.h"
+
+typedef struct saver {
+    const fk_save_contents *contents;
+    fk_writer out;
+    fk_workspace *memory;
+    fk_problem *problem;
+    uint64_t *container_offsets;
+    uint64_t catalog;
+} saver;
+
+// Sets `*offset`. NULL while measuring.
+static void *take(saver *s, uint64_t size, size_t align, uint64_t *offset) {
+    *offset = s->out.size = fk_align_up(s->out.size, align);
+    return s->out.status == FK_OK ? fk_write_space(&s->out, size) : NULL;
+}
+
+static bool is_writing(const saver *s) {
+    return s->out.start && s->out.status == FK_OK;
+}
+
+static void prepare(saver *s, fk_converter *copier, const fk_component_options *options) {
+    *copier = (fk_converter){.from = options->type, .to = options->type};
+    const fk_planner planner = {s->memory, s->problem, NULL};
+    if (is_writing(s))
+        s->out.status = fk_fail_to_convert(
+            s->problem, fk_converter_init(copier, options, options, &planner), options->name);
+}
+
+// FK_INVALID has no problem yet.
+static uint64_t write_block(saver *s, const fk_converter *copier, const fk_header *source,
+                            fk_header plan) {
+    uint64_t offset;
+    fk_header *block = take(s, fk_block_size(copier->to, &plan), fk_block_align(&plan), &offset);
+    if (!block) return offset;
+    *block = plan;
+    if (fk_block_verify_body(copier->from, source) != FK_OK ||
+        fk_convert_in_place(copier, source, block, NULL) != FK_OK)
+        s->out.status = FK_INVALID;
+    return offset;
+}
+
+// One of the world's own arrays or entity tables, without its spare room.
+static uint32_t write_own(saver *s, const fk_type *type, const char *name, uint32_t offset) {
+    const fk_header *source = fk_world_block(s->contents->world, offset);
+    fk_converter copier;
+    prepare(s, &copier, &(fk_component_options){.name = name, .type = type});
+    return (uint32_t)write_block(s, &copier, source, fk_tightest_plan(type, source));
+}
+
+static void set_element(const saver *s, uint32_t array, size_t index, uint64_t offset) {
+    if (is_writing(s))
+        fk_words_at((const void *)(s->out.start + array), sizeof(fk_header))[index] =
+            (uint32_t)offset;
+}
+
+static uint32_t write_pages(saver *s, uint32_t index) {
+    const fk_world *world = s->contents->world;
+    const uint32_t count = fk_storage_page_end(world, index);
+    fk_header plan = fk_header_for(&fk_words_type, 0, count);
+    plan.count = count;
+    uint64_t pages, offset;
+    fk_header *array = take(s, fk_block_size(&fk_words_type, &plan), 8, &pages);
+    if (array) *array = plan;
+    for (uint32_t i = 0; i < count; i++) {
+        const fk_page *source = fk_storage_page(world, index, i);
+        if (!source || fk_page_is_empty(source)) continue;
+        fk_page *page = take(s, sizeof *page, 8, &offset);
+        if (page) *page = *source;
+        set_element(s, (uint32_t)pages, i, offset);
+    }
+    return (uint32_t)pages;
+}
+
+static fk_storage write_storage(saver *s, uint32_t index) {
+    const fk_world *world = s->contents->world;
+    const fk_component_options *options = fk_options_of(world, index);
+    const fk_storage *source = fk_storage_of(world, index);
+    const fk_type cells = fk_cells_type(world, index);
+    const uint32_t count = fk_storage_count(world, index);
+    fk_storage made = {0};
+    if (count == 0) return made;
+    made.row_slots = write_own(s, &fk_words_type, options->name, source->row_slots);
+    if (source->cells) made.cells = write_own(s, &cells, options->name, source->cells);
+    made.pages = write_pages(s, index);
+    if (!options->type) return made;
+    fk_converter copier;
+    prepare(s, &copier, options);
+    for (uint32_t row = 0; row < count; row++) {
+        const fk_header *block = fk_storage_block(world, index, row).data;
+        set_element(s, made.cells, row, write_block(s, &copier, block, *block));
+    }
+    return made;
+}
+
+static void write_world(saver *s) {
+    const fk_world *world = s->contents->world;
+    uint64_t offset;
+    fk_roots *roots = take(s, fk_roots_size(world->registry->count), 8, &offset);
+    for (size_t i = 0; i < 2; i++) {
+        uint32_t entity_table =
+            write_own(s, &fk_entity_table_type, "(entities)", world->roots->entity_tables[i]);
+        if (roots) roots->entity_tables[i] = entity_table;
+    }
+    for (uint32_t index = 0; index < world->registry->count; index++) {
+        fk_storage storage = write_storage(s, index);
+        if (roots) roots->storages[index] = storage;
+    }
+    if (s->out.size > UINT32_MAX)
+        s->out.status = fk_fail(s->problem, FK_TOO_LARGE, "the world takes more than 4 GiB");
+}
+
+// The bytes of a view whose component is gone are no stored layout, so an empty block stands in.
+static fk_bytes block_to_save(saver *s, const fk_named_container *named) {
+    if (!fk_is_gone(named->block.data)) return named->block;
+    fk_container empty, gone = {.block = (fk_header *)named->block.data, .type = named->type};
+    const fk_status status = fk_container_clone(&empty, fk_workspace_allocator(s->memory), &gone);
+    if (status == FK_OK) return fk_container_bytes(&empty);
+    s->out.status = fk_explain(s->problem, status);
+    return named->block;
+}
+
+static void write_catalog(saver *s) {
+    const fk_save_contents *contents = s->contents;
+    const uint32_t storage_count = contents->world ? contents->world->registry->count : 0;
+    s->catalog = s->out.size;
+    fk_write_varint(&s->out, storage_count);
+    for (uint32_t index = 1; index < storage_count; index++)
+        fk_write_description(&s->out, fk_options_of(contents->world, index));
+    fk_write_varint(&s->out, contents->container_count);
+    for (size_t i = 0; i < contents->container_count; i++) {
+        const fk_component_options options = fk_options_of_named(&contents->containers[i]);
+        fk_write_description(&s->out, &options);
+        fk_write_word(&s->out, s->container_offsets[i], sizeof(uint64_t));
+        fk_write_word(&s->out, block_to_save(s, &contents->containers[i]).size, sizeof(uint64_t));
+    }
+}
+
+static fk_status write_all(saver *s, void *bytes, size_t size) {
+    s->out = fk_writer_to(bytes, size);
+    s->out.size = sizeof(fk_save_header);
+    if (s->contents->world) write_world(s);
+    for (size_t i = 0; i < s->contents->container_count; i++) {
+        const fk_component_options options = fk_options_of_named(&s->contents->containers[i]);
+        const fk_header *block = block_to_save(s, &s->contents->containers[i]).data;
+        fk_converter copier;
+        prepare(s, &copier, &options);
+        s->container_offsets[i] = write_block(s, &copier, block, *block);
+    }
+    write_catalog(s);
+    if (s->out.status == FK_OK && s->out.size > PTRDIFF_MAX)
+        return fk_fail(s->problem, FK_TOO_LARGE, "the save is too large for this build");
+    return s->out.status;
+}
+
+static fk_status check_contents(const fk_save_contents *contents, fk_problem *problem) {
+    if (contents->world && contents->world->is_partial)
+        return fk_fail(problem, FK_MISMATCH,
+                       "the world is a view that lacks saved components which are not retired");
+    if (contents->container_count > FK_MAX_NAMED_CONTAINERS)
+        return fk_fail(problem, FK_TOO_LARGE, "a save holds at most %d named containers",
+                       FK_MAX_NAMED_CONTAINERS);
+    if (contents->container_count && !contents->containers)
+        return fk_fail(problem, FK_INVALID, "the array of named containers is NULL");
+    for (size_t i = 0; i < contents->container_count; i++) {
+        const fk_named_container *named = &contents->containers[i];
+        fk_status status = fk_check_named(named, problem);
+        if (status != FK_OK) return status;
+        if (fk_block_verify_header(named->type, named->block) != FK_OK)
+            return fk_fail(problem, FK_INVALID, "\"%s\": its block is not of its type",
+                           named->name);
+        for (const fk_named_container *earlier = contents->containers; earlier < named; earlier++)
+            if (strcmp(earlier->name, named->name) == 0)
+                return fk_fail(problem, FK_EXISTS, "\"%s\": two containers have that name",
+                               named->name);
+    }
+    return FK_OK;
+}
+
+// The workspace of each pass ends with it, so that an arena is left with nothing but the save.
+static fk_status pass(saver *s, void *bytes, size_t size, fk_allocator allocator) {
+    fk_workspace memory;
+    fk_workspace_begin(&memory, allocator, UINT64_MAX);
+    s->memory = &memory;
+    s->container_offsets = fk_workspace_take(
+        &memory, s->contents->container_count * sizeof(uint64_t), sizeof(uint64_t));
+    fk_status status =
+        s->container_offsets ? write_all(s, bytes, size) : fk_explain(s->problem, FK_NO_MEMORY);
+    s->memory = NULL;
+    return fk_workspace_end(&memory, status);
+}
+
+fk_status fk_save_create(fk_save **save, const fk_save_contents *contents, fk_allocator allocator,
+                         fk_problem *problem) {
+    saver s = {.contents = contents, .problem = problem};
+    if (!allocator.resize) return fk_fail(problem, FK_INVALID, "there is no allocator");
+    fk_status status = check_contents(contents, problem);
+    if (status == FK_OK) status = pass(&s, NULL, 0, allocator);
+    if (status != FK_OK) return status;
+    const size_t size = (size_t)s.out.size;
+    unsigned char *bytes = fk_allocate(allocator, size, FK_MAX_ALIGN);
+    if (!bytes) return fk_explain(problem, FK_NO_MEMORY);
+    status = pass(&s, memset(bytes, 0, size), size, allocator);
+    if (status != FK_OK) {
+        fk_deallocate(allocator, bytes, size, FK_MAX_ALIGN);
+        return status == FK_INVALID ? fk_save_explain_refusal(contents, problem) : status;
+    }
+    fk_save_seal(bytes, FK_SAVE_VERSION, size, s.catalog);
+    status =
+        fk_save_adopt(save, (fk_bytes){bytes, size}, FK_ALLOCATED, FK_TRUST, allocator, problem);
+    if (status == FK_OK) (*save)->trust = FK_VERIFY;
+    return status;
+}

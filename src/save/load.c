@@ -1,0 +1,243 @@
+// Copies what a save holds into a world or a container, converting what has changed.
+#include "schema/field.h"
+#include "base/problem.h"
+#include "world/births.h"
+#include "codec/convert/container.h"
+#include "world/family.h"
+#include "save/save.h"
+
+// How a saved storage becomes one of the world's. It points into itself.
+typedef struct storage_plan {
+    fk_field from, to;
+    fk_conversion conversion;
+    fk_converter converter;
+} storage_plan;
+
+typedef struct loader {
+    fk_world *world;
+    const fk_world *saved;
+    fk_workspace memory;
+    fk_problem *problem;
+    const uint32_t *sources; ///< For each of the world's storages, the saved one or FK_NO_INDEX.
+    storage_plan **plans;    ///< The same, with NULL where nothing was saved.
+} loader;
+
+static const char *shape_of(const fk_component_options *options) {
+    return options->type ? "container" : options->schema ? "struct" : "tag";
+}
+
+static fk_status plan_storage(loader *l, uint32_t index, const fk_planner *planner) {
+    const uint32_t source = l->sources[index];
+    const fk_component_options *from = fk_options_of(l->saved, source),
+                               *to = fk_options_of(l->world, index);
+    if (!from->type != !to->type)
+        return fk_fail(l->problem, FK_MISMATCH, ": a %s cannot become a %s", shape_of(from),
+                       shape_of(to));
+    storage_plan *plan = l->plans[index] =
+        fk_workspace_take(&l->memory, sizeof *plan, FK_ALIGNOF(storage_plan));
+    if (!plan) return FK_NO_MEMORY;
+    if (to->type) {
+        fk_status status = fk_converter_init(&plan->converter, from, to, planner);
+        for (uint32_t row = 0; row < fk_storage_count(l->saved, source) && status == FK_OK; row++)
+            fk_drop_unlisted(&plan->converter, fk_storage_block(l->saved, source, row), to->name,
+                             planner);
+        return status;
+    }
+    if (!from->schema) return FK_OK;
+    const fk_path path = {.name = to->name};
+    for (uint32_t i = 0; !to->schema && i < from->schema->field_count; i++)
+        fk_unknown_add(planner->unknown, &(fk_path){&path, .name = from->schema->fields[i].name});
+    if (!to->schema) return FK_OK;
+    plan->from = fk_field_of_schema(from->schema);
+    plan->to = fk_field_of_schema(to->schema);
+    return fk_conversion_init(&plan->conversion, &plan->from, &plan->to, &path, planner);
+}
+
+// Finds all that the descriptions alone can tell, before the world is touched.
+static fk_status plan_all(loader *l) {
+    const uint32_t count = l->world->registry->count;
+    fk_unknown unknown = {.retired = l->world->registry->retired};
+    const fk_planner planner = {&l->memory, l->problem, &unknown};
+    l->plans = fk_workspace_take(&l->memory, count * sizeof(void *), FK_ALIGNOF(void *));
+    if (!l->plans) return fk_explain(l->problem, FK_NO_MEMORY);
+    fk_status status = fk_save_pair_components(&l->sources, l->saved, l->world, &planner);
+    for (uint32_t index = 0; index < count && status == FK_OK; index++) {
+        l->plans[index] = NULL;
+        if (fk_storage_count(l->saved, l->sources[index]))
+            status = fk_fail_to_convert(l->problem, plan_storage(l, index, &planner),
+                                        fk_options_of(l->world, index)->name);
+    }
+    return status == FK_OK ? fk_unknown_refuse(&unknown, l->problem) : status;
+}
+
+static fk_status load_entities(const loader *l, uint32_t index, uint32_t source) {
+    const uint32_t count = fk_storage_count(l->saved, source);
+    fk_status status = fk_storage_reserve(l->world, index, count);
+    for (uint32_t row = 0; row < count && status == FK_OK; row++) {
+        const fk_entity entity = fk_storage_entity(l->saved, source, row);
+        status = fk_storage_make_room(l->world, index, entity, 1);
+        if (status == FK_OK) (void)fk_storage_append(l->world, index, entity);
+    }
+    return status;
+}
+
+static fk_status load_structs(loader *l, uint32_t index, uint32_t source) {
+    const fk_schema *old = fk_options_of(l->saved, source)->schema,
+                    *schema = fk_options_of(l->world, index)->schema;
+    const size_t count = fk_storage_count(l->saved, source);
+    for (size_t row = 0; !old && row < count; row++)
+        fk_schema_write_defaults(schema, fk_storage_cell(l->world, index, row));
+    if (!old) return FK_OK;
+    const fk_conversion *conversion = &l->plans[index]->conversion;
+    if (conversion->is_identity)
+        memcpy(fk_storage_cell(l->world, index, 0), fk_storage_cell(l->saved, source, 0),
+               count * schema->size);
+    fk_status status = FK_OK;
+    for (size_t row = 0; row < count && status == FK_OK && !conversion->is_identity; row++)
+        status = fk_convert_value(conversion, fk_storage_cell(l->saved, source, row),
+                                  memset(fk_storage_cell(l->world, index, row), 0, schema->size),
+                                  l->problem);
+    return status;
+}
+
+static fk_status load_containers(loader *l, uint32_t index, uint32_t source) {
+    const fk_converter *converter = &l->plans[index]->converter;
+    fk_status status = FK_OK;
+    for (uint32_t row = 0; row < fk_storage_count(l->saved, source) && status == FK_OK; row++) {
+        fk_container made;
+        status = fk_convert(converter, fk_storage_block(l->saved, source, row), &made,
+                            fk_world_allocator(l->world), l->memory.scratch, l->problem);
+        if (status == FK_OK)
+            *(uint32_t *)fk_storage_cell(l->world, index, row) =
+                fk_world_offset(l->world, made.block);
+    }
+    return status;
+}
+
+static fk_status load_storage(loader *l, uint32_t index, uint32_t source) {
+    const fk_component_options *to = fk_options_of(l->world, index);
+    fk_status status = load_entities(l, index, source);
+    if (status == FK_OK && to->schema) status = load_structs(l, index, source);
+    if (status == FK_OK && to->type) status = load_containers(l, index, source);
+    if (status == FK_OK) fk_put_shared_rows_first(l->world, index);
+    return status;
+}
+
+// The name that decides who gets a component, or NULL. It looks past others that the save lacks.
+static const char *receivers_of(const loader *l, fk_component component) {
+    const char *name = NULL;
+    for (uint32_t left = l->world->registry->count; left > 0 && component.index; left--) {
+        const char *added_to = fk_options_of(l->world, component.index)->added_to;
+        if (!added_to || l->sources[component.index] != FK_NO_INDEX) break;
+        component = fk_world_find(l->world, name = added_to);
+    }
+    return name;
+}
+
+static fk_status add_defaults(const loader *l, fk_component component) {
+    const fk_component_options *options = fk_options_of(l->world, component.index);
+    const char *receivers = receivers_of(l, component);
+    fk_status status = FK_OK;
+    if (receivers) {
+        const bool is_for_all = strcmp(receivers, "*") == 0;
+        const fk_component other = fk_world_find(l->world, receivers);
+        if (!is_for_all && !other.index)
+            return fk_fail(l->problem, FK_INVALID,
+                           ": it is added to \"%s\", which is not registered", receivers);
+        for (fk_query q = fk_world_query(l->world, &other, !is_for_all);
+             status == FK_OK && fk_query_next(&q);)
+            if (!fk_is_singleton(q.entity))
+                status = fk_world_add(l->world, q.entity, component, NULL);
+    }
+    if (status == FK_OK && options->is_singleton &&
+        !fk_world_has(l->world, fk_singleton(), component))
+        status = fk_world_add(l->world, fk_singleton(), component, NULL);
+    return status;
+}
+
+static fk_status load_entity_tables(const loader *l) {
+    for (size_t i = 0; i < 2; i++) {
+        const fk_container saved = {.block = fk_entity_table_of(l->saved, i),
+                                    .type = &fk_entity_table_type};
+        fk_container made;
+        fk_status status = fk_container_clone(&made, fk_world_allocator(l->world), &saved);
+        if (status != FK_OK) return status;
+        l->world->roots->entity_tables[i] = fk_world_offset(l->world, made.block);
+        const uint32_t room = made.block->slot_room;
+        if (room)
+            status = fk_world_grow(l->world, &fk_births_type, &l->world->preamble->births[i], room);
+        if (status != FK_OK) return status;
+    }
+    fk_renew_births(l->world);
+    return FK_OK;
+}
+
+static fk_status outcome(const loader *l, fk_status status, const char *name) {
+    status = fk_world_refusal(l->world, status);
+    if (status == FK_FULL)
+        return fk_fail(l->problem, FK_FULL, "the save does not fit in the world");
+    return fk_fail_to_convert(l->problem, status, name);
+}
+
+static fk_status load_all(loader *l) {
+    const uint32_t count = l->world->registry->count;
+    fk_world_wipe(l->world);
+    fk_status status = outcome(l, load_entity_tables(l), "(entities)");
+    for (uint32_t index = 0; index < count && status == FK_OK; index++)
+        if (l->plans[index])
+            status = outcome(l, load_storage(l, index, l->sources[index]),
+                             fk_options_of(l->world, index)->name);
+    for (uint32_t index = 1; index < count && status == FK_OK; index++)
+        status = outcome(l, add_defaults(l, (fk_component){index}),
+                         fk_options_of(l->world, index)->name);
+    return status;
+}
+
+static fk_status load_or_restore(loader *l) {
+    fk_bytes old = fk_world_bytes(l->world);
+    void *copy = fk_workspace_take(&l->memory, old.size, sizeof(uint64_t));
+    if (!copy) return fk_explain(l->problem, FK_NO_MEMORY);
+    old.data = memcpy(copy, old.data, old.size);
+    fk_status status = load_all(l);
+    if (status != FK_OK) (void)fk_world_restore(l->world, old);
+    return status;
+}
+
+fk_status fk_world_load(fk_world *world, const fk_save *save, fk_allocator scratch,
+                        fk_problem *problem) {
+    fk_status status = world->is_writable && scratch.resize ? fk_save_require_world(save, problem)
+                                                            : fk_explain(problem, FK_INVALID);
+    if (status != FK_OK) return status;
+    loader l = {.world = world, .saved = &save->world, .problem = problem};
+    fk_workspace_begin(&l.memory, scratch, UINT64_MAX);
+    status = plan_all(&l);
+    if (status == FK_OK) status = load_or_restore(&l);
+    return fk_workspace_end(&l.memory, status);
+}
+
+fk_status fk_save_load_container(fk_container *out, const fk_save *save,
+                                 const fk_named_container *wanted, fk_allocator allocator,
+                                 fk_allocator scratch, fk_problem *problem) {
+    const fk_named_container *found = NULL;
+    fk_status status = allocator.resize && scratch.resize
+                           ? fk_save_find_container(save, wanted, &found, problem)
+                           : fk_explain(problem, FK_INVALID);
+    if (!found) return status;
+    const fk_component_options from = fk_options_of_named(found), to = fk_options_of_named(wanted);
+    fk_workspace memory;
+    fk_converter converter;
+    fk_unknown unknown = {.retired = wanted->retired};
+    const fk_planner planner = {&memory, problem, &unknown};
+    fk_workspace_begin(&memory, scratch, UINT64_MAX);
+    status =
+        fk_fail_to_convert(problem, fk_converter_init(&converter, &from, &to, &planner), to.name);
+    if (status == FK_OK) {
+        fk_drop_unlisted(&converter, found->block, to.name, &planner);
+        status = fk_unknown_refuse(&unknown, problem);
+    }
+    if (status == FK_OK)
+        status = fk_fail_to_convert(
+            problem, fk_convert(&converter, found->block, out, allocator, scratch, problem),
+            to.name);
+    return fk_workspace_end(&memory, status);
+}

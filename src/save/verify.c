@@ -1,0 +1,140 @@
+// Verifies the body of a save. Its parts come in the order in which they are checked, so none
+// overlaps another and the time is linear.
+#include "base/problem.h"
+#include "codec/any.h"
+#include "world/family.h"
+#include "save/save.h"
+
+typedef struct verifier {
+    const unsigned char *base;
+    uint64_t reached, end;
+} verifier;
+
+static bool claim(verifier *v, uint64_t offset, uint64_t size) {
+    if (offset < v->reached || offset % 8 != 0 || offset > v->end || size > v->end - offset)
+        return false;
+    v->reached = offset + size;
+    return true;
+}
+
+static bool block_is_sound(verifier *v, const fk_type *type, uint64_t offset) {
+    if (!claim(v, offset, sizeof(fk_header))) return false;
+    const fk_header *block = (const void *)(v->base + offset);
+    // Until the header is known to be sound, this is any number.
+    const uint64_t size = fk_block_size(type, block);
+    v->reached = offset;
+    return claim(v, offset, size) &&
+           fk_block_verify(type, (fk_bytes){block, (size_t)size}) == FK_OK;
+}
+
+// An any map does not know its structs, so it cannot check them itself.
+static bool structs_are_readable(const fk_codec *codec, const void *block) {
+    for (fk_walk at = fk_block_walk(codec->type, (fk_bytes){block, 0}); fk_walk_next(&at);) {
+        const fk_any *any = at.value;
+        const fk_field field = fk_any_field(&codec->value, any);
+        if (field.kind == FK_DATA_STRUCT &&
+            !(field.schema && fk_field_is_readable(&field, any->data)))
+            return false;
+    }
+    return true;
+}
+
+// Each offset has `width` bytes.
+static bool containers_are_sound(verifier *v, const fk_component_options *options,
+                                 const void *offsets, size_t width, size_t count) {
+    const bool has_structs = options->type->kind == FK_KIND_ANY_MAP;
+    const fk_codec_options listing = fk_codec_options_of(options);
+    fk_codec codec;
+    if (has_structs && fk_codec_init(&codec, options->type, &listing, FK_TO_INSPECT) != FK_OK)
+        return false;
+    // Hashing a schema again for each entry would take quadratic time.
+    uint64_t ids[FK_MAX_LISTED_SCHEMAS];
+    for (size_t i = 0; i < options->schema_count; i++) ids[i] = fk_schema_id(options->schemas[i]);
+    codec.value.schema_ids = ids;
+    codec.value.known_ids = options->schema_count;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t offset = fk_load((const char *)offsets + i * width, width);
+        if (!block_is_sound(v, options->type, offset) ||
+            (has_structs && !structs_are_readable(&codec, v->base + offset)))
+            return false;
+    }
+    return true;
+}
+
+// Sets `*marked` to how many slots they mark.
+static bool pages_are_sound(verifier *v, const fk_world *world, uint32_t index, size_t *marked) {
+    const uint32_t *pages = fk_storage_pages(world, index).offsets;
+    for (uint32_t i = 0; i < fk_length_at(world, fk_storage_of(world, index)->pages); i++) {
+        if (!pages[i]) continue;
+        if (!claim(v, pages[i], sizeof(fk_page))) return false;
+        const fk_page *page = (const void *)(v->base + pages[i]);
+        for (size_t word = 0; word < FK_PAGE_SLOTS / 64; word++)
+            *marked += fk_count_bits(page->present[word]);
+    }
+    return true;
+}
+
+// Not by fk_storage_row(), which lets the compiler assume that pages are sound.
+static bool row_is_sound(const fk_world *world, uint32_t index, uint32_t row) {
+    const uint32_t slot = fk_storage_slots(world, index)[row];
+    const fk_page *page = fk_page_in(world, fk_storage_pages(world, index), fk_page_number(slot));
+    return fk_entity_in_slot(world, slot).bits && fk_page_has(page, slot) &&
+           page->rows[slot % FK_PAGE_SLOTS] == row;
+}
+
+static bool storage_is_sound(verifier *v, const fk_world *world, uint32_t index) {
+    const fk_storage *storage = fk_storage_of(world, index);
+    const fk_component_options *options = fk_options_of(world, index);
+    const fk_type cells = fk_cells_type(world, index);
+    if (!storage->row_slots) return !storage->cells && !storage->pages;
+    if (!block_is_sound(v, &fk_words_type, storage->row_slots)) return false;
+    const uint32_t count = fk_storage_count(world, index);
+    if (options->type || options->schema ? !block_is_sound(v, &cells, storage->cells) ||
+                                               fk_length_at(world, storage->cells) != count
+                                         : storage->cells != 0)
+        return false;
+    size_t marked = 0;
+    if (!block_is_sound(v, &fk_words_type, storage->pages) ||
+        !pages_are_sound(v, world, index, &marked) || marked != count)
+        return false;
+    for (uint32_t row = 0; row < count; row++)
+        if (!row_is_sound(world, index, row)) return false;
+    if (options->type)
+        return containers_are_sound(v, options, fk_storage_cell(world, index, 0), sizeof(uint32_t),
+                                    count);
+    return index != FK_FAMILIES || fk_families_are_sound(world);
+}
+
+static bool entity_tables_are_sound(verifier *v, const fk_world *world) {
+    for (size_t i = 0; i < 2; i++)
+        if (!block_is_sound(v, &fk_entity_table_type, world->roots->entity_tables[i]) ||
+            fk_entity_table_of(world, i)->flags)
+            return false;
+    return fk_world_is_alive(world, fk_singleton()) &&
+           fk_world_owner(world, fk_singleton()) == FK_NO_OWNER;
+}
+
+static fk_status damage_in(const char *name, fk_problem *problem) {
+    return fk_fail(problem, FK_CORRUPT, "the save is damaged in \"%s\"", name);
+}
+
+fk_status fk_save_verify_body(const fk_save *save, uint64_t end, fk_problem *problem) {
+    const fk_world *world = &save->world;
+    verifier v = {save->bytes.data, sizeof(fk_save_header), end};
+    if (world->registry) {
+        v.reached += fk_roots_size(world->front.storage_count);
+        if (!entity_tables_are_sound(&v, world)) return damage_in("(entities)", problem);
+    }
+    for (uint32_t index = 0; index < world->front.storage_count; index++)
+        if (!storage_is_sound(&v, world, index))
+            return damage_in(fk_options_of(world, index)->name, problem);
+    for (const fk_named_container *named = save->containers;
+         named < save->containers + save->container_count; named++) {
+        const fk_component_options options = fk_options_of_named(named);
+        const uint64_t offset = (uint64_t)((const unsigned char *)named->block.data - v.base);
+        if (!containers_are_sound(&v, &options, &offset, sizeof offset, 1) ||
+            v.reached - offset != named->block.size)
+            return damage_in(named->name, problem);
+    }
+    return FK_OK;
+}

@@ -1,0 +1,125 @@
+// What the layers above need to know about a field and the values that it describes.
+// A function that takes a field and a value is about one element, even if the field is an array.
+#ifndef FK_SCHEMA_FIELD_H
+#define FK_SCHEMA_FIELD_H
+
+#include <firkin/detail/bits.h>
+#include <firkin/schema.h>
+
+/// fk_schema_check() for a key or a value, which may also be opaque or a pointer.
+fk_status fk_field_check(const fk_field *field);
+
+/// The same without the names, in time linear in the fields if they are listed by offset.
+fk_status fk_field_check_layout(const fk_field *field);
+
+/// Whether it is a number, a bool, a char or an id, of a size that fits its kind.
+bool fk_field_is_scalar(const fk_field *field);
+
+size_t fk_field_align(const fk_field *field);
+
+/// Writes the schema's defaults or, if it has none, those of its nested structs and zeros.
+void fk_schema_write_defaults(const fk_schema *schema, void *out);
+
+/// A member at any depth that is not sent, or NULL.
+const fk_field *fk_first_unsent(const fk_field *field);
+
+/// NULL is the empty name.
+uint64_t fk_hash_name(const char *name, uint64_t seed);
+
+/// Whether every byte pattern is a value that C code can safely read.
+bool fk_field_takes_any_bytes(const fk_field *field);
+
+/// Whether bools are 0 or 1, and fixed strings and bounded arrays end in time.
+bool fk_field_is_readable(const fk_field *field, const unsigned char *value);
+
+/// How many bits the values of a number, a bool, a char or an id take when they are sent.
+static inline unsigned fk_field_bits(const fk_field *field) {
+    if (field->bits) return field->bits;
+    if (field->kind == FK_DATA_BOOL) return 1;
+    return field->choices ? fk_highest_bit((field->choices - 1) | 1) + 1 : 8 * field->size;
+}
+
+static inline bool fk_field_is_integer(const fk_field *field) {
+    return field->kind == FK_DATA_UNSIGNED || field->kind == FK_DATA_SIGNED;
+}
+
+static inline bool fk_field_is_quantized(const fk_field *field) {
+    return field->kind == FK_DATA_FLOAT && field->bits != 0;
+}
+
+/// A number, a bool, a char or an id as a word, extended by its sign if it is a signed integer.
+FK_INLINE uint64_t fk_field_word(const fk_field *field, const void *value) {
+    uint64_t word = fk_load(value, field->size);
+    return field->kind == FK_DATA_SIGNED ? fk_sign_extend(word, 8 * field->size) : word;
+}
+
+static inline double fk_load_float(const void *value, size_t size) {
+    float single;
+    double number;
+    if (size == sizeof single) return *(float *)memcpy(&single, value, sizeof single);
+    return *(double *)memcpy(&number, value, sizeof number);
+}
+
+static inline void fk_store_float(void *to, double number, size_t size) {
+    float single = (float)number;
+    memcpy(to, size == sizeof single ? (const void *)&single : &number, size);
+}
+
+static inline bool fk_is_nan(const void *value, size_t size) {
+    return fk_canonical_float(fk_load(value, size), size) == fk_canonical_float(UINT64_MAX, size);
+}
+
+static inline bool fk_field_is_pointer(const fk_field *field) {
+    return field->kind == FK_DATA_C_STRING || field->kind == FK_DATA_POINTER;
+}
+
+static inline bool fk_field_is_view(const fk_field *field) {
+    return field->kind == FK_DATA_TEXT_VIEW || field->kind == FK_DATA_ANY;
+}
+
+/// For a number, a bool, a char or an id: a word that sorts, as unsigned, where the value does.
+FK_INLINE uint64_t fk_field_rank(const fk_field *field, const void *value) {
+    uint64_t bits = fk_load(value, field->size);
+    uint64_t sign = (uint64_t)1 << ((8 * field->size - 1) & 63);
+    if (field->kind == FK_DATA_SIGNED) return bits ^ sign;
+    if (field->kind != FK_DATA_FLOAT) return bits;
+    bits = fk_canonical_float(bits, field->size);
+    return bits & sign ? ~bits & (sign - 1) : bits | sign;
+}
+
+/// A struct's fields, as a range.
+static inline const fk_field *fk_first_member(const fk_field *field) {
+    return field->schema->fields;
+}
+
+static inline const fk_field *fk_members_end(const fk_field *field) {
+    return field->schema->fields + field->schema->field_count;
+}
+
+/// 1 for a member that is no array.
+static inline uint32_t fk_member_length(const fk_field *member) {
+    return member->length ? member->length : 1;
+}
+
+static inline uint64_t fk_member_end(const fk_field *member) {
+    return member->offset + (uint64_t)member->size * fk_member_length(member);
+}
+
+/// What a bounded array's count says in the struct at `whole`, and otherwise the member's length.
+static inline uint64_t fk_member_count(const fk_field *member, const void *whole) {
+    if (!member->count_size) return fk_member_length(member);
+    return fk_load((const char *)whole + member->count_offset, member->count_size);
+}
+
+/// The same, but never more than there is room for.
+static inline uint32_t fk_elements_in_use(const fk_field *member, const void *whole) {
+    uint64_t count = fk_member_count(member, whole);
+    return count < fk_member_length(member) ? (uint32_t)count : fk_member_length(member);
+}
+
+/// The pointer lasts as long as `whole`.
+static inline unsigned char *fk_element(const fk_field *member, const void *whole, size_t index) {
+    return (unsigned char *)whole + member->offset + index * member->size;
+}
+
+#endif
