@@ -26,12 +26,14 @@ static const fk_type fk_any_map_descriptor = {
     sizeof(uint64_t),
     0,
     NULL,
-    NULL};
+    NULL,
+    fk_any_map_kind};
 
 enum { fk_any_map_raw_misfits = 1 };
 
 #define FK_NAME fk_any_map
 #define FK_STAMP_KIND FK_KIND_ANY_MAP
+#define FK_STAMP_YIELDS fk_anys
 #include <firkin/detail/stamp_handle.h>
 #include <firkin/detail/stamp_verbs.h>
 #include <firkin/detail/stamp_byte_verbs.h>

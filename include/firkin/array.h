@@ -22,6 +22,8 @@
 #else
 
 #define FK_STAMP_KIND FK_KIND_ARRAY
+#define FK_STAMP_OPS fk_array_kind
+#define FK_STAMP_YIELDS fk_values
 #define FK_STAMP_CORE fk_array
 #include <firkin/detail/stamp_type.h>
 #include <firkin/detail/stamp_verbs.h>

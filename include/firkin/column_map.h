@@ -39,6 +39,8 @@
 #else
 
 #define FK_STAMP_KIND FK_KIND_COLUMN_MAP
+#define FK_STAMP_OPS fk_column_map_kind
+#define FK_STAMP_YIELDS fk_rows
 #define FK_STAMP_CORE fk_column_map
 #define FK_STAMP_HAS_COLUMNS
 #include <firkin/detail/stamp_type.h>

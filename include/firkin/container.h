@@ -27,9 +27,6 @@ FK_BEGIN_C
 #define FK_MAX_BYTE_CAPACITY 0x7FFFFFFF
 #define FK_MAX_COLUMNS 16
 
-/// The name of the first field of a stamped column map's row, which no column can have.
-#define FK_ROW_VALUE_NAME "(value)"
-
 /// Stored in blocks.
 typedef enum fk_kind {
     FK_KIND_ARRAY = 1,
@@ -59,6 +56,8 @@ typedef enum fk_keying {
     FK_KEYING_SPAN    ///< Text of any length, kept in the block.
 } fk_keying;
 
+struct fk_kind_ops;
+
 /// Describes a container. It comes from a stamp's `T_type()` or from fk_type_init(), and must
 /// outlive its containers. Each file has its own copy of a stamp's, so never compare addresses.
 typedef struct fk_type {
@@ -71,6 +70,8 @@ typedef struct fk_type {
     uint32_t ordered_columns; ///< Bit i is set if column i is ordered, and clear if it is hashed.
     uint64_t (*hash)(const void *key); ///< These two are for FK_KEYING_CUSTOM.
     bool (*equal)(const void *a, const void *b);
+    /// Private: the code of its kind, so that a program links only the kinds that it names.
+    const struct fk_kind_ops *(*ops)(void);
 } fk_type;
 
 typedef struct fk_options {

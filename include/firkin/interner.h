@@ -24,12 +24,14 @@ static const fk_type fk_interner_descriptor = {
     sizeof(uint32_t),
     0,
     NULL,
-    NULL};
+    NULL,
+    fk_interner_kind};
 
 enum { fk_interner_raw_misfits = 1 };
 
 #define FK_NAME fk_interner
 #define FK_STAMP_KIND FK_KIND_INTERNER
+#define FK_STAMP_YIELDS fk_texts
 #include <firkin/detail/stamp_handle.h>
 #include <firkin/detail/stamp_verbs.h>
 #include <firkin/detail/stamp_byte_verbs.h>

@@ -24,6 +24,8 @@
 #else
 
 #define FK_STAMP_KIND FK_KIND_ORDERED_MAP
+#define FK_STAMP_OPS fk_ordered_map_kind
+#define FK_STAMP_YIELDS fk_by_key
 #define FK_STAMP_CORE fk_ordered
 #include <firkin/detail/stamp_type.h>
 #include <firkin/detail/stamp_verbs.h>

@@ -18,6 +18,8 @@
 #else
 
 #define FK_STAMP_KIND FK_KIND_ORDERED_SET
+#define FK_STAMP_OPS fk_ordered_set_kind
+#define FK_STAMP_YIELDS fk_keys
 #define FK_STAMP_CORE fk_ordered
 #include <firkin/detail/stamp_type.h>
 #include <firkin/detail/stamp_verbs.h>

@@ -22,6 +22,8 @@
 #else
 
 #define FK_STAMP_KIND FK_KIND_PERFECT_MAP
+#define FK_STAMP_OPS fk_perfect_map_kind
+#define FK_STAMP_YIELDS fk_by_key
 #define FK_STAMP_CORE fk_perfect_map
 #define FK_STAMP_IS_FROZEN
 #include <firkin/detail/stamp_type.h>

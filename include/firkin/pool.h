@@ -22,6 +22,8 @@
 #else
 
 #define FK_STAMP_KIND FK_KIND_POOL
+#define FK_STAMP_OPS fk_pool_kind
+#define FK_STAMP_YIELDS fk_by_index
 #define FK_STAMP_CORE fk_pool
 #include <firkin/detail/stamp_type.h>
 #include <firkin/detail/stamp_verbs.h>

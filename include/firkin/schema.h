@@ -24,6 +24,9 @@ FK_BEGIN_C
 #define FK_MAX_SCHEMA_DEPTH 8
 #define FK_MAX_QUANTIZED_BITS 32
 
+/// The name of the first field of a stamped column map's row, which no column can have.
+#define FK_ROW_VALUE_NAME "(value)"
+
 typedef struct fk_schema fk_schema;
 
 /// Describes a member of a struct, or a container's key or value. In an array, everything before

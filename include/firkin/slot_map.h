@@ -21,6 +21,8 @@
 #else
 
 #define FK_STAMP_KIND FK_KIND_SLOT_MAP
+#define FK_STAMP_OPS fk_slot_map_kind
+#define FK_STAMP_YIELDS fk_by_handle
 #define FK_STAMP_CORE fk_slot_map
 #define FK_STAMP_HAS_HANDLES
 #include <firkin/detail/stamp_type.h>

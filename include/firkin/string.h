@@ -17,6 +17,8 @@
 #define FK_NAME fk_string
 #define FK_VALUE char
 #define FK_STAMP_KIND FK_KIND_STRING
+#define FK_STAMP_OPS fk_string_kind
+#define FK_STAMP_YIELDS fk_values
 #define FK_STAMP_CORE fk_array
 #include <firkin/detail/stamp_type.h>
 #include <firkin/detail/stamp_verbs.h>

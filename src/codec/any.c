@@ -26,6 +26,12 @@ fk_field fk_any_field(const fk_part *part, const fk_any *any) {
     return field;
 }
 
+const fk_step *fk_step_of_any(const fk_part *part, const fk_any *any, fk_any_step *out) {
+    out->field = fk_any_field(part, any);
+    if (any->kind == FK_DATA_STRUCT && !out->field.schema) return NULL;
+    return fk_compile_alone(&out->field, part->step->form, &out->lone);
+}
+
 // A value starts with a byte that has its kind in the high half, and a scalar's size in the low.
 void fk_write_any(fk_writer *out, const fk_part *part, const fk_any *any) {
     bool is_scalar = !fk_any_is_string(any) && any->kind != FK_DATA_STRUCT;
@@ -34,9 +40,9 @@ void fk_write_any(fk_writer *out, const fk_part *part, const fk_any *any) {
         fk_write_text(out, fk_any_string(any));
         return;
     }
-    fk_field field = fk_any_field(part, any);
+    fk_any_step held;
     if (any->kind == FK_DATA_STRUCT) fk_write_varint(out, number_of_schema(part, any));
-    fk_write_elements(out, part, &field, any->data, 1);
+    fk_write_elements(out, fk_step_of_any(part, any, &held), any->data, 1);
 }
 
 fk_any fk_read_any(fk_reader *in, const fk_part *part) {
@@ -59,7 +65,8 @@ fk_any fk_read_any(fk_reader *in, const fk_part *part) {
     }
     fk_require_allowance(in, any.size);
     void *data = fk_reader_space(in, any.size, any.align);
-    if (data) fk_read_elements(in, part, &field, data, 1);
+    fk_lone_step lone;
+    if (data) fk_read_elements(in, fk_compile_alone(&field, part->step->form, &lone), data, 1);
     any.data = data;
     return any;
 }

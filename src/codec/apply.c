@@ -4,7 +4,7 @@
 #include <firkin/detail/entries.h>
 
 static const fk_applier *applier_of(const fk_codec *codec) {
-    if (codec->type->kind == FK_KIND_INTERNER) return &fk_interner_applier;
+    if (codec->ops->is_append_only) return &fk_interner_applier;
     if (codec->family == FK_FAMILY_SEQUENCE) return &fk_array_applier;
     if (codec->family == FK_FAMILY_MULTIMAP) return &fk_multimap_applier;
     return codec->family == FK_FAMILY_SLOTS ? &fk_slots_applier : &fk_keyed_applier;
@@ -14,12 +14,12 @@ static bool takes_code(const fk_codec *codec, uint64_t code) {
     if (code == FK_CODE_CHANGES) return codec->family == FK_FAMILY_SEQUENCE;
     if (code == FK_OP_FREE_LIST) return codec->family == FK_FAMILY_SLOTS;
     if (code == FK_OP_MOVE) return fk_codec_has_moves(codec);
-    return code >= FK_OP_ADD && code <= FK_OP_REMOVE;
+    return code == FK_OP_ADD || code == FK_OP_CHANGE || code == FK_OP_REMOVE;
 }
 
 static void read_op(fk_plan *plan, uint64_t code, uint64_t number) {
     if (!fk_require(&plan->in, takes_code(plan->codec, code), FK_CORRUPT)) return;
-    fk_step *step =
+    fk_planned_op *step =
         fk_plan_add(plan, code == FK_CODE_CHANGES ? FK_OP_CHANGE : (fk_op_kind)code, NULL);
     if (!step || (code == FK_CODE_CHANGES && !fk_plan_read_run(plan, step))) return;
     bool has_place = fk_op_has_place(plan->codec, step->op.kind);
@@ -74,7 +74,7 @@ static void read_plan(fk_plan *plan) {
 }
 
 static bool changes_keys(const fk_plan *plan) {
-    const fk_step *step = plan->first;
+    const fk_planned_op *step = plan->first;
     while (step && step->op.kind == FK_OP_CHANGE) step = step->next;
     return step || plan->is_cleared;
 }
@@ -83,8 +83,7 @@ static bool changes_keys(const fk_plan *plan) {
 // that.
 static fk_status rebuild(const fk_plan *plan, fk_container *perfect, uint64_t limit) {
     fk_allocator allocator = fk_workspace_allocator(plan->in.memory);
-    fk_type type = *perfect->type;
-    type.kind = FK_KIND_MAP;
+    const fk_type type = fk_type_as_map(perfect->type);
     fk_container map, built;
     fk_options options = {fk_max_size(plan->old_count, (size_t)plan->room.entries),
                           .seed = plan->base->seed};
@@ -99,8 +98,7 @@ static fk_status rebuild(const fk_plan *plan, fk_container *perfect, uint64_t li
 }
 
 static fk_status commit(const fk_plan *plan, fk_container *container, uint64_t limit) {
-    if (container->type->kind == FK_KIND_PERFECT_MAP && changes_keys(plan))
-        return rebuild(plan, container, limit);
+    if (plan->codec->ops->build && changes_keys(plan)) return rebuild(plan, container, limit);
     fk_status status = fk_container_make_room(container, plan->room, limit);
     if (fk_is_gone(fk_block_of(container))) return status;
     fk_note_reorder(container);
@@ -118,7 +116,7 @@ static bool report_cleared(const fk_codec *codec, const fk_container *before) {
     return true;
 }
 
-static bool report_step(const fk_codec *codec, fk_step *step) {
+static bool report_step(const fk_codec *codec, fk_planned_op *step) {
     fk_op *op = &step->op;
     for (uint32_t i = 0; i < step->run && !step->is_implied; i++) {
         if (!codec->options->report(codec->options->context, op)) return false;
@@ -134,7 +132,7 @@ static bool report_step(const fk_codec *codec, fk_step *step) {
 static fk_status apply(fk_plan *plan, fk_container *container, uint64_t limit) {
     const fk_codec *codec = plan->codec;
     fk_allocator allocator = fk_workspace_allocator(plan->in.memory);
-    fk_status status = fk_step_map_init(&plan->touched, allocator, 4);
+    fk_status status = fk_planned_op_map_init(&plan->touched, allocator, 4);
     if (status != FK_OK) return status;
     read_plan(plan);
     fk_container before = {0};
@@ -144,7 +142,7 @@ static fk_status apply(fk_plan *plan, fk_container *container, uint64_t limit) {
     if (status != FK_OK || !codec->options->report) return status;
 
     bool goes_on = !plan->is_cleared || report_cleared(codec, &before);
-    for (fk_step *step = plan->first; step && goes_on; step = step->next)
+    for (fk_planned_op *step = plan->first; step && goes_on; step = step->next)
         goes_on = report_step(codec, step);
     return FK_OK;
 }

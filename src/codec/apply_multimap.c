@@ -5,7 +5,7 @@
 #include <firkin/detail/multimap_core.h>
 
 // Moves the plan's walk to the step's first entry.
-static bool reach(fk_plan *plan, fk_step *step) {
+static bool reach(fk_plan *plan, fk_planned_op *step) {
     fk_reader *in = &plan->in;
     fk_walk oldest;
     if (!fk_require(in, fk_plan_find(plan, step->op.key, &oldest), FK_MISMATCH)) return false;
@@ -25,7 +25,7 @@ static bool reach(fk_plan *plan, fk_step *step) {
     return true;
 }
 
-static void read_op(fk_plan *plan, fk_step *step, uint64_t number) {
+static void read_op(fk_plan *plan, fk_planned_op *step, uint64_t number) {
     fk_reader *in = &plan->in;
     step->op.ordinal = (uint32_t)number;
     if (!fk_plan_read_key(plan, step)) return;
@@ -43,7 +43,7 @@ static void read_op(fk_plan *plan, fk_step *step, uint64_t number) {
     }
 }
 
-static fk_status edit(const fk_step *step, fk_container *map, fk_cursor *cursor) {
+static fk_status edit(const fk_planned_op *step, fk_container *map, fk_cursor *cursor) {
     const fk_type *type = map->type;
     if (!step->continues) *cursor = fk_multimap_find(type, fk_block_of(map), step->op.key);
     for (uint32_t done = 0; done < step->run;) {
@@ -61,9 +61,9 @@ static fk_status edit(const fk_step *step, fk_container *map, fk_cursor *cursor)
 static fk_status commit(const fk_plan *plan, fk_container *map) {
     fk_status status = FK_OK;
     fk_cursor cursor = fk_cursor_on(fk_block_of(map));
-    for (const fk_step *step = plan->first; step && status == FK_OK; step = step->next)
+    for (const fk_planned_op *step = plan->first; step && status == FK_OK; step = step->next)
         if (step->op.kind != FK_OP_ADD) status = edit(step, map, &cursor);
-    for (fk_step *step = plan->first; step && status == FK_OK; step = step->next) {
+    for (fk_planned_op *step = plan->first; step && status == FK_OK; step = step->next) {
         if (step->op.kind != FK_OP_ADD) continue;
         if (plan->codec->options->report)
             step->op.ordinal =

@@ -5,13 +5,14 @@
 #include <firkin/interner.h>
 
 // Where the step's place is in the old state.
-static uint64_t old_index(const fk_plan *plan, const fk_step *step) {
+static uint64_t old_index(const fk_plan *plan, const fk_planned_op *step) {
     return (uint64_t)step->op.place + plan->old_count - plan->room.entries;
 }
 
-static void read_removal(fk_plan *plan, fk_step *step, const fk_entry_span *span, uint32_t index) {
+static void read_removal(fk_plan *plan, fk_planned_op *step, const fk_entry_span *span,
+                         uint32_t index) {
     const fk_type *type = span->type;
-    bool needs_values = plan->codec->options->report || type->kind == FK_KIND_INTERNER;
+    bool needs_values = plan->codec->options->report || plan->codec->ops->is_append_only;
     for (uint32_t i = 0; needs_values && i < step->run; i++) {
         fk_walk at;
         fk_entry_span_show(span, index + i, &at);
@@ -21,7 +22,7 @@ static void read_removal(fk_plan *plan, fk_step *step, const fk_entry_span *span
     plan->room.entries -= step->run;
 }
 
-static void read_array_op(fk_plan *plan, fk_step *step, uint64_t number) {
+static void read_array_op(fk_plan *plan, fk_planned_op *step, uint64_t number) {
     (void)number;
     const fk_op_kind kind = step->op.kind;
     if (kind != FK_OP_CHANGE && !fk_plan_read_run(plan, step)) return;
@@ -44,7 +45,7 @@ static fk_status commit_array(const fk_plan *plan, fk_container *array) {
     const size_t size = type->entry_size;
     unsigned char *body = fk_body(type, fk_block_of(array));
     size_t from = 0, to = 0;
-    for (const fk_step *step = plan->first; step; step = step->next) {
+    for (const fk_planned_op *step = plan->first; step; step = step->next) {
         size_t index = step->identity.index;
         if (step->op.kind == FK_OP_CHANGE)
             memcpy(body + index * size, step->value, step->run * size);
@@ -57,7 +58,7 @@ static fk_status commit_array(const fk_plan *plan, fk_container *array) {
 
     from = to + plan->old_count - from;
     to = (size_t)plan->room.entries;
-    for (const fk_step *step = plan->last; step; step = step->previous) {
+    for (const fk_planned_op *step = plan->last; step; step = step->previous) {
         if (step->op.kind != FK_OP_ADD) continue;
         size_t end = (size_t)step->op.place + step->run;
         from -= to - end;
@@ -72,7 +73,7 @@ static fk_status commit_array(const fk_plan *plan, fk_container *array) {
 const fk_applier fk_array_applier = {read_array_op, NULL, commit_array};
 
 // Its last texts may be removed, and then new ones added.
-static void read_interner_op(fk_plan *plan, fk_step *step, uint64_t number) {
+static void read_interner_op(fk_plan *plan, fk_planned_op *step, uint64_t number) {
     const fk_type *type = plan->codec->type;
     bool is_in_turn =
         !step->previous || (step->previous->op.kind == FK_OP_REMOVE && step->op.kind == FK_OP_ADD);
@@ -94,7 +95,7 @@ static void read_interner_op(fk_plan *plan, fk_step *step, uint64_t number) {
 
 static fk_status commit_interner(const fk_plan *plan, fk_container *interner) {
     fk_status status = FK_OK;
-    for (const fk_step *step = plan->first; step; step = step->next) {
+    for (const fk_planned_op *step = plan->first; step; step = step->next) {
         const fk_text *texts = step->value;
         for (uint32_t i = 0; i < step->run && status == FK_OK; i++) {
             uint32_t id = fk_block_of(interner)->count + (texts != NULL);

@@ -13,15 +13,15 @@
 // Added to a place, to tell it from a slot.
 #define PLACE ((uint64_t)1 << 32)
 
-static bool is_pool(const fk_plan *plan) {
-    return plan->codec->type->kind == FK_KIND_POOL;
+static bool is_by_index(const fk_plan *plan) {
+    return !plan->codec->ops->has_generations;
 }
 
 static uint32_t old_end(const fk_plan *plan) {
     return plan->is_cleared ? 0 : plan->base->slot_counts.end;
 }
 
-static void read_free_list(fk_plan *plan, fk_step *step, uint64_t kept) {
+static void read_free_list(fk_plan *plan, fk_planned_op *step, uint64_t kept) {
     step->op.key = NULL;
     if (!fk_require(&plan->in, !plan->free_slots, FK_CORRUPT) ||
         !fk_require(&plan->in, kept <= old_end(plan) - plan->old_count, FK_MISMATCH))
@@ -30,14 +30,14 @@ static void read_free_list(fk_plan *plan, fk_step *step, uint64_t kept) {
     plan->free_slots = fk_read_free_slots(&plan->in, plan->codec->type, &plan->listed);
 }
 
-static void read_op(fk_plan *plan, fk_step *step, uint64_t number) {
+static void read_op(fk_plan *plan, fk_planned_op *step, uint64_t number) {
     fk_reader *in = &plan->in;
     if (step->op.kind == FK_OP_FREE_LIST) {
         read_free_list(plan, step, number);
         return;
     }
     // A handle's low half is its slot, so `identity.index` is the slot in both kinds.
-    if (is_pool(plan))
+    if (is_by_index(plan))
         step->identity.index = (uint32_t)number;
     else if (!fk_require(in, number == 0, FK_CORRUPT))
         return;
@@ -76,11 +76,11 @@ static void count_range(slot_tally *tally, uint64_t base, uint64_t old_size, uin
     for (uint64_t i = new_size; i < old_size; i++) count(tally, base + i, TAKEN);
 }
 
-static void count_step(slot_tally *tally, const fk_plan *plan, const fk_step *step) {
+static void count_step(slot_tally *tally, const fk_plan *plan, const fk_planned_op *step) {
     const fk_op_kind kind = step->op.kind;
     if (kind == FK_OP_ADD) take_slot(tally, step->identity.index);
     if (kind == FK_OP_REMOVE) count(tally, step->identity.index, GIVEN_UP);
-    if (is_pool(plan)) return;
+    if (is_by_index(plan)) return;
     fk_walk at;
     if ((kind == FK_OP_REMOVE || kind == FK_OP_MOVE) && fk_plan_find(plan, step->op.key, &at))
         count(tally, PLACE + at.cursor.place, GIVEN_UP);
@@ -93,7 +93,7 @@ static void count_free_slots(slot_tally *tally, const fk_plan *plan) {
         count(tally, fk_handle_slot(fk_free_slot_at(type, plan->base, depth)), GIVEN_UP);
     bool all_are_retired = plan->kept <= plan->base->slot_counts.retired;
     for (uint32_t i = 0; i < plan->listed; i++) {
-        bool is_retired = !is_pool(plan) && fk_handle_generation(plan->free_slots[i]) == 0;
+        bool is_retired = !is_by_index(plan) && fk_handle_generation(plan->free_slots[i]) == 0;
         fk_require(tally->in, all_are_retired || !is_retired, FK_CORRUPT);
         all_are_retired &= is_retired;
         take_slot(tally, fk_handle_slot(plan->free_slots[i]));
@@ -103,7 +103,7 @@ static void count_free_slots(slot_tally *tally, const fk_plan *plan) {
 static void finish(fk_plan *plan) {
     if (!plan->free_slots) plan->kept = old_end(plan) - plan->old_count;
     plan->room.slots = plan->room.entries + plan->kept + plan->listed;
-    if (is_pool(plan) && plan->room.slots > plan->base->capacity)
+    if (is_by_index(plan) && plan->room.slots > plan->base->capacity)
         fk_require_allowance(&plan->in, (plan->room.slots - plan->base->capacity) *
                                             plan->codec->type->entry_size);
     slot_tally tally = {.in = &plan->in, .slots = plan->room.slots};
@@ -113,8 +113,9 @@ static void finish(fk_plan *plan) {
         !fk_require(&plan->in, plan->kept == 0 || plan->room.slots == old_end(plan), FK_MISMATCH))
         return;
     count_range(&tally, 0, old_end(plan), plan->room.slots);
-    if (!is_pool(plan)) count_range(&tally, PLACE, plan->old_count, plan->room.entries);
-    for (const fk_step *step = plan->first; step; step = step->next) count_step(&tally, plan, step);
+    if (!is_by_index(plan)) count_range(&tally, PLACE, plan->old_count, plan->room.entries);
+    for (const fk_planned_op *step = plan->first; step; step = step->next)
+        count_step(&tally, plan, step);
     count_free_slots(&tally, plan);
     fk_require(&plan->in, balances_count(&tally.open) == 0, FK_MISMATCH);
 }
@@ -123,7 +124,7 @@ static fk_status commit(const fk_plan *plan, fk_container *container) {
     const fk_type *type = container->type;
     fk_header *block = fk_block_of(container);
     fk_status status = FK_OK;
-    for (const fk_step *step = plan->first; step && status == FK_OK; step = step->next)
+    for (const fk_planned_op *step = plan->first; step && status == FK_OK; step = step->next)
         if (step->op.kind == FK_OP_CHANGE && step->value)
             status = fk_container_put(container, step->op.key, step->value);
 
@@ -131,9 +132,9 @@ static fk_status commit(const fk_plan *plan, fk_container *container) {
                         plan->kept);
     for (uint32_t i = 0; i < plan->listed; i++)
         fk_set_free_slot(type, block, plan->kept + i, plan->free_slots[i]);
-    for (const fk_step *step = plan->first; step; step = step->next) {
+    for (const fk_planned_op *step = plan->first; step; step = step->next) {
         if (step->op.kind != FK_OP_ADD && step->op.kind != FK_OP_MOVE) continue;
-        uint32_t place = is_pool(plan) ? step->identity.index : step->op.place;
+        uint32_t place = is_by_index(plan) ? step->identity.index : step->op.place;
         fk_set_used_slot(type, block, place, step->identity.handle, step->next_generation);
         memcpy(fk_array_element(type, block, place), step->value, type->entry_size);
     }

@@ -1,170 +1,158 @@
 // The checksum: the sum of a hash of each entry, so that the order of a walk does not matter.
 // Where order does, an entry's hash starts from its rank. docs/formats.md has the definition.
-#include "schema/quantize.h"
 #include "codec/any.h"
-#include "containers/free_slots.h"
 #include "containers/entry_span.h"
+#include "containers/free_slots.h"
 
 #include <firkin/detail/key.h>
 
-static uint64_t hash_other(const fk_part *part, const fk_field *field, const void *element,
-                           uint64_t hash);
+// Values that are hashed side by side, so that each step is looked at once for all of them.
+typedef struct rows {
+    size_t count;
+    const unsigned char **at;
+    uint64_t *hashes;
+} rows;
 
-// Most elements are words, which cost no call.
-FK_INLINE uint64_t hash_element(const fk_part *part, const fk_field *field, const void *element,
-                                uint64_t hash) {
-    if (field->kind == FK_DATA_NONE) return hash;
-    return fk_part_sees_a_word(part, field) ? fk_hash_u64(fk_field_word(field, element), hash)
-                                            : hash_other(part, field, element, hash);
+FK_INLINE void mix_words(const rows *given, bool is_signed, unsigned size, size_t offset,
+                         size_t length) {
+    const rows some = *given;
+    for (; length > 0; length--, offset += size)
+        for (size_t i = 0; i < some.count; i++) {
+            const uint64_t word = fk_load(some.at[i] + offset, size);
+            some.hashes[i] =
+                fk_hash_u64(is_signed ? fk_sign_extend(word, 8 * size) : word, some.hashes[i]);
+        }
 }
 
-static uint64_t hash_any(const fk_part *part, const fk_any *any, uint64_t hash) {
-    hash = fk_hash_u64(any->kind, hash);
-    if (fk_any_is_string(any)) return fk_hash_text(fk_any_string(any), hash);
-    fk_field field = fk_any_field(part, any);
-    hash = field.kind == FK_DATA_STRUCT ? fk_hash_name(field.schema->name, hash)
-                                        : fk_hash_u64(any->size, hash);
-    return hash_element(part, &field, any->data, hash);
-}
-
-FK_INLINE uint64_t hash_member(const fk_part *part, const fk_field *member, const void *whole,
-                               uint64_t hash) {
-    if (member->count_size) hash = fk_hash_u64(fk_member_count(member, whole), hash);
-    for (size_t i = 0, count = fk_elements_in_use(member, whole); i < count; i++)
-        hash = hash_element(part, member, fk_element(member, whole, i), hash);
-    return hash;
-}
-
-static uint64_t hash_members(const fk_part *part, const fk_field *field, const void *whole,
-                             uint64_t hash) {
-    for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++)
-        if (fk_part_has(part, m)) hash = hash_member(part, m, whole, hash);
-    return hash;
+FK_INLINE void mix_sized_words(const rows *some, bool is_signed, size_t size, size_t offset,
+                               size_t length) {
+    switch (size) {
+    case 1: mix_words(some, is_signed, 1, offset, length); break;
+    case 2: mix_words(some, is_signed, 2, offset, length); break;
+    case 4: mix_words(some, is_signed, 4, offset, length); break;
+    default: mix_words(some, is_signed, 8, offset, length);
+    }
 }
 
 // A value that has no level is like no other, as it is in a comparison.
-static uint64_t hash_level(const fk_quantizer *quantizer, const void *element, uint64_t hash) {
-    const fk_level level = fk_level_of(quantizer, element);
+static uint64_t hash_text_or_level(const fk_step *step, const void *element, uint64_t hash) {
+    if (step->kind == FK_STEP_TEXT) return fk_hash_text(fk_text_in(element, step->size), hash);
+    const fk_level level = fk_level_of(step->quantizer, element);
     if (level.fits) return fk_hash_u64(level.number, hash);
-    return fk_hash_u64(fk_load(element, quantizer->size), fk_hash_u64(UINT64_MAX, hash));
+    return fk_hash_u64(fk_load(element, step->size), fk_hash_u64(UINT64_MAX, hash));
 }
 
-static uint64_t hash_other(const fk_part *part, const fk_field *field, const void *element,
-                           uint64_t hash) {
-    switch (field->kind) {
-    case FK_DATA_STRUCT: return hash_members(part, field, element, hash);
-    case FK_DATA_TEXT: return fk_hash_text(fk_text_in(element, field->size), hash);
-    case FK_DATA_TEXT_VIEW: return fk_hash_text(fk_load_text(element), hash);
-    case FK_DATA_ANY: return hash_any(part, element, hash);
-    default: break;
-    }
-    fk_quantizer quantizer = fk_quantizer_of(field);
-    return hash_level(&quantizer, element, hash);
-}
+static void mix(const rows *some, const fk_step *step, size_t offset, size_t length);
 
-FK_INLINE uint64_t hash_entry(const fk_codec *codec, const fk_walk *at, uint32_t rank) {
-    const fk_type *type = codec->type;
-    if (codec->family == FK_FAMILY_UNORDERED || codec->family == FK_FAMILY_MULTIMAP)
-        rank = at->ordinal;
-    if (type->kind == FK_KIND_POOL) rank = fk_load_index(at->key);
-    uint64_t hash = fk_hash_u64(rank, FK_ROOT_23);
-    if (type->kind == FK_KIND_SLOT_MAP) {
-        hash = fk_hash_u64(fk_load(at->key, sizeof(fk_handle)), hash);
-        hash = fk_hash_u64(fk_next_generation(type, at->cursor.block, rank), hash);
-    }
-    hash = hash_element(&codec->key, &type->key, at->key, hash);
-    return hash_element(&codec->value, &type->value, at->value, hash);
-}
-
-// Entries that are hashed side by side, so that each field is looked at once for all of them.
-typedef struct batch {
-    size_t count;
-    const unsigned char *entries[FK_SPAN_STEP];
-    uint64_t hashes[FK_SPAN_STEP];
-} batch;
-
-FK_INLINE void mix_words(batch *some, fk_field field, size_t offset) {
-    for (size_t i = 0, count = some->count; i < count; i++)
-        some->hashes[i] =
-            fk_hash_u64(fk_field_word(&field, some->entries[i] + offset), some->hashes[i]);
-}
-
-FK_INLINE void mix_sized_words(batch *some, fk_data_kind kind, uint32_t size, size_t offset) {
-    switch (size) {
-    case 1: mix_words(some, (fk_field){.kind = kind, .size = 1}, offset); break;
-    case 2: mix_words(some, (fk_field){.kind = kind, .size = 2}, offset); break;
-    case 4: mix_words(some, (fk_field){.kind = kind, .size = 4}, offset); break;
-    default: mix_words(some, (fk_field){.kind = kind, .size = 8}, offset);
+static void mix_member(const rows *some, const fk_step *member, size_t whole) {
+    const fk_field *field = member->field;
+    if (!field->count_size) mix(some, member, whole + member->offset, fk_member_length(field));
+    for (size_t i = 0; field->count_size && i < some->count; i++) {
+        some->hashes[i] = fk_hash_u64(fk_member_count(field, some->at[i] + whole), some->hashes[i]);
+        mix(&(rows){1, some->at + i, some->hashes + i}, member, whole + member->offset,
+            fk_elements_in_use(field, some->at[i] + whole));
     }
 }
 
-// Mixes in the element that each entry has at `offset`.
-static void mix(batch *some, const fk_part *part, const fk_field *field, size_t offset) {
-    if (field->kind == FK_DATA_NONE) return;
-    if (field->kind == FK_DATA_SIGNED) {
-        mix_sized_words(some, FK_DATA_SIGNED, field->size, offset);
-    } else if (fk_part_sees_a_word(part, field)) {
-        mix_sized_words(some, FK_DATA_UNSIGNED, field->size, offset);
-    } else if (field->kind == FK_DATA_FLOAT) {
-        const fk_quantizer quantizer = fk_quantizer_of(field);
-        for (size_t i = 0; i < some->count; i++)
-            some->hashes[i] = hash_level(&quantizer, some->entries[i] + offset, some->hashes[i]);
-    } else if (field->kind != FK_DATA_STRUCT) {
-        for (size_t i = 0; i < some->count; i++)
-            some->hashes[i] = hash_other(part, field, some->entries[i] + offset, some->hashes[i]);
-    } else {
-        for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
-            if (!fk_part_has(part, m)) continue;
-            for (size_t i = 0; m->count_size && i < some->count; i++)
-                some->hashes[i] = hash_member(part, m, some->entries[i] + offset, some->hashes[i]);
-            for (size_t i = 0; !m->count_size && i < fk_member_length(m); i++)
-                mix(some, part, m, offset + m->offset + i * m->size);
-        }
-    }
+// Mixes in the `length` elements that each row has from `offset` on.
+static void mix(const rows *some, const fk_step *step, size_t offset, size_t length) {
+    fk_lone_step spare;
+    if (step->kind == FK_STEP_WORD && step->is_signed)
+        mix_sized_words(some, true, step->size, offset, length);
+    else if (step->kind == FK_STEP_WORD)
+        mix_sized_words(some, false, step->size, offset, length);
+    else if (step->kind == FK_STEP_STRUCT)
+        for (; length > 0; length--, offset += step->size)
+            for (const fk_step *m = NULL; (m = fk_next_member(step, m, &spare));)
+                mix_member(some, m, offset);
+    else if (step->size != 0)
+        for (; length > 0; length--, offset += step->size)
+            for (size_t i = 0; i < some->count; i++)
+                some->hashes[i] = hash_text_or_level(step, some->at[i] + offset, some->hashes[i]);
+}
+
+static uint64_t sum_entries(const fk_codec *codec, const rows *some) {
+    uint64_t sum = 0;
+    mix(some, codec->key.step, 0, 1);
+    mix(some, codec->value.step, codec->type->value.offset, 1);
+    for (size_t i = 0; i < some->count; i++) sum += some->hashes[i];
+    return sum;
+}
+
+static uint64_t hash_slot(const fk_codec *codec, const fk_header *block, size_t place) {
+    const uint64_t hash = fk_hash_u64(place, FK_ROOT_23);
+    if (!codec->ops->has_generations) return hash;
+    return fk_hash_u64(fk_next_generation(codec->type, block, place),
+                       fk_hash_u64(fk_slot_map_handle_at(codec->type, block, place).bits, hash));
 }
 
 // For the kinds whose entries are their keys and values.
-static uint64_t hash_in_batches(const fk_codec *codec, const fk_entry_span *span, uint64_t rank) {
-    const fk_type *type = codec->type;
+static uint64_t sum_span(const fk_codec *codec, const fk_entry_span *span, uint64_t rank) {
     const uint32_t rank_step = codec->family != FK_FAMILY_UNORDERED;
-    uint64_t sum = 0;
-    batch some;
+    const bool has_slots = codec->family == FK_FAMILY_SLOTS;
+    const unsigned char *at[FK_SPAN_STEP];
+    uint64_t hashes[FK_SPAN_STEP], sum = 0;
     for (size_t start = span->first; start < span->end; start += FK_SPAN_STEP) {
         size_t count = 0;
         for (uint64_t rest = fk_entry_span_in_use(span, start); rest; rest &= rest - 1) {
-            some.entries[count] = fk_entry_span_entry(span, start + fk_lowest_bit(rest));
-            some.hashes[count++] = fk_hash_u64(rank, FK_ROOT_23);
+            const size_t place = start + fk_lowest_bit(rest);
+            at[count] = fk_entry_span_entry(span, place);
+            hashes[count++] =
+                has_slots ? hash_slot(codec, span->block, place) : fk_hash_u64(rank, FK_ROOT_23);
             rank += rank_step;
         }
-        some.count = count;
-        mix(&some, &codec->key, &type->key, 0);
-        mix(&some, &codec->value, &type->value, type->value.offset);
-        for (size_t i = 0; i < count; i++) sum += some.hashes[i];
+        sum += sum_entries(codec, &(rows){count, at, hashes});
     }
     return sum;
 }
 
+// Only a walk knows ordinals.
+static uint64_t sum_walk(const fk_codec *codec, fk_bytes block) {
+    const unsigned char *at[FK_SPAN_STEP];
+    uint64_t hashes[FK_SPAN_STEP], sum = 0;
+    rows some = {FK_SPAN_STEP, at, hashes};
+    for (fk_walk walk = fk_block_walk(codec->type, block); some.count == FK_SPAN_STEP;) {
+        for (some.count = 0; some.count < FK_SPAN_STEP && fk_walk_next(&walk); some.count++) {
+            at[some.count] = walk.cursor.entry;
+            hashes[some.count] = fk_hash_u64(walk.ordinal, FK_ROOT_23);
+        }
+        sum += sum_entries(codec, &some);
+    }
+    return sum;
+}
+
+static uint64_t hash_view(const fk_part *part, const void *view, uint64_t hash) {
+    if (part->field->kind == FK_DATA_NONE) return hash;
+    if (part->field->kind != FK_DATA_ANY) return fk_hash_text(fk_load_text(view), hash);
+    const fk_any *any = view;
+    hash = fk_hash_u64(any->kind, hash);
+    if (fk_any_is_string(any)) return fk_hash_text(fk_any_string(any), hash);
+    fk_any_step held;
+    const fk_step *step = fk_step_of_any(part, any, &held);
+    const unsigned char *at = any->data;
+    hash = any->kind == FK_DATA_STRUCT ? fk_hash_name(step->field->schema->name, hash)
+                                       : fk_hash_u64(any->size, hash);
+    mix(&(rows){1, &at, &hash}, step, 0, 1);
+    return hash;
+}
+
 static uint64_t hash_entries(const fk_codec *codec, fk_bytes block) {
-    const fk_type *type = codec->type;
-    fk_entry_span span = fk_entry_span_of(type, block.data);
-    uint64_t sum = 0;
-    uint32_t rank = 0;
-    if (type->kind == FK_KIND_STRING) return fk_hash_bytes(span.entries, span.end, 0);
-    // Only a walk knows ordinals, but a scan is faster.
-    if (codec->family == FK_FAMILY_MULTIMAP)
-        for (fk_walk walk = fk_block_walk(type, block); fk_walk_next(&walk);)
-            sum += hash_entry(codec, &walk, 0);
-    else if (codec->family == FK_FAMILY_SLOTS || type->keying == FK_KEYING_SPAN)
-        for (fk_scan scan = {.span = &span}; fk_scan_next(&scan);)
-            sum += hash_entry(codec, &scan.at, rank++);
-    else
-        sum = hash_in_batches(codec, &span, 0);
+    const fk_entry_span span = fk_entry_span_of(codec->type, block.data);
+    if (codec->ops->is_text) return fk_hash_bytes(span.entries, span.end, 0);
+    if (codec->family == FK_FAMILY_MULTIMAP) return sum_walk(codec, block);
+    if (codec->type->keying != FK_KEYING_SPAN) return sum_span(codec, &span, 0);
+    uint64_t sum = 0, rank = 0;
+    for (fk_scan scan = {.span = &span}; fk_scan_next(&scan);) {
+        const uint64_t hash = hash_view(&codec->key, scan.at.key, fk_hash_u64(rank, FK_ROOT_23));
+        sum += hash_view(&codec->value, scan.at.value, hash);
+        rank += codec->family != FK_FAMILY_UNORDERED;
+    }
     return sum;
 }
 
 uint64_t fk_sum_elements(const fk_codec *codec, const void *elements, size_t count, uint64_t rank) {
     const fk_entry_span run = {.type = codec->type, .entries = (void *)elements, .end = count};
-    return hash_in_batches(codec, &run, rank);
+    return sum_span(codec, &run, rank);
 }
 
 uint64_t fk_checksum_of_sum(uint64_t sum, uint32_t count) {

@@ -58,13 +58,13 @@ static void read_slots(decoder *d) {
 
     fk_header *block = d->staged.block;
     fk_free_slots_begin(block, d->count, (uint32_t)end, 0);
-    for (uint32_t place = 0; type->kind == FK_KIND_POOL && place < end; place++)
+    for (uint32_t place = 0; !d->codec->ops->has_generations && place < end; place++)
         fk_set_used_slot(type, block, place, (fk_handle){0}, 0);
     for (uint32_t depth = 0; depth < free_count; depth++) {
         if (!fk_require(&d->in, fk_handle_slot(free_slots[depth]) < end, FK_CORRUPT)) return;
         fk_set_free_slot(type, block, depth, free_slots[depth]);
     }
-    for (uint32_t place = 0, next; type->kind == FK_KIND_SLOT_MAP && place < d->count; place++) {
+    for (uint32_t place = 0, next; d->codec->ops->has_generations && place < d->count; place++) {
         fk_handle handle = fk_read_used_slot(&d->in, &next);
         if (!fk_require(&d->in, fk_handle_slot(handle) < end, FK_CORRUPT)) return;
         fk_set_used_slot(type, block, place, handle, next);
@@ -85,7 +85,8 @@ static fk_status put_entries(decoder *d, const unsigned char *keys, const unsign
     fk_room room = {.entries = d->count};
     for (size_t i = 0; codec->type->keying == FK_KEYING_SPAN && i < d->count; i++) {
         const void *key = keys + i * codec->key.size, *value = values + i * codec->value.size;
-        if (!fk_require_storable(&d->in, fk_block_of(d->target), key, value)) return d->in.status;
+        if (!fk_require_storable(&d->in, codec->type, fk_block_of(d->target), key, value))
+            return d->in.status;
         room.bytes += fk_entry_weight(codec->type, key, value);
     }
     if (!stage(d, room)) return d->in.status;
@@ -106,8 +107,8 @@ static void read_hashed(decoder *d) {
     if (!keys || !values || !is_all_read(d)) return;
     fk_allocator allocator = fk_workspace_allocator(d->in.memory);
     fk_status status =
-        type->kind == FK_KIND_PERFECT_MAP
-            ? fk_container_build(&d->staged, type, allocator, allocator, keys, values, d->count)
+        d->codec->ops->build
+            ? d->codec->ops->build(&d->staged, type, allocator, allocator, keys, values, d->count)
             : put_entries(d, keys, values);
     fk_require_ok(&d->in, status == FK_EXISTS ? FK_CORRUPT : status);
 }

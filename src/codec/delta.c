@@ -26,9 +26,10 @@ static void write_head(delta_writer *w, const fk_op *op, unsigned code) {
     const fk_type *type = w->codec->type;
     uint64_t number = op->kind == FK_OP_ADD ? 0 : op->ordinal;
     if (fk_op_has_place(w->codec, op->kind)) number = op->place - w->next_place;
-    if (type->kind == FK_KIND_POOL) number = fk_load_index(op->key);
+    const bool has_handles = w->codec->ops->has_generations;
+    if (w->codec->family == FK_FAMILY_SLOTS && !has_handles) number = fk_load_index(op->key);
     write_code(w, code, number);
-    if (type->kind != FK_KIND_SLOT_MAP)
+    if (!has_handles)
         fk_write_value(&w->out, &w->codec->key, op->key);
     else if (fk_op_has_place(w->codec, op->kind))
         fk_write_used_slot(&w->out, type, w->to, op->place);

@@ -11,8 +11,8 @@ bool fk_chunks_are_same(const fk_differ *differ, size_t first, size_t last) {
     const void *entry = fk_entries_at(&from, last);
     const fk_span *text = entry;
     const fk_any_entry *any = entry;
-    const size_t end = type->kind == FK_KIND_ANY_MAP ? (size_t)fk_any_value_offset(any) + any->size
-                                                     : (size_t)text->offset + text->size;
+    const size_t end = fk_type_holds_any(type) ? (size_t)fk_any_value_offset(any) + any->size
+                                               : (size_t)text->offset + text->size;
     return memcmp(from.index.bytes + start, to.index.bytes + start, end - start) == 0;
 }
 
@@ -20,7 +20,7 @@ static fk_status diff_by_kind(fk_differ *differ) {
     const fk_codec *codec = differ->codec;
     if (codec->family == FK_FAMILY_MULTIMAP)
         fk_diff_multimap(differ);
-    else if (codec->type->kind == FK_KIND_INTERNER)
+    else if (codec->ops->is_append_only)
         fk_diff_interner(differ);
     else if (codec->family == FK_FAMILY_SEQUENCE)
         fk_diff_array(differ);

@@ -63,7 +63,7 @@ static uint64_t unsettled(const comparison *c, const side *own, size_t start, ui
             unsigned i = fk_lowest_bit(rest);
             settled ^= (uint64_t)!fk_bytes_same(a + i * size, b + i * size, size) << i;
         }
-    for (uint64_t rest = type->kind == FK_KIND_SLOT_MAP ? settled : 0; rest; rest &= rest - 1) {
+    for (uint64_t rest = c->codec->ops->has_generations ? settled : 0; rest; rest &= rest - 1) {
         unsigned i = fk_lowest_bit(rest);
         settled ^= (uint64_t)!slots_are_same(c, start + i, start + i) << i;
     }
@@ -94,7 +94,7 @@ static void compare_entry(comparison *c, size_t place) {
         return;
     }
     if (c->codec->family == FK_FAMILY_ORDERED) c->has_shifted |= twin.cursor.place != place;
-    if (c->codec->type->kind == FK_KIND_SLOT_MAP)
+    if (c->codec->ops->has_generations)
         c->has_shifted |= !slots_are_same(c, place, twin.cursor.place);
     if (!fk_values_same(&c->codec->value, at.value, twin.value))
         fk_emit(c->differ,
@@ -176,7 +176,7 @@ static void find_additions(comparison *c) {
 
 static side side_of(const fk_type *type, const fk_header *block, const side *other) {
     side made = {fk_entry_span_of(type, block), .other = &other->span};
-    if (type->kind == FK_KIND_SLOT_MAP) made.tables = fk_slots_of(type, block);
+    if (fk_ops_of(type)->has_generations) made.tables = fk_slots_of(type, block);
     return made;
 }
 

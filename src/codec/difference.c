@@ -23,6 +23,10 @@ typedef struct finder {
     bool has_moves, has_any_op, has_reported;
 } finder;
 
+static bool is_about_a_value(const fk_op *op) {
+    return op->kind != FK_OP_MOVE && op->kind != FK_OP_FREE_LIST;
+}
+
 static bool keep_lowest_key(void *context, const fk_op *op, uint32_t run) {
     (void)run;
     finder *f = context;
@@ -30,7 +34,7 @@ static bool keep_lowest_key(void *context, const fk_op *op, uint32_t run) {
     const fk_field identity = fk_identity_field(type);
     f->has_any_op = true;
     f->has_moves |= op->kind == FK_OP_MOVE;
-    if (op->kind >= FK_OP_MOVE || (f->key && fk_field_compare(&identity, op->key, f->key) >= 0))
+    if (!is_about_a_value(op) || (f->key && fk_field_compare(&identity, op->key, f->key) >= 0))
         return true;
     f->key = op->key;
     if (fk_field_is_view(&identity)) f->key = memcpy(&f->held, op->key, sizeof(fk_text));
@@ -42,28 +46,32 @@ static void print_index(fk_printer *printer, uint64_t index) {
     fk_printf(printer, "[%" PRIu64 "]", index);
 }
 
-static void print_side(fk_printer *printer, const fk_part *part, const fk_field *field,
-                       const void *element, bool with_type) {
-    if (!element || field->kind == FK_DATA_NONE) {
-        fk_print(printer, element ? "present" : "absent");
+static void print_side(fk_printer *printer, const fk_part *part, const void *value,
+                       bool with_type) {
+    if (!value || part->field->kind == FK_DATA_NONE) {
+        fk_print(printer, value ? "present" : "absent");
         return;
     }
-    if (with_type) fk_print_type(printer, part, element);
+    if (with_type) fk_print_type(printer, part, value);
     fk_print(printer, with_type ? " " : "");
-    fk_print_element(printer, part, field, element);
+    fk_print_value(printer, part, value);
 }
 
-static void report_member(fk_report *report, const fk_part *part, const fk_field *member,
-                          const void *a, const void *b) {
+static void report_elements(fk_report *report, const fk_step *step, const void *a, const void *b) {
+    fk_report_change(report, &(fk_part){.field = step->field, .step = step}, a, b);
+}
+
+static void report_member(fk_report *report, const fk_step *step, const void *a, const void *b) {
+    const fk_field *member = step->field;
     size_t in_a = fk_elements_in_use(member, a), in_b = fk_elements_in_use(member, b);
     const size_t path = fk_report_path(report);
     for (size_t i = 0; i < fk_max_size(in_a, in_b); i++) {
         const void *x = i < in_a ? fk_element(member, a, i) : NULL;
         const void *y = i < in_b ? fk_element(member, b, i) : NULL;
-        if (x && y && fk_elements_same(part, member, x, y)) continue;
+        if (x && y && fk_elements_same(step, x, y)) continue;
         if (!fk_report_resume(report, path)) return;
         if (member->length) print_index(&report->printer, i);
-        fk_report_change(report, part, member, x, y);
+        report_elements(report, step, x, y);
     }
     if (in_a != in_b || fk_member_count(member, a) == fk_member_count(member, b)) return;
     if (!fk_report_resume(report, path)) return;
@@ -72,32 +80,31 @@ static void report_member(fk_report *report, const fk_part *part, const fk_field
     fk_report_end_line(report);
 }
 
-void fk_report_change(fk_report *report, const fk_part *part, const fk_field *field, const void *a,
-                      const void *b) {
+void fk_report_change(fk_report *report, const fk_part *part, const void *a, const void *b) {
     fk_printer *printer = &report->printer;
-    bool are_anys = a && b && field->kind == FK_DATA_ANY;
+    bool are_anys = a && b && part->field->kind == FK_DATA_ANY;
     bool types_differ = are_anys && !fk_any_same_type(*(const fk_any *)a, *(const fk_any *)b);
     if (are_anys && !types_differ && !fk_any_is_string(a)) {
-        fk_field inner = fk_any_field(part, a);
-        fk_report_change(report, part, &inner, ((const fk_any *)a)->data,
-                         ((const fk_any *)b)->data);
-    } else if (a && b && field->kind == FK_DATA_STRUCT) {
+        fk_any_step held;
+        report_elements(report, fk_step_of_any(part, a, &held), ((const fk_any *)a)->data,
+                        ((const fk_any *)b)->data);
+    } else if (a && b && part->step->kind == FK_STEP_STRUCT) {
         const size_t path = fk_report_path(report);
-        for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
-            if (fk_members_same(part, m, a, b)) continue;
+        fk_lone_step spare;
+        for (const fk_step *m = NULL; (m = fk_next_member(part->step, m, &spare));) {
+            if (fk_members_same(m, a, b)) continue;
             if (!fk_report_resume(report, path)) return;
-            // A column map's value has no name of its own.
-            if (strcmp(m->name, FK_ROW_VALUE_NAME) != 0) {
+            if (fk_name_is_shown(m->field->name)) {
                 fk_print(printer, ".");
-                fk_print_escaped(printer, fk_text_of(m->name));
+                fk_print_escaped(printer, fk_text_of(m->field->name));
             }
-            report_member(report, part, m, a, b);
+            report_member(report, m, a, b);
         }
     } else {
         fk_print(printer, ": ");
-        print_side(printer, part, field, a, types_differ);
+        print_side(printer, part, a, types_differ);
         fk_print(printer, " != ");
-        print_side(printer, part, field, b, types_differ);
+        print_side(printer, part, b, types_differ);
         fk_report_end_line(report);
     }
 }
@@ -107,17 +114,17 @@ static void print_identity(fk_printer *printer, const fk_codec *codec, const voi
     fk_print(printer, "[");
     fk_print_key(printer, codec, key);
     fk_print(printer, "]");
-    if (codec->type->kind == FK_KIND_MULTIMAP) print_index(printer, ordinal);
+    if (codec->family == FK_FAMILY_MULTIMAP) print_index(printer, ordinal);
 }
 
 static bool report_op(void *context, const fk_op *op, uint32_t run) {
     finder *f = context;
-    if (op->kind >= FK_OP_MOVE) return keep_lowest_key(f, op, run);
+    if (!is_about_a_value(op)) return keep_lowest_key(f, op, run);
     f->has_reported = true;
     if (!fk_report_resume(f->report, f->path)) return false;
     const fk_part *part = &f->codec->value;
     print_identity(&f->report->printer, f->codec, op->key, op->ordinal);
-    fk_report_change(f->report, part, part->field, op->kind == FK_OP_ADD ? NULL : op->old_value,
+    fk_report_change(f->report, part, op->kind == FK_OP_ADD ? NULL : op->old_value,
                      op->kind == FK_OP_REMOVE ? NULL : op->new_value);
     return true;
 }
@@ -149,8 +156,7 @@ static void report_entries(fk_report *report, const fk_codec *codec, fk_bytes a,
         print_keys(printer, codec, x.key, y.key);
         fk_report_end_line(report);
     } else {
-        fk_report_change(report, &codec->value, &type->value, in_a ? x.value : NULL,
-                         in_b ? y.value : NULL);
+        fk_report_change(report, &codec->value, in_a ? x.value : NULL, in_b ? y.value : NULL);
     }
 }
 
@@ -161,7 +167,7 @@ static void print_order(fk_printer *printer, const fk_codec *codec, fk_bytes a, 
     fk_walk x = fk_block_walk(type, a), y = fk_block_walk(type, b);
     for (uint32_t place = 0; fk_walk_next(&x) && fk_walk_next(&y); place++) {
         fk_handle next[2] = {{0}, {0}};
-        if (type->kind == FK_KIND_SLOT_MAP) {
+        if (codec->ops->has_generations) {
             next[0] = fk_slots_of(type, a.data).by_place[place];
             next[1] = fk_slots_of(type, b.data).by_place[place];
         }

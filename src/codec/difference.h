@@ -4,9 +4,8 @@
 
 #include "codec/report.h"
 
-/// Two elements of `field` that differ, or one and NULL. `field` is the part's or lies within it.
-void fk_report_change(fk_report *report, const fk_part *part, const fk_field *field, const void *a,
-                      const void *b);
+/// Two values that differ, or one and NULL.
+void fk_report_change(fk_report *report, const fk_part *part, const void *a, const void *b);
 
 /// Two blocks, neither of which is the report's own string.
 void fk_report_blocks(fk_report *report, fk_codec *codec, fk_bytes a, fk_bytes b,

@@ -94,7 +94,7 @@ static void write_column(fk_writer *out, const fk_entry_span *span, const fk_par
 
 static void write_body(fk_writer *out, const fk_codec *codec, const fk_header *block) {
     if (codec->family == FK_FAMILY_SLOTS) fk_write_free_slots(out, codec->type, block, 0);
-    for (uint32_t place = 0; block->kind == FK_KIND_SLOT_MAP && place < block->count; place++)
+    for (uint32_t place = 0; codec->ops->has_generations && place < block->count; place++)
         fk_write_used_slot(out, codec->type, block, place);
 
     fk_entry_span span = fk_entry_span_of(codec->type, block);

@@ -2,31 +2,22 @@
 #ifndef FK_CODEC_FORMAT_H
 #define FK_CODEC_FORMAT_H
 
-#include "schema/field.h"
+#include "schema/values.h"
 #include "containers/kind.h"
 
 #include <firkin/codec.h>
-
-/// Kinds of one family differ from one another in the same ways.
-typedef enum fk_family {
-    FK_FAMILY_SEQUENCE,  ///< An entry is its index.
-    FK_FAMILY_UNORDERED, ///< An entry is its key.
-    FK_FAMILY_ORDERED,   ///< The same, and the order counts.
-    FK_FAMILY_MULTIMAP,  ///< Each key has a sequence.
-    FK_FAMILY_SLOTS      ///< An entry is its handle or its index, and the free list counts.
-} fk_family;
 
 #define FK_KNOWN_SCHEMA_IDS 32
 
 /// The keys or the values of a container, as this call sees them.
 typedef struct fk_part {
     const fk_field *field;
+    const fk_step *step;
     const fk_codec_options *options;
     const uint64_t *schema_ids; ///< Those of the first `known_ids` in the options.
     size_t known_ids;
     size_t size, align; ///< Of one in memory, in its erased form.
     uint64_t least;     ///< The fewest bytes that one takes on the wire.
-    bool is_exact;      ///< Floats are not quantized, and unsent fields count.
     bool is_fixed;      ///< Each takes `least` bytes.
     bool is_verbatim;   ///< And those are the bytes that it has in memory.
 } fk_part;
@@ -41,18 +32,19 @@ typedef enum fk_purpose {
 typedef struct fk_codec {
     const fk_type *type;
     const fk_codec_options *options;
+    const fk_kind_ops *ops;
     fk_family family;
     fk_purpose purpose;
-    bool is_exact;
     fk_part key, value;
     uint64_t schema_ids[FK_KNOWN_SCHEMA_IDS];
+    fk_step_buffer steps;
 } fk_codec;
 
 /// The checks that take constant time. It leaves the parts to fk_codec_examine().
 fk_status fk_codec_begin(fk_codec *codec, const fk_type *type, const fk_codec_options *options,
                          fk_purpose purpose);
 
-/// Checks the schemas, which no one has done for a stamp, and measures the parts.
+/// Checks the schemas, which no one has done for a stamp, and compiles them.
 fk_status fk_codec_examine(fk_codec *codec);
 
 /// Both of those.
@@ -71,7 +63,7 @@ fk_status fk_codec_init_for(fk_codec *codec, const fk_container *container, fk_a
                             const fk_codec_options *options);
 
 /// Such as "ordered_map". It lasts forever.
-fk_text fk_name_of_container(fk_kind kind);
+fk_text fk_name_of_container(const fk_type *type);
 
 /// fk_checksum() of a block that the codec has accepted.
 uint64_t fk_checksum_block(const fk_codec *codec, fk_bytes block);
@@ -85,36 +77,15 @@ uint64_t fk_codec_allowance(const fk_codec *codec, fk_bytes input);
 
 /// Whether entries that keep their identity also have an order, in which they can move.
 static inline bool fk_codec_has_moves(const fk_codec *codec) {
-    return codec->family == FK_FAMILY_ORDERED || codec->type->kind == FK_KIND_SLOT_MAP;
+    return codec->family == FK_FAMILY_ORDERED || codec->ops->has_generations;
 }
 
 /// Describes the key of a walk or an op, also where an index or a handle takes its place.
 static inline fk_field fk_identity_field(const fk_type *type) {
     if (type->key.size) return type->key;
-    return type->kind == FK_KIND_SLOT_MAP
+    return fk_ops_of(type)->has_generations
                ? (fk_field){.kind = FK_DATA_HANDLE, .size = sizeof(fk_handle)}
                : (fk_field){.kind = FK_DATA_UNSIGNED, .size = sizeof(uint32_t)};
-}
-
-static inline bool fk_part_has(const fk_part *part, const fk_field *member) {
-    return part->is_exact || !member->is_unsent;
-}
-
-static inline bool fk_part_quantizes(const fk_part *part, const fk_field *field) {
-    return !part->is_exact && fk_field_is_quantized(field);
-}
-
-/// Whether it is a number that is not quantized, a bool, a char or an id.
-static inline bool fk_part_sees_a_word(const fk_part *part, const fk_field *field) {
-    return field->kind < FK_DATA_STRUCT && field->kind != FK_DATA_TEXT &&
-           !fk_part_quantizes(part, field);
-}
-
-/// The bytes on the wire of a number, a bool, a char or an id.
-static inline size_t fk_part_word_size(const fk_part *part, const fk_field *field) {
-    bool is_whole =
-        part->options->mode == FK_MODE_RAW || (field->kind == FK_DATA_FLOAT && part->is_exact);
-    return is_whole ? field->size : (fk_field_bits(field) + 7) / 8;
 }
 
 #endif

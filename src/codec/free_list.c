@@ -44,7 +44,7 @@ void fk_write_free_slots(fk_writer *out, const fk_type *type, const fk_header *b
     fk_write_varint(out, fk_free_slot_count(block) - kept);
     for (uint32_t depth = kept; depth < fk_free_slot_count(block); depth++) {
         fk_handle next = fk_free_slot_at(type, block, depth);
-        if (type->kind == FK_KIND_POOL)
+        if (!fk_ops_of(type)->has_generations)
             fk_write_varint(out, next.bits);
         else
             fk_write_handle(out, next);
@@ -55,7 +55,7 @@ fk_handle *fk_read_free_slots(fk_reader *in, const fk_type *type, uint32_t *coun
     *count = (uint32_t)fk_read_varint(in, fk_min_size(fk_unread(in), FK_MAX_CAPACITY));
     fk_handle *list = fk_reader_space(in, (uint64_t)*count * sizeof *list, sizeof *list);
     for (uint32_t i = 0; list && i < *count; i++)
-        list[i].bits =
-            type->kind == FK_KIND_POOL ? fk_read_varint(in, LAST_SLOT) : fk_read_handle(in).bits;
+        list[i].bits = !fk_ops_of(type)->has_generations ? fk_read_varint(in, LAST_SLOT)
+                                                         : fk_read_handle(in).bits;
     return in->status == FK_OK ? list : NULL;
 }

@@ -3,21 +3,22 @@
 
 static void print_pair(fk_printer *printer, const fk_codec *codec, const fk_walk *at) {
     const fk_part *part = &codec->value;
-    const fk_kind kind = codec->type->kind;
     fk_print(printer, "{\"key\":");
     fk_print_key(printer, codec, at->key);
-    if (kind == FK_KIND_ANY_MAP) {
+    if (fk_type_holds_any(codec->type)) {
         fk_print(printer, ",\"type\":");
         fk_print_type(printer, part, at->value);
     }
     fk_print(printer, ",\"value\":");
-    if (kind == FK_KIND_COLUMN_MAP) {
+    if (codec->ops->has_columns) {
         const fk_field *value = fk_first_member(part->field);
-        fk_print_element(printer, part, value, fk_element(value, at->value, 0));
+        fk_lone_step lone;
+        fk_print_element(printer, fk_compile_alone(value, part->step->form, &lone),
+                         fk_element(value, at->value, 0));
         fk_print(printer, ",\"columns\":");
-        fk_print_members(printer, part, value + 1, fk_members_end(part->field), at->value);
+        fk_print_members(printer, part->step, at->value, 1);
     } else {
-        fk_print_element(printer, part, part->field, at->value);
+        fk_print_value(printer, part, at->value);
     }
     fk_print(printer, "}");
 }
@@ -29,8 +30,8 @@ static void print_entries(fk_printer *printer, const fk_codec *codec, fk_bytes b
     for (fk_walk at = fk_block_walk(type, block); printer->status == FK_OK && fk_walk_next(&at);) {
         fk_print(printer, separator);
         separator = ",";
-        if (type->kind == FK_KIND_ARRAY)
-            fk_print_element(printer, &codec->value, &type->value, at.value);
+        if (codec->ops->has_shifting_indexes)
+            fk_print_value(printer, &codec->value, at.value);
         else if (type->value.kind == FK_DATA_NONE)
             fk_print_key(printer, codec, at.key);
         else
@@ -48,9 +49,9 @@ fk_status fk_print_json(const fk_type *type, fk_bytes block, fk_string *out,
     if (block.data == fk_block_of(&out->base)) return FK_INVALID;
 
     fk_printer printer = fk_printer_to(out, false);
-    if (type->kind == FK_KIND_STRING) {
+    if (codec.ops->is_text) {
         fk_text text = {(const char *)fk_body(type, block.data), fk_block_count(block)};
-        fk_print_element(&printer, &codec.value, &(fk_field){.kind = FK_DATA_TEXT_VIEW}, &text);
+        fk_print_quoted(&printer, text);
     } else {
         print_entries(&printer, &codec, block);
     }

@@ -1,132 +1,104 @@
 #include "codec/patch.h"
 
-#include "schema/quantize.h"
 #include "codec/any.h"
 #include "codec/value.h"
 
 // In place of an any map's type byte: the struct is of the same type, and a patch follows.
 #define SAME_STRUCT 0
 
-bool fk_members_same(const fk_part *part, const fk_field *member, const void *a, const void *b) {
-    if (!fk_part_has(part, member)) return true;
-    if (fk_member_count(member, a) != fk_member_count(member, b)) return false;
-    size_t count = fk_elements_in_use(member, a);
-    if (fk_bytes_same(fk_element(member, a, 0), fk_element(member, b, 0), count * member->size))
-        return true;
-    for (size_t i = 0; i < count; i++)
-        if (!fk_elements_same(part, member, fk_element(member, a, i), fk_element(member, b, i)))
-            return false;
-    return true;
-}
-
 static bool are_structs_of_one_type(const fk_any *a, const fk_any *b) {
     return a->kind == FK_DATA_STRUCT && fk_any_same_type(*a, *b);
 }
 
-bool fk_elements_same(const fk_part *part, const fk_field *field, const void *a, const void *b) {
-    if (field->kind == FK_DATA_STRUCT) {
-        for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++)
-            if (!fk_members_same(part, m, a, b)) return false;
-        return true;
-    }
-    if (field->kind == FK_DATA_ANY && are_structs_of_one_type(a, b)) {
-        fk_field inner = fk_any_field(part, a);
-        return fk_elements_same(part, &inner, ((const fk_any *)a)->data, ((const fk_any *)b)->data);
-    }
-    if (fk_field_same(field, a, b)) return true;
-    if (!fk_part_quantizes(part, field)) return false;
-    fk_quantizer quantizer = fk_quantizer_of(field);
-    const fk_level first = fk_level_of(&quantizer, a), second = fk_level_of(&quantizer, b);
-    return first.fits && second.fits && first.number == second.number;
+bool fk_anys_same(const fk_part *part, const fk_any *a, const fk_any *b) {
+    fk_any_step held;
+    if (!are_structs_of_one_type(a, b)) return fk_field_compare(part->field, a, b) == 0;
+    return fk_elements_same(fk_step_of_any(part, a, &held), a->data, b->data);
 }
 
-static size_t count_members(const fk_part *part, const fk_field *field) {
-    size_t count = 0;
-    for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++)
-        count += fk_part_has(part, m);
-    return count;
-}
-
-static void write_patch(fk_writer *out, const fk_part *part, const fk_field *field,
-                        const void *from, const void *to);
+static void write_patch(fk_writer *out, const fk_step *step, const void *from, const void *to);
 
 // The changed elements, each after its distance from the last; a 0; the new elements.
-static void write_array_patch(fk_writer *out, const fk_part *part, const fk_field *member,
-                              const void *from, const void *to) {
-    size_t count = fk_write_count(out, member, to);
-    size_t shared = fk_min_size(count, fk_elements_in_use(member, from)), done = 0;
+static void write_array_patch(fk_writer *out, const fk_step *member, const void *from,
+                              const void *to) {
+    const fk_field *field = member->field;
+    size_t count = fk_write_count(out, field, to);
+    size_t shared = fk_min_size(count, fk_elements_in_use(field, from)), done = 0;
     for (size_t i = 0; i < shared; i++) {
-        const void *before = fk_element(member, from, i), *after = fk_element(member, to, i);
-        if (fk_elements_same(part, member, before, after)) continue;
+        const void *before = fk_element(field, from, i), *after = fk_element(field, to, i);
+        if (fk_elements_same(member, before, after)) continue;
         fk_write_varint(out, i + 1 - done);
-        write_patch(out, part, member, before, after);
+        write_patch(out, member, before, after);
         done = i + 1;
     }
     fk_write_varint(out, 0);
-    fk_write_elements(out, part, member, fk_element(member, to, shared), count - shared);
+    fk_write_elements(out, member, fk_element(field, to, shared), count - shared);
 }
 
 // For a struct, a bit for each field and then the patches of those whose bit is set.
-static void write_patch(fk_writer *out, const fk_part *part, const fk_field *field,
-                        const void *from, const void *to) {
-    if (field->kind != FK_DATA_STRUCT) {
-        fk_write_elements(out, part, field, to, 1);
+static void write_patch(fk_writer *out, const fk_step *step, const void *from, const void *to) {
+    if (step->kind != FK_STEP_STRUCT) {
+        fk_write_elements(out, step, to, 1);
         return;
     }
-    size_t mask_size = (count_members(part, field) + 7) / 8, bit = 0;
+    size_t mask_size = (step->member_count + 7U) / 8, bit = 0;
     unsigned char *mask = fk_write_space(out, mask_size);
     if (mask) memset(mask, 0, mask_size);
-    for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
-        bit += fk_part_has(part, m);
-        if (fk_members_same(part, m, from, to)) continue;
-        if (mask) mask[(bit - 1) / 8] |= (unsigned char)(1U << (bit - 1) % 8);
-        if (m->length)
-            write_array_patch(out, part, m, from, to);
+    fk_lone_step spare;
+    for (const fk_step *m = NULL; (m = fk_next_member(step, m, &spare)); bit++) {
+        if (fk_members_same(m, from, to)) continue;
+        if (mask) mask[bit / 8] |= (unsigned char)(1U << bit % 8);
+        if (m->field->length)
+            write_array_patch(out, m, from, to);
         else
-            write_patch(out, part, m, fk_element(m, from, 0), fk_element(m, to, 0));
+            write_patch(out, m, (const char *)from + m->offset, (const char *)to + m->offset);
     }
 }
 
 void fk_write_patch(fk_writer *out, const fk_part *part, const void *from, const void *to) {
-    if (part->field->kind == FK_DATA_ANY && are_structs_of_one_type(from, to)) {
-        fk_field inner = fk_any_field(part, from);
+    if (part->step->kind != FK_STEP_VIEW) {
+        write_patch(out, part->step, from, to);
+    } else if (part->field->kind == FK_DATA_ANY && are_structs_of_one_type(from, to)) {
+        fk_any_step held;
         fk_write_word(out, SAME_STRUCT, 1);
-        write_patch(out, part, &inner, ((const fk_any *)from)->data, ((const fk_any *)to)->data);
+        write_patch(out, fk_step_of_any(part, from, &held), ((const fk_any *)from)->data,
+                    ((const fk_any *)to)->data);
     } else {
-        write_patch(out, part, part->field, from, to);
+        fk_write_value(out, part, to);
     }
 }
 
-static void read_patch(fk_reader *in, const fk_part *part, const fk_field *field, void *value);
+static void read_patch(fk_reader *in, const fk_step *step, void *value);
 
-static void read_array_patch(fk_reader *in, const fk_part *part, const fk_field *member,
-                             void *whole) {
-    size_t had = fk_elements_in_use(member, whole), count = fk_read_count(in, member, whole);
+static void read_array_patch(fk_reader *in, const fk_step *member, void *whole) {
+    const fk_field *field = member->field;
+    size_t had = fk_elements_in_use(field, whole), count = fk_read_count(in, field, whole);
     size_t shared = fk_min_size(had, count), done = 0;
-    for (size_t step; (step = (size_t)fk_read_varint(in, shared - done)) != 0;) {
-        done += step;
-        read_patch(in, part, member, fk_element(member, whole, done - 1));
+    for (size_t distance; (distance = (size_t)fk_read_varint(in, shared - done)) != 0;) {
+        done += distance;
+        read_patch(in, member, fk_element(field, whole, done - 1));
     }
-    unsigned char *rest = fk_element(member, whole, shared);
+    unsigned char *rest = fk_element(field, whole, shared);
     memset(rest, 0, (fk_max_size(had, count) - shared) * member->size);
-    fk_read_elements(in, part, member, rest, count - shared);
+    fk_read_elements(in, member, rest, count - shared);
 }
 
-static void read_patch(fk_reader *in, const fk_part *part, const fk_field *field, void *value) {
-    if (field->kind != FK_DATA_STRUCT) {
-        fk_read_elements(in, part, field, value, 1);
+static void read_patch(fk_reader *in, const fk_step *step, void *value) {
+    if (step->kind != FK_STEP_STRUCT) {
+        fk_read_elements(in, step, value, 1);
         return;
     }
-    size_t count = count_members(part, field), bit = 0;
+    size_t count = step->member_count, bit = 0;
     const unsigned char *mask = fk_read_bytes(in, (count + 7) / 8);
     if (!mask || !fk_require(in, count % 8 == 0 || mask[count / 8] >> count % 8 == 0, FK_CORRUPT))
         return;
-    for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
-        if (!fk_part_has(part, m)) continue;
-        bool is_changed = mask[bit / 8] >> bit % 8 & 1;
-        bit++;
-        if (is_changed && m->length) read_array_patch(in, part, m, value);
-        if (is_changed && !m->length) read_patch(in, part, m, fk_element(m, value, 0));
+    fk_lone_step spare;
+    for (const fk_step *m = NULL; (m = fk_next_member(step, m, &spare)); bit++) {
+        if (!(mask[bit / 8] >> bit % 8 & 1)) continue;
+        if (m->field->length)
+            read_array_patch(in, m, value);
+        else
+            read_patch(in, m, (char *)value + m->offset);
     }
 }
 
@@ -162,10 +134,11 @@ void *fk_read_kept_values(fk_reader *in, const fk_part *part, size_t count) {
 static void *read_any_patch(fk_reader *in, const fk_part *part, const fk_any *from) {
     if (fk_unread(in) == 0 || *in->at != SAME_STRUCT) return fk_read_kept_values(in, part, 1);
     (void)fk_read_word(in, 1);
-    fk_field inner = fk_any_field(part, from);
-    fk_require(in, inner.schema != NULL, FK_MISMATCH);
+    fk_any_step held;
+    const fk_step *step = from->kind == FK_DATA_STRUCT ? fk_step_of_any(part, from, &held) : NULL;
+    if (!fk_require(in, step != NULL, FK_MISMATCH)) return NULL;
     fk_any *copy = fk_keep_value(in, part, from);
-    if (copy) read_patch(in, part, &inner, (void *)copy->data);
+    if (copy) read_patch(in, step, (void *)copy->data);
     return in->status == FK_OK ? copy : NULL;
 }
 
@@ -174,6 +147,6 @@ void *fk_read_patches(fk_reader *in, const fk_part *part, const void *from, size
     fk_require(in, count <= fk_unread(in), FK_CORRUPT);
     unsigned char *copy = keep_bytes(in, from, count * part->size, part->align);
     for (size_t i = 0; i < count && in->status == FK_OK; i++)
-        read_patch(in, part, part->field, copy + i * part->size);
+        read_patch(in, part->step, copy + i * part->size);
     return in->status == FK_OK ? copy : NULL;
 }

@@ -5,21 +5,12 @@
 #include "codec/bytes.h"
 #include "codec/format.h"
 
-/// Whether two elements of `field`, which is the part's or lies within it, look alike to the part.
-bool fk_elements_same(const fk_part *part, const fk_field *field, const void *a, const void *b);
-
-/// The same for all of a member of the structs at `a` and `b`.
-bool fk_members_same(const fk_part *part, const fk_field *member, const void *a, const void *b);
-
-/// memcmp() without the call, for the sizes of most entries.
-static inline bool fk_bytes_same(const void *a, const void *b, size_t size) {
-    if (size == 4 || size == 8) return fk_load(a, size) == fk_load(b, size);
-    return size == 1 ? *(const char *)a == *(const char *)b : memcmp(a, b, size) == 0;
-}
+bool fk_anys_same(const fk_part *part, const fk_any *a, const fk_any *b);
 
 static inline bool fk_values_same(const fk_part *part, const void *a, const void *b) {
-    if (!fk_field_is_view(part->field) && fk_bytes_same(a, b, part->size)) return true;
-    return !part->is_verbatim && fk_elements_same(part, part->field, a, b);
+    if (part->field->kind == FK_DATA_ANY) return fk_anys_same(part, a, b);
+    if (part->step->kind != FK_STEP_VIEW && fk_bytes_same(a, b, part->size)) return true;
+    return !part->is_verbatim && fk_elements_same(part->step, a, b);
 }
 
 /// The values are not the same.

@@ -4,34 +4,34 @@
 
 #include <firkin/interner.h>
 
-fk_step *fk_plan_add(fk_plan *plan, fk_op_kind kind, fk_step *later) {
-    fk_step *step = fk_reader_space(&plan->in, sizeof *step, FK_ALIGNOF(fk_step));
+fk_planned_op *fk_plan_add(fk_plan *plan, fk_op_kind kind, fk_planned_op *later) {
+    fk_planned_op *step = fk_reader_space(&plan->in, sizeof *step, FK_ALIGNOF(fk_planned_op));
     if (!step) return NULL;
-    fk_step *earlier = later ? later->previous : plan->last;
-    *step = (fk_step){later, earlier, .op = {kind, .key = &step->identity}, .run = 1};
+    fk_planned_op *earlier = later ? later->previous : plan->last;
+    *step = (fk_planned_op){later, earlier, .op = {kind, .key = &step->identity}, .run = 1};
     *(earlier ? &earlier->next : &plan->first) = step;
     *(later ? &later->previous : &plan->last) = step;
     return step;
 }
 
-bool fk_plan_read_key(fk_plan *plan, fk_step *step) {
+bool fk_plan_read_key(fk_plan *plan, fk_planned_op *step) {
     step->op.key = fk_read_kept_values(&plan->in, &plan->codec->key, 1);
     return step->op.key != NULL;
 }
 
-bool fk_plan_read_run(fk_plan *plan, fk_step *step) {
+bool fk_plan_read_run(fk_plan *plan, fk_planned_op *step) {
     step->run = (uint32_t)fk_read_varint(&plan->in, FK_MAX_CAPACITY);
     return fk_require(&plan->in, step->run != 0, FK_CORRUPT);
 }
 
-bool fk_plan_read_values(fk_plan *plan, fk_step *step) {
+bool fk_plan_read_values(fk_plan *plan, fk_planned_op *step) {
     step->op.new_value = step->value =
         fk_read_kept_values(&plan->in, &plan->codec->value, step->run);
     plan->room.entries += step->run;
     return step->value != NULL;
 }
 
-void fk_plan_read_change(fk_plan *plan, fk_step *step, const void *value) {
+void fk_plan_read_change(fk_plan *plan, fk_planned_op *step, const void *value) {
     const fk_part *part = &plan->codec->value;
     if (!fk_require(&plan->in, part->least != 0, FK_CORRUPT)) return;
     step->op.new_value = step->value = fk_read_patches(&plan->in, part, value, step->run);
@@ -39,7 +39,7 @@ void fk_plan_read_change(fk_plan *plan, fk_step *step, const void *value) {
         fk_plan_keep_old(plan, step, i, (const char *)value + i * part->size);
 }
 
-void fk_plan_keep_old(fk_plan *plan, fk_step *step, uint32_t index, const void *value) {
+void fk_plan_keep_old(fk_plan *plan, fk_planned_op *step, uint32_t index, const void *value) {
     const fk_part *part = &plan->codec->value;
     if (!plan->codec->options->report) return;
     if (index == 0)
@@ -59,18 +59,19 @@ static uint64_t offset_of(const fk_plan *plan, const void *entry) {
     return (uint64_t)((const char *)entry - (const char *)plan->base);
 }
 
-fk_step *fk_plan_step_about(const fk_plan *plan, const void *entry) {
-    return fk_step_map_get_or(&plan->touched, offset_of(plan, entry), NULL);
+fk_planned_op *fk_plan_step_about(const fk_plan *plan, const void *entry) {
+    return fk_planned_op_map_get_or(&plan->touched, offset_of(plan, entry), NULL);
 }
 
-bool fk_plan_touch(fk_plan *plan, fk_step *step, const void *entry) {
-    return fk_require_ok(&plan->in, fk_step_map_put(&plan->touched, offset_of(plan, entry), step));
+bool fk_plan_touch(fk_plan *plan, fk_planned_op *step, const void *entry) {
+    return fk_require_ok(&plan->in,
+                         fk_planned_op_map_put(&plan->touched, offset_of(plan, entry), step));
 }
 
-bool fk_plan_read_edit(fk_plan *plan, fk_step *step, fk_walk *at) {
+bool fk_plan_read_edit(fk_plan *plan, fk_planned_op *step, fk_walk *at) {
     fk_reader *in = &plan->in;
     if (!fk_require(in, fk_plan_find(plan, step->op.key, at), FK_MISMATCH)) return false;
-    fk_step *earlier = fk_plan_step_about(plan, at->cursor.entry);
+    fk_planned_op *earlier = fk_plan_step_about(plan, at->cursor.entry);
     bool may_follow = !earlier || (earlier->op.kind == FK_OP_CHANGE && step->op.kind == FK_OP_MOVE);
     if (!fk_require(in, may_follow, FK_CORRUPT) || !fk_plan_touch(plan, step, at->cursor.entry))
         return false;
@@ -91,7 +92,7 @@ bool fk_plan_read_edit(fk_plan *plan, fk_step *step, fk_walk *at) {
 bool fk_plan_require_absent(fk_plan *plan, const void *key) {
     fk_walk at;
     if (!fk_plan_find(plan, key, &at)) return true;
-    const fk_step *earlier = fk_plan_step_about(plan, at.cursor.entry);
+    const fk_planned_op *earlier = fk_plan_step_about(plan, at.cursor.entry);
     return fk_require(&plan->in, earlier && earlier->op.kind == FK_OP_REMOVE, FK_MISMATCH);
 }
 

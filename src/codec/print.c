@@ -1,6 +1,5 @@
 #include "codec/print.h"
 
-#include "schema/quantize.h"
 #include "codec/any.h"
 
 #include <firkin/detail/slot_map_core.h>
@@ -103,14 +102,12 @@ static void print_finite(fk_printer *printer, const void *value, size_t size) {
     fk_print(printer, text + whole + point);
 }
 
-static void print_float(fk_printer *printer, const fk_part *part, const fk_field *field,
-                        const void *value) {
-    const size_t size = field->size;
+static void print_float(fk_printer *printer, const fk_step *step, const void *value) {
+    const size_t size = step->size;
     unsigned char quantized[sizeof(double)];
-    if (fk_part_quantizes(part, field)) {
-        fk_quantizer quantizer = fk_quantizer_of(field);
-        const fk_level level = fk_level_of(&quantizer, value);
-        fk_store_level(&quantizer, level.number, quantized);
+    if (step->kind == FK_STEP_LEVEL) {
+        const fk_level level = fk_level_of(step->quantizer, value);
+        fk_store_level(step->quantizer, level.number, quantized);
         if (level.fits) value = quantized;
     }
     uint64_t bits = fk_load(value, size), sign = (uint64_t)1 << ((8 * size - 1) & 63);
@@ -139,9 +136,12 @@ void fk_print_entity(fk_printer *printer, fk_entity entity) {
     print_id(printer, &(fk_field){.kind = FK_DATA_ENTITY}, (fk_handle){entity.bits});
 }
 
-static void print_any(fk_printer *printer, const fk_part *part, const fk_any *any) {
-    fk_field field = fk_any_field(part, any);
-    if (any->kind == FK_DATA_TEXT) {
+void fk_print_value(fk_printer *printer, const fk_part *part, const void *value) {
+    const fk_any *any = value;
+    fk_any_step held;
+    if (part->field->kind != FK_DATA_ANY) {
+        fk_print_element(printer, part->step, value);
+    } else if (any->kind == FK_DATA_TEXT) {
         fk_print_quoted(printer, fk_any_string(any));
     } else if (any->kind == FK_DATA_OPAQUE) {
         fk_print(printer, "\"");
@@ -149,7 +149,7 @@ static void print_any(fk_printer *printer, const fk_part *part, const fk_any *an
             fk_printf(printer, "%02x", ((const unsigned char *)any->data)[i]);
         fk_print(printer, "\"");
     } else {
-        fk_print_element(printer, part, &field, any->data);
+        fk_print_element(printer, fk_step_of_any(part, any, &held), any->data);
     }
 }
 
@@ -157,7 +157,7 @@ fk_kind_name fk_name_of_kind(const fk_field *field) {
     static const char *const names[] = {"none",  "u",       "i",       "f",      "bool",
                                         "char",  "text",    "handle",  "entity", "struct",
                                         "bytes", "pointer", "pointer", "text",   "any"};
-    const bool is_number = field->kind != FK_DATA_NONE && field->kind <= FK_DATA_FLOAT;
+    const bool is_number = fk_field_is_integer(field) || field->kind == FK_DATA_FLOAT;
     fk_kind_name name;
     // With a precision of 0, a zero is no digits.
     (void)snprintf(name.text, sizeof name.text, "%s%.0u", names[field->kind],
@@ -171,41 +171,38 @@ void fk_print_type(fk_printer *printer, const fk_part *part, const fk_any *any) 
     fk_print_quoted(printer, fk_text_of(field.schema ? field.schema->name : kind.text));
 }
 
-void fk_print_members(fk_printer *printer, const fk_part *part, const fk_field *first,
-                      const fk_field *end, const void *whole) {
-    const char *separator = "";
+void fk_print_members(fk_printer *printer, const fk_step *step, const void *whole, size_t skipped) {
+    size_t number = 0;
+    fk_lone_step spare;
     fk_print(printer, "{");
-    for (const fk_field *m = first; m < end; m++) {
-        if (!fk_part_has(part, m)) continue;
-        fk_print(printer, separator);
-        separator = ",";
-        fk_print_quoted(printer, fk_text_of(m->name));
-        fk_print(printer, m->length ? ":[" : ":");
-        for (size_t i = 0; i < fk_elements_in_use(m, whole); i++) {
+    for (const fk_step *m = NULL; (m = fk_next_member(step, m, &spare));) {
+        const fk_field *field = m->field;
+        if (field < fk_first_member(step->field) + skipped) continue;
+        fk_print(printer, number++ ? "," : "");
+        fk_print_quoted(printer, fk_text_of(field->name));
+        fk_print(printer, field->length ? ":[" : ":");
+        for (size_t i = 0; i < fk_elements_in_use(field, whole); i++) {
             fk_print(printer, i ? "," : "");
-            fk_print_element(printer, part, m, fk_element(m, whole, i));
+            fk_print_element(printer, m, fk_element(field, whole, i));
         }
-        fk_print(printer, m->length ? "]" : "");
+        fk_print(printer, field->length ? "]" : "");
     }
     fk_print(printer, "}");
 }
 
-void fk_print_element(fk_printer *printer, const fk_part *part, const fk_field *field,
-                      const void *element) {
+void fk_print_element(fk_printer *printer, const fk_step *step, const void *element) {
+    const fk_field *field = step->field;
     switch (field->kind) {
-    case FK_DATA_FLOAT: print_float(printer, part, field, element); return;
+    case FK_DATA_FLOAT: print_float(printer, step, element); return;
     case FK_DATA_BOOL: fk_print(printer, fk_load(element, 1) ? "true" : "false"); return;
     case FK_DATA_CHAR: fk_print_quoted(printer, (fk_text){element, 1}); return;
     case FK_DATA_TEXT: fk_print_quoted(printer, fk_text_in(element, field->size)); return;
     case FK_DATA_TEXT_VIEW: fk_print_quoted(printer, *(const fk_text *)element); return;
-    case FK_DATA_ANY: print_any(printer, part, element); return;
     case FK_DATA_HANDLE:
     case FK_DATA_ENTITY:
         print_id(printer, field, (fk_handle){fk_load(element, field->size)});
         return;
-    case FK_DATA_STRUCT:
-        fk_print_members(printer, part, fk_first_member(field), fk_members_end(field), element);
-        return;
+    case FK_DATA_STRUCT: fk_print_members(printer, step, element, 0); return;
     default: break;
     }
     uint64_t word = fk_field_word(field, element);
@@ -215,7 +212,12 @@ void fk_print_element(fk_printer *printer, const fk_part *part, const fk_field *
         fk_printf(printer, "%" PRIu64, word);
 }
 
+void fk_print_field(fk_printer *printer, const fk_field *field, const void *element) {
+    fk_lone_step lone;
+    fk_print_element(printer, fk_compile_alone(field, FK_FORM_EXACT, &lone), element);
+}
+
 void fk_print_key(fk_printer *printer, const fk_codec *codec, const void *key) {
     fk_field identity = fk_identity_field(codec->type);
-    fk_print_element(printer, &codec->key, &identity, key);
+    fk_print_field(printer, &identity, key);
 }

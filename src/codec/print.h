@@ -28,9 +28,11 @@ void fk_print_quoted(fk_printer *printer, fk_text text);
 
 void fk_print_entity(fk_printer *printer, fk_entity entity);
 
-/// One element of `field`, which is the part's or lies within it.
-void fk_print_element(fk_printer *printer, const fk_part *part, const fk_field *field,
-                      const void *element);
+/// One element of a step or, exactly, of a field. Neither is an any map's value.
+void fk_print_element(fk_printer *printer, const fk_step *step, const void *element);
+void fk_print_field(fk_printer *printer, const fk_field *field, const void *element);
+
+void fk_print_value(fk_printer *printer, const fk_part *part, const void *value);
 
 /// An entry's key, or what takes its place.
 void fk_print_key(fk_printer *printer, const fk_codec *codec, const void *key);
@@ -45,8 +47,7 @@ fk_kind_name fk_name_of_kind(const fk_field *field);
 /// The name of an any map value's type, in quotes: "i32", "text", "vec3".
 void fk_print_type(fk_printer *printer, const fk_part *part, const fk_any *any);
 
-/// `"name":value` for each member from `first` to `end` of the struct at `whole`, in braces.
-void fk_print_members(fk_printer *printer, const fk_part *part, const fk_field *first,
-                      const fk_field *end, const void *whole);
+/// `"name":value` in braces for the members of a struct, apart from the first `skipped`.
+void fk_print_members(fk_printer *printer, const fk_step *step, const void *whole, size_t skipped);
 
 #endif

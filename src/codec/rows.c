@@ -19,57 +19,52 @@ FK_INLINE void copy_field(const transfer *t, size_t offset, size_t size) {
         for (size_t i = 0; i < count; i++) memcpy(wire + i * stride, rows[i] + offset, size);
 }
 
-static void copy_words(const transfer *t, size_t offset, size_t size) {
-    switch (size) {
-    case 1: copy_field(t, offset, 1); break;
-    case 2: copy_field(t, offset, 2); break;
-    case 4: copy_field(t, offset, 4); break;
-    default: copy_field(t, offset, 8);
+// In pieces of constant sizes, unless it is long enough to be worth a call for each row.
+static void copy_run(transfer *t, size_t offset, size_t size) {
+    for (size_t piece; size > 0; size -= piece, offset += piece, t->wire += piece) {
+        piece = size > 32 ? size : (size_t)1 << fk_highest_bit(fk_min_size(size, 16));
+        switch (piece) {
+        case 1: copy_field(t, offset, 1); break;
+        case 2: copy_field(t, offset, 2); break;
+        case 4: copy_field(t, offset, 4); break;
+        case 8: copy_field(t, offset, 8); break;
+        case 16: copy_field(t, offset, 16); break;
+        default: copy_field(t, offset, piece);
+        }
     }
 }
 
-// The field is a copy, which the compiler knows that no store changes.
-static bool convert_words(const transfer *t, fk_field field, size_t offset, size_t size) {
+// The step is a copy, which the compiler knows that no store changes.
+static void convert_words(transfer *t, fk_step step, size_t offset) {
+    const size_t stride = (size_t)t->part->least, count = t->rows->count;
+    unsigned char *const *rows = t->rows->at, *wire = t->wire;
     bool is_valid = true;
-    unsigned char *wire = t->wire;
-    for (size_t i = 0; i < t->rows->count; i++, wire += t->part->least)
-        is_valid &= t->is_reading ? fk_word_from_wire(&field, wire, size, t->rows->at[i] + offset)
-                                  : fk_word_to_wire(&field, t->rows->at[i] + offset, wire, size);
-    return is_valid;
+    if (t->is_reading)
+        for (size_t i = 0; i < count; i++)
+            is_valid &= fk_word_from_wire(&step, wire + i * stride, rows[i] + offset);
+    else
+        for (size_t i = 0; i < count; i++)
+            is_valid &= fk_word_to_wire(&step, rows[i] + offset, wire + i * stride);
+    t->is_valid &= is_valid;
+    t->wire += step.least;
 }
 
-static bool convert_levels(const transfer *t, const fk_field *field, size_t offset, size_t size) {
-    const fk_quantizer quantizer = fk_quantizer_of(field);
-    bool is_valid = true;
-    unsigned char *wire = t->wire;
-    for (size_t i = 0; i < t->rows->count; i++, wire += t->part->least) {
-        if (t->is_reading)
-            is_valid &= fk_level_from_wire(&quantizer, wire, size, t->rows->at[i] + offset);
-        else
-            is_valid &= fk_level_to_wire(&quantizer, t->rows->at[i] + offset, wire, size);
-    }
-    return is_valid;
-}
-
-static void transfer_element(transfer *t, const fk_field *field, size_t offset) {
-    if (field->kind == FK_DATA_STRUCT) {
-        for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++)
-            for (size_t i = 0; fk_part_has(t->part, m) && i < fk_member_length(m); i++)
-                transfer_element(t, m, offset + m->offset + i * m->size);
+static void transfer_step(transfer *t, const fk_step *step, size_t offset) {
+    if (step->run_size) {
+        copy_run(t, offset, step->run_size);
         return;
     }
-    size_t size = fk_part_word_size(t->part, field);
-    if (fk_part_quantizes(t->part, field))
-        t->is_valid &= convert_levels(t, field, offset, size);
-    else if (fk_word_is_limited(field))
-        t->is_valid &= convert_words(t, *field, offset, size);
-    else
-        copy_words(t, offset, size);
-    t->wire += size;
+    fk_lone_step spare;
+    for (size_t i = 0; i < fk_member_length(step->field); i++, offset += step->size)
+        if (step->kind != FK_STEP_STRUCT)
+            convert_words(t, *step, offset);
+        else
+            for (const fk_step *m = NULL; (m = fk_next_run(step, m, &spare));)
+                transfer_step(t, m, offset + m->offset);
 }
 
 static bool transfer_all(transfer t) {
-    if (t.wire && t.part->least != 0) transfer_element(&t, t.part->field, 0);
+    if (t.wire && t.part->least != 0) transfer_step(&t, t.part->step, 0);
     return t.is_valid;
 }
 

@@ -10,24 +10,17 @@ void fk_write_text(fk_writer *out, fk_text text);
 /// Views the reader's bytes.
 fk_text fk_read_text(fk_reader *in);
 
-/// `count` adjacent elements of `field`, which is the part's or lies within it.
-void fk_write_elements(fk_writer *out, const fk_part *part, const fk_field *field,
-                       const void *elements, size_t count);
+/// `count` adjacent elements of a step that is no view.
+void fk_write_elements(fk_writer *out, const fk_step *step, const void *elements, size_t count);
 
 /// The same, into zeroed memory. It takes only bytes that fk_write_elements() could have written.
-void fk_read_elements(fk_reader *in, const fk_part *part, const fk_field *field, void *elements,
-                      size_t count);
+void fk_read_elements(fk_reader *in, const fk_step *step, void *elements, size_t count);
 
 /// A bounded array's count, and nothing for another member. Both return how many elements follow.
 uint32_t fk_write_count(fk_writer *out, const fk_field *member, const void *whole);
 uint32_t fk_read_count(fk_reader *in, const fk_field *member, void *whole);
 
-static inline void fk_write_value(fk_writer *out, const fk_part *part, const void *value) {
-    if (part->is_verbatim)
-        fk_write_bytes(out, value, part->size);
-    else
-        fk_write_elements(out, part, part->field, value, 1);
-}
+void fk_write_value(fk_writer *out, const fk_part *part, const void *value);
 
 /// Reads `count` of the part into zeroed memory.
 void fk_read_values_to(fk_reader *in, const fk_part *part, void *values, size_t count);
@@ -37,7 +30,7 @@ void fk_read_values_to(fk_reader *in, const fk_part *part, void *values, size_t 
 void *fk_read_values(fk_reader *in, const fk_part *part, size_t count);
 
 /// Whether a container of this header takes an entry that was read: an any map limits both parts.
-bool fk_require_storable(fk_reader *in, const fk_header *header, const void *key,
-                         const void *value);
+bool fk_require_storable(fk_reader *in, const fk_type *type, const fk_header *header,
+                         const void *key, const void *value);
 
 #endif

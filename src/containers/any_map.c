@@ -1,5 +1,5 @@
 // The any map.
-#include "schema/field.h"
+#include "schema/values.h"
 #include "containers/entries.h"
 #include "containers/spans.h"
 
@@ -15,7 +15,7 @@ bool fk_any_is_valid(fk_any value) {
     if (fk_any_is_string(&value)) return value.align == 1;
     fk_field scalar = {.kind = value.kind, .size = value.align};
     return value.size == value.align && fk_field_is_scalar(&scalar) &&
-           fk_field_is_readable(&scalar, value.data);
+           fk_field_is_readable(&scalar, value.data, NULL);
 }
 
 fk_any_entry *fk_any_map_entry(const fk_header *block, fk_text key) {
@@ -91,7 +91,7 @@ fk_status fk_any_map_store(fk_container *map, fk_text key, fk_any value) {
 
 fk_status fk_any_copy_struct(const fk_schema *schema, const void *value, void *out) {
     fk_field whole = fk_field_of_schema(schema);
-    if (!fk_field_is_readable(&whole, value)) return FK_CORRUPT;
+    if (!fk_field_is_readable(&whole, value, NULL)) return FK_CORRUPT;
     memmove(out, value, schema->size);
     return FK_OK;
 }
@@ -122,6 +122,9 @@ static fk_status remove_key(fk_container *map, const void *key) {
 }
 
 const fk_kind_ops fk_any_map_ops = {
+    FK_KIND_NAMED(FK_KIND_ANY_MAP, "any_map"),
+    .family = FK_FAMILY_UNORDERED,
+    .only_type = TYPE,
     FK_ENTRIES_OPS,
     .bytes_per_entry = 32,
     .tighten = fk_spans_tighten,

@@ -2,14 +2,7 @@
 #include "containers/kind.h"
 #include "containers/sort.h"
 
-#include <firkin/detail/array_core.h>
-
-#define FIRST_CAPACITY 8
-
-size_t fk_doubled(size_t capacity, size_t needed) {
-    size_t doubled = fk_min_size(2 * capacity, FK_MAX_CAPACITY);
-    return fk_max_size(needed, fk_max_size(doubled, FIRST_CAPACITY));
-}
+#include <firkin/string.h>
 
 fk_status fk_array_grow(fk_container *array, size_t extra) {
     const fk_header *block = fk_block_of(array);
@@ -106,17 +99,13 @@ static fk_status remove_index(fk_container *array, const void *key) {
     return FK_OK;
 }
 
-const fk_kind_ops fk_array_ops = {
-    .version = 1,
-    .has_shifting_indexes = true,
-    .plan = fk_plan_exactly,
-    .body_size = body_size,
-    .clear = clear,
-    .is_sound = is_sound,
-    .begin = fk_dense_begin,
-    .next = fk_dense_next,
-    .resume = fk_dense_resume,
-    .find = find,
-    .put = put,
-    .remove = remove_index,
-};
+#define ARRAY_OPS                                                                                  \
+    .version = 1, .family = FK_FAMILY_SEQUENCE, .has_shifting_indexes = true,                      \
+    .plan = fk_plan_exactly, .body_size = body_size, .clear = clear, .is_sound = is_sound,         \
+    .begin = fk_dense_begin, .next = fk_dense_next, .resume = fk_dense_resume, .find = find,       \
+    .put = put, .remove = remove_index
+
+const fk_kind_ops fk_array_ops = {FK_KIND_NAMED(FK_KIND_ARRAY, "array"), ARRAY_OPS,
+                                  .takes_value = true};
+const fk_kind_ops fk_string_ops = {FK_KIND_NAMED(FK_KIND_STRING, "string"), ARRAY_OPS,
+                                   .only_type = &fk_string_descriptor, .is_text = true};

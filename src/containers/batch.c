@@ -3,6 +3,8 @@
 #include "containers/key.h"
 #include "containers/table.h"
 
+#include <firkin/detail/map_core.h>
+
 // Up to this many keys, comparing all pairs is quickest.
 #define SMALL_BATCH 32
 
@@ -96,4 +98,10 @@ fk_status fk_table_reserve_for(fk_container *container, const fk_table *table,
     // That count includes duplicates, and without them the keys may fit after all.
     if (absent <= room || has_room_for(table, keys, count)) return FK_OK;
     return fk_container_reserve(container, table->block->count + absent);
+}
+
+// It is here so that a program which never asks for it does not link this file.
+fk_status fk_map_reserve_for(fk_container *map, const void *keys, size_t count) {
+    fk_table table = fk_map_table(map->type, fk_block_of(map));
+    return fk_table_reserve_for(map, &table, keys, count);
 }

@@ -121,6 +121,14 @@ static fk_status remove_key(fk_container *map, const void *key) {
 }
 
 const fk_kind_ops fk_column_map_ops = {
-    FK_ENTRIES_OPS, .next = fk_entries_step_walk, .find = fk_entries_find,
-    .put = put,     .remove = remove_key,
+    FK_KIND_NAMED(FK_KIND_COLUMN_MAP, "column_map"),
+    .family = FK_FAMILY_ORDERED,
+    .takes_key = true,
+    .takes_value = true,
+    .has_columns = true,
+    FK_ENTRIES_OPS,
+    .next = fk_entries_step_walk,
+    .find = fk_entries_find,
+    .put = put,
+    .remove = remove_key,
 };

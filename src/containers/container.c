@@ -1,4 +1,4 @@
-// The life of a container of any kind: its one block is made, copied, opened and freed here.
+// The life of a container of any kind: its one block is made, copied and freed here.
 #include "base/lease.h"
 #include "containers/kind.h"
 #include "containers/refusal.h"
@@ -52,7 +52,7 @@ static fk_status init_exactly(fk_container *container, const fk_type *type, fk_a
     if (ops->is_hashed) header.seed = fk_first_seed(options.seed);
     if (ops->bytes_per_entry && options.byte_capacity)
         header.byte_capacity = (uint32_t)options.byte_capacity;
-    if (type->kind == FK_KIND_ANY_MAP)
+    if (fk_type_holds_any(type))
         header.entry_align = (uint8_t)fk_max_size(options.align ? options.align : 16, 8);
 
     return fk_container_create_empty(container, type, allocator, &header);
@@ -93,58 +93,26 @@ fk_status fk_container_clear(fk_container *container) {
     return FK_OK;
 }
 
-static fk_status init_empty(fk_container *container, const fk_type *type, fk_allocator allocator) {
-    if (type->kind != FK_KIND_PERFECT_MAP) return fk_container_init(container, type, allocator, 0);
-    return fk_container_build(container, type, allocator, allocator, NULL, NULL, 0);
+fk_status fk_container_init_empty(fk_container *container, const fk_type *type,
+                                  fk_allocator allocator, const fk_options *options) {
+    const fk_kind_ops *ops = fk_ops_of(type);
+    return ops->build ? ops->build(container, type, allocator, fk_no_allocator(), NULL, NULL, 0)
+                      : fk_container_init_with(container, type, allocator, options);
 }
 
 fk_status fk_container_clone(fk_container *out, fk_allocator allocator,
                              const fk_container *source) {
     if (!fk_container_is_readable(source) || !allocator.resize) return FK_INVALID;
     const fk_header *original = fk_block_of(source);
-    if (fk_is_gone(original)) return init_empty(out, source->type, allocator);
+    if (fk_is_gone(original) && fk_ops_of(source->type)->build)
+        return fk_container_init_empty(out, source->type, allocator, NULL);
+    if (fk_is_gone(original)) return fk_container_init(out, source->type, allocator, 0);
     fk_bytes bytes = fk_bytes_of_block(source->type, original);
     void *block = fk_allocate(allocator, bytes.size, fk_block_align(original));
     if (!block) return fk_refusal_by(allocator);
     memcpy(block, bytes.data, bytes.size);
     fk_container_attach(out, source->type, allocator, block, bytes.size);
     return FK_OK;
-}
-
-fk_status fk_container_open(fk_container *container, const fk_type *type, fk_allocator allocator,
-                            void *block, size_t size) {
-    if (!allocator.resize) return FK_INVALID;
-    fk_status status = fk_block_verify(type, (fk_bytes){block, size});
-    if (status == FK_OK) fk_container_attach(container, type, allocator, block, size);
-    return status;
-}
-
-fk_status fk_container_open_const(fk_container *container, const fk_type *type, fk_bytes block) {
-    fk_status status =
-        fk_container_open(container, type, fk_no_allocator(), (void *)block.data, block.size);
-    if (status == FK_OK) container->read_only = true;
-    return status;
-}
-
-static bool finds_each_key(const fk_type *type, fk_bytes bytes) {
-    fk_walk found;
-    for (fk_walk walk = fk_block_walk(type, bytes); fk_walk_next(&walk);)
-        if (!fk_block_find(type, bytes, walk.key, &found) || found.value != walk.value)
-            return false;
-    return true;
-}
-
-fk_status fk_container_check(const fk_container *container) {
-    const fk_bytes bytes = fk_container_bytes(container);
-    if (!bytes.data) return FK_INVALID;
-    const fk_type *type = container->type;
-    const fk_kind_ops *ops = fk_ops_of(type);
-    fk_status status = fk_block_verify_header(type, bytes);
-    if (status == FK_OK) status = fk_block_verify_body(type, fk_block_of(container));
-    if (status != FK_OK || !ops->is_hashed || fk_is_gone(bytes.data)) return status;
-    bool is_consistent = ops->is_consistent ? ops->is_consistent(type, fk_block_of(container))
-                                            : finds_each_key(type, bytes);
-    return is_consistent ? FK_OK : FK_CORRUPT;
 }
 
 fk_status fk_container_put(fk_container *container, const void *key, const void *value) {

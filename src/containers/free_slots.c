@@ -3,7 +3,8 @@
 #include <firkin/detail/pool_core.h>
 
 fk_handle fk_free_slot_at(const fk_type *type, const fk_header *block, uint32_t depth) {
-    if (type->kind == FK_KIND_POOL) return fk_handle_of(fk_pool_stack(type, block)[depth], 0);
+    if (!fk_ops_of(type)->has_generations)
+        return fk_handle_of(fk_pool_stack(type, block)[depth], 0);
     return fk_slots_of(type, block).by_place[block->slot_counts.end - 1 - depth];
 }
 
@@ -14,7 +15,7 @@ void fk_free_slots_begin(fk_header *block, uint32_t count, uint32_t end, uint32_
 }
 
 void fk_set_free_slot(const fk_type *type, fk_header *block, uint32_t depth, fk_handle next) {
-    if (type->kind == FK_KIND_POOL) {
+    if (!fk_ops_of(type)->has_generations) {
         fk_pool_set_free(fk_pool_places(type, block), fk_pool_stack(type, block), depth,
                          fk_handle_slot(next));
         return;
@@ -25,7 +26,7 @@ void fk_set_free_slot(const fk_type *type, fk_header *block, uint32_t depth, fk_
 
 void fk_set_used_slot(const fk_type *type, fk_header *block, uint32_t place, fk_handle handle,
                       uint32_t next_generation) {
-    if (type->kind == FK_KIND_POOL) {
+    if (!fk_ops_of(type)->has_generations) {
         fk_pool_places(type, block)[place] = FK_POOL_IN_USE;
         return;
     }

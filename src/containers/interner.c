@@ -67,6 +67,10 @@ static fk_status remove_last(fk_container *interner, const void *key) {
 }
 
 const fk_kind_ops fk_interner_ops = {
+    FK_KIND_NAMED(FK_KIND_INTERNER, "interner"),
+    .family = FK_FAMILY_SEQUENCE,
+    .only_type = TYPE,
+    .is_append_only = true,
     FK_ENTRIES_OPS,
     .bytes_per_entry = 16,
     .tighten = fk_spans_tighten,

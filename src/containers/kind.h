@@ -6,10 +6,31 @@
 
 typedef struct fk_entry_span fk_entry_span;
 
+/// What identifies an entry. The states of the kinds in one family differ in the same ways.
+typedef enum fk_family {
+    FK_FAMILY_SEQUENCE,  ///< Its index.
+    FK_FAMILY_UNORDERED, ///< Its key.
+    FK_FAMILY_ORDERED,   ///< The same, and the order counts.
+    FK_FAMILY_MULTIMAP,  ///< Its key and an ordinal.
+    FK_FAMILY_SLOTS      ///< Its handle or its index, and the free slots count (free_slots.h).
+} fk_family;
+
+/// The first members of a kind's operations.
+#define FK_KIND_NAMED(number, name) .kind = (number), .formats = {name "/field", name "/raw"}
+
 typedef struct fk_kind_ops {
-    uint8_t version;
+    fk_kind kind;
+    const char *formats[2]; ///< By fk_mode.
+    uint8_t version;        ///< Of its block.
+    fk_family family;
+    bool takes_key, takes_value; ///< What a stamp names.
+    const fk_type *only_type;    ///< Of a kind that takes neither.
     bool is_hashed;
+    bool is_text;              ///< The entries are the characters of one string.
+    bool is_append_only;       ///< No entry changes, and only the last can be removed.
     bool has_shifting_indexes; ///< An entry has no identity but its place.
+    bool has_columns;          ///< A value is a row, whose fields after the first are indexed.
+    bool has_generations;      ///< Its slots give out handles, and its entries are dense.
     uint32_t default_capacity; ///< Where the options name none.
     uint32_t bytes_per_entry;  ///< The default byte capacity. 0 if the kind keeps no bytes.
 
@@ -48,14 +69,27 @@ typedef struct fk_kind_ops {
     void (*fit_span)(fk_entry_span *span);
     fk_status (*put)(fk_container *container, const void *key, const void *value);
     fk_status (*remove)(fk_container *container, const void *key); ///< NULL if `clear` is.
+
+    /// A kind with no `clear` gets all its entries at once, as from fk_container_build().
+    fk_status (*build)(fk_container *container, const fk_type *type, fk_allocator allocator,
+                       fk_allocator scratch, const void *keys, const void *values, size_t count);
 } fk_kind_ops;
 
-extern const fk_kind_ops fk_array_ops, fk_map_ops, fk_ordered_ops, fk_multimap_ops,
-    fk_column_map_ops, fk_interner_ops, fk_any_map_ops, fk_perfect_map_ops, fk_slot_map_ops,
-    fk_pool_ops;
-
 /// The operations last forever.
-const fk_kind_ops *fk_ops_of(const fk_type *type);
+static inline const fk_kind_ops *fk_ops_of(const fk_type *type) {
+    return type->ops();
+}
+
+/// NULL for a number that is no kind. Whatever calls it links every kind.
+const fk_kind_ops *fk_ops_of_kind(fk_kind kind);
+
+/// The same keys and values, in a plain map.
+fk_type fk_type_as_map(const fk_type *type);
+
+/// Whether each value has a type of its own, and each block an alignment.
+static inline bool fk_type_holds_any(const fk_type *type) {
+    return type->value.kind == FK_DATA_ANY;
+}
 
 /// What the stamp called FK_VALUE. It lasts as long as the type.
 const fk_field *fk_users_value(const fk_type *type);
@@ -63,7 +97,7 @@ const fk_field *fk_users_value(const fk_type *type);
 /// Gives the entries another alignment, and with it their size and the value's offset.
 void fk_type_lay_out(fk_type *type, size_t entry_align);
 
-/// False for a stamp that names the schema of another struct.
+/// False for a stamp that names the schema of another struct, or if `kind` has been changed.
 bool fk_type_fits_its_schemas(const fk_type *type);
 
 /// 0 for a kind that keeps no bytes.
@@ -95,9 +129,13 @@ bool fk_container_can_resize(const fk_container *container);
 fk_status fk_container_create(fk_container *container, const fk_type *type, fk_allocator allocator,
                               const fk_header *header);
 
-/// The same, and then it is an empty container. Not for a perfect map.
+/// The same, and then it is an empty container. Not for a kind that is built.
 fk_status fk_container_create_empty(fk_container *container, const fk_type *type,
                                     fk_allocator allocator, const fk_header *header);
+
+/// An empty container of any kind. `options` may be NULL, and one that is built ignores them.
+fk_status fk_container_init_empty(fk_container *container, const fk_type *type,
+                                  fk_allocator allocator, const fk_options *options);
 
 /// Grows to a plan in which nothing is smaller. New bytes are zeroed, so that equal histories give
 /// equal blocks, except for those in the first `unwritten` bytes of the body.

@@ -59,11 +59,6 @@ void fk_map_close_gap(const fk_type *type, fk_header *block, size_t gap) {
     fk_table_close_gap(&table, gap);
 }
 
-fk_status fk_map_reserve_for(fk_container *map, const void *keys, size_t count) {
-    fk_table table = fk_map_table(map->type, fk_block_of(map));
-    return fk_table_reserve_for(map, &table, keys, count);
-}
-
 static uint64_t body_size(const fk_type *type, const fk_header *header) {
     return fk_table_is_possible(header) ? fk_table_size(header, type->entry_size) : INT64_MAX;
 }
@@ -123,20 +118,11 @@ static fk_status remove_key(fk_container *map, const void *key) {
     return fk_removal(fk_map_remove_slowly(map, key));
 }
 
-const fk_kind_ops fk_map_ops = {
-    .version = 1,
-    .is_hashed = true,
-    .plan = fk_table_plan,
-    .body_size = body_size,
-    .rearrange = rearrange,
-    .clear = clear,
-    .copy_bookkeeping = copy_bookkeeping,
-    .is_sound = is_sound,
-    .begin = begin,
-    .next = next,
-    .resume = resume,
-    .find = find,
-    .fit_span = fit_span,
-    .put = put,
-    .remove = remove_key,
-};
+#define MAP_OPS                                                                                    \
+    .version = 1, .family = FK_FAMILY_UNORDERED, .takes_key = true, .is_hashed = true,             \
+    .plan = fk_table_plan, .body_size = body_size, .rearrange = rearrange, .clear = clear,         \
+    .copy_bookkeeping = copy_bookkeeping, .is_sound = is_sound, .begin = begin, .next = next,      \
+    .resume = resume, .find = find, .fit_span = fit_span, .put = put, .remove = remove_key
+
+const fk_kind_ops fk_map_ops = {FK_KIND_NAMED(FK_KIND_MAP, "map"), MAP_OPS, .takes_value = true};
+const fk_kind_ops fk_set_ops = {FK_KIND_NAMED(FK_KIND_SET, "set"), MAP_OPS};

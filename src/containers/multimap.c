@@ -77,5 +77,13 @@ fk_status fk_container_remove_nth(fk_container *container, const void *key, size
 }
 
 const fk_kind_ops fk_multimap_ops = {
-    FK_ENTRIES_OPS, .next = next, .find = find, .put = put, .remove = remove_key,
+    FK_KIND_NAMED(FK_KIND_MULTIMAP, "multimap"),
+    .family = FK_FAMILY_MULTIMAP,
+    .takes_key = true,
+    .takes_value = true,
+    FK_ENTRIES_OPS,
+    .next = next,
+    .find = find,
+    .put = put,
+    .remove = remove_key,
 };

@@ -37,7 +37,11 @@ static fk_status remove_key(fk_container *map, const void *key) {
     return fk_removal(fk_ordered_remove(map->type, map, key));
 }
 
-const fk_kind_ops fk_ordered_ops = {
-    FK_ENTRIES_OPS, .next = fk_entries_step_walk, .find = fk_entries_find,
-    .put = put,     .remove = remove_key,
-};
+#define ORDERED_OPS                                                                                \
+    FK_ENTRIES_OPS, .family = FK_FAMILY_ORDERED, .takes_key = true, .next = fk_entries_step_walk,  \
+                    .find = fk_entries_find, .put = put, .remove = remove_key
+
+const fk_kind_ops fk_ordered_map_ops = {FK_KIND_NAMED(FK_KIND_ORDERED_MAP, "ordered_map"),
+                                        ORDERED_OPS, .takes_value = true};
+const fk_kind_ops fk_ordered_set_ops = {FK_KIND_NAMED(FK_KIND_ORDERED_SET, "ordered_set"),
+                                        ORDERED_OPS};

@@ -63,6 +63,10 @@ static fk_status overwrite(fk_container *map, const void *key, const void *value
 }
 
 const fk_kind_ops fk_perfect_map_ops = {
+    FK_KIND_NAMED(FK_KIND_PERFECT_MAP, "perfect_map"),
+    .family = FK_FAMILY_UNORDERED,
+    .takes_key = true,
+    .takes_value = true,
     .version = 1,
     .is_hashed = true,
     .plan = plan,
@@ -74,4 +78,5 @@ const fk_kind_ops fk_perfect_map_ops = {
     .resume = fk_dense_resume,
     .find = find,
     .put = overwrite,
+    .build = fk_container_build,
 };

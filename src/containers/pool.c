@@ -127,6 +127,9 @@ static fk_status remove_index(fk_container *pool, const void *key) {
 }
 
 const fk_kind_ops fk_pool_ops = {
+    FK_KIND_NAMED(FK_KIND_POOL, "pool"),
+    .family = FK_FAMILY_SLOTS,
+    .takes_value = true,
     .version = 1,
     .default_capacity = 256,
     .plan = fk_plan_exactly,

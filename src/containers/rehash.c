@@ -19,7 +19,7 @@ typedef struct rehash {
 } rehash;
 
 FK_INLINE uint64_t hash_of(const rehash *r, const unsigned char *entry) {
-    return fk_key_hash(r->table.type, entry, r->seed);
+    return fk_key_hash_erased(r->table.type, entry, r->seed);
 }
 
 // Settles what is in slot `from`, and whatever it changes places with. Returns the longest probe.
@@ -116,8 +116,6 @@ static size_t settle(const fk_table *table, const fk_table *old) {
         if (size == 16) return settle_as(table, old, &fk_keys_64, 16);
         return settle_as(table, old, &fk_keys_64, size);
     }
-    if (fk_table_has_keys(table, &fk_c_string_keys))
-        return settle_as(table, old, &fk_c_string_keys, size);
     return settle_as(table, old, table->type, size);
 }
 

@@ -4,6 +4,13 @@
 #include "containers/kind.h"
 #include "containers/refusal.h"
 
+#define FIRST_CAPACITY 8
+
+size_t fk_doubled(size_t capacity, size_t needed) {
+    size_t doubled = fk_min_size(2 * capacity, FK_MAX_CAPACITY);
+    return fk_max_size(needed, fk_max_size(doubled, FIRST_CAPACITY));
+}
+
 bool fk_container_can_resize(const fk_container *container) {
     return !(fk_block_of(container)->flags & FK_FLAG_FIXED) && !fk_only_lends(container->allocator);
 }

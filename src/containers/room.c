@@ -4,7 +4,7 @@
 
 uint64_t fk_entry_weight(const fk_type *type, const void *key, const void *value) {
     if (type->keying != FK_KEYING_SPAN) return 0;
-    bool is_any = type->kind == FK_KIND_ANY_MAP;
+    bool is_any = fk_type_holds_any(type);
     const fk_any *any = value;
     fk_any_entry entry = {.key.size = (uint32_t)fk_load_text(is_any ? key : value).size,
                           .size = is_any ? (uint32_t)any->size : 0,
@@ -14,13 +14,14 @@ uint64_t fk_entry_weight(const fk_type *type, const void *key, const void *value
 
 // In the terms of a header: the capacity, the slot room and the byte capacity.
 static fk_room in_header_terms(const fk_type *type, fk_room room) {
-    return (fk_room){type->kind == FK_KIND_POOL ? room.slots : room.entries,
-                     type->kind == FK_KIND_SLOT_MAP ? room.slots : 0,
-                     type->keying == FK_KEYING_SPAN ? room.bytes : 0};
+    const fk_kind_ops *ops = fk_ops_of(type);
+    return (fk_room){
+        ops->family == FK_FAMILY_SLOTS && !ops->has_generations ? room.slots : room.entries,
+        ops->has_generations ? room.slots : 0, type->keying == FK_KEYING_SPAN ? room.bytes : 0};
 }
 
 static fk_room room_of(const fk_type *type, const fk_header *header) {
-    return (fk_room){header->capacity, type->kind == FK_KIND_SLOT_MAP ? header->slot_room : 0,
+    return (fk_room){header->capacity, fk_ops_of(type)->has_generations ? header->slot_room : 0,
                      type->keying == FK_KEYING_SPAN ? header->byte_capacity : 0};
 }
 
@@ -32,7 +33,7 @@ static bool holds(fk_room outer, fk_room inner) {
 static fk_header widened(const fk_type *type, fk_header header, fk_room room) {
     fk_room had = room_of(type, &header);
     if (room.entries > had.entries) fk_ops_of(type)->plan(&header, (uint32_t)room.entries);
-    if (type->kind == FK_KIND_SLOT_MAP)
+    if (fk_ops_of(type)->has_generations)
         header.slot_room = (uint32_t)fk_max_size(
             header.capacity, fk_max_size((size_t)had.slots, (size_t)room.slots));
     if (room.bytes > had.bytes) header.byte_capacity = (uint32_t)room.bytes;
@@ -78,7 +79,7 @@ fk_status fk_container_stage(fk_container *staged, fk_allocator allocator,
 
     const fk_header *own = fk_block_of(target);
     fk_header tight = fk_header_for(type, own->flags & FK_FLAG_FIXED, 0);
-    if (type->kind == FK_KIND_ANY_MAP) tight.entry_align = own->entry_align;
+    if (fk_type_holds_any(type)) tight.entry_align = own->entry_align;
     if (ops->is_hashed) tight.seed = own->seed;
     if (ops->bytes_per_entry) tight.byte_capacity = 0;
     tight = widened(type, tight, needed);
@@ -97,4 +98,16 @@ fk_status fk_container_overwrite(fk_container *target, const fk_container *stage
     uint64_t size = fk_block_size(type, &planned);
     if (size > limit && size > fk_container_bytes(target).size) return FK_TOO_LARGE;
     return fk_container_copy_in(target, fk_container_bytes(staged), &planned);
+}
+
+// It goes by counts and not by sizes, which differ between platforms.
+bool fk_block_is_sparse(const fk_type *type, const fk_header *block) {
+    const fk_header tight = fk_tightest_plan(type, block);
+    const fk_room had = room_of(type, block);
+    fk_room needed = room_of(type, &tight);
+    // A pool's free slots are part of its state.
+    if (fk_ops_of(type)->family == FK_FAMILY_SLOTS)
+        needed = in_header_terms(type, (fk_room){block->count, block->slot_counts.end, 0});
+    return !holds(
+        (fk_room){4 * needed.entries + 64, 4 * needed.slots + 64, 4 * needed.bytes + 4096}, had);
 }

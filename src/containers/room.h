@@ -26,4 +26,7 @@ fk_status fk_container_stage(fk_container *staged, fk_allocator allocator,
 /// if that is enough.
 fk_status fk_container_overwrite(fk_container *target, const fk_container *staged, uint64_t limit);
 
+/// Whether a copy through a payload would be several times smaller.
+bool fk_block_is_sparse(const fk_type *type, const fk_header *block);
+
 #endif

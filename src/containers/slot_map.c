@@ -149,6 +149,10 @@ static fk_status remove_handle(fk_container *map, const void *key) {
 }
 
 const fk_kind_ops fk_slot_map_ops = {
+    FK_KIND_NAMED(FK_KIND_SLOT_MAP, "slot_map"),
+    .family = FK_FAMILY_SLOTS,
+    .takes_value = true,
+    .has_generations = true,
     .version = 1,
     .plan = plan,
     .tighten = tighten,

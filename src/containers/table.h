@@ -37,8 +37,6 @@ void fk_table_reseed(const fk_table *table, uint64_t salt);
 // The commonest keys, in each file so that a loop or a lookup can be folded against them.
 static const FK_UNUSED fk_type fk_keys_32 = {.keying = FK_KEYING_BYTES, .key.size = 4};
 static const FK_UNUSED fk_type fk_keys_64 = {.keying = FK_KEYING_BYTES, .key.size = 8};
-static const FK_UNUSED fk_type fk_c_string_keys = {.keying = FK_KEYING_C_STRING,
-                                                   .key.size = sizeof(const char *)};
 
 static inline bool fk_table_has_keys(const fk_table *table, const fk_type *keys) {
     return table->type->keying == keys->keying && table->type->key.size == keys->key.size;
@@ -51,15 +49,27 @@ FK_INLINE bool fk_table_find_as(fk_table table, const fk_type *keys, const void 
     return fk_table_find(&table, key, *hash, probe);
 }
 
+// One copy of each serves all the keys that are no words, whose code is long.
+bool fk_table_find_any_key(const fk_table *table, const void *key, uint64_t *hash, fk_probe *probe);
+FK_PURE uint64_t fk_hash_any_key(const fk_type *type, const void *key, uint64_t seed);
+
 /// fk_table_find() for a type that is no constant, as in every lookup through a view. It sets
 /// `*hash` if that is FK_NO_HASH.
 FK_INLINE bool fk_table_find_erased(const fk_table *table, const void *key, uint64_t *hash,
                                     fk_probe *probe) {
-    if (FK_CORES_FOLD && fk_table_has_keys(table, &fk_keys_32))
+    if (!FK_CORES_FOLD) return fk_table_find_as(*table, table->type, key, hash, probe);
+    if (fk_table_has_keys(table, &fk_keys_32))
         return fk_table_find_as(*table, &fk_keys_32, key, hash, probe);
-    if (FK_CORES_FOLD && fk_table_has_keys(table, &fk_keys_64))
+    if (fk_table_has_keys(table, &fk_keys_64))
         return fk_table_find_as(*table, &fk_keys_64, key, hash, probe);
-    return fk_table_find_as(*table, table->type, key, hash, probe);
+    // Copies, so that the caller's own can stay in registers.
+    const fk_table copy = *table;
+    fk_probe found;
+    uint64_t used = *hash;
+    const bool is_there = fk_table_find_any_key(&copy, key, &used, &found);
+    *probe = found;
+    *hash = used;
+    return is_there;
 }
 
 /// A stored key as a caller would give it. A span becomes `*text`.
@@ -69,9 +79,17 @@ FK_INLINE const void *fk_table_as_given(const fk_table *table, const void *store
     return text;
 }
 
+/// fk_key_hash() for a type that may be no constant.
+FK_INLINE uint64_t fk_key_hash_erased(const fk_type *type, const void *key, uint64_t seed) {
+    const bool is_word =
+        type->keying == FK_KEYING_BYTES && (type->key.size == 4 || type->key.size == 8);
+    return is_word ? fk_key_hash(type, key, seed) : fk_hash_any_key(type, key, seed);
+}
+
 FK_INLINE uint64_t fk_table_hash_stored(const fk_table *table, const unsigned char *stored) {
     fk_text text = {NULL, 0};
-    return fk_table_hash(table, fk_table_as_given(table, stored, &text));
+    return fk_key_hash_erased(table->type, fk_table_as_given(table, stored, &text),
+                              table->block->seed);
 }
 
 /// Bit i is set if `control[i]` is in use, for i below `count`, which is 1 to 64. The other bits

@@ -2,50 +2,39 @@
 #include "schema/field.h"
 #include "containers/kind.h"
 
-#include <firkin/any_map.h>
-#include <firkin/interner.h>
-#include <firkin/string.h>
+#include <firkin/detail/column_core.h>
+#include <firkin/detail/map_core.h>
+#include <firkin/detail/multimap_core.h>
+#include <firkin/detail/perfect_core.h>
+#include <firkin/detail/pool_core.h>
+#include <firkin/detail/slot_map_core.h>
+#include <firkin/detail/span_core.h>
+#include <firkin/detail/stamp.h>
 
-typedef struct kind_traits {
-    const fk_kind_ops *ops;
-    bool takes_key, takes_value;
-    const fk_type *only_type; // Of a kind that takes neither.
-} kind_traits;
+// The list of kinds.
+static const fk_kind_ops *(*const kinds[])(void) = {
+    fk_array_kind,       fk_string_kind,      fk_map_kind,         fk_set_kind,
+    fk_ordered_map_kind, fk_ordered_set_kind, fk_multimap_kind,    fk_column_map_kind,
+    fk_interner_kind,    fk_any_map_kind,     fk_perfect_map_kind, fk_slot_map_kind,
+    fk_pool_kind};
 
-static const kind_traits kinds[] = {
-    [FK_KIND_ARRAY] = {&fk_array_ops, .takes_value = true},
-    [FK_KIND_STRING] = {&fk_array_ops, .only_type = &fk_string_descriptor},
-    [FK_KIND_MAP] = {&fk_map_ops, .takes_key = true, .takes_value = true},
-    [FK_KIND_SET] = {&fk_map_ops, .takes_key = true},
-    [FK_KIND_ORDERED_MAP] = {&fk_ordered_ops, .takes_key = true, .takes_value = true},
-    [FK_KIND_ORDERED_SET] = {&fk_ordered_ops, .takes_key = true},
-    [FK_KIND_MULTIMAP] = {&fk_multimap_ops, .takes_key = true, .takes_value = true},
-    [FK_KIND_COLUMN_MAP] = {&fk_column_map_ops, .takes_key = true, .takes_value = true},
-    [FK_KIND_INTERNER] = {&fk_interner_ops, .only_type = &fk_interner_descriptor},
-    [FK_KIND_ANY_MAP] = {&fk_any_map_ops, .only_type = &fk_any_map_descriptor},
-    [FK_KIND_PERFECT_MAP] = {&fk_perfect_map_ops, .takes_key = true, .takes_value = true},
-    [FK_KIND_SLOT_MAP] = {&fk_slot_map_ops, .takes_value = true},
-    [FK_KIND_POOL] = {&fk_pool_ops, .takes_value = true},
-};
-
-const fk_kind_ops *fk_ops_of(const fk_type *type) {
-    return kinds[type->kind].ops;
+static fk_type bare_type_of(fk_kind kind) {
+    fk_type type = {.kind = kind, .key.name = "key", .value.name = "value"};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        if (kinds[i]()->kind == kind) type.ops = kinds[i];
+    return type;
 }
 
-const fk_field *fk_users_value(const fk_type *type) {
-    return type->kind == FK_KIND_COLUMN_MAP ? fk_first_member(&type->value) : &type->value;
+const fk_kind_ops *fk_ops_of_kind(fk_kind kind) {
+    const fk_type type = bare_type_of(kind);
+    return type.ops ? type.ops() : NULL;
 }
 
-bool fk_type_is_pointer_free(const fk_type *type) {
-    return !fk_field_is_pointer(&type->key) && !fk_field_is_pointer(fk_users_value(type));
-}
-
-static bool fits_its_schema(const fk_field *field) {
-    return !field->schema || field->schema->size == field->size;
-}
-
-bool fk_type_fits_its_schemas(const fk_type *type) {
-    return fits_its_schema(&type->key) && fits_its_schema(fk_users_value(type));
+fk_type fk_type_as_map(const fk_type *type) {
+    fk_type map = *type;
+    map.kind = FK_KIND_MAP;
+    map.ops = fk_map_kind;
+    return map;
 }
 
 void fk_type_lay_out(fk_type *type, size_t entry_align) {
@@ -57,6 +46,7 @@ void fk_type_lay_out(fk_type *type, size_t entry_align) {
 fk_type fk_type_of_keys(const fk_type *type) {
     fk_type set = *type;
     set.kind = FK_KIND_SET;
+    set.ops = fk_set_kind;
     set.ordered_columns = 0;
     set.value = (fk_field){.name = type->value.name};
     // An opaque key's alignment is unknown, but it divides both its size and the entry's.
@@ -78,8 +68,8 @@ static fk_status adopt(fk_field *part, const fk_field *given, bool is_wanted, si
 }
 
 static fk_status describe(fk_type *type, fk_kind kind, const fk_field *key, const fk_field *value) {
-    const kind_traits *traits = &kinds[kind];
-    fk_type made = {.kind = kind, .key.name = "key", .value.name = "value"};
+    fk_type made = bare_type_of(kind);
+    const fk_kind_ops *traits = fk_ops_of(&made);
     fk_status status = adopt(&made.key, key, traits->takes_key, FK_MAX_KEY_SIZE);
     if (status == FK_OK) status = adopt(&made.value, value, traits->takes_value, FK_MAX_VALUE_SIZE);
     if (status != FK_OK) return status;
@@ -92,9 +82,8 @@ static fk_status describe(fk_type *type, fk_kind kind, const fk_field *key, cons
 }
 
 fk_status fk_type_init(fk_type *type, fk_kind kind, const fk_field *key, const fk_field *value) {
-    if (kind < FK_KIND_ARRAY || kind > FK_KIND_POOL || kind == FK_KIND_COLUMN_MAP)
-        return FK_INVALID;
-    return describe(type, kind, key, value);
+    const fk_kind_ops *ops = fk_ops_of_kind(kind);
+    return ops && !ops->has_columns ? describe(type, kind, key, value) : FK_INVALID;
 }
 
 fk_status fk_type_init_columns(fk_type *type, const fk_field *key, const fk_schema *row,

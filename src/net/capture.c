@@ -2,20 +2,17 @@
 
 #include "base/problem.h"
 #include "net/local_ids.h"
-#include "world/births.h"
-#include "world/family.h"
 
 fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_protocol *protocol) {
     const fk_allocator allocator = fk_recycler_allocator(protocol->memory);
     capture->world = world;
     fk_status status = fk_state_builder_init(&capture->builder, protocol);
-    if (status != FK_OK) return status;
-    capture->shadows = fk_recycler_take_zeroed(
-        protocol->memory, (protocol->sent_component_count + 1) * sizeof(fk_shadow));
-    status = capture->shadows ? fk_captured_list_init(&capture->slots, allocator, 0) : FK_NO_MEMORY;
+    if (status == FK_OK) status = fk_changes_init(&capture->changes, world, allocator);
+    for (uint32_t i = 0; i < protocol->sent_component_count && status == FK_OK; i++)
+        status = fk_changes_watch(&capture->changes, protocol->sent_components[i].component);
+    if (status == FK_OK) status = fk_changes_watch(&capture->changes, (fk_component){0});
+    if (status == FK_OK) status = fk_captured_list_init(&capture->slots, allocator, 0);
     if (status == FK_OK) status = fk_hierarchy_init(&capture->hierarchy, allocator);
-    if (status == FK_OK) status = fk_words64_init(&capture->suspects, allocator, 0);
-    if (status == FK_OK) status = fk_words64_init(&capture->replaced, allocator, 0);
     return status == FK_OK ? fk_words64_init(&capture->changed, allocator, 0) : status;
 }
 
@@ -30,77 +27,24 @@ void fk_capture_free(fk_capture *capture) {
     if (!protocol) return;
     for (uint32_t slot = 0; capture->slots.base.block && slot < fk_capture_end(capture); slot++)
         release_states(protocol->memory, fk_captured_at(capture, slot));
-    for (uint32_t i = 0; capture->shadows && i <= protocol->sent_component_count; i++) {
-        fk_recycle(protocol->memory, capture->shadows[i].slots);
-        fk_recycle(protocol->memory, capture->shadows[i].cells);
-    }
-    fk_recycle(protocol->memory, capture->shadows);
     fk_recycle(protocol->memory, capture->builder.state);
     fk_captured_list_free(&capture->slots);
     fk_hierarchy_free(&capture->hierarchy);
-    fk_words64_free(&capture->suspects);
+    fk_changes_free(&capture->changes);
     fk_words64_free(&capture->changed);
-    fk_words64_free(&capture->replaced);
-}
-
-static uint32_t storage_of(const fk_protocol *protocol, uint32_t shadow) {
-    return shadow < protocol->sent_component_count
-               ? protocol->sent_components[shadow].component.index
-               : FK_FAMILIES;
-}
-
-static fk_status reach(fk_capture *capture, size_t end) {
-    if (end <= fk_capture_end(capture)) return FK_OK;
-    fk_status status = fk_slot_set_reach(&capture->suspects, end);
-    if (status == FK_OK) status = fk_hierarchy_reach(&capture->hierarchy, end);
-    if (status == FK_OK) status = fk_slot_set_reach(&capture->changed, end);
-    if (status == FK_OK) status = fk_slot_set_reach(&capture->replaced, end);
-    return status == FK_OK ? fk_captured_list_resize(&capture->slots, end) : status;
 }
 
 fk_status fk_capture_prepare(fk_capture *capture) {
-    const fk_protocol *protocol = capture->builder.protocol;
-    for (uint32_t i = 0; i <= protocol->sent_component_count; i++)
-        if (!fk_shadow_prepare(&capture->shadows[i], protocol->memory, capture->world,
-                               storage_of(protocol, i)))
-            return FK_NO_MEMORY;
-    return reach(capture, fk_entity_table_of(capture->world, false)->slot_counts.end);
-}
-
-static void compare_entity_table(fk_capture *capture) {
-    const fk_header *entity_table = fk_entity_table_of(capture->world, false);
-    const fk_slot *slots = fk_generations_of(capture->world, false);
-    const uint32_t *owners = (const void *)fk_body(&fk_entity_table_type, entity_table);
-    fk_captured *known = fk_captured_list_data(&capture->slots);
-    for (uint32_t slot = 0, end = (uint32_t)fk_capture_end(capture); slot < end; slot++) {
-        const bool is_alive =
-            slot < entity_table->slot_counts.end && slots[slot].place < entity_table->count;
-        const uint32_t generation = is_alive ? slots[slot].generation : 0;
-        const uint32_t owner = is_alive ? owners[slots[slot].place] : 0;
-        if (known[slot].generation == generation && known[slot].owner == owner) continue;
-        if (known[slot].generation != generation) {
-            fk_slot_set_add(&capture->replaced, slot);
-            fk_slot_set_add(&capture->hierarchy.changed, slot);
-        }
-        known[slot].generation = generation;
-        known[slot].owner = owner;
-        fk_slot_set_add(&capture->suspects, slot);
-    }
+    fk_status status = fk_changes_prepare(&capture->changes);
+    const size_t end = fk_seen_list_count(&capture->changes.entities);
+    if (status != FK_OK || end <= fk_capture_end(capture)) return status;
+    status = fk_hierarchy_reach(&capture->hierarchy, end);
+    if (status == FK_OK) status = fk_slot_set_reach(&capture->changed, end);
+    return status == FK_OK ? fk_captured_list_resize(&capture->slots, end) : status;
 }
 
 static fk_entity entity_in(const fk_capture *capture, uint32_t slot) {
-    return (fk_entity){fk_handle_of(slot, fk_captured_at(capture, slot)->generation).bits};
-}
-
-// Only a restore, a load or a copy can give an id to another entity.
-static void compare_births(fk_capture *capture) {
-    const fk_world *world = capture->world;
-    if (world->is_writable && world->renewals == capture->renewals) return;
-    capture->renewals = world->renewals;
-    for (uint32_t slot = 0; slot < fk_capture_end(capture); slot++)
-        if (fk_world_birth(world, entity_in(capture, slot)) !=
-            fk_node_at(&capture->hierarchy, slot)->birth)
-            fk_slot_set_add(&capture->suspects, slot);
+    return (fk_entity){fk_handle_of(slot, fk_seen_at(capture, slot)->generation).bits};
 }
 
 static fk_container_snapshot *snapshot_in(const fk_state *state, uint32_t sent_component) {
@@ -128,22 +72,14 @@ static fk_status compare_container(const fk_sent_component *sent_component, fk_r
     return status;
 }
 
-static void compare_containers(fk_capture *capture, uint32_t sent_component) {
+static bool container_differs(void *context, uint32_t number, uint32_t slot, fk_bytes block) {
+    const fk_capture *capture = context;
     const fk_protocol *protocol = capture->builder.protocol;
-    const uint32_t index = storage_of(protocol, sent_component);
-    for (uint32_t row = 0; row < fk_storage_count(capture->world, index); row++) {
-        const uint32_t slot = fk_storage_slots(capture->world, index)[row];
-        if (slot & FK_ENTITY_LOCAL || fk_slot_set_has(&capture->suspects, slot)) continue;
-        fk_container_snapshot *snapshot =
-            snapshot_in(fk_captured_at(capture, slot)->state, sent_component);
-        bool matches;
-        if (snapshot &&
-            (compare_container(&protocol->sent_components[sent_component], protocol->memory,
-                               fk_storage_block(capture->world, index, row), snapshot, &matches,
-                               NULL) != FK_OK ||
-             !matches))
-            fk_slot_set_add(&capture->suspects, slot);
-    }
+    fk_container_snapshot *snapshot = snapshot_in(fk_captured_at(capture, slot)->state, number);
+    bool matches;
+    return snapshot && (compare_container(&protocol->sent_components[number], protocol->memory,
+                                          block, snapshot, &matches, NULL) != FK_OK ||
+                        !matches);
 }
 
 fk_status fk_fail_for_entity(fk_problem *problem, fk_status status, uint32_t slot,
@@ -160,23 +96,19 @@ fk_status fk_fail_for_container(fk_problem *problem, fk_status status) {
     return fk_explain(problem, status);
 }
 
-static fk_status capture_piece(fk_capture *capture, uint32_t number, uint32_t row,
+static fk_status capture_piece(fk_capture *capture, uint32_t number, fk_bytes value,
                                const fk_state *old, fk_problem *problem) {
     const fk_protocol *protocol = capture->builder.protocol;
     const fk_sent_component *sent_component = &protocol->sent_components[number];
     const fk_piece *piece = fk_state_builder_add(&capture->builder, number);
-    const uint32_t index = sent_component->component.index;
     bool matches;
     if (piece->is_container)
         return fk_fail_for_container(problem,
-                                     compare_container(sent_component, protocol->memory,
-                                                       fk_storage_block(capture->world, index, row),
+                                     compare_container(sent_component, protocol->memory, value,
                                                        snapshot_in(old, number), &matches,
                                                        fk_piece_snapshot(piece)));
     const fk_field *misfit =
-        piece->size ? fk_image_of(&sent_component->shape,
-                                  fk_storage_cell(capture->world, index, row), fk_piece_data(piece))
-                    : NULL;
+        piece->size ? fk_image_of(&sent_component->shape, value.data, fk_piece_data(piece)) : NULL;
     return misfit ? fk_fail(problem, FK_TOO_LARGE, "the value of \"%s\" does not fit its field",
                             misfit->name)
                   : FK_OK;
@@ -192,23 +124,23 @@ static fk_status capture_entity(fk_capture *capture, uint32_t slot, fk_entity pa
                                 fk_state **made, uint8_t *sends, fk_problem *problem) {
     const fk_protocol *protocol = capture->builder.protocol;
     const fk_captured *known = fk_captured_at(capture, slot);
+    const fk_seen_entity *seen = fk_seen_at(capture, slot);
     const fk_entity entity = entity_in(capture, slot);
     fk_state *state = fk_state_builder_begin(&capture->builder);
-    state->generation = known->generation;
-    state->owner = known->owner;
+    state->generation = seen->generation;
+    state->owner = seen->owner;
     state->is_child = parent.bits != 0;
     if (!fk_entity_is_local(parent)) state->parent = parent;
     fk_status status = FK_OK;
     for (uint32_t i = 0; i < protocol->sent_component_count; i++) {
         const fk_sent_component *sent_component = &protocol->sent_components[i];
-        const uint32_t row =
-            fk_storage_row(capture->world, sent_component->component.index, entity);
-        if (row == FK_NO_INDEX || (state->is_child && sent_component->options->roots_only))
-            continue;
+        const fk_bytes value =
+            fk_component_bytes(capture->world, entity, sent_component->component);
+        if (!value.data || (state->is_child && sent_component->options->roots_only)) continue;
         *sends |= (uint8_t)(1U << sent_component->options->send);
         if (status == FK_OK &&
-            (status = capture_piece(capture, i, row, known->state, problem)) != FK_OK)
-            (void)fk_fail_for_entity(problem, status, slot, known->generation, sent_component);
+            (status = capture_piece(capture, i, value, known->state, problem)) != FK_OK)
+            (void)fk_fail_for_entity(problem, status, slot, seen->generation, sent_component);
     }
     if (status != FK_OK || fk_state_builder_has_made(&capture->builder, known->state)) {
         fk_state_builder_abandon(&capture->builder);
@@ -220,9 +152,8 @@ static fk_status capture_entity(fk_capture *capture, uint32_t slot, fk_entity pa
 }
 
 // Whether a stuck entity's old state is still its own, and for the same peers.
-static bool may_stay_behind(const fk_captured *known, fk_entity parent) {
-    const fk_state *old = known->state;
-    return old && old->generation == known->generation && old->owner == known->owner &&
+static bool may_stay_behind(const fk_state *old, const fk_seen_entity *seen, fk_entity parent) {
+    return old && old->generation == seen->generation && old->owner == seen->owner &&
            (old->is_child || !parent.bits);
 }
 
@@ -231,12 +162,12 @@ static fk_status capture_slot(fk_capture *capture, uint32_t slot, fk_problem *pr
     const fk_world *world = capture->world;
     fk_captured *known = fk_captured_at(capture, slot);
     fk_state *made = NULL;
-    fk_node node = {.owner = known->owner};
+    const fk_seen_entity *seen = fk_seen_at(capture, slot);
+    fk_node node = {seen->birth, .owner = seen->owner};
     fk_entity parent = {0};
     fk_status status = FK_OK;
-    if (known->generation) {
+    if (seen->generation) {
         parent = fk_world_parent(world, entity_in(capture, slot));
-        node.birth = world->preamble ? *fk_birth_in(world, slot) : 0;
         node.parent = shared_slot_from(world, parent);
         status = capture_entity(capture, slot, parent, &made, &node.sends, problem);
     }
@@ -247,8 +178,9 @@ static fk_status capture_slot(fk_capture *capture, uint32_t slot, fk_problem *pr
     known->is_stuck = status != FK_OK;
     // No row of its own shows that a local parent has moved.
     if (!known->is_stuck && !fk_entity_is_local(parent))
-        fk_slot_set_remove(&capture->suspects, slot);
-    if (known->is_stuck ? is_same_birth && may_stay_behind(known, parent) : made == known->state)
+        fk_slot_set_remove(&capture->changes.suspects, slot);
+    if (known->is_stuck ? is_same_birth && may_stay_behind(known->state, seen, parent)
+                        : made == known->state)
         return status;
 
     if (known->state) fk_state_succeed(protocol, known->state, made, known->state->holders > 1);
@@ -267,28 +199,24 @@ bool fk_capture_make_parentless(fk_capture *capture, uint32_t slot) {
 }
 
 FK_INLINE void prefetch_states(const fk_capture *capture, uint32_t word) {
-    for (uint64_t bits = *fk_words64_at(&capture->suspects, word); bits; bits &= bits - 1)
+    for (uint64_t bits = *fk_words64_at(&capture->changes.suspects, word); bits; bits &= bits - 1)
         fk_state_prefetch(fk_captured_at(capture, 64 * word + fk_lowest_bit(bits))->state);
 }
 
 fk_status fk_capture_update(fk_capture *capture, fk_problem *problem) {
-    const fk_protocol *protocol = capture->builder.protocol;
     capture->updated_end = (uint32_t)fk_capture_end(capture);
-    fk_slot_set_clear(&capture->replaced);
-    fk_slot_set_clear(&capture->hierarchy.changed);
-    compare_entity_table(capture);
-    compare_births(capture);
-    for (uint32_t i = 0; i <= protocol->sent_component_count; i++)
-        fk_shadow_update(&capture->shadows[i], capture->world, storage_of(protocol, i),
-                         &capture->suspects);
-    for (uint32_t i = 0; i < protocol->sent_component_count; i++)
-        if (protocol->sent_components[i].codec) compare_containers(capture, i);
+    fk_changes_find(&capture->changes, container_differs, capture);
+    memcpy(fk_words64_data(&capture->hierarchy.changed),
+           fk_words64_data(&capture->changes.replaced),
+           fk_words64_count(&capture->changed) * sizeof(uint64_t));
 
     fk_status first = FK_OK;
     for (uint32_t word = 0; word < fk_words64_count(&capture->changed); word++) {
-        *fk_words64_at(&capture->changed, word) = *fk_words64_at(&capture->replaced, word);
-        if (word + 1 < fk_words64_count(&capture->suspects)) prefetch_states(capture, word + 1);
-        for (uint64_t bits = *fk_words64_at(&capture->suspects, word); bits; bits &= bits - 1) {
+        *fk_words64_at(&capture->changed, word) = *fk_words64_at(&capture->changes.replaced, word);
+        if (word + 1 < fk_words64_count(&capture->changes.suspects))
+            prefetch_states(capture, word + 1);
+        for (uint64_t bits = *fk_words64_at(&capture->changes.suspects, word); bits;
+             bits &= bits - 1) {
             fk_status status =
                 capture_slot(capture, 64 * word + fk_lowest_bit(bits), first ? NULL : problem);
             if (first == FK_OK) first = status;

@@ -1,18 +1,14 @@
-// Finds what has changed in a world, once for all peers. It compares each array of the world with
-// its copy from the last tick, and makes a new state for each entity that a receiver could tell
-// from its last.
+// Makes a new state for each entity that a receiver could tell from its last, once for all peers.
 #ifndef FK_NET_CAPTURE_H
 #define FK_NET_CAPTURE_H
 
 #include "net/hierarchy.h"
-#include "net/shadow.h"
 #include "net/state.h"
+#include "world/changes.h"
 
 typedef struct fk_captured {
-    fk_state *state;      ///< NULL if no entity has the slot.
-    fk_state *parentless; ///< The same for peers that may not know the parent, once one needs it.
-    uint32_t generation;  ///< These two are of the latest tick, even if the state is not.
-    uint32_t owner;
+    fk_state *state;       ///< NULL if no entity has the slot.
+    fk_state *parentless;  ///< The same for peers that may not know the parent, once one needs it.
     uint32_t first_cached; ///< See take.h.
     bool is_stuck;         ///< The state is out of date or NULL, and the next tick tries again.
 } fk_captured;
@@ -26,12 +22,9 @@ typedef struct fk_capture {
     fk_state_builder builder;
     fk_captured_list slots;
     uint32_t updated_end; ///< Slots from this one on have had no tick yet.
-    uint64_t renewals;    ///< The world's, at the latest tick.
     fk_hierarchy hierarchy;
-    fk_slot_set suspects; ///< They may have changed.
-    fk_slot_set changed;  ///< In the latest tick.
-    fk_slot_set replaced; ///< Those of them that have gained or lost an entity.
-    fk_shadow *shadows;   ///< For each sent component, and then for the families.
+    fk_changes changes;  ///< It watches each sent component, and then the families.
+    fk_slot_set changed; ///< In the latest tick.
 } fk_capture;
 
 /// A zeroed one is safe to free, and so is one whose initialisation failed.
@@ -53,6 +46,11 @@ static inline size_t fk_capture_end(const fk_capture *capture) {
 
 static inline fk_captured *fk_captured_at(const fk_capture *capture, uint32_t slot) {
     return fk_captured_list_at(&capture->slots, slot);
+}
+
+/// As of the latest tick, even if the slot's state is not.
+static inline const fk_seen_entity *fk_seen_at(const fk_capture *capture, uint32_t slot) {
+    return fk_seen_list_at(&capture->changes.entities, slot);
 }
 
 /// Puts the entity, and the sent component unless that is NULL, before the words of a problem.

@@ -13,21 +13,17 @@ static fk_status init_client(fk_client *client) {
     if (status == FK_OK) status = fk_state_builder_init(&client->builder, &client->protocol);
     if (status != FK_OK) return status;
     const uint32_t contexts = client->protocol.context_count;
-    client->additions =
-        fk_recycler_take(memory, client->protocol.sent_component_count * sizeof(uint32_t));
     size_t largest = 1;
     for (uint32_t i = 0; i < client->protocol.sent_component_count; i++)
         largest = fk_max_size(largest, client->protocol.sent_components[i].size);
     client->shown = fk_allocate(allocator, largest, FK_MAX_ALIGN);
-    return client->additions && client->shown &&
-                   fk_model_init(&client->models[0], memory, contexts) &&
+    return client->shown && fk_model_init(&client->models[0], memory, contexts) &&
                    fk_model_init(&client->models[1], memory, contexts) &&
                    fk_draft_init(&client->packets, memory, contexts) &&
                    fk_draft_init(&client->transfers, memory, contexts) &&
                    fk_draft_init(&client->odds_updates, memory, contexts) &&
                    fk_words32_init(&client->untidy, allocator, 0) == FK_OK &&
                    fk_words32_init(&client->orphans, allocator, 0) == FK_OK &&
-                   fk_words32_init(&client->spares, allocator, 0) == FK_OK &&
                    fk_arrival_list_init(&client->arrivals, allocator, 0) == FK_OK
                ? FK_OK
                : FK_NO_MEMORY;
@@ -66,13 +62,11 @@ void fk_client_free(fk_client *client) {
     fk_record_map_free(&client->records);
     fk_words32_free(&client->untidy);
     fk_words32_free(&client->orphans);
-    fk_words32_free(&client->spares);
     fk_arrival_list_free(&client->arrivals);
     fk_draft_free(&client->packets, memory);
     fk_draft_free(&client->transfers, memory);
     fk_draft_free(&client->odds_updates, memory);
     for (size_t i = 0; i < 2; i++) fk_recycle(memory, client->models[i].odds);
-    fk_recycle(memory, client->additions);
     fk_recycle(memory, client->shown);
     fk_recycle(memory, client->builder.state);
     fk_protocol_free(&client->protocol);

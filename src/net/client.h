@@ -100,8 +100,6 @@ struct fk_client {
     fk_words32 orphans; ///< Slots whose entity may lack the link to its parent.
     uint64_t reading;   ///< Counts the tries to apply something.
     fk_arrival_list arrivals;
-    uint32_t *additions; ///< For each sent component, how many entities are about to gain it.
-    fk_words32 spares;   ///< Blocks in the world that wait for their entity.
 
     fk_event_batch *oldest_events, *newest_events;
     fk_walk entries; ///< These three are how far the oldest event has been taken.

@@ -3,7 +3,7 @@
 #ifndef FK_NET_HIERARCHY_H
 #define FK_NET_HIERARCHY_H
 
-#include "net/slot_set.h"
+#include "world/slot_set.h"
 
 /// Links are slots. The singleton has no family, so 0 is none.
 typedef struct fk_node {

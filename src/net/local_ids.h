@@ -5,9 +5,6 @@
 
 #include "net/protocol.h"
 
-/// Whether a sent part of a key or a value can be an entity.
-bool fk_can_name_entities(const fk_field *field);
-
 /// If the block names a local entity, makes `*out` a copy in which such ids are null, and which
 /// lacks the entries whose keys have one. Otherwise `*out` is zeroed. Either way it is to be freed.
 fk_status fk_without_local_ids(const fk_sent_component *sent_component, fk_recycler *memory,

@@ -1,7 +1,7 @@
-// Makes the client's world show new states. All the room is taken first, and then nothing can fail.
+// Makes the client's world show new states. It is one batch of edits (world/edit.h).
 // The game may have done anything to the world, so each step goes by what is there.
 #include "net/client.h"
-#include "world/family.h"
+#include "world/edit.h"
 
 typedef struct mirror {
     fk_client *client;
@@ -9,7 +9,7 @@ typedef struct mirror {
     const fk_arrival *first, *end;
     bool overwrites_all;
     bool relinks; // A parent may have come, or a cycle been broken.
-    size_t spares_taken;
+    fk_edit edit;
 } mirror;
 
 #define FOR_EACH_ARRIVAL(a, m)                                                                     \
@@ -27,8 +27,8 @@ static fk_piece_pairs pairs_of(const fk_arrival *arrival) {
                        fk_whole_view(arrival->new_state));
 }
 
-static uint32_t index_of(const mirror *m, uint32_t sent_component) {
-    return m->client->protocol.sent_components[sent_component].component.index;
+static fk_component component_of(const mirror *m, uint32_t sent_component) {
+    return m->client->protocol.sent_components[sent_component].component;
 }
 
 // The state that the slot is to have.
@@ -38,74 +38,57 @@ static const fk_state *coming_state(const mirror *m, uint32_t slot) {
     return arrives ? m->first[record->arrival - 1].new_state : fk_newest_state(record);
 }
 
-static bool is_written(const mirror *m, const fk_piece_pairs *at, uint32_t row) {
-    return at->new_piece && (m->overwrites_all || row == FK_NO_INDEX ||
-                             !fk_pieces_same(at->old_piece, at->new_piece));
+static bool is_written(const mirror *m, const fk_piece_pairs *at, fk_entity entity) {
+    return at->new_piece && (m->overwrites_all || !fk_pieces_same(at->old_piece, at->new_piece) ||
+                             !fk_world_has(m->world, entity, component_of(m, at->sent_component)));
 }
 
-static fk_status take_spare(const mirror *m, fk_bytes block) {
-    fk_client *client = m->client;
-    uint32_t *offset = fk_words32_push_zero(&client->spares);
-    if (!offset) return fk_recycler_cause(&client->memory, FK_NO_MEMORY);
-    void *room = fk_allocate(fk_world_allocator(m->world), block.size, fk_block_align(block.data));
-    if (room) *offset = fk_world_offset(m->world, room);
-    return room ? FK_OK : m->world->front.host.refusal;
+static fk_bytes block_of(const fk_piece *piece) {
+    return piece->is_container ? fk_snapshot_block(*fk_piece_snapshot(piece)) : (fk_bytes){0};
 }
 
-static fk_status prepare_components(const mirror *m, const fk_arrival *arrival) {
+static fk_status prepare_components(mirror *m, const fk_arrival *arrival) {
     const fk_entity entity = entity_of(arrival);
     fk_status status = FK_OK;
-    for (fk_piece_pairs at = pairs_of(arrival); status == FK_OK && fk_pairs_next(&at);) {
-        const uint32_t index = index_of(m, at.sent_component),
-                       row = fk_storage_row(m->world, index, entity);
-        if (!is_written(m, &at, row)) continue;
-        if (row == FK_NO_INDEX)
-            status = fk_storage_make_room(m->world, index, entity,
-                                          ++m->client->additions[at.sent_component]);
-        if (status != FK_OK || !at.new_piece->is_container) continue;
-        const fk_bytes block = fk_snapshot_block(*fk_piece_snapshot(at.new_piece));
-        if (!fk_storage_block_is_like(m->world, index, row, block)) status = take_spare(m, block);
-    }
+    for (fk_piece_pairs at = pairs_of(arrival); status == FK_OK && fk_pairs_next(&at);)
+        if (is_written(m, &at, entity))
+            status = fk_edit_reserve_component(&m->edit, entity, component_of(m, at.sent_component),
+                                               block_of(at.new_piece));
     return status;
 }
 
-static fk_status prepare_link(const mirror *m, uint32_t slot, size_t *relatives) {
+static fk_status prepare_link(mirror *m, uint32_t slot) {
     const fk_state *state = coming_state(m, slot);
     if (!state || !state->parent.bits) return FK_OK;
-    const fk_entity pair[] = {fk_entity_of_state(slot, state), state->parent};
+    const fk_entity child = fk_entity_of_state(slot, state);
     const fk_state *parent = coming_state(m, (uint32_t)state->parent.bits);
     if (!parent || parent->generation != state->parent.bits >> 32 ||
-        fk_world_parent(m->world, pair[0]).bits == pair[1].bits)
+        fk_world_parent(m->world, child).bits == state->parent.bits)
         return FK_OK;
-    fk_status status = fk_storage_make_room(m->world, FK_FAMILIES, pair[0], ++*relatives);
-    return status == FK_OK ? fk_storage_make_room(m->world, FK_FAMILIES, pair[1], ++*relatives)
-                           : status;
+    return fk_edit_reserve_parent(&m->edit, child, state->parent);
 }
 
-static fk_status prepare_links(const mirror *m) {
+static fk_status prepare_links(mirror *m) {
     fk_words32 *orphans = &m->client->orphans;
     const size_t most = fk_record_map_count(&m->client->records);
     if (most > fk_words32_capacity(orphans) && fk_words32_reserve(orphans, 2 * most) != FK_OK)
         return fk_recycler_cause(&m->client->memory, FK_NO_MEMORY);
-    size_t relatives = 0;
     fk_status status = FK_OK;
     FOR_EACH_ARRIVAL (a, m)
-        if (status == FK_OK) status = prepare_link(m, a->slot, &relatives);
+        if (status == FK_OK) status = prepare_link(m, a->slot);
     for (size_t i = 0; i < fk_words32_count(orphans) && status == FK_OK; i++)
-        status = prepare_link(m, *fk_words32_at(orphans, i), &relatives);
+        status = prepare_link(m, *fk_words32_at(orphans, i));
     return status;
 }
 
 static fk_status prepare(mirror *m) {
-    size_t spawns = 0;
     fk_status status = FK_OK;
-    memset(m->client->additions, 0, m->client->protocol.sent_component_count * sizeof(uint32_t));
     FOR_EACH_ARRIVAL (a, m) {
         const fk_entity entity = entity_of(a);
         const bool is_there = fk_world_is_alive(m->world, entity);
         m->relinks |=
             !is_there || fk_world_parent(m->world, entity).bits != a->new_state->parent.bits;
-        if (entity.bits && !is_there) status = fk_world_make_room_for(m->world, entity, ++spawns);
+        if (entity.bits) status = fk_edit_reserve_entity(&m->edit, entity);
         if (status == FK_OK) status = prepare_components(m, a);
         // A slot that is past all limits, or out of generations, fits no world.
         if (status != FK_OK) return status == FK_INVALID ? FK_FULL : status;
@@ -142,7 +125,7 @@ static void remove_other_components(const mirror *m, fk_entity entity, const fk_
     for (uint32_t sent_component = 0; sent_component < m->client->protocol.sent_component_count;
          sent_component++)
         if (!fk_pieces_take(&pieces, sent_component))
-            (void)fk_storage_remove(m->world, index_of(m, sent_component), entity);
+            (void)fk_world_remove(m->world, entity, component_of(m, sent_component));
 }
 
 static void commit_entity(const mirror *m, const fk_arrival *arrival) {
@@ -166,33 +149,25 @@ static void commit_entity(const mirror *m, const fk_arrival *arrival) {
         orphan(m, entity);
 }
 
-static void commit_piece(mirror *m, fk_entity entity, const fk_piece *piece, uint32_t row) {
-    const fk_sent_component *sent_component =
-        &m->client->protocol.sent_components[piece->sent_component];
-    const uint32_t index = sent_component->component.index;
-    void *cell = fk_storage_cell(
-        m->world, index, row == FK_NO_INDEX ? fk_storage_insert(m->world, index, entity) : row);
-    if (sent_component->options->schema) {
-        if (row == FK_NO_INDEX) fk_schema_write_defaults(sent_component->options->schema, cell);
-        fk_image_show(&sent_component->shape, fk_piece_data(piece), cell);
-    } else if (piece->is_container) {
-        const fk_bytes block = fk_snapshot_block(*fk_piece_snapshot(piece));
-        uint32_t *offset = cell;
-        if (!fk_storage_block_is_like(m->world, index, row, block)) {
-            if (row != FK_NO_INDEX) fk_tlsf_free(&m->world->tlsf, *offset);
-            *offset = *fk_words32_at(&m->client->spares, m->spares_taken++);
-        }
-        memcpy(fk_world_block(m->world, *offset), block.data, block.size);
+static void commit_piece(mirror *m, fk_entity entity, const fk_piece *piece) {
+    const fk_sent_component *sent = &m->client->protocol.sent_components[piece->sent_component];
+    if (piece->is_container) {
+        fk_edit_put_container(&m->edit, entity, sent->component, block_of(piece));
+        return;
     }
+    const bool is_new = !fk_world_has(m->world, entity, sent->component);
+    void *value = fk_edit_put(&m->edit, entity, sent->component);
+    if (!sent->options->schema) return;
+    if (is_new) fk_schema_write_defaults(sent->options->schema, value);
+    fk_image_show(&sent->shape, fk_piece_data(piece), value);
 }
 
 static void commit_components(mirror *m, const fk_arrival *arrival) {
     const fk_entity entity = entity_of(arrival);
     for (fk_piece_pairs at = pairs_of(arrival); fk_pairs_next(&at);) {
-        const uint32_t index = index_of(m, at.sent_component),
-                       row = fk_storage_row(m->world, index, entity);
-        if (!at.new_piece) (void)fk_storage_remove(m->world, index, entity);
-        if (is_written(m, &at, row)) commit_piece(m, entity, at.new_piece, row);
+        if (!at.new_piece)
+            (void)fk_world_remove(m->world, entity, component_of(m, at.sent_component));
+        if (is_written(m, &at, entity)) commit_piece(m, entity, at.new_piece);
     }
 }
 
@@ -212,18 +187,12 @@ static void commit_links(const mirror *m) {
 
 fk_status fk_mirror_arrivals(fk_client *client, bool overwrites_all) {
     const fk_arrival *first = fk_arrival_list_data(&client->arrivals);
-    mirror m = {
-        client,         client->world, first, first + fk_arrival_list_count(&client->arrivals),
-        overwrites_all, false,         0};
-    fk_words32_clear(&client->spares);
+    mirror m = {client,         client->world,
+                first,          first + fk_arrival_list_count(&client->arrivals),
+                overwrites_all, .edit = fk_edit_begin(client->world)};
     const fk_status status = prepare(&m);
     if (status != FK_OK) {
-        for (uint32_t offset; fk_words32_pop(&client->spares, &offset);)
-            if (offset) fk_tlsf_free(&m.world->tlsf, offset);
-        for (uint32_t sent_component = 0; sent_component < client->protocol.sent_component_count;
-             sent_component++)
-            if (client->additions[sent_component])
-                fk_storage_trim(m.world, index_of(&m, sent_component));
+        fk_edit_abandon(&m.edit);
         return status;
     }
     FOR_EACH_ARRIVAL (a, &m) {

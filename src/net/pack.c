@@ -26,7 +26,7 @@ static fk_outcome give_up(const fk_composer *c, uint32_t slot, fk_status status,
     fk_server *server = c->server;
     if (server->deferred != FK_OK) return FK_LEFT_OUT;
     server->deferred = fk_fail_for_entity(
-        problem, status, slot, fk_captured_at(&server->capture, slot)->generation, sent_component);
+        problem, status, slot, fk_seen_at(&server->capture, slot)->generation, sent_component);
     server->deferred_problem = *problem;
     return FK_LEFT_OUT;
 }

@@ -1,8 +1,6 @@
 #include "net/protocol.h"
 
-#include "net/local_ids.h"
 #include "net/word_delta.h"
-#include "world/storage.h"
 
 #include <firkin/server.h>
 
@@ -19,8 +17,6 @@ static fk_status init_container(fk_sent_component *sent_component, fk_recycler *
     sent_component->size = sizeof(uint64_t);
     sent_component->entry_weight = packed_size(&sent_component->options->type->key) +
                                    packed_size(&sent_component->options->type->value);
-    sent_component->can_name_entities = fk_can_name_entities(&sent_component->options->type->key) ||
-                                        fk_can_name_entities(&sent_component->options->type->value);
     sent_component->sending = fk_sending_options_of(sent_component->options);
     sent_component->sending.max_bytes = memory->limit;
     sent_component->codec = fk_recycler_take(memory, sizeof *sent_component->codec);

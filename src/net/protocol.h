@@ -32,7 +32,6 @@ typedef struct fk_sent_component {
     fk_codec_options sending;
     fk_codec *codec;       ///< Of a container.
     uint64_t entry_weight; ///< An entry's size without padding, which differs between platforms.
-    bool can_name_entities;
 } fk_sent_component;
 
 typedef struct fk_protocol {

@@ -23,7 +23,7 @@ void fk_send_queue_open(const fk_server *server, fk_remote *remote) {
                                   .must_rank = remote->is_starving};
     remote->is_starving = false;
     const uint64_t *pending = fk_words64_data(&remote->pending),
-                   *replaced = fk_words64_data(&server->capture.replaced);
+                   *replaced = fk_words64_data(&server->capture.changes.replaced);
     const uint32_t words = (uint32_t)fk_words64_count(&remote->pending);
     size_t count = 0;
     for (uint32_t word = 0; word < words; word++) count += fk_count_bits(pending[word]);

@@ -1,4 +1,4 @@
-// Flattens a schema. It goes through it twice: to count, and then to fill in.
+// Unrolls a schema's steps into lanes. It goes through them twice: to count, and then to fill in.
 #include "net/shape.h"
 
 #include "net/image_delta.h"
@@ -44,25 +44,26 @@ static fk_lane unsigned_lane(uint32_t offset, unsigned size, unsigned bits) {
         .most = UINT64_MAX, .offset = offset, .size = (uint8_t)size, .bits = (uint8_t)bits};
 }
 
-static void add_scalar(flattener *f, const fk_field *field, uint32_t offset) {
-    fk_lane lane = unsigned_lane(offset, field->size, fk_field_bits(field));
-    if (field->choices) lane.most = field->choices - 1;
-    if (field->kind == FK_DATA_SIGNED) lane.kind = FK_LANE_SIGNED;
-    if (field->kind == FK_DATA_FLOAT) lane.kind = field->bits ? FK_LANE_LEVEL : FK_LANE_FLOAT;
-    if (lane.kind == FK_LANE_LEVEL) {
-        const fk_quantizer quantizer = fk_quantizer_of(field);
-        lane.most = fk_top_level(&quantizer);
+static void add_scalar(flattener *f, const fk_step *step, uint32_t offset) {
+    fk_lane lane = unsigned_lane(offset, step->size, fk_field_bits(step->field));
+    lane.most = step->most;
+    if (step->is_signed) lane.kind = FK_LANE_SIGNED;
+    if (step->field->kind == FK_DATA_FLOAT) lane.kind = FK_LANE_FLOAT;
+    if (step->kind == FK_STEP_LEVEL) {
+        lane.kind = FK_LANE_LEVEL;
         lane.quantizer = (uint16_t)f->next.quantizer++;
-        if (f->shape->quantizers) f->shape->quantizers[lane.quantizer] = quantizer;
+        if (f->shape->quantizers) f->shape->quantizers[lane.quantizer] = *step->quantizer;
     }
     add_lane(f, lane);
 }
 
-static void add_member(flattener *f, const fk_field *member, uint32_t whole);
+static void add_member(flattener *f, const fk_step *step, uint32_t whole);
 
-static void add_element(flattener *f, const fk_field *field, uint32_t offset) {
-    if (field->kind == FK_DATA_STRUCT) {
-        for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++)
+static void add_element(flattener *f, const fk_step *step, uint32_t offset) {
+    const fk_field *field = step->field;
+    if (step->kind == FK_STEP_STRUCT) {
+        fk_lone_step spare;
+        for (const fk_step *m = NULL; (m = fk_next_member(step, m, &spare));)
             add_member(f, m, offset);
     } else if (field->kind == FK_DATA_TEXT) {
         const numbering first = f->next;
@@ -76,12 +77,12 @@ static void add_element(flattener *f, const fk_field *field, uint32_t offset) {
         add_lane(f, unsigned_lane(offset, 4, 32));
         add_lane(f, unsigned_lane(offset + 4, 4, 32));
     } else {
-        add_scalar(f, field, offset);
+        add_scalar(f, step, offset);
     }
 }
 
-static void add_member(flattener *f, const fk_field *member, uint32_t whole) {
-    if (member->is_unsent) return;
+static void add_member(flattener *f, const fk_step *step, uint32_t whole) {
+    const fk_field *member = step->field;
     if (member->count_size) {
         const uint64_t most =
             fk_min_size(member->length, (uint32_t)fk_low_bits(UINT32_MAX, 8U * member->count_size));
@@ -95,7 +96,7 @@ static void add_member(flattener *f, const fk_field *member, uint32_t whole) {
     const uint32_t before = f->shape->lane_count + f->shape->trim_count;
     for (uint32_t i = 0; i < fk_member_length(member) && !is_too_large(f); i++) {
         f->next = first;
-        add_element(f, member, whole + member->offset + i * member->size);
+        add_element(f, step, whole + member->offset + i * member->size);
         if (f->shape->lane_count + f->shape->trim_count == before) break;
     }
 }
@@ -103,8 +104,13 @@ static void add_member(flattener *f, const fk_field *member, uint32_t whole) {
 static flattener flatten(fk_shape *shape, uint32_t context) {
     flattener f = {shape, {context, 0, 0}, 0};
     shape->lane_count = shape->trim_count = 0;
-    for (; f.field < shape->schema->field_count; f.field++)
-        add_member(&f, &shape->schema->fields[f.field], 0);
+    const fk_field field = fk_field_of_schema(shape->schema);
+    fk_lone_step lone, spare;
+    const fk_step *whole = fk_compile_alone(&field, 0, &lone);
+    for (const fk_step *m = NULL; (m = fk_next_member(whole, m, &spare));) {
+        f.field = (uint16_t)(m->field - shape->schema->fields);
+        add_member(&f, m, 0);
+    }
     return f;
 }
 

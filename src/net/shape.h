@@ -6,8 +6,7 @@
 #ifndef FK_NET_SHAPE_H
 #define FK_NET_SHAPE_H
 
-#include "schema/field.h"
-#include "schema/quantize.h"
+#include "schema/values.h"
 #include "net/recycler.h"
 
 typedef enum fk_lane_kind {

@@ -1,5 +1,7 @@
 #include "net/snapshot.h"
 
+#include "containers/room.h"
+
 #include <firkin/detail/entries.h>
 
 // What a snapshot and the step of applying its delta are worth, in bytes.
@@ -11,14 +13,12 @@ fk_status fk_sent_component_empty(const fk_sent_component *sent_component, fk_re
                                   uint64_t seed, fk_container *out) {
     const fk_type *type = sent_component->options->type;
     const fk_allocator allocator = fk_recycler_allocator(memory);
-    if (type->kind == FK_KIND_PERFECT_MAP)
-        return fk_container_build(out, type, allocator, allocator, NULL, NULL, 0);
     fk_options options = {1, seed, .align = 16};
     for (size_t i = 0; i < sent_component->options->schema_count; i++) {
         const fk_field whole = fk_field_of_schema(sent_component->options->schemas[i]);
         options.align = fk_max_size(options.align, fk_field_align(&whole));
     }
-    return fk_container_init_with(out, type, allocator, &options);
+    return fk_container_init_empty(out, type, allocator, &options);
 }
 
 fk_status fk_sent_component_encode(const fk_sent_component *sent_component, fk_recycler *memory,
@@ -37,17 +37,6 @@ fk_status fk_sent_component_encode(const fk_sent_component *sent_component, fk_r
             fk_recycle(memory, bytes);
         if (status != FK_FULL) return status;
     }
-}
-
-// It goes by counts and not by sizes, which differ between platforms.
-static bool is_sparse(const fk_type *type, const fk_header *block) {
-    const fk_header tight = fk_tightest_plan(type, block);
-    const uint64_t needed = type->kind == FK_KIND_POOL ? block->slot_counts.end : tight.capacity;
-    return block->capacity > 4 * needed + 64 ||
-           (type->kind == FK_KIND_SLOT_MAP &&
-            block->slot_room > 4 * (uint64_t)tight.slot_room + 64) ||
-           (type->keying == FK_KEYING_SPAN &&
-            block->byte_capacity > 4 * (uint64_t)tight.byte_capacity + 4096);
 }
 
 // Through a payload, since shrinking a pool would change its free list.
@@ -90,7 +79,7 @@ fk_status fk_snapshot_copy(const fk_sent_component *sent_component, fk_recycler 
     fk_container copy = {0};
     fk_status status = fk_codec_accept(sent_component->codec, block);
     if (status == FK_OK)
-        status = is_sparse(sent_component->options->type, block.data)
+        status = fk_block_is_sparse(sent_component->options->type, block.data)
                      ? copy_tightly(sent_component, memory, block, &copy)
                      : copy_exactly(sent_component, memory, block, &copy);
     return wrap(memory, &copy, status, out);
@@ -98,7 +87,8 @@ fk_status fk_snapshot_copy(const fk_sent_component *sent_component, fk_recycler 
 
 fk_status fk_snapshot_adopt(const fk_sent_component *sent_component, fk_recycler *memory,
                             fk_container *container, fk_container_snapshot **out) {
-    if (!is_sparse(container->type, container->block)) return wrap(memory, container, FK_OK, out);
+    if (!fk_block_is_sparse(container->type, container->block))
+        return wrap(memory, container, FK_OK, out);
     fk_status status = fk_snapshot_copy(sent_component, memory, fk_container_bytes(container), out);
     fk_container_free(container);
     return status;
@@ -116,7 +106,7 @@ fk_status fk_snapshot_open(const fk_sent_component *sent_component, fk_recycler 
 
     *out = (fk_container){0};
     fk_status status = copy_exactly(sent_component, memory, fk_snapshot_block(newest), out);
-    if (status == FK_OK && out->block->kind != FK_KIND_PERFECT_MAP)
+    if (status == FK_OK && !fk_ops_of(out->type)->build)
         out->block->flags &= (uint8_t)~FK_FLAG_FIXED;
     while (status == FK_OK && length-- > 0)
         status = fk_apply_delta(out, deltas[length], fk_recycler_allocator(memory),
@@ -140,7 +130,7 @@ fk_status fk_snapshot_matches(const fk_sent_component *sent_component, fk_recycl
                 note_a_difference, matches, &sent_component->sending);
     // With the same bytes, the next comparison is the quick one again.
     fk_container copy;
-    if (status == FK_OK && *matches && !is_sparse(type, block.data) &&
+    if (status == FK_OK && *matches && !fk_block_is_sparse(type, block.data) &&
         copy_exactly(sent_component, memory, block, &copy) == FK_OK) {
         fk_recycle(memory, snapshot->bytes);
         snapshot->bytes = copy.block;
@@ -157,8 +147,7 @@ void fk_snapshot_succeed(const fk_sent_component *sent_component, fk_recycler *m
         block->count * sent_component->entry_weight +
         (type->keying == FK_KEYING_SPAN ? fk_entries_of(type, block).usage->bytes_live : 0);
     // Each delta may build a perfect map again.
-    uint64_t burden =
-        old->burden + SNAPSHOT_WEIGHT + (block->kind == FK_KIND_PERFECT_MAP ? weight / 8 : 0);
+    uint64_t burden = old->burden + SNAPSHOT_WEIGHT + (fk_ops_of(type)->build ? weight / 8 : 0);
     fk_bytes undo;
     if (old->pins || burden >= weight || block->entry_align > next->entry_align ||
         fk_sent_component_encode(sent_component, memory, fk_snapshot_block(newer),

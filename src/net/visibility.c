@@ -40,12 +40,12 @@ static fk_setting *setting_of(const fk_visibility *v, uint32_t slot) {
 static float own_priority(const fk_visibility *v, uint32_t slot) {
     const fk_setting *setting = setting_of(v, slot);
     if (!setting) return FK_INHERITED;
-    return fk_setting_priority(setting, fk_captured_at(v->capture, slot)->generation,
+    return fk_setting_priority(setting, fk_seen_at(v->capture, slot)->generation,
                                node_at(v, slot)->birth);
 }
 
 static bool should_show(const fk_visibility *v, uint32_t slot) {
-    if (!fk_captured_at(v->capture, slot)->generation) return false;
+    if (!fk_seen_at(v->capture, slot)->generation) return false;
     const float own = own_priority(v, slot);
     if (own >= 0) return own > 0;
     const uint32_t parent = node_at(v, slot)->parent;
@@ -138,8 +138,7 @@ void fk_visibility_update(fk_visibility *v) {
 static void forget_dead(fk_visibility *v, uint32_t slot, uint32_t generation) {
     fk_setting *setting = fk_setting_map_find(&v->settings, slot);
     if (!setting || !generation) return;
-    if (slot < v->capture->updated_end &&
-        fk_captured_at(v->capture, slot)->generation == generation) {
+    if (slot < v->capture->updated_end && fk_seen_at(v->capture, slot)->generation == generation) {
         setting->ending = generation;
         fk_slot_set_add(&v->ending, slot);
     } else {
@@ -174,7 +173,7 @@ void fk_visibility_forget_all(fk_visibility *v) {
     for (fk_setting_map_iter it = fk_setting_map_iterate(&v->settings); fk_setting_map_next(&it);) {
         const uint32_t slot = *it.key;
         const bool hides = slot < v->capture->updated_end && own_priority(v, slot) == 0;
-        const uint32_t generation = hides ? fk_captured_at(v->capture, slot)->generation : 0;
+        const uint32_t generation = hides ? fk_seen_at(v->capture, slot)->generation : 0;
         *it.value =
             (fk_setting){hides ? node_at(v, slot)->birth : 0, generation, .ending = generation};
         if (hides) fk_slot_set_add(&v->ending, slot);

@@ -61,7 +61,7 @@ static inline bool fk_names_hidden_parent(const fk_visibility *visibility, const
     const uint32_t slot = (uint32_t)state->parent.bits;
     return state->parent.bits &&
            (!fk_is_sent(visibility, slot) ||
-            fk_captured_at(visibility->capture, slot)->generation != state->parent.bits >> 32);
+            fk_seen_at(visibility->capture, slot)->generation != state->parent.bits >> 32);
 }
 
 #endif

@@ -1,5 +1,6 @@
 #include "save/catalog.h"
 
+#include "codec/convert/container.h"
 #include "codec/value.h"
 
 #include <firkin/detail/stamp.h>
@@ -97,13 +98,9 @@ static const fk_schema *read_schema(fk_reader *in, uint32_t version, int depth) 
     return schema;
 }
 
-static bool has_one_type(fk_kind kind) {
-    return kind == FK_KIND_STRING || kind == FK_KIND_INTERNER || kind == FK_KIND_ANY_MAP;
-}
-
 static void write_type(fk_writer *out, const fk_type *type) {
     fk_write_varint(out, type->kind);
-    if (has_one_type(type->kind)) return;
+    if (fk_ops_of(type)->only_type) return;
     fk_write_varint(out, type->keying);
     fk_write_varint(out, type->entry_align);
     fk_write_varint(out, type->ordered_columns);
@@ -111,26 +108,12 @@ static void write_type(fk_writer *out, const fk_type *type) {
     write_element(out, &type->value);
 }
 
-static uint64_t unknown_hash(const void *key) {
-    (void)key;
-    return 0;
-}
-
-static bool unknown_equal(const void *a, const void *b) {
-    (void)a;
-    (void)b;
-    return false;
-}
-
-bool fk_lacks_hash(const fk_type *type) {
-    return type->hash == unknown_hash;
-}
-
 static const fk_type *read_type(fk_reader *in, uint32_t version) {
-    const fk_kind kind = (fk_kind)read_number(in, FK_KIND_POOL);
+    const fk_kind kind = (fk_kind)read_number(in, UINT8_MAX);
+    const fk_kind_ops *ops = fk_ops_of_kind(kind);
     fk_type *type = fk_reader_space(in, sizeof *type, FK_ALIGNOF(fk_type));
-    if (!type) return NULL;
-    if (has_one_type(kind)) return fk_type_init(type, kind, NULL, NULL) == FK_OK ? type : NULL;
+    if (!fk_require(in, ops != NULL, FK_CORRUPT) || !type) return NULL;
+    if (ops->only_type) return ops->only_type;
 
     const fk_keying keying = (fk_keying)read_number(in, FK_KEYING_CUSTOM);
     const uint32_t align = read_number(in, FK_MAX_ALIGN),
@@ -138,7 +121,7 @@ static const fk_type *read_type(fk_reader *in, uint32_t version) {
     const fk_field key = read_element(in, version, 0), value = read_element(in, version, 0);
     if (in->status != FK_OK) return NULL;
     const fk_field *given_key = key.kind ? &key : NULL;
-    fk_status status = kind == FK_KIND_COLUMN_MAP
+    fk_status status = ops->has_columns
                            ? fk_type_init_columns(type, given_key, value.schema, ordered_columns)
                            : fk_type_init(type, kind, given_key, value.kind ? &value : NULL);
     const bool is_chosen = given_key && (keying == FK_KEYING_BYTES || keying == FK_KEYING_CUSTOM);
@@ -149,10 +132,7 @@ static const fk_type *read_type(fk_reader *in, uint32_t version) {
         return NULL;
     fk_type_lay_out(type, align);
     type->keying = keying;
-    if (keying == FK_KEYING_CUSTOM) {
-        type->hash = unknown_hash;
-        type->equal = unknown_equal;
-    }
+    if (keying == FK_KEYING_CUSTOM) fk_forget_hash(type);
     return type;
 }
 

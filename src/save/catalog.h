@@ -12,7 +12,4 @@ void fk_write_description(fk_writer *out, const fk_component_options *options);
 /// fk_check_types().
 fk_component_options fk_read_description(fk_reader *in, uint32_t version);
 
-/// Whether the type was read, and had an FK_HASH. What stands in for that finds nothing.
-bool fk_lacks_hash(const fk_type *type);
-
 #endif

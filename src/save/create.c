@@ -29,8 +29,10 @@ static void prepare(saver *s, fk_converter *copier, const fk_component_options *
     *copier = (fk_converter){.from = options->type, .to = options->type};
     const fk_planner planner = {s->memory, s->problem, NULL};
     if (is_writing(s))
-        s->out.status = fk_fail_to_convert(
-            s->problem, fk_converter_init(copier, options, options, &planner), options->name);
+        s->out.status = fk_fail_to_convert(s->problem,
+                                           fk_converter_init(copier, fk_named_type_of(options),
+                                                             fk_named_type_of(options), &planner),
+                                           options->name);
 }
 
 // FK_INVALID has no problem yet.

@@ -37,7 +37,8 @@ static fk_status plan_storage(loader *l, uint32_t index, const fk_planner *plann
         fk_workspace_take(&l->memory, sizeof *plan, FK_ALIGNOF(storage_plan));
     if (!plan) return FK_NO_MEMORY;
     if (to->type) {
-        fk_status status = fk_converter_init(&plan->converter, from, to, planner);
+        fk_status status = fk_converter_init(&plan->converter, fk_named_type_of(from),
+                                             fk_named_type_of(to), planner);
         for (uint32_t row = 0; row < fk_storage_count(l->saved, source) && status == FK_OK; row++)
             fk_drop_unlisted(&plan->converter, fk_storage_block(l->saved, source, row), to->name,
                              planner);
@@ -229,8 +230,10 @@ fk_status fk_save_load_container(fk_container *out, const fk_save *save,
     fk_unknown unknown = {.retired = wanted->retired};
     const fk_planner planner = {&memory, problem, &unknown};
     fk_workspace_begin(&memory, scratch, UINT64_MAX);
-    status =
-        fk_fail_to_convert(problem, fk_converter_init(&converter, &from, &to, &planner), to.name);
+    status = fk_fail_to_convert(
+        problem,
+        fk_converter_init(&converter, fk_named_type_of(&from), fk_named_type_of(&to), &planner),
+        to.name);
     if (status == FK_OK) {
         fk_drop_unlisted(&converter, found->block, to.name, &planner);
         status = fk_unknown_refuse(&unknown, problem);

@@ -36,9 +36,8 @@ static void print_element_type(fk_printer *printer, const fk_field *field) {
     if (field->choices) print_number(printer, "choices", field->choices);
     for (size_t i = 0; i < 2 && fk_field_is_quantized(field); i++) {
         fk_print(printer, i ? ",\"max\":" : ",\"min\":");
-        fk_print_element(printer, &(fk_part){.is_exact = true},
-                         &(fk_field){.kind = FK_DATA_FLOAT, .size = sizeof(double)},
-                         i ? &field->max : &field->min);
+        fk_print_field(printer, &(fk_field){.kind = FK_DATA_FLOAT, .size = sizeof(double)},
+                       i ? &field->max : &field->min);
     }
     if (field->kind != FK_DATA_STRUCT) return;
     fk_print(printer, ",");
@@ -59,14 +58,14 @@ static void print_description(fk_printer *printer, const fk_component_options *o
     fk_print(printer, is_first ? "{\"name\":" : ",{\"name\":");
     fk_print_quoted(printer, fk_text_of(options->name));
     fk_print(printer, ",\"kind\":");
-    fk_print_quoted(printer, type ? fk_name_of_container(type->kind)
+    fk_print_quoted(printer, type ? fk_name_of_container(type)
                                   : fk_text_of(options->schema ? "struct" : "tag"));
     print_number(printer, "count", count);
     print_number(printer, "bytes", bytes);
     const fk_field value = type              ? type->value
                            : options->schema ? fk_field_of_schema(options->schema)
                                              : (fk_field){.size = 0};
-    if (type && type->kind != FK_KIND_INTERNER) print_part_type(printer, ",\"key\":", &type->key);
+    if (type) print_part_type(printer, ",\"key\":", &type->key);
     print_part_type(printer, ",\"value\":", &value);
     for (size_t i = 0; i < options->schema_count; i++) {
         const fk_field listed = fk_field_of_schema(options->schemas[i]);

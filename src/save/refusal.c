@@ -8,49 +8,12 @@
 
 #include <firkin/arena.h>
 
-#include <inttypes.h>
-
 #define MOST_KEY_TEXT 256
 
 // Those that return a bool say whether they found it. The problem is written from its end.
 
-static bool explain_value(const fk_field *field, const unsigned char *value, fk_problem *problem);
-
-static bool explain_member(const fk_field *member, const unsigned char *whole,
-                           fk_problem *problem) {
-    const uint64_t count = fk_member_count(member, whole);
-    if (count > fk_member_length(member)) {
-        (void)fk_fail(problem, FK_INVALID,
-                      ": its count is %" PRIu64 ", but it has room for %" PRIu32, count,
-                      fk_member_length(member));
-        return true;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        if (!explain_value(member, fk_element(member, whole, i), problem)) continue;
-        if (member->length) (void)fk_fail_within(problem, FK_INVALID, "[%" PRIu32 "]", i);
-        return true;
-    }
-    return false;
-}
-
-// It reads like `.path[2].is_open: 7 is no bool`.
-static bool explain_value(const fk_field *field, const unsigned char *value, fk_problem *problem) {
-    if (fk_field_is_readable(field, value)) return false;
-    if (field->kind == FK_DATA_BOOL)
-        (void)fk_fail(problem, FK_INVALID, ": the bool is %d, not 0 or 1", *value);
-    if (field->kind == FK_DATA_TEXT)
-        (void)fk_fail(problem, FK_INVALID, ": the text has no NUL in its %" PRIu32 " bytes",
-                      field->size);
-    if (field->kind != FK_DATA_STRUCT) return true;
-    const fk_field *member = fk_first_member(field);
-    while (!explain_member(member, value, problem)) member++;
-    if (strcmp(member->name, FK_ROW_VALUE_NAME) != 0)
-        (void)fk_fail_within(problem, FK_INVALID, ".%s", member->name);
-    return true;
-}
-
 static bool explain_whole(const fk_field *field, const void *value, fk_problem *problem) {
-    if (!explain_value(field, value, problem)) return false;
+    if (fk_field_is_readable(field, value, problem)) return false;
     if (problem->text[0] != '.') return true;
     problem->text[0] = ' ';
     (void)fk_fail_within(problem, FK_INVALID, ", field");
@@ -79,7 +42,7 @@ static void prepend_value(fk_problem *problem, const char *words, const fk_field
     fk_arena_init_buffer(&arena, room, sizeof room);
     if (fk_string_init(&text, fk_arena_allocator(&arena), (size_t)6 * MOST_KEY_TEXT) == FK_OK) {
         fk_printer printer = fk_printer_to(&text, true);
-        fk_print_element(&printer, &(fk_part){.is_exact = true}, field, value);
+        fk_print_field(&printer, field, value);
         (void)fk_fail_within(problem, FK_INVALID, "%s %s", words, fk_string_c_str(&text));
     }
     fk_arena_free(&arena);
@@ -91,8 +54,8 @@ static bool explain_entry(const fk_codec *codec, const fk_walk *at, fk_problem *
         (void)fk_fail_within(problem, FK_INVALID, ", a key");
         return true;
     }
-    if (!(type->kind == FK_KIND_ANY_MAP ? explain_any(codec, at->value, problem)
-                                        : explain_whole(&type->value, at->value, problem)))
+    if (!(fk_type_holds_any(type) ? explain_any(codec, at->value, problem)
+                                  : explain_whole(&type->value, at->value, problem)))
         return false;
     const fk_field identity = fk_identity_field(type);
     const char *words = type->key.size                    ? ", key"

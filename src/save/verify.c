@@ -33,7 +33,7 @@ static bool structs_are_readable(const fk_codec *codec, const void *block) {
         const fk_any *any = at.value;
         const fk_field field = fk_any_field(&codec->value, any);
         if (field.kind == FK_DATA_STRUCT &&
-            !(field.schema && fk_field_is_readable(&field, any->data)))
+            !(field.schema && fk_field_is_readable(&field, any->data, NULL)))
             return false;
     }
     return true;
@@ -42,7 +42,7 @@ static bool structs_are_readable(const fk_codec *codec, const void *block) {
 // Each offset has `width` bytes.
 static bool containers_are_sound(verifier *v, const fk_component_options *options,
                                  const void *offsets, size_t width, size_t count) {
-    const bool has_structs = options->type->kind == FK_KIND_ANY_MAP;
+    const bool has_structs = fk_type_holds_any(options->type);
     const fk_codec_options listing = fk_codec_options_of(options);
     fk_codec codec;
     if (has_structs && fk_codec_init(&codec, options->type, &listing, FK_TO_INSPECT) != FK_OK)

@@ -26,8 +26,7 @@ static bool size_fits_kind(const fk_field *field) {
 }
 
 bool fk_field_is_scalar(const fk_field *field) {
-    return field->kind != FK_DATA_NONE && field->kind != FK_DATA_TEXT &&
-           field->kind < FK_DATA_STRUCT && size_fits_kind(field);
+    return fk_kind_is_word(field->kind) && size_fits_kind(field);
 }
 
 // Each of these returns the reason, or NULL if nothing is wrong.

@@ -26,11 +26,23 @@ const fk_field *fk_first_unsent(const fk_field *field);
 /// NULL is the empty name.
 uint64_t fk_hash_name(const char *name, uint64_t seed);
 
-/// Whether every byte pattern is a value that C code can safely read.
-bool fk_field_takes_any_bytes(const fk_field *field);
+/// Whether they have the same kind and size and, if they are members, the same place.
+bool fk_fields_lie_alike(const fk_field *a, const fk_field *b);
 
-/// Whether bools are 0 or 1, and fixed strings and bounded arrays end in time.
-bool fk_field_is_readable(const fk_field *field, const unsigned char *value);
+/// Whether an integer of the same kind and size has fewer bits or choices.
+bool fk_field_narrows(const fk_field *from, const fk_field *to);
+
+/// False for a column map's value, which has no name of its own in a path.
+static inline bool fk_name_is_shown(const char *name) {
+    return strcmp(name, FK_ROW_VALUE_NAME) != 0;
+}
+
+/// Whether it is a number, a bool, a char or an id.
+static inline bool fk_kind_is_word(fk_data_kind kind) {
+    return kind == FK_DATA_UNSIGNED || kind == FK_DATA_SIGNED || kind == FK_DATA_FLOAT ||
+           kind == FK_DATA_BOOL || kind == FK_DATA_CHAR || kind == FK_DATA_HANDLE ||
+           kind == FK_DATA_ENTITY;
+}
 
 /// How many bits the values of a number, a bool, a char or an id take when they are sent.
 static inline unsigned fk_field_bits(const fk_field *field) {

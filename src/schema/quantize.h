@@ -34,9 +34,6 @@ typedef struct fk_level {
 
 fk_level fk_level_of(const fk_quantizer *quantizer, const void *value);
 
-/// The first of a struct's sent fields with a quantized float that does not fit, or NULL.
-const fk_field *fk_member_out_of_range(const fk_schema *schema, const void *whole);
-
 /// Writes the float of a level, which is at most the top one.
 void fk_store_level(const fk_quantizer *quantizer, uint32_t level, void *value);
 

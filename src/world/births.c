@@ -15,7 +15,8 @@ static atomic_ulong worlds_made;
 const fk_type fk_births_type = {.kind = FK_KIND_ARRAY,
                                 .value = {"value", FK_DATA_UNSIGNED, .size = sizeof(uint64_t)},
                                 .entry_size = sizeof(uint64_t),
-                                .entry_align = sizeof(uint64_t)};
+                                .entry_align = sizeof(uint64_t),
+                                .ops = fk_array_kind};
 
 // The address alone would not do: a snapshot can outlive its world, whose place the next one takes.
 uint64_t fk_new_origin(const fk_world *world) {

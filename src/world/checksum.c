@@ -69,7 +69,7 @@ static fk_status begin_hasher(hasher *h, const fk_component_options *options) {
 }
 
 static fk_status mix_container(const fk_codec *codec, fk_bytes block, uint64_t *hash) {
-    fk_status status = codec->type->kind == FK_KIND_ANY_MAP ? fk_codec_accept(codec, block) : FK_OK;
+    fk_status status = fk_type_holds_any(codec->type) ? fk_codec_accept(codec, block) : FK_OK;
     if (status == FK_OK) *hash = fk_hash_u64(fk_checksum_block(codec, block), *hash);
     return status;
 }

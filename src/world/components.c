@@ -92,11 +92,9 @@ fk_status fk_world_add_clone(fk_world *world, fk_entity entity, fk_component com
 
 static fk_status add_empty(fk_world *world, fk_entity entity, fk_component component,
                            const fk_type *type) {
-    fk_container view;
-    if (type->kind != FK_KIND_PERFECT_MAP)
-        return fk_container_add_to(&view, type, world, entity, component, NULL);
-    return fk_container_build_on(&view, type, world, entity, component, fk_no_allocator(), NULL,
-                                 NULL, 0);
+    fk_container made;
+    return add_made(world, entity, component, &made,
+                    fk_container_init_empty(&made, type, fk_world_allocator(world), NULL));
 }
 
 fk_status fk_world_add(fk_world *world, fk_entity entity, fk_component component,
@@ -136,6 +134,14 @@ void *fk_world_get(const fk_world *world, fk_entity entity, fk_component compone
     uint32_t row = fk_storage_row(world, fk_index_of(component), entity);
     if (row == FK_NO_INDEX || !fk_options_of(world, component.index)->schema) return NULL;
     return fk_storage_cell(world, component.index, row);
+}
+
+fk_bytes fk_component_bytes(const fk_world *world, fk_entity entity, fk_component component) {
+    const uint32_t index = component.index, row = fk_storage_row(world, index, entity);
+    if (row == FK_NO_INDEX) return (fk_bytes){NULL, 0};
+    if (fk_options_of(world, index)->type) return fk_storage_block(world, index, row);
+    return (fk_bytes){fk_storage_cell(world, index, row),
+                      world->registry->entries[index].cell_size};
 }
 
 size_t fk_world_count_of(const fk_world *world, fk_component component) {

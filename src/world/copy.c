@@ -1,31 +1,15 @@
-// Copies chosen entities between worlds. All the room is taken first, and then nothing can fail.
+// Copies chosen entities between worlds.
 #include "world/births.h"
-#include "world/family.h"
+#include "world/edit.h"
 #include "world/layout.h"
-
-// What a block holds from its allocation until it is filled. No block is smaller.
-typedef struct spare {
-    uint32_t next;
-    uint32_t index; // Of the component in `to`.
-    uint32_t source;
-    fk_entity entity;
-} spare;
 
 typedef struct copier {
     fk_world *to;
     const fk_world *from;
     const fk_entity *entities, *end;
-    uint32_t spares;
+    fk_edit edit;
     bool destroys;
 } copier;
-
-static spare take_spare(copier *c, uint32_t *offset) {
-    spare taken;
-    *offset = c->spares;
-    memcpy(&taken, fk_world_block(c->to, *offset), sizeof taken);
-    c->spares = taken.next;
-    return taken;
-}
 
 static bool is_copied(const copier *c, fk_entity entity) {
     return fk_world_is_alive(c->from, entity);
@@ -38,45 +22,25 @@ static fk_entity doomed_by(const copier *c, fk_entity entity) {
     return holder.bits == entity.bits ? (fk_entity){0} : holder;
 }
 
-static fk_status prepare_entities(copier *c) {
-    size_t spawns = 0, relatives = 0;
+static fk_status reserve_entities(copier *c) {
     fk_status status = FK_OK;
     for (const fk_entity *e = c->entities; e < c->end && status == FK_OK; e++) {
         c->destroys |= doomed_by(c, *e).bits != 0;
         if (!is_copied(c, *e)) continue;
-        if (!fk_world_is_alive(c->to, *e)) status = fk_world_make_room_for(c->to, *e, ++spawns);
-        const fk_entity pair[] = {*e, fk_world_parent(c->from, *e)};
-        for (size_t i = 0; i < 2 && pair[1].bits && status == FK_OK; i++)
-            status = fk_storage_make_room(c->to, FK_FAMILIES, pair[i],
-                                          relatives += !fk_family_of(c->to, pair[i]));
+        status = fk_edit_reserve_entity(&c->edit, *e);
+        const fk_entity parent = fk_world_parent(c->from, *e);
+        if (status == FK_OK && parent.bits) status = fk_edit_reserve_parent(&c->edit, *e, parent);
     }
     return status;
 }
 
-static bool fits_in_place(const copier *c, uint32_t index, fk_entity entity, fk_bytes wanted) {
-    return fk_storage_block_is_like(c->to, index, fk_storage_row(c->to, index, entity), wanted);
-}
-
-static fk_status prepare_component(copier *c, uint32_t index, uint32_t source) {
-    const fk_component_options *options = fk_options_of(c->to, index);
-
-    size_t additions = 0;
-    for (const fk_entity *e = c->entities; e < c->end; e++) {
-        const uint32_t row = fk_storage_row(c->from, source, *e);
-        if (row == FK_NO_INDEX) continue;
-        additions += fk_storage_row(c->to, index, *e) == FK_NO_INDEX;
-        fk_status status = fk_storage_make_room(c->to, index, *e, additions);
-        if (status != FK_OK) return status;
-        if (!options->type) continue;
-        fk_bytes block = fk_storage_block(c->from, source, row);
-        if (fits_in_place(c, index, *e, block)) continue;
-        void *room = fk_allocate(fk_world_allocator(c->to), block.size, fk_block_align(block.data));
-        if (!room) return c->to->front.host.refusal;
-        memcpy(room, &(spare){c->spares, index, fk_world_offset(c->from, block.data), *e},
-               sizeof(spare));
-        c->spares = fk_world_offset(c->to, room);
+static fk_status reserve_component(copier *c, fk_component own, fk_component source) {
+    fk_status status = FK_OK;
+    for (const fk_entity *e = c->entities; e < c->end && status == FK_OK; e++) {
+        const fk_bytes value = fk_component_bytes(c->from, *e, source);
+        if (value.data) status = fk_edit_reserve_component(&c->edit, *e, own, value);
     }
-    return FK_OK;
+    return status;
 }
 
 // Those that are copied leave their parents first, so that no destruction takes them along.
@@ -100,44 +64,16 @@ static void commit_entities(const copier *c) {
         if (is_copied(c, *e)) (void)fk_world_set_parent(c->to, *e, fk_world_parent(c->from, *e));
 }
 
-// Sets `*is_new`, and then the cell is not written.
-static void *cell_for(fk_world *world, uint32_t index, fk_entity entity, bool *is_new) {
-    uint32_t row = fk_storage_row(world, index, entity);
-    *is_new = row == FK_NO_INDEX;
-    return fk_storage_cell(world, index, *is_new ? fk_storage_insert(world, index, entity) : row);
-}
-
-static void commit_component(const copier *c, uint32_t index, uint32_t source) {
-    const fk_registration *known = &c->to->registry->entries[index];
+static void commit_component(copier *c, fk_component own, fk_component source) {
     for (const fk_entity *e = c->entities; e < c->end; e++) {
-        const uint32_t row = fk_storage_row(c->from, source, *e);
-        if (row == FK_NO_INDEX) {
-            (void)fk_storage_remove(c->to, index, *e);
-            continue;
-        }
-        bool is_new;
-        void *cell = cell_for(c->to, index, *e, &is_new);
-        if (!known->options.type) {
-            memcpy(cell, fk_storage_cell(c->from, source, row), known->cell_size);
-            continue;
-        }
-        fk_bytes block = fk_storage_block(c->from, source, row);
-        uint32_t *offset = cell;
-        if (is_new) *offset = 0; // Until its spare comes.
-        if (*offset && fits_in_place(c, index, *e, block))
-            memcpy(fk_world_block(c->to, *offset), block.data, block.size);
+        const fk_bytes value = fk_component_bytes(c->from, *e, source);
+        if (!value.data)
+            (void)fk_world_remove(c->to, *e, own);
+        else if (fk_options_of(c->to, own.index)->type)
+            fk_edit_put_container(&c->edit, *e, own, value);
+        else
+            memcpy(fk_edit_put(&c->edit, *e, own), value.data, value.size);
     }
-}
-
-static void commit_spare(copier *c) {
-    uint32_t offset;
-    const spare own = take_spare(c, &offset);
-    fk_bytes block = fk_bytes_of_block(fk_options_of(c->to, own.index)->type,
-                                       fk_world_block(c->from, own.source));
-    memcpy(fk_world_block(c->to, offset), block.data, block.size);
-    uint32_t *cell = fk_world_find_block(&c->to->front.host, own.entity, own.index);
-    if (*cell) fk_tlsf_free(&c->to->tlsf, *cell);
-    *cell = offset;
 }
 
 fk_status fk_world_copy_entities(fk_world *to, const fk_world *from, const fk_entity *entities,
@@ -150,21 +86,20 @@ fk_status fk_world_copy_entities(fk_world *to, const fk_world *from, const fk_en
         if ((source = fk_namesake(from, to, index)) != 0 &&
             !fk_layouts_match(fk_options_of(from, source), fk_options_of(to, index)))
             return FK_MISMATCH;
-    copier c = {to, from, entities, entities + count, 0, false};
-    fk_status status = prepare_entities(&c);
+    copier c = {to, from, entities, entities + count, fk_edit_begin(to), false};
+    fk_status status = reserve_entities(&c);
     for (uint32_t index = 1, source; index < to->registry->count && status == FK_OK; index++)
         if ((source = fk_namesake(from, to, index)) != 0)
-            status = prepare_component(&c, index, source);
+            status = reserve_component(&c, (fk_component){index}, (fk_component){source});
     if (status != FK_OK) {
-        for (uint32_t offset; c.spares; fk_tlsf_free(&to->tlsf, offset))
-            (void)take_spare(&c, &offset);
+        fk_edit_abandon(&c.edit);
         fk_world_trim(to);
         return status;
     }
 
     commit_entities(&c);
     for (uint32_t index = 1, source; index < to->registry->count; index++)
-        if ((source = fk_namesake(from, to, index)) != 0) commit_component(&c, index, source);
-    while (c.spares) commit_spare(&c);
+        if ((source = fk_namesake(from, to, index)) != 0)
+            commit_component(&c, (fk_component){index}, (fk_component){source});
     return FK_OK;
 }

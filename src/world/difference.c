@@ -64,13 +64,6 @@ static void compare_relative(const comparer *c, fk_entity entity, const char *la
     if (a.bits != b.bits && begin_line(c, entity, label)) end_with_entities(c, a, b);
 }
 
-static const void *component_of(const fk_world *world, uint32_t index, fk_entity entity) {
-    uint32_t row = fk_storage_row(world, index, entity);
-    if (row == FK_NO_INDEX) return NULL;
-    return fk_options_of(world, index)->type ? fk_storage_block(world, index, row).data
-                                             : fk_storage_cell(world, index, row);
-}
-
 static void compare_entity(const comparer *c, fk_entity entity) {
     uint32_t owner_a = fk_world_owner(c->worlds[0], entity),
              owner_b = fk_world_owner(c->worlds[1], entity);
@@ -80,8 +73,10 @@ static void compare_entity(const comparer *c, fk_entity entity) {
     }
     compare_relative(c, entity, ".(parent): ", c->with_locals ? fk_world_parent : shared_parent);
     for (pair *p = c->pairs; p < c->pairs + c->pair_count; p++) {
-        const void *a = component_of(c->worlds[0], p->indexes[0], entity);
-        const void *b = component_of(c->worlds[1], p->indexes[1], entity);
+        const void *a =
+            fk_component_bytes(c->worlds[0], entity, (fk_component){p->indexes[0]}).data;
+        const void *b =
+            fk_component_bytes(c->worlds[1], entity, (fk_component){p->indexes[1]}).data;
         if (!fk_pairing_sees_same_bytes(&p->pairing, a, b) && begin_line(c, entity, "."))
             fk_pairing_report(&p->pairing, a, b, c->scratch, c->report);
     }

@@ -12,7 +12,6 @@ void fk_print_container(fk_printer *printer, const fk_component_options *options
 }
 
 static void print_components(fk_printer *printer, const fk_world *world, fk_entity entity) {
-    const fk_part exact = {.is_exact = true};
     const char *separator = "";
     fk_print(printer, "{");
     for (uint32_t index = 1; index < world->registry->count; index++) {
@@ -27,7 +26,7 @@ static void print_components(fk_printer *printer, const fk_world *world, fk_enti
             fk_print_container(printer, options, fk_storage_block(world, index, row));
         if (!options->schema) continue;
         const fk_field whole = fk_field_of_schema(options->schema);
-        fk_print_element(printer, &exact, &whole, fk_storage_cell(world, index, row));
+        fk_print_field(printer, &whole, fk_storage_cell(world, index, row));
     }
     fk_print(printer, "}");
 }

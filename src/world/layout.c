@@ -9,20 +9,6 @@ static bool schemas_look_alike(const fk_schema *a, const fk_schema *b) {
                       fk_text_equal(fk_text_of(a->name), fk_text_of(b->name)));
 }
 
-bool fk_fields_lie_alike(const fk_field *a, const fk_field *b) {
-    return a->kind == b->kind && a->size == b->size && a->offset == b->offset &&
-           a->length == b->length && a->count_size == b->count_size &&
-           (!a->count_size || a->count_offset == b->count_offset);
-}
-
-static uint64_t greatest_of(const fk_field *field) {
-    return field->choices ? field->choices - 1 : fk_low_bits(UINT64_MAX, fk_field_bits(field));
-}
-
-bool fk_field_narrows(const fk_field *from, const fk_field *to) {
-    return fk_field_is_integer(to) && greatest_of(to) < greatest_of(from);
-}
-
 static bool entries_lie_alike(const fk_type *a, const fk_type *b) {
     return a->kind == b->kind && a->keying == b->keying && a->entry_align == b->entry_align &&
            a->ordered_columns == b->ordered_columns && fk_fields_lie_alike(&a->key, &b->key) &&

@@ -8,12 +8,6 @@
 /// Takes constant time, and catches a caller who names the wrong type.
 bool fk_types_look_alike(const fk_type *a, const fk_type *b);
 
-/// Whether they have the same kind and size and, if they are members, the same place.
-bool fk_fields_lie_alike(const fk_field *a, const fk_field *b);
-
-/// Whether an integer of the same kind and size has fewer bits or choices.
-bool fk_field_narrows(const fk_field *from, const fk_field *to);
-
 /// Whether what `from` describes can be used in place as `to` does, field for field.
 bool fk_layouts_match(const fk_component_options *from, const fk_component_options *to);
 

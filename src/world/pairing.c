@@ -2,7 +2,6 @@
 
 #include "codec/difference.h"
 #include "codec/patch.h"
-#include "save/catalog.h"
 #include "world/layout.h"
 #include "world/storage.h"
 
@@ -17,11 +16,11 @@ static void report_problem(fk_report *report, fk_status status, const fk_problem
 
 static fk_status init_converter(fk_pairing *pairing, size_t side, const fk_component_options *last,
                                 fk_workspace *memory, fk_problem *problem) {
-    fk_component_options from = *pairing->sides[side], to = *last;
+    fk_named_type from = fk_named_type_of(pairing->sides[side]), to = fk_named_type_of(last);
     from.type = &pairing->types[side];
     to.type = &pairing->type;
     pairing->converts[side] = true;
-    return fk_converter_init(&pairing->converters[side], &from, &to,
+    return fk_converter_init(&pairing->converters[side], from, to,
                              &(fk_planner){memory, problem, NULL});
 }
 
@@ -36,8 +35,8 @@ void fk_pairing_init(fk_pairing *pairing, const fk_component_options *a,
     pairing->type = pairing->types[1];
     const bool lacks_hash = fk_lacks_hash(&pairing->types[0]) || fk_lacks_hash(&pairing->type);
     if (lacks_hash) pairing->type.keying = FK_KEYING_FOR(pairing->type.key.kind);
-    fk_report_fail(
-        report, fk_codec_init(&pairing->codec, &pairing->type, &pairing->options, FK_TO_INSPECT));
+    fk_codec codec;
+    fk_report_fail(report, fk_codec_init(&codec, &pairing->type, &pairing->options, FK_TO_INSPECT));
     if (!a || !b) return;
 
     pairing->types_differ = !fk_layouts_match(a, b);
@@ -64,9 +63,8 @@ bool fk_pairing_sees_same_bytes(const fk_pairing *pairing, const void *a, const 
     return size == fk_bytes_of_block(options->type, b).size && memcmp(a, b, size) == 0;
 }
 
-static void report_structs(fk_pairing *pairing, const void *a, const void *b, fk_workspace *memory,
-                           fk_report *report) {
-    const fk_part *part = &pairing->codec.value;
+static void report_structs(fk_pairing *pairing, const fk_part *part, const void *a, const void *b,
+                           fk_workspace *memory, fk_report *report) {
     fk_problem problem;
     fk_status status = FK_OK;
     if (pairing->converts[0]) {
@@ -82,11 +80,11 @@ static void report_structs(fk_pairing *pairing, const void *a, const void *b, fk
     if (status != FK_OK)
         report_problem(report, status, &problem);
     else if (!fk_values_same(part, a, b))
-        fk_report_change(report, part, part->field, a, b);
+        fk_report_change(report, part, a, b);
 }
 
-static void report_blocks(fk_pairing *pairing, fk_bytes blocks[2], fk_workspace *memory,
-                          fk_report *report) {
+static void report_blocks(fk_pairing *pairing, fk_codec *codec, fk_bytes blocks[2],
+                          fk_workspace *memory, fk_report *report) {
     const fk_allocator scratch = fk_workspace_allocator(memory);
     fk_problem problem;
     for (size_t side = 0; side < 2; side++) {
@@ -100,7 +98,7 @@ static void report_blocks(fk_pairing *pairing, fk_bytes blocks[2], fk_workspace 
         }
         blocks[side] = fk_container_bytes(&converted);
     }
-    fk_report_blocks(report, &pairing->codec, blocks[0], blocks[1], memory->scratch);
+    fk_report_blocks(report, codec, blocks[0], blocks[1], memory->scratch);
 }
 
 void fk_pairing_report(fk_pairing *pairing, const void *a, const void *b, fk_allocator scratch,
@@ -108,6 +106,8 @@ void fk_pairing_report(fk_pairing *pairing, const void *a, const void *b, fk_all
     fk_print_escaped(&report->printer, fk_text_of(pairing->name));
     if (!a || !b) fk_report_presence(report, a != NULL);
     if (!a || !b || !pairing->is_comparable) return;
+    fk_codec codec;
+    if (fk_codec_init(&codec, &pairing->type, &pairing->options, FK_TO_INSPECT) != FK_OK) return;
     fk_workspace memory;
     if (pairing->sides[1]->type) {
         fk_bytes blocks[] = {fk_bytes_of_block(&pairing->types[0], a),
@@ -115,11 +115,11 @@ void fk_pairing_report(fk_pairing *pairing, const void *a, const void *b, fk_all
         // One save's capacity times the other's entries could be anything.
         fk_workspace_begin(
             &memory, scratch,
-            fk_codec_allowance(&pairing->codec, (fk_bytes){NULL, blocks[0].size + blocks[1].size}));
-        report_blocks(pairing, blocks, &memory, report);
+            fk_codec_allowance(&codec, (fk_bytes){NULL, blocks[0].size + blocks[1].size}));
+        report_blocks(pairing, &codec, blocks, &memory, report);
     } else {
         fk_workspace_begin(&memory, scratch, UINT64_MAX);
-        report_structs(pairing, a, b, &memory, report);
+        report_structs(pairing, &codec.value, a, b, &memory, report);
     }
     (void)fk_workspace_end(&memory, FK_OK);
 }

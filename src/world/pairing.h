@@ -3,6 +3,8 @@
 #define FK_WORLD_PAIRING_H
 
 #include "codec/report.h"
+
+#include <firkin/world.h>
 #include "codec/convert/container.h"
 
 /// It points into itself, so it cannot be copied.
@@ -15,7 +17,6 @@ typedef struct fk_pairing {
     fk_type types[2]; ///< Each side's. That of a struct is an array of them.
     fk_type type;     ///< As which both are compared.
     fk_codec_options options;
-    fk_codec codec;
 } fk_pairing;
 
 /// Reports it if the types differ. The report is at the path that comes before the name.

@@ -43,12 +43,12 @@ static fk_status check_container(const fk_component_options *options, fk_problem
     const fk_type *type = options->type;
     fk_status status = check_part(&type->key, "FK_KEY_SCHEMA", problem);
     if (status == FK_OK) status = check_part(fk_users_value(type), "FK_VALUE_SCHEMA", problem);
-    if (status == FK_OK && type->kind == FK_KIND_COLUMN_MAP)
+    if (status == FK_OK && fk_ops_of(type)->has_columns)
         status = check_schema(type->value.schema, problem);
     if (options->schema_count > FK_MAX_LISTED_SCHEMAS)
         return fk_fail(problem, FK_TOO_LARGE, "it lists more than %d schemas",
                        FK_MAX_LISTED_SCHEMAS);
-    if (options->schema_count && type->kind != FK_KIND_ANY_MAP)
+    if (options->schema_count && !fk_type_holds_any(type))
         return fk_fail(problem, FK_INVALID, "only an any map has a list of schemas");
     for (size_t i = 0; i < options->schema_count && status == FK_OK; i++)
         status = check_schema(options->schemas ? options->schemas[i] : NULL, problem);
@@ -102,7 +102,7 @@ static void append(fk_registry *registry, const fk_component_options *options) {
     fk_field cell = {.kind = FK_DATA_UNSIGNED, .size = options->type ? sizeof(uint32_t) : 0};
     if (options->schema) cell = fk_field_of_schema(options->schema);
     const uint32_t index = registry->count++, align = (uint32_t)fk_field_align(&cell);
-    registry->entries[index] = (fk_registration){*options, cell.size, align, 0};
+    registry->entries[index] = (fk_registration){*options, cell.size, align, 0, 0};
     if (options->schema && index != FK_FAMILIES)
         fk_registry_keys(registry)[index] = fk_struct_key(options->schema, cell.size, align);
 }

@@ -5,7 +5,8 @@
 const fk_type fk_words_type = {.kind = FK_KIND_ARRAY,
                                .value = {"value", FK_DATA_UNSIGNED, .size = sizeof(uint32_t)},
                                .entry_size = sizeof(uint32_t),
-                               .entry_align = sizeof(uint32_t)};
+                               .entry_align = sizeof(uint32_t),
+                               .ops = fk_array_kind};
 
 fk_type fk_cells_type_of(const fk_schema *schema) {
     fk_type type = fk_words_type;

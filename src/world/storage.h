@@ -16,9 +16,6 @@
 /// An array of `uint32_t`.
 extern const fk_type fk_words_type;
 
-/// An array of those structs or, with no schema, of offsets.
-fk_type fk_cells_type_of(const fk_schema *schema);
-
 static inline fk_type fk_cells_type(const fk_world *world, uint32_t index) {
     return fk_cells_type_of(fk_options_of(world, index)->schema);
 }
@@ -69,14 +66,6 @@ static inline void *fk_storage_cell(const fk_world *world, uint32_t index, size_
 static inline fk_bytes fk_storage_block(const fk_world *world, uint32_t index, size_t row) {
     const uint32_t *offset = fk_storage_cell(world, index, row);
     return fk_bytes_of_block(fk_options_of(world, index)->type, fk_world_block(world, *offset));
-}
-
-/// Whether the container in a row can be overwritten with `block` where it is.
-static inline bool fk_storage_block_is_like(const fk_world *world, uint32_t index, uint32_t row,
-                                            fk_bytes block) {
-    if (row == FK_NO_INDEX) return false;
-    const fk_bytes old = fk_storage_block(world, index, row);
-    return old.size == block.size && fk_block_align(old.data) == fk_block_align(block.data);
 }
 
 /// NULL if it is not there.

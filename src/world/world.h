@@ -12,6 +12,7 @@
 #ifndef FK_WORLD_WORLD_H
 #define FK_WORLD_WORLD_H
 
+#include "codec/convert/container.h"
 #include "containers/host.h"
 #include "containers/kind.h"
 #include "world/tlsf.h"
@@ -40,6 +41,7 @@ typedef struct fk_registration {
     uint32_t cell_size; ///< Of a struct, or of a container's offset. 0 for a tag.
     uint32_t cell_align;
     uint64_t signature; ///< A hash of its name and layout, and of those before it.
+    uint32_t additions; ///< The rows that the current batch has reserved (edit.h).
 } fk_registration;
 
 typedef struct fk_registry {
@@ -143,6 +145,10 @@ static inline const fk_component_options *fk_options_of(const fk_world *world, u
     return &world->registry->entries[index].options;
 }
 
+static inline fk_named_type fk_named_type_of(const fk_component_options *options) {
+    return (fk_named_type){options->name, options->type, options->schemas, options->schema_count};
+}
+
 static inline fk_codec_options fk_codec_options_of(const fk_component_options *options) {
     return (fk_codec_options){.schemas = options->schemas, .schema_count = options->schema_count};
 }
@@ -181,6 +187,12 @@ fk_status fk_registry_add(fk_registry *registry, const fk_component_options *opt
 
 /// The component of `other` with the name of this one, or 0.
 uint32_t fk_namesake(const fk_world *other, const fk_world *world, uint32_t index);
+
+/// An array of those structs or, with no schema, of offsets.
+fk_type fk_cells_type_of(const fk_schema *schema);
+
+/// The entity's struct or its container's block. A tag has no size, and what is absent no data.
+fk_bytes fk_component_bytes(const fk_world *world, fk_entity entity, fk_component component);
 
 /// The storage's view for a host.
 uint32_t *fk_world_find_block(const fk_host *host, fk_entity entity, uint32_t component);

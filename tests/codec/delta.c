@@ -296,8 +296,11 @@ static bool same_letter(const char *a, const char *b) {
 TEST(a_key_that_the_user_calls_equal_arrives_as_it_is_spelled) {
     const char *spellings[] = {"aab", "aAb", "Ab", "Bab", "aab"};
     for (fk_kind kind = FK_KIND_MAP; kind <= FK_KIND_MULTIMAP; kind += 2) {
-        fk_type type = *letters_type();
-        type.kind = kind;
+        fk_type type;
+        assert_ok(fk_type_init(&type, kind, &letters_type()->key, &letters_type()->value));
+        type.keying = FK_KEYING_CUSTOM;
+        type.hash = letters_type()->hash;
+        type.equal = letters_type()->equal;
         fk_container now, known;
         assert_ok(fk_container_init(&now, &type, fk_heap(), 0));
         known = clone_of(&now);

@@ -1,5 +1,7 @@
 #include "support/states.h"
 
+#include "containers/kind.h"
+
 #include <firkin/detail/ordered_core.h>
 #include <firkin/detail/pool_core.h>
 #include <firkin/detail/slot_map_core.h>
@@ -187,9 +189,7 @@ static void edit_slots(setup *s, fk_container *c) {
 }
 
 static void edit_perfect(setup *s, fk_container *c, size_t edits) {
-    s->type.kind = FK_KIND_MAP;
-    fk_type map_type = s->type;
-    s->type.kind = FK_KIND_PERFECT_MAP;
+    const fk_type map_type = fk_type_as_map(&s->type);
     fk_container map;
     assert_ok(fk_container_init(&map, &map_type, fk_heap(), 0));
     for (fk_walk at = fk_block_walk(c->type, fk_container_bytes(c)); fk_walk_next(&at);)

@@ -5,6 +5,8 @@
 #include "support/wire.h"
 #include "support/zoo.h"
 
+#include "containers/kind.h"
+
 #include <valgrind/memcheck.h>
 
 enum { WORLD_SIZE = 1 << 19 };
@@ -101,9 +103,8 @@ static void fill(fk_container *container, const fk_container *donor) {
 
 static void fill_perfect(setup *s, fk_world *world, fk_entity entity, fk_component cage,
                          const fk_container *donor) {
-    fk_type map_type = s->type;
+    const fk_type map_type = fk_type_as_map(&s->type);
     fk_container map, built;
-    map_type.kind = FK_KIND_MAP;
     assert_ok(fk_container_init(&map, &map_type, dirty_heap, 0));
     for (fk_walk at = fk_block_walk(&s->type, fk_container_bytes(donor)); fk_walk_next(&at);) {
         room r;

@@ -140,7 +140,8 @@ class Block:
         self.kind = Kind(number_at(start, 1))
         self.count, self.capacity, self.slots = (number_at(start + at) for at in (4, 8, 12))
         self.entry_size, align = int(description["entry_size"]), int(description["entry_align"])
-        self.has_entry_store = Kind.ORDERED_MAP <= self.kind <= Kind.ANY_MAP
+        self.has_entry_store = self.kind in (Kind.ORDERED_MAP, Kind.ORDERED_SET, Kind.MULTIMAP,
+                                             Kind.COLUMN_MAP, Kind.INTERNER, Kind.ANY_MAP)
         self.room = (self.capacity * 5 + 3) // 4 if self.has_entry_store else self.capacity
         columns = 0
         if self.kind == Kind.COLUMN_MAP:

@@ -11,6 +11,9 @@
 
 FK_BEGIN_C
 
+FK_DECLARE_KIND(fk_array)
+FK_DECLARE_KIND(fk_string)
+
 typedef int (*fk_comparison)(const void *context, const void *a, const void *b);
 
 /// Grows to fit `extra` more elements. Their bytes are left for the caller to write.

@@ -112,6 +112,14 @@ FK_API FK_PURE fk_header *fk_view_locate(const fk_container *view);
 /// The value of a key or a handle, or NULL, in a view too. Not for a multimap.
 FK_API FK_PURE void *fk_find_slowly(const fk_container *container, const void *key);
 
+/// Declares `name_ops`, which a kind's source file defines, and `name_kind` for an fk_type's `ops`.
+/// That is a function because the address of a DLL's data is no constant.
+#define FK_DECLARE_KIND(name)                                                                      \
+    FK_API extern const struct fk_kind_ops name##_ops;                                             \
+    static inline FK_UNUSED const struct fk_kind_ops *name##_kind(void) {                          \
+        return &name##_ops;                                                                        \
+    }
+
 FK_END_C
 
 FK_INLINE bool fk_is_released(const fk_container *container) {

@@ -9,6 +9,8 @@
 
 FK_BEGIN_C
 
+FK_DECLARE_KIND(fk_column_map)
+
 /// How a cursor gets from one entry to the next.
 enum { FK_ROUTE_INSERTION, FK_ROUTE_GROUP, FK_ROUTE_DESCENDING, FK_ROUTE_ASCENDING };
 

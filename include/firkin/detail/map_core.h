@@ -7,6 +7,9 @@
 
 FK_BEGIN_C
 
+FK_DECLARE_KIND(fk_map)
+FK_DECLARE_KIND(fk_set)
+
 /// The complete verbs. The inline forms below handle only the common case.
 FK_API FK_PURE void *fk_map_find_slowly(const fk_container *map, const void *key);
 FK_API fk_placement fk_map_place_slowly(fk_container *map, const void *key, uint64_t hash);

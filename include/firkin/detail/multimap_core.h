@@ -8,6 +8,8 @@
 
 FK_BEGIN_C
 
+FK_DECLARE_KIND(fk_multimap)
+
 /// The complete verb. The inline form below handles only the common case.
 FK_API fk_placement fk_multimap_place_slowly(fk_container *map, const void *key, uint64_t hash);
 

@@ -10,6 +10,9 @@
 
 FK_BEGIN_C
 
+FK_DECLARE_KIND(fk_ordered_map)
+FK_DECLARE_KIND(fk_ordered_set)
+
 /// The complete verb. The inline form below handles only the common case.
 FK_API fk_placement fk_ordered_place_slowly(fk_container *map, const void *key, uint64_t hash);
 

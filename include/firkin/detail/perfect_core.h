@@ -15,6 +15,8 @@
 
 FK_BEGIN_C
 
+FK_DECLARE_KIND(fk_perfect_map)
+
 /// Offsets from the start of the block, and sizes.
 typedef struct fk_perfect_layout {
     uint32_t placed, spares, buckets;

@@ -13,6 +13,8 @@
 
 FK_BEGIN_C
 
+FK_DECLARE_KIND(fk_pool)
+
 #define FK_POOL_IN_USE UINT32_MAX
 
 FK_API fk_status fk_pool_grow(fk_container *pool);

@@ -46,7 +46,19 @@ using fk_pair = const fk_two<Members...>;
 template <class... Members>
 using fk_triple = const fk_three<Members...>;
 
-template <fk_kind kind, class Iter, bool (*next)(Iter *), bool is_const>
+// What `*it` gives.
+enum class fk_yields {
+    fk_keys,
+    fk_values,
+    fk_texts,
+    fk_anys,
+    fk_by_handle,
+    fk_by_index,
+    fk_rows,
+    fk_by_key
+};
+
+template <fk_yields yields, class Iter, bool (*next)(Iter *), bool is_const>
 class fk_iterator {
 public:
     explicit fk_iterator(const Iter &start) : it(start), has_entry(next(&it)) {}
@@ -60,19 +72,19 @@ public:
     bool operator==(fk_range_end) const { return !has_entry; }
 
     decltype(auto) operator*() const {
-        if constexpr (kind == FK_KIND_SET || kind == FK_KIND_ORDERED_SET)
+        if constexpr (yields == fk_yields::fk_keys)
             return *it.key;
-        else if constexpr (kind == FK_KIND_ARRAY || kind == FK_KIND_STRING)
+        else if constexpr (yields == fk_yields::fk_values)
             return value();
-        else if constexpr (kind == FK_KIND_INTERNER)
+        else if constexpr (yields == fk_yields::fk_texts)
             return fk_pair<uint32_t, fk_text>{it.id, it.text};
-        else if constexpr (kind == FK_KIND_ANY_MAP)
+        else if constexpr (yields == fk_yields::fk_anys)
             return fk_pair<const char *, fk_any>{it.key, it.any};
-        else if constexpr (kind == FK_KIND_SLOT_MAP)
+        else if constexpr (yields == fk_yields::fk_by_handle)
             return fk_pair<fk_handle, decltype(value())>{it.handle, value()};
-        else if constexpr (kind == FK_KIND_POOL)
+        else if constexpr (yields == fk_yields::fk_by_index)
             return fk_pair<uint32_t, decltype(value())>{it.index, value()};
-        else if constexpr (kind == FK_KIND_COLUMN_MAP)
+        else if constexpr (yields == fk_yields::fk_rows)
             return fk_triple<decltype(*it.key), decltype(value()), decltype(*it.columns)>{
                 *it.key, value(), *it.columns};
         else

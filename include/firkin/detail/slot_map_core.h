@@ -15,6 +15,8 @@
 
 FK_BEGIN_C
 
+FK_DECLARE_KIND(fk_slot_map)
+
 typedef struct fk_slot {
     uint32_t generation; // Of its latest value.
     uint32_t place;

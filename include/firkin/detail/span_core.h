@@ -16,6 +16,9 @@
 
 FK_BEGIN_C
 
+FK_DECLARE_KIND(fk_interner)
+FK_DECLARE_KIND(fk_any_map)
+
 typedef struct fk_any_entry {
     fk_span key;
     uint64_t schema_id;

@@ -2,11 +2,11 @@
 #ifdef __cplusplus
 
 FK_MEMBER auto FK_T(iter)::begin() {
-    return fk_iterator<FK_STAMP_KIND, FK_T(iter), FK_T(next), false>(*this);
+    return fk_iterator<fk_yields::FK_STAMP_YIELDS, FK_T(iter), FK_T(next), false>(*this);
 }
 
 FK_MEMBER auto FK_T(iter)::begin() const {
-    return fk_iterator<FK_STAMP_KIND, FK_T(iter), FK_T(next), true>(*this);
+    return fk_iterator<fk_yields::FK_STAMP_YIELDS, FK_T(iter), FK_T(next), true>(*this);
 }
 
 FK_MEMBER auto FK_NAME::begin() {

@@ -119,4 +119,5 @@ static const fk_type FK_T(descriptor) = {
     NULL,
     NULL,
 #endif
+    FK_STAMP_OPS,
 };

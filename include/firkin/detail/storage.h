@@ -40,7 +40,8 @@ static const FK_UNUSED fk_type fk_entity_table_type = {
     sizeof(uint32_t),
     0,
     NULL,
-    NULL};
+    NULL,
+    fk_slot_map_kind};
 
 FK_INLINE const fk_world_front *fk_front_of(const fk_world *world) {
     return (const fk_world_front *)(const void *)world;

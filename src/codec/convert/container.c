@@ -5,17 +5,15 @@
 #include "containers/room.h"
 #include "containers/entry_span.h"
 
-static bool is_set(fk_kind kind) {
-    return kind == FK_KIND_SET || kind == FK_KIND_ORDERED_SET;
+// The maps can become one another, and so can the sets.
+static bool kind_can_become(const fk_kind_ops *from, const fk_kind_ops *to) {
+    return from->kind == to->kind ||
+           (from->takes_key && to->takes_key && from->takes_value == to->takes_value &&
+            !from->has_columns && !to->has_columns);
 }
 
-static bool is_map(fk_kind kind) {
-    return kind == FK_KIND_MAP || kind == FK_KIND_ORDERED_MAP || kind == FK_KIND_MULTIMAP ||
-           kind == FK_KIND_PERFECT_MAP;
-}
-
-static fk_status init_any(fk_any_conversion *own, const fk_schema *from,
-                          const fk_component_options *to, const fk_planner *planner) {
+static fk_status init_any(fk_any_conversion *own, const fk_schema *from, const fk_named_type *to,
+                          const fk_planner *planner) {
     *own = (fk_any_conversion){.from = fk_field_of_schema(from), .from_id = fk_schema_id(from)};
     for (size_t i = 0; i < to->schema_count && own->to_id != own->from_id; i++) {
         if (!fk_text_equal(fk_text_of(from->name), fk_text_of(to->schemas[i]->name))) continue;
@@ -28,8 +26,8 @@ static fk_status init_any(fk_any_conversion *own, const fk_schema *from,
     return fk_fail_below(planner->problem, status, path.name, false);
 }
 
-static fk_status init_structs(fk_converter *converter, const fk_component_options *from,
-                              const fk_component_options *to, const fk_planner *planner) {
+static fk_status init_structs(fk_converter *converter, const fk_named_type *from,
+                              const fk_named_type *to, const fk_planner *planner) {
     fk_workspace *memory = planner->memory;
     converter->struct_count = from->schema_count;
     converter->structs =
@@ -48,15 +46,16 @@ static fk_status init_structs(fk_converter *converter, const fk_component_option
 
 static bool keeps_columns(const fk_converter *converter) {
     const fk_type *from = converter->from, *to = converter->to;
-    if (to->kind != FK_KIND_COLUMN_MAP) return true;
+    if (!fk_ops_of(to)->has_columns) return true;
     const fk_schema *old = from->value.schema;
     if (old->field_count != to->value.schema->field_count ||
         from->ordered_columns != to->ordered_columns)
         return false;
-    for (size_t i = 1; i < old->field_count; i++)
-        if (converter->value.members[i].from != &old->fields[i] ||
-            !converter->value.members[i].keeps_values)
-            return false;
+    const fk_step *row = converter->value.to, *m = fk_next_member(row, NULL, NULL);
+    for (size_t i = 1; (m = fk_next_member(row, m, NULL)); i++) {
+        const fk_conversion *column = fk_conversion_of(&converter->value, m);
+        if (column->from != &old->fields[i] || !column->keeps_values) return false;
+    }
     return true;
 }
 
@@ -65,18 +64,17 @@ static bool hashes_struct_bytes(const fk_type *type) {
            (type->key.kind == FK_DATA_STRUCT || type->key.kind == FK_DATA_TEXT);
 }
 
-fk_status fk_converter_init(fk_converter *converter, const fk_component_options *from,
-                            const fk_component_options *to, const fk_planner *planner) {
+fk_status fk_converter_init(fk_converter *converter, fk_named_type from, fk_named_type to,
+                            const fk_planner *planner) {
     fk_problem *problem = planner->problem;
-    const fk_type *a = from->type, *b = to->type;
+    const fk_type *a = from.type, *b = to.type;
     *converter = (fk_converter){.from = a, .to = b};
-    if (a->kind != b->kind && !(is_set(a->kind) && is_set(b->kind)) &&
-        !(is_map(a->kind) && is_map(b->kind))) {
-        fk_text was = fk_name_of_container(a->kind), is = fk_name_of_container(b->kind);
+    if (!kind_can_become(fk_ops_of(a), fk_ops_of(b))) {
+        fk_text was = fk_name_of_container(a), is = fk_name_of_container(b);
         return fk_fail(problem, FK_MISMATCH, ": %.*s cannot become %.*s", (int)was.size, was.data,
                        (int)is.size, is.data);
     }
-    const fk_path whole = {.name = to->name}, key = {&whole, "key", true};
+    const fk_path whole = {.name = to.name}, key = {&whole, "key", true};
     fk_status status = fk_conversion_init(&converter->key, &a->key, &b->key, &key, planner);
     if (status != FK_OK) return fk_fail_below(problem, status, key.name, false);
     status = fk_conversion_init(&converter->value, &a->value, &b->value, &whole, planner);
@@ -88,7 +86,7 @@ fk_status fk_converter_init(fk_converter *converter, const fk_component_options 
     converter->keeps_places =
         a->kind == b->kind && a->keying == b->keying && keeps_columns(converter) &&
         (hashes_struct_bytes(b) ? converter->key.is_identity : converter->key.keeps_values);
-    status = init_structs(converter, from, to, planner);
+    status = init_structs(converter, &from, &to, planner);
     converter->is_identity = converter->keeps_places && converter->key.is_identity &&
                              converter->value.is_identity && a->entry_align == b->entry_align;
     return status;
@@ -105,7 +103,7 @@ static fk_any_conversion *conversion_for(const fk_converter *converter, const fk
 
 void fk_drop_unlisted(fk_converter *converter, fk_bytes source, const char *name,
                       const fk_planner *planner) {
-    if (converter->from->kind != FK_KIND_ANY_MAP || converter->keeps_places) return;
+    if (!fk_type_holds_any(converter->from) || converter->keeps_places) return;
     for (fk_walk at = fk_block_walk(converter->from, source); fk_walk_next(&at);) {
         const fk_any *any = at.value;
         fk_any_conversion *own =
@@ -131,7 +129,7 @@ static fk_status find_struct(const fk_converter *converter, const fk_any *any,
 
 static fk_status convert_struct(const fk_any_conversion *own, const fk_any *any, void *out,
                                 fk_problem *problem) {
-    if (!fk_field_is_readable(&own->from, any->data))
+    if (!fk_field_is_readable(&own->from, any->data, NULL))
         return fk_fail(problem, FK_INVALID, ": it is damaged");
     fk_status status = fk_convert_value(&own->conversion, any->data, out, problem);
     return fk_fail_below(problem, status, fk_text_of(own->to.name).data, false);
@@ -164,7 +162,7 @@ fk_status fk_convert_in_place(const fk_converter *converter, const fk_header *so
         unsigned char *entry = fk_entry_span_entry(&to, scan.at.cursor.place);
         if (!has_spans)
             status = convert_entry(converter, &scan.at, entry, entry + type->value.offset, problem);
-        const fk_any *any = type->kind == FK_KIND_ANY_MAP ? scan.at.value : NULL;
+        const fk_any *any = fk_type_holds_any(type) ? scan.at.value : NULL;
         if (!any || any->kind != FK_DATA_STRUCT) continue;
         const fk_any_conversion *own;
         status = find_struct(converter, any, &own, problem);
@@ -177,9 +175,9 @@ fk_status fk_convert_in_place(const fk_converter *converter, const fk_header *so
 }
 
 // Of an empty container that is planned as `source` is, as far as its kind allows.
-static fk_header header_like(const fk_type *type, const fk_header *source) {
-    const uint8_t flags = source->kind == FK_KIND_PERFECT_MAP ? 0 : source->flags & FK_FLAG_FIXED;
-    fk_header header = fk_header_for(type, flags, source->capacity);
+static fk_header header_like(const fk_converter *converter, const fk_header *source) {
+    const uint8_t flags = fk_ops_of(converter->from)->build ? 0 : source->flags & FK_FLAG_FIXED;
+    fk_header header = fk_header_for(converter->to, flags, source->capacity);
     header.seed = source->seed;
     return header;
 }
@@ -189,7 +187,7 @@ static fk_status rebuild_any_map(const fk_converter *converter, fk_bytes source,
                                  fk_problem *problem) {
     const fk_header *old = source.data;
     const fk_any_conversion *own;
-    fk_header header = header_like(converter->to, old);
+    fk_header header = header_like(converter, old);
     header.entry_align = old->entry_align;
     uint64_t bytes = 0, largest = 0;
     for (fk_walk at = fk_block_walk(converter->from, source); fk_walk_next(&at);) {
@@ -228,26 +226,25 @@ static fk_status rebuild_any_map(const fk_converter *converter, fk_bytes source,
 static fk_status rebuild(const fk_converter *converter, fk_bytes source, fk_container *out,
                          fk_allocator allocator, fk_workspace *memory, fk_problem *problem) {
     const fk_type *type = converter->to;
-    const bool is_perfect = type->kind == FK_KIND_PERFECT_MAP;
+    const bool is_built = fk_ops_of(type)->build != NULL;
     const size_t count = fk_block_count(source), key_size = type->key.size,
                  value_size = type->value.size;
-    const uint64_t held = is_perfect ? count : count != 0;
+    const uint64_t held = is_built ? count : count != 0;
     unsigned char *keys = fk_workspace_take(memory, held * key_size, type->entry_align);
     unsigned char *values = fk_workspace_take(memory, held * value_size, type->entry_align);
     if (!keys || !values) return FK_NO_MEMORY;
-    const fk_header header = header_like(type, source.data);
-    fk_status status =
-        is_perfect ? FK_OK : fk_container_create_empty(out, type, allocator, &header);
+    const fk_header header = header_like(converter, source.data);
+    fk_status status = is_built ? FK_OK : fk_container_create_empty(out, type, allocator, &header);
 
     size_t i = 0;
     for (fk_walk at = fk_block_walk(converter->from, source); status == FK_OK && fk_walk_next(&at);
-         i += is_perfect) {
+         i += is_built) {
         status = convert_entry(converter, &at, memset(keys + i * key_size, 0, key_size),
                                memset(values + i * value_size, 0, value_size), problem);
-        if (status == FK_OK && !is_perfect) status = fk_container_put(out, keys, values);
+        if (status == FK_OK && !is_built) status = fk_container_put(out, keys, values);
     }
-    if (status != FK_OK || !is_perfect) return status;
-    return fk_container_build(out, type, allocator, memory->scratch, keys, values, count);
+    if (status != FK_OK || !is_built) return status;
+    return fk_ops_of(type)->build(out, type, allocator, memory->scratch, keys, values, count);
 }
 
 bool fk_hash_is_current(const fk_type *type, fk_bytes block) {
@@ -255,8 +252,28 @@ bool fk_hash_is_current(const fk_type *type, fk_bytes block) {
     return type->keying != FK_KEYING_CUSTOM || fk_container_check(&view) == FK_OK;
 }
 
+static uint64_t unknown_hash(const void *key) {
+    (void)key;
+    return 0;
+}
+
+static bool unknown_equal(const void *a, const void *b) {
+    (void)a;
+    (void)b;
+    return false;
+}
+
+bool fk_lacks_hash(const fk_type *type) {
+    return type->hash == unknown_hash;
+}
+
+void fk_forget_hash(fk_type *type) {
+    type->hash = unknown_hash;
+    type->equal = unknown_equal;
+}
+
 static size_t count_keys(const fk_type *type, fk_bytes block) {
-    if (type->kind != FK_KIND_MULTIMAP) return fk_block_count(block);
+    if (fk_ops_of(type)->family != FK_FAMILY_MULTIMAP) return fk_block_count(block);
     size_t count = 0;
     for (fk_walk at = fk_block_walk(type, block); fk_walk_next(&at);) count += at.ordinal == 0;
     return count;
@@ -264,7 +281,7 @@ static size_t count_keys(const fk_type *type, fk_bytes block) {
 
 static bool has_as_many_keys(const fk_converter *converter, fk_bytes source,
                              const fk_container *made) {
-    if (made->type->kind == FK_KIND_ANY_MAP) return true; // Its keys never change.
+    if (fk_type_holds_any(made->type)) return true; // Its keys never change.
     const fk_bytes block = fk_container_bytes(made);
     return fk_block_count(block) == fk_block_count(source) &&
            count_keys(made->type, block) == count_keys(converter->from, source);
@@ -295,8 +312,8 @@ fk_status fk_convert(const fk_converter *converter, fk_bytes source, fk_containe
         fk_workspace memory;
         fk_workspace_begin(&memory, scratch, UINT64_MAX);
         fk_container_free(&made);
-        status = (type->kind == FK_KIND_ANY_MAP ? rebuild_any_map : rebuild)(
-            converter, source, &made, allocator, &memory, problem);
+        status = (fk_type_holds_any(type) ? rebuild_any_map : rebuild)(converter, source, &made,
+                                                                       allocator, &memory, problem);
         status = fk_workspace_end(&memory, status);
         if (status == FK_EXISTS || (status == FK_OK && !has_as_many_keys(converter, source, &made)))
             status = fk_fail(problem, FK_MISMATCH, ": two of its keys would become one");

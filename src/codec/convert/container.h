@@ -4,7 +4,15 @@
 
 #include "codec/convert/value.h"
 
-#include <firkin/world.h>
+#include <firkin/container.h>
+
+/// One side of a conversion.
+typedef struct fk_named_type {
+    const char *name;
+    const fk_type *type;
+    const fk_schema *const *schemas; ///< The structs that an any map may hold.
+    size_t schema_count;
+} fk_named_type;
 
 /// A struct that an any map may hold.
 typedef struct fk_any_conversion {
@@ -23,9 +31,8 @@ typedef struct fk_converter {
     bool is_identity;
 } fk_converter;
 
-/// Both options have a type.
-fk_status fk_converter_init(fk_converter *converter, const fk_component_options *from,
-                            const fk_component_options *to, const fk_planner *planner);
+fk_status fk_converter_init(fk_converter *converter, fk_named_type from, fk_named_type to,
+                            const fk_planner *planner);
 
 /// Tells the planner the structs in the block that `name` does not list, and then drops them.
 void fk_drop_unlisted(fk_converter *converter, fk_bytes source, const char *name,
@@ -45,5 +52,9 @@ fk_status fk_fail_to_convert(fk_problem *problem, fk_status status, const char *
 
 /// Whether the block's keys are where a type's own FK_HASH, which may have changed, puts them.
 bool fk_hash_is_current(const fk_type *type, fk_bytes block);
+
+/// Gives a type with FK_KEYING_CUSTOM, whose functions a save cannot hold, ones that find nothing.
+void fk_forget_hash(fk_type *type);
+bool fk_lacks_hash(const fk_type *type);
 
 #endif

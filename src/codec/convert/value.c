@@ -2,8 +2,6 @@
 
 #include "base/problem.h"
 #include "codec/print.h"
-#include "codec/word.h"
-#include "world/layout.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -15,21 +13,21 @@ static bool can_become(const fk_field *from, const fk_field *to) {
 }
 
 fk_status fk_fail_below(fk_problem *problem, fk_status status, const char *name, bool is_field) {
-    if (status != FK_MISMATCH || strcmp(name, FK_ROW_VALUE_NAME) == 0) return status;
+    if (status != FK_MISMATCH || !fk_name_is_shown(name)) return status;
     return fk_fail_within(problem, status, is_field ? ".%s" : ".(%s)", name);
 }
 
-static fk_status init_member(fk_conversion *own, const fk_field *from, const fk_field *to,
-                             const fk_path *parent, const fk_planner *planner) {
-    *own = (fk_conversion){.to = to};
+static fk_status plan(fk_conversion *conversion, const fk_path *path, const fk_planner *planner);
+
+static fk_status plan_member(fk_conversion *own, const fk_path *parent, const fk_planner *planner) {
+    const fk_field *from = own->from, *to = own->to->field;
     if (!from) return FK_OK;
     if (!from->count_size && fk_member_length(from) > fk_member_length(to))
         return fk_fail(planner->problem, FK_MISMATCH,
                        ": %" PRIu32 " elements do not fit in %" PRIu32, from->length,
                        fk_member_length(to));
     const fk_path path = {parent, .name = to->name};
-    return fk_conversion_init(own, from, to,
-                              strcmp(to->name, FK_ROW_VALUE_NAME) == 0 ? parent : &path, planner);
+    return plan(own, fk_name_is_shown(to->name) ? &path : parent, planner);
 }
 
 static fk_status pair_members(fk_pairs *pairs, const fk_schema *from, const fk_schema *to,
@@ -44,49 +42,55 @@ static fk_status pair_members(fk_pairs *pairs, const fk_schema *from, const fk_s
     return status;
 }
 
-static fk_status init_members(fk_conversion *conversion, const fk_path *path,
+static fk_status plan_members(fk_conversion *whole, const fk_path *path,
                               const fk_planner *planner) {
-    const fk_schema *from = conversion->from->schema, *to = conversion->to->schema;
-    conversion->members = fk_workspace_take(
-        planner->memory, to->field_count * sizeof(fk_conversion), FK_ALIGNOF(fk_conversion));
-    if (!conversion->members) return planner->memory->refusal;
+    const fk_schema *from = whole->from->schema, *to = whole->to->field->schema;
     fk_pairs pairs = {NULL, NULL};
     fk_status status = from == to ? FK_OK : pair_members(&pairs, from, to, path, planner);
     if (status != FK_OK) return status;
-    conversion->keeps_values = from->field_count == to->field_count;
-    conversion->is_identity = conversion->keeps_values && from->size == to->size;
-    uint64_t verbatim_bytes = 0;
-    for (uint32_t i = 0; i < to->field_count; i++) {
+    whole->keeps_values = from->field_count == to->field_count;
+    whole->is_identity = whole->keeps_values && from->size == to->size;
+    uint32_t i = 0;
+    for (const fk_step *m = NULL; (m = fk_next_member(whole->to, m, NULL)); i++) {
         const uint32_t found = pairs.sources ? pairs.sources[i] : i;
-        const fk_field *old = found == FK_NO_NAME ? NULL : &from->fields[found],
-                       *member = &to->fields[i];
-        fk_conversion *own = &conversion->members[i];
-        status = init_member(own, old, member, path, planner);
+        const fk_field *old = found == FK_NO_NAME ? NULL : &from->fields[found], *member = m->field;
+        fk_conversion *own = fk_conversion_of(whole, m);
+        *own = (fk_conversion){old, m, .members = own + 1};
+        status = plan_member(own, path, planner);
         if (status != FK_OK) return fk_fail_below(planner->problem, status, member->name, true);
         bool is_in_step = old && found == i;
-        conversion->keeps_values &= is_in_step && own->keeps_values &&
-                                    old->length == member->length &&
-                                    !old->count_size == !member->count_size;
-        conversion->is_identity &=
-            is_in_step && own->is_identity && fk_fields_lie_alike(old, member);
-        if (own->is_verbatim && !member->count_size)
-            verbatim_bytes += fk_member_end(member) - member->offset;
+        whole->keeps_values &= is_in_step && own->keeps_values && old->length == member->length &&
+                               !old->count_size == !member->count_size;
+        whole->is_identity &= is_in_step && own->is_identity && fk_fields_lie_alike(old, member);
     }
-    conversion->is_verbatim = conversion->is_identity && verbatim_bytes == to->size;
     return FK_OK;
+}
+
+static fk_status plan(fk_conversion *conversion, const fk_path *path, const fk_planner *planner) {
+    const fk_field *from = conversion->from, *to = conversion->to->field;
+    if (!can_become(from, to))
+        return fk_fail(planner->problem, FK_MISMATCH, ": %s cannot become %s",
+                       fk_name_of_kind(from).text, fk_name_of_kind(to).text);
+    conversion->keeps_values = from->kind == to->kind && from->size == to->size;
+    conversion->is_identity = conversion->keeps_values && !fk_field_narrows(from, to);
+    const fk_status status =
+        to->kind == FK_DATA_STRUCT ? plan_members(conversion, path, planner) : FK_OK;
+    conversion->is_verbatim = conversion->is_identity && fk_step_is_plain(conversion->to);
+    return status;
 }
 
 fk_status fk_conversion_init(fk_conversion *conversion, const fk_field *from, const fk_field *to,
                              const fk_path *path, const fk_planner *planner) {
-    *conversion = (fk_conversion){.from = from, .to = to};
-    if (!can_become(from, to))
-        return fk_fail(planner->problem, FK_MISMATCH, ": %s cannot become %s",
-                       fk_name_of_kind(from).text, fk_name_of_kind(to).text);
-    if (to->kind == FK_DATA_STRUCT) return init_members(conversion, path, planner);
-    conversion->keeps_values = from->kind == to->kind && from->size == to->size;
-    conversion->is_identity = conversion->keeps_values && !fk_field_narrows(from, to);
-    conversion->is_verbatim = conversion->is_identity && to->kind != FK_DATA_TEXT;
-    return FK_OK;
+    const uint64_t count = fk_step_count(to), size = count * sizeof(fk_step) + sizeof(fk_lone_step);
+    char *steps = fk_workspace_take(planner->memory, size, FK_ALIGNOF(fk_step));
+    fk_conversion *members = fk_workspace_take(planner->memory, (count - 1) * sizeof *members,
+                                               FK_ALIGNOF(fk_conversion));
+    *conversion = (fk_conversion){from, .members = members};
+    if (!steps || !members) return planner->memory->refusal;
+    fk_step_room room = {(void *)steps, (void *)(steps + size)};
+    conversion->to = fk_compile(to, FK_FORM_EXACT | FK_FORM_UNCHECKED, &room);
+    FK_ASSERT(conversion->to->extent == count - 1, "every member has its step");
+    return plan(conversion, path, planner);
 }
 
 // Whether the integer's significant bits are no more than the float has.
@@ -99,10 +103,9 @@ static bool store_as_float(uint64_t magnitude, bool is_negative, const fk_field 
     return true;
 }
 
-static bool store_as_integer(uint64_t word, bool is_negative, const fk_field *to, void *out) {
+static bool store_as_integer(uint64_t word, bool is_negative, const fk_step *to, void *out) {
     fk_store(out, word, to->size);
-    return fk_field_word(to, out) == word && fk_word_is_allowed(to, word) &&
-           is_negative == (to->kind == FK_DATA_SIGNED && word >> 63);
+    return fk_step_allows(to, word) && is_negative == (to->is_signed && word >> 63);
 }
 
 static fk_status convert_integer(const fk_conversion *conversion, const void *from, void *to,
@@ -110,9 +113,9 @@ static fk_status convert_integer(const fk_conversion *conversion, const void *fr
     const uint64_t word = fk_field_word(conversion->from, from);
     const bool is_negative = conversion->from->kind == FK_DATA_SIGNED && word >> 63;
     const uint64_t magnitude = is_negative ? 0 - word : word;
-    const fk_field *field = conversion->to;
+    const fk_field *field = conversion->to->field;
     if (field->kind == FK_DATA_FLOAT ? store_as_float(magnitude, is_negative, field, to)
-                                     : store_as_integer(word, is_negative, field, to))
+                                     : store_as_integer(word, is_negative, conversion->to, to))
         return FK_OK;
     const char *sign = is_negative ? "-" : "";
     if (field->choices)
@@ -152,7 +155,7 @@ static fk_status follow(const fk_conversion *conversion, const void *from, void 
 // The three pointers are to the structs that hold the member.
 static fk_status convert_member(const fk_conversion *own, const void *from, void *to,
                                 const void *defaults, fk_problem *problem) {
-    const fk_field *member = own->to;
+    const fk_field *member = own->to->field;
     const size_t kept = own->from ? fk_elements_in_use(own->from, from) : 0;
     size_t count = fk_member_length(member);
     if (kept > count ||
@@ -185,7 +188,7 @@ static fk_status convert_member(const fk_conversion *own, const void *from, void
 
 static fk_status follow(const fk_conversion *conversion, const void *from, void *to,
                         const void *defaults, fk_problem *problem) {
-    const fk_field *field = conversion->to;
+    const fk_field *field = conversion->to->field;
     if (conversion->is_verbatim) {
         memcpy(to, from, field->size);
         return FK_OK;
@@ -195,10 +198,16 @@ static fk_status follow(const fk_conversion *conversion, const void *from, void 
         return convert_float(conversion, from, to, problem);
     if (field->kind != FK_DATA_STRUCT) return convert_integer(conversion, from, to, problem);
     if (field->schema->defaults) defaults = field->schema->defaults;
-    for (const fk_conversion *own = conversion->members;
-         own < conversion->members + field->schema->field_count; own++) {
-        fk_status status = convert_member(own, from, to, defaults, problem);
-        if (status != FK_OK) return fk_fail_below(problem, status, own->to->name, true);
+    const fk_step *whole = conversion->to;
+    const bool has_runs = conversion->is_identity;
+    for (const fk_step *m = NULL;
+         (m = has_runs ? fk_next_run(whole, m, NULL) : fk_next_member(whole, m, NULL));) {
+        fk_status status = FK_OK;
+        if (has_runs && m->run_size)
+            memcpy((char *)to + m->offset, (const char *)from + m->offset, m->run_size);
+        else
+            status = convert_member(fk_conversion_of(conversion, m), from, to, defaults, problem);
+        if (status != FK_OK) return fk_fail_below(problem, status, m->field->name, true);
     }
     return FK_OK;
 }

@@ -6,16 +6,21 @@
 #define FK_CODEC_CONVERT_VALUE_H
 
 #include "codec/convert/alias.h"
+#include "schema/steps.h"
 
-#include <firkin/schema.h>
-
+/// One step of the new description, and where its value comes from.
 typedef struct fk_conversion {
-    const fk_field *from, *to;     ///< `from` is NULL for a new member.
-    struct fk_conversion *members; ///< One for each of a struct's in `to`.
+    const fk_field *from; ///< NULL for a new member.
+    const fk_step *to;
+    struct fk_conversion *members; ///< One for each step within `to`.
     bool keeps_values;             ///< Nothing changes but places, so a hash by fields stays.
     bool is_identity;              ///< Nor do those, and nothing has to be checked.
     bool is_verbatim;              ///< And every byte is in use.
 } fk_conversion;
+
+static inline fk_conversion *fk_conversion_of(const fk_conversion *whole, const fk_step *member) {
+    return whole->members + (member - whole->to - 1);
+}
 
 /// FK_MISMATCH if no value could be converted. The planner is told the fields below `path` that
 /// would be dropped.

@@ -1,6 +1,6 @@
 // A set of slots, as one bit for each.
-#ifndef FK_NET_SLOT_SET_H
-#define FK_NET_SLOT_SET_H
+#ifndef FK_WORLD_SLOT_SET_H
+#define FK_WORLD_SLOT_SET_H
 
 #define FK_NAME fk_words64
 #define FK_VALUE uint64_t

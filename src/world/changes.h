@@ -1,0 +1,56 @@
+// Finds the shared entities that have changed, by comparing a world's arrays with copies of them.
+#ifndef FK_WORLD_CHANGES_H
+#define FK_WORLD_CHANGES_H
+
+#include "world/slot_set.h"
+
+#include <firkin/world.h>
+
+/// Who had a slot at the latest search. All 0 if nobody did.
+typedef struct fk_seen_entity {
+    uint64_t birth; ///< See births.h.
+    uint32_t generation, owner;
+} fk_seen_entity;
+
+#define FK_NAME fk_seen_list
+#define FK_VALUE fk_seen_entity
+#include <firkin/array.h>
+
+/// One component's rows as they were at the latest search.
+typedef struct fk_watched {
+    fk_component component; ///< Null for the links between parents and children.
+    unsigned char *slots, *cells;
+    size_t slots_room, cells_room; ///< In bytes.
+    uint32_t count;
+} fk_watched;
+
+#define FK_NAME fk_watched_list
+#define FK_VALUE fk_watched
+#include <firkin/array.h>
+
+typedef struct fk_changes {
+    const fk_world *world;
+    fk_watched_list watched;
+    fk_seen_list entities;
+    uint64_t renewals;    ///< The world's, at the latest search.
+    fk_slot_set suspects; ///< They may have changed. Each stays until the caller removes it.
+    fk_slot_set replaced; ///< Those that gained or lost an entity in the latest search.
+} fk_changes;
+
+/// Containers are not copied. This says whether one differs from what the caller knows of it.
+/// `number` counts the calls of fk_changes_watch() from 0.
+typedef bool (*fk_container_test)(void *context, uint32_t number, uint32_t slot, fk_bytes block);
+
+/// A zeroed one is safe to free, and so is one whose initialisation failed.
+fk_status fk_changes_init(fk_changes *changes, const fk_world *world, fk_allocator allocator);
+void fk_changes_free(fk_changes *changes);
+
+fk_status fk_changes_watch(fk_changes *changes, fk_component component);
+
+/// Gets the memory for the world as it is now, so that a search cannot fail.
+fk_status fk_changes_prepare(fk_changes *changes);
+
+/// Adds to the suspects each slot whose entity, owner or watched components may have changed.
+void fk_changes_find(fk_changes *changes, fk_container_test differs, void *context);
+
+#endif

@@ -1,0 +1,92 @@
+#include "world/edit.h"
+
+// What a reserved block holds until it is filled. No block is smaller.
+typedef struct spare {
+    uint32_t next;
+    uint32_t component;
+    fk_entity entity;
+} spare;
+
+static spare *spare_at(const fk_edit *edit, uint32_t offset) {
+    return (spare *)(void *)fk_world_block(edit->world, offset);
+}
+
+static uint32_t take_spare(fk_edit *edit) {
+    const uint32_t offset = edit->first_spare;
+    edit->first_spare = spare_at(edit, offset)->next;
+    return offset;
+}
+
+fk_edit fk_edit_begin(fk_world *world) {
+    FK_ASSERT(world->is_writable, "only a writable world is edited");
+    for (uint32_t index = 0; index < world->registry->count; index++)
+        world->registry->entries[index].additions = 0;
+    return (fk_edit){.world = world};
+}
+
+fk_status fk_edit_reserve_entity(fk_edit *edit, fk_entity entity) {
+    if (fk_world_is_alive(edit->world, entity)) return FK_OK;
+    return fk_world_make_room_for(edit->world, entity, ++edit->spawns);
+}
+
+static fk_status reserve_row(const fk_edit *edit, uint32_t index, fk_entity entity) {
+    fk_world *world = edit->world;
+    if (fk_storage_row(world, index, entity) != FK_NO_INDEX) return FK_OK;
+    return fk_storage_make_room(world, index, entity, ++world->registry->entries[index].additions);
+}
+
+fk_status fk_edit_reserve_parent(fk_edit *edit, fk_entity child, fk_entity parent) {
+    const fk_status status = reserve_row(edit, FK_FAMILIES, child);
+    return status == FK_OK ? reserve_row(edit, FK_FAMILIES, parent) : status;
+}
+
+static bool fits_in_place(const fk_world *world, fk_entity entity, fk_component component,
+                          fk_bytes block) {
+    const fk_bytes old = fk_component_bytes(world, entity, component);
+    return old.data && old.size == block.size &&
+           fk_block_align(old.data) == fk_block_align(block.data);
+}
+
+fk_status fk_edit_reserve_component(fk_edit *edit, fk_entity entity, fk_component component,
+                                    fk_bytes block) {
+    fk_world *world = edit->world;
+    const fk_status status = reserve_row(edit, component.index, entity);
+    if (status != FK_OK || !fk_options_of(world, component.index)->type ||
+        fits_in_place(world, entity, component, block))
+        return status;
+    spare *made = fk_allocate(fk_world_allocator(world), block.size, fk_block_align(block.data));
+    if (!made) return world->front.host.refusal;
+    *made = (spare){0, component.index, entity};
+    uint32_t *link =
+        edit->first_spare ? &spare_at(edit, edit->last_spare)->next : &edit->first_spare;
+    *link = edit->last_spare = fk_world_offset(world, made);
+    return FK_OK;
+}
+
+void fk_edit_abandon(fk_edit *edit) {
+    fk_world *world = edit->world;
+    while (edit->first_spare) fk_tlsf_free(&world->tlsf, take_spare(edit));
+    for (uint32_t index = 1; index < world->registry->count; index++)
+        if (world->registry->entries[index].additions) fk_storage_trim(world, index);
+}
+
+void *fk_edit_put(const fk_edit *edit, fk_entity entity, fk_component component) {
+    uint32_t row = fk_storage_row(edit->world, component.index, entity);
+    if (row == FK_NO_INDEX) row = fk_storage_insert(edit->world, component.index, entity);
+    return fk_storage_cell(edit->world, component.index, row);
+}
+
+void fk_edit_put_container(fk_edit *edit, fk_entity entity, fk_component component,
+                           fk_bytes block) {
+    fk_world *world = edit->world;
+    const spare *next = edit->first_spare ? spare_at(edit, edit->first_spare) : NULL;
+    const bool has_spare =
+        next && next->component == component.index && next->entity.bits == entity.bits;
+    FK_ASSERT(has_spare || fits_in_place(world, entity, component, block),
+              "containers are put in the order in which they were reserved");
+    const bool frees = has_spare && fk_world_has(world, entity, component);
+    uint32_t *offset = fk_edit_put(edit, entity, component);
+    if (frees) fk_tlsf_free(&world->tlsf, *offset);
+    if (has_spare) *offset = take_spare(edit);
+    memcpy(fk_world_block(world, *offset), block.data, block.size);
+}
