@@ -27,7 +27,8 @@ static const fk_type fk_any_map_descriptor = {
     0,
     NULL,
     NULL,
-    fk_any_map_kind};
+    fk_any_map_kind,
+    fk_general_keys};
 
 enum { fk_any_map_raw_misfits = 1 };
 

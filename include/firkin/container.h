@@ -57,6 +57,7 @@ typedef enum fk_keying {
 } fk_keying;
 
 struct fk_kind_ops;
+struct fk_key_ops;
 
 /// Describes a container. It comes from a stamp's `T_type()` or from fk_type_init(), and must
 /// outlive its containers. Each file has its own copy of a stamp's, so never compare addresses.
@@ -70,8 +71,10 @@ typedef struct fk_type {
     uint32_t ordered_columns; ///< Bit i is set if column i is ordered, and clear if it is hashed.
     uint64_t (*hash)(const void *key); ///< These two are for FK_KEYING_CUSTOM.
     bool (*equal)(const void *a, const void *b);
-    /// Private: the code of its kind, so that a program links only the kinds that it names.
+    // Private: the code of its kind and, unless they are 32- or 64-bit integers, of its keys. So a
+    // program links only what it names.
     const struct fk_kind_ops *(*ops)(void);
+    const struct fk_key_ops *(*key_ops)(void);
 } fk_type;
 
 typedef struct fk_options {

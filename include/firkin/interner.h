@@ -25,7 +25,8 @@ static const fk_type fk_interner_descriptor = {
     0,
     NULL,
     NULL,
-    fk_interner_kind};
+    fk_interner_kind,
+    fk_general_keys};
 
 enum { fk_interner_raw_misfits = 1 };
 

@@ -1,40 +1,16 @@
-#include <firkin/arena.h>
-#include <firkin/detail/bits.h>
-
+// The life of an arena, its marks and its text.
+#include "base/arena_cursor.h"
 #include "base/lease.h"
 #include "base/os/pages.h"
-#include "base/poison.h"
 
 #include <stdio.h>
 
 #define NESTED_ALIGN 16
 
-static void *resize_in_arena(void *context, void *block, size_t old_size, size_t new_size,
-                             size_t align);
-
-static size_t used_of(const fk_arena *arena) {
-    return (size_t)(arena->cursor - (uintptr_t)arena->base);
-}
-
-static size_t peak_of(const fk_arena *arena) {
-    return fk_max_size(arena->peak, used_of(arena));
-}
-
-static void move_cursor(fk_arena *arena, size_t used) {
-    arena->peak = peak_of(arena);
-    arena->cursor = (uintptr_t)arena->base + used;
-}
-
-static void set_committed(fk_arena *arena, size_t committed) {
-    arena->committed = committed;
-    arena->limit =
-        fk_is_poisoning() ? 0 : (uintptr_t)arena->base + fk_min_size(committed, arena->size);
-}
-
 void fk_arena_init_buffer(fk_arena *arena, void *buffer, size_t size) {
     *arena = (fk_arena){
         .base = buffer, .cursor = (uintptr_t)buffer, .size = buffer ? size : 0, .epoch = 1};
-    set_committed(arena, arena->size);
+    fk_arena_set_committed(arena, arena->size);
 }
 
 fk_status fk_arena_init_virtual(fk_arena *arena, size_t reserve) {
@@ -63,37 +39,40 @@ void fk_arena_free(fk_arena *arena) {
     if (arena->is_virtual)
         fk_pages_release(arena->base, (size_t)fk_align_up(arena->size, FK_PAGE_STEP));
     if (arena->parent) {
-        resize_in_arena(arena->parent, arena->base, arena->size, 0, NESTED_ALIGN);
-        fk_arena_note_release(arena->parent, used_of(arena->parent));
+        fk_deallocate(fk_arena_allocator(arena->parent), arena->base, arena->size, NESTED_ALIGN);
+        fk_arena_note_release(arena->parent, fk_arena_used_of(arena->parent));
     }
     *arena = (fk_arena){0};
 }
 
-static FK_COLD bool commit_up_to(fk_arena *arena, size_t end) {
-    size_t from = arena->committed;
-    size_t to = (size_t)fk_align_up(end, FK_PAGE_STEP);
-    if (!fk_pages_commit(arena->base + from, to - from)) return false;
-    fk_poison(arena->base + from, to - from);
-    set_committed(arena, to);
-    return true;
+size_t fk_arena_used(const fk_arena *arena) {
+    return fk_arena_used_of(arena);
 }
 
-// Makes the `size` bytes at `start` the arena's last block.
-static void *place_last(fk_arena *arena, size_t start, size_t size) {
-    if (size > arena->size - start) return NULL;
-    size_t end = start + size;
-    if (FK_UNLIKELY(end > arena->committed) && !commit_up_to(arena, end)) return NULL;
-    move_cursor(arena, end);
-    fk_unpoison(arena->base + start, size);
-    return arena->base + start;
+size_t fk_arena_peak(const fk_arena *arena) {
+    return fk_arena_peak_of(arena);
 }
 
-void *fk_arena_take_slowly(fk_arena *arena, size_t size, size_t align, bool zeroed) {
-    if (!arena->base || !fk_is_power_of_two(align)) return NULL;
-    size_t used = used_of(arena), padding = (0 - arena->cursor) & (align - 1);
-    if (padding > arena->size - used) return NULL;
-    void *block = place_last(arena, used + padding, size);
-    return block && zeroed ? memset(block, 0, size) : block;
+size_t fk_arena_abandoned(const fk_arena *arena) {
+    return arena->abandoned;
+}
+
+fk_arena_mark fk_arena_mark_of(const fk_arena *arena) {
+    return (fk_arena_mark){.used = fk_arena_used_of(arena), .abandoned = arena->abandoned};
+}
+
+void fk_arena_rewind(fk_arena *arena, fk_arena_mark mark) {
+    if (mark.used >= fk_arena_used_of(arena)) return;
+    fk_arena_note_release(arena, mark.used);
+    fk_poison(arena->base + mark.used, fk_arena_used_of(arena) - mark.used);
+    fk_arena_move_cursor(arena, mark.used);
+    arena->abandoned = mark.abandoned;
+}
+
+void fk_arena_reset(fk_arena *arena) {
+    fk_arena_rewind(arena, (fk_arena_mark){0});
+    arena->floor = 0;
+    arena->scope_depth = 0;
 }
 
 char *fk_arena_copy_c_str(fk_arena *arena, const char *string) {
@@ -118,71 +97,4 @@ char *fk_arena_printf(fk_arena *arena, const char *format, ...) {
     char *text = fk_arena_vprintf(arena, format, args);
     va_end(args);
     return text;
-}
-
-size_t fk_arena_used(const fk_arena *arena) {
-    return used_of(arena);
-}
-
-size_t fk_arena_peak(const fk_arena *arena) {
-    return peak_of(arena);
-}
-
-size_t fk_arena_abandoned(const fk_arena *arena) {
-    return arena->abandoned;
-}
-
-fk_arena_mark fk_arena_mark_of(const fk_arena *arena) {
-    return (fk_arena_mark){.used = used_of(arena), .abandoned = arena->abandoned};
-}
-
-void fk_arena_rewind(fk_arena *arena, fk_arena_mark mark) {
-    if (mark.used >= used_of(arena)) return;
-    fk_arena_note_release(arena, mark.used);
-    fk_poison(arena->base + mark.used, used_of(arena) - mark.used);
-    move_cursor(arena, mark.used);
-    arena->abandoned = mark.abandoned;
-}
-
-void fk_arena_reset(fk_arena *arena) {
-    fk_arena_rewind(arena, (fk_arena_mark){0});
-    arena->floor = 0;
-    arena->scope_depth = 0;
-}
-
-static void *resize_in_arena(void *context, void *block, size_t old_size, size_t new_size,
-                             size_t align) {
-    fk_arena *arena = context;
-    if (!block) return new_size ? fk_arena_alloc_uninitialized(arena, new_size, align) : NULL;
-
-    size_t start = (size_t)((uintptr_t)block - (uintptr_t)arena->base);
-    // Not one of this arena's live blocks.
-    if (start > used_of(arena) || old_size > used_of(arena) - start) return NULL;
-    bool is_outer = start < arena->floor;
-    bool is_last = !is_outer && start + old_size == used_of(arena);
-
-    if (new_size <= old_size) {
-        fk_poison(arena->base + start + new_size, old_size - new_size);
-        if (is_last)
-            move_cursor(arena, start + new_size);
-        else
-            arena->abandoned += old_size - new_size;
-        return new_size ? block : NULL;
-    }
-    if (is_outer) {
-        arena->on_outer_growth();
-        return NULL;
-    }
-    if (is_last) return place_last(arena, start, new_size);
-
-    void *moved = fk_arena_alloc_uninitialized(arena, new_size, align);
-    if (!moved) return NULL;
-    memcpy(moved, block, old_size);
-    fk_poison(block, old_size);
-    arena->abandoned += old_size;
-    return moved;
-}
-
-fk_allocator fk_arena_allocator(fk_arena *arena) {
-    return (fk_allocator){.resize = resize_in_arena, .context = arena};
 }

@@ -35,6 +35,7 @@ FK_INLINE void fk_column_describe(fk_type *as_key, const fk_field *field) {
     as_key->keying = FK_KEYING_FOR(field->kind);
     as_key->hash = NULL;
     as_key->equal = NULL;
+    as_key->key_ops = fk_general_keys;
 }
 
 FK_INLINE fk_tree fk_column_as_tree(const fk_entries *store, size_t number) {

@@ -114,19 +114,3 @@ fk_status fk_container_clone(fk_container *out, fk_allocator allocator,
     fk_container_attach(out, source->type, allocator, block, bytes.size);
     return FK_OK;
 }
-
-fk_status fk_container_put(fk_container *container, const void *key, const void *value) {
-    if (!fk_container_is_writable(container)) return FK_INVALID;
-    return fk_ops_of(container->type)->put(container, key, value);
-}
-
-fk_status fk_container_remove(fk_container *container, const void *key) {
-    if (!fk_container_is_writable(container) || !fk_ops_of(container->type)->remove)
-        return FK_INVALID;
-    const fk_kind_ops *ops = fk_ops_of(container->type);
-    const fk_header *block = fk_block_of(container);
-    const uint32_t count = block->count, index = ops->has_shifting_indexes ? fk_load_index(key) : 0;
-    fk_status status = ops->remove(container, key);
-    if (status == FK_OK) fk_note_removals_at(container, index, count - block->count);
-    return status;
-}

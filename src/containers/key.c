@@ -1,7 +1,6 @@
-// Keys that a schema describes.
+// Keys that are no integers, such as those that a schema describes.
+#include "containers/table.h"
 #include "schema/field.h"
-
-#include <firkin/detail/key.h>
 
 uint64_t fk_hash_fields(const fk_field *field, const void *key, uint64_t seed) {
     switch (field->kind) {
@@ -28,3 +27,18 @@ void fk_canonicalize(const fk_field *field, void *key) {
         if (m->count_size) memset(fk_element(m, key, count), 0, (m->length - count) * m->size);
     }
 }
+
+static uint64_t hash(const fk_type *type, const void *key, uint64_t seed) {
+    if (type->keying == FK_KEYING_SPAN) return fk_hash_text(fk_load_text(key), seed);
+    return fk_key_hash(type, key, seed);
+}
+
+static bool find(const fk_table *table, const void *key, uint64_t key_hash, fk_probe *probe) {
+    return fk_table_find(table, key, key_hash, probe);
+}
+
+static void store(const fk_type *type, void *to, const void *key) {
+    fk_key_store(type, to, key);
+}
+
+const fk_key_ops fk_general_key_ops = {hash, find, store};

@@ -137,6 +137,11 @@ fk_status fk_container_create_empty(fk_container *container, const fk_type *type
 fk_status fk_container_init_empty(fk_container *container, const fk_type *type,
                                   fk_allocator allocator, const fk_options *options);
 
+// The three steps of a change of size. A block grows before it takes its plan, and shrinks after.
+void *fk_resize_block(fk_container *container, size_t old_size, size_t new_size);
+void fk_move_to_block(fk_container *container, void *block, size_t size);
+void fk_adopt_plan(fk_container *container, const fk_header *planned);
+
 /// Grows to a plan in which nothing is smaller. New bytes are zeroed, so that equal histories give
 /// equal blocks, except for those in the first `unwritten` bytes of the body.
 fk_status fk_container_grow_to(fk_container *container, const fk_header *planned,

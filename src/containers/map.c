@@ -5,16 +5,12 @@
 
 #include <firkin/detail/map_core.h>
 
-FK_INLINE unsigned char *entry_of(const fk_type *type, const fk_header *block, const void *key) {
-    const fk_table table = fk_map_table(type, block);
+void *fk_map_find_slowly(const fk_container *map, const void *key) {
+    const fk_table table = fk_map_table(map->type, fk_block_of(map));
     fk_probe probe;
     uint64_t hash = FK_NO_HASH;
-    return fk_table_find_erased(&table, key, &hash, &probe) ? probe.slot : NULL;
-}
-
-void *fk_map_find_slowly(const fk_container *map, const void *key) {
-    unsigned char *entry = entry_of(map->type, fk_block_of(map), key);
-    return entry ? entry + map->type->value.offset : NULL;
+    return fk_table_find_erased(&table, key, &hash, &probe) ? probe.slot + map->type->value.offset
+                                                            : NULL;
 }
 
 // It locates the table anew, so that the caller's can stay in registers.
@@ -24,6 +20,19 @@ static bool reseed_if_clustered(fk_container *map, size_t distance, uint64_t has
     fk_table_reseed(&table, hash);
     fk_note_reorder(map);
     return true;
+}
+
+// fk_map_occupy() would link the code of every kind of key.
+FK_INLINE fk_placement occupy(const fk_table *table, const fk_probe *probe, const void *key) {
+    const fk_type *type = table->type;
+    table->block->count++;
+    table->control[probe->index] = (uint8_t)probe->control;
+    if (type->keying == FK_KEYING_BYTES)
+        fk_key_store(&(fk_type){.keying = FK_KEYING_BYTES, .key.size = type->key.size}, probe->slot,
+                     key);
+    else
+        type->key_ops()->store(type, probe->slot, key);
+    return (fk_placement){probe->slot, FK_OK};
 }
 
 fk_placement fk_map_place_slowly(fk_container *map, const void *key, uint64_t hash) {
@@ -40,7 +49,7 @@ fk_placement fk_map_place_slowly(fk_container *map, const void *key, uint64_t ha
             may_reseed = false;
             hash = FK_NO_HASH;
         } else {
-            return fk_map_occupy(&table, &probe, is_there, key);
+            return is_there ? (fk_placement){probe.slot, FK_EXISTS} : occupy(&table, &probe, key);
         }
     }
 }
@@ -100,8 +109,11 @@ static bool resume(const fk_type *type, fk_cursor *cursor, fk_loop_change change
 }
 
 static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
-    cursor->entry = entry_of(type, cursor->block, key);
-    return cursor->entry != NULL;
+    fk_container map; // Zeroing it would cost as much as the lookup.
+    map.block = cursor->block;
+    map.type = type;
+    map.host = NULL;
+    return fk_cursor_at_value(type, cursor, fk_map_find_slowly(&map, key));
 }
 
 static void fit_span(fk_entry_span *span) {

@@ -106,16 +106,14 @@ static size_t settle(const fk_table *table, const fk_table *old) {
     table->block->flags &= (uint8_t)~FK_FLAG_CROWDED;
 
     const size_t size = table->slot_size;
-    if (fk_table_has_keys(table, &fk_keys_32)) {
-        if (size == 4) return settle_as(table, old, &fk_keys_32, 4);
-        if (size == 8) return settle_as(table, old, &fk_keys_32, 8);
-        return settle_as(table, old, &fk_keys_32, size);
-    }
-    if (fk_table_has_keys(table, &fk_keys_64)) {
-        if (size == 8) return settle_as(table, old, &fk_keys_64, 8);
-        if (size == 16) return settle_as(table, old, &fk_keys_64, 16);
-        return settle_as(table, old, &fk_keys_64, size);
-    }
+    if (fk_table_has_keys(table, &fk_keys_32) && size == 4)
+        return settle_as(table, old, &fk_keys_32, 4);
+    if (fk_table_has_keys(table, &fk_keys_32) && size == 8)
+        return settle_as(table, old, &fk_keys_32, 8);
+    if (fk_table_has_keys(table, &fk_keys_64) && size == 8)
+        return settle_as(table, old, &fk_keys_64, 8);
+    if (fk_table_has_keys(table, &fk_keys_64) && size == 16)
+        return settle_as(table, old, &fk_keys_64, 16);
     return settle_as(table, old, table->type, size);
 }
 

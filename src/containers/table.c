@@ -44,25 +44,6 @@ fk_status fk_table_grow(fk_container *container) {
     return fk_container_grow(container, fk_table_next_capacity(fk_block_of(container)->count), 0);
 }
 
-uint64_t fk_hash_any_key(const fk_type *type, const void *key, uint64_t seed) {
-    fk_text text = {key, type->key.size};
-    if (type->keying == FK_KEYING_SPAN)
-        text = fk_load_text(key);
-    else if (type->keying == FK_KEYING_TEXT)
-        text = fk_fixed_text(key, text.size);
-    else if (type->keying == FK_KEYING_C_STRING)
-        text = fk_text_of(fk_load_c_string(key));
-    else if (type->keying != FK_KEYING_BYTES || text.size <= 8)
-        return fk_key_hash(type, key, seed);
-    return fk_hash_text(text, seed);
-}
-
-bool fk_table_find_any_key(const fk_table *table, const void *key, uint64_t *hash,
-                           fk_probe *probe) {
-    if (*hash == FK_NO_HASH) *hash = fk_hash_any_key(table->type, key, table->block->seed);
-    return fk_table_find(table, key, *hash, probe);
-}
-
 void fk_table_clear(const fk_table *table) {
     memset(table->control, FK_CONTROL_EMPTY, table->slot_count);
     fk_table_write_tail(table);

@@ -49,9 +49,21 @@ FK_INLINE bool fk_table_find_as(fk_table table, const fk_type *keys, const void 
     return fk_table_find(&table, key, *hash, probe);
 }
 
-// One copy of each serves all the keys that are no words, whose code is long.
-bool fk_table_find_any_key(const fk_table *table, const void *key, uint64_t *hash, fk_probe *probe);
-FK_PURE uint64_t fk_hash_any_key(const fk_type *type, const void *key, uint64_t seed);
+/// What works for any key. One copy serves all, since the code is long.
+typedef struct fk_key_ops {
+    uint64_t (*hash)(const fk_type *type, const void *key, uint64_t seed);
+    bool (*find)(const fk_table *table, const void *key, uint64_t hash, fk_probe *probe);
+    void (*store)(const fk_type *type, void *to, const void *key);
+} fk_key_ops;
+
+/// fk_key_hash() for a type that may be no constant.
+FK_INLINE uint64_t fk_key_hash_erased(const fk_type *type, const void *key, uint64_t seed) {
+    if (type->keying == FK_KEYING_BYTES && type->key.size == 4)
+        return fk_key_hash(&fk_keys_32, key, seed);
+    if (type->keying == FK_KEYING_BYTES && type->key.size == 8)
+        return fk_key_hash(&fk_keys_64, key, seed);
+    return type->key_ops()->hash(type, key, seed);
+}
 
 /// fk_table_find() for a type that is no constant, as in every lookup through a view. It sets
 /// `*hash` if that is FK_NO_HASH.
@@ -65,10 +77,9 @@ FK_INLINE bool fk_table_find_erased(const fk_table *table, const void *key, uint
     // Copies, so that the caller's own can stay in registers.
     const fk_table copy = *table;
     fk_probe found;
-    uint64_t used = *hash;
-    const bool is_there = fk_table_find_any_key(&copy, key, &used, &found);
+    if (*hash == FK_NO_HASH) *hash = copy.type->key_ops()->hash(copy.type, key, copy.block->seed);
+    const bool is_there = copy.type->key_ops()->find(&copy, key, *hash, &found);
     *probe = found;
-    *hash = used;
     return is_there;
 }
 
@@ -77,13 +88,6 @@ FK_INLINE const void *fk_table_as_given(const fk_table *table, const void *store
     if (!fk_table_has_spans(table)) return stored;
     *text = fk_span_text(table->bytes, stored);
     return text;
-}
-
-/// fk_key_hash() for a type that may be no constant.
-FK_INLINE uint64_t fk_key_hash_erased(const fk_type *type, const void *key, uint64_t seed) {
-    const bool is_word =
-        type->keying == FK_KEYING_BYTES && (type->key.size == 4 || type->key.size == 8);
-    return is_word ? fk_key_hash(type, key, seed) : fk_hash_any_key(type, key, seed);
 }
 
 FK_INLINE uint64_t fk_table_hash_stored(const fk_table *table, const unsigned char *stored) {

@@ -75,6 +75,7 @@ static fk_status describe(fk_type *type, fk_kind kind, const fk_field *key, cons
     if (status != FK_OK) return status;
 
     made.keying = FK_KEYING_FOR(made.key.kind);
+    if (traits->takes_key) made.key_ops = fk_general_keys;
     if (traits->takes_key && made.keying == FK_KEYING_NONE) return FK_INVALID;
     fk_type_lay_out(&made, fk_max_size(fk_field_align(&made.key), fk_field_align(&made.value)));
     *type = traits->only_type ? *traits->only_type : made;

@@ -8,8 +8,8 @@ fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_p
     capture->world = world;
     fk_status status = fk_state_builder_init(&capture->builder, protocol);
     if (status == FK_OK) status = fk_changes_init(&capture->changes, world, allocator);
-    for (uint32_t i = 0; i < protocol->sent_component_count && status == FK_OK; i++)
-        status = fk_changes_watch(&capture->changes, protocol->sent_components[i].component);
+    for (uint32_t i = 0; i < protocol->component_count && status == FK_OK; i++)
+        status = fk_changes_watch(&capture->changes, protocol->components[i].id);
     if (status == FK_OK) status = fk_changes_watch(&capture->changes, (fk_component){0});
     if (status == FK_OK) status = fk_captured_list_init(&capture->slots, allocator, 0);
     if (status == FK_OK) status = fk_hierarchy_init(&capture->hierarchy, allocator);
@@ -47,26 +47,25 @@ static fk_entity entity_in(const fk_capture *capture, uint32_t slot) {
     return (fk_entity){fk_handle_of(slot, fk_seen_at(capture, slot)->generation).bits};
 }
 
-static fk_container_snapshot *snapshot_in(const fk_state *state, uint32_t sent_component) {
+static fk_container_snapshot *snapshot_in(const fk_state *state, uint32_t component) {
     fk_pieces pieces = fk_pieces_of(fk_whole_view(state));
-    const fk_piece *piece = fk_pieces_take(&pieces, sent_component);
+    const fk_piece *piece = fk_pieces_take(&pieces, component);
     return piece ? *fk_piece_snapshot(piece) : NULL;
 }
 
 // Gives `old`, which may be NULL, if a receiver could not tell the block from it. Otherwise it
 // gives a new snapshot, unless `out` is NULL.
-static fk_status compare_container(const fk_sent_component *sent_component, fk_recycler *memory,
+static fk_status compare_container(const fk_sent_component *component, fk_recycler *memory,
                                    fk_bytes block, fk_container_snapshot *old, bool *matches,
                                    fk_container_snapshot **out) {
     fk_container cleared = {0};
     *matches = old && fk_snapshot_has_bytes(old, block);
-    fk_status status =
-        *matches ? FK_OK : fk_without_local_ids(sent_component, memory, block, &cleared);
+    fk_status status = *matches ? FK_OK : fk_without_local_ids(component, memory, block, &cleared);
     if (cleared.block) block = fk_container_bytes(&cleared);
     if (status == FK_OK && old && !*matches)
-        status = fk_snapshot_matches(sent_component, memory, old, block, matches);
+        status = fk_snapshot_matches(component, memory, old, block, matches);
     if (status == FK_OK && out && !*matches)
-        status = fk_snapshot_copy(sent_component, memory, block, out);
+        status = fk_snapshot_copy(component, memory, block, out);
     if (status == FK_OK && out && *matches) (*out = old)->holders++;
     fk_container_free(&cleared);
     return status;
@@ -77,16 +76,16 @@ static bool container_differs(void *context, uint32_t number, uint32_t slot, fk_
     const fk_protocol *protocol = capture->builder.protocol;
     fk_container_snapshot *snapshot = snapshot_in(fk_captured_at(capture, slot)->state, number);
     bool matches;
-    return snapshot && (compare_container(&protocol->sent_components[number], protocol->memory,
-                                          block, snapshot, &matches, NULL) != FK_OK ||
+    return snapshot && (compare_container(&protocol->components[number], protocol->memory, block,
+                                          snapshot, &matches, NULL) != FK_OK ||
                         !matches);
 }
 
 fk_status fk_fail_for_entity(fk_problem *problem, fk_status status, uint32_t slot,
-                             uint32_t generation, const fk_sent_component *sent_component) {
+                             uint32_t generation, const fk_sent_component *component) {
     return fk_fail_within(problem, status, "%luv%lu%s%s: ", (unsigned long)slot,
-                          (unsigned long)generation, sent_component ? "." : "",
-                          sent_component ? sent_component->options->name : "");
+                          (unsigned long)generation, component ? "." : "",
+                          component ? component->options->name : "");
 }
 
 fk_status fk_fail_for_container(fk_problem *problem, fk_status status) {
@@ -99,16 +98,15 @@ fk_status fk_fail_for_container(fk_problem *problem, fk_status status) {
 static fk_status capture_piece(fk_capture *capture, uint32_t number, fk_bytes value,
                                const fk_state *old, fk_problem *problem) {
     const fk_protocol *protocol = capture->builder.protocol;
-    const fk_sent_component *sent_component = &protocol->sent_components[number];
+    const fk_sent_component *component = &protocol->components[number];
     const fk_piece *piece = fk_state_builder_add(&capture->builder, number);
     bool matches;
     if (piece->is_container)
-        return fk_fail_for_container(problem,
-                                     compare_container(sent_component, protocol->memory, value,
-                                                       snapshot_in(old, number), &matches,
-                                                       fk_piece_snapshot(piece)));
+        return fk_fail_for_container(problem, compare_container(component, protocol->memory, value,
+                                                                snapshot_in(old, number), &matches,
+                                                                fk_piece_snapshot(piece)));
     const fk_field *misfit =
-        piece->size ? fk_image_of(&sent_component->shape, value.data, fk_piece_data(piece)) : NULL;
+        piece->size ? fk_image_of(&component->shape, value.data, fk_piece_data(piece)) : NULL;
     return misfit ? fk_fail(problem, FK_TOO_LARGE, "the value of \"%s\" does not fit its field",
                             misfit->name)
                   : FK_OK;
@@ -132,15 +130,14 @@ static fk_status capture_entity(fk_capture *capture, uint32_t slot, fk_entity pa
     state->is_child = parent.bits != 0;
     if (!fk_entity_is_local(parent)) state->parent = parent;
     fk_status status = FK_OK;
-    for (uint32_t i = 0; i < protocol->sent_component_count; i++) {
-        const fk_sent_component *sent_component = &protocol->sent_components[i];
-        const fk_bytes value =
-            fk_component_bytes(capture->world, entity, sent_component->component);
-        if (!value.data || (state->is_child && sent_component->options->roots_only)) continue;
-        *sends |= (uint8_t)(1U << sent_component->options->send);
+    for (uint32_t i = 0; i < protocol->component_count; i++) {
+        const fk_sent_component *component = &protocol->components[i];
+        const fk_bytes value = fk_component_bytes(capture->world, entity, component->id);
+        if (!value.data || (state->is_child && component->options->roots_only)) continue;
+        *sends |= (uint8_t)(1U << component->options->send);
         if (status == FK_OK &&
             (status = capture_piece(capture, i, value, known->state, problem)) != FK_OK)
-            (void)fk_fail_for_entity(problem, status, slot, seen->generation, sent_component);
+            (void)fk_fail_for_entity(problem, status, slot, seen->generation, component);
     }
     if (status != FK_OK || fk_state_builder_has_made(&capture->builder, known->state)) {
         fk_state_builder_abandon(&capture->builder);

@@ -55,7 +55,7 @@ static inline const fk_seen_entity *fk_seen_at(const fk_capture *capture, uint32
 
 /// Puts the entity, and the sent component unless that is NULL, before the words of a problem.
 fk_status fk_fail_for_entity(fk_problem *problem, fk_status status, uint32_t slot,
-                             uint32_t generation, const fk_sent_component *sent_component);
+                             uint32_t generation, const fk_sent_component *component);
 
 /// Words for why a container cannot be sent.
 fk_status fk_fail_for_container(fk_problem *problem, fk_status status);

@@ -14,8 +14,8 @@ static fk_status init_client(fk_client *client) {
     if (status != FK_OK) return status;
     const uint32_t contexts = client->protocol.context_count;
     size_t largest = 1;
-    for (uint32_t i = 0; i < client->protocol.sent_component_count; i++)
-        largest = fk_max_size(largest, client->protocol.sent_components[i].size);
+    for (uint32_t i = 0; i < client->protocol.component_count; i++)
+        largest = fk_max_size(largest, client->protocol.components[i].size);
     client->shown = fk_allocate(allocator, largest, FK_MAX_ALIGN);
     return client->shown && fk_model_init(&client->models[0], memory, contexts) &&
                    fk_model_init(&client->models[1], memory, contexts) &&

@@ -24,7 +24,7 @@ typedef struct finder {
     fk_event_batch *batch;
     fk_reader keeper; // Takes the batch's memory, and keeps the first failure.
     fk_event about;   // The entity, the tick and the component.
-    const fk_sent_component *sent_component;
+    const fk_sent_component *component;
     bool has_ops;
 } finder;
 
@@ -57,23 +57,22 @@ static void add_if_changed(finder *f, fk_event_kind kind, const void *old, const
     event->new_value = keep(f, now, size);
 }
 
-static const void *show_struct(const fk_sent_component *sent_component, const fk_piece *piece,
+static const void *show_struct(const fk_sent_component *component, const fk_piece *piece,
                                void *value) {
-    if (!value || !sent_component->options->schema) return NULL;
-    fk_schema_write_defaults(sent_component->options->schema, value);
-    fk_image_show(&sent_component->shape, fk_piece_data(piece), value);
+    if (!value || !component->options->schema) return NULL;
+    fk_schema_write_defaults(component->options->schema, value);
+    fk_image_show(&component->shape, fk_piece_data(piece), value);
     return value;
 }
 
 static const void *keep_struct(finder *f, const fk_piece *piece) {
-    const fk_registration *known =
-        &f->client->world->registry->entries[f->sent_component->component.index];
-    return show_struct(f->sent_component, piece,
+    const fk_registration *known = &f->client->world->registry->entries[f->component->id.index];
+    return show_struct(f->component, piece,
                        fk_reader_space(&f->keeper, known->cell_size, known->cell_align));
 }
 
 static const void *keep_value(finder *f, const void *value) {
-    const fk_part *part = &f->sent_component->codec->value;
+    const fk_part *part = &f->component->codec->value;
     return value && part->size ? fk_keep_value(&f->keeper, part, value) : NULL;
 }
 
@@ -83,7 +82,7 @@ static bool add_op(void *context, const fk_op *op) {
                                           [FK_OP_REMOVE] = FK_EVENT_ENTRY_REMOVED,
                                           [FK_OP_MOVE] = FK_EVENT_ENTRY_MOVED};
     finder *f = context;
-    const fk_codec *codec = f->sent_component->codec;
+    const fk_codec *codec = f->component->codec;
     const bool is_first = !f->has_ops;
     f->has_ops = true;
     if (!f->batch) return false;
@@ -104,11 +103,11 @@ static bool add_op(void *context, const fk_op *op) {
 // world's container is left alone.
 static void compare_containers(finder *f, const fk_piece *old, const fk_piece *now) {
     f->has_ops = false;
-    fk_require_ok(&f->keeper, fk_diff(f->sent_component->options->type,
-                                      fk_snapshot_block(*fk_piece_snapshot(old)),
-                                      fk_snapshot_block(*fk_piece_snapshot(now)),
-                                      fk_recycler_allocator(&f->client->memory), add_op, f,
-                                      &f->sent_component->sending));
+    fk_require_ok(&f->keeper,
+                  fk_diff(f->component->options->type, fk_snapshot_block(*fk_piece_snapshot(old)),
+                          fk_snapshot_block(*fk_piece_snapshot(now)),
+                          fk_recycler_allocator(&f->client->memory), add_op, f,
+                          &f->component->sending));
     if (f->has_ops || f->keeper.status != FK_OK) return;
     fk_snapshot_release(&f->client->memory, *fk_piece_snapshot(now));
     *fk_piece_snapshot(now) = *fk_piece_snapshot(old);
@@ -145,8 +144,8 @@ static void compare_states(finder *f, uint32_t slot, const fk_state *old, const 
     for (fk_piece_pairs at = fk_pairs_of(fk_whole_view(old), fk_whole_view(now));
          fk_pairs_next(&at);) {
         if (fk_pieces_same(at.old_piece, at.new_piece)) continue;
-        f->sent_component = &f->client->protocol.sent_components[at.sent_component];
-        f->about.component = f->sent_component->component;
+        f->component = &f->client->protocol.components[at.component];
+        f->about.component = f->component->id;
         if (!at.old_piece)
             add_whole(f, FK_EVENT_ADDED, now, at.new_piece);
         else if (!at.new_piece)
@@ -206,7 +205,7 @@ void fk_events_publish(fk_client *client, fk_event_batch *batch) {
 
 // False after the last entry of the node's container.
 static bool take_entry(fk_client *client, const queued *node, fk_event *event) {
-    const fk_codec *codec = client->protocol.sent_components[node->piece->sent_component].codec;
+    const fk_codec *codec = client->protocol.components[node->piece->component].codec;
     const bool is_added = node->event.kind == FK_EVENT_ADDED;
     fk_walk *walk = &client->entries;
     if (client->entries_taken == 0)
@@ -231,7 +230,7 @@ static void take_itself(fk_client *client, const queued *node, fk_event *event) 
     *event = node->event;
     if (!node->piece) return;
     *(event->kind == FK_EVENT_ADDED ? &event->new_value : &event->old_value) = show_struct(
-        &client->protocol.sent_components[node->piece->sent_component], node->piece, client->shown);
+        &client->protocol.components[node->piece->component], node->piece, client->shown);
 }
 
 // False once the node has given all its events.

@@ -27,16 +27,13 @@ size_t fk_handshake_write(fk_handshake *handshake, const fk_protocol *protocol,
     fk_write_word(&out, protocol->hash, HASH_SIZE);
     fk_write_word(&out, handshake->verdict, 1);
     if (handshake->verdict) write_name(&out, handshake->name);
-    for (uint32_t i = 0; i < protocol->sent_component_count && !handshake->verdict; i++) {
-        const fk_sent_component *sent_component =
-            &protocol->sent_components[handshake->next_sent_component];
-        if (i > 0 && out.size + ENTRY_SIZE + strlen(sent_component->options->name) > out.room)
-            break;
-        fk_write_word(&out, fk_hash_name(sent_component->options->name, 0), HASH_SIZE);
-        fk_write_word(&out, sent_component->hash, HASH_SIZE);
-        write_name(&out, sent_component->options->name);
-        handshake->next_sent_component =
-            (handshake->next_sent_component + 1) % protocol->sent_component_count;
+    for (uint32_t i = 0; i < protocol->component_count && !handshake->verdict; i++) {
+        const fk_sent_component *component = &protocol->components[handshake->next_component];
+        if (i > 0 && out.size + ENTRY_SIZE + strlen(component->options->name) > out.room) break;
+        fk_write_word(&out, fk_hash_name(component->options->name, 0), HASH_SIZE);
+        fk_write_word(&out, component->hash, HASH_SIZE);
+        write_name(&out, component->options->name);
+        handshake->next_component = (handshake->next_component + 1) % protocol->component_count;
     }
     return fk_packet_seal(packet, (size_t)out.size, seal_from(handshake, handshake->is_server));
 }
@@ -51,9 +48,9 @@ static void read_name(fk_reader *in, fk_handshake *into) {
 static uint8_t judge(fk_reader *in, const fk_protocol *protocol, fk_handshake *received) {
     const uint64_t name = fk_read_word(in, HASH_SIZE), hash = fk_read_word(in, HASH_SIZE);
     read_name(in, received);
-    for (uint32_t i = 0; i < protocol->sent_component_count; i++)
-        if (fk_hash_name(protocol->sent_components[i].options->name, 0) == name)
-            return protocol->sent_components[i].hash == hash ? UNDECIDED : DIFFERS;
+    for (uint32_t i = 0; i < protocol->component_count; i++)
+        if (fk_hash_name(protocol->components[i].options->name, 0) == name)
+            return protocol->components[i].hash == hash ? UNDECIDED : DIFFERS;
     return received->is_server ? ONLY_ON_CLIENT : ONLY_ON_SERVER;
 }
 

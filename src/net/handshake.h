@@ -14,7 +14,7 @@ typedef struct fk_handshake {
     bool is_agreed;
     bool is_disputed; ///< The hashes differ.
     uint8_t verdict;  ///< 0 until the cause is known.
-    uint32_t next_sent_component;
+    uint32_t next_component;
     char name[UINT8_MAX + 1];
 } fk_handshake;
 

@@ -21,25 +21,25 @@ static bool visit_ids(const fk_part *part, const void *value, fk_element_visitor
            fk_visit_elements(step, ((const fk_any *)value)->data, FK_HAS_ENTITIES, visitor);
 }
 
-static bool has_local_key(const fk_sent_component *sent_component, const fk_walk *at) {
-    return !visit_ids(&sent_component->codec->key, at->key, is_shared);
+static bool has_local_key(const fk_sent_component *component, const fk_walk *at) {
+    return !visit_ids(&component->codec->key, at->key, is_shared);
 }
 
-static bool has_local_value(const fk_sent_component *sent_component, const fk_walk *at) {
-    return !visit_ids(&sent_component->codec->value, at->value, is_shared);
+static bool has_local_value(const fk_sent_component *component, const fk_walk *at) {
+    return !visit_ids(&component->codec->value, at->value, is_shared);
 }
 
 // For a kind whose keys are fixed when it is built.
-static fk_status rebuild(const fk_sent_component *sent_component, fk_recycler *memory,
-                         fk_bytes block, fk_container *out) {
-    const fk_type *type = sent_component->options->type;
+static fk_status rebuild(const fk_sent_component *component, fk_recycler *memory, fk_bytes block,
+                         fk_container *out) {
+    const fk_type *type = component->options->type;
     const fk_allocator allocator = fk_recycler_allocator(memory);
     const size_t most = fk_block_count(block);
     char *keys = fk_allocate(allocator, most * type->key.size, FK_MAX_ALIGN);
     char *values = fk_allocate(allocator, most * type->value.size, FK_MAX_ALIGN);
     size_t count = 0;
     for (fk_walk at = fk_block_walk(type, block); keys && values && fk_walk_next(&at);) {
-        if (has_local_key(sent_component, &at)) continue;
+        if (has_local_key(component, &at)) continue;
         memcpy(keys + count * type->key.size, at.key, type->key.size);
         memcpy(values + count++ * type->value.size, at.value, type->value.size);
     }
@@ -51,19 +51,19 @@ static fk_status rebuild(const fk_sent_component *sent_component, fk_recycler *m
     return status;
 }
 
-static fk_status copy_shared_keys(const fk_sent_component *sent_component, fk_recycler *memory,
+static fk_status copy_shared_keys(const fk_sent_component *component, fk_recycler *memory,
                                   fk_bytes block, fk_container *out) {
     const fk_container source = {.block = (fk_header *)block.data,
-                                 .type = sent_component->options->type};
-    if (fk_ops_of(source.type)->build) return rebuild(sent_component, memory, block, out);
+                                 .type = component->options->type};
+    if (fk_ops_of(source.type)->build) return rebuild(component, memory, block, out);
     const fk_status status = fk_container_clone(out, fk_recycler_allocator(memory), &source);
     for (fk_walk at = fk_block_walk(source.type, block); status == FK_OK && fk_walk_next(&at);)
-        if (has_local_key(sent_component, &at)) (void)fk_container_remove(out, at.key);
+        if (has_local_key(component, &at)) (void)fk_container_remove(out, at.key);
     return status;
 }
 
 // A column is indexed, so its row is put back whole.
-static fk_status clear_values(const fk_sent_component *sent_component, fk_recycler *memory,
+static fk_status clear_values(const fk_sent_component *component, fk_recycler *memory,
                               fk_container *container) {
     const fk_field *field = &container->type->value;
     const bool has_columns = fk_ops_of(container->type)->has_columns;
@@ -74,9 +74,9 @@ static fk_status clear_values(const fk_sent_component *sent_component, fk_recycl
     fk_status status = row ? FK_OK : FK_NO_MEMORY;
     for (fk_walk at = fk_block_walk(container->type, fk_container_bytes(container));
          status == FK_OK && fk_walk_next(&at);) {
-        if (!has_local_value(sent_component, &at)) continue;
+        if (!has_local_value(component, &at)) continue;
         const void *value = has_columns ? memcpy(row, at.value, field->size) : at.value;
-        (void)visit_ids(&sent_component->codec->value, value, clear_if_local);
+        (void)visit_ids(&component->codec->value, value, clear_if_local);
         if (has_columns)
             status =
                 fk_container_put(container, memcpy(key, at.key, container->type->key.size), row);
@@ -85,16 +85,16 @@ static fk_status clear_values(const fk_sent_component *sent_component, fk_recycl
     return status;
 }
 
-fk_status fk_without_local_ids(const fk_sent_component *sent_component, fk_recycler *memory,
+fk_status fk_without_local_ids(const fk_sent_component *component, fk_recycler *memory,
                                fk_bytes block, fk_container *out) {
     bool has_local = false;
     *out = (fk_container){0};
-    const fk_codec *codec = sent_component->codec;
+    const fk_codec *codec = component->codec;
     if (!((codec->key.step->traits | codec->value.step->traits) & FK_HAS_ENTITIES)) return FK_OK;
-    for (fk_walk at = fk_block_walk(sent_component->options->type, block);
+    for (fk_walk at = fk_block_walk(component->options->type, block);
          !has_local && fk_walk_next(&at);)
-        has_local = has_local_key(sent_component, &at) || has_local_value(sent_component, &at);
+        has_local = has_local_key(component, &at) || has_local_value(component, &at);
     if (!has_local) return FK_OK;
-    const fk_status status = copy_shared_keys(sent_component, memory, block, out);
-    return status == FK_OK ? clear_values(sent_component, memory, out) : status;
+    const fk_status status = copy_shared_keys(component, memory, block, out);
+    return status == FK_OK ? clear_values(component, memory, out) : status;
 }

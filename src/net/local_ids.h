@@ -7,7 +7,7 @@
 
 /// If the block names a local entity, makes `*out` a copy in which such ids are null, and which
 /// lacks the entries whose keys have one. Otherwise `*out` is zeroed. Either way it is to be freed.
-fk_status fk_without_local_ids(const fk_sent_component *sent_component, fk_recycler *memory,
+fk_status fk_without_local_ids(const fk_sent_component *component, fk_recycler *memory,
                                fk_bytes block, fk_container *out);
 
 #endif

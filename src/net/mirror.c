@@ -27,8 +27,8 @@ static fk_piece_pairs pairs_of(const fk_arrival *arrival) {
                        fk_whole_view(arrival->new_state));
 }
 
-static fk_component component_of(const mirror *m, uint32_t sent_component) {
-    return m->client->protocol.sent_components[sent_component].component;
+static fk_component component_of(const mirror *m, uint32_t component) {
+    return m->client->protocol.components[component].id;
 }
 
 // The state that the slot is to have.
@@ -40,7 +40,7 @@ static const fk_state *coming_state(const mirror *m, uint32_t slot) {
 
 static bool is_written(const mirror *m, const fk_piece_pairs *at, fk_entity entity) {
     return at->new_piece && (m->overwrites_all || !fk_pieces_same(at->old_piece, at->new_piece) ||
-                             !fk_world_has(m->world, entity, component_of(m, at->sent_component)));
+                             !fk_world_has(m->world, entity, component_of(m, at->component)));
 }
 
 static fk_bytes block_of(const fk_piece *piece) {
@@ -52,7 +52,7 @@ static fk_status prepare_components(mirror *m, const fk_arrival *arrival) {
     fk_status status = FK_OK;
     for (fk_piece_pairs at = pairs_of(arrival); status == FK_OK && fk_pairs_next(&at);)
         if (is_written(m, &at, entity))
-            status = fk_edit_reserve_component(&m->edit, entity, component_of(m, at.sent_component),
+            status = fk_edit_reserve_component(&m->edit, entity, component_of(m, at.component),
                                                block_of(at.new_piece));
     return status;
 }
@@ -122,10 +122,9 @@ static void destroy(const mirror *m, fk_entity entity) {
 
 static void remove_other_components(const mirror *m, fk_entity entity, const fk_state *state) {
     fk_pieces pieces = fk_pieces_of(fk_whole_view(state));
-    for (uint32_t sent_component = 0; sent_component < m->client->protocol.sent_component_count;
-         sent_component++)
-        if (!fk_pieces_take(&pieces, sent_component))
-            (void)fk_world_remove(m->world, entity, component_of(m, sent_component));
+    for (uint32_t component = 0; component < m->client->protocol.component_count; component++)
+        if (!fk_pieces_take(&pieces, component))
+            (void)fk_world_remove(m->world, entity, component_of(m, component));
 }
 
 static void commit_entity(const mirror *m, const fk_arrival *arrival) {
@@ -150,13 +149,13 @@ static void commit_entity(const mirror *m, const fk_arrival *arrival) {
 }
 
 static void commit_piece(mirror *m, fk_entity entity, const fk_piece *piece) {
-    const fk_sent_component *sent = &m->client->protocol.sent_components[piece->sent_component];
+    const fk_sent_component *sent = &m->client->protocol.components[piece->component];
     if (piece->is_container) {
-        fk_edit_put_container(&m->edit, entity, sent->component, block_of(piece));
+        fk_edit_put_container(&m->edit, entity, sent->id, block_of(piece));
         return;
     }
-    const bool is_new = !fk_world_has(m->world, entity, sent->component);
-    void *value = fk_edit_put(&m->edit, entity, sent->component);
+    const bool is_new = !fk_world_has(m->world, entity, sent->id);
+    void *value = fk_edit_put(&m->edit, entity, sent->id);
     if (!sent->options->schema) return;
     if (is_new) fk_schema_write_defaults(sent->options->schema, value);
     fk_image_show(&sent->shape, fk_piece_data(piece), value);
@@ -165,8 +164,7 @@ static void commit_piece(mirror *m, fk_entity entity, const fk_piece *piece) {
 static void commit_components(mirror *m, const fk_arrival *arrival) {
     const fk_entity entity = entity_of(arrival);
     for (fk_piece_pairs at = pairs_of(arrival); fk_pairs_next(&at);) {
-        if (!at.new_piece)
-            (void)fk_world_remove(m->world, entity, component_of(m, at.sent_component));
+        if (!at.new_piece) (void)fk_world_remove(m->world, entity, component_of(m, at.component));
         if (is_written(m, &at, entity)) commit_piece(m, entity, at.new_piece);
     }
 }

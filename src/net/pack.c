@@ -22,11 +22,11 @@ FK_INLINE fk_sent_update *pack(fk_composer *c, uint32_t slot, const fk_peer_slot
 
 // `problem` has the cause in words.
 static fk_outcome give_up(const fk_composer *c, uint32_t slot, fk_status status,
-                          fk_problem *problem, const fk_sent_component *sent_component) {
+                          fk_problem *problem, const fk_sent_component *component) {
     fk_server *server = c->server;
     if (server->deferred != FK_OK) return FK_LEFT_OUT;
     server->deferred = fk_fail_for_entity(
-        problem, status, slot, fk_seen_at(&server->capture, slot)->generation, sent_component);
+        problem, status, slot, fk_seen_at(&server->capture, slot)->generation, component);
     server->deferred_problem = *problem;
     return FK_LEFT_OUT;
 }
@@ -76,7 +76,7 @@ static bool make_update(const fk_composer *c, uint32_t slot, const fk_peer_slot 
         (void)give_up(c, slot, fk_fail_for_container(&problem, status), &problem,
                       status == FK_NO_MEMORY
                           ? NULL
-                          : &server->protocol.sent_components[writer.sent_component_at_fault]);
+                          : &server->protocol.components[writer.component_at_fault]);
     return status == FK_OK;
 }
 
@@ -98,7 +98,7 @@ static bool is_forbidden(const fk_composer *c, const fk_state *state, const fk_s
     for (const fk_piece *piece; (piece = fk_pieces_next(&pieces)) != NULL;)
         if (piece->send == fk_hidden_from(target, player) ||
             (target->is_child &&
-             c->server->protocol.sent_components[piece->sent_component].options->roots_only))
+             c->server->protocol.components[piece->component].options->roots_only))
             return true;
     return false;
 }

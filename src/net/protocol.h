@@ -22,7 +22,7 @@ enum {
 };
 
 typedef struct fk_sent_component {
-    fk_component component;
+    fk_component id;
     const fk_component_options *options;
     uint64_t hash; ///< Of all that decides what its bytes mean.
     uint32_t context;
@@ -36,8 +36,8 @@ typedef struct fk_sent_component {
 
 typedef struct fk_protocol {
     fk_recycler *memory;
-    fk_sent_component *sent_components;
-    uint32_t sent_component_count, field_count, context_count;
+    fk_sent_component *components;
+    uint32_t component_count, field_count, context_count;
     uint64_t hash;
     uint32_t *accounts; ///< For each context.
 } fk_protocol;
@@ -51,12 +51,12 @@ void fk_protocol_free(fk_protocol *protocol);
 
 #define FK_OVERHEAD_ACCOUNT 0
 
-static inline uint32_t fk_sent_component_account(uint32_t sent_component) {
-    return 1 + sent_component;
+static inline uint32_t fk_component_account(uint32_t component) {
+    return 1 + component;
 }
 
 static inline uint32_t fk_field_account(const fk_protocol *protocol, uint32_t field) {
-    return fk_sent_component_account(protocol->sent_component_count) + field;
+    return fk_component_account(protocol->component_count) + field;
 }
 
 #endif

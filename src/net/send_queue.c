@@ -17,20 +17,20 @@ static uint64_t *stack_slots(uint64_t *end, const uint64_t *pending, const uint6
 
 // New entities come last, since a shot or an effect is much like what has just made it.
 void fk_send_queue_open(const fk_server *server, fk_remote *remote) {
-    fk_send_queue *send_queue = &remote->send_queue;
-    *send_queue = (fk_send_queue){send_queue->entries, .budget = send_queue->budget,
-                                  .first_needed = remote->resolved + 1, .is_open = true,
-                                  .must_rank = remote->is_starving};
+    fk_send_queue *queue = &remote->send_queue;
+    *queue = (fk_send_queue){queue->entries, .budget = queue->budget,
+                             .first_needed = remote->resolved + 1, .is_open = true,
+                             .must_rank = remote->is_starving};
     remote->is_starving = false;
     const uint64_t *pending = fk_words64_data(&remote->pending),
                    *replaced = fk_words64_data(&server->capture.changes.replaced);
     const uint32_t words = (uint32_t)fk_words64_count(&remote->pending);
     size_t count = 0;
     for (uint32_t word = 0; word < words; word++) count += fk_count_bits(pending[word]);
-    send_queue->is_behind = fk_words64_resize_uninitialized(&send_queue->entries, count) != FK_OK;
-    if (send_queue->is_behind) return;
-    send_queue->count = count;
-    uint64_t *entries = fk_words64_data(&send_queue->entries),
+    queue->is_behind = fk_words64_resize_uninitialized(&queue->entries, count) != FK_OK;
+    if (queue->is_behind) return;
+    queue->count = count;
+    uint64_t *entries = fk_words64_data(&queue->entries),
              *end = stack_slots(entries + count, pending, replaced, words, UINT64_MAX);
     if (end != entries) (void)stack_slots(end, pending, replaced, words, 0);
 }
@@ -60,15 +60,15 @@ FK_INLINE void prefetch_update(const fk_server *server, const fk_captured *known
 
 size_t fk_send_queue_look_ahead(const fk_server *server, const fk_remote *remote,
                                 uint32_t peer_slots[FK_LOOK_AHEAD]) {
-    const fk_send_queue *send_queue = &remote->send_queue;
-    if (send_queue->is_ranked) {
-        peer_slots[0] = fk_peer_slot_index(remote, fk_send_queue_next(send_queue));
+    const fk_send_queue *queue = &remote->send_queue;
+    if (queue->is_ranked) {
+        peer_slots[0] = fk_peer_slot_index(remote, fk_send_queue_next(queue));
         return 1;
     }
-    const size_t count = fk_min_size(send_queue->count, FK_LOOK_AHEAD);
+    const size_t count = fk_min_size(queue->count, FK_LOOK_AHEAD);
     uint32_t slots[FK_LOOK_AHEAD];
     for (size_t i = 0; i < count; i++) {
-        slots[i] = ~(uint32_t)*fk_words64_at(&send_queue->entries, send_queue->count - 1 - i);
+        slots[i] = ~(uint32_t)*fk_words64_at(&queue->entries, queue->count - 1 - i);
         prefetch_index(remote, slots[i]);
         FK_PREFETCH(fk_captured_at(&server->capture, slots[i]));
     }
@@ -80,11 +80,11 @@ size_t fk_send_queue_look_ahead(const fk_server *server, const fk_remote *remote
     return count;
 }
 
-static void sift_down(fk_send_queue *send_queue, size_t place) {
-    uint64_t *heap = fk_words64_data(&send_queue->entries);
+static void sift_down(fk_send_queue *queue, size_t place) {
+    uint64_t *heap = fk_words64_data(&queue->entries);
     const uint64_t entry = heap[place];
-    for (size_t child; (child = 2 * place + 1) < send_queue->count; place = child) {
-        child += child + 1 < send_queue->count && heap[child + 1] > heap[child];
+    for (size_t child; (child = 2 * place + 1) < queue->count; place = child) {
+        child += child + 1 < queue->count && heap[child + 1] > heap[child];
         if (heap[child] <= entry) break;
         heap[place] = heap[child];
     }
@@ -112,23 +112,22 @@ static uint64_t urgency_of(const fk_server *server, fk_remote *remote, uint32_t 
 }
 
 void fk_send_queue_rank(const fk_server *server, fk_remote *remote) {
-    fk_send_queue *send_queue = &remote->send_queue;
-    uint64_t *entries = fk_words64_data(&send_queue->entries);
-    for (size_t i = 0; i < send_queue->count; i++)
+    fk_send_queue *queue = &remote->send_queue;
+    uint64_t *entries = fk_words64_data(&queue->entries);
+    for (size_t i = 0; i < queue->count; i++)
         entries[i] |= urgency_of(server, remote, ~(uint32_t)entries[i]);
-    for (size_t i = send_queue->count / 2; i-- > 0;) sift_down(send_queue, i);
-    send_queue->is_ranked = true;
+    for (size_t i = queue->count / 2; i-- > 0;) sift_down(queue, i);
+    queue->is_ranked = true;
 }
 
-void fk_send_queue_drop(fk_send_queue *send_queue) {
-    send_queue->count--;
-    if (!send_queue->is_ranked) return;
-    *fk_words64_at(&send_queue->entries, 0) =
-        *fk_words64_at(&send_queue->entries, send_queue->count);
-    sift_down(send_queue, 0);
+void fk_send_queue_drop(fk_send_queue *queue) {
+    queue->count--;
+    if (!queue->is_ranked) return;
+    *fk_words64_at(&queue->entries, 0) = *fk_words64_at(&queue->entries, queue->count);
+    sift_down(queue, 0);
 }
 
-void fk_send_queue_postpone(fk_send_queue *send_queue) {
-    *fk_words64_at(&send_queue->entries, 0) &= UINT32_MAX;
-    sift_down(send_queue, 0);
+void fk_send_queue_postpone(fk_send_queue *queue) {
+    *fk_words64_at(&queue->entries, 0) &= UINT32_MAX;
+    sift_down(queue, 0);
 }

@@ -9,28 +9,28 @@
 // Most deltas fit, so they are not worked out once to measure them and again to write them.
 #define FIRST_GUESS 4096
 
-fk_status fk_sent_component_empty(const fk_sent_component *sent_component, fk_recycler *memory,
-                                  uint64_t seed, fk_container *out) {
-    const fk_type *type = sent_component->options->type;
+fk_status fk_snapshot_empty(const fk_sent_component *component, fk_recycler *memory, uint64_t seed,
+                            fk_container *out) {
+    const fk_type *type = component->options->type;
     const fk_allocator allocator = fk_recycler_allocator(memory);
     fk_options options = {1, seed, .align = 16};
-    for (size_t i = 0; i < sent_component->options->schema_count; i++) {
-        const fk_field whole = fk_field_of_schema(sent_component->options->schemas[i]);
+    for (size_t i = 0; i < component->options->schema_count; i++) {
+        const fk_field whole = fk_field_of_schema(component->options->schemas[i]);
         options.align = fk_max_size(options.align, fk_field_align(&whole));
     }
     return fk_container_init_empty(out, type, allocator, &options);
 }
 
-fk_status fk_sent_component_encode(const fk_sent_component *sent_component, fk_recycler *memory,
-                                   fk_bytes from, fk_bytes to, fk_bytes *out) {
-    const fk_type *type = sent_component->options->type;
+fk_status fk_snapshot_encode(const fk_sent_component *component, fk_recycler *memory, fk_bytes from,
+                             fk_bytes to, fk_bytes *out) {
+    const fk_type *type = component->options->type;
     for (size_t size = FIRST_GUESS;;) {
         void *bytes = fk_recycler_take(memory, size);
         if (!bytes) return FK_NO_MEMORY;
         fk_status status = from.data
                                ? fk_encode_delta(type, from, to, fk_recycler_allocator(memory),
-                                                 bytes, size, &size, &sent_component->sending)
-                               : fk_encode(type, to, bytes, size, &size, &sent_component->sending);
+                                                 bytes, size, &size, &component->sending)
+                               : fk_encode(type, to, bytes, size, &size, &component->sending);
         if (status == FK_OK)
             *out = (fk_bytes){bytes, size};
         else
@@ -40,23 +40,21 @@ fk_status fk_sent_component_encode(const fk_sent_component *sent_component, fk_r
 }
 
 // Through a payload, since shrinking a pool would change its free list.
-static fk_status copy_tightly(const fk_sent_component *sent_component, fk_recycler *memory,
+static fk_status copy_tightly(const fk_sent_component *component, fk_recycler *memory,
                               fk_bytes block, fk_container *out) {
     fk_bytes payload = {0};
-    fk_status status =
-        fk_sent_component_encode(sent_component, memory, (fk_bytes){0}, block, &payload);
+    fk_status status = fk_snapshot_encode(component, memory, (fk_bytes){0}, block, &payload);
+    if (status == FK_OK) status = fk_snapshot_empty(component, memory, fk_block_seed(block), out);
     if (status == FK_OK)
-        status = fk_sent_component_empty(sent_component, memory, fk_block_seed(block), out);
-    if (status == FK_OK)
-        status = fk_decode(out, payload, fk_recycler_allocator(memory), &sent_component->sending);
+        status = fk_decode(out, payload, fk_recycler_allocator(memory), &component->sending);
     fk_recycle(memory, (void *)payload.data);
     return status;
 }
 
-static fk_status copy_exactly(const fk_sent_component *sent_component, fk_recycler *memory,
+static fk_status copy_exactly(const fk_sent_component *component, fk_recycler *memory,
                               fk_bytes block, fk_container *out) {
     const fk_container source = {.block = (fk_header *)block.data,
-                                 .type = sent_component->options->type};
+                                 .type = component->options->type};
     return fk_container_clone(out, fk_recycler_allocator(memory), &source);
 }
 
@@ -74,27 +72,27 @@ static fk_status wrap(fk_recycler *memory, fk_container *container, fk_status st
     return FK_OK;
 }
 
-fk_status fk_snapshot_copy(const fk_sent_component *sent_component, fk_recycler *memory,
-                           fk_bytes block, fk_container_snapshot **out) {
+fk_status fk_snapshot_copy(const fk_sent_component *component, fk_recycler *memory, fk_bytes block,
+                           fk_container_snapshot **out) {
     fk_container copy = {0};
-    fk_status status = fk_codec_accept(sent_component->codec, block);
+    fk_status status = fk_codec_accept(component->codec, block);
     if (status == FK_OK)
-        status = fk_block_is_sparse(sent_component->options->type, block.data)
-                     ? copy_tightly(sent_component, memory, block, &copy)
-                     : copy_exactly(sent_component, memory, block, &copy);
+        status = fk_block_is_sparse(component->options->type, block.data)
+                     ? copy_tightly(component, memory, block, &copy)
+                     : copy_exactly(component, memory, block, &copy);
     return wrap(memory, &copy, status, out);
 }
 
-fk_status fk_snapshot_adopt(const fk_sent_component *sent_component, fk_recycler *memory,
+fk_status fk_snapshot_adopt(const fk_sent_component *component, fk_recycler *memory,
                             fk_container *container, fk_container_snapshot **out) {
     if (!fk_block_is_sparse(container->type, container->block))
         return wrap(memory, container, FK_OK, out);
-    fk_status status = fk_snapshot_copy(sent_component, memory, fk_container_bytes(container), out);
+    fk_status status = fk_snapshot_copy(component, memory, fk_container_bytes(container), out);
     fk_container_free(container);
     return status;
 }
 
-fk_status fk_snapshot_open(const fk_sent_component *sent_component, fk_recycler *memory,
+fk_status fk_snapshot_open(const fk_sent_component *component, fk_recycler *memory,
                            const fk_container_snapshot *snapshot, fk_container *out) {
     size_t length = 0;
     const fk_container_snapshot *newest = snapshot;
@@ -105,12 +103,12 @@ fk_status fk_snapshot_open(const fk_sent_component *sent_component, fk_recycler 
         deltas[i] = (fk_bytes){snapshot->bytes, snapshot->size};
 
     *out = (fk_container){0};
-    fk_status status = copy_exactly(sent_component, memory, fk_snapshot_block(newest), out);
+    fk_status status = copy_exactly(component, memory, fk_snapshot_block(newest), out);
     if (status == FK_OK && !fk_ops_of(out->type)->build)
         out->block->flags &= (uint8_t)~FK_FLAG_FIXED;
     while (status == FK_OK && length-- > 0)
-        status = fk_apply_delta(out, deltas[length], fk_recycler_allocator(memory),
-                                &sent_component->sending);
+        status =
+            fk_apply_delta(out, deltas[length], fk_recycler_allocator(memory), &component->sending);
     if (status != FK_OK) fk_container_free(out);
     fk_recycle(memory, deltas);
     return status;
@@ -121,17 +119,17 @@ static bool note_a_difference(void *matches, const fk_op *op) {
     return *(bool *)matches = false;
 }
 
-fk_status fk_snapshot_matches(const fk_sent_component *sent_component, fk_recycler *memory,
+fk_status fk_snapshot_matches(const fk_sent_component *component, fk_recycler *memory,
                               fk_container_snapshot *snapshot, fk_bytes block, bool *matches) {
-    const fk_type *type = sent_component->options->type;
+    const fk_type *type = component->options->type;
     *matches = true;
     fk_status status =
         fk_diff(type, fk_snapshot_block(snapshot), block, fk_recycler_allocator(memory),
-                note_a_difference, matches, &sent_component->sending);
+                note_a_difference, matches, &component->sending);
     // With the same bytes, the next comparison is the quick one again.
     fk_container copy;
     if (status == FK_OK && *matches && !fk_block_is_sparse(type, block.data) &&
-        copy_exactly(sent_component, memory, block, &copy) == FK_OK) {
+        copy_exactly(component, memory, block, &copy) == FK_OK) {
         fk_recycle(memory, snapshot->bytes);
         snapshot->bytes = copy.block;
         snapshot->size = block.size;
@@ -139,19 +137,19 @@ fk_status fk_snapshot_matches(const fk_sent_component *sent_component, fk_recycl
     return status;
 }
 
-void fk_snapshot_succeed(const fk_sent_component *sent_component, fk_recycler *memory,
+void fk_snapshot_succeed(const fk_sent_component *component, fk_recycler *memory,
                          fk_container_snapshot *old, fk_container_snapshot *newer) {
-    const fk_type *type = sent_component->options->type;
+    const fk_type *type = component->options->type;
     const fk_header *block = old->bytes, *next = newer->bytes;
     const uint64_t weight =
-        block->count * sent_component->entry_weight +
+        block->count * component->entry_weight +
         (type->keying == FK_KEYING_SPAN ? fk_entries_of(type, block).usage->bytes_live : 0);
     // Each delta may build a perfect map again.
     uint64_t burden = old->burden + SNAPSHOT_WEIGHT + (fk_ops_of(type)->build ? weight / 8 : 0);
     fk_bytes undo;
     if (old->pins || burden >= weight || block->entry_align > next->entry_align ||
-        fk_sent_component_encode(sent_component, memory, fk_snapshot_block(newer),
-                                 fk_snapshot_block(old), &undo) != FK_OK)
+        fk_snapshot_encode(component, memory, fk_snapshot_block(newer), fk_snapshot_block(old),
+                           &undo) != FK_OK)
         return;
     burden += undo.size;
     void *kept = burden < weight ? fk_recycler_take(memory, undo.size) : NULL;

@@ -27,31 +27,31 @@ static inline bool fk_snapshot_has_bytes(const fk_container_snapshot *snapshot, 
 }
 
 /// A container with no entries, which takes any that the sent component's can hold.
-fk_status fk_sent_component_empty(const fk_sent_component *sent_component, fk_recycler *memory,
-                                  uint64_t seed, fk_container *out);
+fk_status fk_snapshot_empty(const fk_sent_component *component, fk_recycler *memory, uint64_t seed,
+                            fk_container *out);
 
 /// fk_encode_delta() or, if `from` has no data, fk_encode(), into memory to recycle.
-fk_status fk_sent_component_encode(const fk_sent_component *sent_component, fk_recycler *memory,
-                                   fk_bytes from, fk_bytes to, fk_bytes *out);
+fk_status fk_snapshot_encode(const fk_sent_component *component, fk_recycler *memory, fk_bytes from,
+                             fk_bytes to, fk_bytes *out);
 
 /// Copies a block, without its spare room if that is most of it.
-fk_status fk_snapshot_copy(const fk_sent_component *sent_component, fk_recycler *memory,
-                           fk_bytes block, fk_container_snapshot **out);
+fk_status fk_snapshot_copy(const fk_sent_component *component, fk_recycler *memory, fk_bytes block,
+                           fk_container_snapshot **out);
 
 /// The same for a container in the recycler, which it takes over or frees.
-fk_status fk_snapshot_adopt(const fk_sent_component *sent_component, fk_recycler *memory,
+fk_status fk_snapshot_adopt(const fk_sent_component *component, fk_recycler *memory,
                             fk_container *container, fk_container_snapshot **out);
 
 /// Makes a container that a receiver could not tell from the snapshot.
-fk_status fk_snapshot_open(const fk_sent_component *sent_component, fk_recycler *memory,
+fk_status fk_snapshot_open(const fk_sent_component *component, fk_recycler *memory,
                            const fk_container_snapshot *snapshot, fk_container *out);
 
 /// Whether a receiver could not tell the block from the snapshot, which has no `newer`.
-fk_status fk_snapshot_matches(const fk_sent_component *sent_component, fk_recycler *memory,
+fk_status fk_snapshot_matches(const fk_sent_component *component, fk_recycler *memory,
                               fk_container_snapshot *snapshot, fk_bytes block, bool *matches);
 
 /// Lets `old` give up its block if that pays. Neither has a `newer` yet.
-void fk_snapshot_succeed(const fk_sent_component *sent_component, fk_recycler *memory,
+void fk_snapshot_succeed(const fk_sent_component *component, fk_recycler *memory,
                          fk_container_snapshot *old, fk_container_snapshot *newer);
 
 /// `snapshot` may be NULL.

@@ -2,8 +2,8 @@
 
 fk_status fk_state_builder_init(fk_state_builder *builder, const fk_protocol *protocol) {
     uint64_t size = sizeof(fk_state) + sizeof(fk_piece);
-    for (uint32_t i = 0; i < protocol->sent_component_count; i++)
-        size += sizeof(fk_piece) + protocol->sent_components[i].size;
+    for (uint32_t i = 0; i < protocol->component_count; i++)
+        size += sizeof(fk_piece) + protocol->components[i].size;
     if (size > UINT32_MAX) return FK_TOO_LARGE;
     *builder = (fk_state_builder){protocol, fk_recycler_take(protocol->memory, size)};
     return builder->state ? FK_OK : protocol->memory->refusal;
@@ -24,11 +24,11 @@ fk_state *fk_state_builder_begin(fk_state_builder *builder) {
     return builder->state;
 }
 
-const fk_piece *fk_state_builder_add(fk_state_builder *builder, uint32_t sent_component) {
-    const fk_sent_component *known = &builder->protocol->sent_components[sent_component];
+const fk_piece *fk_state_builder_add(fk_state_builder *builder, uint32_t component) {
+    const fk_sent_component *known = &builder->protocol->components[component];
     fk_piece *piece = end_of(builder->state);
-    *piece = (fk_piece){(uint16_t)sent_component, (uint8_t)known->options->send,
-                        known->codec != NULL, known->size};
+    *piece = (fk_piece){(uint16_t)component, (uint8_t)known->options->send, known->codec != NULL,
+                        known->size};
     if (piece->is_container) memset(fk_piece_data(piece), 0, piece->size);
     builder->state->has_containers |= piece->is_container;
     extend(builder->state, piece->size);
@@ -67,8 +67,8 @@ void fk_state_succeed(const fk_protocol *protocol, const fk_state *old, const fk
         fk_container_snapshot *before = *fk_piece_snapshot(at.old_piece),
                               *after = *fk_piece_snapshot(at.new_piece);
         if (before != after && (is_old_kept || before->holders > 1))
-            fk_snapshot_succeed(&protocol->sent_components[at.sent_component], protocol->memory,
-                                before, after);
+            fk_snapshot_succeed(&protocol->components[at.component], protocol->memory, before,
+                                after);
     }
 }
 

@@ -8,7 +8,7 @@
 
 /// One component. An image or the address of a snapshot follows it, and then the next piece.
 typedef struct fk_piece {
-    uint16_t sent_component; ///< FK_NO_SENT_COMPONENT ends a state.
+    uint16_t component; ///< FK_NO_SENT_COMPONENT ends a state.
     uint8_t send;
     bool is_container;
     uint32_t size;
@@ -65,27 +65,27 @@ typedef struct fk_pieces {
 } fk_pieces;
 
 static inline fk_pieces fk_pieces_of(fk_view view) {
-    static const fk_piece end = {.sent_component = FK_NO_SENT_COMPONENT, .send = FK_SEND_ALL};
+    static const fk_piece end = {.component = FK_NO_SENT_COMPONENT, .send = FK_SEND_ALL};
     fk_pieces pieces = {view.state ? (const fk_piece *)(view.state + 1) : &end, view.hidden};
     while (pieces.at->send == pieces.hidden) pieces.at = fk_piece_after(pieces.at);
     return pieces;
 }
 
 /// Returns the piece of that sent component and moves past it, or returns NULL.
-static inline const fk_piece *fk_pieces_take(fk_pieces *pieces, uint32_t sent_component) {
+static inline const fk_piece *fk_pieces_take(fk_pieces *pieces, uint32_t component) {
     const fk_piece *found = NULL;
-    for (; pieces->at->sent_component <= sent_component || pieces->at->send == pieces->hidden;
+    for (; pieces->at->component <= component || pieces->at->send == pieces->hidden;
          pieces->at = fk_piece_after(pieces->at))
-        if (pieces->at->sent_component == sent_component && pieces->at->send != pieces->hidden)
+        if (pieces->at->component == component && pieces->at->send != pieces->hidden)
             found = pieces->at;
     return found;
 }
 
 /// Returns NULL after the last.
 static inline const fk_piece *fk_pieces_next(fk_pieces *pieces) {
-    return pieces->at->sent_component == FK_NO_SENT_COMPONENT
+    return pieces->at->component == FK_NO_SENT_COMPONENT
                ? NULL
-               : fk_pieces_take(pieces, pieces->at->sent_component);
+               : fk_pieces_take(pieces, pieces->at->component);
 }
 
 /// Goes through the sent components that either of two views has. Where one lacks it, its piece is
@@ -93,7 +93,7 @@ static inline const fk_piece *fk_pieces_next(fk_pieces *pieces) {
 typedef struct fk_piece_pairs {
     fk_pieces old_pieces, new_pieces;
     const fk_piece *old_piece, *new_piece;
-    uint32_t sent_component;
+    uint32_t component;
 } fk_piece_pairs;
 
 static inline fk_piece_pairs fk_pairs_of(fk_view old_view, fk_view new_view) {
@@ -101,11 +101,11 @@ static inline fk_piece_pairs fk_pairs_of(fk_view old_view, fk_view new_view) {
 }
 
 static inline bool fk_pairs_next(fk_piece_pairs *pairs) {
-    pairs->sent_component = (uint32_t)fk_min_size(pairs->old_pieces.at->sent_component,
-                                                  pairs->new_pieces.at->sent_component);
-    if (pairs->sent_component == FK_NO_SENT_COMPONENT) return false;
-    pairs->old_piece = fk_pieces_take(&pairs->old_pieces, pairs->sent_component);
-    pairs->new_piece = fk_pieces_take(&pairs->new_pieces, pairs->sent_component);
+    pairs->component =
+        (uint32_t)fk_min_size(pairs->old_pieces.at->component, pairs->new_pieces.at->component);
+    if (pairs->component == FK_NO_SENT_COMPONENT) return false;
+    pairs->old_piece = fk_pieces_take(&pairs->old_pieces, pairs->component);
+    pairs->new_piece = fk_pieces_take(&pairs->new_pieces, pairs->component);
     return true;
 }
 
@@ -135,7 +135,7 @@ fk_state *fk_state_builder_begin(fk_state_builder *builder);
 
 /// Adds a piece after those of lower sent components. An image is not written, and a snapshot is
 /// NULL.
-const fk_piece *fk_state_builder_add(fk_state_builder *builder, uint32_t sent_component);
+const fk_piece *fk_state_builder_add(fk_state_builder *builder, uint32_t component);
 
 /// Whether it has become just like `state`, which may be NULL.
 bool fk_state_builder_has_made(const fk_state_builder *builder, const fk_state *state);

@@ -28,21 +28,20 @@ static double bytes_in(const fk_server *server, fk_peer peer, uint32_t account) 
     return (double)cost / FK_COST_OF_A_BYTE;
 }
 
-static uint32_t fields_of(const fk_sent_component *sent_component) {
-    const fk_schema *schema = sent_component->options->schema;
+static uint32_t fields_of(const fk_sent_component *component) {
+    const fk_schema *schema = component->options->schema;
     return schema ? schema->field_count : 0;
 }
 
 double fk_server_component_bytes(const fk_server *server, fk_peer peer, fk_component component) {
     const fk_protocol *protocol = &server->protocol;
     if (!component.index) return bytes_in(server, peer, FK_OVERHEAD_ACCOUNT);
-    for (uint32_t i = 0; i < protocol->sent_component_count; i++) {
-        const fk_sent_component *sent_component = &protocol->sent_components[i];
-        if (sent_component->component.index != component.index) continue;
-        double bytes = bytes_in(server, peer, fk_sent_component_account(i));
-        for (uint32_t field = 0; field < fields_of(sent_component); field++)
-            bytes += bytes_in(server, peer,
-                              fk_field_account(protocol, sent_component->first_field + field));
+    for (uint32_t i = 0; i < protocol->component_count; i++) {
+        const fk_sent_component *sent = &protocol->components[i];
+        if (sent->id.index != component.index) continue;
+        double bytes = bytes_in(server, peer, fk_component_account(i));
+        for (uint32_t field = 0; field < fields_of(sent); field++)
+            bytes += bytes_in(server, peer, fk_field_account(protocol, sent->first_field + field));
         return bytes;
     }
     return 0;
@@ -50,13 +49,11 @@ double fk_server_component_bytes(const fk_server *server, fk_peer peer, fk_compo
 
 bool fk_server_field_cost(const fk_server *server, size_t index, fk_field_cost *cost) {
     const fk_protocol *protocol = &server->protocol;
-    for (const fk_sent_component *sent_component = protocol->sent_components;
-         sent_component < protocol->sent_components + protocol->sent_component_count;
-         sent_component++) {
-        if (index - sent_component->first_field >= fields_of(sent_component)) continue;
+    for (const fk_sent_component *component = protocol->components;
+         component < protocol->components + protocol->component_count; component++) {
+        if (index - component->first_field >= fields_of(component)) continue;
         *cost = (fk_field_cost){
-            sent_component->component,
-            sent_component->options->schema->fields[index - sent_component->first_field].name,
+            component->id, component->options->schema->fields[index - component->first_field].name,
             bytes_in(server, (fk_peer){0}, fk_field_account(protocol, (uint32_t)index))};
         return true;
     }

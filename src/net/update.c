@@ -23,7 +23,7 @@ static uint32_t company_size(const fk_company *company) {
 
 // `next` is one past the sent component that last came or went.
 static uint32_t toggle_context(const fk_protocol *protocol, uint32_t next) {
-    return next ? protocol->sent_components[next - 1].context + FK_SENT_COMPONENT_TOGGLE
+    return next ? protocol->components[next - 1].context + FK_SENT_COMPONENT_TOGGLE
                 : FK_CONTEXT_FIRST_TOGGLE;
 }
 
@@ -32,7 +32,7 @@ static unsigned distance_between(const fk_protocol *protocol, fk_view view, fk_v
     const unsigned toggle_bits = 4;
     unsigned distance = 0;
     for (fk_piece_pairs at = fk_pairs_of(other, view); distance <= most && fk_pairs_next(&at);) {
-        const fk_shape *shape = &protocol->sent_components[at.sent_component].shape;
+        const fk_shape *shape = &protocol->components[at.component].shape;
         if (!at.old_piece || !at.new_piece) distance += toggle_bits;
         if (at.new_piece)
             distance +=
@@ -75,8 +75,8 @@ static void write_news(fk_symbols *symbols, const fk_protocol *protocol, unsigne
     uint32_t next = 0;
     for (fk_piece_pairs at = fk_pairs_of(base, view); fk_pairs_next(&at);) {
         if (at.old_piece && at.new_piece) continue;
-        fk_write_number(symbols, toggle_context(protocol, next), at.sent_component + 1 - next);
-        next = at.sent_component + 1;
+        fk_write_number(symbols, toggle_context(protocol, next), at.component + 1 - next);
+        next = at.component + 1;
     }
     fk_write_number(symbols, toggle_context(protocol, next), 0);
 }
@@ -88,20 +88,20 @@ static bool write_pieces(fk_symbols *symbols, fk_update_writer *writer, fk_view 
     fk_pieces pieces = fk_pieces_of(view), olds = fk_pieces_of(base), olders = fk_pieces_of(prior);
     bool differs = false;
     for (const fk_piece *piece; (piece = fk_pieces_next(&pieces)) != NULL;) {
-        const fk_sent_component *sent_component = &protocol->sent_components[piece->sent_component];
-        const fk_piece *old = fk_pieces_take(&olds, piece->sent_component);
-        const fk_piece *older = fk_pieces_take(&olders, piece->sent_component);
+        const fk_sent_component *component = &protocol->components[piece->component];
+        const fk_piece *old = fk_pieces_take(&olds, piece->component);
+        const fk_piece *older = fk_pieces_take(&olders, piece->component);
         const bool is_own = old && prior.state;
 
         if (piece->is_container) {
-            differs |= fk_write_snapshot(symbols, sent_component, protocol->memory,
-                                         *fk_piece_snapshot(piece),
-                                         is_own ? *fk_piece_snapshot(old) : NULL);
-            writer->sent_component_at_fault = piece->sent_component;
+            differs |=
+                fk_write_snapshot(symbols, component, protocol->memory, *fk_piece_snapshot(piece),
+                                  is_own ? *fk_piece_snapshot(old) : NULL);
+            writer->component_at_fault = piece->component;
             if (symbols->status != FK_OK) break;
         } else {
-            differs |= fk_write_image(symbols, &sent_component->shape, fk_piece_data(piece),
-                                      old ? fk_piece_data(old) : sent_component->shape.blank,
+            differs |= fk_write_image(symbols, &component->shape, fk_piece_data(piece),
+                                      old ? fk_piece_data(old) : component->shape.blank,
                                       is_own ? fk_piece_data(older ? older : old) : NULL);
         }
     }
@@ -145,7 +145,7 @@ static void read_family(fk_decoder *in, unsigned news, fk_state *state) {
 
 static uint32_t read_toggle(fk_decoder *in, const fk_protocol *protocol, uint32_t next) {
     const uint64_t gap =
-        fk_read_number(in, toggle_context(protocol, next), protocol->sent_component_count - next);
+        fk_read_number(in, toggle_context(protocol, next), protocol->component_count - next);
     return gap ? next + (uint32_t)gap - 1 : FK_NO_SENT_COMPONENT;
 }
 
@@ -155,16 +155,15 @@ static void read_components(fk_decoder *in, fk_state_builder *builder, unsigned 
     uint32_t toggle =
         news & NEW_COMPONENTS ? read_toggle(in, builder->protocol, 0) : FK_NO_SENT_COMPONENT;
     for (fk_pieces olds = fk_pieces_of(fk_whole_view(base));;) {
-        const uint32_t sent_component = (uint32_t)fk_min_size(olds.at->sent_component, toggle);
-        if (sent_component == FK_NO_SENT_COMPONENT) return;
-        const fk_piece *old = fk_pieces_take(&olds, sent_component);
-        const fk_shape *shape = &builder->protocol->sent_components[sent_component].shape;
+        const uint32_t component = (uint32_t)fk_min_size(olds.at->component, toggle);
+        if (component == FK_NO_SENT_COMPONENT) return;
+        const fk_piece *old = fk_pieces_take(&olds, component);
+        const fk_shape *shape = &builder->protocol->components[component].shape;
         const fk_piece *piece =
-            old && sent_component == toggle ? NULL : fk_state_builder_add(builder, sent_component);
+            old && component == toggle ? NULL : fk_state_builder_add(builder, component);
         if (piece && shape->size)
             memcpy(fk_piece_data(piece), old ? fk_piece_data(old) : shape->blank, shape->size);
-        if (sent_component == toggle)
-            toggle = read_toggle(in, builder->protocol, sent_component + 1);
+        if (component == toggle) toggle = read_toggle(in, builder->protocol, component + 1);
     }
 }
 
@@ -175,15 +174,15 @@ static void read_pieces(fk_decoder *in, const fk_update_reader *reader, fk_basel
     fk_pieces olds = fk_pieces_of(fk_whole_view(own.state));
     fk_pieces olders = fk_pieces_of(fk_whole_view(own.prior));
     for (const fk_piece *piece; in->status == FK_OK && (piece = fk_pieces_next(&pieces)) != NULL;) {
-        const fk_sent_component *sent_component = &protocol->sent_components[piece->sent_component];
-        const fk_piece *old = fk_pieces_take(&olds, piece->sent_component);
-        const fk_piece *older = fk_pieces_take(&olders, piece->sent_component);
+        const fk_sent_component *component = &protocol->components[piece->component];
+        const fk_piece *old = fk_pieces_take(&olds, piece->component);
+        const fk_piece *older = fk_pieces_take(&olders, piece->component);
         if (piece->is_container)
             *fk_piece_snapshot(piece) =
-                fk_read_snapshot(in, sent_component, protocol->memory,
+                fk_read_snapshot(in, component, protocol->memory,
                                  old ? *fk_piece_snapshot(old) : NULL, reader->seed);
         else
-            fk_read_image(in, &sent_component->shape, fk_piece_data(piece),
+            fk_read_image(in, &component->shape, fk_piece_data(piece),
                           old ? fk_piece_data(older ? older : old) : NULL);
     }
 }

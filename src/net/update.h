@@ -51,7 +51,7 @@ typedef struct fk_update_writer {
     const fk_protocol *protocol;
     const fk_company *company;
     uint32_t player;
-    uint32_t sent_component_at_fault; ///< Set if a container cannot be written.
+    uint32_t component_at_fault; ///< Set if a container cannot be written.
 } fk_update_writer;
 
 /// Says `state`, which may be NULL. Returns whether the player could tell it from the baseline.

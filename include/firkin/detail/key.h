@@ -14,6 +14,12 @@ FK_API FK_PURE uint64_t fk_hash_fields(const fk_field *field, const void *key, u
 /// Makes floats canonical, and zeroes the unused part of a fixed string or a bounded array.
 FK_API void fk_canonicalize(const fk_field *field, void *key);
 
+/// For an fk_type's `key_ops`, in the manner of FK_DECLARE_KIND.
+FK_API extern const struct fk_key_ops fk_general_key_ops;
+static inline FK_UNUSED const struct fk_key_ops *fk_general_keys(void) {
+    return &fk_general_key_ops;
+}
+
 /// Where text lies among a block's bytes: what FK_KEYING_SPAN stores for an `fk_text`.
 typedef struct fk_span {
     uint32_t offset, size;

@@ -120,4 +120,11 @@ static const fk_type FK_T(descriptor) = {
     NULL,
 #endif
     FK_STAMP_OPS,
+#ifdef FK_KEY
+    FK_STAMP_KEYING == FK_KEYING_BYTES && (sizeof(FK_K) == 4 || sizeof(FK_K) == 8)
+        ? NULL
+        : fk_general_keys,
+#else
+    NULL,
+#endif
 };

@@ -41,7 +41,8 @@ static const FK_UNUSED fk_type fk_entity_table_type = {
     0,
     NULL,
     NULL,
-    fk_slot_map_kind};
+    fk_slot_map_kind,
+    NULL};
 
 FK_INLINE const fk_world_front *fk_front_of(const fk_world *world) {
     return (const fk_world_front *)(const void *)world;
