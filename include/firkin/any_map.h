@@ -1,11 +1,20 @@
 /// @file
-/// `fk_any_map`: values of different types under C-string keys, all kept inside its block.
-/// A value remembers its type, and reading it as another is FK_MISMATCH.
+/// `fk_any_map`: values of different types under C-string keys, all kept inside its block. A value
+/// remembers its type, and reading it as another is FK_MISMATCH.
 ///
-/// It has the verbs of detail/stamp_verbs.h as `fk_any_map_init` and so on. Besides its capacity it
-/// has a byte capacity, of which an entry takes its key's size, its value's size and alignment,
-/// and 1; `init` and `reserve` allow 32 for each entry. Its own keys and values may be arguments.
-/// A pointer into the map lasts until it next puts or removes an entry or changes a capacity.
+/// Besides its capacity it has a byte capacity, of which an entry takes its key's size, its value's
+/// size and alignment, and 1; `init` and `reserve` allow 32 for each entry. Its own keys and values
+/// may be arguments. A pointer into the map lasts until it next puts or removes an entry or changes
+/// a capacity.
+///
+/// These verbs come from verbs/, where `T` is `fk_any_map`. Its own are defined below.
+///
+///     size_t    T_byte_count(c), T_byte_capacity(c)
+///     fk_status T_reserve_bytes(c, byte_capacity)
+///
+///     T_type, T_base, T_init, T_init_with, T_free, T_clear, T_reserve, T_shrink, T_count,
+///     T_is_empty, T_capacity, T_clone, T_move, T_bytes, T_open, T_open_const, T_attach, T_check,
+///     T_on, T_add_to
 #ifndef FK_ANY_MAP_H
 #define FK_ANY_MAP_H
 
@@ -36,8 +45,8 @@ enum { fk_any_map_raw_misfits = 1 };
 #define FK_STAMP_KIND FK_KIND_ANY_MAP
 #define FK_STAMP_YIELDS fk_anys
 #include <firkin/detail/stamp_handle.h>
-#include <firkin/detail/stamp_verbs.h>
-#include <firkin/detail/stamp_byte_verbs.h>
+#include <firkin/verbs/shared.h>
+#include <firkin/verbs/bytes.h>
 
 /// Adds a copy of the value, or overwrites one of any type and size. FK_INVALID if `value`
 /// describes none, FK_TOO_LARGE if it is aligned to more than the map's options allow.

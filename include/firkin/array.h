@@ -5,9 +5,16 @@
 ///     #define FK_VALUE vec3
 ///     #include <firkin/array.h>
 ///
-/// FK_VALUE_SCHEMA names the schema of a struct element. The verbs that all containers share are in
-/// detail/stamp_verbs.h. Arguments may point into the array itself. A pointer to an element lasts
-/// until that element shifts or the capacity changes.
+/// FK_VALUE_SCHEMA names the schema of a struct element. Arguments may point into the array itself.
+/// A pointer to an element lasts until that element shifts or the capacity changes.
+///
+/// These verbs come from verbs/, where `T` is your FK_NAME. Its own are defined below.
+///
+///     T_iter    T_iterate(c)                       then T_next(&it), and T_remove_at(&it)
+///
+///     T_type, T_base, T_init, T_init_with, T_free, T_clear, T_reserve, T_shrink, T_count,
+///     T_is_empty, T_capacity, T_clone, T_move, T_bytes, T_open, T_open_const, T_attach, T_check,
+///     T_on, T_add_to
 #include <firkin/detail/array_core.h>
 #include <firkin/detail/stamp.h>
 
@@ -26,8 +33,8 @@
 #define FK_STAMP_YIELDS fk_values
 #define FK_STAMP_CORE fk_array
 #include <firkin/detail/stamp_type.h>
-#include <firkin/detail/stamp_verbs.h>
-#include <firkin/detail/stamp_iter.h>
+#include <firkin/verbs/shared.h>
+#include <firkin/verbs/iteration.h>
 
 /// The elements, side by side. Never NULL.
 FK_VERB FK_V *FK_T(data)(const FK_NAME *self) {

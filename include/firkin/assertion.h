@@ -1,6 +1,7 @@
 /// @file
 /// A caller's mistake is an assertion. Assertions are compiled into the caller's code, so they
-/// follow the caller's NDEBUG, however the library was built.
+/// follow the caller's NDEBUG, however the library was built. A library that is built without
+/// NDEBUG also asserts its own invariants.
 #ifndef FK_ASSERTION_H
 #define FK_ASSERTION_H
 

@@ -12,7 +12,7 @@
 #ifndef FK_CLIENT_H
 #define FK_CLIENT_H
 
-#include <firkin/detail/packet_sizes.h>
+#include <firkin/packet_sizes.h>
 #include <firkin/world.h>
 
 FK_BEGIN_C

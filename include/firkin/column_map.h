@@ -22,6 +22,18 @@
 ///
 /// `iterate` goes in the order of insertion. Setting a column while iterating by it is an
 /// assertion. A pointer into the map lasts until it adds or removes an entry or changes capacity.
+///
+/// These verbs come from verbs/, where `T` is your FK_NAME. Its own are defined below.
+///
+///     V        *T_find(m, key)                     NULL if it is not there
+///     V         T_get_or(m, key, fallback)
+///     bool      T_contains(m, key)
+///     bool      T_remove(m, key)                   whether it was there
+///     T_iter    T_iterate(c)                       then T_next(&it), and T_remove_at(&it)
+///
+///     T_type, T_base, T_init, T_init_with, T_free, T_clear, T_reserve, T_shrink, T_count,
+///     T_is_empty, T_capacity, T_clone, T_move, T_bytes, T_open, T_open_const, T_attach, T_check,
+///     T_on, T_add_to
 #include <firkin/detail/column_core.h>
 #include <firkin/detail/column_macros.h>
 #include <firkin/detail/stamp.h>
@@ -44,10 +56,10 @@
 #define FK_STAMP_CORE fk_column_map
 #define FK_STAMP_HAS_COLUMNS
 #include <firkin/detail/stamp_type.h>
-#include <firkin/detail/stamp_verbs.h>
-#include <firkin/detail/stamp_iter.h>
-#include <firkin/detail/stamp_entry.h>
-#include <firkin/detail/stamp_find_verbs.h>
+#include <firkin/verbs/shared.h>
+#include <firkin/verbs/iteration.h>
+#include <firkin/verbs/entry.h>
+#include <firkin/verbs/lookup.h>
 
 /// FK_EXISTS, with the old entry kept, if the key is there.
 FK_VERB fk_status FK_T(add)(FK_NAME *self, FK_K key, FK_V value, FK_T(columns) columns) {

@@ -201,7 +201,7 @@ FK_API bool fk_block_find(const fk_type *type, fk_bytes block, const void *key, 
 FK_API fk_walk fk_block_walk(const fk_type *type, fk_bytes block);
 FK_API bool fk_walk_next(fk_walk *walk);
 
-/// These are the verbs that all stamps share; see detail/stamp_verbs.h for each.
+/// These are the verbs that all stamps share; see verbs/shared.h for each.
 FK_API fk_status fk_container_init(fk_container *container, const fk_type *type,
                                    fk_allocator allocator, size_t capacity);
 FK_API fk_status fk_container_init_with(fk_container *container, const fk_type *type,
@@ -220,6 +220,19 @@ FK_API fk_status fk_container_open_const(fk_container *container, const fk_type 
 FK_API void fk_container_attach(fk_container *container, const fk_type *type,
                                 fk_allocator allocator, void *block, size_t size);
 FK_API fk_status fk_container_check(const fk_container *container);
+
+typedef struct fk_world fk_world;
+
+/// The erased forms of the verbs `on`, `add_to` and `build_on`, for a container on an entity.
+FK_API fk_status fk_container_on(fk_container *view, const fk_type *type, const fk_world *world,
+                                 fk_entity entity, fk_component component);
+FK_API fk_status fk_container_add_to(fk_container *view, const fk_type *type, fk_world *world,
+                                     fk_entity entity, fk_component component,
+                                     const fk_options *options);
+FK_API fk_status fk_container_build_on(fk_container *view, const fk_type *type, fk_world *world,
+                                       fk_entity entity, fk_component component,
+                                       fk_allocator scratch, const void *keys, const void *values,
+                                       size_t count);
 
 /// Makes room for `byte_capacity` bytes in all. FK_INVALID unless it is an interner or an any map.
 FK_API fk_status fk_container_reserve_bytes(fk_container *container, size_t byte_capacity);

@@ -2,9 +2,18 @@
 /// `fk_interner`: gives each distinct text a 32-bit id, and keeps the text inside its block. Ids
 /// count up from 1, so a zeroed id is null. Text may be empty, and may contain NULs.
 ///
-/// It has the verbs of detail/stamp_verbs.h as `fk_interner_init` and so on. Besides its capacity
-/// it has a byte capacity, of which a text takes its size and 1; `init` and `reserve` allow 16 for
-/// each entry. Nothing is removed, except by `clear`. A text that it gave out may be an argument.
+/// Besides its capacity it has a byte capacity, of which a text takes its size and 1; `init` and
+/// `reserve` allow 16 for each entry. Nothing is removed, except by `clear`. A text that it gave
+/// out may be an argument.
+///
+/// These verbs come from verbs/, where `T` is `fk_interner`. Its own are defined below.
+///
+///     size_t    T_byte_count(c), T_byte_capacity(c)
+///     fk_status T_reserve_bytes(c, byte_capacity)
+///
+///     T_type, T_base, T_init, T_init_with, T_free, T_clear, T_reserve, T_shrink, T_count,
+///     T_is_empty, T_capacity, T_clone, T_move, T_bytes, T_open, T_open_const, T_attach, T_check,
+///     T_on, T_add_to
 #ifndef FK_INTERNER_H
 #define FK_INTERNER_H
 
@@ -34,8 +43,8 @@ enum { fk_interner_raw_misfits = 1 };
 #define FK_STAMP_KIND FK_KIND_INTERNER
 #define FK_STAMP_YIELDS fk_texts
 #include <firkin/detail/stamp_handle.h>
-#include <firkin/detail/stamp_verbs.h>
-#include <firkin/detail/stamp_byte_verbs.h>
+#include <firkin/verbs/shared.h>
+#include <firkin/verbs/bytes.h>
 
 /// Sets `*id` to that of `text`, adding the text if it is new. On failure `*id` is 0.
 FK_VERB fk_status fk_interner_intern(fk_interner *self, fk_text text, uint32_t *id) {

@@ -8,7 +8,7 @@
 #define FK_LINK_SIM_H
 
 #include <firkin/allocator.h>
-#include <firkin/detail/packet_sizes.h>
+#include <firkin/packet_sizes.h>
 
 FK_BEGIN_C
 

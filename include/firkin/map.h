@@ -12,9 +12,24 @@
 /// - FK_KEY_SCHEMA: the name of its schema;
 /// - FK_KEY_BYTES: your word that it has no padding, so that equal keys have equal bytes.
 ///
-/// FK_VALUE_SCHEMA names the schema of a struct value, for the codec. The verbs are in the
-/// detail/stamp_ headers that are included below. A pointer to a value lasts until the map next
-/// adds or removes an entry or changes capacity.
+/// FK_VALUE_SCHEMA names the schema of a struct value, for the codec. A pointer to a value lasts
+/// until the map next adds or removes an entry or changes capacity.
+///
+/// These verbs come from verbs/, where `T` is your FK_NAME.
+///
+///     fk_status T_put(m, key, value)               adds or overwrites
+///     fk_status T_add(m, key, value)               FK_EXISTS if the key is there
+///     V        *T_get_or_add(m, key, &added)       a new value is zeroed
+///     fk_status T_put_many(m, keys, values, count) all or none
+///     V        *T_find(m, key)                     NULL if it is not there
+///     V         T_get_or(m, key, fallback)
+///     bool      T_contains(m, key)
+///     bool      T_remove(m, key)                   whether it was there
+///     T_iter    T_iterate(c)                       then T_next(&it), and T_remove_at(&it)
+///
+///     T_type, T_base, T_init, T_init_with, T_free, T_clear, T_reserve, T_shrink, T_count,
+///     T_is_empty, T_capacity, T_clone, T_move, T_bytes, T_open, T_open_const, T_attach, T_check,
+///     T_on, T_add_to
 #include <firkin/detail/map_core.h>
 #include <firkin/detail/stamp.h>
 
@@ -33,10 +48,10 @@
 #define FK_STAMP_YIELDS fk_by_key
 #define FK_STAMP_CORE fk_map
 #include <firkin/detail/stamp_type.h>
-#include <firkin/detail/stamp_verbs.h>
-#include <firkin/detail/stamp_iter.h>
-#include <firkin/detail/stamp_find_verbs.h>
-#include <firkin/detail/stamp_map_verbs.h>
+#include <firkin/verbs/shared.h>
+#include <firkin/verbs/iteration.h>
+#include <firkin/verbs/lookup.h>
+#include <firkin/verbs/insertion.h>
 
 #endif
 

@@ -10,6 +10,14 @@
 /// type are compared, and a struct without FK_VALUE_SCHEMA by its bytes; FK_VALUE_EQUAL may name a
 /// `bool equal(const V *, const V *)` instead. A pointer to a value lasts until the multimap next
 /// adds or removes one or changes capacity.
+///
+/// These verbs come from verbs/, where `T` is your FK_NAME. Its own are defined below.
+///
+///     T_iter    T_iterate(c)                       then T_next(&it), and T_remove_at(&it)
+///
+///     T_type, T_base, T_init, T_init_with, T_free, T_clear, T_reserve, T_shrink, T_count,
+///     T_is_empty, T_capacity, T_clone, T_move, T_bytes, T_open, T_open_const, T_attach, T_check,
+///     T_on, T_add_to
 #include <firkin/detail/multimap_core.h>
 #include <firkin/detail/stamp.h>
 
@@ -28,8 +36,8 @@
 #define FK_STAMP_YIELDS fk_by_key
 #define FK_STAMP_CORE fk_multimap
 #include <firkin/detail/stamp_type.h>
-#include <firkin/detail/stamp_verbs.h>
-#include <firkin/detail/stamp_iter.h>
+#include <firkin/verbs/shared.h>
+#include <firkin/verbs/iteration.h>
 
 /// Adds the value after the key's others, even if it equals one of them.
 FK_VERB fk_status FK_T(add)(FK_NAME *self, FK_K key, FK_V value) {

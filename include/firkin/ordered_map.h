@@ -7,9 +7,27 @@
 ///     #include <firkin/ordered_map.h>
 ///
 /// Overwriting keeps an entry's place, and removing keeps the order of the rest. FK_COMPARE may
-/// name an `int compare(const K *, const K *)` for `sort_keys`. The verbs are in the detail/stamp_
-/// headers that are included below. A pointer to a value lasts until the map next adds, removes or
-/// reorders entries, or changes capacity.
+/// name an `int compare(const K *, const K *)` for `sort_keys`. A pointer to a value lasts until
+/// the map next adds, removes or reorders entries, or changes capacity.
+///
+/// These verbs come from verbs/, where `T` is your FK_NAME.
+///
+///     fk_status T_put(m, key, value)               adds or overwrites
+///     fk_status T_add(m, key, value)               FK_EXISTS if the key is there
+///     V        *T_get_or_add(m, key, &added)       a new value is zeroed
+///     fk_status T_put_many(m, keys, values, count) all or none
+///     V        *T_find(m, key)                     NULL if it is not there
+///     V         T_get_or(m, key, fallback)
+///     bool      T_contains(m, key)
+///     bool      T_remove(m, key)                   whether it was there
+///     T_iter    T_iterate(c)                       then T_next(&it), and T_remove_at(&it)
+///     T_entry   T_first(c), T_last(c)
+///     V        *T_move_to_tail(c, key)
+///     void      T_sort(c, compare), T_sort_keys(c)
+///
+///     T_type, T_base, T_init, T_init_with, T_free, T_clear, T_reserve, T_shrink, T_count,
+///     T_is_empty, T_capacity, T_clone, T_move, T_bytes, T_open, T_open_const, T_attach, T_check,
+///     T_on, T_add_to
 #include <firkin/detail/ordered_core.h>
 #include <firkin/detail/stamp.h>
 
@@ -28,12 +46,12 @@
 #define FK_STAMP_YIELDS fk_by_key
 #define FK_STAMP_CORE fk_ordered
 #include <firkin/detail/stamp_type.h>
-#include <firkin/detail/stamp_verbs.h>
-#include <firkin/detail/stamp_iter.h>
-#include <firkin/detail/stamp_entry.h>
-#include <firkin/detail/stamp_find_verbs.h>
-#include <firkin/detail/stamp_map_verbs.h>
-#include <firkin/detail/stamp_order_verbs.h>
+#include <firkin/verbs/shared.h>
+#include <firkin/verbs/iteration.h>
+#include <firkin/verbs/entry.h>
+#include <firkin/verbs/lookup.h>
+#include <firkin/verbs/insertion.h>
+#include <firkin/verbs/order.h>
 
 #endif
 

@@ -8,6 +8,16 @@
 ///
 /// Values may be changed, and keys not. The block does not depend on the order of the input. A
 /// pointer to a value lasts as long as the block.
+///
+/// These verbs come from verbs/, where `T` is your FK_NAME. Its own are defined below.
+///
+///     V        *T_find(m, key)                     NULL if it is not there
+///     V         T_get_or(m, key, fallback)
+///     bool      T_contains(m, key)
+///     T_iter    T_iterate(c)                       then T_next(&it)
+///
+///     T_type, T_base, T_free, T_count, T_is_empty, T_capacity, T_clone, T_move, T_bytes, T_open,
+///     T_open_const, T_attach, T_check, T_on
 #include <firkin/detail/perfect_core.h>
 #include <firkin/detail/stamp.h>
 
@@ -27,9 +37,9 @@
 #define FK_STAMP_CORE fk_perfect_map
 #define FK_STAMP_IS_FROZEN
 #include <firkin/detail/stamp_type.h>
-#include <firkin/detail/stamp_verbs.h>
-#include <firkin/detail/stamp_iter.h>
-#include <firkin/detail/stamp_find_verbs.h>
+#include <firkin/verbs/shared.h>
+#include <firkin/verbs/iteration.h>
+#include <firkin/verbs/lookup.h>
 
 /// Initialises the map with `count` entries, in linear time. `scratch` lends some 24 bytes for
 /// each. FK_EXISTS if two keys are equal.

@@ -8,6 +8,14 @@
 /// `init_with` gives 256 slots unless the options name a capacity. `shrink` drops only the unused
 /// slots at the end. A pointer to a slot lasts until the block moves, which as the only block of a
 /// virtual arena it never does.
+///
+/// These verbs come from verbs/, where `T` is your FK_NAME. Its own are defined below.
+///
+///     T_iter    T_iterate(c)                       then T_next(&it), and T_remove_at(&it)
+///
+///     T_type, T_base, T_init, T_init_with, T_free, T_clear, T_reserve, T_shrink, T_count,
+///     T_is_empty, T_capacity, T_clone, T_move, T_bytes, T_open, T_open_const, T_attach, T_check,
+///     T_on, T_add_to
 #include <firkin/detail/pool_core.h>
 #include <firkin/detail/stamp.h>
 
@@ -26,8 +34,8 @@
 #define FK_STAMP_YIELDS fk_by_index
 #define FK_STAMP_CORE fk_pool
 #include <firkin/detail/stamp_type.h>
-#include <firkin/detail/stamp_verbs.h>
-#include <firkin/detail/stamp_iter.h>
+#include <firkin/verbs/shared.h>
+#include <firkin/verbs/iteration.h>
 
 /// Returns a zeroed slot: the one that was released last, or else the lowest fresh one. `index`
 /// may be NULL. NULL if the pool had to grow, by half, and could not.

@@ -11,7 +11,7 @@
 #ifndef FK_SERVER_H
 #define FK_SERVER_H
 
-#include <firkin/detail/packet_sizes.h>
+#include <firkin/packet_sizes.h>
 #include <firkin/world.h>
 
 FK_BEGIN_C

@@ -4,6 +4,18 @@
 ///     #define FK_NAME visited
 ///     #define FK_KEY  uint32_t
 ///     #include <firkin/set.h>
+///
+/// These verbs come from verbs/, where `T` is your FK_NAME.
+///
+///     fk_status T_add(s, key)                      FK_EXISTS if it is there
+///     fk_status T_add_many(s, keys, count)         all or none
+///     bool      T_contains(s, key)
+///     bool      T_remove(s, key)                   whether it was there
+///     T_iter    T_iterate(c)                       then T_next(&it), and T_remove_at(&it)
+///
+///     T_type, T_base, T_init, T_init_with, T_free, T_clear, T_reserve, T_shrink, T_count,
+///     T_is_empty, T_capacity, T_clone, T_move, T_bytes, T_open, T_open_const, T_attach, T_check,
+///     T_on, T_add_to
 #include <firkin/detail/map_core.h>
 #include <firkin/detail/stamp.h>
 
@@ -22,10 +34,10 @@
 #define FK_STAMP_YIELDS fk_keys
 #define FK_STAMP_CORE fk_map
 #include <firkin/detail/stamp_type.h>
-#include <firkin/detail/stamp_verbs.h>
-#include <firkin/detail/stamp_iter.h>
-#include <firkin/detail/stamp_find_verbs.h>
-#include <firkin/detail/stamp_map_verbs.h>
+#include <firkin/verbs/shared.h>
+#include <firkin/verbs/iteration.h>
+#include <firkin/verbs/lookup.h>
+#include <firkin/verbs/insertion.h>
 
 #endif
 

@@ -7,6 +7,14 @@
 ///
 /// A removal moves the last value into the gap. `clear` makes every handle stale. A pointer to a
 /// value lasts until the map next removes one or changes capacity.
+///
+/// These verbs come from verbs/, where `T` is your FK_NAME. Its own are defined below.
+///
+///     T_iter    T_iterate(c)                       then T_next(&it), and T_remove_at(&it)
+///
+///     T_type, T_base, T_init, T_init_with, T_free, T_clear, T_reserve, T_shrink, T_count,
+///     T_is_empty, T_capacity, T_clone, T_move, T_bytes, T_open, T_open_const, T_attach, T_check,
+///     T_on, T_add_to
 #include <firkin/detail/slot_map_core.h>
 #include <firkin/detail/stamp.h>
 
@@ -26,8 +34,8 @@
 #define FK_STAMP_CORE fk_slot_map
 #define FK_STAMP_HAS_HANDLES
 #include <firkin/detail/stamp_type.h>
-#include <firkin/detail/stamp_verbs.h>
-#include <firkin/detail/stamp_iter.h>
+#include <firkin/verbs/shared.h>
+#include <firkin/verbs/iteration.h>
 
 /// The null handle, whose bits are 0, if the map had to grow and could not.
 FK_VERB fk_handle FK_T(insert)(FK_NAME *self, FK_V value) {

@@ -1,7 +1,14 @@
 /// @file
 /// `fk_string`: an owning string that always ends in a NUL. Its count and capacity leave that NUL
-/// out. It has the verbs of detail/stamp_verbs.h as `fk_string_init` and so on. Arguments may point
-/// into the string itself. Views and fixed strings are in text.h.
+/// out. Arguments may point into the string itself. Views and fixed strings are in text.h.
+///
+/// These verbs come from verbs/, where `T` is `fk_string`. Its own are defined below.
+///
+///     T_iter    T_iterate(c)                       then T_next(&it), and T_remove_at(&it)
+///
+///     T_type, T_base, T_init, T_init_with, T_free, T_clear, T_reserve, T_shrink, T_count,
+///     T_is_empty, T_capacity, T_clone, T_move, T_bytes, T_open, T_open_const, T_attach, T_check,
+///     T_on, T_add_to
 #ifndef FK_STRING_H
 #define FK_STRING_H
 
@@ -21,8 +28,8 @@
 #define FK_STAMP_YIELDS fk_values
 #define FK_STAMP_CORE fk_array
 #include <firkin/detail/stamp_type.h>
-#include <firkin/detail/stamp_verbs.h>
-#include <firkin/detail/stamp_iter.h>
+#include <firkin/verbs/shared.h>
+#include <firkin/verbs/iteration.h>
 #include <firkin/detail/stamp_end.h>
 
 FK_BEGIN_C

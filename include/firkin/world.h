@@ -16,7 +16,7 @@
 #define FK_WORLD_H
 
 #include <firkin/codec.h>
-#include <firkin/detail/query.h>
+#include <firkin/query.h>
 
 FK_BEGIN_C
 
@@ -163,17 +163,6 @@ FK_API FK_PURE fk_entity fk_world_entity_at(const fk_world *world, fk_component 
 /// Grows the component's arrays or, if that is null, the list of entities to `capacity` in all.
 /// Adding may still take a page of the index from slots to rows. FK_TOO_LARGE past FK_MAX_ENTITIES.
 FK_API fk_status fk_world_reserve(fk_world *world, fk_component component, size_t capacity);
-
-/// Visits the entities that have all of `count` components, or with none every entity, by slot.
-/// The world may change meanwhile in any way: an entity that matches throughout is visited once,
-/// and none that does not match at its turn. One that is spawned meanwhile is not.
-///
-///     for (fk_query q = fk_world_query(world, ids, 2); fk_query_next(&q);) ... q.entity ...
-FK_INLINE fk_query fk_world_query(const fk_world *world, const fk_component *components,
-                                  size_t count) {
-    FK_ASSERT(count <= FK_MAX_QUERY_TERMS, "a query has more than FK_MAX_QUERY_TERMS components");
-    return fk_query_begin(world, components, count);
-}
 
 // The whole world
 

@@ -5,6 +5,7 @@
 #include "base/poison.h"
 
 #include <firkin/arena.h>
+#include <firkin/assertion.h>
 #include <firkin/detail/bits.h>
 
 static inline size_t fk_arena_used_of(const fk_arena *arena) {
@@ -16,6 +17,7 @@ static inline size_t fk_arena_peak_of(const fk_arena *arena) {
 }
 
 static inline void fk_arena_move_cursor(fk_arena *arena, size_t used) {
+    FK_ASSERT(used <= arena->size, "the cursor stays in the arena");
     arena->peak = fk_arena_peak_of(arena);
     arena->cursor = (uintptr_t)arena->base + used;
 }

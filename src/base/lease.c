@@ -1,5 +1,7 @@
 #include "base/lease.h"
 
+#include <firkin/assertion.h>
+
 fk_lease fk_lease_of(fk_allocator allocator, const void *block, size_t size) {
     if (allocator.resize != fk_arena_allocator(NULL).resize) return (fk_lease){0};
     const fk_arena *arena = allocator.context;
@@ -29,6 +31,8 @@ static bool has_released(const fk_arena *arena, uint64_t epoch, uintptr_t end) {
     if (arena->epoch == epoch) return false;
     const fk_arena_release *lowest = arena->releases;
     while (lowest->epoch < epoch) lowest++;
+    FK_ASSERT(lowest < arena->releases + arena->release_count,
+              "the latest release is never forgotten");
     return (uintptr_t)arena->base + lowest->from < end;
 }
 

@@ -66,6 +66,7 @@ static fk_status commit_array(const fk_plan *plan, fk_container *array) {
         to = step->op.place;
         memcpy(body + to * size, step->value, step->run * size);
     }
+    FK_ASSERT(from == to, "the gaps of the additions have all been filled");
     fk_array_set_count(type, fk_block_of(array), (size_t)plan->room.entries);
     return FK_OK;
 }

@@ -28,6 +28,7 @@ static void write_head(delta_writer *w, const fk_op *op, unsigned code) {
     if (fk_op_has_place(w->codec, op->kind)) number = op->place - w->next_place;
     const bool has_handles = w->codec->ops->has_generations;
     if (w->codec->family == FK_FAMILY_SLOTS && !has_handles) number = fk_load_index(op->key);
+    FK_ASSERT(number <= FK_MAX_CAPACITY, "the ops come by ascending place");
     write_code(w, code, number);
     if (!has_handles)
         fk_write_value(&w->out, &w->codec->key, op->key);

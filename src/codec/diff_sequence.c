@@ -24,6 +24,7 @@ typedef struct edit_script {
 } edit_script;
 
 static subsequence skipped(subsequence s, uint32_t count) {
+    FK_ASSERT(count <= s.left, "no entry past the end is skipped");
     for (uint32_t i = 0; s.links && i < count; i++) s.position = s.links[s.position].next;
     return (subsequence){s.entries, s.links, s.links ? s.position : s.position + count,
                          s.index + count, s.left - count};

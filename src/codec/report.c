@@ -8,6 +8,7 @@ bool fk_report_resume(fk_report *report, size_t path) {
     fk_printer *printer = &report->printer;
     if (!fk_report_wants_more(report)) return false;
     size_t end = fk_string_count(printer->out);
+    FK_ASSERT(report->line + path <= end, "the path is part of the latest line");
     if (!report->has_ended) {
         fk_string_truncate(printer->out, report->line + path);
         return true;

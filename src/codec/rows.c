@@ -64,6 +64,8 @@ static void transfer_step(transfer *t, const fk_step *step, size_t offset) {
 }
 
 static bool transfer_all(transfer t) {
+    FK_ASSERT(t.part->is_fixed && t.rows->count <= FK_MOST_ROWS,
+              "rows are of one size, and fit their list");
     if (t.wire && t.part->least != 0) transfer_step(&t, t.part->step, 0);
     return t.is_valid;
 }

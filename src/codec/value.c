@@ -65,6 +65,7 @@ static void read_members(fk_reader *in, const fk_step *step, unsigned char *whol
 }
 
 void fk_write_elements(fk_writer *out, const fk_step *step, const void *elements, size_t count) {
+    FK_ASSERT(step->kind != FK_STEP_VIEW, "a view is written by its part");
     if (fk_step_is_plain(step)) {
         fk_write_bytes(out, elements, count * step->size);
         return;
@@ -83,6 +84,7 @@ void fk_write_elements(fk_writer *out, const fk_step *step, const void *elements
 }
 
 void fk_read_elements(fk_reader *in, const fk_step *step, void *elements, size_t count) {
+    FK_ASSERT(step->kind != FK_STEP_VIEW, "a view is read by its part");
     if (fk_step_is_plain(step)) {
         read_plain(in, elements, (uint64_t)count * step->size);
         return;

@@ -1,5 +1,6 @@
 #include "codec/workspace.h"
 
+#include <firkin/assertion.h>
 #include <firkin/detail/bits.h>
 
 #define LEAST_CHUNK_SIZE 4096
@@ -58,6 +59,7 @@ static void *take_from_new_chunk(fk_workspace *memory, uint64_t size, size_t ali
 }
 
 void *fk_workspace_take(fk_workspace *memory, uint64_t size, size_t align) {
+    FK_ASSERT(fk_is_power_of_two(align), "an alignment is a power of two");
     // Allowing for the worst padding makes the requests to `scratch` the same at any address.
     size_t left = (size_t)(memory->end - memory->at);
     if (size > left || left - size < align) return take_from_new_chunk(memory, size, align);

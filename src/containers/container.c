@@ -35,6 +35,7 @@ fk_status fk_container_create(fk_container *container, const fk_type *type, fk_a
 
 fk_status fk_container_create_empty(fk_container *container, const fk_type *type,
                                     fk_allocator allocator, const fk_header *header) {
+    FK_ASSERT(fk_ops_of(type)->clear, "a kind that is built cannot start empty");
     fk_status status = fk_container_create(container, type, allocator, header);
     if (status == FK_OK) fk_ops_of(type)->clear(type, container->block);
     return status;

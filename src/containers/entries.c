@@ -119,6 +119,8 @@ static void compact(const fk_entries *store) {
     const fk_type *type = store->index.type;
     uint32_t count = store->index.block->count;
     if (store->usage->end == count) return;
+    FK_ASSERT(store->usage->end - store->usage->first >= count,
+              "the entries lie in the used range");
     for (size_t i = 0; i < fk_column_count(type); i++) compact_column(store, i);
     switch (type->entry_size) {
     case 8: compact_entries(*store, 8); break;

@@ -38,6 +38,7 @@ static inline unsigned char *fk_entry_span_entry(const fk_entry_span *span, size
 
 /// Sets the key and the value of `at`, which cannot be walked on from there.
 static inline void fk_entry_span_show(const fk_entry_span *span, size_t place, fk_walk *at) {
+    FK_ASSERT(fk_entry_span_has(span, place), "the place has an entry");
     at->type = span->type;
     at->cursor.block = (fk_header *)span->block;
     at->cursor.entry = fk_entry_span_entry(span, place);

@@ -3,12 +3,14 @@
 #include <firkin/detail/pool_core.h>
 
 fk_handle fk_free_slot_at(const fk_type *type, const fk_header *block, uint32_t depth) {
+    FK_ASSERT(depth < fk_free_slot_count(block), "the depth is that of a free slot");
     if (!fk_ops_of(type)->has_generations)
         return fk_handle_of(fk_pool_stack(type, block)[depth], 0);
     return fk_slots_of(type, block).by_place[block->slot_counts.end - 1 - depth];
 }
 
 void fk_free_slots_begin(fk_header *block, uint32_t count, uint32_t end, uint32_t kept) {
+    FK_ASSERT((uint64_t)count + kept <= end, "each entry and each kept free slot has a slot");
     block->count = count;
     block->slot_counts =
         (fk_slot_counts){end, (uint32_t)fk_min_size(block->slot_counts.retired, kept)};

@@ -25,6 +25,7 @@ static bool reseed_if_clustered(fk_container *map, size_t distance, uint64_t has
 // fk_map_occupy() would link the code of every kind of key.
 FK_INLINE fk_placement occupy(const fk_table *table, const fk_probe *probe, const void *key) {
     const fk_type *type = table->type;
+    FK_ASSERT(table->block->count < table->block->capacity, "there is room for the key");
     table->block->count++;
     table->control[probe->index] = (uint8_t)probe->control;
     if (type->keying == FK_KEYING_BYTES)

@@ -104,6 +104,7 @@ static void acquire_at(const fk_type *type, fk_header *block, uint32_t slot) {
     for (; block->slot_counts.end <= slot; block->slot_counts.end++)
         fk_pool_set_free(places, stack, block->slot_counts.end - block->count,
                          block->slot_counts.end);
+    FK_ASSERT(places[slot] != FK_POOL_IN_USE, "the slot is free");
     block->count++;
     fk_pool_set_free(places, stack, places[slot], stack[block->slot_counts.end - block->count]);
     places[slot] = FK_POOL_IN_USE;

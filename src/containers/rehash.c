@@ -128,6 +128,7 @@ static bool settle_and_audit(const void *context) {
 }
 
 void fk_table_resize(const fk_table *table, const fk_table *old) {
+    FK_ASSERT(table->block->count <= table->slot_count, "the entries fit the new table");
     if (table->slot_count > old->slot_count) {
         // The old control bytes lie where new slots will be.
         memmove(table->control, old->control, old->slot_count);

@@ -32,6 +32,7 @@ void fk_move_to_block(fk_container *container, void *block, size_t size) {
 }
 
 void fk_adopt_plan(fk_container *container, const fk_header *planned) {
+    FK_ASSERT(planned->count <= planned->capacity, "a plan holds the entries");
     const fk_kind_ops *ops = fk_ops_of(container->type);
     fk_header *block = fk_block_of(container);
     fk_header old = *block;
@@ -51,6 +52,7 @@ fk_status fk_container_grow_to(fk_container *container, const fk_header *planned
     size_t old_size = fk_container_bytes(container).size;
     void *block = fk_resize_block(container, old_size, (size_t)size);
     if (!block) return fk_container_refusal(container);
+    FK_ASSERT(size >= old_size, "a plan to grow is no smaller");
     size_t zero_from = fk_max_size(old_size, fk_body_offset(type) + (size_t)unwritten);
     memset((char *)block + zero_from, 0, (size_t)size - zero_from);
     fk_move_to_block(container, block, (size_t)size);
@@ -72,6 +74,7 @@ void fk_move_sections(fk_header *block, const fk_section *sections, size_t count
         const fk_section *section = &sections[go_up ? count - 1 - i : i];
         size_t from = (size_t)section->from, to = (size_t)section->to;
         if (from == to) continue;
+        FK_ASSERT((to > from) == go_up, "all sections move the same way");
         memmove(base + to, base + from, (size_t)section->size);
         if (go_up) memset(base + from, 0, fk_min_size((size_t)section->size, to - from));
     }

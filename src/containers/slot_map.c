@@ -49,6 +49,7 @@ fk_status fk_slot_map_insert_at(fk_container *map, fk_handle handle, const void 
     fk_header *block = fk_block_of(map);
     fk_slots tables = fk_slots_of(map->type, block);
     while (block->slot_counts.end <= slot) fk_slots_open_fresh(tables, block);
+    FK_ASSERT(tables.by_slot[slot].place >= block->count, "the slot is free");
     fk_slots_exchange(tables, tables.by_slot[slot].place, block->count);
     tables.by_slot[slot].generation = generation;
     fk_handle *next = &tables.by_place[block->count];

@@ -57,6 +57,7 @@ fk_status fk_spans_grow(fk_container *container, size_t count, uint64_t bytes,
 
 void fk_spans_erase(const fk_entries *store, size_t position) {
     uint64_t weight = fk_chunk_weight(store->index.type, fk_entries_at(store, position));
+    FK_ASSERT(weight <= store->usage->bytes_live, "each entry counts against the bytes in use");
     store->usage->bytes_live -= (uint32_t)weight;
     fk_ordered_erase(store, position);
 }

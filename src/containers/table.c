@@ -63,6 +63,7 @@ bool fk_table_is_sound(const fk_table *table, size_t count) {
 }
 
 uint64_t fk_table_used_below(const uint8_t *control, size_t top, size_t count) {
+    FK_ASSERT(count <= 64 && count <= top, "the slots lie in the table");
     return fk_reverse_bits(fk_table_used_from(control + top - count, count)) >> ((64 - count) & 63);
 }
 

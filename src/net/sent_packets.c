@@ -60,6 +60,7 @@ static void land_fragment(fk_server *server, fk_remote *remote, fk_peer_slot *pe
 
 static void land_update(fk_server *server, fk_peer_slot *peer_slot,
                         const fk_sent_update *sent_update, fate end) {
+    FK_ASSERT(peer_slot->in_flight > 0, "each update that was sent is resolved once");
     peer_slot->is_confirmed |= end == ARRIVED && !peer_slot->outdated;
     if (peer_slot->outdated) peer_slot->outdated--;
     peer_slot->in_flight--;
@@ -122,6 +123,7 @@ FK_INLINE void prefetch_landings(const fk_remote *remote, const fk_sent_update *
 }
 
 static void resolve_oldest(fk_server *server, fk_remote *remote, fate end) {
+    FK_ASSERT(remote->resolved < remote->sequence, "only a packet that was sent is resolved");
     const uint32_t count = remote->packets[++remote->resolved % FK_WINDOW].sent_update_count;
     fk_sent_update *sent_updates = fk_sent_update_list_data(&remote->sent_updates);
     const fk_sent_update *own = sent_updates + remote->first_sent_update;

@@ -19,6 +19,7 @@ typedef struct fk_container_snapshot {
 
 /// Of a snapshot that has no `newer`.
 static inline fk_bytes fk_snapshot_block(const fk_container_snapshot *snapshot) {
+    FK_ASSERT(!snapshot->newer, "a snapshot that is a delta has no block");
     return (fk_bytes){snapshot->bytes, snapshot->size};
 }
 

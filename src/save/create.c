@@ -213,6 +213,7 @@ fk_status fk_save_create(fk_save **save, const fk_save_contents *contents, fk_al
         fk_deallocate(allocator, bytes, size, FK_MAX_ALIGN);
         return status == FK_INVALID ? fk_save_explain_refusal(contents, problem) : status;
     }
+    FK_ASSERT(s.out.size == size, "writing takes as many bytes as measuring");
     fk_save_seal(bytes, FK_SAVE_VERSION, size, s.catalog);
     status =
         fk_save_adopt(save, (fk_bytes){bytes, size}, FK_ALLOCATED, FK_TRUST, allocator, problem);

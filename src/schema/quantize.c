@@ -4,6 +4,8 @@
 
 #include "schema/field.h"
 
+#include <firkin/assertion.h>
+
 // The larger end of a range has this many bits after its leading one.
 #define FRACTION_BITS 60
 // Past this, the smallest level could be a subnormal float.
@@ -47,6 +49,7 @@ static uint64_t fixed_point(double magnitude, int exponent) {
 // distance * steps / span, rounded half up. The estimate is good to 2^-19 however it was rounded,
 // so the remainder, which is exact, settles the result.
 static uint32_t nearest_step(uint64_t distance, uint64_t span, uint32_t steps) {
+    FK_ASSERT(distance <= span, "the value lies within the range");
     if (span == 0) return 0;
     uint64_t estimate =
         (uint64_t)(int64_t)((double)(int64_t)distance * steps / (double)(int64_t)span);
@@ -115,6 +118,7 @@ static int64_t height_of(const fk_level_range *level_range, uint32_t step) {
 }
 
 void fk_store_level(const fk_quantizer *quantizer, uint32_t level, void *value) {
+    FK_ASSERT(level <= fk_top_level(quantizer), "the level is one that the field has");
     double number = level == 0 ? quantizer->min : quantizer->max;
     if (level != 0 && level != fk_top_level(quantizer)) {
         uint32_t zero = quantizer->below.steps;

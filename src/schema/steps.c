@@ -62,6 +62,7 @@ const fk_step *fk_compile_alone(const fk_field *field, unsigned form, fk_lone_st
 }
 
 const fk_step *fk_compile_member(const fk_step *whole, const fk_step *previous, fk_lone_step *out) {
+    FK_ASSERT(whole->kind == FK_STEP_STRUCT, "only a struct has members");
     const fk_field *end = fk_members_end(whole->field);
     const fk_field *next = previous ? previous->field + 1 : fk_first_member(whole->field);
     while (next < end && is_left_out(next, whole->form)) next++;

@@ -83,12 +83,15 @@ void fk_world_adopt(fk_world *world, fk_entity entity) {
     fk_container entity_table = fk_world_attach(
         world, &fk_entity_table_type, world->roots->entity_tables[fk_entity_is_local(entity)]);
     const uint32_t owner = FK_NO_OWNER;
-    (void)fk_slot_map_insert_at(&entity_table, fk_handle_of_entity(entity), &owner);
+    const fk_status status =
+        fk_slot_map_insert_at(&entity_table, fk_handle_of_entity(entity), &owner);
+    FK_ASSERT(status == FK_OK, "the slot is free, and room has been made for it");
     *fk_birth_in(world, (uint32_t)entity.bits) = ++world->last_birth;
     world->renewals++;
 }
 
 static void destroy_childless(fk_world *world, fk_entity entity) {
+    FK_ASSERT(!fk_world_first_child(world, entity).bits, "children go before their parent");
     fk_family_leave(world, entity);
     for (uint32_t index = 1; index < world->registry->count; index++)
         if (fk_storage_count(world, index)) (void)fk_storage_remove(world, index, entity);

@@ -11,6 +11,7 @@ const fk_schema fk_family_schema = {"family", sizeof(fk_relatives), 8, family_fi
 
 // Of an entity that has one.
 static fk_relatives *known(const fk_world *world, fk_entity entity) {
+    FK_ASSERT(fk_family_of(world, entity), "each link names an entity that has a row");
     return fk_storage_cell(world, FK_FAMILIES, fk_storage_row(world, FK_FAMILIES, entity));
 }
 
@@ -94,6 +95,7 @@ static fk_relatives *found_or_founded(fk_world *world, fk_entity entity) {
 
 static void join(fk_world *world, fk_entity entity, fk_entity parent) {
     fk_relatives *own = found_or_founded(world, entity), *above = found_or_founded(world, parent);
+    FK_ASSERT(!own->parent.bits, "an entity leaves one parent before it joins another");
     own->parent = parent;
     own->next = own->previous = entity;
     if (!above->first_child.bits) above->first_child = entity;

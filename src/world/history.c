@@ -116,6 +116,7 @@ fk_status fk_history_record(fk_history *history, uint64_t tick) {
                                 world->front.storage_count, world->registry);
     into->world.preamble = (void *)(bytes + fk_world_offset(world, world->preamble));
     into->world.front.host.changes = changes + 1;
+    FK_ASSERT(kept == 0 || nth(history, kept - 1)->tick < tick, "the ticks of the ring ascend");
     into->tick = tick;
     if (history->alarm) into->hash = hash_of(into);
     if (kept == history->length) history->oldest = (history->oldest + 1) % history->length;

@@ -1,4 +1,4 @@
-// The rare step of a query, whose common ones are in <firkin/detail/query.h>.
+// The rare step of a query, whose common ones are in <firkin/query.h>.
 #include "world/births.h"
 #include "world/storage.h"
 

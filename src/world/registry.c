@@ -101,6 +101,7 @@ fk_status fk_component_check(const fk_component_options *options, fk_problem *pr
 static void append(fk_registry *registry, const fk_component_options *options) {
     fk_field cell = {.kind = FK_DATA_UNSIGNED, .size = options->type ? sizeof(uint32_t) : 0};
     if (options->schema) cell = fk_field_of_schema(options->schema);
+    FK_ASSERT(registry->count < registry->room, "the registry has room");
     const uint32_t index = registry->count++, align = (uint32_t)fk_field_align(&cell);
     registry->entries[index] = (fk_registration){*options, cell.size, align, 0, 0};
     if (options->schema && index != FK_FAMILIES)

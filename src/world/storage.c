@@ -91,6 +91,8 @@ fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity
 }
 
 static void set_count(fk_world *world, uint32_t index, uint32_t count) {
+    FK_ASSERT(count <= fk_capacity_at(world, fk_storage_of(world, index)->row_slots),
+              "room is made before a row is added");
     const fk_storage *storage = fk_storage_of(world, index);
     fk_world_block(world, storage->row_slots)->count = count;
     if (storage->cells) fk_world_block(world, storage->cells)->count = count;
@@ -99,6 +101,8 @@ static void set_count(fk_world *world, uint32_t index, uint32_t count) {
 
 // Gives the slot a row, or takes it away with FK_NO_INDEX.
 static void set_row(const fk_world *world, uint32_t index, uint32_t slot, uint32_t row) {
+    FK_ASSERT(fk_storage_page(world, index, fk_page_number(slot)),
+              "a page is made before a row is added");
     fk_page *page =
         (void *)fk_world_block(world, fk_storage_pages(world, index).offsets[fk_page_number(slot)]);
     uint64_t *word = &page->present[slot % FK_PAGE_SLOTS / 64], bit = (uint64_t)1 << slot % 64;
@@ -141,6 +145,7 @@ uint32_t fk_storage_append(fk_world *world, uint32_t index, fk_entity entity) {
 }
 
 uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity) {
+    FK_ASSERT(fk_storage_row(world, index, entity) == FK_NO_INDEX, "an entity has one row at most");
     const uint32_t count = fk_storage_count(world, index);
     const uint32_t row = first_in_the_way(world, index, entity, count);
     move_row(world, index, row, count);
@@ -150,6 +155,7 @@ uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity) {
 }
 
 void fk_storage_exchange(fk_world *world, uint32_t index, uint32_t a, uint32_t b) {
+    FK_ASSERT(fk_max_size(a, b) < fk_storage_count(world, index), "both rows are in use");
     if (a == b) return;
     unsigned char *x = fk_storage_cell(world, index, a), *y = fk_storage_cell(world, index, b);
     for (size_t i = 0, size = world->registry->entries[index].cell_size; i < size; i++) {

@@ -3,6 +3,7 @@
 #include "base/os/pages.h"
 #include "base/poison.h"
 
+#include <firkin/assertion.h>
 #include <firkin/detail/bits.h>
 
 #define IS_FREE 1U
@@ -31,6 +32,11 @@ static links *links_at(const fk_tlsf *tlsf, uint32_t at) {
 
 static uint32_t size_at(const fk_tlsf *tlsf, uint32_t at) {
     return chunk_at(tlsf, at)->word & ~7U;
+}
+
+static inline bool is_in_use(const fk_tlsf *tlsf, uint32_t offset) {
+    return offset > fk_tlsf_state_of(tlsf)->first && offset <= fk_tlsf_state_of(tlsf)->used &&
+           !(chunk_at(tlsf, offset - (uint32_t)sizeof(chunk))->word & IS_FREE);
 }
 
 static size_t align_at(const fk_tlsf *tlsf, uint32_t at) {
@@ -65,6 +71,7 @@ static void list(const fk_tlsf *tlsf, uint32_t at) {
 }
 
 static void unlist(const fk_tlsf *tlsf, uint32_t at) {
+    FK_ASSERT(chunk_at(tlsf, at)->word & IS_FREE, "only free chunks are listed");
     fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
     if (size_at(tlsf, at) < LEAST_LISTED) return;
     uint32_t number = class_of(size_at(tlsf, at)), level = number / FK_TLSF_CLASSES;
@@ -98,6 +105,7 @@ static void unpoison(const fk_tlsf *tlsf, size_t start, size_t end) {
 
 // Makes a chunk of the stretch's first `size` bytes.
 static void cut(const fk_tlsf *tlsf, stretch *room, uint32_t size, uint32_t flags) {
+    FK_ASSERT(size % 8 == 0, "the low bits of a size hold its flags");
     if (size == 0) return;
     const uint32_t in_use = flags & IS_FREE && size > LEAST_LISTED ? LEAST_LISTED : size;
     unpoison(tlsf, room->start, room->start + in_use);
@@ -195,6 +203,7 @@ uint32_t fk_tlsf_allocate(fk_tlsf *tlsf, size_t size, size_t align) {
 }
 
 void fk_tlsf_free(const fk_tlsf *tlsf, uint32_t offset) {
+    FK_ASSERT(is_in_use(tlsf, offset), "a chunk is freed once");
     stretch own = stretch_of(tlsf, offset - (uint32_t)sizeof(chunk));
     stretch all = with_free_neighbours(tlsf, own);
     unlist_neighbours(tlsf, own, all);
@@ -202,6 +211,7 @@ void fk_tlsf_free(const fk_tlsf *tlsf, uint32_t offset) {
 }
 
 uint32_t fk_tlsf_resize(fk_tlsf *tlsf, uint32_t offset, size_t size) {
+    FK_ASSERT(is_in_use(tlsf, offset), "only a chunk that is in use is resized");
     const stretch own = stretch_of(tlsf, offset - (uint32_t)sizeof(chunk));
     const stretch all = with_free_neighbours(tlsf, own);
     const uint64_t needed = chunk_size_for(size);
@@ -307,6 +317,7 @@ void fk_tlsf_plan(const fk_tlsf *tlsf) {
 }
 
 uint32_t fk_tlsf_planned(const fk_tlsf *tlsf, uint32_t offset) {
+    FK_ASSERT(is_in_use(tlsf, offset), "no offset in a world is that of a free chunk");
     return chunk_at(tlsf, offset - (uint32_t)sizeof(chunk))->before + (uint32_t)sizeof(chunk);
 }
 

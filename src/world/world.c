@@ -51,6 +51,7 @@ fk_status fk_world_grow(fk_world *world, const fk_type *type, uint32_t *offset, 
 void fk_world_shorten(fk_world *world, const fk_type *type, uint32_t *offset, size_t capacity) {
     if (!*offset) return;
     fk_header *array = fk_world_block(world, *offset);
+    FK_ASSERT(array->count <= capacity, "shortening loses no element");
     array->capacity = (uint32_t)capacity;
     if (capacity) {
         (void)fk_tlsf_resize(&world->tlsf, *offset, fk_bytes_of_block(type, array).size);
@@ -169,6 +170,7 @@ fk_bytes fk_world_bytes(const fk_world *world) {
 }
 
 void fk_world_take_block(fk_world *world, fk_bytes snapshot, bool skips_free_chunks) {
+    FK_ASSERT(snapshot.size <= world->tlsf.committed, "there are pages for the snapshot");
     unsigned char *base = world->front.host.base;
     const size_t touched = fk_max_size(fk_world_used(world), snapshot.size);
     fk_tlsf_unpoison(&world->tlsf, touched);

@@ -15,8 +15,7 @@ from typing import Any, Iterator
 Node = dict[str, Any]
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-# What users call in detail/, beside the stamped verbs.
-DETAILS = re.compile(r"fk_query(_next|_get)?$|fk_container_(on|add_to|build_on)$")
+HEADERS = ROOT / "include/firkin"
 
 
 def clang(*arguments: str) -> str:
@@ -26,8 +25,9 @@ def clang(*arguments: str) -> str:
 
 
 def is_public(path: str) -> bool:
-    is_stamp = path.startswith(f"{ROOT}/include/firkin/detail/stamp_")
-    return is_stamp or Path(path).parent in (ROOT / "include/firkin", ROOT / "compat", HERE)
+    """A stamp's types are made in detail/, and nothing that users call is."""
+    is_stamp = path.startswith(f"{HEADERS}/detail/stamp_")
+    return is_stamp or Path(path).parent in (HEADERS, HEADERS / "verbs", ROOT / "compat", HERE)
 
 
 class Places:
@@ -91,7 +91,7 @@ def declarations() -> Iterator[str]:
     for node in json.loads(dump, object_hook=Places().complete)["inner"]:
         path, line = place_of(node)
         name = node.get("name", "")
-        if node.get("isImplicit") or not (is_public(path) or DETAILS.match(name)):
+        if node.get("isImplicit") or not is_public(path):
             continue
         if is_marked_private(path, line):
             continue
@@ -142,6 +142,17 @@ def owner_members() -> Iterator[str]:
             yield f"method fk_owned.{node['name']}: {node['type']['qualType']}"
 
 
+def verbs_missing_from_headers(names: set[str]) -> Iterator[str]:
+    """A container's header defines or lists each of its verbs. A column's go by an example."""
+    for header in sorted(HEADERS.glob("*.h")):
+        text = header.read_text()
+        prefix = rf"(?:{header.stem.upper()}|fk_{header.stem})"
+        for line in names if "<firkin/verbs/shared.h>" in text else ():
+            found = re.match(rf"function {prefix}_(\w+?)(_score|_team)?:", line)
+            if found and not re.search(rf"(\bT_|FK_T\(|{prefix}_|bag_){found[1]}(\b|_w|_p)", text):
+                yield f"{header.name} does not show the verb {found[1]}"
+
+
 def main() -> int:
     listing = HERE / "surface.txt"
     present = {*declarations(), *macros(), *stamp_parameters(), *owner_members()}
@@ -152,7 +163,10 @@ def main() -> int:
         print(f"Gone or changed, which breaks programs: {line}")
     for line in sorted(present - listed):
         print(f"Not listed; `tests/api/surface.py write` adds it: {line}")
-    return int(listed != present)
+    missing = sorted(verbs_missing_from_headers(present))
+    for line in missing:
+        print(line)
+    return int(listed != present or bool(missing))
 
 
 if __name__ == "__main__":

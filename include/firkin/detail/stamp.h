@@ -4,7 +4,6 @@
 
 #include <firkin/detail/block.h>
 #include <firkin/detail/range.h>
-#include <firkin/detail/view.h>
 
 /// FK_T(put) is `inventory_put` while FK_NAME is `inventory`.
 #define FK_T(name) FK_PASTE(FK_NAME, _##name)

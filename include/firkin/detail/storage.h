@@ -4,7 +4,6 @@
 #define FK_DETAIL_STORAGE_H
 
 #include <firkin/detail/slot_map_core.h>
-#include <firkin/detail/view.h>
 #include <firkin/hash.h>
 
 FK_BEGIN_C

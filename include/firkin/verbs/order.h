@@ -1,4 +1,4 @@
-// Stamps the verbs that the ordered map and set add. Included once per stamp, after stamp_entry.h.
+// Stamps the verbs that the ordered map and set add. Included once per stamp, after verbs/entry.h.
 
 /// The entry that iteration starts with.
 FK_VERB FK_T(entry) FK_T(first)(const FK_NAME *self) {

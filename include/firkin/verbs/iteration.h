@@ -1,4 +1,4 @@
-// Stamps the iterator. Included once per stamp, after stamp_verbs.h.
+// Stamps the iterator. Included once per stamp, after verbs/shared.h.
 
 /// `key` and `value` last until the next step or removal.
 typedef struct FK_T(iter) {

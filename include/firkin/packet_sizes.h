@@ -1,6 +1,7 @@
-// What the server, the client and the link simulator share.
-#ifndef FK_DETAIL_PACKET_SIZES_H
-#define FK_DETAIL_PACKET_SIZES_H
+/// @file
+/// The sizes of packets, for server.h and client.h.
+#ifndef FK_PACKET_SIZES_H
+#define FK_PACKET_SIZES_H
 
 /// The range of a packet cap. A buffer or a budget below the least is of no use.
 #define FK_MIN_PACKET_SIZE 64

@@ -1,4 +1,4 @@
-// Stamps the verbs of a container that keeps bytes. Included once per stamp, after stamp_verbs.h.
+// Stamps the verbs of a container that keeps bytes. Included once per stamp, after verbs/shared.h.
 
 /// How much of the byte capacity the entries take.
 FK_VERB size_t FK_T(byte_count)(const FK_NAME *self) {
