@@ -42,10 +42,11 @@ test:
 	@$(call build,test,build/test)
 	@$(call ctest,build/test)
 
-test-api:
+test-api: all
 	@sh scripts/need.sh test api
 	@python3 tests/api/surface.py
 	@python3 tests/api/macros.py
+	@sh bench/link_size.sh build/libfirkin.a
 
 test-data:
 	@sh scripts/need.sh build test data
@@ -124,8 +125,8 @@ format:
 	@bash scripts/lint.sh format
 
 bench: CMAKE_PREFIX_PATH := $(or $(CMAKE_PREFIX_PATH),$(CURDIR)/build/peers)
-bench:
-	@sh scripts/need.sh build bench
+bench: all
+	@sh scripts/need.sh build bench python
 	@[ "$$CMAKE_PREFIX_PATH" != "$(CURDIR)/build/peers" ] || \
 	    sh scripts/peers.sh "$$CMAKE_PREFIX_PATH" libboost-headers libabseil unordered_dense entt
 	@sh bench/run.sh "FILTER=$$BENCH_FILTER" "PEERS=$$BENCH_PEERS" "SIZES=$(SIZES)" \

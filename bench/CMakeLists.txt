@@ -26,7 +26,7 @@ target_compile_options(firkin PRIVATE -falign-functions=64)
 # The debug build is a shared library that exports one function. Otherwise the linker would merge
 # its templates, and its copy of Firkin, with the optimised ones.
 get_target_property(debug_sources firkin SOURCES)
-list(FILTER debug_sources INCLUDE REGEX "/src/(base|base/os|schema|containers)/[^/]*$")
+list(FILTER debug_sources INCLUDE REGEX "/src/(base|base/errors|base/os|schema|containers)/[^/]*$")
 add_library(firkin_debug OBJECT ${debug_sources})
 target_compile_options(firkin_debug PUBLIC -O0 -UNDEBUG)
 target_include_directories(firkin_debug PRIVATE ${PROJECT_SOURCE_DIR}/src)
@@ -63,3 +63,7 @@ target_link_libraries(firkin_bench PRIVATE firkin firkin_bench_debug absl::flat_
                                            ${FIRKIN_CMPH} ${FIRKIN_ZSTD}
                                            "$<$<PLATFORM_ID:Linux>:stdc++;-Wl,-lc>" ${FIRKIN_MIMALLOC})
 set_target_properties(firkin_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# link_size.sh builds its own copy. This one is for the warnings and the linter.
+add_library(one_map OBJECT one_map.c)
+target_link_libraries(one_map PRIVATE firkin)

@@ -33,5 +33,6 @@ for cc in $compilers; do
     "build/bench/${cc##*/}/firkin_bench" "$@" >>$out/results.tsv
 done
 CHART=$out/chart.svg sh bench/report.sh $out/results.tsv >$out/report.md
+sh bench/link_size.sh build/libfirkin.a >>$out/report.md
 cat $out/report.md
 printf '\nThis report, its chart and the results are in %s.\n' $out

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Usage: lint.sh format | quick | tidy | analyzer
-# `format` rewrites the layout of all code. `quick` checks it, and lints all but C and C++. `tidy` is
-# clang-tidy, which also reports clang's warnings, and `analyzer` adds its slow search of paths.
+# `format` rewrites the layout of all code. `quick` checks it and the layers, and lints all but C
+# and C++. `tidy` is clang-tidy, which also reports clang's warnings, and `analyzer` adds its slow
+# search of paths.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -34,6 +35,7 @@ format)
     ;;
 quick)
     all_code | xargs -0 clang-format --dry-run --Werror
+    python3 tests/layers.py
     code -name '*.sh' | xargs -0 shellcheck .ci/*
     code -name '*.py' | xargs -0 flake8 --max-line-length 100
     code -name '*.py' | xargs -0 mypy --strict --cache-dir build/mypy --no-error-summary

@@ -13,7 +13,7 @@ grep -rhoE '^#include <(sys/)?[a-z_0-9]+\.h>' include src compat | sed 's/.*<//;
 lacking='\b(__[a-z][a-z0-9_]*|typeof|asm|aligned_alloc|max_align_t|ssize_t|_Atomic)\b|\(\{|\[static'
 for target in -D_M_X64 -D_M_ARM64 -D_M_IX86; do
     "$1" -E -P -undef -nostdinc -std=c11 -D_MSC_VER=1930 -D_WIN32 $target -I"$system" -Iinclude \
-        -Isrc tests/api/everything.c compat/table.c src/base/*.c src/base/os/*.c src/schema/*.c \
+        -Isrc tests/api/everything.c compat/table.c src/base/*.c src/base/*/*.c src/schema/*.c \
         src/containers/*.c src/codec/*.c src/codec/convert/*.c src/world/*.c src/save/*.c \
         src/net/*.c >"$system/seen"
     grep -q __forceinline "$system/seen"

@@ -145,8 +145,10 @@ TEST(unicode_has_34924_rows_in_29_categories_and_1831_capitals) {
     // Both give each category in the order of the file.
     for (characters_iter it = characters_ascending_sorted(&columns); characters_next(&it); runs++) {
         by_category_iter same = by_category_find(&multimap, it.columns->sorted);
-        for (bool is_first = true; by_category_next(&same); is_first = false)
-            assert_true((is_first || characters_next(&it)) && *it.key == *same.value);
+        for (bool is_first = true; by_category_next(&same); is_first = false) {
+            assert_true(is_first || characters_next(&it));
+            assert_int_equal(*it.key, *same.value);
+        }
     }
     assert_int_equal(runs, 29);
     by_category_free(&multimap);

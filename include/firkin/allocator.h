@@ -31,6 +31,16 @@ static inline void fk_deallocate(fk_allocator allocator, void *block, size_t siz
     if (block) allocator.resize(allocator.context, block, size, 0, align);
 }
 
+// Private: when a block was taken from an arena, and where it ends. All 0 for another allocator.
+typedef struct fk_lease {
+    const struct fk_arena *outermost; // Not the allocator's own, if that one is nested.
+    uint64_t outermost_epoch, epoch;
+    uintptr_t end;
+} fk_lease;
+
+// Private: whether the arena of `allocator` has released any of the block since the lease began.
+FK_API FK_PURE bool fk_lease_has_ended(const fk_lease *lease, fk_allocator allocator);
+
 FK_END_C
 
 #endif

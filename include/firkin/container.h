@@ -71,8 +71,8 @@ typedef struct fk_type {
     uint32_t ordered_columns; ///< Bit i is set if column i is ordered, and clear if it is hashed.
     uint64_t (*hash)(const void *key); ///< These two are for FK_KEYING_CUSTOM.
     bool (*equal)(const void *a, const void *b);
-    // Private: the code of its kind and, unless they are 32- or 64-bit integers, of its keys. So a
-    // program links only what it names.
+    // The rest is private: the code of its kind and, unless they are 32- or 64-bit integers, of its
+    // keys. So a program links only what it names.
     const struct fk_kind_ops *(*ops)(void);
     const struct fk_key_ops *(*key_ops)(void);
 } fk_type;
@@ -92,13 +92,6 @@ typedef struct fk_header fk_header;
 // Private. Where it is not `uint64_t`, a compiler knows that a store to one of those leaves it
 // alone.
 typedef unsigned long long fk_counter;
-
-// Private: when a block was taken from an arena, and where it ends. All 0 for another allocator.
-typedef struct fk_lease {
-    const struct fk_arena *outermost; // Not the allocator's own, if that one is nested.
-    uint64_t outermost_epoch, epoch;
-    uintptr_t end;
-} fk_lease;
 
 /// What every typed handle wraps. Apart from `type`, the members are private.
 typedef struct fk_container {

@@ -1,6 +1,7 @@
 #include "base/lease.h"
 
 #include <firkin/assertion.h>
+#include <firkin/detail/bits.h>
 
 fk_lease fk_lease_of(fk_allocator allocator, const void *block, size_t size) {
     if (allocator.resize != fk_arena_allocator(NULL).resize) return (fk_lease){0};

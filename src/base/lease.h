@@ -6,7 +6,6 @@
 #define FK_BASE_LEASE_H
 
 #include <firkin/arena.h>
-#include <firkin/detail/block.h>
 
 /// For a block that `allocator` has just given out or resized.
 fk_lease fk_lease_of(fk_allocator allocator, const void *block, size_t size);

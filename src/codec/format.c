@@ -8,15 +8,11 @@
 
 #define LEAST_ALLOWANCE ((uint64_t)16 << 20)
 
-static fk_format format_of(const fk_kind_ops *ops, fk_mode mode) {
+fk_format fk_format_for(const fk_kind_ops *ops, fk_mode mode) {
     // Text and values that are kept in the block's bytes have no raw form.
     const bool exists =
         ops && (mode == FK_MODE_FIELD || (mode == FK_MODE_RAW && !ops->bytes_per_entry));
     return exists ? (fk_format){ops->formats[mode], FK_CHECKED_DELTA} : (fk_format){NULL, 0};
-}
-
-fk_format fk_format_of(fk_kind kind, fk_mode mode) {
-    return format_of(fk_ops_of_kind(kind), mode);
 }
 
 fk_text fk_name_of_container(const fk_type *type) {
@@ -84,7 +80,7 @@ fk_status fk_codec_begin(fk_codec *codec, const fk_type *type, const fk_codec_op
     static const fk_codec_options defaults = {.mode = FK_MODE_FIELD};
     if (!options) options = &defaults;
     const fk_kind_ops *ops = type && type->ops ? fk_ops_of(type) : NULL;
-    if (!format_of(ops, options->mode).name || ops->kind != type->kind) return FK_INVALID;
+    if (!fk_format_for(ops, options->mode).name || ops->kind != type->kind) return FK_INVALID;
     if (options->mode == FK_MODE_RAW && !is_all_raw_data(type)) return FK_INVALID;
     if (type->key.kind == FK_DATA_OPAQUE || fk_users_value(type)->kind == FK_DATA_OPAQUE ||
         !fk_type_is_pointer_free(type))

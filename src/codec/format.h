@@ -62,6 +62,9 @@ fk_status fk_codec_init_on(fk_codec *codec, const fk_type *type, fk_bytes block,
 fk_status fk_codec_init_for(fk_codec *codec, const fk_container *container, fk_allocator scratch,
                             const fk_codec_options *options);
 
+/// fk_format_of(), for a kind or NULL.
+fk_format fk_format_for(const fk_kind_ops *ops, fk_mode mode);
+
 /// Such as "ordered_map". It lasts forever.
 fk_text fk_name_of_container(const fk_type *type);
 

@@ -33,6 +33,10 @@ static fk_status hash_checked(const fk_step *step, uint64_t *hash) {
     return step->kind == FK_STEP_STRUCT ? fk_schema_check(step->field->schema, NULL) : FK_OK;
 }
 
+fk_format fk_format_of(fk_kind kind, fk_mode mode) {
+    return fk_format_for(fk_ops_of_kind(kind), mode);
+}
+
 fk_status fk_protocol_hash(const fk_type *type, uint64_t *hash, const fk_codec_options *options) {
     fk_codec codec;
     fk_status status = fk_codec_init(&codec, type, options, FK_TO_SEND);

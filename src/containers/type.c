@@ -30,31 +30,6 @@ const fk_kind_ops *fk_ops_of_kind(fk_kind kind) {
     return type.ops ? type.ops() : NULL;
 }
 
-fk_type fk_type_as_map(const fk_type *type) {
-    fk_type map = *type;
-    map.kind = FK_KIND_MAP;
-    map.ops = fk_map_kind;
-    return map;
-}
-
-void fk_type_lay_out(fk_type *type, size_t entry_align) {
-    type->entry_align = (uint32_t)entry_align;
-    type->value.offset = FK_VALUE_OFFSET(type->key.size, type->entry_align);
-    type->entry_size = FK_ENTRY_SIZE(type->key.size, type->value.size, type->entry_align);
-}
-
-fk_type fk_type_of_keys(const fk_type *type) {
-    fk_type set = *type;
-    set.kind = FK_KIND_SET;
-    set.ops = fk_set_kind;
-    set.ordered_columns = 0;
-    set.value = (fk_field){.name = type->value.name};
-    // An opaque key's alignment is unknown, but it divides both its size and the entry's.
-    size_t align = (size_t)1 << fk_lowest_bit(type->key.size | type->entry_align);
-    fk_type_lay_out(&set, type->key.kind == FK_DATA_OPAQUE ? align : fk_field_align(&type->key));
-    return set;
-}
-
 static fk_status adopt(fk_field *part, const fk_field *given, bool is_wanted, size_t max_size) {
     if (!given) return is_wanted ? FK_INVALID : FK_OK;
     if (!is_wanted || given->kind == FK_DATA_NONE) return FK_INVALID;

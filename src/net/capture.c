@@ -1,6 +1,6 @@
 #include "net/capture.h"
 
-#include "base/problem.h"
+#include "base/errors/problem.h"
 #include "net/local_ids.h"
 
 fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_protocol *protocol) {

@@ -1,6 +1,6 @@
 #include "net/handshake.h"
 
-#include "base/problem.h"
+#include "base/errors/problem.h"
 #include "codec/bytes.h"
 
 enum { UNDECIDED, DIFFERS, ONLY_ON_SERVER, ONLY_ON_CLIENT, OTHER_VERSION };

@@ -1,5 +1,5 @@
 // Decides what a packet says of one slot: nothing, an update or a fragment.
-#include "base/problem.h"
+#include "base/errors/problem.h"
 #include "net/composer.h"
 #include "net/transfer.h"
 

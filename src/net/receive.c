@@ -1,5 +1,5 @@
 // Reads a server's packet.
-#include "base/problem.h"
+#include "base/errors/problem.h"
 #include "net/client.h"
 #include "net/gap.h"
 

@@ -1,5 +1,5 @@
 // The life of a server and of its peers.
-#include "base/problem.h"
+#include "base/errors/problem.h"
 #include "net/transfer.h"
 
 #define DEFAULT_BUDGET_PACKETS 16

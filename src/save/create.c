@@ -1,6 +1,6 @@
 // Makes a save in two passes, of which the first only measures. Its bytes start as zeros, and get
 // nothing but what is in use.
-#include "base/problem.h"
+#include "base/errors/problem.h"
 #include "save/catalog.h"
 #include "codec/convert/container.h"
 #include "save/save.h"

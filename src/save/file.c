@@ -1,6 +1,6 @@
 // Saves in files.
 #include "base/os/file.h"
-#include "base/problem.h"
+#include "base/errors/problem.h"
 #include "save/save.h"
 #include "codec/convert/unknown.h"
 

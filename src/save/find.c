@@ -1,5 +1,5 @@
 // Finds what a program asks of a save, by name or by alias.
-#include "base/problem.h"
+#include "base/errors/problem.h"
 #include "save/save.h"
 #include "world/storage.h"
 

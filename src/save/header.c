@@ -1,5 +1,5 @@
 // Tells a save from other bytes, and says what happened to one that is not whole.
-#include "base/problem.h"
+#include "base/errors/problem.h"
 #include "save/save.h"
 
 #include <firkin/hash.h>

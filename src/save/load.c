@@ -1,6 +1,6 @@
 // Copies what a save holds into a world or a container, converting what has changed.
 #include "schema/field.h"
-#include "base/problem.h"
+#include "base/errors/problem.h"
 #include "world/births.h"
 #include "codec/convert/container.h"
 #include "world/family.h"

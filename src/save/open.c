@@ -1,6 +1,6 @@
 // Opens a save in memory, and reads its catalog.
 #include "base/os/file.h"
-#include "base/problem.h"
+#include "base/errors/problem.h"
 #include "save/catalog.h"
 #include "save/save.h"
 

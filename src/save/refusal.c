@@ -1,6 +1,6 @@
 // Finds the value that kept a save from being made, and says where it is and what is wrong.
 #include "schema/field.h"
-#include "base/problem.h"
+#include "base/errors/problem.h"
 #include "codec/any.h"
 #include "codec/print.h"
 #include "save/save.h"

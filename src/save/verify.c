@@ -1,6 +1,6 @@
 // Verifies the body of a save. Its parts come in the order in which they are checked, so none
 // overlaps another and the time is linear.
-#include "base/problem.h"
+#include "base/errors/problem.h"
 #include "codec/any.h"
 #include "world/family.h"
 #include "save/save.h"

@@ -1,5 +1,5 @@
 // Reads a save in place, where no layout has changed.
-#include "base/problem.h"
+#include "base/errors/problem.h"
 #include "codec/convert/container.h"
 #include "world/layout.h"
 #include "save/save.h"

@@ -1,6 +1,6 @@
 #include "schema/values.h"
 
-#include "base/problem.h"
+#include "base/errors/problem.h"
 
 #include <inttypes.h>
 

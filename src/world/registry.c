@@ -1,5 +1,5 @@
 // The types of component that a world knows.
-#include "base/problem.h"
+#include "base/errors/problem.h"
 #include "codec/format.h"
 #include "world/family.h"
 #include "world/layout.h"

@@ -202,7 +202,8 @@ TEST(changes_arrive_beside_the_games_own_channel) {
     catch_up(&both);
     assert_arrived(&both, ship);
     REPEAT_UNTIL(listen_only(&both), both.at_client.chats > 0)
-    assert_true(both.at_client.chats == 1 && both.at_server.chats == 0);
+    assert_int_equal(both.at_client.chats, 1);
+    assert_int_equal(both.at_server.chats, 0);
     close_pair(&both);
 }
 

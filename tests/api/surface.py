@@ -143,14 +143,17 @@ def owner_members() -> Iterator[str]:
 
 
 def verbs_missing_from_headers(names: set[str]) -> Iterator[str]:
-    """A container's header defines or lists each of its verbs. A column's go by an example."""
-    for header in sorted(HEADERS.glob("*.h")):
+    """A container's header lists each verb that it gets from verbs/."""
+    shared = set(re.findall(r"FK_T\((\w+)\)\(", "".join(
+        path.read_text() for path in HEADERS.glob("verbs/*.h"))))
+    for header in HEADERS.glob("*.h"):
         text = header.read_text()
-        prefix = rf"(?:{header.stem.upper()}|fk_{header.stem})"
-        for line in names if "<firkin/verbs/shared.h>" in text else ():
-            found = re.match(rf"function {prefix}_(\w+?)(_score|_team)?:", line)
-            if found and not re.search(rf"(\bT_|FK_T\(|{prefix}_|bag_){found[1]}(\b|_w|_p)", text):
-                yield f"{header.name} does not show the verb {found[1]}"
+        for verb in shared if "<firkin/verbs/shared.h>" in text else ():
+            stamped = (f"function {header.stem.upper()}_{verb}:",
+                       f"function fk_{header.stem}_{verb}:")
+            if any(name.startswith(stamped) for name in names) and not re.search(
+                    rf"(\bT_|FK_T\(|fk_{header.stem}_){verb}\b", text):
+                yield f"{header.name} does not show the verb {verb}"
 
 
 def main() -> int:

@@ -237,8 +237,10 @@ TEST(an_entry_that_stays_keeps_the_receivers_own_members) {
     for (size_t i = 0; i < 4; i++)
         assert_ok(party_put(&now, keys[i], (hero){.gold = 9, .secret = 7}));
     assert_true(catch_up(&known.base, &now.base) > 0);
-    for (party_iter it = party_iterate(&known); party_next(&it);)
-        assert_true(it.value->gold == 9 && it.value->secret == *it.key);
+    for (party_iter it = party_iterate(&known); party_next(&it);) {
+        assert_int_equal(it.value->gold, 9);
+        assert_int_equal(it.value->secret, *it.key);
+    }
     party_free(&now);
     party_free(&known);
 }

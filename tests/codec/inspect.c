@@ -72,7 +72,8 @@ TEST(types_of_one_protocol_have_one_checksum) {
         assert_ok(fk_container_put(&array, &(uint32_t){0}, &(int64_t){-5}));
         assert_ok(fk_protocol_hash(&type, &protocols[i], NULL));
         checksums[i] = checksum_of(&array, NULL);
-        assert_true(protocols[i] == protocols[0] && checksums[i] == checksums[0]);
+        assert_int_equal(protocols[i], protocols[0]);
+        assert_int_equal(checksums[i], checksums[0]);
         fk_container_free(&array);
     }
 }

@@ -57,8 +57,12 @@ TEST(decoding_replaces_the_entries_and_zeroes_unlisted_members) {
         fk_decode(shots_base(&map), (fk_bytes){two_shots, sizeof two_shots}, fk_heap(), NULL));
     assert_int_equal(shots_count(&map), 2);
     shot first = shots_get_or(&map, 0x102, (shot){0}), second = shots_get_or(&map, 7, (shot){0});
-    assert_true(first.angle == -64 && first.speed == 1.5F && first.ammo == 0xFFFFF);
-    assert_true(second.angle == 63 && second.ammo == 5 && second.unlisted == 0);
+    assert_int_equal(first.angle, -64);
+    assert_true(first.speed == 1.5F);
+    assert_int_equal(first.ammo, 0xFFFFF);
+    assert_int_equal(second.angle, 63);
+    assert_int_equal(second.ammo, 5);
+    assert_int_equal(second.unlisted, 0);
     assert_int_equal(fk_load(&second.speed, 4), 0x80000000);
     shots_free(&map);
 }
@@ -277,7 +281,8 @@ TEST(an_any_maps_structs_have_to_be_listed_on_both_sides) {
     assert_ok(receive(fk_decode, &received.base, payload, fk_heap(), &options));
     spot home = {0};
     assert_ok(FK_ANY_MAP_GET_STRUCT(&received, "home", spot, &home));
-    assert_true(home.x == 100 && home.floor == -2);
+    assert_true(home.x == 100);
+    assert_int_equal(home.floor, -2);
     fk_any_map_free(&sent);
     fk_any_map_free(&received);
 }
@@ -347,7 +352,8 @@ TEST(set_has_keys_alone) {
     assert_int_equal(payload.size, 16 + 2 * 8);
     word_set_clear(&set);
     assert_ok(fk_decode(word_set_base(&set), payload, fk_heap(), NULL));
-    assert_true(word_set_contains(&set, 0) && word_set_contains(&set, UINT64_MAX));
+    assert_true(word_set_contains(&set, 0));
+    assert_true(word_set_contains(&set, UINT64_MAX));
     word_set_free(&set);
 }
 

@@ -83,7 +83,10 @@ static void send_delta(setup *s, fk_container *receiver, const fk_container *fro
     fk_bytes delta = delta_of(from, to, &options);
     assert_int_equal(delta.size == 0, found.count == 0);
     assert_ok(receive(fk_apply_delta, receiver, delta, fk_heap(), &options));
-    if (options.report) assert_true(told.count == found.count && told.sum == found.sum);
+    if (options.report) {
+        assert_int_equal(told.count, found.count);
+        assert_int_equal(told.sum, found.sum);
+    }
     assert_received(s, receiver, to);
 }
 
@@ -163,8 +166,8 @@ TEST(a_fixed_container_receives_what_just_fits_and_no_more) {
             const fk_bytes block = fk_container_bytes(&receiver);
             send_whole(&s, &receiver, &a);
             send_delta(&s, &receiver, &a, &b);
-            assert_true(block.data == receiver.block &&
-                        block.size == fk_container_bytes(&receiver).size);
+            assert_ptr_equal(block.data, receiver.block);
+            assert_int_equal(block.size, fk_container_bytes(&receiver).size);
             fk_container_free(&receiver);
 
             options = room_for(&a, &a);

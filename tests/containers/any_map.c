@@ -61,7 +61,11 @@ TEST(a_value_is_read_only_as_its_own_type) {
     assert_ok(fk_any_map_get_text(&map, "name", &text));
     assert_ok(fk_any_map_get_bytes(&map, "blob", &bytes));
     assert_ok(FK_ANY_MAP_GET_STRUCT(&map, "home", point, &home));
-    assert_true(speed == 1.5F && lives == -3 && flag && bytes.size == 0 && home.y == 2);
+    assert_true(speed == 1.5F);
+    assert_int_equal(lives, -3);
+    assert_true(flag);
+    assert_int_equal(bytes.size, 0);
+    assert_true(home.y == 2);
     assert_string_equal(text.data, "Ada");
     fk_any_map_free(&map);
 }
@@ -132,9 +136,10 @@ TEST(alignment_past_16_is_an_option) {
         assert_ok(FK_ANY_MAP_PUT_STRUCT(&map, key, line, &wide));
     assert_ok(fk_any_map_shrink(&map));
     assert_ok(fk_any_map_open_const(&opened, fk_any_map_bytes(&map)));
-    for (fk_any_map_iter it = fk_any_map_iterate(&opened); fk_any_map_next(&it);)
-        assert_true((uintptr_t)it.value->data % 64 == 0 &&
-                    ((const line *)it.value->data)->first == 7);
+    for (fk_any_map_iter it = fk_any_map_iterate(&opened); fk_any_map_next(&it);) {
+        assert_int_equal((uintptr_t)it.value->data % 64, 0);
+        assert_int_equal(((const line *)it.value->data)->first, 7);
+    }
     fk_any_map_free(&map);
 }
 

@@ -69,7 +69,8 @@ static void attack(const fk_type *type, dice *rng) {
         add(&known, &chosen);
         add(&secret, &chosen);
     }
-    assert_true(known.rehashes > KEYS / 1000 && known.probes > (size_t)50 * KEYS);
+    assert_true(known.rehashes > KEYS / 1000);
+    assert_true(known.probes > (size_t)50 * KEYS);
     assert_in_range(secret.rehashes, 0, 1);
     assert_in_range(secret.probes, 0, KEYS);
     fk_container_free(&known.set);

@@ -188,8 +188,12 @@ static size_t visit(players_iter it, table *model, double (*column)(const player
     for (double last = 0, last_born = 0; players_next(&it); seen++) {
         const players_row *row = &model->rows[*it.key];
         double value = column(it.columns), born = model->born[*it.key];
-        assert_true(born != 0 && !was_seen[*it.key] && *it.value == row->value);
-        assert_true(value == column(&row->columns) && value >= range.low && value <= range.high);
+        assert_true(born != 0);
+        assert_false(was_seen[*it.key]);
+        assert_int_equal(*it.value, row->value);
+        assert_true(value == column(&row->columns));
+        assert_true(value >= range.low);
+        assert_true(value <= range.high);
         assert_true(seen == 0 ||
                     (value != last ? value - last : born - last_born) * range.direction >= 0);
         was_seen[*it.key] = true;

@@ -38,7 +38,8 @@ TEST(any_damaged_byte_or_copied_word_is_refused_or_harmless) {
                 (void)try_damaged(&sample, &donor, offset / 4 * 4,
                                   whole + 4 * (size_t)roll(&rng, size / 4), 4);
             }
-            assert_true(accepted > 0 && accepted < 3 * size);
+            assert_true(accepted > 0);
+            assert_true(accepted < 3 * size);
             fk_container_free(&donor);
             fk_container_free(&sample);
         }

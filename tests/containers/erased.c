@@ -26,7 +26,9 @@ static void assert_has_entries_of(const fk_container *container, const fk_contai
         assert_true(fk_field_same(&source->type->value, found.value, walk.value));
         if (source->type->kind != FK_KIND_MULTIMAP) assert_false(fk_walk_next(&found));
     }
-    assert_true(seen > 0 && seen == fk_block_count(bytes) && seen == fk_block_count(wanted));
+    assert_true(seen > 0);
+    assert_int_equal(seen, fk_block_count(bytes));
+    assert_int_equal(seen, fk_block_count(wanted));
 }
 
 TEST(walking_and_putting_copies_any_container_under_a_type_built_at_run_time) {

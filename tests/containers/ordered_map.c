@@ -73,8 +73,10 @@ TEST(entries_of_sixteen_bytes_keep_their_order_as_holes_close) {
         if (key >= WINDOW) assert_true(wide_order_remove(&map, key - WINDOW));
     }
     uint64_t key = END - WINDOW;
-    for (wide_order_iter it = wide_order_iterate(&map); wide_order_next(&it); key++)
-        assert_true(*it.key == key && *it.value == ~key);
+    for (wide_order_iter it = wide_order_iterate(&map); wide_order_next(&it); key++) {
+        assert_int_equal(*it.key, key);
+        assert_int_equal(*it.value, ~key);
+    }
     assert_int_equal(key, END);
     assert_ok(wide_order_check(&map));
     wide_order_free(&map);
@@ -343,7 +345,8 @@ static void compare_set(fk_container *container, const void *erased) {
     size_t seen = 0;
     for (cells_iter it = cells_iterate(set); cells_next(&it); seen++) {
         cell expected = cell_of(model->pairs[seen].key);
-        assert_true(same_cell(it.key, &expected) && cells_contains(set, expected));
+        assert_true(same_cell(it.key, &expected));
+        assert_true(cells_contains(set, expected));
     }
     assert_int_equal(seen, model->count);
 }

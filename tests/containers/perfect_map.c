@@ -43,7 +43,8 @@ TEST(every_size_builds_to_the_same_bytes_in_any_order) {
         size_t seen = 0;
         for (int_perfect_iter it = int_perfect_iterate(&map); int_perfect_next(&it); seen++)
             assert_ptr_equal(int_perfect_find(&map, *it.key), it.value);
-        assert_true(seen == count && int_perfect_count(&map) == count);
+        assert_int_equal(seen, count);
+        assert_int_equal(int_perfect_count(&map), count);
         assert_ok(int_perfect_check(&map));
         int_perfect_free(&map);
         int_perfect_free(&shuffled);

@@ -131,7 +131,8 @@ static fk_status step(fk_container *container, void *erased, dice *rng, bool gro
         // NULL does not say why, so ask again in a way that does.
         if (!slot) return int_pool_reserve(pool, int_pool_count(pool) + 1);
         assert_int_equal(index, model->released ? model->stack[--model->released] : model->end++);
-        assert_true(*slot == 0 && model->end + 2 < MOST);
+        assert_int_equal(*slot, 0);
+        assert_true(model->end + 2 < MOST);
         *slot = ~index;
         model->in_use[index] = true;
     }
@@ -146,7 +147,8 @@ static void compare(fk_container *container, const void *erased) {
         assert_int_equal(int_pool_in_use(pool, index), model->in_use[index]);
         if (!model->in_use[index]) continue;
         assert_true(int_pool_next(&it));
-        assert_true(*it.key == index && *it.value == ~index);
+        assert_int_equal(*it.key, index);
+        assert_int_equal(*it.value, ~index);
         assert_int_equal(int_pool_index_of(pool, it.value), index);
     }
     assert_false(int_pool_next(&it));

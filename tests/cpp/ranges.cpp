@@ -109,7 +109,9 @@ TEST(an_iterator_is_a_range_and_a_column_map_gives_its_columns) {
     size_t count = 0;
     int32_t last = INT32_MAX;
     for (auto [key, value, columns] : players_descending_score(board.get())) {
-        assert_true(value == key && columns.score == (int32_t)key % 7 && columns.score <= last);
+        assert_true(value == key);
+        assert_true(columns.score == (int32_t)key % 7);
+        assert_true(columns.score <= last);
         last = columns.score;
         count++;
     }
@@ -134,9 +136,11 @@ TEST(an_owner_frees_its_container_once) {
         second = std::move(first);
         fk_owned<int_map> &same = second;
         second = std::move(same);
-        assert_true(host.live_blocks == 1 && int_map_capacity(second.get()) == 10);
+        assert_true(host.live_blocks == 1);
+        assert_true(int_map_capacity(second.get()) == 10);
         fk_owned<int_map> third(std::move(second));
-        assert_true(third && !empty);
+        assert_true(static_cast<bool>(third));
+        assert_false(static_cast<bool>(empty));
         assert_ok(int_map_clone(empty.get(), strict_allocator(&host), third.get()));
         released = third.release();
         assert_int_equal(host.live_blocks, 2);

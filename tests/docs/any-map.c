@@ -9,5 +9,7 @@ int main(void) {
     assert_ok(fk_any_map_init(&stats, fk_heap(), 0));
     fk_status status;
 #include "any-map/1.inc"
-    assert_true(status == FK_MISMATCH && lives == 1 && fk_any_map_count(&stats) == 3);
+    assert_int_equal(status, FK_MISMATCH);
+    assert_int_equal(lives, 1);
+    assert_int_equal(fk_any_map_count(&stats), 3);
 }

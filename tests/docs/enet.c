@@ -26,10 +26,12 @@ int main(void) {
     assert_ok(fk_server_create(&server, truth, fk_heap(), NULL));
 
     ENetAddress address = {0};
-    assert_true(enet_initialize() == 0 && enet_address_set_host_ip(&address, "127.0.0.1") == 0);
+    assert_int_equal(enet_initialize(), 0);
+    assert_int_equal(enet_address_set_host_ip(&address, "127.0.0.1"), 0);
     ENetHost *listener = enet_host_create(&address, 1, CHANNEL_COUNT, 0, 0);
     ENetHost *host = enet_host_create(&address, 1, CHANNEL_COUNT, 0, 0);
-    assert_true(listener && host);
+    assert_true(listener);
+    assert_true(host);
     address = listener->address;
 
     fk_client *client;

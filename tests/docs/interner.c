@@ -8,5 +8,6 @@ int main(void) {
     assert_ok(fk_interner_init(&names, fk_heap(), 0));
     fk_status status;
 #include "interner/1.inc"
-    assert_true(status == FK_OK && id == 1);
+    assert_ok(status);
+    assert_int_equal(id, 1);
 }

@@ -19,5 +19,6 @@ int main(void) {
 
     walls maze;
     assert_ok(walls_init(&maze, fk_heap(), 0) || walls_add(&maze, (cell){1, -2}));
-    assert_true(walls_contains(&maze, (cell){1, -2}) && !walls_contains(&maze, (cell){-2, 1}));
+    assert_true(walls_contains(&maze, (cell){1, -2}));
+    assert_false(walls_contains(&maze, (cell){-2, 1}));
 }

@@ -16,5 +16,6 @@ int main(void) {
     fk_status status;
 #include "multimap/1.inc"
     assert_ok(status);
-    assert_true(listeners_count(&all) == 1 && listeners_contains_pair(&all, DOOR_OPENED, guard));
+    assert_int_equal(listeners_count(&all), 1);
+    assert_true(listeners_contains_pair(&all, DOOR_OPENED, guard));
 }

@@ -18,6 +18,7 @@ int main(void) {
         const uint32_t id = uses[i];
 #include "ordered-map/1.inc"
     }
-    assert_true(cache_count(&recent) == 2 && cache_get_or(&recent, 1, 0) == 10);
+    assert_int_equal(cache_count(&recent), 2);
+    assert_int_equal(cache_get_or(&recent, 1, 0), 10);
     assert_false(cache_contains(&recent, 2));
 }

@@ -9,5 +9,7 @@ int main(void) {
     const size_t count = COUNT_OF(codes);
     fk_status status;
 #include "perfect-map/1.inc"
-    assert_true(status == FK_OK && code && *code == 9);
+    assert_ok(status);
+    assert_true(code);
+    assert_int_equal(*code, 9);
 }

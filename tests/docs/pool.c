@@ -10,5 +10,7 @@ int main(void) {
     assert_ok(particles_init_with(&all, fk_heap(), NULL));
     fk_status status;
 #include "pool/1.inc"
-    assert_true(spark && status == FK_OK && particles_is_empty(&all));
+    assert_true(spark);
+    assert_ok(status);
+    assert_true(particles_is_empty(&all));
 }

@@ -31,7 +31,8 @@ int main(void) {
     assert_int_equal(position_data(world, position_id)->x, 12);
 
 #include "rollback/2.inc"
-    assert_true(target && target->x == 10);
+    assert_true(target);
+    assert_int_equal(target->x, 10);
 
     const fk_allocator scratch = fk_heap();
     fk_string report;

@@ -33,5 +33,6 @@ int main(void) {
     assert_ok(items_init(&all, fk_heap(), 0) || items_put(&all, 7, 70));
 #include "saves/4.inc"
     assert_int_equal(items_get_or(&table, 7, 0), 70);
-    assert_true(remove("slot1.save") == 0 && remove("tables.bin") == 0);
+    assert_int_equal(remove("slot1.save"), 0);
+    assert_int_equal(remove("tables.bin"), 0);
 }

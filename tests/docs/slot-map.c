@@ -10,6 +10,8 @@ int main(void) {
     bullets flying;
     assert_ok(bullets_init(&flying, fk_heap(), 0));
 #include "slot-map/1.inc"
-    assert_true(found && found->y == 2);
-    assert_true(bullets_remove(&flying, shot) && !bullets_get(&flying, shot));
+    assert_true(found);
+    assert_true(found->y == 2);
+    assert_true(bullets_remove(&flying, shot));
+    assert_false(bullets_get(&flying, shot));
 }

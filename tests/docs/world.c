@@ -20,7 +20,8 @@ int main(void) {
     assert_true(inventory_contains(&bag, 7));
 
 #include "world/2.inc"
-    assert_true(all->x == 2 && all->y == 1);
+    assert_true(all->x == 2);
+    assert_true(all->y == 1);
 
     const fk_component velocity_id = register_struct(world, &velocity_schema);
     assert_ok(velocity_add_to(world, hero, velocity_id, (velocity){99}));

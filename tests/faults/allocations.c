@@ -72,7 +72,8 @@ static size_t fail_in_turn(call make, fk_component cage, bool relents) {
         s.host.is_rationed = false;
         const bool was_refused = s.host.refusals > 0;
         if (status == FK_NO_MEMORY) {
-            assert_true(was_refused && digest_of(&s) == before);
+            assert_true(was_refused);
+            assert_int_equal(digest_of(&s), before);
             status = make(&s);
         }
         // Some calls can do with less than they ask for.

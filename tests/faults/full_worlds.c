@@ -98,7 +98,10 @@ TEST(a_packet_that_fills_the_clients_world_changes_nothing) {
         for (packet sent; (sent = next_packet(&p, g)).size > 0;) {
             const uint64_t before = world_checksum(small);
             const fk_status status = hand_to_client(g, &sent);
-            assert_true(status == FK_OK || (status == FK_FULL && world_checksum(small) == before));
+            if (status != FK_OK) {
+                assert_int_equal(status, FK_FULL);
+                assert_int_equal(world_checksum(small), before);
+            }
             was_full |= status == FK_FULL;
         }
         if (!was_full) assert_guest_agrees(&p, g);

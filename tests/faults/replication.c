@@ -5,7 +5,10 @@
 enum { WORLD_SIZE = 1 << 18, SERVER = 0, CLIENT = 1 };
 
 static bool succeeds(fk_status status, const strict_host *host) {
-    assert_true(status == FK_OK || (status == FK_NO_MEMORY && host->refusals > 0));
+    if (status != FK_OK) {
+        assert_int_equal(status, FK_NO_MEMORY);
+        assert_true(host->refusals > 0);
+    }
     return status == FK_OK;
 }
 

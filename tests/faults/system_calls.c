@@ -46,8 +46,10 @@ static void assert_only_the_contents_changed(const char *failed FK_UNUSED) {
     assert_true(remove(PATH ".unfinished") != 0);
 #ifndef _WIN32
     struct stat about;
-    assert_true(lstat(PATH, &about) == 0 && S_ISLNK(about.st_mode));
-    assert_true(stat(PATH, &about) == 0 && (about.st_mode & 0777) == 0600);
+    assert_int_equal(lstat(PATH, &about), 0);
+    assert_true(S_ISLNK(about.st_mode));
+    assert_int_equal(stat(PATH, &about), 0);
+    assert_int_equal((about.st_mode & 0777), 0600);
     // A writer that cannot tell whether the unfinished file is its own must leave it.
     assert_true(remove(TARGET ".unfinished") != 0 ||
                 (failed && strstr("fstat lstat flock", failed)));
@@ -58,7 +60,8 @@ static void save_first(const fk_world *world) {
     (void)remove(PATH);
 #ifndef _WIN32
     write_file(TARGET, (fk_bytes){"", 0});
-    assert_true(chmod(TARGET, 0600) == 0 && symlink(TARGET, PATH) == 0);
+    assert_int_equal(chmod(TARGET, 0600), 0);
+    assert_int_equal(symlink(TARGET, PATH), 0);
 #endif
     assert_ok(fk_world_save_file(world, PATH, fk_heap(), NULL));
 }
@@ -126,7 +129,8 @@ TEST(a_failed_read_is_reported_and_leaves_the_world_alone) {
             assert_true(status == FK_OK || manner != BRIEF || !can_be_interrupted(failed));
             assert_true(status == FK_OK ? countdown > 1 || manner == BRIEF : problem.text[0] != 0);
             assert_int_equal(fk_world_entity_count(world), status == FK_OK ? 60 : 1);
-            assert_true(fault.held == 0 && host.live_blocks == 0);
+            assert_int_equal(fault.held, 0);
+            assert_int_equal(host.live_blocks, 0);
             fk_world_free(world);
         }
     }
@@ -152,7 +156,9 @@ TEST(a_world_that_is_refused_its_pages_says_so_and_stays_as_it_was) {
     for (size_t countdown = 1; countdown <= 2; countdown++) {
         arm(countdown, ONCE);
         assert_int_equal(fk_world_create(&world, NULL), FK_NO_MEMORY);
-        assert_true(disarm() && !world && fault.held == 1);
+        assert_true(disarm());
+        assert_false(world);
+        assert_int_equal(fault.held, 1);
     }
     for (int way = 0; way < 5; way++) {
         size_t countdown = 1;
@@ -184,7 +190,8 @@ TEST(an_arena_that_is_refused_its_pages_says_so) {
     assert_ok(fk_arena_init_virtual(&arena, 1 << 20));
     arm(1, ONCE);
     assert_null(fk_arena_alloc(&arena, 300000, 8));
-    assert_true(disarm() && fk_arena_used(&arena) == 0);
+    assert_true(disarm());
+    assert_int_equal(fk_arena_used(&arena), 0);
     assert_non_null(fk_arena_alloc(&arena, 300000, 8));
     fk_arena_free(&arena);
     assert_int_equal(fault.held, 0);

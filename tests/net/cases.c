@@ -29,7 +29,8 @@ TEST(value_returns_to_the_acknowledged_one_while_the_ack_of_its_change_is_lost) 
     assert_string_equal(take_events(g), "3 1v1 bag, 3 1v1 bag[7] 1>70, 3 1v1 spot 2>1");
     settle(&p);
     bag = bag_of(g->world, walker);
-    assert_true(floor_of(g->world, walker, SPOT) == 1 && int_map_get_or(&bag, 7, 0) == 70);
+    assert_int_equal(floor_of(g->world, walker, SPOT), 1);
+    assert_int_equal(int_map_get_or(&bag, 7, 0), 70);
     assert_string_equal(take_events(g), "");
     end_party(&p);
 }
@@ -39,7 +40,8 @@ TEST(key_is_removed_and_added_again_between_two_packets) {
         fk_entity walker;
         party p = settled_party(&walker, 100);
         int_map bag = bag_of(p.world, walker);
-        assert_true(int_map_remove(&bag, 3) && int_map_remove(&bag, 4));
+        assert_true(int_map_remove(&bag, 3));
+        assert_true(int_map_remove(&bag, 4));
         assert_ok(int_map_put(&bag, 3, 30));
         play_tick(&p, lost);
         assert_ok(int_map_put(&bag, 4, 41));
@@ -49,8 +51,9 @@ TEST(key_is_removed_and_added_again_between_two_packets) {
                                 ? "3 1v1 bag, 3 1v1 bag[4] 40>41"
                                 : "2 1v1 bag, 2 1v1 -bag[4] 40>, 3 1v1 bag, 3 1v1 +bag[4] >41");
         bag = bag_of(p.guests->world, walker);
-        assert_true(int_map_count(&bag) == 100 && int_map_get_or(&bag, 3, 0) == 30 &&
-                    int_map_get_or(&bag, 4, 0) == 41);
+        assert_int_equal(int_map_count(&bag), 100);
+        assert_int_equal(int_map_get_or(&bag, 3, 0), 30);
+        assert_int_equal(int_map_get_or(&bag, 4, 0), 41);
         end_party(&p);
     }
 }
@@ -91,8 +94,8 @@ TEST(tick_and_sequence_counters_wrap) {
             play_tick(&p, lost);
             if (step == 100) ancient_ack = next_ack(g);
             if (lost == LOSE_ALL) continue;
-            assert_true(fk_client_current_tick(g->client) == starts[i] + step &&
-                        fk_client_is_whole(g->client));
+            assert_int_equal(fk_client_current_tick(g->client), starts[i] + step);
+            assert_true(fk_client_is_whole(g->client));
             assert_true(fk_client_entity_tick(g->client, walker) == starts[i] + step);
             assert_int_equal(floor_of(g->world, walker, SPOT), step % 7);
         }
@@ -122,7 +125,8 @@ TEST(packet_that_could_not_be_applied_is_not_acknowledged) {
     const uint64_t before = world_checksum(g->world);
     const packet refused = tick_for(&p, g);
     assert_int_equal(hand_to_client(g, &refused), FK_FULL);
-    assert_true(world_checksum(g->world) == before && fk_client_current_tick(g->client) == 1);
+    assert_int_equal(world_checksum(g->world), before);
+    assert_int_equal(fk_client_current_tick(g->client), 1);
     assert_string_equal(take_events(g), "");
     const packet ack = next_ack(g);
     assert_ok(hand_to_server(&p, g, &ack));
@@ -132,7 +136,8 @@ TEST(packet_that_could_not_be_applied_is_not_acknowledged) {
     assert_int_equal(settle(&p), 1);
     assert_int_equal(stats_of(&p, g).packets_lost, 1);
     const int_map bag = bag_of(g->world, heavy);
-    assert_true(floor_of(g->world, walker, SPOT) == 2 && int_map_count(&bag) == 60);
+    assert_int_equal(floor_of(g->world, walker, SPOT), 2);
+    assert_int_equal(int_map_count(&bag), 60);
     end_party(&p);
 }
 
@@ -176,7 +181,8 @@ TEST(slot_is_reused_while_its_destruction_is_in_flight) {
                                          "spawned, 3 1v2 +bag, 3 1v2 +spot >5, 4 1v2 spot 5>6"
                                        : "3 1v1 -bag, 3 1v1 -spot 1>, 3 1v1 destroyed, 3 1v2 "
                                          "spawned, 3 1v2 +bag, 3 1v2 +spot >5, 4 1v2 spot 5>6");
-        assert_true(!fk_world_is_alive(g->world, old) && floor_of(g->world, heir, SPOT) == 6);
+        assert_false(fk_world_is_alive(g->world, old));
+        assert_int_equal(floor_of(g->world, heir, SPOT), 6);
         end_party(&p);
     }
 }
@@ -204,7 +210,8 @@ TEST(owner_changes_while_the_old_owners_packets_are_lost) {
     settle(&p);
     assert_string_equal(take_events(old),
                         "6 1v1 owner 1>2, 6 1v1 +mask >4, 6 1v1 -purse[1] 10>, 6 1v1 -purse");
-    assert_false(fk_world_has(old->world, chest, PURSE) || fk_world_has(heir->world, chest, MASK));
+    assert_false(fk_world_has(old->world, chest, PURSE));
+    assert_false(fk_world_has(heir->world, chest, MASK));
     assert_ok(int_map_on(&purse, heir->world, chest, PURSE));
     assert_int_equal(int_map_get_or(&purse, 1, 0), 5);
     end_party(&p);
@@ -236,9 +243,11 @@ TEST(child_moves_in_a_lost_packet_and_its_old_parent_is_then_destroyed) {
     fk_world_destroy(p.world, old);
     stir_a_crowd(&p, &rng);
     play_tick(&p, LOSE_NOTHING);
-    assert_false(fk_world_is_alive(g->world, old) || fk_world_is_alive(g->world, spark) ||
-                 fk_client_is_whole(g->client));
-    assert_true(fk_world_is_alive(g->world, child) && !fk_world_parent(g->world, child).bits);
+    assert_false(fk_world_is_alive(g->world, old));
+    assert_false(fk_world_is_alive(g->world, spark));
+    assert_false(fk_client_is_whole(g->client));
+    assert_true(fk_world_is_alive(g->world, child));
+    assert_false(fk_world_parent(g->world, child).bits);
     assert_same_entity(fk_client_parent(g->client, child), old);
 
     settle(&p);
@@ -260,11 +269,12 @@ TEST(parents_of_different_ticks_may_form_a_cycle) {
     assert_ok(fk_world_set_parent(p.world, b, a));
     stir_a_crowd(&p, &rng);
     play_tick(&p, LOSE_NOTHING);
-    assert_true(fk_client_parent(g->client, a).bits == b.bits &&
-                fk_client_parent(g->client, b).bits == a.bits);
+    assert_int_equal(fk_client_parent(g->client, a).bits, b.bits);
+    assert_int_equal(fk_client_parent(g->client, b).bits, a.bits);
     assert_int_equal(fk_world_parent(g->world, b).bits, 0);
     settle(&p);
-    assert_true(fk_world_parent(g->world, b).bits == a.bits && !fk_world_parent(g->world, a).bits);
+    assert_int_equal(fk_world_parent(g->world, b).bits, a.bits);
+    assert_false(fk_world_parent(g->world, a).bits);
     end_party(&p);
 }
 
@@ -287,17 +297,21 @@ TEST(game_may_write_to_the_clients_world) {
     hero_on(p.world, walker, HERO)->gold = 2;
     settle(&p);
     const hero *own = hero_on(g->world, walker, HERO);
-    assert_true(own->gold == 2 && own->initial == 0 && own->secret == 5);
+    assert_int_equal(own->gold, 2);
+    assert_int_equal(own->initial, 0);
+    assert_int_equal(own->secret, 5);
     assert_same_entity(fk_world_parent(g->world, walker), scene);
-    assert_true(floor_of(g->world, walker, SPOT) == -3 && int_map_is_empty(&bag));
+    assert_int_equal(floor_of(g->world, walker, SPOT), -3);
+    assert_true(int_map_is_empty(&bag));
     take_events(g);
 
     for (int is_destroyed = 0; is_destroyed < 2; is_destroyed++) {
         if (is_destroyed) assert_true(fk_world_destroy(g->world, walker));
         assert_ok(fk_client_restore(g->client, walker));
-        assert_true(floor_of(g->world, walker, SPOT) == 1 && int_map_count(&bag) == 3);
-        assert_false(fk_world_has(g->world, walker, FROZEN) ||
-                     fk_world_parent(g->world, walker).bits);
+        assert_int_equal(floor_of(g->world, walker, SPOT), 1);
+        assert_int_equal(int_map_count(&bag), 3);
+        assert_false(fk_world_has(g->world, walker, FROZEN));
+        assert_false(fk_world_parent(g->world, walker).bits);
     }
     assert_string_equal(take_events(g), "");
     assert_int_equal(fk_client_restore(g->client, fk_world_spawn_local(g->world)), FK_NOT_FOUND);
@@ -315,8 +329,8 @@ TEST(server_that_rolls_back_brings_old_ids_back) {
     settle(&p);
     assert_ok(fk_history_restore(history, 1));
     settle(&p);
-    assert_true(fk_world_entity_count(p.guests->world) == 1 &&
-                floor_of(p.guests->world, walker, SPOT) == 1);
+    assert_int_equal(fk_world_entity_count(p.guests->world), 1);
+    assert_int_equal(floor_of(p.guests->world, walker, SPOT), 1);
     fk_history_free(history);
     end_party(&p);
 }
@@ -331,10 +345,13 @@ TEST(events_that_wait_show_the_entries_of_their_own_tick) {
     uint32_t value = 0, added = 0;
     for (fk_event event; fk_client_event(p.guests->client, &event);) {
         added += event.kind == FK_EVENT_ENTRY_ADDED;
-        if (event.key && *(const uint32_t *)event.key == 7)
-            assert_true(*(const uint32_t *)event.new_value == ++value && event.tick == value);
+        if (event.key && *(const uint32_t *)event.key == 7) {
+            assert_int_equal(*(const uint32_t *)event.new_value, ++value);
+            assert_int_equal(event.tick, value);
+        }
     }
-    assert_true(added == 100 && value == 8);
+    assert_int_equal(added, 100);
+    assert_int_equal(value, 8);
     end_party(&p);
 }
 

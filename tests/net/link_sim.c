@@ -40,9 +40,11 @@ static survey survey_of(fk_link_sim_options options) {
         found.duplicated += copies[i] == 2;
     }
     const fk_link_sim_stats stats = fk_link_sim_stats_of(link);
-    assert_true(stats.sent == PACKETS && stats.lost == found.lost &&
-                stats.duplicated == found.duplicated);
-    assert_true(stats.received == PACKETS - found.lost + found.duplicated && stats.in_transit == 0);
+    assert_int_equal(stats.sent, PACKETS);
+    assert_int_equal(stats.lost, found.lost);
+    assert_int_equal(stats.duplicated, found.duplicated);
+    assert_int_equal(stats.received, PACKETS - found.lost + found.duplicated);
+    assert_int_equal(stats.in_transit, 0);
     fk_link_sim_free(link);
     assert_int_equal(host.live_blocks, 0);
     return found;
@@ -72,10 +74,14 @@ TEST(losses_have_the_share_and_the_bursts_that_are_asked_for) {
 
 TEST(latency_keeps_the_order_and_jitter_does_not) {
     survey found = survey_of((fk_link_sim_options){.duplication = 0.25, .latency = 3});
-    assert_true(found.least_delay == 3 && found.most_delay == 3 && !found.overtaken &&
-                is_near(found.duplicated, 0.25 * PACKETS));
+    assert_int_equal(found.least_delay, 3);
+    assert_int_equal(found.most_delay, 3);
+    assert_false(found.overtaken);
+    assert_true(is_near(found.duplicated, 0.25 * PACKETS));
     found = survey_of((fk_link_sim_options){.latency = 3, .jitter = 4});
-    assert_true(found.least_delay == 3 && found.most_delay == 7 && found.overtaken > PACKETS / 4);
+    assert_int_equal(found.least_delay, 3);
+    assert_int_equal(found.most_delay, 7);
+    assert_true(found.overtaken > PACKETS / 4);
 }
 
 TEST(seed_decides_the_fates) {
@@ -101,8 +107,10 @@ TEST(link_can_change_and_refuses_nonsense) {
     }
     assert_int_equal(fk_link_sim_send(link, bytes, sizeof bytes), FK_TOO_LARGE);
     for (size_t size = 0; size < 5; size += 2) assert_ok(fk_link_sim_send(link, bytes, size));
-    for (int i = 0; i < 2; i++)
-        assert_true(fk_link_sim_receive(link, got, sizeof got) == 2 && memcmp(got, "ab", 2) == 0);
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(fk_link_sim_receive(link, got, sizeof got), 2);
+        assert_int_equal(memcmp(got, "ab", 2), 0);
+    }
     assert_int_equal(fk_link_sim_receive(link, got, sizeof got), 0);
     assert_ok(fk_link_sim_configure(
         link, &(fk_link_sim_options){.latency = UINT32_MAX, .jitter = UINT32_MAX}));

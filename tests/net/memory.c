@@ -52,8 +52,9 @@ static void assert_agrees(const party *p) {
         uint64_t sums[2];
         assert_ok(fk_checksum(int_map_type(), int_map_bytes(&sent), &sums[0], NULL));
         assert_ok(fk_checksum(int_map_type(), int_map_bytes(&got), &sums[1], NULL));
-        assert_true(sums[0] == sums[1] && floor_of(p->world, q.entity, SPOT) ==
-                                              floor_of(p->guests->world, q.entity, SPOT));
+        assert_int_equal(sums[0], sums[1]);
+        assert_int_equal(floor_of(p->world, q.entity, SPOT),
+                         floor_of(p->guests->world, q.entity, SPOT));
     }
 }
 
@@ -143,7 +144,8 @@ TEST(no_packet_takes_a_client_past_its_limit) {
         meter meters[2];
         party p = metered_party(meters, (fk_client_options){.max_bytes = 1 << 20});
         const fk_entity whale = spawn_walker(p.world, 0, keys);
-        assert_true(play_within_limit(&p, 30) > 0 && meters[1].peak <= 1 << 20);
+        assert_true(play_within_limit(&p, 30) > 0);
+        assert_true(meters[1].peak <= 1 << 20);
         assert_false(fk_world_is_alive(p.guests->world, whale));
         fk_world_destroy(p.world, whale);
         spawn_walker(p.world, 1, 1000);
@@ -166,7 +168,9 @@ TEST(events_that_are_not_taken_hold_packets_back_and_are_never_dropped) {
             added += event.kind == FK_EVENT_ENTRY_ADDED;
         assert_agrees(&p);
     }
-    assert_true(refused > 0 && added == 1000 && meters[1].peak <= 1 << 20);
+    assert_true(refused > 0);
+    assert_int_equal(added, 1000);
+    assert_true(meters[1].peak <= 1 << 20);
     end_party(&p);
 }
 
@@ -229,7 +233,8 @@ TEST(creation_that_lacks_memory_leaks_nothing) {
         fk_server_free(server);
         fk_client_free(client);
         refusals = host.refusals;
-        assert_true(host.live_blocks == 0 && (is_made || refusals > 0));
+        assert_int_equal(host.live_blocks, 0);
+        assert_true(is_made || refusals > 0);
     }
     fk_world_free(world);
 }
@@ -249,7 +254,8 @@ TEST(client_that_old_states_have_filled_recovers_when_its_acks_get_through) {
             refused += hand_to_client(p.guests, &sent) == FK_TOO_LARGE;
         (void)next_ack(p.guests);
     }
-    assert_true(refused > 0 && play_within_limit(&p, 10) < 5);
+    assert_true(refused > 0);
+    assert_true(play_within_limit(&p, 10) < 5);
     assert_agrees(&p);
     end_party(&p);
 }
@@ -291,8 +297,9 @@ TEST(events_of_a_mass_destruction_take_no_copy_of_its_entries) {
         if (round == 1) assert_ok(fk_client_rejoin(p.guests->client, 2));
         for (fk_event event; fk_client_event(p.guests->client, &event);) counts[event.kind]++;
     }
-    assert_true(counts[FK_EVENT_ENTRY_ADDED] == 120000 &&
-                counts[FK_EVENT_ENTRY_REMOVED] == 120000 && counts[FK_EVENT_DESTROYED] == 2000);
+    assert_int_equal(counts[FK_EVENT_ENTRY_ADDED], 120000);
+    assert_int_equal(counts[FK_EVENT_ENTRY_REMOVED], 120000);
+    assert_int_equal(counts[FK_EVENT_DESTROYED], 2000);
     end_party(&p);
 }
 

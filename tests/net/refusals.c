@@ -30,15 +30,20 @@ static void assert_refused(fk_world *servers, fk_world *clients, size_t cap, con
     fk_world_spawn(servers);
     for (int tick = 0; at_server == FK_OK || at_client == FK_OK; tick++) {
         const packet answer = tick_for(&p, g), greeting = next_ack(g);
-        assert_true(tick < 1000 && answer.size <= cap && greeting.size <= cap);
+        assert_true(tick < 1000);
+        assert_true(answer.size <= cap);
+        assert_true(greeting.size <= cap);
         if (roll(&rng, 3)) at_client = hand_to_client(g, &answer);
         if (roll(&rng, 3)) at_server = hand_to_server(&p, g, &greeting);
     }
-    assert_true(at_server == FK_MISMATCH && at_client == FK_MISMATCH);
+    assert_int_equal(at_server, FK_MISMATCH);
+    assert_int_equal(at_client, FK_MISMATCH);
     assert_says(fk_server_problem(p.server), words);
     assert_string_equal(fk_client_problem(g->client), fk_server_problem(p.server));
-    assert_true(stats_of(&p, g).is_refused && !stats_of(&p, g).is_connected);
-    assert_true(!fk_client_is_connected(g->client) && fk_world_entity_count(clients) == 0);
+    assert_true(stats_of(&p, g).is_refused);
+    assert_false(stats_of(&p, g).is_connected);
+    assert_false(fk_client_is_connected(g->client));
+    assert_int_equal(fk_world_entity_count(clients), 0);
     end_party(&p);
 }
 
@@ -90,7 +95,9 @@ TEST(order_layout_and_unsent_components_need_not_agree) {
     assert_ok(spot_add_to(p.world, entity, SPOT, (spot){100, -5}));
     settle(&p);
     const other_spot *got = fk_world_get(g->world, entity, fk_world_find(g->world, "a"));
-    assert_true(got->x == 100 && got->floor == -5 && got->extra == 77);
+    assert_true(got->x == 100);
+    assert_int_equal(got->floor, -5);
+    assert_int_equal(got->extra, 77);
     end_party(&p);
 }
 
@@ -162,10 +169,12 @@ TEST(rejoining_starts_afresh_and_rejects_the_old_connection) {
     const packet old_ack = next_ack(g);
     const fk_peer old_peer = g->peer;
     take_events(g);
-    assert_true(fk_server_leave(p.server, old_peer) && !fk_server_leave(p.server, old_peer));
+    assert_true(fk_server_leave(p.server, old_peer));
+    assert_false(fk_server_leave(p.server, old_peer));
     assert_ok(fk_client_rejoin(g->client, 99));
     assert_string_equal(take_events(g), "1 1v1 -bag, 1 1v1 -spot 1>, 1 1v1 destroyed");
-    assert_true(!fk_client_is_connected(g->client) && fk_client_current_tick(g->client) == 0);
+    assert_false(fk_client_is_connected(g->client));
+    assert_int_equal(fk_client_current_tick(g->client), 0);
 
     assert_ok(fk_server_join(p.server, &(fk_peer_options){.session = 99}, &g->peer));
     assert_int_equal(fk_server_read(p.server, old_peer, old_ack.bytes, old_ack.size), FK_NOT_FOUND);
@@ -176,7 +185,8 @@ TEST(rejoining_starts_afresh_and_rejects_the_old_connection) {
     play_tick(&p, LOSE_ALL);
     assert_int_equal(hand_to_server(&p, g, &old_ack), FK_CORRUPT);
     settle(&p);
-    assert_true(fk_world_entity_count(g->world) == 1 && fk_world_is_alive(g->world, own));
+    assert_int_equal(fk_world_entity_count(g->world), 1);
+    assert_true(fk_world_is_alive(g->world, own));
     end_party(&p);
 }
 
@@ -206,7 +216,10 @@ TEST(nonsense_with_a_right_check_is_safe_and_is_applied_whole_or_not_at_all) {
                 const bool is_taken = hand_to_client(g, &sent) == FK_OK;
                 (*(is_taken ? &taken : &rejected))++;
                 const char *events = take_events(g);
-                assert_true(is_taken || (world_checksum(g->world) == before && !events[0]));
+                if (!is_taken) {
+                    assert_int_equal(world_checksum(g->world), before);
+                    assert_string_equal(events, "");
+                }
             }
             const packet ack = next_ack(g);
             assert_ok(hand_to_server(&p, g, &ack));
@@ -214,7 +227,8 @@ TEST(nonsense_with_a_right_check_is_safe_and_is_applied_whole_or_not_at_all) {
         fk_save_free(save_of(&(fk_save_contents){.world = g->world}));
         end_party(&p);
     }
-    assert_true(taken > 500 && rejected > 500);
+    assert_true(taken > 500);
+    assert_true(rejected > 500);
 }
 
 TEST(entity_that_cannot_be_sent_is_named_and_held_back_alone) {
@@ -236,9 +250,10 @@ TEST(entity_that_cannot_be_sent_is_named_and_held_back_alone) {
         assert_says(fk_server_problem(p.server), "2v1.hero: ");
         assert_says(fk_server_problem(p.server), names[i]);
         exchange(&p, g, LOSE_NOTHING);
-        assert_true(floor_of(g->world, good, SPOT) == (int)(2 + i) &&
-                    floor_of(g->world, bad, SPOT) == 1);
-        assert_true(fk_client_entity_tick(g->client, bad) == 1 && !stats_of(&p, g).is_settled);
+        assert_int_equal(floor_of(g->world, good, SPOT), (int)(2 + i));
+        assert_int_equal(floor_of(g->world, bad, SPOT), 1);
+        assert_int_equal(fk_client_entity_tick(g->client, bad), 1);
+        assert_false(stats_of(&p, g).is_settled);
     }
     *hero_on(p.world, bad, HERO) = (hero){0};
     settle(&p);
@@ -378,8 +393,8 @@ TEST(entity_that_is_held_back_is_removed_where_its_last_state_may_no_longer_be_s
             assert_int_equal(fk_server_tick(p.server),
                              cause == 2 && tick == 0 ? FK_OK : FK_TOO_LARGE);
             exchange(&p, g, tick < 3 ? LOSE_ACKS : LOSE_NOTHING);
-            assert_true(fk_world_entity_count(g->world) == 0 &&
-                        fk_client_current_tick(g->client) == 1);
+            assert_int_equal(fk_world_entity_count(g->world), 0);
+            assert_int_equal(fk_client_current_tick(g->client), 1);
         }
         int_map_clear(&bag);
         spot_on(p.world, bad, SPOT)->floor = 2;

@@ -456,8 +456,8 @@ static void check_entity(const run *r, player *p, fk_entity entity) {
 
     for (fk_component component = {1}; component.index < COMPONENTS; component.index++) {
         const bool has = may_see(r, p, past, entity, component);
-        assert_true(fk_world_has(p->world, entity, component) == has &&
-                    slot->has[component.index] == has);
+        assert_int_equal(fk_world_has(p->world, entity, component), has);
+        assert_int_equal(slot->has[component.index], has);
         assert_true(slot->digests[component.index] ==
                     digest_of_component(p->world, entity, component));
         if (has) assert_replicated(p->world, past, entity, component);
@@ -476,8 +476,10 @@ static void check_player(const run *r, player *p) {
     for (size_t slot = 0; slot < SLOTS; slot++) {
         const fk_entity entity = slot ? p->slots[slot].entity : fk_singleton();
         const uint64_t tick = fk_client_entity_tick(p->client, entity);
-        assert_true(slot == 0 || (fk_world_is_alive(p->world, entity) == (entity.bits != 0) &&
-                                  !tick == !entity.bits));
+        if (slot != 0) {
+            assert_int_equal(fk_world_is_alive(p->world, entity), entity.bits != 0);
+            assert_int_equal(tick != 0, entity.bits != 0);
+        }
         if (tick) check_entity(r, p, entity);
         if (is_whole)
             assert_int_equal(tick, p->sees[game_tick(p->whole_tick)][slot] ? p->whole_tick : 0);
@@ -509,7 +511,8 @@ static void receive(const run *r, player *p, const parcel *got, size_t size) {
                                            : status == FK_CORRUPT);
     seen.late += status == FK_EXISTS;
     if (status != FK_OK || r->cap != FK_MAX_PACKET_SIZE || got->tick < p->whole_tick) return;
-    assert_true(fk_client_is_whole(p->client) && fk_client_current_tick(p->client) == got->tick);
+    assert_true(fk_client_is_whole(p->client));
+    assert_int_equal(fk_client_current_tick(p->client), got->tick);
     seen.single++;
 }
 
@@ -600,7 +603,10 @@ static void simulate(double loss) {
         assert_true(seen.kinds[kind] > 100);
     for (size_t kind = FK_EVENT_SPAWNED; kind <= FK_EVENT_ENTRY_MOVED; kind++)
         assert_true(seen.events[kind] > 0);
-    assert_true(seen.whole > 1000 && seen.partial > 1000 && seen.late > 100 && seen.single > 100);
+    assert_true(seen.whole > 1000);
+    assert_true(seen.partial > 1000);
+    assert_true(seen.late > 100);
+    assert_true(seen.single > 100);
     assert_true(seen.reused_ids > 20);
     assert_true(seen.hidden_parents > 20);
     assert_true(seen.empty_parents > 20);

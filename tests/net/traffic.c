@@ -77,8 +77,8 @@ TEST(unchanged_world_costs_only_headers_and_shows_the_round_trip) {
             fk_world_destroy(p.world, fk_world_entity_at(p.world, SPOT, 1));
             assert_in_range(tick_over(&p, r), 1, tick > 50 ? HEADER_SIZE : 2 * HEADER_SIZE);
         }
-        assert_true(payload > 100 &&
-                    fk_server_component_bytes(p.server, p.guests->peer, BAG) == payload);
+        assert_true(payload > 100);
+        assert_true(fk_server_component_bytes(p.server, p.guests->peer, BAG) == payload);
         assert_int_equal(fk_client_entity_tick(p.guests->client, walker),
                          fk_server_current_tick(p.server) - latency);
         assert_true(fk_client_round_trip(p.guests->client) == 2 * latency + 1);
@@ -99,8 +99,8 @@ TEST(one_packet_brings_a_whole_tick_whatever_was_lost_before) {
             (int8_t)roll(&rng, 8);
         play_tick(&p, is_lost ? LOSE_ALL : tick > 200 && tick < 1200 ? LOSE_ACKS : LOSE_NOTHING);
         if (is_lost) continue;
-        assert_true(fk_client_is_whole(p.guests->client) &&
-                    fk_client_current_tick(p.guests->client) == tick);
+        assert_true(fk_client_is_whole(p.guests->client));
+        assert_int_equal(fk_client_current_tick(p.guests->client), tick);
         for (size_t i = 0; i < COUNT_OF(walkers); i++)
             assert_int_equal(floor_of(p.guests->world, walkers[i], SPOT),
                              floor_of(p.world, walkers[i], SPOT));
@@ -177,13 +177,15 @@ TEST(container_of_100000_entries_arrives_whole_while_it_keeps_changing) {
         spot_on(p.world, chest, SPOT)->floor = spot_on(p.world, runner, SPOT)->floor =
             (int8_t)(tick % 7);
         assert_in_range(tick_over(&p, r), 1, 12000);
-        assert_true(tick < 300 && fk_client_entity_tick(g->client, runner) + 25 > tick);
+        assert_true(tick < 300);
+        assert_true(fk_client_entity_tick(g->client, runner) + 25 > tick);
         if (fk_client_entity_tick(g->client, chest) == seen) continue;
         assert_true(fk_client_entity_tick(g->client, chest) > seen);
         seen = fk_client_entity_tick(g->client, chest);
         arrivals++;
         const int_map got = bag_of(g->world, chest);
-        assert_true(int_map_count(&got) == 100000 && int_map_get_or(&got, 0, 0) == seen);
+        assert_int_equal(int_map_count(&got), 100000);
+        assert_int_equal(int_map_get_or(&got, 0, 0), seen);
         assert_int_equal(floor_of(g->world, chest, SPOT), seen % 7);
     }
     settle(&p);
@@ -223,11 +225,12 @@ TEST(losing_sight_or_ownership_stops_a_transfer_at_once) {
         if (cause == 3) assert_true(next_packet(&p, g).size > 1000);
         if (cause == 3) assert_ok(fk_server_set_priority(p.server, g->peer, chest, 0));
         const double sent = fk_server_component_bytes(p.server, g->peer, PURSE);
-        assert_true(sent > 2000 && exchange(&p, g, LOSE_NOTHING) < 40);
+        assert_true(sent > 2000);
+        assert_true(exchange(&p, g, LOSE_NOTHING) < 40);
         settle(&p);
         assert_true(fk_server_component_bytes(p.server, g->peer, PURSE) == sent);
-        assert_true(fk_world_count_of(g->world, PURSE) == 0 &&
-                    fk_world_is_alive(g->world, chest) == (cause < 2));
+        assert_int_equal(fk_world_count_of(g->world, PURSE), 0);
+        assert_int_equal(fk_world_is_alive(g->world, chest), (cause < 2));
         end_party(&p);
     }
 }
@@ -314,8 +317,8 @@ TEST(bytes_are_reported_by_peer_component_and_field) {
     const fk_peer all = {0};
     const double hero_bytes = fk_server_component_bytes(p.server, all, HERO);
     assert_int_equal(stats_of(&p, p.guests).bytes + stats_of(&p, blind).bytes, total);
-    assert_true(stats_of(&p, blind).packets == 1000 &&
-                fk_server_component_bytes(p.server, blind->peer, HERO) == 0);
+    assert_int_equal(stats_of(&p, blind).packets, 1000);
+    assert_true(fk_server_component_bytes(p.server, blind->peer, HERO) == 0);
     assert_true(hero_bytes + fk_server_component_bytes(p.server, all, (fk_component){0}) ==
                 (double)total);
     // 20 random bits a thousand times, and under 4 more to say which field it is and in what form.
@@ -324,9 +327,10 @@ TEST(bytes_are_reported_by_peer_component_and_field) {
     fk_field_cost cost;
     for (size_t i = 0; fk_server_field_cost(p.server, i, &cost); i++)
         if (cost.component.index == HERO.index && strcmp(cost.name, "gold") == 0) gold = cost.bytes;
-    assert_true(gold > 2500 && gold < hero_bytes);
-    assert_true(fk_server_leave(p.server, p.guests->peer) &&
-                fk_server_component_bytes(p.server, all, HERO) == hero_bytes);
+    assert_true(gold > 2500);
+    assert_true(gold < hero_bytes);
+    assert_true(fk_server_leave(p.server, p.guests->peer));
+    assert_true(fk_server_component_bytes(p.server, all, HERO) == hero_bytes);
     end_party(&p);
 }
 

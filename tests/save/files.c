@@ -104,7 +104,8 @@ TEST(a_link_and_the_permissions_outlast_a_write) {
     assert_int_equal(chmod("real", 0600), 0);
     assert_ok(fk_save_write(saves[1], "./link", NULL));
     assert_int_equal(entities_in("real"), 3000);
-    assert_true(stat("real", &about) == 0 && (about.st_mode & 0777) == 0600);
+    assert_int_equal(stat("real", &about), 0);
+    assert_int_equal((about.st_mode & 0777), 0600);
     assert_int_equal(empty_the_directory(), 2);
 }
 
@@ -232,7 +233,8 @@ TEST(a_loop_of_links_is_an_error_and_stays) {
     struct stat status;
     assert_int_equal(symlink("game", "other") | symlink("other", "game"), 0);
     assert_int_equal(fk_save_write(saves[0], "game", NULL), FK_IO);
-    assert_true(lstat("game", &status) == 0 && S_ISLNK(status.st_mode));
+    assert_int_equal(lstat("game", &status), 0);
+    assert_true(S_ISLNK(status.st_mode));
     assert_int_equal(empty_the_directory(), 2);
 }
 

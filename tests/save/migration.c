@@ -74,11 +74,17 @@ static const hero veteran = {.gold = 900,
                              .secret = -7};
 
 static void assert_is_the_veteran(const knight *k) {
-    assert_true(k->coins == 900 && k->hidden == -7 && k->level == 1);
+    assert_int_equal(k->coins, 900);
+    assert_int_equal(k->hidden, -7);
+    assert_int_equal(k->level, 1);
     assert_int_equal(k->gold, 5); // The old field of that name is now `coins`.
     assert_string_equal(k->name, "Ada");
-    assert_true(k->home.x == (double)(float)0.1 && k->home.floor == -3 && k->home.room == 101);
-    assert_true(k->path_count == 2 && k->path[1].x == 2.5 && k->path[1].room == 101);
+    assert_true(k->home.x == (double)(float)0.1);
+    assert_int_equal(k->home.floor, -3);
+    assert_int_equal(k->home.room, 101);
+    assert_int_equal(k->path_count, 2);
+    assert_true(k->path[1].x == 2.5);
+    assert_int_equal(k->path[1].room, 101);
     assert_memory_equal(k->skills, ((int32_t[]){1, 2, 3, 9}), sizeof k->skills);
 }
 
@@ -171,12 +177,17 @@ TEST(components_are_added_dropped_reordered_and_renamed) {
 
     int_order items;
     assert_ok(int_order_on(&items, now, walker, pack));
-    assert_true(int_order_count(&items) == 3 && int_order_get_or(&items, 2, 0) == 20);
+    assert_int_equal(int_order_count(&items), 3);
+    assert_int_equal(int_order_get_or(&items, 2, 0), 20);
     const place *defaults[] = {fk_world_get(now, walker, first), fk_world_get(now, statue, frozen),
                                fk_world_get(now, fk_singleton(), origin)};
-    for (size_t i = 0; i < 3; i++) assert_true(defaults[i] && defaults[i]->room == 101);
-    assert_true(fk_world_count_of(now, first) == 1 && fk_world_count_of(now, notes) == 2 &&
-                fk_world_count_of(now, unused) == 0);
+    for (size_t i = 0; i < 3; i++) {
+        assert_true(defaults[i]);
+        assert_int_equal(defaults[i]->room, 101);
+    }
+    assert_int_equal(fk_world_count_of(now, first), 1);
+    assert_int_equal(fk_world_count_of(now, notes), 2);
+    assert_int_equal(fk_world_count_of(now, unused), 0);
     assert_same_entity(fk_world_spawn(now), fk_world_spawn(old));
 
     registered(now, (fk_component_options){"spot", .type = ints_type()});
@@ -243,7 +254,8 @@ TEST(a_map_becomes_another_kind_of_map_unless_entries_would_be_lost) {
     assert_ok(reload(int_multi_base(&many), int_perfect_type(), int_perfect_base(&baked)));
     assert_ok(reload(int_perfect_base(&baked), int_map_type(), int_map_base(&map)));
     assert_ok(int_map_reserve(&map, 1000));
-    assert_true(int_map_count(&map) == 100 && int_map_get_or(&map, 99, 0) == 100);
+    assert_int_equal(int_map_count(&map), 100);
+    assert_int_equal(int_map_get_or(&map, 99, 0), 100);
 
     assert_ok(int_multi_add(&many, 5, 0));
     for (size_t i = 0; i < 2; i++) {
@@ -320,7 +332,8 @@ TEST(the_structs_of_an_any_map_convert_by_their_name) {
     int16_t number = 0;
     assert_ok(fk_any_map_get_struct(&now, "ada", &renewed, &k));
     assert_is_the_veteran(&k);
-    assert_true(fk_any_map_get_i16(&now, "n", &number) == FK_OK && number == -4);
+    assert_ok(fk_any_map_get_i16(&now, "n", &number));
+    assert_int_equal(number, -4);
     fk_save_free(save), fk_any_map_free(&old), fk_any_map_free(&now);
 }
 
@@ -353,7 +366,8 @@ TEST(a_component_follows_one_that_is_added_in_the_same_load) {
     assert_string_equal(problem.text, "thirst: it is added to \"spot\", which is not registered");
     registered(now, (fk_component_options){"spot", .schema = &spot_schema});
     assert_ok(fk_world_load(now, save, fk_heap(), &problem));
-    assert_true(fk_world_has(now, walker, first) && fk_world_count_of(now, first) == 1);
+    assert_true(fk_world_has(now, walker, first));
+    assert_int_equal(fk_world_count_of(now, first), 1);
     fk_save_free(save), fk_world_free(old), fk_world_free(now);
 }
 

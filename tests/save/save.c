@@ -34,7 +34,8 @@ static void assert_refused(fk_bytes bytes, fk_status status, const char *words) 
                                   strict_allocator(&host), &problem),
                      status);
     if (!strstr(problem.text, words)) assert_string_equal(problem.text, words);
-    assert_true(!save && host.live_blocks == 0);
+    assert_false(save);
+    assert_int_equal(host.live_blocks, 0);
     free_copy(copy);
 }
 
@@ -115,7 +116,8 @@ TEST(damage_behind_a_right_checksum_is_refused_or_harmless) {
         fk_save_free(save);
         bytes[at] = was;
     }
-    assert_true(accepted > 1000 && refused > 1000);
+    assert_true(accepted > 1000);
+    assert_true(refused > 1000);
     fk_string_free(&text);
     free_copy(bytes);
     fk_world_free(world);
@@ -204,8 +206,8 @@ TEST(a_save_does_not_depend_on_what_is_unused_in_any_kind) {
             fk_container view;
             assert_ok(fk_save_view_container(&view, saves[i], &named, NULL));
             assert_ok(fk_container_check(&view));
-            assert_true(view.read_only &&
-                        fk_block_count(fk_container_bytes(&view)) == fk_block_count(block));
+            assert_true(view.read_only);
+            assert_int_equal(fk_block_count(fk_container_bytes(&view)), fk_block_count(block));
             fk_container_free(&state_of_kind);
         }
         assert_same_bytes(fk_save_bytes(saves[0]), fk_save_bytes(saves[1]));
@@ -271,16 +273,20 @@ TEST(each_refused_allocation_is_reported_and_leaves_all_as_it_was) {
         if (status == FK_OK) status = fk_world_load(world, opened, allocator, &problem);
         fk_save_free(opened);
         fk_save_free(made);
-        assert_true(host.live_blocks == 0 && status == (host.refusals ? FK_NO_MEMORY : FK_OK));
-        if (status != FK_OK)
-            assert_true(world_checksum(world) == before && strstr(problem.text, "memory"));
+        assert_int_equal(host.live_blocks, 0);
+        assert_int_equal(status, (host.refusals ? FK_NO_MEMORY : FK_OK));
+        if (status != FK_OK) {
+            assert_int_equal(world_checksum(world), before);
+            assert_true(strstr(problem.text, "memory"));
+        }
     }
     assert_int_equal(fk_world_entity_count(world), 3);
 
     fk_world *small = new_stage(&(fk_world_options){6000, .max_components = 4});
     int_map bag = bag_of(small, spawn_walker(small, 7, 7));
     assert_int_equal(fk_world_load(small, original, fk_heap(), NULL), FK_FULL);
-    assert_true(world_checksum(small) == before && int_map_count(&bag) == 7);
+    assert_int_equal(world_checksum(small), before);
+    assert_int_equal(int_map_count(&bag), 7);
     free(odd);
     fk_world_free(small);
     fk_world_free(world);

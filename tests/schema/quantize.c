@@ -35,12 +35,16 @@ TEST(a_clamped_field_takes_the_outside_to_its_exact_ends_and_zero) {
         double min = held(&f, f.min), max = held(&f, f.max);
         f.is_clamped = true;
         double nearest_to_zero = min > 0 ? min : max < 0 ? max : 0;
-        assert_true(quantized(&f, min) == min && quantized(&f, max) == max);
-        assert_true(quantized(&f, -INFINITY) == min && quantized(&f, INFINITY) == max);
-        assert_true(quantized(&f, -FLT_MAX) == min && quantized(&f, max + fabs(max) + 1) == max);
-        assert_true(quantized(&f, 0) == nearest_to_zero && quantized(&f, -0.0) == nearest_to_zero);
-        assert_true(quantized(&f, NAN) == nearest_to_zero &&
-                    quantized(&f, -NAN) == nearest_to_zero);
+        assert_true(quantized(&f, min) == min);
+        assert_true(quantized(&f, max) == max);
+        assert_true(quantized(&f, -INFINITY) == min);
+        assert_true(quantized(&f, INFINITY) == max);
+        assert_true(quantized(&f, -FLT_MAX) == min);
+        assert_true(quantized(&f, max + fabs(max) + 1) == max);
+        assert_true(quantized(&f, 0) == nearest_to_zero);
+        assert_true(quantized(&f, -0.0) == nearest_to_zero);
+        assert_true(quantized(&f, NAN) == nearest_to_zero);
+        assert_true(quantized(&f, -NAN) == nearest_to_zero);
     }
 }
 
@@ -57,7 +61,8 @@ TEST(a_value_moves_by_half_a_step_at_most_and_then_stays) {
             double x = held(&f, min + (max - min) * (n + roll(&rng, 1 << 30) / 0x1p30) / 200);
             double once = quantized(&f, x);
             assert_true(fabs(once - x) <= step / 2 + spacing);
-            assert_true(once >= last && quantized(&f, once) == once);
+            assert_true(once >= last);
+            assert_true(quantized(&f, once) == once);
             assert_true(min != -max || quantized(&f, -x) == -once);
             last = once;
         }
@@ -68,7 +73,8 @@ TEST(whole_numbers_survive_a_range_that_has_a_level_for_each) {
     fk_field bytes = range(4, -128, 127, 8), wide = range(8, 0, UINT32_MAX, 32);
     for (int n = -128; n < 127; n++) {
         assert_true(quantized(&bytes, n) == n);
-        assert_true(quantized(&bytes, n + 0.49) == n && quantized(&bytes, n + 0.51) == n + 1);
+        assert_true(quantized(&bytes, n + 0.49) == n);
+        assert_true(quantized(&bytes, n + 0.51) == n + 1);
         assert_true(quantized(&wide, (n + 128) * 16777259.0) == (n + 128) * 16777259.0);
     }
 }
@@ -95,9 +101,13 @@ TEST(a_struct_is_quantized_in_its_arrays_but_not_where_unsent_or_unused) {
               .memories = {0.4F},
               .memory_count = 1};
     assert_ok(fk_quantize(&hero_schema, &h));
-    assert_true(h.age == (double)0.123 && h.luck == (double)0.9); // Cast for the x87.
-    assert_true(h.home.x == 100 && h.home.floor == 1);
-    assert_true(h.path[0].x == -100 && h.path[1].x == 300 && h.memories[0] == (float)0.4);
+    assert_true(h.age == (double)0.123);
+    assert_true(h.luck == (double)0.9); // Cast for the x87.
+    assert_true(h.home.x == 100);
+    assert_int_equal(h.home.floor, 1);
+    assert_true(h.path[0].x == -100);
+    assert_true(h.path[1].x == 300);
+    assert_true(h.memories[0] == (float)0.4);
 }
 
 TEST(a_faulty_range_changes_nothing) {

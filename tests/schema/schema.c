@@ -85,10 +85,17 @@ TEST(mistakes_at_run_time_are_reported_by_field) {
 TEST(arrays_and_qualifiers_describe_their_members) {
     assert_ok(fk_schema_check(&hero_schema, NULL));
     const fk_field *path = &hero_fields[9], *memories = &hero_fields[14];
-    assert_true(path->schema == &spot_schema && path->size == sizeof(spot) && path->length == 4);
-    assert_true(path->count_offset == offsetof(hero, path_count) && path->count_size == 1);
-    assert_true(memories->is_unsent && !path->is_unsent && memories->count_size == sizeof(int));
-    assert_true(memories->bits == 2 && memories->max == 1 && hero_fields[3].choices == 3);
+    assert_true(path->schema == &spot_schema);
+    assert_int_equal(path->size, sizeof(spot));
+    assert_int_equal(path->length, 4);
+    assert_int_equal(path->count_offset, offsetof(hero, path_count));
+    assert_int_equal(path->count_size, 1);
+    assert_true(memories->is_unsent);
+    assert_false(path->is_unsent);
+    assert_int_equal(memories->count_size, sizeof(int));
+    assert_int_equal(memories->bits, 2);
+    assert_true(memories->max == 1);
+    assert_int_equal(hero_fields[3].choices, 3);
 }
 
 TEST(a_size_that_is_no_multiple_of_the_alignment_is_a_mistake) {
@@ -138,9 +145,12 @@ TEST(forgotten_fields_are_gaps_in_nested_structs_too) {
     assert_int_equal(fk_schema_gaps(&no_id, gaps, 1), 2);
     assert_null(gaps[1].schema);
     assert_int_equal(fk_schema_gaps(&no_id, gaps, 3), 2);
-    assert_true(gaps[0].schema == &no_id && gaps[0].offset == 1);
+    assert_true(gaps[0].schema == &no_id);
+    assert_int_equal(gaps[0].offset, 1);
     assert_int_equal(gaps[0].size, offsetof(unit, place) - 1);
-    assert_true(gaps[1].schema == &only_x && gaps[1].offset == 4 && gaps[1].size == 4);
+    assert_true(gaps[1].schema == &only_x);
+    assert_int_equal(gaps[1].offset, 4);
+    assert_int_equal(gaps[1].size, 4);
 }
 
 TEST(only_the_used_elements_of_a_bounded_array_count) {

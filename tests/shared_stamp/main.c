@@ -17,7 +17,8 @@ TEST(two_c_files_and_a_cpp_file_share_a_stamp_and_a_schema) {
     assert_ok(fk_decode(inventory_base(&copy), (fk_bytes){payload, size}, fk_heap(), NULL));
     for (int id = 0; id < 200; id++) {
         item found = inventory_get_or(&copy, id, (item){0});
-        assert_true(found.charges == id && found.weight == 0.5F);
+        assert_int_equal(found.charges, id);
+        assert_true(found.weight == 0.5F);
     }
     inventory_free(&bag);
     inventory_free(&copy);

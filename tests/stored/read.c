@@ -126,7 +126,8 @@ TEST(both_sides_of_a_stored_exchange_understand_the_other) {
         if (*at == LOAD_NEW) assert_components_agree(&p, g);
         if (*at == LOAD_NEW) (void)loaded(p.world, DIRECTORY, "new");
     }
-    assert_true(stats_of(&p, g).is_settled && fk_world_entity_count(g->world) == 2);
+    assert_true(stats_of(&p, g).is_settled);
+    assert_int_equal(fk_world_entity_count(g->world), 2);
     assert_components_agree(&p, g);
     end_party(&p);
     free_copy(stored.data);

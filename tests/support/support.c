@@ -42,11 +42,13 @@ void free_copy(const void *copy) {
 fk_bytes read_file(const char *path) {
     FILE *file = fopen(path, "rb");
     if (!file) fail_msg("cannot open %s", path);
-    assert_true(file && fseek(file, 0, SEEK_END) == 0);
+    assert_true(file);
+    assert_int_equal(fseek(file, 0, SEEK_END), 0);
     const size_t size = (size_t)ftell(file);
     char *bytes = room_for(size);
     rewind(file);
-    assert_true(fread(bytes, 1, size, file) == size && fclose(file) == 0);
+    assert_int_equal(fread(bytes, 1, size, file), size);
+    assert_int_equal(fclose(file), 0);
     bytes[size] = 0;
     return (fk_bytes){bytes, size};
 }
@@ -54,7 +56,8 @@ fk_bytes read_file(const char *path) {
 void write_file(const char *path, fk_bytes bytes) {
     FILE *file = fopen(path, "wb");
     assert_non_null(file);
-    assert_true(fwrite(bytes.data, 1, bytes.size, file) == bytes.size && fclose(file) == 0);
+    assert_int_equal(fwrite(bytes.data, 1, bytes.size, file), bytes.size);
+    assert_int_equal(fclose(file), 0);
 }
 
 void assert_same_bytes(fk_bytes a, fk_bytes b) {

@@ -9,7 +9,8 @@ fk_bytes payload_of(const fk_container *container, const fk_codec_options *optio
     assert_true(needed < sizeof wire);
     wire[needed] = 0x5A;
     assert_ok(fk_encode(container->type, block, wire, needed, &size, options));
-    assert_true(size == needed && wire[needed] == 0x5A);
+    assert_int_equal(size, needed);
+    assert_int_equal(wire[needed], 0x5A);
     return (fk_bytes){wire, size};
 }
 
@@ -22,7 +23,8 @@ fk_bytes delta_of(const fk_container *from, const fk_container *to,
     assert_true(needed < sizeof wire);
     wire[needed] = 0x5A;
     assert_ok(fk_encode_delta(to->type, a, b, fk_heap(), wire, needed, &size, options));
-    assert_true(size == needed && wire[needed] == 0x5A);
+    assert_int_equal(size, needed);
+    assert_int_equal(wire[needed], 0x5A);
     return (fk_bytes){wire, size};
 }
 

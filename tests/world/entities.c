@@ -32,7 +32,8 @@ TEST(local_entities_leave_the_shared_ids_alone) {
     fk_world *server = new_stage(NULL), *client = new_stage(NULL);
     for (int i = 0; i < 600; i++) {
         fk_entity own = fk_world_spawn_local(client), shared = fk_world_spawn(client);
-        assert_true(fk_entity_is_local(own) && !fk_entity_is_local(shared));
+        assert_true(fk_entity_is_local(own));
+        assert_false(fk_entity_is_local(shared));
         assert_same_entity(shared, fk_world_spawn(server));
         assert_ok(spot_add_to(client, own, SPOT, (spot){1, 0}));
         assert_ok(spot_add_to(client, shared, SPOT, (spot){2, 0}));
@@ -135,7 +136,8 @@ TEST(a_singleton_starts_with_its_default_and_cannot_be_destroyed) {
     assert_int_equal(fk_world_set_parent(world, fk_singleton(), fk_world_spawn(world)), FK_INVALID);
     assert_int_equal(fk_world_entity_count(world), 1);
     fk_query all = fk_world_query(world, NULL, 0);
-    assert_true(fk_query_next(&all) && all.entity.bits != fk_singleton().bits);
+    assert_true(fk_query_next(&all));
+    assert_int_not_equal(all.entity.bits, fk_singleton().bits);
     assert_false(fk_query_next(&all));
     fk_world_free(world);
 }

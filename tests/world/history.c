@@ -58,7 +58,8 @@ TEST(a_history_holds_the_last_ticks_of_the_current_timeline) {
     assert_int_equal(fk_history_restore(history, 20), FK_NOT_FOUND);
     assert_null(fk_history_world(history, 35));
     int_map past = bag_of(fk_history_world(history, 30), entity);
-    assert_true(int_map_count(&past) == 3 && int_map_count(&bag) == 5);
+    assert_int_equal(int_map_count(&past), 3);
+    assert_int_equal(int_map_count(&bag), 5);
     assert_trips(int_map_put(&past, 1, 1), "read-only");
     assert_false(fk_world_destroy((fk_world *)fk_history_world(history, 30), entity));
 
@@ -67,7 +68,8 @@ TEST(a_history_holds_the_last_ticks_of_the_current_timeline) {
     assert_non_null(fk_history_world(history, 50));
     assert_ok(fk_history_record(history, 35));
     assert_int_equal(fk_history_count(history), 2);
-    assert_true(fk_history_tick_at(history, 0) == 35 && fk_history_tick_at(history, 1) == 30);
+    assert_int_equal(fk_history_tick_at(history, 0), 35);
+    assert_int_equal(fk_history_tick_at(history, 1), 30);
 
     fk_component late =
         registered(world, (fk_component_options){.name = "late", .is_singleton = true});
@@ -137,7 +139,8 @@ TEST(a_steady_game_allocates_nothing_and_a_refusal_forgets_nothing) {
             fk_history_sync_test(history, tick, step, NULL, fk_arena_allocator(&arena), &report));
     }
     assert_int_equal(host.requests, settled);
-    assert_true(fk_string_is_empty(&report) && fk_arena_used(&arena) == 0);
+    assert_true(fk_string_is_empty(&report));
+    assert_int_equal(fk_arena_used(&arena), 0);
 
     const uint64_t oldest = world_checksum(fk_history_world(history, 697));
     host.is_rationed = true;
@@ -246,7 +249,8 @@ TEST(a_prediction_is_reset_by_name_and_the_rest_is_left_alone) {
     assert_ok(fk_world_add(client, chosen[0], glow, NULL));
     assert_ok(fk_world_copy_entities(client, server, chosen, 1));
     assert_int_equal(int_map_get_or(&bag, 29, 0), 290);
-    assert_true(fk_world_has(client, chosen[0], glow) && fk_world_entity_count(client) == 2);
+    assert_true(fk_world_has(client, chosen[0], glow));
+    assert_int_equal(fk_world_entity_count(client), 2);
     assert_int_equal(fk_world_owner(client, chosen[0]), 3);
     assert_same_entity(fk_world_parent(client, chosen[0]), chosen[1]);
 
@@ -278,7 +282,8 @@ TEST(a_copy_that_does_not_fit_changes_nothing) {
         fk_save_free(save_of(&(fk_save_contents){.world = to}));
         fk_world_free(to);
     }
-    assert_true(status == FK_OK && refusals > 20);
+    assert_ok(status);
+    assert_true(refusals > 20);
     fk_world_free(from);
 }
 

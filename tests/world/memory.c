@@ -54,7 +54,8 @@ TEST(a_full_world_refuses_and_stays_whole_wherever_it_lives) {
             fk_world_free(world);
         }
         assert_int_equal(checksums[0], checksums[1]);
-        assert_true(host.requests == 1 && host.live_blocks == 0);
+        assert_int_equal(host.requests, 1);
+        assert_int_equal(host.live_blocks, 0);
         free(buffer);
     }
 }

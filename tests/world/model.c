@@ -82,7 +82,8 @@ static void check_record(const run *t, const fk_world *world, const record *r) {
     assert_same_entity(fk_world_parent(world, r->id), r->parent);
     assert_int_equal(fk_world_has(world, r->id, FROZEN), r->is_frozen);
     const spot *own = spot_on(world, r->id, SPOT);
-    assert_true(own ? r->has_spot && own->floor == r->floor : !r->has_spot);
+    assert_int_equal(own != NULL, r->has_spot);
+    if (own) assert_int_equal(own->floor, r->floor);
     int_map bag;
     assert_int_equal(int_map_on(&bag, world, r->id, BAG), r->has_bag ? FK_OK : FK_NOT_FOUND);
     for (uint32_t key = 0; r->has_bag && key < KEYS; key++)
@@ -117,7 +118,8 @@ static void check(const run *t, const fk_world *world, const model *m) {
     assert_int_equal(fk_world_entity_count(world), alive);
     for (fk_query q = fk_world_query(world, (fk_component[]){BAG, SPOT}, 2); fk_query_next(&q);)
         both--;
-    assert_true(both == 0 && children == 0);
+    assert_int_equal(both, 0);
+    assert_int_equal(children, 0);
 }
 
 static void edit_other(run *t, record *r) {
@@ -261,7 +263,8 @@ static void take_step(run *t) {
         edit(t, r);
     } else {
         const fk_entity id = choice % 4 ? fk_world_spawn(t->world) : fk_world_spawn_local(t->world);
-        assert_true(id.bits && !find(&t->now, id));
+        assert_true(id.bits);
+        assert_false(find(&t->now, id));
         r->id = id;
     }
     if (choice < 25) check(t, t->world, &t->now);

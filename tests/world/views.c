@@ -93,7 +93,8 @@ TEST(slot_map_view_tells_live_handles_from_stale_ones) {
     assert_true(int_slots_remove(&slots, stale));
     fk_handle live = int_slots_insert(&slots, 2);
     const uint32_t *value = int_slots_get(&slots, live);
-    assert_true(value && *value == 2);
+    assert_true(value);
+    assert_int_equal(*value, 2);
     assert_null(int_slots_get(&slots, stale));
     assert_null(int_slots_get(&slots, (fk_handle){0}));
     fk_world_free(world);

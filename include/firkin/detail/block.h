@@ -103,9 +103,6 @@ FK_INLINE uint32_t *fk_words_at(const fk_header *block, uint64_t offset) {
 
 FK_BEGIN_C
 
-/// Whether the arena of `allocator` has released any of the block since the lease began.
-FK_API FK_PURE bool fk_lease_has_ended(const fk_lease *lease, fk_allocator allocator);
-
 /// Where a view's block is now. If its component is gone, a block for which fk_is_gone() holds.
 FK_API FK_PURE fk_header *fk_view_locate(const fk_container *view);
 

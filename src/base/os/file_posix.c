@@ -11,7 +11,7 @@
 
 #ifndef _WIN32
 
-#include "base/problem.h"
+#include "base/errors/problem.h"
 
 #include <firkin/detail/bits.h>
 

@@ -2,7 +2,7 @@
 
 #ifdef _WIN32
 
-#include "base/problem.h"
+#include "base/errors/problem.h"
 
 #include <firkin/detail/bits.h>
 

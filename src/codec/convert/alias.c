@@ -1,6 +1,6 @@
 #include "codec/convert/alias.h"
 
-#include "base/problem.h"
+#include "base/errors/problem.h"
 
 #include <firkin/detail/bits.h>
 #include <firkin/schema.h>

@@ -1,6 +1,6 @@
 #include "codec/convert/container.h"
 
-#include "base/problem.h"
+#include "base/errors/problem.h"
 #include "codec/format.h"
 #include "containers/room.h"
 #include "containers/entry_span.h"

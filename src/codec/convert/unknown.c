@@ -1,6 +1,6 @@
 #include "codec/convert/unknown.h"
 
-#include "base/problem.h"
+#include "base/errors/problem.h"
 
 #include <stdio.h>
 #include <string.h>

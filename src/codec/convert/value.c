@@ -1,6 +1,6 @@
 #include "codec/convert/value.h"
 
-#include "base/problem.h"
+#include "base/errors/problem.h"
 #include "codec/print.h"
 
 #include <float.h>

@@ -177,12 +177,14 @@ TEST(every_byte_is_counted_and_has_a_place_among_the_costs) {
         losses[2 + i] = fk_link_sim_stats_of(run.net.players[i].up).lost;
     }
     for (size_t i = 0; i < 4; i++) assert_in_range(losses[i], 70, 130);
-    assert_true(losses[0] != losses[1] && losses[0] != losses[2]);
+    assert_int_not_equal(losses[0], losses[1]);
+    assert_int_not_equal(losses[0], losses[2]);
     assert_int_equal(run.net.traffic.bytes, bytes);
     const costs spent = costs_of(run.net.server, run.books.component);
     assert_string_equal(spent.costliest[0].name.text, "x");
     const double sum = spent.costliest[0].bytes + spent.other_fields + spent.masks + spent.overhead;
-    assert_true(sum > (double)bytes - 1 && sum < (double)bytes + 1);
+    assert_true(sum > (double)bytes - 1);
+    assert_true(sum < (double)bytes + 1);
     delta_free(&run);
 }
 

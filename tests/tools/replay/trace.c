@@ -22,7 +22,8 @@ static bool play_in_both_modes(const char *fields_path, char mark, replay_totals
     assert_int_equal(play_trace(TRACE, &options, totals, why), is_fine);
     assert_string_equal(why->text, replicated_why.text);
     if (!is_fine) return false;
-    assert_true(replicated.ticks == totals->ticks && replicated.rows == totals->rows);
+    assert_int_equal(replicated.ticks, totals->ticks);
+    assert_int_equal(replicated.rows, totals->rows);
     assert_int_equal(replicated.most_entities, totals->most_entities);
     assert_int_equal(replicated.mismatches, 0);
     return true;
@@ -44,13 +45,16 @@ static void assert_reads_as_the_clean_trace(void) {
             fail_msg("%s", why.text);
         assert_int_equal(in.tick, row ? 2 : 0);
         assert_string_equal(in.decimal_entity, row ? "8" : "7");
-        assert_true(x == (row ? -2 : 1.5F) && n == (row ? 4 : -300));
+        assert_true(x == (row ? -2 : 1.5F));
+        assert_int_equal(n, (row ? 4 : -300));
     }
     trace_close(&in);
 
     replay_totals totals;
     if (!play_in_both_modes(NULL, 0, &totals, &why)) fail_msg("%s", why.text);
-    assert_true(totals.ticks == 2 && totals.rows == 2 && totals.mismatches == 0);
+    assert_int_equal(totals.ticks, 2);
+    assert_int_equal(totals.rows, 2);
+    assert_int_equal(totals.mismatches, 0);
     assert_int_equal(totals.traffic.bytes, 2 * (16 + 4 + 4 + 2));
 }
 

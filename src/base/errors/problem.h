@@ -1,6 +1,6 @@
 // Writes an fk_problem. Both take NULL for one, and return `status`.
-#ifndef FK_BASE_PROBLEM_H
-#define FK_BASE_PROBLEM_H
+#ifndef FK_BASE_ERRORS_PROBLEM_H
+#define FK_BASE_ERRORS_PROBLEM_H
 
 #include <firkin/status.h>
 

@@ -1,4 +1,4 @@
-#include "base/problem.h"
+#include "base/errors/problem.h"
 
 #include <stdarg.h>
 #include <stdio.h>
