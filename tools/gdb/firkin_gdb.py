@@ -146,7 +146,8 @@ class Block:
         columns = 0
         if self.kind == Kind.COLUMN_MAP:
             columns = int(description["value"]["schema"]["field_count"]) - 1
-        self.body = align_up(USAGE_END + 4 * columns if self.has_entry_store else HEADER_SIZE, align)
+        front = USAGE_END + 4 * columns if self.has_entry_store else HEADER_SIZE
+        self.body = align_up(front, align)
         self.body_end = self.body + self.room * self.entry_size
 
     def entry(self, place: int) -> int:

@@ -121,6 +121,7 @@ static const fk_type FK_T(descriptor) = {
 #endif
     FK_STAMP_OPS,
 #ifdef FK_KEY
+    // NOLINTNEXTLINE(misc-redundant-expression): only for some stamps.
     FK_STAMP_KEYING == FK_KEYING_BYTES && (sizeof(FK_K) == 4 || sizeof(FK_K) == 8)
         ? NULL
         : fk_general_keys,
