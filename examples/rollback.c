@@ -34,8 +34,8 @@ typedef struct peer {
     fk_world *world;
     fk_history *history;
     fk_component runners, coins, purses;
-    int inputs[2][TICKS]; // The other player's are guesses from `heard` on.
-    int heard;
+    int inputs[2][TICKS]; // The other player's are guesses from `received` on.
+    int received;
     int rollbacks;
 } peer;
 
@@ -90,18 +90,18 @@ static void step(const peer *self, int tick) {
 
 static void play(peer *self, int tick) {
     int *theirs = self->inputs[!self->player];
-    if (tick >= self->heard) theirs[tick] = self->heard ? theirs[self->heard - 1] : 0;
+    if (tick >= self->received) theirs[tick] = self->received ? theirs[self->received - 1] : 0;
     must(fk_history_record(self->history, (uint64_t)tick));
     step(self, tick);
 }
 
 // The other's inputs before `known` have come by the start of tick `now`.
-static void hear(peer *self, const int *sent, int known, int now) {
+static void receive(peer *self, const int *sent, int known, int now) {
     int *theirs = self->inputs[!self->player], first_wrong = now;
-    for (; self->heard < known; self->heard++) {
-        if (theirs[self->heard] != sent[self->heard] && first_wrong == now)
-            first_wrong = self->heard;
-        theirs[self->heard] = sent[self->heard];
+    for (; self->received < known; self->received++) {
+        if (theirs[self->received] != sent[self->received] && first_wrong == now)
+            first_wrong = self->received;
+        theirs[self->received] = sent[self->received];
     }
     if (first_wrong == now) return;
     must(fk_history_restore(self->history, (uint64_t)first_wrong));
@@ -115,7 +115,7 @@ int main(void) {
     for (int tick = 0; tick < TICKS; tick++) {
         for (int i = 0; i < 2; i++) {
             int delay = 1 + (tick / 3 + i) % MOST_DELAY;
-            hear(&peers[i], peers[!i].inputs[!i], tick - delay, tick);
+            receive(&peers[i], peers[!i].inputs[!i], tick - delay, tick);
             peers[i].inputs[i][tick] = (tick / (7 + 4 * i) + i) % 3 - 1; // Left, still or right.
             play(&peers[i], tick);
         }
@@ -123,7 +123,7 @@ int main(void) {
 
     uint64_t checksums[2];
     for (int i = 0; i < 2; i++) {
-        hear(&peers[i], peers[!i].inputs[!i], TICKS, TICKS);
+        receive(&peers[i], peers[!i].inputs[!i], TICKS, TICKS);
         must(fk_world_checksum(peers[i].world, &checksums[i]));
         printf("player %d rolled back %d times\n", i + 1, peers[i].rollbacks);
         fk_history_free(peers[i].history);

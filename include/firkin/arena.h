@@ -25,7 +25,7 @@ typedef struct fk_arena_release {
 typedef struct fk_arena {
     unsigned char *base;
     uintptr_t cursor; // The address of the first unused byte.
-    uintptr_t limit;  // Where inline allocation stops. 0 under ASan, which must hear of each one.
+    uintptr_t limit;  // Where inline allocation stops. 0 under ASan, which must see each one.
     size_t committed; // Usable without a call to the OS.
     size_t size;
     size_t peak; // Inline allocation leaves this behind the cursor.

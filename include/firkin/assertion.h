@@ -11,7 +11,8 @@
 
 FK_BEGIN_C
 
-/// Hears of a failed assertion first. If it returns, the C library's `assert` ends the program.
+/// Is called first when an assertion fails. If it returns, the C library's `assert` ends the
+/// program.
 typedef void (*fk_assertion_hook)(const char *message, const char *file, int line);
 
 /// Sets the hook, or none with NULL, and returns the one before. Call it before starting threads.

@@ -9,7 +9,7 @@
 typedef struct fk_captured {
     fk_state *state;       ///< NULL if no entity has the slot.
     fk_state *parentless;  ///< The same for peers that may not know the parent, once one needs it.
-    uint32_t first_cached; ///< See take.h.
+    uint32_t first_cached; ///< See update_cache.h.
     bool is_stuck;         ///< The state is out of date or NULL, and the next tick tries again.
 } fk_captured;
 

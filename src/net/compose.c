@@ -1,5 +1,5 @@
 // Fills a packet from a peer's send queue. One that began in the order of slots, which is the
-// cheapest to say, starts again in that of urgency if the budget turns out to be short.
+// cheapest to write, starts again in that of urgency if the budget turns out to be short.
 #include "net/composer.h"
 
 // The end of the updates and whether the tick is whole, at worst.

@@ -1,5 +1,5 @@
 // Turns symbol lists into bytes: the range-coded symbols from the front, and the plain bits from
-// the back. docs/formats.md has the arithmetic.
+// the back. docs/protocol.md has the arithmetic.
 #ifndef FK_NET_ENCODER_H
 #define FK_NET_ENCODER_H
 

@@ -14,7 +14,7 @@
 /// A way through the slots of one packet.
 typedef struct fk_route {
     const fk_memo *known;
-    fk_memo *made;   ///< What the packet would teach.
+    fk_memo *made;   ///< What a model update would keep of this packet.
     uint32_t next;   ///< One past the last slot.
     uint32_t passed; ///< How many known slots lie below that.
 } fk_route;

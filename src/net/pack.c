@@ -1,11 +1,11 @@
-// Decides what a packet says of one slot: nothing, an update or a fragment.
+// Decides what a packet carries for one slot: nothing, an update or a fragment.
 #include "base/errors/problem.h"
 #include "net/composer.h"
 #include "net/transfer.h"
 
 #define FRAGMENT_HEAD_SIZE 12 // Usually.
 
-// Codes the lead and the update. Returns their flight for the caller to fill in, or sets `*status`.
+// Codes the lead and the update. Returns their record for the caller to fill in, or sets `*status`.
 FK_INLINE fk_sent_update *pack(fk_composer *c, uint32_t slot, const fk_peer_slot *peer_slot,
                                fk_symbol_span update, fk_status *status) {
     fk_sent_update *sent_update = fk_sent_update_list_push_zero(&c->remote->sent_updates);

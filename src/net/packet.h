@@ -1,4 +1,4 @@
-// The envelopes of packets. docs/formats.md has the bytes.
+// The envelopes of packets. docs/protocol.md has the bytes.
 #ifndef FK_NET_PACKET_H
 #define FK_NET_PACKET_H
 

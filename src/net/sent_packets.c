@@ -3,9 +3,9 @@
 
 #define STARVING_TICKS 8
 
-typedef enum fate { ARRIVED, LOST, FORGOTTEN } fate;
+typedef enum outcome { ARRIVED, LOST, FORGOTTEN } outcome;
 
-static void launch(const fk_server *server, fk_remote *remote, fk_sent_update *sent_update) {
+static void mark_sent(const fk_server *server, fk_remote *remote, fk_sent_update *sent_update) {
     fk_peer_slot *peer_slot = fk_peer_slot_pool_at(&remote->peer_slots, sent_update->peer_slot);
     sent_update->waiting_since =
         peer_slot->is_waiting ? peer_slot->waiting_since : fk_short_tick(server) - 1;
@@ -34,7 +34,7 @@ static void launch(const fk_server *server, fk_remote *remote, fk_sent_update *s
 void fk_record_sent_packet(fk_server *server, fk_remote *remote, size_t count) {
     const size_t end = fk_sent_update_list_count(&remote->sent_updates);
     for (size_t i = end - count; i < end; i++)
-        launch(server, remote, fk_sent_update_list_at(&remote->sent_updates, i));
+        mark_sent(server, remote, fk_sent_update_list_at(&remote->sent_updates, i));
     remote->packets[++remote->sequence % FK_WINDOW] =
         (fk_sent_packet){fk_short_tick(server), (uint32_t)count};
 }
@@ -46,8 +46,8 @@ static void acknowledge(fk_server *server, fk_peer_slot *peer_slot, fk_baseline 
     peer_slot->repeat_size = 0;
 }
 
-static void land_fragment(fk_server *server, fk_remote *remote, fk_peer_slot *peer_slot,
-                          const fk_sent_update *sent_update, fate end) {
+static void resolve_fragment(fk_server *server, fk_remote *remote, fk_peer_slot *peer_slot,
+                             const fk_sent_update *sent_update, outcome end) {
     fk_transfer *transfer = peer_slot->transfer;
     if (!transfer || transfer->id != sent_update->fragment.transfer) return;
     if (end != ARRIVED) {
@@ -58,8 +58,8 @@ static void land_fragment(fk_server *server, fk_remote *remote, fk_peer_slot *pe
     }
 }
 
-static void land_update(fk_server *server, fk_peer_slot *peer_slot,
-                        const fk_sent_update *sent_update, fate end) {
+static void resolve_update(fk_server *server, fk_peer_slot *peer_slot,
+                           const fk_sent_update *sent_update, outcome end) {
     FK_ASSERT(peer_slot->in_flight > 0, "each update that was sent is resolved once");
     peer_slot->is_confirmed |= end == ARRIVED && !peer_slot->outdated;
     if (peer_slot->outdated) peer_slot->outdated--;
@@ -74,7 +74,7 @@ static void land_update(fk_server *server, fk_peer_slot *peer_slot,
 // A slot that is sent but never arrives must gain urgency all the same, or a link that drops the
 // end of each burst would starve it.
 static void correct_wait(const fk_server *server, fk_remote *remote, fk_peer_slot *peer_slot,
-                         const fk_sent_update *sent_update, fate end) {
+                         const fk_sent_update *sent_update, outcome end) {
     const uint32_t now = fk_short_tick(server), wait = now - peer_slot->waiting_since;
     const uint32_t sent = remote->packets[remote->resolved % FK_WINDOW].tick;
     if (end == ARRIVED) {
@@ -86,8 +86,8 @@ static void correct_wait(const fk_server *server, fk_remote *remote, fk_peer_slo
     remote->is_starving |= sent - sent_update->waiting_since > STARVING_TICKS;
 }
 
-static void land(fk_server *server, fk_remote *remote, const fk_sent_update *sent_update,
-                 fate end) {
+static void resolve(fk_server *server, fk_remote *remote, const fk_sent_update *sent_update,
+                    outcome end) {
     fk_peer_slot *peer_slot = fk_peer_slot_at(
         remote, sent_update->is_fragment ? fk_peer_slot_index(remote, sent_update->slot)
                                          : sent_update->peer_slot);
@@ -95,9 +95,9 @@ static void land(fk_server *server, fk_remote *remote, const fk_sent_update *sen
     correct_wait(server, remote, peer_slot, sent_update, end);
     fk_slot_set_remove(&remote->oversized, sent_update->slot); // The baseline may be another now.
     if (sent_update->is_fragment)
-        land_fragment(server, remote, peer_slot, sent_update, end);
+        resolve_fragment(server, remote, peer_slot, sent_update, end);
     else
-        land_update(server, peer_slot, sent_update, end);
+        resolve_update(server, peer_slot, sent_update, end);
     if (peer_slot->in_flight && !fk_peer_slot_is_sure(peer_slot)) {
         fk_slot_set_add(&remote->unconfirmed, sent_update->slot);
         return;
@@ -112,8 +112,8 @@ static void land(fk_server *server, fk_remote *remote, const fk_sent_update *sen
         fk_slot_set_add(&remote->pending, sent_update->slot);
 }
 
-FK_INLINE void prefetch_landings(const fk_remote *remote, const fk_sent_update *sent_updates,
-                                 uint32_t count) {
+FK_INLINE void prefetch_peer_slots(const fk_remote *remote, const fk_sent_update *sent_updates,
+                                   uint32_t count) {
     const fk_peer_slot *peer_slots = fk_peer_slot_pool_data(&remote->peer_slots);
     for (uint32_t i = 0; i < count; i++) FK_PREFETCH(&peer_slots[sent_updates[i].peer_slot]);
     for (uint32_t i = 0; i < count; i++) {
@@ -122,13 +122,13 @@ FK_INLINE void prefetch_landings(const fk_remote *remote, const fk_sent_update *
     }
 }
 
-static void resolve_oldest(fk_server *server, fk_remote *remote, fate end) {
+static void resolve_oldest(fk_server *server, fk_remote *remote, outcome end) {
     FK_ASSERT(remote->resolved < remote->sequence, "only a packet that was sent is resolved");
     const uint32_t count = remote->packets[++remote->resolved % FK_WINDOW].sent_update_count;
     fk_sent_update *sent_updates = fk_sent_update_list_data(&remote->sent_updates);
     const fk_sent_update *own = sent_updates + remote->first_sent_update;
-    prefetch_landings(remote, own, count);
-    for (uint32_t i = 0; i < count; i++) land(server, remote, &own[i], end);
+    prefetch_peer_slots(remote, own, count);
+    for (uint32_t i = 0; i < count; i++) resolve(server, remote, &own[i], end);
     remote->first_sent_update += count;
     const size_t left =
         fk_sent_update_list_count(&remote->sent_updates) - remote->first_sent_update;

@@ -95,8 +95,7 @@ typedef struct fk_remote {
     fk_slot_set known_slots;  ///< The keys of that.
     fk_slot_set pending;      ///< The slots that may have news.
     fk_slot_set unconfirmed;  ///< Those whose last state is in flight, and not confirmed.
-    fk_slot_set
-        oversized; ///< Those whose update has been found to fit no packet, and is still the same.
+    fk_slot_set oversized;    ///< Those whose update fits no packet, and is still the same.
     fk_send_queue send_queue;
     size_t frozen_bytes;
     bool is_starving; ///< The same slots may be missing out each tick, so the next one is ranked.
@@ -110,8 +109,7 @@ typedef struct fk_remote {
 
     fk_model model;
     bool model_number;
-    uint64_t model_update; ///< The packet in flight whose odds updates will be learnt if it
-                           ///< arrives, or 0.
+    uint64_t model_update; ///< The packet in flight whose odds become the model, or 0.
     fk_memo model_update_memo;
     fk_odds_update_list odds_updates;
 
@@ -127,8 +125,7 @@ typedef struct fk_remote {
 struct fk_server {
     fk_recycler memory;
     fk_server_options options; ///< With the latest tick.
-    uint32_t
-        component_count; ///< Those that have been seen to need no sent component, or to have one.
+    uint32_t component_count;  ///< How many of the world's have been looked at for the protocol.
     fk_protocol protocol;
     fk_capture capture;
     fk_remote_map remotes;
@@ -157,7 +154,7 @@ static inline void fk_remote_charge(const fk_remote *remote, uint32_t account, u
 /// NULL if there is no such peer.
 fk_remote *fk_remote_of(const fk_server *server, fk_peer peer);
 
-// Peer slots: sight.c
+// Peer slots: peer_slot.c
 
 // A pointer to a peer slot lasts until the peer gains another.
 
@@ -202,7 +199,7 @@ static inline bool fk_peer_slot_is_sure(const fk_peer_slot *peer_slot) {
 /// The client may have anything of the slot, so its next update needs no baseline.
 void fk_peer_slot_start_over(fk_server *server, fk_peer_slot *peer_slot);
 
-/// The peer has what it should. It drops the peer slot if that then says nothing.
+/// The peer has what it should. It drops the peer slot if that is then empty.
 void fk_peer_slot_settle(fk_remote *remote, fk_peer_slot *peer_slot, uint32_t slot);
 
 /// Gives its sets room for all the captured slots.
@@ -211,7 +208,7 @@ fk_status fk_remote_reach(const fk_server *server, fk_remote *remote);
 /// Follows each update of the capture.
 void fk_remote_note_changes(const fk_server *server, fk_remote *remote);
 
-// Packets in flight: flight.c
+// Packets in flight: sent_packets.c
 
 /// Records the next packet, which has the last `count` sent updates, and holds their states.
 void fk_record_sent_packet(fk_server *server, fk_remote *remote, size_t count);
@@ -221,7 +218,7 @@ void fk_apply_ack(fk_server *server, fk_remote *remote, const fk_ack *ack);
 /// Gives up on the packets up to that one. Their slots start over.
 void fk_forget_packets(fk_server *server, fk_remote *remote, uint64_t sequence);
 
-// The order of a tick's updates: agenda.c
+// The order of a tick's updates: send_queue.c
 
 #define FK_LOOK_AHEAD 32
 

@@ -1,4 +1,4 @@
-// What an update says, as symbols with their contexts and as plain bits. It does not depend on any
+// An update as symbols with their contexts, and as plain bits. That form does not depend on any
 // odds, so all peers with the same baseline share it, and only the range coding is done for each.
 #ifndef FK_NET_SYMBOLS_H
 #define FK_NET_SYMBOLS_H

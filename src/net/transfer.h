@@ -32,7 +32,7 @@ static inline fk_bytes fk_transfer_cells(const fk_transfer *transfer, fk_fragmen
         fk_min_size((size_t)fragment.cell_count * FK_CELL_SIZE, transfer->size - start)};
 }
 
-/// Says the fragment, after its slot, in the packet `sequence`.
+/// Writes the fragment, after its slot, in the packet `sequence`.
 void fk_transfer_write(fk_symbols *symbols, const fk_transfer *transfer, fk_fragment fragment,
                        uint64_t sequence);
 

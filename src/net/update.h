@@ -1,4 +1,4 @@
-// What a packet says of one slot. docs/formats.md has the grammar.
+// Writes and reads the update of one slot. docs/protocol.md has the grammar.
 #ifndef FK_NET_UPDATE_H
 #define FK_NET_UPDATE_H
 
@@ -54,7 +54,7 @@ typedef struct fk_update_writer {
     uint32_t component_at_fault; ///< Set if a container cannot be written.
 } fk_update_writer;
 
-/// Says `state`, which may be NULL. Returns whether the player could tell it from the baseline.
+/// Writes `state`, which may be NULL. Returns whether the player could tell it from the baseline.
 /// Only a spawn depends on the company.
 bool fk_write_update(fk_symbols *symbols, fk_update_writer *writer, const fk_state *state,
                      fk_baseline baseline);

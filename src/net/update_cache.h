@@ -16,7 +16,7 @@ typedef struct fk_cached_update {
         owners[3]; ///< Of the three states, so that finding a cached update need not fetch them.
     uint8_t ownerships; ///< A bit for each of those that is the player it was made for.
     bool differs;
-    bool is_parentless; ///< Which of the slot's two states it says.
+    bool is_parentless; ///< Which of the slot's two states it carries.
 } fk_cached_update;
 
 #define FK_NAME fk_cached_update_list

@@ -35,7 +35,7 @@ TEST(a_checksum_ignores_capacity_seed_order_and_padding) {
     party_free(&b);
 }
 
-// By the definition, an index is the rank in both, and a full pool has no vacancies.
+// By the definition, an index is the rank in both, and a full pool has no free slots.
 TEST(an_array_has_the_checksum_of_a_full_pool) {
     const fk_field value = fk_field_of_schema(&hero_schema);
     const fk_kind kinds[] = {FK_KIND_ARRAY, FK_KIND_POOL};

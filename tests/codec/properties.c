@@ -74,7 +74,7 @@ static void send_delta(setup *s, fk_container *receiver, const fk_container *fro
     assert_int_equal(checksum_of(from, &s->options) == checksum_of(to, &s->options),
                      found.count == 0);
     assert_int_equal(names_two_things(difference_of(from, to, &s->options)), found.count != 0);
-    // Which of a slot's vacancies are fresh is beyond what the model can see.
+    // Which of the free slots are fresh is beyond what the model can see.
     if (s->type.kind < FK_KIND_SLOT_MAP || !is_same) assert_int_equal(found.count == 0, is_same);
 
     fk_codec_options options = s->options;

@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
-"""Each link of the manual leads somewhere, and the README leads to each page."""
+"""Each link and source path in the manual leads somewhere, and the README leads to each page."""
 import re
 import sys
 from pathlib import Path
 from typing import Iterator
 
-from pages import FENCED, PAGES
+from pages import FENCED, PAGES, ROOT
+
+SOURCE_PATH = re.compile(r"`((?:src|include|detail|verbs|tests|tools|bench|fuzz)/[\w./-]*)")
 
 
 def prose_of(page: Path) -> str:
@@ -23,6 +25,9 @@ def faults() -> Iterator[str]:
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors_of(target)):
                 yield f"{page}: there is no {path}#{anchor}"
+        for path in SOURCE_PATH.findall(prose_of(page)):
+            if not (ROOT / path).exists() and not (ROOT / "include/firkin" / path).exists():
+                yield f"{page}: there is no {path}"
     for page in PAGES[1:]:
         if f"](docs/{page.name}) |" not in prose_of(PAGES[0]):
             yield f"{page} is not in the README's table"

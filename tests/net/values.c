@@ -73,7 +73,7 @@ TEST(words_of_every_size_and_step_arrive_exactly) {
         now.grid[roll(&rng, COUNT_OF(now.grid))] = (uint16_t)roll(&rng, 1 << roll(&rng, 17));
         now.tiny = (uint8_t)roll(&rng, 4);
         now.flags[roll(&rng, 3)] = roll(&rng, 2);
-        // The second is often new, and is then said against the first.
+        // The second is often new, and is then coded against the first.
         if (roll(&rng, 4) == 0) fk_world_destroy(p.world, entities[1]);
         extremes expected[2];
         for (size_t i = 0; i < 2; i++) {

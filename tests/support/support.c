@@ -65,7 +65,7 @@ void assert_same_bytes(fk_bytes a, fk_bytes b) {
     assert_true(memcmp(a.data, b.data, a.size) == 0);
 }
 
-static void land(const char *message, const char *file, int line) {
+static void jump_back(const char *message, const char *file, int line) {
     assert_non_null(file);
     assert_true(line > 0);
     assertion_message = message;
@@ -74,11 +74,11 @@ static void land(const char *message, const char *file, int line) {
 
 void expect_assertion(void) {
     assertion_message = "no assertion";
-    fk_set_assertion_hook(land);
+    fk_set_assertion_hook(jump_back);
 }
 
 void assert_assertion_said(const char *words) {
-    assert_true(fk_set_assertion_hook(NULL) == land);
+    assert_true(fk_set_assertion_hook(NULL) == jump_back);
     if (!strstr(assertion_message, words))
         fail_msg("wanted an assertion about \"%s\", got: %s", words, assertion_message);
 }

@@ -1,6 +1,7 @@
 // Nothing but the state reaches a payload, a delta, a save or a packet. One game is played twice,
 // without and with dirt in all padding, unused elements, fresh memory and removed values, and must
-// say the same. Under valgrind the dirt is also undefined, and all that is said must be defined.
+// write the same. Under valgrind the dirt is also undefined, and all that is written must be
+// defined.
 #include "support/hosts.h"
 #include "support/wire.h"
 #include "support/zoo.h"
@@ -11,7 +12,7 @@
 
 enum { WORLD_SIZE = 1 << 19 };
 static unsigned char dirt;
-static fk_string said;
+static fk_string output;
 
 // Dirt of 0 stands for a game that zeroes its structs.
 static void soil(void *start, size_t size) {
@@ -19,19 +20,19 @@ static void soil(void *start, size_t size) {
     if (dirt) (void)VALGRIND_MAKE_MEM_UNDEFINED(start, size);
 }
 
-static void say(fk_bytes bytes) {
+static void record(fk_bytes bytes) {
     assert_int_equal(VALGRIND_CHECK_MEM_IS_DEFINED(bytes.data, bytes.size), 0);
-    assert_ok(fk_string_append(&said, (fk_text){bytes.data, bytes.size}));
+    assert_ok(fk_string_append(&output, (fk_text){bytes.data, bytes.size}));
 }
 
 // Changes are found by comparing whole structs first. To memcheck, all that follows from a
 // comparison of dirt is undefined, so here only the two games' agreement counts.
-static void say_changes(fk_bytes bytes) {
+static void record_changes(fk_bytes bytes) {
     if (dirt) {
         (void)VALGRIND_MAKE_MEM_DEFINED(&bytes.size, sizeof bytes.size);
         (void)VALGRIND_MAKE_MEM_DEFINED(bytes.data, bytes.size);
     }
-    say(bytes);
+    record(bytes);
 }
 
 static void *resize_dirtily(void *context, void *block, size_t old_size, size_t size,
@@ -126,11 +127,11 @@ static void play_cage(setup *s, fk_world *world, fk_entity entity, fk_component 
         fill_perfect(s, world, entity, cage, &donor);
     else
         fill(&view, &donor);
-    say(payload_of(&view, &s->options));
-    say_changes(delta_of(&before, &view, &s->options));
+    record(payload_of(&view, &s->options));
+    record_changes(delta_of(&before, &view, &s->options));
     fk_container_free(&before);
     before = empty_state(s, dirty_heap, NULL);
-    say(delta_of(&before, &view, &s->options));
+    record(delta_of(&before, &view, &s->options));
     fk_container_free(&before);
     fk_container_free(&donor);
 }
@@ -147,21 +148,21 @@ static void play_structs(zoo *z, fk_world *world, fk_entity entity) {
     assert_true(fk_world_destroy(world, victim));
 }
 
-static void say_tick(const party *p, void (*say_packet)(fk_bytes)) {
+static void record_tick(const party *p, void (*record_packet)(fk_bytes)) {
     assert_ok(fk_server_tick(p->server));
     for (packet sent; (sent = next_packet(p, p->guests)).size > 0;) {
-        say_packet((fk_bytes){sent.bytes, sent.size});
+        record_packet((fk_bytes){sent.bytes, sent.size});
         assert_ok(hand_to_client(p->guests, &sent));
     }
     const packet ack = next_ack(p->guests);
-    say((fk_bytes){ack.bytes, ack.size});
+    record((fk_bytes){ack.bytes, ack.size});
     assert_ok(hand_to_server(p, p->guests, &ack));
 }
 
-static void say_save(const fk_world *world) {
+static void record_save(const fk_world *world) {
     fk_save *save = NULL;
     assert_ok(fk_save_create(&save, &(fk_save_contents){.world = world}, dirty_heap, NULL));
-    say(fk_save_bytes(save));
+    record(fk_save_bytes(save));
     fk_save_free(save);
 }
 
@@ -178,7 +179,7 @@ static party dirty_party(const zoo *z, fk_world *world) {
     assert_ok(fk_client_create(&p.guests->client, p.guests->world, dirty_heap, NULL));
     assert_ok(fk_server_join(p.server, &(fk_peer_options){.owner = 1}, &p.guests->peer));
     const packet greeting = next_ack(p.guests);
-    say((fk_bytes){greeting.bytes, greeting.size});
+    record((fk_bytes){greeting.bytes, greeting.size});
     assert_ok(hand_to_server(&p, p.guests, &greeting));
     return p;
 }
@@ -187,7 +188,7 @@ static fk_string play(uint64_t seed, unsigned char its_dirt) {
     static zoo z;
     dirt = its_dirt;
     init_zoo(&z, seed);
-    assert_ok(fk_string_init(&said, fk_heap(), 0));
+    assert_ok(fk_string_init(&output, fk_heap(), 0));
     party p = dirty_party(&z, dirty_world(&z));
     const fk_entity entity = fk_world_spawn(p.world);
     assert_ok(fk_world_set_owner(p.world, entity, 1));
@@ -195,19 +196,19 @@ static fk_string play(uint64_t seed, unsigned char its_dirt) {
         play_structs(&z, p.world, entity);
         for (fk_component c = {FIRST_CAGE}; c.index < ZOO_COMPONENTS; c.index++)
             play_cage(&z.cages[c.index - FIRST_CAGE], p.world, entity, c);
-        say_tick(&p, say_changes);
-        say_tick(&p, say_changes);
+        record_tick(&p, record_changes);
+        record_tick(&p, record_changes);
     }
     party afresh = dirty_party(&z, p.world);
-    do say_tick(&afresh, say);
+    do record_tick(&afresh, record);
     while (!stats_of(&afresh, afresh.guests).is_settled);
     assert_true(fk_world_has(afresh.guests->world, entity, HERO));
     afresh.world = NULL;
     end_party(&afresh);
-    say_save(p.world);
-    say_save(p.guests->world);
+    record_save(p.world);
+    record_save(p.guests->world);
     end_party(&p);
-    return said;
+    return output;
 }
 
 TEST(no_dirt_or_removed_value_reaches_a_payload_a_delta_a_save_or_a_packet) {
