@@ -54,7 +54,7 @@ static uint8_t judge(fk_reader *in, const fk_protocol *protocol, fk_handshake *r
     return received->is_server ? ONLY_ON_CLIENT : ONLY_ON_SERVER;
 }
 
-static fk_status read(fk_reader *in, const fk_protocol *protocol, fk_handshake *received) {
+static fk_status read_greeting(fk_reader *in, const fk_protocol *protocol, fk_handshake *received) {
     const bool is_known_version = fk_read_word(in, 1) == FK_PROTOCOL_VERSION;
     received->is_agreed = is_known_version && fk_read_word(in, HASH_SIZE) == protocol->hash;
     received->is_disputed = !received->is_agreed;
@@ -79,7 +79,7 @@ fk_status fk_handshake_read(fk_handshake *handshake, const fk_protocol *protocol
     if (status == FK_OK && !handshake->is_agreed && !handshake->verdict) {
         fk_handshake received = *handshake;
         fk_reader in = fk_reader_of(body, NULL, 0);
-        status = read(&in, protocol, &received);
+        status = read_greeting(&in, protocol, &received);
         if (status == FK_OK) *handshake = received;
     }
     if (status != FK_OK)

@@ -86,8 +86,8 @@ static void correct_wait(const fk_server *server, fk_remote *remote, fk_peer_slo
     remote->is_starving |= sent - sent_update->waiting_since > STARVING_TICKS;
 }
 
-static void resolve(fk_server *server, fk_remote *remote, const fk_sent_update *sent_update,
-                    outcome end) {
+static void resolve_one(fk_server *server, fk_remote *remote, const fk_sent_update *sent_update,
+                        outcome end) {
     fk_peer_slot *peer_slot = fk_peer_slot_at(
         remote, sent_update->is_fragment ? fk_peer_slot_index(remote, sent_update->slot)
                                          : sent_update->peer_slot);
@@ -128,7 +128,7 @@ static void resolve_oldest(fk_server *server, fk_remote *remote, outcome end) {
     fk_sent_update *sent_updates = fk_sent_update_list_data(&remote->sent_updates);
     const fk_sent_update *own = sent_updates + remote->first_sent_update;
     prefetch_peer_slots(remote, own, count);
-    for (uint32_t i = 0; i < count; i++) resolve(server, remote, &own[i], end);
+    for (uint32_t i = 0; i < count; i++) resolve_one(server, remote, &own[i], end);
     remote->first_sent_update += count;
     const size_t left =
         fk_sent_update_list_count(&remote->sent_updates) - remote->first_sent_update;
