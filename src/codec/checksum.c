@@ -88,8 +88,8 @@ static uint64_t hash_slot(const fk_codec *codec, const fk_header *block, size_t 
 
 // For the kinds whose entries are their keys and values.
 static uint64_t sum_span(const fk_codec *codec, const fk_entry_span *span, uint64_t rank) {
-    const uint32_t rank_step = codec->family != FK_FAMILY_UNORDERED;
-    const bool has_slots = codec->family == FK_FAMILY_SLOTS;
+    const fk_family family = codec->family;
+    const uint64_t unranked = fk_hash_u64(0, FK_ROOT_23);
     const unsigned char *at[FK_SPAN_STEP];
     uint64_t hashes[FK_SPAN_STEP], sum = 0;
     for (size_t start = span->first; start < span->end; start += FK_SPAN_STEP) {
@@ -97,9 +97,9 @@ static uint64_t sum_span(const fk_codec *codec, const fk_entry_span *span, uint6
         for (uint64_t rest = fk_entry_span_in_use(span, start); rest; rest &= rest - 1) {
             const size_t place = start + fk_lowest_bit(rest);
             at[count] = fk_entry_span_entry(span, place);
-            hashes[count++] =
-                has_slots ? hash_slot(codec, span->block, place) : fk_hash_u64(rank, FK_ROOT_23);
-            rank += rank_step;
+            hashes[count++] = family == FK_FAMILY_UNORDERED ? unranked
+                              : family == FK_FAMILY_SLOTS   ? hash_slot(codec, span->block, place)
+                                                            : fk_hash_u64(rank++, FK_ROOT_23);
         }
         sum += sum_entries(codec, &(rows){count, at, hashes});
     }

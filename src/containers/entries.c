@@ -5,6 +5,8 @@
 #include "containers/entry_span.h"
 #include "containers/spans.h"
 
+static const fk_type span_keys = {.keying = FK_KEYING_SPAN, .key.size = sizeof(fk_span)};
+
 // The index is a copy, and `keys` a constant in the common cases.
 FK_INLINE size_t reindex_as(const fk_entries *store, fk_table index, const fk_type *keys) {
     const uint32_t end = store->usage->end, *holes = store->index.links;
@@ -15,7 +17,9 @@ FK_INLINE size_t reindex_as(const fk_entries *store, fk_table index, const fk_ty
     for (uint32_t at = store->usage->first; at < end; at++) {
         if (holes[at * hole_stride] == FK_LINK_HOLE || *fk_index_link(&index, at) == FK_LINK_MEMBER)
             continue;
-        uint64_t hash = fk_table_hash_stored(&index, fk_index_key(&index, at));
+        fk_text text = {NULL, 0};
+        uint64_t hash =
+            fk_table_hash(&index, fk_table_as_given(&index, fk_index_key(&index, at), &text));
         size_t home = fk_table_home(&index, hash), slot, distance;
         fk_lanes empty = fk_window_zeros(fk_window_load(index.control + home));
         if (FK_LIKELY(empty)) {
@@ -41,6 +45,7 @@ static size_t reindex(const fk_entries *store, const fk_table *index) {
     fk_table_clear(index);
     if (fk_table_has_keys(index, &fk_keys_32)) return reindex_as(store, *index, &fk_keys_32);
     if (fk_table_has_keys(index, &fk_keys_64)) return reindex_as(store, *index, &fk_keys_64);
+    if (fk_table_has_spans(index)) return reindex_as(store, *index, &span_keys);
     return reindex_as(store, *index, index->type);
 }
 
@@ -136,6 +141,11 @@ void fk_entries_compact(const fk_type *type, fk_header *block) {
     compact(&store);
 }
 
+FK_INLINE bool find_key(const fk_table *index, const void *key, uint64_t *hash, fk_probe *probe) {
+    if (fk_table_has_spans(index)) return fk_table_find_as(*index, &span_keys, key, hash, probe);
+    return fk_table_find_erased(index, key, hash, probe);
+}
+
 fk_status fk_entries_seek(fk_container *container, const void *key, uint64_t hash,
                           fk_entries *store, fk_probe *probe) {
     const fk_type *type = container->type;
@@ -143,7 +153,7 @@ fk_status fk_entries_seek(fk_container *container, const void *key, uint64_t has
         const fk_header *block = fk_block_of(container);
         *store = fk_entries_of(type, block);
 
-        bool is_there = fk_table_find_erased(&store->index, key, &hash, probe);
+        bool is_there = find_key(&store->index, key, &hash, probe);
         if (is_there && type->kind != FK_KIND_MULTIMAP) return FK_EXISTS;
         if (block->count == block->capacity) {
             fk_status status = fk_table_grow(container);
@@ -251,7 +261,7 @@ bool fk_entries_find(const fk_type *type, const void *key, fk_cursor *cursor) {
     fk_entries store = fk_entries_of(type, cursor->block);
     fk_probe probe;
     uint64_t hash = FK_NO_HASH;
-    if (!fk_table_find_erased(&store.index, key, &hash, &probe)) return false;
+    if (!find_key(&store.index, key, &hash, &probe)) return false;
     fk_entries_show(&store, cursor, fk_index_entry(probe.slot));
     return true;
 }

@@ -49,7 +49,7 @@ static inline void fk_entry_span_show(const fk_entry_span *span, size_t place, f
 
 /// Visits the entries by ascending place, which in an ordered container is their order.
 ///
-///     for (fk_scan scan = {.entry span = &entry span}; fk_scan_next(&scan);) ...
+///     for (fk_scan scan = {.span = &span}; fk_scan_next(&scan);) ...
 typedef struct fk_scan {
     const fk_entry_span *span;
     fk_walk at;

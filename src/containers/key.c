@@ -1,5 +1,5 @@
 // Keys that are no integers, such as those that a schema describes.
-#include "containers/table.h"
+#include "containers/rehash.h"
 #include "schema/field.h"
 
 uint64_t fk_hash_fields(const fk_field *field, const void *key, uint64_t seed) {
@@ -41,4 +41,12 @@ static void store(const fk_type *type, void *to, const void *key) {
     fk_key_store(type, to, key);
 }
 
-const fk_key_ops fk_general_key_ops = {hash, find, store};
+static size_t settle_any_keys(const fk_table *table, const fk_table *old) {
+    static const fk_type c_strings = {.keying = FK_KEYING_C_STRING,
+                                      .key.size = sizeof(const char *)};
+    if (fk_table_has_keys(table, &c_strings))
+        return fk_settle_as(table, old, &c_strings, table->slot_size);
+    return fk_settle_as(table, old, table->type, table->slot_size);
+}
+
+const fk_key_ops fk_general_key_ops = {hash, find, store, settle_any_keys};

@@ -54,16 +54,8 @@ typedef struct fk_key_ops {
     uint64_t (*hash)(const fk_type *type, const void *key, uint64_t seed);
     bool (*find)(const fk_table *table, const void *key, uint64_t hash, fk_probe *probe);
     void (*store)(const fk_type *type, void *to, const void *key);
+    size_t (*settle)(const fk_table *table, const fk_table *old); ///< See rehash.h.
 } fk_key_ops;
-
-/// fk_key_hash() for a type that may be no constant.
-FK_INLINE uint64_t fk_key_hash_erased(const fk_type *type, const void *key, uint64_t seed) {
-    if (type->keying == FK_KEYING_BYTES && type->key.size == 4)
-        return fk_key_hash(&fk_keys_32, key, seed);
-    if (type->keying == FK_KEYING_BYTES && type->key.size == 8)
-        return fk_key_hash(&fk_keys_64, key, seed);
-    return type->key_ops()->hash(type, key, seed);
-}
 
 /// fk_table_find() for a type that is no constant, as in every lookup through a view. It sets
 /// `*hash` if that is FK_NO_HASH.
@@ -91,9 +83,11 @@ FK_INLINE const void *fk_table_as_given(const fk_table *table, const void *store
 }
 
 FK_INLINE uint64_t fk_table_hash_stored(const fk_table *table, const unsigned char *stored) {
+    const uint64_t seed = table->block->seed;
+    if (fk_table_has_keys(table, &fk_keys_32)) return fk_key_hash(&fk_keys_32, stored, seed);
+    if (fk_table_has_keys(table, &fk_keys_64)) return fk_key_hash(&fk_keys_64, stored, seed);
     fk_text text = {NULL, 0};
-    return fk_key_hash_erased(table->type, fk_table_as_given(table, stored, &text),
-                              table->block->seed);
+    return table->type->key_ops()->hash(table->type, fk_table_as_given(table, stored, &text), seed);
 }
 
 /// Bit i is set if `control[i]` is in use, for i below `count`, which is 1 to 64. The other bits
