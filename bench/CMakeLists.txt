@@ -21,7 +21,7 @@ endforeach()
 # Where a loop happens to lie should decide nothing, nor should how much else a file inlines.
 set(steady_code -falign-functions=64 -falign-loops=64
                 $<$<C_COMPILER_ID:GNU>:--param=inline-unit-growth=1000>)
-target_compile_options(firkin PRIVATE -falign-functions=64)
+target_compile_options(firkin PRIVATE -falign-functions=64 -falign-loops=64)
 
 # The debug build is a shared library that exports one function. Otherwise the linker would merge
 # its templates, and its copy of Firkin, with the optimised ones.
