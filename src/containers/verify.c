@@ -35,8 +35,8 @@ fk_status fk_block_verify_header(const fk_type *type, fk_bytes block) {
 }
 
 static bool takes_any_bytes(const fk_field *field) {
-    return field->kind != FK_DATA_BOOL && field->kind != FK_DATA_TEXT &&
-           field->kind != FK_DATA_STRUCT;
+    return field->kind == FK_DATA_NONE ||
+           (fk_kind_is_word(field->kind) && field->kind != FK_DATA_BOOL);
 }
 
 fk_status fk_block_verify_body(const fk_type *type, const fk_header *block) {

@@ -88,8 +88,8 @@ struct fk_client {
 
     fk_model models[2];
     fk_draft packets, transfers;
-    /// A model update's odds updates wait until it is acknowledged, since until then a late packet
-    /// may need the model that they replace.
+    /// The odds that a model update changes wait until it is acknowledged, since until then a late
+    /// packet may need the model that they replace.
     fk_draft odds_updates;
     fk_state_header model_update; ///< Its sequence number is 0 if there is none.
     fk_memo model_update_memo;

@@ -1,5 +1,4 @@
-// What both sides agree on: the components that are sent, as sent components in the order of their
-// names.
+// What both sides agree on: the sent components, numbered in the order of their names.
 #ifndef FK_NET_PROTOCOL_H
 #define FK_NET_PROTOCOL_H
 

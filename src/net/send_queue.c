@@ -43,7 +43,7 @@ FK_INLINE void prefetch_index(const fk_remote *remote, uint32_t slot) {
     FK_PREFETCH(fk_table_slot(&table, home));
 }
 
-// The first to need a take reads the states, and the others only hold two of them.
+// The first peer to need an update reads the states, and the others only hold two of them.
 FK_INLINE void prefetch_update(const fk_server *server, const fk_captured *known,
                                const fk_peer_slot *peer_slot) {
     if (!peer_slot) return;

@@ -93,7 +93,7 @@ typedef struct fk_remote {
     fk_peer_slot_pool peer_slots;
     fk_peer_slot_map indexes; ///< Of each slot's peer slot.
     fk_slot_set known_slots;  ///< The keys of that.
-    fk_slot_set pending;      ///< The slots that may have news.
+    fk_slot_set pending;      ///< The slots that may have changed.
     fk_slot_set unconfirmed;  ///< Those whose last state is in flight, and not confirmed.
     fk_slot_set oversized;    ///< Those whose update fits no packet, and is still the same.
     fk_send_queue send_queue;

@@ -58,7 +58,7 @@ static inline const fk_piece *fk_piece_after(const fk_piece *piece) {
     return (const fk_piece *)(void *)(fk_piece_data(piece) + piece->size);
 }
 
-/// Goes through the pieces of a view by rising sent component.
+/// Goes through the pieces of a view in the order of their components.
 typedef struct fk_pieces {
     const fk_piece *at;
     fk_send hidden;
@@ -133,7 +133,7 @@ fk_status fk_state_builder_init(fk_state_builder *builder, const fk_protocol *pr
 /// Starts a state with no pieces, whose header the caller fills in.
 fk_state *fk_state_builder_begin(fk_state_builder *builder);
 
-/// Adds a piece after those of lower sent components. An image is not written, and a snapshot is
+/// Adds a piece after those of earlier components. An image is not written, and a snapshot is
 /// NULL.
 const fk_piece *fk_state_builder_add(fk_state_builder *builder, uint32_t component);
 

@@ -55,23 +55,23 @@ static uint32_t most_alike(const fk_update_writer *writer, fk_view view) {
     return best;
 }
 
-static unsigned news_of(fk_view view, fk_view base) {
+static unsigned structure_of(fk_view view, fk_view base) {
     const fk_state *old = head_of(base.state);
-    unsigned news = view.state->owner != old->owner ? NEW_OWNER : 0;
-    if (view.state->parent.bits != old->parent.bits) news |= NEW_PARENT;
+    unsigned structure = view.state->owner != old->owner ? NEW_OWNER : 0;
+    if (view.state->parent.bits != old->parent.bits) structure |= NEW_PARENT;
     for (fk_piece_pairs at = fk_pairs_of(base, view); fk_pairs_next(&at);)
-        if (!at.old_piece || !at.new_piece) return news | NEW_COMPONENTS;
-    return news;
+        if (!at.old_piece || !at.new_piece) return structure | NEW_COMPONENTS;
+    return structure;
 }
 
-static void write_news(fk_symbols *symbols, const fk_protocol *protocol, unsigned news,
-                       fk_view view, fk_view base) {
-    if (news & NEW_OWNER) fk_write_number(symbols, FK_CONTEXT_OWNER, view.state->owner);
-    if (news & NEW_PARENT) {
+static void write_structure(fk_symbols *symbols, const fk_protocol *protocol, unsigned structure,
+                            fk_view view, fk_view base) {
+    if (structure & NEW_OWNER) fk_write_number(symbols, FK_CONTEXT_OWNER, view.state->owner);
+    if (structure & NEW_PARENT) {
         fk_write_number(symbols, FK_CONTEXT_PARENT_SLOT, (uint32_t)view.state->parent.bits);
         fk_write_number(symbols, FK_CONTEXT_PARENT_GENERATION, view.state->parent.bits >> 32);
     }
-    if (!(news & NEW_COMPONENTS)) return;
+    if (!(structure & NEW_COMPONENTS)) return;
     uint32_t next = 0;
     for (fk_piece_pairs at = fk_pairs_of(base, view); fk_pairs_next(&at);) {
         if (at.old_piece && at.new_piece) continue;
@@ -121,24 +121,27 @@ bool fk_write_update(fk_symbols *symbols, fk_update_writer *writer, const fk_sta
     const fk_view base = fk_view_for(
         is_spawn ? companion(writer->company, likeness) : baseline.state, writer->player);
     const fk_state *prior = baseline.prior ? baseline.prior : baseline.state;
-    const unsigned news = news_of(view, base);
+    const unsigned structure = structure_of(view, base);
     fk_write_symbol(symbols, FK_CONTEXT_KIND,
-                    is_spawn ? FK_UPDATE_SPAWN : (news ? FK_UPDATE_RESHAPE : FK_UPDATE_CHANGE));
+                    is_spawn ? FK_UPDATE_SPAWN
+                             : (structure ? FK_UPDATE_RESHAPE : FK_UPDATE_CHANGE));
     if (is_spawn) {
         fk_write_number(symbols, FK_CONTEXT_GENERATION, state->generation);
         fk_write_number(symbols, FK_CONTEXT_LIKENESS, likeness);
     }
-    if (is_spawn || news)
-        fk_write_symbol(symbols, is_spawn ? FK_CONTEXT_SPAWN_NEWS : FK_CONTEXT_NEWS, news);
-    write_news(symbols, writer->protocol, news, view, base);
+    if (is_spawn || structure)
+        fk_write_symbol(symbols, is_spawn ? FK_CONTEXT_SPAWN_STRUCTURE : FK_CONTEXT_STRUCTURE,
+                        structure);
+    write_structure(symbols, writer->protocol, structure, view, base);
     return write_pieces(symbols, writer, view, base,
                         fk_view_for(is_spawn ? NULL : prior, writer->player)) ||
-           is_spawn || news;
+           is_spawn || structure;
 }
 
-static void read_family(fk_decoder *in, unsigned news, fk_state *state) {
-    if (news & NEW_OWNER) state->owner = (uint32_t)fk_read_number(in, FK_CONTEXT_OWNER, UINT32_MAX);
-    if (!(news & NEW_PARENT)) return;
+static void read_family(fk_decoder *in, unsigned structure, fk_state *state) {
+    if (structure & NEW_OWNER)
+        state->owner = (uint32_t)fk_read_number(in, FK_CONTEXT_OWNER, UINT32_MAX);
+    if (!(structure & NEW_PARENT)) return;
     const uint64_t slot = fk_read_number(in, FK_CONTEXT_PARENT_SLOT, FK_ENTITY_LOCAL - 1);
     state->parent.bits = slot | fk_read_number(in, FK_CONTEXT_PARENT_GENERATION, UINT32_MAX) << 32;
 }
@@ -150,10 +153,10 @@ static uint32_t read_toggle(fk_decoder *in, const fk_protocol *protocol, uint32_
 }
 
 // Gives the new state its pieces, with the images that theirs are written against.
-static void read_components(fk_decoder *in, fk_state_builder *builder, unsigned news,
+static void read_components(fk_decoder *in, fk_state_builder *builder, unsigned structure,
                             const fk_state *base) {
     uint32_t toggle =
-        news & NEW_COMPONENTS ? read_toggle(in, builder->protocol, 0) : FK_NO_SENT_COMPONENT;
+        structure & NEW_COMPONENTS ? read_toggle(in, builder->protocol, 0) : FK_NO_SENT_COMPONENT;
     for (fk_pieces olds = fk_pieces_of(fk_whole_view(base));;) {
         const uint32_t component = (uint32_t)fk_min_size(olds.at->component, toggle);
         if (component == FK_NO_SENT_COMPONENT) return;
@@ -204,13 +207,13 @@ fk_baseline fk_read_update(fk_decoder *in, const fk_update_reader *reader, unsig
     }
     state->owner = head_of(base)->owner;
     state->parent = head_of(base)->parent;
-    const unsigned news =
+    const unsigned structure =
         kind == FK_UPDATE_CHANGE
             ? 0
-            : fk_read_symbol(in, is_spawn ? FK_CONTEXT_SPAWN_NEWS : FK_CONTEXT_NEWS);
-    fk_expect(in, state->generation != 0 && news < 2 * NEW_COMPONENTS, FK_CORRUPT);
-    read_family(in, news, state);
-    read_components(in, reader->builder, news, base);
+            : fk_read_symbol(in, is_spawn ? FK_CONTEXT_SPAWN_STRUCTURE : FK_CONTEXT_STRUCTURE);
+    fk_expect(in, state->generation != 0 && structure < 2 * NEW_COMPONENTS, FK_CORRUPT);
+    read_family(in, structure, state);
+    read_components(in, reader->builder, structure, base);
     read_pieces(in, reader, baseline);
     if (in->status != FK_OK) {
         fk_state_builder_abandon(reader->builder);

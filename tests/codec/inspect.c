@@ -262,7 +262,7 @@ static void assert_all_differ(const uint64_t *hashes, size_t count) {
 }
 
 TEST(each_kind_and_mode_is_a_format_with_a_hash_of_its_own) {
-    uint64_t hashes[2 * FK_KIND_POOL];
+    uint64_t hashes[2 * LAST_KIND];
     size_t count = 0;
     FOR_EACH_KIND(kind)
     for (fk_mode mode = FK_MODE_FIELD; mode <= FK_MODE_RAW; mode++) {
@@ -271,7 +271,7 @@ TEST(each_kind_and_mode_is_a_format_with_a_hash_of_its_own) {
         assert_int_equal(status, fk_format_of(kind, mode).name ? FK_OK : FK_INVALID);
         count += status == FK_OK;
     }
-    assert_int_equal(count, 2 * FK_KIND_POOL - 2);
+    assert_int_equal(count, 2 * LAST_KIND - 2);
     assert_all_differ(hashes, count);
     assert_string_equal(fk_format_of(FK_KIND_MULTIMAP, FK_MODE_RAW).name, "multimap/raw");
     assert_null(fk_format_of((fk_kind)0, FK_MODE_FIELD).name);

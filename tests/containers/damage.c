@@ -24,7 +24,7 @@ static bool try_damaged(const fk_container *sample, const fk_container *donor, s
 
 TEST(any_damaged_byte_or_copied_word_is_refused_or_harmless) {
     dice rng = {1};
-    for (fk_kind kind = FK_KIND_ORDERED_MAP; kind <= FK_KIND_POOL; kind++) {
+    for (fk_kind kind = FK_KIND_ORDERED_MAP; kind <= LAST_KIND; kind++) {
         for (uint32_t count = 7; count < 30; count += 12) {
             fk_container sample = make_sample(kind, fk_heap(), count);
             fk_container donor = make_sample(kind, fk_heap(), 2 * count);
@@ -47,7 +47,7 @@ TEST(any_damaged_byte_or_copied_word_is_refused_or_harmless) {
 }
 
 TEST(every_other_size_is_refused) {
-    for (fk_kind kind = FK_KIND_ORDERED_MAP; kind <= FK_KIND_POOL; kind++) {
+    for (fk_kind kind = FK_KIND_ORDERED_MAP; kind <= LAST_KIND; kind++) {
         fk_container sample = make_sample(kind, fk_heap(), 20);
         for (fk_bytes cut = fk_container_bytes(&sample); cut.size-- > 0;)
             assert_int_equal(fk_block_verify(sample.type, cut), FK_CORRUPT);

@@ -139,7 +139,7 @@ static fk_status save_and_load_container(scene *s) {
 TEST(each_refused_allocation_of_the_codec_is_reported_and_changes_nothing) {
     static const call calls[] = {decode,           send_delta,        print_json,
                                  first_difference, print_differences, save_and_load_container};
-    fail_for_each_cage(calls, COUNT_OF(calls), FK_KIND_POOL);
+    fail_for_each_cage(calls, COUNT_OF(calls), LAST_KIND);
 }
 
 static fk_status first_world_differences(scene *s) {

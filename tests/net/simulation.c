@@ -67,7 +67,7 @@ typedef struct run {
 } run;
 
 static struct {
-    size_t kinds[FK_KIND_POOL + 1], events[FK_EVENT_ENTRY_MOVED + 1];
+    size_t kinds[LAST_KIND + 1], events[FK_EVENT_ENTRY_MOVED + 1];
     size_t whole, partial, late, single;
     size_t reused_ids, hidden_parents, empty_parents, local_parents;
 } seen;
@@ -95,7 +95,7 @@ static void choose_components(run *r, uint64_t seed) {
     r->options[HERO.index].schema = &hero_schema;
     for (size_t i = 0; i < CONTAINERS; i++) {
         setup *s = &r->setups[i];
-        const fk_kind kind = (fk_kind)(1 + (i ? roll(&r->rng, FK_KIND_POOL) : seed % FK_KIND_POOL));
+        const fk_kind kind = (fk_kind)(1 + (i ? roll(&r->rng, LAST_KIND) : seed % LAST_KIND));
         while (!init_setup(s, kind, (flavor)roll(&r->rng, FLAVOR_COUNT), roll(&r->rng, 1000))) {
         }
         fk_component_options *options = &r->options[FIRST_CONTAINER + i];
@@ -599,7 +599,7 @@ static void simulate(double loss) {
         drain(&r);
         end(&r);
     }
-    for (size_t kind = FK_KIND_ARRAY; kind <= FK_KIND_POOL; kind++)
+    for (size_t kind = FK_KIND_ARRAY; kind <= LAST_KIND; kind++)
         assert_true(seen.kinds[kind] > 100);
     for (size_t kind = FK_EVENT_SPAWNED; kind <= FK_EVENT_ENTRY_MOVED; kind++)
         assert_true(seen.events[kind] > 0);

@@ -207,7 +207,7 @@ TEST(client_learns_to_wait_on_a_link_that_reorders) {
     end_party(&p);
 }
 
-TEST(losing_sight_or_ownership_stops_a_transfer_at_once) {
+TEST(losing_visibility_or_ownership_stops_a_transfer_at_once) {
     for (int cause = 0; cause < 4; cause++) {
         party p = party_in(new_shared_stage(NULL), NULL);
         const guest *g = invite_on_a_budget(&p, 2400);
@@ -421,7 +421,7 @@ int main(void) {
         cmocka_unit_test(priorities_share_a_short_budget_and_starve_nothing),
         cmocka_unit_test(container_of_100000_entries_arrives_whole_while_it_keeps_changing),
         cmocka_unit_test(client_learns_to_wait_on_a_link_that_reorders),
-        cmocka_unit_test(losing_sight_or_ownership_stops_a_transfer_at_once),
+        cmocka_unit_test(losing_visibility_or_ownership_stops_a_transfer_at_once),
         cmocka_unit_test(priority_for_an_heir_does_not_reveal_the_hidden_entity_before_it),
         cmocka_unit_test(packets_are_the_same_whatever_the_hidden_state_is),
         cmocka_unit_test(bytes_are_reported_by_peer_component_and_field),

@@ -102,7 +102,7 @@ TEST(saved_keys_of_every_sort_are_where_their_hash_says) {
     fk_save_free(save);
 }
 
-// The server's own packets are dropped, so each side hears only what was stored.
+// The server's own packets are dropped, so each side reads only what was stored.
 TEST(both_sides_of_a_stored_exchange_understand_the_other) {
     const fk_bytes stored = read_file(DIRECTORY "/exchange.packets");
     party p = party_in(loaded(new_zoo_world(&game, EXHIBIT_WORLD_SIZE), DIRECTORY, "old"),

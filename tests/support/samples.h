@@ -12,7 +12,8 @@ typedef struct sample_entry {
     char text[32];
 } sample_entry;
 
-#define FOR_EACH_KIND(kind) for (fk_kind kind = FK_KIND_ARRAY; (kind) <= FK_KIND_POOL; (kind)++)
+#define LAST_KIND FK_KIND_POOL
+#define FOR_EACH_KIND(kind) for (fk_kind kind = FK_KIND_ARRAY; (kind) <= LAST_KIND; (kind)++)
 
 /// Such as "ordered_map".
 const char *name_of_kind(fk_kind kind);

@@ -24,7 +24,7 @@ typedef struct setup {
 bool init_setup(setup *s, fk_kind kind, flavor which, uint64_t seed);
 
 #define FOR_EACH_SETUP(s, seed)                                                                    \
-    for (int number = 0; number < FK_KIND_POOL * FLAVOR_COUNT; number++)                           \
+    for (int number = 0; number < LAST_KIND * FLAVOR_COUNT; number++)                              \
         if (init_setup(s, (fk_kind)(1 + number / FLAVOR_COUNT), (flavor)(number % FLAVOR_COUNT),   \
                        seed))
 

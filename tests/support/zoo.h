@@ -7,12 +7,12 @@
 #include "support/states.h"
 
 /// Of the first container. SPOT, HERO and a tag come before it.
-enum { FIRST_CAGE = 4, ZOO_COMPONENTS = FIRST_CAGE + FK_KIND_POOL };
+enum { FIRST_CAGE = 4, ZOO_COMPONENTS = FIRST_CAGE + LAST_KIND };
 
 /// It points into itself, so it cannot be copied.
 typedef struct zoo {
     dice rng;
-    setup cages[FK_KIND_POOL];
+    setup cages[LAST_KIND];
     fk_component_options components[ZOO_COMPONENTS];
 } zoo;
 

@@ -12,7 +12,7 @@ static fk_history *history;
 static fk_save *save;
 static fk_entity ark;
 static int_map shared_view;
-static fk_container samples[FK_KIND_POOL];
+static fk_container samples[LAST_KIND];
 
 static uint64_t read_container(const fk_container *now, const fk_container *then,
                                const fk_codec_options *options, fk_string *text) {
