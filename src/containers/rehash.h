@@ -65,7 +65,7 @@ FK_INLINE bool fk_spread_slots(fk_rehash *r, size_t bottom, size_t top) {
     size_t count = 0;
     for (size_t i = 0; i < top - bottom; i++) {
         offsets[count] = (uint8_t)i;
-        count += table->control[bottom + i] == FK_CONTROL_UNSETTLED;
+        count += table->control[bottom + i] == FK_CONTROL_UNSETTLED ? 1 : 0;
     }
     size_t left = count;
     for (size_t first = 0; first < FK_SETTLE_STRIDE; first++) {
