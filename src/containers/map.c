@@ -28,9 +28,9 @@ FK_INLINE fk_placement occupy(const fk_table *table, const fk_probe *probe, cons
     FK_ASSERT(table->block->count < table->block->capacity, "there is room for the key");
     table->block->count++;
     table->control[probe->index] = (uint8_t)probe->control;
-    if (type->keying == FK_KEYING_BYTES)
-        fk_key_store(&(fk_type){.keying = FK_KEYING_BYTES, .key.size = type->key.size}, probe->slot,
-                     key);
+    const size_t size = type->key.size;
+    if (type->keying == FK_KEYING_BYTES && (size == 4 || size == 8))
+        fk_store(probe->slot, fk_load(key, size), size);
     else
         type->key_ops()->store(type, probe->slot, key);
     return (fk_placement){probe->slot, FK_OK};
