@@ -45,7 +45,7 @@ static size_t entities_saved(void) {
 static void assert_only_the_contents_changed(const char *failed FK_UNUSED) {
     assert_true(remove(PATH ".unfinished") != 0);
 #ifndef _WIN32
-    struct stat about;
+    struct stat about = {0};
     assert_int_equal(lstat(PATH, &about), 0);
     assert_true(S_ISLNK(about.st_mode));
     assert_int_equal(stat(PATH, &about), 0);
