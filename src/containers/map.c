@@ -28,9 +28,8 @@ FK_INLINE fk_placement occupy(const fk_table *table, const fk_probe *probe, cons
     FK_ASSERT(table->block->count < table->block->capacity, "there is room for the key");
     table->block->count++;
     table->control[probe->index] = (uint8_t)probe->control;
-    const size_t size = type->key.size;
-    if (type->keying == FK_KEYING_BYTES && (size == 4 || size == 8))
-        fk_store(probe->slot, fk_load(key, size), size);
+    if (fk_has_common_keys(type))
+        fk_store(probe->slot, fk_load(key, type->key.size), type->key.size);
     else
         type->key_ops()->store(type, probe->slot, key);
     return (fk_placement){probe->slot, FK_OK};

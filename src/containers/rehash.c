@@ -14,8 +14,7 @@ static size_t settle(const fk_table *table, const fk_table *old) {
     table->block->flags &= (uint8_t)~FK_FLAG_CROWDED;
 
     const size_t size = table->slot_size;
-    if (!fk_table_has_keys(table, &fk_keys_32) && !fk_table_has_keys(table, &fk_keys_64))
-        return table->type->key_ops()->settle(table, old);
+    if (!fk_has_common_keys(table->type)) return table->type->key_ops()->settle(table, old);
     if (size == 4) return fk_settle_as(table, old, &fk_keys_32, 4);
     if (size == 8 && table->type->key.size == 4) return fk_settle_as(table, old, &fk_keys_32, 8);
     if (size == 8) return fk_settle_as(table, old, &fk_keys_64, 8);

@@ -42,6 +42,11 @@ static inline bool fk_table_has_keys(const fk_table *table, const fk_type *keys)
     return table->type->keying == keys->keying && table->type->key.size == keys->key.size;
 }
 
+/// Whether the keys are one of those two. Any others have `key_ops`.
+FK_INLINE bool fk_has_common_keys(const fk_type *type) {
+    return type->keying == FK_KEYING_BYTES && (type->key.size == 4 || type->key.size == 8);
+}
+
 FK_INLINE bool fk_table_find_as(fk_table table, const fk_type *keys, const void *key,
                                 uint64_t *hash, fk_probe *probe) {
     table.type = keys;

@@ -34,11 +34,6 @@ fk_status fk_block_verify_header(const fk_type *type, fk_bytes block) {
     return fk_block_size(type, found) == block.size ? FK_OK : FK_CORRUPT;
 }
 
-static bool takes_any_bytes(const fk_field *field) {
-    return field->kind == FK_DATA_NONE ||
-           (fk_kind_is_word(field->kind) && field->kind != FK_DATA_BOOL);
-}
-
 fk_status fk_block_verify_body(const fk_type *type, const fk_header *block) {
     // It is no stored layout, so a copy of it is refused.
     if (fk_is_gone(block)) return block == fk_gone.data ? FK_OK : FK_MISMATCH;
@@ -46,7 +41,8 @@ fk_status fk_block_verify_body(const fk_type *type, const fk_header *block) {
     // A save may have many empty blocks of a type that is far larger than they are.
     if (block->count == 0) return FK_OK;
     // A world has many small blocks, and compiling for each would show.
-    if (takes_any_bytes(&type->key) && takes_any_bytes(&type->value)) return FK_OK;
+    if (fk_kind_takes_any_bytes(type->key.kind) && fk_kind_takes_any_bytes(type->value.kind))
+        return FK_OK;
     fk_step_buffer buffer;
     fk_step_room room = fk_room_in(&buffer);
     const fk_step *key = fk_compile(&type->key, FK_FORM_EXACT, &room);

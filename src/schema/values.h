@@ -16,6 +16,11 @@ bool fk_elements_same(const fk_step *step, const void *a, const void *b);
 /// The same for all of a member of the structs at `a` and `b`.
 bool fk_members_same(const fk_step *member, const void *a, const void *b);
 
+/// Whether the kind alone shows that a value is readable, so that nothing need be compiled.
+static inline bool fk_kind_takes_any_bytes(fk_data_kind kind) {
+    return kind == FK_DATA_NONE || (fk_kind_is_word(kind) && kind != FK_DATA_BOOL);
+}
+
 /// Whether bools are 0 or 1, and fixed strings and bounded arrays end in time. If not, the problem
 /// reads like `.path[2].is_open: the bool is 7, not 0 or 1`. It may be NULL.
 bool fk_is_readable(const fk_step *step, const void *element, fk_problem *problem);
