@@ -13,6 +13,13 @@ namespace {
 // Each type has a struct of its own as the value, and a function for each usual verb. In these
 // texts @ is the type's number and $ its key.
 constexpr char value_text[] = "typedef struct value@ { uint32_t words[1 + @ % 6]; } value@;\n";
+// The same with five members, as a game would have it. Only Firkin's makes a schema too.
+constexpr char plain_text[] = "typedef struct value@ { uint32_t words[1 + @ % 6]; float x, y; bool "
+                              "on; int16_t n; } value@;\n";
+constexpr char declared_text[] = R"(#include <firkin/declare.h>
+FK_STRUCT(value@, (uint32_t, words, ARRAY(1 + @ % 6)), (float, x, STEP(0.01)), (float, y),
+          (bool, on), (int16_t, n, DEFAULT(1)));
+)";
 
 constexpr char firkin_text[] = R"(#define FK_NAME map@
 #define FK_KEY $
@@ -53,11 +60,11 @@ size_t sum@(map@ *m) {
 }
 )";
 
-std::string source_of(const char *text, size_t types) {
+std::string source_of(const char *value, const char *text, size_t types) {
     const char *const keys[] = {"uint32_t", "uint64_t", "int32_t", "uint16_t"};
     std::string source = "#include <stdint.h>\n";
     for (size_t type = 0; type < types; type++)
-        for (char c : std::string(value_text) + text)
+        for (char c : std::string(value) + text)
             source += c == '@'   ? std::to_string(type)
                       : c == '$' ? keys[type % 4]
                                  : std::string(1, c);
@@ -112,28 +119,38 @@ Contender reading(const char *name, const std::shared_ptr<Build> &build, double 
     return {name, [=] { return Sample{build->done().*figure, 0}; }};
 }
 
+Contest contest_of(const std::shared_ptr<Build> &firkin, const std::shared_ptr<Build> &boost,
+                   double Build::*figure, const char *unit) {
+    return {{reading("firkin", firkin, figure), reading("boost", boost, figure)},
+            every_round(1, 0),
+            Rounds::one,
+            unit};
+}
+
 } // namespace
 
 void add_build_cases(std::vector<Case> &cases, size_t map_types) {
-    std::vector<Case> sizes;
+    std::vector<Case> declared, sizes;
     for (const std::string level : {"-O2", "-O0"}) {
         const std::string flags = level == "-O2" ? "-O2 -DNDEBUG" : "-O0";
-        auto boost = build_of(false, flags, source_of(boost_text, map_types));
+        auto boost = build_of(false, flags, source_of(value_text, boost_text, map_types));
+        auto plain = build_of(false, flags, source_of(plain_text, boost_text, map_types));
         for (bool is_c : {true, false}) {
-            auto firkin = build_of(is_c, flags, source_of(firkin_text, map_types));
-            auto contest = [=](double Build::*figure, const char *unit) {
-                return Contest{{reading("firkin", firkin, figure), reading("boost", boost, figure)},
-                               every_round(1, 0),
-                               Rounds::one,
-                               unit};
-            };
+            auto firkin = build_of(is_c, flags, source_of(value_text, firkin_text, map_types));
+            auto with_schemas =
+                build_of(is_c, flags, source_of(declared_text, firkin_text, map_types));
             const std::string name = (is_c ? "C " : "C++ ") + level;
-            cases.push_back({"compile time", name, map_types,
-                             [=] { return contest(&Build::milliseconds, "ms"); }});
-            sizes.push_back(
-                {"code size", name, map_types, [=] { return contest(&Build::bytes, "bytes"); }});
+            cases.push_back({"compile time", name, map_types, [=] {
+                                 return contest_of(firkin, boost, &Build::milliseconds, "ms");
+                             }});
+            declared.push_back(
+                {"declared compile time", name, map_types,
+                 [=] { return contest_of(with_schemas, plain, &Build::milliseconds, "ms"); }});
+            sizes.push_back({"code size", name, map_types,
+                             [=] { return contest_of(firkin, boost, &Build::bytes, "bytes"); }});
         }
     }
+    cases.insert(cases.end(), declared.begin(), declared.end());
     cases.insert(cases.end(), sizes.begin(), sizes.end());
 }
 

@@ -2,21 +2,11 @@
 #include <firkin/codec.h>
 #include <stdio.h>
 
-typedef struct item {
-    uint16_t charges;
-    float weight;
-} item;
-
-static const fk_field item_fields[] = {
-    FK_FIELD_U16(item, charges),
-    FK_FIELD_QUANTIZED(item, weight, 0, 50, 8),
-};
-FK_SCHEMA(item, item_fields);
+FK_STRUCT(item, (uint16_t, charges), (float, weight, QUANTIZED(0, 50, 8)));
 
 #define FK_NAME inventory
 #define FK_KEY uint32_t
 #define FK_VALUE item
-#define FK_VALUE_SCHEMA item_schema
 #include <firkin/map.h>
 
 static bool announce(void *context, const fk_op *op) {

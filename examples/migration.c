@@ -6,19 +6,11 @@
 
 // Version 1.
 
-typedef struct old_stats {
-    uint8_t hp;
-    uint16_t gold;
-    bool is_lucky;
-} old_stats;
-
-static const fk_field old_stats_fields[] = {
-    FK_FIELD_U8(old_stats, hp),
-    FK_FIELD_U16(old_stats, gold),
-    FK_FIELD_BOOL(old_stats, is_lucky),
-};
-FK_SCHEMA(old_stats, old_stats_fields);
+FK_STRUCT(old_stats, (uint8_t, hp), (uint16_t, gold), (bool, is_lucky));
 FK_COMPONENT(old_stats);
+
+FK_STRUCT(height, (float, above_sea));
+FK_COMPONENT(height);
 
 #define FK_NAME old_bag
 #define FK_KEY uint16_t
@@ -26,36 +18,29 @@ FK_COMPONENT(old_stats);
 #include <firkin/map.h>
 
 // Version 2 reorders and widens the fields, renames one, retires one and adds one. It also renames
-// the bag, widens its entries, and gives every character hunger.
+// the bag, widens its entries, and gives every character hunger. None of that needs code.
 
-typedef struct stats {
-    uint64_t gold;
-    float health;
-    uint32_t mana;
-} stats;
-
-static const fk_field stats_fields[] = {
-    FK_FIELD_U64(stats, gold),
-    FK_FIELD_RENAMED(stats, health, "hp", F32),
-    FK_FIELD_U32(stats, mana),
-};
-static const stats usual_stats = {.health = 100, .mana = 50};
-FK_SCHEMA_WITH_DEFAULTS(stats, stats_fields, usual_stats);
+FK_STRUCT(stats, (uint64_t, gold), (float, health, RENAMED("hp")), (uint32_t, mana, DEFAULT(50)));
 FK_COMPONENT(stats);
 
-typedef struct hunger {
-    uint8_t meals_left;
-} hunger;
-
-static const fk_field hunger_fields[] = {FK_FIELD_U8(hunger, meals_left)};
-static const hunger well_fed = {3};
-FK_SCHEMA_WITH_DEFAULTS(hunger, hunger_fields, well_fed);
+FK_STRUCT(hunger, (uint8_t, meals_left, DEFAULT(3)));
 FK_COMPONENT(hunger);
 
 #define FK_NAME inventory
 #define FK_KEY uint32_t
 #define FK_VALUE uint32_t
 #include <firkin/map.h>
+
+// Heights have gone from metres to centimetres, which no type can say.
+static fk_status to_centimetres(const fk_migration_step *step) {
+    const fk_component id = fk_world_find(step->world, "height");
+    for (fk_query q = fk_world_query(step->world, &id, 1); fk_query_next(&q);)
+        height_in(&q, id)->above_sea *= 100;
+    return FK_OK;
+}
+
+static const fk_component_options heights = {FK_STRUCT_COMPONENT(height)};
+static const fk_migration migration = {2, to_centimetres, .writes = &heights, .write_count = 1};
 
 static fk_problem problem;
 
@@ -73,7 +58,7 @@ static fk_component registered(fk_world *world, fk_component_options options) {
 
 static void play_version_1(const char *path) {
     fk_world *world;
-    must(fk_world_create(&world, NULL));
+    must(fk_world_create(&world, &(fk_world_options){.game_version = 1}));
     fk_component stats_id =
         registered(world, (fk_component_options){.name = "stats", .schema = &old_stats_schema});
     fk_component bag_id =
@@ -81,6 +66,7 @@ static void play_version_1(const char *path) {
 
     fk_entity hero = fk_world_spawn(world);
     must(old_stats_add_to(world, hero, stats_id, (old_stats){80, 1200, true}));
+    must(height_add_to(world, hero, registered(world, heights), (height){2.5F}));
     old_bag bag;
     must(old_bag_add_to(&bag, world, hero, bag_id, NULL));
     must(old_bag_put(&bag, 7, 12));
@@ -90,12 +76,14 @@ static void play_version_1(const char *path) {
 
 static void play_version_2(const char *path) {
     fk_world *world;
-    must(fk_world_create(&world, &(fk_world_options){.retired = "stats.is_lucky"}));
-    fk_component stats_id =
-        registered(world, (fk_component_options){.name = "stats", .schema = &stats_schema});
-    fk_component hunger_id = registered(
-        world,
-        (fk_component_options){.name = "hunger", .schema = &hunger_schema, .added_to = "stats"});
+    must(fk_world_create(&world, &(fk_world_options){.retired = "stats.is_lucky",
+                                                     .game_version = 2,
+                                                     .migrations = &migration,
+                                                     .migration_count = 1}));
+    fk_component stats_id = registered(world, (fk_component_options){FK_STRUCT_COMPONENT(stats)});
+    fk_component height_id = registered(world, heights);
+    fk_component hunger_id =
+        registered(world, (fk_component_options){FK_STRUCT_COMPONENT(hunger), .added_to = "stats"});
     fk_component inventory_id = registered(
         world,
         (fk_component_options){.name = "inventory", .type = inventory_type(), .alias = "bag"});
@@ -105,9 +93,9 @@ static void play_version_2(const char *path) {
         const stats *own = stats_in(&q, stats_id);
         inventory items;
         must(inventory_on(&items, world, q.entity, inventory_id));
-        printf("health %g, gold %u, mana %u, %u meals, %u of item 7\n", own->health,
+        printf("health %g, gold %u, mana %u, %u meals, %u of item 7, %g cm up\n", own->health,
                (unsigned)own->gold, (unsigned)own->mana, hunger_in(&q, hunger_id)->meals_left,
-               (unsigned)inventory_get_or(&items, 7, 0));
+               (unsigned)inventory_get_or(&items, 7, 0), height_in(&q, height_id)->above_sea);
     }
     fk_world_free(world);
 }

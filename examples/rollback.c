@@ -7,20 +7,10 @@
 
 enum { TICKS = 300, MOST_DELAY = 6, TRACK = 16 };
 
-typedef struct runner {
-    int32_t place;
-} runner;
-
-static const fk_field runner_fields[] = {FK_FIELD_I32(runner, place)};
-FK_SCHEMA(runner, runner_fields);
+FK_STRUCT(runner, (int32_t, place));
 FK_COMPONENT(runner);
 
-typedef struct coin {
-    int32_t place;
-} coin;
-
-static const fk_field coin_fields[] = {FK_FIELD_I32(coin, place)};
-FK_SCHEMA(coin, coin_fields);
+FK_STRUCT(coin, (int32_t, place));
 FK_COMPONENT(coin);
 
 // How many coins a runner has found at each place.
@@ -50,11 +40,10 @@ static void join(peer *self, int player) {
     must(fk_world_create(&self->world, NULL));
     must(fk_history_create(&self->history, self->world, fk_heap(), MOST_DELAY + 2));
     fk_world *world = self->world;
-    must(fk_world_register(world,
-                           &(fk_component_options){.name = "runner", .schema = &runner_schema},
+    must(fk_world_register(world, &(fk_component_options){FK_STRUCT_COMPONENT(runner)},
                            &self->runners));
-    must(fk_world_register(world, &(fk_component_options){.name = "coin", .schema = &coin_schema},
-                           &self->coins));
+    must(
+        fk_world_register(world, &(fk_component_options){FK_STRUCT_COMPONENT(coin)}, &self->coins));
     must(fk_world_register(world, &(fk_component_options){.name = "purse", .type = purse_type()},
                            &self->purses));
     for (uint32_t owner = 1; owner <= 2; owner++) {

@@ -1,24 +1,35 @@
-// fk_client_read(). An input is the number of a zoo, and then packets without their checks. Before
-// each come its size and what the game does next.
+// fk_client_read(). An input is the number of a zoo or the guild, and then packets without their
+// checks. Before each come its size and what the game does next.
 #include "net/client.h"
 #include "onward.h"
+#include "support/guild.h"
 #include "support/zoo.h"
 #include "target.h"
 
 enum { IS_GREETING = 1, ACKNOWLEDGES = 2, TAKES_EVENTS = 4, MEDDLES = 8, REJOINS = 0xF0 };
-enum { WORLD_SIZE = 1 << 18 };
+enum { WORLD_SIZE = 1 << 18, THE_GUILD = 0x8000 };
 static zoo zoos[FLAVOR_COUNT];
 
 void set_up_target(void) {
     for (size_t i = 0; i < FLAVOR_COUNT; i++) init_zoo(&zoos[i], i);
 }
 
+static fk_world_options guild_options(void) {
+    return (fk_world_options){WORLD_SIZE, .allocator = fk_heap()};
+}
+
 static void record_game(fk_string *seed, uint64_t number) {
     static zoo z;
     init_zoo(&z, number);
-    party p = zoo_party(&z, WORLD_SIZE, number % 2 ? 100 : 0);
+    const fk_world_options options = guild_options();
+    const size_t packet_size = number % 2 ? 100 : 0;
+    party p = number & THE_GUILD ? guild_party(&options, packet_size)
+                                 : zoo_party(&z, WORLD_SIZE, packet_size);
     for (uint64_t tick = 0; tick < 2 + number % 7; tick++) {
-        play_zoo(&z, p.world, 1 + number % 5);
+        if (number & THE_GUILD)
+            play_guild(&z.rng, p.world, 1 + number % 15);
+        else
+            play_zoo(&z, p.world, 1 + number % 5);
         assert_ok(fk_server_tick(p.server));
         for (packet sent; (sent = next_packet(&p, p.guests)).size > 0;) {
             if (tick > 0 && roll(&z.rng, 8) == 0) continue;
@@ -34,7 +45,8 @@ static void record_game(fk_string *seed, uint64_t number) {
 }
 
 void make_seeds(void (*keep)(fk_bytes)) {
-    for (uint64_t number = 0; number < 120; number++) {
+    for (uint64_t turn = 0; turn < 180; turn++) {
+        const uint64_t number = turn < 120 ? turn : turn | THE_GUILD;
         fk_string seed;
         assert_ok(fk_string_init(&seed, fk_heap(), 0));
         record_game(&seed, number);
@@ -75,7 +87,11 @@ static packet sealed(const fk_client *client, fk_bytes body, bool is_greeting) {
 }
 
 bool try_input(fk_bytes input) {
-    guest g = {.world = new_zoo_world(&zoos[take_number(&input, 2) % FLAVOR_COUNT], WORLD_SIZE)};
+    const uint32_t number = take_number(&input, 2);
+    const fk_world_options options = guild_options();
+    guest g = {.world = number & THE_GUILD
+                            ? new_guild(&options)
+                            : new_zoo_world(&zoos[number % FLAVOR_COUNT], WORLD_SIZE)};
     assert_ok(fk_client_create(&g.client, g.world, fk_heap(),
                                &(fk_client_options){.session = 1, .max_bytes = 1 << 21}));
     bool is_accepted = true;

@@ -1,13 +1,14 @@
-// fk_save_open(), and all that takes a save. An input is the number of a zoo, a choice of uses, and
-// a save whose size and checksums are then made right.
+// fk_save_open(), and all that takes a save. An input is the number of a zoo or the guild, a choice
+// of uses, and a save whose size and checksums are then made right.
 #include "save/save.h"
 #include "onward.h"
+#include "support/guild.h"
 #include "support/verbs.h"
 #include "support/zoo.h"
 #include "target.h"
 
 enum { USE_PRINT, USE_VIEW, USE_LOAD, USE_SERVE, USE_COUNT, KEEPS_SEAL = 0x80 };
-enum { WORLD_SIZE = 1 << 19 };
+enum { WORLD_SIZE = 1 << 19, THE_GUILD = 0x80 };
 static zoo zoos[FLAVOR_COUNT];
 static fk_world *originals[FLAVOR_COUNT];
 static fk_save *original_saves[FLAVOR_COUNT];
@@ -54,12 +55,38 @@ static void keep_small_saves(void (*keep)(fk_bytes), size_t number, fk_component
     assert_true(fk_world_destroy(world, gone));
     for (size_t step = 0; step < 2; step++) {
         keep_save(keep, number + step, c.index + step, (fk_save_contents){.world = world});
-        keep_save(keep, number + step, c.index + number, (fk_save_contents){NULL, &alone, 1});
+        keep_save(keep, number + step, c.index + number,
+                  (fk_save_contents){NULL, &alone, .container_count = 1});
     }
     fk_world_free(world);
 }
 
+static fk_status change_nothing(const fk_migration_step *step) {
+    read_world(step->world);
+    return FK_OK;
+}
+
+static fk_world *guild_at(uint32_t version) {
+    static const fk_component_options scouts = {FK_STRUCT_COMPONENT(scout)};
+    static const fk_migration migration = {1, change_nothing, .writes = &scouts, .write_count = 1};
+    return new_guild(&(fk_world_options){WORLD_SIZE, fk_heap(), .game_version = version,
+                                         .migrations = &migration, .migration_count = version});
+}
+
+static void keep_guild_saves(void (*keep)(fk_bytes)) {
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        dice rng = {seed};
+        fk_world *world = guild_at(0);
+        play_guild(&rng, world, 4 + seed);
+        keep_save(keep, THE_GUILD | seed % 2, seed / 2,
+                  (fk_save_contents){world, .header_schema = &bolt_schema,
+                                     .header = &(bolt){.kind = FIRE}});
+        fk_world_free(world);
+    }
+}
+
 void make_seeds(void (*keep)(fk_bytes)) {
+    keep_guild_saves(keep);
     for (size_t number = 0; number < FLAVOR_COUNT; number++)
         for (fk_component c = {FIRST_CAGE}; c.index < ZOO_COMPONENTS; c.index++)
             keep_small_saves(keep, number, c);
@@ -129,24 +156,48 @@ static void load(const fk_save *save, bool serves) {
     fk_world_free(world);
 }
 
+static void play_on(fk_world *world) {
+    const fk_entity entity = fk_world_entity_at(world, SCOUT, 0);
+    (void)make_scout(world, entity, 5);
+    (void)fk_world_import(world, world, NULL, fk_heap(), NULL, NULL);
+    fk_world_compact(world);
+}
+
+static void use_guild(const fk_save *save, uint32_t version, uint32_t use) {
+    fk_world *world = guild_at(version), *view = NULL;
+    bolt header;
+    (void)fk_save_load_header(save, &bolt_schema, &header, fk_heap(), NULL);
+    if (use == USE_VIEW && fk_save_view_world(&view, save, world, fk_heap(), NULL) == FK_OK)
+        read_world(view);
+    if (use == USE_VIEW) (void)fk_world_import_save(world, save, NULL, fk_heap(), NULL, NULL);
+    if (use == USE_VIEW || fk_world_load(world, save, fk_heap(), NULL) == FK_OK) save_world(world);
+    if (use == USE_SERVE) serve_world(world, guild_at(version), play_on);
+    fk_world_free(view);
+    fk_world_free(world);
+}
+
 bool try_input(fk_bytes input) {
-    current = take_number(&input, 1) % FLAVOR_COUNT;
+    const uint32_t number = take_number(&input, 1);
+    current = number % FLAVOR_COUNT;
     const uint32_t choice = take_number(&input, 1), use = choice % USE_COUNT;
     unsigned char *bytes = copy_of(input);
     if (!(choice & KEEPS_SEAL) && input.size > sizeof(fk_save_header)) {
         const uint64_t catalog = fk_load(bytes + offsetof(fk_save_header, catalog), 8);
-        const uint32_t version =
-            bytes[offsetof(fk_save_header, version)] == 1 ? 1 : FK_SAVE_VERSION;
+        const uint32_t given = bytes[offsetof(fk_save_header, version)];
+        const uint32_t version = given >= 1 && given < FK_SAVE_VERSION ? given : FK_SAVE_VERSION;
         if (catalog >= sizeof(fk_save_header) && catalog < input.size)
-            fk_save_seal(bytes, version, input.size, catalog);
+            fk_save_seal(bytes, version, 0, input.size, catalog);
     }
     fk_save *save = NULL;
     const bool is_accepted =
         fk_save_open(&save, (fk_bytes){bytes, input.size}, FK_VERIFY, fk_heap(), NULL) == FK_OK;
     if (is_accepted && use == USE_PRINT) print(save);
-    if (is_accepted && use == USE_VIEW) view(save);
-    if (is_accepted && use >= USE_LOAD) load(save, use == USE_SERVE);
-    if (is_accepted && use != USE_PRINT) use_containers(save);
+    if (is_accepted && use != USE_PRINT && number & THE_GUILD) {
+        use_guild(save, number % 2, use);
+    } else if (is_accepted && use != USE_PRINT) {
+        use == USE_VIEW ? view(save) : load(save, use == USE_SERVE);
+        use_containers(save);
+    }
     fk_save_free(save);
     free_copy(bytes);
     return is_accepted;

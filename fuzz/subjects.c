@@ -25,7 +25,7 @@ static void add_samples(void) {
 
 static void add_setups(void) {
     static setup setups[MOST_SUBJECTS];
-    FOR_EACH_SETUP(&setups[subject_count], 2) {
+    FOR_EACH_SETUP(&setups[subject_count], 2 + subject_count % 2) {
         setup *own = &setups[subject_count];
         subject *s = add_subject(&own->type);
         s->options = own->options;

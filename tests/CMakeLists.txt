@@ -51,6 +51,7 @@ firkin_add_test(shared_stamp ${c_and_cxx})
 
 firkin_add_test(cpp/ranges cpp/ranges.cpp)
 firkin_add_test(cpp/gaps cpp/gaps.cpp)
+firkin_add_test(cpp/declare cpp/declare.cpp)
 
 find_package(Threads REQUIRED)
 firkin_add_test(watched/readers watched/readers.c)

@@ -15,11 +15,11 @@ ROOT = Path(__file__).resolve().parent.parent
 # counts as part of whatever includes it.
 LAYERS = {
     "base": "allocator arena assertion handle hash memory scratch status text version",
-    "schema": "any data_kind schema",
+    "schema": "any data_kind declare schema",
     "containers": "any_map array column_map container interner map multimap ordered_map "
                   "ordered_set owned perfect_map pool set slot_map string",
-    "codec": "codec",
-    "world": "history query world",
+    "codec": "codec load_report",
+    "world": "history import list query world",
     "save": "save",
     "net": "client link_sim packet_sizes server",
     "adapters": "enet",

@@ -18,34 +18,15 @@ enum { PARTING_TICKS = 20 };
 #define POSITION_BITS 16
 #endif
 
-typedef struct position {
-    int32_t x, y;
-} position;
-
-static const fk_field position_fields[] = {
-    FK_FIELD_INT(position, x, POSITION_BITS),
-    FK_FIELD_INT(position, y, POSITION_BITS),
-};
-FK_SCHEMA(position, position_fields);
+FK_STRUCT(position, (int32_t, x, INT(POSITION_BITS)), (int32_t, y, INT(POSITION_BITS)));
 FK_COMPONENT(position);
 
 // An entity's update arrives all at once, so this always belongs with the position beside it.
-typedef struct progress {
-    uint32_t last_input;
-} progress;
-
-static const fk_field progress_fields[] = {FK_FIELD_U32(progress, last_input)};
-FK_SCHEMA(progress, progress_fields);
+FK_STRUCT(progress, (uint32_t, last_input));
 FK_COMPONENT(progress);
 
-enum { WAITING, PLAYING, OVER, PHASE_COUNT };
-
-typedef struct match {
-    uint8_t phase;
-} match;
-
-static const fk_field match_fields[] = {FK_FIELD_ENUM(match, phase, PHASE_COUNT)};
-FK_SCHEMA(match, match_fields);
+FK_ENUM(phase, WAITING, PLAYING, OVER);
+FK_STRUCT(match, (phase, phase));
 FK_COMPONENT(match);
 
 // The treasures that a player has found, which are nobody else's business.
@@ -64,10 +45,10 @@ static const fk_component POSITION = {1}, PROGRESS = {2}, SATCHEL = {3}, MATCH =
 
 static inline fk_world *new_world(void) {
     const fk_component_options components[] = {
-        {.name = "position", .schema = &position_schema, .send = FK_SEND_ALL},
-        {.name = "progress", .schema = &progress_schema, .send = FK_SEND_OWNER},
+        {FK_STRUCT_COMPONENT(position), .send = FK_SEND_ALL},
+        {FK_STRUCT_COMPONENT(progress), .send = FK_SEND_OWNER},
         {.name = "satchel", .type = satchel_type(), .send = FK_SEND_OWNER},
-        {.name = "match", .schema = &match_schema, .send = FK_SEND_ALL, .is_singleton = true},
+        {FK_STRUCT_COMPONENT(match), .send = FK_SEND_ALL, .is_singleton = true},
     };
     fk_world *world;
     fk_component registered;

@@ -4,19 +4,11 @@
 
 #include "game.h"
 
-typedef struct sample {
-    uint64_t tick;
-    position at;
-} sample;
-
-static const fk_field sample_fields[] = {FK_FIELD_U64(sample, tick),
-                                         FK_FIELD_STRUCT(sample, at, position)};
-FK_SCHEMA(sample, sample_fields);
+FK_STRUCT(sample, (uint64_t, tick), (position, at));
 
 // Oldest first. It is a component that only the client has, so it goes when its entity does.
 #define FK_NAME trail
 #define FK_VALUE sample
-#define FK_VALUE_SCHEMA sample_schema
 #include <firkin/array.h>
 
 static fk_component TRAIL;

@@ -72,6 +72,9 @@ typedef struct fk_codec_options {
     /// without testing one. That saves 4 bytes and a pass over the block on each side, for a caller
     /// that knows by other means which state the receiver has.
     bool skips_state_check;
+    /// A list or a long text (list.h) is written as its id alone, since its entity has the rest.
+    /// Otherwise writing a type that has one gives FK_INVALID.
+    bool sends_list_ids;
 } fk_codec_options;
 
 /// Writes the payload of `block` to `out`, and sets `*size`. It allocates nothing.
@@ -86,6 +89,14 @@ FK_API fk_status fk_encode(const fk_type *type, fk_bytes block, void *out, size_
 /// flag or struct, FK_TOO_LARGE past `max_bytes`, FK_FULL if the container cannot grow.
 FK_API fk_status fk_decode(fk_container *container, fk_bytes payload, fk_allocator scratch,
                            const fk_codec_options *options);
+
+/// fk_encode() for one struct, which takes no header: just its sent fields.
+FK_API fk_status fk_encode_struct(const fk_schema *schema, const void *value, void *out,
+                                  size_t out_size, size_t *size);
+
+/// Overwrites the struct, or fails and changes nothing. Members that were not sent are zeroed.
+/// FK_CORRUPT unless `payload` is exactly one valid value. It must not lie in the struct.
+FK_API fk_status fk_decode_struct(const fk_schema *schema, void *value, fk_bytes payload);
 
 /// Writes what turns the state `from` into the state `to`, which is nothing if a receiver could
 /// not tell them apart. It fails as fk_encode() does.
@@ -124,6 +135,9 @@ FK_API fk_status fk_checksum(const fk_type *type, fk_bytes block, uint64_t *chec
 /// Appends the entries as JSON on one line, whatever the locale.
 FK_API fk_status fk_print_json(const fk_type *type, fk_bytes block, fk_string *out,
                                const fk_codec_options *options);
+
+/// The same for one struct.
+FK_API fk_status fk_print_struct(const fk_schema *schema, const void *value, fk_string *out);
 
 /// The payloads and deltas of one kind of container in one mode.
 typedef struct fk_format {

@@ -14,6 +14,7 @@
 
 #include <firkin/allocator.h>
 #include <firkin/any.h>
+#include <firkin/declare.h>
 
 FK_BEGIN_C
 

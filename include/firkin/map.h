@@ -6,14 +6,14 @@
 ///     #define FK_VALUE item
 ///     #include <firkin/map.h>
 ///
-/// Integers, enums, floats, ids, fixed strings and `const char *` are keys as they are. Any other
-/// key needs one of:
+/// Integers, enums, floats, ids, fixed strings, `const char *` and the structs of declare.h are
+/// keys as they are. Any other key needs one of:
 /// - FK_HASH and FK_EQUAL: `uint64_t hash(const K *)` and `bool equal(const K *, const K *)`;
 /// - FK_KEY_SCHEMA: the name of its schema;
 /// - FK_KEY_BYTES: your word that it has no padding, so that equal keys have equal bytes.
 ///
-/// FK_VALUE_SCHEMA names the schema of a struct value, for the codec. A pointer to a value lasts
-/// until the map next adds or removes an entry or changes capacity.
+/// FK_VALUE_SCHEMA names the schema of a struct value that comes from FK_SCHEMA, for the codec.
+/// A pointer to a value lasts until the map next adds or removes an entry or changes capacity.
 ///
 /// These verbs come from verbs/, where `T` is your FK_NAME.
 ///

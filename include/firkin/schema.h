@@ -1,5 +1,7 @@
 /// @file
-/// C has no reflection, so a schema lists a struct's fields once:
+/// C has no reflection, so a schema lists a struct's fields. <firkin/declare.h> makes the struct
+/// and its schema from one list. This is the form that it expands to, which can also be written
+/// out:
 ///
 ///     static const fk_field item_fields[] = {
 ///         FK_FIELD_U16(item, charges),
@@ -23,11 +25,36 @@ FK_BEGIN_C
 /// The most levels of structs, the outermost included.
 #define FK_MAX_SCHEMA_DEPTH 8
 #define FK_MAX_QUANTIZED_BITS 32
+/// Of an angle, and of each of the three numbers of a rotation.
+#define FK_MAX_ANGLE_BITS 20
+#define FK_MAX_ENUMERATORS 4096
 
 /// The name of the first field of a stamped column map's row, which no column can have.
 #define FK_ROW_VALUE_NAME "(value)"
 
 typedef struct fk_schema fk_schema;
+
+typedef struct fk_enumerator {
+    const char *name;
+    int64_t value;
+    const char *alias; ///< The names that it has in older saves, with commas between.
+} fk_enumerator;
+
+/// The names of an enum's values. Any other value is an error, except 0, so that a zeroed struct is
+/// always sound.
+typedef struct fk_enum {
+    const char *name;
+    const fk_enumerator *enumerators;
+    uint32_t count;
+} fk_enum;
+
+/// How a quantized field is rounded when it is sent. Stored in saves.
+typedef enum fk_quantizing {
+    FK_QUANTIZE_RANGE = 0, ///< A float with `bits`: to one of so many levels from `min` to `max`.
+    FK_QUANTIZE_STEP,      ///< A float: to a multiple of `step`.
+    FK_QUANTIZE_ANGLE,     ///< As a range, but it wraps around, and `max` is the same as `min`.
+    FK_QUANTIZE_ROTATION   ///< A struct of four floats: to its smallest three, of `bits` each.
+} fk_quantizing;
 
 /// Describes a member of a struct, or a container's key or value. In an array, everything before
 /// `length` but the offset is about one element. What does not apply is zero.
@@ -42,13 +69,26 @@ typedef struct fk_field { // NOLINT(clang-analyzer-optin.performance.Padding): n
     double min, max;         ///< The range of a quantized float.
     uint32_t choices;        ///< An enum is FK_DATA_UNSIGNED, with values below this.
     uint32_t length;         ///< How many elements an array has room for.
-    /// In a bounded array, the integer in the same struct that counts the elements in use.
+    /// In a bounded array, the integer in the same struct that counts the elements in use. In an
+    /// optional member, which has no `length`, the bool that says whether it is there.
     uint32_t count_offset;
     uint8_t count_size;
     bool is_unsent;    ///< Payloads and deltas leave it out.
     const char *alias; ///< The names that it has in older saves, with commas between.
     /// A quantized float sends a value past its range as the nearer end, and NaN as it does 0.
     bool is_clamped;
+    /// A struct that takes its own schema's defaults, although the schema around it has some.
+    bool has_own_defaults;
+    /// A case of a tagged union is in use only while its tag has `tag_value`. The tag is the field
+    /// that is listed just before the cases.
+    uint8_t tag_size;
+    uint32_t tag_offset;
+    int64_t tag_value;
+    fk_quantizing quantizing;
+    double step;
+    const fk_enum *enumeration; ///< Makes an integer a named enum.
+    /// Makes an FK_DATA_HANDLE the id of a list of these, which an entity owns. See list.h.
+    const struct fk_field *element;
 } fk_field;
 
 struct fk_schema {
@@ -64,6 +104,13 @@ struct fk_schema {
     /// The members that it does not list may be lost. The schemas in a save say so.
     bool allows_gaps;
 };
+
+// Private: what lookup_macros.h finds by a type's name.
+typedef union fk_description {
+    fk_schema schema;
+    fk_enum enumeration;
+    fk_field element;
+} fk_description;
 
 /// What is wrong with a schema. The texts last as long as the schema.
 typedef struct fk_schema_problem {
@@ -92,8 +139,14 @@ FK_API FK_PURE uint64_t fk_schema_id(const fk_schema *schema);
 /// Describes a whole struct as one field, to be a key or a value at run time.
 FK_API fk_field fk_field_of_schema(const fk_schema *schema);
 
+/// Writes a whole struct as a new component starts: with its defaults, and otherwise zeros.
+FK_API void fk_schema_write_defaults(const fk_schema *schema, void *value);
+
+/// The name of that value, or NULL. It lasts as long as the enum.
+FK_API FK_PURE const char *fk_enum_name(const fk_enum *enumeration, int64_t value);
+
 /// Whether two values are the same, field by field and bit for bit. Padding, the bytes after a
-/// fixed string's NUL and a bounded array's unused elements do not count.
+/// fixed string's NUL, and the elements and cases that are not in use do not count.
 FK_API FK_PURE bool fk_field_same(const fk_field *field, const void *a, const void *b);
 
 /// Returns -1, 0 or 1. Numbers go by value, with -0 equal to +0 and NaNs last; text by content;
@@ -112,12 +165,18 @@ FK_END_C
 
 // clang-format off
 
-/// Defines `type_schema` from an array of fields.
-#define FK_SCHEMA(type, field_array) FK_DEFINE_SCHEMA(type##_schema, #type, type, field_array, NULL)
+/// Defines `type_schema` from an array of fields. In C++ its defaults are the type's default member
+/// initialisers, and `type` may be a pair such as `(game::Vec, vec)`, which defines the alias `vec`
+/// and `vec_schema`.
+#define FK_SCHEMA(type, field_array)                                                               \
+    FK_DEFINE_ALIAS(type)                                                                          \
+    FK_DEFINE_SCHEMA(FK_SHORT_NAME(type), field_array, FK_INITIAL_VALUE(FK_SHORT_NAME(type)))
 
 /// The same, with the name of a static `type` that holds the defaults.
 #define FK_SCHEMA_WITH_DEFAULTS(type, field_array, defaults)                                       \
-    FK_DEFINE_SCHEMA(type##_schema, #type, type, field_array, FK_POINTER_TO(type, &(defaults)))
+    FK_DEFINE_ALIAS(type)                                                                          \
+    FK_DEFINE_SCHEMA(FK_SHORT_NAME(type), field_array,                                             \
+                     FK_POINTER_TO(FK_SHORT_NAME(type), &(defaults)))
 
 #define FK_FIELD_U8(type, member)     FK_DESCRIBE(type, member, FK_AS_U8)
 #define FK_FIELD_U16(type, member)    FK_DESCRIBE(type, member, FK_AS_U16)
@@ -150,6 +209,23 @@ FK_END_C
 #define FK_FIELD_CLAMPED(type, member, min, max, bits)                                             \
     FK_DESCRIBE(type, member, FK_AS_CLAMPED(min, max, bits))
 
+/// A float or a double that is sent as a multiple of `step`, in as few bytes as that takes. Sending
+/// NaN, or a value of 2^31 steps or more, gives FK_TOO_LARGE.
+#define FK_FIELD_STEP(type, member, step) FK_DESCRIBE(type, member, FK_AS_STEP(step))
+
+/// An angle of any finite size, which arrives as one of 2^bits levels from `min` up to below `max`.
+/// Those two are a whole turn apart, and `min` is at most 0.
+#define FK_FIELD_ANGLE(type, member, min, max, bits)                                               \
+    FK_DESCRIBE(type, member, FK_AS_ANGLE(min, max, bits))
+
+/// A unit quaternion of type `inner`, whose schema has four floats. It is sent as its smallest
+/// three, in 2 + 3 * `bits` bits, and may arrive negated, which is the same rotation.
+#define FK_FIELD_ROTATION(type, member, inner, bits)                                               \
+    FK_DESCRIBE(type, member, FK_AS_ROTATION(inner, bits))
+
+/// A member whose type, `declared`, comes from <firkin/declare.h> or <firkin/list.h>.
+#define FK_FIELD_OF(type, member, declared) FK_DESCRIBE(type, member, FK_AS_OF(declared))
+
 /// An `fk_string32`, 64 or 128, or an array of `char` that holds a C string.
 #define FK_FIELD_STRING(type, member) FK_DESCRIBE(type, member, FK_AS_STRING)
 
@@ -166,13 +242,22 @@ FK_END_C
 #define FK_FIELD_BOUNDED(type, member, count, element)                                             \
     FK_DESCRIBE(type, member, FK_IN_SHAPE(FK_SHAPE_BOUNDED, count, FK_AS_##element))
 
-/// A field that is saved but not sent. `what` is as an `element`, or `ARRAY(element)`, or
-/// `BOUNDED(count, element)`.
+/// A member that is in use only while the bool `flag` is set, which is not listed itself.
+#define FK_FIELD_MAYBE(type, member, flag, element)                                                \
+    FK_DESCRIBE(type, member, FK_IN_SHAPE(FK_SHAPE_MAYBE, flag, FK_AS_##element))
+
+/// A field that is saved but not sent. `what` is as an `element`, or `ARRAY(element)`,
+/// `BOUNDED(count, element)`, `MAYBE(flag, element)` or `CASE(tag, value, element)`.
 #define FK_FIELD_UNSENT(type, member, what) FK_DESCRIBE(type, member, FK_NOT_SENT(FK_AS_##what))
 
 /// A field that older saves know as `alias`. `what` is as above, or `UNSENT(what)`.
 #define FK_FIELD_RENAMED(type, member, alias, what)                                                \
     FK_DESCRIBE_AS(alias, type, member, FK_AS_##what)
+
+/// A member of a union, which is in use while the member `tag` has that value. List the tag first,
+/// and then its cases. `what` is an `element` or `ARRAY(element)`.
+#define FK_FIELD_CASE(type, member, tag, value, what)                                              \
+    FK_DESCRIBE(type, member, FK_IN_CASE(tag, value, FK_AS_##what))
 
 // clang-format on
 

@@ -1,9 +1,10 @@
 /// @file
 /// A world: entities that carry structs and containers, all in one pointer-free block.
 ///
-///     FK_COMPONENT(position);    // after FK_SCHEMA(position, ...)
+///     FK_STRUCT(position, (float, x), (float, y));
+///     FK_COMPONENT(position);
 ///
-///     fk_component_options options = {.name = "position", .schema = &position_schema};
+///     fk_component_options options = {FK_STRUCT_COMPONENT(position)};
 ///     fk_world_register(world, &options, &position_id);
 ///     fk_entity hero = fk_world_spawn(world);
 ///     position_add_to(world, hero, position_id, (position){1, 2});
@@ -16,6 +17,7 @@
 #define FK_WORLD_H
 
 #include <firkin/codec.h>
+#include <firkin/load_report.h>
 #include <firkin/query.h>
 
 FK_BEGIN_C
@@ -38,9 +40,16 @@ typedef struct fk_world_options {
     void *buffer;
     /// How many components can be registered. 0 means one for each KiB, up to 256.
     size_t max_components;
-    /// The saved components and fields that a load may drop, with commas between, as its problem
-    /// names them: "mana, stats.luck". "*" stands for all. The text must outlive the world.
+    /// The saved components, fields and enumerators that a load may drop, with commas between, as
+    /// its problem names them: "mana, stats.luck, weapon.BOW". "*" stands for all. The text must
+    /// outlive the world.
     const char *retired;
+    /// Goes into each save. A load refuses a higher one, and runs the migrations past a lower one.
+    uint32_t game_version;
+    /// By ascending version; see save.h. They must outlive the world.
+    const struct fk_migration *migrations;
+    size_t migration_count;
+    fk_load_reporter reporter; ///< Is told what each load has changed.
 } fk_world_options;
 
 /// Which clients get a component: none, all, the entity's owner, or all but its owner.
@@ -72,7 +81,8 @@ FK_API void fk_world_free(fk_world *world);
 
 /// FK_EXISTS if the name is taken, FK_TOO_LARGE past `max_components`, and otherwise it fails as
 /// fk_component_check() does. fk_world_problem() then names the component and the cause.
-/// Components are numbered in the order of their registration, from 1.
+/// Components are numbered in the order of their registration, from 1. The first that has a list or
+/// a long text is followed by one named "(lists)", in which entities keep those.
 FK_API fk_status fk_world_register(fk_world *world, const fk_component_options *options,
                                    fk_component *component);
 
@@ -211,6 +221,13 @@ FK_END_C
 
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
+
+/// Starts the initialiser of an fk_component_options with a struct's own name and its schema.
+#ifdef __cplusplus
+#define FK_STRUCT_COMPONENT(type) #type, &type##_schema
+#else
+#define FK_STRUCT_COMPONENT(type) .name = #type, .schema = &type##_schema
+#endif
 
 /// Defines typed forms of fk_world_add(), fk_world_get(), fk_world_data() and fk_query_get() for a
 /// struct that has a schema: `type_add_to`, `type_on`, `type_data` and `type_in`. A component of

@@ -62,7 +62,7 @@ typedef struct fk_reader {
     fk_status status;
 } fk_reader;
 
-/// `bytes` is not empty.
+/// `bytes` has data.
 static inline fk_reader fk_reader_of(fk_bytes bytes, fk_workspace *memory, uint64_t allowance) {
     const unsigned char *start = bytes.data;
     return (fk_reader){start, start + bytes.size, memory, allowance, FK_OK};

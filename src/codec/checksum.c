@@ -39,16 +39,21 @@ static uint64_t hash_text_or_level(const fk_step *step, const void *element, uin
     if (step->kind == FK_STEP_TEXT) return fk_hash_text(fk_text_in(element, step->size), hash);
     const fk_level level = fk_level_of(step->quantizer, element);
     if (level.fits) return fk_hash_u64(level.number, hash);
-    return fk_hash_u64(fk_load(element, step->size), fk_hash_u64(UINT64_MAX, hash));
+    hash = fk_hash_u64(UINT64_MAX, hash);
+    return step->size > sizeof hash ? fk_hash_bytes(element, step->size, hash)
+                                    : fk_hash_u64(fk_load(element, step->size), hash);
 }
 
 static void mix(const rows *some, const fk_step *step, size_t offset, size_t length);
 
 static void mix_member(const rows *some, const fk_step *member, size_t whole) {
     const fk_field *field = member->field;
-    if (!field->count_size) mix(some, member, whole + member->offset, fk_member_length(field));
-    for (size_t i = 0; field->count_size && i < some->count; i++) {
-        some->hashes[i] = fk_hash_u64(fk_member_count(field, some->at[i] + whole), some->hashes[i]);
+    if (!fk_member_varies(field))
+        mix(some, member, whole + member->offset, fk_member_length(field));
+    for (size_t i = 0; fk_member_varies(field) && i < some->count; i++) {
+        if (field->count_size)
+            some->hashes[i] =
+                fk_hash_u64(fk_member_count(field, some->at[i] + whole), some->hashes[i]);
         mix(&(rows){1, some->at + i, some->hashes + i}, member, whole + member->offset,
             fk_elements_in_use(field, some->at[i] + whole));
     }

@@ -102,8 +102,10 @@ void fk_report_change(fk_report *report, const fk_part *part, const void *a, con
         }
     } else {
         fk_print(printer, ": ");
+        printer->lists = report->lists[0];
         print_side(printer, part, a, types_differ);
         fk_print(printer, " != ");
+        printer->lists = report->lists[1];
         print_side(printer, part, b, types_differ);
         fk_report_end_line(report);
     }

@@ -32,17 +32,21 @@ static bool is_all_raw_data(const fk_type *type) {
     return true;
 }
 
-static fk_status check_part(const fk_codec *codec, const fk_field *field) {
+fk_status fk_check_part(const fk_field *field, fk_purpose purpose) {
     fk_status status = fk_field_check_layout(field);
-    if (status != FK_OK || field->kind != FK_DATA_STRUCT || codec->purpose == FK_TO_RECEIVE)
-        return status;
+    if (status != FK_OK || field->kind != FK_DATA_STRUCT || purpose == FK_TO_RECEIVE) return status;
     return fk_schema_gaps(field->schema, NULL, 0) ? FK_INVALID : FK_OK;
+}
+
+static bool would_lose_lists(const fk_codec *codec, const fk_step *step) {
+    return step->traits & FK_HAS_LISTS && step->kind != FK_STEP_VIEW &&
+           codec->purpose == FK_TO_SEND && !codec->options->sends_list_ids;
 }
 
 static fk_status init_part(fk_part *part, const fk_codec *codec, const fk_field *field,
                            bool is_exact, fk_step_room *room) {
     const fk_status status =
-        field->kind == FK_DATA_STRUCT || field->bits ? check_part(codec, field) : FK_OK;
+        field->kind == FK_DATA_STRUCT || field->bits ? fk_check_part(field, codec->purpose) : FK_OK;
     if (status != FK_OK) return status;
     const unsigned form =
         (is_exact ? FK_FORM_EXACT : 0U) | (codec->options->mode == FK_MODE_RAW ? FK_FORM_RAW : 0U);
@@ -57,10 +61,10 @@ static fk_status init_part(fk_part *part, const fk_codec *codec, const fk_field 
                       .least = step->least,
                       .is_fixed = !(step->traits & FK_SIZE_VARIES),
                       // A bool in memory is 0 or 1 already, so only reading has to check it.
-                      .is_verbatim = !(step->traits & ~(FK_HAS_ENTITIES | FK_HAS_BOOLS))};
+                      .is_verbatim = !(step->traits & ~(FK_HAS_IDS | FK_HAS_BOOLS))};
     if (step->kind == FK_STEP_VIEW)
         part->size = field->kind == FK_DATA_ANY ? sizeof(fk_any) : sizeof(fk_text);
-    return FK_OK;
+    return would_lose_lists(codec, step) ? FK_INVALID : FK_OK;
 }
 
 static fk_status examine_listed(fk_codec *codec) {
@@ -68,8 +72,11 @@ static fk_status examine_listed(fk_codec *codec) {
     for (size_t i = 0; i < options->schema_count; i++) {
         if (!options->schemas || !options->schemas[i]) return FK_INVALID;
         fk_field whole = fk_field_of_schema(options->schemas[i]);
-        fk_status status = check_part(codec, &whole);
+        fk_status status = fk_check_part(&whole, codec->purpose);
         if (status != FK_OK) return status;
+        fk_lone_step lone;
+        if (would_lose_lists(codec, fk_compile_alone(&whole, 0, &lone)) && fk_first_list(&whole))
+            return FK_INVALID;
         if (i < FK_KNOWN_SCHEMA_IDS) codec->schema_ids[i] = fk_schema_id(whole.schema);
     }
     return FK_OK;

@@ -40,6 +40,9 @@ typedef struct fk_codec {
     fk_step_buffer steps;
 } fk_codec;
 
+/// Whether a key or a value is sound and, unless it is only to be received, has no gaps.
+fk_status fk_check_part(const fk_field *field, fk_purpose purpose);
+
 /// The checks that take constant time. It leaves the parts to fk_codec_examine().
 fk_status fk_codec_begin(fk_codec *codec, const fk_type *type, const fk_codec_options *options,
                          fk_purpose purpose);

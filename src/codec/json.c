@@ -40,6 +40,14 @@ static void print_entries(fk_printer *printer, const fk_codec *codec, fk_bytes b
     fk_print(printer, "]");
 }
 
+void fk_print_block(fk_printer *printer, const fk_codec *codec, fk_bytes block) {
+    if (codec->ops->is_text)
+        fk_print_quoted(printer, (fk_text){(const char *)fk_body(codec->type, block.data),
+                                           fk_block_count(block)});
+    else
+        print_entries(printer, codec, block);
+}
+
 fk_status fk_print_json(const fk_type *type, fk_bytes block, fk_string *out,
                         const fk_codec_options *options) {
     fk_codec codec;
@@ -49,11 +57,6 @@ fk_status fk_print_json(const fk_type *type, fk_bytes block, fk_string *out,
     if (block.data == fk_block_of(&out->base)) return FK_INVALID;
 
     fk_printer printer = fk_printer_to(out, false);
-    if (codec.ops->is_text) {
-        fk_text text = {(const char *)fk_body(type, block.data), fk_block_count(block)};
-        fk_print_quoted(&printer, text);
-    } else {
-        print_entries(&printer, &codec, block);
-    }
+    fk_print_block(&printer, &codec, block);
     return fk_printer_finish(&printer);
 }

@@ -18,6 +18,14 @@ bool fk_anys_same(const fk_part *part, const fk_any *a, const fk_any *b) {
 
 static void write_patch(fk_writer *out, const fk_step *step, const void *from, const void *to);
 
+static bool is_patched_by_element(const fk_field *member) {
+    return member->length || fk_member_varies(member);
+}
+
+static bool is_idle_case(const fk_field *member, const void *whole) {
+    return member->tag_size && fk_member_count(member, whole) == 0;
+}
+
 // The changed elements, each after its distance from the last; a 0; the new elements.
 static void write_array_patch(fk_writer *out, const fk_step *member, const void *from,
                               const void *to) {
@@ -46,9 +54,9 @@ static void write_patch(fk_writer *out, const fk_step *step, const void *from, c
     if (mask) memset(mask, 0, mask_size);
     fk_lone_step spare;
     for (const fk_step *m = NULL; (m = fk_next_member(step, m, &spare)); bit++) {
-        if (fk_members_same(m, from, to)) continue;
+        if (is_idle_case(m->field, to) || fk_members_same(m, from, to)) continue;
         if (mask) mask[bit / 8] |= (unsigned char)(1U << bit % 8);
-        if (m->field->length)
+        if (is_patched_by_element(m->field))
             write_array_patch(out, m, from, to);
         else
             write_patch(out, m, (const char *)from + m->offset, (const char *)to + m->offset);
@@ -68,22 +76,24 @@ void fk_write_patch(fk_writer *out, const fk_part *part, const void *from, const
     }
 }
 
-static void read_patch(fk_reader *in, const fk_step *step, void *value);
+// `value` starts as a copy of `from`, which still has the old tags once `value` has the new ones.
+static void read_patch(fk_reader *in, const fk_step *step, const void *from, void *value);
 
-static void read_array_patch(fk_reader *in, const fk_step *member, void *whole) {
+static void read_array_patch(fk_reader *in, const fk_step *member, const void *from, void *whole) {
     const fk_field *field = member->field;
-    size_t had = fk_elements_in_use(field, whole), count = fk_read_count(in, field, whole);
+    size_t had = fk_elements_in_use(field, from), count = fk_read_count(in, field, whole);
     size_t shared = fk_min_size(had, count), done = 0;
     for (size_t distance; (distance = (size_t)fk_read_varint(in, shared - done)) != 0;) {
         done += distance;
-        read_patch(in, member, fk_element(field, whole, done - 1));
+        read_patch(in, member, fk_element(field, from, done - 1),
+                   fk_element(field, whole, done - 1));
     }
     unsigned char *rest = fk_element(field, whole, shared);
     memset(rest, 0, (fk_max_size(had, count) - shared) * member->size);
     fk_read_elements(in, member, rest, count - shared);
 }
 
-static void read_patch(fk_reader *in, const fk_step *step, void *value) {
+static void read_patch(fk_reader *in, const fk_step *step, const void *from, void *value) {
     if (step->kind != FK_STEP_STRUCT) {
         fk_read_elements(in, step, value, 1);
         return;
@@ -94,11 +104,18 @@ static void read_patch(fk_reader *in, const fk_step *step, void *value) {
         return;
     fk_lone_step spare;
     for (const fk_step *m = NULL; (m = fk_next_member(step, m, &spare)); bit++) {
-        if (!(mask[bit / 8] >> bit % 8 & 1)) continue;
-        if (m->field->length)
-            read_array_patch(in, m, value);
+        const bool is_patched = mask[bit / 8] >> bit % 8 & 1;
+        // A case that comes into use must not keep the bytes of another.
+        if (m->field->tag_size)
+            fk_require(in,
+                       is_idle_case(m->field, value) ? !is_patched
+                                                     : is_patched || !is_idle_case(m->field, from),
+                       FK_CORRUPT);
+        if (!is_patched) continue;
+        if (is_patched_by_element(m->field))
+            read_array_patch(in, m, from, value);
         else
-            read_patch(in, m, (char *)value + m->offset);
+            read_patch(in, m, (const char *)from + m->offset, (char *)value + m->offset);
     }
 }
 
@@ -138,7 +155,7 @@ static void *read_any_patch(fk_reader *in, const fk_part *part, const fk_any *fr
     const fk_step *step = from->kind == FK_DATA_STRUCT ? fk_step_of_any(part, from, &held) : NULL;
     if (!fk_require(in, step != NULL, FK_MISMATCH)) return NULL;
     fk_any *copy = fk_keep_value(in, part, from);
-    if (copy) read_patch(in, step, (void *)copy->data);
+    if (copy) read_patch(in, step, from->data, (void *)copy->data);
     return in->status == FK_OK ? copy : NULL;
 }
 
@@ -147,6 +164,6 @@ void *fk_read_patches(fk_reader *in, const fk_part *part, const void *from, size
     fk_require(in, count <= fk_unread(in), FK_CORRUPT);
     unsigned char *copy = keep_bytes(in, from, count * part->size, part->align);
     for (size_t i = 0; i < count && in->status == FK_OK; i++)
-        read_patch(in, part->step, copy + i * part->size);
+        read_patch(in, part->step, (const char *)from + i * part->size, copy + i * part->size);
     return in->status == FK_OK ? copy : NULL;
 }

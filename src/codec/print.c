@@ -1,6 +1,7 @@
 #include "codec/print.h"
 
 #include "codec/any.h"
+#include "codec/lists.h"
 
 #include <firkin/detail/slot_map_core.h>
 
@@ -12,7 +13,7 @@
 
 fk_printer fk_printer_to(fk_string *out, bool is_message) {
     if (!fk_container_is_writable(&out->base)) return (fk_printer){.status = FK_INVALID};
-    return (fk_printer){out, fk_string_count(out), is_message, FK_OK};
+    return (fk_printer){out, fk_string_count(out), is_message, FK_OK, NULL};
 }
 
 fk_status fk_printer_finish(fk_printer *printer) {
@@ -102,14 +103,7 @@ static void print_finite(fk_printer *printer, const void *value, size_t size) {
     fk_print(printer, text + whole + point);
 }
 
-static void print_float(fk_printer *printer, const fk_step *step, const void *value) {
-    const size_t size = step->size;
-    unsigned char quantized[sizeof(double)];
-    if (step->kind == FK_STEP_LEVEL) {
-        const fk_level level = fk_level_of(step->quantizer, value);
-        fk_store_level(step->quantizer, level.number, quantized);
-        if (level.fits) value = quantized;
-    }
+static void print_float(fk_printer *printer, const void *value, size_t size) {
     uint64_t bits = fk_load(value, size), sign = (uint64_t)1 << ((8 * size - 1) & 63);
     uint64_t infinity = size == sizeof(float) ? 0x7F800000U : 0x7FF0000000000000U;
     if (fk_is_nan(value, size) && printer->is_message)
@@ -158,7 +152,9 @@ fk_kind_name fk_name_of_kind(const fk_field *field) {
                                         "char",  "text",    "handle",  "entity", "struct",
                                         "bytes", "pointer", "pointer", "text",   "any"};
     const bool is_number = fk_field_is_integer(field) || field->kind == FK_DATA_FLOAT;
-    fk_kind_name name;
+    fk_kind_name name = {"list"};
+    if (field->element)
+        return field->element->kind == FK_DATA_CHAR ? (fk_kind_name){"long text"} : name;
     // With a precision of 0, a zero is no digits.
     (void)snprintf(name.text, sizeof name.text, "%s%.0u", names[field->kind],
                    is_number ? 8 * (unsigned)field->size : 0);
@@ -171,29 +167,62 @@ void fk_print_type(fk_printer *printer, const fk_part *part, const fk_any *any) 
     fk_print_quoted(printer, fk_text_of(field.schema ? field.schema->name : kind.text));
 }
 
+static void print_elements(fk_printer *printer, const fk_step *step, const void *elements,
+                           size_t count) {
+    fk_print(printer, "[");
+    for (size_t i = 0; i < count && printer->status == FK_OK; i++) {
+        fk_print(printer, i ? "," : "");
+        fk_print_element(printer, step, (const char *)elements + i * step->size);
+    }
+    fk_print(printer, "]");
+}
+
+static void print_list(fk_printer *printer, const fk_step *step, uint64_t id) {
+    const fk_field *element = step->field->element;
+    const fk_bytes list = fk_list_find(printer->lists, id);
+    fk_lone_step lone;
+    if (!list.data)
+        fk_printf(printer, "\"#%016" PRIx64 "\"", id);
+    else if (element->kind == FK_DATA_CHAR)
+        fk_print_quoted(printer, (fk_text){list.data, list.size});
+    else
+        print_elements(printer, fk_compile_alone(element, step->form, &lone), list.data,
+                       list.size / element->size);
+}
+
+// As a receiver would get it. One that cannot be sent is shown as it is.
+static void print_quantized(fk_printer *printer, const fk_step *step, const void *element) {
+    double largest[4];
+    const fk_level level = fk_level_of(step->quantizer, element);
+    (void)fk_store_level(step->quantizer, level.number, largest);
+    fk_print_field(printer, step->field, level.fits ? largest : element);
+}
+
 void fk_print_members(fk_printer *printer, const fk_step *step, const void *whole, size_t skipped) {
     size_t number = 0;
     fk_lone_step spare;
     fk_print(printer, "{");
     for (const fk_step *m = NULL; (m = fk_next_member(step, m, &spare));) {
         const fk_field *field = m->field;
-        if (field < fk_first_member(step->field) + skipped) continue;
+        const size_t count = fk_elements_in_use(field, whole);
+        if (field < fk_first_member(step->field) + skipped || (field->tag_size && !count)) continue;
         fk_print(printer, number++ ? "," : "");
         fk_print_quoted(printer, fk_text_of(field->name));
-        fk_print(printer, field->length ? ":[" : ":");
-        for (size_t i = 0; i < fk_elements_in_use(field, whole); i++) {
-            fk_print(printer, i ? "," : "");
-            fk_print_element(printer, m, fk_element(field, whole, i));
-        }
-        fk_print(printer, field->length ? "]" : "");
+        fk_print(printer, ":");
+        if (field->length)
+            print_elements(printer, m, fk_element(field, whole, 0), count);
+        else if (count)
+            fk_print_element(printer, m, fk_element(field, whole, 0));
+        else
+            fk_print(printer, "null");
     }
     fk_print(printer, "}");
 }
 
-void fk_print_element(fk_printer *printer, const fk_step *step, const void *element) {
+static void print_by_kind(fk_printer *printer, const fk_step *step, const void *element) {
     const fk_field *field = step->field;
     switch (field->kind) {
-    case FK_DATA_FLOAT: print_float(printer, step, element); return;
+    case FK_DATA_FLOAT: print_float(printer, element, step->size); return;
     case FK_DATA_BOOL: fk_print(printer, fk_load(element, 1) ? "true" : "false"); return;
     case FK_DATA_CHAR: fk_print_quoted(printer, (fk_text){element, 1}); return;
     case FK_DATA_TEXT: fk_print_quoted(printer, fk_text_in(element, field->size)); return;
@@ -210,6 +239,19 @@ void fk_print_element(fk_printer *printer, const fk_step *step, const void *elem
         fk_printf(printer, "%" PRId64, (int64_t)word);
     else
         fk_printf(printer, "%" PRIu64, word);
+}
+
+void fk_print_element(fk_printer *printer, const fk_step *step, const void *element) {
+    const fk_field *field = step->field;
+    const fk_enumerator *named = field->enumeration ? fk_enumerator_of(field, element) : NULL;
+    if (named)
+        fk_print_quoted(printer, fk_text_of(named->name));
+    else if (field->element)
+        print_list(printer, step, fk_load(element, step->size));
+    else if (step->kind == FK_STEP_LEVEL && !field->enumeration)
+        print_quantized(printer, step, element);
+    else
+        print_by_kind(printer, step, element);
 }
 
 void fk_print_field(fk_printer *printer, const fk_field *field, const void *element) {

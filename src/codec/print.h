@@ -11,6 +11,8 @@ typedef struct fk_printer {
     /// In a message no two values look alike: it shows a NaN's bits and bytes that are not UTF-8.
     bool is_message;
     fk_status status;
+    /// The store (lists.h) of the entity that is being printed. With none, a list shows its id.
+    const fk_header *lists;
 } fk_printer;
 
 fk_printer fk_printer_to(fk_string *out, bool is_message);
@@ -33,6 +35,9 @@ void fk_print_element(fk_printer *printer, const fk_step *step, const void *elem
 void fk_print_field(fk_printer *printer, const fk_field *field, const void *element);
 
 void fk_print_value(fk_printer *printer, const fk_part *part, const void *value);
+
+/// A whole container, as fk_print_json() has it.
+void fk_print_block(fk_printer *printer, const fk_codec *codec, fk_bytes block);
 
 /// An entry's key, or what takes its place.
 void fk_print_key(fk_printer *printer, const fk_codec *codec, const void *key);

@@ -4,27 +4,59 @@
 
 #include <firkin/detail/key.h>
 
+// Neither the values nor the size count, since an enumerator is sent as its place in the list.
+static uint64_t hash_enum(const fk_step *step, uint64_t hash) {
+    const fk_enum *names = step->field->enumeration;
+    hash = fk_hash_u64(step->most, fk_hash_name(names->name, hash));
+    for (uint32_t i = 0; i < names->count; i++)
+        hash = fk_hash_name(names->enumerators[i].name, hash);
+    return hash;
+}
+
+static uint64_t hash_case(const fk_field *member, uint64_t hash) {
+    const fk_field *tag = fk_tag_of(member);
+    const fk_enumerator *named =
+        tag->enumeration ? fk_enumerator_of(tag, &member->tag_value) : NULL;
+    return fk_hash_u64(named ? (uint64_t)(named - tag->enumeration->enumerators)
+                             : (uint64_t)member->tag_value,
+                       fk_hash_u64(UINT64_MAX, hash));
+}
+
+static uint64_t hash_level(const fk_step *step, uint64_t hash) {
+    const fk_field *field = step->field;
+    hash = fk_hash_u64(step->size, fk_hash_u64(field->bits, hash));
+    hash = fk_hash_u64(fk_float_key(&step->quantizer->min, sizeof(double)), hash);
+    hash = fk_hash_u64(fk_float_key(&step->quantizer->max, sizeof(double)), hash);
+    if (field->quantizing) hash = fk_hash_u64(field->quantizing, hash);
+    if (field->quantizing == FK_QUANTIZE_STEP)
+        hash = fk_hash_u64(fk_float_key(&field->step, sizeof(double)), hash);
+    for (size_t i = 0; field->quantizing == FK_QUANTIZE_ROTATION && i < 4; i++)
+        hash = fk_hash_name(field->schema->fields[i].name, hash);
+    return hash;
+}
+
 static uint64_t hash_step(const fk_step *step, uint64_t hash) {
     const fk_field *field = step->field;
+    fk_lone_step spare;
+    if (field->enumeration) return hash_enum(step, hash);
+    if (field->element)
+        hash = hash_step(fk_compile_alone(field->element, step->form, &spare), hash);
     hash = fk_hash_u64(field->kind, hash);
     if (step->kind == FK_STEP_TEXT) return fk_hash_u64(step->size, hash);
     if (step->kind == FK_STEP_VIEW || step->kind == FK_STEP_BYTES) return hash;
     if (step->kind == FK_STEP_STRUCT) {
         hash = fk_hash_name(field->schema->name, hash);
-        fk_lone_step spare;
         for (const fk_step *m = NULL; (m = fk_next_member(step, m, &spare));) {
             const uint64_t shape = 2 * (uint64_t)m->field->length + (m->field->count_size != 0);
             hash = hash_step(m, fk_hash_u64(shape, fk_hash_name(m->field->name, hash)));
+            if (m->field->tag_size) hash = hash_case(m->field, hash);
         }
         return fk_hash_u64(0, hash);
     }
     hash = fk_hash_u64(step->least, hash);
-    const bool is_exact_float = field->kind == FK_DATA_FLOAT && step->kind == FK_STEP_WORD;
-    hash = fk_hash_u64(is_exact_float ? 8 * step->size : fk_field_bits(field), hash);
-    if (step->kind == FK_STEP_WORD) return fk_hash_u64(field->choices, hash);
-    hash = fk_hash_u64(step->size, hash);
-    hash = fk_hash_u64(fk_float_key(&step->quantizer->min, sizeof(double)), hash);
-    return fk_hash_u64(fk_float_key(&step->quantizer->max, sizeof(double)), hash);
+    if (step->kind == FK_STEP_LEVEL) return hash_level(step, hash);
+    hash = fk_hash_u64(field->kind == FK_DATA_FLOAT ? 8 * step->size : fk_field_bits(field), hash);
+    return fk_hash_u64(field->choices, hash);
 }
 
 // Unlike a call that runs every tick, this has time to check the names too.

@@ -7,10 +7,11 @@
 
 typedef struct fk_report {
     fk_printer printer;
-    bool lists_all; ///< Otherwise it ends with its first line, which has no newline.
-    bool has_ended; ///< The latest line is whole.
-    size_t line;    ///< Where that starts.
-    size_t count;   ///< Of whole lines.
+    bool lists_all;            ///< Otherwise it ends with its first line, which has no newline.
+    bool has_ended;            ///< The latest line is whole.
+    size_t line;               ///< Where that starts.
+    size_t count;              ///< Of whole lines.
+    const fk_header *lists[2]; ///< Each side's, as in a printer.
 } fk_report;
 
 fk_report fk_report_to(fk_string *out, bool lists_all);

@@ -16,27 +16,51 @@ fk_text fk_read_text(fk_reader *in) {
 }
 
 uint32_t fk_write_count(fk_writer *out, const fk_field *member, const void *whole) {
-    if (!member->count_size) return fk_member_length(member);
-    uint32_t count = fk_elements_in_use(member, whole);
+    const uint32_t count = fk_elements_in_use(member, whole);
+    if (!member->count_size) return count;
     if (count != fk_member_count(member, whole)) out->status = FK_TOO_LARGE;
     fk_write_varint(out, count);
     return count;
 }
 
+static uint32_t read_count(fk_reader *in, const fk_field *member) {
+    const uint64_t most = fk_low_bits(UINT64_MAX, 8U * member->count_size);
+    return (uint32_t)fk_read_varint(in, fk_member_length(member) < most ? fk_member_length(member)
+                                                                        : most);
+}
+
 uint32_t fk_read_count(fk_reader *in, const fk_field *member, void *whole) {
-    if (!member->count_size) return fk_member_length(member);
-    uint64_t most = fk_low_bits(UINT64_MAX, 8U * member->count_size);
-    uint64_t count = fk_read_varint(in, member->length < most ? member->length : most);
+    if (!member->count_size) return fk_elements_in_use(member, whole);
+    const uint32_t count = read_count(in, member);
     fk_store((char *)whole + member->count_offset, count, member->count_size);
-    return (uint32_t)count;
+    return count;
+}
+
+// With its sign in the lowest bit, so that a small number is short either way.
+static void write_signed_level(fk_writer *out, const fk_step *step, const void *element) {
+    const fk_level level = fk_level_of(step->quantizer, element);
+    fk_write_varint(out, (uint32_t)(level.number << 1 ^ (0 - (level.number >> 31))));
+    if (!level.fits) out->status = FK_TOO_LARGE;
+}
+
+static void read_signed_level(fk_reader *in, const fk_step *step, void *element) {
+    const uint64_t word = fk_read_varint(in, UINT32_MAX);
+    fk_require(in, fk_store_level(step->quantizer, (uint32_t)(word >> 1 ^ (0 - word % 2)), element),
+               FK_CORRUPT);
 }
 
 FK_INLINE void write_word(fk_writer *out, const fk_step *step, const void *element) {
-    if (!fk_word_to_wire(step, element, fk_write_space(out, step->least)))
+    if (FK_UNLIKELY(step->traits & FK_HAS_VARINTS))
+        write_signed_level(out, step, element);
+    else if (!fk_word_to_wire(step, element, fk_write_space(out, step->least)))
         out->status = FK_TOO_LARGE;
 }
 
 FK_INLINE void read_word(fk_reader *in, const fk_step *step, void *element) {
+    if (FK_UNLIKELY(step->traits & FK_HAS_VARINTS)) {
+        read_signed_level(in, step, element);
+        return;
+    }
     const unsigned char *wire = fk_read_bytes(in, step->least);
     if (wire) fk_require(in, fk_word_from_wire(step, wire, element), FK_CORRUPT);
 }
@@ -97,6 +121,39 @@ void fk_read_elements(fk_reader *in, const fk_step *step, void *elements, size_t
                        FK_CORRUPT);
         else
             read_word(in, step, element);
+}
+
+static void skip_members(fk_reader *in, const fk_step *step) {
+    uint64_t tag = 0; // It is listed just before its cases.
+    fk_lone_step spare;
+    for (const fk_step *m = NULL; (m = fk_next_member(step, m, &spare));) {
+        const fk_field *field = m->field;
+        uint32_t count = field->count_size ? read_count(in, field) : fk_member_length(field);
+        if (field->tag_size && !fk_tag_selects(field, tag)) count = 0;
+        const bool may_be_a_tag = !field->tag_size && count == 1 && m->size <= sizeof tag &&
+                                  m->kind != FK_STEP_STRUCT && m->kind != FK_STEP_TEXT;
+        if (may_be_a_tag)
+            read_word(in, m, &tag);
+        else
+            fk_skip_elements(in, m, count);
+    }
+}
+
+void fk_skip_elements(fk_reader *in, const fk_step *step, size_t count) {
+    if (fk_step_is_plain(step)) {
+        (void)fk_read_bytes(in, (uint64_t)count * step->size);
+        return;
+    }
+    for (double largest[4]; count > 0 && in->status == FK_OK; count--) {
+        if (step->kind == FK_STEP_STRUCT) {
+            skip_members(in, step);
+        } else if (step->kind == FK_STEP_TEXT) {
+            const fk_text text = fk_read_text(in);
+            fk_require(in, text.size < step->size && !memchr(text.data, 0, text.size), FK_CORRUPT);
+        } else {
+            read_word(in, step, largest);
+        }
+    }
 }
 
 void fk_write_value(fk_writer *out, const fk_part *part, const void *value) {

@@ -16,7 +16,10 @@ void fk_write_elements(fk_writer *out, const fk_step *step, const void *elements
 /// The same, into zeroed memory. It takes only bytes that fk_write_elements() could have written.
 void fk_read_elements(fk_reader *in, const fk_step *step, void *elements, size_t count);
 
-/// A bounded array's count, and nothing for another member. Both return how many elements follow.
+/// Fails where that would, and writes nothing.
+void fk_skip_elements(fk_reader *in, const fk_step *step, size_t count);
+
+/// A count or a flag, and nothing for another member. Both return how many elements follow.
 uint32_t fk_write_count(fk_writer *out, const fk_field *member, const void *whole);
 uint32_t fk_read_count(fk_reader *in, const fk_field *member, void *whole);
 

@@ -1,5 +1,5 @@
 // One word or level between memory and its bytes on the wire. Each conversion returns whether the
-// value is one that its step allows.
+// value is one that its step allows. A level that is a varint is in value.c.
 #ifndef FK_CODEC_WORD_H
 #define FK_CODEC_WORD_H
 
@@ -22,10 +22,8 @@ FK_INLINE bool fk_word_from_wire(const fk_step *step, const void *wire, void *va
     uint64_t word = fk_load(wire, (size_t)step->least);
     if (step->is_signed) word = fk_sign_extend(word, 8 * (unsigned)step->least);
     if (!fk_step_allows(step, word)) return false;
-    if (step->kind == FK_STEP_LEVEL)
-        fk_store_level(step->quantizer, (uint32_t)word, value);
-    else
-        fk_store(value, word, step->size);
+    if (step->kind == FK_STEP_LEVEL) return fk_store_level(step->quantizer, word, value);
+    fk_store(value, word, step->size);
     return true;
 }
 

@@ -15,7 +15,7 @@ bool fk_any_is_valid(fk_any value) {
     if (fk_any_is_string(&value)) return value.align == 1;
     fk_field scalar = {.kind = value.kind, .size = value.align};
     return value.size == value.align && fk_field_is_scalar(&scalar) &&
-           (fk_kind_takes_any_bytes(value.kind) || fk_field_is_readable(&scalar, value.data, NULL));
+           (fk_takes_any_bytes(&scalar) || fk_field_is_readable(&scalar, value.data, NULL));
 }
 
 fk_any_entry *fk_any_map_entry(const fk_header *block, fk_text key) {

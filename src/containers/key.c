@@ -24,7 +24,8 @@ void fk_canonicalize(const fk_field *field, void *key) {
     for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++) {
         size_t count = fk_elements_in_use(m, key);
         for (size_t i = 0; i < count; i++) fk_canonicalize(m, fk_element(m, key, i));
-        if (m->count_size) memset(fk_element(m, key, count), 0, (m->length - count) * m->size);
+        if (m->count_size)
+            memset(fk_element(m, key, count), 0, (fk_member_length(m) - count) * m->size);
     }
 }
 

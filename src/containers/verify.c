@@ -41,8 +41,7 @@ fk_status fk_block_verify_body(const fk_type *type, const fk_header *block) {
     // A save may have many empty blocks of a type that is far larger than they are.
     if (block->count == 0) return FK_OK;
     // A world has many small blocks, and compiling for each would show.
-    if (fk_kind_takes_any_bytes(type->key.kind) && fk_kind_takes_any_bytes(type->value.kind))
-        return FK_OK;
+    if (fk_takes_any_bytes(&type->key) && fk_takes_any_bytes(&type->value)) return FK_OK;
     fk_step_buffer buffer;
     fk_step_room room = fk_room_in(&buffer);
     const fk_step *key = fk_compile(&type->key, FK_FORM_EXACT, &room);

@@ -2,6 +2,8 @@
 
 #include "base/errors/problem.h"
 #include "net/local_ids.h"
+#include "net/sent_lists.h"
+#include "world/lists.h"
 
 fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_protocol *protocol) {
     const fk_allocator allocator = fk_recycler_allocator(protocol->memory);
@@ -9,7 +11,9 @@ fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_p
     fk_status status = fk_state_builder_init(&capture->builder, protocol);
     if (status == FK_OK) status = fk_changes_init(&capture->changes, world, allocator);
     for (uint32_t i = 0; i < protocol->component_count && status == FK_OK; i++)
-        status = fk_changes_watch(&capture->changes, protocol->components[i].id);
+        status = fk_changes_watch(&capture->changes, protocol->components[i].is_lists
+                                                         ? (fk_component){world->registry->lists}
+                                                         : protocol->components[i].id);
     if (status == FK_OK) status = fk_changes_watch(&capture->changes, (fk_component){0});
     if (status == FK_OK) status = fk_captured_list_init(&capture->slots, allocator, 0);
     if (status == FK_OK) status = fk_hierarchy_init(&capture->hierarchy, allocator);
@@ -60,7 +64,10 @@ static fk_status compare_container(const fk_sent_component *component, fk_recycl
                                    fk_container_snapshot **out) {
     fk_container cleared = {0};
     *matches = old && fk_snapshot_has_bytes(old, block);
-    fk_status status = *matches ? FK_OK : fk_without_local_ids(component, memory, block, &cleared);
+    const fk_id_mapping mapping = fk_without_local_ids();
+    fk_status status = *matches ? FK_OK
+                                : fk_map_ids_in_block(component->codec, block, &mapping,
+                                                      fk_recycler_allocator(memory), &cleared);
     if (cleared.block) block = fk_container_bytes(&cleared);
     if (status == FK_OK && old && !*matches)
         status = fk_snapshot_matches(component, memory, old, block, matches);
@@ -74,6 +81,7 @@ static fk_status compare_container(const fk_sent_component *component, fk_recycl
 static bool container_differs(void *context, uint32_t number, uint32_t slot, fk_bytes block) {
     const fk_capture *capture = context;
     const fk_protocol *protocol = capture->builder.protocol;
+    if (protocol->components[number].is_lists) return false; // Their ids would change too.
     fk_container_snapshot *snapshot = snapshot_in(fk_captured_at(capture, slot)->state, number);
     bool matches;
     return snapshot && (compare_container(&protocol->components[number], protocol->memory, block,
@@ -95,21 +103,60 @@ fk_status fk_fail_for_container(fk_problem *problem, fk_status status) {
     return fk_explain(problem, status);
 }
 
-static fk_status capture_piece(fk_capture *capture, uint32_t number, fk_bytes value,
+static fk_status capture_piece(const fk_capture *capture, const fk_piece *piece, fk_bytes value,
                                const fk_state *old, fk_problem *problem) {
     const fk_protocol *protocol = capture->builder.protocol;
-    const fk_sent_component *component = &protocol->components[number];
-    const fk_piece *piece = fk_state_builder_add(&capture->builder, number);
+    const fk_sent_component *component = &protocol->components[piece->component];
     bool matches;
     if (piece->is_container)
-        return fk_fail_for_container(problem, compare_container(component, protocol->memory, value,
-                                                                snapshot_in(old, number), &matches,
-                                                                fk_piece_snapshot(piece)));
+        return fk_fail_for_container(problem,
+                                     compare_container(component, protocol->memory, value,
+                                                       snapshot_in(old, piece->component), &matches,
+                                                       fk_piece_snapshot(piece)));
     const fk_field *misfit =
         piece->size ? fk_image_of(&component->shape, value.data, fk_piece_data(piece)) : NULL;
     return misfit ? fk_fail(problem, FK_TOO_LARGE, "the value of \"%s\" does not fit its field",
                             misfit->name)
                   : FK_OK;
+}
+
+// `owner` is the piece that has just been made of `value`.
+static fk_status capture_lists(fk_capture *capture, const fk_piece *owner, fk_bytes value,
+                               fk_entity entity, const fk_state *old, fk_problem *problem) {
+    const fk_protocol *protocol = capture->builder.protocol;
+    const uint32_t number = owner->component + 1U;
+    fk_pieces old_pieces = fk_pieces_of(fk_whole_view(old));
+    if (fk_pieces_same(fk_pieces_take(&old_pieces, owner->component), owner)) {
+        fk_container_snapshot *kept = snapshot_in(old, number);
+        if (kept)
+            (*fk_piece_snapshot(fk_state_builder_add(&capture->builder, number)) = kept)->holders++;
+        return FK_OK;
+    }
+    // The snapshot lacks the entries that are not sent.
+    if (owner->is_container) value = fk_snapshot_block(*fk_piece_snapshot(owner));
+    fk_workspace memory;
+    fk_container packed;
+    fk_workspace_begin(&memory, fk_recycler_allocator(protocol->memory), UINT64_MAX);
+    fk_status status = fk_pack_lists(&packed, protocol->components[owner->component].options, value,
+                                     fk_store_of(capture->world, entity), &memory);
+    if (status == FK_NOT_FOUND)
+        (void)fk_fail(problem, status, FK_MISSING_LIST);
+    else if (status != FK_OK)
+        (void)fk_fail_for_container(problem, status);
+    else if (packed.block->count)
+        status = capture_piece(capture, fk_state_builder_add(&capture->builder, number),
+                               fk_container_bytes(&packed), old, problem);
+    return fk_workspace_end(&memory, status);
+}
+
+static fk_status capture_component(fk_capture *capture, uint32_t number, fk_bytes value,
+                                   fk_entity entity, const fk_state *old, fk_problem *problem) {
+    const fk_piece *piece = fk_state_builder_add(&capture->builder, number);
+    const fk_status status = capture_piece(capture, piece, value, old, problem);
+    const fk_component id = capture->builder.protocol->components[number].id;
+    return status == FK_OK && fk_has_lists(capture->world, id.index)
+               ? capture_lists(capture, piece, value, entity, old, problem)
+               : status;
 }
 
 static uint32_t shared_slot_from(const fk_world *world, fk_entity ancestor) {
@@ -132,11 +179,12 @@ static fk_status capture_entity(fk_capture *capture, uint32_t slot, fk_entity pa
     fk_status status = FK_OK;
     for (uint32_t i = 0; i < protocol->component_count; i++) {
         const fk_sent_component *component = &protocol->components[i];
+        if (component->is_lists) continue;
         const fk_bytes value = fk_component_bytes(capture->world, entity, component->id);
         if (!value.data || (state->is_child && component->options->roots_only)) continue;
         *sends |= (uint8_t)(1U << component->options->send);
         if (status == FK_OK &&
-            (status = capture_piece(capture, i, value, known->state, problem)) != FK_OK)
+            (status = capture_component(capture, i, value, entity, known->state, problem)) != FK_OK)
             (void)fk_fail_for_entity(problem, status, slot, seen->generation, component);
     }
     if (status != FK_OK || fk_state_builder_has_made(&capture->builder, known->state)) {

@@ -145,6 +145,7 @@ static void compare_states(finder *f, uint32_t slot, const fk_state *old, const 
          fk_pairs_next(&at);) {
         if (fk_pieces_same(at.old_piece, at.new_piece)) continue;
         f->component = &f->client->protocol.components[at.component];
+        if (f->component->is_lists) continue;
         f->about.component = f->component->id;
         if (!at.old_piece)
             add_whole(f, FK_EVENT_ADDED, now, at.new_piece);

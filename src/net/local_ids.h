@@ -1,13 +1,19 @@
-// Keeps the ids of the server's local entities out of the containers that are sent. On a client
-// they would name that client's own.
+// Keeps the ids of the server's local entities out of what is sent. On a client they would name
+// that client's own.
 #ifndef FK_NET_LOCAL_IDS_H
 #define FK_NET_LOCAL_IDS_H
 
-#include "net/protocol.h"
+#include "codec/ids.h"
 
-/// If the block names a local entity, makes `*out` a copy in which such ids are null, and which
-/// lacks the entries whose keys have one. Otherwise `*out` is zeroed. Either way it is to be freed.
-fk_status fk_without_local_ids(const fk_sent_component *component, fk_recycler *memory,
-                               fk_bytes block, fk_container *out);
+static inline uint64_t fk_null_if_local(void *context, const fk_field *field, uint64_t id) {
+    (void)context;
+    (void)field;
+    return id & FK_ENTITY_LOCAL ? 0 : id;
+}
+
+/// Such ids become null, and an entry whose key has one is left out.
+static inline fk_id_mapping fk_without_local_ids(void) {
+    return (fk_id_mapping){FK_HAS_ENTITIES, fk_null_if_local, NULL, true};
+}
 
 #endif

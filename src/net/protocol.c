@@ -1,5 +1,6 @@
 #include "net/protocol.h"
 
+#include "codec/lists.h"
 #include "net/word_delta.h"
 
 #include <firkin/server.h>
@@ -37,7 +38,8 @@ static fk_status init_struct(fk_sent_component *component, fk_protocol *protocol
     protocol->field_count += schema->field_count;
     if (status != FK_OK || component->shape.lane_count == 0) return status;
     status =
-        fk_protocol_hash(&cells, &component->hash, &(fk_codec_options){.skips_state_check = true});
+        fk_protocol_hash(&cells, &component->hash,
+                         &(fk_codec_options){.skips_state_check = true, .sends_list_ids = true});
     // The codec's hash leaves out the size of a bounded array's count, which limits its lane.
     for (uint32_t i = 0; i < component->shape.lane_count; i++)
         component->hash = fk_hash_u64(component->shape.lanes[i].most, component->hash);
@@ -72,6 +74,23 @@ static void list_by_name(fk_protocol *protocol, const fk_world *world) {
     }
 }
 
+// Puts one after each component that has lists, for `count` in all.
+static void add_lists(fk_protocol *protocol, const fk_world *world, size_t count) {
+    fk_sent_component *end = protocol->components + count;
+    for (uint32_t i = protocol->component_count; i-- > 0;) {
+        const fk_sent_component owner = protocol->components[i];
+        if (fk_has_lists(world, owner.id.index)) {
+            *--end = (fk_sent_component){owner.id, .is_lists = true};
+            end->own_options = (fk_component_options){owner.options->name, .type = fk_store_type(),
+                                                      .send = owner.options->send,
+                                                      .roots_only = owner.options->roots_only};
+            end->options = &end->own_options;
+        }
+        *--end = owner;
+    }
+    protocol->component_count = (uint32_t)count;
+}
+
 static fk_status assign_accounts(fk_protocol *protocol) {
     uint32_t *accounts = protocol->accounts =
         fk_recycler_take_zeroed(protocol->memory, protocol->context_count * sizeof *accounts);
@@ -97,10 +116,12 @@ fk_status fk_protocol_init(fk_protocol *protocol, const fk_world *world, fk_recy
         (fk_protocol){memory, .context_count = FK_FIXED_CONTEXTS, .hash = FK_PROTOCOL_VERSION};
     size_t count = 0, sent_fields = 0;
     for (uint32_t index = 1; index < world->registry->count; index++)
-        count += fk_options_of(world, index)->send != FK_SEND_NOBODY;
+        if (fk_options_of(world, index)->send != FK_SEND_NOBODY)
+            count += 1U + fk_has_lists(world, index);
     protocol->components = fk_recycler_take(memory, count * sizeof(fk_sent_component));
     if (!protocol->components) return memory->refusal;
     list_by_name(protocol, world);
+    add_lists(protocol, world, count);
     for (size_t i = 0; i < count; i++) {
         fk_status status = init_component(&protocol->components[i], protocol);
         if (status != FK_OK) return status;

@@ -31,6 +31,10 @@ typedef struct fk_sent_component {
     fk_codec_options sending;
     fk_codec *codec;       ///< Of a container.
     uint64_t entry_weight; ///< An entry's size without padding, which differs between platforms.
+    /// It is no component of the world, but the lists that the one before it names. See
+    /// sent_lists.h.
+    bool is_lists;
+    fk_component_options own_options; ///< Of such a one.
 } fk_sent_component;
 
 typedef struct fk_protocol {

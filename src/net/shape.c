@@ -15,11 +15,13 @@ typedef struct flattener {
     fk_shape *shape;
     numbering next;
     uint16_t field;
+    uint64_t end; // Of the image so far.
 } flattener;
 
 static bool is_too_large(const flattener *f) {
     return f->shape->lane_count > FK_MAX_SENT_ELEMENTS ||
-           f->shape->trim_count > FK_MAX_SENT_ELEMENTS || f->next.fields > FK_MAX_SENT_FIELDS;
+           f->shape->trim_count > FK_MAX_SENT_ELEMENTS || f->next.fields > FK_MAX_SENT_FIELDS ||
+           f->end > FK_MAX_VALUE_SIZE;
 }
 
 static void add_lane(flattener *f, fk_lane lane) {
@@ -35,7 +37,8 @@ static void add_lane(flattener *f, fk_lane lane) {
 
 static void add_trim(flattener *f, const fk_field *member, uint32_t offset, fk_trim_kind kind) {
     if (f->shape->trims)
-        f->shape->trims[f->shape->trim_count] = (fk_trim){member, offset, f->field, (uint8_t)kind};
+        f->shape->trims[f->shape->trim_count] =
+            (fk_trim){member, offset, (uint32_t)f->end, f->field, (uint8_t)kind};
     f->shape->trim_count++;
 }
 
@@ -44,17 +47,28 @@ static fk_lane unsigned_lane(uint32_t offset, unsigned size, unsigned bits) {
         .most = UINT64_MAX, .offset = offset, .size = (uint8_t)size, .bits = (uint8_t)bits};
 }
 
-static void add_scalar(flattener *f, const fk_step *step, uint32_t offset) {
+static void add_word(flattener *f, const fk_step *step, uint32_t offset) {
     fk_lane lane = unsigned_lane(offset, step->size, fk_field_bits(step->field));
     lane.most = step->most;
     if (step->is_signed) lane.kind = FK_LANE_SIGNED;
     if (step->field->kind == FK_DATA_FLOAT) lane.kind = FK_LANE_FLOAT;
-    if (step->kind == FK_STEP_LEVEL) {
-        lane.kind = FK_LANE_LEVEL;
-        lane.quantizer = (uint16_t)f->next.quantizer++;
-        if (f->shape->quantizers) f->shape->quantizers[lane.quantizer] = *step->quantizer;
-    }
     add_lane(f, lane);
+}
+
+static void add_level(flattener *f, const fk_step *step, uint32_t offset) {
+    const bool is_rotation = step->field->quantizing == FK_QUANTIZE_ROTATION;
+    fk_lane lane = is_rotation ? unsigned_lane(offset, 4, 2)
+                               : unsigned_lane(offset, step->size, fk_level_bits(step->quantizer));
+    lane.most = step->most;
+    lane.kind = is_rotation ? FK_LANE_ROTATION : FK_LANE_LEVEL;
+    lane.quantizer = (uint16_t)f->next.quantizer++;
+    if (f->shape->quantizers) f->shape->quantizers[lane.quantizer] = *step->quantizer;
+    add_lane(f, lane);
+    for (uint32_t i = 1; is_rotation && i < 4; i++) {
+        lane = unsigned_lane(offset + 4 * i, 4, step->field->bits);
+        lane.kind = FK_LANE_PART;
+        add_lane(f, lane);
+    }
 }
 
 static void add_member(flattener *f, const fk_step *step, uint32_t whole);
@@ -76,33 +90,41 @@ static void add_element(flattener *f, const fk_step *step, uint32_t offset) {
         if (field->kind == FK_DATA_ENTITY) add_trim(f, field, offset, FK_TRIM_ENTITY);
         add_lane(f, unsigned_lane(offset, 4, 32));
         add_lane(f, unsigned_lane(offset + 4, 4, 32));
+    } else if (step->kind == FK_STEP_LEVEL) {
+        add_level(f, step, offset);
     } else {
-        add_scalar(f, step, offset);
+        add_word(f, step, offset);
     }
 }
 
 static void add_member(flattener *f, const fk_step *step, uint32_t whole) {
     const fk_field *member = step->field;
     if (member->count_size) {
-        const uint64_t most =
-            fk_min_size(member->length, (uint32_t)fk_low_bits(UINT32_MAX, 8U * member->count_size));
+        const uint64_t most = fk_min_size(
+            fk_member_length(member), (uint32_t)fk_low_bits(UINT32_MAX, 8U * member->count_size));
         fk_lane count =
             unsigned_lane(whole + member->count_offset, member->count_size, fk_bit_length(most));
         count.most = most;
         add_lane(f, count);
         add_trim(f, member, whole, FK_TRIM_ARRAY);
     }
+    uint32_t start = whole + member->offset;
+    if (member->tag_size) {
+        add_trim(f, member, whole, FK_TRIM_CASE);
+        start = (uint32_t)f->end;
+        f->end += fk_align_up(fk_member_end(member) - member->offset, 8);
+    }
     const numbering first = f->next;
     const uint32_t before = f->shape->lane_count + f->shape->trim_count;
     for (uint32_t i = 0; i < fk_member_length(member) && !is_too_large(f); i++) {
         f->next = first;
-        add_element(f, step, whole + member->offset + i * member->size);
+        add_element(f, step, start + i * member->size);
         if (f->shape->lane_count + f->shape->trim_count == before) break;
     }
 }
 
 static flattener flatten(fk_shape *shape, uint32_t context) {
-    flattener f = {shape, {context, 0, 0}, 0};
+    flattener f = {shape, {context, 0, 0}, 0, fk_align_up(shape->schema->size, 8)};
     shape->lane_count = shape->trim_count = 0;
     const fk_field field = fk_field_of_schema(shape->schema);
     fk_lone_step lone, spare;
@@ -115,13 +137,13 @@ static flattener flatten(fk_shape *shape, uint32_t context) {
 }
 
 static void paint(fk_shape *shape) {
-    static const unsigned char zero[sizeof(double)];
+    static const unsigned char zero[4 * sizeof(double)];
     shape->is_plain = shape->trim_count == 0;
     for (const fk_lane *lane = shape->lanes; lane < shape->lanes + shape->lane_count; lane++) {
         fk_store(shape->sent + lane->offset, lane->mask, lane->size);
-        if (lane->kind == FK_LANE_LEVEL)
-            fk_store(shape->blank + lane->offset,
-                     fk_level_of(&shape->quantizers[lane->quantizer], zero).number, lane->size);
+        if (fk_lane_has_level(lane))
+            fk_image_set_level(lane, fk_level_of(&shape->quantizers[lane->quantizer], zero).number,
+                               shape->blank);
         if (lane->kind == FK_LANE_LEVEL || lane->most != fk_low_bits(UINT64_MAX, 8U * lane->size))
             shape->is_plain = false;
     }
@@ -129,9 +151,13 @@ static void paint(fk_shape *shape) {
 
 fk_status fk_shape_init(fk_shape *shape, const fk_schema *schema, fk_recycler *memory,
                         uint32_t *contexts) {
-    *shape = (fk_shape){schema, .size = (uint32_t)fk_align_up(schema->size, 8)};
+    *shape = (fk_shape){.schema = schema};
     const flattener counted = flatten(shape, *contexts);
     if (is_too_large(&counted)) return FK_TOO_LARGE;
+    shape->size = (uint32_t)counted.end;
+    if (counted.end > fk_align_up(schema->size, 8) &&
+        (shape->scratch = fk_recycler_take(memory, shape->size)) == NULL)
+        return memory->refusal;
     shape->field_count = counted.next.fields;
     shape->lanes = fk_recycler_take(memory, shape->lane_count * sizeof(fk_lane));
     shape->trims = fk_recycler_take(memory, shape->trim_count * sizeof(fk_trim));
@@ -147,6 +173,7 @@ fk_status fk_shape_init(fk_shape *shape, const fk_schema *schema, fk_recycler *m
 }
 
 void fk_shape_free(fk_shape *shape, fk_recycler *memory) {
-    void *blocks[] = {shape->lanes, shape->trims, shape->quantizers, shape->sent, shape->blank};
+    void *blocks[] = {shape->lanes, shape->trims, shape->quantizers,
+                      shape->sent,  shape->blank, shape->scratch};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) fk_recycle(memory, blocks[i]);
 }

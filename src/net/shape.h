@@ -2,7 +2,8 @@
 //
 // An image is the struct with its own layout, but with each quantized float as its level, each
 // signed number cut to its bits, and 0 in every byte that a receiver does not get. So two structs
-// look alike to a receiver exactly if their images are the same bytes.
+// look alike to a receiver exactly if their images are the same bytes. The cases of a union
+// overlap, so each has an area of its own after the struct, which is zeroed while it is not in use.
 #ifndef FK_NET_SHAPE_H
 #define FK_NET_SHAPE_H
 
@@ -13,7 +14,9 @@ typedef enum fk_lane_kind {
     FK_LANE_UNSIGNED,
     FK_LANE_SIGNED,
     FK_LANE_LEVEL,
-    FK_LANE_FLOAT
+    FK_LANE_FLOAT,
+    FK_LANE_ROTATION, ///< Which number it leaves out. It converts the three lanes that follow too.
+    FK_LANE_PART      ///< One of those.
 } fk_lane_kind;
 
 typedef struct fk_lane {
@@ -27,12 +30,19 @@ typedef struct fk_lane {
     uint8_t kind;
 } fk_lane;
 
-typedef enum fk_trim_kind { FK_TRIM_ARRAY, FK_TRIM_TEXT, FK_TRIM_ENTITY } fk_trim_kind;
+typedef enum fk_trim_kind {
+    FK_TRIM_ARRAY,
+    FK_TRIM_TEXT,
+    FK_TRIM_ENTITY,
+    FK_TRIM_CASE
+} fk_trim_kind;
 
-/// A bounded array or a fixed string, whose unused part is zeroed, or an id, which is if local.
+/// A bounded array or a fixed string, whose unused part is zeroed; an id, which is if local; or a
+/// case, which goes to its area.
 typedef struct fk_trim {
     const fk_field *member;
-    uint32_t offset; ///< Of the string or the id, or of the struct that holds the array.
+    uint32_t offset; ///< Of the string or the id, or of the struct that holds the member.
+    uint32_t area;
     uint16_t field;
     uint8_t kind;
 } fk_trim;
@@ -46,8 +56,9 @@ typedef struct fk_shape {
     fk_lane *lanes;
     fk_trim *trims; ///< An outer one comes before those inside it.
     fk_quantizer *quantizers;
-    unsigned char *sent;  ///< All ones where a lane has a bit.
-    unsigned char *blank; ///< The image of a zeroed struct.
+    unsigned char *sent;    ///< All ones where a lane has a bit.
+    unsigned char *blank;   ///< The image of a zeroed struct.
+    unsigned char *scratch; ///< Of an image's size, if it has cases.
 } fk_shape;
 
 /// Gives its lanes their contexts from `*contexts` on. It is safe to free even after a failure.
@@ -57,6 +68,13 @@ void fk_shape_free(fk_shape *shape, fk_recycler *memory);
 
 /// Returns NULL, or the struct's field whose value does not fit.
 const fk_field *fk_image_of(const fk_shape *shape, const void *value, unsigned char *image);
+
+/// Writes a level to its lane, or a rotation's to its four.
+void fk_image_set_level(const fk_lane *lane, uint64_t level, unsigned char *image);
+
+static inline bool fk_lane_has_level(const fk_lane *lane) {
+    return lane->kind == FK_LANE_LEVEL || lane->kind == FK_LANE_ROTATION;
+}
 
 /// Leaves the unsent members of `value` as they are.
 void fk_image_show(const fk_shape *shape, const unsigned char *image, void *value);

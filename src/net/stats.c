@@ -36,15 +36,15 @@ static uint32_t fields_of(const fk_sent_component *component) {
 double fk_server_component_bytes(const fk_server *server, fk_peer peer, fk_component component) {
     const fk_protocol *protocol = &server->protocol;
     if (!component.index) return bytes_in(server, peer, FK_OVERHEAD_ACCOUNT);
+    double bytes = 0;
     for (uint32_t i = 0; i < protocol->component_count; i++) {
         const fk_sent_component *sent = &protocol->components[i];
         if (sent->id.index != component.index) continue;
-        double bytes = bytes_in(server, peer, fk_component_account(i));
+        bytes += bytes_in(server, peer, fk_component_account(i));
         for (uint32_t field = 0; field < fields_of(sent); field++)
             bytes += bytes_in(server, peer, fk_field_account(protocol, sent->first_field + field));
-        return bytes;
     }
-    return 0;
+    return bytes;
 }
 
 bool fk_server_field_cost(const fk_server *server, size_t index, fk_field_cost *cost) {

@@ -2,10 +2,14 @@
 
 #include "codec/convert/container.h"
 #include "codec/value.h"
+#include "save/save.h"
 
 #include <firkin/detail/stamp.h>
 
 enum { SHAPE_TAG, SHAPE_STRUCT, SHAPE_CONTAINER };
+
+// From version 3 on, an element has these beside its fk_quantizing.
+enum { QUANTIZING_MASK = 3, IS_NAMED = 4, IS_LIST = 8 };
 
 // With its NUL, so that it can be used where it lies.
 static void write_name(fk_writer *out, const char *name) {
@@ -31,25 +35,72 @@ static uint32_t read_number(fk_reader *in, uint64_t most) {
 static void write_schema(fk_writer *out, const fk_schema *schema);
 static const fk_schema *read_schema(fk_reader *in, uint32_t version, int depth);
 
+static void write_enum(fk_writer *out, const fk_enum *names) {
+    write_name(out, names->name);
+    fk_write_varint(out, names->count);
+    for (const fk_enumerator *one = names->enumerators; one < names->enumerators + names->count;
+         one++) {
+        write_name(out, one->name);
+        write_name(out, one->alias);
+        fk_write_word(out, (uint64_t)one->value, sizeof one->value);
+    }
+}
+
+static const fk_enum *read_enum(fk_reader *in, uint32_t version) {
+    fk_enum *names = fk_reader_space(in, sizeof *names, FK_ALIGNOF(fk_enum));
+    if (!names) return NULL;
+    names->name = read_name(in);
+    names->count = read_number(in, fk_min_size(FK_MAX_ENUMERATORS, fk_unread(in)));
+    fk_enumerator *all = fk_reader_space(in, names->count * sizeof *all, FK_ALIGNOF(fk_enumerator));
+    for (uint32_t i = 0; all && i < names->count; i++) {
+        all[i].name = read_name(in);
+        all[i].alias = read_aliases(in, version);
+        all[i].value = (int64_t)fk_read_word(in, sizeof all->value);
+    }
+    names->enumerators = all;
+    return names;
+}
+
+static bool has_a_range(const fk_field *field) {
+    return field->kind == FK_DATA_FLOAT && field->bits;
+}
+
 static void write_element(fk_writer *out, const fk_field *field) {
-    const uint32_t numbers[] = {field->kind, field->size, field->bits, field->choices};
-    for (size_t i = 0; i < 4; i++) fk_write_varint(out, numbers[i]);
-    if (fk_field_is_quantized(field)) {
+    const uint32_t numbers[] = {field->kind, field->size, field->bits, field->choices,
+                                field->quantizing | (field->enumeration ? IS_NAMED : 0U) |
+                                    (field->element ? IS_LIST : 0U)};
+    for (size_t i = 0; i < 5; i++) fk_write_varint(out, numbers[i]);
+    if (has_a_range(field)) {
         fk_write_bytes(out, &field->min, sizeof(double));
         fk_write_bytes(out, &field->max, sizeof(double));
     }
+    if (field->quantizing == FK_QUANTIZE_STEP) fk_write_bytes(out, &field->step, sizeof(double));
+    if (field->enumeration) write_enum(out, field->enumeration);
+    if (field->element) write_element(out, field->element);
     if (field->kind == FK_DATA_STRUCT) write_schema(out, field->schema);
 }
 
-static fk_field read_element(fk_reader *in, uint32_t version, int depth) {
+static void read_double(fk_reader *in, double *number) {
+    fk_store(number, fk_read_word(in, sizeof *number), sizeof *number);
+}
+
+static fk_field read_element(fk_reader *in, uint32_t version, int depth, bool may_be_list) {
     fk_field field = {.kind = (fk_data_kind)read_number(in, FK_DATA_STRUCT)};
     field.size = read_number(in, UINT32_MAX);
     field.bits = read_number(in, 64);
     field.choices = read_number(in, UINT32_MAX);
-    if (fk_field_is_quantized(&field)) {
-        fk_store(&field.min, fk_read_word(in, sizeof(double)), sizeof(double));
-        fk_store(&field.max, fk_read_word(in, sizeof(double)), sizeof(double));
+    const uint32_t form = version > 2 ? read_number(in, (may_be_list ? 2 : 1) * IS_LIST - 1) : 0;
+    field.quantizing = (fk_quantizing)(form & QUANTIZING_MASK);
+    if (has_a_range(&field)) {
+        read_double(in, &field.min);
+        read_double(in, &field.max);
     }
+    if (field.quantizing == FK_QUANTIZE_STEP) read_double(in, &field.step);
+    if (form & IS_NAMED) field.enumeration = read_enum(in, version);
+    fk_field *element =
+        form & IS_LIST ? fk_reader_space(in, sizeof field, FK_ALIGNOF(fk_field)) : NULL;
+    if (element) *element = read_element(in, version, depth, false);
+    field.element = element;
     if (field.kind == FK_DATA_STRUCT) field.schema = read_schema(in, version, depth + 1);
     return field;
 }
@@ -62,12 +113,16 @@ static void write_schema(fk_writer *out, const fk_schema *schema) {
     fk_write_varint(out, fk_field_align(&whole));
     fk_write_varint(out, schema->field_count);
     for (const fk_field *m = fk_first_member(&whole); m < fk_members_end(&whole); m++) {
-        const uint32_t numbers[] = {m->offset, m->length, m->count_size,
-                                    m->count_size ? m->count_offset : 0, m->is_unsent};
+        const uint32_t numbers[] = {m->offset,     m->length,
+                                    m->count_size, m->count_size ? m->count_offset : 0,
+                                    m->is_unsent,  m->tag_size};
         write_name(out, m->name);
         write_name(out, m->alias);
         write_element(out, m);
-        for (size_t i = 0; i < 5; i++) fk_write_varint(out, numbers[i]);
+        for (size_t i = 0; i < 6; i++) fk_write_varint(out, numbers[i]);
+        if (!m->tag_size) continue;
+        fk_write_varint(out, m->tag_offset);
+        fk_write_word(out, (uint64_t)m->tag_value, sizeof m->tag_value);
     }
 }
 
@@ -85,7 +140,7 @@ static const fk_schema *read_schema(fk_reader *in, uint32_t version, int depth) 
     for (uint32_t i = 0; fields && i < schema->field_count && in->status == FK_OK; i++) {
         const char *name = read_name(in);
         const char *alias = read_aliases(in, version);
-        fields[i] = read_element(in, version, depth);
+        fields[i] = read_element(in, version, depth, true);
         fields[i].name = name;
         fields[i].alias = alias;
         fields[i].offset = read_number(in, UINT32_MAX);
@@ -93,6 +148,10 @@ static const fk_schema *read_schema(fk_reader *in, uint32_t version, int depth) 
         fields[i].count_size = (uint8_t)read_number(in, sizeof(uint64_t));
         fields[i].count_offset = read_number(in, UINT32_MAX);
         fields[i].is_unsent = read_number(in, 1) != 0;
+        fields[i].tag_size = version > 2 ? (uint8_t)read_number(in, sizeof(uint64_t)) : 0;
+        if (!fields[i].tag_size) continue;
+        fields[i].tag_offset = read_number(in, UINT32_MAX);
+        fields[i].tag_value = (int64_t)fk_read_word(in, sizeof(int64_t));
     }
     schema->fields = fields;
     return schema;
@@ -118,7 +177,8 @@ static const fk_type *read_type(fk_reader *in, uint32_t version) {
     const fk_keying keying = (fk_keying)read_number(in, FK_KEYING_CUSTOM);
     const uint32_t align = read_number(in, FK_MAX_ALIGN),
                    ordered_columns = read_number(in, UINT32_MAX);
-    const fk_field key = read_element(in, version, 0), value = read_element(in, version, 0);
+    const fk_field key = read_element(in, version, 0, true),
+                   value = read_element(in, version, 0, true);
     if (in->status != FK_OK) return NULL;
     const fk_field *given_key = key.kind ? &key : NULL;
     fk_status status = ops->has_columns
@@ -163,4 +223,32 @@ fk_component_options fk_read_description(fk_reader *in, uint32_t version) {
         schemas[i] = read_schema(in, version, 1);
     options.schemas = schemas;
     return options;
+}
+
+// As a value of a payload, which leaves out the padding, but with nothing quantized or unsent.
+static const fk_step *compile_header(const fk_field *whole, fk_lone_step *out) {
+    return fk_compile_alone(whole, FK_FORM_EXACT | FK_FORM_UNCHECKED | FK_FORM_RAW, out);
+}
+
+void fk_write_game_header(fk_writer *out, const fk_schema *schema, const void *header) {
+    fk_write_varint(out, schema != NULL);
+    if (!schema) return;
+    const fk_field whole = fk_field_of_schema(schema);
+    fk_lone_step lone;
+    write_schema(out, schema);
+    fk_write_elements(out, compile_header(&whole, &lone), header, 1);
+}
+
+const void *fk_read_game_header(fk_reader *in, uint32_t version, const fk_schema **schema) {
+    if (version < 3 || !read_number(in, 1)) return NULL;
+    *schema = read_schema(in, version, 1);
+    if (in->status != FK_OK ||
+        !fk_require(in, fk_check_header_schema(*schema, NULL) == FK_OK, FK_CORRUPT))
+        return NULL;
+    const fk_field whole = fk_field_of_schema(*schema);
+    void *header = fk_reader_space(in, whole.size, fk_field_align(&whole));
+    fk_lone_step lone;
+    if (header) fk_read_elements(in, compile_header(&whole, &lone), header, 1);
+    if (header) fk_require(in, fk_field_is_readable(&whole, header, NULL), FK_CORRUPT);
+    return header;
 }

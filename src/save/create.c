@@ -4,7 +4,7 @@
 #include "save/catalog.h"
 #include "codec/convert/container.h"
 #include "save/save.h"
-#include "world/storage.h"
+#include "world/lists.h"
 
 typedef struct saver {
     const fk_save_contents *contents;
@@ -27,7 +27,7 @@ static bool is_writing(const saver *s) {
 
 static void prepare(saver *s, fk_converter *copier, const fk_component_options *options) {
     *copier = (fk_converter){.from = options->type, .to = options->type};
-    const fk_planner planner = {s->memory, s->problem, NULL};
+    const fk_planner planner = {s->memory, .problem = s->problem};
     if (is_writing(s))
         s->out.status = fk_fail_to_convert(s->problem,
                                            fk_converter_init(copier, fk_named_type_of(options),
@@ -80,6 +80,25 @@ static uint32_t write_pages(saver *s, uint32_t index) {
     return (uint32_t)pages;
 }
 
+// Without the lists that no value names any more.
+static uint64_t write_store(saver *s, fk_entity entity) {
+    uint64_t offset = 0;
+    fk_workspace memory;
+    fk_container live, tight;
+    fk_workspace_begin(&memory, s->memory->scratch, UINT64_MAX);
+    fk_status status = fk_collect_lists(&live, s->contents->world, entity, &memory);
+    if (status == FK_OK)
+        status = fk_store_copy(&tight, fk_workspace_allocator(&memory), live.block, 0, 0);
+    if (status == FK_OK) {
+        const fk_bytes block = fk_container_bytes(&tight);
+        void *space = take(s, block.size, fk_block_align(block.data), &offset);
+        if (space) memcpy(space, block.data, block.size);
+    }
+    status = fk_workspace_end(&memory, status);
+    if (s->out.status == FK_OK) s->out.status = fk_explain(s->problem, status);
+    return offset;
+}
+
 static fk_storage write_storage(saver *s, uint32_t index) {
     const fk_world *world = s->contents->world;
     const fk_component_options *options = fk_options_of(world, index);
@@ -91,7 +110,9 @@ static fk_storage write_storage(saver *s, uint32_t index) {
     made.row_slots = write_own(s, &fk_words_type, options->name, source->row_slots);
     if (source->cells) made.cells = write_own(s, &cells, options->name, source->cells);
     made.pages = write_pages(s, index);
-    if (!options->type) return made;
+    for (uint32_t row = 0; index && index == world->registry->lists && row < count; row++)
+        set_element(s, made.cells, row, write_store(s, fk_storage_entity(world, index, row)));
+    if (!options->type || !fk_is_users_storage(world, index)) return made;
     fk_converter copier;
     prepare(s, &copier, options);
     for (uint32_t row = 0; row < count; row++) {
@@ -142,6 +163,7 @@ static void write_catalog(saver *s) {
         fk_write_word(&s->out, s->container_offsets[i], sizeof(uint64_t));
         fk_write_word(&s->out, block_to_save(s, &contents->containers[i]).size, sizeof(uint64_t));
     }
+    fk_write_game_header(&s->out, contents->header_schema, contents->header);
 }
 
 static fk_status write_all(saver *s, void *bytes, size_t size) {
@@ -161,7 +183,18 @@ static fk_status write_all(saver *s, void *bytes, size_t size) {
     return s->out.status;
 }
 
+static fk_status check_header(const fk_save_contents *contents, fk_problem *problem) {
+    if (!contents->header_schema != !contents->header)
+        return fk_fail(problem, FK_INVALID, "a header and its schema go together");
+    if (!contents->header) return FK_OK;
+    const fk_status status = fk_check_header_schema(contents->header_schema, problem);
+    const fk_field whole = fk_field_of_schema(contents->header_schema);
+    if (status != FK_OK || fk_field_is_readable(&whole, contents->header, problem)) return status;
+    return fk_fail_within(problem, FK_INVALID, FK_HEADER_NAME);
+}
+
 static fk_status check_contents(const fk_save_contents *contents, fk_problem *problem) {
+    if (contents->world && fk_find_missing_list(contents->world, problem)) return FK_INVALID;
     if (contents->world && contents->world->is_partial)
         return fk_fail(problem, FK_MISMATCH,
                        "the world is a view that lacks saved components which are not retired");
@@ -182,7 +215,7 @@ static fk_status check_contents(const fk_save_contents *contents, fk_problem *pr
                 return fk_fail(problem, FK_EXISTS, "\"%s\": two containers have that name",
                                named->name);
     }
-    return FK_OK;
+    return check_header(contents, problem);
 }
 
 // The workspace of each pass ends with it, so that an arena is left with nothing but the save.
@@ -214,7 +247,10 @@ fk_status fk_save_create(fk_save **save, const fk_save_contents *contents, fk_al
         return status == FK_INVALID ? fk_save_explain_refusal(contents, problem) : status;
     }
     FK_ASSERT(s.out.size == size, "writing takes as many bytes as measuring");
-    fk_save_seal(bytes, FK_SAVE_VERSION, size, s.catalog);
+    const bool has_own_version = contents->game_version || !contents->world;
+    fk_save_seal(bytes, FK_SAVE_VERSION,
+                 has_own_version ? contents->game_version : contents->world->registry->game_version,
+                 size, s.catalog);
     status =
         fk_save_adopt(save, (fk_bytes){bytes, size}, FK_ALLOCATED, FK_TRUST, allocator, problem);
     if (status == FK_OK) (*save)->trust = FK_VERIFY;

@@ -85,6 +85,17 @@ fk_status fk_save_map(fk_save **save, const char *path, fk_trust trust, fk_alloc
     return open_path(save, path, true, trust, allocator, problem);
 }
 
+fk_status fk_save_peek(const char *path, uint32_t *game_version, const fk_schema *schema,
+                       void *header, fk_allocator scratch, fk_problem *problem) {
+    fk_save *save = NULL;
+    fk_status status = fk_save_map(&save, path, FK_TRUST, scratch, problem);
+    if (status == FK_OK && schema)
+        status = fk_save_load_header(save, schema, header, scratch, problem);
+    if (status == FK_OK && game_version) *game_version = save->game_version;
+    fk_save_free(save);
+    return status;
+}
+
 static fk_status refuse_to_drop_containers(const fk_world *world, const char *path,
                                            fk_allocator scratch, fk_problem *problem) {
     fk_save *old = NULL;

@@ -23,7 +23,8 @@ fk_status fk_save_pair_components(const uint32_t **sources, const fk_world *save
         made[index] = source == FK_NO_NAME ? FK_NO_INDEX : source + 1;
     }
     for (uint32_t index = 1; index < saved->registry->count; index++)
-        if (!pairs.is_taken[index - 1] && fk_storage_count(saved, index))
+        if (!pairs.is_taken[index - 1] && fk_is_users_storage(saved, index) &&
+            fk_storage_count(saved, index))
             fk_unknown_add(planner->unknown, &(fk_path){.name = fk_options_of(saved, index)->name});
     *sources = made;
     return FK_OK;
@@ -31,6 +32,14 @@ fk_status fk_save_pair_components(const uint32_t **sources, const fk_world *save
 
 fk_status fk_save_require_world(const fk_save *save, fk_problem *problem) {
     return save->world.registry ? FK_OK : fk_fail(problem, FK_MISMATCH, "the save holds no world");
+}
+
+fk_status fk_save_check_game_version(const fk_save *save, const fk_world *world,
+                                     fk_problem *problem) {
+    if (save->game_version <= world->registry->game_version) return FK_OK;
+    return fk_fail(problem, FK_MISMATCH,
+                   "the save is from version %lu of the game, and this is %lu",
+                   (unsigned long)save->game_version, (unsigned long)world->registry->game_version);
 }
 
 fk_status fk_save_find_container(const fk_save *save, const fk_named_container *wanted,

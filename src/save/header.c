@@ -18,8 +18,10 @@ static uint64_t header_checksum(fk_save_header header) {
     return checksum_of(&header, 0, offsetof(fk_save_header, header_checksum));
 }
 
-void fk_save_seal(unsigned char *bytes, uint32_t version, uint64_t size, uint64_t catalog) {
+void fk_save_seal(unsigned char *bytes, uint32_t version, uint32_t game_version, uint64_t size,
+                  uint64_t catalog) {
     fk_save_header header = {.version = version,
+                             .game_version = game_version,
                              .size = size,
                              .catalog = catalog,
                              .body_checksum = checksum_of(bytes, sizeof header, catalog),
@@ -67,8 +69,9 @@ fk_status fk_save_read_header(fk_bytes start, fk_save_header *header, fk_problem
                        "the save has a newer format, version %" PRIu32
                        ", and this build reads up to %d",
                        header->version, FK_SAVE_VERSION);
-    if (!is_marked || !is_sealed || header->version == 0 || header->reserved_word ||
-        header->reserved || header->catalog < sizeof *header || header->catalog >= header->size)
+    if (!is_marked || !is_sealed || header->version == 0 ||
+        (header->version < 3 && header->game_version) || header->reserved ||
+        header->catalog < sizeof *header || header->catalog >= header->size)
         return fk_fail(problem, FK_CORRUPT, "the save is damaged in its header");
     return FK_OK;
 }

@@ -1,9 +1,10 @@
-// Copies what a save holds into a world or a container, converting what has changed.
+// Copies a saved world into a running one, converting what has changed.
 #include "schema/field.h"
 #include "base/errors/problem.h"
 #include "world/births.h"
 #include "codec/convert/container.h"
 #include "world/family.h"
+#include "world/lists.h"
 #include "save/save.h"
 
 // How a saved storage becomes one of the world's. It points into itself.
@@ -20,6 +21,8 @@ typedef struct loader {
     fk_problem *problem;
     const uint32_t *sources; ///< For each of the world's storages, the saved one or FK_NO_INDEX.
     storage_plan **plans;    ///< The same, with NULL where nothing was saved.
+    fk_load_log *log;
+    fk_list_stores lists; ///< Those of the entity that is being loaded.
 } loader;
 
 static const char *shape_of(const fk_component_options *options) {
@@ -44,8 +47,10 @@ static fk_status plan_storage(loader *l, uint32_t index, const fk_planner *plann
                              planner);
         return status;
     }
-    if (!from->schema) return FK_OK;
     const fk_path path = {.name = to->name};
+    if (!from->schema != !to->schema)
+        fk_plan_change(planner, FK_LOAD_CONVERTED, &path, shape_of(from));
+    if (!from->schema) return FK_OK;
     for (uint32_t i = 0; !to->schema && i < from->schema->field_count; i++)
         fk_unknown_add(planner->unknown, &(fk_path){&path, .name = from->schema->fields[i].name});
     if (!to->schema) return FK_OK;
@@ -57,14 +62,16 @@ static fk_status plan_storage(loader *l, uint32_t index, const fk_planner *plann
 // Finds all that the descriptions alone can tell, before the world is touched.
 static fk_status plan_all(loader *l) {
     const uint32_t count = l->world->registry->count;
-    fk_unknown unknown = {.retired = l->world->registry->retired};
-    const fk_planner planner = {&l->memory, l->problem, &unknown};
+    fk_unknown unknown = {l->world->registry->retired, .log = l->log};
+    const fk_planner planner = {&l->memory, l->problem, &unknown, .lists = &l->lists};
     l->plans = fk_workspace_take(&l->memory, count * sizeof(void *), FK_ALIGNOF(void *));
     if (!l->plans) return fk_explain(l->problem, FK_NO_MEMORY);
-    fk_status status = fk_save_pair_components(&l->sources, l->saved, l->world, &planner);
+    fk_status status =
+        l->sources ? FK_OK : fk_save_pair_components(&l->sources, l->saved, l->world, &planner);
     for (uint32_t index = 0; index < count && status == FK_OK; index++) {
         l->plans[index] = NULL;
-        if (fk_storage_count(l->saved, l->sources[index]))
+        const bool is_loaded = index == FK_FAMILIES || fk_is_users_storage(l->world, index);
+        if (is_loaded && fk_storage_count(l->saved, l->sources[index]))
             status = fk_fail_to_convert(l->problem, plan_storage(l, index, &planner),
                                         fk_options_of(l->world, index)->name);
     }
@@ -82,6 +89,15 @@ static fk_status load_entities(const loader *l, uint32_t index, uint32_t source)
     return status;
 }
 
+// The target is opened only for a component that may have lists.
+static fk_status find_lists(loader *l, uint32_t index, uint32_t source, size_t row) {
+    if (!fk_has_lists(l->world, index) && !fk_has_lists(l->saved, source)) return FK_OK;
+    const fk_entity entity = fk_storage_entity(l->saved, source, row);
+    l->lists.source = fk_store_of(l->saved, entity);
+    return fk_has_lists(l->world, index) ? fk_store_open(&l->lists.target, l->world, entity)
+                                         : FK_OK;
+}
+
 static fk_status load_structs(loader *l, uint32_t index, uint32_t source) {
     const fk_schema *old = fk_options_of(l->saved, source)->schema,
                     *schema = fk_options_of(l->world, index)->schema;
@@ -94,10 +110,13 @@ static fk_status load_structs(loader *l, uint32_t index, uint32_t source) {
         memcpy(fk_storage_cell(l->world, index, 0), fk_storage_cell(l->saved, source, 0),
                count * schema->size);
     fk_status status = FK_OK;
-    for (size_t row = 0; row < count && status == FK_OK && !conversion->is_identity; row++)
-        status = fk_convert_value(conversion, fk_storage_cell(l->saved, source, row),
-                                  memset(fk_storage_cell(l->world, index, row), 0, schema->size),
-                                  l->problem);
+    for (size_t row = 0; row < count && status == FK_OK && !conversion->is_identity; row++) {
+        void *cell = memset(fk_storage_cell(l->world, index, row), 0, schema->size);
+        status = find_lists(l, index, source, row);
+        if (status == FK_OK)
+            status = fk_convert_value(conversion, fk_storage_cell(l->saved, source, row), cell,
+                                      l->problem);
+    }
     return status;
 }
 
@@ -106,8 +125,10 @@ static fk_status load_containers(loader *l, uint32_t index, uint32_t source) {
     fk_status status = FK_OK;
     for (uint32_t row = 0; row < fk_storage_count(l->saved, source) && status == FK_OK; row++) {
         fk_container made;
-        status = fk_convert(converter, fk_storage_block(l->saved, source, row), &made,
-                            fk_world_allocator(l->world), l->memory.scratch, l->problem);
+        status = find_lists(l, index, source, row);
+        if (status == FK_OK)
+            status = fk_convert(converter, fk_storage_block(l->saved, source, row), &made,
+                                fk_world_allocator(l->world), l->memory.scratch, l->problem);
         if (status == FK_OK)
             *(uint32_t *)fk_storage_cell(l->world, index, row) =
                 fk_world_offset(l->world, made.block);
@@ -138,6 +159,7 @@ static const char *receivers_of(const loader *l, fk_component component) {
 static fk_status add_defaults(const loader *l, fk_component component) {
     const fk_component_options *options = fk_options_of(l->world, component.index);
     const char *receivers = receivers_of(l, component);
+    const size_t had = fk_world_count_of(l->world, component);
     fk_status status = FK_OK;
     if (receivers) {
         const bool is_for_all = strcmp(receivers, "*") == 0;
@@ -153,6 +175,8 @@ static fk_status add_defaults(const loader *l, fk_component component) {
     if (status == FK_OK && options->is_singleton &&
         !fk_world_has(l->world, fk_singleton(), component))
         status = fk_world_add(l->world, fk_singleton(), component, NULL);
+    if (fk_world_count_of(l->world, component) != had)
+        fk_log_change(l->log, FK_LOAD_DEFAULTED, &(fk_path){.name = options->name}, "");
     return status;
 }
 
@@ -191,7 +215,7 @@ static fk_status load_all(loader *l) {
     for (uint32_t index = 1; index < count && status == FK_OK; index++)
         status = outcome(l, add_defaults(l, (fk_component){index}),
                          fk_options_of(l->world, index)->name);
-    return status;
+    return status == FK_OK ? fk_explain(l->problem, fk_log_status(l->log)) : status;
 }
 
 static fk_status load_or_restore(loader *l) {
@@ -204,43 +228,12 @@ static fk_status load_or_restore(loader *l) {
     return status;
 }
 
-fk_status fk_world_load(fk_world *world, const fk_save *save, fk_allocator scratch,
-                        fk_problem *problem) {
-    fk_status status = world->is_writable && scratch.resize ? fk_save_require_world(save, problem)
-                                                            : fk_explain(problem, FK_INVALID);
-    if (status != FK_OK) return status;
-    loader l = {.world = world, .saved = &save->world, .problem = problem};
+fk_status fk_load_state(fk_world *world, const fk_world *saved, const uint32_t *sources,
+                        fk_load_log *log, fk_allocator scratch, fk_problem *problem) {
+    loader l = {
+        world, saved, .problem = problem, .sources = sources, .log = log, .lists.scratch = scratch};
     fk_workspace_begin(&l.memory, scratch, UINT64_MAX);
-    status = plan_all(&l);
+    fk_status status = plan_all(&l);
     if (status == FK_OK) status = load_or_restore(&l);
     return fk_workspace_end(&l.memory, status);
-}
-
-fk_status fk_save_load_container(fk_container *out, const fk_save *save,
-                                 const fk_named_container *wanted, fk_allocator allocator,
-                                 fk_allocator scratch, fk_problem *problem) {
-    const fk_named_container *found = NULL;
-    fk_status status = allocator.resize && scratch.resize
-                           ? fk_save_find_container(save, wanted, &found, problem)
-                           : fk_explain(problem, FK_INVALID);
-    if (!found) return status;
-    const fk_component_options from = fk_options_of_named(found), to = fk_options_of_named(wanted);
-    fk_workspace memory;
-    fk_converter converter;
-    fk_unknown unknown = {.retired = wanted->retired};
-    const fk_planner planner = {&memory, problem, &unknown};
-    fk_workspace_begin(&memory, scratch, UINT64_MAX);
-    status = fk_fail_to_convert(
-        problem,
-        fk_converter_init(&converter, fk_named_type_of(&from), fk_named_type_of(&to), &planner),
-        to.name);
-    if (status == FK_OK) {
-        fk_drop_unlisted(&converter, found->block, to.name, &planner);
-        status = fk_unknown_refuse(&unknown, problem);
-    }
-    if (status == FK_OK)
-        status = fk_fail_to_convert(
-            problem, fk_convert(&converter, found->block, out, allocator, scratch, problem),
-            to.name);
-    return fk_workspace_end(&memory, status);
 }

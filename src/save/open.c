@@ -3,6 +3,7 @@
 #include "base/errors/problem.h"
 #include "save/catalog.h"
 #include "save/save.h"
+#include "world/lists.h"
 
 static fk_registry *new_registry(fk_reader *in, uint32_t room) {
     fk_registry *registry =
@@ -28,8 +29,14 @@ static void read_world(fk_save *save, fk_reader *in, const fk_save_header *heade
     fk_require(in, sizeof(fk_save_header) + fk_roots_size(count) <= end, FK_CORRUPT);
     fk_registry *registry = new_registry(in, count);
     if (!registry) return;
-    for (uint32_t index = 1; index < count && in->status == FK_OK; index++)
-        (void)read_into(registry, in, header->version);
+    registry->game_version = header->game_version;
+    for (uint32_t index = 1; index < count && in->status == FK_OK; index++) {
+        const fk_component_options options = read_into(registry, in, header->version);
+        if (header->version < 3 || strcmp(options.name, FK_LISTS_NAME) != 0) continue;
+        fk_require(in, options.type && fk_type_holds_any(options.type) && !options.schema_count,
+                   FK_CORRUPT);
+        registry->lists = index;
+    }
     const void *roots = (const fk_save_header *)save->bytes.data + 1;
     save->world = fk_world_over(save->bytes, roots, count, registry);
 }
@@ -45,7 +52,11 @@ static void read_containers(fk_save *save, fk_reader *in, const fk_save_header *
         const fk_component_options options = read_into(registry, in, header->version);
         const uint64_t offset = fk_read_word(in, sizeof offset),
                        size = fk_read_word(in, sizeof size);
-        if (!fk_require(in, options.type && offset <= end && size <= end - offset, FK_CORRUPT))
+        if (in->status != FK_OK ||
+            !fk_require(in,
+                        options.type && !(fk_ids_in(&options) & FK_HAS_LISTS) && offset <= end &&
+                            size <= end - offset,
+                        FK_CORRUPT))
             return;
         const fk_bytes block = {(const char *)save->bytes.data + offset, (size_t)size};
         save->containers[save->container_count++] = (fk_named_container){
@@ -66,6 +77,8 @@ static fk_status examine(fk_save *save, fk_problem *problem) {
     fk_reader in = fk_reader_of(catalog, &save->memory, UINT64_MAX);
     read_world(save, &in, &header);
     read_containers(save, &in, &header);
+    save->header = fk_read_game_header(&in, header.version, &save->header_schema);
+    save->game_version = header.game_version;
     fk_require(&in, fk_unread(&in) == 0, FK_CORRUPT);
     if (in.status == FK_CORRUPT)
         return fk_fail(problem, FK_CORRUPT, "the save is damaged in its schemas");
@@ -125,13 +138,30 @@ fk_bytes fk_save_bytes(const fk_save *save) {
 }
 
 fk_save_contents fk_save_describe(const fk_save *save) {
-    return (fk_save_contents){save->world.registry ? &save->world : NULL, save->containers,
-                              save->container_count};
+    return (fk_save_contents){save->world.registry ? &save->world : NULL,
+                              save->containers,
+                              save->container_count,
+                              save->header_schema,
+                              save->header,
+                              save->game_version};
+}
+
+static fk_status check_outside_world(const fk_component_options *options, fk_problem *problem) {
+    const fk_status status = fk_component_check(options, problem);
+    if (status != FK_OK || !(fk_ids_in(options) & FK_HAS_LISTS)) return status;
+    return fk_fail(problem, FK_INVALID, "\"%s\": a list or a long text needs an entity",
+                   options->name);
 }
 
 fk_status fk_check_named(const fk_named_container *named, fk_problem *problem) {
     const fk_component_options options = fk_options_of_named(named);
     if (!named->type)
         return fk_fail(problem, FK_INVALID, "\"%s\": it has no type", fk_text_of(named->name).data);
-    return fk_component_check(&options, problem);
+    return check_outside_world(&options, problem);
+}
+
+fk_status fk_check_header_schema(const fk_schema *schema, fk_problem *problem) {
+    if (schema->size > FK_MAX_SAVE_HEADER)
+        return fk_fail(problem, FK_TOO_LARGE, "the header is larger than FK_MAX_SAVE_HEADER");
+    return check_outside_world(&(fk_component_options){FK_HEADER_NAME, .schema = schema}, problem);
 }

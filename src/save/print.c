@@ -22,6 +22,11 @@ static void print_schema(fk_printer *printer, const fk_schema *schema) {
         fk_print_quoted(printer, fk_text_of(m->name));
         print_number(printer, "offset", m->offset);
         if (m->length) print_number(printer, m->count_size ? "most" : "length", m->length);
+        if (!m->length && m->count_size) fk_print(printer, ",\"optional\":true");
+        if (m->tag_size) {
+            fk_print(printer, ",\"case\":");
+            fk_print_field(printer, fk_tag_of(m), &m->tag_value);
+        }
         fk_print(printer, m->is_unsent ? ",\"unsent\":true," : ",");
         print_element_type(printer, m);
         fk_print(printer, "}");
@@ -29,16 +34,38 @@ static void print_schema(fk_printer *printer, const fk_schema *schema) {
     fk_print(printer, "]");
 }
 
+static void print_double(fk_printer *printer, const char *name, double number) {
+    fk_printf(printer, ",\"%s\":", name);
+    fk_print_field(printer, &(fk_field){.kind = FK_DATA_FLOAT, .size = sizeof number}, &number);
+}
+
+static void print_enum(fk_printer *printer, const fk_enum *names) {
+    fk_print(printer, ",\"enum\":");
+    fk_print_quoted(printer, fk_text_of(names->name));
+    for (uint32_t i = 0; i < names->count; i++) {
+        fk_print(printer, i ? "," : ",\"enumerators\":{");
+        fk_print_quoted(printer, fk_text_of(names->enumerators[i].name));
+        fk_printf(printer, ":%" PRId64, names->enumerators[i].value);
+    }
+    fk_print(printer, "}");
+}
+
+static void print_part_type(fk_printer *printer, const char *before, const fk_field *part);
+
 static void print_element_type(fk_printer *printer, const fk_field *field) {
     fk_printf(printer, "\"type\":\"%s\"", fk_name_of_kind(field).text);
     if (!fk_field_is_view(field)) print_number(printer, "size", field->size);
     if (field->bits) print_number(printer, "bits", field->bits);
     if (field->choices) print_number(printer, "choices", field->choices);
-    for (size_t i = 0; i < 2 && fk_field_is_quantized(field); i++) {
-        fk_print(printer, i ? ",\"max\":" : ",\"min\":");
-        fk_print_field(printer, &(fk_field){.kind = FK_DATA_FLOAT, .size = sizeof(double)},
-                       i ? &field->max : &field->min);
+    if (field->kind == FK_DATA_FLOAT && field->bits) {
+        print_double(printer, "min", field->min);
+        print_double(printer, "max", field->max);
     }
+    if (field->quantizing == FK_QUANTIZE_STEP) print_double(printer, "step", field->step);
+    if (field->quantizing == FK_QUANTIZE_ANGLE) fk_print(printer, ",\"angle\":true");
+    if (field->quantizing == FK_QUANTIZE_ROTATION) fk_print(printer, ",\"rotation\":true");
+    if (field->enumeration) print_enum(printer, field->enumeration);
+    if (field->element) print_part_type(printer, ",\"element\":", field->element);
     if (field->kind != FK_DATA_STRUCT) return;
     fk_print(printer, ",");
     print_schema(printer, field->schema);
@@ -91,6 +118,12 @@ fk_status fk_save_print_json(const fk_save *save, fk_string *out) {
     fk_printf(&printer, "{\"version\":%" PRIu32,
               ((const fk_save_header *)save->bytes.data)->version);
     print_number(&printer, "bytes", save->bytes.size);
+    if (save->game_version) print_number(&printer, "game_version", save->game_version);
+    if (save->header) {
+        const fk_field whole = fk_field_of_schema(save->header_schema);
+        fk_print(&printer, ",\"header\":");
+        fk_print_field(&printer, &whole, save->header);
+    }
     fk_print(&printer, save->world.registry ? ",\"world\":" : ",\"world\":null");
     if (save->world.registry) print_saved_world(&printer, &save->world);
     fk_print(&printer, ",\"containers\":[");
@@ -112,28 +145,47 @@ static const fk_named_container *namesake_in(const fk_save *save, const fk_named
     return NULL;
 }
 
-static void report_named(fk_report *report, const fk_named_container *a,
-                         const fk_named_container *b, fk_allocator scratch) {
-    if (!fk_report_resume(report, 0)) return;
-    const fk_component_options from = fk_options_of_named(a ? a : b),
-                               to = fk_options_of_named(b ? b : a);
-    const void *x = a ? a->block.data : NULL, *y = b ? b->block.data : NULL;
+// A side whose value is NULL lacks it.
+static void report_pair(fk_report *report, const fk_component_options *from, const void *a,
+                        const fk_component_options *to, const void *b, fk_allocator scratch) {
+    if ((!a && !b) || !fk_report_resume(report, 0)) return;
     fk_workspace memory;
     fk_pairing pairing;
     fk_workspace_begin(&memory, scratch, UINT64_MAX);
-    fk_pairing_init(&pairing, a ? &from : NULL, b ? &to : NULL, &memory, report);
-    if (!fk_pairing_sees_same_bytes(&pairing, x, y) && fk_report_resume(report, 0))
-        fk_pairing_report(&pairing, x, y, scratch, report);
+    fk_pairing_init(&pairing, a ? from : NULL, b ? to : NULL, &memory, report);
+    if (!fk_pairing_sees_same_bytes(&pairing, a, b) && fk_report_resume(report, 0))
+        fk_pairing_report(&pairing, a, b, scratch, report);
     (void)fk_workspace_end(&memory, FK_OK);
+}
+
+static void report_named(fk_report *report, const fk_named_container *a,
+                         const fk_named_container *b, fk_allocator scratch) {
+    const fk_component_options from = fk_options_of_named(a ? a : b),
+                               to = fk_options_of_named(b ? b : a);
+    report_pair(report, &from, a ? a->block.data : NULL, &to, b ? b->block.data : NULL, scratch);
+}
+
+static void report_headers(fk_report *report, const fk_save *a, const fk_save *b,
+                           fk_allocator scratch) {
+    if (a->game_version != b->game_version) {
+        fk_printf(&report->printer, "(game version): %" PRIu32 " != %" PRIu32, a->game_version,
+                  b->game_version);
+        fk_report_end_line(report);
+    }
+    report_pair(report, &(fk_component_options){FK_HEADER_NAME, .schema = a->header_schema},
+                a->header, &(fk_component_options){FK_HEADER_NAME, .schema = b->header_schema},
+                b->header, scratch);
 }
 
 fk_status fk_save_print_differences(const fk_save *a, const fk_save *b, fk_allocator scratch,
                                     fk_string *out) {
     if (!scratch.resize) return FK_INVALID;
     fk_report report = fk_report_to(out, true);
+    report_headers(&report, a, b, scratch);
     if (a->world.registry && b->world.registry) {
-        fk_report_worlds(&report, &a->world, &b->world, true, scratch);
-    } else if (a->world.registry || b->world.registry) {
+        if (fk_report_resume(&report, 0))
+            fk_report_worlds(&report, &a->world, &b->world, true, scratch);
+    } else if ((a->world.registry || b->world.registry) && fk_report_resume(&report, 0)) {
         fk_print(&report.printer, "(world)");
         fk_report_presence(&report, a->world.registry != NULL);
     }

@@ -4,7 +4,7 @@
 #include "codec/any.h"
 #include "codec/print.h"
 #include "save/save.h"
-#include "world/storage.h"
+#include "world/lists.h"
 
 #include <firkin/arena.h>
 
@@ -87,15 +87,18 @@ static bool explain_row(const fk_world *world, uint32_t index, uint32_t row, fk_
     return explain_whole(&whole, fk_storage_cell(world, index, row), problem);
 }
 
+static void prepend_entity(fk_entity entity, fk_problem *problem) {
+    if (fk_is_singleton(entity))
+        (void)fk_fail_within(problem, FK_INVALID, ", the singleton");
+    else
+        prepend_value(problem, ", entity",
+                      &(fk_field){.kind = FK_DATA_ENTITY, .size = sizeof entity}, &entity);
+}
+
 static bool explain_component(const fk_world *world, uint32_t index, fk_problem *problem) {
     for (uint32_t row = 0; row < fk_storage_count(world, index); row++) {
         if (!explain_row(world, index, row, problem)) continue;
-        const fk_entity entity = fk_storage_entity(world, index, row);
-        if (fk_is_singleton(entity))
-            (void)fk_fail_within(problem, FK_INVALID, ", the singleton");
-        else
-            prepend_value(problem, ", entity",
-                          &(fk_field){.kind = FK_DATA_ENTITY, .size = sizeof entity}, &entity);
+        prepend_entity(fk_storage_entity(world, index, row), problem);
         return true;
     }
     return false;
@@ -110,7 +113,7 @@ fk_status fk_save_explain_refusal(const fk_save_contents *contents, fk_problem *
     if (!problem) return FK_INVALID;
     const fk_world *world = contents->world;
     for (uint32_t index = 1; world && index < world->registry->count; index++)
-        if (explain_component(world, index, problem))
+        if (fk_is_users_storage(world, index) && explain_component(world, index, problem))
             return name_the_whole(fk_options_of(world, index)->name, problem);
     for (size_t i = 0; i < contents->container_count; i++) {
         const fk_component_options options = fk_options_of_named(&contents->containers[i]);
@@ -118,4 +121,24 @@ fk_status fk_save_explain_refusal(const fk_save_contents *contents, fk_problem *
             return name_the_whole(options.name, problem);
     }
     return fk_fail(problem, FK_INVALID, "the world is damaged");
+}
+
+bool fk_find_missing_list(const fk_world *world, fk_problem *problem) {
+    for (uint32_t index = 1; index < world->registry->count; index++) {
+        const fk_component_options *options = fk_options_of(world, index);
+        for (uint32_t row = 0; fk_has_lists(world, index) && row < fk_storage_count(world, index);
+             row++) {
+            const fk_entity entity = fk_storage_entity(world, index, row);
+            const fk_field *missing =
+                fk_missing_list(options, fk_component_bytes(world, entity, (fk_component){index}),
+                                false, fk_store_of(world, entity));
+            if (!missing) continue;
+            if (!problem) return true;
+            (void)fk_fail(problem, FK_INVALID, ", field %s: " FK_MISSING_LIST, missing->name);
+            prepend_entity(entity, problem);
+            (void)name_the_whole(options->name, problem);
+            return true;
+        }
+    }
+    return false;
 }

@@ -3,6 +3,7 @@
 #include "base/errors/problem.h"
 #include "codec/any.h"
 #include "world/family.h"
+#include "world/lists.h"
 #include "save/save.h"
 
 typedef struct verifier {
@@ -82,6 +83,14 @@ static bool row_is_sound(const fk_world *world, uint32_t index, uint32_t row) {
            page->rows[slot % FK_PAGE_SLOTS] == row;
 }
 
+static bool stores_are_sound(verifier *v, const fk_world *world, uint32_t index) {
+    for (uint32_t row = 0; row < fk_storage_count(world, index); row++) {
+        const uint32_t *offset = fk_storage_cell(world, index, row);
+        if (!block_is_sound(v, fk_store_type(), *offset)) return false;
+    }
+    return true;
+}
+
 static bool storage_is_sound(verifier *v, const fk_world *world, uint32_t index) {
     const fk_storage *storage = fk_storage_of(world, index);
     const fk_component_options *options = fk_options_of(world, index);
@@ -99,6 +108,7 @@ static bool storage_is_sound(verifier *v, const fk_world *world, uint32_t index)
         return false;
     for (uint32_t row = 0; row < count; row++)
         if (!row_is_sound(world, index, row)) return false;
+    if (index && index == world->registry->lists) return stores_are_sound(v, world, index);
     if (options->type)
         return containers_are_sound(v, options, fk_storage_cell(world, index, 0), sizeof(uint32_t),
                                     count);
@@ -128,6 +138,8 @@ fk_status fk_save_verify_body(const fk_save *save, uint64_t end, fk_problem *pro
     for (uint32_t index = 0; index < world->front.storage_count; index++)
         if (!storage_is_sound(&v, world, index))
             return damage_in(fk_options_of(world, index)->name, problem);
+    if (world->registry && fk_find_missing_list(world, NULL))
+        return damage_in(FK_LISTS_NAME, problem);
     for (const fk_named_container *named = save->containers;
          named < save->containers + save->container_count; named++) {
         const fk_component_options options = fk_options_of_named(named);

@@ -14,13 +14,21 @@ static fk_status refuse_view(const char *name, fk_problem *problem) {
                    "%s: it was saved with another layout or hash, so it has to be loaded", name);
 }
 
-// For schemas whose layouts match.
+static bool fields_were_traded(const fk_schema *from, const fk_schema *to);
+
+// Both of these are for layouts that match.
+static bool names_were_traded(const fk_field *from, const fk_field *to) {
+    if (from->element) return names_were_traded(from->element, to->element);
+    if (from->kind == FK_DATA_STRUCT) return fields_were_traded(from->schema, to->schema);
+    const fk_enum *a = from->enumeration, *b = to->enumeration;
+    return a != b && fk_names_were_traded(FK_NAMES_OF(fk_enumerator, a->enumerators, a->count),
+                                          FK_NAMES_OF(fk_enumerator, b->enumerators, a->count));
+}
+
 static bool fields_were_traded(const fk_schema *from, const fk_schema *to) {
     if (!from || from == to) return false;
     for (uint32_t i = 0; i < to->field_count; i++)
-        if (to->fields[i].kind == FK_DATA_STRUCT &&
-            fields_were_traded(from->fields[i].schema, to->fields[i].schema))
-            return true;
+        if (names_were_traded(&from->fields[i], &to->fields[i])) return true;
     return fk_names_were_traded(FK_NAMES_OF(fk_field, from->fields, from->field_count),
                                 FK_NAMES_OF(fk_field, to->fields, to->field_count));
 }
@@ -31,8 +39,8 @@ static bool needs_converting(const fk_component_options *from, const fk_componen
     for (size_t i = 0; i < from->schema_count; i++)
         if (fields_were_traded(from->schemas[i], fk_listed_match(from->schemas[i], to)))
             return true;
-    return fields_were_traded(from->type->key.schema, to->type->key.schema) ||
-           fields_were_traded(from->type->value.schema, to->type->value.schema);
+    return names_were_traded(&from->type->key, &to->type->key) ||
+           names_were_traded(&from->type->value, &to->type->value);
 }
 
 fk_status fk_save_view_container(fk_container *out, const fk_save *save,
@@ -68,8 +76,8 @@ static fk_status find_storages(fk_world *view, const fk_save *save, fk_problem *
     fk_unknown unknown = {.retired = view->registry->retired};
     fk_workspace memory;
     fk_workspace_begin(&memory, view->allocator, UINT64_MAX);
-    fk_status status =
-        fk_save_pair_components(&sources, saved, view, &(fk_planner){&memory, problem, &unknown});
+    fk_status status = fk_save_pair_components(
+        &sources, saved, view, &(fk_planner){&memory, problem, .unknown = &unknown});
     for (uint32_t index = 0; index < view->registry->count && status == FK_OK; index++) {
         view->roots->storages[index] = *fk_storage_of(saved, sources[index]);
         if (!can_view(save, fk_options_of(view, index), sources[index]))
@@ -84,7 +92,13 @@ fk_status fk_save_view_world(fk_world **view, const fk_save *save, const fk_worl
     const uint32_t count = like->registry->count;
     fk_status status =
         allocator.resize ? fk_save_require_world(save, problem) : fk_explain(problem, FK_INVALID);
+    if (status == FK_OK) status = fk_save_check_game_version(save, like, problem);
     if (status != FK_OK) return status;
+    const fk_registry *registry = like->registry;
+    for (uint32_t i = 0; i < registry->migration_count; i++)
+        if (registry->migrations[i].version > save->game_version)
+            return fk_fail(problem, FK_MISMATCH,
+                           "the save needs migrating, so it has to be loaded");
 
     const size_t size = sizeof(fk_world) + fk_roots_size(count);
     fk_world *made = fk_allocate(allocator, size, FK_MAX_ALIGN);

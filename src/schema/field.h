@@ -17,11 +17,22 @@ bool fk_field_is_scalar(const fk_field *field);
 
 size_t fk_field_align(const fk_field *field);
 
-/// Writes the schema's defaults or, if it has none, those of its nested structs and zeros.
-void fk_schema_write_defaults(const fk_schema *schema, void *out);
+typedef bool (*fk_field_test)(const fk_field *field);
 
-/// A member at any depth that is not sent, or NULL.
+/// The field itself, a member at any depth or a list's element that passes the test, or NULL.
+const fk_field *fk_find_field(const fk_field *field, fk_field_test test);
+
 const fk_field *fk_first_unsent(const fk_field *field);
+const fk_field *fk_first_list(const fk_field *field);
+
+/// The enumerator that the value of a named enum is, or NULL.
+const fk_enumerator *fk_enumerator_of(const fk_field *field, const void *value);
+
+/// The member that the case depends on.
+const fk_field *fk_tag_of(const fk_field *member);
+
+/// What fk_schema_id() takes from a field's type.
+uint64_t fk_element_id(const fk_field *field);
 
 /// NULL is the empty name.
 uint64_t fk_hash_name(const char *name, uint64_t seed);
@@ -29,7 +40,8 @@ uint64_t fk_hash_name(const char *name, uint64_t seed);
 /// Whether they have the same kind and size and, if they are members, the same place.
 bool fk_fields_lie_alike(const fk_field *a, const fk_field *b);
 
-/// Whether an integer of the same kind and size has fewer bits or choices.
+/// Whether an integer of the same kind and size has fewer bits or choices, or has gained, lost or
+/// changed names in such a way that its values have to be converted.
 bool fk_field_narrows(const fk_field *from, const fk_field *to);
 
 /// False for a column map's value, which has no name of its own in a path.
@@ -56,7 +68,7 @@ static inline bool fk_field_is_integer(const fk_field *field) {
 }
 
 static inline bool fk_field_is_quantized(const fk_field *field) {
-    return field->kind == FK_DATA_FLOAT && field->bits != 0;
+    return field->quantizing || (field->kind == FK_DATA_FLOAT && field->bits != 0);
 }
 
 /// A number, a bool, a char or an id as a word, extended by its sign if it is a signed integer.
@@ -117,10 +129,24 @@ static inline uint64_t fk_member_end(const fk_field *member) {
     return member->offset + (uint64_t)member->size * fk_member_length(member);
 }
 
-/// What a bounded array's count says in the struct at `whole`, and otherwise the member's length.
+/// Whether the struct that holds it decides how many of its elements are in use.
+static inline bool fk_member_varies(const fk_field *member) {
+    return (member->count_size | member->tag_size) != 0;
+}
+
+/// Only the tag's own bytes of the word count.
+static inline bool fk_tag_selects(const fk_field *member, uint64_t tag) {
+    return fk_low_bits(tag ^ (uint64_t)member->tag_value, 8U * member->tag_size) == 0;
+}
+
+/// What a count or a flag says in the struct at `whole`. Otherwise it is the member's length, or 0
+/// for a case that is not in use.
 static inline uint64_t fk_member_count(const fk_field *member, const void *whole) {
-    if (!member->count_size) return fk_member_length(member);
-    return fk_load((const char *)whole + member->count_offset, member->count_size);
+    if (!fk_member_varies(member)) return fk_member_length(member);
+    if (member->count_size)
+        return fk_load((const char *)whole + member->count_offset, member->count_size);
+    const uint64_t tag = fk_load((const char *)whole + member->tag_offset, member->tag_size);
+    return fk_tag_selects(member, tag) ? fk_member_length(member) : 0;
 }
 
 /// The same, but never more than there is room for.

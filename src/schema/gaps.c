@@ -16,12 +16,28 @@ static void keep_earliest(stretch *earliest, stretch other, uint64_t from) {
     if (other.start >= from && other.start < earliest->start) *earliest = other;
 }
 
+// A case stands for its whole union, which is as long as its longest, and then padded.
+static stretch stretch_of(const fk_field *whole, const fk_field *member) {
+    stretch own = {member->offset, fk_member_end(member), fk_field_align(member)};
+    if (!member->tag_size) return own;
+    size_t size = 0;
+    for (const fk_field *m = fk_tag_of(member) + 1; m < fk_members_end(whole) && m->tag_size; m++) {
+        if (m->offset != member->offset) continue;
+        size = fk_max_size(size, (size_t)(fk_member_end(m) - m->offset));
+        own.align = fk_max_size(own.align, fk_field_align(m));
+    }
+    own.end = own.start + fk_align_up(size, own.align);
+    return own;
+}
+
 // It leaves `*hint` at the field that is listed next, which in most schemas also lies next.
 static stretch first_from(const fk_field *whole, uint64_t from, const fk_field **hint) {
     stretch first = {whole->size, whole->size, fk_field_align(whole)};
     for (const fk_field *m = fk_first_member(whole); m < fk_members_end(whole); m++) {
-        if (m->offset >= from && m->offset < first.start) *hint = m + 1;
-        keep_earliest(&first, (stretch){m->offset, fk_member_end(m), fk_field_align(m)}, from);
+        if (m->offset >= from && m->offset < first.start) {
+            *hint = m + 1;
+            first = stretch_of(whole, m);
+        }
         stretch count = {m->count_offset, (uint64_t)m->count_offset + m->count_size, m->count_size};
         if (m->count_size) keep_earliest(&first, count, from);
     }
@@ -60,7 +76,7 @@ static void list_gaps(const fk_field *whole, gap_list *list) {
     const fk_schema *schema = whole->schema;
     const fk_field *hint = fk_first_member(whole);
     for (uint64_t end = 0; end < whole->size && !schema->allows_gaps;) {
-        if (hint < fk_members_end(whole) && hint->offset == end) {
+        if (hint < fk_members_end(whole) && hint->offset == end && !hint->tag_size) {
             end = fk_member_end(hint++);
             continue;
         }
@@ -71,8 +87,10 @@ static void list_gaps(const fk_field *whole, gap_list *list) {
                 (fk_schema_gap){schema, (uint32_t)end, (uint32_t)(next.start - end)};
         end = next.end;
     }
-    for (const fk_field *m = fk_first_member(whole); m < fk_members_end(whole); m++)
+    for (const fk_field *m = fk_first_member(whole); m < fk_members_end(whole); m++) {
         if (m->kind == FK_DATA_STRUCT && is_first_of_its_schema(whole, m)) list_gaps(m, list);
+        if (m->element && m->element->kind == FK_DATA_STRUCT) list_gaps(m->element, list);
+    }
 }
 
 size_t fk_schema_gaps(const fk_schema *schema, fk_schema_gap *gaps, size_t capacity) {

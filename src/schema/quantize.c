@@ -1,54 +1,64 @@
-// Integers decide every result, and floats are only converted or scaled by a power of two. So FMA,
-// x87 registers and -ffast-math change no bit.
+// Checks how a field is quantized, and works out its levels.
 #include "schema/quantize.h"
-
-#include "schema/field.h"
 
 #include <firkin/assertion.h>
 
-// The larger end of a range has this many bits after its leading one.
-#define FRACTION_BITS 60
 // Past this, the smallest level could be a subnormal float.
 #define MOST_EXPONENT 60
 
-static uint64_t bits_of(double number) {
-    return fk_load(&number, sizeof number);
+static int larger_exponent(double a, double b) {
+    return fk_exponent_of(a) > fk_exponent_of(b) ? fk_exponent_of(a) : fk_exponent_of(b);
 }
 
-static double power_of_two(int exponent) {
-    double power;
-    fk_store(&power, (uint64_t)(exponent + 1023) << 52, sizeof power);
-    return power;
-}
-
-// That of the larger magnitude. Infinity and NaN give 1024.
-static int exponent_of(double a, double b) {
-    return (int)fk_max_size(bits_of(a) >> 52 & 0x7FF, bits_of(b) >> 52 & 0x7FF) - 1023;
-}
-
+// Volatile, since gcc 12 drops the rounding when it vectorises two of these.
 static double as_held(double number, size_t size) {
-    unsigned char held[sizeof number];
-    fk_store_float(held, number, size);
-    return fk_load_float(held, size);
+    const volatile float single = (float)number;
+    return size == sizeof single ? single : number;
 }
 
-const char *fk_range_fault(const fk_field *field) {
-    int exponent = exponent_of(field->min, field->max);
+static const char *range_fault(const fk_field *field) {
+    int exponent = larger_exponent(field->min, field->max);
     if (exponent >= MOST_EXPONENT) return "an end of its range is 2^60 or more from 0";
     double min = as_held(field->min, field->size), max = as_held(field->max, field->size);
     if (min >= max) return "its min is not below its max";
     if (exponent < -MOST_EXPONENT) return "its range lies within 2^-60 of 0";
     if (field->bits > FK_MAX_QUANTIZED_BITS) return "it is quantized to more than 32 bits";
+    if (field->quantizing == FK_QUANTIZE_ANGLE)
+        return min <= 0 && max > 0 ? NULL : "an angle's range leaves out 0";
     return field->bits == 1 && min < 0 && max > 0 ? "one bit cannot keep its min, 0 and max" : NULL;
 }
 
-static uint64_t fixed_point(double magnitude, int exponent) {
-    return magnitude > 0 ? (uint64_t)(int64_t)(magnitude * power_of_two(-exponent)) : 0;
+static const char *step_fault(const fk_field *field) {
+    const int exponent = fk_exponent_of(field->step);
+    if (field->bits) return "a float with a step has no bit width";
+    return exponent >= MOST_EXPONENT || exponent < -MOST_EXPONENT || field->step < 0
+               ? "its step is not between 2^-60 and 2^60"
+               : NULL;
 }
 
-// distance * steps / span, rounded half up. The estimate is good to 2^-19 however it was rounded,
-// so the remainder, which is exact, settles the result.
-static uint32_t nearest_step(uint64_t distance, uint64_t span, uint32_t steps) {
+const char *fk_quantizing_fault(const fk_field *field) {
+    const bool is_rotation = field->quantizing == FK_QUANTIZE_ROTATION;
+    if (field->kind != (is_rotation ? FK_DATA_STRUCT : FK_DATA_FLOAT) ||
+        (unsigned)field->quantizing > FK_QUANTIZE_ROTATION)
+        return "its kind cannot be quantized in that way";
+    if (field->quantizing == FK_QUANTIZE_RANGE) return range_fault(field);
+    if (field->is_clamped) return "only a float with a range can be clamped";
+    if (field->quantizing == FK_QUANTIZE_STEP) return step_fault(field);
+    if (field->bits < 2 || field->bits > FK_MAX_ANGLE_BITS)
+        return "an angle or a rotation has 2 to 20 bits";
+    return is_rotation ? NULL : range_fault(field);
+}
+
+bool fk_is_quaternion(const fk_schema *schema) {
+    bool is_quaternion = schema->field_count == 4;
+    for (const fk_field *m = schema->fields; is_quaternion && m < schema->fields + 4; m++)
+        is_quaternion = m->kind == FK_DATA_FLOAT && 4 * m->size == schema->size && !m->is_unsent;
+    return is_quaternion;
+}
+
+// The estimate is good to 2^-19 however it was rounded, so the remainder, which is exact, settles
+// the result.
+uint32_t fk_nearest_step(uint64_t distance, uint64_t span, uint32_t steps) {
     FK_ASSERT(distance <= span, "the value lies within the range");
     if (span == 0) return 0;
     uint64_t estimate =
@@ -58,74 +68,36 @@ static uint32_t nearest_step(uint64_t distance, uint64_t span, uint32_t steps) {
 }
 
 static fk_level_range level_range_between(double near, double far, int exponent) {
-    uint64_t start = fixed_point(near, exponent);
-    return (fk_level_range){start, fixed_point(far, exponent) - start, 0};
+    uint64_t start = fk_fixed_point(near, exponent);
+    return (fk_level_range){start, fk_fixed_point(far, exponent) - start, 0};
 }
 
-fk_quantizer fk_quantizer_of(const fk_field *field) {
+static fk_quantizer quantizer_of_range(const fk_field *field) {
     double min = as_held(field->min, field->size), max = as_held(field->max, field->size);
-    int exponent = exponent_of(min, max) - FRACTION_BITS;
+    int exponent = larger_exponent(min, max) - FK_FRACTION_BITS;
     fk_level_range below = level_range_between(-max, -min, exponent);
     fk_level_range above = level_range_between(min, max, exponent);
     uint32_t steps = (uint32_t)fk_low_bits(UINT64_MAX, field->bits);
-    if (min == -max) {
+    if (min == -max && field->quantizing == FK_QUANTIZE_RANGE) {
         // One level goes unused, so that opposite values stay opposite.
         below.steps = above.steps = steps / 2;
     } else if (min < 0 && max > 0) {
-        uint32_t share = nearest_step(below.span, below.span + above.span, steps);
+        uint32_t share = fk_nearest_step(below.span, below.span + above.span, steps);
         below.steps = (uint32_t)fk_max_size(1, fk_min_size(share, steps - 1));
         above.steps = steps - below.steps;
     } else {
         (min < 0 ? &below : &above)->steps = steps;
     }
-    return (fk_quantizer){min, max, exponent, below, above, field->size, field->is_clamped};
+    return (fk_quantizer){field, below.steps + above.steps, min, max, exponent, below, above};
 }
 
-static uint32_t step_within(const fk_level_range *level_range, double magnitude, int exponent) {
-    return nearest_step(fixed_point(magnitude, exponent) - level_range->start, level_range->span,
-                        level_range->steps);
-}
-
-// By the bits, since a processor may be set to take subnormal numbers for 0.
-static bool is_in_range(const fk_quantizer *quantizer, const void *value) {
-    const fk_field number = {.kind = FK_DATA_FLOAT, .size = quantizer->size};
-    unsigned char min[sizeof(double)], max[sizeof(double)];
-    fk_store_float(min, quantizer->min, number.size);
-    fk_store_float(max, quantizer->max, number.size);
-    const uint64_t rank = fk_field_rank(&number, value);
-    return rank >= fk_field_rank(&number, min) && rank <= fk_field_rank(&number, max);
-}
-
-fk_level fk_level_of(const fk_quantizer *quantizer, const void *value) {
-    uint32_t zero = quantizer->below.steps;
-    if (fk_is_nan(value, quantizer->size)) return (fk_level){zero, quantizer->is_clamped};
-    double number = fk_load_float(value, quantizer->size);
-    if (number <= quantizer->min || number >= quantizer->max)
-        return (fk_level){number <= quantizer->min ? 0 : fk_top_level(quantizer),
-                          quantizer->is_clamped || is_in_range(quantizer, value)};
-    return (fk_level){number < 0
-                          ? zero - step_within(&quantizer->below, -number, quantizer->exponent)
-                          : zero + step_within(&quantizer->above, number, quantizer->exponent),
-                      true};
-}
-
-// The lowest bit is set if the height is not whole, so that a float rounds as the true one would.
-static int64_t height_of(const fk_level_range *level_range, uint32_t step) {
-    uint64_t excess = level_range->span % level_range->steps * step;
-    uint64_t height = level_range->start + level_range->span / level_range->steps * step +
-                      excess / level_range->steps;
-    return (int64_t)(height | (excess % level_range->steps != 0));
-}
-
-void fk_store_level(const fk_quantizer *quantizer, uint32_t level, void *value) {
-    FK_ASSERT(level <= fk_top_level(quantizer), "the level is one that the field has");
-    double number = level == 0 ? quantizer->min : quantizer->max;
-    if (level != 0 && level != fk_top_level(quantizer)) {
-        uint32_t zero = quantizer->below.steps;
-        int64_t height = level < zero ? -height_of(&quantizer->below, zero - level)
-                                      : height_of(&quantizer->above, level - zero);
-        number = quantizer->size == sizeof(float) ? (double)(float)height : (double)height;
-        number *= power_of_two(quantizer->exponent);
-    }
-    fk_store_float(value, number, quantizer->size);
+fk_quantizer fk_quantizer_of(const fk_field *field) {
+    const uint64_t zero = 0;
+    if (field->enumeration)
+        return (fk_quantizer){field, .top = field->enumeration->count -
+                                            (fk_enumerator_of(field, &zero) != NULL)};
+    if (field->quantizing == FK_QUANTIZE_STEP) return (fk_quantizer){field, .top = UINT32_MAX};
+    if (field->quantizing == FK_QUANTIZE_ROTATION)
+        return (fk_quantizer){field, .top = fk_low_bits(UINT64_MAX, 2 + 3 * field->bits)};
+    return quantizer_of_range(field);
 }

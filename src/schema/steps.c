@@ -7,6 +7,7 @@ static bool is_left_out(const fk_field *member, unsigned form) {
 }
 
 static bool needs_quantizer(const fk_field *field, unsigned form) {
+    if (field->enumeration) return !(form & FK_FORM_UNCHECKED);
     return fk_field_is_quantized(field) && !(form & FK_FORM_EXACT);
 }
 
@@ -17,12 +18,25 @@ static void describe_word(fk_step *step) {
     step->is_signed = field->kind == FK_DATA_SIGNED;
     step->most = field->choices ? field->choices - 1 : fk_low_bits(UINT64_MAX, bits);
     if (field->kind == FK_DATA_ENTITY) step->traits = FK_HAS_ENTITIES;
+    if (field->element) step->traits = FK_HAS_LISTS;
     if ((field->choices || bits != 8 * field->size) && !(step->form & FK_FORM_UNCHECKED))
         step->traits = field->kind == FK_DATA_BOOL ? FK_HAS_BOOLS : FK_HAS_LIMITS;
 }
 
+static void describe_level(fk_step *step, fk_quantizer *quantizer) {
+    const fk_field *field = step->field;
+    const bool is_varint = field->quantizing == FK_QUANTIZE_STEP;
+    *quantizer = fk_quantizer_of(field);
+    step->kind = FK_STEP_LEVEL;
+    step->traits = (uint16_t)(FK_HAS_LEVELS | (field->enumeration ? FK_HAS_NAMES : 0) |
+                              (is_varint ? FK_HAS_VARINTS : 0));
+    step->quantizer = quantizer;
+    step->most = quantizer->top;
+    step->least = is_varint ? 1 : (fk_level_bits(quantizer) + 7) / 8;
+}
+
 static void start_run(fk_step *step) {
-    const bool is_plain = fk_step_is_plain(step) && !step->field->count_size;
+    const bool is_plain = fk_step_is_plain(step) && !fk_member_varies(step->field);
     step->run_size = is_plain ? step->size * fk_member_length(step->field) : 0;
     step->run_extent = step->extent;
 }
@@ -30,24 +44,19 @@ static void start_run(fk_step *step) {
 // `quantizer` is written only if the field needs one.
 static void describe(fk_step *step, const fk_field *field, unsigned form, fk_quantizer *quantizer) {
     *step = (fk_step){field, .offset = field->offset, .size = field->size, .form = (uint8_t)form};
-    if (field->kind == FK_DATA_STRUCT) {
+    if (needs_quantizer(field, form)) {
+        describe_level(step, quantizer);
+    } else if (field->kind == FK_DATA_STRUCT) {
         step->kind = FK_STEP_STRUCT;
-        step->traits = UINT8_MAX;
+        step->traits = UINT16_MAX;
         for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++)
             step->member_count = (uint16_t)(step->member_count + !is_left_out(m, form));
-    } else if (needs_quantizer(field, form)) {
-        *quantizer = fk_quantizer_of(field);
-        step->kind = FK_STEP_LEVEL;
-        step->traits = FK_HAS_LEVELS;
-        step->quantizer = quantizer;
-        step->most = fk_top_level(quantizer);
-        step->least = (field->bits + 7) / 8;
     } else if (fk_kind_is_word(field->kind)) {
         describe_word(step);
     } else if (field->kind == FK_DATA_TEXT || fk_field_is_view(field)) {
         step->kind = field->kind == FK_DATA_TEXT ? FK_STEP_TEXT : FK_STEP_VIEW;
         step->traits = field->kind == FK_DATA_TEXT ? FK_HAS_TEXT : FK_HAS_VIEWS;
-        if (field->kind == FK_DATA_ANY) step->traits |= FK_HAS_ENTITIES;
+        if (field->kind == FK_DATA_ANY) step->traits |= FK_HAS_IDS;
         step->least = 1;
     } else {
         step->kind = FK_STEP_BYTES;
@@ -107,10 +116,11 @@ static void compile_members(fk_step *whole, fk_step_room *room) {
         }
         if (member->kind == FK_STEP_STRUCT) compile_members(member, left);
         if (left) run = join(run, member);
-        whole->traits |= member->traits | (m->count_size ? FK_HAS_COUNTS : 0);
+        whole->traits |= member->traits;
+        if (fk_member_varies(m)) whole->traits |= FK_HAS_COUNTS;
         if (m->offset != end) whole->traits |= FK_HAS_GAPS;
         end = fk_member_end(m);
-        whole->least += m->count_size ? 1 : fk_member_length(m) * member->least;
+        if (!m->tag_size) whole->least += m->count_size ? 1 : fk_member_length(m) * member->least;
     }
     if (end != whole->size) whole->traits |= FK_HAS_GAPS;
     if (left) whole->extent = (uint32_t)(left->steps - before.steps);
@@ -121,7 +131,7 @@ static void compile_members(fk_step *whole, fk_step_room *room) {
 const fk_step *fk_compile(const fk_field *field, unsigned form, fk_step_room *room) {
     fk_step *step = append(field, form, room, 0);
     FK_ASSERT(step, "there is room for the first step");
-    if (field->kind == FK_DATA_STRUCT) compile_members(step, room);
+    if (step->kind == FK_STEP_STRUCT) compile_members(step, room);
     return step;
 }
 

@@ -19,12 +19,12 @@
 enum {
     FK_FORM_EXACT = 1,    ///< Floats are not quantized, and unsent fields count.
     FK_FORM_RAW = 2,      ///< A number takes as many bytes on the wire as in memory.
-    FK_FORM_UNCHECKED = 4 ///< Bools and narrow integers are plain bytes, as for a copy.
+    FK_FORM_UNCHECKED = 4 ///< Bools, enums and narrow integers are plain bytes, as for a copy.
 };
 
 typedef enum fk_step_kind {
     FK_STEP_WORD,  ///< A number that is not quantized, a bool, a char or an id.
-    FK_STEP_LEVEL, ///< A quantized float.
+    FK_STEP_LEVEL, ///< A quantized float or rotation, or a named enum.
     FK_STEP_TEXT,  ///< A fixed string.
     FK_STEP_STRUCT,
     FK_STEP_VIEW, ///< An `fk_text` or an `fk_any`, which is never a member.
@@ -37,13 +37,17 @@ enum {
     FK_HAS_LIMITS = 2, ///< Integers that may not have every value of their size.
     FK_HAS_BOOLS = 4,
     FK_HAS_TEXT = 8,
-    FK_HAS_COUNTS = 16, ///< Bounded arrays.
+    FK_HAS_COUNTS = 16, ///< Bounded arrays, optional members and the cases of unions.
     FK_HAS_VIEWS = 32,
     FK_HAS_GAPS = 64, ///< Padding, unsent members, or members that are listed out of order.
     FK_HAS_ENTITIES = 128,
+    FK_HAS_LISTS = 256,
+    FK_HAS_NAMES = 512,    ///< Named enums.
+    FK_HAS_VARINTS = 1024, ///< Floats with a step.
 
-    FK_SIZE_VARIES = FK_HAS_TEXT | FK_HAS_COUNTS | FK_HAS_VIEWS,
-    FK_MAY_BE_UNREADABLE = FK_HAS_BOOLS | FK_HAS_TEXT | FK_HAS_COUNTS
+    FK_HAS_IDS = FK_HAS_ENTITIES | FK_HAS_LISTS,
+    FK_SIZE_VARIES = FK_HAS_TEXT | FK_HAS_COUNTS | FK_HAS_VIEWS | FK_HAS_VARINTS,
+    FK_MAY_BE_UNREADABLE = FK_HAS_BOOLS | FK_HAS_TEXT | FK_HAS_COUNTS | FK_HAS_NAMES
 };
 
 /// All but the run is about one element, even if the field is an array.
@@ -56,8 +60,8 @@ typedef struct fk_step {
     uint32_t extent;     ///< How many of the following steps lie within it.
     uint32_t run_size;   ///< How many bytes from its offset on are plain,
     uint32_t run_extent; ///< and how many of the following steps lie within those.
-    uint16_t member_count;
-    uint8_t kind, traits, form;
+    uint16_t member_count, traits;
+    uint8_t kind, form;
     bool is_signed;
 } fk_step;
 
@@ -76,11 +80,11 @@ typedef struct fk_step_room {
 /// Enough for the structs of nearly any game, and small enough for a stack.
 typedef union fk_step_buffer {
     fk_step steps[128];
-    fk_quantizer quantizers[100];
+    fk_quantizer quantizers[90];
 } fk_step_buffer;
 
 static inline fk_step_room fk_room_in(fk_step_buffer *buffer) {
-    return (fk_step_room){buffer->steps, buffer->quantizers + 100};
+    return (fk_step_room){buffer->steps, buffer->quantizers + 90};
 }
 
 /// How many steps the field has in the exact form.
@@ -114,7 +118,7 @@ FK_INLINE const fk_step *fk_next_run(const fk_step *whole, const fk_step *previo
 
 /// Whether the bytes of an element in memory are all that there is to it.
 static inline bool fk_step_is_plain(const fk_step *step) {
-    return (step->traits & ~FK_HAS_ENTITIES) == 0;
+    return (step->traits & ~FK_HAS_IDS) == 0;
 }
 
 /// `word` is extended as fk_field_word() does.

@@ -49,7 +49,7 @@ static fk_status check_member(const fk_step *member, const void *whole, fk_probl
     if (count > fk_member_length(field))
         return fk_fail(problem, FK_CORRUPT,
                        ": its count is %" PRIu64 ", but it has room for %" PRIu32, count,
-                       field->length);
+                       fk_member_length(field));
     for (uint32_t i = 0; i < count && member->traits & FK_MAY_BE_UNREADABLE; i++)
         if (check_element(member, fk_element(field, whole, i), problem) != FK_OK)
             return field->length ? fk_fail_within(problem, FK_CORRUPT, "[%" PRIu32 "]", i)
@@ -61,6 +61,11 @@ static fk_status check_element(const fk_step *step, const unsigned char *element
                                fk_problem *problem) {
     if (step->traits == FK_HAS_BOOLS && step->kind == FK_STEP_WORD && *element > 1)
         return fk_fail(problem, FK_CORRUPT, ": the bool is %d, not 0 or 1", *element);
+    if (step->field->enumeration && !fk_enumerator_of(step->field, element) &&
+        fk_load(element, step->size) != 0)
+        return fk_fail(problem, FK_CORRUPT, ": %" PRId64 " is no enumerator of %s",
+                       (int64_t)fk_field_word(step->field, element),
+                       step->field->enumeration->name);
     if (step->kind == FK_STEP_TEXT && !memchr(element, 0, step->size))
         return fk_fail(problem, FK_CORRUPT, ": the text has no NUL in its %" PRIu32 " bytes",
                        step->size);
@@ -85,32 +90,34 @@ bool fk_field_is_readable(const fk_field *field, const void *element, fk_problem
 }
 
 static bool visit_member(const fk_step *member, const void *whole, unsigned trait,
-                         fk_element_visitor visitor) {
+                         fk_element_visitor visitor, void *context) {
     const size_t count = member->traits & trait ? fk_elements_in_use(member->field, whole) : 0;
     for (size_t i = 0; i < count; i++)
-        if (!fk_visit_elements(member, fk_element(member->field, whole, i), trait, visitor))
+        if (!fk_visit_elements(member, fk_element(member->field, whole, i), trait, visitor,
+                               context))
             return false;
     return true;
 }
 
 bool fk_visit_elements(const fk_step *step, const void *element, unsigned trait,
-                       fk_element_visitor visitor) {
+                       fk_element_visitor visitor, void *context) {
     if (!(step->traits & trait)) return true;
-    if (step->kind != FK_STEP_STRUCT) return visitor(step, (unsigned char *)element);
+    if (step->kind != FK_STEP_STRUCT) return visitor(context, step, (unsigned char *)element);
     fk_lone_step spare;
     for (const fk_step *m = NULL; (m = fk_next_member(step, m, &spare));)
-        if (!visit_member(m, element, trait, visitor)) return false;
+        if (!visit_member(m, element, trait, visitor, context)) return false;
     return true;
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): other visitors write there.
-static bool has_a_level(const fk_step *step, unsigned char *element) {
+static bool has_a_level(void *context, const fk_step *step, unsigned char *element) {
+    (void)context;
     return fk_level_of(step->quantizer, element).fits;
 }
 
-static bool round_to_level(const fk_step *step, unsigned char *element) {
-    fk_store_level(step->quantizer, fk_level_of(step->quantizer, element).number, element);
-    return true;
+static bool round_to_level(void *context, const fk_step *step, unsigned char *element) {
+    (void)context;
+    return fk_store_level(step->quantizer, fk_level_of(step->quantizer, element).number, element);
 }
 
 const fk_field *fk_member_out_of_range(const fk_schema *schema, const void *whole) {
@@ -118,22 +125,22 @@ const fk_field *fk_member_out_of_range(const fk_schema *schema, const void *whol
     fk_lone_step lone, spare;
     const fk_step *step = fk_compile_alone(&field, 0, &lone), *m = NULL;
     while ((m = fk_next_member(step, m, &spare)) &&
-           visit_member(m, whole, FK_HAS_LEVELS, has_a_level))
+           visit_member(m, whole, FK_HAS_LEVELS, has_a_level, NULL))
         continue;
     return m ? m->field : NULL;
 }
 
 fk_status fk_field_quantize(const fk_field *field, void *value) {
     fk_field one = *field;
-    one.length = one.count_offset = one.count_size = 0;
+    one.length = one.count_offset = one.count_size = one.tag_size = 0;
     one.is_unsent = false;
     const fk_status status = fk_field_check_layout(&one);
     if (status != FK_OK) return status;
     fk_step_buffer buffer;
     fk_step_room room = fk_room_in(&buffer);
     const fk_step *step = fk_compile(&one, 0, &room);
-    if (!fk_visit_elements(step, value, FK_HAS_LEVELS, has_a_level)) return FK_TOO_LARGE;
-    (void)fk_visit_elements(step, value, FK_HAS_LEVELS, round_to_level);
+    if (!fk_visit_elements(step, value, FK_HAS_LEVELS, has_a_level, NULL)) return FK_TOO_LARGE;
+    (void)fk_visit_elements(step, value, FK_HAS_LEVELS, round_to_level, NULL);
     return FK_OK;
 }
 

@@ -16,24 +16,25 @@ bool fk_elements_same(const fk_step *step, const void *a, const void *b);
 /// The same for all of a member of the structs at `a` and `b`.
 bool fk_members_same(const fk_step *member, const void *a, const void *b);
 
-/// Whether the kind alone shows that a value is readable, so that nothing need be compiled.
-static inline bool fk_kind_takes_any_bytes(fk_data_kind kind) {
-    return kind == FK_DATA_NONE || (fk_kind_is_word(kind) && kind != FK_DATA_BOOL);
+/// Whether every value is readable, going by what shows without compiling.
+static inline bool fk_takes_any_bytes(const fk_field *field) {
+    return field->kind == FK_DATA_NONE ||
+           (fk_kind_is_word(field->kind) && field->kind != FK_DATA_BOOL && !field->enumeration);
 }
 
-/// Whether bools are 0 or 1, and fixed strings and bounded arrays end in time. If not, the problem
-/// reads like `.path[2].is_open: the bool is 7, not 0 or 1`. It may be NULL.
+/// Whether bools are 0 or 1, enums have names, and fixed strings and bounded arrays end in time. If
+/// not, the problem reads like `.path[2].is_open: the bool is 7, not 0 or 1`. It may be NULL.
 bool fk_is_readable(const fk_step *step, const void *element, fk_problem *problem);
 bool fk_field_is_readable(const fk_field *field, const void *element, fk_problem *problem);
 
 /// Returns whether to go on.
-typedef bool (*fk_element_visitor)(const fk_step *step, unsigned char *element);
+typedef bool (*fk_element_visitor)(void *context, const fk_step *step, unsigned char *element);
 
 /// Visits each element in use that has the trait and is no struct. False if the visitor stopped.
 bool fk_visit_elements(const fk_step *step, const void *element, unsigned trait,
-                       fk_element_visitor visitor);
+                       fk_element_visitor visitor, void *context);
 
-/// The first of a struct's sent fields with a quantized float that does not fit, or NULL.
+/// The first of a struct's sent fields with a value that has no level, or NULL.
 const fk_field *fk_member_out_of_range(const fk_schema *schema, const void *whole);
 
 #endif

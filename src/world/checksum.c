@@ -104,7 +104,8 @@ fk_status fk_world_checksum(const fk_world *world, uint64_t *checksum) {
     sum = fk_hash_u64(fk_checksum_of_sum(0, 0), sum); // An empty entity table of local entities.
     for (uint32_t index = 0; index < world->registry->count && status == FK_OK; index++) {
         uint64_t hash = 0;
-        if (fk_storage_count(world, index)) status = hash_storage(world, index, &hash);
+        const bool counts = index == FK_FAMILIES || fk_is_users_storage(world, index);
+        if (counts && fk_storage_count(world, index)) status = hash_storage(world, index, &hash);
         sum += hash;
     }
     if (status == FK_OK) *checksum = sum;

@@ -1,7 +1,7 @@
 // Adds, finds and removes components.
 #include "schema/field.h"
-#include "world/storage.h"
 #include "world/layout.h"
+#include "world/lists.h"
 
 static fk_status may_add(const fk_world *world, fk_entity entity, fk_component component) {
     if (!world->is_writable || !fk_is_registered(world, component)) return FK_INVALID;
@@ -123,7 +123,10 @@ fk_status fk_world_add(fk_world *world, fk_entity entity, fk_component component
 }
 
 bool fk_world_remove(fk_world *world, fk_entity entity, fk_component component) {
-    return world->is_writable && fk_storage_remove(world, fk_index_of(component), entity);
+    if (!world->is_writable || !fk_storage_remove(world, fk_index_of(component), entity))
+        return false;
+    if (fk_has_lists(world, component.index)) fk_release_idle_store(world, entity);
+    return true;
 }
 
 bool fk_world_has(const fk_world *world, fk_entity entity, fk_component component) {

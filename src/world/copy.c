@@ -2,6 +2,7 @@
 #include "world/births.h"
 #include "world/edit.h"
 #include "world/layout.h"
+#include "world/lists.h"
 
 typedef struct copier {
     fk_world *to;
@@ -34,11 +35,27 @@ static fk_status reserve_entities(copier *c) {
     return status;
 }
 
+// Then its store is added to, which nothing can see, and not replaced.
+static bool keeps_own_lists(const copier *c, fk_entity entity) {
+    for (uint32_t index = 1; index < c->to->registry->count; index++)
+        if (fk_has_lists(c->to, index) && fk_world_has(c->to, entity, (fk_component){index}) &&
+            !fk_namesake(c->from, c->to, index))
+            return true;
+    return false;
+}
+
+static bool is_left_alone(const copier *c, fk_component own, fk_entity entity) {
+    return own.index == c->to->registry->lists && keeps_own_lists(c, entity);
+}
+
 static fk_status reserve_component(copier *c, fk_component own, fk_component source) {
     fk_status status = FK_OK;
     for (const fk_entity *e = c->entities; e < c->end && status == FK_OK; e++) {
         const fk_bytes value = fk_component_bytes(c->from, *e, source);
-        if (value.data) status = fk_edit_reserve_component(&c->edit, *e, own, value);
+        if (is_left_alone(c, own, *e))
+            status = fk_add_lists(c->to, *e, value.data);
+        else if (value.data)
+            status = fk_edit_reserve_component(&c->edit, *e, own, value);
     }
     return status;
 }
@@ -67,8 +84,9 @@ static void commit_entities(const copier *c) {
 static void commit_component(copier *c, fk_component own, fk_component source) {
     for (const fk_entity *e = c->entities; e < c->end; e++) {
         const fk_bytes value = fk_component_bytes(c->from, *e, source);
+        if (is_left_alone(c, own, *e)) continue;
         if (!value.data)
-            (void)fk_world_remove(c->to, *e, own);
+            (void)fk_storage_remove(c->to, own.index, *e);
         else if (fk_options_of(c->to, own.index)->type)
             fk_edit_put_container(&c->edit, *e, own, value);
         else
@@ -101,5 +119,7 @@ fk_status fk_world_copy_entities(fk_world *to, const fk_world *from, const fk_en
     for (uint32_t index = 1, source; index < to->registry->count; index++)
         if ((source = fk_namesake(from, to, index)) != 0)
             commit_component(&c, (fk_component){index}, (fk_component){source});
+    for (size_t i = 0; to->registry->lists && i < count; i++)
+        fk_release_idle_store(to, entities[i]);
     return FK_OK;
 }

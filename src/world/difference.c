@@ -3,6 +3,7 @@
 
 #include "codec/difference.h"
 #include "world/family.h"
+#include "world/lists.h"
 #include "world/pairing.h"
 
 #include <inttypes.h>
@@ -72,6 +73,8 @@ static void compare_entity(const comparer *c, fk_entity entity) {
         fk_report_end_line(c->report);
     }
     compare_relative(c, entity, ".(parent): ", c->with_locals ? fk_world_parent : shared_parent);
+    for (size_t side = 0; side < 2; side++)
+        c->report->lists[side] = fk_store_of(c->worlds[side], entity);
     for (pair *p = c->pairs; p < c->pairs + c->pair_count; p++) {
         const void *a =
             fk_component_bytes(c->worlds[0], entity, (fk_component){p->indexes[0]}).data;
@@ -169,9 +172,10 @@ void fk_report_worlds(fk_report *report, const fk_world *a, const fk_world *b, b
         return;
     }
     for (uint32_t index = 1; index < a->registry->count; index++)
-        add_pair(&c, index, fk_namesake(b, a, index), &memory);
+        if (fk_is_users_storage(a, index)) add_pair(&c, index, fk_namesake(b, a, index), &memory);
     for (uint32_t index = 1; index < b->registry->count; index++)
-        if (!fk_namesake(a, b, index)) add_pair(&c, 0, index, &memory);
+        if (fk_is_users_storage(b, index) && !fk_namesake(a, b, index))
+            add_pair(&c, 0, index, &memory);
     compare_slots(&c, false);
     if (with_locals) compare_slots(&c, true);
     if (report->count == known && fk_report_wants_more(report)) compare_orders(&c);

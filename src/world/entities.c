@@ -49,10 +49,25 @@ static fk_status make_room(fk_world *world, bool is_local, size_t extra, size_t 
                                      fk_world_ample(entity_table->capacity, needed));
 }
 
+fk_status fk_world_make_room_to_spawn(fk_world *world, bool is_local, size_t count) {
+    const fk_header *entity_table = fk_entity_table_of(world, is_local);
+    return make_room(world, is_local, count,
+                     (size_t)entity_table->count + entity_table->slot_counts.retired + count);
+}
+
+fk_entity fk_upcoming_entity(const fk_world *world, bool is_local, uint32_t turn) {
+    const fk_header *entity_table = fk_entity_table_of(world, is_local);
+    const uint32_t place = entity_table->count + turn, retired = entity_table->slot_counts.retired;
+    return fk_entity_of_handle(
+        place + retired < entity_table->slot_counts.end
+            ? fk_slots_of(&fk_entity_table_type, entity_table).by_place[place]
+            : fk_handle_of(place + retired, 1),
+        is_local);
+}
+
 static fk_entity spawn(fk_world *world, bool is_local) {
-    const fk_header *old = fk_entity_table_of(world, is_local);
-    const size_t slots = (size_t)old->count + old->slot_counts.retired + 1;
-    if (!world->is_writable || make_room(world, is_local, 1, slots) != FK_OK) return (fk_entity){0};
+    if (!world->is_writable || fk_world_make_room_to_spawn(world, is_local, 1) != FK_OK)
+        return (fk_entity){0};
     fk_container entity_table =
         fk_world_attach(world, &fk_entity_table_type, world->roots->entity_tables[is_local]);
     const uint32_t owner = FK_NO_OWNER;

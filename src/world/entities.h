@@ -27,6 +27,11 @@ fk_entity fk_entity_in_slot(const fk_world *world, uint32_t slot);
 /// Gives the shared or the local entity table that capacity, and a birth for each of its slots.
 fk_status fk_world_reserve_entities(fk_world *world, bool is_local, size_t capacity);
 
+fk_status fk_world_make_room_to_spawn(fk_world *world, bool is_local, size_t count);
+
+/// The id that a spawn gives after `turn` others, if nothing is destroyed meanwhile.
+fk_entity fk_upcoming_entity(const fk_world *world, bool is_local, uint32_t turn);
+
 /// Makes room for the id, and for `extra` entities more than there are. FK_INVALID if its slot has
 /// run out of generations.
 fk_status fk_world_make_room_for(fk_world *world, fk_entity entity, size_t extra);

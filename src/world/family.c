@@ -93,7 +93,7 @@ static fk_relatives *found_or_founded(fk_world *world, fk_entity entity) {
     return memset(family, 0, sizeof *family);
 }
 
-static void join(fk_world *world, fk_entity entity, fk_entity parent) {
+void fk_family_join(fk_world *world, fk_entity entity, fk_entity parent) {
     fk_relatives *own = found_or_founded(world, entity), *above = found_or_founded(world, parent);
     FK_ASSERT(!own->parent.bits, "an entity leaves one parent before it joins another");
     own->parent = parent;
@@ -144,7 +144,7 @@ fk_status fk_world_set_parent(fk_world *world, fk_entity entity, fk_entity paren
         fk_family_leave(world, yielding);
     }
     fk_family_leave(world, entity);
-    if (parent.bits) join(world, entity, parent);
+    if (parent.bits) fk_family_join(world, entity, parent);
     return FK_OK;
 }
 

@@ -21,6 +21,9 @@ static inline fk_relatives *fk_family_of(const fk_world *world, fk_entity entity
     return row == FK_NO_INDEX ? NULL : fk_storage_cell(world, FK_FAMILIES, row);
 }
 
+/// Makes an entity that has no parent the last child of one, with room made for both their rows.
+void fk_family_join(fk_world *world, fk_entity entity, fk_entity parent);
+
 /// Takes the entity from its parent, if it has one.
 void fk_family_leave(fk_world *world, fk_entity entity);
 

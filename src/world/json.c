@@ -1,23 +1,26 @@
 // A world as JSON.
 #include "world/json.h"
 
-#include "world/storage.h"
+#include "world/lists.h"
 
 #include <inttypes.h>
 
 void fk_print_container(fk_printer *printer, const fk_component_options *options, fk_bytes block) {
     fk_codec_options listing = fk_codec_options_of(options);
+    fk_codec codec;
     if (printer->status == FK_OK)
-        printer->status = fk_print_json(options->type, block, printer->out, &listing);
+        printer->status = fk_codec_init_on(&codec, options->type, block, &listing, FK_TO_INSPECT);
+    if (printer->status == FK_OK) fk_print_block(printer, &codec, block);
 }
 
 static void print_components(fk_printer *printer, const fk_world *world, fk_entity entity) {
     const char *separator = "";
+    printer->lists = fk_store_of(world, entity);
     fk_print(printer, "{");
     for (uint32_t index = 1; index < world->registry->count; index++) {
         const fk_component_options *options = fk_options_of(world, index);
         const uint32_t row = fk_storage_row(world, index, entity);
-        if (row == FK_NO_INDEX) continue;
+        if (row == FK_NO_INDEX || !fk_is_users_storage(world, index)) continue;
         fk_print(printer, separator);
         separator = ",";
         fk_print_quoted(printer, fk_text_of(options->name));

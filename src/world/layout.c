@@ -20,13 +20,20 @@ bool fk_types_look_alike(const fk_type *a, const fk_type *b) {
                       schemas_look_alike(a->value.schema, b->value.schema));
 }
 
+static bool schemas_match(const fk_schema *a, const fk_schema *b);
+
+static bool fields_match(const fk_field *from, const fk_field *to) {
+    return fk_fields_lie_alike(from, to) && !fk_field_narrows(from, to) &&
+           (from->kind != FK_DATA_STRUCT || schemas_match(from->schema, to->schema)) &&
+           (!from->element || (fields_match(from->element, to->element) &&
+                               fk_field_align(from->element) == fk_field_align(to->element)));
+}
+
 static bool schemas_match(const fk_schema *a, const fk_schema *b) {
     if (a == b) return true;
     if (!a || !b || a->size != b->size || a->field_count != b->field_count) return false;
     for (const fk_field *x = a->fields, *y = b->fields; x < a->fields + a->field_count; x++, y++)
-        if (!fk_fields_lie_alike(x, y) || fk_field_narrows(x, y) || strcmp(x->name, y->name) != 0 ||
-            (x->kind == FK_DATA_STRUCT && !schemas_match(x->schema, y->schema)))
-            return false;
+        if (!fields_match(x, y) || strcmp(x->name, y->name) != 0) return false;
     return true;
 }
 
@@ -49,14 +56,13 @@ bool fk_layouts_match(const fk_component_options *from, const fk_component_optio
     if (!a || !b) return a == b && structs_match(from->schema, to->schema);
     for (size_t i = 0; i < from->schema_count; i++)
         if (!fk_listed_match(from->schemas[i], to)) return false;
-    return entries_lie_alike(a, b) && !fk_field_narrows(&a->key, &b->key) &&
-           !fk_field_narrows(&a->value, &b->value) && schemas_match(a->key.schema, b->key.schema) &&
-           schemas_match(a->value.schema, b->value.schema);
+    return entries_lie_alike(a, b) && fields_match(&a->key, &b->key) &&
+           fields_match(&a->value, &b->value);
 }
 
 static uint64_t hash_part(const fk_field *part, uint64_t hash) {
     hash = fk_hash_u64((uint64_t)part->kind << 32 | part->size, hash);
-    return part->schema ? fk_hash_u64(fk_schema_id(part->schema), hash) : hash;
+    return fk_hash_u64(fk_element_id(part), hash);
 }
 
 uint64_t fk_hash_layout(const fk_component_options *options, uint64_t hash) {

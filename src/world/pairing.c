@@ -21,7 +21,7 @@ static fk_status init_converter(fk_pairing *pairing, size_t side, const fk_compo
     to.type = &pairing->type;
     pairing->converts[side] = true;
     return fk_converter_init(&pairing->converters[side], from, to,
-                             &(fk_planner){memory, problem, NULL});
+                             &(fk_planner){memory, .problem = problem});
 }
 
 void fk_pairing_init(fk_pairing *pairing, const fk_component_options *a,

@@ -3,8 +3,14 @@
 #include "codec/format.h"
 #include "world/family.h"
 #include "world/layout.h"
+#include "world/lists.h"
 
 FK_STATIC_ASSERT(sizeof(fk_registration) + sizeof(uint64_t) <= 128, "see fk_registry_size()");
+FK_STATIC_ASSERT(sizeof(fk_registry) <= 64, "see fk_registry_size()");
+
+static bool is_overaligned_list(const fk_field *field) {
+    return field->element && fk_field_align(field->element) > FK_MAX_LIST_ALIGN;
+}
 
 static fk_status check_schema(const fk_schema *schema, fk_problem *problem) {
     fk_schema_problem found;
@@ -20,6 +26,9 @@ static fk_status check_schema(const fk_schema *schema, fk_problem *problem) {
     if (fk_field_align(&whole) > FK_MAX_ALIGN)
         return fk_fail(problem, FK_TOO_LARGE, "%s is aligned to more than FK_MAX_ALIGN",
                        fk_text_of(schema->name).data);
+    if (fk_find_field(&whole, is_overaligned_list))
+        return fk_fail(problem, FK_TOO_LARGE, "%s has a list that is aligned to more than %d",
+                       fk_text_of(schema->name).data, FK_MAX_LIST_ALIGN);
     return FK_OK;
 }
 
@@ -36,7 +45,12 @@ static fk_status check_coverage(const fk_schema *schema, fk_problem *problem) {
 static fk_status check_part(const fk_field *part, const char *macro, fk_problem *problem) {
     if (fk_field_is_pointer(part)) return fk_fail(problem, FK_INVALID, "it holds pointers");
     if (part->kind == FK_DATA_OPAQUE) return fk_fail(problem, FK_INVALID, "it needs %s", macro);
-    return part->kind == FK_DATA_STRUCT ? check_schema(part->schema, problem) : FK_OK;
+    if (part->kind == FK_DATA_STRUCT) return check_schema(part->schema, problem);
+    if (!part->enumeration && !part->element) return FK_OK;
+    fk_field member = *part;
+    member.offset = 0;
+    return check_schema(&(fk_schema){"an entry", part->size, .fields = &member, .field_count = 1},
+                        problem);
 }
 
 static fk_status check_container(const fk_component_options *options, fk_problem *problem) {
@@ -55,6 +69,8 @@ static fk_status check_container(const fk_component_options *options, fk_problem
     if (status != FK_OK) return status;
     if (!fk_type_fits_its_schemas(type))
         return fk_fail(problem, FK_INVALID, "it names the schema of another struct");
+    if (fk_first_list(&type->key))
+        return fk_fail(problem, FK_INVALID, "a key cannot have a list or a long text");
     return FK_OK;
 }
 
@@ -88,6 +104,10 @@ static fk_status check_sending(const fk_component_options *options, fk_problem *
 fk_status fk_component_check(const fk_component_options *options, fk_problem *problem) {
     const fk_type *type = options->type;
     fk_status status = fk_check_types(options, problem);
+    if (status == FK_OK && strcmp(options->name, FK_LISTS_NAME) == 0)
+        status = fk_fail(problem, FK_INVALID, "that name is reserved");
+    if (status == FK_OK && type && type->value.element && type->value.element->schema)
+        status = check_coverage(type->value.element->schema, problem);
     if (status == FK_OK)
         status = check_coverage(type ? type->key.schema : options->schema, problem);
     if (status == FK_OK && type) status = check_coverage(type->value.schema, problem);
@@ -98,12 +118,30 @@ fk_status fk_component_check(const fk_component_options *options, fk_problem *pr
     return fk_fail_within(problem, status, "\"%s\": ", fk_text_of(options->name).data);
 }
 
+static bool is_entity(const fk_field *field) {
+    return field->kind == FK_DATA_ENTITY || field->kind == FK_DATA_ANY;
+}
+
+static unsigned ids_in_field(fk_field field) {
+    return (fk_find_field(&field, is_entity) ? FK_HAS_ENTITIES : 0U) |
+           (fk_first_list(&field) ? FK_HAS_LISTS : 0U);
+}
+
+unsigned fk_ids_in(const fk_component_options *options) {
+    unsigned ids = options->schema ? ids_in_field(fk_field_of_schema(options->schema)) : 0;
+    if (options->type) ids = ids_in_field(options->type->key) | ids_in_field(options->type->value);
+    for (size_t i = 0; i < options->schema_count; i++)
+        ids |= ids_in_field(fk_field_of_schema(options->schemas[i]));
+    return ids;
+}
+
 static void append(fk_registry *registry, const fk_component_options *options) {
     fk_field cell = {.kind = FK_DATA_UNSIGNED, .size = options->type ? sizeof(uint32_t) : 0};
     if (options->schema) cell = fk_field_of_schema(options->schema);
     FK_ASSERT(registry->count < registry->room, "the registry has room");
     const uint32_t index = registry->count++, align = (uint32_t)fk_field_align(&cell);
-    registry->entries[index] = (fk_registration){*options, cell.size, align, 0, 0};
+    registry->entries[index] =
+        (fk_registration){*options, cell.size, align, .ids = fk_ids_in(options)};
     if (options->schema && index != FK_FAMILIES)
         fk_registry_keys(registry)[index] = fk_struct_key(options->schema, cell.size, align);
 }
@@ -127,12 +165,20 @@ fk_status fk_registry_add(fk_registry *registry, const fk_component_options *opt
     return FK_OK;
 }
 
-static fk_status add_component(fk_world *world, const fk_component_options *options,
-                               fk_problem *problem) {
+static void sign_newest(fk_world *world) {
+    fk_registration *newest = &world->registry->entries[world->registry->count - 1];
+    world->preamble->signature = newest->signature =
+        fk_hash_layout(&newest->options, newest[-1].signature);
+}
+
+fk_status fk_world_add_component(fk_world *world, const fk_component_options *options,
+                                 fk_problem *problem) {
     fk_registry *registry = world->registry;
     const uint32_t index = registry->count;
-    const uint64_t signature = fk_hash_layout(options, fk_registry_signature(registry));
-    fk_status status = fk_registry_add(registry, options);
+    const bool adds_lists = !registry->lists && fk_ids_in(options) & FK_HAS_LISTS;
+    fk_status status = adds_lists && index + 1 == registry->room
+                           ? FK_TOO_LARGE
+                           : fk_registry_add(registry, options);
     if (status == FK_EXISTS) return fk_fail(problem, status, "another component has that name");
     if (status != FK_OK)
         return fk_fail(problem, status, "the world's max_components is %lu",
@@ -140,7 +186,11 @@ static fk_status add_component(fk_world *world, const fk_component_options *opti
     if (options->is_singleton)
         status = fk_world_add(world, fk_singleton(), (fk_component){index}, NULL);
     if (status == FK_OK) {
-        world->preamble->signature = registry->entries[index].signature = signature;
+        sign_newest(world);
+        if (!adds_lists) return FK_OK;
+        registry->lists = registry->count;
+        append(registry, &(fk_component_options){.name = FK_LISTS_NAME, .type = fk_store_type()});
+        sign_newest(world);
         return FK_OK;
     }
     fk_storage_trim(world, index);
@@ -155,13 +205,14 @@ fk_status fk_world_register(fk_world *world, const fk_component_options *options
         world->problem = "a past tick or a view of a save takes no new component";
         return FK_INVALID;
     }
+    const uint32_t index = world->registry->count;
     fk_problem problem = {""};
     fk_status status = fk_component_check(options, &problem);
-    if (status == FK_OK && (status = add_component(world, options, &problem)) != FK_OK)
+    if (status == FK_OK && (status = fk_world_add_component(world, options, &problem)) != FK_OK)
         (void)fk_fail_within(&problem, status, "\"%s\": ", options->name);
     problem.text[FK_PROBLEM_ROOM - 1] = 0;
     if (status == FK_OK)
-        *component = (fk_component){world->registry->count - 1};
+        *component = (fk_component){index};
     else
         world->problem = memcpy(fk_problem_of(world), problem.text, FK_PROBLEM_ROOM);
     return status;

@@ -121,6 +121,7 @@ static void release(void *memory, size_t size, fk_allocator allocator) {
 fk_status fk_world_create(fk_world **world, const fk_world_options *options) {
     fk_world_options chosen = options ? *options : (fk_world_options){0};
     if (chosen.buffer && (chosen.allocator.resize || !chosen.size)) return FK_INVALID;
+    if (chosen.migration_count > (chosen.migrations ? UINT32_MAX : 0)) return FK_INVALID;
     size_t size = chosen.size ? chosen.size : DEFAULT_SIZE, components = chosen.max_components;
     if (!components) components = fk_min_size(size / 1024, DEFAULT_COMPONENTS);
     if (size > FK_MAX_WORLD_SIZE || components > FK_MAX_COMPONENTS) return FK_TOO_LARGE;
@@ -154,7 +155,12 @@ fk_status fk_world_create(fk_world **world, const fk_world_options *options) {
     (*world)->tlsf.poisons = fk_is_poisoning() && !chosen.buffer;
     (*world)->allocator = chosen.allocator;
     (*world)->owned_size = owned;
-    (*world)->registry->retired = chosen.retired;
+    fk_registry *registry = (*world)->registry;
+    registry->retired = chosen.retired;
+    registry->game_version = chosen.game_version;
+    registry->migrations = chosen.migrations;
+    registry->migration_count = (uint32_t)chosen.migration_count;
+    registry->reporter = chosen.reporter;
     return FK_OK;
 }
 

@@ -42,11 +42,17 @@ typedef struct fk_registration {
     uint32_t cell_align;
     uint64_t signature; ///< A hash of its name and layout, and of those before it.
     uint32_t additions; ///< The rows that the current batch has reserved (edit.h).
+    uint32_t ids;       ///< FK_HAS_ENTITIES and FK_HAS_LISTS, if its values may have those.
 } fk_registration;
 
 typedef struct fk_registry {
     uint32_t count, room; ///< With the families.
+    uint32_t lists;       ///< The storage of the entities' lists (lists.h), or 0.
+    uint32_t game_version;
     const char *retired;
+    const struct fk_migration *migrations;
+    uint32_t migration_count;
+    fk_load_reporter reporter;
     bool has_left_containers; ///< fk_world_load_file() has read a save with named containers.
     fk_registration entries[];
 } fk_registry;
@@ -145,6 +151,11 @@ static inline const fk_component_options *fk_options_of(const fk_world *world, u
     return &world->registry->entries[index].options;
 }
 
+/// Whether it holds what a user sees, and neither the families nor the lists.
+static inline bool fk_is_users_storage(const fk_world *world, uint32_t index) {
+    return index != FK_FAMILIES && index != world->registry->lists;
+}
+
 static inline fk_named_type fk_named_type_of(const fk_component_options *options) {
     return (fk_named_type){options->name, options->type, options->schemas, options->schema_count};
 }
@@ -158,6 +169,7 @@ static inline fk_codec_options fk_sending_options_of(const fk_component_options 
     fk_codec_options sending = fk_codec_options_of(options);
     sending.mode = options->mode;
     sending.as_quantized = true;
+    sending.sends_list_ids = true;
     sending.skips_state_check = true; // Acknowledgements say which state a client has.
     return sending;
 }
@@ -184,6 +196,18 @@ fk_status fk_check_types(const fk_component_options *options, fk_problem *proble
 
 /// Adds options that pass that check. FK_EXISTS for a name that is taken, or FK_TOO_LARGE.
 fk_status fk_registry_add(fk_registry *registry, const fk_component_options *options);
+
+/// fk_world_register() for options that pass that check.
+fk_status fk_world_add_component(fk_world *world, const fk_component_options *options,
+                                 fk_problem *problem);
+
+/// Whether its values may have lists.
+static inline bool fk_has_lists(const fk_world *world, uint32_t index) {
+    return world->registry->entries[index].ids & FK_HAS_LISTS;
+}
+
+/// FK_HAS_ENTITIES and FK_HAS_LISTS, for options that pass that check.
+unsigned fk_ids_in(const fk_component_options *options);
 
 /// The component of `other` with the name of this one, or 0.
 uint32_t fk_namesake(const fk_world *other, const fk_world *world, uint32_t index);

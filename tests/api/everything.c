@@ -5,6 +5,7 @@
 #include <firkin/history.h>
 #include <firkin/interner.h>
 #include <firkin/link_sim.h>
+#include <firkin/list.h>
 #include <firkin/save.h>
 #include <firkin/scratch.h>
 #include <firkin/server.h>

@@ -54,9 +54,9 @@ TEST(a_struct_with_a_gap_is_not_registered_saved_sent_or_hashed) {
     assert_int_equal(fk_checksum(hoard_type(), hoard_bytes(&full), &checksum, NULL), FK_INVALID);
 
     const fk_named_container named = {"hoard", hoard_type(), .block = hoard_bytes(&full)};
-    assert_int_equal(
-        fk_save_create(&save, &(fk_save_contents){NULL, &named, 1}, fk_heap(), &problem),
-        FK_INVALID);
+    assert_int_equal(fk_save_create(&save, &(fk_save_contents){NULL, &named, .container_count = 1},
+                                    fk_heap(), &problem),
+                     FK_INVALID);
     assert_non_null(strstr(problem.text, "loot does not list the member at offset 12"));
 
     assert_ok(fk_world_create(&world, NULL));

@@ -5,7 +5,7 @@ cd "$(dirname "$0")"
 export LC_ALL=C
 
 compile() {
-    "$compiler" -x "$language" -std="$standard" -I../../include -fsyntax-only "$@" mistakes.c 2>&1
+    "$compiler" -x "$language" -std="$standard" -I../../include -fsyntax-only "$@" "$source" 2>&1
 }
 
 must_fail() {
@@ -26,7 +26,7 @@ check_language() {
         STRING; do
         must_fail "FIELD_$mistake" 'does not fit this FK_FIELD'
     done
-    must_fail POINTER_AS_ARRAY 'offsetof'
+    must_fail POINTER_AS_ARRAY 'offsetof|does not fit this FK_FIELD'
     for mistake in STRUCT REFERENCE ANY; do
         must_fail "RAW_$mistake" 'raw mode takes only'
     done
@@ -40,6 +40,24 @@ check_language() {
     must_fail ANY_STRUCT 'not compatible with any|pointer is to another type'
 }
 
+# The first error names the member, on a line that a person can read.
+check_declarations() {
+    source=declarations.c
+    compile -Wall -Wextra -Wpedantic -Wconversion -Wredundant-decls -Wundef -Werror
+    for mistake in ANNOTATION UNKNOWN_ANNOTATION BITS NO_SCHEMA NO_NAMES ROTATION; do
+        must_fail "$mistake" '^.{0,130}thing[.]culprit: its type needs an annotation'
+    done
+    must_fail POINTER '^.{0,200}thing[.]culprit: a member cannot be a pointer'
+    must_fail COMMA '^.{0,130}thing: [(]int culprit[)] needs a comma'
+    must_fail CASE '^.{0,200}choice[.]culprit: put an UNSENT'
+    must_fail MISSPELT '^.{0,200}no member named .culprit'
+    must_fail OLD_ARRAY '^.{0,130}body[.]samples: its type needs an annotation'
+    source=mistakes.c
+}
+
+source=mistakes.c
 check_language "$1" c c11
+check_declarations
 check_language "$2" c++ c++17
+check_declarations
 must_fail NOT_TRIVIAL 'trivially copyable'

@@ -128,7 +128,8 @@ static fk_status save_and_load_container(scene *s) {
                                       NULL, own->schemas, .schema_count = own->schema_count};
     fk_save *save = NULL;
     fk_container loaded = {0};
-    fk_status status = fk_save_create(&save, &(fk_save_contents){NULL, &named, 1}, s->memory, NULL);
+    fk_status status = fk_save_create(
+        &save, &(fk_save_contents){NULL, &named, .container_count = 1}, s->memory, NULL);
     if (status == FK_OK)
         status = fk_save_load_container(&loaded, save, &named, s->memory, s->memory, NULL);
     fk_container_free(&loaded);

@@ -137,10 +137,12 @@ TEST(components_and_named_containers) {
     for (size_t i = 0; i < COUNT_OF(named); i++)
         named[i] =
             (fk_named_container){name_for(i), empty.type, .block = fk_container_bytes(&empty)};
-    assert_too_large(fk_save_create(&save, &(fk_save_contents){NULL, named, COUNT_OF(named)},
-                                    strict_allocator(&host), NULL));
+    assert_too_large(
+        fk_save_create(&save, &(fk_save_contents){NULL, named, .container_count = COUNT_OF(named)},
+                       strict_allocator(&host), NULL));
     assert_int_equal(host.requests, 0);
-    fk_save_free(save_of(&(fk_save_contents){world, named, FK_MAX_NAMED_CONTAINERS}));
+    fk_save_free(
+        save_of(&(fk_save_contents){world, named, .container_count = FK_MAX_NAMED_CONTAINERS}));
     fk_container_free(&empty);
     fk_world_free(world);
 }

@@ -1,6 +1,7 @@
 // Usage: transcript simd | play SAVE | load SAVE
 // `play` runs one seeded script over every container, a world and its replication, and saves the
 // world. It prints digests of all that every platform must agree on. `load` prints a save's.
+#include "support/guild.h"
 #include "support/wire.h"
 #include "support/zoo.h"
 
@@ -172,6 +173,22 @@ static void play_game(uint64_t seed, const char *path) {
     end_party(&p);
 }
 
+static void play_with_lists(void) {
+    dice rng = {1};
+    fk_link_sim *links[2] = {NULL, NULL};
+    party p = guild_party(&(fk_world_options){WORLD_SIZE, .allocator = fk_heap()}, 0);
+    for (size_t i = 0; i < 2; i++)
+        assert_ok(fk_link_sim_create(&links[i], fk_heap(), &(fk_link_sim_options){0.2, .seed = i}));
+    for (int tick = 0; tick < 60; tick++) {
+        play_guild(&rng, p.world, 8);
+        replicate_tick(&p, links[0], links[1]);
+        note_world("the guild", p.world);
+        note_world("its client", p.guests->world);
+    }
+    for (size_t i = 0; i < 2; i++) fk_link_sim_free(links[i]);
+    end_party(&p);
+}
+
 static void load(const char *path) {
     static zoo z;
     init_zoo(&z, 0);
@@ -187,6 +204,7 @@ static void play(const char *path) {
     setup s;
     play_tables();
     FOR_EACH_SETUP(&s, 2) play_container(&s);
+    play_with_lists();
     for (uint64_t seed = 6; seed-- > 0;) play_game(seed, seed ? NULL : path);
 }
 

@@ -194,7 +194,7 @@ TEST(loading_and_saving_a_world_does_not_drop_the_files_containers) {
     ints scores;
     assert_ok(ints_init(&scores, fk_heap(), 0));
     const fk_named_container named = {"scores", ints_type(), .block = ints_bytes(&scores)};
-    fk_save *save = save_of(&(fk_save_contents){world, &named, 1});
+    fk_save *save = save_of(&(fk_save_contents){world, &named, .container_count = 1});
     assert_ok(fk_save_write(save, "game", NULL));
 
     assert_ok(fk_world_load_file(world, "game", fk_heap(), NULL));

@@ -201,7 +201,7 @@ TEST(components_are_added_dropped_reordered_and_renamed) {
 static fk_save *save_holding(const fk_container *container, const fk_schema *const *schemas) {
     const fk_named_container named = {"table", container->type, fk_container_bytes(container),
                                       .schemas = schemas, .schema_count = schemas != NULL};
-    return save_of(&(fk_save_contents){NULL, &named, 1});
+    return save_of(&(fk_save_contents){NULL, &named, .container_count = 1});
 }
 
 static fk_status reload(const fk_container *old, const fk_type *type, fk_container *out) {

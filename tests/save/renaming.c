@@ -246,7 +246,7 @@ TEST(fields_swap_in_keys_values_and_any_maps_and_are_not_viewed_unswapped) {
         if (kind == FK_KIND_SET) assert_ok(fk_container_put(&old, "12", NULL));
         if (kind == FK_KIND_ARRAY) assert_ok(fk_container_put(&old, &(uint32_t){0}, "12"));
         was.named.block = fk_container_bytes(&old);
-        fk_save *save = save_of(&(fk_save_contents){NULL, &was.named, 1});
+        fk_save *save = save_of(&(fk_save_contents){NULL, &was.named, .container_count = 1});
         assert_int_equal(fk_save_view_container(&now, save, &is.named, NULL),
                          is_old ? FK_MISMATCH : FK_OK);
         assert_ok(fk_save_load_container(&now, save, &is.named, fk_heap(), fk_heap(), NULL));
@@ -268,7 +268,7 @@ static size_t count_loaded(const version *v, fk_named_container wanted) {
         named[i] = (fk_named_container){p.fields[i].name, ints_type(), ints_bytes(&lists[i]),
                                         .alias = p.fields[i].alias};
     }
-    fk_save *save = save_of(&(fk_save_contents){NULL, named, p.schema.size});
+    fk_save *save = save_of(&(fk_save_contents){NULL, named, .container_count = p.schema.size});
     wanted.type = ints_type();
     const fk_status status = fk_save_view_container(ints_base(&got), save, &wanted, &problem);
     const size_t count = status == FK_OK ? ints_count(&got) : 0;

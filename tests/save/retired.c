@@ -153,7 +153,7 @@ TEST(a_named_container_drops_only_what_it_has_retired) {
                                           .schema_count = was->schema_count};
         fk_named_container wanted = {is->name, is->type, .schemas = is->schemas,
                                      .schema_count = is->schema_count};
-        fk_save *save = save_of(&(fk_save_contents){NULL, &saved, 1});
+        fk_save *save = save_of(&(fk_save_contents){NULL, &saved, .container_count = 1});
         assert_int_equal(
             fk_save_load_container(&got, save, &wanted, fk_heap(), fk_heap(), &problem),
             FK_MISMATCH);

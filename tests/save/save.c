@@ -18,7 +18,7 @@ static fk_save *small_save(void) {
     assert_ok(fk_world_add(world, parent, HERO, NULL));
     fk_container table = make_sample(FK_KIND_COLUMN_MAP, fk_heap(), 4);
     const fk_named_container named = {"table", table.type, .block = fk_container_bytes(&table)};
-    fk_save *save = save_of(&(fk_save_contents){world, &named, 1});
+    fk_save *save = save_of(&(fk_save_contents){world, &named, .container_count = 1});
     fk_container_free(&table);
     fk_world_free(world);
     return save;
@@ -74,9 +74,9 @@ TEST(foreign_newer_and_mangled_files_are_told_apart) {
     assert_refused((fk_bytes){"\x1F\x8B\x08", 3}, FK_MISMATCH, "gzip");
     memcpy(bytes, fk_save_bytes(save).data, size);
     assert_refused((fk_bytes){bytes, size + 1}, FK_CORRUPT, "more follows");
-    bytes[8] = 3;
+    bytes[8] = 4;
     seal(bytes, size);
-    assert_refused((fk_bytes){bytes, size}, FK_MISMATCH, "newer format, version 3");
+    assert_refused((fk_bytes){bytes, size}, FK_MISMATCH, "newer format, version 4");
     memmove(bytes + 4, bytes + 5, size - 5);
     assert_refused((fk_bytes){bytes, size - 1}, FK_CORRUPT, "as text");
     free(bytes);
@@ -202,7 +202,7 @@ TEST(a_save_does_not_depend_on_what_is_unused_in_any_kind) {
                 clean ? fk_save_describe(clean).containers->block.data : NULL;
             for (size_t at = 0; kept && at < block.size; at++)
                 if (kept[at] != bytes[at]) bytes[at] = SECRET;
-            saves[i] = save_of(&(fk_save_contents){NULL, &named, 1});
+            saves[i] = save_of(&(fk_save_contents){NULL, &named, .container_count = 1});
             fk_container view;
             assert_ok(fk_save_view_container(&view, saves[i], &named, NULL));
             assert_ok(fk_container_check(&view));
@@ -230,20 +230,22 @@ TEST(what_could_not_be_loaded_is_not_saved) {
     assert_ok(fk_any_map_init(&notes, fk_heap(), 0));
     fk_named_container named[2] = {{"notes", fk_any_map_type(), .block = fk_any_map_bytes(&notes)}};
     named[1] = named[0];
-    assert_int_equal(fk_save_create(&save, &(fk_save_contents){NULL, named, 2}, fk_heap(), NULL),
+    assert_int_equal(fk_save_create(&save, &(fk_save_contents){NULL, named, .container_count = 2},
+                                    fk_heap(), NULL),
                      FK_EXISTS);
     assert_ok(FK_ANY_MAP_PUT_STRUCT(&notes, "home", spot, &(spot){0}));
     named[0].block = fk_any_map_bytes(&notes);
-    assert_int_equal(
-        fk_save_create(&save, &(fk_save_contents){NULL, named, 1}, fk_heap(), &problem),
-        FK_INVALID);
+    assert_int_equal(fk_save_create(&save, &(fk_save_contents){NULL, named, .container_count = 1},
+                                    fk_heap(), &problem),
+                     FK_INVALID);
     assert_string_equal(problem.text,
                         "notes: key \"home\": it holds a struct that its schemas do not list");
     for (size_t i = 0; i < 2; i++) {
         named[0].type = i ? NULL : int_map_type();
-        assert_int_equal(
-            fk_save_create(&save, &(fk_save_contents){NULL, named, 1}, fk_heap(), &problem),
-            FK_INVALID);
+        assert_int_equal(fk_save_create(&save,
+                                        &(fk_save_contents){NULL, named, .container_count = 1},
+                                        fk_heap(), &problem),
+                         FK_INVALID);
         assert_non_null(strstr(problem.text, i ? "it has no type" : "not of its type"));
     }
     assert_null(save);
@@ -336,11 +338,12 @@ TEST(an_any_maps_struct_is_checked_like_any_other) {
     assert_ok(FK_ANY_MAP_PUT_STRUCT(&notes, "hero", hero, &marked));
     const fk_named_container named = {"notes", fk_any_map_type(), fk_any_map_bytes(&notes), NULL,
                                       listed,  .schema_count = 1};
-    assert_int_equal(fk_save_create(&save, &(fk_save_contents){NULL, &named, 1}, fk_heap(), NULL),
+    assert_int_equal(fk_save_create(&save, &(fk_save_contents){NULL, &named, .container_count = 1},
+                                    fk_heap(), NULL),
                      FK_INVALID);
     marked.path_count = 4;
     assert_ok(FK_ANY_MAP_PUT_STRUCT(&notes, "hero", hero, &marked));
-    save = save_of(&(fk_save_contents){NULL, &named, 1});
+    save = save_of(&(fk_save_contents){NULL, &named, .container_count = 1});
 
     const size_t size = fk_save_bytes(save).size;
     unsigned char *bytes = copy_of(fk_save_bytes(save));

@@ -94,7 +94,8 @@ static void write_save(fk_world *world, const char *path, bool is_changed) {
                       (uint64_t[]){10, is_changed ? 21 : 20}, 2));
     const fk_named_container named = {"prices", prices_type(), .block = prices_bytes(&table)};
     fk_save *save;
-    must(fk_save_create(&save, &(fk_save_contents){world, &named, 1}, fk_heap(), &problem));
+    must(fk_save_create(&save, &(fk_save_contents){world, &named, .container_count = 1}, fk_heap(),
+                        &problem));
     must(fk_save_write(save, path, &problem));
     fk_save_free(save);
     prices_free(&table);

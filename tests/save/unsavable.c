@@ -20,7 +20,7 @@ static const char *refusal_of_world(const fk_world *world) {
 static const char *refusal_of_named(fk_container *container, const fk_schema *listed) {
     const fk_named_container named = {"table", container->type, fk_container_bytes(container),
                                       .schemas = &listed, .schema_count = listed != NULL};
-    const char *text = refusal_of((fk_save_contents){NULL, &named, 1});
+    const char *text = refusal_of((fk_save_contents){NULL, &named, .container_count = 1});
     fk_container_free(container);
     return text;
 }
@@ -122,10 +122,11 @@ TEST(a_named_container_whose_schema_has_a_gap_is_neither_saved_nor_loaded) {
     assert_ok(fk_type_init(&types[2], FK_KIND_MAP, &parts[0], &parts[1]));
     assert_ok(fk_container_init(&table, types, fk_heap(), 0));
     fk_named_container named = {"table", types, .block = fk_container_bytes(&table)};
-    fk_save *save = save_of(&(fk_save_contents){NULL, &named, 1});
+    fk_save *save = save_of(&(fk_save_contents){NULL, &named, .container_count = 1});
     for (named.type = &types[1]; named.type < types + 3; named.type++) {
         fk_container got;
-        assert_non_null(strstr(refusal_of((fk_save_contents){NULL, &named, 1}), "offset 1"));
+        assert_non_null(
+            strstr(refusal_of((fk_save_contents){NULL, &named, .container_count = 1}), "offset 1"));
         assert_int_equal(fk_save_load_container(&got, save, &named, fk_heap(), fk_heap(), NULL),
                          FK_INVALID);
         assert_int_equal(fk_save_view_container(&got, save, &named, NULL), FK_INVALID);

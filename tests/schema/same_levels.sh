@@ -9,7 +9,8 @@ trap 'rm -f "$program"' EXIT
 
 build() {
     "$compiler" -Iinclude -Isrc "$@" -o "$program" tests/schema/levels.c src/schema/field.c \
-        src/base/hash.c src/schema/quantize.c src/schema/check.c \
+        src/base/hash.c src/schema/quantize.c src/schema/levels.c src/schema/rotation.c \
+        src/schema/check.c \
         src/schema/order.c src/schema/steps.c src/schema/values.c src/base/errors/problem.c src/base/errors/status.c src/base/errors/assertion.c \
         src/base/text.c
 }

@@ -63,7 +63,7 @@ TEST(mistakes_at_run_time_are_reported_by_field) {
         {{"b", FK_DATA_SIGNED, .offset = 4, .size = 1, .choices = 2}, "enum"},
         {{"b", FK_DATA_CHAR, .offset = 4, .size = 1, .length = 5}, "outside"},
         {{"b", FK_DATA_SIGNED, .offset = 4, .size = 4, .length = 0x40000001}, "outside"},
-        {{"b", FK_DATA_CHAR, 4, 1, .count_offset = 7, .count_size = 1}, "only an array"},
+        {{"b", FK_DATA_CHAR, 4, 1, .count_offset = 6, .count_size = 2}, "only an array"},
         {{"b", FK_DATA_CHAR, 4, 1, .length = 3, .count_offset = 8, .count_size = 1}, "outside"},
         {{"b", FK_DATA_CHAR, 4, 1, .length = 3, .count_offset = 6, .count_size = 1},
          "its elements"},

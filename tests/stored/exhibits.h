@@ -2,6 +2,7 @@
 #ifndef TESTS_EXHIBITS_H
 #define TESTS_EXHIBITS_H
 
+#include "support/guild.h"
 #include "support/wire.h"
 #include "support/zoo.h"
 
@@ -13,6 +14,25 @@ enum { EXHIBIT_WORLD_SIZE = 1 << 19, EXHIBIT_PACKET_SIZE = 300 };
 
 /// Its values are heroes.
 static const FK_UNUSED fk_component HERO_CAGE = {FIRST_CAGE + FK_KIND_MAP - 1};
+
+/// The header of the guild's save.
+FK_STRUCT(exhibit_header, (char, name, STRING(8)), (school, favourite));
+enum { EXHIBIT_GAME_VERSION = 5 };
+
+/// The mages of the guild, by row, as they are or after more edits.
+static inline fk_container mages_of(fk_type *type, const fk_world *guild, size_t edits) {
+    const fk_field value = fk_field_of_schema(&mage_schema);
+    fk_container made;
+    dice rng = {1};
+    assert_ok(fk_type_init(type, FK_KIND_ARRAY, NULL, &value));
+    assert_ok(fk_container_init(&made, type, fk_heap(), 0));
+    for (uint32_t row = 0; row < fk_world_count_of(guild, MAGE); row++) {
+        mage one = mage_data(guild, MAGE)[row];
+        for (size_t i = 0; i < edits; i++) edit_mage(&rng, &one);
+        assert_ok(fk_container_put(&made, &row, &one));
+    }
+    return made;
+}
 
 /// The records of an exchange. Each is one of these bytes, two of size, and a packet if it has one.
 enum { TO_CLIENT = 'c', TO_SERVER = 's', TICK = 't', LOAD_NEW = 'n' };

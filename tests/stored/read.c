@@ -88,6 +88,39 @@ TEST(a_save_loads_with_all_its_values_and_the_codec_agrees) {
     fk_container_free(&receiver);
 }
 
+TEST(a_save_of_version_3_loads_with_its_header_lists_and_names) {
+    const char *directory = FIRKIN_STORED "/v3";
+    fk_world *world = loaded(new_zoo_world(&game, EXHIBIT_WORLD_SIZE), directory, "old");
+    fk_bytes json = read_file(DIRECTORY "/old.json");
+    assert_string_equal(world_json(world), json.data);
+    free_copy(json.data);
+    fk_world_free(world);
+
+    world = loaded(new_guild(&(fk_world_options){.game_version = EXHIBIT_GAME_VERSION}), directory,
+                   "guild");
+    json = read_file(exhibit_path(directory, "guild", "json"));
+    assert_string_equal(world_json(world), json.data);
+    assert_lists_follow_seeds(world, false);
+    exhibit_header header;
+    uint32_t version = 0;
+    assert_ok(fk_save_peek(exhibit_path(directory, "guild", "save"), &version,
+                           &exhibit_header_schema, &header, fk_heap(), NULL));
+    assert_int_equal(version, EXHIBIT_GAME_VERSION);
+    assert_string_equal(header.name, "guild");
+    assert_int_equal(header.favourite, STORM);
+
+    fk_type type;
+    fk_container old = mages_of(&type, world, 0), fresh = mages_of(&type, world, 12),
+                 receiver = clone_of(&fresh);
+    receive_exhibit(&receiver, directory, "mages", FK_MODE_FIELD, false, &old);
+    receive_exhibit(&receiver, directory, "mages", FK_MODE_FIELD, true, &fresh);
+    fk_container_free(&receiver);
+    fk_container_free(&fresh);
+    fk_container_free(&old);
+    free_copy(json.data);
+    fk_world_free(world);
+}
+
 TEST(saved_keys_of_every_sort_are_where_their_hash_says) {
     fk_save *save = NULL;
     assert_ok(fk_save_map(&save, DIRECTORY "/old.save", FK_VERIFY, fk_heap(), NULL));
@@ -138,6 +171,7 @@ int main(void) {
         cmocka_unit_test(every_kinds_block_opens_and_can_be_changed),
         cmocka_unit_test(every_kinds_payload_and_delta_are_received),
         cmocka_unit_test(a_save_loads_with_all_its_values_and_the_codec_agrees),
+        cmocka_unit_test(a_save_of_version_3_loads_with_its_header_lists_and_names),
         cmocka_unit_test(saved_keys_of_every_sort_are_where_their_hash_says),
         cmocka_unit_test(both_sides_of_a_stored_exchange_understand_the_other),
     };

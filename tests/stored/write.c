@@ -52,7 +52,7 @@ static void write_save(const char *name, const fk_world *world, size_t set_count
         named[i] =
             (fk_named_container){keys[i].name, &types[i], .block = fk_container_bytes(&sets[i])};
     }
-    fk_save *save = save_of(&(fk_save_contents){world, named, set_count});
+    fk_save *save = save_of(&(fk_save_contents){world, named, .container_count = set_count});
     write_exhibit(name, "save", fk_save_bytes(save));
     write_exhibit(name, "json", (fk_bytes){world_json(world), strlen(world_json(world))});
     fk_save_free(save);
@@ -117,10 +117,31 @@ static void write_game(void) {
     end_party(&p);
 }
 
+static void write_guild(void) {
+    dice rng = {3};
+    fk_world *world = new_guild(&(fk_world_options){.game_version = EXHIBIT_GAME_VERSION});
+    play_guild(&rng, world, 300);
+    for (fk_query q = fk_world_query(world, &MAGE, 1); fk_query_next(&q);)
+        for (int i = 0; i < 30; i++) edit_mage(&rng, mage_in(&q, MAGE));
+    fk_save *save = save_of(&(fk_save_contents){world, .header_schema = &exhibit_header_schema,
+                                                .header = &(exhibit_header){"guild", STORM}});
+    write_exhibit("guild", "save", fk_save_bytes(save));
+    write_exhibit("guild", "json", (fk_bytes){world_json(world), strlen(world_json(world))});
+    fk_type type;
+    assert_ok(fk_world_load(world, save, fk_heap(), NULL)); // The edits see what is not in use.
+    fk_container old = mages_of(&type, world, 0), fresh = mages_of(&type, world, 12);
+    write_codec("mages", &old, &fresh, &(fk_codec_options){.mode = FK_MODE_FIELD});
+    fk_container_free(&old);
+    fk_container_free(&fresh);
+    fk_save_free(save);
+    fk_world_free(world);
+}
+
 int main(int argc, char **argv) {
     if (argc != 2) return 2;
     directory = argv[1];
     FOR_EACH_KIND(kind) write_samples(kind);
     write_game();
+    write_guild();
     return 0;
 }

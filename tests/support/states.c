@@ -11,11 +11,14 @@
 
 typedef union entry_value {
     hero hero;
+    mage mage;
     uint16_t number;
     fk_text text;
     fk_any any;
     unsigned char row[sizeof(hero) + 8];
 } entry_value;
+
+FK_STATIC_ASSERT(sizeof(mage) + 8 < sizeof(hero), "sizes tell the two apart, also in a row");
 
 static const fk_schema *const any_schemas[] = {&spot_schema, &hero_schema};
 
@@ -25,10 +28,13 @@ bool init_setup(setup *s, fk_kind kind, flavor which, uint64_t seed) {
     *s = (setup){.options = {which == FLAVOR_RAW ? FK_MODE_RAW : FK_MODE_FIELD, true,
                              .schemas = any_schemas, .schema_count = 2},
                  .rng = {seed * 100 + kind},
-                 .key_range = seed % 2 ? 12 : 400};
+                 .key_range = seed % 2 ? 12 : 400,
+                 .has_mages = which == FLAVOR_MAGES};
     fk_field key = {.kind = FK_DATA_SIGNED, .size = 4}, value = fk_field_of_schema(&hero_schema);
     if (which == FLAVOR_HEROES) key = (fk_field){.kind = FK_DATA_TEXT, .size = 8};
     if (which != FLAVOR_HEROES) value = (fk_field){"number", FK_DATA_UNSIGNED, .size = 2};
+    if (s->has_mages) value = fk_field_of_schema(&mage_schema);
+    if (s->has_mages && seed % 2) key.enumeration = &school_enum;
     if (kind == FK_KIND_COLUMN_MAP) {
         s->row_fields[0] = value;
         s->row_fields[1] = (fk_field){"score", FK_DATA_SIGNED, value.size, 1, .bits = 0};
@@ -71,6 +77,67 @@ void edit_hero(dice *rng, hero *h) {
     }
 }
 
+school random_school(dice *rng) {
+    static const school all[] = {FIRE, FROST, SHADOW, STORM, (school)0};
+    return all[roll(rng, COUNT_OF(all))];
+}
+
+// Quadruples whose squares add up to a square, so that no root has to be taken.
+quat random_rotation(dice *rng) {
+    static const float all[][5] = {{0, 0, 0, 1, 1}, {1, 1, 1, 1, 2}, {1, 2, 2, 4, 5},
+                                   {0, 3, 0, 4, 5}, {2, 4, 5, 6, 9}, {1, 5, 5, 7, 10},
+                                   {0, 0, 0, 0, 1}};
+    const float *pick = all[roll(rng, COUNT_OF(all))];
+    const uint32_t turn = roll(rng, 4), signs = roll(rng, 16);
+    float parts[4];
+    for (uint32_t i = 0; i < 4; i++) {
+        const volatile float part = pick[(i + turn) % 4] / pick[4];
+        parts[i] = signs >> i & 1 ? -part : part;
+    }
+    return (quat){parts[0], parts[1], parts[2], parts[3]};
+}
+
+// The bytes of the case before stay where the new one does not cover them.
+static void edit_spell(dice *rng, spell *s) {
+    const spell_tag tag = roll(rng, 2) ? s->tag : (spell_tag)roll(rng, 5);
+    const bool is_new = tag != s->tag;
+    s->tag = tag;
+    if (tag == spell_chase) s->chase.bits = roll(rng, 3);
+    if (tag == spell_rest) s->rest = ((int)roll(rng, 4000) - 2000) / 16.0;
+    for (int i = 0; tag == spell_chant && i < 3; i++)
+        if (is_new || roll(rng, 2)) s->chant[i] = (int8_t)((int)roll(rng, 8) - 4);
+    if (tag != spell_cast) return;
+    if (is_new || roll(rng, 2)) s->cast.kind = random_school(rng);
+    if (is_new || roll(rng, 2)) s->cast.power = (float)(8 + roll(rng, 65)) / 8;
+    s->cast.seed = (uint8_t)roll(rng, 256);
+    if (!is_new && roll(rng, 2)) return;
+    s->cast.tip.tag = (charm_tag)roll(rng, 2);
+    if (s->cast.tip.tag == charm_is_lit)
+        s->cast.tip.is_lit = roll(rng, 2);
+    else
+        (void)snprintf(s->cast.tip.rune, sizeof s->cast.tip.rune, "%u", roll(rng, 200));
+}
+
+void edit_mage(dice *rng, mage *m) {
+    switch (roll(rng, 10)) {
+    case 0: m->favourite = random_school(rng); break;
+    case 1: m->yaw = (float)((int)roll(rng, 20000) - 10000) / 8; break;
+    case 2: m->facing = random_rotation(rng); break;
+    case 3: m->height = (float)((int)roll(rng, 200000) - 100000) / 256; break;
+    case 4: m->has_luck = roll(rng, 2), m->luck = (uint16_t)roll(rng, 3); break;
+    case 5: m->queue_count = roll(rng, 3); break;
+    case 6:
+    case 7: edit_spell(rng, &m->queue[roll(rng, 2)]); break;
+    default: edit_spell(rng, &m->current);
+    }
+}
+
+void forget_seeds(mage *m) {
+    spell *all[] = {&m->current, &m->queue[0], &m->queue[1]};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (all[i]->tag == spell_cast) all[i]->cast.seed = 0;
+}
+
 static void edit_any(dice *rng, fk_any *any, entry_value *data) {
     bool is_hero = any->kind == FK_DATA_STRUCT && any->size == sizeof(hero);
     if (is_hero) memcpy(data, any->data, any->size);
@@ -96,6 +163,8 @@ static void make_value(setup *s, const void *old, entry_value value[2]) {
     if (old) memcpy(value, old, field->kind == FK_DATA_ANY ? sizeof(fk_any) : field->size);
     if (field->kind == FK_DATA_ANY) {
         edit_any(rng, &value->any, &value[1]);
+    } else if (s->has_mages) {
+        for (int i = old ? 1 : 8; i > 0; i--) edit_mage(rng, &value->mage);
     } else if (field->size >= sizeof(hero)) {
         for (int i = old ? 1 : 6; i > 0; i--) edit_hero(rng, &value->hero);
     } else {
@@ -115,6 +184,7 @@ static const void *make_key(setup *s, entry_value room[2]) {
     room->text = fk_text_of(number ? (char *)room[1].row : "");
     if (s->type.keying == FK_KEYING_SPAN) return room;
     if (s->type.key.kind != FK_DATA_TEXT) fk_store(&room[1], number - 5, 4);
+    if (s->type.key.enumeration) fk_store(&room[1], (uint64_t)random_school(&s->rng), 4);
     return &room[1];
 }
 
@@ -296,6 +366,7 @@ bool is_received_value(const fk_field *field, const void *received, const void *
     memcpy(&expected, sent, field->size);
     assert_ok(fk_quantize(field->schema, &expected));
     if (field->size >= sizeof(hero)) expected.hero.secret = expected.hero.memory_count = 0;
+    if (field->size - sizeof(mage) <= 8) forget_seeds(&expected.mage);
     return fk_field_same(field, received, &expected);
 }
 

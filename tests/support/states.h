@@ -3,12 +3,16 @@
 #define TESTS_STATES_H
 
 #include "support/hero.h"
+#include "support/mage.h"
 #include "support/samples.h"
 
 #include <firkin/world.h>
 
 /// Numbers travel by another path than structs do, and in either mode.
-typedef enum flavor { FLAVOR_HEROES, FLAVOR_NUMBERS, FLAVOR_RAW, FLAVOR_COUNT } flavor;
+typedef enum flavor { FLAVOR_HEROES, FLAVOR_NUMBERS, FLAVOR_RAW, FLAVOR_MAGES, ALL_FLAVORS } flavor;
+
+/// Those that a zoo has, which stored files depend on.
+enum { FLAVOR_COUNT = FLAVOR_MAGES };
 
 /// It points into itself, so it cannot be copied.
 typedef struct setup {
@@ -18,18 +22,25 @@ typedef struct setup {
     fk_schema row;
     dice rng;
     uint32_t key_range;
+    bool has_mages;
 } setup;
 
 /// False if the kind has no such flavor.
 bool init_setup(setup *s, fk_kind kind, flavor which, uint64_t seed);
 
 #define FOR_EACH_SETUP(s, seed)                                                                    \
-    for (int number = 0; number < LAST_KIND * FLAVOR_COUNT; number++)                              \
-        if (init_setup(s, (fk_kind)(1 + number / FLAVOR_COUNT), (flavor)(number % FLAVOR_COUNT),   \
+    for (int number = 0; number < LAST_KIND * ALL_FLAVORS; number++)                               \
+        if (init_setup(s, (fk_kind)(1 + number / ALL_FLAVORS), (flavor)(number % ALL_FLAVORS),     \
                        seed))
 
 spot random_spot(dice *rng);
 void edit_hero(dice *rng, hero *h);
+school random_school(dice *rng);
+quat random_rotation(dice *rng);
+void edit_mage(dice *rng, mage *m);
+
+/// Zeroes what is not sent.
+void forget_seeds(mage *m);
 
 fk_container empty_state(setup *s, fk_allocator allocator, const fk_options *options);
 

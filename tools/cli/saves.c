@@ -98,15 +98,29 @@ static void write_text(const fk_string *text, FILE *out) {
     (void)fwrite(fk_string_c_str(text), 1, fk_string_count(text), out);
 }
 
+static fk_status describe_header(const fk_save *save, fk_string *text) {
+    const fk_save_contents contents = fk_save_describe(save);
+    fk_status status = FK_OK;
+    if (contents.game_version)
+        status =
+            fk_string_appendf(text, "game version %lu\n", (unsigned long)contents.game_version);
+    if (!contents.header) return status;
+    if (status == FK_OK) status = fk_string_append(text, fk_text_of("header "));
+    if (status == FK_OK) status = fk_print_struct(contents.header_schema, contents.header, text);
+    return status == FK_OK ? fk_string_push(text, '\n') : status;
+}
+
 int inspect_save(const char *path, bool as_json, FILE *out, problem *why) {
     opened in = {0};
     fk_string text = {0};
-    const bool is_open = open_save(&in, path, why) == FK_OK;
-    if (is_open && !as_json) print_summary(in.save, out);
-    if (is_open && as_json && succeeded(why, fk_string_init(&text, fk_heap(), 0)) &&
-        succeeded(why, fk_save_print_json(in.save, &text)) &&
-        succeeded(why, fk_string_push(&text, '\n')))
+    if (open_save(&in, path, why) == FK_OK && succeeded(why, fk_string_init(&text, fk_heap(), 0)) &&
+        succeeded(why, (as_json ? fk_save_print_json : describe_header)(in.save, &text))) {
         write_text(&text, out);
+        if (as_json)
+            (void)fputc('\n', out);
+        else
+            print_summary(in.save, out);
+    }
     fk_string_free(&text);
     close_save(&in);
     return has_failed(why) ? EXIT_TROUBLE : 0;

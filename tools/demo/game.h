@@ -6,49 +6,18 @@
 
 #define ARENA_SIZE 1024
 
-typedef struct vector {
-    float x, y;
-} vector;
-
-static const fk_field vector_fields[] = {
-    FK_FIELD_QUANTIZED(vector, x, 0, ARENA_SIZE, 14),
-    FK_FIELD_QUANTIZED(vector, y, 0, ARENA_SIZE, 14),
-};
-FK_SCHEMA(vector, vector_fields);
+FK_STRUCT(vector, (float, x, QUANTIZED(0, ARENA_SIZE, 14)),
+          (float, y, QUANTIZED(0, ARENA_SIZE, 14)));
 FK_COMPONENT(vector);
 
 /// Only the server knows it, so no player can see who is after them.
-typedef struct pursuit {
-    fk_entity target;
-    float speed_x, speed_y;
-} pursuit;
-
-static const fk_field pursuit_fields[] = {
-    FK_FIELD_ENTITY(pursuit, target),
-    FK_FIELD_F32(pursuit, speed_x),
-    FK_FIELD_F32(pursuit, speed_y),
-};
-FK_SCHEMA(pursuit, pursuit_fields);
+FK_STRUCT(pursuit, (fk_entity, target), (float, speed_x), (float, speed_y));
 FK_COMPONENT(pursuit);
 
-typedef struct ship {
-    uint16_t score, health;
-} ship;
-
-static const fk_field ship_fields[] = {FK_FIELD_U16(ship, score), FK_FIELD_UINT(ship, health, 7)};
-FK_SCHEMA(ship, ship_fields);
+FK_STRUCT(ship, (uint16_t, score), (uint16_t, health, UINT(7)));
 FK_COMPONENT(ship);
 
-typedef struct missile {
-    fk_entity shooter;
-    uint32_t fuel;
-} missile;
-
-static const fk_field missile_fields[] = {
-    FK_FIELD_ENTITY(missile, shooter),
-    FK_FIELD_UNSENT(missile, fuel, U32),
-};
-FK_SCHEMA(missile, missile_fields);
+FK_STRUCT(missile, (fk_entity, shooter), (uint32_t, fuel, UNSENT));
 FK_COMPONENT(missile);
 
 /// From a kind of loot to how much of it a ship has. Only the ship's owner gets it.

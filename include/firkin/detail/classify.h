@@ -35,6 +35,37 @@ constexpr fk_data_kind fk_kind_of() noexcept {
     return FK_DATA_OPAQUE;
 }
 
+// The elements of a C array or of a std::array, and otherwise void.
+template <class T>
+struct fk_array_of {
+    using element = void;
+};
+
+template <class T, size_t length>
+struct fk_array_of<T[length]> {
+    using element = T;
+};
+
+template <template <class, size_t> class Array, class T, size_t length>
+struct fk_array_of<Array<T, length>> {
+    using element = std::conditional_t<std::is_aggregate_v<Array<T, length>> &&
+                                           sizeof(Array<T, length>) == length * sizeof(T),
+                                       T, void>;
+};
+
+// A value that has the type's default member initialisers, if it has any.
+template <class T, bool = std::is_default_constructible_v<T> &&
+                          !std::is_trivially_default_constructible_v<T>>
+struct fk_initial {
+    static constexpr const void *data = nullptr;
+};
+
+template <class T>
+struct fk_initial<T, true> {
+    static inline const T value = T();
+    static constexpr const void *data = &value;
+};
+
 template <class Wanted, class Given>
 constexpr Given *fk_pointer_to(Given *pointer) noexcept {
     static_assert(std::is_same_v<std::remove_const_t<Given>, Wanted>,
@@ -58,12 +89,19 @@ constexpr size_t fk_zero_if_raw() noexcept {
 #define FK_POINTER_TO(type, pointer) fk_pointer_to<type>(pointer)
 #define FK_KIND_OF(type) fk_kind_of<type>()
 #define FK_KNOWN_KIND_OF(type) fk_kind_of<type>()
-#define FK_MEMBER_KIND(type, member) fk_kind_of<decltype(((type *)0)->member)>()
-#define FK_MEMBER_IS(type, member, wanted)                                                         \
-    (std::is_same_v<std::remove_reference_t<decltype(((type *)0)->member)>, wanted>)
+#define FK_ENDS_IN_STAR(type) std::is_pointer_v<type>
+#define FK_INITIAL_VALUE(type) fk_initial<type>::data
+#define FK_MEMBER_TYPE(type, member) std::remove_reference_t<decltype(((type *)0)->member)>
+#define FK_MEMBER_KIND(type, member) fk_kind_of<FK_MEMBER_TYPE(type, member)>()
+#define FK_MEMBER_IS(type, member, wanted) (std::is_same_v<FK_MEMBER_TYPE(type, member), wanted>)
+#define FK_MEMBER_IS_NAMED(type, member, name) true
+#define FK_MEMBER_IS_ENUM(type, member) std::is_enum_v<FK_MEMBER_TYPE(type, member)>
+#define FK_MEMBER_IS_ARRAY(type, member)                                                           \
+    (!std::is_void_v<typename fk_array_of<FK_MEMBER_TYPE(type, member)>::element>)
 #define FK_MEMBER_IS_CHARS(type, member)                                                           \
-    FK_MEMBER_IS(type, member, char[FK_MEMBER_SIZE(type, member)])
-#define FK_ZERO_IF_FIELD_FITS(fits) fk_zero_if_field_fits<(fits)>()
+    (std::is_same_v<typename fk_array_of<FK_MEMBER_TYPE(type, member)>::element, char>)
+#define FK_ELEMENT_OFFSET(type, member, element) offsetof(type, member)
+#define FK_ZERO_IF_FIELD_FITS(fits, member) fk_zero_if_field_fits<(fits)>()
 #define FK_ZERO_IF_RAW(is_raw) fk_zero_if_raw<(is_raw)>()
 #define FK_IS_PLAIN_DATA(type) std::is_trivially_copyable_v<type>
 #define FK_PASSES_BY_VALUE(type) std::is_same_v<std::decay_t<type>, type>
@@ -103,8 +141,25 @@ constexpr size_t fk_zero_if_raw() noexcept {
 #define FK_MEMBER_IS(type, member, wanted) _Generic(&((type *)0)->member, wanted *: 1, default: 0)
 #define FK_MEMBER_IS_CHARS(type, member)                                                           \
     _Generic(&((type *)0)->member, char (*)[FK_MEMBER_SIZE(type, member)]: 1, default: 0)
+#define FK_MEMBER_IS_NAMED(type, member, name) FK_MEMBER_IS(type, member, name)
+// An enum is compatible with an integer type, but unlike that type not with another enum.
+#if defined(__GNUC__) || defined(__clang__)
+enum fk_unsigned_enum { FK_HIGHEST_ENUMERATOR = INT32_MAX };
+enum fk_signed_enum { FK_LOWEST_ENUMERATOR = INT32_MIN };
+#define FK_MEMBER_IS_ENUM(type, member)                                                            \
+    (_Generic(((type *)0)->member, int: 1, unsigned: 1, default: 0) &&                             \
+     _Generic(((type *)0)->member, enum fk_unsigned_enum: 0, default: 1) &&                        \
+     _Generic(((type *)0)->member, enum fk_signed_enum: 0, default: 1))
+#else
+#define FK_MEMBER_IS_ENUM(type, member) 0
+#endif
+// `offsetof` refuses the subscript of a member that is a pointer.
+#define FK_ELEMENT_OFFSET(type, member, element) offsetof(type, element)
+#define FK_MEMBER_IS_ARRAY(type, member) 1
+#define FK_ENDS_IN_STAR(type) FK_IS_POINTER(type)
+#define FK_INITIAL_VALUE(type) NULL
 #define FK_ZERO_IF(holds, message) (0 * sizeof(struct { _Static_assert(holds, message); char c; }))
-#define FK_ZERO_IF_FIELD_FITS(fits) FK_ZERO_IF(fits, FK_FIELD_MISFIT)
+#define FK_ZERO_IF_FIELD_FITS(fits, member) FK_ZERO_IF(fits, #member ": " FK_FIELD_MISFIT)
 #define FK_ZERO_IF_RAW(is_raw) FK_ZERO_IF(is_raw, FK_RAW_MISFIT)
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define FK_POINTER_TO(type, pointer) _Generic((pointer), type *: (pointer), const type *: (pointer))

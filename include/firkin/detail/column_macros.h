@@ -10,6 +10,7 @@
 #define FK_COLUMN_TYPE(type, name) typedef type FK_T(type_of_##name);
 #define FK_COLUMN_MEMBER(type, name)                                                               \
     FK_ALIGNAS(FK_ELEMENT_ALIGN(FK_T(type_of_##name))) FK_T(type_of_##name) name;
+#define FK_COLUMN_LOOKUP(type, name) FK_DECLARE_LOOKUP(type)
 #define FK_COLUMN_NUMBER(type, name) FK_T(column_##name),
 #define FK_COLUMN_BIT(type, name) | 1U << FK_T(column_##name)
 #define FK_COLUMN_RAW_MISFIT(type, name) + !FK_IS_RAW_KIND(FK_KNOWN_KIND_OF(type))
@@ -19,9 +20,9 @@
                      "a column must be a number, an enum, a bool, an id or a fixed string");
 
 #define FK_COLUMN_FIELD(type, name)                                                                \
-    FK_PLAIN_FIELD(#name, FK_KNOWN_KIND_OF(type),                                                  \
+    FK_TYPED_FIELD(#name, FK_KNOWN_KIND_OF(type),                                                  \
                    offsetof(FK_T(row), columns) + offsetof(FK_T(columns), name), sizeof(type),     \
-                   NULL),
+                   FK_FOUND_PARTS(type, FK_T(type_of_##name))),
 
 #define FK_COLUMN_SETTER(type, name)                                                               \
     FK_VERB bool FK_T(set_##name)(FK_NAME *self, FK_K key, FK_T(type_of_##name) value) {           \

@@ -19,7 +19,7 @@ FK_STATIC_ASSERT(FK_T(total_columns) >= 1 && FK_T(total_columns) <= FK_MAX_COLUM
 FK_COLUMNS(FK_COLUMN_CHECK, FK_COLUMN_CHECK)
 
 static const fk_field FK_T(row_fields)[] = {
-    FK_PLAIN_FIELD(FK_ROW_VALUE_NAME, FK_STAMP_VALUE_KIND, 0, sizeof(FK_V), FK_STAMP_VALUE_SCHEMA),
+    FK_TYPED_FIELD(FK_ROW_VALUE_NAME, FK_STAMP_VALUE_KIND, 0, sizeof(FK_V), FK_STAMP_VALUE_PARTS),
     FK_COLUMNS(FK_COLUMN_FIELD, FK_COLUMN_FIELD)};
 
 static const fk_schema FK_T(row_schema) = {"row",
@@ -35,9 +35,9 @@ static const fk_schema FK_T(row_schema) = {"row",
 #undef FK_STAMP_VALUE_KIND
 #undef FK_STAMP_VALUE_SIZE
 #undef FK_STAMP_VALUE_ALIGN
-#undef FK_STAMP_VALUE_SCHEMA
+#undef FK_STAMP_VALUE_PARTS
 #define FK_STAMP_VALUE_KIND FK_DATA_STRUCT
 #define FK_STAMP_VALUE_SIZE sizeof(FK_T(row))
 #define FK_STAMP_VALUE_ALIGN FK_ALIGNOF(FK_T(row))
-#define FK_STAMP_VALUE_SCHEMA (&FK_T(row_schema))
+#define FK_STAMP_VALUE_PARTS &FK_T(row_schema), NULL, NULL
 #define FK_STAMP_ORDERED_COLUMNS (0U FK_COLUMNS(FK_COLUMN_BIT, FK_COLUMN_NOTHING))

@@ -2,6 +2,7 @@
 
 #include <firkin/detail/stamp_handle.h>
 #include <firkin/detail/stamp_parameters.h>
+#include <firkin/detail/stamp_lookup.h>
 
 #ifdef FK_KEY
 typedef FK_KEY FK_K;
@@ -50,31 +51,36 @@ FK_VERB bool FK_T(erased_equal)(const void *fk_a, const void *fk_b) {
 #elif defined(FK_KEY_SCHEMA)
 #define FK_STAMP_KEYING FK_KEYING_FIELDS
 #else
-#define FK_STAMP_KEYING FK_KEYING_FOR(FK_KNOWN_KIND_OF(FK_K))
+#define FK_STAMP_KEYING                                                                            \
+    (FK_FOUND_AS(FK_STAMP_KEY_NAME, FK_K, FK_A_STRUCT) ? FK_KEYING_FIELDS                          \
+                                                       : FK_KEYING_FOR(FK_KNOWN_KIND_OF(FK_K)))
 FK_STATIC_ASSERT(FK_STAMP_KEYING != FK_KEYING_NONE,
                  "this FK_KEY needs FK_HASH and FK_EQUAL, or FK_KEY_SCHEMA, or FK_KEY_BYTES");
 #endif
 
+// The kind, and then the schema, the enumeration and the list's element.
 #if !defined(FK_KEY)
 #define FK_STAMP_KEY_KIND FK_DATA_NONE
-#define FK_STAMP_KEY_SCHEMA NULL
+#define FK_STAMP_KEY_PARTS NULL, NULL, NULL
 #elif defined(FK_KEY_SCHEMA)
 #define FK_STAMP_KEY_KIND FK_DATA_STRUCT
-#define FK_STAMP_KEY_SCHEMA (&FK_KEY_SCHEMA)
+#define FK_STAMP_KEY_PARTS &FK_KEY_SCHEMA, NULL, NULL
 #else
-#define FK_STAMP_KEY_KIND FK_KIND_OF(FK_K)
-#define FK_STAMP_KEY_SCHEMA NULL
+#define FK_STAMP_KEY_KIND FK_FOUND_KIND(FK_STAMP_KEY_NAME, FK_K, FK_KIND_OF(FK_K))
+#define FK_STAMP_KEY_PARTS FK_FOUND_PARTS(FK_STAMP_KEY_NAME, FK_K)
 #endif
 
 #if !defined(FK_VALUE)
 #define FK_STAMP_VALUE_KIND FK_DATA_NONE
-#define FK_STAMP_VALUE_SCHEMA NULL
+#define FK_STAMP_VALUE_PARTS NULL, NULL, NULL
 #elif defined(FK_VALUE_SCHEMA)
 #define FK_STAMP_VALUE_KIND FK_DATA_STRUCT
-#define FK_STAMP_VALUE_SCHEMA (&FK_VALUE_SCHEMA)
+#define FK_STAMP_VALUE_PARTS &FK_VALUE_SCHEMA, NULL, NULL
 #else
-#define FK_STAMP_VALUE_KIND (FK_STAMP_KIND == FK_KIND_STRING ? FK_DATA_CHAR : FK_KIND_OF(FK_V))
-#define FK_STAMP_VALUE_SCHEMA NULL
+#define FK_STAMP_VALUE_KIND                                                                        \
+    (FK_STAMP_KIND == FK_KIND_STRING ? FK_DATA_CHAR                                                \
+                                     : FK_FOUND_KIND(FK_STAMP_VALUE_NAME, FK_V, FK_KIND_OF(FK_V)))
+#define FK_STAMP_VALUE_PARTS FK_FOUND_PARTS(FK_STAMP_VALUE_NAME, FK_V)
 #endif
 
 // How many of its types keep the stamp from FK_MODE_RAW_FOR.
@@ -105,10 +111,10 @@ FK_STATIC_ASSERT(FK_T(entry_align) <= FK_MAX_ALIGN, "the alignment is more than 
 static const fk_type FK_T(descriptor) = {
     FK_STAMP_KIND,
     FK_STAMP_KEYING,
-    FK_PLAIN_FIELD("key", FK_STAMP_KEY_KIND, 0, FK_STAMP_KEY_SIZE, FK_STAMP_KEY_SCHEMA),
-    FK_PLAIN_FIELD("value", FK_STAMP_VALUE_KIND,
+    FK_TYPED_FIELD("key", FK_STAMP_KEY_KIND, 0, FK_STAMP_KEY_SIZE, FK_STAMP_KEY_PARTS),
+    FK_TYPED_FIELD("value", FK_STAMP_VALUE_KIND,
                    FK_VALUE_OFFSET(FK_STAMP_KEY_SIZE, (size_t)FK_T(entry_align)),
-                   FK_STAMP_VALUE_SIZE, FK_STAMP_VALUE_SCHEMA),
+                   FK_STAMP_VALUE_SIZE, FK_STAMP_VALUE_PARTS),
     FK_ENTRY_SIZE(FK_STAMP_KEY_SIZE, FK_STAMP_VALUE_SIZE, (size_t)FK_T(entry_align)),
     FK_T(entry_align),
     FK_STAMP_ORDERED_COLUMNS,

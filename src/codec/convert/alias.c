@@ -208,6 +208,11 @@ static fk_status pair_by_aliases(fk_pairs *pairs, fk_names saved, fk_names curre
             c->first->rank != BY_RECORD && pairs->sources[c->current] == c->first->saved)
             return refuse_doubt(name_of(current, c->current), name_of(saved, c->first->saved),
                                 name_of(saved, c->saved), planner->problem);
+    for (const name_claim *c = m.claims; c < m.end; c++)
+        if (!c->is_own && pairs->sources[c->current] == c->saved)
+            fk_plan_change(planner, FK_LOAD_RENAMED,
+                           &(fk_path){parent, .name = name_of(current, c->current)},
+                           name_of(saved, c->saved));
     return FK_OK;
 }
 
@@ -263,7 +268,7 @@ fk_status fk_pair_one_name(uint32_t *source, fk_names saved, fk_names one, const
 
 // Every name is taken, so a field can have another's only if renamings form a cycle.
 bool fk_names_were_traded(fk_names saved, fk_names current) {
-    bool stays[FK_MAX_FIELDS];
+    bool stays[FK_CONST_MAX(FK_MAX_FIELDS, FK_MAX_ENUMERATORS)];
     memset(stays, 0, current.count * sizeof *stays);
     size_t left = current.count;
     for (size_t before = 0; left != 0 && left != before;) {

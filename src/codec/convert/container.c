@@ -1,7 +1,8 @@
 #include "codec/convert/container.h"
 
 #include "base/errors/problem.h"
-#include "codec/format.h"
+#include "codec/print.h"
+#include "codec/rebuild.h"
 #include "containers/room.h"
 #include "containers/entry_span.h"
 
@@ -75,7 +76,15 @@ fk_status fk_converter_init(fk_converter *converter, fk_named_type from, fk_name
                        (int)is.size, is.data);
     }
     const fk_path whole = {.name = to.name}, key = {&whole, "key", true};
-    fk_status status = fk_conversion_init(&converter->key, &a->key, &b->key, &key, planner);
+    if (a->kind != b->kind) {
+        const fk_text was = fk_name_of_container(a);
+        fk_kind_name name;
+        (void)fk_text_store(name.text, sizeof name.text, was);
+        fk_plan_change(planner, FK_LOAD_CONVERTED, &whole, name.text);
+    }
+    fk_planner for_keys = *planner;
+    for_keys.is_in_key = true;
+    fk_status status = fk_conversion_init(&converter->key, &a->key, &b->key, &key, &for_keys);
     if (status != FK_OK) return fk_fail_below(problem, status, key.name, false);
     status = fk_conversion_init(&converter->value, &a->value, &b->value, &whole, planner);
     if (status != FK_OK) return status;
@@ -174,20 +183,12 @@ fk_status fk_convert_in_place(const fk_converter *converter, const fk_header *so
     return status;
 }
 
-// Of an empty container that is planned as `source` is, as far as its kind allows.
-static fk_header header_like(const fk_converter *converter, const fk_header *source) {
-    const uint8_t flags = fk_ops_of(converter->from)->build ? 0 : source->flags & FK_FLAG_FIXED;
-    fk_header header = fk_header_for(converter->to, flags, source->capacity);
-    header.seed = source->seed;
-    return header;
-}
-
 static fk_status rebuild_any_map(const fk_converter *converter, fk_bytes source, fk_container *out,
                                  fk_allocator allocator, fk_workspace *memory,
                                  fk_problem *problem) {
     const fk_header *old = source.data;
     const fk_any_conversion *own;
-    fk_header header = header_like(converter, old);
+    fk_header header = fk_header_like(converter->to, converter->from, old);
     header.entry_align = old->entry_align;
     uint64_t bytes = 0, largest = 0;
     for (fk_walk at = fk_block_walk(converter->from, source); fk_walk_next(&at);) {
@@ -222,29 +223,25 @@ static fk_status rebuild_any_map(const fk_converter *converter, fk_bytes source,
     return status;
 }
 
-// A perfect map needs all its entries at once, and any other one at a time.
-static fk_status rebuild(const fk_converter *converter, fk_bytes source, fk_container *out,
-                         fk_allocator allocator, fk_workspace *memory, fk_problem *problem) {
-    const fk_type *type = converter->to;
-    const bool is_built = fk_ops_of(type)->build != NULL;
-    const size_t count = fk_block_count(source), key_size = type->key.size,
-                 value_size = type->value.size;
-    const uint64_t held = is_built ? count : count != 0;
-    unsigned char *keys = fk_workspace_take(memory, held * key_size, type->entry_align);
-    unsigned char *values = fk_workspace_take(memory, held * value_size, type->entry_align);
-    if (!keys || !values) return FK_NO_MEMORY;
-    const fk_header header = header_like(converter, source.data);
-    fk_status status = is_built ? FK_OK : fk_container_create_empty(out, type, allocator, &header);
+typedef struct entry_converter {
+    const fk_converter *converter;
+    fk_problem *problem;
+} entry_converter;
 
-    size_t i = 0;
-    for (fk_walk at = fk_block_walk(converter->from, source); status == FK_OK && fk_walk_next(&at);
-         i += is_built) {
-        status = convert_entry(converter, &at, memset(keys + i * key_size, 0, key_size),
-                               memset(values + i * value_size, 0, value_size), problem);
-        if (status == FK_OK && !is_built) status = fk_container_put(out, keys, values);
-    }
-    if (status != FK_OK || !is_built) return status;
-    return fk_ops_of(type)->build(out, type, allocator, memory->scratch, keys, values, count);
+static fk_status change_entry(void *context, const fk_walk *at, void *key, void *value) {
+    const entry_converter *own = context;
+    return convert_entry(own->converter, at, key, value, own->problem);
+}
+
+static fk_status rebuild(const fk_converter *converter, fk_bytes source, fk_container *out,
+                         fk_allocator allocator, fk_allocator scratch, fk_problem *problem) {
+    if (!fk_type_holds_any(converter->to))
+        return fk_rebuild(out, converter->to, allocator, scratch, converter->from, source,
+                          change_entry, &(entry_converter){converter, problem});
+    fk_workspace memory;
+    fk_workspace_begin(&memory, scratch, UINT64_MAX);
+    return fk_workspace_end(&memory,
+                            rebuild_any_map(converter, source, out, allocator, &memory, problem));
 }
 
 bool fk_hash_is_current(const fk_type *type, fk_bytes block) {
@@ -272,21 +269,6 @@ void fk_forget_hash(fk_type *type) {
     type->equal = unknown_equal;
 }
 
-static size_t count_keys(const fk_type *type, fk_bytes block) {
-    if (fk_ops_of(type)->family != FK_FAMILY_MULTIMAP) return fk_block_count(block);
-    size_t count = 0;
-    for (fk_walk at = fk_block_walk(type, block); fk_walk_next(&at);) count += at.ordinal == 0;
-    return count;
-}
-
-static bool has_as_many_keys(const fk_converter *converter, fk_bytes source,
-                             const fk_container *made) {
-    if (fk_type_holds_any(made->type)) return true; // Its keys never change.
-    const fk_bytes block = fk_container_bytes(made);
-    return fk_block_count(block) == fk_block_count(source) &&
-           count_keys(made->type, block) == count_keys(converter->from, source);
-}
-
 static fk_status recast(const fk_converter *converter, fk_bytes source, fk_container *out,
                         fk_allocator allocator, fk_problem *problem) {
     const fk_type *type = converter->to;
@@ -308,14 +290,13 @@ fk_status fk_convert(const fk_converter *converter, fk_bytes source, fk_containe
     fk_container made = {0};
     fk_status status =
         converter->keeps_places ? recast(converter, source, &made, allocator, problem) : FK_OK;
-    if (status == FK_OK && (!made.block || !fk_hash_is_current(type, fk_container_bytes(&made)))) {
-        fk_workspace memory;
-        fk_workspace_begin(&memory, scratch, UINT64_MAX);
+    // A type from a save has no hash of its own, and so keeps the places that it finds.
+    if (status == FK_OK &&
+        (!made.block ||
+         (!fk_lacks_hash(type) && !fk_hash_is_current(type, fk_container_bytes(&made))))) {
         fk_container_free(&made);
-        status = (fk_type_holds_any(type) ? rebuild_any_map : rebuild)(converter, source, &made,
-                                                                       allocator, &memory, problem);
-        status = fk_workspace_end(&memory, status);
-        if (status == FK_EXISTS || (status == FK_OK && !has_as_many_keys(converter, source, &made)))
+        status = rebuild(converter, source, &made, allocator, scratch, problem);
+        if (status == FK_EXISTS)
             status = fk_fail(problem, FK_MISMATCH, ": two of its keys would become one");
     }
     if (status == FK_OK)

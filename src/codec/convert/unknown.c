@@ -39,18 +39,16 @@ bool fk_is_retired(const char *retired, const fk_path *path) {
     return fk_list_has(retired, path) || fk_list_has(retired, &(fk_path){.name = "*"});
 }
 
-// Returns the size of the list with the path, which may be more than fits.
-static size_t write_path(fk_unknown *unknown, const fk_path *path) {
-    const size_t size = path->parent ? write_path(unknown, path->parent) : unknown->size;
-    if (size >= sizeof unknown->list) return size;
-    const char *before = !path->parent && unknown->listed ? ", " : opening_of(path);
-    return size + (size_t)snprintf(unknown->list + size, sizeof unknown->list - size, "%s%s%s",
-                                   before, path->name, closing_of(path));
-}
-
 void fk_unknown_add(fk_unknown *unknown, const fk_path *path) {
-    if (fk_is_retired(unknown->retired, path)) return;
-    const size_t size = write_path(unknown, path);
+    if (fk_is_retired(unknown->retired, path)) {
+        fk_log_change(unknown->log, FK_LOAD_RETIRED, path, "");
+        return;
+    }
+    char *end = unknown->list + unknown->size;
+    const size_t room = sizeof unknown->list - unknown->size;
+    size_t size = (size_t)snprintf(end, room, "%s", unknown->listed ? ", " : "");
+    if (size < room) size += fk_path_text(path, end + size, room - size);
+    size += unknown->size;
     if (size < sizeof unknown->list) {
         unknown->size = size;
         unknown->listed++;

@@ -2,17 +2,11 @@
 #ifndef FK_CODEC_CONVERT_UNKNOWN_H
 #define FK_CODEC_CONVERT_UNKNOWN_H
 
-#include <firkin/status.h>
-
-/// A component or a part of one, such as `bag.(key).x`.
-typedef struct fk_path {
-    const struct fk_path *parent; ///< NULL for a component or a named container.
-    const char *name;
-    bool is_bracketed;
-} fk_path;
+#include "codec/convert/log.h"
 
 typedef struct fk_unknown {
     const char *retired;
+    fk_load_log *log; ///< Gets what is retired, and every other change. It may be NULL.
     size_t listed, left_out;
     size_t size;
     char list[sizeof(fk_problem) - 128]; ///< The rest is for the words around it.

@@ -1,97 +1,12 @@
+// Converts one value as its plan says.
 #include "codec/convert/value.h"
 
 #include "base/errors/problem.h"
+#include "codec/lists.h"
 #include "codec/print.h"
 
 #include <float.h>
 #include <inttypes.h>
-
-static bool can_become(const fk_field *from, const fk_field *to) {
-    if (fk_field_is_integer(from) || from->kind == FK_DATA_BOOL)
-        return fk_field_is_integer(to) || to->kind == FK_DATA_FLOAT || to->kind == from->kind;
-    return from->kind == to->kind;
-}
-
-fk_status fk_fail_below(fk_problem *problem, fk_status status, const char *name, bool is_field) {
-    if (status != FK_MISMATCH || !fk_name_is_shown(name)) return status;
-    return fk_fail_within(problem, status, is_field ? ".%s" : ".(%s)", name);
-}
-
-static fk_status plan(fk_conversion *conversion, const fk_path *path, const fk_planner *planner);
-
-static fk_status plan_member(fk_conversion *own, const fk_path *parent, const fk_planner *planner) {
-    const fk_field *from = own->from, *to = own->to->field;
-    if (!from) return FK_OK;
-    if (!from->count_size && fk_member_length(from) > fk_member_length(to))
-        return fk_fail(planner->problem, FK_MISMATCH,
-                       ": %" PRIu32 " elements do not fit in %" PRIu32, from->length,
-                       fk_member_length(to));
-    const fk_path path = {parent, .name = to->name};
-    return plan(own, fk_name_is_shown(to->name) ? &path : parent, planner);
-}
-
-static fk_status pair_members(fk_pairs *pairs, const fk_schema *from, const fk_schema *to,
-                              const fk_path *path, const fk_planner *planner) {
-    fk_status status =
-        fk_pair_names(pairs, FK_NAMES_OF(fk_field, from->fields, from->field_count),
-                      FK_NAMES_OF(fk_field, to->fields, to->field_count), path, planner);
-    if (status == FK_MISMATCH) return fk_fail_within(planner->problem, status, ".");
-    for (size_t i = 0; status == FK_OK && planner->unknown && i < from->field_count; i++)
-        if (!pairs->is_taken[i])
-            fk_unknown_add(planner->unknown, &(fk_path){path, .name = from->fields[i].name});
-    return status;
-}
-
-static fk_status plan_members(fk_conversion *whole, const fk_path *path,
-                              const fk_planner *planner) {
-    const fk_schema *from = whole->from->schema, *to = whole->to->field->schema;
-    fk_pairs pairs = {NULL, NULL};
-    fk_status status = from == to ? FK_OK : pair_members(&pairs, from, to, path, planner);
-    if (status != FK_OK) return status;
-    whole->keeps_values = from->field_count == to->field_count;
-    whole->is_identity = whole->keeps_values && from->size == to->size;
-    uint32_t i = 0;
-    for (const fk_step *m = NULL; (m = fk_next_member(whole->to, m, NULL)); i++) {
-        const uint32_t found = pairs.sources ? pairs.sources[i] : i;
-        const fk_field *old = found == FK_NO_NAME ? NULL : &from->fields[found], *member = m->field;
-        fk_conversion *own = fk_conversion_of(whole, m);
-        *own = (fk_conversion){old, m, .members = own + 1};
-        status = plan_member(own, path, planner);
-        if (status != FK_OK) return fk_fail_below(planner->problem, status, member->name, true);
-        bool is_in_step = old && found == i;
-        whole->keeps_values &= is_in_step && own->keeps_values && old->length == member->length &&
-                               !old->count_size == !member->count_size;
-        whole->is_identity &= is_in_step && own->is_identity && fk_fields_lie_alike(old, member);
-    }
-    return FK_OK;
-}
-
-static fk_status plan(fk_conversion *conversion, const fk_path *path, const fk_planner *planner) {
-    const fk_field *from = conversion->from, *to = conversion->to->field;
-    if (!can_become(from, to))
-        return fk_fail(planner->problem, FK_MISMATCH, ": %s cannot become %s",
-                       fk_name_of_kind(from).text, fk_name_of_kind(to).text);
-    conversion->keeps_values = from->kind == to->kind && from->size == to->size;
-    conversion->is_identity = conversion->keeps_values && !fk_field_narrows(from, to);
-    const fk_status status =
-        to->kind == FK_DATA_STRUCT ? plan_members(conversion, path, planner) : FK_OK;
-    conversion->is_verbatim = conversion->is_identity && fk_step_is_plain(conversion->to);
-    return status;
-}
-
-fk_status fk_conversion_init(fk_conversion *conversion, const fk_field *from, const fk_field *to,
-                             const fk_path *path, const fk_planner *planner) {
-    const uint64_t count = fk_step_count(to), size = count * sizeof(fk_step) + sizeof(fk_lone_step);
-    char *steps = fk_workspace_take(planner->memory, size, FK_ALIGNOF(fk_step));
-    fk_conversion *members = fk_workspace_take(planner->memory, (count - 1) * sizeof *members,
-                                               FK_ALIGNOF(fk_conversion));
-    *conversion = (fk_conversion){from, .members = members};
-    if (!steps || !members) return planner->memory->refusal;
-    fk_step_room room = {(void *)steps, (void *)(steps + size)};
-    conversion->to = fk_compile(to, FK_FORM_EXACT | FK_FORM_UNCHECKED, &room);
-    FK_ASSERT(conversion->to->extent == count - 1, "every member has its step");
-    return plan(conversion, path, planner);
-}
 
 // Whether the integer's significant bits are no more than the float has.
 static bool store_as_float(uint64_t magnitude, bool is_negative, const fk_field *to, void *out) {
@@ -105,7 +20,8 @@ static bool store_as_float(uint64_t magnitude, bool is_negative, const fk_field 
 
 static bool store_as_integer(uint64_t word, bool is_negative, const fk_step *to, void *out) {
     fk_store(out, word, to->size);
-    return fk_step_allows(to, word) && is_negative == (to->is_signed && word >> 63);
+    return fk_step_allows(to, word) && is_negative == (to->is_signed && word >> 63) &&
+           (!to->field->enumeration || word == 0 || fk_enumerator_of(to->field, out));
 }
 
 static fk_status convert_integer(const fk_conversion *conversion, const void *from, void *to,
@@ -118,6 +34,9 @@ static fk_status convert_integer(const fk_conversion *conversion, const void *fr
                                      : store_as_integer(word, is_negative, conversion->to, to))
         return FK_OK;
     const char *sign = is_negative ? "-" : "";
+    if (field->enumeration)
+        return fk_fail(problem, FK_MISMATCH, ": %s%" PRIu64 " is no enumerator of %s", sign,
+                       magnitude, field->enumeration->name);
     if (field->choices)
         return fk_fail(problem, FK_MISMATCH, ": %s%" PRIu64 " is not one of %" PRIu32 " choices",
                        sign, magnitude, field->choices);
@@ -126,6 +45,24 @@ static fk_status convert_integer(const fk_conversion *conversion, const void *fr
                        magnitude, field->bits);
     return fk_fail(problem, FK_MISMATCH, ": %s%" PRIu64 " does not fit %s", sign, magnitude,
                    fk_name_of_kind(field).text);
+}
+
+// A retired enumerator becomes the default.
+static fk_status convert_enumerator(const fk_conversion *conversion, const void *from, void *to,
+                                    const void *defaults, fk_problem *problem) {
+    const fk_enumerator *old = fk_enumerator_of(conversion->from, from);
+    if (!old) return convert_integer(conversion, from, to, problem);
+    const fk_enum *names = conversion->to->field->enumeration;
+    const uint32_t place =
+        conversion->enumerators[old - conversion->from->enumeration->enumerators];
+    if (place == FK_NO_NAME)
+        return fk_fail(problem, FK_MISMATCH, ": the program neither knows nor has retired %s.%s",
+                       names->name, old->name);
+    if (place != FK_RETIRED_NAME)
+        fk_store(to, (uint64_t)names->enumerators[place].value, conversion->to->size);
+    else if (defaults)
+        memcpy(to, defaults, conversion->to->size);
+    return place == FK_RETIRED_NAME && conversion->is_in_key ? FK_NOT_FOUND : FK_OK;
 }
 
 static fk_status convert_float(const fk_conversion *conversion, const void *from, void *to,
@@ -139,9 +76,10 @@ static fk_status convert_float(const fk_conversion *conversion, const void *from
     return fk_fail(problem, FK_MISMATCH, ": %.17g does not fit f32 exactly", number);
 }
 
-static fk_status convert_text(const fk_conversion *conversion, const void *from, void *to,
-                              fk_problem *problem) {
-    fk_text text = fk_text_in(from, conversion->from->size);
+static fk_status store_text(const fk_conversion *conversion, fk_text text, void *to,
+                            fk_problem *problem) {
+    if (memchr(text.data, 0, text.size))
+        return fk_fail(problem, FK_MISMATCH, ": text with a NUL does not fit a fixed string");
     if (text.size >= conversion->to->size)
         return fk_fail(problem, FK_MISMATCH, ": text of %lu bytes does not fit in %" PRIu32,
                        (unsigned long)text.size, conversion->to->size - 1);
@@ -152,12 +90,51 @@ static fk_status convert_text(const fk_conversion *conversion, const void *from,
 static fk_status follow(const fk_conversion *conversion, const void *from, void *to,
                         const void *defaults, fk_problem *problem);
 
+static fk_status convert_elements(const fk_conversion *element, fk_bytes *list,
+                                  fk_workspace *memory, fk_problem *problem) {
+    const size_t old_size = element->from->size, size = element->to->size;
+    const size_t count = list->size / old_size;
+    if (count > FK_MAX_BYTE_CAPACITY / size) return FK_TOO_LARGE;
+    char *made = fk_workspace_take(memory, count * size, FK_MAX_LIST_ALIGN);
+    fk_status status = made ? FK_OK : memory->refusal;
+    for (size_t i = 0; i < count && status == FK_OK; i++)
+        status = follow(element, (const char *)list->data + i * old_size,
+                        memset(made + i * size, 0, size), NULL, problem);
+    *list = (fk_bytes){made, count * size};
+    return status;
+}
+
+static fk_status convert_list(const fk_conversion *conversion, const void *from, void *to,
+                              fk_problem *problem) {
+    const fk_field *old = conversion->from->element, *element = conversion->to->field->element;
+    fk_list_stores *stores = conversion->lists;
+    fk_bytes list = {from, fk_text_in(from, conversion->from->size).size};
+    if (old) list = fk_list_find(stores->source, fk_load(from, sizeof(uint64_t)));
+    if (old && !fk_list_is_sound(old, list))
+        return fk_fail(problem, FK_MISMATCH, ": " FK_MISSING_LIST);
+    if (!element) return store_text(conversion, (fk_text){list.data, list.size}, to, problem);
+    fk_workspace memory;
+    fk_workspace_begin(&memory, stores->scratch, UINT64_MAX);
+    fk_status status = old && !conversion->members->is_identity
+                           ? convert_elements(conversion->members, &list, &memory, problem)
+                           : FK_OK;
+    uint64_t id = 0;
+    if (status == FK_OK)
+        status = fk_list_intern(&id, &stores->target, element, list.data, list.size / element->size,
+                                &memory);
+    fk_store(to, id, sizeof id);
+    return fk_workspace_end(&memory, status);
+}
+
 // The three pointers are to the structs that hold the member.
 static fk_status convert_member(const fk_conversion *own, const void *from, void *to,
                                 const void *defaults, fk_problem *problem) {
     const fk_field *member = own->to->field;
     const size_t kept = own->from ? fk_elements_in_use(own->from, from) : 0;
     size_t count = fk_member_length(member);
+    if (member->tag_size && fk_member_count(member, to) == 0)
+        return kept ? fk_fail(problem, FK_MISMATCH, ": its tag no longer selects it") : FK_OK;
+    if (member->tag_size && defaults && fk_member_count(member, defaults) == 0) defaults = NULL;
     if (kept > count ||
         (member->count_size && kept > fk_low_bits(UINT64_MAX, 8U * member->count_size)))
         return fk_fail(problem, FK_MISMATCH, ": %lu elements do not fit in %lu",
@@ -193,7 +170,10 @@ static fk_status follow(const fk_conversion *conversion, const void *from, void 
         memcpy(to, from, field->size);
         return FK_OK;
     }
-    if (field->kind == FK_DATA_TEXT) return convert_text(conversion, from, to, problem);
+    if (conversion->lists) return convert_list(conversion, from, to, problem);
+    if (conversion->enumerators) return convert_enumerator(conversion, from, to, defaults, problem);
+    if (field->kind == FK_DATA_TEXT)
+        return store_text(conversion, fk_text_in(from, conversion->from->size), to, problem);
     if (conversion->from->kind == FK_DATA_FLOAT)
         return convert_float(conversion, from, to, problem);
     if (field->kind != FK_DATA_STRUCT) return convert_integer(conversion, from, to, problem);
@@ -206,7 +186,9 @@ static fk_status follow(const fk_conversion *conversion, const void *from, void 
         if (has_runs && m->run_size)
             memcpy((char *)to + m->offset, (const char *)from + m->offset, m->run_size);
         else
-            status = convert_member(fk_conversion_of(conversion, m), from, to, defaults, problem);
+            status = convert_member(
+                fk_conversion_of(conversion, m), from, to,
+                m->field->has_own_defaults && field->schema->defaults ? NULL : defaults, problem);
         if (status != FK_OK) return fk_fail_below(problem, status, m->field->name, true);
     }
     return FK_OK;

@@ -16,7 +16,7 @@ grep -q '^perfect_map  *2  *[0-9]*  prices$' output
 grep -q " $size  (total)\$" output
 grep -q 'notes?\[1m$' output
 
-expect 0 "^{\"version\":2,\"bytes\":$size," inspect --json a
+expect 0 "^{\"version\":3,\"bytes\":$size," inspect --json a
 jq -e '.containers[0].entries | map(.value) | add == 30' output >/dev/null
 jq -e '.world.components[0].value.fields[1] | .name == "weight" and .type == "f64"' output >/dev/null
 [ "$(jq -c .world.entities output)" = "$(head -n 1 state | jq -c .entities)" ]
