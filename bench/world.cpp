@@ -190,7 +190,8 @@ uint64_t checksum(Game &game, size_t /*call*/) {
 
 uint64_t save_and_load(Game &game, size_t /*call*/) {
     fk_save *made = nullptr, *opened = nullptr;
-    fk_save_contents contents{game.world, nullptr, 0};
+    fk_save_contents contents{};
+    contents.world = game.world;
     must(fk_save_create(&made, &contents, fk_heap(), nullptr));
     must(fk_save_open(&opened, fk_save_bytes(made), FK_VERIFY, fk_heap(), nullptr));
     must(fk_world_load(game.world, opened, fk_heap(), nullptr));

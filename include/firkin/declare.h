@@ -40,11 +40,11 @@
 // clang-format off
 
 /// Defines the struct `name` and `name_schema`.
-#define FK_STRUCT(name, ...) FK_DEFINE_STRUCT(name, FK_EACH(FK_READ_MEMBER, ~, __VA_ARGS__) FK_END)
+#define FK_STRUCT(name, ...) FK_DEFINE_STRUCT(name, FK_EACH(FK_READ_MEMBER, ~, __VA_ARGS__) fk_end)
 
 /// Defines the enum `name` and `name_enum`, by which its values are saved, converted and printed.
 /// An item is an enumerator, or one with annotations: `(BOW, VALUE(7), RENAMED("LONGBOW"))`.
-#define FK_ENUM(name, ...) FK_DEFINE_ENUM(name, FK_EACH(FK_READ_NAME, ~, __VA_ARGS__) FK_END)
+#define FK_ENUM(name, ...) FK_DEFINE_ENUM(name, FK_EACH(FK_READ_NAME, ~, __VA_ARGS__) fk_end)
 
 /// Defines a tagged union: the struct `name`, with a `tag` and one of the members, and
 /// `name_schema`. An item is a member as in FK_STRUCT, or a bare name for a case with no data. The
@@ -52,7 +52,7 @@
 ///
 ///     FK_UNION(effect, none, (float, burn), (vec3, push));
 ///     effect e = {.tag = effect_burn, .burn = 2};
-#define FK_UNION(name, ...) FK_DEFINE_UNION(name, FK_EACH(FK_READ_CASE, ~, __VA_ARGS__) FK_END)
+#define FK_UNION(name, ...) FK_DEFINE_UNION(name, FK_EACH(FK_READ_CASE, ~, __VA_ARGS__) fk_end)
 
 /// Defines `type_schema` for a struct that exists already. An item is a member's name, or that with
 /// annotations. Those that would declare a member name it instead: `ARRAY`, `STRING`,
@@ -62,13 +62,13 @@
 ///     FK_SCHEMA_OF(body, mass, (drag, STEP(0.01)), (held, OF(weapon)));
 #define FK_SCHEMA_OF(type, ...)                                                                    \
     FK_DEFINE_ALIAS(type)                                                                          \
-    FK_DESCRIBE_STRUCT(FK_SHORT_NAME(type), FK_EACH(FK_READ_NAME, ~, __VA_ARGS__) FK_END)
+    FK_DESCRIBE_STRUCT(FK_SHORT_NAME(type), FK_EACH(FK_READ_NAME, ~, __VA_ARGS__) fk_end)
 
 /// Defines `type_enum` for an enum, or an `enum class`, that exists already. Leave out an enumerator
 /// that has the value of another.
 #define FK_ENUM_OF(type, ...)                                                                      \
     FK_DEFINE_ALIAS(type)                                                                          \
-    FK_DESCRIBE_ENUM(FK_SHORT_NAME(type), FK_EACH(FK_READ_NAME, ~, __VA_ARGS__) FK_END)
+    FK_DESCRIBE_ENUM(FK_SHORT_NAME(type), FK_EACH(FK_READ_NAME, ~, __VA_ARGS__) fk_end)
 
 // clang-format on
 

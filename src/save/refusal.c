@@ -129,9 +129,8 @@ bool fk_find_missing_list(const fk_world *world, fk_problem *problem) {
         for (uint32_t row = 0; fk_has_lists(world, index) && row < fk_storage_count(world, index);
              row++) {
             const fk_entity entity = fk_storage_entity(world, index, row);
-            const fk_field *missing =
-                fk_missing_list(options, fk_component_bytes(world, entity, (fk_component){index}),
-                                false, fk_store_of(world, entity));
+            const fk_field *missing = fk_missing_list(options, fk_storage_value(world, index, row),
+                                                      false, fk_store_of(world, entity));
             if (!missing) continue;
             if (!problem) return true;
             (void)fk_fail(problem, FK_INVALID, ", field %s: " FK_MISSING_LIST, missing->name);

@@ -141,10 +141,7 @@ void *fk_world_get(const fk_world *world, fk_entity entity, fk_component compone
 
 fk_bytes fk_component_bytes(const fk_world *world, fk_entity entity, fk_component component) {
     const uint32_t index = component.index, row = fk_storage_row(world, index, entity);
-    if (row == FK_NO_INDEX) return (fk_bytes){NULL, 0};
-    if (fk_options_of(world, index)->type) return fk_storage_block(world, index, row);
-    return (fk_bytes){fk_storage_cell(world, index, row),
-                      world->registry->entries[index].cell_size};
+    return row == FK_NO_INDEX ? (fk_bytes){NULL, 0} : fk_storage_value(world, index, row);
 }
 
 size_t fk_world_count_of(const fk_world *world, fk_component component) {

@@ -26,6 +26,27 @@ fk_status fk_edit_reserve_parent(fk_edit *edit, fk_entity child, fk_entity paren
 fk_status fk_edit_reserve_component(fk_edit *edit, fk_entity entity, fk_component component,
                                     fk_bytes block);
 
+/// Reserves the rows of many entities that lack them, in one storage, at less than a call for each.
+typedef struct fk_row_tally {
+    uint32_t index;
+    uint32_t count;
+    fk_entity last; ///< Its page is there.
+} fk_row_tally;
+
+static inline fk_status fk_tally_row(const fk_edit *edit, fk_row_tally *tally, fk_entity entity) {
+    const bool has_page = tally->count++ && fk_page_number((uint32_t)entity.bits) ==
+                                                fk_page_number((uint32_t)tally->last.bits);
+    tally->last = entity;
+    if (has_page) return FK_OK;
+    edit->world->registry->entries[tally->index].additions = tally->count;
+    return fk_storage_make_room(edit->world, tally->index, entity, 1);
+}
+
+static inline fk_status fk_reserve_tallied(const fk_edit *edit, const fk_row_tally *tally) {
+    return tally->count ? fk_storage_make_room(edit->world, tally->index, tally->last, tally->count)
+                        : FK_OK;
+}
+
 /// Gives back the blocks, and the spare room of the components that were to grow.
 void fk_edit_abandon(fk_edit *edit);
 

@@ -12,6 +12,7 @@ typedef struct imported {
     fk_entity from, to;
     fk_entity parent;    ///< In `to`, or null for a root.
     fk_container *store; ///< Of its lists, or NULL.
+    bool has_children;
 } imported;
 
 #define FK_NAME imported_list
@@ -39,6 +40,7 @@ typedef struct importer {
     import_places places;   ///< In that list, by the old id.
     uint32_t spawns[2];     ///< Shared and local.
     imported *current;
+    fk_row_tally rows; ///< Of the structs or tags that are being staged.
     fk_status list_status;
     staged_value *first, **end;
     fk_edit edit;
@@ -55,8 +57,9 @@ static fk_status take(importer *m, fk_entity entity, fk_entity parent) {
     const fk_status status =
         import_places_put(&m->places, entity, (uint32_t)imported_list_count(&m->entities));
     const fk_entity id = fk_upcoming_entity(m->to, is_local, m->spawns[is_local]++);
-    return status == FK_OK ? imported_list_push(&m->entities, (imported){entity, id, parent, NULL})
-                           : status;
+    return status == FK_OK
+               ? imported_list_push(&m->entities, (imported){entity, id, parent, NULL, false})
+               : status;
 }
 
 static bool has_listed_ancestor(const importer *m, fk_entity entity) {
@@ -100,6 +103,7 @@ static fk_status take_descendants(importer *m) {
     for (size_t i = 0; i < imported_list_count(&m->entities) && status == FK_OK; i++) {
         const imported parent = *imported_list_at(&m->entities, i);
         const fk_entity first = fk_world_first_child(m->from, parent.from);
+        imported_list_at(&m->entities, i)->has_children = first.bits != 0;
         for (fk_entity child = first; child.bits && status == FK_OK;) {
             status = take(m, child, parent.to);
             child = fk_family_of(m->from, child)->next;
@@ -155,7 +159,9 @@ static fk_status stage(importer *m, fk_entity entity, uint32_t index, fk_bytes v
     *made = (staged_value){NULL, entity, {index}, value};
     *m->end = made;
     m->end = &made->next;
-    return fk_edit_reserve_component(&m->edit, entity, made->component, value);
+    return fk_options_of(m->to, index)->type
+               ? fk_edit_reserve_component(&m->edit, entity, made->component, value)
+               : fk_tally_row(&m->edit, &m->rows, entity);
 }
 
 // `codec` is ready if the component has ids, but for a struct it has only its value's step.
@@ -194,11 +200,13 @@ static fk_status stage_values(importer *m, uint32_t index, uint32_t source) {
         codec.value.step = fk_compile(&whole, FK_FORM_EXACT | FK_FORM_UNCHECKED, &room);
     }
     const imported *end = imported_list_data(&m->entities) + imported_list_count(&m->entities);
+    m->rows = (fk_row_tally){.index = index};
     for (; m->current < end && status == FK_OK; m->current++) {
-        const fk_bytes value =
-            fk_component_bytes(m->from, m->current->from, (fk_component){source});
-        if (value.data) status = stage_value(m, index, &codec, value);
+        const uint32_t row = fk_storage_row(m->from, source, m->current->from);
+        if (row != FK_NO_INDEX)
+            status = stage_value(m, index, &codec, fk_storage_value(m->from, source, row));
     }
+    if (status == FK_OK) status = fk_reserve_tallied(&m->edit, &m->rows);
     if (status == FK_EXISTS)
         return fk_fail(m->problem, FK_MISMATCH,
                        "%s: two of its keys name entities that are not imported", options->name);
@@ -235,16 +243,27 @@ static fk_status stage_component(importer *m, uint32_t source) {
                          : "the world neither knows it nor has retired it");
 }
 
-static fk_status reserve_entity(importer *m, imported *entity) {
-    if (!entity->parent.bits) entity->parent = m->options->parent;
-    fk_status status =
-        entity->parent.bits ? fk_edit_reserve_parent(&m->edit, entity->to, entity->parent) : FK_OK;
-    if (status != FK_OK || !entity->store) return status;
+static fk_status stage_store(importer *m, const imported *entity) {
     fk_container tight;
-    status = fk_store_copy(&tight, fk_workspace_allocator(m->memory), entity->store->block, 0, 0);
+    const fk_status status =
+        fk_store_copy(&tight, fk_workspace_allocator(m->memory), entity->store->block, 0, 0);
     return status == FK_OK
                ? stage(m, entity->to, m->to->registry->lists, fk_container_bytes(&tight))
                : status;
+}
+
+static fk_status reserve_families_and_stores(importer *m) {
+    fk_row_tally families = {.index = FK_FAMILIES};
+    const fk_entity top = m->options->parent;
+    fk_status status = top.bits ? fk_tally_row(&m->edit, &families, top) : FK_OK;
+    imported *e = imported_list_data(&m->entities);
+    for (const imported *end = e + imported_list_count(&m->entities); e < end && status == FK_OK;
+         e++) {
+        if (!e->parent.bits) e->parent = top;
+        if (e->parent.bits || e->has_children) status = fk_tally_row(&m->edit, &families, e->to);
+        if (status == FK_OK && e->store) status = stage_store(m, e);
+    }
+    return status == FK_OK ? fk_reserve_tallied(&m->edit, &families) : status;
 }
 
 static fk_status prepare(importer *m) {
@@ -261,9 +280,16 @@ static fk_status prepare(importer *m) {
                             fk_world_make_room_to_spawn(m->to, is_local, m->spawns[is_local]));
     for (uint32_t source = 1; source < m->from->registry->count && status == FK_OK; source++)
         status = stage_component(m, source);
-    for (size_t i = 0; i < imported_list_count(&m->entities) && status == FK_OK; i++)
-        status = fk_explain(m->problem, reserve_entity(m, imported_list_at(&m->entities, i)));
-    return status;
+    return status == FK_OK ? fk_explain(m->problem, reserve_families_and_stores(m)) : status;
+}
+
+static void commit_value(importer *m, const staged_value *staged) {
+    const uint32_t index = staged->component.index;
+    if (fk_options_of(m->to, index)->type)
+        fk_edit_put_container(&m->edit, staged->entity, staged->component, staged->value);
+    else
+        memcpy(fk_storage_cell(m->to, index, fk_storage_insert(m->to, index, staged->entity)),
+               staged->value.data, staged->value.size);
 }
 
 static void commit(importer *m) {
@@ -277,12 +303,7 @@ static void commit(importer *m) {
         if (owner != FK_NO_OWNER) (void)fk_world_set_owner(m->to, made, owner);
         if (e->parent.bits) fk_family_join(m->to, made, e->parent);
     }
-    for (const staged_value *at = m->first; at; at = at->next)
-        if (fk_options_of(m->to, at->component.index)->type)
-            fk_edit_put_container(&m->edit, at->entity, at->component, at->value);
-        else
-            memcpy(fk_edit_put(&m->edit, at->entity, at->component), at->value.data,
-                   at->value.size);
+    for (const staged_value *at = m->first; at; at = at->next) commit_value(m, at);
 }
 
 static fk_status check_call(const fk_world *to, const fk_world *from,

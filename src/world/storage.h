@@ -68,6 +68,13 @@ static inline fk_bytes fk_storage_block(const fk_world *world, uint32_t index, s
     return fk_bytes_of_block(fk_options_of(world, index)->type, fk_world_block(world, *offset));
 }
 
+/// That, or the struct in a row. A tag has no size.
+static inline fk_bytes fk_storage_value(const fk_world *world, uint32_t index, size_t row) {
+    if (fk_options_of(world, index)->type) return fk_storage_block(world, index, row);
+    return (fk_bytes){fk_storage_cell(world, index, row),
+                      world->registry->entries[index].cell_size};
+}
+
 /// NULL if it is not there.
 static inline fk_page *fk_storage_page(const fk_world *world, uint32_t index, uint32_t number) {
     return fk_page_in(world, fk_storage_pages(world, index), number);

@@ -4,7 +4,7 @@
 //   (type, name, alias, is_unsent, tag, shape, count, size, value, as)
 //
 // `count`, `size` and `value` are what followed an annotation, in parentheses, or nothing. `as` is
-// an FK_AS list (field_macros.h) in parentheses.
+// the name of an FK_AS macro (field_macros.h) without that prefix, with its arguments.
 #ifndef FK_DETAIL_DECLARE_MACROS_H
 #define FK_DETAIL_DECLARE_MACROS_H
 
@@ -27,35 +27,32 @@
 #define FK_READ_ITEM(...) FK_READ_NOTES(__VA_ARGS__)
 #define FK_READ_NOTES(type, name, a, b, c, d, e, excess, ...)                                      \
     FK_NOTE(FK_EXCESS_##excess, FK_NOTE(e, FK_NOTE(d, FK_NOTE(c, FK_NOTE(b, FK_NOTE(a,             \
-        (type, name, NULL, false, (FK_UNTAGGED, none, 0), FK_SHAPE_ONE, , , , (FK_AS_OF(void)))))))))
+        (type, name, NULL, false, (FK_UNTAGGED, none, 0), FK_SHAPE_ONE, , , , FK_INFERRED)))))))
 #define FK_EXCESS_fk_none fk_none
+#define FK_AS_FK_INFERRED FK_AS_OF(void)
+#define FK_AS_FK_C_STRING FK_AS_STRING
 
 // An annotation becomes a macro that changes the item, and what follows its name.
-#define FK_NOTE(note, item) FK_APPLY_NOTE(FK_IF_MARKED(FK_PASTE(FK_NOTE_, note), FK_KNOWN_NOTE, FK_ELEMENT_NOTE)(note), FK_UNWRAP item)
-#define FK_KNOWN_NOTE(note) FK_PAST_MARK(FK_NOTE_##note)
+#define FK_NOTE(note, item) FK_SECOND(FK_PASTE(FK_NOTE_, note), FK_ELEMENT_NOTE, ~)(note, item)
+#define FK_KNOWN_NOTE(note, item) FK_APPLY_NOTE(FK_PAST_MARK(FK_NOTE_##note), FK_UNWRAP item)
 #define FK_PAST_MARK(...) FK_DROP_TWO(__VA_ARGS__)
 #define FK_DROP_TWO(first, second, ...) __VA_ARGS__
-#define FK_ELEMENT_NOTE(note) FK_WITH_ELEMENT, FK_OR_UNKNOWN(FK_AS_##note, ~, ~)
-#define FK_OR_UNKNOWN(...) FK_IF_WRAPPED(FK_SECOND(__VA_ARGS__), FK_KNOWN_ELEMENT, FK_UNKNOWN_ELEMENT)(__VA_ARGS__)
-#define FK_KNOWN_ELEMENT(a, b, c, d, e, f, g, h, i, j, ...) (a, b, c, d, e, f, g, h, i, j)
-#define FK_UNKNOWN_ELEMENT(...) (FK_AS_PLAIN(FK_FITS_NOTHING, 0, FK_DATA_NONE, 0))
-#define FK_FITS_NOTHING(...) 0
+#define FK_ELEMENT_NOTE(note, item) FK_APPLY_NOTE(FK_WITH_ELEMENT, note, FK_UNWRAP item)
 #define FK_APPLY_NOTE(...) FK_CALL_NOTE(__VA_ARGS__)
 #define FK_CALL_NOTE(change, ...) change(__VA_ARGS__)
 
-#define FK_NOTE_fk_none FK_MARK() FK_UNCHANGED,
-#define FK_NOTE_OF      FK_MARK() FK_WITH_TYPE,
-#define FK_NOTE_RENAMED FK_MARK() FK_WITH_ALIAS,
-#define FK_NOTE_UNSENT  FK_MARK() FK_WITH_UNSENT,
-#define FK_NOTE_CASE    FK_MARK() FK_WITH_TAG,
-#define FK_NOTE_ARRAY   FK_MARK() FK_WITH_SHAPE, FK_SHAPE_ARRAY,
-#define FK_NOTE_BOUNDED FK_MARK() FK_WITH_SHAPE, FK_SHAPE_BOUNDED,
-#define FK_NOTE_MAYBE   FK_MARK() FK_WITH_SHAPE, FK_SHAPE_MAYBE,
-#define FK_NOTE_STRING  FK_MARK() FK_WITH_STRING,
-#define FK_NOTE_DEFAULT FK_MARK() FK_WITH_VALUE,
-#define FK_NOTE_VALUE   FK_MARK() FK_WITH_VALUE,
+#define FK_NOTE_fk_none ~, FK_PICK_NO
+#define FK_NOTE_OF      ~, FK_KNOWN_NOTE, FK_WITH_TYPE,
+#define FK_NOTE_RENAMED ~, FK_KNOWN_NOTE, FK_WITH_ALIAS,
+#define FK_NOTE_UNSENT  ~, FK_KNOWN_NOTE, FK_WITH_UNSENT,
+#define FK_NOTE_CASE    ~, FK_KNOWN_NOTE, FK_WITH_TAG,
+#define FK_NOTE_ARRAY   ~, FK_KNOWN_NOTE, FK_WITH_SHAPE, FK_SHAPE_ARRAY,
+#define FK_NOTE_BOUNDED ~, FK_KNOWN_NOTE, FK_WITH_SHAPE, FK_SHAPE_BOUNDED,
+#define FK_NOTE_MAYBE   ~, FK_KNOWN_NOTE, FK_WITH_SHAPE, FK_SHAPE_MAYBE,
+#define FK_NOTE_STRING  ~, FK_KNOWN_NOTE, FK_WITH_STRING,
+#define FK_NOTE_DEFAULT ~, FK_KNOWN_NOTE, FK_WITH_VALUE,
+#define FK_NOTE_VALUE   ~, FK_KNOWN_NOTE, FK_WITH_VALUE,
 
-#define FK_UNCHANGED(x, ...) (__VA_ARGS__)
 #define FK_WITH_TYPE(x, type, ...) (FK_UNWRAP x, __VA_ARGS__)
 #define FK_WITH_ALIAS(x, type, name, alias, ...) (type, name, x, __VA_ARGS__)
 #define FK_WITH_UNSENT(x, type, name, alias, is_unsent, ...) (type, name, alias, true, __VA_ARGS__)
@@ -64,7 +61,7 @@
 #define FK_WITH_SHAPE(new_shape, x, type, name, alias, is_unsent, tag, shape, count, ...)          \
     (type, name, alias, is_unsent, tag, new_shape, x, __VA_ARGS__)
 #define FK_WITH_STRING(x, type, name, alias, is_unsent, tag, shape, count, size, value, as)        \
-    (type, name, alias, is_unsent, tag, shape, count, x, value, (FK_AS_STRING))
+    (type, name, alias, is_unsent, tag, shape, count, x, value, FK_C_STRING)
 #define FK_WITH_VALUE(x, type, name, alias, is_unsent, tag, shape, count, size, value, as)         \
     (type, name, alias, is_unsent, tag, shape, count, size, x, as)
 #define FK_WITH_ELEMENT(x, type, name, alias, is_unsent, tag, shape, count, size, value, as)       \
@@ -118,11 +115,16 @@
 // Checks and fields. `use` is FK_CHECK_FIELD or FK_LIST_FIELD.
 
 #define FK_NEW_MEMBER(use, owner, type, name, alias, is_unsent, tag, shape, count, size, value, as) \
-    FK_USE(use, alias, value, owner, name, is_unsent, tag, shape, shape##_FIRST(name), type, FK_ELEMENT_IN as)
+    FK_USE(use, alias, value, owner, name, is_unsent, tag, shape, shape##_FIRST(name), type, FK_ELEMENT_OF(FK_AS_##as, ~))
 #define FK_OLD_MEMBER(use, owner, type, name, alias, is_unsent, tag, shape, count, size, value, as) \
     FK_USE(use, alias, value, owner, name, is_unsent, tag, shape,                                  \
-           FK_IF_WRAPPED(count, FK_OPEN, FK_NOTHING)(count), type, FK_ELEMENT_IN as)
-#define FK_ELEMENT_IN(is_unsent, tag, shape, count, declared, ...) __VA_ARGS__
+           FK_IF_WRAPPED(count, FK_OPEN, FK_NOTHING)(count), type, FK_ELEMENT_OF(FK_AS_##as, ~))
+// An annotation that is none has not become a list, and fits nothing.
+#define FK_ELEMENT_OF(...) FK_IF_WRAPPED(FK_SECOND(__VA_ARGS__, ~), FK_ELEMENT_IN, FK_NO_ELEMENT)(__VA_ARGS__)
+#define FK_ELEMENT_IN(is_unsent, tag, shape, count, declared, fits, wanted, source, kind, numbers, end) \
+    fits, wanted, source, kind, numbers
+#define FK_NO_ELEMENT(...) FK_FITS_NOTHING, 0, FK_PLAIN, FK_DATA_NONE, FK_IN_BITS(0)
+#define FK_FITS_NOTHING(...) 0
 #define FK_USE(use, ...) use(__VA_ARGS__)
 
 #define FK_CHECK_FIELD(alias, value, owner, name, ...)                                             \

@@ -89,9 +89,6 @@
 #define FK_LOOKED_UP_NAMES(type, member, declared)                                                 \
     FK_FOUND_NAMES(declared, FK_MEMBER_TYPE(type, member))
 
-#define FK_FOUND_KIND(name, type, otherwise)                                                       \
-    (FK_FOUND_AS(name, type, FK_A_STRUCT) ? FK_DATA_STRUCT                                         \
-     : FK_FOUND_AS(name, type, FK_A_LIST) ? FK_DATA_HANDLE : (otherwise))
 #define FK_FOUND_PARTS(name, type) FK_FOUND(name, type, FK_A_STRUCT, schema), FK_FOUND_NAMES(name, type)
 #define FK_FOUND_NAMES(name, type)                                                                 \
     FK_FOUND(name, type, FK_AN_ENUM, enumeration), FK_FOUND(name, type, FK_A_LIST, element)
@@ -202,18 +199,14 @@
     (FK_MEMBER_KIND(type, member) == (kind) || FK_MEMBER_IS(type, member, char))
 #define FK_FITS_STRUCT(type, member, kind, inner, declared) FK_MEMBER_IS(type, member, inner)
 
-#define FK_MEMBER_FOUND_AS(type, member, declared, what)                                           \
-    (FK_FOUND_AS(declared, FK_MEMBER_TYPE(type, member), what) &&                                  \
-     FK_MEMBER_IS_NAMED(type, member, declared))
 #define FK_FITS_ROTATION(type, member, kind, bits, declared)                                       \
-    (FK_MEMBER_FOUND_AS(type, member, declared, FK_A_STRUCT) && (bits) >= 2 &&                     \
-     (bits) <= FK_MAX_ANGLE_BITS)
+    (FK_FOUND_AS(declared, FK_MEMBER_TYPE(type, member), FK_A_STRUCT) &&                           \
+     FK_MEMBER_IS_NAMED(type, member, declared) && (bits) >= 2 && (bits) <= FK_MAX_ANGLE_BITS)
 // An enum that has no names would be saved by its number, so that has to be asked for.
 #define FK_FITS_LOOKUP(type, member, kind, nothing, declared)                                      \
-    (FK_MEMBER_FOUND_AS(type, member, declared, FK_A_STRUCT) ||                                    \
-     FK_MEMBER_FOUND_AS(type, member, declared, FK_AN_ENUM) ||                                     \
-     FK_MEMBER_FOUND_AS(type, member, declared, FK_A_LIST) ||                                      \
-     (FK_MEMBER_KIND(type, member) < FK_DATA_STRUCT && !FK_MEMBER_IS_ENUM(type, member)))
+    (FK_IS_FOUND(declared, FK_MEMBER_TYPE(type, member))                                           \
+         ? FK_MEMBER_IS_NAMED(type, member, declared)                                              \
+         : FK_MEMBER_KIND(type, member) < FK_DATA_STRUCT && !FK_MEMBER_IS_ENUM(type, member))
 
 // clang-format on
 

@@ -1,9 +1,11 @@
 // Finds the description of a type that <firkin/declare.h> or <firkin/list.h> has made, given the
 // type or, in C, its name. Any other type has none, and is no error.
 //
-//   FK_DECLARE_LOOKUP(name)             goes at file scope, between FK_BEGIN_LOOKUPS and
-//                                       FK_END_LOOKUPS, before the next two
+//   FK_DECLARE_LOOKUP(name)             comes before the next four, at file scope and between
+//                                       FK_BEGIN_LOOKUPS and FK_END_LOOKUPS
+//   FK_IS_FOUND(name, type)
 //   FK_FOUND_AS(name, type, what)       whether it is FK_A_STRUCT, FK_AN_ENUM or FK_A_LIST
+//   FK_FOUND_KIND(name, type, other)    the fk_data_kind of a struct or a list, or else `other`
 //   FK_FOUND(name, type, what, part)    the address of that part of its fk_description, or NULL
 //   FK_PUBLISH(name, what, part, ...)   makes it one that is found, given the part's initialiser
 #ifndef FK_DETAIL_LOOKUP_MACROS_H
@@ -49,6 +51,10 @@ struct fk_found {
         : what(FK_AN_ENUM), schema(), enumeration(part), element() {}
     constexpr fk_found(const fk_field *part) noexcept
         : what(FK_A_LIST), schema(), enumeration(), element(part) {}
+
+    constexpr fk_data_kind kind_or(fk_data_kind otherwise) const noexcept {
+        return what == FK_A_STRUCT ? FK_DATA_STRUCT : what == FK_A_LIST ? FK_DATA_HANDLE : otherwise;
+    }
 };
 
 // Through this argument, a call finds the overloads both here and in the type's own namespace.
@@ -60,8 +66,10 @@ constexpr fk_found fk_look_up(fk_type_tag<T>) noexcept { return {}; }
 }
 
 #define FK_DECLARE_LOOKUP(name)
-#define FK_LOOK_UP(type) fk_look_up(fk_type_tag<std::remove_cv_t<std::remove_reference_t<type>>>{})
+#define FK_LOOK_UP(type) fk_look_up(fk_type_tag<type>{})
 #define FK_FOUND_AS(name, type, wanted) (FK_LOOK_UP(type).what == (wanted))
+#define FK_IS_FOUND(name, type) (FK_LOOK_UP(type).what != FK_UNDESCRIBED)
+#define FK_FOUND_KIND(name, type, otherwise) FK_LOOK_UP(type).kind_or(otherwise)
 #define FK_FOUND(name, type, wanted, part) (FK_LOOK_UP(type).part)
 #define FK_PUBLISH(name, what, part, ...)                                                          \
     static const decltype(fk_description::part) fk_description_of_##name = __VA_ARGS__;            \
@@ -84,9 +92,14 @@ constexpr fk_found fk_look_up(fk_type_tag<T>) noexcept { return {}; }
 
 #define FK_FOUND_AS(name, type, what) FK_IF_BUILT_IN(name, FK_NEVER, FK_CLASS_IS)(name, what)
 #define FK_NEVER(...) 0
-#define FK_CLASS_IS(name, what)                                                                    \
-    (!FK_CLASS_FITS(fk_class_of_##name, FK_UNDESCRIBED) && FK_CLASS_FITS(fk_class_of_##name, what))
+#define FK_CLASS_IS(name, what) (FK_HAS_CLASS(name) && FK_CLASS_FITS(fk_class_of_##name, what))
 #define FK_CLASS_FITS(array, length) _Generic(&array, const char (*)[length]: 1, default: 0)
+
+#define FK_IS_FOUND(name, type) FK_IF_BUILT_IN(name, FK_NEVER, FK_HAS_CLASS)(name)
+#define FK_HAS_CLASS(name) (!FK_CLASS_FITS(fk_class_of_##name, FK_UNDESCRIBED))
+#define FK_FOUND_KIND(name, type, otherwise)                                                       \
+    (FK_FOUND_AS(name, type, FK_A_STRUCT) ? FK_DATA_STRUCT                                         \
+     : FK_FOUND_AS(name, type, FK_A_LIST) ? FK_DATA_HANDLE : (otherwise))
 
 #define FK_FOUND(name, type, what, part) FK_IF_BUILT_IN(name, FK_NO_PART, FK_PART_IF)(name, what, part)
 #define FK_NO_PART(...) NULL

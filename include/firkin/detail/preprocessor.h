@@ -27,20 +27,20 @@
 #define FK_PICK_YES(yes, no) yes
 #define FK_PICK_NO(yes, no) no
 
-// Gives `macro(context, item)` for each of up to 256 items, each of which is in parentheses or not.
-// The list is padded with ends, which are the only items that have a 16th element.
-#define FK_EACH(macro, context, ...) FK_EACH_1(macro, context, __VA_ARGS__, FK_ENDS)
-#define FK_END (, , , , , , , , , , , , , , , FK_NOTHING)
-#define FK_ENDS FK_END, FK_END, FK_END, FK_END, FK_END, FK_END, FK_END, FK_END, FK_END,           \
-                FK_END, FK_END, FK_END, FK_END, FK_END, FK_END, FK_END, FK_END, FK_END
-#define FK_UNLESS_END(item, m) FK_16TH(FK_UNWRAP item, m, m, m, m, m, m, m, m, m, m, m, m, m, m, m, ~)
-#define FK_16TH(...) FK_RESCAN(FK_PICK_16TH(__VA_ARGS__))
-#define FK_PICK_16TH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) p
-#define FK_ONE(macro, context, item) FK_UNLESS_END(item, macro)(context, item)
-#define FK_FOUR(m, x, a, b, c, d) FK_ONE(m, x, a) FK_ONE(m, x, b) FK_ONE(m, x, c) FK_ONE(m, x, d)
+// Gives `macro(context, item)` for each of up to 256 items, each a name or in parentheses. The list
+// is padded with ends. Every token here is copied many times over, so they are kept few.
+#define FK_EACH(macro, context, ...) FK_EACH_1(macro, context, __VA_ARGS__, fk_end, fk_end, fk_end, \
+    fk_end, fk_end, fk_end, fk_end, fk_end, fk_end, fk_end, fk_end, fk_end, fk_end, fk_end, fk_end, \
+    fk_end, fk_end, fk_end)
+#define FK_UNLESS_END(item, macro) FK_SECOND(FK_MARK_ITEM item, FK_UNLESS_NAMED_END, ~)(item, macro)
+#define FK_MARK_ITEM(...) ~, FK_PICK_NO,
+#define FK_UNLESS_NAMED_END(name, macro) FK_SECOND(FK_MARK_##name, macro, ~)
+#define FK_MARK_fk_end ~, FK_NOTHING
+#define FK_ONE(m, x, a) FK_UNLESS_END(a, m)(x, a)
+#define FK_FOUR(m, x, a, b, c, d) m(x, a) FK_ONE(m, x, b) FK_ONE(m, x, c) FK_ONE(m, x, d)
 #define FK_SIXTEEN(m, x, a, b, c, d, e, f, g, h, i, j, k, l, n, o, p, q, ...)                      \
-    FK_FOUR(m, x, a, b, c, d) FK_FOUR(m, x, e, f, g, h) FK_FOUR(m, x, i, j, k, l)                  \
-    FK_FOUR(m, x, n, o, p, q)
+    FK_FOUR(m, x, a, b, c, d) FK_UNLESS_END(e, FK_FOUR)(m, x, e, f, g, h)                          \
+    FK_UNLESS_END(i, FK_FOUR)(m, x, i, j, k, l) FK_UNLESS_END(n, FK_FOUR)(m, x, n, o, p, q)
 #define FK_REST(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) __VA_ARGS__
 #define FK_MORE(next, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, ...) FK_UNLESS_END(q, next)
 
