@@ -26,4 +26,7 @@ int main(void) {
     assert_ok(inventory_put(&received, 7, sword));
 #include "codec/3.inc"
     assert_int_equal(fizzles, 1);
+
+#include "codec/4.inc"
+    assert_int_equal(got.charges, 3);
 }

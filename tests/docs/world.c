@@ -1,16 +1,7 @@
 // Runs the excerpts of docs/world.md.
 #include "game.h"
 
-typedef struct position {
-    float x, y;
-} position;
-static const fk_field position_fields[] = {FK_FIELD_F32(position, x), FK_FIELD_F32(position, y)};
-
-typedef struct velocity {
-    float x;
-} velocity;
-static const fk_field velocity_fields[] = {FK_FIELD_F32(velocity, x)};
-FK_SCHEMA(velocity, velocity_fields);
+FK_STRUCT(velocity, (float, x));
 FK_COMPONENT(velocity);
 
 #include "world/1.h"
