@@ -123,7 +123,9 @@ fk_status fk_world_add(fk_world *world, fk_entity entity, fk_component component
 }
 
 bool fk_world_remove(fk_world *world, fk_entity entity, fk_component component) {
-    if (!world->is_writable || !fk_storage_remove(world, fk_index_of(component), entity))
+    // Lists go with the values that name them, and never before.
+    if (!world->is_writable || component.index == world->registry->lists ||
+        !fk_storage_remove(world, fk_index_of(component), entity))
         return false;
     if (fk_has_lists(world, component.index)) fk_release_idle_store(world, entity);
     return true;

@@ -83,6 +83,7 @@ TEST(lists_go_with_their_entity_or_its_last_such_component) {
     assert_true(fk_world_destroy(world, a));
     assert_int_equal(fk_world_count_of(world, LISTS), 1);
     assert_true(fk_world_remove(world, b, SCOUT));
+    assert_false(fk_world_remove(world, b, LISTS));
     assert_lists_follow_seeds(world, false);
     assert_true(fk_world_remove(world, b, RELICS));
     assert_int_equal(fk_world_count_of(world, LISTS), 0);
