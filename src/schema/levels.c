@@ -129,7 +129,8 @@ static bool store_steps(const fk_field *field, uint32_t level, void *value) {
                                      (low >> dropped << dropped != low));
     fk_store_fixed_point(value, level >> 31 ? -height : height, step.exponent + (int)dropped,
                          field->size);
-    return steps <= INT32_MAX;
+    // Far from 0, floats are further apart than steps.
+    return steps < 1 << 22 || level_in_steps(field, value).number == level;
 }
 
 // An enumerator's level is its place in the list. A 0 that has no name comes after the last.

@@ -8,7 +8,8 @@ int main(void) {
     const fk_component guard_id = register_struct(world, &guard_schema);
     const fk_entity aldo = fk_world_spawn(world), twin = fk_world_spawn(world);
     const vec3 points[40] = {[39] = {1, 2, 3}};
-    assert_ok(fk_world_add(world, aldo, guard_id, NULL) || fk_world_add(world, twin, guard_id, NULL));
+    assert_ok(fk_world_add(world, aldo, guard_id, NULL) ||
+              fk_world_add(world, twin, guard_id, NULL));
 #include "lists/1.inc"
     assert_int_equal(count, 40);
     assert_true(path[39].z == 3);

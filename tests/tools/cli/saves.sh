@@ -2,6 +2,7 @@
 # Usage: saves.sh FIRKIN TRAVELLER
 set -eu
 traveller=$2
+guild=$(cd "$(dirname "$0")/../../stored/v3" && pwd)/guild.save
 # shellcheck source=tests/tools/cli/expect.sh
 . "$(dirname "$0")/expect.sh"
 
@@ -20,6 +21,13 @@ expect 0 "^{\"version\":3,\"bytes\":$size," inspect --json a
 jq -e '.containers[0].entries | map(.value) | add == 30' output >/dev/null
 jq -e '.world.components[0].value.fields[1] | .name == "weight" and .type == "f64"' output >/dev/null
 [ "$(jq -c .world.entities output)" = "$(head -n 1 state | jq -c .entities)" ]
+
+expect 0 '^game version 5$' inspect "$guild"
+grep -qxF 'header {"name":"guild","favourite":"STORM"}' output
+expect 0 '"game_version":5' inspect --json "$guild"
+jq -e '.world.components[0].value.fields[0].enumerators.SHADOW == -2' output >/dev/null
+jq -e '.world.entities[0].components | .mage.favourite == "SHADOW" and .scout.name == "NjrNr"' \
+    output >/dev/null
 
 expect 0 '^a: the save is whole$' verify a
 # shellcheck disable=SC2002 # A pipe cannot be mapped.
