@@ -5,6 +5,11 @@
 
 #include <memory>
 
+#define FK_NAME loot
+#define FK_KEY uint32_t
+#define FK_VALUE uint32_t
+#include <firkin/map.h>
+
 namespace bench {
 
 namespace {
@@ -15,11 +20,6 @@ FK_STRUCT(hinge, (fk_entity, other), (float, stiffness));
 FK_COMPONENT(joint);
 FK_COMPONENT(armour);
 FK_COMPONENT(hinge);
-
-#define FK_NAME loot
-#define FK_KEY uint32_t
-#define FK_VALUE uint32_t
-#include <firkin/map.h>
 
 constexpr size_t parts = 10, prefabs = 1000;
 constexpr fk_component joints{1}, armours{2}, hinges{3}, loots{4};
