@@ -22,7 +22,7 @@
 FK_BEGIN_C
 
 /// Copies the elements to the entity, and sets `*id`, which lies in one of its components.
-/// FK_INVALID if it lies outside the world, FK_NOT_FOUND if the entity is not alive, FK_TOO_LARGE
+/// FK_INVALID if it lies anywhere else, FK_NOT_FOUND if the entity is not alive, FK_TOO_LARGE
 /// for an element that does not fit its field, FK_FULL if the world is.
 FK_API fk_status fk_world_set_list(fk_world *world, fk_entity entity, uint64_t *id,
                                    const fk_field *element, const void *elements, size_t count);
@@ -30,10 +30,11 @@ FK_API fk_status fk_world_set_list(fk_world *world, fk_entity entity, uint64_t *
 /// The elements, which a NUL follows. No data if the entity has no such list.
 FK_API FK_PURE fk_bytes fk_world_list(const fk_world *world, fk_entity entity, uint64_t id);
 
-/// Call this after copying values from one entity to another, as when an item changes hands. It
-/// gives `to` the lists that its values name and `from` has. Until then they read as empty, and
-/// saving or sending `to` fails. FK_NOT_FOUND if neither has one of them.
-FK_API fk_status fk_world_share_lists(fk_world *world, fk_entity to, fk_entity from);
+/// Call this after copying values among these entities, as when items change hands. It gives each
+/// the lists that its values name and any of them has. Until then those read as empty, and saving
+/// or sending fails. FK_NOT_FOUND if none has such a list, or if one is not alive. It takes time
+/// linear in all their lists, and changes nothing if it fails.
+FK_API fk_status fk_world_share_lists(fk_world *world, const fk_entity *entities, size_t count);
 
 FK_END_C
 

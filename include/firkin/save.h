@@ -76,8 +76,8 @@ typedef enum fk_trust {
 } fk_trust;
 
 /// Saves the world to a file, as fk_save_create() and fk_save_write() do. Once the world has been
-/// loaded from a file with named containers, it is FK_MISMATCH to replace one that has any which
-/// are not retired.
+/// loaded from a file with a header or named containers, it is FK_MISMATCH to replace one that has
+/// any which are not retired.
 FK_API fk_status fk_world_save_file(const fk_world *world, const char *path, fk_allocator scratch,
                                     fk_problem *problem);
 

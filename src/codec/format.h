@@ -65,6 +65,9 @@ fk_status fk_codec_init_on(fk_codec *codec, const fk_type *type, fk_bytes block,
 fk_status fk_codec_init_for(fk_codec *codec, const fk_container *container, fk_allocator scratch,
                             const fk_codec_options *options);
 
+/// What the protocol hash has for a value of that type. The field passes fk_field_check_layout().
+uint64_t fk_hash_element_type(const fk_field *element);
+
 /// fk_format_of(), for a kind or NULL.
 fk_format fk_format_for(const fk_kind_ops *ops, fk_mode mode);
 

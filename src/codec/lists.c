@@ -129,7 +129,7 @@ fk_status fk_list_prepare(fk_new_list *list, const fk_header *store, const fk_fi
     if (status == FK_OK)
         status = fk_list_decode(&list->bytes, element, FK_FORM_EXACT, payload, memory);
     if (status != FK_OK) return status == FK_CORRUPT ? FK_TOO_LARGE : status;
-    list->id = fk_hash_bytes(payload.data, payload.size, element->kind);
+    list->id = fk_hash_bytes(payload.data, payload.size, fk_hash_element_type(element));
     while (is_taken_by_another(store, list, fk_field_align(element))) list->id++;
     return FK_OK;
 }

@@ -1,7 +1,8 @@
 // The lists and long texts of one entity. Its *store* is an any map from ids to elements.
 //
-// A list never changes, and its id is a hash of its exact elements. So whatever compares, hashes or
-// copies a value treats a list as that one word. An empty list has the id 0, and is in no store.
+// A list never changes, and its id is a hash of its exact elements and of their type, so that two
+// lists which are sent differently never share one. Whatever compares, hashes or copies a value
+// treats a list as that one word. An empty list has the id 0, and is in no store.
 #ifndef FK_CODEC_LISTS_H
 #define FK_CODEC_LISTS_H
 

@@ -59,6 +59,11 @@ static uint64_t hash_step(const fk_step *step, uint64_t hash) {
     return fk_hash_u64(field->choices, hash);
 }
 
+uint64_t fk_hash_element_type(const fk_field *element) {
+    fk_lone_step lone;
+    return hash_step(fk_compile_alone(element, 0, &lone), 0);
+}
+
 // Unlike a call that runs every tick, this has time to check the names too.
 static fk_status hash_checked(const fk_step *step, uint64_t *hash) {
     *hash = hash_step(step, *hash);

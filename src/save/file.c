@@ -96,14 +96,15 @@ fk_status fk_save_peek(const char *path, uint32_t *game_version, const fk_schema
     return status;
 }
 
-static fk_status refuse_to_drop_containers(const fk_world *world, const char *path,
-                                           fk_allocator scratch, fk_problem *problem) {
+static fk_status refuse_to_drop_parts(const fk_world *world, const char *path, fk_allocator scratch,
+                                      fk_problem *problem) {
     fk_save *old = NULL;
     const fk_status status = fk_save_map(&old, path, FK_TRUST, scratch, NULL);
     if (status != FK_OK) return status == FK_NO_MEMORY ? fk_explain(problem, status) : FK_OK;
     fk_unknown unknown = {.retired = world->registry->retired};
     for (size_t i = 0; i < old->container_count; i++)
         fk_unknown_add(&unknown, &(fk_path){.name = old->containers[i].name});
+    if (old->header) fk_unknown_add(&unknown, &(fk_path){.name = FK_HEADER_NAME});
     fk_save_free(old);
     return fk_unknown_refuse(&unknown, problem);
 }
@@ -111,8 +112,8 @@ static fk_status refuse_to_drop_containers(const fk_world *world, const char *pa
 fk_status fk_world_save_file(const fk_world *world, const char *path, fk_allocator scratch,
                              fk_problem *problem) {
     fk_save *save = NULL;
-    fk_status status = world->registry->has_left_containers
-                           ? refuse_to_drop_containers(world, path, scratch, problem)
+    fk_status status = world->registry->has_left_parts
+                           ? refuse_to_drop_parts(world, path, scratch, problem)
                            : FK_OK;
     if (status == FK_OK)
         status = fk_save_create(&save, &(fk_save_contents){.world = world}, scratch, problem);
@@ -126,7 +127,8 @@ fk_status fk_world_load_file(fk_world *world, const char *path, fk_allocator scr
     fk_save *save = NULL;
     fk_status status = fk_save_read(&save, path, scratch, problem);
     if (status == FK_OK) status = fk_world_load(world, save, scratch, problem);
-    if (status == FK_OK && save->container_count) world->registry->has_left_containers = true;
+    if (status == FK_OK && (save->container_count || save->header))
+        world->registry->has_left_parts = true;
     fk_save_free(save);
     return status;
 }

@@ -8,6 +8,10 @@ static fk_names names_of(const fk_world *world) {
                       sizeof(fk_registration), offsetof(fk_component_options, alias)};
 }
 
+bool fk_is_still_unsaved(const fk_world *world, uint32_t index) {
+    return world->registry->entries[index].is_unsaved && fk_storage_count(world, index) == 0;
+}
+
 fk_status fk_save_pair_components(const uint32_t **sources, const fk_world *saved,
                                   const fk_world *world, const fk_planner *planner) {
     const uint32_t count = world->registry->count;
@@ -20,7 +24,8 @@ fk_status fk_save_pair_components(const uint32_t **sources, const fk_world *save
     made[FK_FAMILIES] = FK_FAMILIES;
     for (uint32_t index = 1; index < count; index++) {
         const uint32_t source = pairs.sources[index - 1];
-        made[index] = source == FK_NO_NAME ? FK_NO_INDEX : source + 1;
+        made[index] = source == FK_NO_NAME || fk_is_still_unsaved(saved, source + 1) ? FK_NO_INDEX
+                                                                                     : source + 1;
     }
     for (uint32_t index = 1; index < saved->registry->count; index++)
         if (!pairs.is_taken[index - 1] && fk_is_users_storage(saved, index) &&

@@ -21,6 +21,7 @@ typedef struct loader {
     fk_problem *problem;
     const uint32_t *sources; ///< For each of the world's storages, the saved one or FK_NO_INDEX.
     storage_plan **plans;    ///< The same, with NULL where nothing was saved.
+    bool is_migrating;
     fk_load_log *log;
     fk_list_stores lists; ///< Those of the entity that is being loaded.
 } loader;
@@ -156,22 +157,30 @@ static const char *receivers_of(const loader *l, fk_component component) {
     return name;
 }
 
+// A migration's world may lack the receivers, or have them under an older name. Then it looks in
+// the save, and failing that leaves the component to a later step.
+static fk_status add_to_receivers(const loader *l, fk_component component, const char *receivers) {
+    const bool is_for_all = strcmp(receivers, "*") == 0;
+    const fk_world *holders = l->world;
+    if (l->is_migrating && fk_world_find(l->saved, receivers).index) holders = l->saved;
+    const fk_component other = fk_world_find(holders, receivers);
+    if (!is_for_all && !other.index)
+        return l->is_migrating
+                   ? FK_OK
+                   : fk_fail(l->problem, FK_INVALID,
+                             ": it is added to \"%s\", which is not registered", receivers);
+    fk_status status = FK_OK;
+    for (fk_query q = fk_world_query(holders, &other, !is_for_all);
+         status == FK_OK && fk_query_next(&q);)
+        if (!fk_is_singleton(q.entity)) status = fk_world_add(l->world, q.entity, component, NULL);
+    return status;
+}
+
 static fk_status add_defaults(const loader *l, fk_component component) {
     const fk_component_options *options = fk_options_of(l->world, component.index);
     const char *receivers = receivers_of(l, component);
     const size_t had = fk_world_count_of(l->world, component);
-    fk_status status = FK_OK;
-    if (receivers) {
-        const bool is_for_all = strcmp(receivers, "*") == 0;
-        const fk_component other = fk_world_find(l->world, receivers);
-        if (!is_for_all && !other.index)
-            return fk_fail(l->problem, FK_INVALID,
-                           ": it is added to \"%s\", which is not registered", receivers);
-        for (fk_query q = fk_world_query(l->world, &other, !is_for_all);
-             status == FK_OK && fk_query_next(&q);)
-            if (!fk_is_singleton(q.entity))
-                status = fk_world_add(l->world, q.entity, component, NULL);
-    }
+    fk_status status = receivers ? add_to_receivers(l, component, receivers) : FK_OK;
     if (status == FK_OK && options->is_singleton &&
         !fk_world_has(l->world, fk_singleton(), component))
         status = fk_world_add(l->world, fk_singleton(), component, NULL);
@@ -230,8 +239,13 @@ static fk_status load_or_restore(loader *l) {
 
 fk_status fk_load_state(fk_world *world, const fk_world *saved, const uint32_t *sources,
                         fk_load_log *log, fk_allocator scratch, fk_problem *problem) {
-    loader l = {
-        world, saved, .problem = problem, .sources = sources, .log = log, .lists.scratch = scratch};
+    loader l = {world,
+                saved,
+                .problem = problem,
+                .sources = sources,
+                .is_migrating = sources != NULL,
+                .log = log,
+                .lists.scratch = scratch};
     fk_workspace_begin(&l.memory, scratch, UINT64_MAX);
     fk_status status = plan_all(&l);
     if (status == FK_OK) status = load_or_restore(&l);

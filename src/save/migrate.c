@@ -2,6 +2,7 @@
 // before, so the running world is touched only by the last step, which is a plain load.
 #include "base/errors/problem.h"
 #include "save/save.h"
+#include "world/lists.h"
 
 #include <stdio.h>
 
@@ -28,7 +29,7 @@ fk_status fk_create_working_world(fk_world **made, const fk_world *target, const
     return fk_explain(problem, fk_world_create(made, &options));
 }
 
-// Who gets a component that a save lacks is for the last step to say.
+// One that is both read and written starts empty.
 static fk_status create_with(const migrator *m, fk_world **world, const fk_component_options *own,
                              size_t count, size_t extra) {
     fk_status status = fk_create_working_world(world, m->target, m->saved, count + extra,
@@ -36,7 +37,8 @@ static fk_status create_with(const migrator *m, fk_world **world, const fk_compo
     for (size_t i = 0; i < count && status == FK_OK; i++) {
         fk_component_options options = own[i];
         fk_component component;
-        options.added_to = NULL;
+        if (m->old != *world && options.name && fk_world_find(m->old, options.name).index)
+            options.added_to = NULL;
         status = fk_world_register(*world, &options, &component);
         if (status != FK_OK) (void)fk_fail(m->problem, status, "%s", fk_world_problem(*world));
     }
@@ -55,9 +57,11 @@ static fk_status pair(migrator *m, const fk_world *world, size_t extra, uint32_t
     if (!*sources) return fk_explain(m->problem, FK_NO_MEMORY);
     memset(*sources, 0xFF, (count + extra) * sizeof **sources);
     (*sources)[FK_FAMILIES] = FK_FAMILIES;
-    for (uint32_t index = 1; index < count; index++)
+    for (uint32_t index = 1; index < count; index++) {
+        world->registry->entries[index].is_unsaved = paired[index] == FK_NO_INDEX;
         if (paired[index] != FK_NO_INDEX && !is_taken[paired[index]])
             (*sources)[index] = paired[index];
+    }
     for (uint32_t index = 1; index < count; index++) {
         if ((*sources)[index] == FK_NO_INDEX) continue;
         const fk_path path = {.name = fk_options_of(world, index)->name};
@@ -70,7 +74,9 @@ static fk_status pair(migrator *m, const fk_world *world, size_t extra, uint32_t
 
 static fk_status carry_the_rest(const migrator *m, uint32_t *sources, const bool *is_taken) {
     for (uint32_t source = 1; source < m->saved->registry->count; source++) {
-        if (is_taken[source] || !fk_is_users_storage(m->saved, source)) continue;
+        if (is_taken[source] || !fk_is_users_storage(m->saved, source) ||
+            fk_is_still_unsaved(m->saved, source))
+            continue;
         fk_component_options options = *fk_options_of(m->saved, source);
         options.is_singleton = false;
         sources[m->next->registry->count] = source;
@@ -101,6 +107,18 @@ static fk_status make_worlds(migrator *m) {
     return status;
 }
 
+// For values that were copied from the old world. The next step names any list that is missing.
+static fk_status bring_lists(const migrator *m) {
+    const uint32_t index = m->old->registry->lists;
+    const uint32_t count = index && m->next->registry->lists ? fk_storage_count(m->old, index) : 0;
+    for (uint32_t row = 0; row < count; row++) {
+        const fk_entity entity = fk_storage_entity(m->old, index, row);
+        const fk_status status = fk_complete_lists(m->next, entity, fk_store_of(m->old, entity));
+        if (status != FK_OK && status != FK_NOT_FOUND) return fk_explain(m->problem, status);
+    }
+    return FK_OK;
+}
+
 // `m->next` is to be freed even after a failure.
 static fk_status migrate(migrator *m) {
     const fk_migration *migration = m->migration;
@@ -116,9 +134,42 @@ static fk_status migrate(migrator *m) {
             (void)fk_fail(m->problem, status, "%.*s", (int)sizeof said.text - 1,
                           said.text[0] ? said.text : fk_status_text(status));
     }
+    if (status == FK_OK) status = bring_lists(m);
     fk_world_free(m->old);
     fk_log_change(m->log, FK_LOAD_MIGRATED, &(fk_path){NULL, name, true}, "");
     return status == FK_OK ? FK_OK : fk_fail_within(m->problem, status, "migrating to %s: ", name);
+}
+
+static bool answers_to(const fk_component_options *options, const char *name) {
+    const fk_path path = {.name = name};
+    return (options->name && strcmp(options->name, name) == 0) ||
+           fk_list_has(options->alias, &path);
+}
+
+static bool is_known_later(const fk_registry *registry, const fk_migration *one, const char *name) {
+    while (++one < registry->migrations + registry->migration_count) {
+        for (size_t i = 0; i < one->read_count; i++)
+            if (answers_to(&one->reads[i], name)) return true;
+        for (size_t i = 0; i < one->write_count; i++)
+            if (answers_to(&one->writes[i], name)) return true;
+    }
+    for (uint32_t index = 1; index < registry->count; index++)
+        if (answers_to(&registry->entries[index].options, name)) return true;
+    return fk_is_retired(registry->retired, &(fk_path){.name = name});
+}
+
+// Under a wrong name a migration would find no entity, and so do nothing without a word.
+static fk_status check_written_names(const fk_registry *registry, const fk_migration *one,
+                                     fk_problem *problem) {
+    for (size_t i = 0; i < one->write_count; i++) {
+        const char *name = one->writes[i].name;
+        if (name && !is_known_later(registry, one, name))
+            return fk_fail(problem, FK_INVALID,
+                           "the migration to version %lu writes \"%s\", which the program neither "
+                           "knows nor has retired",
+                           (unsigned long)one->version, name);
+    }
+    return FK_OK;
 }
 
 static fk_status check_migrations(const fk_registry *registry, fk_problem *problem) {
@@ -133,7 +184,10 @@ static fk_status check_migrations(const fk_registry *registry, fk_problem *probl
                            "migration %lu lacks its function or its components", (unsigned long)i);
         last = one->version;
     }
-    return FK_OK;
+    fk_status status = FK_OK;
+    for (uint32_t i = 0; i < registry->migration_count && status == FK_OK; i++)
+        status = check_written_names(registry, &registry->migrations[i], problem);
+    return status;
 }
 
 fk_status fk_load_and_migrate(fk_world *world, const fk_save *save, fk_load_log *log,

@@ -74,13 +74,17 @@ bool fk_find_missing_list(const fk_world *world, fk_problem *problem);
 /// FK_MISMATCH if it holds no world.
 fk_status fk_save_require_world(const fk_save *save, fk_problem *problem);
 
+/// Whether a migration listed a component that the save lacked, and gave it to no entity. Later
+/// steps then take it for a new one.
+bool fk_is_still_unsaved(const fk_world *world, uint32_t index);
+
 /// Sets `*sources` to the index in `saved` of each of the world's storages, or FK_NO_INDEX. The
 /// planner is told the other components, if any entity has them.
 fk_status fk_save_pair_components(const uint32_t **sources, const fk_world *saved,
                                   const fk_world *world, const fk_planner *planner);
 
 /// Replaces the world's state as fk_world_load() does, but with no migration. `sources` is as
-/// above, or NULL to pair all components.
+/// above for a migration's world, or NULL to pair all components.
 fk_status fk_load_state(fk_world *world, const fk_world *saved, const uint32_t *sources,
                         fk_load_log *log, fk_allocator scratch, fk_problem *problem);
 

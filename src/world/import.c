@@ -62,8 +62,18 @@ static fk_status take(importer *m, fk_entity entity, fk_entity parent) {
                : status;
 }
 
+// A shared entity does not go with a local parent, or shared ids would depend on local entities.
+static bool goes_with(fk_entity child, fk_entity parent) {
+    return parent.bits && (fk_entity_is_local(child) || !fk_entity_is_local(parent));
+}
+
+static fk_entity bringer_of(const importer *m, fk_entity entity) {
+    const fk_entity parent = fk_world_parent(m->from, entity);
+    return goes_with(entity, parent) ? parent : (fk_entity){0};
+}
+
 static bool has_listed_ancestor(const importer *m, fk_entity entity) {
-    while (import_places_count(&m->places) > 1 && (entity = fk_world_parent(m->from, entity)).bits)
+    while (import_places_count(&m->places) > 1 && (entity = bringer_of(m, entity)).bits)
         if (import_places_contains(&m->places, entity)) return true;
     return false;
 }
@@ -91,11 +101,17 @@ static fk_status take_all(importer *m) {
         const uint32_t end = fk_entity_table_of(m->from, is_local)->slot_counts.end;
         for (uint32_t slot = !is_local; slot < end && status == FK_OK; slot++) {
             const fk_entity entity = fk_entity_in_slot(m->from, is_local << 31 | slot);
-            if (entity.bits && !fk_world_parent(m->from, entity).bits)
+            if (entity.bits && !bringer_of(m, entity).bits)
                 status = take(m, entity, (fk_entity){0});
         }
     }
     return fk_explain(m->problem, status);
+}
+
+// Such a child is a root, if it is imported at all.
+static void keep_local_parent(importer *m, fk_entity child, fk_entity parent) {
+    const uint32_t *place = import_places_find(&m->places, child);
+    if (place && !m->options->parent.bits) imported_list_at(&m->entities, *place)->parent = parent;
 }
 
 static fk_status take_descendants(importer *m) {
@@ -105,7 +121,10 @@ static fk_status take_descendants(importer *m) {
         const fk_entity first = fk_world_first_child(m->from, parent.from);
         imported_list_at(&m->entities, i)->has_children = first.bits != 0;
         for (fk_entity child = first; child.bits && status == FK_OK;) {
-            status = take(m, child, parent.to);
+            if (goes_with(child, parent.from))
+                status = take(m, child, parent.to);
+            else
+                keep_local_parent(m, child, parent.to);
             child = fk_family_of(m->from, child)->next;
             if (child.bits == first.bits) break;
         }
@@ -136,12 +155,10 @@ static fk_status import_list(importer *m, const fk_field *element, uint64_t *id)
     fk_step_buffer buffer;
     fk_step_room room = fk_room_in(&buffer);
     const fk_step *step = fk_compile(element, FK_FORM_EXACT, &room);
-    if (!(step->traits & FK_HAS_ENTITIES))
-        return fk_list_put(owner->store, *id, list, fk_field_align(element));
     char *copy = fk_workspace_take(m->memory, list.size, FK_MAX_LIST_ALIGN);
     if (!copy) return FK_NO_MEMORY;
     memcpy(copy, list.data, list.size);
-    for (size_t at = 0; at < list.size; at += step->size)
+    for (size_t at = 0; step->traits & FK_HAS_ENTITIES && at < list.size; at += step->size)
         fk_map_ids(step, copy + at, &(fk_id_mapping){FK_HAS_ENTITIES, map_id, m, false});
     return fk_list_intern(id, owner->store, element, copy, list.size / step->size, m->memory);
 }
@@ -292,6 +309,15 @@ static void commit_value(importer *m, const staged_value *staged) {
                staged->value.data, staged->value.size);
 }
 
+static void join_children(const importer *m, const imported *parent) {
+    for (fk_entity child = fk_world_first_child(m->from, parent->from); child.bits;
+         child = fk_world_next_sibling(m->from, child)) {
+        const uint32_t *place = import_places_find(&m->places, child);
+        const imported *own = place ? imported_list_at(&m->entities, *place) : NULL;
+        if (own && own->parent.bits == parent->to.bits) fk_family_join(m->to, own->to, parent->to);
+    }
+}
+
 static void commit(importer *m) {
     const imported *first = imported_list_data(&m->entities),
                    *end = first + imported_list_count(&m->entities);
@@ -301,7 +327,11 @@ static void commit(importer *m) {
         FK_ASSERT(made.bits == e->to.bits, "a spawn gives the id that was expected");
         const uint32_t owner = fk_world_owner(m->from, e->from);
         if (owner != FK_NO_OWNER) (void)fk_world_set_owner(m->to, made, owner);
-        if (e->parent.bits) fk_family_join(m->to, made, e->parent);
+    }
+    for (const imported *e = first; e < end; e++) {
+        if (e->parent.bits && e->parent.bits == m->options->parent.bits)
+            fk_family_join(m->to, e->to, e->parent);
+        if (e->has_children) join_children(m, e);
     }
     for (const staged_value *at = m->first; at; at = at->next) commit_value(m, at);
 }

@@ -65,7 +65,7 @@ typedef struct list_collector {
     const fk_header *source, *other; ///< A list is taken from the first that has it.
     fk_container *live;
     size_t work;
-    bool lacks_some;
+    bool lacks_some, has_gained;
     fk_status status;
 } list_collector;
 
@@ -75,6 +75,7 @@ static bool collect_list(void *context, const fk_step *step, unsigned char *at) 
     c->work++;
     if (fk_list_find(c->live->block, id).data) return true;
     fk_bytes list = fk_list_find(c->source, id);
+    c->has_gained |= !list.data;
     if (!list.data) list = fk_list_find(c->other, id);
     const size_t align = fk_field_align(step->field->element);
     if (!list.data || list.size % align)
@@ -115,21 +116,19 @@ fk_status fk_collect_lists(fk_container *live, const fk_world *world, fk_entity 
 
 // The room to spare pays for the next collection: it grows with what is alive, and with the values
 // that had to be looked at. It starts from what was there, since most lists are set once.
-static fk_status replace_store(fk_world *world, fk_entity entity, const list_collector *c,
-                               size_t spare_count, uint64_t spare_bytes) {
-    const uint32_t index = world->registry->lists;
-    fk_container made;
-    fk_status status = c->source ? FK_OK : fk_storage_make_room(world, index, entity, 1);
-    if (status == FK_OK)
-        status = fk_store_copy(&made, fk_world_allocator(world), c->live->block,
-                               spare_count / 2 + c->work / 64, spare_bytes / 2 + c->work / 4);
-    if (status != FK_OK) return status;
-    const uint32_t row =
-        c->source ? fk_storage_row(world, index, entity) : fk_storage_insert(world, index, entity);
-    uint32_t *offset = fk_storage_cell(world, index, row);
-    if (c->source) fk_tlsf_free(&world->tlsf, *offset);
-    *offset = fk_world_offset(world, made.block);
-    return FK_OK;
+static fk_status make_store(fk_container *made, fk_world *world, const list_collector *c,
+                            size_t spare_count, uint64_t spare_bytes) {
+    return fk_store_copy(made, fk_world_allocator(world), c->live->block,
+                         spare_count / 2 + c->work / 64, spare_bytes / 2 + c->work / 4);
+}
+
+// The entity has a row, or there is room for one.
+static void replace_store(fk_world *world, fk_entity entity, const fk_container *made) {
+    const uint32_t index = world->registry->lists, row = fk_storage_row(world, index, entity);
+    uint32_t *offset = fk_storage_cell(
+        world, index, row == FK_NO_INDEX ? fk_storage_insert(world, index, entity) : row);
+    if (row != FK_NO_INDEX) fk_tlsf_free(&world->tlsf, *offset);
+    *offset = fk_world_offset(world, made->block);
 }
 
 static bool has_room(const fk_header *store, size_t count, uint64_t bytes) {
@@ -151,7 +150,12 @@ static fk_status add(fk_world *world, fk_entity entity, const fk_new_list *list,
     const uint64_t bytes = fk_store_bytes(fk_block_of(&target));
     status =
         list ? fk_list_put(&target, list->id, list->bytes, align) : fk_store_merge(&target, lists);
-    return status != FK_OK || fits ? status : replace_store(world, entity, &c, count, bytes);
+    if (status != FK_OK || fits) return status;
+    fk_container made;
+    if (!c.source) status = fk_storage_make_room(world, world->registry->lists, entity, 1);
+    if (status == FK_OK) status = make_store(&made, world, &c, count, bytes);
+    if (status == FK_OK) replace_store(world, entity, &made);
+    return status;
 }
 
 static fk_status may_change_lists(const fk_world *world, fk_entity entity) {
@@ -165,12 +169,20 @@ static fk_status finish(fk_world *world, fk_workspace *memory, fk_status status)
     return status == FK_NO_MEMORY && refusal != FK_OK ? refusal : status;
 }
 
+static bool lies_on(const fk_world *world, fk_entity entity, const uint64_t *id) {
+    for (uint32_t index = 1; index < world->registry->count; index++) {
+        if (!fk_has_lists(world, index)) continue;
+        const fk_bytes value = fk_component_bytes(world, entity, (fk_component){index});
+        if ((uintptr_t)id - (uintptr_t)value.data < value.size) return true;
+    }
+    return false;
+}
+
 fk_status fk_world_set_list(fk_world *world, fk_entity entity, uint64_t *id,
                             const fk_field *element, const void *elements, size_t count) {
     fk_status status = may_change_lists(world, entity);
     if (status != FK_OK) return status;
-    if ((uintptr_t)id - (uintptr_t)world->front.host.base >= fk_world_used(world) ||
-        (count && !elements) ||
+    if (!lies_on(world, entity, id) || (count && !elements) ||
         fk_field_check_layout(
             &(fk_field){.kind = FK_DATA_HANDLE, .size = sizeof *id, .element = element}) != FK_OK)
         return FK_INVALID;
@@ -197,16 +209,53 @@ fk_status fk_add_lists(fk_world *world, fk_entity entity, const fk_header *sourc
     return finish(world, &memory, add(world, entity, NULL, 0, source, &memory));
 }
 
-fk_status fk_world_share_lists(fk_world *world, fk_entity to, fk_entity from) {
-    if (world->is_writable && !world->registry->lists) return FK_OK;
-    fk_status status = may_change_lists(world, to);
-    if (status != FK_OK) return status;
+// Leaves `made` without a block if the entity has all that it names.
+static fk_status make_completed_store(fk_container *made, fk_world *world, fk_entity entity,
+                                      const fk_header *source, size_t new_rows) {
     fk_workspace memory;
     fk_container live;
-    list_collector c = {.other = fk_store_of(world, from), .live = &live};
+    list_collector c = {.other = source, .live = &live};
     fk_workspace_begin(&memory, fk_world_allocator(world), UINT64_MAX);
-    status = collect(&c, world, to, &memory);
+    fk_status status = collect(&c, world, entity, &memory);
     if (status == FK_OK && c.lacks_some) status = FK_NOT_FOUND;
-    if (status == FK_OK && live.block->count) status = replace_store(world, to, &c, 0, 0);
+    if (status == FK_OK && c.has_gained && !c.source)
+        status = fk_storage_make_room(world, world->registry->lists, entity, new_rows);
+    if (status == FK_OK && c.has_gained) status = make_store(made, world, &c, 0, 0);
     return finish(world, &memory, status);
+}
+
+fk_status fk_complete_lists(fk_world *world, fk_entity entity, const fk_header *source) {
+    fk_container made = {0};
+    const fk_status status = make_completed_store(&made, world, entity, source, 1);
+    if (status == FK_OK && made.block) replace_store(world, entity, &made);
+    return status;
+}
+
+// No store is replaced until all are made, since one entity's garbage is another's new list.
+static fk_status share(fk_world *world, const fk_entity *entities, size_t count,
+                       fk_workspace *memory) {
+    fk_container all,
+        *made = fk_workspace_take(memory, (uint64_t)count * sizeof *made, FK_ALIGNOF(fk_container));
+    if (!made) return FK_NO_MEMORY;
+    memset(made, 0, count * sizeof *made);
+    fk_status status = fk_store_init(&all, fk_workspace_allocator(memory), 0, 0);
+    for (size_t i = 0; i < count && status == FK_OK; i++)
+        status = fk_store_merge(&all, fk_store_of(world, entities[i]));
+    for (size_t i = 0; i < count && status == FK_OK; i++)
+        status = make_completed_store(&made[i], world, entities[i], all.block, i + 1);
+    for (size_t i = 0; i < count; i++) {
+        if (status != FK_OK) fk_container_free(&made[i]);
+        if (status == FK_OK && made[i].block) replace_store(world, entities[i], &made[i]);
+    }
+    return status;
+}
+
+fk_status fk_world_share_lists(fk_world *world, const fk_entity *entities, size_t count) {
+    if (!world->is_writable || (count && !entities)) return FK_INVALID;
+    for (size_t i = 0; i < count; i++)
+        if (!fk_world_is_alive(world, entities[i])) return FK_NOT_FOUND;
+    if (!world->registry->lists) return FK_OK;
+    fk_workspace memory;
+    fk_workspace_begin(&memory, fk_world_allocator(world), UINT64_MAX);
+    return finish(world, &memory, share(world, entities, count, &memory));
 }

@@ -34,4 +34,8 @@ fk_status fk_collect_lists(fk_container *live, const fk_world *world, fk_entity 
 /// Gives the entity all the lists of a store that is not its own, which may be NULL.
 fk_status fk_add_lists(fk_world *world, fk_entity entity, const fk_header *source);
 
+/// Gives the entity those lists of such a store that its values name and it lacks. FK_NOT_FOUND if
+/// it would still lack one.
+fk_status fk_complete_lists(fk_world *world, fk_entity entity, const fk_header *source);
+
 #endif

@@ -42,7 +42,8 @@ typedef struct fk_registration {
     uint32_t cell_align;
     uint64_t signature; ///< A hash of its name and layout, and of those before it.
     uint32_t additions; ///< The rows that the current batch has reserved (edit.h).
-    uint32_t ids;       ///< FK_HAS_ENTITIES and FK_HAS_LISTS, if its values may have those.
+    uint16_t ids;       ///< FK_HAS_ENTITIES and FK_HAS_LISTS, if its values may have those.
+    bool is_unsaved;    ///< In a migration's world: the save had no such component.
 } fk_registration;
 
 typedef struct fk_registry {
@@ -53,7 +54,7 @@ typedef struct fk_registry {
     const struct fk_migration *migrations;
     uint32_t migration_count;
     fk_load_reporter reporter;
-    bool has_left_containers; ///< fk_world_load_file() has read a save with named containers.
+    bool has_left_parts; ///< fk_world_load_file() has read a header or named containers.
     fk_registration entries[];
 } fk_registry;
 

@@ -44,10 +44,12 @@ check_language() {
 check_declarations() {
     source=declarations.c
     compile -Wall -Wextra -Wpedantic -Wconversion -Wredundant-decls -Wundef -Werror
-    for mistake in ANNOTATION UNKNOWN_ANNOTATION BITS NO_SCHEMA NO_NAMES ROTATION; do
+    for mistake in ANNOTATION UNKNOWN_ANNOTATION FEW_ARGUMENTS MANY_ARGUMENTS BITS NO_SCHEMA \
+        NO_NAMES ROTATION; do
         must_fail "$mistake" '^.{0,130}thing[.]culprit: its type needs an annotation'
     done
     must_fail POINTER '^.{0,200}thing[.]culprit: a member cannot be a pointer'
+    must_fail BRACKETS '^.{0,200}thing[.]culprit.3.: write the name alone'
     must_fail COMMA '^.{0,130}thing: [(]int culprit[)] needs a comma'
     must_fail CASE '^.{0,200}choice[.]culprit: put an UNSENT'
     must_fail MISSPELT '^.{0,200}no member named .culprit'

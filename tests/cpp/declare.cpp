@@ -123,6 +123,24 @@ TEST(declared_types_are_found_across_namespaces) {
     fk_world_free(world);
 }
 
+struct Push {
+    float x = 1, y = 2;
+};
+FK_SCHEMA_OF(Push, x, y);
+FK_UNION(force, none, (Push, push), (float, spin));
+FK_STRUCT(thruster, (force, force), (Push, mount));
+FK_STRUCT(engine, (force, force), (int, gear, DEFAULT(2)));
+
+TEST(a_unions_case_may_have_member_initialisers) {
+    thruster bare{};
+    engine geared{};
+    bare.mount.x = 7;
+    fk_schema_write_defaults(&thruster_schema, &bare);
+    fk_schema_write_defaults(&engine_schema, &geared);
+    assert_true(bare.force.tag == force_none && bare.mount.x == 1);
+    assert_true(geared.force.tag == force_none && geared.gear == 2);
+}
+
 TEST(ids_compare_order_and_hash) {
     constexpr fk_entity a{1}, b{(uint64_t{1} << 32) + 1};
     static_assert(a == fk_entity{1} && a != b && a < b && a <= b && b > a && b >= a);
@@ -140,6 +158,7 @@ int main() {
         cmocka_unit_test(so_has_a_field_that_a_save_lacks),
         cmocka_unit_test(declared_types_are_found_across_namespaces),
         cmocka_unit_test(ids_compare_order_and_hash),
+        cmocka_unit_test(a_unions_case_may_have_member_initialisers),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

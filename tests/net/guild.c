@@ -115,7 +115,7 @@ TEST(a_value_that_cannot_be_sent_is_named) {
     assert_ok(make_scout(p.world, other, 23));
     assert_ok(scout_add_to(p.world, entity, SCOUT, *scout_on(p.world, other, SCOUT)));
     assert_tick_fails(&p, FK_NOT_FOUND, "1v1.scout: it names a list that its entity does not have");
-    assert_ok(fk_world_share_lists(p.world, entity, other));
+    assert_ok(fk_world_share_lists(p.world, (fk_entity[]){entity, other}, 2));
     settle(&p);
     assert_int_equal(fk_world_count_of(p.guests->world, SCOUT), 2);
     assert_lists_follow_seeds(p.guests->world, true);
@@ -151,6 +151,33 @@ TEST(a_clients_own_lists_stay_and_a_restore_brings_back_the_servers) {
     end_party(&p);
 }
 
+FK_LIST(exact_floats, float);
+FK_LIST(coarse_floats, float, STEP(1));
+FK_STRUCT(gauge, (coarse_floats, coarse), (exact_floats, exact));
+FK_COMPONENT(gauge);
+
+TEST(equal_lists_are_each_sent_as_their_own_type_says) {
+    fk_world *worlds[] = {new_guild(&small), new_guild(&small)};
+    fk_component id;
+    for (size_t i = 0; i < 2; i++)
+        id = registered(worlds[i],
+                        (fk_component_options){FK_STRUCT_COMPONENT(gauge), .send = FK_SEND_ALL});
+    party p = party_in(worlds[0], NULL);
+    invite_with(&p, worlds[1], &(fk_peer_options){.session = 1},
+                &(fk_client_options){.session = 1});
+    const fk_entity entity = fk_world_spawn(p.world);
+    assert_ok(fk_world_add(p.world, entity, id, NULL));
+    gauge *own = gauge_on(p.world, entity, id);
+    assert_ok(coarse_floats_set(p.world, entity, &own->coarse, &(float){2.25F}, 1));
+    assert_ok(exact_floats_set(p.world, entity, &own->exact, &(float){2.25F}, 1));
+    settle(&p);
+    size_t count;
+    own = gauge_on(worlds[1], entity, id);
+    assert_true(*coarse_floats_get(worlds[1], entity, own->coarse, &count) == 2);
+    assert_true(*exact_floats_get(worlds[1], entity, own->exact, &count) == 2.25F);
+    end_party(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(
@@ -159,6 +186,7 @@ int main(void) {
         cmocka_unit_test(only_the_active_case_is_sent_and_a_new_one_has_no_bytes_of_the_old),
         cmocka_unit_test(a_value_that_cannot_be_sent_is_named),
         cmocka_unit_test(a_clients_own_lists_stay_and_a_restore_brings_back_the_servers),
+        cmocka_unit_test(equal_lists_are_each_sent_as_their_own_type_says),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

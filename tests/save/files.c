@@ -187,19 +187,20 @@ TEST(a_mapped_world_is_read_in_place_while_its_file_is_replaced) {
     assert_int_equal(empty_the_directory(), 1);
 }
 
-TEST(loading_and_saving_a_world_does_not_drop_the_files_containers) {
+TEST(loading_and_saving_a_world_does_not_drop_the_files_containers_or_header) {
     fk_world *world = new_stage(NULL),
-             *careless = new_stage(&(fk_world_options){.retired = "scores"});
+             *careless = new_stage(&(fk_world_options){.retired = "scores, (header)"});
     fk_problem problem;
     ints scores;
     assert_ok(ints_init(&scores, fk_heap(), 0));
     const fk_named_container named = {"scores", ints_type(), .block = ints_bytes(&scores)};
-    fk_save *save = save_of(&(fk_save_contents){world, &named, .container_count = 1});
+    fk_save *save = save_of(
+        &(fk_save_contents){world, &named, 1, .header_schema = &spot_schema, .header = &(spot){0}});
     assert_ok(fk_save_write(save, "game", NULL));
 
     assert_ok(fk_world_load_file(world, "game", fk_heap(), NULL));
     assert_int_equal(fk_world_save_file(world, "game", fk_heap(), &problem), FK_MISMATCH);
-    assert_non_null(strstr(problem.text, "retired: scores"));
+    assert_non_null(strstr(problem.text, "retired: scores, (header)"));
     assert_ok(fk_world_save_file(world, "other", fk_heap(), NULL));
     assert_ok(fk_world_load_file(careless, "game", fk_heap(), NULL));
     assert_ok(fk_world_save_file(careless, "game", fk_heap(), NULL));
@@ -266,7 +267,7 @@ int main(void) {
         cmocka_unit_test(an_access_list_outlasts_a_write),
 #endif
         cmocka_unit_test(a_mapped_world_is_read_in_place_while_its_file_is_replaced),
-        cmocka_unit_test(loading_and_saving_a_world_does_not_drop_the_files_containers),
+        cmocka_unit_test(loading_and_saving_a_world_does_not_drop_the_files_containers_or_header),
         cmocka_unit_test(a_bad_path_or_a_cut_file_says_why),
         cmocka_unit_test(a_loop_of_links_is_an_error_and_stays),
     };

@@ -76,9 +76,19 @@ FK_STRUCT(numbered_hand, (uint8_t, held, ENUM(4)));
 TEST(a_bow_stays_a_bow_when_an_enumerator_is_inserted_before_it) {
     assert_string_equal(CONVERTED(old_hand, hand, NULL, 1), "{'held':'BOW'}");
     assert_string_equal(CONVERTED(old_hand, hand, NULL, 2), "{'held':'MACE'}");
-    assert_string_equal(report, "converted thing.held was u8; renamed weapon.MACE was CLUB; "
-                                "converted thing.held was weapon");
+    assert_string_equal(report, "converted thing.held was weapon; renamed weapon.MACE was CLUB");
     assert_string_equal(CONVERTED(hand, old_hand, NULL, BOW), "{'held':'BOW'}");
+}
+
+FK_STRUCT(old_pair, (old_hand, left, STRUCT(old_hand)), (old_hand, right, STRUCT(old_hand)));
+FK_STRUCT(pair, (hand, left), (hand, right));
+
+TEST(a_report_has_each_change_once) {
+    assert_string_equal(CONVERTED(old_pair, pair, NULL, {1}, {2}),
+                        "{'left':{'held':'BOW'},'right':{'held':'MACE'}}");
+    assert_string_equal(report,
+                        "converted thing.left.held was weapon; renamed weapon.MACE was CLUB; "
+                        "converted thing.right.held was weapon");
 }
 
 TEST(an_enumerator_that_is_gone_is_refused_until_it_is_retired) {
@@ -303,6 +313,7 @@ int main(void) {
         cmocka_unit_test(a_member_becomes_optional_and_back),
         cmocka_unit_test(a_fixed_string_becomes_long_text_and_a_lists_elements_convert),
         cmocka_unit_test(a_report_has_components_and_named_containers_too),
+        cmocka_unit_test(a_report_has_each_change_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

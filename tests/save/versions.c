@@ -91,11 +91,7 @@ static fk_status split(const fk_migration_step *step) {
         status = heading_add_to(step->world, q.entity, fk_world_find(step->world, "heading"),
                                 (heading){was->yaw});
         if (status == FK_OK)
-            status = place_add_to(step->world, q.entity, place_id, (place){.x = was->x});
-        if (status == FK_OK)
-            status = fk_long_text_set(step->world, q.entity,
-                                      &place_on(step->world, q.entity, place_id)->label,
-                                      fk_long_text_get(step->old, q.entity, was->label));
+            status = place_add_to(step->world, q.entity, place_id, (place){was->x, was->label});
     }
     return status;
 }
@@ -270,6 +266,48 @@ TEST(an_import_migrates_too) {
     fk_save_free(save);
 }
 
+// Version 2 gives a heading to all that have a place, and version 3 turns each by a quarter.
+static fk_status turn(const fk_migration_step *step) {
+    const fk_component id = fk_world_find(step->world, "heading");
+    for (fk_query q = fk_world_query(step->world, &id, 1); fk_query_next(&q);)
+        heading_in(&q, id)->yaw += 90;
+    return FK_OK;
+}
+
+static fk_world *loaded_at(uint32_t version, fk_world *old, const fk_migration *migration) {
+    fk_world *world = NULL;
+    assert_ok(fk_world_create(&world, &(fk_world_options){.game_version = version,
+                                                          .migrations = migration,
+                                                          .migration_count = version == 3}));
+    const fk_component id = registered(world, halves[0]);
+    if (version > 1)
+        registered(world,
+                   (fk_component_options){FK_STRUCT_COMPONENT(heading), .added_to = "place"});
+    if (!old) {
+        assert_ok(fk_world_add(world, fk_world_spawn(world), id, NULL));
+        return world;
+    }
+    fk_save *save = save_of(&(fk_save_contents){.world = old});
+    assert_ok(fk_world_load(world, save, fk_heap(), NULL));
+    fk_save_free(save);
+    fk_world_free(old);
+    return world;
+}
+
+TEST(a_component_that_a_save_lacks_is_added_whether_or_not_a_migration_lists_it) {
+    fk_component_options listed = {FK_STRUCT_COMPONENT(heading), .added_to = "place"};
+    const fk_migration turning = {3, turn, .writes = &listed, .write_count = 1};
+    fk_world *stepwise = loaded_at(3, loaded_at(2, loaded_at(1, NULL, NULL), NULL), &turning),
+             *direct = loaded_at(3, loaded_at(1, NULL, NULL), &turning);
+    assert_non_null(strstr(world_json(direct), "\"yaw\":90"));
+    assert_string_equal(first_world_difference(direct, stepwise), "");
+    listed.added_to = NULL;
+    fk_world *late = loaded_at(3, loaded_at(1, NULL, NULL), &turning);
+    assert_non_null(strstr(world_json(late), "\"yaw\":0"));
+    fk_world *all[] = {stepwise, direct, late};
+    for (size_t i = 0; i < COUNT_OF(all); i++) fk_world_free(all[i]);
+}
+
 static void assert_load_fails(fk_migration migration, fk_status status, const char *words) {
     fk_save *save = saved_at(1);
     fk_world *world = new_guild(
@@ -289,6 +327,10 @@ TEST(a_migration_drops_nothing_unasked_and_its_mistakes_are_named) {
                       "has retired: transform.yaw");
     assert_load_fails((fk_migration){2, split, &nameless, .read_count = 1}, FK_INVALID,
                       "migrating to version 2: \"\": it has no name");
+    assert_load_fails((fk_migration){2, to_centimetres, .writes = cells, .write_count = 1},
+                      FK_INVALID,
+                      "the migration to version 2 writes \"place\", which the program neither "
+                      "knows nor has retired");
     assert_load_fails((fk_migration){3, .run = split}, FK_INVALID,
                       "the migrations' versions must rise from 1 to at most the game_version");
     assert_load_fails((fk_migration){.version = 2}, FK_INVALID,
@@ -303,6 +345,8 @@ int main(void) {
         cmocka_unit_test(a_migration_that_fails_leaves_the_world_as_it_was),
         cmocka_unit_test(an_import_migrates_too),
         cmocka_unit_test(a_migration_drops_nothing_unasked_and_its_mistakes_are_named),
+        cmocka_unit_test(
+            a_component_that_a_save_lacks_is_added_whether_or_not_a_migration_lists_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

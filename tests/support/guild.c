@@ -80,7 +80,7 @@ static void trade(fk_world *world, fk_entity from, fk_entity to, school key) {
     const relic given = *found;
     relics_remove(&giver, key);
     assert_ok(relics_put(&taker, key, given));
-    assert_ok(fk_world_share_lists(world, to, from));
+    assert_ok(fk_world_share_lists(world, (fk_entity[]){to, from}, 2));
 }
 
 static void bear_grudge(fk_world *world, fk_entity entity, fk_entity other) {

@@ -224,6 +224,30 @@ TEST(roots_may_repeat_or_descend_from_each_other_and_go_under_a_parent) {
     fk_world_free(world);
 }
 
+TEST(shared_ids_never_depend_on_local_entities) {
+    fk_world *with = new_guild(NULL), *without = new_guild(NULL), *copy = new_guild(NULL);
+    const fk_entity top = fk_world_spawn(with), low = fk_world_spawn(with);
+    const fk_entity middle = fk_world_spawn_local(with), last = fk_world_spawn_local(with);
+    assert_ok(fk_world_copy_entities(without, with, (fk_entity[]){top, low}, 2));
+    assert_ok(fk_world_set_parent(with, middle, top));
+    assert_ok(fk_world_set_parent(with, low, middle));
+    assert_ok(fk_world_set_parent(with, last, middle));
+    assert_int_equal(world_checksum(with), world_checksum(without));
+
+    const fk_entity fresh =
+        fk_world_first_child(copy, imported(copy, with, (fk_import_options){0}));
+    assert_true(fk_entity_is_local(fresh));
+    assert_same_entity(fk_world_first_child(copy, fresh), low);
+    assert_true(fk_entity_is_local(fk_world_next_sibling(copy, low)));
+    assert_int_equal(world_checksum(copy), world_checksum(without));
+
+    (void)imported(with, with, (fk_import_options){&top, .root_count = 1});
+    (void)imported(without, without, (fk_import_options){&top, .root_count = 1});
+    assert_int_equal(world_checksum(with), world_checksum(without));
+    fk_world *all[] = {with, without, copy};
+    for (size_t i = 0; i < COUNT_OF(all); i++) fk_world_free(all[i]);
+}
+
 TEST(components_are_paired_by_name_and_none_is_dropped_unasked) {
     fk_world *from = new_guild(NULL), *to = NULL, *lacking = new_stage(NULL),
              *retiring = new_stage(&(fk_world_options){.retired = "scout"});
@@ -311,6 +335,7 @@ int main(void) {
         cmocka_unit_test(components_are_paired_by_name_and_none_is_dropped_unasked),
         cmocka_unit_test(a_save_is_imported_beside_what_is_there_and_converted),
         cmocka_unit_test(a_lack_of_room_or_of_scratch_at_any_step_changes_nothing),
+        cmocka_unit_test(shared_ids_never_depend_on_local_entities),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

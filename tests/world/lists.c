@@ -186,10 +186,74 @@ TEST(a_value_from_another_entity_is_refused_until_its_lists_are_shared) {
     assert_string_equal(
         problem.text,
         "scout: entity 2v1, field name: it names a list that its entity does not have");
-    assert_int_equal(fk_world_share_lists(world, b, b), FK_NOT_FOUND);
-    assert_ok(fk_world_share_lists(world, b, a));
+    assert_int_equal(fk_world_share_lists(world, &b, 1), FK_NOT_FOUND);
+    assert_ok(fk_world_share_lists(world, (fk_entity[]){a, b}, 2));
     assert_true(fk_world_destroy(world, a));
     assert_string_equal(name_of(world, b), "Aldo");
+    fk_world_free(world);
+}
+
+static void fill_but_for(fk_world *world, size_t spare) {
+    const fk_component id =
+        registered(world, (fk_component_options){"filler", .type = names_type()});
+    fk_options options = {.capacity = 8000};
+    names filler;
+    while (names_add_to(&filler, world, fk_singleton(), id, &options) != FK_OK)
+        options.capacity -= 10;
+    assert_true(fk_world_remove(world, fk_singleton(), id));
+    options.capacity -= spare / sizeof(fk_long_text);
+    assert_ok(names_add_to(&filler, world, fk_singleton(), id, &options));
+}
+
+TEST(values_go_round_among_entities_and_a_share_that_fails_changes_nothing) {
+    for (size_t count = 2; count <= 3; count++) {
+        fk_status status = FK_FULL;
+        size_t turn = 0;
+        for (; status != FK_OK; turn++) {
+            assert_in_range(turn, 0, 100);
+            fk_world *world = new_guild(&(fk_world_options){.size = 64000});
+            fk_entity all[3];
+            for (uint32_t i = 0; i < count; i++)
+                assert_ok(make_scout(world, all[i] = fk_world_spawn(world), 203 + 7 * i));
+            const scout first = *scout_on(world, all[0], SCOUT);
+            for (size_t i = 0; i < count; i++)
+                *scout_on(world, all[i], SCOUT) =
+                    i + 1 < count ? *scout_on(world, all[i + 1], SCOUT) : first;
+            fill_but_for(world, 400 * turn);
+
+            status = fk_world_share_lists(world, all, count);
+            if (status != FK_OK) assert_int_equal(status, FK_FULL);
+            for (uint32_t i = 0; i < count; i++) {
+                assert_int_equal(strlen(name_of(world, all[i])),
+                                 status == FK_OK ? 203 + 7 * ((i + 1) % count) : 0);
+                if (status != FK_OK && i == 0)
+                    assert_int_equal(fk_long_text_get(world, all[0], first.name).size, 203);
+            }
+            fk_world_free(world);
+        }
+        assert_true(turn > 2);
+    }
+}
+
+FK_LIST(levels, uint8_t);
+FK_LIST(schools, school);
+FK_STRUCT(tome, (levels, levels), (schools, schools), (fk_long_text, title));
+FK_COMPONENT(tome);
+
+TEST(lists_of_equal_bytes_and_different_types_keep_their_checksum_through_a_save) {
+    fk_world *world = new_guild(NULL);
+    const fk_component id = registered(world, (fk_component_options){FK_STRUCT_COMPONENT(tome)});
+    const fk_entity entity = fk_world_spawn(world);
+    assert_ok(fk_world_add(world, entity, id, NULL));
+    tome *own = tome_on(world, entity, id);
+    assert_ok(schools_set(world, entity, &own->schools, (const school[]){FIRE}, 1));
+    assert_ok(levels_set(world, entity, &own->levels, (const uint8_t[]){FIRE}, 1));
+    assert_ok(fk_long_text_set(world, entity, &own->title, (fk_text){(const char[]){FIRE}, 1}));
+    const uint64_t checksum = world_checksum(world);
+    fk_save *save = save_of(&(fk_save_contents){.world = world});
+    assert_ok(fk_world_load(world, save, fk_heap(), NULL));
+    assert_int_equal(world_checksum(world), checksum);
+    fk_save_free(save);
     fk_world_free(world);
 }
 
@@ -240,6 +304,8 @@ TEST(a_set_that_fails_changes_nothing) {
         assert_int_equal(fk_long_text_set(world, entity, &own->name, (fk_text){huge, size}),
                          FK_FULL);
     assert_int_equal(fk_long_text_set(world, entity, &outside.name, fk_text_of("x")), FK_INVALID);
+    assert_int_equal(fk_long_text_set(world, fk_singleton(), &own->name, fk_text_of("x")),
+                     FK_INVALID);
     assert_int_equal(fk_long_text_set(world, (fk_entity){0}, &own->name, fk_text_of("x")),
                      FK_NOT_FOUND);
     assert_int_equal(trail_set(world, entity, &own->patrol, &bad, 1), FK_TOO_LARGE);
@@ -311,6 +377,9 @@ int main(void) {
         cmocka_unit_test(an_any_maps_struct_keeps_its_text),
         cmocka_unit_test(a_set_that_fails_changes_nothing),
         cmocka_unit_test(what_could_not_keep_its_lists_is_refused),
+        cmocka_unit_test(values_go_round_among_entities_and_a_share_that_fails_changes_nothing),
+        cmocka_unit_test(
+            lists_of_equal_bytes_and_different_types_keep_their_checksum_through_a_save),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -53,16 +53,31 @@ struct fk_array_of<Array<T, length>> {
                                        T, void>;
 };
 
+// A struct has no default constructor if a member of a union in it has initialisers.
+template <class T, class = void>
+constexpr bool fk_has_empty_braces = false;
+
+template <class T>
+constexpr bool fk_has_empty_braces<T, std::void_t<decltype(T{})>> = true;
+
+template <class T>
+constexpr T fk_fresh() noexcept {
+    if constexpr (std::is_default_constructible_v<T>)
+        return T();
+    else
+        return T{};
+}
+
 // A value that has the type's default member initialisers, if it has any.
-template <class T, bool = std::is_default_constructible_v<T> &&
-                          !std::is_trivially_default_constructible_v<T>>
+template <class T, bool = (std::is_default_constructible_v<T> ||
+                           fk_has_empty_braces<T>)&&!std::is_trivially_default_constructible_v<T>>
 struct fk_initial {
     static constexpr const void *data = nullptr;
 };
 
 template <class T>
 struct fk_initial<T, true> {
-    static inline const T value = T();
+    static inline const T value = fk_fresh<T>();
     static constexpr const void *data = &value;
 };
 

@@ -65,7 +65,19 @@
 #define FK_WITH_VALUE(x, type, name, alias, is_unsent, tag, shape, count, size, value, as)         \
     (type, name, alias, is_unsent, tag, shape, count, size, x, as)
 #define FK_WITH_ELEMENT(x, type, name, alias, is_unsent, tag, shape, count, size, value, as)       \
-    (type, name, alias, is_unsent, tag, shape, count, size, value, x)
+    (type, name, alias, is_unsent, tag, shape, count, size, value, FK_SECOND(FK_COUNT_##x, x, ~))
+
+// With another number of arguments, an annotation becomes one that is unknown.
+#define FK_COUNT_QUANTIZED(...) FK_UNLESS_THREE(__VA_ARGS__)
+#define FK_COUNT_CLAMPED FK_COUNT_QUANTIZED
+#define FK_COUNT_ANGLE FK_COUNT_QUANTIZED
+#define FK_COUNT_STEP(...) FK_UNLESS_THREE(~, ~, __VA_ARGS__)
+#define FK_COUNT_UINT FK_COUNT_STEP
+#define FK_COUNT_INT FK_COUNT_STEP
+#define FK_COUNT_ENUM FK_COUNT_STEP
+#define FK_UNLESS_THREE(...) FK_SEVENTH(__VA_ARGS__, FK_MISCOUNTED, FK_MISCOUNTED, FK_MISCOUNTED, FK_NOTHING, FK_MISCOUNTED, FK_MISCOUNTED, ~)()
+#define FK_SEVENTH(a, b, c, d, e, f, g, ...) g
+#define FK_MISCOUNTED() ~, FK_UNKNOWN
 
 // A pass is `macro(owner, type, name, ...)` for each item that was read.
 #define FK_PASS(macro, owner, ...) FK_EACH(FK_VISIT, (macro, owner), __VA_ARGS__)
@@ -89,11 +101,13 @@
 #define FK_PREPARE_MEMBER(owner, type, name, ...) typedef type fk_type_of_##owner##_0##name;
 #define FK_TYPE_OF_MEMBER(owner, type, name) fk_type_of_##owner##_0##name
 #define FK_QUALIFIED(type, name) type::name
+#define FK_IS_BARE_NAME(name) (#name[sizeof #name - 2] != ']')
 #else
 #define FK_QUIET_ASSERT _Static_assert
 #define FK_PREPARE_MEMBER(owner, type, ...) FK_DECLARE_LOOKUP(type)
 #define FK_TYPE_OF_MEMBER(owner, type, name) type
 #define FK_QUALIFIED(type, name) name
+#define FK_IS_BARE_NAME(name) (sizeof(struct { char name; }) == 1)
 #endif
 
 #define FK_DECLARE_MEMBER(owner, type, name, alias, is_unsent, tag, shape, count, size, ...)       \
@@ -176,7 +190,7 @@ constexpr void fk_assign(T (&to)[length], const T (&from)[length]) noexcept {
 // C++17 has no designated initialisers.
 #define FK_DEFINE_DEFAULTS(pass, owner, ...)                                                       \
     static const owner fk_defaults_of_##owner = [] {                                               \
-        owner fk_value = owner();                                                                  \
+        owner fk_value = fk_fresh<owner>();                                                        \
         FK_PASS(pass, owner, __VA_ARGS__)                                                          \
         return fk_value;                                                                           \
     }();
@@ -215,7 +229,8 @@ constexpr void fk_assign(T (&to)[length], const T (&from)[length]) noexcept {
 #define FK_CHECK_SYNTAX(owner, type, name, ...)                                                    \
     FK_QUIET_ASSERT(FK_IF_MARKED(FK_MISSING_##name, 0, 1),                                         \
                     #owner ": (" #type ") needs a comma between its type and its name");           \
-    FK_QUIET_ASSERT(!FK_ENDS_IN_STAR(type), #owner "." #name ": a member cannot be a pointer");
+    FK_QUIET_ASSERT(!FK_ENDS_IN_STAR(type), #owner "." #name ": a member cannot be a pointer");    \
+    FK_QUIET_ASSERT(FK_IS_BARE_NAME(name), #owner "." #name ": write the name alone, and then ARRAY(length)");
 #define FK_MISSING_fk_none FK_MARK()
 
 #define FK_DESCRIBE_STRUCT(type, ...) FK_SCHEMA_FOR(type, __VA_ARGS__)

@@ -1,5 +1,7 @@
 #include "codec/convert/log.h"
 
+#include "schema/field.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -27,7 +29,18 @@ void fk_log_begin(fk_load_log *log, fk_load_reporter reporter, fk_allocator scra
     log->reporter = reporter;
     log->first = NULL;
     log->end = &log->first;
+    log->seen = (fk_change_set){0};
     fk_workspace_begin(&log->memory, scratch, UINT64_MAX);
+}
+
+// An enum that many fields have is planned for each.
+static bool is_new(fk_load_log *log, const fk_load_change *change) {
+    if (!log->seen.base.block &&
+        fk_change_set_init(&log->seen, fk_workspace_allocator(&log->memory), 0) != FK_OK)
+        return false;
+    if (change->kind == FK_LOAD_MIGRATED) fk_change_set_clear(&log->seen);
+    const uint64_t hash = fk_hash_name(change->was, fk_hash_name(change->path, change->kind));
+    return fk_change_set_add(&log->seen, hash) == FK_OK;
 }
 
 void fk_log_change(fk_load_log *log, fk_load_change_kind kind, const fk_path *path,
@@ -41,6 +54,7 @@ void fk_log_change(fk_load_log *log, fk_load_change_kind kind, const fk_path *pa
     added->next = NULL;
     added->change =
         (fk_load_change){kind, added->texts, memcpy(added->texts + path_size, was, was_size)};
+    if (!is_new(log, &added->change)) return;
     *log->end = added;
     log->end = &added->next;
 }

@@ -6,6 +6,10 @@
 
 #include <firkin/load_report.h>
 
+#define FK_NAME fk_change_set
+#define FK_KEY uint64_t
+#include <firkin/set.h>
+
 /// A component or a part of one, such as `bag.(key).x`.
 typedef struct fk_path {
     const struct fk_path *parent; ///< NULL for a component or a named container.
@@ -20,6 +24,7 @@ size_t fk_path_text(const fk_path *path, char *out, size_t out_size);
 typedef struct fk_load_log {
     fk_load_reporter reporter;
     struct fk_logged_change *first, **end;
+    fk_change_set seen; ///< The hashes of this step's changes.
     fk_workspace memory;
 } fk_load_log;
 

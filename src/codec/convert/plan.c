@@ -153,7 +153,8 @@ static fk_status plan(fk_conversion *conversion, const fk_path *path, const fk_p
     conversion->is_identity = conversion->keeps_values && !fk_field_narrows(from, to);
     if (to->kind != FK_DATA_STRUCT &&
         (!conversion->keeps_values || !from->enumeration != !to->enumeration))
-        fk_plan_change(planner, FK_LOAD_CONVERTED, path, fk_name_of_kind(from).text);
+        fk_plan_change(planner, FK_LOAD_CONVERTED, path,
+                       from->enumeration ? from->enumeration->name : fk_name_of_kind(from).text);
     fk_status status = FK_OK;
     if (to->kind == FK_DATA_STRUCT)
         status = plan_members(conversion, path, planner);
