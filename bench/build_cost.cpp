@@ -96,12 +96,10 @@ struct Build {
 
     const Build &done() {
         if (bytes > 0) return *this;
-        // The quickest of up to three, so that a short one does not pay for a cold disk cache.
-        double spent = 0;
-        for (int tries = 0; tries < 3 && spent < 1500; tries++) {
+        // The quickest of three, so that none pays for a cold disk cache or a busy moment.
+        for (int tries = 0; tries < 3; tries++) {
             const double took = timed([&] { return run(command, source), uint64_t{0}; }).cost / 1e6;
             if (tries == 0 || took < milliseconds) milliseconds = took;
-            spent += took;
         }
         bytes = text_bytes();
         return *this;

@@ -36,7 +36,7 @@ typedef struct importer {
     const fk_world *from;
     const fk_import_options *options;
     fk_problem *problem;
-    imported_list entities; ///< Siblings are in their order, and come after their parent.
+    imported_list entities; ///< The roots, and then each one's children in their order.
     import_places places;   ///< In that list, by the old id.
     uint32_t spawns[2];     ///< Shared and local.
     imported *current;
@@ -309,6 +309,7 @@ static void commit_value(importer *m, const staged_value *staged) {
                staged->value.data, staged->value.size);
 }
 
+// The list does not have the children of a local entity in their order, since some are roots.
 static void join_children(const importer *m, const imported *parent) {
     for (fk_entity child = fk_world_first_child(m->from, parent->from); child.bits;
          child = fk_world_next_sibling(m->from, child)) {
@@ -329,9 +330,10 @@ static void commit(importer *m) {
         if (owner != FK_NO_OWNER) (void)fk_world_set_owner(m->to, made, owner);
     }
     for (const imported *e = first; e < end; e++) {
-        if (e->parent.bits && e->parent.bits == m->options->parent.bits)
+        if (e->parent.bits &&
+            (!fk_entity_is_local(e->parent) || e->parent.bits == m->options->parent.bits))
             fk_family_join(m->to, e->to, e->parent);
-        if (e->has_children) join_children(m, e);
+        if (e->has_children && fk_entity_is_local(e->to)) join_children(m, e);
     }
     for (const staged_value *at = m->first; at; at = at->next) commit_value(m, at);
 }

@@ -69,8 +69,9 @@ constexpr T fk_fresh() noexcept {
 }
 
 // A value that has the type's default member initialisers, if it has any.
-template <class T, bool = (std::is_default_constructible_v<T> ||
-                           fk_has_empty_braces<T>)&&!std::is_trivially_default_constructible_v<T>>
+template <class T, bool = std::is_default_constructible_v<T>
+                              ? !std::is_trivially_default_constructible_v<T>
+                              : fk_has_empty_braces<T>>
 struct fk_initial {
     static constexpr const void *data = nullptr;
 };
