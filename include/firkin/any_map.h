@@ -176,13 +176,6 @@ typedef struct fk_any_map_iter {
     FK_RANGE_MEMBERS
 } fk_any_map_iter;
 
-// Private.
-FK_INLINE FK_UNUSED void fk_any_map_catch_up(fk_any_map_iter *it) {
-    fk_loop_change change;
-    if (fk_loop_has_changed(fk_any_map_type(), &it->watch, &it->cursor, &change))
-        fk_loop_assert(fk_entries_resume(fk_any_map_type(), &it->cursor, change), change);
-}
-
 /// While iterating, remove any entry. A `put` that adds a key or enlarges a value is an assertion.
 FK_VERB fk_any_map_iter fk_any_map_iterate(const fk_any_map *self) {
     fk_any_map_iter it = FK_ZEROED;
@@ -192,7 +185,7 @@ FK_VERB fk_any_map_iter fk_any_map_iterate(const fk_any_map *self) {
 }
 
 FK_LOOP_VERB bool fk_any_map_next(fk_any_map_iter *it) {
-    fk_any_map_catch_up(it);
+    FK_CATCH_UP(fk_any_map_type(), fk_entries_resume, it);
     if (!fk_entries_next(fk_any_map_type(), &it->cursor)) return false;
     const unsigned char *bytes = fk_entries_of(fk_any_map_type(), it->cursor.block).index.bytes;
     it->key = fk_span_text(bytes, it->cursor.entry).data;
@@ -203,7 +196,7 @@ FK_LOOP_VERB bool fk_any_map_next(fk_any_map_iter *it) {
 
 /// Removes the current entry. Every other entry is still visited once.
 FK_VERB void fk_any_map_remove_at(fk_any_map_iter *it) {
-    fk_any_map_catch_up(it);
+    FK_CATCH_UP(fk_any_map_type(), fk_entries_resume, it);
     if (!fk_loop_begin_removal(&it->watch, &it->cursor)) return;
     fk_any_map_erase(it->cursor.block, it->cursor.place);
     fk_loop_end_removal(&it->cursor);

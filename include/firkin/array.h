@@ -111,7 +111,7 @@ FK_VERB void FK_T(swap_remove)(FK_NAME *self, size_t index) {
 
 /// `swap_remove` of the current element. Every other element is still visited once.
 FK_LOOP_VERB void FK_T(swap_remove_at)(FK_T(iter) * it) {
-    FK_T(catch_up)(it);
+    FK_CATCH_UP(FK_TYPE, FK_CORE(resume), it);
     if (!fk_loop_begin_removal(&it->watch, &it->cursor)) return;
     fk_array_pop(FK_TYPE, it->cursor.block, it->cursor.entry);
     fk_array_step_back(&it->cursor);

@@ -21,7 +21,7 @@ constexpr fk_data_kind fk_kind_of() noexcept {
     if constexpr (std::is_enum_v<Plain>) return fk_kind_of<std::underlying_type_t<Plain>>();
     if (std::is_same_v<Plain, bool>) return FK_DATA_BOOL;
     if (std::is_same_v<Plain, char>) return FK_DATA_CHAR;
-    if (std::is_integral_v<Plain> && sizeof(Plain) <= 8)
+    if constexpr (std::is_integral_v<Plain> && sizeof(Plain) <= 8)
         return std::is_signed_v<Plain> ? FK_DATA_SIGNED : FK_DATA_UNSIGNED;
     if (std::is_same_v<Plain, float> || std::is_same_v<Plain, double>) return FK_DATA_FLOAT;
     if (std::is_same_v<Plain, fk_string32> || std::is_same_v<Plain, fk_string64> ||
@@ -53,6 +53,7 @@ struct fk_array_of<Array<T, length>> {
                                        T, void>;
 };
 
+// These use the traits that gcc, clang and MSVC have built in, which compile faster than std's.
 // A struct has no default constructor if a member of a union in it has initialisers.
 template <class T, class = void>
 constexpr bool fk_has_empty_braces = false;
@@ -62,16 +63,15 @@ constexpr bool fk_has_empty_braces<T, std::void_t<decltype(T{})>> = true;
 
 template <class T>
 constexpr T fk_fresh() noexcept {
-    if constexpr (std::is_default_constructible_v<T>)
+    if constexpr (__is_constructible(T))
         return T();
     else
         return T{};
 }
 
 // A value that has the type's default member initialisers, if it has any.
-template <class T, bool = std::is_default_constructible_v<T>
-                              ? !std::is_trivially_default_constructible_v<T>
-                              : fk_has_empty_braces<T>>
+template <class T,
+          bool = __is_constructible(T) ? !__is_trivially_constructible(T) : fk_has_empty_braces<T>>
 struct fk_initial {
     static constexpr const void *data = nullptr;
 };

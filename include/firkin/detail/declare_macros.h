@@ -155,12 +155,12 @@
 
 // Defaults
 
-#define FK_IF_DEFAULTS(yes, no, ...) FK_IF_WRAPPED(FK_PASS(FK_WRAP_IF_DEFAULT, ~, __VA_ARGS__), yes, no)
+// Something in parentheses if an item has a default. The next two take that as `any`.
+#define FK_ANY_DEFAULT(...) FK_PASS(FK_WRAP_IF_DEFAULT, ~, __VA_ARGS__)
 #define FK_WRAP_IF_DEFAULT(owner, type, name, alias, is_unsent, tag, shape, count, size, value, as) value
 
-#define FK_DEFAULTS_PASS(pass, owner, ...)                                                         \
-    FK_IF_DEFAULTS(FK_DEFINE_DEFAULTS, FK_NOTHING, __VA_ARGS__)(pass, owner, __VA_ARGS__)
-#define FK_DEFAULTS_OF(owner, ...) FK_IF_DEFAULTS(FK_DEFAULTS_ADDRESS, FK_INITIAL_VALUE, __VA_ARGS__)(owner)
+#define FK_DEFAULTS_PASS(any, ...) FK_IF_WRAPPED(any, FK_DEFINE_DEFAULTS, FK_NOTHING)(__VA_ARGS__)
+#define FK_DEFAULTS_OF(any, owner) FK_IF_WRAPPED(any, FK_DEFAULTS_ADDRESS, FK_INITIAL_VALUE)(owner)
 #define FK_DEFAULTS_ADDRESS(owner) &fk_defaults_of_##owner
 
 #define FK_NEW_DEFAULT(owner, type, name, alias, is_unsent, tag, shape, count, size, value, as)    \
@@ -196,7 +196,7 @@ constexpr void fk_assign(T (&to)[length], const T (&from)[length]) noexcept {
     }();
 #define FK_SET_MEMBER(owner, name, ...)                                                            \
     { const FK_MEMBER_TYPE(owner, name) fk_given = __VA_ARGS__; fk_assign(fk_value.name, fk_given); }
-#define FK_INITIALISES(owner) (!std::is_trivially_default_constructible_v<owner>)
+#define FK_INITIALISES(owner) (!__is_trivially_constructible(owner))
 
 #else
 
@@ -214,16 +214,15 @@ constexpr void fk_assign(T (&to)[length], const T (&from)[length]) noexcept {
     static const FK_UNUSED fk_schema name##_schema = __VA_ARGS__
 
 // No member can be missing, so there are no gaps to look for.
-#define FK_DEFINE_STRUCT(name, ...) FK_STRUCT_FROM(name, __VA_ARGS__)
-#define FK_STRUCT_FROM(name, ...)                                                                  \
-    FK_PASS(FK_CHECK_SYNTAX, name, __VA_ARGS__)                                                  \
-    FK_BEGIN_LOOKUPS FK_PASS(FK_PREPARE_MEMBER, name, __VA_ARGS__) FK_END_LOOKUPS                                                  \
+#define FK_DEFINE_STRUCT(name, ...) FK_STRUCT_FROM(name, FK_ANY_DEFAULT(__VA_ARGS__), __VA_ARGS__)
+#define FK_STRUCT_FROM(name, any, ...)                                                             \
+    FK_BEGIN_LOOKUPS FK_PASS(FK_PREPARE_DATA, name, __VA_ARGS__) FK_END_LOOKUPS                    \
     typedef struct name { FK_PASS(FK_DECLARE_MEMBER, name, __VA_ARGS__) } name;                    \
     FK_PASS(FK_CHECK_NEW, name, __VA_ARGS__)                                                       \
     static const fk_field fk_fields_of_##name[] = {FK_PASS(FK_LIST_NEW, name, __VA_ARGS__)};       \
-    FK_DEFAULTS_PASS(FK_NEW_DEFAULT, name, __VA_ARGS__)                                            \
+    FK_DEFAULTS_PASS(any, FK_NEW_DEFAULT, name, __VA_ARGS__)                                       \
     FK_PUBLISH_SCHEMA(name, FK_SCHEMA_FROM(name, fk_fields_of_##name,                              \
-                                           FK_DEFAULTS_OF(name, __VA_ARGS__), NULL, true))
+                                           FK_DEFAULTS_OF(any, name), NULL, true))
 
 // These would otherwise give errors that name nothing.
 #define FK_CHECK_SYNTAX(owner, type, name, ...)                                                    \
@@ -232,14 +231,15 @@ constexpr void fk_assign(T (&to)[length], const T (&from)[length]) noexcept {
     FK_QUIET_ASSERT(!FK_ENDS_IN_STAR(type), #owner "." #name ": a member cannot be a pointer");    \
     FK_QUIET_ASSERT(FK_IS_BARE_NAME(name), #owner "." #name ": write the name alone, and then ARRAY(length)");
 #define FK_MISSING_fk_none FK_MARK()
+#define FK_PREPARE_DATA(...) FK_CHECK_SYNTAX(__VA_ARGS__) FK_PREPARE_MEMBER(__VA_ARGS__)
 
-#define FK_DESCRIBE_STRUCT(type, ...) FK_SCHEMA_FOR(type, __VA_ARGS__)
-#define FK_SCHEMA_FOR(type, ...)                                                                   \
+#define FK_DESCRIBE_STRUCT(type, ...) FK_SCHEMA_FOR(type, FK_ANY_DEFAULT(__VA_ARGS__), __VA_ARGS__)
+#define FK_SCHEMA_FOR(type, any, ...)                                                              \
     FK_PASS(FK_CHECK_OLD, type, __VA_ARGS__)                                                       \
     static const fk_field fk_fields_of_##type[] = {FK_PASS(FK_LIST_OLD, type, __VA_ARGS__)};       \
-    FK_DEFAULTS_PASS(FK_OLD_DEFAULT, type, __VA_ARGS__)                                            \
+    FK_DEFAULTS_PASS(any, FK_OLD_DEFAULT, type, __VA_ARGS__)                                       \
     FK_DEFINE_MEMBER_MAP(fk_members_of_##type, type)                                               \
-    FK_PUBLISH_SCHEMA(type, FK_SCHEMA_FROM(type, fk_fields_of_##type, FK_DEFAULTS_OF(type, __VA_ARGS__), \
+    FK_PUBLISH_SCHEMA(type, FK_SCHEMA_FROM(type, fk_fields_of_##type, FK_DEFAULTS_OF(any, type),   \
                                            FK_MEMBER_MAP(fk_members_of_##type, type), false))
 
 // Lists
@@ -299,7 +299,6 @@ constexpr void fk_assign(T (&to)[length], const T (&from)[length]) noexcept {
 #define FK_IF_DATA(type, macro) FK_IF_MARKED(FK_VOID_##type(), FK_NOTHING, macro)
 #define FK_VOID_void FK_MARK
 #define FK_PREPARE_CASE(owner, type, ...) FK_IF_DATA(type, FK_PREPARE_DATA)(owner, type, __VA_ARGS__)
-#define FK_PREPARE_DATA(...) FK_CHECK_SYNTAX(__VA_ARGS__) FK_PREPARE_MEMBER(__VA_ARGS__)
 #define FK_DECLARE_CASE(owner, type, ...) FK_IF_DATA(type, FK_DECLARE_MEMBER)(owner, type, __VA_ARGS__)
 #define FK_CHECK_CASE(owner, type, ...) FK_IF_DATA(type, FK_CHECK_DATA)(owner, type, __VA_ARGS__)
 #define FK_CHECK_DATA(owner, type, name, alias, is_unsent, tag, shape, count, size, value, as)     \

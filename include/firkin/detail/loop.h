@@ -190,6 +190,14 @@ FK_INLINE void fk_loop_assert(bool is_resumed, fk_loop_change change) {
               "or moved, or the capacity changed");
 }
 
+/// Comes first in an iterator's verbs. A function would be optimised once more for each stamp.
+#define FK_CATCH_UP(type, resume, it)                                                              \
+    do {                                                                                           \
+        fk_loop_change fk_change;                                                                  \
+        if (fk_loop_has_changed(type, &(it)->watch, &(it)->cursor, &fk_change))                    \
+            fk_loop_assert(resume(type, &(it)->cursor, fk_change), fk_change);                     \
+    } while (0)
+
 /// Whether there is a current entry to remove. If so, fk_loop_end_removal() follows its removal.
 FK_INLINE bool fk_loop_begin_removal(const fk_watch *watch, const fk_cursor *cursor) {
     (void)fk_writable(watch->container);

@@ -32,23 +32,15 @@ FK_INLINE FK_UNUSED FK_T(iter) FK_T(iter_from)(const FK_NAME *self, fk_cursor cu
     return it;
 }
 
-// Private.
-FK_LOOP_VERB void FK_T(catch_up)(FK_T(iter) * it) {
-    fk_loop_change change;
-    if (fk_loop_has_changed(FK_TYPE, &it->watch, &it->cursor, &change))
-        fk_loop_assert(FK_CORE(resume)(FK_TYPE, &it->cursor, change), change);
-}
-
-/// While iterating, change values freely, and remove the current entry by any verb. Adding, and any
-/// edit after which an entry could be missed, is an assertion. Under NDEBUG it stays in bounds.
-///
-///     for (T_iter it = T_iterate(&c); T_next(&it);) ...
 FK_LOOP_VERB FK_T(iter) FK_T(iterate)(const FK_NAME *self) {
-    return FK_T(iter_from)(self, FK_CORE(begin)(FK_TYPE, fk_readable(&self->base)));
+    FK_T(iter) it = FK_ZEROED;
+    it.cursor = FK_CORE(begin)(FK_TYPE, fk_readable(&self->base));
+    fk_watch_begin(FK_TYPE, &it.watch, &self->base, &it.cursor);
+    return it;
 }
 
 FK_LOOP_VERB bool FK_T(next)(FK_T(iter) * it) {
-    FK_T(catch_up)(it);
+    FK_CATCH_UP(FK_TYPE, FK_CORE(resume), it);
     if (!FK_CORE(next)(FK_TYPE, &it->cursor)) return false;
 #if defined(FK_KEY)
     it->key = (const FK_K *)(void *)it->cursor.entry;
@@ -73,7 +65,7 @@ FK_LOOP_VERB bool FK_T(next)(FK_T(iter) * it) {
 #ifndef FK_STAMP_IS_FROZEN
 /// Removes the current entry. Every other entry is still visited once.
 FK_LOOP_VERB void FK_T(remove_at)(FK_T(iter) * it) {
-    FK_T(catch_up)(it);
+    FK_CATCH_UP(FK_TYPE, FK_CORE(resume), it);
     if (!fk_loop_begin_removal(&it->watch, &it->cursor)) return;
     FK_CORE(remove_at)(FK_TYPE, &it->cursor);
     fk_loop_end_removal(&it->cursor);
