@@ -89,37 +89,52 @@ double text_bytes() {
     return std::strtod(line, nullptr);
 }
 
-// One compilation gives both figures, and Firkin's two languages share boost's.
 struct Build {
     std::string command, source;
     double milliseconds = 0, bytes = 0;
-
-    const Build &done() {
-        if (bytes > 0) return *this;
-        // The quickest of three, so that none pays for a cold disk cache or a busy moment.
-        for (int tries = 0; tries < 3; tries++) {
-            const double took = timed([&] { return run(command, source), uint64_t{0}; }).cost / 1e6;
-            if (tries == 0 || took < milliseconds) milliseconds = took;
-        }
-        bytes = text_bytes();
-        return *this;
-    }
 };
 
-std::shared_ptr<Build> build_of(bool is_c, const std::string &flags, std::string source) {
+Build build_of(bool is_c, const std::string &flags, std::string source) {
     const std::string compiler =
         is_c ? "'" BENCH_CC "' -std=c11 -xc " : "'" BENCH_CXX "' -std=c++17 -xc++ ";
-    return std::make_shared<Build>(Build{
-        compiler + flags + " " BENCH_INCLUDES " -c - -o '" BENCH_OBJECT "'", std::move(source)});
+    return {compiler + flags + " " BENCH_INCLUDES " -c - -o '" BENCH_OBJECT "'", std::move(source)};
 }
 
-Contender reading(const char *name, const std::shared_ptr<Build> &build, double Build::*figure) {
-    return {name, [=] { return Sample{build->done().*figure, 0}; }};
-}
+enum Side { boost_cpp, firkin_c, firkin_cpp };
 
-Contest contest_of(const std::shared_ptr<Build> &firkin, const std::shared_ptr<Build> &boost,
+// The same file for each side. One measurement gives times and sizes to all the cases that read it.
+class Comparison {
+public:
+    Comparison(const std::string &flags, const std::string &firkins, std::string boosts)
+        : builds{build_of(false, flags, std::move(boosts)), build_of(true, flags, firkins),
+                 build_of(false, flags, firkins)} {}
+
+    const Build &measured(Side side) {
+        if (builds[side].bytes == 0) measure();
+        return builds[side];
+    }
+
+private:
+    // In turns, so that a slow minute slows every side. The quickest of three counts.
+    void measure() {
+        for (int round = 0; round < 3; round++)
+            for (Build &build : builds) {
+                const double took =
+                    timed([&] { return run(build.command, build.source), uint64_t{0}; }).cost / 1e6;
+                if (round == 0 || took < build.milliseconds) build.milliseconds = took;
+                build.bytes = text_bytes();
+            }
+    }
+
+    Build builds[3];
+};
+
+Contest contest_of(const std::shared_ptr<Comparison> &comparison, Side firkin,
                    double Build::*figure, const char *unit) {
-    return {{reading("firkin", firkin, figure), reading("boost", boost, figure)},
+    auto reading = [=](Side side) {
+        return [=] { return Sample{comparison->measured(side).*figure, 0}; };
+    };
+    return {{{"firkin", reading(firkin)}, {"boost", reading(boost_cpp)}},
             every_round(1, 0),
             Rounds::one,
             unit};
@@ -131,21 +146,21 @@ void add_build_cases(std::vector<Case> &cases, size_t map_types) {
     std::vector<Case> declared, sizes;
     for (const std::string level : {"-O2", "-O0"}) {
         const std::string flags = level == "-O2" ? "-O2 -DNDEBUG" : "-O0";
-        auto boost = build_of(false, flags, source_of(value_text, boost_text, map_types));
-        auto plain = build_of(false, flags, source_of(plain_text, boost_text, map_types));
-        for (bool is_c : {true, false}) {
-            auto firkin = build_of(is_c, flags, source_of(value_text, firkin_text, map_types));
-            auto with_schemas =
-                build_of(is_c, flags, source_of(declared_text, firkin_text, map_types));
-            const std::string name = (is_c ? "C " : "C++ ") + level;
-            cases.push_back({"compile time", name, map_types, [=] {
-                                 return contest_of(firkin, boost, &Build::milliseconds, "ms");
-                             }});
+        auto plain =
+            std::make_shared<Comparison>(flags, source_of(value_text, firkin_text, map_types),
+                                         source_of(value_text, boost_text, map_types));
+        auto with_schemas =
+            std::make_shared<Comparison>(flags, source_of(declared_text, firkin_text, map_types),
+                                         source_of(plain_text, boost_text, map_types));
+        for (Side side : {firkin_c, firkin_cpp}) {
+            const std::string name = (side == firkin_c ? "C " : "C++ ") + level;
+            cases.push_back({"compile time", name, map_types,
+                             [=] { return contest_of(plain, side, &Build::milliseconds, "ms"); }});
             declared.push_back(
                 {"declared compile time", name, map_types,
-                 [=] { return contest_of(with_schemas, plain, &Build::milliseconds, "ms"); }});
+                 [=] { return contest_of(with_schemas, side, &Build::milliseconds, "ms"); }});
             sizes.push_back({"code size", name, map_types,
-                             [=] { return contest_of(firkin, boost, &Build::bytes, "bytes"); }});
+                             [=] { return contest_of(plain, side, &Build::bytes, "bytes"); }});
         }
     }
     cases.insert(cases.end(), declared.begin(), declared.end());
