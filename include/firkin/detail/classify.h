@@ -56,10 +56,10 @@ struct fk_array_of<Array<T, length>> {
 // These use the traits that gcc, clang and MSVC have built in, which compile faster than std's.
 // A struct has no default constructor if a member of a union in it has initialisers.
 template <class T, class = void>
-constexpr bool fk_has_empty_braces = false;
+inline constexpr bool fk_has_empty_braces = false;
 
 template <class T>
-constexpr bool fk_has_empty_braces<T, std::void_t<decltype(T{})>> = true;
+inline constexpr bool fk_has_empty_braces<T, std::void_t<decltype(T{})>> = true;
 
 template <class T>
 constexpr T fk_fresh() noexcept {
