@@ -27,10 +27,11 @@ before(async () => {
   page = await browser.newPage({ viewport: { width: 1220, height: 600 }, offline: true });
   page.on('pageerror', (error) => complaints.push(error.message));
   page.on('request', (request) => /^(file|data):/.test(request.url()) || complaints.push(request.url()));
+  // Paused before the page loads, so that the same ticks run however long that takes.
   await page.clock.install({ time: 0 });
-  await page.goto(pathToFileURL(path).href);
-  await page.locator('#status-0', { hasText: 'entities' }).waitFor();
   await page.clock.pauseAt(60_000);
+  await page.goto(pathToFileURL(path).href);
+  await page.waitForFunction(() => document.getElementById('freeze').onclick, null, { polling: 10 });
 });
 
 after(() => browser?.close());
