@@ -31,7 +31,8 @@ before(async () => {
   await page.clock.install({ time: 0 });
   await page.clock.pauseAt(60_000);
   await page.goto(pathToFileURL(path).href);
-  await page.waitForFunction(() => document.getElementById('freeze').onclick, null, { polling: 10 });
+  const hasStarted = (button) => Boolean(button.onclick);
+  while (!await page.locator('#freeze').evaluate(hasStarted)) assert.equal(await text('problem'), '');
 });
 
 after(() => browser?.close());
