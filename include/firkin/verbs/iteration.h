@@ -32,11 +32,12 @@ FK_INLINE FK_UNUSED FK_T(iter) FK_T(iter_from)(const FK_NAME *self, fk_cursor cu
     return it;
 }
 
+/// While iterating, change values freely, and remove the current entry by any verb. Adding, and any
+/// edit after which an entry could be missed, is an assertion. Under NDEBUG it stays in bounds.
+///
+///     for (T_iter it = T_iterate(&c); T_next(&it);) ...
 FK_LOOP_VERB FK_T(iter) FK_T(iterate)(const FK_NAME *self) {
-    FK_T(iter) it = FK_ZEROED;
-    it.cursor = FK_CORE(begin)(FK_TYPE, fk_readable(&self->base));
-    fk_watch_begin(FK_TYPE, &it.watch, &self->base, &it.cursor);
-    return it;
+    return FK_T(iter_from)(self, FK_CORE(begin)(FK_TYPE, fk_readable(&self->base)));
 }
 
 FK_LOOP_VERB bool FK_T(next)(FK_T(iter) * it) {
