@@ -155,12 +155,15 @@ static fk_status import_list(importer *m, const fk_field *element, uint64_t *id)
     fk_step_buffer buffer;
     fk_step_room room = fk_room_in(&buffer);
     const fk_step *step = fk_compile(element, FK_FORM_EXACT, &room);
+    const size_t count = list.size / step->size;
+    if (!(step->traits & FK_HAS_ENTITIES))
+        return fk_list_intern(id, owner->store, element, list.data, count, m->memory);
     char *copy = fk_workspace_take(m->memory, list.size, FK_MAX_LIST_ALIGN);
     if (!copy) return FK_NO_MEMORY;
     memcpy(copy, list.data, list.size);
-    for (size_t at = 0; step->traits & FK_HAS_ENTITIES && at < list.size; at += step->size)
+    for (size_t at = 0; at < list.size; at += step->size)
         fk_map_ids(step, copy + at, &(fk_id_mapping){FK_HAS_ENTITIES, map_id, m, false});
-    return fk_list_intern(id, owner->store, element, copy, list.size / step->size, m->memory);
+    return fk_list_intern(id, owner->store, element, copy, count, m->memory);
 }
 
 static uint64_t map_id(void *context, const fk_field *field, uint64_t id) {
