@@ -1,6 +1,6 @@
 // fk_client_read(). An input is the number of a zoo or the guild, and then packets without their
 // checks. Before each come its size and what the game does next.
-#include "net/client.h"
+#include "net/client/client.h"
 #include "onward.h"
 #include "support/guild.h"
 #include "support/zoo.h"

@@ -1,6 +1,6 @@
 // fk_server_read(). An input is the seed of a game, and then a liar's packets without their checks.
 // Before each come its size and what the game does next. An honest guest must not suffer.
-#include "net/server.h"
+#include "net/server/server.h"
 #include "support/zoo.h"
 #include "target.h"
 

@@ -1,5 +1,5 @@
 // Handshakes that fail, bad packets and bad arguments.
-#include "net/client.h"
+#include "net/client/client.h"
 #include "support/party.h"
 
 #include <firkin/any_map.h>

@@ -1,0 +1,187 @@
+// The insides of a client.
+//
+// For each slot it keeps every state that the server may still use as a baseline. A packet is
+// read into new states, all the room for them is taken, and only then does anything change.
+#ifndef FK_NET_CLIENT_H
+#define FK_NET_CLIENT_H
+
+#include "net/state/handshake.h"
+#include "net/state/update.h"
+
+#include <firkin/client.h>
+
+/// One state of a slot, which is NULL where it had no entity.
+typedef struct fk_version {
+    struct fk_version *older;
+    fk_baseline baseline;
+    uint64_t sequence; ///< Of its packet, or of the first of its fragments.
+    uint64_t tick;
+} fk_version;
+
+typedef struct fk_staging fk_staging;
+
+typedef struct fk_record {
+    fk_version *newest;
+    fk_staging *staging;
+    uint64_t reading;          ///< The last one that was about this slot.
+    uint32_t arrival;          ///< In that reading, its index plus 1, or 0.
+    bool is_untidy, is_orphan; ///< Whether it is on the client's list of those.
+} fk_record;
+
+#define FK_NAME fk_record_map
+#define FK_KEY uint32_t
+#define FK_VALUE fk_record
+#include <firkin/map.h>
+
+/// A step from one state of a slot to another, which is about to be taken.
+typedef struct fk_arrival {
+    fk_version *version;
+    const fk_state *old_state;
+    fk_state *new_state;
+    uint32_t slot;
+    bool is_late; ///< A newer state is there already, so this one is only kept as a baseline.
+} fk_arrival;
+
+#define FK_NAME fk_arrival_list
+#define FK_VALUE fk_arrival
+#include <firkin/array.h>
+
+#define FK_NAME fk_words32
+#define FK_VALUE uint32_t
+#include <firkin/array.h>
+
+typedef struct fk_receipt {
+    uint64_t sequence, tick;
+    uint64_t floor; ///< Its sender had no use for a state that was overtaken by this packet's time.
+    uint64_t first_needed; ///< With all packets from that one to this, the tick is whole. Or 0.
+} fk_receipt;
+
+#define FK_MOST_PATIENCE 15
+
+/// Which packets have arrived. A new connection starts it zeroed.
+typedef struct fk_inbox {
+    uint64_t newest;
+    uint64_t horizon; ///< The last that was acknowledged. No earlier one is taken any more.
+    uint64_t floor;   ///< States that were overtaken by this packet's time have been dropped.
+    uint64_t reference;
+    uint64_t round_trip;
+    fk_receipt receipts[FK_WINDOW];
+
+    uint64_t newest_at[FK_MOST_PATIENCE + 1]; ///< At each of the last acknowledgements.
+    uint64_t ack_count, last_late_ack;
+    uint32_t patience; ///< For how many acknowledgements a gap is kept open.
+    bool was_hasty;    ///< Since the last one, a packet has come that had been reported lost.
+
+    uint64_t whole_sequence, whole_tick;
+    uint64_t newest_change; ///< The last packet that brought the world a state.
+} fk_inbox;
+
+typedef struct fk_event_batch fk_event_batch;
+
+struct fk_client {
+    fk_recycler memory;
+    fk_client_options options;
+    fk_world *world;
+    fk_protocol protocol;
+    fk_handshake handshake;
+    fk_inbox inbox;
+
+    fk_model models[2];
+    fk_draft packets, transfers;
+    /// The odds that a model update changes wait until it is acknowledged, since until then a late
+    /// packet may need the model that they replace.
+    fk_draft odds_updates;
+    fk_state_header model_update; ///< Its sequence number is 0 if there is none.
+    fk_memo model_update_memo;
+    fk_state_builder builder;
+
+    fk_record_map records;
+    fk_words32 untidy;  ///< Slots that have more than one state, or one that says there is none.
+    fk_words32 orphans; ///< Slots whose entity may lack the link to its parent.
+    uint64_t reading;   ///< Counts the tries to apply something.
+    fk_arrival_list arrivals;
+
+    fk_event_batch *oldest_events, *newest_events;
+    fk_walk entries; ///< These three are how far the oldest event has been taken.
+    uint32_t entries_taken;
+    bool has_taken_itself;
+    void *shown; ///< Room for any struct.
+    fk_problem problem;
+};
+
+static inline const fk_state *fk_newest_state(const fk_record *record) {
+    return record && record->newest ? record->newest->baseline.state : NULL;
+}
+
+// Which packets to take and to acknowledge: inbox.c
+
+/// Whether a packet of that number can still be taken. It notes one that comes too late.
+bool fk_inbox_expects(fk_inbox *inbox, uint64_t sequence);
+
+/// `whole_count` is how many packets up to this one make the tick whole, or 0.
+void fk_inbox_add(fk_inbox *inbox, uint64_t sequence, uint64_t tick, uint64_t reference,
+                  uint64_t whole_count);
+
+/// Moves the horizon on, and gives the verdict up to it.
+fk_ack fk_inbox_acknowledge(fk_inbox *inbox);
+
+/// The floor that no packet which can still be taken lies below.
+uint64_t fk_inbox_safe_floor(const fk_inbox *inbox);
+
+static inline uint64_t fk_floor_of(uint64_t sequence, uint64_t reference) {
+    return sequence - reference > FK_WINDOW ? sequence - FK_WINDOW : reference;
+}
+
+// The states of each slot: records.c
+
+/// Starts with no arrivals.
+void fk_reading_begin(fk_client *client);
+
+/// The slot's record, made if need be, for this reading. It lasts until the next call.
+/// FK_CORRUPT if the reading has had the slot already.
+fk_status fk_reading_visit(fk_client *client, uint32_t slot, fk_record **record);
+
+/// Takes over the baseline, even if it fails.
+fk_status fk_reading_add(fk_client *client, uint32_t slot, fk_record *record, fk_baseline baseline,
+                         uint64_t sequence, uint64_t tick);
+
+/// If `status` is FK_OK, applies all the arrivals, with their events. Otherwise, or if that fails,
+/// it drops them.
+fk_status fk_reading_end(fk_client *client, fk_status status);
+
+/// The slot's last state up to that packet.
+fk_baseline fk_record_baseline(const fk_record *record, uint64_t sequence);
+
+/// Drops the states that were overtaken by the time of the packet `floor`.
+void fk_records_tidy(fk_client *client, uint64_t floor);
+
+void fk_records_clear(fk_client *client);
+
+// Fragments: staging.c
+
+/// Reads a fragment, and with the last one the update.
+void fk_read_fragment(fk_client *client, fk_decoder *in, uint32_t slot, fk_record *record,
+                      uint64_t sequence);
+
+/// Takes back the fragment of a reading that has failed.
+void fk_staging_undo(fk_client *client, fk_record *record);
+
+/// Drops the fragments if a state as new as `sequence` makes them useless.
+void fk_staging_drop(fk_client *client, fk_record *record, uint64_t sequence);
+
+// The world: mirror.c
+
+/// Makes the world show the arrivals, or fails and changes nothing.
+fk_status fk_mirror_arrivals(fk_client *client, bool overwrites_all);
+
+// Events: events.c
+
+/// Works out the arrivals' events, and lets their states share the snapshots that have not changed.
+/// It may set `*batch` even if it fails.
+fk_status fk_events_find(fk_client *client, fk_event_batch **batch);
+
+/// Both take NULL.
+void fk_events_publish(fk_client *client, fk_event_batch *batch);
+void fk_events_free(fk_client *client, fk_event_batch *batch);
+
+#endif

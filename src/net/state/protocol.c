@@ -1,0 +1,142 @@
+#include "net/state/protocol.h"
+
+#include "codec/lists.h"
+#include "net/coder/word_delta.h"
+
+#include <firkin/server.h>
+
+static uint64_t packed_size(const fk_field *field) {
+    if (field->kind != FK_DATA_STRUCT)
+        return fk_field_is_view(field) ? sizeof(uint64_t) : field->size;
+    uint64_t size = 0;
+    for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++)
+        size += fk_member_length(m) * packed_size(m) + m->count_size;
+    return size;
+}
+
+static fk_status init_container(fk_sent_component *component, fk_recycler *memory) {
+    component->size = sizeof(uint64_t);
+    component->entry_weight =
+        packed_size(&component->options->type->key) + packed_size(&component->options->type->value);
+    component->sending = fk_sending_options_of(component->options);
+    component->sending.max_bytes = memory->limit;
+    component->codec = fk_recycler_take(memory, sizeof *component->codec);
+    if (!component->codec) return memory->refusal;
+    fk_status status =
+        fk_codec_init(component->codec, component->options->type, &component->sending, FK_TO_SEND);
+    return status == FK_OK
+               ? fk_protocol_hash(component->options->type, &component->hash, &component->sending)
+               : status;
+}
+
+static fk_status init_struct(fk_sent_component *component, fk_protocol *protocol) {
+    const fk_schema *schema = component->options->schema;
+    const fk_type cells = fk_cells_type_of(schema);
+    fk_status status =
+        fk_shape_init(&component->shape, schema, protocol->memory, &protocol->context_count);
+    component->size = component->shape.size;
+    protocol->field_count += schema->field_count;
+    if (status != FK_OK || component->shape.lane_count == 0) return status;
+    status =
+        fk_protocol_hash(&cells, &component->hash,
+                         &(fk_codec_options){.skips_state_check = true, .sends_list_ids = true});
+    // The codec's hash leaves out the size of a bounded array's count, which limits its lane.
+    for (uint32_t i = 0; i < component->shape.lane_count; i++)
+        component->hash = fk_hash_u64(component->shape.lanes[i].most, component->hash);
+    return status;
+}
+
+static fk_status init_component(fk_sent_component *component, fk_protocol *protocol) {
+    const fk_component_options *options = component->options;
+    component->context = protocol->context_count;
+    component->first_field = protocol->field_count;
+    protocol->context_count += options->type ? FK_SENT_COMPONENT_CONTEXTS : 1;
+    fk_status status = FK_OK;
+    if (options->type) status = init_container(component, protocol->memory);
+    if (options->schema) status = init_struct(component, protocol);
+    const uint64_t rules =
+        4 * (uint64_t)options->send + 2 * (uint64_t)!options->roots_only + (options->type != NULL);
+    component->hash = fk_hash_name(options->name, fk_hash_u64(rules, component->hash));
+    protocol->hash = fk_hash_u64(component->hash, protocol->hash);
+    return status;
+}
+
+static void list_by_name(fk_protocol *protocol, const fk_world *world) {
+    for (uint32_t index = 1; index < world->registry->count; index++) {
+        const fk_sent_component component = {{index}, fk_options_of(world, index), .hash = 0};
+        if (component.options->send == FK_SEND_NOBODY) continue;
+        fk_sent_component *place = protocol->components + protocol->component_count++;
+        for (; place > protocol->components &&
+               strcmp(place[-1].options->name, component.options->name) > 0;
+             place--)
+            *place = place[-1];
+        *place = component;
+    }
+}
+
+// Puts one after each component that has lists, for `count` in all.
+static void add_lists(fk_protocol *protocol, const fk_world *world, size_t count) {
+    fk_sent_component *end = protocol->components + count;
+    for (uint32_t i = protocol->component_count; i-- > 0;) {
+        const fk_sent_component owner = protocol->components[i];
+        if (fk_has_lists(world, owner.id.index)) {
+            *--end = (fk_sent_component){owner.id, .is_lists = true};
+            end->own_options = (fk_component_options){owner.options->name, .type = fk_store_type(),
+                                                      .send = owner.options->send,
+                                                      .roots_only = owner.options->roots_only};
+            end->options = &end->own_options;
+        }
+        *--end = owner;
+    }
+    protocol->component_count = (uint32_t)count;
+}
+
+static fk_status assign_accounts(fk_protocol *protocol) {
+    uint32_t *accounts = protocol->accounts =
+        fk_recycler_take_zeroed(protocol->memory, protocol->context_count * sizeof *accounts);
+    if (!accounts) return protocol->memory->refusal;
+    for (uint32_t number = protocol->component_count, end = protocol->context_count;
+         number-- > 0;) {
+        const fk_sent_component *component = &protocol->components[number];
+        while (end > component->context) accounts[--end] = fk_component_account(number);
+        for (uint32_t i = 0; i < component->shape.lane_count; i++) {
+            const fk_lane *lane = &component->shape.lanes[i];
+            // The elements of an array share the contexts that its first has been given.
+            if (accounts[lane->context] != fk_component_account(number)) continue;
+            for (uint32_t context = fk_lane_contexts(lane); context-- > 0;)
+                accounts[lane->context + context] =
+                    fk_field_account(protocol, component->first_field + lane->field);
+        }
+    }
+    return FK_OK;
+}
+
+fk_status fk_protocol_init(fk_protocol *protocol, const fk_world *world, fk_recycler *memory) {
+    *protocol =
+        (fk_protocol){memory, .context_count = FK_FIXED_CONTEXTS, .hash = FK_PROTOCOL_VERSION};
+    size_t count = 0, sent_fields = 0;
+    for (uint32_t index = 1; index < world->registry->count; index++)
+        if (fk_options_of(world, index)->send != FK_SEND_NOBODY)
+            count += 1U + fk_has_lists(world, index);
+    protocol->components = fk_recycler_take(memory, count * sizeof(fk_sent_component));
+    if (!protocol->components) return memory->refusal;
+    list_by_name(protocol, world);
+    add_lists(protocol, world, count);
+    for (size_t i = 0; i < count; i++) {
+        fk_status status = init_component(&protocol->components[i], protocol);
+        if (status != FK_OK) return status;
+        sent_fields += protocol->components[i].shape.field_count;
+        if (sent_fields > FK_MAX_SENT_FIELDS || protocol->context_count > FK_MOST_CONTEXTS)
+            return FK_TOO_LARGE;
+    }
+    return assign_accounts(protocol);
+}
+
+void fk_protocol_free(fk_protocol *protocol) {
+    for (uint32_t i = 0; i < protocol->component_count; i++) {
+        fk_shape_free(&protocol->components[i].shape, protocol->memory);
+        fk_recycle(protocol->memory, protocol->components[i].codec);
+    }
+    fk_recycle(protocol->memory, protocol->accounts);
+    fk_recycle(protocol->memory, protocol->components);
+}

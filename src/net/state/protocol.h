@@ -1,0 +1,65 @@
+// What both sides agree on: the sent components, numbered in the order of their names.
+#ifndef FK_NET_PROTOCOL_H
+#define FK_NET_PROTOCOL_H
+
+#include "codec/format.h"
+#include "net/coder/shape.h"
+#include "world/world.h"
+
+#include <firkin/hash.h>
+
+#define FK_PROTOCOL_VERSION 1
+
+/// A sent component's own contexts. Only a container has more than the first.
+enum {
+    FK_SENT_COMPONENT_TOGGLE,
+    FK_SENT_COMPONENT_FORM,
+    FK_SENT_COMPONENT_COUNT = FK_SENT_COMPONENT_FORM + 2,
+    FK_SENT_COMPONENT_SIZE,
+    FK_SENT_COMPONENT_BYTES = FK_SENT_COMPONENT_SIZE + 2,
+    FK_SENT_COMPONENT_CONTEXTS = FK_SENT_COMPONENT_BYTES + 2 * 3 * 16
+};
+
+typedef struct fk_sent_component {
+    fk_component id;
+    const fk_component_options *options;
+    uint64_t hash; ///< Of all that decides what its bytes mean.
+    uint32_t context;
+    uint32_t first_field; ///< Among the fields of all structs.
+    uint32_t size;        ///< Of its piece of a state.
+    fk_shape shape;       ///< Of a struct. Otherwise it has no lanes.
+    fk_codec_options sending;
+    fk_codec *codec;       ///< Of a container.
+    uint64_t entry_weight; ///< An entry's size without padding, which differs between platforms.
+    /// It is no component of the world, but the lists that the one before it names. See
+    /// sent_lists.h.
+    bool is_lists;
+    fk_component_options own_options; ///< Of such a one.
+} fk_sent_component;
+
+typedef struct fk_protocol {
+    fk_recycler *memory;
+    fk_sent_component *components;
+    uint32_t component_count, field_count, context_count;
+    uint64_t hash;
+    uint32_t *accounts; ///< For each context.
+} fk_protocol;
+
+/// It is safe to free even after a failure.
+fk_status fk_protocol_init(fk_protocol *protocol, const fk_world *world, fk_recycler *memory);
+void fk_protocol_free(fk_protocol *protocol);
+
+// Bytes are charged to accounts: one for the protocol itself, one for each sent component, and then
+// one for each field.
+
+#define FK_OVERHEAD_ACCOUNT 0
+
+static inline uint32_t fk_component_account(uint32_t component) {
+    return 1 + component;
+}
+
+static inline uint32_t fk_field_account(const fk_protocol *protocol, uint32_t field) {
+    return fk_component_account(protocol->component_count) + field;
+}
+
+#endif

@@ -1,0 +1,162 @@
+#include "net/state/recycler.h"
+
+#include "base/poison.h"
+
+#include <firkin/container.h>
+#include <firkin/detail/bits.h>
+
+#define LEAST_SIZE 32
+#define MOST_SIZE ((uint64_t)1 << 40)
+#define LARGE_SIZE ((size_t)1 << 16)
+#define IDLE_TICKS 256
+
+// What lies just before a block.
+typedef struct fk_spare_block {
+    FK_ALIGNAS(8) union {
+        uint32_t bin;
+        struct fk_spare_block *next;
+    };
+} tag;
+
+// There are four sizes to an octave.
+static uint32_t bin_of(uint64_t size, size_t align) {
+    const uint64_t last = (size < LEAST_SIZE ? LEAST_SIZE : size) - 1;
+    const unsigned octave = fk_highest_bit(last);
+    return 2 * (4 * (octave - 4) + (uint32_t)(last >> (octave - 2) & 3)) + (align > sizeof(tag));
+}
+
+static size_t room_in(uint32_t bin) {
+    return (size_t)(5 + bin / 2 % 4) << (bin / 8 + 2);
+}
+
+// Also the distance from what the source gave to the block.
+static size_t align_in(uint32_t bin) {
+    return bin % 2 ? FK_MAX_ALIGN : sizeof(tag);
+}
+
+static void fit_span(fk_recycler *memory, uint32_t bin, tag *spare) {
+    spare->next = memory->bins[bin].spares;
+    memory->bins[bin].spares = spare;
+    fk_poison(spare + 1, room_in(bin));
+}
+
+static tag *unshelve(fk_recycler *memory, uint32_t bin) {
+    tag *spare = memory->bins[bin].spares;
+    memory->bins[bin].spares = spare->next;
+    fk_unpoison(spare + 1, room_in(bin));
+    return spare;
+}
+
+static void empty_bin(fk_recycler *memory, uint32_t bin) {
+    const size_t align = align_in(bin);
+    for (; memory->bins[bin].spares; memory->bins[bin].population--) {
+        unsigned char *block = (unsigned char *)(unshelve(memory, bin) + 1);
+        fk_deallocate(memory->source, block - align, align + room_in(bin), align);
+        memory->held -= align + room_in(bin);
+    }
+}
+
+static void empty_all_bins(fk_recycler *memory) {
+    for (uint32_t bin = 0; bin < 2 * FK_RECYCLER_SIZES; bin++) empty_bin(memory, bin);
+}
+
+static fk_status add_spare(fk_recycler *memory, uint32_t bin) {
+    const size_t align = align_in(bin), size = align + room_in(bin);
+    if (size > memory->limit - memory->held) return FK_TOO_LARGE;
+    unsigned char *start = fk_allocate(memory->source, size, align);
+    if (!start) return FK_NO_MEMORY;
+    memory->held += size;
+    memory->bins[bin].population++;
+    fit_span(memory, bin, (tag *)(void *)(start + align) - 1);
+    return FK_OK;
+}
+
+// Small blocks come a quarter at a time, or a population that wavers would keep finding new peaks.
+static bool refill(fk_recycler *memory, uint32_t bin) {
+    fk_status status = add_spare(memory, bin);
+    if (status == FK_TOO_LARGE) {
+        empty_all_bins(memory);
+        status = add_spare(memory, bin);
+    }
+    if (status != FK_OK) memory->refusal = status;
+    size_t extra = room_in(bin) < LARGE_SIZE ? memory->bins[bin].population / 4 : 0;
+    while (status == FK_OK && extra > 0 && memory->held < memory->limit / 2)
+        extra = add_spare(memory, bin) == FK_OK ? extra - 1 : 0;
+    return status == FK_OK;
+}
+
+static void *take(fk_recycler *memory, uint64_t size, size_t align) {
+    if (size > MOST_SIZE || size > PTRDIFF_MAX / 2 || size > memory->limit) {
+        memory->refusal = FK_TOO_LARGE;
+        return NULL;
+    }
+    const uint32_t bin = bin_of(size, align);
+    if (!memory->bins[bin].spares && !refill(memory, bin)) return NULL;
+    memory->bins[bin].was_used = true;
+    tag *taken = unshelve(memory, bin);
+    taken->bin = bin;
+    return taken + 1;
+}
+
+void *fk_recycler_take(fk_recycler *memory, uint64_t size) {
+    return take(memory, size, sizeof(tag));
+}
+
+void *fk_recycler_take_zeroed(fk_recycler *memory, uint64_t size) {
+    void *block = take(memory, size, sizeof(tag));
+    return block ? memset(block, 0, (size_t)size) : NULL;
+}
+
+void fk_recycle(fk_recycler *memory, void *block) {
+    if (block) fit_span(memory, ((tag *)block)[-1].bin, (tag *)block - 1);
+}
+
+static void *regrow(fk_recycler *memory, void *block, size_t used, uint64_t size, size_t align) {
+    void *moved = take(memory, size, align);
+    if (!moved) return NULL;
+    if (block) memcpy(moved, block, used);
+    fk_recycle(memory, block);
+    return moved;
+}
+
+void *fk_recycler_regrow(fk_recycler *memory, void *block, size_t used, uint64_t size) {
+    return regrow(memory, block, used, size, sizeof(tag));
+}
+
+static void *resize(void *context, void *block, size_t old_size, size_t new_size, size_t align) {
+    if (new_size == 0) {
+        fk_recycle(context, block);
+        return NULL;
+    }
+    if (block && new_size <= room_in(((tag *)block)[-1].bin)) return block;
+    return regrow(context, block, old_size, new_size, align);
+}
+
+fk_allocator fk_recycler_allocator(fk_recycler *memory) {
+    return (fk_allocator){resize, memory};
+}
+
+void fk_recycler_age(fk_recycler *memory) {
+    if (++memory->age % IDLE_TICKS != 0) return;
+    for (uint32_t bin = bin_of(LARGE_SIZE, 1); bin < 2 * FK_RECYCLER_SIZES; bin++) {
+        if (!memory->bins[bin].was_used) empty_bin(memory, bin);
+        memory->bins[bin].was_used = false;
+    }
+}
+
+fk_status fk_recycler_create(fk_recycler **memory, size_t size, fk_allocator source, size_t limit) {
+    if (!source.resize) return FK_INVALID;
+    if (size > limit) return FK_TOO_LARGE;
+    fk_recycler *made = fk_allocate(source, size, sizeof(uint64_t));
+    if (!made) return FK_NO_MEMORY;
+    *memory = memset(made, 0, size);
+    made->source = source;
+    made->limit = limit;
+    made->held = size;
+    return FK_OK;
+}
+
+void fk_recycler_destroy(fk_recycler *memory, size_t size) {
+    empty_all_bins(memory);
+    fk_deallocate(memory->source, memory, size, sizeof(uint64_t));
+}

@@ -1,0 +1,174 @@
+// All that is sent of one entity at one time. A state never changes, and is shared by counting.
+#ifndef FK_NET_STATE_H
+#define FK_NET_STATE_H
+
+#include "net/state/snapshot.h"
+
+#define FK_NO_SENT_COMPONENT UINT16_MAX
+
+/// One component. An image or the address of a snapshot follows it, and then the next piece.
+typedef struct fk_piece {
+    uint16_t component; ///< FK_NO_SENT_COMPONENT ends a state.
+    uint8_t send;
+    bool is_container;
+    uint32_t size;
+} fk_piece;
+
+typedef struct fk_state {
+    uint32_t holders;
+    uint32_t size; ///< In bytes, with the pieces.
+    uint32_t generation, owner;
+    fk_entity parent;
+    bool is_child; ///< Also of a local entity, which is not named.
+    bool has_containers;
+    uint8_t padding[6];
+} fk_state;
+
+/// A state as one client sees it.
+typedef struct fk_view {
+    const fk_state *state; ///< NULL for none.
+    fk_send hidden;        ///< The pieces that are sent so are left out.
+} fk_view;
+
+static inline bool fk_is_owner(uint32_t player, uint32_t owner) {
+    return player != FK_NO_OWNER && player == owner;
+}
+
+static inline fk_send fk_hidden_from(const fk_state *state, uint32_t player) {
+    return fk_is_owner(player, state->owner) ? FK_SEND_OTHERS : FK_SEND_OWNER;
+}
+
+static inline fk_view fk_view_for(const fk_state *state, uint32_t player) {
+    return (fk_view){state, state ? fk_hidden_from(state, player) : FK_SEND_NOBODY};
+}
+
+static inline fk_view fk_whole_view(const fk_state *state) {
+    return (fk_view){state, FK_SEND_NOBODY};
+}
+
+static inline unsigned char *fk_piece_data(const fk_piece *piece) {
+    return (unsigned char *)(piece + 1);
+}
+
+static inline fk_container_snapshot **fk_piece_snapshot(const fk_piece *piece) {
+    return (fk_container_snapshot **)(void *)fk_piece_data(piece);
+}
+
+static inline const fk_piece *fk_piece_after(const fk_piece *piece) {
+    return (const fk_piece *)(void *)(fk_piece_data(piece) + piece->size);
+}
+
+/// Goes through the pieces of a view in the order of their components.
+typedef struct fk_pieces {
+    const fk_piece *at;
+    fk_send hidden;
+} fk_pieces;
+
+static inline fk_pieces fk_pieces_of(fk_view view) {
+    static const fk_piece end = {.component = FK_NO_SENT_COMPONENT, .send = FK_SEND_ALL};
+    fk_pieces pieces = {view.state ? (const fk_piece *)(view.state + 1) : &end, view.hidden};
+    while (pieces.at->send == pieces.hidden) pieces.at = fk_piece_after(pieces.at);
+    return pieces;
+}
+
+/// Returns the piece of that sent component and moves past it, or returns NULL.
+static inline const fk_piece *fk_pieces_take(fk_pieces *pieces, uint32_t component) {
+    const fk_piece *found = NULL;
+    for (; pieces->at->component <= component || pieces->at->send == pieces->hidden;
+         pieces->at = fk_piece_after(pieces->at))
+        if (pieces->at->component == component && pieces->at->send != pieces->hidden)
+            found = pieces->at;
+    return found;
+}
+
+/// Returns NULL after the last.
+static inline const fk_piece *fk_pieces_next(fk_pieces *pieces) {
+    return pieces->at->component == FK_NO_SENT_COMPONENT
+               ? NULL
+               : fk_pieces_take(pieces, pieces->at->component);
+}
+
+/// Goes through the sent components that either of two views has. Where one lacks it, its piece is
+/// NULL.
+typedef struct fk_piece_pairs {
+    fk_pieces old_pieces, new_pieces;
+    const fk_piece *old_piece, *new_piece;
+    uint32_t component;
+} fk_piece_pairs;
+
+static inline fk_piece_pairs fk_pairs_of(fk_view old_view, fk_view new_view) {
+    return (fk_piece_pairs){fk_pieces_of(old_view), fk_pieces_of(new_view), NULL, NULL, 0};
+}
+
+static inline bool fk_pairs_next(fk_piece_pairs *pairs) {
+    pairs->component =
+        (uint32_t)fk_min_size(pairs->old_pieces.at->component, pairs->new_pieces.at->component);
+    if (pairs->component == FK_NO_SENT_COMPONENT) return false;
+    pairs->old_piece = fk_pieces_take(&pairs->old_pieces, pairs->component);
+    pairs->new_piece = fk_pieces_take(&pairs->new_pieces, pairs->component);
+    return true;
+}
+
+/// Whether both are there, with the same image or the very same snapshot.
+static inline bool fk_pieces_same(const fk_piece *a, const fk_piece *b) {
+    return a && b && memcmp(fk_piece_data(a), fk_piece_data(b), a->size) == 0;
+}
+
+static inline bool fk_is_same_entity(const fk_state *a, const fk_state *b) {
+    return a && b && a->generation == b->generation;
+}
+
+static inline fk_entity fk_entity_of_state(uint32_t slot, const fk_state *state) {
+    return (fk_entity){fk_handle_of(slot, state->generation).bits};
+}
+
+/// Where a state is put together. It always has room for one of every piece.
+typedef struct fk_state_builder {
+    const fk_protocol *protocol;
+    fk_state *state;
+} fk_state_builder;
+
+fk_status fk_state_builder_init(fk_state_builder *builder, const fk_protocol *protocol);
+
+/// Starts a state with no pieces, whose header the caller fills in.
+fk_state *fk_state_builder_begin(fk_state_builder *builder);
+
+/// Adds a piece after those of earlier components. An image is not written, and a snapshot is
+/// NULL.
+const fk_piece *fk_state_builder_add(fk_state_builder *builder, uint32_t component);
+
+/// Whether it has become just like `state`, which may be NULL.
+bool fk_state_builder_has_made(const fk_state_builder *builder, const fk_state *state);
+
+/// One of these two ends each state. The copy takes over the snapshots, or else is NULL.
+fk_state *fk_state_builder_finish(fk_state_builder *builder);
+void fk_state_builder_abandon(fk_state_builder *builder);
+
+/// Lets the snapshots of `old` that `newer` replaces give up their blocks. Either may be NULL.
+void fk_state_succeed(const fk_protocol *protocol, const fk_state *old, const fk_state *newer,
+                      bool is_old_kept);
+
+/// It has one holder, and shares the snapshots. NULL if there is no memory.
+fk_state *fk_state_copy(fk_recycler *memory, const fk_state *state);
+
+void fk_state_destroy(fk_recycler *memory, fk_state *state);
+
+// These take NULL.
+
+/// Its first two cache lines, which are all of most.
+FK_INLINE void fk_state_prefetch(const fk_state *state) {
+    FK_PREFETCH(state);
+    FK_PREFETCH((const void *)((uintptr_t)state + 64)); // NOLINT(performance-no-int-to-ptr)
+}
+
+static inline fk_state *fk_state_hold(fk_state *state) {
+    if (state) state->holders++;
+    return state;
+}
+
+static inline void fk_state_release(fk_recycler *memory, fk_state *state) {
+    FK_ASSERT(!state || state->holders > 0, "a state is released once for each holder");
+    if (state && --state->holders == 0) fk_state_destroy(memory, state);
+}
+
+#endif
