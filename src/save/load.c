@@ -228,12 +228,11 @@ static fk_status load_all(loader *l) {
 }
 
 static fk_status load_or_restore(loader *l) {
-    fk_bytes old = fk_world_bytes(l->world);
-    void *copy = fk_workspace_take(&l->memory, old.size, sizeof(uint64_t));
+    void *copy = fk_workspace_take(&l->memory, fk_world_used(l->world), sizeof(uint64_t));
     if (!copy) return fk_explain(l->problem, FK_NO_MEMORY);
-    old.data = memcpy(copy, old.data, old.size);
+    const fk_world_backup backup = fk_world_back_up(l->world, copy);
     fk_status status = load_all(l);
-    if (status != FK_OK) (void)fk_world_restore(l->world, old);
+    if (status != FK_OK) fk_world_undo(l->world, backup);
     return status;
 }
 

@@ -1,4 +1,6 @@
 // Measures and compacts the block, both by visiting every offset in it.
+#include "world/compact.h"
+
 #include "world/births.h"
 #include "world/storage.h"
 
@@ -63,12 +65,56 @@ void fk_world_trim(fk_world *world) {
     for (uint32_t index = 0; index < world->registry->count; index++) fk_storage_trim(world, index);
 }
 
+static void visit_all_offsets(fk_world *world, offset_visitor visit, void *context) {
+    for (uint32_t index = 0; index < world->registry->count; index++)
+        visit_offsets(world, index, visit, context);
+    world->front.host.changes++;
+}
+
+void fk_world_close_gaps(fk_world *world) {
+    fk_tlsf_end_quarantine(&world->tlsf);
+    fk_tlsf_plan(&world->tlsf);
+    visit_all_offsets(world, forward, &world->tlsf);
+    fk_tlsf_slide(&world->tlsf);
+}
+
 void fk_world_compact(fk_world *world) {
     if (!world->is_writable) return;
     fk_world_trim(world);
-    fk_tlsf_plan(&world->tlsf);
-    for (uint32_t index = 0; index < world->registry->count; index++)
-        visit_offsets(world, index, forward, &world->tlsf);
-    fk_tlsf_slide(&world->tlsf);
-    world->front.host.changes++;
+    fk_world_close_gaps(world);
+}
+
+typedef struct widening {
+    uint32_t offset, distance;
+} widening;
+
+static void move_if_later(void *context, const fk_type *type, uint32_t *offset) {
+    (void)type;
+    const widening *plan = context;
+    if (*offset > plan->offset) *offset += plan->distance;
+}
+
+fk_status fk_world_grow_to_in_place(fk_world *world, const fk_type *type, uint32_t *offset,
+                                    const fk_header *planned) {
+    const uint64_t size = fk_block_size(type, planned);
+    if (size > world->tlsf.limit) return FK_FULL;
+    if (size > fk_tlsf_room(&world->tlsf, *offset)) {
+        widening plan = {*offset, fk_tlsf_plan_widening(&world->tlsf, *offset, (size_t)size)};
+        if (!plan.distance) return world->tlsf.refusal;
+        visit_all_offsets(world, move_if_later, &plan);
+        fk_tlsf_widen(&world->tlsf, plan.offset, plan.distance);
+    }
+    fk_container own = fk_world_attach(world, type, *offset);
+    const fk_status status = fk_container_grow_to(&own, planned, 0);
+    *offset = fk_world_offset(world, own.block);
+    return status;
+}
+
+fk_status fk_world_grow_in_place(fk_world *world, const fk_type *type, uint32_t *offset,
+                                 size_t capacity) {
+    if (capacity <= fk_capacity_at(world, *offset)) return FK_OK;
+    if (!*offset) return fk_world_grow(world, type, offset, capacity);
+    fk_header planned = *fk_world_block(world, *offset);
+    planned.capacity = (uint32_t)capacity;
+    return fk_world_grow_to_in_place(world, type, offset, &planned);
 }

@@ -9,14 +9,14 @@ static fk_status may_add(const fk_world *world, fk_entity entity, fk_component c
     return fk_world_has(world, entity, component) ? FK_EXISTS : FK_OK;
 }
 
-static bool is_of_type(const fk_world *world, fk_component component, const fk_type *type) {
+bool fk_is_of_type(const fk_world *world, fk_component component, const fk_type *type) {
     const fk_type *own = fk_options_of(world, component.index)->type;
     return own && fk_types_look_alike(own, type);
 }
 
 static fk_status may_add_container(const fk_world *world, fk_entity entity, fk_component component,
                                    const fk_type *type) {
-    if (fk_is_registered(world, component) && !is_of_type(world, component, type))
+    if (fk_is_registered(world, component) && !fk_is_of_type(world, component, type))
         return FK_MISMATCH;
     return may_add(world, entity, component);
 }
@@ -50,7 +50,7 @@ static fk_container view_of(const fk_type *type, const fk_world *world, fk_entit
 fk_status fk_container_on(fk_container *view, const fk_type *type, const fk_world *world,
                           fk_entity entity, fk_component component) {
     if (!fk_is_registered(world, component)) return FK_INVALID;
-    if (!is_of_type(world, component, type)) return FK_MISMATCH;
+    if (!fk_is_of_type(world, component, type)) return FK_MISMATCH;
     if (!fk_world_has(world, entity, component)) return FK_NOT_FOUND;
     *view = view_of(type, world, entity, component);
     return FK_OK;

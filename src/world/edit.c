@@ -1,5 +1,8 @@
 #include "world/edit.h"
 
+#include "world/births.h"
+#include "world/compact.h"
+
 // What a reserved block holds until it is filled. No block is smaller.
 typedef struct spare {
     uint32_t next;
@@ -24,15 +27,84 @@ fk_edit fk_edit_begin(fk_world *world) {
     return (fk_edit){.world = world};
 }
 
+fk_edit fk_edit_begin_counting(fk_world *world) {
+    fk_edit edit = fk_edit_begin(world);
+    edit.only_counts = true;
+    fk_world_compact(world);
+    return edit;
+}
+
+// Spare room that follows the free room lets a world fill up in few compactions.
+static size_t with_spare(const fk_world *world, size_t needed, bool is_exact) {
+    const uint64_t used = fk_world_used(world), unused = world->tlsf.limit - used;
+    return needed +
+           (is_exact ? 0 : (size_t)(needed * (unused < used / 2 ? unused : used / 2) / used / 2));
+}
+
+static fk_status grow_entity_table(const fk_edit *counted, bool is_exact) {
+    fk_world *world = counted->world;
+    fk_header planned = *fk_entity_table_of(world, false);
+    if (counted->slot_end > FK_MAX_ENTITIES) return FK_FULL;
+    fk_ops_of(&fk_entity_table_type)
+        ->plan(&planned, (uint32_t)with_spare(world, planned.count + counted->spawns, is_exact));
+    planned.slot_room =
+        (uint32_t)fk_max_size(planned.slot_room, with_spare(world, counted->slot_end, is_exact));
+    const fk_status status =
+        fk_world_grow_in_place(world, &fk_births_type, world->preamble->births, planned.slot_room);
+    if (status != FK_OK) return status;
+    return fk_world_grow_to_in_place(world, &fk_entity_table_type, world->roots->entity_tables,
+                                     &planned);
+}
+
+// The slots grow last, since their capacity is taken for that of the cells too.
+static fk_status grow_storage(fk_world *world, uint32_t index, bool is_exact) {
+    const fk_registration *known = &world->registry->entries[index];
+    fk_storage *storage = &world->roots->storages[index];
+    const fk_type cells = fk_cells_type(world, index);
+    const size_t capacity =
+        with_spare(world, (size_t)fk_storage_count(world, index) + known->additions, is_exact);
+    const fk_status status =
+        known->cell_size ? fk_world_grow_in_place(world, &cells, &storage->cells, capacity) : FK_OK;
+    if (status != FK_OK) return status;
+    return fk_world_grow_in_place(world, &fk_words_type, &storage->row_slots, capacity);
+}
+
+fk_status fk_edit_grow_in_place(const fk_edit *counted, bool is_exact) {
+    fk_world *world = counted->world;
+    fk_status status = counted->spawns ? grow_entity_table(counted, is_exact) : FK_OK;
+    for (uint32_t index = 0; index < world->registry->count && status == FK_OK; index++)
+        if (world->registry->entries[index].additions)
+            status = grow_storage(world, index, is_exact);
+    if (status == FK_OK) fk_world_close_gaps(world);
+    return status;
+}
+
 fk_status fk_edit_reserve_entity(fk_edit *edit, fk_entity entity) {
     if (fk_world_is_alive(edit->world, entity)) return FK_OK;
-    return fk_world_make_room_for(edit->world, entity, ++edit->spawns);
+    edit->spawns++;
+    if (!edit->only_counts) return fk_world_make_room_for(edit->world, entity, edit->spawns);
+    FK_ASSERT(!fk_entity_is_local(entity), "only shared entities are counted");
+    edit->slot_end = fk_max_size(edit->slot_end, (size_t)(uint32_t)entity.bits + 1);
+    return FK_OK;
+}
+
+static fk_status reserve_page_in_place(fk_world *world, uint32_t index, fk_entity entity) {
+    const fk_status status =
+        fk_world_grow_in_place(world, &fk_words_type, &world->roots->storages[index].pages,
+                               (size_t)fk_page_number((uint32_t)entity.bits) + 1);
+    return status == FK_OK ? fk_storage_make_room(world, index, entity, 0) : status;
 }
 
 static fk_status reserve_row(const fk_edit *edit, uint32_t index, fk_entity entity) {
     fk_world *world = edit->world;
     if (fk_storage_row(world, index, entity) != FK_NO_INDEX) return FK_OK;
-    return fk_storage_make_room(world, index, entity, ++world->registry->entries[index].additions);
+    const uint32_t additions = ++world->registry->entries[index].additions;
+    return edit->only_counts ? reserve_page_in_place(world, index, entity)
+                             : fk_storage_make_room(world, index, entity, additions);
+}
+
+fk_status fk_edit_reserve_family(fk_edit *edit, fk_entity entity) {
+    return reserve_row(edit, FK_FAMILIES, entity);
 }
 
 fk_status fk_edit_reserve_parent(fk_edit *edit, fk_entity child, fk_entity parent) {
@@ -51,7 +123,7 @@ fk_status fk_edit_reserve_component(fk_edit *edit, fk_entity entity, fk_componen
                                     fk_bytes block) {
     fk_world *world = edit->world;
     const fk_status status = reserve_row(edit, component.index, entity);
-    if (status != FK_OK || !fk_options_of(world, component.index)->type ||
+    if (status != FK_OK || edit->only_counts || !fk_options_of(world, component.index)->type ||
         fits_in_place(world, entity, component, block))
         return status;
     spare *made = fk_allocate(fk_world_allocator(world), block.size, fk_block_align(block.data));

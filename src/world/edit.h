@@ -12,14 +12,26 @@ typedef struct fk_edit {
     fk_world *world;
     size_t spawns;
     uint32_t first_spare, last_spare; ///< A queue of blocks that wait for their containers.
+    bool only_counts;
+    size_t slot_end; ///< Of the spawns that were counted.
 } fk_edit;
 
 /// A world has one batch at a time.
 fk_edit fk_edit_begin(fk_world *world);
 
+/// For a batch of shared entities that has found the world full. This compacts the world, and gives
+/// a batch whose reservations are only counted. Make them all, call fk_edit_grow_in_place(), and
+/// then begin the real batch, which needs room only for its containers. Abandon it on failure.
+fk_edit fk_edit_begin_counting(fk_world *world);
+
+/// Unless `is_exact`, the arrays get up to half of the free room to spare.
+fk_status fk_edit_grow_in_place(const fk_edit *counted, bool is_exact);
+
 /// For fk_world_adopt(), unless it is alive. FK_INVALID if its slot has run out of generations.
 fk_status fk_edit_reserve_entity(fk_edit *edit, fk_entity entity);
 
+/// The first is for one side of any number of links, and the second for both sides of one.
+fk_status fk_edit_reserve_family(fk_edit *edit, fk_entity entity);
 fk_status fk_edit_reserve_parent(fk_edit *edit, fk_entity child, fk_entity parent);
 
 /// `block` is the container that the entity is to have, and is ignored for a struct or a tag.

@@ -109,6 +109,20 @@ void fk_family_join(fk_world *world, fk_entity entity, fk_entity parent) {
     set_row_shared(world, parent, true);
 }
 
+void fk_family_move_before(fk_world *world, fk_entity entity, fk_entity sibling) {
+    fk_relatives *own = known(world, entity), *next = known(world, sibling);
+    FK_ASSERT(own != next && own->parent.bits == next->parent.bits, "they are siblings");
+    fk_entity *first = &known(world, own->parent)->first_child;
+    if (first->bits == entity.bits) *first = own->next;
+    known(world, own->previous)->next = own->next;
+    known(world, own->next)->previous = own->previous;
+    own->previous = next->previous;
+    own->next = sibling;
+    known(world, own->previous)->next = entity;
+    next->previous = entity;
+    if (first->bits == sibling.bits) *first = entity;
+}
+
 static bool is_or_descends_from(const fk_world *world, fk_entity entity, fk_entity ancestor) {
     // A long chain is built in linear time from either end.
     if (!fk_world_first_child(world, ancestor).bits) return entity.bits == ancestor.bits;
@@ -162,6 +176,14 @@ fk_entity fk_world_next_sibling(const fk_world *world, fk_entity entity) {
     const fk_relatives *family = fk_family_of(world, entity);
     bool has_next = family && family->next.bits != fk_world_first_child(world, family->parent).bits;
     return has_next ? family->next : (fk_entity){0};
+}
+
+fk_entity fk_next_through_locals(const fk_world *world, fk_entity root, fk_entity at) {
+    fk_entity next = {0};
+    if (at.bits == root.bits || fk_entity_is_local(at)) next = fk_world_first_child(world, at);
+    for (; !next.bits && at.bits != root.bits; at = fk_world_parent(world, at))
+        next = fk_world_next_sibling(world, at);
+    return next;
 }
 
 static bool links_answer(const fk_world *world, fk_entity entity) {

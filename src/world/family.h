@@ -24,8 +24,14 @@ static inline fk_relatives *fk_family_of(const fk_world *world, fk_entity entity
 /// Makes an entity that has no parent the last child of one, with room made for both their rows.
 void fk_family_join(fk_world *world, fk_entity entity, fk_entity parent);
 
+/// Moves a child to just before one of its siblings.
+void fk_family_move_before(fk_world *world, fk_entity entity, fk_entity sibling);
+
 /// Takes the entity from its parent, if it has one.
 void fk_family_leave(fk_world *world, fk_entity entity);
+
+/// The descendant of `root` that follows `at`, in a walk that enters only local ones, or null.
+fk_entity fk_next_through_locals(const fk_world *world, fk_entity root, fk_entity at);
 
 /// The family that a shared entity would have if no entity were local.
 fk_relatives fk_shared_relatives(const fk_world *world, fk_entity entity);

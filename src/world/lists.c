@@ -114,6 +114,13 @@ fk_status fk_collect_lists(fk_container *live, const fk_world *world, fk_entity 
     return collect(&(list_collector){.live = live}, world, entity, memory);
 }
 
+fk_status fk_collect_lists_of_value(fk_container *live, const fk_component_options *options,
+                                    fk_bytes value, const fk_header *source) {
+    list_collector c = {source, .live = live};
+    (void)fk_visit_lists(options, value, false, collect_list, &c);
+    return c.status;
+}
+
 // The room to spare pays for the next collection: it grows with what is alive, and with the values
 // that had to be looked at. It starts from what was there, since most lists are set once.
 static fk_status make_store(fk_container *made, fk_world *world, const list_collector *c,

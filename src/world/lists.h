@@ -31,6 +31,10 @@ const fk_field *fk_missing_list(const fk_component_options *options, fk_bytes va
 fk_status fk_collect_lists(fk_container *live, const fk_world *world, fk_entity entity,
                            fk_workspace *memory);
 
+/// Adds to `live` those lists of `source` that one struct or container names.
+fk_status fk_collect_lists_of_value(fk_container *live, const fk_component_options *options,
+                                    fk_bytes value, const fk_header *source);
+
 /// Gives the entity all the lists of a store that is not its own, which may be NULL.
 fk_status fk_add_lists(fk_world *world, fk_entity entity, const fk_header *source);
 

@@ -263,6 +263,35 @@ void fk_tlsf_end_quarantine(const fk_tlsf *tlsf) {
     state->quarantine_size = 0;
 }
 
+size_t fk_tlsf_room(const fk_tlsf *tlsf, uint32_t offset) {
+    return size_at(tlsf, offset - (uint32_t)sizeof(chunk)) - sizeof(chunk);
+}
+
+uint32_t fk_tlsf_plan_widening(fk_tlsf *tlsf, uint32_t offset, size_t size) {
+    const fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    FK_ASSERT(!state->quarantine, "nothing would change the offsets of a quarantine");
+    const size_t room = fk_tlsf_room(tlsf, offset);
+    size_t align = 8;
+    for (uint32_t at = offset + (uint32_t)room; at < state->used; at += size_at(tlsf, at))
+        align = fk_max_size(align, align_at(tlsf, at));
+    const uint64_t distance = fk_align_up(size - room, align);
+    return fk_tlsf_reach(tlsf, state->used + distance) ? (uint32_t)distance : 0;
+}
+
+void fk_tlsf_widen(const fk_tlsf *tlsf, uint32_t offset, uint32_t distance) {
+    fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    const uint32_t own = offset - (uint32_t)sizeof(chunk), end = own + size_at(tlsf, own);
+    for (uint32_t at = end; at < state->used; at += size_at(tlsf, at))
+        if (chunk_at(tlsf, at)->word & IS_FREE) unlist(tlsf, at);
+    unpoison(tlsf, end, state->used + distance);
+    memmove(tlsf->base + end + distance, tlsf->base + end, state->used - end);
+    state->used += distance;
+    chunk_at(tlsf, own)->word += distance;
+    *size_before(tlsf, end + distance) = size_at(tlsf, own);
+    for (uint32_t at = end + distance; at < state->used; at += size_at(tlsf, at))
+        if (chunk_at(tlsf, at)->word & IS_FREE) list(tlsf, at);
+}
+
 void fk_tlsf_unpoison(const fk_tlsf *tlsf, size_t size) {
     unpoison(tlsf, 0, size);
 }

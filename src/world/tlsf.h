@@ -1,4 +1,5 @@
-// The allocator inside a world: two-level segregated fit, over offsets. Every step is O(1).
+// The allocator inside a world: two-level segregated fit, over offsets. Allocating and freeing
+// are O(1).
 //
 // The block starts with an fk_tlsf_state, and then comes what its owner reserves. Chunks follow, up
 // to `used`. Free chunks are never adjacent, nor last. A chunk is:
@@ -52,6 +53,15 @@ void fk_tlsf_free(const fk_tlsf *tlsf, uint32_t offset);
 /// until the quarantine is ended, so that a stale pointer is caught however late it is used.
 uint32_t fk_tlsf_grow_with_quarantine(fk_tlsf *tlsf, uint32_t offset, size_t size);
 void fk_tlsf_end_quarantine(const fk_tlsf *tlsf);
+
+/// Makes a chunk hold a larger `size` where it lies. The first gives the distance by which all
+/// later chunks will move, or 0 on failure. Change their offsets, and then call the second. There
+/// is no quarantine.
+uint32_t fk_tlsf_plan_widening(fk_tlsf *tlsf, uint32_t offset, size_t size);
+void fk_tlsf_widen(const fk_tlsf *tlsf, uint32_t offset, uint32_t distance);
+
+/// How many bytes a chunk holds.
+size_t fk_tlsf_room(const fk_tlsf *tlsf, uint32_t offset);
 
 /// Where it poisons, the first lets `size` bytes be copied from or to, and the second undoes that.
 void fk_tlsf_unpoison(const fk_tlsf *tlsf, size_t size);

@@ -82,6 +82,7 @@ static uint32_t reserved_size(uint32_t storage_count) {
 
 void fk_world_wipe(fk_world *world) {
     fk_tlsf_reset(&world->tlsf, reserved_size(world->front.storage_count));
+    world->replacements++;
     world->preamble->origin = world->origin;
     world->preamble->signature = fk_registry_signature(world->registry);
     world->front.host.changes++;
@@ -187,8 +188,20 @@ void fk_world_take_block(fk_world *world, fk_bytes snapshot, bool skips_free_chu
     fk_tlsf_poison(&world->tlsf, touched);
     if (world->preamble->origin != world->origin) fk_renew_births(world);
     world->renewals++;
+    world->replacements++;
     world->preamble->signature = fk_registry_signature(world->registry);
     world->front.host.changes++;
+}
+
+fk_world_backup fk_world_back_up(const fk_world *world, void *memory) {
+    const fk_bytes block = fk_world_bytes(world);
+    return (fk_world_backup){{memcpy(memory, block.data, block.size), block.size},
+                             world->replacements};
+}
+
+void fk_world_undo(fk_world *world, fk_world_backup backup) {
+    fk_world_take_block(world, backup.bytes, false);
+    world->replacements = backup.replacements;
 }
 
 // The snapshot may be from before the last few registrations.

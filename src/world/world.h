@@ -63,8 +63,9 @@ struct fk_world {
     fk_roots *roots;
     fk_preamble *preamble; ///< NULL for a save's.
     uint64_t origin, last_birth;
-    uint64_t renewals; ///< Moves on whenever a birth may have changed but for a spawn.
-    bool is_writable;  ///< False for a past tick and for a save's.
+    uint64_t renewals;     ///< Moves on whenever a birth may have changed but for a spawn.
+    uint64_t replacements; ///< Moves on whenever the whole block is replaced.
+    bool is_writable;      ///< False for a past tick and for a save's.
     bool is_growing_structs;
     uint32_t client_count; ///< While it has one, the shared ids are a server's to give out.
     bool is_partial;       ///< A view that leaves out saved components which are not retired.
@@ -104,6 +105,16 @@ static inline size_t fk_world_used(const fk_world *world) {
 /// Replaces the whole block with a snapshot, for which there are pages. Only an aligned one can
 /// have its free chunks skipped.
 void fk_world_take_block(fk_world *world, fk_bytes snapshot, bool skips_free_chunks);
+
+/// A copy of the block, from which a long operation that fails can undo all that it has done.
+typedef struct fk_world_backup {
+    fk_bytes bytes;
+    uint64_t replacements;
+} fk_world_backup;
+
+/// `memory` has room for fk_world_used() bytes.
+fk_world_backup fk_world_back_up(const fk_world *world, void *memory);
+void fk_world_undo(fk_world *world, fk_world_backup backup);
 
 /// Allocates in the block. NULL leaves the reason in the host.
 fk_allocator fk_world_allocator(fk_world *world);
@@ -151,6 +162,9 @@ static inline bool fk_is_registered(const fk_world *world, fk_component componen
 static inline const fk_component_options *fk_options_of(const fk_world *world, uint32_t index) {
     return &world->registry->entries[index].options;
 }
+
+/// Whether a registered component is a container of that type.
+bool fk_is_of_type(const fk_world *world, fk_component component, const fk_type *type);
 
 /// Whether it holds what a user sees, and neither the families nor the lists.
 static inline bool fk_is_users_storage(const fk_world *world, uint32_t index) {
