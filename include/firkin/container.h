@@ -216,6 +216,7 @@ FK_API void fk_container_attach(fk_container *container, const fk_type *type,
 FK_API fk_status fk_container_check(const fk_container *container);
 
 typedef struct fk_world fk_world;
+typedef struct fk_destroyed fk_destroyed;
 
 /// The erased forms of the verbs `on`, `add_to` and `build_on`, for a container on an entity.
 FK_API fk_status fk_container_on(fk_container *view, const fk_type *type, const fk_world *world,
@@ -227,6 +228,10 @@ FK_API fk_status fk_container_build_on(fk_container *view, const fk_type *type, 
                                        fk_entity entity, fk_component component,
                                        fk_allocator scratch, const void *keys, const void *values,
                                        size_t count);
+
+/// The erased form of the verb `on_destroyed`.
+FK_API fk_status fk_container_on_destroyed(fk_container *view, const fk_type *type,
+                                           const fk_destroyed *destroyed, fk_component component);
 
 /// Makes room for `byte_capacity` bytes in all. FK_INVALID unless it is an interner or an any map.
 FK_API fk_status fk_container_reserve_bytes(fk_container *container, size_t byte_capacity);

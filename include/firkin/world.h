@@ -174,6 +174,20 @@ FK_API FK_PURE fk_entity fk_world_entity_at(const fk_world *world, fk_component 
 /// Adding may still take a page of the index from slots to rows. FK_TOO_LARGE past FK_MAX_ENTITIES.
 FK_API fk_status fk_world_reserve(fk_world *world, fk_component component, size_t capacity);
 
+// Destroyed entities
+
+// An fk_destroyed has copies of the components that an entity had; see fk_client_destroyed(). These
+// calls take NULL for one that had none, and what they return lasts as long as it does.
+
+/// The next of those that were destroyed together, or NULL.
+FK_API FK_PURE const fk_destroyed *fk_destroyed_next(const fk_destroyed *destroyed);
+FK_API FK_PURE fk_entity fk_destroyed_entity(const fk_destroyed *destroyed);
+
+/// As fk_world_has(), fk_world_get() and fk_world_list() were for the entity.
+FK_API FK_PURE bool fk_destroyed_has(const fk_destroyed *destroyed, fk_component component);
+FK_API FK_PURE const void *fk_destroyed_get(const fk_destroyed *destroyed, fk_component component);
+FK_API FK_PURE fk_bytes fk_destroyed_list(const fk_destroyed *destroyed, uint64_t id);
+
 // The whole world
 
 /// The used part of the block: a snapshot, for this process. It lasts until the world changes.
@@ -187,7 +201,8 @@ FK_API fk_status fk_world_restore(fk_world *world, fk_bytes snapshot);
 /// Makes each of `count` entities in `to` what it is in `from`, or fails and changes nothing:
 /// alive or not, its owner, its parent if `to` has that, and the components whose names both worlds
 /// have. Whatever else has its slot is destroyed. FK_MISMATCH if one name has two types.
-/// If there is no room, `to` gives up its spare room, as in a compaction.
+/// If there is no room, `to` gives up its spare room, as in a compaction. In a client's world it
+/// counts as the game's own writes, which a read does not undo as it does a restore.
 FK_API fk_status fk_world_copy_entities(fk_world *to, const fk_world *from,
                                         const fk_entity *entities, size_t count);
 
@@ -229,9 +244,10 @@ FK_END_C
 #define FK_STRUCT_COMPONENT(type) .name = #type, .schema = &type##_schema
 #endif
 
-/// Defines typed forms of fk_world_add(), fk_world_get(), fk_world_data() and fk_query_get() for a
-/// struct that has a schema: `type_add_to`, `type_on`, `type_data` and `type_in`. A component of
-/// another type is an assertion, and under NDEBUG gives FK_MISMATCH or NULL.
+/// Defines typed forms of fk_world_add(), fk_world_get(), fk_destroyed_get(), fk_world_data() and
+/// fk_query_get() for a struct that has a schema: `type_add_to`, `type_on`, `type_on_destroyed`,
+/// `type_data` and `type_in`. A component of another type is an assertion, and under NDEBUG gives
+/// FK_MISMATCH or NULL.
 #define FK_COMPONENT(type)                                                                         \
     FK_VERB fk_status type##_add_to(fk_world *fk_w, fk_entity fk_e, fk_component fk_c,             \
                                     type fk_value) {                                               \
@@ -244,6 +260,13 @@ FK_END_C
         const uint64_t fk_k = FK_STRUCT_KEY(type, type##_schema);                                  \
         FK_ASSERT_HOLDS(fk_w, fk_c, fk_k);                                                         \
         return (type *)fk_storage_get(fk_w, fk_e, fk_c, fk_k, sizeof(type), FK_ALIGNOF(type));     \
+    }                                                                                              \
+    FK_VERB const type *type##_on_destroyed(const fk_destroyed *fk_d, fk_component fk_c) {         \
+        if (!fk_d) return NULL;                                                                    \
+        const fk_world *fk_w = fk_world_of_destroyed(fk_d);                                        \
+        const uint64_t fk_k = FK_STRUCT_KEY(type, type##_schema);                                  \
+        FK_ASSERT_HOLDS(fk_w, fk_c, fk_k);                                                         \
+        return fk_key_of(fk_w, fk_c) == fk_k ? (const type *)fk_destroyed_get(fk_d, fk_c) : NULL;  \
     }                                                                                              \
     FK_VERB type *type##_data(const fk_world *fk_w, fk_component fk_c) {                           \
         const uint64_t fk_k = FK_STRUCT_KEY(type, type##_schema);                                  \

@@ -136,6 +136,9 @@ FK_INLINE void *fk_storage_get(const fk_world *world, fk_entity entity, fk_compo
     return row == FK_NO_INDEX ? NULL : cells + row * size;
 }
 
+/// The world that it was in.
+FK_API FK_PURE const fk_world *fk_world_of_destroyed(const fk_destroyed *destroyed);
+
 FK_END_C
 
 #define FK_STRUCT_KEY(type, schema) fk_struct_key(&(schema), sizeof(type), FK_ALIGNOF(type))

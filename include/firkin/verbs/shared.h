@@ -80,6 +80,14 @@ FK_VERB fk_status FK_T(on)(FK_NAME *view, const fk_world *world, fk_entity entit
     return fk_container_on(&view->base, FK_TYPE, world, entity, component);
 }
 
+/// A read-only view of the container that a destroyed entity had, which lasts as long as
+/// `destroyed`; see fk_client_destroyed(). FK_NOT_FOUND if it had none, and FK_MISMATCH if that is
+/// of another type.
+FK_VERB fk_status FK_T(on_destroyed)(FK_NAME *view, const fk_destroyed *destroyed,
+                                     fk_component component) {
+    return fk_container_on_destroyed(&view->base, FK_TYPE, destroyed, component);
+}
+
 #ifndef FK_STAMP_IS_FROZEN
 
 /// Gives the entity an empty container, and views it as `on` does. `options` may be NULL.
