@@ -25,14 +25,14 @@ typedef struct fk_client_options {
     /// fragments, and events that have not been taken. 0 means 256 MiB.
     size_t max_bytes;
     size_t max_packet_size; ///< Of those that it writes. 0 means FK_DEFAULT_PACKET_SIZE.
-    bool ignores_events;    ///< Otherwise they count against `max_bytes` until they are taken.
+    bool ignores_events;    ///< Otherwise they wait until they are taken; see FK_EVENT_DROPPED.
 } fk_client_options;
 
 /// An entity's events come together. It is spawned before it gains anything, and destroyed after
 /// it has lost all its components, and likewise a container and its entries.
 typedef enum fk_event_kind {
     FK_EVENT_SPAWNED = 1,
-    FK_EVENT_DESTROYED,      ///< Or hidden.
+    FK_EVENT_DESTROYED,      ///< Or hidden; see `is_hidden` and fk_client_destroyed().
     FK_EVENT_OWNER_CHANGED,  ///< The values are `uint32_t`. An entity starts with FK_NO_OWNER.
     FK_EVENT_PARENT_CHANGED, ///< The values are `fk_entity`. An entity starts with a null one.
     FK_EVENT_ADDED,          ///< A component. Only a struct has values.
@@ -41,7 +41,12 @@ typedef enum fk_event_kind {
     FK_EVENT_ENTRY_ADDED, ///< In a container, as an fk_op has it.
     FK_EVENT_ENTRY_CHANGED,
     FK_EVENT_ENTRY_REMOVED,
-    FK_EVENT_ENTRY_MOVED
+    FK_EVENT_ENTRY_MOVED,
+    /// Events are missing here, though the world has their changes. It names no entity and no tick.
+    /// Those that have waited past a fk_client_write() are dropped once the queue takes a quarter
+    /// of `max_bytes`, or a packet needs their memory. So are a packet's own, if they alone take
+    /// more than that quarter and do not fit.
+    FK_EVENT_DROPPED
 } fk_event_kind;
 
 /// A difference between two states that the client applied one after the other. What does not
@@ -54,6 +59,7 @@ typedef struct fk_event {
     const void *key;
     uint32_t ordinal, place;
     const void *old_value, *new_value;
+    bool is_hidden; ///< With FK_EVENT_DESTROYED: it went out of sight, or the client rejoined.
 } fk_event;
 
 /// The world has the server's sent components, by name and in any order, and must outlive the
@@ -82,6 +88,14 @@ FK_API FK_PURE const char *fk_client_problem(const fk_client *client);
 /// Takes the oldest event. False if there is none.
 FK_API bool fk_client_event(fk_client *client, fk_event *event);
 
+/// If the last event taken is FK_EVENT_DESTROYED, the game's own components that went with it: the
+/// entity's unsent ones, and then all those of each local descendant. Entities that had none are
+/// left out, so it may be NULL. It lasts until the next call of fk_client_event().
+///
+///     for (const fk_destroyed *d = fk_client_destroyed(client); d; d = fk_destroyed_next(d))
+///         release(sprite_on_destroyed(d, sprite_id));
+FK_API FK_PURE const fk_destroyed *fk_client_destroyed(const fk_client *client);
+
 /// Writes a greeting until the server answers, and from then on an acknowledgement. Send one each
 /// tick, after reading. Returns its size, or 0 if `size` is below FK_MIN_PACKET_SIZE.
 FK_API size_t fk_client_write(fk_client *client, void *packet, size_t size);
@@ -92,7 +106,8 @@ FK_API FK_PURE bool fk_client_is_connected(const fk_client *client);
 /// The latest tick that has arrived whole, so that no entity is older. 0 if none has.
 FK_API FK_PURE uint64_t fk_client_current_tick(const fk_client *client);
 
-/// Whether one has, and no entity is newer either.
+/// Whether one has, and no entity is newer either. False after a restore or a load of the world,
+/// until a read has made the server's entities again what the client last received.
 FK_API FK_PURE bool fk_client_is_whole(const fk_client *client);
 
 /// The latest tick at which the server's entity is known to be what the client has. 0 if it has no
@@ -107,7 +122,9 @@ FK_API FK_PURE double fk_client_round_trip(const fk_client *client);
 FK_API FK_PURE fk_entity fk_client_parent(const fk_client *client, fk_entity entity);
 
 /// Makes the entity what the server last said, whatever the game has done to it, with no events.
-/// FK_NOT_FOUND if the client has no such entity.
+/// If the game has destroyed it, its descendants on the server come back too. After a restore or a
+/// load of the world, all the server's entities are restored. FK_NOT_FOUND if the client has no
+/// such entity, and it can lack room as a read can.
 FK_API fk_status fk_client_restore(fk_client *client, fk_entity entity);
 
 FK_END_C

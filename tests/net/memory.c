@@ -154,26 +154,6 @@ TEST(no_packet_takes_a_client_past_its_limit) {
     }
 }
 
-TEST(events_that_are_not_taken_hold_packets_back_and_are_never_dropped) {
-    meter meters[2];
-    party p = metered_party(meters, (fk_client_options){.max_bytes = 1 << 20});
-    int_map bag = bag_of(p.world, spawn_walker(p.world, 0, 0));
-    size_t refused = 0, added = 0;
-    for (uint32_t key = 0; key < 1000; key++) {
-        assert_ok(int_map_put(&bag, key, key));
-        refused += play_within_limit(&p, 1);
-    }
-    for (int round = 0; round < 2; round++) {
-        for (fk_event event; fk_client_event(p.guests->client, &event);)
-            added += event.kind == FK_EVENT_ENTRY_ADDED;
-        assert_agrees(&p);
-    }
-    assert_true(refused > 0);
-    assert_int_equal(added, 1000);
-    assert_true(meters[1].peak <= 1 << 20);
-    end_party(&p);
-}
-
 static bool is_ok_or_short(fk_status status) {
     assert_true(status == FK_OK || status == FK_NO_MEMORY);
     return status == FK_OK;
@@ -284,16 +264,23 @@ TEST(baselines_of_a_few_large_entries_grow_with_their_changes) {
     end_party(&p);
 }
 
+static void settle_and_count(const party *p, size_t *counts) {
+    do {
+        play_tick(p, LOSE_NOTHING);
+        for (fk_event event; fk_client_event(p->guests->client, &event);) counts[event.kind]++;
+    } while (!stats_of(p, p->guests).is_settled);
+}
+
 TEST(events_of_a_mass_destruction_take_no_copy_of_its_entries) {
     meter meters[2];
     party p = metered_party(meters, (fk_client_options){.max_bytes = 4 << 20});
-    size_t counts[FK_EVENT_ENTRY_MOVED + 1] = {0};
+    size_t counts[FK_EVENT_DROPPED + 1] = {0};
     for (int round = 0; round < 2; round++) {
         for (int i = 0; i < 1000; i++) spawn_walker(p.world, 0, 60);
-        settle(&p);
+        settle_and_count(&p, counts);
         for (fk_query q = fk_world_query(p.world, NULL, 0); round == 0 && fk_query_next(&q);)
             fk_world_destroy(p.world, q.entity);
-        settle(&p);
+        settle_and_count(&p, counts);
         if (round == 1) assert_ok(fk_client_rejoin(p.guests->client, 2));
         for (fk_event event; fk_client_event(p.guests->client, &event);) counts[event.kind]++;
     }
@@ -322,7 +309,6 @@ int main(void) {
         cmocka_unit_test(baselines_do_not_grow_with_capacity),
         cmocka_unit_test(baselines_of_a_large_container_grow_with_its_changes),
         cmocka_unit_test(no_packet_takes_a_client_past_its_limit),
-        cmocka_unit_test(events_that_are_not_taken_hold_packets_back_and_are_never_dropped),
         cmocka_unit_test(lack_of_memory_at_any_step_is_reported_and_loses_nothing),
         cmocka_unit_test(creation_that_lacks_memory_leaks_nothing),
         cmocka_unit_test(client_that_old_states_have_filled_recovers_when_its_acks_get_through),

@@ -136,8 +136,9 @@ static void print_value(fk_string *out, const fk_event *event, const void *value
 }
 
 const char *take_events(const guest *g) {
-    static const char *const verbs[] = {"",  " spawned", " destroyed", " owner", " parent", " +",
-                                        " ", " -",       " +",         " ",      " -"};
+    static const char *const verbs[] = {"",   " spawned", " destroyed", " owner", " parent",
+                                        " +", " ",        " -",         " +",     " ",
+                                        " -", " moved",   " dropped"};
     static fk_string text;
     fk_string_free(&text);
     assert_ok(fk_string_init(&text, fk_heap(), 0));

@@ -23,7 +23,8 @@ static fk_status init_client(fk_client *client) {
                    fk_draft_init(&client->transfers, memory, contexts) &&
                    fk_draft_init(&client->odds_updates, memory, contexts) &&
                    fk_words32_init(&client->untidy, allocator, 0) == FK_OK &&
-                   fk_words32_init(&client->orphans, allocator, 0) == FK_OK &&
+                   fk_words32_init(&client->cyclic, allocator, 0) == FK_OK &&
+                   fk_family_index_init(&client->families, allocator, 0) == FK_OK &&
                    fk_arrival_list_init(&client->arrivals, allocator, 0) == FK_OK
                ? FK_OK
                : FK_NO_MEMORY;
@@ -43,6 +44,8 @@ fk_status fk_client_create(fk_client **client, fk_world *world, fk_allocator all
     fk_client *made = (fk_client *)(void *)memory;
     made->options = chosen;
     made->world = world;
+    made->replacements = world->replacements;
+    memory->reclaim = fk_events_reclaim;
     made->handshake.session = chosen.session;
     status = fk_recycler_cause(memory, init_client(made));
     world->client_count++;
@@ -57,11 +60,12 @@ void fk_client_free(fk_client *client) {
     if (!client) return;
     fk_recycler *memory = &client->memory;
     client->world->client_count--;
-    fk_events_free(client, client->oldest_events);
+    fk_events_clear(client);
     if (client->records.base.block) fk_records_clear(client);
     fk_record_map_free(&client->records);
     fk_words32_free(&client->untidy);
-    fk_words32_free(&client->orphans);
+    fk_words32_free(&client->cyclic);
+    fk_family_index_free(&client->families);
     fk_arrival_list_free(&client->arrivals);
     fk_draft_free(&client->packets, memory);
     fk_draft_free(&client->transfers, memory);
@@ -81,11 +85,12 @@ fk_status fk_client_rejoin(fk_client *client, uint64_t session) {
     for (fk_record_map_iter it = fk_record_map_iterate(&client->records);
          status == FK_OK && fk_record_map_next(&it);)
         status = fk_reading_add(client, *it.key, it.value, (fk_baseline){0}, UINT64_MAX, tick);
+    for (size_t i = 0; i < fk_arrival_list_count(&client->arrivals); i++)
+        fk_arrival_list_at(&client->arrivals, i)->is_hidden = true;
     status = fk_reading_end(client, status);
     if (status != FK_OK) return status;
     fk_records_clear(client);
     fk_words32_clear(&client->untidy);
-    fk_words32_clear(&client->orphans);
     memset(inbox, 0, sizeof *inbox);
     client->handshake = (fk_handshake){.session = session};
     for (size_t i = 0; i < 2; i++)
@@ -131,7 +136,8 @@ uint64_t fk_client_current_tick(const fk_client *client) {
 
 bool fk_client_is_whole(const fk_client *client) {
     const fk_inbox *inbox = &client->inbox;
-    return inbox->whole_sequence != 0 && inbox->newest_change <= inbox->whole_sequence;
+    return inbox->whole_sequence != 0 && inbox->newest_change <= inbox->whole_sequence &&
+           !fk_is_world_replaced(client);
 }
 
 double fk_client_round_trip(const fk_client *client) {
@@ -155,15 +161,4 @@ uint64_t fk_client_entity_tick(const fk_client *client, fk_entity entity) {
 fk_entity fk_client_parent(const fk_client *client, fk_entity entity) {
     const fk_version *version = version_of(client, entity);
     return version ? version->baseline.state->parent : (fk_entity){0};
-}
-
-fk_status fk_client_restore(fk_client *client, fk_entity entity) {
-    const fk_version *version = version_of(client, entity);
-    if (!version) return FK_NOT_FOUND;
-    fk_state *state = version->baseline.state;
-    fk_reading_begin(client);
-    const fk_arrival again = {NULL, state, state, (uint32_t)entity.bits, false};
-    if (fk_arrival_list_push(&client->arrivals, again) != FK_OK)
-        return fk_recycler_cause(&client->memory, FK_NO_MEMORY);
-    return fk_mirror_arrivals(client, true);
 }

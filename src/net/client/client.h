@@ -5,6 +5,8 @@
 #ifndef FK_NET_CLIENT_H
 #define FK_NET_CLIENT_H
 
+#include "net/client/event_queue.h"
+#include "net/client/family_index.h"
 #include "net/state/handshake.h"
 #include "net/state/update.h"
 
@@ -23,9 +25,9 @@ typedef struct fk_staging fk_staging;
 typedef struct fk_record {
     fk_version *newest;
     fk_staging *staging;
-    uint64_t reading;          ///< The last one that was about this slot.
-    uint32_t arrival;          ///< In that reading, its index plus 1, or 0.
-    bool is_untidy, is_orphan; ///< Whether it is on the client's list of those.
+    uint64_t reading; ///< The last one that was about this slot.
+    uint32_t arrival; ///< In that reading, its index plus 1, or 0.
+    bool is_untidy;   ///< Whether it is on the client's list of those.
 } fk_record;
 
 #define FK_NAME fk_record_map
@@ -35,11 +37,12 @@ typedef struct fk_record {
 
 /// A step from one state of a slot to another, which is about to be taken.
 typedef struct fk_arrival {
-    fk_version *version;
+    fk_version *version; ///< NULL if it only restores what the client has.
     const fk_state *old_state;
     fk_state *new_state;
     uint32_t slot;
-    bool is_late; ///< A newer state is there already, so this one is only kept as a baseline.
+    bool is_late;   ///< A newer state is there already, so this one is only kept as a baseline.
+    bool is_hidden; ///< The entity of `old_state`, if it goes, was not destroyed on the server.
 } fk_arrival;
 
 #define FK_NAME fk_arrival_list
@@ -76,8 +79,6 @@ typedef struct fk_inbox {
     uint64_t newest_change; ///< The last packet that brought the world a state.
 } fk_inbox;
 
-typedef struct fk_event_batch fk_event_batch;
-
 struct fk_client {
     fk_recycler memory;
     fk_client_options options;
@@ -96,15 +97,16 @@ struct fk_client {
     fk_state_builder builder;
 
     fk_record_map records;
-    fk_words32 untidy;  ///< Slots that have more than one state, or one that says there is none.
-    fk_words32 orphans; ///< Slots whose entity may lack the link to its parent.
-    uint64_t reading;   ///< Counts the tries to apply something.
+    fk_words32 untidy; ///< Slots that have more than one state, or one that says there is none.
+    uint64_t reading;  ///< Counts the tries to apply something.
     fk_arrival_list arrivals;
 
-    fk_event_batch *oldest_events, *newest_events;
-    fk_walk entries; ///< These three are how far the oldest event has been taken.
-    uint32_t entries_taken;
-    bool has_taken_itself;
+    fk_family_index families;
+    fk_words32 cyclic;       ///< Slots whose link to their parent would have made a cycle.
+    uint64_t replacements;   ///< The world's, when it last showed the states.
+    bool shrinks_containers; ///< The world has been full.
+
+    fk_event_queue events;
     void *shown; ///< Room for any struct.
     fk_problem problem;
 };
@@ -172,16 +174,17 @@ void fk_staging_drop(fk_client *client, fk_record *record, uint64_t sequence);
 // The world: mirror.c
 
 /// Makes the world show the arrivals, or fails and changes nothing.
-fk_status fk_mirror_arrivals(fk_client *client, bool overwrites_all);
+fk_status fk_mirror_arrivals(fk_client *client);
+
+/// Whether the game has restored or loaded the world since then.
+static inline bool fk_is_world_replaced(const fk_client *client) {
+    return client->replacements != client->world->replacements;
+}
 
 // Events: events.c
 
 /// Works out the arrivals' events, and lets their states share the snapshots that have not changed.
 /// It may set `*batch` even if it fails.
 fk_status fk_events_find(fk_client *client, fk_event_batch **batch);
-
-/// Both take NULL.
-void fk_events_publish(fk_client *client, fk_event_batch *batch);
-void fk_events_free(fk_client *client, fk_event_batch *batch);
 
 #endif

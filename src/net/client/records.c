@@ -35,8 +35,11 @@ static bool is_possible(uint32_t slot, const fk_state *state) {
 fk_status fk_reading_add(fk_client *client, uint32_t slot, fk_record *record, fk_baseline baseline,
                          uint64_t sequence, uint64_t tick) {
     const fk_arrival arrival = {fk_recycler_take(&client->memory, sizeof(fk_version)),
-                                fk_newest_state(record), baseline.state, slot,
-                                record->newest && record->newest->sequence > sequence};
+                                fk_newest_state(record),
+                                baseline.state,
+                                slot,
+                                record->newest && record->newest->sequence > sequence,
+                                false};
     if (!arrival.version || fk_arrival_list_push(&client->arrivals, arrival) != FK_OK) {
         fk_recycle(&client->memory, arrival.version);
         fk_baseline_release(&client->memory, baseline);
@@ -65,7 +68,7 @@ fk_status fk_reading_end(fk_client *client, fk_status status) {
     fk_event_batch *events = NULL;
     if (status == FK_OK) status = fk_events_find(client, &events);
     status = fk_recycler_cause(&client->memory, status);
-    if (status == FK_OK) status = fk_mirror_arrivals(client, false);
+    if (status == FK_OK) status = fk_mirror_arrivals(client);
     for (fk_arrival_list_iter it = fk_arrival_list_iterate(&client->arrivals);
          fk_arrival_list_next(&it);) {
         if (status == FK_OK)
@@ -107,7 +110,6 @@ static bool tidy(fk_client *client, uint32_t slot, uint64_t floor) {
     if (oldest != record->newest) return true;
     record->is_untidy = false;
     if (fk_newest_state(record) || record->staging) return false;
-    if (record->is_orphan) return record->is_untidy = true;
     free_versions(client, oldest);
     (void)fk_record_map_remove(&client->records, slot);
     return false;

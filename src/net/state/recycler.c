@@ -91,7 +91,11 @@ static void *take(fk_recycler *memory, uint64_t size, size_t align) {
         return NULL;
     }
     const uint32_t bin = bin_of(size, align);
-    if (!memory->bins[bin].spares && !refill(memory, bin)) return NULL;
+    while (!memory->bins[bin].spares && !refill(memory, bin)) {
+        if (!memory->reclaim || !memory->reclaim(memory)) return NULL;
+        // The source may have no more to give until it gets something back.
+        if (!memory->bins[bin].spares) empty_all_bins(memory);
+    }
     memory->bins[bin].was_used = true;
     tag *taken = unshelve(memory, bin);
     taken->bin = bin;

@@ -18,6 +18,8 @@ typedef struct fk_recycler {
     size_t limit, held;
     fk_status refusal; ///< Why it last returned NULL.
     uint32_t age;
+    /// Recycles something that can be done without, or returns false. It may be NULL.
+    bool (*reclaim)(struct fk_recycler *memory);
     fk_bin bins[2 * FK_RECYCLER_SIZES]; ///< For small and for large alignments by turns.
 } fk_recycler;
 

@@ -19,7 +19,8 @@ typedef struct fk_state {
     uint32_t size; ///< In bytes, with the pieces.
     uint32_t generation, owner;
     fk_entity parent;
-    bool is_child; ///< Also of a local entity, which is not named.
+    uint64_t order; ///< Rises along the siblings. 0 with no parent.
+    bool is_child;  ///< Also of a local entity, which is not named.
     bool has_containers;
     uint8_t padding[6];
 } fk_state;
