@@ -1,7 +1,7 @@
 // fk_client_read(). An input is the number of a zoo or the guild, and then packets without their
 // checks. Before each come its size and what the game does next.
-#include "net/client/client.h"
 #include "onward.h"
+#include "support/forgery.h"
 #include "support/guild.h"
 #include "support/zoo.h"
 #include "target.h"
@@ -77,12 +77,9 @@ static void meddle(const guest *g, uint32_t choice) {
 }
 
 static packet sealed(const fk_client *client, fk_bytes body, bool is_greeting) {
-    packet made;
-    const uint64_t sequence = fk_state_header_read(body, client->inbox.newest).sequence;
-    const fk_seal seal = is_greeting
-                             ? (fk_seal){FK_PACKET_SERVER_GREETING, client->handshake.session, 0, 0}
-                             : fk_seal_of(&client->handshake, &client->protocol, sequence);
-    made.size = fk_packet_seal(memcpy(made.bytes, body.data, body.size), body.size, seal);
+    packet made = {.size = body.size + FK_CHECK_SIZE};
+    memcpy(made.bytes, body.data, body.size);
+    (is_greeting ? forge_greeting : forge_data)(&made, connection_of_client(client));
     return made;
 }
 

@@ -1,11 +1,11 @@
 // fk_server_read(). An input is the seed of a game, and then a liar's packets without their checks.
 // Before each come its size and what the game does next. An honest guest must not suffer.
-#include "net/server/server.h"
+#include "support/forgery.h"
 #include "support/zoo.h"
 #include "target.h"
 
 enum { IS_GREETING = 1, TICKS = 2, PLAYS = 4, HIDES = 8, RATIONS = 16, LINGERS = 0xE0 };
-enum { WORLD_SIZE = 1 << 19, LIAR = 2, MOST_STEPS = 24, AGE_SIZE = 2 };
+enum { WORLD_SIZE = 1 << 19, LIAR = 2, MOST_STEPS = 24, AGE_AT = 2, AGE_SIZE = 2 };
 
 void set_up_target(void) {}
 
@@ -28,8 +28,12 @@ void make_seeds(void (*keep)(fk_bytes)) {
         give_packet(&seed, IS_GREETING | TICKS | PLAYS,
                     (fk_bytes){greeting.bytes, greeting.size - FK_CHECK_SIZE});
         for (uint64_t i = 0; i < 2 + number % 6; i++) {
-            const unsigned char ack[] = {0, 0, (unsigned char)roll(&z.rng, 4)};
-            give_packet(&seed, TICKS | PLAYS | roll(&z.rng, 4) * HIDES, (fk_bytes){ack, 2 + i % 2});
+            // The header of the packet i + 1, and an acknowledgement that may report losses.
+            const unsigned char ack[] = {
+                (unsigned char)(0xA0 | (i + 1)), (unsigned char)i, i % 2, 0, 1,
+                (unsigned char)roll(&z.rng, 4)};
+            give_packet(&seed, TICKS | PLAYS | roll(&z.rng, 4) * HIDES,
+                        (fk_bytes){ack, 4 + 2 * (i % 2)});
         }
         keep_numbered(keep, number, (fk_bytes){fk_string_c_str(&seed), fk_string_count(&seed)});
         fk_string_free(&seed);
@@ -40,16 +44,15 @@ void make_seeds(void (*keep)(fk_bytes)) {
 
 // An acknowledgement starts with how old its packet is, so that most are about one that was sent.
 static packet sealed(fk_server *server, fk_peer liar, fk_bytes body, bool is_greeting) {
-    const fk_remote *remote = fk_remote_of(server, liar);
-    fk_seal seal = {FK_PACKET_CLIENT_GREETING, LIAR, 0, 0};
-    packet made;
+    const fk_connection *connection = connection_of_peer(server, liar);
+    packet made = {.size = body.size + FK_CHECK_SIZE};
     memcpy(made.bytes, body.data, body.size);
-    if (!is_greeting && body.size >= AGE_SIZE) {
-        seal = (fk_seal){FK_PACKET_ACK, LIAR, server->protocol.hash,
-                         remote->sequence - fk_load(body.data, AGE_SIZE)};
-        fk_store(made.bytes, seal.sequence, AGE_SIZE);
+    if (!is_greeting && body.size >= AGE_AT + AGE_SIZE) {
+        const uint64_t word = fk_load(made.bytes + AGE_AT, AGE_SIZE);
+        fk_store(made.bytes + AGE_AT, 2 * (connection->sent.newest - word / 2) + word % 2,
+                 AGE_SIZE);
     }
-    made.size = fk_packet_seal(made.bytes, body.size, seal);
+    (is_greeting ? forge_greeting : forge_data)(&made, connection);
     return made;
 }
 

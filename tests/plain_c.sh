@@ -15,7 +15,7 @@ for target in -D_M_X64 -D_M_ARM64 -D_M_IX86; do
     "$1" -E -P -undef -nostdinc -std=c11 -D_MSC_VER=1930 -D_WIN32 $target -I"$system" -Iinclude \
         -Isrc tests/api/everything.c compat/table.c src/base/*.c src/base/*/*.c src/schema/*.c \
         src/containers/*.c src/codec/*.c src/codec/convert/*.c src/world/*.c src/save/*.c \
-        src/net/*.c >"$system/seen"
+        src/net/*/*.c >"$system/seen"
     grep -q __forceinline "$system/seen"
     grep -oE "$lacking" "$system/seen" | sort -u >"$system/found"
     if grep -vxE '__(forceinline|umulh|m128i?|declspec|func__)' "$system/found"; then exit 1; fi

@@ -26,6 +26,7 @@ typedef struct fk_client_options {
     size_t max_bytes;
     size_t max_packet_size; ///< Of those that it writes. 0 means FK_DEFAULT_PACKET_SIZE.
     bool ignores_events;    ///< Otherwise they wait until they are taken; see FK_EVENT_DROPPED.
+    uint64_t timeout;       ///< In ticks. 0 means FK_DEFAULT_TIMEOUT, and UINT64_MAX never.
 } fk_client_options;
 
 /// An entity's events come together. It is spawned before it gains anything, and destroyed after
@@ -100,13 +101,22 @@ FK_API FK_PURE const fk_destroyed *fk_client_destroyed(const fk_client *client);
 /// tick, after reading. Returns its size, or 0 if `size` is below FK_MIN_PACKET_SIZE.
 FK_API size_t fk_client_write(fk_client *client, void *packet, size_t size);
 
-/// Whether the server has answered with its state.
+/// Whether the server has answered with its state, and has not timed out.
 FK_API FK_PURE bool fk_client_is_connected(const fk_client *client);
 
-/// The latest tick that has arrived whole, so that no entity is older. 0 if none has.
+/// Since the server's last packet, or since the client began. Each fk_client_write() is a tick.
+FK_API FK_PURE uint64_t fk_client_silent_ticks(const fk_client *client);
+
+/// Whether that has reached the timeout. The client carries on if the server is heard again.
+FK_API FK_PURE bool fk_client_is_timed_out(const fk_client *client);
+
+/// The latest tick of which anything has arrived. 0 if nothing has.
+FK_API FK_PURE uint64_t fk_client_newest_tick(const fk_client *client);
+
+/// The latest tick that no entity is older than. 0 until all have arrived once.
 FK_API FK_PURE uint64_t fk_client_current_tick(const fk_client *client);
 
-/// Whether one has, and no entity is newer either. False after a restore or a load of the world,
+/// Whether every entity is at exactly that tick. False after a restore or a load of the world,
 /// until a read has made the server's entities again what the client last received.
 FK_API FK_PURE bool fk_client_is_whole(const fk_client *client);
 
@@ -116,6 +126,9 @@ FK_API FK_PURE uint64_t fk_client_entity_tick(const fk_client *client, fk_entity
 
 /// From a packet's tick to the first tick that knew of its arrival, smoothed. 0 until it is known.
 FK_API FK_PURE double fk_client_round_trip(const fk_client *client);
+
+/// How far a round trip is from that, on average.
+FK_API FK_PURE double fk_client_jitter(const fk_client *client);
 
 /// The entity's parent on the server. The world has that link only while the parent is there, and
 /// unless parents of different ticks make a cycle.

@@ -6,8 +6,9 @@
 ///     while ((n = receive(packet)) > 0) fk_server_read(server, peer, packet, n);
 ///
 /// Packets may be lost, repeated, reordered or late. Encrypting and authenticating them is the
-/// transport's job. One thread at a time may use a server, and only fk_server_tick() and the calls
-/// that name an entity read the world. An unknown peer gives FK_NOT_FOUND, or else 0.
+/// transport's job. Threads may call fk_server_write() for different peers at once, and any other
+/// call needs the server alone. Only fk_server_tick() and the calls that name an entity read the
+/// world. An unknown peer gives FK_NOT_FOUND, or else 0.
 #ifndef FK_SERVER_H
 #define FK_SERVER_H
 
@@ -22,8 +23,6 @@ FK_BEGIN_C
 /// elements, and its count as another. An id counts twice.
 #define FK_MAX_SENT_FIELDS 0x8000
 
-/// How many packets the server remembers for a peer. A round trip must take fewer ticks.
-#define FK_REMEMBERED_PACKETS 448
 /// From this many packets without an answer, a peer gets one a tick, so that the answer has time to
 /// come before they are forgotten.
 #define FK_MAX_UNANSWERED_PACKETS 256
@@ -35,14 +34,27 @@ typedef struct fk_peer {
     uint64_t bits;
 } fk_peer;
 
+/// Shows an entity that has a position and no parent only to its owner and to the peers near it.
+typedef struct fk_grid_options {
+    fk_component component; ///< The struct with the position, sent or not. Null for no grid.
+    const char *axes[3];    ///< Two or three of its numbers, such as "x", "at.y" or "at[2]".
+    double radius;          ///< How far a peer sees.
+    /// How much farther an entity must go to be hidden again. 0 means an eighth of the radius.
+    double margin;
+} fk_grid_options;
+
 typedef struct fk_server_options {
     size_t max_packet_size; ///< 0 means FK_DEFAULT_PACKET_SIZE.
     uint64_t tick;          ///< The number of the tick before the first.
+    uint64_t timeout;       ///< In ticks. 0 means FK_DEFAULT_TIMEOUT, and UINT64_MAX never.
+    fk_grid_options grid;
+    /// Saves bytes for peers from which something is hidden. Their compression tables then show how
+    /// the values of each field tend to change, among the hidden ones too.
+    bool learns_from_hidden_state;
 } fk_server_options;
 
 typedef struct fk_peer_options {
-    /// The same as the client's, and new for each connection, so that older packets are rejected.
-    uint64_t session;
+    uint64_t session;      ///< The same as the client's. Packets of any other are rejected.
     uint32_t owner;        ///< The player whose entities these are, or FK_NO_OWNER for a spectator.
     size_t bytes_per_tick; ///< Headers included. 0 means 16 full packets.
     /// The most that is kept of updates that are on their way in fragments. 0 means 64 MiB,
@@ -52,13 +64,24 @@ typedef struct fk_peer_options {
 } fk_peer_options;
 
 typedef struct fk_peer_stats {
-    bool is_connected; ///< The client has shown that it has the same components.
+    bool is_connected; ///< The client has shown that it has the same components, and is not timed
+                       ///< out.
     bool is_refused;   ///< It has shown that it has not. Which one differs may take longer.
     bool is_settled;   ///< It has acknowledged all that it may see of the latest tick.
     double round_trip; ///< In ticks, smoothed. 0 until it is known.
     uint64_t bytes, packets;
     uint64_t packets_lost;
+    double jitter;         ///< How far a round trip is from the mean, on average.
+    uint64_t silent_ticks; ///< Since the client's last packet, or since the peer joined.
+    bool is_timed_out;     ///< Nothing is written for the peer until its client is heard again.
 } fk_peer_stats;
+
+/// Where a peer looks from, for the grid.
+typedef struct fk_viewpoint {
+    fk_entity entity;   ///< It follows this one, and stays where that was last.
+    double position[3]; ///< If there is no entity.
+    double radius;      ///< 0 means the grid's, and INFINITY sees all.
+} fk_viewpoint;
 
 typedef struct fk_field_cost {
     fk_component component;
@@ -67,7 +90,8 @@ typedef struct fk_field_cost {
 } fk_field_cost;
 
 /// Register the components that are sent first. The world must outlive the server. `options` may
-/// be NULL. FK_INVALID for a packet size that is too small, and FK_TOO_LARGE past a limit.
+/// be NULL. FK_INVALID for a packet size that is too small, or a grid whose radius is not above 0.
+/// FK_NOT_FOUND for an axis that names no number, and FK_TOO_LARGE past a limit.
 FK_API fk_status fk_server_create(fk_server **server, const fk_world *world, fk_allocator allocator,
                                   const fk_server_options *options);
 
@@ -78,7 +102,7 @@ FK_API void fk_server_free(fk_server *server);
 FK_API fk_status fk_server_join(fk_server *server, const fk_peer_options *options, fk_peer *peer);
 
 /// Starts a new connection for a player who comes back. The peer keeps its owner, its budget and
-/// its priorities, so what was hidden stays hidden. FK_INVALID if the session is the old one.
+/// all that decides what it sees, so what was hidden stays hidden. The session may be the old one.
 FK_API fk_status fk_server_rejoin(fk_server *server, fk_peer peer, uint64_t session);
 
 /// Forgets the peer and all that was set for it. Returns whether it was there.
@@ -104,12 +128,39 @@ FK_API fk_status fk_server_reset_priorities(fk_server *server, fk_peer peer);
 /// For entities that neither have nor inherit one. A default of 0 does not hide fk_singleton().
 FK_API fk_status fk_server_set_default_priority(fk_server *server, fk_peer peer, float priority);
 
+/// Shows exactly these, for a peer that hides by default. It costs little where little differs from
+/// the last call. Each is shown as by a priority of 1, unless it has a priority of its own. Those
+/// that are dead or local are passed over. After FK_NO_MEMORY, some of them may stay hidden.
+FK_API fk_status fk_server_set_visible(fk_server *server, fk_peer peer, const fk_entity *entities,
+                                       size_t count);
+
+/// From the next tick on, only the peers in the room see the entity and its descendants. Room 0 is
+/// none, and for that the entity need not be alive. After a load, or a rollback that takes the
+/// entity away, nobody sees its id until it is given a room again. It fails as a priority does.
+FK_API fk_status fk_server_set_room(fk_server *server, fk_entity entity, uint32_t room);
+
+/// Takes every id out of its room, as a new level needs.
+FK_API void fk_server_reset_rooms(fk_server *server);
+
+/// A peer can be in many rooms. Both take effect from the next packet on. FK_INVALID for room 0.
+FK_API fk_status fk_server_enter_room(fk_server *server, fk_peer peer, uint32_t room);
+FK_API fk_status fk_server_leave_room(fk_server *server, fk_peer peer, uint32_t room);
+
+/// From the next tick on. A peer starts with none, and NULL takes it away. FK_INVALID if the server
+/// has no grid, for a radius below 0 or a local entity, and FK_NOT_FOUND if that is not alive.
+FK_API fk_status fk_server_set_viewpoint(fk_server *server, fk_peer peer,
+                                         const fk_viewpoint *viewpoint);
+
+/// For FK_SEND_TEAM, from the next tick on. Team 0 is none. FK_INVALID for FK_NO_OWNER.
+FK_API fk_status fk_server_set_team(fk_server *server, uint32_t owner, uint32_t team);
+
 /// From the next tick on. FK_INVALID from 1 up to FK_MIN_PACKET_SIZE, and 0 is the default.
 FK_API fk_status fk_server_set_budget(fk_server *server, fk_peer peer, size_t bytes_per_tick);
 
-/// Starts the next tick with what the world is now. An entity that cannot be sent is held back
-/// and tried again while the others go on; this tick or the next then gives the reason, such as
-/// FK_TOO_LARGE for a value that does not fit its field, and fk_server_problem() names it.
+/// Starts the next tick with what the world is now. A component that cannot be sent, such as one
+/// with a string that does not end, is held back while all else goes on. This tick or the next then
+/// fails, and fk_server_problem() names the component. After FK_NO_MEMORY the tick may have no
+/// packets.
 FK_API fk_status fk_server_tick(fk_server *server);
 
 /// The number of the latest tick.
@@ -128,6 +179,10 @@ FK_API fk_status fk_server_read(fk_server *server, fk_peer peer, const void *pac
 FK_API FK_PURE const char *fk_server_problem(const fk_server *server);
 
 FK_API fk_status fk_server_peer_stats(const fk_server *server, fk_peer peer, fk_peer_stats *stats);
+
+/// How many numbers that ticks have found changed were outside their field's range. They arrive
+/// exactly, but take more bytes.
+FK_API FK_PURE uint64_t fk_server_out_of_range_count(const fk_server *server);
 
 /// What a component has cost the peer or, if that is null, all that ever joined. A null component
 /// stands for the rest: headers, ids, owners and parents.

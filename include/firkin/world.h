@@ -52,8 +52,14 @@ typedef struct fk_world_options {
     fk_load_reporter reporter; ///< Is told what each load has changed.
 } fk_world_options;
 
-/// Which clients get a component: none, all, the entity's owner, or all but its owner.
-typedef enum fk_send { FK_SEND_NOBODY = 0, FK_SEND_ALL, FK_SEND_OWNER, FK_SEND_OTHERS } fk_send;
+/// Which clients get a component.
+typedef enum fk_send {
+    FK_SEND_NOBODY = 0,
+    FK_SEND_ALL,
+    FK_SEND_OWNER,
+    FK_SEND_OTHERS, ///< All but the entity's owner.
+    FK_SEND_TEAM    ///< The owner, and those whom fk_server_set_team() has put in the owner's team.
+} fk_send;
 
 /// What these point at must outlive the world. With no schema and no type, a component is a tag.
 typedef struct fk_component_options {
@@ -71,6 +77,8 @@ typedef struct fk_component_options {
     const char *added_to;
     const fk_schema *const *schemas; ///< The structs that an any map may hold.
     size_t schema_count;
+    /// While a change of it travels in fragments, the entity's other components wait for it.
+    bool is_atomic;
 } fk_component_options;
 
 /// `options` may be NULL. FK_FULL if the size is too small for an empty world.

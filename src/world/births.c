@@ -1,16 +1,10 @@
 #include "world/births.h"
 
+#include "base/atomic.h"
+
 #include <firkin/hash.h>
 
-#ifdef _MSC_VER
-#include <intrin.h>
-static volatile long worlds_made;
-#define COUNT_WORLD() _InterlockedIncrement(&worlds_made)
-#else
-#include <stdatomic.h>
-static atomic_ulong worlds_made;
-#define COUNT_WORLD() atomic_fetch_add(&worlds_made, 1)
-#endif
+static fk_atomic_number worlds_made;
 
 const fk_type fk_births_type = {.kind = FK_KIND_ARRAY,
                                 .value = {"value", FK_DATA_UNSIGNED, .size = sizeof(uint64_t)},
@@ -20,7 +14,7 @@ const fk_type fk_births_type = {.kind = FK_KIND_ARRAY,
 
 // The address alone would not do: a snapshot can outlive its world, whose place the next one takes.
 uint64_t fk_new_origin(const fk_world *world) {
-    return fk_hash_u64((uintptr_t)world, (uint64_t)COUNT_WORLD());
+    return fk_hash_u64((uintptr_t)world, (uint64_t)fk_atomic_increment(&worlds_made));
 }
 
 uint64_t fk_world_birth(const fk_world *world, fk_entity entity) {

@@ -6,16 +6,6 @@
 
 #include <firkin/world.h>
 
-/// Who had a slot at the latest search. All 0 if nobody did.
-typedef struct fk_seen_entity {
-    uint64_t birth; ///< See births.h.
-    uint32_t generation, owner;
-} fk_seen_entity;
-
-#define FK_NAME fk_seen_list
-#define FK_VALUE fk_seen_entity
-#include <firkin/array.h>
-
 /// One component's rows as they were at the latest search.
 typedef struct fk_watched {
     fk_component component; ///< Null for the links between parents and children.
@@ -31,10 +21,10 @@ typedef struct fk_watched {
 typedef struct fk_changes {
     const fk_world *world;
     fk_watched_list watched;
-    fk_seen_list entities;
+    fk_watched entities;  ///< Their ids in place of slots, and their owners.
     uint64_t renewals;    ///< The world's, at the latest search.
+    bool has_renewals;    ///< In the latest search, any id may have passed to another entity.
     fk_slot_set suspects; ///< They may have changed. Each stays until the caller removes it.
-    fk_slot_set replaced; ///< Those that gained or lost an entity in the latest search.
 } fk_changes;
 
 /// Containers are not copied. This says whether one differs from what the caller knows of it.
@@ -50,7 +40,7 @@ fk_status fk_changes_watch(fk_changes *changes, fk_component component);
 /// Gets the memory for the world as it is now, so that a search cannot fail.
 fk_status fk_changes_prepare(fk_changes *changes);
 
-/// Adds to the suspects each slot whose entity, owner or watched components may have changed.
+/// Adds to the suspects each slot whose id, owner or watched components may have changed.
 void fk_changes_find(fk_changes *changes, fk_container_test differs, void *context);
 
 #endif

@@ -86,7 +86,7 @@ fk_status fk_check_types(const fk_component_options *options, fk_problem *proble
 static fk_status check_sending(const fk_component_options *options, fk_problem *problem) {
     const fk_codec_options sending = fk_sending_options_of(options);
     fk_codec codec;
-    if ((unsigned)options->send > FK_SEND_OTHERS)
+    if ((unsigned)options->send > FK_SEND_TEAM)
         return fk_fail(problem, FK_INVALID, "its `send` is no fk_send");
     if (options->type ? fk_codec_begin(&codec, options->type, &sending, FK_TO_SEND) != FK_OK
                       : options->mode != FK_MODE_FIELD)

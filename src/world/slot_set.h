@@ -6,6 +6,10 @@
 #define FK_VALUE uint64_t
 #include <firkin/array.h>
 
+#define FK_NAME fk_words32
+#define FK_VALUE uint32_t
+#include <firkin/array.h>
+
 typedef fk_words64 fk_slot_set;
 
 /// Makes room for the slots below `end`. The others take only slots that there is room for.

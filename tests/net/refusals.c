@@ -1,6 +1,5 @@
 // Handshakes that fail, bad packets and bad arguments.
-#include "net/client/client.h"
-#include "support/party.h"
+#include "support/forgery.h"
 
 #include <firkin/any_map.h>
 
@@ -210,9 +209,7 @@ TEST(nonsense_with_a_right_check_is_safe_and_is_applied_whole_or_not_at_all) {
                 if (roll(&rng, 3) == 0)
                     sent.bytes[1 + roll(&rng, sent.size - 1 - FK_CHECK_SIZE)] ^=
                         (unsigned char)(1 << roll(&rng, 8));
-                fk_packet_seal(sent.bytes, sent.size - FK_CHECK_SIZE,
-                               fk_seal_of(&g->client->handshake, &g->client->protocol,
-                                          stats_of(&p, g).packets));
+                forge_data(&sent, connection_of_client(g->client));
                 const bool is_taken = hand_to_client(g, &sent) == FK_OK;
                 (*(is_taken ? &taken : &rejected))++;
                 const char *events = take_events(g);
@@ -336,7 +333,7 @@ TEST(bad_arguments_are_refused) {
     assert_says(fk_server_problem(p.server), "\"late\"");
     const fk_component_options misfits[] = {{"a", &spot_schema, .mode = FK_MODE_RAW},
                                             {"b", .type = trail_type(), .mode = FK_MODE_RAW},
-                                            {"c", .send = (fk_send)4}};
+                                            {"c", .send = (fk_send)5}};
     for (size_t i = 0; i < COUNT_OF(misfits); i++)
         assert_int_equal(fk_component_check(&misfits[i], NULL), FK_INVALID);
     end_party(&p);
@@ -411,12 +408,11 @@ TEST(fragment_of_a_rejected_packet_is_not_kept) {
     const fk_entity chest = spawn_walker(p.world, 1, 2000);
     assert_ok(fk_server_tick(p.server));
     for (packet sent; (sent = next_packet(&p, g)).size > 0;) {
-        // With 8 bytes too many its cells are wrong, which shows only once it is all read.
+        // Its last cell is wrong, and its payload says that it has a model which was never sent.
         packet bad = sent;
-        memset(bad.bytes + sent.size - FK_CHECK_SIZE, 0x55, 8);
-        bad.size = fk_packet_seal(
-            bad.bytes, sent.size - FK_CHECK_SIZE + 8,
-            fk_seal_of(&g->client->handshake, &g->client->protocol, stats_of(&p, g).packets));
+        bad.bytes[sent.size - FK_CHECK_SIZE - FK_FRAGMENTS_SIZE_SIZE - 1] ^= 0x55;
+        bad.bytes[3] |= 1;
+        forge_data(&bad, connection_of_client(g->client));
         if (stats_of(&p, g).packets == 2) assert_int_equal(hand_to_client(g, &bad), FK_CORRUPT);
         assert_ok(hand_to_client(g, &sent));
     }
@@ -431,9 +427,8 @@ TEST(another_version_of_the_protocol_is_named_as_the_cause) {
     guest *g = p.guests + p.guest_count++;
     g->world = new_shared_stage(NULL);
     assert_ok(fk_server_join(p.server, NULL, &g->peer));
-    packet greeting = {{FK_PROTOCOL_VERSION + 1}, 0};
-    greeting.size =
-        fk_packet_seal(greeting.bytes, 1, (fk_seal){FK_PACKET_CLIENT_GREETING, 0, 0, 0});
+    packet greeting = {{FK_PROTOCOL_VERSION + 1}, 1 + FK_CHECK_SIZE};
+    forge_greeting(&greeting, connection_of_peer(p.server, g->peer));
     assert_int_equal(hand_to_server(&p, g, &greeting), FK_MISMATCH);
     assert_says(fk_server_problem(p.server), "different versions of the protocol");
     end_party(&p);

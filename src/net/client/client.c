@@ -12,16 +12,16 @@ static fk_status init_client(fk_client *client) {
     if (status == FK_OK) status = fk_protocol_init(&client->protocol, client->world, memory);
     if (status == FK_OK) status = fk_state_builder_init(&client->builder, &client->protocol);
     if (status != FK_OK) return status;
-    const uint32_t contexts = client->protocol.context_count;
+    client->models[0] = client->protocol.built_in;
     size_t largest = 1;
     for (uint32_t i = 0; i < client->protocol.component_count; i++)
         largest = fk_max_size(largest, client->protocol.components[i].size);
     client->shown = fk_allocate(allocator, largest, FK_MAX_ALIGN);
-    return client->shown && fk_model_init(&client->models[0], memory, contexts) &&
-                   fk_model_init(&client->models[1], memory, contexts) &&
-                   fk_draft_init(&client->packets, memory, contexts) &&
-                   fk_draft_init(&client->transfers, memory, contexts) &&
-                   fk_draft_init(&client->odds_updates, memory, contexts) &&
+    const fk_connection_options connection = {
+        &client->protocol.terms, client->options.session, false, 0,
+        client->options.timeout, FK_MAX_MESSAGE_SIZE};
+    return client->shown &&
+                   fk_connection_init(&client->connection, &connection, allocator) == FK_OK &&
                    fk_words32_init(&client->untidy, allocator, 0) == FK_OK &&
                    fk_words32_init(&client->cyclic, allocator, 0) == FK_OK &&
                    fk_family_index_init(&client->families, allocator, 0) == FK_OK &&
@@ -46,7 +46,6 @@ fk_status fk_client_create(fk_client **client, fk_world *world, fk_allocator all
     made->world = world;
     made->replacements = world->replacements;
     memory->reclaim = fk_events_reclaim;
-    made->handshake.session = chosen.session;
     status = fk_recycler_cause(memory, init_client(made));
     world->client_count++;
     if (status == FK_OK)
@@ -56,70 +55,66 @@ fk_status fk_client_create(fk_client **client, fk_world *world, fk_allocator all
     return status;
 }
 
+static void forget_packets(fk_client *client) {
+    if (client->records.base.block) fk_records_clear(client);
+    fk_inbox_clear(client);
+    for (size_t i = 0; i < 2; i++) {
+        if (client->models[i] != client->protocol.built_in)
+            fk_model_free(fk_recycler_allocator(&client->memory), client->models[i]);
+        client->models[i] = i ? NULL : client->protocol.built_in;
+    }
+}
+
 void fk_client_free(fk_client *client) {
     if (!client) return;
     fk_recycler *memory = &client->memory;
     client->world->client_count--;
     fk_events_clear(client);
-    if (client->records.base.block) fk_records_clear(client);
+    forget_packets(client);
+    fk_connection_free(&client->connection);
     fk_record_map_free(&client->records);
     fk_words32_free(&client->untidy);
     fk_words32_free(&client->cyclic);
     fk_family_index_free(&client->families);
     fk_arrival_list_free(&client->arrivals);
-    fk_draft_free(&client->packets, memory);
-    fk_draft_free(&client->transfers, memory);
-    fk_draft_free(&client->odds_updates, memory);
-    for (size_t i = 0; i < 2; i++) fk_recycle(memory, client->models[i].odds);
     fk_recycle(memory, client->shown);
     fk_recycle(memory, client->builder.state);
     fk_protocol_free(&client->protocol);
     fk_recycler_destroy(memory, sizeof *client);
 }
 
-fk_status fk_client_rejoin(fk_client *client, uint64_t session) {
-    fk_inbox *inbox = &client->inbox;
-    const uint64_t tick = inbox->receipts[inbox->newest % FK_WINDOW].tick;
+fk_status fk_client_forget_server(fk_client *client) {
+    const fk_version absence = {.sequence = UINT64_MAX, .tick = client->inbox.newest_tick};
     fk_status status = FK_OK;
     fk_reading_begin(client);
     for (fk_record_map_iter it = fk_record_map_iterate(&client->records);
          status == FK_OK && fk_record_map_next(&it);)
-        status = fk_reading_add(client, *it.key, it.value, (fk_baseline){0}, UINT64_MAX, tick);
-    for (size_t i = 0; i < fk_arrival_list_count(&client->arrivals); i++)
-        fk_arrival_list_at(&client->arrivals, i)->is_hidden = true;
+        status = fk_reading_add(client, *it.key, it.value, absence, true);
     status = fk_reading_end(client, status);
     if (status != FK_OK) return status;
-    fk_records_clear(client);
     fk_words32_clear(&client->untidy);
-    memset(inbox, 0, sizeof *inbox);
-    client->handshake = (fk_handshake){.session = session};
-    for (size_t i = 0; i < 2; i++)
-        fk_model_reset(&client->models[i], client->protocol.context_count);
-    client->model_update.sequence = 0;
+    fk_words32_clear(&client->cyclic);
+    forget_packets(client);
     return FK_OK;
 }
 
-static void update_model(fk_client *client) {
-    fk_model *updated = &client->models[!client->model_update.model];
-    memcpy(updated->odds, client->models[client->model_update.model].odds,
-           client->protocol.context_count * sizeof(fk_odds));
-    fk_model_update(updated, client->odds_updates.odds_updates, client->odds_updates.count,
-                    &client->model_update_memo);
-    client->model_update.sequence = 0;
+fk_status fk_client_rejoin(fk_client *client, uint64_t session) {
+    const fk_status status = fk_client_forget_server(client);
+    if (status == FK_OK) fk_connection_restart(&client->connection, session);
+    return status;
 }
 
 size_t fk_client_write(fk_client *client, void *packet, size_t size) {
+    fk_connection *connection = &client->connection;
     if (!packet || size < FK_MIN_PACKET_SIZE) return 0;
+    const size_t room = fk_min_size(size, client->options.max_packet_size);
     fk_recycler_age(&client->memory);
-    if (!fk_client_is_connected(client))
-        return fk_handshake_write(&client->handshake, &client->protocol, packet,
-                                  fk_min_size(size, client->options.max_packet_size));
-    const fk_ack ack = fk_inbox_acknowledge(&client->inbox);
-    if (client->model_update.sequence && client->model_update.sequence <= ack.sequence)
-        update_model(client);
-    const uint64_t floor = fk_inbox_safe_floor(&client->inbox);
-    if (floor > client->inbox.floor) fk_records_tidy(client, floor);
-    return fk_ack_write(&ack, fk_seal_of(&client->handshake, &client->protocol, 0), packet);
+    connection->tick++;
+    size = fk_connection_greet(connection, packet, room);
+    if (size) return size;
+    const fk_outgoing out = fk_connection_begin(connection, packet, room);
+    fk_inbox_tidy(client, fk_inbox_safe_floor(client));
+    return fk_connection_finish(connection, &out, 0, true);
 }
 
 const char *fk_client_problem(const fk_client *client) {
@@ -127,11 +122,23 @@ const char *fk_client_problem(const fk_client *client) {
 }
 
 bool fk_client_is_connected(const fk_client *client) {
-    return client->inbox.newest != 0;
+    return client->connection.received.newest != 0 && !fk_client_is_timed_out(client);
+}
+
+bool fk_client_is_timed_out(const fk_client *client) {
+    return fk_connection_is_timed_out(&client->connection);
+}
+
+uint64_t fk_client_silent_ticks(const fk_client *client) {
+    return fk_connection_silence(&client->connection);
+}
+
+uint64_t fk_client_newest_tick(const fk_client *client) {
+    return client->inbox.newest_tick;
 }
 
 uint64_t fk_client_current_tick(const fk_client *client) {
-    return client->inbox.whole_tick;
+    return client->inbox.current_tick;
 }
 
 bool fk_client_is_whole(const fk_client *client) {
@@ -141,7 +148,11 @@ bool fk_client_is_whole(const fk_client *client) {
 }
 
 double fk_client_round_trip(const fk_client *client) {
-    return fk_round_trip_in_ticks(client->inbox.round_trip);
+    return fk_in_ticks(client->connection.round_trip.mean);
+}
+
+double fk_client_jitter(const fk_client *client) {
+    return fk_in_ticks(client->connection.round_trip.deviation);
 }
 
 // NULL unless the client has that entity.
@@ -154,11 +165,13 @@ static const fk_version *version_of(const fk_client *client, fk_entity entity) {
 uint64_t fk_client_entity_tick(const fk_client *client, fk_entity entity) {
     const fk_version *version = version_of(client, entity);
     if (!version) return 0;
-    return version->sequence > client->inbox.whole_sequence ? version->tick
-                                                            : client->inbox.whole_tick;
+    const fk_inbox *inbox = &client->inbox;
+    return inbox->has_current_tick && version->tick - inbox->current_tick > INT64_MAX
+               ? inbox->current_tick
+               : version->tick;
 }
 
 fk_entity fk_client_parent(const fk_client *client, fk_entity entity) {
     const fk_version *version = version_of(client, entity);
-    return version ? version->baseline.state->parent : (fk_entity){0};
+    return version ? version->state->parent : (fk_entity){0};
 }

@@ -7,24 +7,23 @@
 
 #include "net/client/event_queue.h"
 #include "net/client/family_index.h"
-#include "net/state/handshake.h"
+#include "net/connection/connection.h"
+#include "net/state/payload.h"
 #include "net/state/update.h"
+#include "world/slot_set.h"
 
 #include <firkin/client.h>
 
 /// One state of a slot, which is NULL where it had no entity.
 typedef struct fk_version {
     struct fk_version *older;
-    fk_baseline baseline;
-    uint64_t sequence; ///< Of its packet, or of the first of its fragments.
+    fk_state *state;
+    uint64_t sequence; ///< Of its packet, or of the one that completed its message.
     uint64_t tick;
 } fk_version;
 
-typedef struct fk_staging fk_staging;
-
 typedef struct fk_record {
     fk_version *newest;
-    fk_staging *staging;
     uint64_t reading; ///< The last one that was about this slot.
     uint32_t arrival; ///< In that reading, its index plus 1, or 0.
     bool is_untidy;   ///< Whether it is on the client's list of those.
@@ -49,34 +48,22 @@ typedef struct fk_arrival {
 #define FK_VALUE fk_arrival
 #include <firkin/array.h>
 
-#define FK_NAME fk_words32
-#define FK_VALUE uint32_t
-#include <firkin/array.h>
-
 typedef struct fk_receipt {
     uint64_t sequence, tick;
     uint64_t floor; ///< Its sender had no use for a state that was overtaken by this packet's time.
-    uint64_t first_needed; ///< With all packets from that one to this, the tick is whole. Or 0.
+    uint32_t *slots; ///< Of its updates, while a later packet may be written against them.
+    uint32_t slot_count;
+    uint32_t whole_count; ///< With so many packets up to this one, the tick is whole. Or 0.
 } fk_receipt;
 
-#define FK_MOST_PATIENCE 15
-
-/// Which packets have arrived. A new connection starts it zeroed.
+/// What the packets that have arrived have brought. A new connection starts it zeroed.
 typedef struct fk_inbox {
-    uint64_t newest;
-    uint64_t horizon; ///< The last that was acknowledged. No earlier one is taken any more.
-    uint64_t floor;   ///< States that were overtaken by this packet's time have been dropped.
-    uint64_t reference;
-    uint64_t round_trip;
+    uint64_t floor; ///< States that were overtaken by this packet's time have been dropped.
     fk_receipt receipts[FK_WINDOW];
-
-    uint64_t newest_at[FK_MOST_PATIENCE + 1]; ///< At each of the last acknowledgements.
-    uint64_t ack_count, last_late_ack;
-    uint32_t patience; ///< For how many acknowledgements a gap is kept open.
-    bool was_hasty;    ///< Since the last one, a packet has come that had been reported lost.
-
-    uint64_t whole_sequence, whole_tick;
+    uint64_t whole_sequence;
     uint64_t newest_change; ///< The last packet that brought the world a state.
+    uint64_t current_tick, newest_tick;
+    bool has_current_tick;
 } fk_inbox;
 
 struct fk_client {
@@ -84,16 +71,10 @@ struct fk_client {
     fk_client_options options;
     fk_world *world;
     fk_protocol protocol;
-    fk_handshake handshake;
+    fk_connection connection;
     fk_inbox inbox;
 
-    fk_model models[2];
-    fk_draft packets, transfers;
-    /// The odds that a model update changes wait until it is acknowledged, since until then a late
-    /// packet may need the model that they replace.
-    fk_draft odds_updates;
-    fk_state_header model_update; ///< Its sequence number is 0 if there is none.
-    fk_memo model_update_memo;
+    fk_model *models[2]; ///< The first starts as the built-in one.
     fk_state_builder builder;
 
     fk_record_map records;
@@ -112,23 +93,24 @@ struct fk_client {
 };
 
 static inline const fk_state *fk_newest_state(const fk_record *record) {
-    return record && record->newest ? record->newest->baseline.state : NULL;
+    return record && record->newest ? record->newest->state : NULL;
 }
 
-// Which packets to take and to acknowledge: inbox.c
+// Which ticks have arrived: inbox.c
 
-/// Whether a packet of that number can still be taken. It notes one that comes too late.
-bool fk_inbox_expects(fk_inbox *inbox, uint64_t sequence);
+/// NULL if the packet has not arrived, or has left the window.
+const fk_receipt *fk_receipt_of(const fk_inbox *inbox, uint64_t sequence);
 
-/// `whole_count` is how many packets up to this one make the tick whole, or 0.
-void fk_inbox_add(fk_inbox *inbox, uint64_t sequence, uint64_t tick, uint64_t reference,
-                  uint64_t whole_count);
-
-/// Moves the horizon on, and gives the verdict up to it.
-fk_ack fk_inbox_acknowledge(fk_inbox *inbox);
+/// Follows the connection's acceptance of the packet, and takes over the receipt's slots.
+void fk_inbox_add(fk_client *client, fk_receipt receipt, uint64_t lag);
 
 /// The floor that no packet which can still be taken lies below.
-uint64_t fk_inbox_safe_floor(const fk_inbox *inbox);
+uint64_t fk_inbox_safe_floor(const fk_client *client);
+
+/// Raises the floor, and drops the states and the lists of slots that were overtaken by then.
+void fk_inbox_tidy(fk_client *client, uint64_t floor);
+
+void fk_inbox_clear(fk_client *client);
 
 static inline uint64_t fk_floor_of(uint64_t sequence, uint64_t reference) {
     return sequence - reference > FK_WINDOW ? sequence - FK_WINDOW : reference;
@@ -143,33 +125,27 @@ void fk_reading_begin(fk_client *client);
 /// FK_CORRUPT if the reading has had the slot already.
 fk_status fk_reading_visit(fk_client *client, uint32_t slot, fk_record **record);
 
-/// Takes over the baseline, even if it fails.
-fk_status fk_reading_add(fk_client *client, uint32_t slot, fk_record *record, fk_baseline baseline,
-                         uint64_t sequence, uint64_t tick);
+/// Takes over the state, even if it fails.
+fk_status fk_reading_add(fk_client *client, uint32_t slot, fk_record *record, fk_version version,
+                         bool is_hidden);
 
 /// If `status` is FK_OK, applies all the arrivals, with their events. Otherwise, or if that fails,
 /// it drops them.
 fk_status fk_reading_end(fk_client *client, fk_status status);
 
-/// The slot's last state up to that packet.
-fk_baseline fk_record_baseline(const fk_record *record, uint64_t sequence);
+/// The slot's last version up to that packet, or NULL.
+fk_version *fk_baseline_at(const fk_record *record, uint64_t sequence);
 
-/// Drops the states that were overtaken by the time of the packet `floor`.
-void fk_records_tidy(fk_client *client, uint64_t floor);
+/// The entity's last version before that one with other images, or NULL.
+fk_version *fk_prior_of(const fk_version *baseline);
+
+/// Drops the states that were overtaken by the time of the inbox's floor.
+void fk_records_tidy(fk_client *client);
 
 void fk_records_clear(fk_client *client);
 
-// Fragments: staging.c
-
-/// Reads a fragment, and with the last one the update.
-void fk_read_fragment(fk_client *client, fk_decoder *in, uint32_t slot, fk_record *record,
-                      uint64_t sequence);
-
-/// Takes back the fragment of a reading that has failed.
-void fk_staging_undo(fk_client *client, fk_record *record);
-
-/// Drops the fragments if a state as new as `sequence` makes them useless.
-void fk_staging_drop(fk_client *client, fk_record *record, uint64_t sequence);
+/// Destroys the server's entities, with events, and forgets all of the connection's packets.
+fk_status fk_client_forget_server(fk_client *client);
 
 // The world: mirror.c
 

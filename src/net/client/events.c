@@ -109,7 +109,7 @@ static void compare_pieces(finder *f, const fk_piece *old, const fk_piece *now) 
 
 static size_t weight_of(const fk_state *state) {
     size_t weight = state->size;
-    fk_pieces pieces = fk_pieces_of(fk_whole_view(state));
+    fk_pieces pieces = fk_pieces_of(state);
     for (const fk_piece *piece; (piece = fk_pieces_next(&pieces)) != NULL;)
         if (piece->is_container)
             weight += sizeof(fk_container_snapshot) + (*fk_piece_snapshot(piece))->size;
@@ -146,8 +146,7 @@ static void compare_states(finder *f, uint32_t slot, const fk_state *old, const 
         add_if_changed(f, FK_EVENT_PARENT_CHANGED, &before->parent, &now->parent,
                        sizeof now->parent);
     }
-    for (fk_piece_pairs at = fk_pairs_of(fk_whole_view(old), fk_whole_view(now));
-         fk_pairs_next(&at);) {
+    for (fk_piece_pairs at = fk_pairs_of(old, now); fk_pairs_next(&at);) {
         if (fk_pieces_same(at.old_piece, at.new_piece)) continue;
         f->component = &f->client->protocol.components[at.component];
         if (f->component->is_lists) continue;

@@ -1,70 +1,60 @@
-// An acknowledgement is final: a packet that it passes over is refused if it still comes. So on a
-// link that reorders, the client learns to wait a little before it passes over one.
+// Works out, from the packets that have arrived, which tick the client has all of.
 #include "net/client/client.h"
 
-// After this many acknowledgements with no late packet, the wait gets shorter.
-#define CALM_ACKS 128
-
-static const fk_receipt *receipt_of(const fk_inbox *inbox, uint64_t sequence) {
+const fk_receipt *fk_receipt_of(const fk_inbox *inbox, uint64_t sequence) {
     const fk_receipt *receipt = &inbox->receipts[sequence % FK_WINDOW];
     return sequence && receipt->sequence == sequence ? receipt : NULL;
 }
 
-bool fk_inbox_expects(fk_inbox *inbox, uint64_t sequence) {
-    if (sequence > inbox->newest) return true;
-    if (receipt_of(inbox, sequence) || inbox->newest - sequence >= FK_WINDOW) return false;
-    if (sequence < inbox->newest_at[inbox->ack_count % (FK_MOST_PATIENCE + 1)])
-        inbox->last_late_ack = inbox->ack_count;
-    inbox->was_hasty |= sequence <= inbox->horizon;
-    return sequence > inbox->horizon;
+static void raise_current_tick(fk_inbox *inbox, uint64_t tick) {
+    if (!inbox->has_current_tick || inbox->current_tick - tick > INT64_MAX)
+        inbox->current_tick = tick;
+    inbox->has_current_tick = true;
 }
 
 // The new packet may have been the last that a later one needed.
 static void find_whole_tick(fk_inbox *inbox, uint64_t sequence) {
     uint64_t first = sequence;
-    for (const fk_receipt *last; (last = receipt_of(inbox, sequence)) != NULL; sequence++) {
-        if (!last->first_needed || sequence <= inbox->whole_sequence) continue;
-        while (first > last->first_needed && receipt_of(inbox, first - 1)) first--;
-        if (first > last->first_needed) continue;
+    for (const fk_receipt *last; (last = fk_receipt_of(inbox, sequence)) != NULL; sequence++) {
+        if (!last->whole_count || sequence <= inbox->whole_sequence) continue;
+        while (sequence - first + 1 < last->whole_count && fk_receipt_of(inbox, first - 1)) first--;
+        if (sequence - first + 1 < last->whole_count) continue;
         inbox->whole_sequence = sequence;
-        inbox->whole_tick = last->tick;
+        raise_current_tick(inbox, last->tick);
     }
 }
 
-void fk_inbox_add(fk_inbox *inbox, uint64_t sequence, uint64_t tick, uint64_t reference,
-                  uint64_t whole_count) {
-    const fk_receipt *answered = reference > inbox->reference ? receipt_of(inbox, reference) : NULL;
-    if (answered) {
-        inbox->round_trip = fk_smooth_round_trip(inbox->round_trip, tick - answered->tick);
-        inbox->reference = reference;
-    }
-    inbox->receipts[sequence % FK_WINDOW] =
-        (fk_receipt){sequence, tick, fk_floor_of(sequence, reference),
-                     whole_count ? sequence + 1 - whole_count : 0};
-    if (sequence > inbox->newest) inbox->newest = sequence;
-    find_whole_tick(inbox, sequence);
+static void drop_slots(fk_client *client, fk_receipt *receipt) {
+    fk_recycle(&client->memory, receipt->slots);
+    receipt->slots = NULL;
 }
 
-fk_ack fk_inbox_acknowledge(fk_inbox *inbox) {
-    const uint64_t length = FK_MOST_PATIENCE + 1;
-    inbox->newest_at[++inbox->ack_count % length] = inbox->newest;
-    if (inbox->patience && (inbox->ack_count - inbox->last_late_ack) % CALM_ACKS == 0)
-        inbox->patience--;
-    if (inbox->was_hasty && inbox->patience < FK_MOST_PATIENCE) inbox->patience++;
-    inbox->was_hasty = false;
-    uint64_t horizon = inbox->newest_at[(inbox->ack_count - inbox->patience) % length];
-    if (horizon < inbox->horizon) horizon = inbox->horizon;
-    if (!receipt_of(inbox, horizon)) horizon = inbox->newest;
-    while (receipt_of(inbox, horizon + 1)) horizon++;
-
-    fk_ack ack = {.sequence = inbox->horizon = horizon};
-    for (uint64_t sequence = inbox->receipts[horizon % FK_WINDOW].floor + 1; sequence < horizon;
-         sequence++)
-        if (!receipt_of(inbox, sequence)) fk_ack_report_loss(&ack, sequence);
-    return ack;
+void fk_inbox_add(fk_client *client, fk_receipt receipt, uint64_t lag) {
+    fk_inbox *inbox = &client->inbox;
+    drop_slots(client, &inbox->receipts[receipt.sequence % FK_WINDOW]);
+    inbox->receipts[receipt.sequence % FK_WINDOW] = receipt;
+    if (receipt.sequence == client->connection.received.newest) inbox->newest_tick = receipt.tick;
+    if (lag) raise_current_tick(inbox, receipt.tick - (lag - 1));
+    find_whole_tick(inbox, receipt.sequence);
 }
 
-uint64_t fk_inbox_safe_floor(const fk_inbox *inbox) {
-    const fk_receipt *last = receipt_of(inbox, inbox->horizon);
-    return last ? last->floor : fk_floor_of(inbox->newest, 0);
+uint64_t fk_inbox_safe_floor(const fk_client *client) {
+    const fk_received_window *received = &client->connection.received;
+    const fk_receipt *last = fk_receipt_of(&client->inbox, received->horizon);
+    return last ? last->floor : fk_floor_of(received->newest, 0);
+}
+
+void fk_inbox_tidy(fk_client *client, uint64_t floor) {
+    fk_inbox *inbox = &client->inbox;
+    if (floor <= inbox->floor) return;
+    for (uint64_t sequence = fk_floor_of(floor, inbox->floor); sequence < floor; sequence++)
+        if (fk_receipt_of(inbox, sequence))
+            drop_slots(client, &inbox->receipts[sequence % FK_WINDOW]);
+    inbox->floor = floor;
+    fk_records_tidy(client);
+}
+
+void fk_inbox_clear(fk_client *client) {
+    for (size_t i = 0; i < FK_WINDOW; i++) drop_slots(client, &client->inbox.receipts[i]);
+    memset(&client->inbox, 0, sizeof client->inbox);
 }

@@ -13,8 +13,7 @@ typedef struct fk_coming_store {
 
 static fk_piece_pairs pairs_of(const fk_arrival *arrival) {
     const bool stays = fk_is_same_entity(arrival->old_state, arrival->new_state);
-    return fk_pairs_of(fk_whole_view(stays ? arrival->old_state : NULL),
-                       fk_whole_view(arrival->new_state));
+    return fk_pairs_of(stays ? arrival->old_state : NULL, arrival->new_state);
 }
 
 static fk_component component_of(const fk_mirror *m, uint32_t component) {
@@ -185,7 +184,7 @@ static void remove_other_components(const fk_mirror *m, const fk_arrival *arriva
         (arrival->slot != 0 || !arrival->old_state == !arrival->new_state))
         return;
     const fk_entity holder = fk_entity_in_slot(m->world, arrival->slot);
-    fk_pieces pieces = fk_pieces_of(fk_whole_view(arrival->new_state));
+    fk_pieces pieces = fk_pieces_of(arrival->new_state);
     for (uint32_t component = 0; component < m->client->protocol.component_count; component++)
         if (!fk_pieces_take(&pieces, component)) remove_component(m, holder, component);
 }

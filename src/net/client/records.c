@@ -22,33 +22,34 @@ fk_status fk_reading_visit(fk_client *client, uint32_t slot, fk_record **record)
 static void free_versions(fk_client *client, fk_version *version) {
     while (version) {
         fk_version *older = version->older;
-        fk_baseline_release(&client->memory, version->baseline);
+        fk_state_release(&client->memory, version->state);
         fk_recycle(&client->memory, version);
         version = older;
     }
 }
 
 static bool is_possible(uint32_t slot, const fk_state *state) {
+    if (state && state->order && !state->parent.bits) return false;
     return slot != 0 || !state || (state->generation == 1 && !state->owner && !state->parent.bits);
 }
 
-fk_status fk_reading_add(fk_client *client, uint32_t slot, fk_record *record, fk_baseline baseline,
-                         uint64_t sequence, uint64_t tick) {
+fk_status fk_reading_add(fk_client *client, uint32_t slot, fk_record *record, fk_version version,
+                         bool is_hidden) {
     const fk_arrival arrival = {fk_recycler_take(&client->memory, sizeof(fk_version)),
                                 fk_newest_state(record),
-                                baseline.state,
+                                version.state,
                                 slot,
-                                record->newest && record->newest->sequence > sequence,
-                                false};
+                                record->newest && record->newest->sequence > version.sequence,
+                                is_hidden};
     if (!arrival.version || fk_arrival_list_push(&client->arrivals, arrival) != FK_OK) {
         fk_recycle(&client->memory, arrival.version);
-        fk_baseline_release(&client->memory, baseline);
+        fk_state_release(&client->memory, version.state);
         return FK_NO_MEMORY;
     }
-    *arrival.version = (fk_version){NULL, baseline, sequence, tick};
+    *arrival.version = version;
     record->reading = client->reading;
     if (!arrival.is_late) record->arrival = (uint32_t)fk_arrival_list_count(&client->arrivals);
-    return is_possible(slot, baseline.state) ? FK_OK : FK_CORRUPT;
+    return is_possible(slot, version.state) ? FK_OK : FK_CORRUPT;
 }
 
 static void file(fk_client *client, const fk_arrival *arrival) {
@@ -57,9 +58,8 @@ static void file(fk_client *client, const fk_arrival *arrival) {
     while (*place && (*place)->sequence > version->sequence) place = &(*place)->older;
     version->older = *place;
     *place = version;
-    fk_staging_drop(client, record, version->sequence);
     if (arrival->is_late) return;
-    fk_state_succeed(&client->protocol, arrival->old_state, arrival->new_state, true);
+    fk_state_succeed(&client->protocol, arrival->old_state, arrival->new_state);
     if (version->sequence > client->inbox.newest_change)
         client->inbox.newest_change = version->sequence;
 }
@@ -80,55 +80,59 @@ fk_status fk_reading_end(fk_client *client, fk_status status) {
         fk_events_publish(client, events);
     } else {
         fk_events_free(client, events);
-        for (size_t i = 0; i < fk_words32_count(&client->untidy); i++)
-            fk_staging_undo(
-                client, fk_record_map_find(&client->records, *fk_words32_at(&client->untidy, i)));
-        fk_records_tidy(client, client->inbox.floor);
+        fk_records_tidy(client);
     }
     return status;
 }
 
-static fk_version *version_at(const fk_record *record, uint64_t sequence) {
+fk_version *fk_baseline_at(const fk_record *record, uint64_t sequence) {
     fk_version *version = record->newest;
     while (version && version->sequence > sequence) version = version->older;
     return version;
 }
 
-fk_baseline fk_record_baseline(const fk_record *record, uint64_t sequence) {
-    const fk_version *version = version_at(record, sequence);
-    return version ? version->baseline : (fk_baseline){0};
+fk_version *fk_prior_of(const fk_version *baseline) {
+    for (fk_version *older = baseline ? baseline->older : NULL;
+         older && fk_is_same_entity(older->state, baseline->state); older = older->older)
+        if (!fk_images_same(older->state, baseline->state)) return older;
+    return NULL;
+}
+
+static void keep_only_prior(fk_client *client, fk_version *baseline) {
+    fk_version *prior = fk_prior_of(baseline), **link = &baseline->older;
+    if (prior) {
+        while (*link != prior) link = &(*link)->older;
+        *link = prior->older;
+        prior->older = NULL;
+        if (prior->state->holders == 1) fk_state_release_snapshots(&client->memory, prior->state);
+    }
+    free_versions(client, baseline->older);
+    baseline->older = prior;
 }
 
 // Returns whether there may be more to do later.
 static bool tidy(fk_client *client, uint32_t slot, uint64_t floor) {
     fk_record *record = fk_record_map_find(&client->records, slot);
-    fk_version *oldest = version_at(record, floor);
-    if (oldest) {
-        free_versions(client, oldest->older);
-        oldest->older = NULL;
-    }
+    fk_version *oldest = fk_baseline_at(record, floor);
+    if (oldest && oldest->older) keep_only_prior(client, oldest);
     if (oldest != record->newest) return true;
     record->is_untidy = false;
-    if (fk_newest_state(record) || record->staging) return false;
+    if (fk_newest_state(record)) return false;
     free_versions(client, oldest);
     (void)fk_record_map_remove(&client->records, slot);
     return false;
 }
 
-void fk_records_tidy(fk_client *client, uint64_t floor) {
+void fk_records_tidy(fk_client *client) {
     uint32_t *slots = fk_words32_data(&client->untidy);
     size_t kept = 0;
     for (size_t i = 0; i < fk_words32_count(&client->untidy); i++)
-        if (tidy(client, slots[i], floor)) slots[kept++] = slots[i];
+        if (tidy(client, slots[i], client->inbox.floor)) slots[kept++] = slots[i];
     (void)fk_words32_resize(&client->untidy, kept);
-    client->inbox.floor = floor;
 }
 
 void fk_records_clear(fk_client *client) {
-    for (fk_record_map_iter it = fk_record_map_iterate(&client->records);
-         fk_record_map_next(&it);) {
+    for (fk_record_map_iter it = fk_record_map_iterate(&client->records); fk_record_map_next(&it);)
         free_versions(client, it.value->newest);
-        fk_staging_drop(client, it.value, UINT64_MAX);
-    }
     fk_record_map_clear(&client->records);
 }

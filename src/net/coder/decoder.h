@@ -1,23 +1,19 @@
-// Reads what an encoder wrote. It keeps its first failure and gives zeros from then on, so callers
-// check once at the end and in loops.
-#ifndef FK_NET_DECODER_H
-#define FK_NET_DECODER_H
+// Reads what an encoder wrote. It keeps its first failure, so callers check once at the end and in
+// loops.
+#ifndef FK_NET_CODER_DECODER_H
+#define FK_NET_CODER_DECODER_H
 
-#include "net/coder/model.h"
+#include "net/coder/encoder.h"
 
 typedef struct fk_decoder {
-    fk_draft *draft;
-    const unsigned char *bytes;
-    size_t size;
-    size_t front, back; ///< How many bytes have been taken from each end.
-    uint64_t offset, range;
-    uint64_t spare_bits;
-    unsigned spare_count;
+    fk_bit_reader bits;
+    const fk_model *model;
     fk_status status;
 } fk_decoder;
 
-/// `model` is NULL for even odds.
-fk_decoder fk_decoder_of(fk_bytes bytes, fk_draft *draft, const fk_model *model);
+static inline fk_decoder fk_decoder_of(fk_bytes bytes, const fk_model *model) {
+    return (fk_decoder){{bytes.data, bytes.size, 0}, model, FK_OK};
+}
 
 /// Fails with `status` unless `holds`. Returns whether all is still well.
 static inline bool fk_expect(fk_decoder *in, bool holds, fk_status status) {
@@ -25,20 +21,35 @@ static inline bool fk_expect(fk_decoder *in, bool holds, fk_status status) {
     return holds && in->status == FK_OK;
 }
 
-unsigned fk_read_symbol(fk_decoder *in, uint32_t context);
+/// 0 after a failure.
+FK_INLINE unsigned fk_read_symbol(fk_decoder *in, uint32_t context) {
+    const unsigned symbol = fk_take_symbol(&in->bits, &in->model->codes[context]);
+    return fk_expect(in, symbol < FK_SYMBOLS && in->bits.at <= 8 * (uint64_t)in->bits.size,
+                     FK_CORRUPT)
+               ? symbol
+               : 0;
+}
 
 /// `size` is at most 64.
-uint64_t fk_read_bits(fk_decoder *in, unsigned size);
+FK_INLINE uint64_t fk_read_bits(fk_decoder *in, unsigned size) {
+    if (FK_LIKELY(size <= FK_MOST_BITS)) return fk_take_bits(&in->bits, size);
+    const uint64_t low = fk_take_bits(&in->bits, 32);
+    return low | fk_take_bits(&in->bits, size - 32) << 32;
+}
 
 /// FK_CORRUPT past `most`.
 uint64_t fk_read_number(fk_decoder *in, uint32_t context, uint64_t most);
 
-/// No more plain bytes than this can follow.
-static inline size_t fk_unheard(const fk_decoder *in) {
-    return in->size - in->back;
+static inline uint64_t fk_unzigzag(uint64_t number) {
+    return number >> 1 ^ (0 - number % 2);
 }
 
-/// FK_CORRUPT unless the two ends have met.
+/// No more bytes than this can follow.
+static inline size_t fk_bytes_left(const fk_decoder *in) {
+    return in->bits.at / 8 < in->bits.size ? in->bits.size - (size_t)(in->bits.at / 8) : 0;
+}
+
+/// FK_CORRUPT unless only the zeros that fill the last byte are left.
 fk_status fk_decoder_finish(fk_decoder *in);
 
 #endif

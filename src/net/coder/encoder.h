@@ -1,63 +1,82 @@
-// Turns symbol lists into bytes: the range-coded symbols from the front, and the plain bits from
-// the back. docs/protocol.md has the arithmetic.
-#ifndef FK_NET_ENCODER_H
-#define FK_NET_ENCODER_H
+// Writes symbols in the codes of their contexts, and plain bits between them.
+#ifndef FK_NET_CODER_ENCODER_H
+#define FK_NET_CODER_ENCODER_H
 
-#include "net/coder/symbols.h"
+#include "net/coder/learner.h"
 
-/// The range is at most 2^56, and gives up a digit of 32 bits once it is below 2^24.
-enum { FK_RANGE_BITS = 56, FK_DIGIT_BITS = 32, FK_REST_BITS = FK_RANGE_BITS - FK_DIGIT_BITS };
+/// A number is a symbol for itself if it is small, or else for its length, and then its lower bits.
+enum { FK_SMALL_NUMBERS = 8, FK_LONG_NUMBER = FK_SYMBOLS - 1, FK_LENGTH_BITS = 6 };
+/// That of a number whose top bit is n is n plus this.
+#define FK_LENGTH_SYMBOL (FK_SMALL_NUMBERS - 3)
 
-/// Costs are in 256ths of a bit.
-#define FK_COST_OF_A_BYTE 2048
+/// What some bits were spent on.
+typedef struct fk_charge {
+    uint32_t account, bits;
+} fk_charge;
 
-typedef struct fk_encoder_place {
-    uint64_t low, range;
-    uint64_t spare_bits;
-    size_t digit_count, plain_size;
-    fk_odds_update *odds_update; ///< That of the last symbol.
-    unsigned spare_count;
-} fk_encoder_place;
+#define FK_MOST_CHARGES 128
 
 typedef struct fk_encoder {
-    fk_recycler *memory;
-    fk_draft draft;
-    fk_encoder_place at;
-    uint64_t *digits; ///< Their carries wait until the end, so that any place can be gone back to.
-    unsigned char *plain;
-
-    size_t room; ///< Each of those two holds this many bytes of output.
-    fk_odds_update *saved;
+    fk_bit_writer bits;
+    const fk_model *model;
+    fk_learner *learner; ///< Counts the symbols, unless it is NULL.
+    fk_status status;    ///< The first failure, but for a lack of room.
+    fk_charge *charges;  ///< Room for FK_MOST_CHARGES, or NULL.
+    uint32_t charge_count;
+    uint64_t charged; ///< The bits that have been accounted for.
 } fk_encoder;
 
-/// False if there is no memory, and it is then safe to free.
-bool fk_encoder_init(fk_encoder *encoder, fk_recycler *memory, uint32_t contexts);
-void fk_encoder_free(fk_encoder *encoder);
-
-/// Gives back the room for output.
-void fk_encoder_trim(fk_encoder *encoder);
-
-/// `model` is NULL for even odds.
-void fk_encoder_begin(fk_encoder *encoder, const fk_model *model);
-
-/// The bytes that have left the coder, which they do four at a time.
-static inline size_t fk_encoder_written(const fk_encoder *encoder) {
-    return 4 * encoder->at.digit_count + encoder->at.plain_size;
+/// A symbol, and then the low `size` bits of `word`, which are fewer than 64.
+FK_INLINE void fk_write_with_bits(fk_encoder *out, uint32_t context, unsigned symbol, uint64_t word,
+                                  unsigned size) {
+    const unsigned code = out->model->codes[context].words[symbol], length = code & 15;
+    if (FK_UNLIKELY(out->learner)) out->learner->counts[context][symbol]++;
+    word &= ((uint64_t)1 << size) - 1;
+    if (FK_LIKELY(size <= FK_MOST_BITS - FK_LONGEST_WORD)) {
+        fk_put_bits(&out->bits, code >> 4 | word << length, length + size);
+    } else {
+        fk_put_bits(&out->bits, code >> 4 | fk_low_bits(word, 32) << length, length + 32);
+        fk_put_bits(&out->bits, word >> 32, size - 32);
+    }
 }
 
-/// No less than fk_encoder_finish() would write now.
-static inline size_t fk_encoder_size(const fk_encoder *encoder) {
-    const fk_encoder_place *at = &encoder->at;
-    return fk_encoder_written(encoder) + (FK_RANGE_BITS + 8 - fk_highest_bit(at->range)) / 8 +
-           (at->spare_count + 7) / 8;
+FK_INLINE void fk_write_symbol(fk_encoder *out, uint32_t context, unsigned symbol) {
+    fk_write_with_bits(out, context, symbol, 0, 0);
 }
 
-/// Codes both spans, or neither. FK_FULL if the size would be past `room`, and FK_TOO_LARGE if
-/// they alone also take more than `most` bytes.
-fk_status fk_encoder_add(fk_encoder *encoder, fk_symbol_span first, fk_symbol_span second,
-                         size_t room, size_t most);
+static inline void fk_write_number(fk_encoder *out, uint32_t context, uint64_t number) {
+    const unsigned below = fk_highest_bit(number | 1);
+    if (number < FK_SMALL_NUMBERS) {
+        fk_write_symbol(out, context, (unsigned)number);
+    } else if (below + FK_LENGTH_SYMBOL < FK_LONG_NUMBER) {
+        fk_write_with_bits(out, context, below + FK_LENGTH_SYMBOL, number, below);
+    } else {
+        fk_write_with_bits(out, context, FK_LONG_NUMBER, number, 32);
+        fk_put_bits(&out->bits, number >> 32, 32);
+    }
+}
 
-/// Returns the size.
-size_t fk_encoder_finish(fk_encoder *encoder, unsigned char *out);
+/// With its sign in the lowest bit, so that a small difference is a small number either way.
+static inline uint64_t fk_zigzag(uint64_t difference) {
+    return difference << 1 ^ (0 - (difference >> 63));
+}
+
+/// Charges the bits since the last call to the account. Once the list is full, the last gets all.
+FK_INLINE void fk_charge_bits(fk_encoder *out, uint32_t account) {
+    const uint64_t bits = out->bits.size - out->charged;
+    if (!out->charges || !bits) return;
+    fk_charge *last = out->charges + out->charge_count;
+    if (out->charge_count == 0 ||
+        (last[-1].account != account && out->charge_count < FK_MOST_CHARGES))
+        out->charges[out->charge_count++] = (fk_charge){account, (uint32_t)bits};
+    else
+        last[-1].bits += (uint32_t)bits;
+    out->charged = out->bits.size;
+}
+
+/// The bits since the last charge belong to no account.
+FK_INLINE void fk_skip_charge(fk_encoder *out) {
+    out->charged = out->bits.size;
+}
 
 #endif

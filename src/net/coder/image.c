@@ -65,7 +65,9 @@ static bool convert(const fk_shape *shape, const fk_lane *lane, unsigned char *i
     return fk_sign_extend(word, lane->bits) == fk_sign_extend(word, 8U * lane->size);
 }
 
-const fk_field *fk_image_of(const fk_shape *shape, const void *value, unsigned char *image) {
+const fk_field *fk_image_of(const fk_shape *shape, const void *value, unsigned char *image,
+                            uint64_t *escapes) {
+    (void)escapes;
     fk_store(image + shape->size - sizeof(uint64_t), 0, sizeof(uint64_t));
     memcpy(image, value, shape->schema->size);
     for (const fk_trim *what = shape->trims; what < shape->trims + shape->trim_count; what++)

@@ -7,8 +7,8 @@
 
 enum {
     GROUP = 64,
-    NODE_CONTEXTS = FK_SYMBOLS + 1, // The last is for a borrowed baseline.
-    TREES = 4                       // Later groups share the contexts of earlier ones.
+    NODE_CONTEXTS = 16 + 1, // The last is for a borrowed baseline.
+    TREES = 4               // Later groups share the contexts of earlier ones.
 };
 
 // A node has an index among those of its height. The leaves' contexts come first.
@@ -74,15 +74,15 @@ FK_INLINE unsigned symbol_at(uint64_t mask, unsigned height, unsigned index) {
 
 FK_INLINE uint32_t context_at(const tree *t, unsigned height, unsigned index) {
     return t->contexts[height] + NODE_CONTEXTS * index +
-           (t->is_borrowed ? FK_SYMBOLS : symbol_at(t->before, height, index));
+           (t->is_borrowed ? 16 : symbol_at(t->before, height, index));
 }
 
-static void write_mask(fk_symbols *symbols, const tree *t, uint64_t mask, unsigned height,
+static void write_mask(fk_encoder *out, const tree *t, uint64_t mask, unsigned height,
                        unsigned index) {
     unsigned symbol = symbol_at(mask, height, index);
-    fk_write_symbol(symbols, context_at(t, height, index), symbol);
+    fk_write_symbol(out, context_at(t, height, index), symbol);
     for (; height && symbol; symbol &= symbol - 1)
-        write_mask(symbols, t, mask, height - 1, 4 * index + fk_lowest_bit(symbol));
+        write_mask(out, t, mask, height - 1, 4 * index + fk_lowest_bit(symbol));
 }
 
 static uint64_t read_mask(fk_decoder *in, const tree *t, uint32_t lanes, unsigned height,
@@ -102,26 +102,26 @@ FK_INLINE fk_past past_of(const fk_lane *lane, const unsigned char *base,
     return (fk_past){fk_lane_word(lane, base), fk_lane_word(lane, prior ? prior : base), !prior};
 }
 
-bool fk_write_image(fk_symbols *symbols, const fk_shape *shape, const unsigned char *image,
-                    const unsigned char *base, const unsigned char *prior) {
+void fk_write_image(fk_encoder *out, const fk_shape *shape, const unsigned char *image,
+                    const unsigned char *base, const unsigned char *prior, fk_accounts accounts) {
     const uint32_t groups = group_count(shape->lane_count);
-    bool differs = false;
     for (uint32_t group = 0, done = 0; group < groups; group++) {
         uint64_t mask = changes_in(shape, group, image, base);
-        differs |= mask != 0;
         if (groups > 1 && !mask) continue;
-        if (groups > 1) fk_write_number(symbols, shape->mask_context, group + 1 - done);
+        if (groups > 1) fk_write_number(out, shape->mask_context, group + 1 - done);
         done = group + 1;
         const tree t = tree_of(shape, group, base, prior);
-        write_mask(symbols, &t, mask, t.height, 0);
+        write_mask(out, &t, mask, t.height, 0);
+        fk_charge_bits(out, accounts.whole);
         for (; mask; mask &= mask - 1) {
             const fk_lane *lane = first_lane_of(shape, group) + fk_lowest_bit(mask);
 
-            fk_write_lane(symbols, lane, fk_lane_word(lane, image), past_of(lane, base, prior));
+            fk_write_lane(out, lane, fk_lane_word(lane, image), past_of(lane, base, prior));
+            fk_charge_bits(out, accounts.first_field + lane->field);
         }
     }
-    if (groups > 1) fk_write_number(symbols, shape->mask_context, 0);
-    return differs;
+    if (groups > 1) fk_write_number(out, shape->mask_context, 0);
+    fk_charge_bits(out, accounts.whole);
 }
 
 static void read_group(fk_decoder *in, const fk_shape *shape, uint32_t group, unsigned char *image,

@@ -3,15 +3,18 @@
 #define FK_NET_IMAGE_DELTA_H
 
 #include "net/coder/decoder.h"
-#include "net/coder/symbols.h"
 #include "net/coder/shape.h"
+
+typedef struct fk_accounts {
+    uint32_t whole, first_field;
+} fk_accounts;
 
 uint32_t fk_mask_contexts(uint32_t lane_count);
 
-/// `prior` is the image that `base` was written against, or NULL if `base` is borrowed. Returns
-/// whether the images differ.
-bool fk_write_image(fk_symbols *symbols, const fk_shape *shape, const unsigned char *image,
-                    const unsigned char *base, const unsigned char *prior);
+/// `prior` is the image that came before `base`, or NULL if `base` is borrowed. The values are
+/// charged to the accounts from `accounts.first_field` on.
+void fk_write_image(fk_encoder *out, const fk_shape *shape, const unsigned char *image,
+                    const unsigned char *base, const unsigned char *prior, fk_accounts accounts);
 
 /// `image` starts as a copy of the baseline.
 void fk_read_image(fk_decoder *in, const fk_shape *shape, unsigned char *image,

@@ -1,58 +1,63 @@
 #include "net/coder/model.h"
 
-FK_STATIC_ASSERT(-3 >> 1 == -2, "fk_odds_adapt() shifts negative numbers");
+enum { LENGTH_BITS = 4 };
 
-#define SHARE ((1 << FK_ODDS_BITS) / FK_SYMBOLS)
-
-// clang-format off
-#define END(symbol, i) ((i) + 1 + ((i) >= (symbol)) * (INT16_MAX - FK_SYMBOLS))
-#define FOUR_ENDS(s, i) END(s, i), END(s, (i) + 1), END(s, (i) + 2), END(s, (i) + 3)
-#define CERTAIN(s) {FOUR_ENDS(s, 0), FOUR_ENDS(s, 4), FOUR_ENDS(s, 8), FOUR_ENDS(s, 12)}
-
-const int16_t fk_certainties[FK_SYMBOLS][FK_SYMBOLS] = {
-    CERTAIN(0), CERTAIN(1), CERTAIN(2),  CERTAIN(3),  CERTAIN(4),  CERTAIN(5),  CERTAIN(6),
-    CERTAIN(7), CERTAIN(8), CERTAIN(9),  CERTAIN(10), CERTAIN(11), CERTAIN(12), CERTAIN(13),
-    CERTAIN(14), CERTAIN(15)};
-
-const fk_odds fk_even_odds = {{
-    0,         SHARE,     2 * SHARE,  3 * SHARE,  4 * SHARE,  5 * SHARE,  6 * SHARE,  7 * SHARE,
-    8 * SHARE, 9 * SHARE, 10 * SHARE, 11 * SHARE, 12 * SHARE, 13 * SHARE, 14 * SHARE, 15 * SHARE,
-    INT16_MAX}, INT16_MAX};
-// clang-format on
-
-void fk_model_reset(fk_model *model, uint32_t contexts) {
-    for (uint32_t i = 0; i < contexts; i++) model->odds[i] = fk_even_odds;
-    model->memo.tick = model->memo.slot_count = 0;
+static size_t size_of(uint32_t context_count) {
+    return sizeof(fk_model) + context_count * sizeof(fk_prefix_code);
 }
 
-bool fk_model_init(fk_model *model, fk_recycler *memory, uint32_t contexts) {
-    model->odds = fk_recycler_take(memory, (uint64_t)contexts * sizeof(fk_odds));
-    if (model->odds) fk_model_reset(model, contexts);
-    return model->odds != NULL;
+fk_model *fk_model_create(fk_allocator allocator, uint32_t context_count) {
+    fk_model *made = fk_allocate(allocator, size_of(context_count), sizeof(uint64_t));
+    if (!made) return NULL;
+    uint32_t counts[FK_SYMBOLS];
+    uint8_t lengths[FK_SYMBOLS];
+    for (unsigned i = 0; i < FK_SYMBOLS; i++) counts[i] = i < 16 ? 1024 / (i + 1) : 4;
+    fk_choose_lengths(counts, lengths);
+    (void)fk_prefix_code_init(made->codes, lengths);
+    for (uint32_t i = 1; i < context_count; i++) made->codes[i] = made->codes[0];
+    made->context_count = context_count;
+    return made;
 }
 
-void fk_model_update(fk_model *model, const fk_odds_update *odds_updates, size_t count,
-                     const fk_memo *memo) {
-    for (size_t i = 0; i < count; i++) model->odds[odds_updates[i].context] = odds_updates[i].odds;
-    model->memo = *memo;
+fk_model *fk_model_copy(fk_allocator allocator, const fk_model *model) {
+    fk_model *made = fk_allocate(allocator, size_of(model->context_count), sizeof(uint64_t));
+    return made ? memcpy(made, model, size_of(model->context_count)) : NULL;
 }
 
-bool fk_draft_init(fk_draft *draft, fk_recycler *memory, uint32_t contexts) {
-    draft->places = fk_recycler_take_zeroed(memory, (uint64_t)contexts * sizeof(fk_odds_update *));
-    draft->odds_updates = fk_recycler_take(memory, (uint64_t)contexts * sizeof(fk_odds_update));
-    return draft->places && draft->odds_updates;
+void fk_model_free(fk_allocator allocator, fk_model *model) {
+    if (model) fk_deallocate(allocator, model, size_of(model->context_count), sizeof(uint64_t));
 }
 
-void fk_draft_free(fk_draft *draft, fk_recycler *memory) {
-    fk_recycle(memory, draft->places);
-    fk_recycle(memory, draft->odds_updates);
+void fk_model_write(fk_bit_writer *out, const fk_model *model, const fk_model *base) {
+    for (uint32_t i = 0; i < model->context_count; i++) {
+        const bool differs = memcmp(&model->codes[i], &base->codes[i], sizeof *base->codes) != 0;
+        fk_put_bits(out, differs, 1);
+        for (unsigned symbol = 0; differs && symbol < FK_SYMBOLS; symbol++) {
+            const unsigned length = fk_word_length(&model->codes[i], symbol);
+            fk_put_bits(out, length != FK_LONGEST_WORD, 1);
+            if (length != FK_LONGEST_WORD) fk_put_bits(out, length, LENGTH_BITS);
+        }
+    }
 }
 
-void fk_draft_truncate(fk_draft *draft, uint32_t count) {
-    while (draft->count > count) draft->places[draft->odds_updates[--draft->count].context] = NULL;
-}
-
-void fk_draft_begin(fk_draft *draft, const fk_model *model) {
-    fk_draft_truncate(draft, 0);
-    draft->model = model ? model->odds : NULL;
+fk_status fk_model_read(fk_bytes bytes, const fk_model *base, fk_allocator allocator,
+                        fk_model **out) {
+    fk_model *made = fk_model_copy(allocator, base);
+    if (!made) return FK_NO_MEMORY;
+    fk_bit_reader in = {bytes.data, bytes.size, 0};
+    bool is_sound = true;
+    for (uint32_t i = 0; i < made->context_count && is_sound; i++) {
+        if (!fk_take_bits(&in, 1)) continue;
+        uint8_t lengths[FK_SYMBOLS];
+        for (unsigned symbol = 0; symbol < FK_SYMBOLS; symbol++)
+            lengths[symbol] =
+                (uint8_t)(fk_take_bits(&in, 1) ? fk_take_bits(&in, LENGTH_BITS) : FK_LONGEST_WORD);
+        is_sound = fk_prefix_code_init(&made->codes[i], lengths);
+    }
+    if (is_sound && (in.at + 7) / 8 == bytes.size) {
+        *out = made;
+        return FK_OK;
+    }
+    fk_model_free(allocator, made);
+    return FK_CORRUPT;
 }

@@ -149,31 +149,33 @@ static void paint(fk_shape *shape) {
     }
 }
 
-fk_status fk_shape_init(fk_shape *shape, const fk_schema *schema, fk_recycler *memory,
+fk_status fk_shape_init(fk_shape *shape, const fk_schema *schema, fk_allocator allocator,
                         uint32_t *contexts) {
     *shape = (fk_shape){.schema = schema};
     const flattener counted = flatten(shape, *contexts);
     if (is_too_large(&counted)) return FK_TOO_LARGE;
     shape->size = (uint32_t)counted.end;
-    if (counted.end > fk_align_up(schema->size, 8) &&
-        (shape->scratch = fk_recycler_take(memory, shape->size)) == NULL)
-        return memory->refusal;
     shape->field_count = counted.next.fields;
-    shape->lanes = fk_recycler_take(memory, shape->lane_count * sizeof(fk_lane));
-    shape->trims = fk_recycler_take(memory, shape->trim_count * sizeof(fk_trim));
-    shape->quantizers = fk_recycler_take(memory, counted.next.quantizer * sizeof(fk_quantizer));
-    shape->sent = fk_recycler_take_zeroed(memory, shape->size);
-    shape->blank = fk_recycler_take_zeroed(memory, shape->size + sizeof(uint64_t));
-    if (!shape->lanes || !shape->trims || !shape->quantizers || !shape->sent || !shape->blank)
-        return memory->refusal;
+    const size_t lanes_size = shape->lane_count * sizeof(fk_lane),
+                 trims_size = (size_t)fk_align_up(shape->trim_count * sizeof(fk_trim), 8),
+                 quantizers_size = counted.next.quantizer * sizeof(fk_quantizer);
+    const bool has_cases = counted.end > fk_align_up(schema->size, 8);
+    shape->tables_size = lanes_size + trims_size + quantizers_size +
+                         (size_t)shape->size * (2U + has_cases) + sizeof(uint64_t);
+    unsigned char *tables = fk_allocate(allocator, shape->tables_size, sizeof(uint64_t));
+    if (!tables) return FK_NO_MEMORY;
+    shape->lanes = memset(tables, 0, shape->tables_size);
+    shape->trims = (void *)(tables += lanes_size);
+    shape->quantizers = (void *)(tables += trims_size);
+    shape->sent = tables + quantizers_size;
+    shape->blank = shape->sent + shape->size;
+    if (has_cases) shape->scratch = shape->blank + shape->size;
     shape->mask_context = flatten(shape, *contexts).next.context;
     *contexts = shape->mask_context + fk_mask_contexts(shape->lane_count);
     paint(shape);
     return FK_OK;
 }
 
-void fk_shape_free(fk_shape *shape, fk_recycler *memory) {
-    void *blocks[] = {shape->lanes, shape->trims, shape->quantizers,
-                      shape->sent,  shape->blank, shape->scratch};
-    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) fk_recycle(memory, blocks[i]);
+void fk_shape_free(fk_shape *shape, fk_allocator allocator) {
+    fk_deallocate(allocator, shape->lanes, shape->tables_size, sizeof(uint64_t));
 }

@@ -8,7 +8,8 @@
 #define FK_NET_SHAPE_H
 
 #include "schema/values.h"
-#include "net/state/recycler.h"
+
+#include <firkin/allocator.h>
 
 typedef enum fk_lane_kind {
     FK_LANE_UNSIGNED,
@@ -53,6 +54,7 @@ typedef struct fk_shape {
     uint32_t lane_count, trim_count, field_count;
     uint32_t mask_context; ///< The first of those that say which lanes changed.
     bool is_plain;         ///< An image is the struct under the `sent` mask.
+    size_t tables_size;    ///< Of the one block that all below lie in.
     fk_lane *lanes;
     fk_trim *trims; ///< An outer one comes before those inside it.
     fk_quantizer *quantizers;
@@ -62,12 +64,14 @@ typedef struct fk_shape {
 } fk_shape;
 
 /// Gives its lanes their contexts from `*contexts` on. It is safe to free even after a failure.
-fk_status fk_shape_init(fk_shape *shape, const fk_schema *schema, fk_recycler *memory,
+fk_status fk_shape_init(fk_shape *shape, const fk_schema *schema, fk_allocator allocator,
                         uint32_t *contexts);
-void fk_shape_free(fk_shape *shape, fk_recycler *memory);
+void fk_shape_free(fk_shape *shape, fk_allocator allocator);
 
-/// Returns NULL, or the struct's field whose value does not fit.
-const fk_field *fk_image_of(const fk_shape *shape, const void *value, unsigned char *image);
+/// Returns NULL, or the struct's field that cannot be sent. It adds to `*escapes` the numbers that
+/// are outside their ranges.
+const fk_field *fk_image_of(const fk_shape *shape, const void *value, unsigned char *image,
+                            uint64_t *escapes);
 
 /// Writes a level to its lane, or a rotation's to its four.
 void fk_image_set_level(const fk_lane *lane, uint64_t level, unsigned char *image);

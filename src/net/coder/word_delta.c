@@ -118,14 +118,13 @@ FK_INLINE unsigned plain_bits_of_literal(const fk_lane *lane) {
     return lane->kind == FK_LANE_FLOAT ? lane->bits - (unsigned)LITERAL_BITS : 0;
 }
 
-FK_INLINE void write_literal(fk_symbols *symbols, const fk_lane *lane, uint64_t word,
-                             unsigned mood) {
+FK_INLINE void write_literal(fk_encoder *out, const fk_lane *lane, uint64_t word, unsigned mood) {
     const unsigned plain = plain_bits_of_literal(lane);
     const uint64_t top = word >> plain;
     unsigned left = fk_highest_bit(top | 1) / 4 + 1;
-    fk_write_symbol(symbols, lane->context + FORM_CONTEXT + mood, FORM_LITERAL + left - 1);
+    fk_write_symbol(out, lane->context + FORM_CONTEXT + mood, FORM_LITERAL + left - 1);
     for (; left > 0; left--)
-        fk_write_with_bits(symbols, literal_context(lane, top >> 4 * left, left),
+        fk_write_with_bits(out, literal_context(lane, top >> 4 * left, left),
                            top >> 4 * (left - 1) & 15, word, left == 1 ? plain : 0);
 }
 
@@ -143,11 +142,11 @@ FK_INLINE bool wants_literal(const fk_lane *lane, uint64_t word, unsigned length
     return word >> LITERAL_BITS == 0 && length + 3 >= fk_bit_length(word);
 }
 
-FK_INLINE void write_word(fk_symbols *symbols, const fk_lane *lane, uint64_t word, fk_past past) {
+FK_INLINE void write_word(fk_encoder *out, const fk_lane *lane, uint64_t word, fk_past past) {
     const outlook seen = outlook_of(lane, past);
     const uint32_t form_context = lane->context + FORM_CONTEXT + seen.mood;
     if (word == 0) {
-        fk_write_symbol(symbols, form_context, FORM_ZERO);
+        fk_write_symbol(out, form_context, FORM_ZERO);
         return;
     }
     const bool as_whole =
@@ -165,28 +164,28 @@ FK_INLINE void write_word(fk_symbols *symbols, const fk_lane *lane, uint64_t wor
     if (drifts) step = drift;
     const unsigned length = length_of(step), eights = length / 8;
     if (!as_whole && wants_literal(lane, word, length)) {
-        write_literal(symbols, lane, word, seen.mood);
+        write_literal(out, lane, word, seen.mood);
         return;
     }
     unsigned form = as_whole ? (drifts ? FORM_WHOLE_DRIFT : FORM_WHOLE_STEP)
                              : (drifts ? FORM_DRIFT : FORM_STEP);
     form = eights < 4 ? form + eights : FORM_LONG;
-    fk_write_symbol(symbols, form_context, form);
+    fk_write_symbol(out, form_context, form);
     if (form == FORM_LONG)
-        fk_write_symbol(symbols, lane->context + LONG_CONTEXT, 2 * (eights - 4) + drifts);
-    fk_write_with_bits(symbols, step_context(lane, form, seen.mood),
+        fk_write_symbol(out, lane->context + LONG_CONTEXT, 2 * (eights - 4) + drifts);
+    fk_write_with_bits(out, step_context(lane, form, seen.mood),
                        2 * (length % 8) + (unsigned)(sign_of(step) ^ seen.sign), magnitude_of(step),
                        length - (length != 0));
 }
 
 // Most words that change are single floats, for which all that depends on the lane then folds.
-void fk_write_lane(fk_symbols *symbols, const fk_lane *lane, uint64_t word, fk_past past) {
+void fk_write_lane(fk_encoder *out, const fk_lane *lane, uint64_t word, fk_past past) {
     const fk_lane single = {UINT32_MAX, .context = lane->context, .size = 4, .bits = 32,
                             .kind = FK_LANE_FLOAT};
     if (lane->kind == FK_LANE_FLOAT && lane->size == 4)
-        write_word(symbols, &single, word, past);
+        write_word(out, &single, word, past);
     else if (lane->bits > 1)
-        write_word(symbols, lane, word, past);
+        write_word(out, lane, word, past);
 }
 
 static uint64_t read_step(fk_decoder *in, uint32_t context, unsigned eights, uint64_t last_sign) {

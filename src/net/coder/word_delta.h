@@ -3,7 +3,6 @@
 #define FK_NET_WORD_DELTA_H
 
 #include "net/coder/decoder.h"
-#include "net/coder/symbols.h"
 #include "net/coder/shape.h"
 
 typedef struct fk_past {
@@ -14,7 +13,7 @@ typedef struct fk_past {
 uint32_t fk_lane_contexts(const fk_lane *lane);
 
 /// `word` is not the baseline's.
-void fk_write_lane(fk_symbols *symbols, const fk_lane *lane, uint64_t word, fk_past past);
+void fk_write_lane(fk_encoder *out, const fk_lane *lane, uint64_t word, fk_past past);
 
 /// FK_CORRUPT for a word that the lane does not allow.
 uint64_t fk_read_lane(fk_decoder *in, const fk_lane *lane, fk_past past);

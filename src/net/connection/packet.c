@@ -2,30 +2,23 @@
 
 #include <firkin/hash.h>
 
-enum { MORE = 0x80, MODEL = 0x40, UPDATES_MODEL = 0x20, FIRST_BITS = 5, MOST_HEADER_SIZE = 9 };
-enum { ACK_HEADER_SIZE = 2 };
+enum { IS_LONG = 0x80, FIRST_BITS = 3, FLAG_BITS = 4, MOST_SHORT_DISTANCE = 16 };
 
-FK_STATIC_ASSERT(ACK_HEADER_SIZE + FK_WINDOW / 8 + FK_CHECK_SIZE <= FK_MIN_PACKET_SIZE,
-                 "an acknowledgement always fits");
-
-static uint32_t check_of(const void *bytes, size_t size, fk_seal seal) {
-    uint64_t seed = fk_hash_u64(seal.session, FK_ROOT_43);
-    seed = fk_hash_u64(seal.protocol, fk_hash_u64(seal.kind, seed));
-    return (uint32_t)fk_hash_bytes(bytes, size, fk_hash_u64(seal.sequence, seed));
+uint64_t fk_check_seed(fk_packet_kind kind, uint64_t session, uint64_t connection) {
+    const uint64_t seed = fk_hash_u64(kind, fk_hash_u64(session, FK_ROOT_43));
+    return fk_hash_u64(0, fk_hash_u64(connection, seed));
 }
 
-size_t fk_packet_seal(unsigned char *packet, size_t size, fk_seal seal) {
-    fk_store(packet + size, check_of(packet, size, seal), FK_CHECK_SIZE);
-    return size + FK_CHECK_SIZE;
+uint32_t fk_data_check(uint64_t hash, uint64_t sequence, uint64_t ack) {
+    return (uint32_t)fk_hash_u64(sequence, fk_hash_u64(ack, hash));
 }
 
-bool fk_packet_open(fk_bytes packet, fk_seal seal, size_t start, fk_bytes *body) {
-    if (!packet.data || packet.size < start + FK_CHECK_SIZE || packet.size > FK_MAX_PACKET_SIZE)
+bool fk_packet_split(fk_bytes packet, fk_bytes *content, uint32_t *check) {
+    if (!packet.data || packet.size <= FK_CHECK_SIZE || packet.size > FK_MAX_PACKET_SIZE)
         return false;
-    const unsigned char *bytes = packet.data;
-    const size_t end = packet.size - FK_CHECK_SIZE;
-    *body = (fk_bytes){bytes + start, end - start};
-    return fk_load(bytes + end, FK_CHECK_SIZE) == check_of(bytes, end, seal);
+    *content = (fk_bytes){packet.data, packet.size - FK_CHECK_SIZE};
+    *check = (uint32_t)fk_load((const char *)packet.data + content->size, FK_CHECK_SIZE);
+    return true;
 }
 
 fk_status fk_choose_packet_size(size_t *size) {
@@ -34,61 +27,34 @@ fk_status fk_choose_packet_size(size_t *size) {
     return *size < FK_MIN_PACKET_SIZE ? FK_INVALID : FK_OK;
 }
 
-static unsigned bits_in(size_t header_size) {
-    return FIRST_BITS + 7 * (unsigned)(header_size - 1);
+// Enough to leave the receiver four numbers to try.
+static size_t further_sequence_bytes(uint64_t distance) {
+    return distance <= 4U << FIRST_BITS ? 0 : distance <= 4U << (FIRST_BITS + 8) ? 1 : 4;
 }
 
-size_t fk_state_header_size(uint64_t sequence, uint64_t reference) {
-    size_t size = 1;
-    while (size < MOST_HEADER_SIZE && (sequence - reference) >> (bits_in(size) - 1)) size++;
-    return size;
-}
-
-void fk_state_header_write(fk_state_header header, unsigned char *packet) {
-    packet[0] =
-        (unsigned char)(fk_low_bits(header.sequence, FIRST_BITS) | (header.model ? MODEL : 0) |
-                        (header.updates_model ? UPDATES_MODEL : 0));
-    for (size_t i = 1; i < header.size; i++) {
-        packet[i - 1] |= MORE;
-        packet[i] = (unsigned char)fk_low_bits(header.sequence >> bits_in(i), 7);
+void fk_packet_header_write(fk_writer *out, const fk_packet_header *header) {
+    const uint64_t first_bits = fk_low_bits(header->sequence, FIRST_BITS);
+    if (header->flags == FK_WANTS_ACK && header->distance <= MOST_SHORT_DISTANCE) {
+        fk_write_word(out, (header->distance - 1) << FIRST_BITS | first_bits, 1);
+        return;
     }
+    fk_write_word(out, IS_LONG | header->flags << FIRST_BITS | first_bits, 1);
+    fk_write_varint(out, header->distance - 1);
+    fk_write_word(out, header->sequence >> FIRST_BITS, further_sequence_bytes(header->distance));
+    if (header->flags & FK_IS_OPENING) fk_write_varint(out, header->connection);
 }
 
-fk_state_header fk_state_header_read(fk_bytes packet, uint64_t newest) {
-    const unsigned char *bytes = packet.data;
-    if (!bytes || packet.size == 0) return (fk_state_header){0};
-    fk_state_header header = {fk_low_bits(bytes[0], FIRST_BITS), bytes[0] & MODEL,
-                              bytes[0] & UPDATES_MODEL, 1, 0};
-    for (;
-         header.size < fk_min_size(packet.size, MOST_HEADER_SIZE) && bytes[header.size - 1] & MORE;
-         header.size++)
-        header.sequence |= fk_low_bits(bytes[header.size], 7) << bits_in(header.size);
-    header.sequence = newest + fk_sign_extend(header.sequence - newest, bits_in(header.size));
-    header.period = (uint64_t)1 << bits_in(header.size);
+fk_packet_header fk_packet_header_read(fk_reader *in) {
+    const uint64_t first = fk_read_word(in, 1),
+                   middle = fk_low_bits(first >> FIRST_BITS, FLAG_BITS);
+    fk_packet_header header = {fk_low_bits(first, FIRST_BITS), middle + 1, 0, FK_WANTS_ACK,
+                               FIRST_BITS};
+    if (!(first & IS_LONG)) return header;
+    header.flags = (unsigned)middle;
+    header.distance = fk_read_varint(in, ((uint64_t)1 << 35) - 1) + 1;
+    const size_t further = further_sequence_bytes(header.distance);
+    if (further) header.sequence |= fk_read_word(in, further) << FIRST_BITS;
+    header.sequence_bits += 8 * (unsigned)further;
+    if (header.flags & FK_IS_OPENING) header.connection = (uint32_t)fk_read_varint(in, UINT32_MAX);
     return header;
-}
-
-size_t fk_ack_write(const fk_ack *ack, fk_seal seal, unsigned char *packet) {
-    size_t size = sizeof ack->losses;
-    while (size > 0 && ack->losses[size - 1] == 0) size--;
-    fk_store(packet, ack->sequence, ACK_HEADER_SIZE);
-    memcpy(packet + ACK_HEADER_SIZE, ack->losses, size);
-    seal.kind = FK_PACKET_ACK;
-    seal.sequence = ack->sequence;
-    return fk_packet_seal(packet, ACK_HEADER_SIZE + size, seal);
-}
-
-bool fk_ack_read(fk_ack *ack, fk_seal seal, fk_bytes packet, uint64_t newest) {
-    fk_bytes body;
-    if (!packet.data || packet.size < ACK_HEADER_SIZE) return false;
-    const uint64_t age =
-        fk_low_bits(newest - fk_load(packet.data, ACK_HEADER_SIZE), 8 * ACK_HEADER_SIZE);
-    seal.kind = FK_PACKET_ACK;
-    seal.sequence = newest - age;
-    if (age >= newest || !fk_packet_open(packet, seal, ACK_HEADER_SIZE, &body) ||
-        body.size > sizeof ack->losses)
-        return false;
-    *ack = (fk_ack){.sequence = seal.sequence};
-    memcpy(ack->losses, body.data, body.size);
-    return true;
 }

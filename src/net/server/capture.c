@@ -1,162 +1,83 @@
+// A tick's work on the nodes: ids, owners, families, rooms and positions.
 #include "net/server/capture.h"
 
 #include "base/errors/problem.h"
-#include "net/state/local_ids.h"
-#include "net/state/sent_lists.h"
-#include "world/lists.h"
+#include "net/server/sort_slots.h"
+#include "world/births.h"
+#include "world/entities.h"
+#include "world/family.h"
 
-fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_protocol *protocol) {
-    const fk_allocator allocator = fk_recycler_allocator(protocol->memory);
-    capture->world = world;
-    fk_status status = fk_state_builder_init(&capture->builder, protocol);
-    if (status == FK_OK) status = fk_changes_init(&capture->changes, world, allocator);
+#define TRIM_TICKS 64
+// A slot's changes can put it and two parents on the list.
+#define MOST_NOTES 3
+
+static fk_status watch_components(fk_capture *capture) {
+    const fk_protocol *protocol = capture->protocol;
+    fk_status status = FK_OK;
     for (uint32_t i = 0; i < protocol->component_count && status == FK_OK; i++)
-        status = fk_changes_watch(&capture->changes, protocol->components[i].is_lists
-                                                         ? (fk_component){world->registry->lists}
-                                                         : protocol->components[i].id);
+        status = fk_changes_watch(&capture->changes,
+                                  protocol->components[i].is_lists
+                                      ? (fk_component){capture->world->registry->lists}
+                                      : protocol->components[i].id);
     if (status == FK_OK) status = fk_changes_watch(&capture->changes, (fk_component){0});
-    if (status == FK_OK) status = fk_captured_list_init(&capture->slots, allocator, 0);
-    if (status == FK_OK) status = fk_hierarchy_init(&capture->hierarchy, allocator);
-    return status == FK_OK ? fk_words64_init(&capture->changed, allocator, 0) : status;
+    const fk_component position = capture->grid.component;
+    return status == FK_OK && position.index &&
+                   fk_options_of(capture->world, position.index)->send == FK_SEND_NOBODY
+               ? fk_changes_watch(&capture->changes, position)
+               : status;
 }
 
-static void release_states(fk_recycler *memory, fk_captured *known) {
-    fk_state_release(memory, known->state);
-    fk_state_release(memory, known->parentless);
-    known->state = known->parentless = NULL;
+fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_protocol *protocol,
+                          const fk_server_options *options) {
+    const fk_allocator allocator = fk_recycler_allocator(protocol->memory);
+    *capture = (fk_capture){world, protocol, .tick = options->tick};
+    fk_status status = fk_node_pages_init(&capture->nodes, allocator, 0);
+    if (status != FK_OK) return status;
+    capture->history = (fk_state_history){protocol, .nodes = &capture->nodes};
+    status = fk_grid_init(&capture->grid, world, &options->grid, protocol->memory);
+    if (status == FK_OK) status = fk_state_builder_init(&capture->whole, protocol);
+    if (status == FK_OK) status = fk_state_builder_init(&capture->layer, protocol);
+    if (status == FK_OK) status = fk_changes_init(&capture->changes, world, allocator);
+    if (status == FK_OK) status = watch_components(capture);
+    if (status == FK_OK) status = fk_rooms_init(&capture->rooms, allocator, 0);
+    if (status == FK_OK) status = fk_team_map_init(&capture->teams, allocator, 0);
+    if (status == FK_OK) status = fk_words16_init(&capture->changes_by_slot, allocator, 0);
+    if (status == FK_OK) status = fk_words32_init(&capture->changed, allocator, 0);
+    if (status == FK_OK) status = fk_words32_init(&capture->bucket_ends, allocator, 0);
+    if (status == FK_OK) status = fk_words32_init(&capture->children, allocator, 0);
+    return status == FK_OK ? fk_restructured_list_init(&capture->restructured, allocator, 0)
+                           : status;
 }
 
 void fk_capture_free(fk_capture *capture) {
-    const fk_protocol *protocol = capture->builder.protocol;
-    if (!protocol) return;
-    for (uint32_t slot = 0; capture->slots.base.block && slot < fk_capture_end(capture); slot++)
-        release_states(protocol->memory, fk_captured_at(capture, slot));
-    fk_recycle(protocol->memory, capture->builder.state);
-    fk_captured_list_free(&capture->slots);
-    fk_hierarchy_free(&capture->hierarchy);
+    if (!capture->history.nodes) return;
+    fk_recycler *memory = capture->protocol->memory;
+    fk_states_clear(&capture->history);
+    fk_nodes_trim(&capture->nodes, memory, true);
+    fk_node_pages_free(&capture->nodes);
+    fk_grid_free(&capture->grid);
+    fk_recycle(memory, capture->whole.state);
+    fk_recycle(memory, capture->layer.state);
     fk_changes_free(&capture->changes);
-    fk_words64_free(&capture->changed);
+    fk_rooms_free(&capture->rooms);
+    fk_team_map_free(&capture->teams);
+    fk_words16_free(&capture->changes_by_slot);
+    fk_words32_free(&capture->changed);
+    fk_words32_free(&capture->bucket_ends);
+    fk_words32_free(&capture->children);
+    fk_restructured_list_free(&capture->restructured);
 }
 
-fk_status fk_capture_prepare(fk_capture *capture) {
-    fk_status status = fk_changes_prepare(&capture->changes);
-    const size_t end = fk_seen_list_count(&capture->changes.entities);
-    if (status != FK_OK || end <= fk_capture_end(capture)) return status;
-    status = fk_hierarchy_reach(&capture->hierarchy, end);
-    if (status == FK_OK) status = fk_slot_set_reach(&capture->changed, end);
-    return status == FK_OK ? fk_captured_list_resize(&capture->slots, end) : status;
+// One that lies past the set is new, and so will be a suspect anyway.
+void fk_capture_suspect(fk_capture *capture, uint32_t slot) {
+    if (slot / 64 < fk_words64_count(&capture->changes.suspects))
+        fk_slot_set_add(&capture->changes.suspects, slot);
 }
 
-static fk_entity entity_in(const fk_capture *capture, uint32_t slot) {
-    return (fk_entity){fk_handle_of(slot, fk_seen_at(capture, slot)->generation).bits};
-}
-
-static fk_container_snapshot *snapshot_in(const fk_state *state, uint32_t component) {
-    fk_pieces pieces = fk_pieces_of(fk_whole_view(state));
-    const fk_piece *piece = fk_pieces_take(&pieces, component);
-    return piece ? *fk_piece_snapshot(piece) : NULL;
-}
-
-// Gives `old`, which may be NULL, if a receiver could not tell the block from it. Otherwise it
-// gives a new snapshot, unless `out` is NULL.
-static fk_status compare_container(const fk_sent_component *component, fk_recycler *memory,
-                                   fk_bytes block, fk_container_snapshot *old, bool *matches,
-                                   fk_container_snapshot **out) {
-    fk_container cleared = {0};
-    *matches = old && fk_snapshot_has_bytes(old, block);
-    const fk_id_mapping mapping = fk_without_local_ids();
-    fk_status status = *matches ? FK_OK
-                                : fk_map_ids_in_block(component->codec, block, &mapping,
-                                                      fk_recycler_allocator(memory), &cleared);
-    if (cleared.block) block = fk_container_bytes(&cleared);
-    if (status == FK_OK && old && !*matches)
-        status = fk_snapshot_matches(component, memory, old, block, matches);
-    if (status == FK_OK && out && !*matches)
-        status = fk_snapshot_copy(component, memory, block, out);
-    if (status == FK_OK && out && *matches) (*out = old)->holders++;
-    fk_container_free(&cleared);
-    return status;
-}
-
-static bool container_differs(void *context, uint32_t number, uint32_t slot, fk_bytes block) {
-    const fk_capture *capture = context;
-    const fk_protocol *protocol = capture->builder.protocol;
-    if (protocol->components[number].is_lists) return false; // Their ids would change too.
-    fk_container_snapshot *snapshot = snapshot_in(fk_captured_at(capture, slot)->state, number);
-    bool matches;
-    return snapshot && (compare_container(&protocol->components[number], protocol->memory, block,
-                                          snapshot, &matches, NULL) != FK_OK ||
-                        !matches);
-}
-
-fk_status fk_fail_for_entity(fk_problem *problem, fk_status status, uint32_t slot,
-                             uint32_t generation, const fk_sent_component *component) {
-    return fk_fail_within(problem, status, "%luv%lu%s%s: ", (unsigned long)slot,
-                          (unsigned long)generation, component ? "." : "",
-                          component ? component->options->name : "");
-}
-
-fk_status fk_fail_for_container(fk_problem *problem, fk_status status) {
-    if (status == FK_TOO_LARGE) return fk_fail(problem, status, "a value does not fit its field");
-    if (status == FK_NOT_FOUND)
-        return fk_fail(problem, status, "it holds a struct that is not listed");
-    return fk_explain(problem, status);
-}
-
-static fk_status capture_piece(const fk_capture *capture, const fk_piece *piece, fk_bytes value,
-                               const fk_state *old, fk_problem *problem) {
-    const fk_protocol *protocol = capture->builder.protocol;
-    const fk_sent_component *component = &protocol->components[piece->component];
-    bool matches;
-    if (piece->is_container)
-        return fk_fail_for_container(problem,
-                                     compare_container(component, protocol->memory, value,
-                                                       snapshot_in(old, piece->component), &matches,
-                                                       fk_piece_snapshot(piece)));
-    const fk_field *misfit =
-        piece->size ? fk_image_of(&component->shape, value.data, fk_piece_data(piece)) : NULL;
-    return misfit ? fk_fail(problem, FK_TOO_LARGE, "the value of \"%s\" does not fit its field",
-                            misfit->name)
-                  : FK_OK;
-}
-
-// `owner` is the piece that has just been made of `value`.
-static fk_status capture_lists(fk_capture *capture, const fk_piece *owner, fk_bytes value,
-                               fk_entity entity, const fk_state *old, fk_problem *problem) {
-    const fk_protocol *protocol = capture->builder.protocol;
-    const uint32_t number = owner->component + 1U;
-    fk_pieces old_pieces = fk_pieces_of(fk_whole_view(old));
-    if (fk_pieces_same(fk_pieces_take(&old_pieces, owner->component), owner)) {
-        fk_container_snapshot *kept = snapshot_in(old, number);
-        if (kept)
-            (*fk_piece_snapshot(fk_state_builder_add(&capture->builder, number)) = kept)->holders++;
-        return FK_OK;
-    }
-    // The snapshot lacks the entries that are not sent.
-    if (owner->is_container) value = fk_snapshot_block(*fk_piece_snapshot(owner));
-    fk_workspace memory;
-    fk_container packed;
-    fk_workspace_begin(&memory, fk_recycler_allocator(protocol->memory), UINT64_MAX);
-    fk_status status = fk_pack_lists(&packed, protocol->components[owner->component].options, value,
-                                     fk_store_of(capture->world, entity), &memory);
-    if (status == FK_NOT_FOUND)
-        (void)fk_fail(problem, status, FK_MISSING_LIST);
-    else if (status != FK_OK)
-        (void)fk_fail_for_container(problem, status);
-    else if (packed.block->count)
-        status = capture_piece(capture, fk_state_builder_add(&capture->builder, number),
-                               fk_container_bytes(&packed), old, problem);
-    return fk_workspace_end(&memory, status);
-}
-
-static fk_status capture_component(fk_capture *capture, uint32_t number, fk_bytes value,
-                                   fk_entity entity, const fk_state *old, fk_problem *problem) {
-    const fk_piece *piece = fk_state_builder_add(&capture->builder, number);
-    const fk_status status = capture_piece(capture, piece, value, old, problem);
-    const fk_component id = capture->builder.protocol->components[number].id;
-    return status == FK_OK && fk_has_lists(capture->world, id.index)
-               ? capture_lists(capture, piece, value, entity, old, problem)
-               : status;
+static bool make_room_for_notes(fk_capture *capture) {
+    const size_t count = fk_words32_count(&capture->changed);
+    return count + MOST_NOTES <= fk_words32_capacity(&capture->changed) ||
+           fk_words32_reserve(&capture->changed, 2 * count + 16) == FK_OK;
 }
 
 static uint32_t shared_slot_from(const fk_world *world, fk_entity ancestor) {
@@ -164,108 +85,230 @@ static uint32_t shared_slot_from(const fk_world *world, fk_entity ancestor) {
     return (uint32_t)ancestor.bits;
 }
 
-// Sets `*made` to the old state if nothing has changed. `*sends` is complete even after a failure.
-static fk_status capture_entity(fk_capture *capture, uint32_t slot, fk_entity parent,
-                                fk_state **made, uint8_t *sends, fk_problem *problem) {
-    const fk_protocol *protocol = capture->builder.protocol;
-    const fk_captured *known = fk_captured_at(capture, slot);
-    const fk_seen_entity *seen = fk_seen_at(capture, slot);
-    const fk_entity entity = entity_in(capture, slot);
-    fk_state *state = fk_state_builder_begin(&capture->builder);
-    state->generation = seen->generation;
-    state->owner = seen->owner;
-    state->is_child = parent.bits != 0;
-    if (!fk_entity_is_local(parent)) state->parent = parent;
-    fk_status status = FK_OK;
-    for (uint32_t i = 0; i < protocol->component_count; i++) {
-        const fk_sent_component *component = &protocol->components[i];
-        if (component->is_lists) continue;
-        const fk_bytes value = fk_component_bytes(capture->world, entity, component->id);
-        if (!value.data || (state->is_child && component->options->roots_only)) continue;
-        *sends |= (uint8_t)(1U << component->options->send);
-        if (status == FK_OK &&
-            (status = capture_component(capture, i, value, entity, known->state, problem)) != FK_OK)
-            (void)fk_fail_for_entity(problem, status, slot, seen->generation, component);
-    }
-    if (status != FK_OK || fk_state_builder_has_made(&capture->builder, known->state)) {
-        fk_state_builder_abandon(&capture->builder);
-        if (status == FK_OK) *made = known->state;
-        return status;
-    }
-    *made = fk_state_builder_finish(&capture->builder);
-    return *made ? FK_OK : fk_explain(problem, FK_NO_MEMORY);
+static uint32_t team_of(const fk_capture *capture, uint32_t owner) {
+    return owner == FK_NO_OWNER ? 0 : fk_team_map_get_or(&capture->teams, owner, 0);
 }
 
-// Whether a stuck entity's old state is still its own, and for the same peers.
-static bool may_stay_behind(const fk_state *old, const fk_seen_entity *seen, fk_entity parent) {
-    return old && old->generation == seen->generation && old->owner == seen->owner &&
-           (old->is_child || !parent.bits);
+static fk_capture_job job_for(const fk_capture *capture, uint32_t slot) {
+    const fk_entity entity = fk_entity_in_slot(capture->world, slot);
+    return (fk_capture_job){slot, entity, .parent = fk_world_parent(capture->world, entity)};
 }
 
-static fk_status capture_slot(fk_capture *capture, uint32_t slot, fk_problem *problem) {
-    const fk_protocol *protocol = capture->builder.protocol;
+static bool set_parent(fk_capture *capture, uint32_t slot, uint32_t parent) {
+    const uint32_t old = fk_node_of(&capture->nodes, slot)->parent;
+    if (old == parent) return true;
+    if (parent && !fk_nodes_reach(&capture->nodes, capture->protocol->memory, parent)) return false;
+    if (old) fk_note_change(capture, old, FK_RESTRUCTURED);
+    if (parent) fk_note_change(capture, parent, FK_RESTRUCTURED);
+    fk_note_change(capture, slot, FK_RESTRUCTURED);
+    fk_node_set_parent(&capture->nodes, slot, parent);
+    fk_node_to_edit(&capture->nodes, slot)->order = 0;
+    return true;
+}
+
+static void update_identity(fk_capture *capture, const fk_capture_job *job) {
+    fk_node *node = fk_node_to_edit(&capture->nodes, job->slot);
     const fk_world *world = capture->world;
-    fk_captured *known = fk_captured_at(capture, slot);
-    fk_state *made = NULL;
-    const fk_seen_entity *seen = fk_seen_at(capture, slot);
-    fk_node node = {seen->birth, .owner = seen->owner};
-    fk_entity parent = {0};
-    fk_status status = FK_OK;
-    if (seen->generation) {
-        parent = fk_world_parent(world, entity_in(capture, slot));
-        node.parent = shared_slot_from(world, parent);
-        status = capture_entity(capture, slot, parent, &made, &node.sends, problem);
-    }
-    const bool is_same_birth = node.birth == fk_node_at(&capture->hierarchy, slot)->birth;
-    fk_hierarchy_set(&capture->hierarchy, slot, node);
-    if (status != FK_OK || known->is_stuck || made != known->state)
-        fk_slot_set_add(&capture->changed, slot);
-    known->is_stuck = status != FK_OK;
-    // No row of its own shows that a local parent has moved.
-    if (!known->is_stuck && !fk_entity_is_local(parent))
-        fk_slot_set_remove(&capture->changes.suspects, slot);
-    if (known->is_stuck ? is_same_birth && may_stay_behind(known->state, seen, parent)
-                        : made == known->state)
-        return status;
+    fk_node now = {(uint32_t)(job->entity.bits >> 32), fk_world_owner(world, job->entity),
+                   .birth = fk_world_birth(world, job->entity)};
+    now.team = team_of(capture, now.owner);
+    now.has_shared_parent = job->parent.bits && !fk_entity_is_local(job->parent);
+    fk_rooms_capture(&capture->rooms, job->slot, &now);
+    const bool is_same_birth = now.birth == node->birth && now.generation == node->generation;
+    const bool is_same_audience = now.owner == node->owner && now.team == node->team;
+    if (is_same_birth && is_same_audience && now.room == node->room &&
+        now.is_room_in_doubt == node->is_room_in_doubt &&
+        now.has_shared_parent == node->has_shared_parent)
+        return;
+    fk_note_change(capture, job->slot,
+                   FK_RESTRUCTURED | (is_same_birth ? 0U : FK_REBORN) |
+                       (is_same_audience ? 0U : FK_NEW_AUDIENCE) |
+                       (now.generation != node->generation ? FK_REPLACED : 0U));
+    fk_page_of(&capture->nodes, job->slot)->users +=
+        (uint32_t)(!node->generation - !now.generation);
+    if (now.generation != node->generation) node->spawn_tick = (uint32_t)capture->tick;
+    if (now.generation != node->generation || !now.has_shared_parent) node->order = 0;
+    node->generation = now.generation;
+    node->birth = now.birth;
+    node->owner = now.owner;
+    node->team = now.team;
+    node->room = now.room;
+    node->is_room_in_doubt = now.is_room_in_doubt;
+    node->has_shared_parent = now.has_shared_parent;
+}
 
-    if (known->state) fk_state_succeed(protocol, known->state, made, known->state->holders > 1);
-    release_states(protocol->memory, known);
-    known->state = made;
+// A child's position is commonly relative to its parent's, so it follows that one instead.
+static bool update_position(fk_capture *capture, const fk_capture_job *job) {
+    fk_grid *grid = &capture->grid;
+    if (!grid->component.index) return true;
+    const fk_node *node = fk_node_of(&capture->nodes, job->slot);
+    const void *value = job->slot && !node->parent
+                            ? fk_component_bytes(capture->world, job->entity, grid->component).data
+                            : NULL;
+    if (!value && !node->is_placed) return true;
+    if (!value != !node->is_placed) fk_note_change(capture, job->slot, FK_RESTRUCTURED);
+    const fk_point point = value ? fk_point_in(grid, value) : (fk_point){{0}};
+    return fk_grid_place(grid, &capture->nodes, job->slot, value ? &point : NULL,
+                         fk_changes_of(capture, job->slot) & FK_RESTRUCTURED);
+}
+
+static fk_status finish_slot(fk_capture *capture, const fk_capture_job *job, fk_problem *problem) {
+    const fk_status status = fk_capture_states(capture, job, problem);
+    // No row of its own shows that a local parent has moved.
+    if (status == FK_OK && !fk_entity_is_local(job->parent))
+        fk_slot_set_remove(&capture->changes.suspects, job->slot);
     return status;
 }
 
-bool fk_capture_make_parentless(fk_capture *capture, uint32_t slot) {
-    fk_captured *known = fk_captured_at(capture, slot);
-    if (known->parentless) return true;
-    known->parentless = fk_state_copy(capture->builder.protocol->memory, known->state);
-    if (known->parentless) known->parentless->parent.bits = 0;
-    known->first_cached = 0; // One may know a baseline, freed since, by the same address.
-    return known->parentless != NULL;
+static fk_status capture_slot(fk_capture *capture, uint32_t slot, fk_problem *problem) {
+    const fk_capture_job job = job_for(capture, slot);
+    capture->is_complete = make_room_for_notes(capture) &&
+                           fk_nodes_reach(&capture->nodes, capture->protocol->memory, slot) &&
+                           set_parent(capture, slot, shared_slot_from(capture->world, job.parent));
+    if (!capture->is_complete) return FK_NO_MEMORY;
+    update_identity(capture, &job);
+    fk_node *node = fk_node_to_edit(&capture->nodes, slot);
+    capture->is_complete = update_position(capture, &job);
+    if (!capture->is_complete) return FK_NO_MEMORY;
+    if (!node->has_shared_parent) return finish_slot(capture, &job, problem);
+    node->is_unsorted = true;
+    capture->is_complete = fk_words32_push(&capture->children, slot) == FK_OK;
+    return capture->is_complete ? FK_OK : FK_NO_MEMORY;
 }
 
-FK_INLINE void prefetch_states(const fk_capture *capture, uint32_t word) {
-    for (uint64_t bits = *fk_words64_at(&capture->changes.suspects, word); bits; bits &= bits - 1)
-        fk_state_prefetch(fk_captured_at(capture, 64 * word + fk_lowest_bit(bits))->state);
+// 0 at either end.
+static uint32_t sibling_of(const fk_capture *capture, uint32_t slot, bool is_next) {
+    const fk_entity entity = fk_entity_in_slot(capture->world, slot);
+    const fk_relatives own = fk_shared_relatives(capture->world, entity);
+    const fk_entity first = fk_shared_relatives(capture->world, own.parent).first_child;
+    if (is_next) return own.next.bits == first.bits ? 0 : (uint32_t)own.next.bits;
+    return entity.bits == first.bits ? 0 : (uint32_t)own.previous.bits;
 }
 
-fk_status fk_capture_update(fk_capture *capture, fk_problem *problem) {
-    capture->updated_end = (uint32_t)fk_capture_end(capture);
-    fk_changes_find(&capture->changes, container_differs, capture);
-    memcpy(fk_words64_data(&capture->hierarchy.changed),
-           fk_words64_data(&capture->changes.replaced),
-           fk_words64_count(&capture->changed) * sizeof(uint64_t));
+// Orders only rise, and only where they must, so that adding a last child changes no other.
+static bool sort_siblings(fk_capture *capture, uint32_t slot) {
+    const fk_nodes *nodes = &capture->nodes;
+    uint32_t previous;
+    while ((previous = sibling_of(capture, slot, false)) != 0 &&
+           fk_node_of(nodes, previous)->is_unsorted)
+        slot = previous;
+    for (uint64_t least = fk_node_of(nodes, previous)->order + 1; slot;
+         slot = sibling_of(capture, slot, true)) {
+        fk_node *node = fk_node_to_edit(nodes, slot);
+        if (!node->is_unsorted && node->order >= least) break;
+        fk_capture_suspect(capture, slot);
+        if (!node->is_unsorted && fk_words32_push(&capture->children, slot) != FK_OK) return false;
+        node->is_unsorted = false;
+        if (node->order < least) node->order = least;
+        least = node->order + 1;
+    }
+    return true;
+}
 
+static fk_status capture_children(fk_capture *capture, fk_status first, fk_problem *problem) {
+    for (size_t i = 0; i < fk_words32_count(&capture->children) && capture->is_complete; i++) {
+        const uint32_t slot = *fk_words32_at(&capture->children, i);
+        if (fk_node_of(&capture->nodes, slot)->is_unsorted)
+            capture->is_complete = sort_siblings(capture, slot);
+    }
+    for (size_t i = 0; i < fk_words32_count(&capture->children) && capture->is_complete; i++) {
+        const fk_capture_job job = job_for(capture, *fk_words32_at(&capture->children, i));
+        capture->is_complete = make_room_for_notes(capture);
+        const fk_status status = capture->is_complete
+                                     ? finish_slot(capture, &job, first ? NULL : problem)
+                                     : FK_NO_MEMORY;
+        if (first == FK_OK) first = status;
+    }
+    return first;
+}
+
+static void suspect_unwatched_changes(fk_capture *capture) {
+    for (uint32_t slot = 0; fk_find_living(&capture->nodes, &slot); slot++) {
+        const fk_node *node = fk_node_of(&capture->nodes, slot);
+        const fk_entity entity = {fk_handle_of(slot, node->generation).bits};
+        if (node->birth != fk_world_birth(capture->world, entity) ||
+            (capture->checks_all &&
+             (node->room || node->is_room_in_doubt || node->team != team_of(capture, node->owner))))
+            fk_capture_suspect(capture, slot);
+    }
+    capture->checks_all = false;
+}
+
+FK_INLINE void prefetch_slots(const fk_capture *capture, uint32_t word, uint64_t bits) {
+    const fk_node_page *page = bits ? fk_page_of(&capture->nodes, 64 * word) : NULL;
+    for (; page && bits; bits &= bits - 1) {
+        const fk_timed_state *state = page->states[FK_PUBLIC_LAYER][fk_lowest_bit(bits)];
+        FK_PREFETCH(&page->nodes[fk_lowest_bit(bits)]);
+        FK_PREFETCH(&page->nodes[fk_lowest_bit(bits)].birth);
+        FK_PREFETCH(state);
+        if (state) fk_state_prefetch(&state->state);
+    }
+}
+
+static fk_status capture_suspects(fk_capture *capture, fk_problem *problem) {
+    const uint64_t *words = fk_words64_data(&capture->changes.suspects);
+    const uint32_t count = (uint32_t)fk_words64_count(&capture->changes.suspects);
     fk_status first = FK_OK;
-    for (uint32_t word = 0; word < fk_words64_count(&capture->changed); word++) {
-        *fk_words64_at(&capture->changed, word) = *fk_words64_at(&capture->changes.replaced, word);
-        if (word + 1 < fk_words64_count(&capture->changes.suspects))
-            prefetch_states(capture, word + 1);
-        for (uint64_t bits = *fk_words64_at(&capture->changes.suspects, word); bits;
-             bits &= bits - 1) {
-            fk_status status =
+    fk_words32_clear(&capture->children);
+    for (uint32_t word = 0; word < count; word++) {
+        if (!words[word]) continue;
+        if (word + 1 < count) prefetch_slots(capture, word + 1, words[word + 1]);
+        for (uint64_t bits = words[word]; bits; bits &= bits - 1) {
+            const fk_status status =
                 capture_slot(capture, 64 * word + fk_lowest_bit(bits), first ? NULL : problem);
+            if (!capture->is_complete) return FK_NO_MEMORY;
             if (first == FK_OK) first = status;
         }
     }
-    return first;
+    return capture_children(capture, first, problem);
+}
+
+static bool list_changes(fk_capture *capture) {
+    const size_t count = fk_words32_count(&capture->changed);
+    uint32_t *slots = fk_words32_data(&capture->changed);
+    fk_sort_slots(slots, count, capture->changed.base.allocator);
+    fk_restructured_list_clear(&capture->restructured);
+    fk_words32_clear(&capture->bucket_ends);
+    for (size_t i = 0; i < count; i++) {
+        if ((i + 1 == count || (slots[i] ^ slots[i + 1]) >> FK_BUCKET_BITS) &&
+            fk_words32_push(&capture->bucket_ends, (uint32_t)i + 1) != FK_OK)
+            return false;
+        if (!(fk_changes_of(capture, slots[i]) & FK_RESTRUCTURED)) continue;
+        const fk_node *node = fk_node_of(&capture->nodes, slots[i]);
+        const fk_restructured entry = {slots[i], node->owner, node->room, node->is_placed,
+                                       node->parent != 0};
+        if (node->generation && fk_restructured_list_push(&capture->restructured, entry) != FK_OK)
+            return false;
+    }
+    return true;
+}
+
+static void forget_changes(fk_capture *capture) {
+    for (fk_words32_iter it = fk_words32_iterate(&capture->changed); fk_words32_next(&it);)
+        *fk_words16_at(&capture->changes_by_slot, *it.value) = 0;
+    if (capture->tick % TRIM_TICKS == 0) {
+        fk_nodes_trim(&capture->nodes, capture->protocol->memory, false);
+        fk_trim_list(&capture->changed.base);
+        fk_trim_list(&capture->children.base);
+        fk_trim_list(&capture->restructured.base);
+        fk_trim_list(&capture->grid.moves.base);
+        fk_trim_list(&capture->grid.cells.base);
+    }
+    fk_words32_clear(&capture->changed);
+}
+
+fk_status fk_capture_tick(fk_capture *capture, fk_problem *problem) {
+    capture->tick++;
+    if (capture->is_complete) forget_changes(capture);
+    fk_grid_clear_moves(&capture->grid);
+    capture->is_complete =
+        fk_changes_prepare(&capture->changes) == FK_OK &&
+        fk_words16_resize(&capture->changes_by_slot,
+                          64 * fk_words64_count(&capture->changes.suspects)) == FK_OK;
+    if (!capture->is_complete) return fk_explain(problem, FK_NO_MEMORY);
+    fk_changes_find(&capture->changes, fk_captured_container_differs, capture);
+    if (capture->changes.has_renewals || capture->checks_all) suspect_unwatched_changes(capture);
+    const fk_status status = capture_suspects(capture, problem);
+    capture->is_complete = capture->is_complete && list_changes(capture);
+    return capture->is_complete ? status : fk_explain(problem, FK_NO_MEMORY);
 }

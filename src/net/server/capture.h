@@ -1,63 +1,111 @@
-// Makes a new state for each entity that a receiver could tell from its last, once for all peers.
-#ifndef FK_NET_CAPTURE_H
-#define FK_NET_CAPTURE_H
+// Brings the nodes and the states up to the world, once for all peers, and lists what has changed.
+#ifndef FK_NET_SERVER_CAPTURE_H
+#define FK_NET_SERVER_CAPTURE_H
 
-#include "net/server/hierarchy.h"
-#include "net/state/state.h"
+#include "net/server/grid.h"
+#include "net/server/rooms.h"
+#include "net/server/state_history.h"
 #include "world/changes.h"
 
-typedef struct fk_captured {
-    fk_state *state;       ///< NULL if no entity has the slot.
-    fk_state *parentless;  ///< The same for peers that may not know the parent, once one needs it.
-    uint32_t first_cached; ///< See update_cache.h.
-    bool is_stuck;         ///< The state is out of date or NULL, and the next tick tries again.
-} fk_captured;
+/// Peers keep their slots in buckets of 2 to this.
+#define FK_BUCKET_BITS 12
 
-#define FK_NAME fk_captured_list
-#define FK_VALUE fk_captured
+/// What a peer gets of a slot: a layer, a layer without the parent, or nothing.
+enum {
+    FK_PARENTLESS = FK_LAYERS, ///< Plus the layer.
+    FK_VIEW_DESTROYED = 2 * FK_LAYERS,
+    FK_VIEW_HIDDEN
+};
+
+/// How a slot has changed. The lower bits are the views that have.
+enum {
+    FK_REBORN = 1 << FK_VIEW_DESTROYED, ///< It is another entity, or may be.
+    FK_REPLACED = FK_REBORN << 1,       ///< Its id is another.
+    FK_NEW_AUDIENCE = FK_REBORN << 2,   ///< Its owner or its team is another.
+    FK_RESTRUCTURED = FK_REBORN << 3    ///< Who gets it may be different.
+};
+
+#define FK_NAME fk_words16
+#define FK_VALUE uint16_t
+#include <firkin/array.h>
+
+#define FK_NAME fk_team_map
+#define FK_KEY uint32_t
+#define FK_VALUE uint32_t
+#include <firkin/map.h>
+
+/// Enough of a restructured node for a peer to tell quickly that it is none of its concern.
+typedef struct fk_restructured {
+    uint32_t slot, owner, room;
+    bool is_placed, has_parent;
+} fk_restructured;
+
+#define FK_NAME fk_restructured_list
+#define FK_VALUE fk_restructured
 #include <firkin/array.h>
 
 typedef struct fk_capture {
     const fk_world *world;
-    fk_state_builder builder;
-    fk_captured_list slots;
-    uint32_t updated_end; ///< Slots from this one on have had no tick yet.
-    fk_hierarchy hierarchy;
-    fk_changes changes;  ///< It watches each sent component, and then the families.
-    fk_slot_set changed; ///< In the latest tick.
+    const fk_protocol *protocol;
+    uint64_t tick;
+    fk_changes changes; ///< It watches each sent component, and then the families and the grid's.
+    fk_nodes nodes;
+    fk_state_history history;
+    fk_state_builder whole, layer;
+    fk_grid grid;
+    fk_rooms rooms;
+    fk_team_map teams; ///< By owner.
+    bool checks_all;   ///< The rooms or the teams of many may have changed.
+    uint64_t out_of_range_count;
+
+    // Since the last tick that was complete.
+    fk_words16 changes_by_slot;
+    fk_words32 changed;     ///< In rising order.
+    fk_words32 bucket_ends; ///< Where in that list each bucket of slots ends.
+    fk_restructured_list restructured;
+    fk_words32 children; ///< During a tick: the suspects whose states wait for their order.
+    bool is_complete;    ///< Otherwise memory was lacking, and nothing of it can be relied on.
 } fk_capture;
 
 /// A zeroed one is safe to free, and so is one whose initialisation failed.
-fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_protocol *protocol);
+fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_protocol *protocol,
+                          const fk_server_options *options);
 void fk_capture_free(fk_capture *capture);
 
-/// Gets the memory that fk_capture_update() cannot do without.
-fk_status fk_capture_prepare(fk_capture *capture);
+/// Starts the next tick. Tells of the first component that is held back.
+fk_status fk_capture_tick(fk_capture *capture, fk_problem *problem);
 
-/// Tells of the first entity that is stuck.
-fk_status fk_capture_update(fk_capture *capture, fk_problem *problem);
+/// Has the next tick look at the slot.
+void fk_capture_suspect(fk_capture *capture, uint32_t slot);
 
-/// Makes the slot's state without its parent, unless it is there. False if there is no memory.
-bool fk_capture_make_parentless(fk_capture *capture, uint32_t slot);
-
-static inline size_t fk_capture_end(const fk_capture *capture) {
-    return fk_captured_list_count(&capture->slots);
+static inline unsigned fk_changes_of(const fk_capture *capture, uint32_t slot) {
+    return *fk_words16_at(&capture->changes_by_slot, slot);
 }
 
-static inline fk_captured *fk_captured_at(const fk_capture *capture, uint32_t slot) {
-    return fk_captured_list_at(&capture->slots, slot);
+/// There is room for it on the list.
+static inline void fk_note_change(fk_capture *capture, uint32_t slot, unsigned changes) {
+    uint16_t *own = fk_words16_at(&capture->changes_by_slot, slot);
+    if (!*own) (void)fk_words32_push(&capture->changed, slot);
+    *own |= (uint16_t)changes;
 }
 
-/// As of the latest tick, even if the slot's state is not.
-static inline const fk_seen_entity *fk_seen_at(const fk_capture *capture, uint32_t slot) {
-    return fk_seen_list_at(&capture->changes.entities, slot);
-}
+// An entity's states: capture_state.c
+
+/// An fk_container_test.
+bool fk_captured_container_differs(void *capture, uint32_t number, uint32_t slot, fk_bytes block);
+
+/// A slot whose node is up to date. The entity is null if it has none.
+typedef struct fk_capture_job {
+    uint32_t slot;
+    fk_entity entity, parent;
+} fk_capture_job;
+
+/// Makes the slot's states, and sets its node's `sends`. A component that cannot be sent stays as
+/// it was, and gives a failure. If a state cannot be stored, the capture is not complete.
+fk_status fk_capture_states(fk_capture *capture, const fk_capture_job *job, fk_problem *problem);
 
 /// Puts the entity, and the sent component unless that is NULL, before the words of a problem.
 fk_status fk_fail_for_entity(fk_problem *problem, fk_status status, uint32_t slot,
                              uint32_t generation, const fk_sent_component *component);
-
-/// Words for why a container cannot be sent.
-fk_status fk_fail_for_container(fk_problem *problem, fk_status status);
 
 #endif

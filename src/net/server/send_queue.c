@@ -1,133 +1,169 @@
-// The order of a tick's updates. An entry is a slot's complement, so that the lower of two that are
-// equally urgent comes first, and above that its urgency once the send queue is ranked.
 #include "net/server/server.h"
+#include "net/server/sort_slots.h"
 
-#include <float.h>
+// Priorities that differ by less than a part in 16 share a class.
+#define CLASS_MASK 0xFFF80000U
+#define LEAST_CLASS 0x00080000U
+// A ranked slot's wait can have begun this long before the first.
+#define TICKS_BEFORE 0x10000
+// Checking the class of so many slots is allowed for each that is sent, and for each tick.
+enum { CREDIT_FOR_A_SLOT = 2, CREDIT_FOR_A_TICK = 64 };
 
-#define LONGEST_WAIT (1U << 24)
-
-// From the end down, so that the first lies on top. Returns the new end.
-static uint64_t *stack_slots(uint64_t *end, const uint64_t *pending, const uint64_t *replaced,
-                             uint32_t words, uint64_t flip) {
-    for (uint32_t word = 0; word < words; word++)
-        for (uint64_t bits = pending[word] & (replaced[word] ^ flip); bits; bits &= bits - 1)
-            *--end = ~(64 * word + fk_lowest_bit(bits));
-    return end;
-}
-
-// New entities come last, since a shot or an effect is much like what has just made it.
-void fk_send_queue_open(const fk_server *server, fk_remote *remote) {
-    fk_send_queue *queue = &remote->send_queue;
-    *queue = (fk_send_queue){queue->entries, .budget = queue->budget,
-                             .first_needed = remote->resolved + 1, .is_open = true,
-                             .must_rank = remote->is_starving};
-    remote->is_starving = false;
-    const uint64_t *pending = fk_words64_data(&remote->pending),
-                   *replaced = fk_words64_data(&server->capture.changes.replaced);
-    const uint32_t words = (uint32_t)fk_words64_count(&remote->pending);
-    size_t count = 0;
-    for (uint32_t word = 0; word < words; word++) count += fk_count_bits(pending[word]);
-    queue->is_behind = fk_words64_resize_uninitialized(&queue->entries, count) != FK_OK;
-    if (queue->is_behind) return;
-    queue->count = count;
-    uint64_t *entries = fk_words64_data(&queue->entries),
-             *end = stack_slots(entries + count, pending, replaced, words, UINT64_MAX);
-    if (end != entries) (void)stack_slots(end, pending, replaced, words, 0);
-}
-
-// Unless it is inlined, gcc takes a function that only prefetches for one that does nothing.
-FK_INLINE void prefetch_index(const fk_remote *remote, uint32_t slot) {
-    const fk_table table = fk_map_table(fk_peer_slot_map_type(), remote->indexes.base.block);
-    const size_t home = fk_table_home(&table, fk_table_hash(&table, &slot));
-    FK_PREFETCH(table.control + home);
-    FK_PREFETCH(fk_table_slot(&table, home));
-}
-
-// The first peer to need an update reads the states, and the others only hold two of them.
-FK_INLINE void prefetch_update(const fk_server *server, const fk_captured *known,
-                               const fk_peer_slot *peer_slot) {
-    if (!peer_slot) return;
-    if (known->first_cached) {
-        FK_PREFETCH(fk_cached_update_list_at(&server->update_cache.list, known->first_cached - 1));
-        FK_PREFETCH(known->state);
-        FK_PREFETCH(peer_slot->acked.state);
-    } else {
-        fk_state_prefetch(known->state);
-        fk_state_prefetch(peer_slot->acked.state);
-        fk_state_prefetch(peer_slot->acked.prior);
-    }
-}
-
-size_t fk_send_queue_look_ahead(const fk_server *server, const fk_remote *remote,
-                                uint32_t peer_slots[FK_LOOK_AHEAD]) {
-    const fk_send_queue *queue = &remote->send_queue;
-    if (queue->is_ranked) {
-        peer_slots[0] = fk_peer_slot_index(remote, fk_send_queue_next(queue));
-        return 1;
-    }
-    const size_t count = fk_min_size(queue->count, FK_LOOK_AHEAD);
-    uint32_t slots[FK_LOOK_AHEAD];
-    for (size_t i = 0; i < count; i++) {
-        slots[i] = ~(uint32_t)*fk_words64_at(&queue->entries, queue->count - 1 - i);
-        prefetch_index(remote, slots[i]);
-        FK_PREFETCH(fk_captured_at(&server->capture, slots[i]));
-    }
-    for (size_t i = 0; i < count; i++)
-        FK_PREFETCH(fk_peer_slot_at(remote, peer_slots[i] = fk_peer_slot_index(remote, slots[i])));
-    for (size_t i = 0; i < count; i++)
-        prefetch_update(server, fk_captured_at(&server->capture, slots[i]),
-                        fk_peer_slot_at(remote, peer_slots[i]));
-    return count;
-}
-
-static void sift_down(fk_send_queue *queue, size_t place) {
-    uint64_t *heap = fk_words64_data(&queue->entries);
+static void sift_down(uint64_t *heap, size_t count, size_t place) {
     const uint64_t entry = heap[place];
-    for (size_t child; (child = 2 * place + 1) < queue->count; place = child) {
-        child += child + 1 < queue->count && heap[child + 1] > heap[child];
-        if (heap[child] <= entry) break;
+    for (size_t child; (child = 2 * place + 1) < count; place = child) {
+        child += child + 1 < count && heap[child + 1] < heap[child];
+        if (heap[child] >= entry) break;
         heap[place] = heap[child];
     }
     heap[place] = entry;
 }
 
-// The bits of a positive float rise with it.
-static uint64_t urgency_of(const fk_server *server, fk_remote *remote, uint32_t slot) {
-    fk_state *target;
-    fk_peer_slot *peer_slot = fk_peer_slot_of(remote, slot);
-    (void)fk_find_target(server, remote, slot, &target);
-    if (!peer_slot && target) peer_slot = fk_peer_slot_for(remote, slot);
-    if (!peer_slot) return (uint64_t)UINT32_MAX << 32;
-    if (!peer_slot->is_waiting) peer_slot->waiting_since = fk_short_tick(server) - 1;
-    peer_slot->is_waiting = true;
+static float class_of(const fk_server *server, const fk_remote *remote, const fk_peer_slot *own,
+                      uint32_t slot) {
+    if (own->view >= FK_VIEW_DESTROYED) return 0;
+    float priority = fk_priority_of(&server->capture, remote, slot);
+    fk_store(&priority, fk_max_size(fk_load(&priority, sizeof priority) & CLASS_MASK, LEAST_CLASS),
+             sizeof priority);
+    return priority;
+}
 
-    // A removal goes by the default priority, so that no stream of them holds up the rest.
-    const float priority = fk_visibility_priority(&remote->visibility, slot);
-    // The product is exact, so it rounds alike everywhere.
-    const double urgency =
-        (double)priority *
-        (double)fk_min_size(fk_short_tick(server) - peer_slot->waiting_since, LONGEST_WAIT);
-    const float rounded = urgency < FLT_MAX ? (float)urgency : FLT_MAX;
-    return fk_load(&rounded, sizeof rounded) << 32;
+// NULL if there is no memory.
+static fk_words64 *heap_for(fk_send_queue *queue, float priority) {
+    for (fk_priority_classes_iter it = fk_priority_classes_iterate(&queue->classes);
+         fk_priority_classes_next(&it);)
+        if (it.value->priority == priority) return &it.value->heap;
+    fk_priority_class made = {.priority = priority};
+    if (fk_words64_init(&made.heap, queue->list.base.allocator, 0) != FK_OK) return NULL;
+    if (fk_priority_classes_push(&queue->classes, made) == FK_OK)
+        return &fk_priority_classes_last(&queue->classes)->heap;
+    fk_words64_free(&made.heap);
+    return NULL;
+}
+
+static void push(fk_send_queue *queue, float priority, uint64_t entry) {
+    fk_words64 *own = heap_for(queue, priority);
+    if (!own || fk_words64_push(own, entry) != FK_OK) {
+        queue->is_incomplete = true;
+        return;
+    }
+    uint64_t *heap = fk_words64_data(own);
+    size_t place = fk_words64_count(own) - 1;
+    for (; place > 0 && heap[(place - 1) / 2] > entry; place = (place - 1) / 2)
+        heap[place] = heap[(place - 1) / 2];
+    heap[place] = entry;
+    queue->ranked_count++;
+}
+
+void fk_send_queue_pop(fk_send_queue *queue, fk_priority_class *from) {
+    uint64_t *heap = fk_words64_data(&from->heap);
+    const size_t count = fk_words64_count(&from->heap) - 1;
+    heap[0] = heap[count];
+    sift_down(heap, count, 0);
+    (void)fk_words64_resize(&from->heap, count);
+    queue->ranked_count--;
+    queue->credit += CREDIT_FOR_A_SLOT;
+}
+
+fk_priority_class *fk_most_urgent_class(const fk_send_queue *queue, uint64_t tick) {
+    fk_priority_class *best = NULL;
+    double most = 0;
+    for (size_t i = 0; i < fk_priority_classes_count(&queue->classes); i++) {
+        fk_priority_class *own = fk_priority_classes_at(&queue->classes, i);
+        if (fk_words64_is_empty(&own->heap)) continue;
+        if (own->priority == 0) return own;
+        // The product is exact, so it rounds alike everywhere.
+        const double urgency = (double)own->priority *
+                               (double)(int64_t)(tick - queue->first_tick -
+                                                 (*fk_words64_at(&own->heap, 0) >> FK_SLOT_BITS));
+        if (best && urgency <= most) continue;
+        best = own;
+        most = urgency;
+    }
+    return best;
 }
 
 void fk_send_queue_rank(const fk_server *server, fk_remote *remote) {
-    fk_send_queue *queue = &remote->send_queue;
-    uint64_t *entries = fk_words64_data(&queue->entries);
-    for (size_t i = 0; i < queue->count; i++)
-        entries[i] |= urgency_of(server, remote, ~(uint32_t)entries[i]);
-    for (size_t i = queue->count / 2; i-- > 0;) sift_down(queue, i);
-    queue->is_ranked = true;
+    fk_send_queue *queue = &remote->queue;
+    const uint64_t now = remote->tick;
+    if (queue->ranked_count == 0) queue->first_tick = now - TICKS_BEFORE;
+    for (size_t i = queue->taken; i < fk_words32_count(&queue->list); i++) {
+        const uint32_t slot = *fk_words32_at(&queue->list, i) & FK_SLOT_MASK;
+        const fk_peer_slot *own = fk_peer_slot_of(&remote->slots, slot);
+        if (!own || !fk_is_due(own)) continue;
+        const uint64_t since = own->was_lost ? fk_full_tick(now - 1, own->acked_tick) : now - 1;
+        push(queue, class_of(server, remote, own, slot),
+             (since - queue->first_tick) << FK_SLOT_BITS | slot);
+    }
+    fk_words32_clear(&queue->list);
+    queue->taken = 0;
 }
 
-void fk_send_queue_drop(fk_send_queue *queue) {
-    queue->count--;
-    if (!queue->is_ranked) return;
-    *fk_words64_at(&queue->entries, 0) = *fk_words64_at(&queue->entries, queue->count);
-    sift_down(queue, 0);
+// Takes each slot once, with its earliest tick or near that, to the class that it now has.
+static void check_classes(const fk_server *server, fk_remote *remote) {
+    fk_send_queue *queue = &remote->queue;
+    fk_priority_classes old = queue->classes;
+    if (fk_priority_classes_init(&queue->classes, old.base.allocator, 0) != FK_OK) {
+        queue->classes = old;
+        return;
+    }
+    queue->ranked_count = queue->credit = 0;
+    for (int is_unmarking = 0; is_unmarking < 2; is_unmarking++)
+        for (fk_priority_classes_iter from = fk_priority_classes_iterate(&old);
+             fk_priority_classes_next(&from);)
+            for (fk_words64_iter it = fk_words64_iterate(&from.value->heap);
+                 fk_words64_next(&it);) {
+                const uint32_t slot = *it.value & FK_SLOT_MASK;
+                fk_peer_slot *own = fk_peer_slot_of(&remote->slots, slot);
+                if (!own || !fk_is_due(own)) continue;
+                if (!is_unmarking && !own->is_drafted)
+                    push(queue, class_of(server, remote, own, slot), *it.value);
+                own->is_drafted = !is_unmarking;
+            }
+    for (fk_priority_class own; fk_priority_classes_pop(&old, &own);) fk_words64_free(&own.heap);
+    fk_priority_classes_free(&old);
 }
 
-void fk_send_queue_postpone(fk_send_queue *queue) {
-    *fk_words64_at(&queue->entries, 0) &= UINT32_MAX;
-    sift_down(queue, 0);
+void fk_send_queue_clear(fk_send_queue *queue) {
+    for (fk_priority_class own; fk_priority_classes_pop(&queue->classes, &own);)
+        fk_words64_free(&own.heap);
+    fk_words32_clear(&queue->list);
+    queue->taken = queue->ranked_count = queue->credit = 0;
+    queue->is_incomplete = false;
+}
+
+void fk_send_queue_close(const fk_server *server, fk_remote *remote) {
+    fk_send_queue *queue = &remote->queue;
+    uint32_t *slots = fk_words32_data(&queue->list);
+    const size_t left = fk_words32_count(&queue->list) - queue->taken;
+    if (queue->has_leftovers) {
+        fk_send_queue_rank(server, remote);
+    } else if (queue->taken) {
+        memmove(slots, slots + queue->taken, left * sizeof *slots);
+        (void)fk_words32_resize(&queue->list, left);
+    }
+    queue->taken = 0;
+    queue->has_leftovers = false;
+    // Without packets, a slot that comes and goes would be listed ever more often.
+    queue->is_incomplete |= left > 2 * (size_t)remote->slots.count;
+    if (queue->is_incomplete) {
+        fk_send_queue_clear(queue);
+        for (fk_peer_slot_scan scan = {0}; fk_peer_slots_next(&remote->slots, &scan);)
+            if (fk_is_due(scan.own)) fk_enqueue(remote, scan.own, scan.slot);
+    }
+}
+
+void fk_send_queue_open(const fk_server *server, fk_remote *remote) {
+    fk_send_queue *queue = &remote->queue;
+    remote->turn.is_ranked = queue->ranked_count > 0 || queue->must_rank;
+    queue->must_rank = false;
+    if (!remote->turn.is_ranked) {
+        for (fk_priority_class own; fk_priority_classes_pop(&queue->classes, &own);)
+            fk_words64_free(&own.heap);
+        fk_sort_slots(fk_words32_data(&queue->list), fk_words32_count(&queue->list),
+                      queue->list.base.allocator);
+    } else if ((queue->credit += CREDIT_FOR_A_TICK) >= queue->ranked_count ||
+               queue->ranked_count > 2 * (size_t)remote->unsettled.total) {
+        check_classes(server, remote);
+    }
 }

@@ -1,161 +1,156 @@
-// The packets that are on their way to a peer, and what becomes of them.
+// The packets that are on their way to a peer, and what becomes of their updates.
 #include "net/server/transfer.h"
 
+// A slot that has been out of date this much longer than a round trip may be starving.
 #define STARVING_TICKS 8
+// A peer whose acknowledgement is late may have so many updates in flight, or one for each slot.
+#define LEAST_REMEMBERED_UPDATES 1024
 
-typedef enum outcome { ARRIVED, LOST, FORGOTTEN } outcome;
-
-static void mark_sent(const fk_server *server, fk_remote *remote, fk_sent_update *sent_update) {
-    fk_peer_slot *peer_slot = fk_peer_slot_pool_at(&remote->peer_slots, sent_update->peer_slot);
-    sent_update->waiting_since =
-        peer_slot->is_waiting ? peer_slot->waiting_since : fk_short_tick(server) - 1;
-    peer_slot->is_waiting = true;
-    peer_slot->waiting_since = fk_short_tick(server);
-    if (sent_update->is_fragment) {
-        peer_slot->transfer->id = sent_update->fragment.transfer;
-        fk_remote_charge(
-            remote, peer_slot->transfer->account,
-            (uint64_t)fk_transfer_cells(peer_slot->transfer, sent_update->fragment).size *
-                FK_COST_OF_A_BYTE);
-        fk_transfer_set_wanted(peer_slot->transfer, sent_update->fragment, false);
-    } else {
-        if (sent_update->result.state != peer_slot->last_sent)
-            peer_slot->outdated = peer_slot->in_flight;
-        peer_slot->last_sent = fk_baseline_hold(sent_update->result).state;
-        peer_slot->is_confirmed = false;
-        // A removal may only stand in for a state that cannot be sent.
-        if (sent_update->result.state || !fk_is_sent(&remote->visibility, sent_update->slot))
-            fk_slot_set_remove(&remote->pending, sent_update->slot);
-        fk_slot_set_add(&remote->unconfirmed, sent_update->slot);
-        peer_slot->in_flight++;
-    }
+FK_INLINE void set_baseline(fk_remote *remote, fk_peer_slot *own, unsigned view, uint64_t tick,
+                            bool is_new) {
+    const uint16_t ahead = (uint16_t)(tick - own->acked_tick);
+    const unsigned ticks = ahead <= INT16_MAX ? ahead : 0, age = is_new ? ticks
+                                                                 : own->prior_age
+                                                                     ? own->prior_age + ticks
+                                                                     : 0;
+    own->prior_age = view == own->acked_view && age <= FK_LONGEST_PRIOR_AGE ? age & 255 : 0;
+    own->acked_view = view < FK_ACKED_NOTHING ? view & 7 : FK_ACKED_NOTHING;
+    own->has_last_change = true;
+    --*fk_unsettled_count(&remote->unsettled, own->acked_tick);
+    own->acked_tick = (uint16_t)(own->acked_tick + ticks);
+    ++*fk_unsettled_count(&remote->unsettled, own->acked_tick);
 }
 
-void fk_record_sent_packet(fk_server *server, fk_remote *remote, size_t count) {
-    const size_t end = fk_sent_update_list_count(&remote->sent_updates);
-    for (size_t i = end - count; i < end; i++)
-        mark_sent(server, remote, fk_sent_update_list_at(&remote->sent_updates, i));
-    remote->packets[++remote->sequence % FK_WINDOW] =
-        (fk_sent_packet){fk_short_tick(server), (uint32_t)count};
+void fk_set_baseline(fk_remote *remote, fk_peer_slot *own, unsigned view, uint64_t tick,
+                     bool is_new) {
+    set_baseline(remote, own, view, tick, is_new);
 }
 
-static void acknowledge(fk_server *server, fk_peer_slot *peer_slot, fk_baseline held) {
-    fk_baseline_release(&server->memory, peer_slot->acked);
-    peer_slot->acked = held;
-    peer_slot->is_unknown = false;
-    peer_slot->repeat_size = 0;
-}
-
-static void resolve_fragment(fk_server *server, fk_remote *remote, fk_peer_slot *peer_slot,
-                             const fk_sent_update *sent_update, outcome end) {
-    fk_transfer *transfer = peer_slot->transfer;
-    if (!transfer || transfer->id != sent_update->fragment.transfer) return;
-    if (end != ARRIVED) {
-        fk_transfer_set_wanted(transfer, sent_update->fragment, true);
-    } else if ((transfer->unacked -= sent_update->fragment.cell_count) == 0) {
-        acknowledge(server, peer_slot, fk_baseline_hold(transfer->result));
-        fk_transfer_free(server, remote, peer_slot);
-    }
-}
-
-static void resolve_update(fk_server *server, fk_peer_slot *peer_slot,
-                           const fk_sent_update *sent_update, outcome end) {
-    FK_ASSERT(peer_slot->in_flight > 0, "each update that was sent is resolved once");
-    peer_slot->is_confirmed |= end == ARRIVED && !peer_slot->outdated;
-    if (peer_slot->outdated) peer_slot->outdated--;
-    peer_slot->in_flight--;
-    if (end == ARRIVED)
-        acknowledge(server, peer_slot, sent_update->result);
-    else
-        fk_baseline_release(&server->memory, sent_update->result);
-    if (end == FORGOTTEN) fk_peer_slot_start_over(server, peer_slot);
+FK_INLINE bool was_first_sent_in(const fk_peer_slot *own, const fk_sent_packet *packet) {
+    return own->stage == FK_SLOT_SENT &&
+           own->sent_in == fk_low_bits(packet->sequence, FK_SEQUENCE_BITS);
 }
 
 // A slot that is sent but never arrives must gain urgency all the same, or a link that drops the
 // end of each burst would starve it.
-static void correct_wait(const fk_server *server, fk_remote *remote, fk_peer_slot *peer_slot,
-                         const fk_sent_update *sent_update, outcome end) {
-    const uint32_t now = fk_short_tick(server), wait = now - peer_slot->waiting_since;
-    const uint32_t sent = remote->packets[remote->resolved % FK_WINDOW].tick;
-    if (end == ARRIVED) {
-        if (wait > now - sent) peer_slot->waiting_since = sent;
+static void note_loss(fk_remote *remote, fk_peer_slot *own, uint32_t slot,
+                      const fk_sent_packet *packet) {
+    own->was_lost = true;
+    remote->queue.must_rank |= (int16_t)(packet->tick - own->acked_tick) > STARVING_TICKS;
+    if (!was_first_sent_in(own, packet)) return;
+    own->stage = FK_SLOT_LOST;
+    if (!own->is_large) fk_enqueue(remote, own, slot);
+}
+
+FK_INLINE void resolve_update(fk_remote *remote, fk_peer_slot *own, const fk_sent_packet *packet,
+                              uint32_t index, fk_fate fate) {
+    const uint32_t entry = packet->entries[index], slot = entry & FK_SLOT_MASK;
+    const bool is_repeat = fk_notes_of(packet)[index] & FK_NOTE_IS_REPEAT,
+               is_partial = entry >> FK_ENTRY_IS_PARTIAL_SHIFT;
+    if (FK_LIKELY(fate == FK_ARRIVED && !is_partial)) {
+        set_baseline(remote, own, entry >> FK_ENTRY_VIEW_SHIFT, packet->tick,
+                     !is_repeat || !own->has_last_change);
+        if (own->stage == FK_SLOT_LOST || was_first_sent_in(own, packet))
+            fk_settle(remote, own, slot);
         return;
     }
-    if (wait < now - sent_update->waiting_since)
-        peer_slot->waiting_since = sent_update->waiting_since;
-    remote->is_starving |= sent - sent_update->waiting_since > STARVING_TICKS;
+    if (fate != FK_LOST) own->acked_view = FK_ACKED_UNKNOWN;
+    if (!is_repeat) own->has_last_change = false;
+    if (fate != FK_ARRIVED) note_loss(remote, own, slot, packet);
 }
 
-static void resolve_one(fk_server *server, fk_remote *remote, const fk_sent_update *sent_update,
-                        outcome end) {
-    fk_peer_slot *peer_slot = fk_peer_slot_at(
-        remote, sent_update->is_fragment ? fk_peer_slot_index(remote, sent_update->slot)
-                                         : sent_update->peer_slot);
-    if (!peer_slot) return;
-    correct_wait(server, remote, peer_slot, sent_update, end);
-    fk_slot_set_remove(&remote->oversized, sent_update->slot); // The baseline may be another now.
-    if (sent_update->is_fragment)
-        resolve_fragment(server, remote, peer_slot, sent_update, end);
+// The updates of a settled slot that are still in flight only repeat what its client has.
+FK_INLINE void resolve_updates(fk_server *server, fk_remote *remote, const fk_sent_packet *packet,
+                               fk_fate fate) {
+    for (uint32_t i = 0; i < packet->count; i++) {
+        const uint32_t slot = packet->entries[i] & FK_SLOT_MASK;
+        fk_peer_slot *own = fk_peer_slot_of(&remote->slots, slot);
+        if (!own) continue;
+        if (own->stage != FK_SLOT_SETTLED) resolve_update(remote, own, packet, i, fate);
+        if (FK_UNLIKELY(own->is_large))
+            fk_large_slot_resolve(server, remote, slot, packet->sequence, fate);
+    }
+}
+
+static void resolve_oldest(fk_server *server, fk_remote *remote, fk_fate fate) {
+    fk_sent_packets *sent = &remote->sent;
+    fk_sent_packet *packet = sent->oldest;
+    sent->oldest = packet->next;
+    sent->update_count -= packet->count;
+    remote->turn.is_disturbed = true;
+    if (fate == FK_ARRIVED)
+        resolve_updates(server, remote, packet, FK_ARRIVED);
     else
-        resolve_update(server, peer_slot, sent_update, end);
-    if (peer_slot->in_flight && !fk_peer_slot_is_sure(peer_slot)) {
-        fk_slot_set_add(&remote->unconfirmed, sent_update->slot);
-        return;
+        resolve_updates(server, remote, packet, fate);
+    if (fate == FK_ARRIVED && packet->is_whole_alone && packet->count <= FK_MOST_KNOWN_SLOTS) {
+        fk_sent_packet *replaced = sent->arrived;
+        sent->arrived = packet;
+        packet = replaced;
     }
-    fk_state *target;
-    fk_slot_set_remove(&remote->unconfirmed, sent_update->slot);
-    if (fk_peer_slot_is_sure(peer_slot) &&
-        fk_find_target(server, remote, sent_update->slot, &target) &&
-        target == peer_slot->acked.state)
-        fk_peer_slot_settle(remote, peer_slot, sent_update->slot);
-    else
-        fk_slot_set_add(&remote->pending, sent_update->slot);
+    fk_recycle(&server->memory, packet);
 }
 
-FK_INLINE void prefetch_peer_slots(const fk_remote *remote, const fk_sent_update *sent_updates,
-                                   uint32_t count) {
-    const fk_peer_slot *peer_slots = fk_peer_slot_pool_data(&remote->peer_slots);
-    for (uint32_t i = 0; i < count; i++) FK_PREFETCH(&peer_slots[sent_updates[i].peer_slot]);
-    for (uint32_t i = 0; i < count; i++) {
-        FK_PREFETCH(peer_slots[sent_updates[i].peer_slot].acked.state);
-        FK_PREFETCH(peer_slots[sent_updates[i].peer_slot].acked.prior);
+static bool has_too_many_in_flight(const fk_remote *remote) {
+    return remote->sent.update_count > fk_max_size(remote->slots.count, LEAST_REMEMBERED_UPDATES) &&
+           fk_connection_is_late(&remote->connection);
+}
+
+bool fk_remote_is_throttled(const fk_remote *remote) {
+    const fk_sent_window *window = &remote->connection.sent;
+    return window->newest - window->resolved >= FK_MAX_UNANSWERED_PACKETS ||
+           remote->sent.has_forgotten;
+}
+
+void fk_apply_acks(fk_server *server, fk_remote *remote) {
+    const fk_sent_window *window = &remote->connection.sent;
+    fk_sent_packets *sent = &remote->sent;
+    while (sent->oldest && sent->oldest->sequence <= window->resolved)
+        resolve_oldest(server, remote, fk_fate_of(window, sent->oldest->sequence));
+    if (sent->applied != window->reference) {
+        sent->applied = window->reference;
+        sent->has_forgotten = false;
+        remote->transfers.needs_check = true;
+    }
+    while (has_too_many_in_flight(remote)) {
+        resolve_oldest(server, remote, FK_FORGOTTEN);
+        sent->has_forgotten = true;
     }
 }
 
-static void resolve_oldest(fk_server *server, fk_remote *remote, outcome end) {
-    FK_ASSERT(remote->resolved < remote->sequence, "only a packet that was sent is resolved");
-    const uint32_t count = remote->packets[++remote->resolved % FK_WINDOW].sent_update_count;
-    fk_sent_update *sent_updates = fk_sent_update_list_data(&remote->sent_updates);
-    const fk_sent_update *own = sent_updates + remote->first_sent_update;
-    prefetch_peer_slots(remote, own, count);
-    for (uint32_t i = 0; i < count; i++) resolve_one(server, remote, &own[i], end);
-    remote->first_sent_update += count;
-    const size_t left =
-        fk_sent_update_list_count(&remote->sent_updates) - remote->first_sent_update;
-    if (left <= remote->first_sent_update) {
-        memcpy(sent_updates, sent_updates + remote->first_sent_update, left * sizeof *sent_updates);
-        (void)fk_sent_update_list_resize(&remote->sent_updates, left);
-        remote->first_sent_update = 0;
+void fk_record_sent_packet(fk_remote *remote, fk_sent_packet *packet) {
+    fk_sent_packets *sent = &remote->sent;
+    *(sent->oldest ? &sent->newest->next : &sent->oldest) = packet;
+    sent->newest = packet;
+    sent->update_count += packet->count;
+}
+
+void fk_sent_packets_clear(fk_sent_packets *sent, fk_recycler *memory) {
+    for (fk_sent_packet *next; sent->oldest; sent->oldest = next) {
+        next = sent->oldest->next;
+        fk_recycle(memory, sent->oldest);
     }
-    remote->stats.packets_lost += end == LOST;
-    if (remote->model_update != remote->resolved) return;
-    remote->model_update = 0;
-    if (end != ARRIVED) return;
-    fk_model_update(&remote->model, fk_odds_update_list_data(&remote->odds_updates),
-                    fk_odds_update_list_count(&remote->odds_updates), &remote->model_update_memo);
-    remote->model_number = !remote->model_number;
+    fk_recycle(memory, sent->arrived);
+    *sent = (fk_sent_packets){0};
 }
 
-void fk_apply_ack(fk_server *server, fk_remote *remote, const fk_ack *ack) {
-    if (ack->sequence <= remote->resolved) return;
-    const uint32_t age = fk_short_tick(server) - remote->packets[ack->sequence % FK_WINDOW].tick;
-    remote->round_trip = fk_smooth_round_trip(remote->round_trip, (uint64_t)age + 1);
-    remote->reference = ack->sequence;
-    while (remote->resolved < ack->sequence)
-        resolve_oldest(server, remote,
-                       fk_ack_reports_loss(ack, remote->resolved + 1) ? LOST : ARRIVED);
-}
-
-void fk_forget_packets(fk_server *server, fk_remote *remote, uint64_t sequence) {
-    while (remote->resolved < sequence) resolve_oldest(server, remote, FORGOTTEN);
+// A packet that was whole alone has all the slots of those before it that still matter.
+bool fk_list_repeats(fk_remote *remote, size_t bytes) {
+    fk_words32 *list = &remote->queue.list;
+    const size_t before = fk_words32_count(list);
+    const fk_sent_packet *first = remote->sent.oldest;
+    for (const fk_sent_packet *packet = first; packet; packet = packet->next)
+        if (packet->is_whole_alone) first = packet;
+    size_t total = 0;
+    for (const fk_sent_packet *packet = first; packet && total <= bytes; packet = packet->next)
+        for (uint32_t i = 0; i < packet->count && total <= bytes; i++) {
+            const uint32_t slot = packet->entries[i] & FK_SLOT_MASK;
+            const fk_peer_slot *own = fk_peer_slot_of(&remote->slots, slot);
+            if (!own || own->stage != FK_SLOT_SENT ||
+                !(was_first_sent_in(own, packet) || (packet == first && packet->is_whole_alone)))
+                continue;
+            total += fk_notes_of(packet)[i] & FK_NOTE_MOST_SIZE;
+            fk_enqueue(remote, own, slot);
+        }
+    if (total > bytes) (void)fk_words32_resize(list, before);
+    return total <= bytes;
 }

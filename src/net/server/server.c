@@ -7,20 +7,22 @@
 
 static fk_status init_server(fk_server *server, const fk_world *world) {
     fk_recycler *memory = &server->memory;
+    const fk_allocator allocator = fk_recycler_allocator(memory);
     const fk_protocol *protocol = &server->protocol;
-    fk_status status = fk_remote_map_init(&server->remotes, fk_recycler_allocator(memory), 0);
+    fk_status status = fk_remote_map_init(&server->remotes, allocator, 0);
     if (status == FK_OK) status = fk_protocol_init(&server->protocol, world, memory);
-    if (status == FK_OK) status = fk_capture_init(&server->capture, world, protocol);
-    if (status == FK_OK) status = fk_update_cache_init(&server->update_cache, memory);
-    server->lead.memory = memory;
+    if (status == FK_OK)
+        status = fk_capture_init(&server->capture, world, protocol, &server->options);
+    if (status == FK_OK)
+        status = fk_learner_init(&server->learning.learner, allocator, protocol->built_in);
+    if (status == FK_OK) status = fk_model_list_init(&server->learning.models, allocator, 0);
     if (status != FK_OK) return status;
+    server->cache.capture = &server->capture;
+    server->connection_count = (uint32_t)server->options.tick;
     server->component_count = world->registry->count;
     server->account_count = fk_field_account(protocol, protocol->field_count);
     server->costs = fk_recycler_take_zeroed(memory, server->account_count * sizeof(uint64_t));
-    return server->costs && fk_encoder_init(&server->packets, memory, protocol->context_count) &&
-                   fk_encoder_init(&server->transfers, memory, protocol->context_count)
-               ? FK_OK
-               : FK_NO_MEMORY;
+    return server->costs ? FK_OK : FK_NO_MEMORY;
 }
 
 fk_status fk_server_create(fk_server **server, const fk_world *world, fk_allocator allocator,
@@ -41,32 +43,19 @@ fk_status fk_server_create(fk_server **server, const fk_world *world, fk_allocat
     return status;
 }
 
-static void release_peer_slots(fk_server *server, fk_remote *remote) {
-    fk_forget_packets(server, remote, remote->sequence);
-    if (!remote->peer_slots.base.block) return;
-    for (fk_peer_slot_pool_iter it = fk_peer_slot_pool_iterate(&remote->peer_slots);
-         fk_peer_slot_pool_next(&it);) {
-        fk_transfer_free(server, remote, it.value);
-        fk_baseline_release(&server->memory, it.value->acked);
-    }
-}
-
 static void free_remote(fk_server *server, fk_remote *remote) {
-    release_peer_slots(server, remote);
-    for (size_t i = 0; remote->costs && i < server->account_count; i++)
-        server->costs[i] += remote->costs[i];
-    fk_peer_slot_pool_free(&remote->peer_slots);
-    fk_peer_slot_map_free(&remote->indexes);
-    fk_words64_free(&remote->known_slots);
-    fk_words64_free(&remote->pending);
-    fk_words64_free(&remote->unconfirmed);
-    fk_words64_free(&remote->oversized);
+    server->bytes += remote->bytes;
+    for (size_t i = 0; i < server->account_count; i++) server->costs[i] += remote->costs[i];
+    if (server->learning.sampled_peer == remote) server->learning.sampled_peer = NULL;
+    fk_transfers_clear(server, remote);
+    fk_large_slots_free(&remote->transfers.slots);
+    fk_sent_packets_clear(&remote->sent, &server->memory);
+    if (remote->queue.list.base.block) fk_send_queue_clear(&remote->queue);
+    fk_priority_classes_free(&remote->queue.classes);
+    fk_words32_free(&remote->queue.list);
+    fk_peer_slots_free(&remote->slots, &server->memory);
     fk_visibility_free(&remote->visibility);
-    fk_words64_free(&remote->send_queue.entries);
-    fk_sent_update_list_free(&remote->sent_updates);
-    fk_odds_update_list_free(&remote->odds_updates);
-    fk_recycle(&server->memory, remote->model.odds);
-    fk_recycle(&server->memory, remote->costs);
+    fk_connection_free(&remote->connection);
     fk_recycle(&server->memory, remote);
 }
 
@@ -75,10 +64,8 @@ void fk_server_free(fk_server *server) {
     for (size_t i = 0; server->remotes.base.block && i < fk_remote_map_count(&server->remotes); i++)
         free_remote(server, fk_remote_map_data(&server->remotes)[i]);
     fk_remote_map_free(&server->remotes);
-    fk_encoder_free(&server->packets);
-    fk_encoder_free(&server->transfers);
-    fk_symbols_free(&server->lead);
-    fk_update_cache_free(&server->update_cache);
+    fk_learning_free(server);
+    fk_update_cache_clear(&server->cache);
     fk_capture_free(&server->capture);
     fk_protocol_free(&server->protocol);
     fk_recycle(&server->memory, server->costs);
@@ -95,34 +82,19 @@ static fk_status choose_budget(const fk_server *server, size_t *budget) {
     return *budget < FK_MIN_PACKET_SIZE ? FK_INVALID : FK_OK;
 }
 
-static void renew_budget(fk_remote *remote) {
-    remote->send_queue.budget = remote->budget = remote->options.bytes_per_tick;
-    remote->is_starving |= remote->send_queue.is_open && remote->send_queue.count > 0;
-    remote->send_queue.is_open = false;
-}
-
 static bool init_remote(fk_server *server, fk_remote *remote) {
     const fk_allocator allocator = fk_recycler_allocator(&server->memory);
-    remote->handshake = (fk_handshake){.session = remote->options.session, .is_server = true};
-    remote->visibility =
-        (fk_visibility){&server->capture, &remote->pending, remote->options.owner,
-                        .default_priority = remote->options.hides_by_default ? 0 : 1};
-    remote->costs =
-        fk_recycler_take_zeroed(&server->memory, server->account_count * sizeof(uint64_t));
-    renew_budget(remote);
-    return remote->costs &&
-           fk_model_init(&remote->model, &server->memory, server->protocol.context_count) &&
-           fk_peer_slot_pool_init(&remote->peer_slots, allocator, 0) == FK_OK &&
-           fk_peer_slot_map_init(&remote->indexes, allocator, 0) == FK_OK &&
-           fk_words64_init(&remote->known_slots, allocator, 0) == FK_OK &&
-           fk_words64_init(&remote->pending, allocator, 0) == FK_OK &&
-           fk_words64_init(&remote->unconfirmed, allocator, 0) == FK_OK &&
-           fk_words64_init(&remote->oversized, allocator, 0) == FK_OK &&
-           fk_visibility_init(&remote->visibility, allocator) == FK_OK &&
-           fk_words64_init(&remote->send_queue.entries, allocator, 0) == FK_OK &&
-           fk_sent_update_list_init(&remote->sent_updates, allocator, 0) == FK_OK &&
-           fk_odds_update_list_init(&remote->odds_updates, allocator, 0) == FK_OK &&
-           fk_remote_reach(server, remote) == FK_OK;
+    const fk_connection_options connection = {
+        &server->protocol.terms, remote->options.session, true,
+        server->capture.tick,    server->options.timeout, 0};
+    remote->tick = remote->unsettled.now = server->capture.tick;
+    return fk_connection_init(&remote->connection, &connection, allocator) == FK_OK &&
+           fk_buckets_init(&remote->slots.buckets, allocator, 0) == FK_OK &&
+           fk_visibility_init(&remote->visibility, allocator, remote->options.hides_by_default) ==
+               FK_OK &&
+           fk_priority_classes_init(&remote->queue.classes, allocator, 0) == FK_OK &&
+           fk_words32_init(&remote->queue.list, allocator, 0) == FK_OK &&
+           fk_large_slots_init(&remote->transfers.slots, allocator, 0) == FK_OK;
 }
 
 fk_status fk_server_join(fk_server *server, const fk_peer_options *options, fk_peer *peer) {
@@ -130,8 +102,9 @@ fk_status fk_server_join(fk_server *server, const fk_peer_options *options, fk_p
     if (choose_budget(server, &chosen.bytes_per_tick) != FK_OK) return FK_INVALID;
     chosen.max_transfer_bytes =
         fk_min_size(chosen.max_transfer_bytes ? chosen.max_transfer_bytes : DEFAULT_TRANSFER_BYTES,
-                    FK_MAX_TRANSFER_SIZE);
-    fk_remote *remote = fk_recycler_take_zeroed(&server->memory, sizeof *remote);
+                    FK_MAX_MESSAGE_SIZE);
+    fk_remote *remote = fk_recycler_take_zeroed(
+        &server->memory, sizeof *remote + server->account_count * sizeof(uint64_t));
     if (!remote) return FK_NO_MEMORY;
     remote->options = chosen;
     const fk_handle handle = init_remote(server, remote)
@@ -141,7 +114,8 @@ fk_status fk_server_join(fk_server *server, const fk_peer_options *options, fk_p
         free_remote(server, remote);
         return FK_NO_MEMORY;
     }
-    fk_visibility_review(&remote->visibility);
+    fk_visibility_begin_tick(&server->capture, remote);
+    fk_remote_start_over(server, remote);
     peer->bits = handle.bits;
     return FK_OK;
 }
@@ -149,22 +123,8 @@ fk_status fk_server_join(fk_server *server, const fk_peer_options *options, fk_p
 fk_status fk_server_rejoin(fk_server *server, fk_peer peer, uint64_t session) {
     fk_remote *remote = fk_remote_of(server, peer);
     if (!remote) return FK_NOT_FOUND;
-    if (session == remote->options.session) return FK_INVALID;
-    release_peer_slots(server, remote);
-    fk_peer_slot_pool_clear(&remote->peer_slots);
-    fk_peer_slot_map_clear(&remote->indexes);
-    fk_slot_set_clear(&remote->known_slots);
-    fk_slot_set_clear(&remote->unconfirmed);
-    fk_slot_set_clear(&remote->oversized);
-    for (uint32_t word = 0; word < fk_words64_count(&remote->pending); word++)
-        *fk_words64_at(&remote->pending, word) = fk_sent_in_word(&remote->visibility, word);
-    remote->options.session = session;
-    remote->handshake = (fk_handshake){.session = session, .is_server = true};
-    remote->sequence = remote->reference = remote->resolved = remote->round_trip = 0;
-    remote->model_number = false;
-    remote->send_queue.count = 0;
-    fk_model_reset(&remote->model, server->protocol.context_count);
-    renew_budget(remote);
+    fk_connection_restart(&remote->connection, remote->options.session = session);
+    fk_remote_start_over(server, remote);
     return FK_OK;
 }
 
@@ -181,6 +141,21 @@ fk_status fk_server_set_budget(fk_server *server, fk_peer peer, size_t bytes_per
     return status;
 }
 
+// Of several, the one of the lowest slot is told, whichever thread found it.
+void fk_defer_failure(fk_server *server, fk_status status, const char *words, uint32_t slot,
+                      const fk_sent_component *component) {
+    fk_lock(&server->lock);
+    if (server->deferred == FK_OK || slot < server->deferred_slot) {
+        server->deferred = fk_fail(&server->deferred_problem, status, "%s", words);
+        server->deferred_slot = slot;
+        if (status != FK_NO_MEMORY)
+            (void)fk_fail_for_entity(&server->deferred_problem, status, slot,
+                                     fk_node_of(&server->capture.nodes, slot)->generation,
+                                     component);
+    }
+    fk_unlock(&server->lock);
+}
+
 static fk_status check_late_components(fk_server *server) {
     const fk_world *world = server->capture.world;
     for (; server->component_count < world->registry->count; server->component_count++) {
@@ -194,23 +169,28 @@ static fk_status check_late_components(fk_server *server) {
     return FK_OK;
 }
 
+static void begin_turn(const fk_server *server, fk_remote *remote) {
+    const size_t budget = remote->options.bytes_per_tick;
+    remote->connection.tick = server->capture.tick;
+    remote->turn = (fk_turn){budget, budget, .was_whole_alone = remote->turn.was_whole_alone,
+                             .fragments_wait = remote->turn.fragments_wait};
+    fk_visibility_begin_tick(&server->capture, remote);
+}
+
 fk_status fk_server_tick(fk_server *server) {
     fk_remote **remotes = fk_remote_map_data(&server->remotes);
     const size_t count = fk_remote_map_count(&server->remotes);
-    fk_update_cache_clear(&server->update_cache, &server->capture);
+    server->memory.is_shared = false;
+    for (size_t i = 0; i < count; i++)
+        if (remotes[i]->tick != server->capture.tick) fk_remote_catch_up(server, remotes[i]);
+    fk_update_cache_clear(&server->cache);
+    fk_learning_tick(server);
+    fk_drop_past_states(server);
     fk_recycler_age(&server->memory);
-    server->options.tick++;
-    fk_status status = fk_capture_prepare(&server->capture);
-    for (size_t i = 0; i < count && status == FK_OK; i++)
-        status = fk_remote_reach(server, remotes[i]);
-    server->has_tick = status == FK_OK;
-    if (status != FK_OK) return fk_explain(&server->problem, status);
 
-    status = fk_capture_update(&server->capture, &server->problem);
-    for (size_t i = 0; i < count; i++) {
-        fk_remote_note_changes(server, remotes[i]);
-        renew_budget(remotes[i]);
-    }
+    fk_status status = fk_capture_tick(&server->capture, &server->problem);
+    for (size_t i = 0; i < count; i++) begin_turn(server, remotes[i]);
+    server->memory.is_shared = true;
     if (status == FK_OK && server->deferred != FK_OK) {
         status = server->deferred;
         server->problem = server->deferred_problem;
@@ -220,19 +200,25 @@ fk_status fk_server_tick(fk_server *server) {
 }
 
 uint64_t fk_server_current_tick(const fk_server *server) {
-    return server->options.tick;
+    return server->capture.tick;
 }
 
 fk_status fk_server_read(fk_server *server, fk_peer peer, const void *packet, size_t size) {
     fk_remote *remote = fk_remote_of(server, peer);
-    const fk_bytes bytes = {packet, size};
-    fk_ack ack;
     if (!remote) return fk_fail(&server->problem, FK_NOT_FOUND, "there is no such peer");
-    if (!fk_ack_read(&ack, fk_seal_of(&remote->handshake, &server->protocol, 0), bytes,
-                     remote->sequence))
-        return fk_handshake_read(&remote->handshake, &server->protocol, bytes, &server->problem);
-    fk_apply_ack(server, remote, &ack);
-    return FK_OK;
+    fk_connection *connection = &remote->connection;
+    fk_incoming in;
+    fk_status status =
+        fk_connection_inspect(connection, (fk_bytes){packet, size}, &in, &server->problem);
+    if (status != FK_OK) return status == FK_EXISTS ? FK_OK : status;
+    if (in.opens) {
+        fk_connection_open(connection, &in, ++server->connection_count);
+        fk_remote_start_over(server, remote);
+    }
+    if (!in.has_data) return FK_OK;
+    const bool is_sound = in.payload.size == 0 && in.fragment_bytes.size == 0;
+    fk_connection_end_read(connection, &in, is_sound);
+    return is_sound ? FK_OK : fk_fail(&server->problem, FK_CORRUPT, "the packet makes no sense");
 }
 
 const char *fk_server_problem(const fk_server *server) {

@@ -1,246 +1,238 @@
 // The insides of a server.
 //
-// For each slot that concerns a peer it keeps the state that the peer has acknowledged, and for
-// each packet on its way the states that it carried. An acknowledgement is the final word on every
-// packet up to one, so the server knows exactly what the client had then, and an update need not
-// name its baseline: that is the slot's last state up to the packet's reference.
-#ifndef FK_NET_SERVER_H
-#define FK_NET_SERVER_H
+// A tick does the work that all peers share. A peer's own work waits for its next packet, and
+// touches nothing of another's, so that threads can write for several peers at once.
+//
+// An update need not name its baseline: that is the slot's last state up to the packet's reference,
+// which both sides know, since an acknowledgement is the final word on every packet up to one.
+#ifndef FK_NET_SERVER_SERVER_H
+#define FK_NET_SERVER_SERVER_H
 
-#include "net/server/capture.h"
-#include "net/coder/encoder.h"
-#include "net/state/handshake.h"
+#include "net/connection/connection.h"
+#include "net/server/send_queue.h"
 #include "net/server/update_cache.h"
 #include "net/server/visibility.h"
 
-#include <firkin/server.h>
+#define FK_COUNTED_TICKS 64
 
-typedef struct fk_transfer fk_transfer;
+/// How many slots are not settled, by the tick of their baseline.
+typedef struct fk_unsettled {
+    uint32_t total;
+    uint32_t by_tick[FK_COUNTED_TICKS];
+    uint32_t older;
+    uint64_t oldest_tick; ///< No later than that of any of those.
+    uint64_t now;
+} fk_unsettled;
 
-/// What a peer has of one slot, in one cache line.
-typedef struct fk_peer_slot {
-    FK_ALIGNAS(64) fk_baseline acked;
-    const fk_state *last_sent; ///< It is held only while an update is in flight.
-    fk_transfer *transfer;
-    uint32_t waiting_since; ///< A tick's low half.
-    uint32_t frozen_size; ///< While the slot is oversized: what its transfer would take, if known.
-    uint16_t repeat_size; ///< About what its last update took, or 0 if the baseline has changed.
-    uint16_t in_flight;
-    uint16_t outdated; ///< How many of those went before the first with the last state.
-    bool is_confirmed; ///< That state has arrived, so those in flight only repeat it.
-    bool is_waiting;
-    bool is_unknown; ///< A packet was forgotten, so the client may have anything.
-} fk_peer_slot;
+/// The top bits of an entry are its view.
+enum { FK_ENTRY_VIEW_SHIFT = FK_SLOT_BITS, FK_ENTRY_IS_PARTIAL_SHIFT = 31 };
 
-#define FK_NAME fk_peer_slot_pool
-#define FK_VALUE fk_peer_slot
-#include <firkin/pool.h>
+/// A note has these, and about how many bytes the update took.
+enum { FK_NOTE_IS_REPEAT = 0x80, FK_NOTE_MOST_SIZE = 0x7F };
 
-#define FK_NAME fk_peer_slot_map
-#define FK_KEY uint32_t
-#define FK_VALUE uint32_t
-#include <firkin/map.h>
-
-typedef struct fk_fragment {
-    uint64_t transfer; ///< Its id.
-    uint32_t first_cell, cell_count;
-} fk_fragment;
-
-/// An update or a fragment on its way.
-typedef struct fk_sent_update {
-    union {
-        fk_baseline result;
-        fk_fragment fragment;
-    };
-    uint32_t peer_slot; ///< Its index. It outlives an update, but perhaps not a fragment.
-    uint32_t slot;
-    uint32_t waiting_since; ///< The peer slot's, to go back to if this is lost.
-    bool is_fragment;
-} fk_sent_update;
-
-#define FK_NAME fk_sent_update_list
-#define FK_VALUE fk_sent_update
-#include <firkin/array.h>
-
-#define FK_NAME fk_odds_update_list
-#define FK_VALUE fk_odds_update
-#include <firkin/array.h>
-
+/// A packet in flight that has updates. After the entries comes a note for each, of one byte.
 typedef struct fk_sent_packet {
-    uint32_t tick; ///< Its low half.
-    uint32_t sent_update_count;
+    struct fk_sent_packet *next;
+    uint64_t sequence, tick;
+    uint32_t count;
+    bool is_whole_alone;
+    uint32_t entries[];
 } fk_sent_packet;
 
-/// What is left to write for a peer in this tick.
-typedef struct fk_send_queue {
-    fk_words64 entries; ///< A stack by slot until it is ranked, and then a heap by urgency.
-    size_t count;
-    size_t budget;
-    uint32_t packets;
-    uint64_t first_needed; ///< With all packets from this one on, the client has the whole tick.
-    bool is_open, is_ranked;
-    bool must_rank;        ///< If it takes more than one packet.
-    bool is_behind;        ///< Something has been left out, so the tick will not be whole.
-    bool delays_transfers; ///< One waits for memory, which later ones must not take.
-} fk_send_queue;
+static inline uint8_t *fk_notes_of(const fk_sent_packet *packet) {
+    return (uint8_t *)(packet->entries + packet->count);
+}
+
+typedef struct fk_sent_packets {
+    fk_sent_packet *oldest, *newest;
+    fk_sent_packet *arrived; ///< The last that did, if its slots can be named by their places.
+    size_t update_count;
+    uint64_t applied;   ///< The last reference that has been acted on.
+    bool has_forgotten; ///< Since then, to keep the memory of a silent peer small.
+} fk_sent_packets;
+
+/// What has been written for a peer in this tick.
+typedef struct fk_turn {
+    size_t budget, budget_left;
+    uint32_t packets, updates;
+    bool is_ranked;
+    bool is_behind;       ///< Something has been left out, so the tick will not be whole.
+    bool is_disturbed;    ///< Slots have become due or settled since its first packet.
+    bool was_whole_alone; ///< The last tick fitted one packet, with room to spare.
+    bool fragments_wait;  ///< The last packet had no room for them, so they go first in the next.
+} fk_turn;
+
+/// Which models a peer's client has.
+typedef struct fk_peer_models {
+    const fk_model *present, *coming;
+    uint64_t message;   ///< The one that carries the coming model.
+    uint64_t since;     ///< The first packet in the present one.
+    bool present_place; ///< Of the client's two.
+} fk_peer_models;
+
+#define FK_NAME fk_large_slots
+#define FK_KEY uint32_t
+#define FK_VALUE struct fk_large_slot *
+#include <firkin/map.h>
+
+/// See transfer.h.
+typedef struct fk_transfers {
+    fk_large_slots slots;
+    size_t bytes;
+    uint32_t waiting_slot; ///< It lacked room in the tick below, which no other may now take.
+    uint64_t waiting_tick;
+    bool has_waiting, needs_check;
+} fk_transfers;
 
 typedef struct fk_remote {
     fk_peer_options options;
-    fk_handshake handshake;
+    uint64_t tick;       ///< The last whose changes it has taken in.
+    uint64_t first_tick; ///< Of this connection.
+    fk_peer_slots slots;
+    fk_unsettled unsettled;
     fk_visibility visibility;
-    size_t budget; ///< Of the latest tick.
-
-    fk_peer_slot_pool peer_slots;
-    fk_peer_slot_map indexes; ///< Of each slot's peer slot.
-    fk_slot_set known_slots;  ///< The keys of that.
-    fk_slot_set pending;      ///< The slots that may have changed.
-    fk_slot_set unconfirmed;  ///< Those whose last state is in flight, and not confirmed.
-    fk_slot_set oversized;    ///< Those whose update fits no packet, and is still the same.
-    fk_send_queue send_queue;
-    size_t frozen_bytes;
-    bool is_starving; ///< The same slots may be missing out each tick, so the next one is ranked.
-
-    uint64_t sequence;  ///< Of the last packet. They count from 1.
-    uint64_t reference; ///< The last that is known to have arrived.
-    uint64_t resolved;  ///< Those after this one are in flight.
-    fk_sent_packet packets[FK_WINDOW];
-    fk_sent_update_list sent_updates; ///< Oldest first, from `first_sent_update` on.
-    size_t first_sent_update;
-
-    fk_model model;
-    bool model_number;
-    uint64_t model_update; ///< The packet in flight whose odds become the model, or 0.
-    fk_memo model_update_memo;
-    fk_odds_update_list odds_updates;
-
-    fk_peer_stats stats;
-    uint64_t round_trip;
-    uint64_t *costs; ///< By account.
+    fk_send_queue queue;
+    fk_turn turn;
+    fk_sent_packets sent;
+    fk_transfers transfers;
+    fk_peer_models models;
+    uint64_t bytes, packets;
+    fk_connection connection;
+    uint64_t costs[]; ///< In bits, by account. The overhead is the rest of `bytes`.
 } fk_remote;
 
 #define FK_NAME fk_remote_map
 #define FK_VALUE fk_remote *
 #include <firkin/slot_map.h>
 
+#define FK_NAME fk_model_list
+#define FK_VALUE fk_model *
+#include <firkin/array.h>
+
+typedef struct fk_learning {
+    fk_learner learner;
+    fk_model_list models; ///< Those that have been learnt and are in use. The last is the best.
+    const fk_remote *sampled_peer; ///< Its updates are counted in this tick.
+    uint32_t stride, countdown;    ///< One of so many is.
+    uint32_t samples_left, next_peer;
+    bool has_sample, has_had_rooms;
+} fk_learning;
+
 struct fk_server {
     fk_recycler memory;
-    fk_server_options options; ///< With the latest tick.
-    uint32_t component_count;  ///< How many of the world's have been looked at for the protocol.
+    fk_server_options options;
+    uint32_t component_count; ///< How many of the world's have been looked at for the protocol.
+    uint32_t connection_count;
     fk_protocol protocol;
     fk_capture capture;
     fk_remote_map remotes;
-    bool has_tick; ///< The capture is of the latest tick.
-
-    fk_update_cache update_cache;
-    fk_symbols lead; ///< What goes around the updates.
-    fk_encoder packets, transfers;
-
+    fk_learning learning;
+    uint64_t swept_bytes; ///< What the past states took after the last sweep.
     size_t account_count;
-    uint64_t *costs;    ///< Of the peers that have left.
+    uint64_t bytes, *costs; ///< Of the peers that have left.
+
+    fk_problem problem;
+    fk_update_cache cache;
+    fk_spin_lock lock;  ///< For the next three, and for the holders of snapshots.
     fk_status deferred; ///< A failure in writing, for the next tick to report.
-    fk_problem deferred_problem, problem;
+    uint32_t deferred_slot;
+    fk_problem deferred_problem;
 };
-
-static inline uint32_t fk_short_tick(const fk_server *server) {
-    return (uint32_t)server->options.tick;
-}
-
-/// A packet counts as overhead, but for what is charged to other accounts.
-static inline void fk_remote_charge(const fk_remote *remote, uint32_t account, uint64_t cost) {
-    remote->costs[account] += cost;
-    remote->costs[FK_OVERHEAD_ACCOUNT] -= cost;
-}
 
 /// NULL if there is no such peer.
 fk_remote *fk_remote_of(const fk_server *server, fk_peer peer);
 
-// Peer slots: peer_slot.c
+/// Has the next tick report a failure in writing. `component` may be NULL.
+void fk_defer_failure(fk_server *server, fk_status status, const char *words, uint32_t slot,
+                      const fk_sent_component *component);
 
-// A pointer to a peer slot lasts until the peer gains another.
+// Keeping a peer's slots up to date: peer_changes.c
 
-/// NULL for FK_NO_INDEX.
-static inline fk_peer_slot *fk_peer_slot_at(const fk_remote *remote, uint32_t index) {
-    return index == FK_NO_INDEX ? NULL : fk_peer_slot_pool_at(&remote->peer_slots, index);
+/// Acts on the acknowledgements that have been read, and takes in the latest tick.
+void fk_remote_catch_up(fk_server *server, fk_remote *remote);
+
+/// Its client has nothing now.
+void fk_remote_start_over(fk_server *server, fk_remote *remote);
+
+/// The peer should have that view of the slot.
+void fk_set_view(fk_remote *remote, fk_peer_slot *own, uint32_t slot, unsigned view);
+
+/// The last tick of which the client is known to have everything.
+uint64_t fk_oldest_tick(const fk_unsettled *unsettled);
+
+FK_INLINE uint32_t *fk_unsettled_count(fk_unsettled *unsettled, uint16_t acked_tick) {
+    return (uint16_t)(unsettled->now - acked_tick) < FK_COUNTED_TICKS
+               ? &unsettled->by_tick[acked_tick % FK_COUNTED_TICKS]
+               : &unsettled->older;
 }
 
-static inline uint32_t fk_peer_slot_index(const fk_remote *remote, uint32_t slot) {
-    return fk_peer_slot_map_get_or(&remote->indexes, slot, FK_NO_INDEX);
+FK_INLINE void fk_settle(fk_remote *remote, fk_peer_slot *own, uint32_t slot) {
+    --*fk_unsettled_count(&remote->unsettled, own->acked_tick);
+    remote->unsettled.total--;
+    own->stage = FK_SLOT_SETTLED;
+    own->was_sent = own->was_lost = false;
+    fk_peer_slot_release(&remote->slots, own, slot);
 }
-
-/// NULL if there is none.
-static inline fk_peer_slot *fk_peer_slot_of(const fk_remote *remote, uint32_t slot) {
-    return fk_peer_slot_at(remote, fk_peer_slot_index(remote, slot));
-}
-
-/// Makes one if need be. NULL if there is no memory.
-fk_peer_slot *fk_peer_slot_for(fk_remote *remote, uint32_t slot);
-
-/// Sets `*target` to the state that the peer should have, or NULL. False if that is out of date, or
-/// has a parent that must be left out first.
-static inline bool fk_find_target(const fk_server *server, const fk_remote *remote, uint32_t slot,
-                                  fk_state **target) {
-    const fk_captured *known = fk_captured_at(&server->capture, slot);
-    *target = NULL;
-    if (!fk_is_sent(&remote->visibility, slot)) return true;
-    *target = known->state;
-    if (known->state && fk_names_hidden_parent(&remote->visibility, known->state)) {
-        if (!known->parentless) return false;
-        *target = known->parentless;
-    }
-    return !known->is_stuck;
-}
-
-/// Whether the client surely has the acknowledged state, and will get no other.
-static inline bool fk_peer_slot_is_sure(const fk_peer_slot *peer_slot) {
-    return (!peer_slot->in_flight || peer_slot->is_confirmed) && !peer_slot->is_unknown &&
-           !peer_slot->transfer;
-}
-
-/// The client may have anything of the slot, so its next update needs no baseline.
-void fk_peer_slot_start_over(fk_server *server, fk_peer_slot *peer_slot);
-
-/// The peer has what it should. It drops the peer slot if that is then empty.
-void fk_peer_slot_settle(fk_remote *remote, fk_peer_slot *peer_slot, uint32_t slot);
-
-/// Gives its sets room for all the captured slots.
-fk_status fk_remote_reach(const fk_server *server, fk_remote *remote);
-
-/// Follows each update of the capture.
-void fk_remote_note_changes(const fk_server *server, fk_remote *remote);
 
 // Packets in flight: sent_packets.c
 
-/// Records the next packet, which has the last `count` sent updates, and holds their states.
-void fk_record_sent_packet(fk_server *server, fk_remote *remote, size_t count);
+/// Acts on the fates of the packets that have one.
+void fk_apply_acks(fk_server *server, fk_remote *remote);
 
-void fk_apply_ack(fk_server *server, fk_remote *remote, const fk_ack *ack);
+/// The client has that view of the tick. `is_new` unless it had the same state before.
+void fk_set_baseline(fk_remote *remote, fk_peer_slot *own, unsigned view, uint64_t tick,
+                     bool is_new);
 
-/// Gives up on the packets up to that one. Their slots start over.
-void fk_forget_packets(fk_server *server, fk_remote *remote, uint64_t sequence);
+/// Whether the peer is so far behind that it gets one packet a tick.
+bool fk_remote_is_throttled(const fk_remote *remote);
 
-// The order of a tick's updates: send_queue.c
+/// Takes the packet over.
+void fk_record_sent_packet(fk_remote *remote, fk_sent_packet *packet);
 
-#define FK_LOOK_AHEAD 32
+void fk_sent_packets_clear(fk_sent_packets *sent, fk_recycler *memory);
 
-void fk_send_queue_open(const fk_server *server, fk_remote *remote);
+/// Lists the slots whose updates are on their way, unless those take more than `bytes`.
+bool fk_list_repeats(fk_remote *remote, size_t bytes);
 
-/// Orders what is left by urgency.
-void fk_send_queue_rank(const fk_server *server, fk_remote *remote);
+// The send queue: send_queue.c
 
-static inline uint32_t fk_send_queue_next(const fk_send_queue *send_queue) {
-    return ~(uint32_t)*fk_words64_at(&send_queue->entries,
-                                     send_queue->is_ranked ? 0 : send_queue->count - 1);
+FK_INLINE bool fk_is_due(const fk_peer_slot *own) {
+    return own->stage >= FK_SLOT_LOST;
 }
 
-/// Gives the indexes of the next slots' peer slots, and returns how many. It also fetches what
-/// their updates need, which the other peers have pushed out of the caches, for all of them at
-/// once.
-size_t fk_send_queue_look_ahead(const fk_server *server, const fk_remote *remote,
-                                uint32_t peer_slots[FK_LOOK_AHEAD]);
+FK_INLINE void fk_enqueue(fk_remote *remote, const fk_peer_slot *own, uint32_t slot) {
+    const bool is_new =
+        own->view < FK_VIEW_DESTROYED && (own->acked_view >= FK_ACKED_NOTHING || own->is_replaced);
+    if (fk_words32_push(&remote->queue.list, slot | (is_new ? FK_GOES_LAST : 0)) != FK_OK)
+        remote->queue.is_incomplete = true;
+}
 
-void fk_send_queue_drop(fk_send_queue *send_queue);
+/// Prepares the queue for a tick's first packet.
+void fk_send_queue_open(const fk_server *server, fk_remote *remote);
 
-/// Moves the next slot of a ranked send queue behind all others.
-void fk_send_queue_postpone(fk_send_queue *send_queue);
+/// Drops what the last tick has sent, and ranks what it has left.
+void fk_send_queue_close(const fk_server *server, fk_remote *remote);
+
+/// Ranks what is on the list and has not been taken.
+void fk_send_queue_rank(const fk_server *server, fk_remote *remote);
+
+/// The class whose first slot is the most urgent, or NULL.
+fk_priority_class *fk_most_urgent_class(const fk_send_queue *queue, uint64_t tick);
+void fk_send_queue_pop(fk_send_queue *queue, fk_priority_class *from);
+
+void fk_send_queue_clear(fk_send_queue *queue);
+
+// Models: learning.c
+
+/// Learns from the last tick, and chooses the peer whose updates the coming one counts.
+void fk_learning_tick(fk_server *server);
+void fk_learning_free(fk_server *server);
+
+/// Sends the peer a better model, or switches to one that has arrived.
+void fk_update_models(fk_server *server, fk_remote *remote);
+
+// Dropping past states: sweep.c
+
+void fk_drop_past_states(fk_server *server);
 
 #endif

@@ -1,31 +1,49 @@
 // What a server has sent.
 #include "net/server/server.h"
 
-static bool is_settled(const fk_server *server, const fk_remote *remote) {
-    for (size_t i = 0; i < fk_words64_count(&remote->pending); i++)
-        if (*fk_words64_at(&remote->pending, i) | *fk_words64_at(&remote->unconfirmed, i))
-            return false;
-    return server->has_tick && remote->reference != 0;
+fk_status fk_server_peer_stats(const fk_server *server, fk_peer peer, fk_peer_stats *stats) {
+    fk_remote *remote = fk_remote_of(server, peer);
+    if (!remote) return FK_NOT_FOUND;
+    // A peer puts its work off until it is needed, which changes nothing that a caller can see.
+    fk_remote_catch_up((fk_server *)server, remote);
+    const fk_connection *connection = &remote->connection;
+    const bool is_timed_out = fk_connection_is_timed_out(connection);
+    *stats = (fk_peer_stats){.is_connected = connection->is_open && !is_timed_out,
+                             .is_refused = connection->handshake.is_disputed,
+                             .is_settled = server->capture.is_complete &&
+                                           connection->sent.reference && !remote->unsettled.total &&
+                                           !remote->visibility.must_review_all,
+                             .round_trip = fk_in_ticks(connection->round_trip.mean),
+                             .bytes = remote->bytes,
+                             .packets = remote->packets,
+                             .packets_lost = connection->packets_lost,
+                             .jitter = fk_in_ticks(connection->round_trip.deviation),
+                             .silent_ticks = fk_connection_silence(connection),
+                             .is_timed_out = is_timed_out};
+    return FK_OK;
 }
 
-fk_status fk_server_peer_stats(const fk_server *server, fk_peer peer, fk_peer_stats *stats) {
-    const fk_remote *remote = fk_remote_of(server, peer);
-    if (!remote) return FK_NOT_FOUND;
-    *stats = remote->stats;
-    stats->is_connected = remote->handshake.is_agreed;
-    stats->is_refused = remote->handshake.is_disputed;
-    stats->is_settled = is_settled(server, remote);
-    stats->round_trip = fk_round_trip_in_ticks(remote->round_trip);
-    return FK_OK;
+uint64_t fk_server_out_of_range_count(const fk_server *server) {
+    return server->capture.out_of_range_count;
+}
+
+static uint64_t bits_in(const fk_server *server, uint64_t bytes, const uint64_t *costs,
+                        uint32_t account) {
+    if (account != FK_OVERHEAD_ACCOUNT) return costs[account];
+    uint64_t rest = 8 * bytes;
+    for (size_t i = FK_OVERHEAD_ACCOUNT + 1; i < server->account_count; i++) rest -= costs[i];
+    return rest;
 }
 
 static double bytes_in(const fk_server *server, fk_peer peer, uint32_t account) {
     const fk_remote *remote = fk_remote_of(server, peer);
-    uint64_t cost = remote ? remote->costs[account] : 0;
-    if (!peer.bits) cost = server->costs[account];
-    for (size_t i = 0; !peer.bits && i < fk_remote_map_count(&server->remotes); i++)
-        cost += fk_remote_map_data(&server->remotes)[i]->costs[account];
-    return (double)cost / FK_COST_OF_A_BYTE;
+    uint64_t bits = remote ? bits_in(server, remote->bytes, remote->costs, account) : 0;
+    if (!peer.bits) bits = bits_in(server, server->bytes, server->costs, account);
+    for (size_t i = 0; !peer.bits && i < fk_remote_map_count(&server->remotes); i++) {
+        remote = fk_remote_map_data(&server->remotes)[i];
+        bits += bits_in(server, remote->bytes, remote->costs, account);
+    }
+    return (double)bits / 8;
 }
 
 static uint32_t fields_of(const fk_sent_component *component) {

@@ -1,80 +1,105 @@
-// The symbol lists of one tick. Peers that see an entity alike and have the same baseline share
-// one.
-#ifndef FK_NET_UPDATE_CACHE_H
-#define FK_NET_UPDATE_CACHE_H
+// The updates of one tick, as bits. Each is coded once, by the first peer that needs it, for all
+// that have the same view, baseline and model. Threads may use the cache at once.
+#ifndef FK_NET_SERVER_UPDATE_CACHE_H
+#define FK_NET_SERVER_UPDATE_CACHE_H
 
-#include "net/server/capture.h"
-#include "net/coder/encoder.h"
+#include "net/server/peer_slots.h"
 #include "net/state/update.h"
 
+/// All that decides the bits of a slot's update, but for the model. From the lowest bit: the view
+/// and the acknowledged view, in 3 bits each, and then what the functions below add.
+typedef uint64_t fk_update_key;
+
+FK_INLINE fk_update_key fk_change_key(const fk_peer_slot *own) {
+    return own->view | (uint64_t)own->acked_view << 3 | (uint64_t)own->prior_age << 6 |
+           (uint64_t)own->acked_tick << 14;
+}
+
+/// `distance` is 0 for no lender.
+FK_INLINE fk_update_key fk_spawn_key(unsigned view, uint32_t distance, uint32_t lender_slot,
+                                     unsigned lender_view) {
+    return view | FK_ACKED_NOTHING << 3 | lender_view << 6 | distance << 9 |
+           (uint64_t)lender_slot << 16;
+}
+
+/// For the message of one component, to a client that lacks it.
+FK_INLINE fk_update_key fk_pieces_key(uint32_t component) {
+    return FK_ACKED_UNKNOWN << 3 | component << 6;
+}
+
+#define FK_UNSHARED_KEY UINT64_MAX
+
 typedef struct fk_cached_update {
-    fk_baseline baseline;
-    uint32_t slot;
-    uint32_t next; ///< The slot's next cached update's index plus 1, or 0.
-    uint32_t first_token, token_count;
-    uint32_t
-        owners[3]; ///< Of the three states, so that finding a cached update need not fetch them.
-    uint8_t ownerships; ///< A bit for each of those that is the player it was made for.
-    bool differs;
-    bool is_parentless; ///< Which of the slot's two states it carries.
+    const struct fk_cached_update *next; ///< Of its slot.
+    fk_update_key key;
+    const fk_model *model;
+    uint64_t bit_count;
+    uint32_t charge_count;
+    fk_charge charges[]; ///< And then the bits, as fk_put_run() takes them.
 } fk_cached_update;
 
-#define FK_NAME fk_cached_update_list
-#define FK_VALUE fk_cached_update
-#include <firkin/array.h>
+static inline const unsigned char *fk_cached_bits(const fk_cached_update *cached) {
+    return (const unsigned char *)(cached->charges + cached->charge_count);
+}
 
+/// It starts zeroed but for the capture.
 typedef struct fk_update_cache {
-    fk_cached_update_list list;
-    fk_symbols shared;
-    fk_symbols own; ///< For an update that is not shared.
+    const fk_capture *capture;
+    fk_spin_lock lock;
+    struct fk_cache_chunk *chunks;
+    unsigned char *spare;
+    size_t spare_size;
+    fk_node_page *pages; ///< Those that have cached updates.
 } fk_update_cache;
 
-/// A zeroed one is safe to free.
-fk_status fk_update_cache_init(fk_update_cache *update_cache, fk_recycler *memory);
-void fk_update_cache_free(fk_update_cache *update_cache);
+void fk_update_cache_clear(fk_update_cache *cache);
 
-/// Before the states change, since a cached update does not hold its baseline.
-void fk_update_cache_clear(fk_update_cache *update_cache, const fk_capture *capture);
-
-/// What fk_write_update() gave. It lasts until another cached update is made.
-typedef struct fk_written_update {
-    fk_symbol_span span;
-    bool differs;
-} fk_written_update;
-
-static inline fk_written_update fk_written_update_of(const fk_update_cache *update_cache,
-                                                     const fk_cached_update *cached) {
-    return (fk_written_update){
-        {update_cache->shared.tokens + cached->first_token, cached->token_count}, cached->differs};
+/// Of a slot that has an entity. NULL if there is none.
+FK_INLINE const fk_cached_update *fk_find_cached(const fk_nodes *nodes, uint32_t slot,
+                                                 fk_update_key key, const fk_model *model) {
+    fk_node_page *page = *fk_node_pages_at(nodes, slot / FK_NODES_IN_A_PAGE);
+    const fk_cached_update *cached =
+        fk_atomic_acquire(&page->cached_updates[slot % FK_NODES_IN_A_PAGE]);
+    while (cached && (cached->key != key || cached->model != model)) cached = cached->next;
+    return cached;
 }
 
-static inline uint8_t fk_ownerships_in(const fk_cached_update *cached, uint32_t player) {
-    if (player == FK_NO_OWNER) return 0;
-    return (uint8_t)((cached->owners[0] == player) | (cached->owners[1] == player) << 1 |
-                     (cached->owners[2] == player) << 2);
+/// The present state of a slot, in one of its views.
+static inline fk_view fk_present_view(const fk_nodes *nodes, uint32_t slot, unsigned view) {
+    return (fk_view){&fk_present_state(nodes, slot, view % FK_LAYERS)->state,
+                     view >= FK_PARENTLESS};
 }
 
-/// Looks for a cached update of a captured state.
-static inline bool fk_update_cache_find(const fk_update_cache *update_cache,
-                                        const fk_captured *known, const fk_state *state,
-                                        fk_baseline baseline, uint32_t player,
-                                        fk_written_update *written) {
-    for (uint32_t next = known->first_cached; next;) {
-        const fk_cached_update *cached = fk_cached_update_list_at(&update_cache->list, next - 1);
-        if (cached->baseline.state == baseline.state && cached->baseline.prior == baseline.prior &&
-            cached->is_parentless == (state != known->state) &&
-            cached->ownerships == fk_ownerships_in(cached, player)) {
-            *written = fk_written_update_of(update_cache, cached);
-            return true;
-        }
-        next = cached->next;
-    }
-    return false;
+/// The tick whose low bits those are.
+static inline uint64_t fk_full_tick(uint64_t now, uint16_t short_tick) {
+    return now - (uint16_t)(now - short_tick);
 }
 
-/// As fk_write_update(), for a captured state or NULL.
-fk_status fk_update_cache_make(fk_update_cache *update_cache, fk_update_writer *writer,
-                               fk_captured *known, uint32_t slot, const fk_state *state,
-                               fk_baseline baseline, fk_written_update *written);
+/// NULL if the peer has none, or it has been dropped.
+const fk_timed_state *fk_baseline_of(const fk_capture *capture, uint32_t slot, unsigned acked_view,
+                                     uint16_t acked_tick);
+
+/// The update that a key of a change or a spawn stands for.
+fk_update fk_update_of(const fk_capture *capture, uint32_t slot, fk_update_key key);
+
+/// Where an update is coded before it is stored.
+typedef struct fk_update_draft {
+    fk_encoder out;
+    fk_allocator allocator;
+    fk_charge charges[FK_MOST_CHARGES];
+    unsigned char bytes[2048];
+} fk_update_draft;
+
+fk_encoder *fk_update_draft_begin(fk_update_draft *draft, const fk_update_cache *cache,
+                                  const fk_model *model);
+
+/// Ends a draft, and keeps its bits until the next tick. Other peers find it, unless the key is
+/// FK_UNSHARED_KEY. NULL if memory is lacking.
+const fk_cached_update *fk_update_draft_end(fk_update_draft *draft, fk_update_cache *cache,
+                                            uint32_t slot, fk_update_key key);
+
+/// Codes the update of a key. NULL if memory is lacking.
+const fk_cached_update *fk_code_update(fk_update_cache *cache, uint32_t slot, fk_update_key key,
+                                       const fk_model *model);
 
 #endif

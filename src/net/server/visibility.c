@@ -1,193 +1,280 @@
-#include "net/server/visibility.h"
-
-#include "world/births.h"
+#include "net/server/server.h"
 
 // A priority only orders updates, so it is not worth a long walk.
 #define MOST_ANCESTORS_ASKED 16
+// At the edge of a peer's sight, the priority is one part in so many.
+#define FALLOFF 8
 
-fk_status fk_visibility_init(fk_visibility *v, fk_allocator allocator) {
-    fk_slot_set *sets[] = {&v->with_setting, &v->ending, &v->shown, &v->with_content};
+typedef struct review {
+    const fk_capture *capture;
+    fk_remote *remote;
+} review;
+
+fk_status fk_visibility_init(fk_visibility *v, fk_allocator allocator, bool hides_by_default) {
+    v->default_priority = hides_by_default ? 0 : 1;
+    v->has_had_hidden = hides_by_default;
+    v->must_review_all = true;
+    v->sphere.centre.axes[0] = FK_NOWHERE;
+    v->old_sphere = v->viewpoint.sphere = v->sphere;
     fk_status status = fk_setting_map_init(&v->settings, allocator, 0);
-    for (size_t i = 0; i < sizeof sets / sizeof(fk_slot_set *) && status == FK_OK; i++)
-        status = fk_words64_init(sets[i], allocator, 0);
-    return status;
+    if (status == FK_OK) status = fk_room_set_init(&v->rooms, allocator, 0);
+    if (status == FK_OK) status = fk_words32_init(&v->to_review, allocator, 0);
+    return status == FK_OK ? fk_born_slots_init(&v->listed_early, allocator, 0) : status;
 }
 
 void fk_visibility_free(fk_visibility *v) {
     fk_setting_map_free(&v->settings);
-    fk_words64_free(&v->with_setting);
-    fk_words64_free(&v->ending);
-    fk_words64_free(&v->shown);
-    fk_words64_free(&v->with_content);
+    fk_room_set_free(&v->rooms);
+    fk_words32_free(&v->to_review);
+    fk_born_slots_free(&v->listed_early);
 }
 
-fk_status fk_visibility_reach(fk_visibility *v, size_t end) {
-    fk_status status = fk_slot_set_reach(&v->with_setting, end);
-    if (status == FK_OK) status = fk_slot_set_reach(&v->ending, end);
-    if (status == FK_OK) status = fk_slot_set_reach(&v->shown, end);
-    return status == FK_OK ? fk_slot_set_reach(&v->with_content, end) : status;
+static const fk_node *node_at(const review *r, uint32_t slot) {
+    return fk_node_of(&r->capture->nodes, slot);
 }
 
-static const fk_node *node_at(const fk_visibility *v, uint32_t slot) {
-    return fk_node_at(&v->capture->hierarchy, slot);
+static fk_peer_slot *own_at(const review *r, uint32_t slot) {
+    return fk_peer_slot_of(&r->remote->slots, slot);
 }
 
-// NULL if there is none.
-static fk_setting *setting_of(const fk_visibility *v, uint32_t slot) {
-    return fk_slot_set_has(&v->with_setting, slot) ? fk_setting_map_find(&v->settings, slot) : NULL;
+static bool is_owner(const fk_remote *remote, uint32_t owner) {
+    return owner != FK_NO_OWNER && owner == remote->options.owner;
 }
 
-static float own_priority(const fk_visibility *v, uint32_t slot) {
-    const fk_setting *setting = setting_of(v, slot);
-    if (!setting) return FK_INHERITED;
-    return fk_setting_priority(setting, fk_seen_at(v->capture, slot)->generation,
-                               node_at(v, slot)->birth);
+float fk_own_priority(const fk_capture *capture, const fk_visibility *v, uint32_t slot) {
+    const fk_setting *setting =
+        fk_setting_map_is_empty(&v->settings) ? NULL : fk_setting_map_find(&v->settings, slot);
+    const fk_node *node = fk_node_of(&capture->nodes, slot);
+    return setting ? fk_setting_priority(setting, node->generation, node->birth) : FK_INHERITED;
 }
 
-static bool should_show(const fk_visibility *v, uint32_t slot) {
-    if (!fk_seen_at(v->capture, slot)->generation) return false;
-    const float own = own_priority(v, slot);
-    if (own >= 0) return own > 0;
-    const uint32_t parent = node_at(v, slot)->parent;
-    return parent ? fk_slot_set_has(&v->shown, parent) : slot == 0 || v->default_priority > 0;
+FK_INLINE fk_layer layer_for(const review *r, const fk_node *node) {
+    const fk_protocol *protocol = r->capture->protocol;
+    const bool owns = is_owner(r->remote, node->owner);
+    if (owns && fk_has_layer(protocol, FK_OWNER_LAYER)) return FK_OWNER_LAYER;
+    return (owns || (node->team && node->team == r->remote->visibility.team)) &&
+                   fk_has_layer(protocol, FK_TEAM_LAYER)
+               ? FK_TEAM_LAYER
+               : FK_PUBLIC_LAYER;
+}
+
+typedef struct verdict {
+    bool is_shown, is_in_range;
+    bool is_granted; // For this entity alone, so that no later change brings it up again.
+} verdict;
+
+FK_INLINE verdict judge(const review *r, uint32_t slot, const fk_node *node,
+                        const fk_peer_slot *own) {
+    const fk_visibility *v = &r->remote->visibility;
+    if (!node->generation) return (verdict){0};
+    const float priority = fk_own_priority(r->capture, v, slot);
+    if (priority >= 0) return (verdict){priority > 0, false, true};
+    if (own && own->is_listed) return (verdict){true, false, true};
+    if (node->is_room_in_doubt || (node->room && !fk_room_set_contains(&v->rooms, node->room)))
+        return (verdict){0};
+    if (node->parent) {
+        const fk_peer_slot *parent = own_at(r, node->parent);
+        return (verdict){parent && parent->is_shown, false, false};
+    }
+    if (!node->is_placed)
+        return (verdict){node->room || slot == 0 || v->default_priority > 0, false, false};
+    const bool is_in_range = fk_distance(node->position, v->sphere.centre) <=
+                             (own && own->is_in_range ? v->sphere.far : v->sphere.near);
+    return (verdict){is_in_range || is_owner(r->remote, node->owner), is_in_range, true};
+}
+
+static bool has_content_at(const review *r, uint32_t slot) {
+    const fk_peer_slot *own = slot ? own_at(r, slot) : NULL;
+    return own && own->has_content;
 }
 
 // It looks both ways from `child`, so hiding all the children in any order takes O(n log n).
-static bool has_content(const fk_visibility *v, uint32_t slot, uint32_t child) {
-    const fk_node *own = node_at(v, slot);
-    const fk_send hidden = fk_is_owner(v->player, own->owner) ? FK_SEND_OTHERS : FK_SEND_OWNER;
-    if (slot == 0 || (own->sends & ~(1U << hidden) && fk_slot_set_has(&v->shown, slot)))
-        return true;
+FK_INLINE bool has_content(const review *r, uint32_t slot, const fk_node *node, bool is_shown,
+                           uint32_t child) {
+    if (slot == 0 || (is_shown && node->sends & fk_sends_of(layer_for(r, node)))) return true;
     for (uint32_t up = child, down = child; up || down;) {
-        if ((up && fk_slot_set_has(&v->with_content, up)) ||
-            (down && fk_slot_set_has(&v->with_content, down)))
-            return true;
-        if (up) up = node_at(v, up)->previous;
-        if (down) down = node_at(v, down)->next;
+        if (has_content_at(r, up) || has_content_at(r, down)) return true;
+        if (up) up = node_at(r, up)->previous;
+        if (down) down = node_at(r, down)->next;
     }
     return false;
 }
 
-// Returns whether the bit has changed.
-static bool put(const fk_visibility *v, fk_slot_set *set, uint32_t slot, bool is_in) {
-    if (fk_slot_set_has(set, slot) == is_in) return false;
-    const bool was_sent = fk_is_sent(v, slot);
-    *fk_words64_at(set, slot / 64) ^= (uint64_t)1 << slot % 64;
-    if (was_sent != fk_is_sent(v, slot)) fk_slot_set_add(v->pending, slot);
-    return true;
+// NULL if there is no memory.
+static fk_peer_slot *add_own(const review *r, uint32_t slot) {
+    fk_peer_slot *own = fk_peer_slots_add(&r->remote->slots, r->capture->protocol->memory, slot);
+    r->remote->visibility.must_review_all |= !own;
+    return own;
 }
 
-static void refresh_content(fk_visibility *v, uint32_t slot) {
-    uint32_t child = node_at(v, slot)->first_child;
-    while (put(v, &v->with_content, slot, has_content(v, slot, child)) &&
-           node_at(v, slot)->parent) {
-        child = slot;
-        slot = node_at(v, slot)->parent;
+FK_INLINE void update_view(const review *r, uint32_t slot, const fk_node *node, fk_peer_slot *own) {
+    unsigned view = own->view < FK_VIEW_DESTROYED ? FK_VIEW_HIDDEN : own->view;
+    if (fk_is_sent(own))
+        view =
+            layer_for(r, node) +
+            (node->has_shared_parent && !fk_is_sent(own_at(r, node->parent)) ? FK_PARENTLESS : 0U);
+    if (view != own->view) fk_set_view(r->remote, own, slot, view);
+    // A transfer may name it as a parent, though that is no longer its entity's.
+    r->remote->transfers.needs_check |= view >= FK_VIEW_DESTROYED;
+    fk_peer_slot_release(&r->remote->slots, own, slot);
+}
+
+// Goes up as far as anything changes, and then gives the views on the way, which need their
+// parents'.
+static void update_ancestors(const review *r, uint32_t start) {
+    uint32_t child = start, slot;
+    for (; (slot = node_at(r, child)->parent) != 0; child = slot) {
+        fk_peer_slot *own = own_at(r, slot);
+        const bool content = has_content(r, slot, node_at(r, slot), own && own->is_shown, child);
+        if (content == (own && own->has_content) || (!own && (own = add_own(r, slot)) == NULL))
+            break;
+        own->has_content = content;
     }
+    for (uint32_t at = node_at(r, start)->parent; at != slot; at = node_at(r, at)->parent)
+        update_view(r, at, node_at(r, at), own_at(r, at));
 }
 
-// Goes down as far as anything changes.
-static void refresh(fk_visibility *v, uint32_t root) {
-    for (uint32_t at = root;;) {
-        const bool has_flipped = put(v, &v->shown, at, should_show(v, at));
-        if (has_flipped || at == root) refresh_content(v, at);
-        if (at != root && fk_is_sent(v, at))
-            fk_slot_set_add(v->pending, at); // For its parent's id.
-        if (has_flipped && node_at(v, at)->first_child) {
-            at = node_at(v, at)->first_child;
+// Returns whether it has been shown or hidden.
+FK_INLINE bool review_one(const review *r, uint32_t slot, const fk_node *node,
+                          bool may_have_moved) {
+    fk_peer_slot *own = own_at(r, slot);
+    const verdict now = judge(r, slot, node, own);
+    const bool flips = now.is_shown != (own && own->is_shown);
+    const bool content = flips || may_have_moved
+                             ? has_content(r, slot, node, now.is_shown, node->first_child)
+                             : own && own->has_content;
+    if (!own && (content || (now.is_shown && (now.is_granted || node->first_child))))
+        own = add_own(r, slot);
+    if (!own) return false;
+    const bool concerns_parent = content != own->has_content || (content && may_have_moved);
+    own->is_shown = now.is_shown;
+    own->is_in_range = now.is_in_range;
+    own->has_content = content;
+    if (node->parent && concerns_parent) {
+        update_ancestors(r, slot);
+        own = own_at(r, slot);
+    }
+    update_view(r, slot, node, own);
+    return flips;
+}
+
+void fk_visibility_review(const fk_capture *capture, fk_remote *remote, uint32_t slot) {
+    const review r = {capture, remote};
+    remote->visibility.must_review_all |= !capture->is_complete;
+    for (uint32_t at = slot; capture->is_complete;) {
+        const fk_node *node = node_at(&r, at);
+        if (review_one(&r, at, node, at == slot) && node->first_child) {
+            at = node->first_child;
             continue;
         }
-        while (at != root && !node_at(v, at)->next) at = node_at(v, at)->parent;
-        if (at == root) return;
-        at = node_at(v, at)->next;
+        while (at != slot && !node_at(&r, at)->next) at = node_at(&r, at)->parent;
+        if (at == slot) return;
+        at = node_at(&r, at)->next;
     }
 }
 
-void fk_visibility_review(fk_visibility *v) {
-    for (uint32_t slot = 0; slot < v->capture->updated_end; slot++) refresh(v, slot);
+// A quick test. It may be wrong only for a slot that the peer has, or that the grid brings up.
+FK_INLINE bool may_be_shown(const fk_remote *remote, fk_restructured node) {
+    if (node.is_placed) return is_owner(remote, node.owner);
+    if (node.room) return fk_room_set_contains(&remote->visibility.rooms, node.room);
+    return node.has_parent || node.slot == 0 || remote->visibility.default_priority > 0;
 }
 
-static void drop_if_empty(fk_visibility *v, const fk_setting *setting, uint32_t slot) {
-    if (!fk_setting_is_empty(setting)) return;
-    fk_slot_set_remove(&v->with_setting, slot);
-    (void)fk_setting_map_remove(&v->settings, slot);
+static void review_crossing(void *context, uint32_t slot) {
+    const review *r = context;
+    fk_visibility_review(r->capture, r->remote, slot);
 }
 
-static void expire(fk_visibility *v, uint32_t slot) {
-    fk_setting *setting = setting_of(v, slot);
+static void end_settings(const fk_capture *capture, fk_visibility *v, uint32_t slot) {
+    fk_setting *setting =
+        fk_setting_map_is_empty(&v->settings) ? NULL : fk_setting_map_find(&v->settings, slot);
     if (!setting) return;
     if (setting->ending) fk_setting_forget(setting, setting->ending);
     setting->ending = 0;
-    fk_setting_expire(setting, node_at(v, slot)->birth);
-    drop_if_empty(v, setting, slot);
+    fk_setting_expire(setting, fk_node_of(&capture->nodes, slot)->birth);
+    if (fk_setting_is_empty(setting)) (void)fk_setting_map_remove(&v->settings, slot);
 }
 
-void fk_visibility_update(fk_visibility *v) {
-    const fk_slot_set *changed = &v->capture->hierarchy.changed;
-    for (uint32_t word = 0; word < (v->capture->updated_end + 63) / 64; word++) {
-        uint64_t *ending = fk_words64_at(&v->ending, word);
-        for (uint64_t bits = *fk_words64_at(changed, word) | *ending; bits; bits &= bits - 1) {
-            expire(v, 64 * word + fk_lowest_bit(bits));
-            refresh(v, 64 * word + fk_lowest_bit(bits));
-        }
-        *ending = 0;
+void fk_visibility_review_all(const fk_capture *capture, fk_remote *remote) {
+    fk_visibility *v = &remote->visibility;
+    if (!v->must_review_all || !capture->is_complete) return;
+    v->must_review_all = false;
+    for (fk_peer_slot_scan scan = {0}; fk_peer_slots_next(&remote->slots, &scan);)
+        if (!fk_node_of(&capture->nodes, scan.slot)->generation)
+            fk_visibility_review(capture, remote, scan.slot);
+    for (uint32_t slot = 0; fk_find_living(&capture->nodes, &slot) && !v->must_review_all; slot++)
+        fk_visibility_review(capture, remote, slot);
+}
+
+bool fk_visibility_list(const fk_capture *capture, fk_remote *remote, uint32_t slot) {
+    fk_visibility *v = &remote->visibility;
+    fk_peer_slot *own = fk_peer_slot_of(&remote->slots, slot);
+    if (!own && (own = fk_peer_slots_add(&remote->slots, capture->protocol->memory, slot)) == NULL)
+        return false;
+    own->list_parity = v->list_parity;
+    if (own->is_listed) return true;
+    own->is_listed = true;
+    v->listed_count++;
+    fk_visibility_review(capture, remote, slot);
+    return true;
+}
+
+void fk_visibility_begin_tick(const fk_capture *capture, fk_remote *remote) {
+    fk_visibility *v = &remote->visibility;
+    const uint32_t team = fk_team_map_is_empty(&capture->teams)
+                              ? 0
+                              : fk_team_map_get_or(&capture->teams, remote->options.owner, 0);
+    v->must_review_all |= !capture->is_complete || team != v->team;
+    v->team = team;
+    const fk_born_slot followed = v->viewpoint.followed;
+    const fk_node *node = fk_node_of(&capture->nodes, followed.slot);
+    if (followed.slot && node->birth == followed.birth && capture->is_complete) {
+        while (node->parent) node = fk_node_of(&capture->nodes, node->parent);
+        if (node->is_placed) v->viewpoint.sphere.centre = node->position;
     }
+    v->old_sphere = v->sphere;
+    v->sphere = v->viewpoint.sphere;
 }
 
-// An entity of the latest tick stays hidden until the next, though the world has lost it.
-static void forget_dead(fk_visibility *v, uint32_t slot, uint32_t generation) {
-    fk_setting *setting = fk_setting_map_find(&v->settings, slot);
-    if (!setting || !generation) return;
-    if (slot < v->capture->updated_end && fk_seen_at(v->capture, slot)->generation == generation) {
-        setting->ending = generation;
-        fk_slot_set_add(&v->ending, slot);
-    } else {
-        fk_setting_forget(setting, generation);
-        drop_if_empty(v, setting, slot);
-    }
+void fk_visibility_update(const fk_capture *capture, fk_remote *remote) {
+    fk_visibility *v = &remote->visibility;
+    if (v->must_review_all)
+        for (fk_setting_map_iter it = fk_setting_map_iterate(&v->settings);
+             fk_setting_map_next(&it);)
+            end_settings(capture, v, *it.key);
+    for (size_t i = 0; i < fk_words32_count(&v->to_review); i++)
+        end_settings(capture, v, *fk_words32_at(&v->to_review, i));
+    for (size_t i = 0; i < fk_words32_count(&v->to_review) && !v->must_review_all; i++)
+        fk_visibility_review(capture, remote, *fk_words32_at(&v->to_review, i));
+    fk_words32_clear(&v->to_review);
+    for (fk_born_slots_iter it = fk_born_slots_iterate(&v->listed_early); fk_born_slots_next(&it);)
+        if (fk_node_of(&capture->nodes, it.value->slot)->birth == it.value->birth)
+            (void)fk_visibility_list(capture, remote, it.value->slot);
+    fk_born_slots_clear(&v->listed_early);
+
+    const fk_restructured *nodes = fk_restructured_list_data(&capture->restructured);
+    for (size_t i = 0;
+         i < fk_restructured_list_count(&capture->restructured) && !v->must_review_all; i++)
+        if (may_be_shown(remote, nodes[i])) fk_visibility_review(capture, remote, nodes[i].slot);
+    if (capture->grid.component.index && !v->must_review_all)
+        fk_grid_find_crossings(&capture->grid, &v->old_sphere, &v->sphere, review_crossing,
+                               &(review){capture, remote});
+    fk_visibility_review_all(capture, remote);
 }
 
-fk_status fk_visibility_set(fk_visibility *v, fk_entity entity, float priority) {
-    const uint32_t slot = (uint32_t)entity.bits, generation = (uint32_t)(entity.bits >> 32);
-    const fk_world *world = v->capture->world;
-    if (!fk_world_is_alive(world, entity)) {
-        if (priority >= 0) return FK_NOT_FOUND;
-        forget_dead(v, slot, generation);
-        return FK_OK;
-    }
-    fk_setting *setting = fk_setting_map_find(&v->settings, slot);
-    if (!setting && priority < 0) return FK_OK;
-    if (!setting && fk_slot_set_reach(&v->with_setting, (size_t)slot + 1) == FK_OK)
-        setting = fk_setting_map_get_or_add(&v->settings, slot, NULL);
-    if (!setting) return FK_NO_MEMORY;
-    fk_slot_set_add(&v->with_setting, slot);
-    fk_setting_make(setting, generation, fk_world_birth(world, entity), priority);
-    drop_if_empty(v, setting, slot);
-    if (slot >= v->capture->updated_end) return FK_OK;
-    fk_slot_set_add(&v->ending, slot);
-    refresh(v, slot);
-    return FK_OK;
-}
-
-void fk_visibility_forget_all(fk_visibility *v) {
-    for (fk_setting_map_iter it = fk_setting_map_iterate(&v->settings); fk_setting_map_next(&it);) {
-        const uint32_t slot = *it.key;
-        const bool hides = slot < v->capture->updated_end && own_priority(v, slot) == 0;
-        const uint32_t generation = hides ? fk_seen_at(v->capture, slot)->generation : 0;
-        *it.value =
-            (fk_setting){hides ? node_at(v, slot)->birth : 0, generation, .ending = generation};
-        if (hides) fk_slot_set_add(&v->ending, slot);
-        drop_if_empty(v, it.value, slot);
-    }
-    fk_visibility_review(v);
-}
-
-float fk_visibility_priority(const fk_visibility *v, uint32_t slot) {
-    for (int i = 0; i < MOST_ANCESTORS_ASKED && fk_slot_set_has(&v->shown, slot); i++) {
-        const float own = own_priority(v, slot);
+float fk_priority_of(const fk_capture *capture, const fk_remote *remote, uint32_t slot) {
+    const fk_visibility *v = &remote->visibility;
+    const float plain = v->default_priority > 0 ? v->default_priority : 1;
+    for (int i = 0; i < MOST_ANCESTORS_ASKED; i++) {
+        const float own = fk_own_priority(capture, v, slot);
+        const fk_node *node = fk_node_of(&capture->nodes, slot);
         if (own > 0) return own;
-        slot = node_at(v, slot)->parent;
-        if (!slot) break;
+        if (node->is_placed && !is_owner(remote, node->owner)) {
+            const uint64_t part =
+                fk_distance(node->position, v->sphere.centre) / (v->sphere.far / FALLOFF + 1);
+            return part < FALLOFF ? plain / (float)(1 + part) : plain;
+        }
+        if ((slot = node->parent) == 0) break;
     }
-    return v->default_priority > 0 ? v->default_priority : 1;
+    return plain;
 }

@@ -1,67 +1,87 @@
 // Which entities one peer gets. It is kept up to date at a cost that follows what changes.
 //
-// An entity is shown if its own setting says so, or else its parent's, or else the default. It is
-// sent if it is shown and has content: a component for this peer, or a descendant that is sent.
-#ifndef FK_NET_VISIBILITY_H
-#define FK_NET_VISIBILITY_H
+// The first of these that applies says whether an entity is shown: the peer's own setting for it,
+// the peer's list, a room that the peer is not in, its parent, the grid, its room, and the default.
+// It is sent if it is shown and has content: a component for this peer, or a descendant that is
+// sent.
+#ifndef FK_NET_SERVER_VISIBILITY_H
+#define FK_NET_SERVER_VISIBILITY_H
 
-#include "net/server/capture.h"
-#include "net/server/setting.h"
+#include "net/server/peer_slots.h"
 
 #define FK_NAME fk_setting_map
 #define FK_KEY uint32_t
 #define FK_VALUE fk_setting
 #include <firkin/map.h>
 
+#define FK_NAME fk_room_set
+#define FK_KEY uint32_t
+#include <firkin/set.h>
+
+/// One entity, which no other that comes to have its id is taken for.
+typedef struct fk_born_slot {
+    uint64_t birth;
+    uint32_t slot;
+} fk_born_slot;
+
+#define FK_NAME fk_born_slots
+#define FK_VALUE fk_born_slot
+#include <firkin/array.h>
+
+typedef struct fk_peer_viewpoint {
+    fk_born_slot followed; ///< Its slot is 0 for none.
+    fk_sphere sphere;
+} fk_peer_viewpoint;
+
 typedef struct fk_visibility {
-    const fk_capture *capture;
-    fk_slot_set *pending; ///< Gets each slot of which the peer should now have something else.
-    uint32_t player;
     float default_priority;
+    uint32_t team;
     fk_setting_map settings;
-    fk_slot_set with_setting; ///< The keys of that.
-    fk_slot_set ending;       ///< Those whose setting may end at the next tick.
-    fk_slot_set shown, with_content;
+    fk_room_set rooms;
+    fk_sphere sphere, old_sphere; ///< Of the latest tick, and of the one before.
+    fk_peer_viewpoint viewpoint;  ///< For the next.
+    fk_words32 to_review;         ///< In the next tick.
+    fk_born_slots listed_early;   ///< Entities on the peer's list that have had no tick yet.
+    uint32_t listed_count;
+    bool list_parity;     ///< The peer slots of the latest list have the same.
+    bool must_review_all; ///< Until that is done, nothing is written.
+    bool has_had_hidden;  ///< The game has hidden something from it by a priority.
 } fk_visibility;
 
-/// The first four members are set. It is safe to free even after a failure.
-fk_status fk_visibility_init(fk_visibility *visibility, fk_allocator allocator);
+typedef struct fk_remote fk_remote;
+
+/// It starts zeroed, and is safe to free even after a failure.
+fk_status fk_visibility_init(fk_visibility *visibility, fk_allocator allocator,
+                             bool hides_by_default);
 void fk_visibility_free(fk_visibility *visibility);
 
-/// Makes room for the slots below `end`.
-fk_status fk_visibility_reach(fk_visibility *visibility, size_t end);
+/// The little of a tick that cannot wait, since later calls must not change it.
+void fk_visibility_begin_tick(const fk_capture *capture, fk_remote *remote);
 
-/// Works every slot out anew.
-void fk_visibility_review(fk_visibility *visibility);
+/// Takes in the latest tick, once the peer's own slots that it restructured are `to_review`.
+void fk_visibility_update(const fk_capture *capture, fk_remote *remote);
 
-/// Follows each update of the capture.
-void fk_visibility_update(fk_visibility *visibility);
+/// Works the slot out anew, and its relatives as far as that changes anything.
+void fk_visibility_review(const fk_capture *capture, fk_remote *remote, uint32_t slot);
 
-/// `priority` may be FK_INHERITED, and only then need the entity not be alive.
-fk_status fk_visibility_set(fk_visibility *visibility, fk_entity entity, float priority);
+/// The same for all slots, if that is due.
+void fk_visibility_review_all(const fk_capture *capture, fk_remote *remote);
 
-/// What is hidden in the latest tick stays so until the next.
-void fk_visibility_forget_all(fk_visibility *visibility);
-
-/// Above 0, even for a slot that is not shown.
-float fk_visibility_priority(const fk_visibility *visibility, uint32_t slot);
-
-/// Of the 64 slots from `64 * word` on.
-static inline uint64_t fk_sent_in_word(const fk_visibility *visibility, uint32_t word) {
-    return *fk_words64_at(&visibility->shown, word) &
-           *fk_words64_at(&visibility->with_content, word);
+static inline void fk_review_later(fk_visibility *visibility, uint32_t slot) {
+    visibility->must_review_all |= fk_words32_push(&visibility->to_review, slot) != FK_OK;
 }
 
-static inline bool fk_is_sent(const fk_visibility *visibility, uint32_t slot) {
-    return fk_sent_in_word(visibility, slot / 64) >> slot % 64 & 1;
-}
+/// Puts a slot of the latest tick on the peer's list. False if there is no memory.
+bool fk_visibility_list(const fk_capture *capture, fk_remote *remote, uint32_t slot);
 
-/// Whether the state has a parent that the peer may not know of.
-static inline bool fk_names_hidden_parent(const fk_visibility *visibility, const fk_state *state) {
-    const uint32_t slot = (uint32_t)state->parent.bits;
-    return state->parent.bits &&
-           (!fk_is_sent(visibility, slot) ||
-            fk_seen_at(visibility->capture, slot)->generation != state->parent.bits >> 32);
+/// FK_INHERITED if the peer has no setting for the slot's entity.
+float fk_own_priority(const fk_capture *capture, const fk_visibility *visibility, uint32_t slot);
+
+/// Of a slot that is shown.
+float fk_priority_of(const fk_capture *capture, const fk_remote *remote, uint32_t slot);
+
+static inline bool fk_is_sent(const fk_peer_slot *own) {
+    return own && own->is_shown && own->has_content;
 }
 
 #endif

@@ -33,7 +33,8 @@ static fk_status init_struct(fk_sent_component *component, fk_protocol *protocol
     const fk_schema *schema = component->options->schema;
     const fk_type cells = fk_cells_type_of(schema);
     fk_status status =
-        fk_shape_init(&component->shape, schema, protocol->memory, &protocol->context_count);
+        fk_shape_init(&component->shape, schema, fk_recycler_allocator(protocol->memory),
+                      &protocol->context_count);
     component->size = component->shape.size;
     protocol->field_count += schema->field_count;
     if (status != FK_OK || component->shape.lane_count == 0) return status;
@@ -57,7 +58,7 @@ static fk_status init_component(fk_sent_component *component, fk_protocol *proto
     const uint64_t rules =
         4 * (uint64_t)options->send + 2 * (uint64_t)!options->roots_only + (options->type != NULL);
     component->hash = fk_hash_name(options->name, fk_hash_u64(rules, component->hash));
-    protocol->hash = fk_hash_u64(component->hash, protocol->hash);
+    protocol->sends |= (uint8_t)(1U << options->send);
     return status;
 }
 
@@ -81,9 +82,9 @@ static void add_lists(fk_protocol *protocol, const fk_world *world, size_t count
         const fk_sent_component owner = protocol->components[i];
         if (fk_has_lists(world, owner.id.index)) {
             *--end = (fk_sent_component){owner.id, .is_lists = true};
-            end->own_options = (fk_component_options){owner.options->name, .type = fk_store_type(),
-                                                      .send = owner.options->send,
-                                                      .roots_only = owner.options->roots_only};
+            end->own_options = (fk_component_options){
+                owner.options->name, .type = fk_store_type(), .send = owner.options->send,
+                .roots_only = owner.options->roots_only, .is_atomic = owner.options->is_atomic};
             end->options = &end->own_options;
         }
         *--end = owner;
@@ -91,29 +92,20 @@ static void add_lists(fk_protocol *protocol, const fk_world *world, size_t count
     protocol->component_count = (uint32_t)count;
 }
 
-static fk_status assign_accounts(fk_protocol *protocol) {
-    uint32_t *accounts = protocol->accounts =
-        fk_recycler_take_zeroed(protocol->memory, protocol->context_count * sizeof *accounts);
-    if (!accounts) return protocol->memory->refusal;
-    for (uint32_t number = protocol->component_count, end = protocol->context_count;
-         number-- > 0;) {
-        const fk_sent_component *component = &protocol->components[number];
-        while (end > component->context) accounts[--end] = fk_component_account(number);
-        for (uint32_t i = 0; i < component->shape.lane_count; i++) {
-            const fk_lane *lane = &component->shape.lanes[i];
-            // The elements of an array share the contexts that its first has been given.
-            if (accounts[lane->context] != fk_component_account(number)) continue;
-            for (uint32_t context = fk_lane_contexts(lane); context-- > 0;)
-                accounts[lane->context + context] =
-                    fk_field_account(protocol, component->first_field + lane->field);
-        }
+static fk_status list_terms(fk_protocol *protocol) {
+    fk_term *terms = fk_recycler_take(protocol->memory, protocol->component_count * sizeof *terms);
+    if (!terms) return protocol->memory->refusal;
+    protocol->terms =
+        (fk_terms){"component", terms, protocol->component_count, FK_PROTOCOL_VERSION};
+    for (uint32_t i = 0; i < protocol->component_count; i++) {
+        terms[i] = (fk_term){protocol->components[i].options->name, protocol->components[i].hash};
+        protocol->terms.hash = fk_hash_u64(terms[i].hash, protocol->terms.hash);
     }
     return FK_OK;
 }
 
 fk_status fk_protocol_init(fk_protocol *protocol, const fk_world *world, fk_recycler *memory) {
-    *protocol =
-        (fk_protocol){memory, .context_count = FK_FIXED_CONTEXTS, .hash = FK_PROTOCOL_VERSION};
+    *protocol = (fk_protocol){memory, .context_count = FK_FIXED_CONTEXTS};
     size_t count = 0, sent_fields = 0;
     for (uint32_t index = 1; index < world->registry->count; index++)
         if (fk_options_of(world, index)->send != FK_SEND_NOBODY)
@@ -129,14 +121,16 @@ fk_status fk_protocol_init(fk_protocol *protocol, const fk_world *world, fk_recy
         if (sent_fields > FK_MAX_SENT_FIELDS || protocol->context_count > FK_MOST_CONTEXTS)
             return FK_TOO_LARGE;
     }
-    return assign_accounts(protocol);
+    protocol->built_in = fk_model_create(fk_recycler_allocator(memory), protocol->context_count);
+    return protocol->built_in ? list_terms(protocol) : memory->refusal;
 }
 
 void fk_protocol_free(fk_protocol *protocol) {
     for (uint32_t i = 0; i < protocol->component_count; i++) {
-        fk_shape_free(&protocol->components[i].shape, protocol->memory);
+        fk_shape_free(&protocol->components[i].shape, fk_recycler_allocator(protocol->memory));
         fk_recycle(protocol->memory, protocol->components[i].codec);
     }
-    fk_recycle(protocol->memory, protocol->accounts);
+    fk_recycle(protocol->memory, protocol->built_in);
+    fk_recycle(protocol->memory, (void *)protocol->terms.items);
     fk_recycle(protocol->memory, protocol->components);
 }

@@ -3,12 +3,13 @@
 #define FK_NET_PROTOCOL_H
 
 #include "codec/format.h"
+#include "net/coder/model.h"
 #include "net/coder/shape.h"
+#include "net/connection/handshake.h"
+#include "net/state/recycler.h"
 #include "world/world.h"
 
 #include <firkin/hash.h>
-
-#define FK_PROTOCOL_VERSION 1
 
 /// A sent component's own contexts. Only a container has more than the first.
 enum {
@@ -41,13 +42,23 @@ typedef struct fk_protocol {
     fk_recycler *memory;
     fk_sent_component *components;
     uint32_t component_count, field_count, context_count;
-    uint64_t hash;
-    uint32_t *accounts; ///< For each context.
+    uint8_t sends;  ///< A bit for each fk_send that a component has.
+    fk_terms terms; ///< For the handshake.
+    fk_model *built_in;
 } fk_protocol;
+
+/// The streams of a connection: models in their order, and updates that fit no packet.
+enum { FK_MODEL_STREAM, FK_TRANSFER_STREAM };
 
 /// It is safe to free even after a failure.
 fk_status fk_protocol_init(fk_protocol *protocol, const fk_world *world, fk_recycler *memory);
 void fk_protocol_free(fk_protocol *protocol);
+
+/// One past the sent component, and its lists if it has any.
+static inline uint32_t fk_end_of_lists(const fk_protocol *protocol, uint32_t component) {
+    const uint32_t next = component + 1;
+    return next + (next < protocol->component_count && protocol->components[next].is_lists);
+}
 
 // Bytes are charged to accounts: one for the protocol itself, one for each sent component, and then
 // one for each field.

@@ -2,13 +2,15 @@
 
 #include "base/poison.h"
 
-#include <firkin/container.h>
-#include <firkin/detail/bits.h>
+#include <firkin/detail/block.h>
 
 #define LEAST_SIZE 32
 #define MOST_SIZE ((uint64_t)1 << 40)
 #define LARGE_SIZE ((size_t)1 << 16)
-#define IDLE_TICKS 256
+#define IDLE_TICKS 64
+#define KEPT_ENTRIES 512
+#define KEPT_IN_A_BIN 4096
+#define IDLE_BYTES_ALLOWED ((size_t)1 << 18)
 
 // What lies just before a block.
 typedef struct fk_spare_block {
@@ -34,30 +36,31 @@ static size_t align_in(uint32_t bin) {
     return bin % 2 ? FK_MAX_ALIGN : sizeof(tag);
 }
 
-static void fit_span(fk_recycler *memory, uint32_t bin, tag *spare) {
+static void push_spare(fk_recycler *memory, uint32_t bin, tag *spare) {
     spare->next = memory->bins[bin].spares;
     memory->bins[bin].spares = spare;
     fk_poison(spare + 1, room_in(bin));
 }
 
-static tag *unshelve(fk_recycler *memory, uint32_t bin) {
+static tag *pop_spare(fk_recycler *memory, uint32_t bin) {
     tag *spare = memory->bins[bin].spares;
     memory->bins[bin].spares = spare->next;
     fk_unpoison(spare + 1, room_in(bin));
     return spare;
 }
 
-static void empty_bin(fk_recycler *memory, uint32_t bin) {
+static void shrink_bin(fk_recycler *memory, uint32_t bin, size_t kept) {
     const size_t align = align_in(bin);
-    for (; memory->bins[bin].spares; memory->bins[bin].population--) {
-        unsigned char *block = (unsigned char *)(unshelve(memory, bin) + 1);
+    for (fk_bin *own = &memory->bins[bin]; own->spares && own->population > kept;
+         own->population--) {
+        unsigned char *block = (unsigned char *)(pop_spare(memory, bin) + 1);
         fk_deallocate(memory->source, block - align, align + room_in(bin), align);
         memory->held -= align + room_in(bin);
     }
 }
 
 static void empty_all_bins(fk_recycler *memory) {
-    for (uint32_t bin = 0; bin < 2 * FK_RECYCLER_SIZES; bin++) empty_bin(memory, bin);
+    for (uint32_t bin = 0; bin < 2 * FK_RECYCLER_SIZES; bin++) shrink_bin(memory, bin, 0);
 }
 
 static fk_status add_spare(fk_recycler *memory, uint32_t bin) {
@@ -67,7 +70,7 @@ static fk_status add_spare(fk_recycler *memory, uint32_t bin) {
     if (!start) return FK_NO_MEMORY;
     memory->held += size;
     memory->bins[bin].population++;
-    fit_span(memory, bin, (tag *)(void *)(start + align) - 1);
+    push_spare(memory, bin, (tag *)(void *)(start + align) - 1);
     return FK_OK;
 }
 
@@ -85,21 +88,29 @@ static bool refill(fk_recycler *memory, uint32_t bin) {
     return status == FK_OK;
 }
 
-static void *take(fk_recycler *memory, uint64_t size, size_t align) {
+static void *take_alone(fk_recycler *memory, uint64_t size, size_t align) {
     if (size > MOST_SIZE || size > PTRDIFF_MAX / 2 || size > memory->limit) {
         memory->refusal = FK_TOO_LARGE;
         return NULL;
     }
     const uint32_t bin = bin_of(size, align);
-    while (!memory->bins[bin].spares && !refill(memory, bin)) {
+    fk_bin *own = &memory->bins[bin];
+    while (!own->spares && !refill(memory, bin)) {
         if (!memory->reclaim || !memory->reclaim(memory)) return NULL;
         // The source may have no more to give until it gets something back.
-        if (!memory->bins[bin].spares) empty_all_bins(memory);
+        if (!own->spares) empty_all_bins(memory);
     }
-    memory->bins[bin].was_used = true;
-    tag *taken = unshelve(memory, bin);
+    if (++own->in_use > own->recent_peak) own->recent_peak = own->in_use;
+    tag *taken = pop_spare(memory, bin);
     taken->bin = bin;
     return taken + 1;
+}
+
+static void *take(fk_recycler *memory, uint64_t size, size_t align) {
+    if (memory->is_shared) fk_lock(&memory->lock);
+    void *block = take_alone(memory, size, align);
+    if (memory->is_shared) fk_unlock(&memory->lock);
+    return block;
 }
 
 void *fk_recycler_take(fk_recycler *memory, uint64_t size) {
@@ -112,7 +123,12 @@ void *fk_recycler_take_zeroed(fk_recycler *memory, uint64_t size) {
 }
 
 void fk_recycle(fk_recycler *memory, void *block) {
-    if (block) fit_span(memory, ((tag *)block)[-1].bin, (tag *)block - 1);
+    if (!block) return;
+    const uint32_t bin = ((tag *)block)[-1].bin;
+    if (memory->is_shared) fk_lock(&memory->lock);
+    memory->bins[bin].in_use--;
+    push_spare(memory, bin, (tag *)block - 1);
+    if (memory->is_shared) fk_unlock(&memory->lock);
 }
 
 static void *regrow(fk_recycler *memory, void *block, size_t used, uint64_t size, size_t align) {
@@ -132,20 +148,43 @@ static void *resize(void *context, void *block, size_t old_size, size_t new_size
         fk_recycle(context, block);
         return NULL;
     }
-    if (block && new_size <= room_in(((tag *)block)[-1].bin)) return block;
-    return regrow(context, block, old_size, new_size, align);
+    const size_t room = block ? room_in(((tag *)block)[-1].bin) : 0;
+    if (new_size <= room && new_size > room / 2) return block;
+    void *moved = regrow(context, block, fk_min_size(old_size, new_size), new_size, align);
+    return moved || new_size > room ? moved : block;
 }
 
 fk_allocator fk_recycler_allocator(fk_recycler *memory) {
     return (fk_allocator){resize, memory};
 }
 
+// With room to waver.
+static size_t population_needed(const fk_recycler *memory, uint32_t bin) {
+    const size_t peak = memory->bins[bin].recent_peak;
+    return peak + peak / 2 + KEPT_IN_A_BIN / room_in(bin);
+}
+
 void fk_recycler_age(fk_recycler *memory) {
     if (++memory->age % IDLE_TICKS != 0) return;
-    for (uint32_t bin = bin_of(LARGE_SIZE, 1); bin < 2 * FK_RECYCLER_SIZES; bin++) {
-        if (!memory->bins[bin].was_used) empty_bin(memory, bin);
-        memory->bins[bin].was_used = false;
+    size_t idle = 0;
+    for (uint32_t bin = 0; bin < 2 * FK_RECYCLER_SIZES; bin++) {
+        const size_t population = memory->bins[bin].population;
+        if (population)
+            idle += (population - fk_min_size(population, population_needed(memory, bin))) *
+                    room_in(bin);
     }
+    const bool shrinks = idle > IDLE_BYTES_ALLOWED && idle > memory->held / 8;
+    for (uint32_t bin = 0; bin < 2 * FK_RECYCLER_SIZES; bin++) {
+        if (shrinks && memory->bins[bin].spares)
+            shrink_bin(memory, bin, population_needed(memory, bin));
+        memory->bins[bin].recent_peak = memory->bins[bin].in_use;
+    }
+}
+
+void fk_trim_list(fk_container *container) {
+    if (container->block &&
+        container->block->capacity > 4 * (uint64_t)container->block->count + KEPT_ENTRIES)
+        (void)fk_container_shrink(container);
 }
 
 fk_status fk_recycler_create(fk_recycler **memory, size_t size, fk_allocator source, size_t limit) {

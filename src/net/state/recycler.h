@@ -3,14 +3,16 @@
 #ifndef FK_NET_RECYCLER_H
 #define FK_NET_RECYCLER_H
 
-#include <firkin/allocator.h>
+#include "base/atomic.h"
+
+#include <firkin/container.h>
 
 #define FK_RECYCLER_SIZES 148
 
 typedef struct fk_bin {
     struct fk_spare_block *spares;
     uint32_t population; ///< In use or spare.
-    bool was_used;
+    uint32_t in_use, recent_peak;
 } fk_bin;
 
 typedef struct fk_recycler {
@@ -20,6 +22,8 @@ typedef struct fk_recycler {
     uint32_t age;
     /// Recycles something that can be done without, or returns false. It may be NULL.
     bool (*reclaim)(struct fk_recycler *memory);
+    bool is_shared; ///< Threads may use it at once, so it takes the lock.
+    fk_spin_lock lock;
     fk_bin bins[2 * FK_RECYCLER_SIZES]; ///< For small and for large alignments by turns.
 } fk_recycler;
 
@@ -42,8 +46,11 @@ void fk_recycle(fk_recycler *memory, void *block);
 
 fk_allocator fk_recycler_allocator(fk_recycler *memory);
 
-/// Call it once a tick. It gives back the large blocks that have lain idle for a while.
+/// Call it once a tick. It gives back spare blocks if many have lain idle for a while.
 void fk_recycler_age(fk_recycler *memory);
+
+/// Shrinks a container, which may be zeroed, if it has far more room than entries.
+void fk_trim_list(fk_container *container);
 
 /// The cause of a status that came from using the recycler.
 static inline fk_status fk_recycler_cause(const fk_recycler *memory, fk_status status) {

@@ -19,17 +19,16 @@ static uint32_t byte_context(const fk_sent_component *component, unsigned form, 
     return component->context + FK_SENT_COMPONENT_BYTES + 3 * (2 * column + (form == FORM_WHOLE));
 }
 
-static void write_bytes(fk_symbols *symbols, const fk_sent_component *component, unsigned form,
+static void write_bytes(fk_encoder *out, const fk_sent_component *component, unsigned form,
                         const unsigned char *bytes, size_t size) {
     const size_t modelled = fk_min_size(size, MODELLED_BYTES);
-    fk_write_number(symbols, component->context + FK_SENT_COMPONENT_SIZE + (form == FORM_WHOLE),
-                    size);
+    fk_write_number(out, component->context + FK_SENT_COMPONENT_SIZE + (form == FORM_WHOLE), size);
     for (size_t i = 0; i < modelled; i++) {
         const uint32_t context = byte_context(component, form, i);
-        fk_write_symbol(symbols, context, bytes[i] >> 4);
-        fk_write_symbol(symbols, context + 1 + (bytes[i] < 16), bytes[i] & 15);
+        fk_write_symbol(out, context, bytes[i] >> 4);
+        fk_write_symbol(out, context + 1 + (bytes[i] < 16), bytes[i] & 15);
     }
-    fk_write_plain_bytes(symbols, bytes + modelled, size - modelled);
+    fk_put_bytes(&out->bits, bytes + modelled, size - modelled);
 }
 
 // Returns memory to recycle, with `front` bytes before those that were written.
@@ -37,17 +36,17 @@ static fk_bytes read_bytes(fk_decoder *in, const fk_sent_component *component, f
                            unsigned form, size_t front) {
     const size_t size = (size_t)fk_read_number(
         in, component->context + FK_SENT_COMPONENT_SIZE + (form == FORM_WHOLE),
-        MODELLED_BYTES + (uint64_t)fk_unheard(in));
+        MODELLED_BYTES + (uint64_t)fk_bytes_left(in));
     unsigned char *bytes = fk_recycler_take(memory, (uint64_t)front + size);
     if (!fk_expect(in, bytes != NULL, FK_NO_MEMORY)) return (fk_bytes){bytes, 0};
-    for (size_t i = 0; i < size; i++) {
+    const size_t modelled = fk_min_size(size, MODELLED_BYTES);
+    for (size_t i = 0; i < modelled; i++) {
         const uint32_t context = byte_context(component, form, i);
-        const unsigned high = i < MODELLED_BYTES ? fk_read_symbol(in, context) : 0;
+        const unsigned high = fk_read_symbol(in, context);
         bytes[front + i] =
-            (unsigned char)(i < MODELLED_BYTES
-                                ? high << 4 | fk_read_symbol(in, context + 1 + (high == 0))
-                                : fk_read_bits(in, 8));
+            (unsigned char)(high << 4 | fk_read_symbol(in, context + 1 + (high == 0)));
     }
+    fk_take_bytes(&in->bits, bytes + front + modelled, size - modelled);
     return (fk_bytes){bytes, front + size};
 }
 
@@ -63,33 +62,29 @@ static fk_status encode_delta(const fk_sent_component *component, fk_recycler *m
     return status;
 }
 
-bool fk_write_snapshot(fk_symbols *symbols, const fk_sent_component *component, fk_recycler *memory,
+void fk_write_snapshot(fk_encoder *out, const fk_sent_component *component, fk_recycler *memory,
                        const fk_container_snapshot *snapshot, const fk_container_snapshot *base) {
     const fk_bytes block = fk_snapshot_block(snapshot);
-
     fk_bytes delta = {0}, payload = {0};
     // If the baseline cannot be had, the whole will do.
-    bool is_whole = !base || (base != snapshot &&
-                              encode_delta(component, memory, base, block, &delta) != FK_OK);
+    bool is_whole = !base || encode_delta(component, memory, base, block, &delta) != FK_OK;
     if (is_whole || delta.size > fk_block_count(block) * (component->codec->key.least +
                                                           component->codec->value.least)) {
         fk_status status = fk_snapshot_encode(component, memory, (fk_bytes){0}, block, &payload);
-        if (status != FK_OK) symbols->status = status;
+        if (status != FK_OK) out->status = status;
         is_whole = is_whole || payload.size < FK_PAYLOAD_HEADER_SIZE + delta.size;
     }
     const unsigned form = is_whole ? FORM_WHOLE : delta.size ? FORM_DELTA : FORM_SAME;
-    fk_write_symbol(symbols, form_context(component, base), form);
-    if (form == FORM_DELTA) write_bytes(symbols, component, form, delta.data, delta.size);
+    fk_write_symbol(out, form_context(component, base), form);
+    if (form == FORM_DELTA) write_bytes(out, component, form, delta.data, delta.size);
     if (form == FORM_WHOLE && payload.data) {
-        fk_write_number(symbols, component->context + FK_SENT_COMPONENT_COUNT,
-                        fk_block_count(block));
-        write_bytes(symbols, component, form,
+        fk_write_number(out, component->context + FK_SENT_COMPONENT_COUNT, fk_block_count(block));
+        write_bytes(out, component, form,
                     (const unsigned char *)payload.data + FK_PAYLOAD_HEADER_SIZE,
                     payload.size - FK_PAYLOAD_HEADER_SIZE);
     }
     fk_recycle(memory, (void *)delta.data);
     fk_recycle(memory, (void *)payload.data);
-    return form != FORM_SAME;
 }
 
 static fk_status read_whole(fk_decoder *in, const fk_sent_component *component, fk_recycler *memory,
@@ -121,8 +116,9 @@ static fk_status read_delta(fk_decoder *in, const fk_sent_component *component, 
 
 fk_container_snapshot *fk_read_snapshot(fk_decoder *in, const fk_sent_component *component,
                                         fk_recycler *memory, fk_container_snapshot *base,
-                                        uint64_t seed) {
-    const unsigned form = fk_read_symbol(in, form_context(component, base));
+                                        bool has_changed, uint64_t seed) {
+    const unsigned form =
+        has_changed ? fk_read_symbol(in, form_context(component, base)) : FORM_SAME;
     if (!fk_expect(in, form == FORM_WHOLE || (base && form < FORM_WHOLE), FK_CORRUPT)) return NULL;
     if (form == FORM_SAME && !base->newer) {
         base->holders++;

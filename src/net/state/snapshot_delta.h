@@ -5,15 +5,15 @@
 
 #include "net/coder/decoder.h"
 #include "net/state/snapshot.h"
-#include "net/coder/symbols.h"
 
-/// `base` may be NULL. Returns whether they differ.
-bool fk_write_snapshot(fk_symbols *symbols, const fk_sent_component *component, fk_recycler *memory,
+/// `base` may be NULL.
+void fk_write_snapshot(fk_encoder *out, const fk_sent_component *component, fk_recycler *memory,
                        const fk_container_snapshot *snapshot, const fk_container_snapshot *base);
 
-/// Returns a snapshot that has no `newer`, for the caller to release, or NULL.
+/// Returns a snapshot that has no `newer`, for the caller to release, or NULL. Unless it
+/// `has_changed`, nothing is read and it is like `base`.
 fk_container_snapshot *fk_read_snapshot(fk_decoder *in, const fk_sent_component *component,
                                         fk_recycler *memory, fk_container_snapshot *base,
-                                        uint64_t seed);
+                                        bool has_changed, uint64_t seed);
 
 #endif

@@ -15,7 +15,7 @@ static fk_piece *end_of(const fk_state *state) {
 
 static void extend(fk_state *state, uint32_t size) {
     state->size += size + (uint32_t)sizeof(fk_piece);
-    *end_of(state) = *fk_pieces_of(fk_whole_view(NULL)).at;
+    *end_of(state) = *fk_pieces_of(NULL).at;
 }
 
 fk_state *fk_state_builder_begin(fk_state_builder *builder) {
@@ -35,20 +35,38 @@ const fk_piece *fk_state_builder_add(fk_state_builder *builder, uint32_t compone
     return piece;
 }
 
-bool fk_state_builder_has_made(const fk_state_builder *builder, const fk_state *state) {
-    return state && state->size == builder->state->size &&
-           memcmp(&state->size, &builder->state->size, state->size - offsetof(fk_state, size)) == 0;
+void fk_state_builder_copy(fk_state_builder *builder, const fk_piece *piece) {
+    memcpy(end_of(builder->state), piece, sizeof *piece + piece->size);
+    if (piece->is_container) (*fk_piece_snapshot(piece))->holders++;
+    builder->state->has_containers |= piece->is_container;
+    extend(builder->state, piece->size);
 }
 
-static void release_snapshots(fk_recycler *memory, const fk_state *state) {
+void fk_state_builder_undo(fk_state_builder *builder, const fk_piece *piece) {
+    if (piece->is_container)
+        fk_snapshot_release(builder->protocol->memory, *fk_piece_snapshot(piece));
+    builder->state->size -= piece->size + 2 * (uint32_t)sizeof *piece;
+    extend(builder->state, 0);
+}
+
+bool fk_images_same(const fk_state *a, const fk_state *b) {
+    for (fk_piece_pairs at = fk_pairs_of(a, b); fk_pairs_next(&at);)
+        if (!(at.old_piece ? at.old_piece : at.new_piece)->is_container &&
+            !fk_pieces_same(at.old_piece, at.new_piece))
+            return false;
+    return true;
+}
+
+void fk_state_release_snapshots(fk_recycler *memory, fk_state *state) {
     if (!state->has_containers) return;
-    fk_pieces pieces = fk_pieces_of(fk_whole_view(state));
+    state->has_containers = false;
+    fk_pieces pieces = fk_pieces_of(state);
     for (const fk_piece *piece; (piece = fk_pieces_next(&pieces)) != NULL;)
         if (piece->is_container) fk_snapshot_release(memory, *fk_piece_snapshot(piece));
 }
 
 void fk_state_builder_abandon(fk_state_builder *builder) {
-    release_snapshots(builder->protocol->memory, builder->state);
+    fk_state_release_snapshots(builder->protocol->memory, builder->state);
 }
 
 fk_state *fk_state_builder_finish(fk_state_builder *builder) {
@@ -58,15 +76,13 @@ fk_state *fk_state_builder_finish(fk_state_builder *builder) {
     return NULL;
 }
 
-void fk_state_succeed(const fk_protocol *protocol, const fk_state *old, const fk_state *newer,
-                      bool is_old_kept) {
+void fk_state_succeed(const fk_protocol *protocol, const fk_state *old, const fk_state *newer) {
     if (!fk_is_same_entity(old, newer) || !old->has_containers) return;
-    for (fk_piece_pairs at = fk_pairs_of(fk_whole_view(old), fk_whole_view(newer));
-         fk_pairs_next(&at);) {
+    for (fk_piece_pairs at = fk_pairs_of(old, newer); fk_pairs_next(&at);) {
         if (!at.old_piece || !at.new_piece || !at.old_piece->is_container) continue;
         fk_container_snapshot *before = *fk_piece_snapshot(at.old_piece),
                               *after = *fk_piece_snapshot(at.new_piece);
-        if (before != after && (is_old_kept || before->holders > 1))
+        if (before != after && !before->newer)
             fk_snapshot_succeed(&protocol->components[at.component], protocol->memory, before,
                                 after);
     }
@@ -77,13 +93,13 @@ fk_state *fk_state_copy(fk_recycler *memory, const fk_state *state) {
     if (!made) return NULL;
     memcpy(made, state, state->size);
     made->holders = 1;
-    fk_pieces pieces = fk_pieces_of(fk_whole_view(made));
+    fk_pieces pieces = fk_pieces_of(made);
     for (const fk_piece *piece; (piece = fk_pieces_next(&pieces)) != NULL;)
         if (piece->is_container) (*fk_piece_snapshot(piece))->holders++;
     return made;
 }
 
 void fk_state_destroy(fk_recycler *memory, fk_state *state) {
-    release_snapshots(memory, state);
+    fk_state_release_snapshots(memory, state);
     fk_recycle(memory, state);
 }

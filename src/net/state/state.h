@@ -1,4 +1,4 @@
-// All that is sent of one entity at one time. A state never changes, and is shared by counting.
+// All that is sent of one entity at one time. A state never changes.
 #ifndef FK_NET_STATE_H
 #define FK_NET_STATE_H
 
@@ -15,37 +15,13 @@ typedef struct fk_piece {
 } fk_piece;
 
 typedef struct fk_state {
-    uint32_t holders;
+    uint32_t holders : 31; ///< A client shares a state by counting.
+    uint32_t has_containers : 1;
     uint32_t size; ///< In bytes, with the pieces.
     uint32_t generation, owner;
     fk_entity parent;
-    uint64_t order; ///< Rises along the siblings. 0 with no parent.
-    bool is_child;  ///< Also of a local entity, which is not named.
-    bool has_containers;
-    uint8_t padding[6];
+    uint64_t order; ///< It rises along a parent's children, and is 0 with no parent.
 } fk_state;
-
-/// A state as one client sees it.
-typedef struct fk_view {
-    const fk_state *state; ///< NULL for none.
-    fk_send hidden;        ///< The pieces that are sent so are left out.
-} fk_view;
-
-static inline bool fk_is_owner(uint32_t player, uint32_t owner) {
-    return player != FK_NO_OWNER && player == owner;
-}
-
-static inline fk_send fk_hidden_from(const fk_state *state, uint32_t player) {
-    return fk_is_owner(player, state->owner) ? FK_SEND_OTHERS : FK_SEND_OWNER;
-}
-
-static inline fk_view fk_view_for(const fk_state *state, uint32_t player) {
-    return (fk_view){state, state ? fk_hidden_from(state, player) : FK_SEND_NOBODY};
-}
-
-static inline fk_view fk_whole_view(const fk_state *state) {
-    return (fk_view){state, FK_SEND_NOBODY};
-}
 
 static inline unsigned char *fk_piece_data(const fk_piece *piece) {
     return (unsigned char *)(piece + 1);
@@ -59,27 +35,29 @@ static inline const fk_piece *fk_piece_after(const fk_piece *piece) {
     return (const fk_piece *)(void *)(fk_piece_data(piece) + piece->size);
 }
 
-/// Goes through the pieces of a view in the order of their components.
+/// Goes through the pieces of a state in the order of their components.
 typedef struct fk_pieces {
     const fk_piece *at;
-    fk_send hidden;
 } fk_pieces;
 
-static inline fk_pieces fk_pieces_of(fk_view view) {
-    static const fk_piece end = {.component = FK_NO_SENT_COMPONENT, .send = FK_SEND_ALL};
-    fk_pieces pieces = {view.state ? (const fk_piece *)(view.state + 1) : &end, view.hidden};
-    while (pieces.at->send == pieces.hidden) pieces.at = fk_piece_after(pieces.at);
-    return pieces;
+/// `state` may be NULL.
+static inline fk_pieces fk_pieces_of(const fk_state *state) {
+    static const fk_piece end = {.component = FK_NO_SENT_COMPONENT};
+    return (fk_pieces){state ? (const fk_piece *)(state + 1) : &end};
 }
 
 /// Returns the piece of that sent component and moves past it, or returns NULL.
 static inline const fk_piece *fk_pieces_take(fk_pieces *pieces, uint32_t component) {
-    const fk_piece *found = NULL;
-    for (; pieces->at->component <= component || pieces->at->send == pieces->hidden;
-         pieces->at = fk_piece_after(pieces->at))
-        if (pieces->at->component == component && pieces->at->send != pieces->hidden)
-            found = pieces->at;
+    while (pieces->at->component < component) pieces->at = fk_piece_after(pieces->at);
+    const fk_piece *found = pieces->at;
+    if (found->component != component) return NULL;
+    pieces->at = fk_piece_after(found);
     return found;
+}
+
+static inline const fk_piece *fk_piece_in(const fk_state *state, uint32_t component) {
+    fk_pieces pieces = fk_pieces_of(state);
+    return fk_pieces_take(&pieces, component);
 }
 
 /// Returns NULL after the last.
@@ -89,7 +67,7 @@ static inline const fk_piece *fk_pieces_next(fk_pieces *pieces) {
                : fk_pieces_take(pieces, pieces->at->component);
 }
 
-/// Goes through the sent components that either of two views has. Where one lacks it, its piece is
+/// Goes through the sent components that either of two states has. Where one lacks it, its piece is
 /// NULL.
 typedef struct fk_piece_pairs {
     fk_pieces old_pieces, new_pieces;
@@ -97,8 +75,8 @@ typedef struct fk_piece_pairs {
     uint32_t component;
 } fk_piece_pairs;
 
-static inline fk_piece_pairs fk_pairs_of(fk_view old_view, fk_view new_view) {
-    return (fk_piece_pairs){fk_pieces_of(old_view), fk_pieces_of(new_view), NULL, NULL, 0};
+static inline fk_piece_pairs fk_pairs_of(const fk_state *old, const fk_state *now) {
+    return (fk_piece_pairs){fk_pieces_of(old), fk_pieces_of(now), NULL, NULL, 0};
 }
 
 static inline bool fk_pairs_next(fk_piece_pairs *pairs) {
@@ -112,7 +90,25 @@ static inline bool fk_pairs_next(fk_piece_pairs *pairs) {
 
 /// Whether both are there, with the same image or the very same snapshot.
 static inline bool fk_pieces_same(const fk_piece *a, const fk_piece *b) {
-    return a && b && memcmp(fk_piece_data(a), fk_piece_data(b), a->size) == 0;
+    if (!a || !b) return false;
+    for (uint32_t at = 0; at < a->size; at += 8)
+        if (fk_load(fk_piece_data(a) + at, 8) != fk_load(fk_piece_data(b) + at, 8)) return false;
+    return true;
+}
+
+/// Whether two states have the same structs and tags, whatever their containers and families.
+bool fk_images_same(const fk_state *a, const fk_state *b);
+
+/// Whether they have the same pieces.
+static inline bool fk_all_pieces_same(const fk_state *a, const fk_state *b) {
+    return a->size == b->size && memcmp(a + 1, b + 1, a->size - sizeof *a) == 0;
+}
+
+/// Whether a client could not tell them apart. Either may be NULL.
+static inline bool fk_states_same(const fk_state *a, const fk_state *b) {
+    if (!a || !b) return a == b;
+    return a->generation == b->generation && a->owner == b->owner &&
+           a->parent.bits == b->parent.bits && a->order == b->order && fk_all_pieces_same(a, b);
 }
 
 static inline bool fk_is_same_entity(const fk_state *a, const fk_state *b) {
@@ -123,12 +119,13 @@ static inline fk_entity fk_entity_of_state(uint32_t slot, const fk_state *state)
     return (fk_entity){fk_handle_of(slot, state->generation).bits};
 }
 
-/// Where a state is put together. It always has room for one of every piece.
+/// Where a state is put together. It has room for all that is added.
 typedef struct fk_state_builder {
     const fk_protocol *protocol;
     fk_state *state;
 } fk_state_builder;
 
+/// With room for one of every piece.
 fk_status fk_state_builder_init(fk_state_builder *builder, const fk_protocol *protocol);
 
 /// Starts a state with no pieces, whose header the caller fills in.
@@ -138,19 +135,24 @@ fk_state *fk_state_builder_begin(fk_state_builder *builder);
 /// NULL.
 const fk_piece *fk_state_builder_add(fk_state_builder *builder, uint32_t component);
 
-/// Whether it has become just like `state`, which may be NULL.
-bool fk_state_builder_has_made(const fk_state_builder *builder, const fk_state *state);
+/// Adds a copy of a piece, which holds its snapshot.
+void fk_state_builder_copy(fk_state_builder *builder, const fk_piece *piece);
+
+/// Takes back the piece that was added last.
+void fk_state_builder_undo(fk_state_builder *builder, const fk_piece *piece);
 
 /// One of these two ends each state. The copy takes over the snapshots, or else is NULL.
 fk_state *fk_state_builder_finish(fk_state_builder *builder);
 void fk_state_builder_abandon(fk_state_builder *builder);
 
 /// Lets the snapshots of `old` that `newer` replaces give up their blocks. Either may be NULL.
-void fk_state_succeed(const fk_protocol *protocol, const fk_state *old, const fk_state *newer,
-                      bool is_old_kept);
+void fk_state_succeed(const fk_protocol *protocol, const fk_state *old, const fk_state *newer);
 
 /// It has one holder, and shares the snapshots. NULL if there is no memory.
 fk_state *fk_state_copy(fk_recycler *memory, const fk_state *state);
+
+/// The state no longer has containers, though it keeps their pieces.
+void fk_state_release_snapshots(fk_recycler *memory, fk_state *state);
 
 void fk_state_destroy(fk_recycler *memory, fk_state *state);
 

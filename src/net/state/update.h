@@ -1,73 +1,96 @@
 // Writes and reads the update of one slot. docs/protocol.md has the grammar.
-#ifndef FK_NET_UPDATE_H
-#define FK_NET_UPDATE_H
+#ifndef FK_NET_STATE_UPDATE_H
+#define FK_NET_STATE_UPDATE_H
 
 #include "net/coder/decoder.h"
-#include "net/coder/symbols.h"
+#include "net/connection/stream.h"
 #include "net/state/state.h"
 
-typedef enum fk_update_kind {
-    FK_UPDATE_CHANGE,  ///< Only values differ from the baseline.
-    FK_UPDATE_RESHAPE, ///< Its owner, its parent or which components it has differ too.
-    FK_UPDATE_SPAWN,   ///< It needs no baseline.
-    FK_UPDATE_ABSENT,
-    FK_UPDATE_FRAGMENT
-} fk_update_kind;
+/// A state as one client gets it.
+typedef struct fk_view {
+    const fk_state *state; ///< NULL for none.
+    bool is_parentless;    ///< The client may not know of the parent.
+} fk_view;
 
-/// What an update is written against: a state that the client has, and the one that that was
-/// written against. Either may be NULL.
-typedef struct fk_baseline {
-    fk_state *state, *prior;
-} fk_baseline;
+/// How many of a packet's latest states a spawn may borrow its baseline from.
+#define FK_MOST_LENDERS 32
 
-static inline fk_baseline fk_baseline_hold(fk_baseline baseline) {
-    return (fk_baseline){fk_state_hold(baseline.state), fk_state_hold(baseline.prior)};
-}
+/// Pieces whose bits the client already has, in a message of the transfer stream.
+typedef struct fk_transferred {
+    const struct fk_transferred *next;
+    uint32_t component; ///< With its lists, if it has any.
+    uint64_t message;
+} fk_transferred;
 
-static inline void fk_baseline_release(fk_recycler *memory, fk_baseline baseline) {
-    fk_state_release(memory, baseline.state);
-    fk_state_release(memory, baseline.prior);
-}
+typedef struct fk_update {
+    fk_view target;
+    bool is_hidden; ///< With no target: it is out of sight, and was not destroyed.
 
-/// What an update from `baseline` to `state` makes the next one's. It holds neither.
-static inline fk_baseline fk_baseline_after(fk_baseline baseline, fk_state *state) {
-    return (fk_baseline){state, fk_is_same_entity(state, baseline.state) ? baseline.state : NULL};
-}
+    fk_view baseline;      ///< It is used only if it is of the same entity.
+    const fk_state *prior; ///< What the client had before that, with other images, or NULL.
+    uint32_t ticks_from_baseline, ticks_from_prior; ///< To the target, and to the baseline.
 
-#define FK_COMPANY_SIZE 32
+    fk_view lender;           ///< What a spawn is written against instead.
+    uint32_t lender_distance; ///< From 1, for the packet's last state.
+    const fk_transferred *transferred;
+} fk_update;
 
-/// The latest states in a packet, from which a spawn may borrow its baseline.
-typedef struct fk_company {
-    const fk_state *states[FK_COMPANY_SIZE];
-    uint32_t count;
-} fk_company;
+// Writing: update_write.c. Threads may do that at once.
 
-static inline void fk_company_add(fk_company *company, const fk_state *state) {
-    if (state) company->states[company->count++ % FK_COMPANY_SIZE] = state;
-}
+void fk_write_update(fk_encoder *out, const fk_protocol *protocol, const fk_update *update);
 
-/// Who speaks to whom.
-typedef struct fk_update_writer {
-    const fk_protocol *protocol;
-    const fk_company *company;
-    uint32_t player;
-    uint32_t component_at_fault; ///< Set if a container cannot be written.
-} fk_update_writer;
+/// Writes the pieces of one component and its lists for an fk_transferred. `baseline` may be NULL.
+void fk_write_pieces_of(fk_encoder *out, const fk_protocol *protocol, uint32_t component,
+                        const fk_state *state, const fk_state *baseline);
 
-/// Writes `state`, which may be NULL. Returns whether the player could tell it from the baseline.
-/// Only a spawn depends on the company.
-bool fk_write_update(fk_symbols *symbols, fk_update_writer *writer, const fk_state *state,
-                     fk_baseline baseline);
+/// About how many bits a spawn takes with that lender. It may stop once that is past `most`.
+unsigned fk_spawn_distance(const fk_protocol *protocol, const fk_state *state,
+                           const fk_state *lender, unsigned most);
+
+// Reading: update_read.c
 
 typedef struct fk_update_reader {
     fk_state_builder *builder;
-    const fk_company *company;
+    const fk_streams *streams;
     uint64_t seed; ///< For new containers.
+    const fk_state *lenders[FK_MOST_LENDERS];
+    uint32_t lender_count; ///< Of all the packet's states.
 } fk_update_reader;
 
-/// Reads the rest of an update that is no fragment, and returns the baseline that it makes, for
-/// the caller to release.
-fk_baseline fk_read_update(fk_decoder *in, const fk_update_reader *reader, unsigned kind,
-                           fk_baseline baseline);
+/// Returns the new state for the caller to release, or NULL for none or after a failure.
+fk_state *fk_read_update(fk_decoder *in, fk_update_reader *reader, const fk_state *baseline,
+                         const fk_state *prior, bool *is_hidden);
+
+// What those two files share.
+
+/// The first symbol. A change has the mask of the first pieces in it.
+enum {
+    FK_FIRST_MASK_BITS = 4,
+    FK_MASK_BITS = 6,
+    FK_UPDATE_CHANGE = 0,
+    FK_UPDATE_CHANGE_WITHOUT_PRIOR = 1 << FK_FIRST_MASK_BITS,
+    FK_UPDATE_RESHAPE = 2 << FK_FIRST_MASK_BITS,
+    FK_UPDATE_SPAWN,
+    FK_UPDATE_DESTROYED,
+    FK_UPDATE_HIDDEN
+};
+
+/// The structure of a reshape or a spawn.
+enum {
+    FK_NEW_OWNER = 1,
+    FK_NEW_PARENT = 2,
+    FK_NEW_ORDER = 4,
+    FK_NEW_COMPONENTS = 8,
+    FK_USES_PRIOR = 16,
+    FK_USES_TRANSFERS = 32
+};
+
+#define FK_MESSAGE_NUMBER_BITS 15
+
+/// `next` is one past the sent component that last came or went.
+static inline uint32_t fk_toggle_context(const fk_protocol *protocol, uint32_t next) {
+    return next ? protocol->components[next - 1].context + FK_SENT_COMPONENT_TOGGLE
+                : FK_CONTEXT_FIRST_TOGGLE;
+}
 
 #endif

@@ -1,0 +1,46 @@
+// Finds out whether the two sides mean the same by their bytes, and if not, where they differ.
+//
+// A greeting has a hash of all the terms, and as many of the terms as fit, in rotation. A side that
+// is shown one that it lacks or has otherwise sends that verdict from then on, so both can name it.
+#ifndef FK_NET_CONNECTION_HANDSHAKE_H
+#define FK_NET_CONNECTION_HANDSHAKE_H
+
+#include "net/connection/packet.h"
+
+#define FK_PROTOCOL_VERSION 2
+
+/// One thing that both sides must have alike.
+typedef struct fk_term {
+    const char *name;
+    uint64_t hash;
+} fk_term;
+
+typedef struct fk_terms {
+    const char *noun; ///< What a problem calls one.
+    const fk_term *items;
+    uint32_t count;
+    uint64_t hash; ///< Of all of them.
+} fk_terms;
+
+/// It starts with all but the first three members zeroed.
+typedef struct fk_handshake {
+    const fk_terms *terms;
+    uint64_t session;
+    bool is_server;
+    bool is_disputed; ///< The hashes or the versions differ.
+    uint8_t verdict;  ///< 0 until the cause is known.
+    uint32_t next_term;
+    char name[UINT8_MAX + 1];
+} fk_handshake;
+
+/// `attempt` counts a client's connections. `room` is at least FK_MIN_PACKET_SIZE. Returns the
+/// size.
+size_t fk_greeting_write(fk_handshake *handshake, uint32_t attempt, unsigned char *packet,
+                         size_t room);
+
+/// FK_CORRUPT if it is no greeting, and FK_MISMATCH, with a problem, from the verdict on. If the
+/// two agree it gives the sender's attempt. With `is_settled`, one that differs is only refused.
+fk_status fk_greeting_read(fk_handshake *handshake, fk_bytes packet, bool is_settled,
+                           uint32_t *attempt, fk_problem *problem);
+
+#endif

@@ -1,0 +1,250 @@
+#include "net/server/draft.h"
+
+#include "net/server/transfer.h"
+#include "net/state/payload.h"
+
+// An entity is worth a search for a lender while it is this new, and the packet has few updates.
+#define NEWBORN_TICKS 32
+#define MOST_UPDATES_FOR_A_SEARCH 128
+#define MOST_SLOT_BITS (2 * FK_LONGEST_WORD + FK_SLOT_BITS)
+
+void fk_draft_begin(fk_draft *draft, fk_server *server, fk_remote *remote, const fk_encoder *out,
+                    const fk_sent_packet *known, uint64_t spare_bits) {
+    draft->server = server;
+    draft->remote = remote;
+    draft->out = draft->empty = *out;
+    draft->cursor = draft->first_cursor =
+        (fk_slot_cursor){known ? known->entries : NULL, known ? known->count : 0, 0, 0};
+    draft->room = 8 * (uint64_t)out->bits.room - FK_MOST_PROGRESS_BITS;
+    draft->most_bits = draft->room + spare_bits - out->bits.size - MOST_SLOT_BITS;
+    draft->taken = remote->queue.taken;
+    draft->takes_repeats = false;
+    draft->items = draft->near;
+    draft->count = 0;
+    draft->capacity = FK_NEAR_DRAFTED;
+}
+
+void fk_draft_end(fk_draft *draft) {
+    if (draft->items != draft->near) fk_recycle(&draft->server->memory, draft->items);
+}
+
+void fk_draft_clear(fk_draft *draft) {
+    fk_remote *remote = draft->remote;
+    for (const fk_drafted *item = draft->items; item < draft->items + draft->count; item++) {
+        item->own->is_drafted = false;
+        if (remote->turn.is_ranked) fk_enqueue(remote, item->own, item->slot);
+    }
+    draft->out = draft->empty;
+    draft->cursor = draft->first_cursor;
+    draft->taken = remote->queue.taken;
+    draft->count = 0;
+}
+
+static bool grow(fk_draft *draft) {
+    fk_drafted *grown =
+        fk_recycler_take(&draft->server->memory, 2 * draft->capacity * sizeof *grown);
+    if (!grown) return false;
+    memcpy(grown, draft->items, draft->count * sizeof *grown);
+    fk_draft_end(draft);
+    draft->items = grown;
+    draft->capacity *= 2;
+    return true;
+}
+
+static bool can_lend(const fk_drafted *item) {
+    return item->update->key != FK_UNSHARED_KEY;
+}
+
+static fk_update_key key_with_best_lender(const fk_draft *draft, const fk_peer_slot *own,
+                                          uint32_t slot) {
+    const fk_nodes *nodes = &draft->server->capture.nodes;
+    const fk_protocol *protocol = &draft->server->protocol;
+    const fk_state *state = fk_present_view(nodes, slot, own->view).state;
+    fk_update_key best = fk_spawn_key(own->view, 0, 0, 0);
+    unsigned least = fk_spawn_distance(protocol, state, NULL, UINT16_MAX);
+    uint32_t distance = 0;
+    for (const fk_drafted *item = draft->items + draft->count;
+         item-- > draft->items && distance < FK_MOST_LENDERS;) {
+        distance += item->update != NULL;
+        if (!item->update || !can_lend(item)) continue;
+        const unsigned cost =
+            fk_spawn_distance(protocol, state,
+                              fk_present_view(nodes, item->slot, item->own->view).state, least) +
+            2 * fk_bit_length(distance);
+        if (cost >= least) continue;
+        least = cost;
+        best = fk_spawn_key(own->view, distance, item->slot, item->own->view);
+    }
+    return best;
+}
+
+// Of many that come at once, each borrows from the last, so that joiners can share their updates.
+FK_INLINE fk_update_key spawn_key(const fk_draft *draft, const fk_peer_slot *own, uint32_t slot) {
+    const fk_capture *capture = &draft->server->capture;
+    if (draft->count == 0) return fk_spawn_key(own->view, 0, 0, 0);
+    if (draft->remote->unsettled.total <= MOST_UPDATES_FOR_A_SEARCH &&
+        (uint32_t)capture->tick - fk_node_of(&capture->nodes, slot)->spawn_tick < NEWBORN_TICKS)
+        return key_with_best_lender(draft, own, slot);
+    const fk_drafted *last = &draft->items[draft->count - 1];
+    return last->update && can_lend(last) && (last->update->key >> 3 & 7) == FK_ACKED_NOTHING
+               ? fk_spawn_key(own->view, 1, last->slot, last->own->view)
+               : fk_spawn_key(own->view, 0, 0, 0);
+}
+
+// The entity may have come after the baseline's tick.
+static bool is_baseline_of_another(const fk_capture *capture, fk_peer_slot *own, uint32_t slot) {
+    const uint32_t age = (uint32_t)capture->tick - fk_node_of(&capture->nodes, slot)->spawn_tick;
+    own->is_replaced = age < (uint16_t)(capture->tick - own->acked_tick);
+    return own->is_replaced;
+}
+
+// NULL if there is no memory.
+FK_INLINE const fk_cached_update *shared_update(const fk_draft *draft, fk_peer_slot *own,
+                                                uint32_t slot) {
+    fk_server *server = draft->server;
+    const bool is_spawn =
+        own->acked_view >= FK_ACKED_NOTHING ||
+        (FK_UNLIKELY(own->is_replaced) && is_baseline_of_another(&server->capture, own, slot));
+    const fk_update_key key = is_spawn ? spawn_key(draft, own, slot) : fk_change_key(own);
+    const fk_cached_update *found =
+        fk_find_cached(&server->capture.nodes, slot, key, draft->out.model);
+    return FK_LIKELY(found) ? found : fk_code_update(&server->cache, slot, key, draft->out.model);
+}
+
+// For a slot that has no ordinary update that fits a packet. NULL if there is nothing to send now.
+static const fk_cached_update *other_update(const fk_draft *draft, fk_peer_slot *own, uint32_t slot,
+                                            bool lacks_memory) {
+    fk_remote *remote = draft->remote;
+    remote->turn.is_behind = true;
+    if (!lacks_memory) return fk_large_update(draft->server, remote, own, slot, draft->most_bits);
+    fk_defer_failure(draft->server, FK_NO_MEMORY, fk_status_text(FK_NO_MEMORY), slot, NULL);
+    remote->queue.is_incomplete = true;
+    return NULL;
+}
+
+// Returns whether the packet has room for more.
+FK_INLINE bool add_slot(fk_draft *draft, uint32_t slot) {
+    fk_peer_slot *own = fk_peer_slot_of(&draft->remote->slots, slot);
+    if (!own || own->is_drafted || own->stage < FK_SLOT_LOST - draft->takes_repeats) return true;
+    const fk_cached_update *update = NULL;
+    if (FK_LIKELY(own->view < FK_VIEW_DESTROYED)) {
+        const bool has_own_states =
+            FK_UNLIKELY(own->is_large) && fk_large_slot_of(draft->remote, slot)->has_own_states;
+        if (!has_own_states) update = shared_update(draft, own, slot);
+        if (FK_UNLIKELY(!update || update->bit_count > draft->most_bits)) {
+            if (draft->takes_repeats) return false;
+            update = other_update(draft, own, slot, !update && !has_own_states);
+            if (!update) return true;
+        }
+    }
+    const uint64_t bits = update ? update->bit_count : FK_LONGEST_WORD;
+    if (FK_UNLIKELY(draft->out.bits.size + MOST_SLOT_BITS + bits > draft->room) ||
+        (FK_UNLIKELY(draft->count == draft->capacity) && !grow(draft)))
+        return false;
+    fk_write_slot(&draft->out, &draft->cursor, slot);
+    if (FK_LIKELY(update))
+        fk_put_run(&draft->out.bits, fk_cached_bits(update), bits);
+    else
+        fk_write_update(&draft->out, &draft->server->protocol,
+                        &(fk_update){.is_hidden = own->view == FK_VIEW_HIDDEN});
+    own->is_drafted = true;
+    draft->items[draft->count++] = (fk_drafted){own, update, slot};
+    return true;
+}
+
+static bool fill_ranked(fk_draft *draft) {
+    fk_send_queue *queue = &draft->remote->queue;
+    fk_send_queue_rank(draft->server, draft->remote);
+    draft->taken = 0;
+    for (fk_priority_class *next;
+         (next = fk_most_urgent_class(queue, draft->remote->tick)) != NULL;) {
+        if (!add_slot(draft, *fk_words64_at(&next->heap, 0) & FK_SLOT_MASK)) return false;
+        fk_send_queue_pop(queue, next);
+    }
+    return true;
+}
+
+bool fk_draft_fill(fk_draft *draft) {
+    if (draft->remote->turn.is_ranked) return fill_ranked(draft);
+    const uint32_t *slots = fk_words32_data(&draft->remote->queue.list);
+    const size_t count = fk_words32_count(&draft->remote->queue.list);
+    size_t taken = draft->taken;
+    while (taken < count && add_slot(draft, slots[taken] & FK_SLOT_MASK)) taken++;
+    draft->taken = taken;
+    return taken == count;
+}
+
+static bool is_for_all(fk_view view) {
+    fk_pieces pieces = fk_pieces_of(view.state);
+    for (const fk_piece *piece; (piece = fk_pieces_next(&pieces)) != NULL;)
+        if (piece->send != FK_SEND_ALL) return false;
+    return true;
+}
+
+// Writes some of the updates again, to nowhere, for the learner to count their symbols.
+static void sample(const fk_draft *draft) {
+    fk_server *server = draft->server;
+    fk_learning *learning = &server->learning;
+    const bool counts_all =
+        server->options.learns_from_hidden_state || server->protocol.sends == 1U << FK_SEND_ALL;
+    fk_encoder counter = {.model = draft->out.model, .learner = &learning->learner};
+    fk_slot_cursor cursor = draft->first_cursor;
+    learning->has_sample |= draft->count > 0;
+    for (const fk_drafted *item = draft->items; item < draft->items + draft->count; item++) {
+        if (counts_all) fk_write_slot(&counter, &cursor, item->slot);
+        if (learning->countdown-- > 0) continue;
+        learning->countdown = learning->stride - 1;
+        if (!learning->samples_left || (item->update && !can_lend(item))) continue;
+        learning->samples_left--;
+        const fk_update update = item->update
+                                     ? fk_update_of(&server->capture, item->slot, item->update->key)
+                                     : (fk_update){.is_hidden = item->own->view == FK_VIEW_HIDDEN};
+        if (counts_all ||
+            (is_for_all(update.target) && is_for_all(update.baseline) && is_for_all(update.lender)))
+            fk_write_update(&counter, &server->protocol, &update);
+    }
+}
+
+FK_INLINE uint8_t charge(fk_remote *remote, const fk_cached_update *update) {
+    if (!update) return 1;
+    for (uint32_t i = 0; i < update->charge_count; i++)
+        remote->costs[update->charges[i].account] += update->charges[i].bits;
+    return (uint8_t)fk_min_size((size_t)(update->bit_count + 4) / 8, FK_NOTE_MOST_SIZE);
+}
+
+bool fk_draft_commit(fk_draft *draft, bool is_whole_alone) {
+    fk_server *server = draft->server;
+    fk_remote *remote = draft->remote;
+    const uint64_t sequence = remote->connection.sent.newest + 1;
+    fk_sent_packet *packet =
+        draft->count ? fk_recycler_take(&server->memory,
+                                        sizeof *packet + draft->count * (sizeof(uint32_t) + 1))
+                     : NULL;
+    if (draft->count && !packet) return false;
+    remote->queue.taken = draft->taken;
+    if (!packet) return true;
+    if (server->learning.sampled_peer == remote) sample(draft);
+    *packet =
+        (fk_sent_packet){NULL, sequence, remote->tick, (uint32_t)draft->count, is_whole_alone};
+    uint8_t *notes = fk_notes_of(packet);
+    for (size_t i = 0; i < draft->count; i++) {
+        const fk_drafted item = draft->items[i];
+        fk_peer_slot own = *item.own;
+        const fk_sent_state *state =
+            FK_UNLIKELY(own.is_large) ? fk_large_slot_of(remote, item.slot)->drafted : NULL;
+        const bool is_partial = state && state->is_partial;
+        packet->entries[i] = item.slot | (uint32_t)own.view << FK_ENTRY_VIEW_SHIFT |
+                             (uint32_t)is_partial << FK_ENTRY_IS_PARTIAL_SHIFT;
+        notes[i] =
+            charge(remote, item.update) | (own.stage == FK_SLOT_CHANGED ? 0 : FK_NOTE_IS_REPEAT);
+        if (own.stage != FK_SLOT_SENT) own.sent_in = sequence & ((1U << FK_SEQUENCE_BITS) - 1);
+        own.stage = is_partial ? FK_SLOT_CHANGED : FK_SLOT_SENT;
+        own.was_sent = true;
+        own.was_lost = own.is_drafted = false;
+        *item.own = own;
+        if (FK_UNLIKELY(own.is_large)) fk_large_slot_sent(server, remote, item.slot);
+    }
+    remote->turn.updates += packet->count;
+    fk_record_sent_packet(remote, packet);
+    return true;
+}

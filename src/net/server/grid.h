@@ -1,0 +1,97 @@
+// Where the entities are, in cubic cells, and which of them have moved in the latest tick.
+//
+// Positions are whole numbers of a unit that is a power of two, so all platforms agree on who sees
+// what. A cell's side is from half the radius up to the whole of it.
+#ifndef FK_NET_SERVER_GRID_H
+#define FK_NET_SERVER_GRID_H
+
+#include "net/server/nodes.h"
+
+#include <firkin/server.h>
+
+/// The first axis of a point that is not a number, or is too far out to be told from others.
+#define FK_NOWHERE INT32_MIN
+
+typedef struct fk_cell_member {
+    fk_point position;
+    uint32_t slot;
+} fk_cell_member;
+
+typedef struct fk_move {
+    fk_point from, to;
+    uint32_t slot;
+    uint32_t next; ///< In its cell: the index plus 1, or 0.
+} fk_move;
+
+#define FK_NAME fk_moves
+#define FK_VALUE fk_move
+#include <firkin/array.h>
+
+typedef struct fk_cell {
+    fk_cell_member *members;
+    uint32_t count, room;
+    uint32_t first_move; ///< Into it or out of it. The index plus 1, or 0.
+} fk_cell;
+
+#define FK_NAME fk_cell_map
+#define FK_KEY uint64_t
+#define FK_VALUE fk_cell
+#include <firkin/map.h>
+
+typedef struct fk_grid {
+    fk_recycler *memory;
+    fk_component component; ///< Null if there is no grid.
+    fk_field axes[3];       ///< With their offsets in the component. The last may have no size.
+    double scale;
+    uint64_t radius, margin;
+    fk_cell_map cells;
+    fk_moves moves;
+} fk_grid;
+
+/// What a peer sees. An entity comes into sight within the first distance, and leaves it beyond the
+/// second. Both are squared.
+typedef struct fk_sphere {
+    fk_point centre;
+    uint32_t reach; ///< The second distance itself.
+    uint64_t near, far;
+} fk_sphere;
+
+/// A zeroed one is safe to free, and so is one whose initialisation failed.
+fk_status fk_grid_init(fk_grid *grid, const fk_world *world, const fk_grid_options *options,
+                       fk_recycler *memory);
+void fk_grid_free(fk_grid *grid);
+
+fk_point fk_point_at(const fk_grid *grid, const double position[3]);
+
+/// `value` is the grid's component.
+fk_point fk_point_in(const fk_grid *grid, const void *value);
+
+/// A radius of 0 is the grid's.
+fk_sphere fk_sphere_of(const fk_grid *grid, fk_point centre, double radius);
+
+/// Squared. UINT64_MAX if either is nowhere.
+static inline uint64_t fk_distance(fk_point a, fk_point b) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < 3; i++) {
+        const uint64_t difference = (uint64_t)((int64_t)a.axes[i] - b.axes[i]);
+        sum += difference * difference;
+    }
+    return a.axes[0] == FK_NOWHERE || b.axes[0] == FK_NOWHERE ? UINT64_MAX : sum;
+}
+
+/// Forgets the moves, before a tick.
+void fk_grid_clear_moves(fk_grid *grid);
+
+/// Puts the slot's node at a point, or takes it out with NULL. With `is_news`, peers near that
+/// point take a look at it even if it was near them before. False if there is no memory.
+bool fk_grid_place(fk_grid *grid, const fk_nodes *nodes, uint32_t slot, const fk_point *to,
+                   bool is_news);
+
+typedef void (*fk_slot_visitor)(void *context, uint32_t slot);
+
+/// Visits at least the slots that may have come into sight or left it in the latest tick, during
+/// which a peer's sphere has gone from one to the other.
+void fk_grid_find_crossings(const fk_grid *grid, const fk_sphere *old, const fk_sphere *now,
+                            fk_slot_visitor visit, void *context);
+
+#endif

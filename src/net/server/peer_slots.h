@@ -1,0 +1,128 @@
+// What one peer has, and should have, of each slot that concerns it: 8 bytes for each, in sorted
+// buckets.
+#ifndef FK_NET_SERVER_PEER_SLOTS_H
+#define FK_NET_SERVER_PEER_SLOTS_H
+
+#include "net/server/capture.h"
+
+#define FK_SEQUENCE_BITS 9
+#define FK_LONGEST_PRIOR_AGE 255
+
+/// Past the views of an entity, in place of one that the client has acknowledged.
+enum { FK_ACKED_NOTHING = FK_VIEW_DESTROYED, FK_ACKED_UNKNOWN };
+
+typedef enum fk_slot_stage {
+    FK_SLOT_SETTLED, ///< The client has what it should.
+    FK_SLOT_SENT,    ///< That is on its way.
+    FK_SLOT_LOST,    ///< It was, and must be sent again.
+    FK_SLOT_CHANGED  ///< It has not been sent yet.
+} fk_slot_stage;
+
+typedef struct fk_peer_slot {
+    uint16_t offset : FK_BUCKET_BITS; ///< Of the slot, in its bucket.
+    uint16_t stage : 2;
+    uint16_t is_shown : 1; ///< These two are visibility.c's.
+    uint16_t has_content : 1;
+    /// The low bits of the last tick whose state the client is known to have, as `acked_view`. That
+    /// is the baseline. While the slot is settled, the same holds for all later ticks.
+    uint16_t acked_tick;
+    uint32_t prior_age : 8; ///< How many ticks before that it had the state before, or 0.
+    uint32_t acked_view : 3;
+    uint32_t view : 3;                   ///< What it should have.
+    uint32_t sent_in : FK_SEQUENCE_BITS; ///< The packet that made it FK_SLOT_SENT.
+    uint32_t was_sent : 1;               ///< Since it was last settled.
+    uint32_t was_lost : 1;               ///< Since it was last sent.
+    uint32_t has_last_change : 1;        ///< So a repeat that arrives brings nothing new.
+    uint32_t is_replaced : 1;            ///< The baseline may be of an earlier entity.
+    uint32_t is_drafted : 1;             ///< It is in the packet that is being written.
+    uint32_t is_large : 1;               ///< See transfer.h.
+    uint32_t is_in_range : 1;            ///< These three are visibility.c's.
+    uint32_t is_listed : 1;
+    uint32_t list_parity : 1;
+} fk_peer_slot;
+
+FK_STATIC_ASSERT(sizeof(fk_peer_slot) == 8, "a peer takes little memory for an entity");
+FK_STATIC_ASSERT(FK_REMEMBERED_PACKETS < 1 << FK_SEQUENCE_BITS,
+                 "sent_in names one packet in flight");
+
+typedef struct fk_bucket {
+    fk_peer_slot *slots;
+    uint16_t count, room;
+    uint16_t released; ///< At most so many are of no more use.
+    uint16_t density;  ///< In 32,768ths, up to the last of them.
+} fk_bucket;
+
+#define FK_NAME fk_buckets
+#define FK_VALUE fk_bucket
+#include <firkin/array.h>
+
+typedef struct fk_peer_slots {
+    fk_buckets buckets;
+    uint32_t count;
+    bool is_untidy;
+} fk_peer_slots;
+
+// A pointer to a peer slot lasts until one is added or the peer's are tidied.
+
+/// The place of the first with that offset or more, searching outward from `guess`.
+size_t fk_bucket_search(const fk_bucket *bucket, unsigned offset, size_t guess);
+
+FK_INLINE fk_peer_slot *fk_bucket_find(const fk_bucket *bucket, unsigned offset) {
+    if (!bucket->count) return NULL;
+    size_t place = fk_min_size((size_t)offset * bucket->density >> 15, bucket->count - 1U);
+    if (bucket->slots[place].offset == offset) return &bucket->slots[place];
+    place = fk_bucket_search(bucket, offset, place);
+    return place < bucket->count && bucket->slots[place].offset == offset ? &bucket->slots[place]
+                                                                          : NULL;
+}
+
+/// NULL if there is none.
+FK_INLINE fk_peer_slot *fk_peer_slot_of(const fk_peer_slots *all, uint32_t slot) {
+    const uint32_t index = slot >> FK_BUCKET_BITS;
+    return index < fk_buckets_count(&all->buckets)
+               ? fk_bucket_find(fk_buckets_at(&all->buckets, index), slot % (1U << FK_BUCKET_BITS))
+               : NULL;
+}
+
+/// Adds one that is not there, as hidden and settled. NULL if there is no memory.
+fk_peer_slot *fk_peer_slots_add(fk_peer_slots *all, fk_recycler *memory, uint32_t slot);
+
+static inline bool fk_peer_slot_is_idle(const fk_peer_slot *own) {
+    return own->stage == FK_SLOT_SETTLED && !own->is_shown && !own->has_content &&
+           !own->is_listed && !own->is_large;
+}
+
+/// Has the next tidying drop it, if it is idle.
+static inline void fk_peer_slot_release(fk_peer_slots *all, const fk_peer_slot *own,
+                                        uint32_t slot) {
+    if (!fk_peer_slot_is_idle(own)) return;
+    fk_bucket *bucket = fk_buckets_at(&all->buckets, slot >> FK_BUCKET_BITS);
+    if (bucket->released < bucket->count) bucket->released++;
+    all->is_untidy |= bucket->released > bucket->count / 8;
+}
+
+/// Drops the idle ones and the spare room of the buckets that have much of either.
+void fk_peer_slots_tidy(fk_peer_slots *all, fk_recycler *memory);
+
+/// A zeroed one is safe to free.
+void fk_peer_slots_free(fk_peer_slots *all, fk_recycler *memory);
+
+/// Goes through them in the order of their slots. It starts zeroed.
+typedef struct fk_peer_slot_scan {
+    fk_peer_slot *own;
+    uint32_t slot;
+    uint32_t bucket, place;
+} fk_peer_slot_scan;
+
+static inline bool fk_peer_slots_next(const fk_peer_slots *all, fk_peer_slot_scan *scan) {
+    for (; scan->bucket < fk_buckets_count(&all->buckets); scan->bucket++, scan->place = 0) {
+        const fk_bucket *bucket = fk_buckets_at(&all->buckets, scan->bucket);
+        if (scan->place >= bucket->count) continue;
+        scan->own = &bucket->slots[scan->place++];
+        scan->slot = scan->bucket << FK_BUCKET_BITS | scan->own->offset;
+        return true;
+    }
+    return false;
+}
+
+#endif

@@ -1,0 +1,105 @@
+#include "net/server/state_history.h"
+
+#define WEIGHT_UNIT 64
+#define MOST_WEIGHT ((1U << 28) - 1)
+
+static fk_timed_state **newest_of(const fk_state_history *history, uint32_t slot, unsigned layer) {
+    return &fk_page_of(history->nodes, slot)->states[layer][slot % FK_NODES_IN_A_PAGE];
+}
+
+static uint32_t weight_of(const fk_state *old, const fk_state *newer) {
+    uint64_t bytes = sizeof(fk_timed_state) + old->size;
+    for (fk_piece_pairs at = fk_pairs_of(old, newer); old->has_containers && fk_pairs_next(&at);)
+        if (at.old_piece && at.old_piece->is_container &&
+            !fk_pieces_same(at.old_piece, at.new_piece))
+            bytes += (*fk_piece_snapshot(at.old_piece))->size;
+    return (uint32_t)(bytes / WEIGHT_UNIT < MOST_WEIGHT ? bytes / WEIGHT_UNIT : MOST_WEIGHT);
+}
+
+static void append_past(fk_state_history *history, fk_timed_state *past) {
+    past->stage = FK_STATE_PAST;
+    past->next_past = NULL;
+    *(history->first_past ? &history->last_past->next_past : &history->first_past) = past;
+    history->last_past = past;
+}
+
+static void end_state(fk_state_history *history, fk_timed_state *old, const fk_state *newer,
+                      uint64_t tick) {
+    fk_state_succeed(history->protocol, &old->state, newer);
+    old->end_tick = tick;
+    old->weight = weight_of(&old->state, newer) & MOST_WEIGHT;
+    history->present_bytes -= old->state.size;
+    history->past_bytes += (uint64_t)old->weight * WEIGHT_UNIT;
+    append_past(history, old);
+}
+
+bool fk_states_replace(fk_state_history *history, uint32_t slot, fk_layer layer,
+                       const fk_state *state, uint64_t tick) {
+    fk_timed_state **newest = newest_of(history, slot, layer), *old = *newest;
+    if (state) {
+        fk_timed_state *made = fk_recycler_take(history->protocol->memory,
+                                                offsetof(fk_timed_state, state) + state->size);
+        if (!made) return false;
+        *made = (fk_timed_state){old, .first_tick = tick, .slot = slot, .layer = layer & 3U};
+        memcpy(&made->state, state, state->size);
+        if (old) old->newer = made;
+        *newest = made;
+        fk_page_of(history->nodes, slot)->users++;
+        history->present_bytes += state->size;
+    }
+    if (old && old->stage == FK_STATE_PRESENT) end_state(history, old, state, tick);
+    return true;
+}
+
+static void free_state(const fk_state_history *history, fk_timed_state *doomed) {
+    *(doomed->newer ? &doomed->newer->older : newest_of(history, doomed->slot, doomed->layer)) =
+        doomed->older;
+    if (doomed->older) doomed->older->newer = doomed->newer;
+    fk_page_of(history->nodes, doomed->slot)->users--;
+    fk_state_release_snapshots(history->protocol->memory, &doomed->state);
+    fk_recycle(history->protocol->memory, doomed);
+}
+
+// Its images stay while the next state can be a baseline, since they show how that was moving.
+static void drop_baseline(fk_state_history *history, fk_timed_state *past) {
+    history->past_bytes -= (uint64_t)past->weight * WEIGHT_UNIT;
+    if (past->older && past->older->stage == FK_STATE_ONLY_PRIOR) free_state(history, past->older);
+    const fk_timed_state *next = past->newer;
+    if (next && next->stage != FK_STATE_ONLY_PRIOR && next->first_tick == past->end_tick &&
+        next->state.generation == past->state.generation) {
+        past->stage = FK_STATE_ONLY_PRIOR;
+        fk_state_release_snapshots(history->protocol->memory, &past->state);
+    } else {
+        free_state(history, past);
+    }
+}
+
+void fk_states_drop_before(fk_state_history *history, uint64_t oldest) {
+    for (fk_timed_state **link = &history->first_past, *kept = NULL, *past;
+         (past = *link) != NULL && oldest - past->end_tick <= INT64_MAX;) {
+        if (past->stage == FK_STATE_IN_USE) {
+            past->stage = FK_STATE_PAST;
+            kept = past;
+            link = &past->next_past;
+            continue;
+        }
+        *link = past->next_past;
+        if (*link) {
+            FK_PREFETCH((*link)->older);
+            FK_PREFETCH((*link)->newer);
+            FK_PREFETCH((*link)->next_past);
+        } else {
+            history->last_past = kept;
+        }
+        drop_baseline(history, past);
+    }
+}
+
+void fk_states_clear(fk_state_history *history) {
+    for (size_t i = 0; history->nodes && i < fk_node_pages_count(history->nodes); i++) {
+        fk_node_page *page = *fk_node_pages_at(history->nodes, i);
+        for (unsigned layer = 0; page && layer < FK_LAYERS; layer++)
+            for (unsigned slot = 0; slot < FK_NODES_IN_A_PAGE; slot++)
+                while (page->states[layer][slot]) free_state(history, page->states[layer][slot]);
+    }
+}

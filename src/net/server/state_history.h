@@ -1,0 +1,67 @@
+// The states that each slot has, and has lately had. Peers name a baseline by its tick and hold
+// nothing, so one that falls silent cannot keep memory: its baselines go, and it gets whole states.
+#ifndef FK_NET_SERVER_STATE_HISTORY_H
+#define FK_NET_SERVER_STATE_HISTORY_H
+
+#include "net/server/nodes.h"
+
+typedef enum fk_state_stage {
+    FK_STATE_PRESENT,
+    FK_STATE_PAST,
+    FK_STATE_IN_USE,    ///< A past one, that the coming sweep must keep.
+    FK_STATE_ONLY_PRIOR ///< No baseline any more, and without its containers.
+} fk_state_stage;
+
+typedef struct fk_timed_state {
+    struct fk_timed_state *older, *newer; ///< Of the same slot and layer.
+    struct fk_timed_state *next_past;
+    uint64_t first_tick, end_tick;
+    uint32_t slot;
+    uint32_t weight : 28; ///< About the memory that only a past one keeps, in units of 64 bytes.
+    uint32_t layer : 2;
+    uint32_t stage : 2;
+    fk_state state; ///< Its pieces follow.
+} fk_timed_state;
+
+typedef struct fk_state_history {
+    const fk_protocol *protocol;
+    fk_nodes *nodes;
+    fk_timed_state *first_past, *last_past; ///< In the order in which they ended.
+    uint64_t present_bytes, past_bytes;
+} fk_state_history;
+
+/// Of a slot that has a page. NULL if it has none.
+static inline fk_timed_state *fk_present_state(const fk_nodes *nodes, uint32_t slot,
+                                               unsigned layer) {
+    const fk_node_page *page = *fk_node_pages_at(nodes, slot / FK_NODES_IN_A_PAGE);
+    fk_timed_state *newest = page->states[layer][slot % FK_NODES_IN_A_PAGE];
+    return newest && newest->stage == FK_STATE_PRESENT ? newest : NULL;
+}
+
+/// The one of that tick, among `newest` and those before it. NULL if there is none, or no longer.
+static inline fk_timed_state *fk_state_at(fk_timed_state *newest, uint64_t tick) {
+    while (newest && tick - newest->first_tick > INT64_MAX) newest = newest->older;
+    return newest && (newest->stage == FK_STATE_PRESENT || tick - newest->end_tick > INT64_MAX)
+               ? newest
+               : NULL;
+}
+
+/// The same for a slot.
+static inline fk_timed_state *fk_slot_state_at(const fk_nodes *nodes, uint32_t slot, unsigned layer,
+                                               uint64_t tick) {
+    const fk_node_page *page = fk_page_of(nodes, slot);
+    return page ? fk_state_at(page->states[layer][slot % FK_NODES_IN_A_PAGE], tick) : NULL;
+}
+
+/// Makes a copy of `state` the present one, which takes over its snapshots. With NULL there is none
+/// from now on. False if there is no memory.
+bool fk_states_replace(fk_state_history *history, uint32_t slot, fk_layer layer,
+                       const fk_state *state, uint64_t tick);
+
+/// Drops the baselines of the ticks before `oldest`, but for those that are FK_STATE_IN_USE.
+void fk_states_drop_before(fk_state_history *history, uint64_t oldest);
+
+/// Drops everything. A zeroed one is safe.
+void fk_states_clear(fk_state_history *history);
+
+#endif

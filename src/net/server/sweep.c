@@ -1,0 +1,73 @@
+// Decides which past states can still be baselines.
+#include "net/server/server.h"
+
+// Peers whose acknowledgements are late keep their baselines while the past takes no more than
+// this, and a quarter of what the present does.
+#define SPARE_BYTES ((uint64_t)1 << 16)
+
+static uint64_t earlier(uint64_t a, uint64_t b) {
+    return a - b > INT64_MAX ? a : b;
+}
+
+// Its slots may wait as long as they have before, so their prior states lie that much farther back.
+static uint64_t oldest_needed(const fk_remote *remote) {
+    const uint64_t oldest = fk_oldest_tick(&remote->unsettled);
+    return remote->queue.ranked_count
+               ? oldest - fk_min_size((size_t)(remote->tick - oldest), FK_LONGEST_PRIOR_AGE)
+               : oldest;
+}
+
+static void keep(fk_timed_state *state, uint64_t horizon) {
+    if (state && state->stage == FK_STATE_PAST && horizon - state->end_tick <= INT64_MAX)
+        state->stage = FK_STATE_IN_USE;
+}
+
+static void keep_baselines(const fk_capture *capture, const fk_remote *remote, uint64_t horizon) {
+    for (fk_peer_slot_scan scan = {0}; fk_peer_slots_next(&remote->slots, &scan);) {
+        const fk_peer_slot *own = scan.own;
+        if (own->stage == FK_SLOT_SETTLED || own->acked_view >= FK_ACKED_NOTHING) continue;
+        const uint64_t tick = fk_full_tick(capture->tick, own->acked_tick);
+        fk_timed_state *baseline =
+            fk_slot_state_at(&capture->nodes, scan.slot, own->acked_view % FK_LAYERS, tick);
+        keep(baseline, horizon);
+        if (baseline) keep(fk_state_at(baseline->older, tick - own->prior_age), horizon);
+    }
+}
+
+static bool is_answering(const fk_remote *remote) {
+    return remote->connection.is_open && !fk_connection_is_late(&remote->connection);
+}
+
+// A short budget can keep a baseline in use for long. Of the ticks before all that are in flight,
+// only the states that such peers have are kept.
+static void sweep(fk_server *server, uint64_t horizon) {
+    fk_remote **remotes = fk_remote_map_data(&server->remotes);
+    for (size_t i = 0; i < fk_remote_map_count(&server->remotes); i++)
+        if (is_answering(remotes[i]) && earlier(oldest_needed(remotes[i]), horizon) != horizon)
+            keep_baselines(&server->capture, remotes[i], horizon);
+    fk_states_drop_before(&server->capture.history, horizon);
+    server->swept_bytes = server->capture.history.past_bytes;
+}
+
+void fk_drop_past_states(fk_server *server) {
+    fk_state_history *history = &server->capture.history;
+    const uint64_t now = server->capture.tick;
+    uint64_t for_all = now, for_answering = now, in_flight = now;
+    for (size_t i = 0; i < fk_remote_map_count(&server->remotes); i++) {
+        const fk_remote *remote = fk_remote_map_data(&server->remotes)[i];
+        if (!remote->connection.is_open) continue;
+        const uint64_t needed = oldest_needed(remote);
+        for_all = earlier(for_all, needed);
+        if (!is_answering(remote)) continue;
+        for_answering = earlier(for_answering, needed);
+        in_flight = earlier(in_flight, remote->tick - fk_connection_deadline(&remote->connection));
+    }
+    fk_states_drop_before(history, for_all);
+    if (history->past_bytes > SPARE_BYTES + history->present_bytes / 4)
+        fk_states_drop_before(history, for_answering);
+    if (history->past_bytes < server->swept_bytes) server->swept_bytes = history->past_bytes;
+    if (earlier(for_answering, in_flight) != in_flight &&
+        history->past_bytes >
+            SPARE_BYTES + history->present_bytes + server->swept_bytes + server->swept_bytes / 2)
+        sweep(server, in_flight);
+}
