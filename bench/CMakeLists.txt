@@ -8,6 +8,7 @@ find_library(FIRKIN_ZSTD zstd REQUIRED)
 find_library(FIRKIN_CMPH cmph REQUIRED)
 find_library(FIRKIN_MIMALLOC mimalloc REQUIRED)
 find_package(absl CONFIG REQUIRED)
+find_package(Threads REQUIRED)
 # Debian 12 has neither of these.
 find_path(FIRKIN_ANKERL_DIR ankerl/unordered_dense.h)
 find_path(FIRKIN_ENTT_DIR entt/entity/registry.hpp)
@@ -61,7 +62,7 @@ target_compile_definitions(firkin_bench PRIVATE
 # The compiler would move a plain -lc to the end.
 target_link_options(firkin_bench PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--no-as-needed>)
 target_link_libraries(firkin_bench PRIVATE firkin firkin_bench_debug absl::flat_hash_map
-                                           ${FIRKIN_CMPH} ${FIRKIN_ZSTD}
+                                           ${FIRKIN_CMPH} ${FIRKIN_ZSTD} Threads::Threads
                                            "$<$<PLATFORM_ID:Linux>:stdc++;-Wl,-lc>" ${FIRKIN_MIMALLOC})
 set_target_properties(firkin_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
