@@ -1,14 +1,27 @@
 // Compares sequences: arrays, strings, interners, and the values of each key of a multimap.
 //
 // A search for the shortest edit takes quadratic time when much has changed, which in a game is
-// every tick. These linear passes find the edits that games make: entries that changed in place,
-// with one stretch inserted or removed anywhere, or with the oldest dropped and new ones appended.
+// every tick. So this compares in place, and each time that the number of changes has doubled it
+// looks for a splice that would bring the two sides back in line. It looks only as far as those
+// changes pay for.
 #include "codec/diff.h"
 #include "codec/patch.h"
 #include "containers/entries.h"
 #include "containers/entry_span.h"
 
 #include <firkin/detail/multimap_core.h>
+
+// A search tries splices of up to this many entries, and of so many more for each change.
+#define LEAST_REACH 32
+#define REACH_PER_CHANGE 4
+// It compares about this many entries for each that it tries,
+#define WORK_PER_TRY 8
+// and all searches together this many for each entry.
+#define WORK_PER_ENTRY 64
+// A splice that saves this many changes is no accident.
+#define SURE_GAIN 32
+// This many entries that are the same end a burst of changes.
+#define CALM 16
 
 // The rest of a sequence.
 typedef struct subsequence {
@@ -17,17 +30,37 @@ typedef struct subsequence {
     uint32_t position, index, left;
 } subsequence;
 
-typedef struct edit_script {
-    uint32_t split;          // This many entries are compared in place,
-    uint32_t removed, added; // then come these, and the rest is compared in place again.
-    uint32_t cost;           // In entries written.
-} edit_script;
+typedef struct splice {
+    uint32_t removed, added;
+    uint32_t cost, gain; // In entries written.
+} splice;
+
+// Entries that are compared in place, with a splice somewhere among them.
+typedef struct segment {
+    uint32_t length;
+    uint32_t changes; // With the splice at the end.
+    splice shift;
+} segment;
+
+typedef struct search {
+    const fk_codec *codec;
+    subsequence a, b;
+    splice best;
+    uint64_t work; // Entries that all searches so far have compared.
+} search;
 
 static subsequence skipped(subsequence s, uint32_t count) {
     FK_ASSERT(count <= s.left, "no entry past the end is skipped");
     for (uint32_t i = 0; s.links && i < count; i++) s.position = s.links[s.position].next;
     return (subsequence){s.entries, s.links, s.links ? s.position : s.position + count,
                          s.index + count, s.left - count};
+}
+
+static subsequence stepped_back(subsequence s, uint32_t count) {
+    FK_ASSERT(!s.links || count == 1, "a ring is walked back one entry at a time");
+    return (subsequence){s.entries, s.links,
+                         s.links ? s.links[s.position].previous : s.position - count,
+                         s.index - count, s.left + count};
 }
 
 static const unsigned char *entry_of(const fk_codec *codec, subsequence s) {
@@ -43,18 +76,28 @@ static bool heads_same(const fk_codec *codec, subsequence a, subsequence b) {
            fk_keys_spelled_alike(codec->type, entry_of(codec, a), entry_of(codec, b));
 }
 
+// Whether the next FK_SPAN_STEP entries, which are adjacent, are the same bytes.
+static bool steps_same(const fk_codec *codec, subsequence a, subsequence b) {
+    return memcmp(entry_of(codec, a), entry_of(codec, b),
+                  (size_t)FK_SPAN_STEP * codec->type->entry_size) == 0;
+}
+
 // Moves both past the entries that are the same, at most `most`, and returns how many they were.
 static uint32_t skip_same(const fk_codec *codec, subsequence *a, subsequence *b, uint32_t most) {
-    const size_t step_size = (size_t)FK_SPAN_STEP * codec->type->entry_size;
+    subsequence x = *a, y = *b;
     uint32_t count = 0;
-    while (count < most && heads_same(codec, *a, *b)) {
-        bool can_leap = !a->links && a->index % FK_SPAN_STEP == 0 && most - count >= FK_SPAN_STEP &&
-                        memcmp(entry_of(codec, *a), entry_of(codec, *b), step_size) == 0;
-        uint32_t step = can_leap ? FK_SPAN_STEP : 1;
-        *a = skipped(*a, step);
-        *b = skipped(*b, step);
+    while (count < most && heads_same(codec, x, y)) {
+        uint32_t step = 0;
+        while (!x.links && x.index % FK_SPAN_STEP == 0 && most - count - step >= FK_SPAN_STEP &&
+               steps_same(codec, skipped(x, step), skipped(y, step)))
+            step += FK_SPAN_STEP;
+        step += step == 0;
+        x = skipped(x, step);
+        y = skipped(y, step);
         count += step;
     }
+    *a = x;
+    *b = y;
     return count;
 }
 
@@ -62,74 +105,113 @@ static uint32_t shorter(subsequence a, subsequence b) {
     return a.left < b.left ? a.left : b.left;
 }
 
-// What it costs to compare in place and append what is left of `b`, or at least `enough`.
-static uint32_t cost_in_place(const fk_codec *codec, subsequence a, subsequence b,
+// The splice that makes both as long.
+static splice levelling(subsequence a, subsequence b) {
+    return (splice){.removed = a.left - shorter(a, b), .added = b.left - shorter(a, b)};
+}
+
+// Among the next `length` entries, and at most `enough`.
+static uint32_t count_changes(const fk_codec *codec, subsequence a, subsequence b, uint32_t length,
                               uint32_t enough) {
-    uint32_t cost = b.left - shorter(a, b);
-    for (; cost < enough; cost++, a = skipped(a, 1), b = skipped(b, 1)) {
-        (void)skip_same(codec, &a, &b, shorter(a, b));
-        if (shorter(a, b) == 0) break;
-    }
-    return cost;
-}
-
-// Puts the difference in length where the fewest entries change, and as late as that allows.
-static edit_script best_splice(const fk_codec *codec, subsequence a, subsequence b) {
-    const uint32_t shared = shorter(a, b);
-    edit_script best = {shared, a.left - shared, b.left - shared, 0};
-    // A multimap can only append.
-    if (a.left == b.left || (a.links && best.added)) {
-        best.cost = cost_in_place(codec, a, b, UINT32_MAX);
-        return best;
-    }
-    subsequence a_after = skipped(a, best.removed), b_after = skipped(b, best.added);
-    uint32_t after = cost_in_place(codec, a_after, b_after, UINT32_MAX), before = 0;
-    best.split = 0;
-    best.cost = after;
-    for (uint32_t split = 1; split <= shared && before <= best.cost; split++) {
-        before += !heads_same(codec, a, b);
-        after -= !heads_same(codec, a_after, b_after);
-        if (before + after <= best.cost)
-            best = (edit_script){split, best.removed, best.added, before + after};
+    uint32_t changes = 0;
+    for (; changes < enough && (length -= skip_same(codec, &a, &b, length)) > 0;
+         changes++, length--)
         a = skipped(a, 1), b = skipped(b, 1);
-        a_after = skipped(a_after, 1), b_after = skipped(b_after, 1);
-    }
-    best.cost += best.added;
-    return best;
+    return changes;
 }
 
-// How many entries, up to `most`, dropped from the front of `a` make the longest match with `b` at
-// `anchor`, or 0. It gives up after a few comparisons per entry.
-static uint32_t likeliest_drop(const fk_codec *codec, subsequence a, subsequence b, uint32_t anchor,
-                               uint32_t most) {
-    if (anchor >= a.left) return 0;
-    a = skipped(a, anchor);
-    b = skipped(b, anchor);
-    uint32_t best = 0, longest = 0;
-    uint64_t budget = 4 * (uint64_t)a.left;
-    for (uint32_t drop = 1; drop <= most && longest < shorter(a, b); drop++) {
-        a = skipped(a, 1);
-        subsequence rest = a, twin = b;
-        uint32_t length = skip_same(codec, &rest, &twin, shorter(a, b));
-        if (length > longest) {
-            best = drop;
-            longest = length;
+// Weighs the splice after which the sides go on at `a` and `b`, by the changes that it saves in the
+// entries that then match.
+static void try_splice(search *s, subsequence a, subsequence b) {
+    splice tried = {.removed = s->a.left - a.left, .added = s->b.left - b.left};
+    // What is removed beyond the difference in length has to be made up for by additions.
+    tried.cost = 1 + tried.added + levelling(a, b).added - levelling(s->a, s->b).added;
+    const uint32_t length = skip_same(s->codec, &a, &b, shorter(a, b));
+    const bool is_last = shorter(a, b) == 0;
+    const uint32_t shared = shorter(s->a, s->b);
+    const uint32_t start = is_last ? 0 : (uint32_t)fk_min_size(tried.added, shared);
+    const uint32_t window = is_last ? shared : (uint32_t)fk_min_size(length, shared - start);
+    s->work += length;
+    if (length == 0 || window <= tried.cost) return;
+    s->work += window;
+    const uint32_t saved = count_changes(s->codec, skipped(s->a, start), skipped(s->b, start),
+                                         window, tried.cost + SURE_GAIN);
+    if (saved <= tried.cost) return;
+    tried.gain = saved - tried.cost;
+    // If the match is an accident, the way back costs as much as the splice is long.
+    if (!is_last && tried.gain < SURE_GAIN && tried.gain <= tried.removed + tried.added) return;
+    if (tried.gain > s->best.gain || (tried.gain == s->best.gain && tried.cost < s->best.cost))
+        s->best = tried;
+}
+
+// Tries ever longer ones, up to the first that is sure.
+static void try_splices(search *s, bool adds, uint64_t reach) {
+    const uint64_t most_work = s->work + WORK_PER_TRY * reach;
+    subsequence a = s->a, b = s->b, *moved = adds ? &b : &a;
+    for (; reach > 0 && moved->left > 1 && s->work <= most_work; reach--) {
+        *moved = skipped(*moved, 1);
+        if (!heads_same(s->codec, a, b)) continue;
+        try_splice(s, a, b);
+        if (s->best.gain == SURE_GAIN && (s->best.added != 0) == adds) return;
+    }
+}
+
+static void find_splice(search *s, uint32_t changes) {
+    const uint64_t reach = LEAST_REACH + REACH_PER_CHANGE * (uint64_t)changes;
+    const splice whole = levelling(s->a, s->b);
+    try_splices(s, false, reach);
+    if (s->a.links) return; // A multimap can only append.
+    try_splices(s, true, reach);
+    if (whole.removed + whole.added > 0)
+        try_splice(s, skipped(s->a, whole.removed), skipped(s->b, whole.added));
+}
+
+// Up to the next splice that pays, or else to the end.
+static segment next_segment(search *s, subsequence a, subsequence b, uint64_t most_work) {
+    segment next = {0};
+    s->a = a;
+    s->b = b;
+    s->best = (splice){0};
+    for (uint32_t burst = 0;; s->a = skipped(s->a, 1), s->b = skipped(s->b, 1), next.changes++) {
+        const uint32_t same = skip_same(s->codec, &s->a, &s->b, shorter(s->a, s->b));
+        if (shorter(s->a, s->b) == 0) break;
+        // After many scattered changes, a burst of them is still looked into at once.
+        burst = same < CALM ? burst + 1 : 1;
+        const bool has_doubled = fk_is_power_of_two(next.changes + 1);
+        if (s->work <= most_work && (has_doubled || (burst > 2 && fk_is_power_of_two(burst))))
+            find_splice(s, has_doubled ? next.changes + 1 : burst);
+        if (s->best.gain) break;
+    }
+    next.length = a.left - s->a.left;
+    next.shift = s->best.gain ? s->best : levelling(s->a, s->b);
+    return next;
+}
+
+// How many of the segment's entries go before its splice: so that the fewest change, and as many as
+// that allows.
+static uint32_t best_split(const fk_codec *codec, subsequence a, subsequence b, segment part) {
+    const splice shift = part.shift;
+    if (!part.changes || (!shift.removed && (!shift.added || a.links))) return part.length;
+    a = skipped(a, part.length);
+    b = skipped(b, part.length);
+    subsequence a_after = skipped(a, shift.removed), b_after = skipped(b, shift.added);
+    uint32_t best = part.length, fewest = part.changes, before = part.changes, after = 0;
+    for (uint32_t split = part.length; split > 0 && after < fewest;) {
+        const uint32_t leap = FK_SPAN_STEP;
+        const bool can_leap =
+            !a.links && split % leap == 0 &&
+            steps_same(codec, stepped_back(a, leap), stepped_back(b, leap)) &&
+            steps_same(codec, stepped_back(a_after, leap), stepped_back(b_after, leap));
+        const uint32_t step = can_leap ? leap : 1;
+        a = stepped_back(a, step), b = stepped_back(b, step);
+        a_after = stepped_back(a_after, step), b_after = stepped_back(b_after, step);
+        split -= step;
+        before -= !heads_same(codec, a, b);
+        after += !heads_same(codec, a_after, b_after);
+        if (before + after < fewest) {
+            best = split;
+            fewest = before + after;
         }
-        if (length > budget) break;
-        budget -= length;
-    }
-    return best;
-}
-
-// The second anchor is for a queue whose head has also changed.
-static edit_script best_script(const fk_codec *codec, subsequence a, subsequence b) {
-    edit_script best = best_splice(codec, a, b);
-    for (uint32_t turn = 0; turn < 2 && best.cost > 1; turn++) {
-        // After dropping more, the appended entries alone would cost more.
-        uint32_t most = best.cost + (a.left - shorter(a, b));
-        uint32_t drop = likeliest_drop(codec, a, b, turn * (b.left + 2) / 4, most);
-        uint32_t cost = drop ? 1 + cost_in_place(codec, skipped(a, drop), b, best.cost) : best.cost;
-        if (cost < best.cost) best = (edit_script){0, drop, 0, cost};
     }
     return best;
 }
@@ -174,12 +256,15 @@ static void diff_subsequences(fk_differ *differ, subsequence a, subsequence b) {
     const fk_codec *codec = differ->codec;
     (void)skip_same(codec, &a, &b, shorter(a, b));
     // A change cannot respell a key.
-    if (shorter(a, b) > 0 && keys_all_spelled(codec, a, entry_of(codec, a)) &&
-        keys_all_spelled(codec, b, entry_of(codec, a))) {
-        edit_script edits = best_script(codec, a, b);
-        emit_changes(differ, &a, &b, edits.split);
-        emit_splice(differ, &a, &b, edits.removed, edits.added);
-        emit_changes(differ, &a, &b, shorter(a, b));
+    const bool can_change = shorter(a, b) > 0 && keys_all_spelled(codec, a, entry_of(codec, a)) &&
+                            keys_all_spelled(codec, b, entry_of(codec, a));
+    const uint64_t most_work = WORK_PER_ENTRY * ((uint64_t)a.left + b.left);
+    for (search s = {.codec = codec}; can_change && shorter(a, b) > 0 && !differ->is_stopped;) {
+        const segment next = next_segment(&s, a, b, most_work);
+        const uint32_t split = best_split(codec, a, b, next);
+        emit_changes(differ, &a, &b, split);
+        emit_splice(differ, &a, &b, next.shift.removed, next.shift.added);
+        emit_changes(differ, &a, &b, next.length - split);
     }
     emit_splice(differ, &a, &b, a.left, b.left);
 }

@@ -103,6 +103,87 @@ TEST(edits_of_an_array_cost_what_they_touch) {
     fk_container_free(&known);
 }
 
+typedef enum filling { DISTINCT, PERIODIC, FEW_VALUES, MOSTLY_ZEROS, LONG_RUNS, FILLINGS } filling;
+
+static int32_t filler(filling how, dice *rng, int32_t index) {
+    switch (how) {
+    case PERIODIC: return index % 7;
+    case FEW_VALUES: return (int32_t)roll(rng, 3);
+    case MOSTLY_ZEROS: return roll(rng, 50) ? 0 : 1 + (int32_t)roll(rng, 3);
+    case LONG_RUNS: return index / 100 % 4;
+    default: return index;
+    }
+}
+
+// An op takes up to 5 bytes with its run, and a value 4. Where values repeat, a few may be written
+// that a longer search would have found in the old state.
+TEST(splices_and_changes_that_lie_apart_cost_what_they_touch) {
+    enum { COUNT = 20000 };
+    for (uint64_t seed = 0; seed < 40 * (uint64_t)FILLINGS; seed++) {
+        dice rng = {seed};
+        const filling how = (filling)(seed % FILLINGS);
+        ints array;
+        assert_ok(ints_init(&array, fk_heap(), 0));
+        for (int32_t i = 0; i < COUNT; i++) assert_ok(ints_push(&array, filler(how, &rng, i)));
+        fk_container known = clone_of(&array.base);
+        const uint32_t edits = 2 + roll(&rng, 6), spacing = COUNT / edits;
+        size_t most = 5;
+        for (uint32_t edit = edits; edit-- > 0;) {
+            const size_t at = edit * spacing + roll(&rng, spacing / 2);
+            const uint32_t sort = roll(&rng, 4), run = roll(&rng, 4) ? 1 : 1 + roll(&rng, 200);
+            for (uint32_t i = 0; i < run; i++) {
+                if (sort < 2) ints_remove(&array, at);
+                if (sort == 2) assert_ok(ints_insert(&array, at, -1 - (int32_t)i));
+                if (sort == 3) *ints_at(&array, at + i) = -1 - (int32_t)i;
+            }
+            most += 5 + (sort < 2 ? 0 : 4 * run) + (how == DISTINCT ? 0 : 16 + 8 * run);
+        }
+        const size_t size = catch_up(&known, &array.base);
+        if (size > most) fail_msg("seed %d: %zu bytes, not %zu", (int)seed, size, most);
+        ints_free(&array);
+        fk_container_free(&known);
+    }
+}
+
+TEST(splices_are_found_among_many_changes_and_many_splices) {
+    ints array;
+    assert_ok(ints_init(&array, fk_heap(), 0));
+    for (int32_t i = 0; i < 20000; i++) assert_ok(ints_push(&array, i));
+    fk_container known = clone_of(&array.base);
+    for (size_t i = 0; i < 1000; i++) *ints_at(&array, 20 * i) = -1;
+    ints_remove(&array, 15010);
+    assert_ok(ints_insert(&array, 14810, -2));
+    ints_remove(&array, 5010);
+    assert_in_range(catch_up(&known, &array.base), 1, 5 + 1000 * 6 + 3 * 7);
+    for (size_t i = 1000; i-- > 0;) ints_remove(&array, 19 * i);
+    assert_in_range(catch_up(&known, &array.base), 1, 5 + 1000 * 3);
+    ints_free(&array);
+    fk_container_free(&known);
+}
+
+#define FK_NAME queues
+#define FK_KEY uint8_t
+#define FK_VALUE int32_t
+#include <firkin/multimap.h>
+
+TEST(removals_that_lie_apart_among_the_values_of_a_key_cost_what_they_touch) {
+    queues map;
+    assert_ok(queues_init(&map, fk_heap(), 0));
+    for (int32_t i = 0; i <= 6000; i++) {
+        const uint8_t key = (uint8_t)(i % 2);
+        assert_ok(fk_container_put(&map.base, &key, &i));
+    }
+    fk_container known = clone_of(&map.base);
+    const uint8_t key = 1;
+    for (size_t i = 3; i-- > 0;)
+        assert_ok(fk_container_remove_nth(&map.base, &key, 100 + 1000 * i));
+    assert_ok(fk_container_put_nth(&map.base, &key, 500, &(int32_t){-1}));
+    for (int32_t i = 0; i < 4; i++) assert_ok(fk_container_put(&map.base, &key, &i));
+    assert_in_range(catch_up(&known, &map.base), 1, 4 + 3 * 5 + 7 + 4 * 6);
+    queues_free(&map);
+    fk_container_free(&known);
+}
+
 static void write_log(fk_string *text, int first_line) {
     fk_string_clear(text);
     for (int line = first_line; line < first_line + 300; line++)
@@ -150,6 +231,12 @@ TEST(a_scrolling_log_costs_its_new_lines) {
     fk_container known = clone_of(&text.base);
     write_log(&text, 3);
     assert_in_range(catch_up(&known, &text.base), 3 * 40, 3 * 40 + 12);
+    fk_string_clear(&text);
+    for (int line = 3; line < 303; line++)
+        if (line % 100 != 50)
+            assert_ok(
+                fk_string_appendf(&text, "the same words start each line: %07d\n", line * 37));
+    assert_in_range(catch_up(&known, &text.base), 1, 40);
     fk_string_free(&text);
     fk_container_free(&known);
 }
@@ -437,6 +524,9 @@ int main(void) {
         cmocka_unit_test(one_change_in_a_thousand_is_a_few_bytes_and_none_is_none),
         cmocka_unit_test(a_steady_state_has_its_sizes_and_allocates_nothing),
         cmocka_unit_test(edits_of_an_array_cost_what_they_touch),
+        cmocka_unit_test(splices_and_changes_that_lie_apart_cost_what_they_touch),
+        cmocka_unit_test(splices_are_found_among_many_changes_and_many_splices),
+        cmocka_unit_test(removals_that_lie_apart_among_the_values_of_a_key_cost_what_they_touch),
         cmocka_unit_test(a_text_that_changes_in_place_is_found_wherever_it_lies),
         cmocka_unit_test(a_scrolling_log_costs_its_new_lines),
         cmocka_unit_test(large_edits_need_no_more_scratch_than_a_block),
