@@ -9,7 +9,7 @@
 #include "containers/entries.h"
 #include "containers/entry_span.h"
 
-#include <firkin/detail/multimap_core.h>
+#include <firkin/detail/group.h>
 
 // A search tries splices of up to this many entries, and of so many more for each change.
 #define LEAST_REACH 32
@@ -17,7 +17,7 @@
 // It compares about this many entries for each that it tries,
 #define WORK_PER_TRY 8
 // and all searches together this many for each entry.
-#define WORK_PER_ENTRY 64
+#define WORK_PER_ENTRY 16
 // A splice that saves this many changes is no accident.
 #define SURE_GAIN 32
 // This many entries that are the same end a burst of changes.
@@ -283,46 +283,65 @@ static subsequence subsequence_of_group(const fk_table *index, fk_stretch group)
     return s;
 }
 
-// Whether the other state has the very same ring at the same positions, as an edited copy mostly
-// does. Returns its size if so, and otherwise 0.
-static uint32_t untouched_size(const fk_entries *own, const fk_entries *other, fk_stretch group) {
-    const size_t entry_size = own->index.key_stride;
-    for (uint32_t at = group.first, size = 1;; size++) {
-        const fk_group_link *link = fk_group_at(&own->index, at);
-        if (!fk_entries_is_live(other, at) ||
-            memcmp(link, fk_group_at(&other->index, at), sizeof *link) != 0 ||
-            !fk_bytes_same(fk_entries_at(own, at), fk_entries_at(other, at), entry_size))
-            return 0;
-        if (at == group.last) return size;
-        at = link->next;
+// Whether the other state has the very same entries and links at `count` positions from `at` on, as
+// an edited copy mostly does.
+static bool are_untouched(const fk_entries *own, const fk_entries *other, size_t at, size_t count) {
+    return at >= other->usage->first && at + count <= other->usage->end &&
+           memcmp(fk_group_at(&own->index, at), fk_group_at(&other->index, at),
+                  count * sizeof(fk_group_link)) == 0 &&
+           fk_bytes_same(fk_entries_at(own, at), fk_entries_at(other, at),
+                         count * own->index.key_stride);
+}
+
+// Sets a bit for each touched entry, and for the newer ones of its key.
+static void mark_touched(const fk_entries *own, const fk_entries *other, uint64_t *marks) {
+    const fk_group_link *links = fk_group_at(&own->index, 0);
+    for (size_t start = own->usage->first; start < own->usage->end; start += FK_SPAN_STEP) {
+        const size_t end = fk_min_size(own->usage->end, start + FK_SPAN_STEP);
+        if (are_untouched(own, other, start, end - start)) continue;
+        for (size_t first = start; first < end; first++) {
+            if (fk_entries_is_hole(own, first) || are_untouched(own, other, first, 1)) continue;
+            for (size_t at = first; !(marks[at / 64] >> at % 64 & 1); at = links[at].next) {
+                marks[at / 64] |= (uint64_t)1 << at % 64;
+                if (links[at].slot != FK_LINK_MEMBER) break;
+            }
+        }
     }
 }
 
-// Compares each key of one state with the other; for the new state, only the keys that the old one
-// lacks. Returns how many entries of the other state that has accounted for.
-static uint64_t diff_groups(fk_differ *differ, const fk_entries *own, const fk_entries *other,
-                            bool own_is_new) {
-    uint64_t seen = 0;
-    fk_cursor keys = fk_multimap_begin(own->index.type, own->index.block);
-    while (!differ->is_stopped && fk_multimap_next_key(&own->index, &keys)) {
-        fk_stretch group = {keys.upcoming, keys.limit};
-        uint32_t untouched = untouched_size(own, other, group);
-        seen += untouched;
-        if (untouched) continue;
-        subsequence mine = subsequence_of_group(&own->index, group);
-        subsequence twin = subsequence_of_group(
-            &other->index, fk_group_find(&other->index, fk_entries_at(own, group.last)));
-        seen += twin.left;
-        if (!own_is_new) diff_subsequences(differ, mine, twin);
-        if (own_is_new && twin.left == 0) diff_subsequences(differ, twin, mine);
-    }
-    return seen;
+// Compares the key whose newest entry is at `anchor`; for the new state, only if the old one lacks
+// it. Returns how many more entries the other state has under it.
+static int64_t diff_group(fk_differ *differ, const fk_entries *own, const fk_entries *other,
+                          uint32_t anchor, bool own_is_new) {
+    const fk_stretch twins = fk_group_find(&other->index, fk_entries_at(own, anchor));
+    if (own_is_new && twins.first != FK_NO_INDEX) return 0;
+    const fk_stretch group = {fk_group_at(&own->index, anchor)->next, anchor};
+    const subsequence mine = subsequence_of_group(&own->index, group);
+    const subsequence twin = subsequence_of_group(&other->index, twins);
+    diff_subsequences(differ, own_is_new ? twin : mine, own_is_new ? mine : twin);
+    return (int64_t)twin.left - mine.left;
+}
+
+// The marks only save time: without memory for them, every key is compared.
+static int64_t diff_groups(fk_differ *differ, const fk_entries *own, const fk_entries *other,
+                           bool own_is_new) {
+    const size_t words = own->usage->end / 64 + 1, size = words * sizeof(uint64_t);
+    uint64_t *marks = fk_workspace_take(differ->memory, size, sizeof *marks);
+    if (marks) mark_touched(own, other, memset(marks, 0, size));
+    int64_t growth = 0;
+    for (size_t word = 0; word < words && !differ->is_stopped; word++)
+        for (uint64_t rest = marks ? marks[word] : UINT64_MAX; rest; rest &= rest - 1) {
+            const uint32_t at = (uint32_t)(64 * word + fk_lowest_bit(rest));
+            if (fk_entries_is_live(own, at) && fk_group_at(&own->index, at)->slot != FK_LINK_MEMBER)
+                growth += diff_group(differ, own, other, at, own_is_new);
+        }
+    return growth;
 }
 
 void fk_diff_multimap(fk_differ *differ) {
     const fk_type *type = differ->codec->type;
     fk_entries from = fk_entries_of(type, differ->from), to = fk_entries_of(type, differ->to);
-    if (diff_groups(differ, &from, &to, false) != differ->to->count)
+    if (differ->from->count + diff_groups(differ, &from, &to, false) != differ->to->count)
         (void)diff_groups(differ, &to, &from, true);
 }
 

@@ -29,16 +29,6 @@ fk_handle fk_read_used_slot(fk_reader *in, uint32_t *next_generation) {
     return handle;
 }
 
-uint32_t fk_free_slots_kept(const fk_type *type, const fk_header *from, const fk_header *to) {
-    if (from->slot_counts.end != to->slot_counts.end) return 0;
-    uint32_t kept = 0,
-             most = (uint32_t)fk_min_size(fk_free_slot_count(from), fk_free_slot_count(to));
-    while (kept < most &&
-           fk_free_slot_at(type, from, kept).bits == fk_free_slot_at(type, to, kept).bits)
-        kept++;
-    return kept;
-}
-
 void fk_write_free_slots(fk_writer *out, const fk_type *type, const fk_header *block,
                          uint32_t kept) {
     fk_write_varint(out, fk_free_slot_count(block) - kept);

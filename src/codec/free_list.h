@@ -13,9 +13,6 @@ void fk_write_used_slot(fk_writer *out, const fk_type *type, const fk_header *bl
                         uint32_t place);
 fk_handle fk_read_used_slot(fk_reader *in, uint32_t *next_generation);
 
-/// How many of the lowest free slots two states share. 0 if they have used different slots.
-uint32_t fk_free_slots_kept(const fk_type *type, const fk_header *from, const fk_header *to);
-
 /// The free slots from `kept` up.
 void fk_write_free_slots(fk_writer *out, const fk_type *type, const fk_header *block,
                          uint32_t kept);

@@ -1,5 +1,7 @@
 #include "containers/free_slots.h"
 
+#include "containers/entry_span.h"
+
 #include <firkin/detail/pool_core.h>
 
 fk_handle fk_free_slot_at(const fk_type *type, const fk_header *block, uint32_t depth) {
@@ -7,6 +9,29 @@ fk_handle fk_free_slot_at(const fk_type *type, const fk_header *block, uint32_t 
     if (!fk_ops_of(type)->has_generations)
         return fk_handle_of(fk_pool_stack(type, block)[depth], 0);
     return fk_slots_of(type, block).by_place[block->slot_counts.end - 1 - depth];
+}
+
+// Those of FK_SPAN_STEP free slots from `depth` up.
+static fk_bytes bytes_of_step(const fk_type *type, const fk_header *block, uint32_t depth) {
+    if (!fk_ops_of(type)->has_generations)
+        return (fk_bytes){fk_pool_stack(type, block) + depth, FK_SPAN_STEP * sizeof(uint32_t)};
+    return (fk_bytes){fk_slots_of(type, block).by_place +
+                          (block->slot_counts.end - depth - FK_SPAN_STEP),
+                      FK_SPAN_STEP * sizeof(fk_handle)};
+}
+
+uint32_t fk_free_slots_kept(const fk_type *type, const fk_header *from, const fk_header *to) {
+    if (from->slot_counts.end != to->slot_counts.end) return 0;
+    uint32_t kept = 0,
+             most = (uint32_t)fk_min_size(fk_free_slot_count(from), fk_free_slot_count(to));
+    for (; most - kept >= FK_SPAN_STEP; kept += FK_SPAN_STEP) {
+        const fk_bytes old = bytes_of_step(type, from, kept);
+        if (memcmp(old.data, bytes_of_step(type, to, kept).data, old.size) != 0) break;
+    }
+    while (kept < most &&
+           fk_free_slot_at(type, from, kept).bits == fk_free_slot_at(type, to, kept).bits)
+        kept++;
+    return kept;
 }
 
 void fk_free_slots_begin(fk_header *block, uint32_t count, uint32_t end, uint32_t kept) {

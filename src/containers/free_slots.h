@@ -15,6 +15,9 @@ static inline uint32_t fk_free_slot_count(const fk_header *block) {
 /// The highest `depth` is reused first.
 fk_handle fk_free_slot_at(const fk_type *type, const fk_header *block, uint32_t depth);
 
+/// How many of the lowest free slots two states share. 0 if they have used different slots.
+uint32_t fk_free_slots_kept(const fk_type *type, const fk_header *from, const fk_header *to);
+
 /// The generation that the slot of a slot map's entry gives out next.
 static inline uint32_t fk_next_generation(const fk_type *type, const fk_header *block,
                                           size_t place) {

@@ -169,7 +169,7 @@ TEST(splices_are_found_among_many_changes_and_many_splices) {
 TEST(removals_that_lie_apart_among_the_values_of_a_key_cost_what_they_touch) {
     queues map;
     assert_ok(queues_init(&map, fk_heap(), 0));
-    for (int32_t i = 0; i <= 6000; i++) {
+    for (int32_t i = 0; i <= 10000; i++) {
         const uint8_t key = (uint8_t)(i % 2);
         assert_ok(fk_container_put(&map.base, &key, &i));
     }
@@ -179,6 +179,11 @@ TEST(removals_that_lie_apart_among_the_values_of_a_key_cost_what_they_touch) {
         assert_ok(fk_container_remove_nth(&map.base, &key, 100 + 1000 * i));
     assert_ok(fk_container_put_nth(&map.base, &key, 500, &(int32_t){-1}));
     for (int32_t i = 0; i < 4; i++) assert_ok(fk_container_put(&map.base, &key, &i));
+    size_t size;
+    assert_int_equal(fk_encode_delta(known.type, fk_container_bytes(&known), queues_bytes(&map),
+                                     fk_no_allocator(), NULL, 0, &size, NULL),
+                     FK_FULL);
+    assert_int_equal(size, delta_of(&known, &map.base, NULL).size);
     assert_in_range(catch_up(&known, &map.base), 1, 4 + 3 * 5 + 7 + 4 * 6);
     queues_free(&map);
     fk_container_free(&known);
@@ -275,6 +280,42 @@ TEST(reordering_costs_the_entries_that_move) {
     assert_int_equal(catch_up(&known, &map.base), 4 + 5);
     int_order_free(&map);
     fk_container_free(&known);
+}
+
+static bool count_move(void *moves, const fk_op *op) {
+    *(size_t *)moves += op->kind == FK_OP_MOVE;
+    return true;
+}
+
+// Each key is its place in the old order, so those that may stay are a rising sequence.
+TEST(the_fewest_entries_move_wherever_the_holes_lie) {
+    enum { COUNT = 400 };
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        dice rng = {seed};
+        int_order map;
+        assert_ok(int_order_init(&map, fk_heap(), 2 * (size_t)COUNT));
+        for (uint32_t key = 0; key < COUNT; key++) assert_ok(int_order_put(&map, key, key));
+        for (uint32_t i = roll(&rng, 30); i > 0; i--)
+            (void)int_order_remove(&map, roll(&rng, COUNT));
+        fk_container known = clone_of(&map.base);
+        for (uint32_t edits = 1 + roll(&rng, 4); edits > 0; edits--) {
+            const uint32_t first = roll(&rng, COUNT), run = roll(&rng, 2) ? 1 : roll(&rng, COUNT);
+            for (uint32_t key = first; key < first + run; key++)
+                if (int_order_remove(&map, key)) assert_ok(int_order_put(&map, key, key));
+        }
+        size_t rising[COUNT] = {0}, longest = 0, moves = 0;
+        for (int_order_iter it = int_order_iterate(&map); int_order_next(&it);) {
+            for (uint32_t lower = 0; lower < *it.key; lower++)
+                rising[*it.key] = fk_max_size(rising[*it.key], rising[lower]);
+            longest = fk_max_size(longest, ++rising[*it.key]);
+        }
+        assert_ok(fk_diff(known.type, fk_container_bytes(&known), int_order_bytes(&map), fk_heap(),
+                          count_move, &moves, NULL));
+        assert_int_equal(moves, int_order_count(&map) - longest);
+        (void)catch_up(&known, &map.base);
+        int_order_free(&map);
+        fk_container_free(&known);
+    }
 }
 
 TEST(a_removal_among_many_free_slots_is_small) {
@@ -531,6 +572,7 @@ int main(void) {
         cmocka_unit_test(a_scrolling_log_costs_its_new_lines),
         cmocka_unit_test(large_edits_need_no_more_scratch_than_a_block),
         cmocka_unit_test(reordering_costs_the_entries_that_move),
+        cmocka_unit_test(the_fewest_entries_move_wherever_the_holes_lie),
         cmocka_unit_test(a_removal_among_many_free_slots_is_small),
         cmocka_unit_test(what_a_receiver_cannot_see_is_no_change),
         cmocka_unit_test(an_entry_that_stays_keeps_the_receivers_own_members),
