@@ -4,6 +4,7 @@
 #include "containers/column.h"
 #include "containers/entry_span.h"
 #include "containers/spans.h"
+#include "containers/used_bytes.h"
 
 static const fk_type span_keys = {.keying = FK_KEYING_SPAN, .key.size = sizeof(fk_span)};
 
@@ -243,6 +244,30 @@ void fk_entries_copy_bookkeeping(const fk_type *type, fk_header *block, const fk
         }
     }
     if (type->keying == FK_KEYING_SPAN) fk_spans_copy(&to, &from);
+}
+
+// Of a section with an item of that size for each position.
+static void add_positions(fk_used_bytes *used, const fk_entries *store, uint64_t start,
+                          size_t size) {
+    fk_add_used(used, start + (uint64_t)store->usage->first * size,
+                start + (uint64_t)store->usage->end * size);
+}
+
+void fk_entries_list_used(const fk_type *type, const fk_header *block, fk_used_bytes *used) {
+    const fk_entries store = fk_entries_of(type, block);
+    const fk_entries_layout *at = &store.layout;
+    fk_add_used(used, 0, at->entries);
+    fk_add_used(used, at->bytes, at->bytes + store.usage->bytes_end);
+    add_positions(used, &store, at->entries, type->entry_size);
+    add_positions(used, &store, at->key_links, fk_key_link_words(type) * sizeof(uint32_t));
+    if (used->use == FK_USED_BY_STATE) return;
+    fk_add_used(used, at->tables, at->tables + at->table_size);
+    if (used->use == FK_USED_BY_LOOKUPS) return;
+    for (size_t i = 0, size = sizeof(fk_group_link); i < fk_column_count(type); i++)
+        add_positions(used, &store, at->column_links + i * at->room * size, size);
+    for (size_t i = 0, size = sizeof(fk_chain_link); i < fk_count_bits(type->ordered_columns); i++)
+        add_positions(used, &store, at->chains + i * at->room * size, size);
+    fk_add_used(used, at->tables + at->table_size, at->bytes);
 }
 
 fk_cursor fk_entries_begin_walk(const fk_type *type, const fk_header *block) {

@@ -24,6 +24,7 @@ void fk_entries_rearrange(const fk_type *type, fk_header *block, const fk_header
 void fk_entries_clear(const fk_type *type, fk_header *block);
 void fk_entries_copy_bookkeeping(const fk_type *type, fk_header *block, const fk_type *source_type,
                                  const fk_header *source);
+void fk_entries_list_used(const fk_type *type, const fk_header *block, fk_used_bytes *used);
 bool fk_entries_are_sound(const fk_type *type, const fk_header *block);
 bool fk_entries_are_consistent(const fk_type *type, const fk_header *block);
 fk_cursor fk_entries_begin_walk(const fk_type *type, const fk_header *block);
@@ -38,7 +39,8 @@ void fk_entries_fit_span(fk_entry_span *span);
     .rearrange = fk_entries_rearrange, .clear = fk_entries_clear,                                  \
     .copy_bookkeeping = fk_entries_copy_bookkeeping, .is_sound = fk_entries_are_sound,             \
     .is_consistent = fk_entries_are_consistent, .begin = fk_entries_begin_walk,                    \
-    .resume = fk_entries_resume_walk, .fit_span = fk_entries_fit_span
+    .resume = fk_entries_resume_walk, .fit_span = fk_entries_fit_span,                             \
+    .list_used = fk_entries_list_used
 
 static inline bool fk_entries_is_live(const fk_entries *store, uint32_t position) {
     return position >= store->usage->first && position < store->usage->end &&

@@ -5,6 +5,7 @@
 #include <firkin/detail/loop.h>
 
 typedef struct fk_entry_span fk_entry_span;
+typedef struct fk_used_bytes fk_used_bytes;
 
 /// What identifies an entry. The states of the kinds in one family differ in the same ways.
 typedef enum fk_family {
@@ -50,6 +51,9 @@ typedef struct fk_kind_ops {
     /// entries may have another layout. NULL if there is no such thing.
     void (*copy_bookkeeping)(const fk_type *type, fk_header *block, const fk_type *source_type,
                              const fk_header *source);
+
+    /// Adds the parts of the block that are in use (used_bytes.h). NULL to take all of it.
+    void (*list_used)(const fk_type *type, const fk_header *block, fk_used_bytes *used);
 
     /// Whether every verb is safe on this body, whose header is sound. It never hashes.
     bool (*is_sound)(const fk_type *type, const fk_header *block);
