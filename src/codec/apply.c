@@ -46,7 +46,11 @@ static bool state_matches(const fk_plan *plan, fk_state_check check) {
 static void read_header(fk_plan *plan) {
     fk_reader *in = &plan->in;
     const uint64_t version = fk_read_word(in, 1);
-    fk_require(in, version == FK_UNCHECKED_DELTA || version == FK_CHECKED_DELTA, FK_MISMATCH);
+    fk_require(in,
+               plan->codec->purpose == FK_TO_ESCAPE
+                   ? version == FK_ESCAPING_DELTA
+                   : version == FK_UNCHECKED_DELTA || version == FK_CHECKED_DELTA,
+               FK_MISMATCH);
     fk_require(in, fk_read_varint(in, FK_MAX_CAPACITY) == plan->base->count, FK_MISMATCH);
     if (version != FK_CHECKED_DELTA) return;
     const fk_state_check check = (fk_state_check)fk_read_word(in, sizeof check);
@@ -147,19 +151,24 @@ static fk_status apply(fk_plan *plan, fk_container *container, uint64_t limit) {
     return FK_OK;
 }
 
-fk_status fk_apply_delta(fk_container *container, fk_bytes delta, fk_allocator scratch,
-                         const fk_codec_options *options) {
-    fk_codec codec;
-    fk_status status = fk_codec_init_for(&codec, container, scratch, options);
-    if (status != FK_OK || delta.size == 0) return status;
+fk_status fk_read_delta(const fk_codec *codec, fk_container *container, fk_bytes delta,
+                        fk_allocator scratch) {
+    if (delta.size == 0) return FK_OK;
     if (!delta.data) return FK_CORRUPT;
 
     // Unless the caller sets a limit, only what the delta brings in is held to the allowance.
     // Copying entries that are there, and doubling a full block, are in proportion as they are.
-    uint64_t allowance = fk_codec_allowance(&codec, delta);
-    uint64_t limit = codec.options->max_bytes ? allowance : UINT64_MAX;
+    uint64_t allowance = fk_codec_allowance(codec, delta);
+    uint64_t limit = codec->options->max_bytes ? allowance : UINT64_MAX;
     fk_workspace memory;
     fk_workspace_begin(&memory, scratch, limit);
-    fk_plan plan = {&codec, fk_block_of(container), .in = fk_reader_of(delta, &memory, allowance)};
+    fk_plan plan = {codec, fk_block_of(container), .in = fk_reader_of(delta, &memory, allowance)};
     return fk_workspace_end(&memory, apply(&plan, container, limit));
+}
+
+fk_status fk_apply_delta(fk_container *container, fk_bytes delta, fk_allocator scratch,
+                         const fk_codec_options *options) {
+    fk_codec codec;
+    fk_status status = fk_codec_init_for(&codec, container, scratch, options);
+    return status == FK_OK ? fk_read_delta(&codec, container, delta, scratch) : status;
 }

@@ -13,6 +13,7 @@ typedef struct fk_writer {
     size_t room;
     uint64_t size;
     fk_status status;
+    uint32_t escapes; ///< How many numbers were written whole, because they did not fit.
 } fk_writer;
 
 static inline fk_writer fk_writer_to(void *out, size_t out_size) {

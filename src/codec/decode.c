@@ -23,7 +23,9 @@ static bool read_header(decoder *d) {
     memcpy(&header, bytes, sizeof header);
     d->count = header.count;
     uint64_t least = d->count * (d->codec->key.least + d->codec->value.least);
-    return fk_require(&d->in, header.version == FK_PAYLOAD_VERSION && header.flags == 0,
+    return fk_require(&d->in,
+                      header.version == FK_PAYLOAD_VERSION &&
+                          header.flags == fk_payload_flags(d->codec),
                       FK_MISMATCH) &&
            fk_require(&d->in,
                       header.reserved_word == 0 && header.reserved_byte == 0 &&
@@ -113,24 +115,28 @@ static void read_hashed(decoder *d) {
     fk_require_ok(&d->in, status == FK_EXISTS ? FK_CORRUPT : status);
 }
 
-fk_status fk_decode(fk_container *container, fk_bytes payload, fk_allocator scratch,
-                    const fk_codec_options *options) {
-    fk_codec codec;
-    fk_status status = fk_codec_init_for(&codec, container, scratch, options);
-    if (status != FK_OK) return status;
+fk_status fk_read_payload(const fk_codec *codec, fk_container *container, fk_bytes payload,
+                          fk_allocator scratch) {
     if (!payload.data || payload.size == 0) return FK_CORRUPT;
 
     fk_workspace memory;
-    uint64_t limit = fk_codec_allowance(&codec, payload);
-    decoder d = {&codec, container, limit, .in = fk_reader_of(payload, &memory, limit)};
+    uint64_t limit = fk_codec_allowance(codec, payload);
+    decoder d = {codec, container, limit, .in = fk_reader_of(payload, &memory, limit)};
     if (!read_header(&d)) return d.in.status;
     fk_workspace_begin(&memory, scratch, d.limit);
-    if (fk_ops_of(codec.type)->is_hashed)
+    if (fk_ops_of(codec->type)->is_hashed)
         read_hashed(&d);
-    else if (codec.family == FK_FAMILY_SLOTS)
+    else if (codec->family == FK_FAMILY_SLOTS)
         read_slots(&d);
     else
         read_dense(&d);
     if (is_all_read(&d)) d.in.status = fk_container_overwrite(container, &d.staged, d.limit);
     return fk_workspace_end(&memory, d.in.status);
+}
+
+fk_status fk_decode(fk_container *container, fk_bytes payload, fk_allocator scratch,
+                    const fk_codec_options *options) {
+    fk_codec codec;
+    fk_status status = fk_codec_init_for(&codec, container, scratch, options);
+    return status == FK_OK ? fk_read_payload(&codec, container, payload, scratch) : status;
 }

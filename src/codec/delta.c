@@ -80,6 +80,21 @@ static bool write_op(void *context, const fk_op *op, uint32_t run) {
     return true;
 }
 
+static fk_status finish(delta_writer *w, fk_bytes from, fk_status status, size_t *size) {
+    if (status != FK_OK) w->out.status = status;
+    if (w->out.size != 0) write_code(w, FK_CODE_END, 0);
+    status = fk_writer_finish(&w->out, 1, size);
+    if (status == FK_OK && w->check)
+        fk_store(w->check, fk_checksum_block(w->codec, from), sizeof(fk_state_check));
+    return status;
+}
+
+fk_status fk_write_delta(const fk_codec *codec, fk_bytes from, fk_bytes to, fk_allocator scratch,
+                         void *out, size_t out_size, size_t *size) {
+    delta_writer w = {codec, from.data, to.data, .out = fk_writer_to(out, out_size)};
+    return finish(&w, from, fk_visit_ops(codec, from, to, scratch, write_op, &w), size);
+}
+
 fk_status fk_encode_delta(const fk_type *type, fk_bytes from, fk_bytes to, fk_allocator scratch,
                           void *out, size_t out_size, size_t *size,
                           const fk_codec_options *options) {
@@ -87,10 +102,5 @@ fk_status fk_encode_delta(const fk_type *type, fk_bytes from, fk_bytes to, fk_al
     delta_writer w = {&codec, from.data, to.data, .out = fk_writer_to(out, out_size)};
     fk_status status = fk_codec_begin(&codec, type, options, FK_TO_SEND);
     if (status == FK_OK) status = fk_find_ops(&codec, from, to, scratch, write_op, &w);
-    if (status != FK_OK) w.out.status = status;
-    if (w.out.size != 0) write_code(&w, FK_CODE_END, 0);
-    status = fk_writer_finish(&w.out, 1, size);
-    if (status == FK_OK && w.check)
-        fk_store(w.check, fk_checksum_block(&codec, from), sizeof(fk_state_check));
-    return status;
+    return finish(&w, from, status, size);
 }

@@ -34,6 +34,18 @@ static bool free_lists_differ(const fk_type *type, const fk_header *from, const 
     return kept != fk_free_slot_count(from) || kept != fk_free_slot_count(to);
 }
 
+fk_status fk_visit_ops(const fk_codec *codec, fk_bytes from, fk_bytes to, fk_allocator scratch,
+                       fk_run_visitor visitor, void *context) {
+    fk_workspace memory;
+    fk_workspace_begin(&memory, scratch, UINT64_MAX);
+    fk_differ differ = {codec, from.data, to.data, &memory, visitor, context, false};
+    const fk_status status = diff_by_kind(&differ);
+    if (status == FK_OK && codec->family == FK_FAMILY_SLOTS &&
+        free_lists_differ(codec->type, differ.from, differ.to))
+        fk_emit(&differ, (fk_op){.kind = FK_OP_FREE_LIST}, 1);
+    return fk_workspace_end(&memory, status);
+}
+
 fk_status fk_find_ops(fk_codec *codec, fk_bytes from, fk_bytes to, fk_allocator scratch,
                       fk_run_visitor visitor, void *context) {
     if (!scratch.resize || !from.data || !to.data) return FK_INVALID;
@@ -42,16 +54,7 @@ fk_status fk_find_ops(fk_codec *codec, fk_bytes from, fk_bytes to, fk_allocator 
     fk_status status = fk_codec_examine(codec);
     if (status == FK_OK) status = fk_codec_accept(codec, from);
     if (status == FK_OK) status = fk_codec_accept(codec, to);
-    if (status != FK_OK) return status;
-
-    fk_workspace memory;
-    fk_workspace_begin(&memory, scratch, UINT64_MAX);
-    fk_differ differ = {codec, from.data, to.data, &memory, visitor, context, false};
-    status = diff_by_kind(&differ);
-    if (status == FK_OK && codec->family == FK_FAMILY_SLOTS &&
-        free_lists_differ(codec->type, differ.from, differ.to))
-        fk_emit(&differ, (fk_op){.kind = FK_OP_FREE_LIST}, 1);
-    return fk_workspace_end(&memory, status);
+    return status == FK_OK ? fk_visit_ops(codec, from, to, scratch, visitor, context) : status;
 }
 
 typedef struct users_visitor {

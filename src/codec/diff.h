@@ -13,6 +13,11 @@ typedef bool (*fk_run_visitor)(void *context, const fk_op *op, uint32_t run);
 fk_status fk_find_ops(fk_codec *codec, fk_bytes from, fk_bytes to, fk_allocator scratch,
                       fk_run_visitor visitor, void *context);
 
+/// The same for a codec that is ready, and blocks of its type. Only `to` may hold a struct that is
+/// not listed. It reads no byte that is not in use (containers/used_bytes.h).
+fk_status fk_visit_ops(const fk_codec *codec, fk_bytes from, fk_bytes to, fk_allocator scratch,
+                       fk_run_visitor visitor, void *context);
+
 typedef struct fk_differ {
     const fk_codec *codec;
     const fk_header *from, *to;

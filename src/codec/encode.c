@@ -106,18 +106,24 @@ static void write_body(fk_writer *out, const fk_codec *codec, const fk_header *b
     }
 }
 
+fk_status fk_write_payload(const fk_codec *codec, fk_bytes block, void *out, size_t out_size,
+                           size_t *size) {
+    fk_writer writer = fk_writer_to(out, out_size);
+    unsigned char *space = fk_write_space(&writer, sizeof(fk_payload_header));
+    write_body(&writer, codec, block.data);
+    fk_payload_header header = {.count = (uint32_t)fk_block_count(block),
+                                .size = (uint32_t)writer.size,
+                                .version = FK_PAYLOAD_VERSION,
+                                .flags = fk_payload_flags(codec)};
+    if (space) memcpy(space, &header, sizeof header);
+    return fk_writer_finish(&writer, sizeof header, size);
+}
+
 fk_status fk_encode(const fk_type *type, fk_bytes block, void *out, size_t out_size, size_t *size,
                     const fk_codec_options *options) {
     fk_codec codec;
-    fk_writer writer = fk_writer_to(out, out_size);
-    writer.status = fk_codec_init_on(&codec, type, block, options, FK_TO_SEND);
-    if (writer.status == FK_OK) {
-        unsigned char *space = fk_write_space(&writer, sizeof(fk_payload_header));
-        write_body(&writer, &codec, block.data);
-        fk_payload_header header = {.count = (uint32_t)fk_block_count(block),
-                                    .size = (uint32_t)writer.size,
-                                    .version = FK_PAYLOAD_VERSION};
-        if (space) memcpy(space, &header, sizeof header);
-    }
-    return fk_writer_finish(&writer, sizeof(fk_payload_header), size);
+    fk_writer failed = fk_writer_to(out, out_size);
+    failed.status = fk_codec_init_on(&codec, type, block, options, FK_TO_SEND);
+    return failed.status == FK_OK ? fk_write_payload(&codec, block, out, out_size, size)
+                                  : fk_writer_finish(&failed, sizeof(fk_payload_header), size);
 }

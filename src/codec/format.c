@@ -48,8 +48,9 @@ static fk_status init_part(fk_part *part, const fk_codec *codec, const fk_field 
     const fk_status status =
         field->kind == FK_DATA_STRUCT || field->bits ? fk_check_part(field, codec->purpose) : FK_OK;
     if (status != FK_OK) return status;
-    const unsigned form =
-        (is_exact ? FK_FORM_EXACT : 0U) | (codec->options->mode == FK_MODE_RAW ? FK_FORM_RAW : 0U);
+    const unsigned form = (is_exact ? FK_FORM_EXACT : 0U) |
+                          (codec->options->mode == FK_MODE_RAW ? FK_FORM_RAW : 0U) |
+                          (codec->purpose == FK_TO_ESCAPE ? FK_FORM_ESCAPES : 0U);
     const fk_step *step = fk_compile(field, form, room);
     *part = (fk_part){.field = field,
                       .step = step,

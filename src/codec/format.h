@@ -25,7 +25,8 @@ typedef struct fk_part {
 typedef enum fk_purpose {
     FK_TO_SEND,    ///< Values count as quantized.
     FK_TO_RECEIVE, ///< The same, for any type that a stored payload may have been made with.
-    FK_TO_INSPECT  ///< Values count as quantized if the options say so.
+    FK_TO_INSPECT, ///< Values count as quantized if the options say so.
+    FK_TO_ESCAPE   ///< To send or receive in the form that has escapes, which is never stored.
 } fk_purpose;
 
 /// It points into itself, so it cannot be copied.

@@ -42,6 +42,10 @@ static bool replace(void *mapping, const fk_step *step, unsigned char *id) {
     return true;
 }
 
+bool fk_keeps_ids(const fk_part *part, const void *value, const fk_id_mapping *mapping) {
+    return visit_part(part, value, mapping->trait, stays, (void *)mapping);
+}
+
 void fk_map_ids(const fk_step *step, void *value, const fk_id_mapping *mapping) {
     (void)fk_visit_elements(step, value, mapping->trait, replace, (void *)mapping);
 }

@@ -16,6 +16,9 @@ typedef struct fk_id_mapping {
     bool drops_keys; ///< An entry is left out if an id in its key would become null.
 } fk_id_mapping;
 
+/// Whether each id in a key or a value is mapped to itself.
+bool fk_keeps_ids(const fk_part *part, const void *value, const fk_id_mapping *mapping);
+
 void fk_map_ids(const fk_step *step, void *value, const fk_id_mapping *mapping);
 
 /// If any id in the block changes, makes `*out` a copy with the new ones, and otherwise zeroes it.

@@ -4,6 +4,10 @@
 
 #include <firkin/any_map.h>
 
+// With escapes, a list's payload starts with a 0, which no other that is sent has for its count,
+// and then their number in 4 bytes.
+#define ESCAPES_PREFIX 5
+
 // An id as text, which can have no NUL: seven bits to a byte.
 typedef struct list_key {
     char bytes[10];
@@ -87,8 +91,10 @@ fk_status fk_list_encode(fk_bytes *payload, const fk_field *element, unsigned fo
     fk_step_room room = fk_room_in(&buffer);
     const fk_step *step = fk_compile(element, form, &room);
     for (fk_writer out = fk_writer_to(NULL, 0);;) {
+        unsigned char *prefix = fk_write_space(&out, form & FK_FORM_ESCAPES ? ESCAPES_PREFIX : 0);
         fk_write_varint(&out, count);
         fk_write_elements(&out, step, elements, count);
+        if (prefix) fk_store(prefix, (uint64_t)out.escapes << 8, ESCAPES_PREFIX);
         const fk_status status = fk_writer_finish(&out, 0, &payload->size);
         payload->data = out.start;
         if (status != FK_FULL) return status;
@@ -97,12 +103,18 @@ fk_status fk_list_encode(fk_bytes *payload, const fk_field *element, unsigned fo
     }
 }
 
+uint32_t fk_list_escapes(fk_bytes payload) {
+    const unsigned char *bytes = payload.data;
+    return payload.size < ESCAPES_PREFIX || *bytes ? 0 : (uint32_t)fk_load(bytes + 1, 4);
+}
+
 fk_status fk_list_decode(fk_bytes *list, const fk_field *element, unsigned form, fk_bytes payload,
                          fk_workspace *memory) {
     fk_step_buffer buffer;
     fk_step_room room = fk_room_in(&buffer);
     const fk_step *step = fk_compile(element, form, &room);
     fk_reader in = fk_reader_of(payload, memory, 0);
+    if (form & FK_FORM_ESCAPES) (void)fk_read_bytes(&in, ESCAPES_PREFIX);
     const uint64_t count = fk_read_varint(&in, FK_MAX_BYTE_CAPACITY / step->size);
     fk_require(&in, count * step->least <= fk_unread(&in), FK_CORRUPT);
     void *elements = fk_reader_space(&in, count * step->size, fk_field_align(element));

@@ -58,4 +58,7 @@ fk_status fk_list_encode(fk_bytes *payload, const fk_field *element, unsigned fo
 fk_status fk_list_decode(fk_bytes *list, const fk_field *element, unsigned form, fk_bytes payload,
                          fk_workspace *memory);
 
+/// How many the payload of a list that is not empty has. Unless that is 0, its form has escapes.
+uint32_t fk_list_escapes(fk_bytes payload);
+
 #endif

@@ -6,7 +6,7 @@
 //   8       4     size of the payload, this header included
 //   12      1     0
 //   13      1     version: 1
-//   14      2     flags: 0
+//   14      2     flags: 0, or in a packet FK_PAYLOAD_ESCAPES
 //   16            all keys, then all values in the same order (value.h)
 //
 // In place of keys, a pool has its free slots, and a slot map those and then its used slots
@@ -14,9 +14,10 @@
 #ifndef FK_CODEC_PAYLOAD_H
 #define FK_CODEC_PAYLOAD_H
 
-#include <firkin/codec.h>
+#include "codec/format.h"
 
 #define FK_PAYLOAD_VERSION 1
+#define FK_PAYLOAD_ESCAPES 1
 
 typedef struct fk_payload_header {
     uint32_t count;
@@ -28,5 +29,15 @@ typedef struct fk_payload_header {
 } fk_payload_header;
 
 FK_STATIC_ASSERT(sizeof(fk_payload_header) == FK_PAYLOAD_HEADER_SIZE, "no hidden padding");
+
+static inline uint16_t fk_payload_flags(const fk_codec *codec) {
+    return codec->purpose == FK_TO_ESCAPE ? FK_PAYLOAD_ESCAPES : 0;
+}
+
+/// fk_encode() and fk_decode(), for a codec that is ready and a block that it would accept.
+fk_status fk_write_payload(const fk_codec *codec, fk_bytes block, void *out, size_t out_size,
+                           size_t *size);
+fk_status fk_read_payload(const fk_codec *codec, fk_container *container, fk_bytes payload,
+                          fk_allocator scratch);
 
 #endif

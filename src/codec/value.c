@@ -4,6 +4,10 @@
 #include "codec/rows.h"
 #include "codec/word.h"
 
+// In the form that has escapes, a number that does not fit is this byte, a 1 and its exact value.
+// One that fits is written as ever, but after this byte and a 0 if it starts with this byte.
+#define ESCAPE 0xA7
+
 void fk_write_text(fk_writer *out, fk_text text) {
     fk_write_varint(out, text.size);
     fk_write_bytes(out, text.data, text.size);
@@ -49,20 +53,75 @@ static void read_signed_level(fk_reader *in, const fk_step *step, void *element)
                FK_CORRUPT);
 }
 
-FK_INLINE void write_word(fk_writer *out, const fk_step *step, const void *element) {
+FK_INLINE void write_fitting(fk_writer *out, const fk_step *step, const void *element) {
     if (FK_UNLIKELY(step->traits & FK_HAS_VARINTS))
         write_signed_level(out, step, element);
     else if (!fk_word_to_wire(step, element, fk_write_space(out, step->least)))
         out->status = FK_TOO_LARGE;
 }
 
-FK_INLINE void read_word(fk_reader *in, const fk_step *step, void *element) {
+FK_INLINE void read_fitting(fk_reader *in, const fk_step *step, void *element) {
     if (FK_UNLIKELY(step->traits & FK_HAS_VARINTS)) {
         read_signed_level(in, step, element);
         return;
     }
     const unsigned char *wire = fk_read_bytes(in, step->least);
     if (wire) fk_require(in, fk_word_from_wire(step, wire, element), FK_CORRUPT);
+}
+
+// The two sides may differ in an integer's size, and in where a rotation's numbers lie.
+static void write_exact(fk_writer *out, const fk_field *field, const unsigned char *element) {
+    if (field->kind == FK_DATA_STRUCT)
+        for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++)
+            write_exact(out, m, element + m->offset);
+    else
+        fk_write_word(out, fk_field_word(field, element),
+                      fk_field_is_integer(field) ? sizeof(uint64_t) : field->size);
+}
+
+static void read_exact(fk_reader *in, const fk_field *field, unsigned char *element) {
+    if (field->kind == FK_DATA_STRUCT)
+        for (const fk_field *m = fk_first_member(field); m < fk_members_end(field); m++)
+            read_exact(in, m, element + m->offset);
+    else
+        fk_store(element,
+                 fk_read_word(in, fk_field_is_integer(field) ? sizeof(uint64_t) : field->size),
+                 field->size);
+}
+
+static void write_escapable(fk_writer *out, const fk_step *step, const void *element) {
+    unsigned char bytes[sizeof(uint64_t)] = {0};
+    fk_writer usual = fk_writer_to(bytes, sizeof bytes);
+    write_fitting(&usual, step, element);
+    const bool escapes = usual.status != FK_OK;
+    if (escapes || bytes[0] == ESCAPE) fk_write_word(out, ESCAPE | (unsigned)escapes << 8, 2);
+    if (escapes)
+        write_exact(out, step->field, element);
+    else
+        fk_write_bytes(out, bytes, (size_t)usual.size);
+    out->escapes += escapes;
+}
+
+static void read_escapable(fk_reader *in, const fk_step *step, void *element) {
+    const uint64_t escapes = fk_unread(in) && *in->at == ESCAPE ? fk_read_word(in, 2) >> 8 : 0;
+    if (!escapes)
+        read_fitting(in, step, element);
+    else if (fk_require(in, escapes == 1, FK_CORRUPT))
+        read_exact(in, step->field, element);
+}
+
+FK_INLINE void write_word(fk_writer *out, const fk_step *step, const void *element) {
+    if (FK_UNLIKELY(step->traits & FK_HAS_ESCAPES))
+        write_escapable(out, step, element);
+    else
+        write_fitting(out, step, element);
+}
+
+FK_INLINE void read_word(fk_reader *in, const fk_step *step, void *element) {
+    if (FK_UNLIKELY(step->traits & FK_HAS_ESCAPES))
+        read_escapable(in, step, element);
+    else
+        read_fitting(in, step, element);
 }
 
 static void read_plain(fk_reader *in, void *to, uint64_t size) {
@@ -165,6 +224,28 @@ void fk_write_value(fk_writer *out, const fk_part *part, const void *value) {
         fk_write_text(out, *(const fk_text *)value);
     else
         fk_write_elements(out, part->step, value, 1);
+}
+
+static fk_writer measured(const fk_step *step, const void *element) {
+    fk_writer out = fk_writer_to(NULL, 0);
+    fk_write_elements(&out, step, element, 1);
+    return out;
+}
+
+fk_status fk_count_escapes(const fk_part *part, const void *value, uint64_t *escapes) {
+    const fk_step *step = part->step;
+    fk_any_step held;
+    if (part->field->kind == FK_DATA_ANY && ((const fk_any *)value)->kind == FK_DATA_STRUCT) {
+        step = fk_step_of_any(part, value, &held);
+        value = ((const fk_any *)value)->data;
+    }
+    if (!step) return FK_NOT_FOUND;
+    if (step->kind == FK_STEP_VIEW || measured(step, value).status == FK_OK) return FK_OK;
+    fk_lone_step lone;
+    const fk_writer out =
+        measured(fk_compile_alone(step->field, step->form | FK_FORM_ESCAPES, &lone), value);
+    *escapes += out.escapes;
+    return out.status;
 }
 
 void fk_read_values_to(fk_reader *in, const fk_part *part, void *values, size_t count) {

@@ -13,7 +13,8 @@ fk_text fk_read_text(fk_reader *in);
 /// `count` adjacent elements of a step that is no view.
 void fk_write_elements(fk_writer *out, const fk_step *step, const void *elements, size_t count);
 
-/// The same, into zeroed memory. It takes only bytes that fk_write_elements() could have written.
+/// The same, into zeroed memory. Escapes aside, it takes only bytes that the writer could have
+/// made.
 void fk_read_elements(fk_reader *in, const fk_step *step, void *elements, size_t count);
 
 /// Fails where that would, and writes nothing.
@@ -24,6 +25,10 @@ uint32_t fk_write_count(fk_writer *out, const fk_field *member, const void *whol
 uint32_t fk_read_count(fk_reader *in, const fk_field *member, void *whole);
 
 void fk_write_value(fk_writer *out, const fk_part *part, const void *value);
+
+/// Adds how many of the value's numbers need an escape. It fails if the value cannot be written
+/// even so: FK_NOT_FOUND for a struct that is not listed, and otherwise FK_TOO_LARGE.
+fk_status fk_count_escapes(const fk_part *part, const void *value, uint64_t *escapes);
 
 /// Reads `count` of the part into zeroed memory.
 void fk_read_values_to(fk_reader *in, const fk_part *part, void *values, size_t count);

@@ -62,6 +62,9 @@ static void describe(fk_step *step, const fk_field *field, unsigned form, fk_qua
         step->kind = FK_STEP_BYTES;
         step->least = field->size;
     }
+    // Also an integer that always fits, since the other side may keep it in a wider member.
+    if (form & FK_FORM_ESCAPES && (step->kind == FK_STEP_LEVEL || fk_field_is_integer(field)))
+        step->traits |= FK_HAS_ESCAPES;
     start_run(step);
 }
 

@@ -17,9 +17,10 @@
 
 /// How values are seen. With no flag, as a receiver sees them.
 enum {
-    FK_FORM_EXACT = 1,    ///< Floats are not quantized, and unsent fields count.
-    FK_FORM_RAW = 2,      ///< A number takes as many bytes on the wire as in memory.
-    FK_FORM_UNCHECKED = 4 ///< Bools, enums and narrow integers are plain bytes, as for a copy.
+    FK_FORM_EXACT = 1,     ///< Floats are not quantized, and unsent fields count.
+    FK_FORM_RAW = 2,       ///< A number takes as many bytes on the wire as in memory.
+    FK_FORM_UNCHECKED = 4, ///< Bools, enums and narrow integers are plain bytes, as for a copy.
+    FK_FORM_ESCAPES = 8 ///< A number that does not fit its field is written whole (codec/value.c).
 };
 
 typedef enum fk_step_kind {
@@ -44,9 +45,10 @@ enum {
     FK_HAS_LISTS = 256,
     FK_HAS_NAMES = 512,    ///< Named enums.
     FK_HAS_VARINTS = 1024, ///< Floats with a step.
+    FK_HAS_ESCAPES = 2048, ///< Integers and levels, in the form that has escapes.
 
     FK_HAS_IDS = FK_HAS_ENTITIES | FK_HAS_LISTS,
-    FK_SIZE_VARIES = FK_HAS_TEXT | FK_HAS_COUNTS | FK_HAS_VIEWS | FK_HAS_VARINTS,
+    FK_SIZE_VARIES = FK_HAS_TEXT | FK_HAS_COUNTS | FK_HAS_VIEWS | FK_HAS_VARINTS | FK_HAS_ESCAPES,
     FK_MAY_BE_UNREADABLE = FK_HAS_BOOLS | FK_HAS_TEXT | FK_HAS_COUNTS | FK_HAS_NAMES
 };
 
