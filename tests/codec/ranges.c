@@ -1,4 +1,5 @@
 // A quantized float outside its range, on every way out of a program.
+#include "schema/values.h"
 #include "support/party.h"
 #include "support/states.h"
 #include "support/wire.h"
@@ -151,7 +152,7 @@ TEST(a_server_refuses_it_and_names_the_field) {
     end_party(&p);
 }
 
-TEST(a_server_refuses_it_in_a_container) {
+TEST(a_server_sends_it_exactly_in_a_container) {
     party p = party_in(new_world(), NULL);
     (void)invite_with(&p, new_world(), NULL, NULL);
     const fk_entity entity = fk_world_spawn(p.world);
@@ -161,10 +162,21 @@ TEST(a_server_refuses_it_in_a_container) {
         fk_container_on(&view, fk_world_describe(p.world, PANELS)->type, p.world, entity, PANELS));
     assert_ok(fk_container_put(&view, &(uint32_t){0}, &usual));
     settle(&p);
-    const panel bad = misfit(0);
-    assert_ok(fk_container_put(&view, &(uint32_t){0}, &bad));
-    play_tick(&p, LOSE_NOTHING); // A container's values are looked at when they are written.
-    assert_int_equal(fk_server_tick(p.server), FK_TOO_LARGE);
+    const fk_field whole = fk_field_of_schema(&panel_schema);
+    fk_step_buffer buffer;
+    fk_step_room room = fk_room_in(&buffer);
+    const fk_step *as_sent = fk_compile(&whole, 0, &room);
+    for (size_t i = 0; i < MISFIT_COUNT; i++) {
+        const panel bad = misfit(i);
+        assert_ok(fk_container_put(&view, &(uint32_t){0}, &bad));
+        play_tick(&p, LOSE_NOTHING);
+        fk_container got;
+        fk_walk at;
+        assert_ok(fk_container_on(&got, view.type, p.guests->world, entity, PANELS));
+        assert_true(fk_block_find(view.type, fk_container_bytes(&got), &(uint32_t){0}, &at));
+        // Values that have no level are alike only if their bytes are.
+        assert_true(fk_elements_same(as_sent, at.value, &bad));
+    }
     end_party(&p);
 }
 
@@ -190,7 +202,7 @@ int main(void) {
         cmocka_unit_test(a_key_arrives_exactly_and_json_shows_what_a_value_is),
         cmocka_unit_test(quantizing_in_place_refuses_it_and_changes_no_field),
         cmocka_unit_test(a_server_refuses_it_and_names_the_field),
-        cmocka_unit_test(a_server_refuses_it_in_a_container),
+        cmocka_unit_test(a_server_sends_it_exactly_in_a_container),
         cmocka_unit_test(a_save_keeps_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -26,7 +26,9 @@ static fk_status pack_one(const list_mover *mover, const fk_field *element, uint
     for (size_t i = 0; step->traits & FK_HAS_ENTITIES && i < count; i++)
         fk_map_ids(step, copy + i * step->size, &mapping);
     fk_bytes payload;
-    const fk_status status = fk_list_encode(&payload, element, 0, copy, count, mover->memory);
+    fk_status status = fk_list_encode(&payload, element, 0, copy, count, mover->memory);
+    if (status == FK_TOO_LARGE)
+        status = fk_list_encode(&payload, element, FK_FORM_ESCAPES, copy, count, mover->memory);
     return status == FK_OK ? fk_list_put(mover->to, id, payload, 1) : status;
 }
 
@@ -34,9 +36,12 @@ static fk_status unpack_one(const list_mover *mover, const fk_field *element, ui
     fk_bytes list = fk_list_find(mover->to->block, id);
     if (list.data) return fk_list_is_sound(element, list) ? FK_OK : FK_CORRUPT;
     const fk_bytes payload = fk_list_find(mover->from, id);
-    fk_status status =
-        payload.data ? fk_list_decode(&list, element, 0, payload, mover->memory) : FK_CORRUPT;
-    if (status == FK_OK && list.size == 0) status = FK_CORRUPT;
+    if (!payload.data) return FK_CORRUPT;
+    const unsigned form = fk_list_escapes(payload) ? FK_FORM_ESCAPES : 0;
+    fk_status status = fk_list_decode(&list, element, form, payload, mover->memory);
+    // An escape could bring an enum with no name, which no list holds.
+    if (status == FK_OK && (list.size == 0 || (form && !fk_list_is_sound(element, list))))
+        status = FK_CORRUPT;
     return status == FK_OK ? fk_list_put(mover->to, id, list, fk_field_align(element)) : status;
 }
 
