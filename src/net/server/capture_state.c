@@ -1,7 +1,6 @@
 // Makes a new state for each layer of an entity in which a client could tell it from the last.
 #include "base/errors/problem.h"
 #include "net/server/capture.h"
-#include "net/state/local_ids.h"
 #include "net/state/sent_lists.h"
 #include "world/lists.h"
 
@@ -19,35 +18,12 @@ static fk_container_snapshot *snapshot_in(const fk_piece *piece) {
     return piece ? *fk_piece_snapshot(piece) : NULL;
 }
 
-// Gives `old`, which may be NULL, if a receiver could not tell the block from it. Otherwise it
-// gives a new snapshot, unless `out` is NULL.
-static fk_status compare_container(const fk_sent_component *component, fk_recycler *memory,
-                                   fk_bytes block, fk_container_snapshot *old, bool *matches,
-                                   fk_container_snapshot **out) {
-    fk_container cleared = {0};
-    *matches = old && fk_snapshot_has_bytes(old, block);
-    const fk_id_mapping mapping = fk_without_local_ids();
-    fk_status status = *matches ? FK_OK
-                                : fk_map_ids_in_block(component->codec, block, &mapping,
-                                                      fk_recycler_allocator(memory), &cleared);
-    if (cleared.block) block = fk_container_bytes(&cleared);
-    if (status == FK_OK && old && !*matches)
-        status = fk_snapshot_matches(component, memory, old, block, matches);
-    if (status == FK_OK && out && !*matches)
-        status = fk_snapshot_copy(component, memory, block, out);
-    if (status == FK_OK && out && *matches) (*out = old)->holders++;
-    fk_container_free(&cleared);
-    return status;
-}
-
 bool fk_captured_container_differs(void *capture, uint32_t number, uint32_t slot, fk_bytes block) {
     const fk_protocol *protocol = ((const fk_capture *)capture)->protocol;
     if (protocol->components[number].is_lists) return false; // Their ids would change too.
     fk_container_snapshot *snapshot = snapshot_in(old_piece_of(capture, slot, number));
-    bool matches;
-    return snapshot && (compare_container(&protocol->components[number], protocol->memory, block,
-                                          snapshot, &matches, NULL) != FK_OK ||
-                        !matches);
+    return snapshot &&
+           fk_snapshot_may_differ(&protocol->components[number], protocol->memory, snapshot, block);
 }
 
 fk_status fk_fail_for_entity(fk_problem *problem, fk_status status, uint32_t slot,
@@ -58,7 +34,8 @@ fk_status fk_fail_for_entity(fk_problem *problem, fk_status status, uint32_t slo
 }
 
 static fk_status fail_for_container(fk_problem *problem, fk_status status) {
-    if (status == FK_TOO_LARGE) return fk_fail(problem, status, "a value does not fit its field");
+    if (status == FK_TOO_LARGE)
+        return fk_fail(problem, status, "a string, a count or a bool does not fit its field");
     if (status == FK_NOT_FOUND)
         return fk_fail(problem, status, "it holds a struct that is not listed");
     return fk_explain(problem, status);
@@ -67,12 +44,12 @@ static fk_status fail_for_container(fk_problem *problem, fk_status status) {
 static fk_status capture_piece(fk_capture *capture, uint32_t slot, const fk_piece *piece,
                                fk_bytes value, fk_problem *problem) {
     const fk_sent_component *component = &capture->protocol->components[piece->component];
-    bool matches;
     if (piece->is_container)
         return fail_for_container(
-            problem, compare_container(component, capture->protocol->memory, value,
-                                       snapshot_in(old_piece_of(capture, slot, piece->component)),
-                                       &matches, fk_piece_snapshot(piece)));
+            problem,
+            fk_snapshot_capture(component, capture->protocol->memory,
+                                snapshot_in(old_piece_of(capture, slot, piece->component)), value,
+                                fk_piece_snapshot(piece), &capture->out_of_range_count));
     uint64_t escapes = 0;
     const fk_field *misfit =
         piece->size ? fk_image_of(&component->shape, value.data, fk_piece_data(piece), &escapes)

@@ -2,7 +2,7 @@
 
 #include "codec/payload.h"
 
-enum { FORM_SAME, FORM_DELTA, FORM_WHOLE };
+enum { FORM_SAME, FORM_DELTA, FORM_WHOLE, FORM_ESCAPING_WHOLE };
 
 // Later bytes are plain, which keeps a large transfer as quick as a copy.
 #define MODELLED_BYTES 4096
@@ -75,7 +75,9 @@ void fk_write_snapshot(fk_encoder *out, const fk_sent_component *component, fk_r
         is_whole = is_whole || payload.size < FK_PAYLOAD_HEADER_SIZE + delta.size;
     }
     const unsigned form = is_whole ? FORM_WHOLE : delta.size ? FORM_DELTA : FORM_SAME;
-    fk_write_symbol(out, form_context(component, base), form);
+    fk_payload_header header = {0};
+    if (is_whole && payload.data) memcpy(&header, payload.data, sizeof header);
+    fk_write_symbol(out, form_context(component, base), header.flags ? FORM_ESCAPING_WHOLE : form);
     if (form == FORM_DELTA) write_bytes(out, component, form, delta.data, delta.size);
     if (form == FORM_WHOLE && payload.data) {
         fk_write_number(out, component->context + FK_SENT_COMPONENT_COUNT, fk_block_count(block));
@@ -88,8 +90,9 @@ void fk_write_snapshot(fk_encoder *out, const fk_sent_component *component, fk_r
 }
 
 static fk_status read_whole(fk_decoder *in, const fk_sent_component *component, fk_recycler *memory,
-                            fk_container *container) {
-    fk_payload_header header = {.version = FK_PAYLOAD_VERSION};
+                            fk_container *container, bool escapes) {
+    fk_payload_header header = {.version = FK_PAYLOAD_VERSION,
+                                .flags = escapes ? FK_PAYLOAD_ESCAPES : 0};
     header.count =
         (uint32_t)fk_read_number(in, component->context + FK_SENT_COMPONENT_COUNT, FK_MAX_CAPACITY);
     const fk_bytes payload = read_bytes(in, component, memory, FORM_WHOLE, sizeof header);
@@ -97,7 +100,7 @@ static fk_status read_whole(fk_decoder *in, const fk_sent_component *component, 
     fk_status status = in->status;
     if (status == FK_OK) {
         memcpy((void *)payload.data, &header, sizeof header);
-        status = fk_decode(container, payload, fk_recycler_allocator(memory), &component->sending);
+        status = fk_snapshot_decode(component, memory, container, payload);
     }
     fk_recycle(memory, (void *)payload.data);
     return status;
@@ -107,9 +110,7 @@ static fk_status read_delta(fk_decoder *in, const fk_sent_component *component, 
                             fk_container *container) {
     const fk_bytes delta = read_bytes(in, component, memory, FORM_DELTA, 0);
     fk_status status = in->status;
-    if (status == FK_OK)
-        status =
-            fk_apply_delta(container, delta, fk_recycler_allocator(memory), &component->sending);
+    if (status == FK_OK) status = fk_snapshot_apply(component, memory, container, delta);
     fk_recycle(memory, (void *)delta.data);
     return status;
 }
@@ -117,8 +118,9 @@ static fk_status read_delta(fk_decoder *in, const fk_sent_component *component, 
 fk_container_snapshot *fk_read_snapshot(fk_decoder *in, const fk_sent_component *component,
                                         fk_recycler *memory, fk_container_snapshot *base,
                                         bool has_changed, uint64_t seed) {
-    const unsigned form =
-        has_changed ? fk_read_symbol(in, form_context(component, base)) : FORM_SAME;
+    const unsigned symbol =
+                       has_changed ? fk_read_symbol(in, form_context(component, base)) : FORM_SAME,
+                   form = symbol == FORM_ESCAPING_WHOLE ? FORM_WHOLE : symbol;
     if (!fk_expect(in, form == FORM_WHOLE || (base && form < FORM_WHOLE), FK_CORRUPT)) return NULL;
     if (form == FORM_SAME && !base->newer) {
         base->holders++;
@@ -129,7 +131,7 @@ fk_container_snapshot *fk_read_snapshot(fk_decoder *in, const fk_sent_component 
     fk_status status = form == FORM_WHOLE ? fk_snapshot_empty(component, memory, seed, &container)
                                           : fk_snapshot_open(component, memory, base, &container);
     if (status == FK_OK && form == FORM_WHOLE)
-        status = read_whole(in, component, memory, &container);
+        status = read_whole(in, component, memory, &container, symbol != form);
     if (status == FK_OK && form == FORM_DELTA)
         status = read_delta(in, component, memory, &container);
     if (status == FK_OK)
