@@ -4,6 +4,8 @@
 
 // A copy may have this much room however little it needs.
 #define KEPT_ROOM 4096
+// Arrays are compared in steps of 64 words.
+#define STRIDE 512
 
 // One component's rows, or the entity table's, as they are now. Each id starts with its slot.
 typedef struct rows {
@@ -14,7 +16,8 @@ typedef struct rows {
 
 fk_status fk_changes_init(fk_changes *changes, const fk_world *world, fk_allocator allocator) {
     changes->world = world;
-    const fk_status status = fk_watched_list_init(&changes->watched, allocator, 0);
+    fk_status status = fk_watched_list_init(&changes->watched, allocator, 0);
+    if (status == FK_OK) status = fk_words16_init(&changes->causes, allocator, 0);
     return status == FK_OK ? fk_words64_init(&changes->suspects, allocator, 0) : status;
 }
 
@@ -30,6 +33,7 @@ void fk_changes_free(fk_changes *changes) {
     free_copy(allocator, &changes->entities);
     fk_watched_list_free(&changes->watched);
     fk_words64_free(&changes->suspects);
+    fk_words16_free(&changes->causes);
 }
 
 fk_status fk_changes_watch(fk_changes *changes, fk_component component) {
@@ -77,54 +81,66 @@ fk_status fk_changes_prepare(fk_changes *changes) {
         if (!fit_copy(allocator, it.value, rows_of_component(world, it.value->component.index)))
             return FK_NO_MEMORY;
     if (!fit_copy(allocator, &changes->entities, rows_of_entities(world))) return FK_NO_MEMORY;
-    return fk_slot_set_reach(&changes->suspects, fk_entity_table_of(world, false)->slot_counts.end);
+    const size_t end = (size_t)fk_align_up(fk_entity_table_of(world, false)->slot_counts.end, 64);
+    if (end > fk_words16_count(&changes->causes) &&
+        fk_words16_resize(&changes->causes, end) != FK_OK)
+        return FK_NO_MEMORY;
+    return fk_slot_set_reach(&changes->suspects, end);
 }
 
-static void suspect(fk_slot_set *suspects, const unsigned char *ids, size_t id_size, size_t row) {
+FK_INLINE void suspect(fk_changes *changes, const unsigned char *ids, size_t id_size, size_t row,
+                       unsigned cause) {
     const uint32_t slot = (uint32_t)fk_load(ids + id_size * row, sizeof slot);
-    if (!(slot & FK_ENTITY_LOCAL)) fk_slot_set_add(suspects, slot);
+    if (!(slot & FK_ENTITY_LOCAL)) fk_suspect(changes, slot, cause);
 }
 
 FK_INLINE uint64_t word_difference(const unsigned char *a, const unsigned char *b, size_t at) {
     return fk_load(a + at, 8) ^ fk_load(b + at, 8);
 }
 
-// The first byte from `at` on that differs, or `end`.
-static size_t find_difference(const unsigned char *a, const unsigned char *b, size_t at,
-                              size_t end) {
-    while (at + 32 <= end && !(word_difference(a, b, at) | word_difference(a, b, at + 8) |
-                               word_difference(a, b, at + 16) | word_difference(a, b, at + 24)))
-        at += 32;
-    for (; at + 8 <= end; at += 8) {
-        const uint64_t difference = word_difference(a, b, at);
-        if (difference) return at + fk_lowest_bit(difference) / 8;
-    }
-    while (at < end && a[at] == b[at]) at++;
-    return at;
+// A bit for each of up to 64 words that differs.
+FK_INLINE uint64_t differing_words(const unsigned char *a, const unsigned char *b, size_t size) {
+    uint64_t words = 0;
+    for (size_t at = size & ~(size_t)7; at < size; at++) words |= a[at] != b[at];
+    for (size_t word = size / 8; word-- > 0;)
+        words = 2 * words + (word_difference(a, b, 8 * word) != 0);
+    return words;
 }
 
 // Brings one array of a copy up to date. Whoever had or has a row that differs is suspect.
-static void compare_array(fk_slot_set *suspects, const fk_watched *copy, const rows *now,
-                          unsigned char *old_bytes, const unsigned char *bytes, size_t size) {
+static void compare_array(fk_changes *changes, const fk_watched *copy, const rows *now,
+                          unsigned char *old_bytes, const unsigned char *bytes, size_t size,
+                          unsigned cause) {
     const size_t end = fk_min_size(now->count, copy->count) * size;
-    for (size_t at = 0; (at = find_difference(old_bytes, bytes, at, end)) < end; at += size) {
-        const uint32_t row = (uint32_t)at / (uint32_t)size;
-        at = row * size;
-        suspect(suspects, copy->slots, now->id_size, row);
-        suspect(suspects, now->ids, now->id_size, row);
-        memcpy(old_bytes + at, bytes + at, size);
+    for (size_t start = 0; start < end; start += STRIDE) {
+        const size_t length = fk_min_size(end - start, STRIDE);
+        if (memcmp(old_bytes + start, bytes + start, length) == 0) continue;
+        for (uint64_t words = differing_words(old_bytes + start, bytes + start, length); words;) {
+            const size_t at = start + 8 * fk_lowest_bit(words), word_end = fk_min_size(at + 8, end);
+            size_t row = (uint32_t)at / (uint32_t)size;
+            for (; row * size < word_end; row++) {
+                if (size % 8 && memcmp(old_bytes + row * size, bytes + row * size, size) == 0)
+                    continue;
+                if (cause == FK_ANY_CAUSE) suspect(changes, copy->slots, now->id_size, row, cause);
+                suspect(changes, now->ids, now->id_size, row, cause);
+            }
+            const size_t done = fk_max_size(row * size - start, at - start + 8) / 8;
+            words = done < 64 ? words >> done << done : 0;
+        }
+        memcpy(old_bytes + start, bytes + start, length);
     }
     memcpy(old_bytes + end, bytes + end, now->count * size - end);
 }
 
-static void compare_rows(fk_slot_set *suspects, fk_watched *copy, rows now) {
+static void compare_rows(fk_changes *changes, fk_watched *copy, rows now, unsigned cause) {
     FK_ASSERT(now.count * now.id_size <= copy->slots_room, "the search has been prepared");
     for (size_t row = now.count; row < copy->count; row++)
-        suspect(suspects, copy->slots, now.id_size, row);
+        suspect(changes, copy->slots, now.id_size, row, FK_ANY_CAUSE);
     for (size_t row = copy->count; row < now.count; row++)
-        suspect(suspects, now.ids, now.id_size, row);
-    if (now.count) compare_array(suspects, copy, &now, copy->slots, now.ids, now.id_size);
-    if (now.cells) compare_array(suspects, copy, &now, copy->cells, now.cells, now.cell_size);
+        suspect(changes, now.ids, now.id_size, row, FK_ANY_CAUSE);
+    if (now.count)
+        compare_array(changes, copy, &now, copy->slots, now.ids, now.id_size, FK_ANY_CAUSE);
+    if (now.cells) compare_array(changes, copy, &now, copy->cells, now.cells, now.cell_size, cause);
     copy->count = now.count;
 }
 
@@ -135,17 +151,20 @@ void fk_changes_find(fk_changes *changes, fk_container_test differs, void *conte
     // Only a restore, a load or a copy can give an id to another entity.
     changes->has_renewals = !world->is_writable || world->renewals != changes->renewals;
     changes->renewals = world->renewals;
-    compare_rows(&changes->suspects, &changes->entities, rows_of_entities(world));
-    for (uint32_t i = 0; i < count; i++)
-        compare_rows(&changes->suspects, &watched[i],
-                     rows_of_component(world, watched[i].component.index));
+    compare_rows(changes, &changes->entities, rows_of_entities(world), FK_ANY_CAUSE);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t index = watched[i].component.index;
+        compare_rows(changes, &watched[i], rows_of_component(world, index),
+                     index ? fk_cause_of(i) : FK_ANY_CAUSE);
+    }
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t index = watched[i].component.index;
         for (uint32_t row = 0; fk_options_of(world, index)->type && row < watched[i].count; row++) {
             const uint32_t slot = fk_storage_slots(world, index)[row];
-            if (!(slot & FK_ENTITY_LOCAL) && !fk_slot_set_has(&changes->suspects, slot) &&
+            if (!(slot & FK_ENTITY_LOCAL) &&
+                !(*fk_words16_at(&changes->causes, slot) & fk_cause_of(i)) &&
                 differs(context, i, slot, fk_storage_block(world, index, row)))
-                fk_slot_set_add(&changes->suspects, slot);
+                fk_suspect(changes, slot, fk_cause_of(i));
         }
     }
 }

@@ -25,7 +25,26 @@ typedef struct fk_changes {
     uint64_t renewals;    ///< The world's, at the latest search.
     bool has_renewals;    ///< In the latest search, any id may have passed to another entity.
     fk_slot_set suspects; ///< They may have changed. Each stays until the caller removes it.
+    fk_words16 causes;    ///< By slot: why it is a suspect.
 } fk_changes;
+
+/// More than the values of an entity's components may have changed.
+#define FK_ANY_CAUSE UINT16_MAX
+
+/// The value of a watched component may have. Several share a bit.
+static inline unsigned fk_cause_of(uint32_t number) {
+    return 1U << number % 15;
+}
+
+static inline void fk_suspect(fk_changes *changes, uint32_t slot, unsigned cause) {
+    fk_slot_set_add(&changes->suspects, slot);
+    *fk_words16_at(&changes->causes, slot) |= (uint16_t)cause;
+}
+
+static inline void fk_clear_suspect(fk_changes *changes, uint32_t slot) {
+    fk_slot_set_remove(&changes->suspects, slot);
+    *fk_words16_at(&changes->causes, slot) = 0;
+}
 
 /// Containers are not copied. This says whether one differs from what the caller knows of it.
 /// `number` counts the calls of fk_changes_watch() from 0.

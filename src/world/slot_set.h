@@ -6,6 +6,10 @@
 #define FK_VALUE uint64_t
 #include <firkin/array.h>
 
+#define FK_NAME fk_words16
+#define FK_VALUE uint16_t
+#include <firkin/array.h>
+
 #define FK_NAME fk_words32
 #define FK_VALUE uint32_t
 #include <firkin/array.h>

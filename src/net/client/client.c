@@ -22,7 +22,7 @@ static fk_status init_client(fk_client *client) {
         client->options.timeout, FK_MAX_MESSAGE_SIZE};
     return client->shown &&
                    fk_connection_init(&client->connection, &connection, allocator) == FK_OK &&
-                   fk_words32_init(&client->untidy, allocator, 0) == FK_OK &&
+                   fk_untidy_slots_init(&client->untidy, allocator, 0) == FK_OK &&
                    fk_words32_init(&client->cyclic, allocator, 0) == FK_OK &&
                    fk_family_index_init(&client->families, allocator, 0) == FK_OK &&
                    fk_arrival_list_init(&client->arrivals, allocator, 0) == FK_OK
@@ -73,7 +73,7 @@ void fk_client_free(fk_client *client) {
     forget_packets(client);
     fk_connection_free(&client->connection);
     fk_record_map_free(&client->records);
-    fk_words32_free(&client->untidy);
+    fk_untidy_slots_free(&client->untidy);
     fk_words32_free(&client->cyclic);
     fk_family_index_free(&client->families);
     fk_arrival_list_free(&client->arrivals);
@@ -92,7 +92,8 @@ fk_status fk_client_forget_server(fk_client *client) {
         status = fk_reading_add(client, *it.key, it.value, absence, true);
     status = fk_reading_end(client, status);
     if (status != FK_OK) return status;
-    fk_words32_clear(&client->untidy);
+    fk_untidy_slots_clear(&client->untidy);
+    client->first_untidy = 0;
     fk_words32_clear(&client->cyclic);
     forget_packets(client);
     return FK_OK;

@@ -26,7 +26,6 @@ typedef struct fk_record {
     fk_version *newest;
     uint64_t reading; ///< The last one that was about this slot.
     uint32_t arrival; ///< In that reading, its index plus 1, or 0.
-    bool is_untidy;   ///< Whether it is on the client's list of those.
 } fk_record;
 
 #define FK_NAME fk_record_map
@@ -46,6 +45,16 @@ typedef struct fk_arrival {
 
 #define FK_NAME fk_arrival_list
 #define FK_VALUE fk_arrival
+#include <firkin/array.h>
+
+/// A slot that has had an update, and may have states to drop once the floor reaches that packet.
+typedef struct fk_untidy_slot {
+    uint32_t slot;
+    uint32_t sequence; ///< Its low half.
+} fk_untidy_slot;
+
+#define FK_NAME fk_untidy_slots
+#define FK_VALUE fk_untidy_slot
 #include <firkin/array.h>
 
 typedef struct fk_receipt {
@@ -78,8 +87,10 @@ struct fk_client {
     fk_state_builder builder;
 
     fk_record_map records;
-    fk_words32 untidy; ///< Slots that have more than one state, or one that says there is none.
-    uint64_t reading;  ///< Counts the tries to apply something.
+    fk_untidy_slots untidy; ///< From `first_untidy` on, in the order of their arrival.
+    size_t first_untidy;
+    uint64_t reading;   ///< Counts the tries to apply something.
+    size_t visit_count; ///< How many of the untidy slots the latest one has added.
     fk_arrival_list arrivals;
 
     fk_family_index families;
@@ -123,7 +134,7 @@ void fk_reading_begin(fk_client *client);
 
 /// The slot's record, made if need be, for this reading. It lasts until the next call.
 /// FK_CORRUPT if the reading has had the slot already.
-fk_status fk_reading_visit(fk_client *client, uint32_t slot, fk_record **record);
+fk_status fk_reading_visit(fk_client *client, uint32_t slot, uint64_t sequence, fk_record **record);
 
 /// Takes over the state, even if it fails.
 fk_status fk_reading_add(fk_client *client, uint32_t slot, fk_record *record, fk_version version,

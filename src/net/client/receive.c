@@ -18,7 +18,7 @@ static fk_update_reader update_reader_of(fk_client *client) {
 static void read_update(const reader *r, fk_decoder *in, fk_update_reader *updates,
                         fk_transfer_head head, uint64_t reference) {
     fk_record *record;
-    fk_status status = fk_reading_visit(r->client, head.slot, &record);
+    fk_status status = fk_reading_visit(r->client, head.slot, r->receipt.sequence, &record);
     if (!fk_expect(in, status == FK_OK, status)) return;
     const fk_version *baseline = fk_baseline_at(record, reference), *prior = fk_prior_of(baseline);
     bool is_hidden;

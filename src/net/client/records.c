@@ -3,16 +3,18 @@
 
 void fk_reading_begin(fk_client *client) {
     client->reading++;
+    client->visit_count = 0;
     fk_arrival_list_clear(&client->arrivals);
 }
 
-fk_status fk_reading_visit(fk_client *client, uint32_t slot, fk_record **record) {
-    // With room for it on the list, a record that comes to nothing is sure to be dropped.
-    if (fk_words32_push(&client->untidy, slot) != FK_OK) return FK_NO_MEMORY;
+fk_status fk_reading_visit(fk_client *client, uint32_t slot, uint64_t sequence,
+                           fk_record **record) {
+    // Once it is on the list, a record that comes to nothing is sure to be dropped.
+    if (fk_untidy_slots_push(&client->untidy, (fk_untidy_slot){slot, (uint32_t)sequence}) != FK_OK)
+        return FK_NO_MEMORY;
+    client->visit_count++;
     fk_record *found = *record = fk_record_map_get_or_add(&client->records, slot, NULL);
-    if (!found || found->is_untidy) (void)fk_words32_pop(&client->untidy, NULL);
     if (!found) return FK_NO_MEMORY;
-    found->is_untidy = true;
     if (found->reading == client->reading) return FK_CORRUPT;
     found->reading = client->reading;
     found->arrival = 0;
@@ -64,6 +66,15 @@ static void file(fk_client *client, const fk_arrival *arrival) {
         client->inbox.newest_change = version->sequence;
 }
 
+static void undo_visits(fk_client *client) {
+    for (fk_untidy_slot last;
+         client->visit_count > 0 && fk_untidy_slots_pop(&client->untidy, &last);
+         client->visit_count--) {
+        const fk_record *record = fk_record_map_find(&client->records, last.slot);
+        if (record && !record->newest) (void)fk_record_map_remove(&client->records, last.slot);
+    }
+}
+
 fk_status fk_reading_end(fk_client *client, fk_status status) {
     fk_event_batch *events = NULL;
     if (status == FK_OK) status = fk_events_find(client, &events);
@@ -80,7 +91,7 @@ fk_status fk_reading_end(fk_client *client, fk_status status) {
         fk_events_publish(client, events);
     } else {
         fk_events_free(client, events);
-        fk_records_tidy(client);
+        undo_visits(client);
     }
     return status;
 }
@@ -110,25 +121,27 @@ static void keep_only_prior(fk_client *client, fk_version *baseline) {
     baseline->older = prior;
 }
 
-// Returns whether there may be more to do later.
-static bool tidy(fk_client *client, uint32_t slot, uint64_t floor) {
+static void tidy(fk_client *client, uint32_t slot) {
     fk_record *record = fk_record_map_find(&client->records, slot);
-    fk_version *oldest = fk_baseline_at(record, floor);
+    fk_version *oldest = record ? fk_baseline_at(record, client->inbox.floor) : NULL;
     if (oldest && oldest->older) keep_only_prior(client, oldest);
-    if (oldest != record->newest) return true;
-    record->is_untidy = false;
-    if (fk_newest_state(record)) return false;
+    if (!oldest || oldest != record->newest || oldest->state) return;
     free_versions(client, oldest);
     (void)fk_record_map_remove(&client->records, slot);
-    return false;
 }
 
 void fk_records_tidy(fk_client *client) {
-    uint32_t *slots = fk_words32_data(&client->untidy);
-    size_t kept = 0;
-    for (size_t i = 0; i < fk_words32_count(&client->untidy); i++)
-        if (tidy(client, slots[i], client->inbox.floor)) slots[kept++] = slots[i];
-    (void)fk_words32_resize(&client->untidy, kept);
+    fk_untidy_slot *slots = fk_untidy_slots_data(&client->untidy);
+    const size_t count = fk_untidy_slots_count(&client->untidy);
+    size_t first = client->first_untidy;
+    for (; first < count && (uint32_t)client->inbox.floor - slots[first].sequence <= INT32_MAX;
+         first++)
+        tidy(client, slots[first].slot);
+    client->first_untidy = first;
+    if (first <= count / 2) return;
+    memmove(slots, slots + first, (count - first) * sizeof *slots);
+    (void)fk_untidy_slots_resize(&client->untidy, count - first);
+    client->first_untidy = 0;
 }
 
 void fk_records_clear(fk_client *client) {

@@ -21,10 +21,14 @@ static fk_status watch_components(fk_capture *capture) {
                                       : protocol->components[i].id);
     if (status == FK_OK) status = fk_changes_watch(&capture->changes, (fk_component){0});
     const fk_component position = capture->grid.component;
-    return status == FK_OK && position.index &&
-                   fk_options_of(capture->world, position.index)->send == FK_SEND_NOBODY
-               ? fk_changes_watch(&capture->changes, position)
-               : status;
+    if (status != FK_OK || !position.index) return status;
+    uint32_t number = 0;
+    while (number < protocol->component_count &&
+           protocol->components[number].id.index != position.index)
+        number++;
+    const bool is_sent = number < protocol->component_count;
+    capture->grid_cause = fk_cause_of(number + !is_sent);
+    return is_sent ? FK_OK : fk_changes_watch(&capture->changes, position);
 }
 
 fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_protocol *protocol,
@@ -34,7 +38,9 @@ fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_p
     fk_status status = fk_node_pages_init(&capture->nodes, allocator, 0);
     if (status != FK_OK) return status;
     capture->history = (fk_state_history){protocol, .nodes = &capture->nodes};
-    status = fk_grid_init(&capture->grid, world, &options->grid, protocol->memory);
+    status = fk_past_states_init(&capture->history.past, allocator, 0);
+    if (status == FK_OK)
+        status = fk_grid_init(&capture->grid, world, &options->grid, protocol->memory);
     if (status == FK_OK) status = fk_state_builder_init(&capture->whole, protocol);
     if (status == FK_OK) status = fk_state_builder_init(&capture->layer, protocol);
     if (status == FK_OK) status = fk_changes_init(&capture->changes, world, allocator);
@@ -71,7 +77,7 @@ void fk_capture_free(fk_capture *capture) {
 // One that lies past the set is new, and so will be a suspect anyway.
 void fk_capture_suspect(fk_capture *capture, uint32_t slot) {
     if (slot / 64 < fk_words64_count(&capture->changes.suspects))
-        fk_slot_set_add(&capture->changes.suspects, slot);
+        fk_suspect(&capture->changes, slot, FK_ANY_CAUSE);
 }
 
 static bool make_room_for_notes(fk_capture *capture) {
@@ -156,11 +162,29 @@ static fk_status finish_slot(fk_capture *capture, const fk_capture_job *job, fk_
     const fk_status status = fk_capture_states(capture, job, problem);
     // No row of its own shows that a local parent has moved.
     if (status == FK_OK && !fk_entity_is_local(job->parent))
-        fk_slot_set_remove(&capture->changes.suspects, job->slot);
+        fk_clear_suspect(&capture->changes, job->slot);
+    else
+        fk_suspect(&capture->changes, job->slot, FK_ANY_CAUSE);
     return status;
 }
 
+// Most suspects have only new values, which leave their nodes and their other pieces as they are.
+static fk_status capture_values(fk_capture *capture, uint32_t slot, const fk_state *last,
+                                unsigned causes, fk_problem *problem) {
+    const fk_capture_job job = {slot, fk_entity_of_state(slot, last), last->parent, last, causes};
+    capture->is_complete = make_room_for_notes(capture) &&
+                           (!(causes & capture->grid_cause) || update_position(capture, &job));
+    return capture->is_complete ? finish_slot(capture, &job, problem) : FK_NO_MEMORY;
+}
+
 static fk_status capture_slot(fk_capture *capture, uint32_t slot, fk_problem *problem) {
+    const unsigned causes = *fk_words16_at(&capture->changes.causes, slot);
+    const fk_state *last = causes == FK_ANY_CAUSE
+                               ? NULL
+                               : &fk_present_state(&capture->nodes, slot, FK_PUBLIC_LAYER)->state;
+    if (last && !fk_is_layered(capture->protocol, last))
+        return capture_values(capture, slot, last, causes, problem);
+    fk_suspect(&capture->changes, slot, FK_ANY_CAUSE);
     const fk_capture_job job = job_for(capture, slot);
     capture->is_complete = make_room_for_notes(capture) &&
                            fk_nodes_reach(&capture->nodes, capture->protocol->memory, slot) &&
@@ -234,15 +258,19 @@ static void suspect_unwatched_changes(fk_capture *capture) {
     capture->checks_all = false;
 }
 
-FK_INLINE void prefetch_slots(const fk_capture *capture, uint32_t word, uint64_t bits) {
-    const fk_node_page *page = bits ? fk_page_of(&capture->nodes, 64 * word) : NULL;
-    for (; page && bits; bits &= bits - 1) {
-        const fk_timed_state *state = page->states[FK_PUBLIC_LAYER][fk_lowest_bit(bits)];
-        FK_PREFETCH(&page->nodes[fk_lowest_bit(bits)]);
-        FK_PREFETCH(&page->nodes[fk_lowest_bit(bits)].birth);
-        FK_PREFETCH(state);
-        if (state) fk_state_prefetch(&state->state);
+// The next word's states, and where those of the one after it are found.
+FK_INLINE void prefetch_slots(const fk_capture *capture, const uint64_t *words, uint32_t word,
+                              uint32_t count) {
+    const fk_node_page *page =
+        word + 1 < count ? fk_page_of(&capture->nodes, 64 * (word + 1)) : NULL;
+    for (uint64_t bits = page ? words[word + 1] : 0; bits; bits &= bits - 1) {
+        fk_prefetch_timed_state(page->states[FK_PUBLIC_LAYER][fk_lowest_bit(bits)]);
+        if (capture->grid_cause) FK_PREFETCH(&page->nodes[fk_lowest_bit(bits)].position);
     }
+    page =
+        word + 2 < count && words[word + 2] ? fk_page_of(&capture->nodes, 64 * (word + 2)) : NULL;
+    for (size_t slot = 0; page && slot < FK_NODES_IN_A_PAGE; slot += 8)
+        FK_PREFETCH(&page->states[FK_PUBLIC_LAYER][slot]);
 }
 
 static fk_status capture_suspects(fk_capture *capture, fk_problem *problem) {
@@ -252,7 +280,7 @@ static fk_status capture_suspects(fk_capture *capture, fk_problem *problem) {
     fk_words32_clear(&capture->children);
     for (uint32_t word = 0; word < count; word++) {
         if (!words[word]) continue;
-        if (word + 1 < count) prefetch_slots(capture, word + 1, words[word + 1]);
+        prefetch_slots(capture, words, word, count);
         for (uint64_t bits = words[word]; bits; bits &= bits - 1) {
             const fk_status status =
                 capture_slot(capture, 64 * word + fk_lowest_bit(bits), first ? NULL : problem);
@@ -288,6 +316,7 @@ static void forget_changes(fk_capture *capture) {
         *fk_words16_at(&capture->changes_by_slot, *it.value) = 0;
     if (capture->tick % TRIM_TICKS == 0) {
         fk_nodes_trim(&capture->nodes, capture->protocol->memory, false);
+        fk_trim_list(&capture->history.past.base);
         fk_trim_list(&capture->changed.base);
         fk_trim_list(&capture->children.base);
         fk_trim_list(&capture->restructured.base);

@@ -25,10 +25,6 @@ enum {
     FK_RESTRUCTURED = FK_REBORN << 3    ///< Who gets it may be different.
 };
 
-#define FK_NAME fk_words16
-#define FK_VALUE uint16_t
-#include <firkin/array.h>
-
 #define FK_NAME fk_team_map
 #define FK_KEY uint32_t
 #define FK_VALUE uint32_t
@@ -53,6 +49,7 @@ typedef struct fk_capture {
     fk_state_history history;
     fk_state_builder whole, layer;
     fk_grid grid;
+    unsigned grid_cause; ///< That of its component, or 0.
     fk_rooms rooms;
     fk_team_map teams; ///< By owner.
     bool checks_all;   ///< The rooms or the teams of many may have changed.
@@ -98,7 +95,14 @@ bool fk_captured_container_differs(void *capture, uint32_t number, uint32_t slot
 typedef struct fk_capture_job {
     uint32_t slot;
     fk_entity entity, parent;
+    const fk_state *last; ///< If only the values with those causes can differ from it. Or NULL.
+    unsigned causes;
 } fk_capture_job;
+
+/// Whether the entity has other layers than the public one.
+static inline bool fk_is_layered(const fk_protocol *protocol, const fk_state *state) {
+    return state->owner != FK_NO_OWNER && protocol->sends != 1U << FK_SEND_ALL;
+}
 
 /// Makes the slot's states, and sets its node's `sends`. A component that cannot be sent stays as
 /// it was, and gives a failure. If a state cannot be stored, the capture is not complete.

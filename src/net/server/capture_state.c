@@ -120,7 +120,7 @@ static fk_status build_whole(fk_capture *capture, const fk_capture_job *job, fk_
     const fk_protocol *protocol = capture->protocol;
     fk_node *node = fk_node_to_edit(&capture->nodes, job->slot);
     const unsigned wanted = node->owner == FK_NO_OWNER ? fk_sends_of(FK_PUBLIC_LAYER) : UINT8_MAX;
-    fk_state *state = fk_state_builder_begin(&capture->whole);
+    fk_state *state = fk_state_builder_begin(&capture->whole, NULL);
     state->generation = node->generation;
     state->owner = node->owner;
     state->parent.bits = node->has_shared_parent ? job->parent.bits : 0;
@@ -141,13 +141,30 @@ static fk_status build_whole(fk_capture *capture, const fk_capture_job *job, fk_
     return first;
 }
 
+static fk_status build_from_last(fk_capture *capture, const fk_capture_job *job,
+                                 fk_problem *problem) {
+    const fk_protocol *protocol = capture->protocol;
+    fk_status first = FK_OK;
+    fk_state_builder_begin(&capture->whole, job->last);
+    fk_pieces pieces = fk_pieces_of(job->last);
+    for (const fk_piece *piece; (piece = fk_pieces_next(&pieces)) != NULL;) {
+        const fk_sent_component *component = &protocol->components[piece->component];
+        if (!(job->causes & fk_cause_of(piece->component - (uint32_t)component->is_lists))) {
+            fk_state_builder_copy(&capture->whole, piece);
+        } else if (!component->is_lists) {
+            const fk_status status =
+                capture_component(capture, job, piece->component,
+                                  fk_component_bytes(capture->world, job->entity, component->id),
+                                  first ? NULL : problem);
+            if (first == FK_OK) first = status;
+        }
+    }
+    return first;
+}
+
 static fk_state_builder *build_layer(fk_capture *capture, fk_layer layer) {
     const fk_state *whole = capture->whole.state;
-    fk_state *state = fk_state_builder_begin(&capture->layer);
-    state->generation = whole->generation;
-    state->owner = whole->owner;
-    state->parent = whole->parent;
-    state->order = whole->order;
+    fk_state_builder_begin(&capture->layer, whole);
     fk_pieces pieces = fk_pieces_of(whole);
     for (const fk_piece *piece; (piece = fk_pieces_next(&pieces)) != NULL;)
         if (fk_sends_of(layer) >> piece->send & 1) fk_state_builder_copy(&capture->layer, piece);
@@ -175,10 +192,9 @@ static void store_layer(fk_capture *capture, uint32_t slot, fk_layer layer,
 
 fk_status fk_capture_states(fk_capture *capture, const fk_capture_job *job, fk_problem *problem) {
     const fk_protocol *protocol = capture->protocol;
-    const fk_status status = build_whole(capture, job, problem);
-    const bool is_layered =
-        capture->whole.state->owner != FK_NO_OWNER && protocol->sends != 1U << FK_SEND_ALL;
-    for (fk_layer layer = FK_PUBLIC_LAYER; layer < FK_LAYERS; layer++) {
+    const fk_status status = (job->last ? build_from_last : build_whole)(capture, job, problem);
+    const bool is_layered = fk_is_layered(protocol, capture->whole.state);
+    for (fk_layer layer = FK_PUBLIC_LAYER; layer < (job->last ? 1 : FK_LAYERS); layer++) {
         if (!fk_has_layer(protocol, layer)) continue;
         fk_state_builder *plain =
             job->entity.bits && layer == FK_PUBLIC_LAYER ? &capture->whole : NULL;

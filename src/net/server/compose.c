@@ -32,7 +32,7 @@ static bool all_will_fit(const fk_draft *draft) {
 // A better baseline or model may have made them a little smaller since they were sent.
 static bool list_repeats(fk_draft *draft) {
     fk_remote *remote = draft->remote;
-    const size_t room = (size_t)(draft->room - draft->out.bits.size) / 8;
+    const size_t room = (size_t)(draft->room - draft->out.bits.size);
     return remote->unsettled.total <= draft->room / LEAST_UPDATE_BITS &&
            fk_large_slots_is_empty(&remote->transfers.slots) &&
            fk_list_repeats(remote, room + room / 4);

@@ -3,6 +3,9 @@
 #include "net/server/transfer.h"
 #include "net/state/payload.h"
 
+#define LOOK_AHEAD 32
+// The present one, the baseline and its prior, if the baseline is the last before the present.
+#define STATES_FETCHED 3
 // An entity is worth a search for a lender while it is this new, and the packet has few updates.
 #define NEWBORN_TICKS 32
 #define MOST_UPDATES_FOR_A_SEARCH 128
@@ -98,17 +101,21 @@ static bool is_baseline_of_another(const fk_capture *capture, fk_peer_slot *own,
     return own->is_replaced;
 }
 
+FK_INLINE bool is_spawn(const fk_capture *capture, fk_peer_slot *own, uint32_t slot) {
+    return own->acked_view >= FK_ACKED_NOTHING ||
+           (FK_UNLIKELY(own->is_replaced) && is_baseline_of_another(capture, own, slot));
+}
+
 // NULL if there is no memory.
 FK_INLINE const fk_cached_update *shared_update(const fk_draft *draft, fk_peer_slot *own,
                                                 uint32_t slot) {
     fk_server *server = draft->server;
-    const bool is_spawn =
-        own->acked_view >= FK_ACKED_NOTHING ||
-        (FK_UNLIKELY(own->is_replaced) && is_baseline_of_another(&server->capture, own, slot));
-    const fk_update_key key = is_spawn ? spawn_key(draft, own, slot) : fk_change_key(own);
-    const fk_cached_update *found =
-        fk_find_cached(&server->capture.nodes, slot, key, draft->out.model);
-    return FK_LIKELY(found) ? found : fk_code_update(&server->cache, slot, key, draft->out.model);
+    const fk_update_key key =
+        is_spawn(&server->capture, own, slot) ? spawn_key(draft, own, slot) : fk_change_key(own);
+    const fk_cached_update *found = fk_find_cached(&server->cache, slot, key, draft->out.model);
+    return found ? found
+                 : fk_code_update(&server->cache, &draft->remote->turn.space, slot, key,
+                                  draft->out.model);
 }
 
 // For a slot that has no ordinary update that fits a packet. NULL if there is nothing to send now.
@@ -122,33 +129,39 @@ static const fk_cached_update *other_update(const fk_draft *draft, fk_peer_slot 
     return NULL;
 }
 
-// Returns whether the packet has room for more.
-FK_INLINE bool add_slot(fk_draft *draft, uint32_t slot) {
-    fk_peer_slot *own = fk_peer_slot_of(&draft->remote->slots, slot);
+// The item has the cached update if that has been found. Returns whether the packet has room for
+// more.
+FK_INLINE bool add(fk_draft *draft, fk_drafted item) {
+    fk_peer_slot *own = item.own;
     if (!own || own->is_drafted || own->stage < FK_SLOT_LOST - draft->takes_repeats) return true;
-    const fk_cached_update *update = NULL;
-    if (FK_LIKELY(own->view < FK_VIEW_DESTROYED)) {
+    if (FK_UNLIKELY(!item.update || item.update->bit_count > draft->most_bits) &&
+        own->view < FK_VIEW_DESTROYED) {
         const bool has_own_states =
-            FK_UNLIKELY(own->is_large) && fk_large_slot_of(draft->remote, slot)->has_own_states;
-        if (!has_own_states) update = shared_update(draft, own, slot);
-        if (FK_UNLIKELY(!update || update->bit_count > draft->most_bits)) {
+            own->is_large && fk_large_slot_of(draft->remote, item.slot)->has_own_states;
+        if (!has_own_states && !item.update) item.update = shared_update(draft, own, item.slot);
+        if (FK_UNLIKELY(!item.update || item.update->bit_count > draft->most_bits)) {
             if (draft->takes_repeats) return false;
-            update = other_update(draft, own, slot, !update && !has_own_states);
-            if (!update) return true;
+            item.update = other_update(draft, own, item.slot, !item.update && !has_own_states);
+            if (!item.update) return true;
         }
     }
-    const uint64_t bits = update ? update->bit_count : FK_LONGEST_WORD;
+    const uint64_t bits = item.update ? item.update->bit_count : FK_LONGEST_WORD;
     if (FK_UNLIKELY(draft->out.bits.size + MOST_SLOT_BITS + bits > draft->room) ||
         (FK_UNLIKELY(draft->count == draft->capacity) && !grow(draft)))
         return false;
-    fk_write_slot(&draft->out, &draft->cursor, slot);
-    if (FK_LIKELY(update))
-        fk_put_run(&draft->out.bits, fk_cached_bits(update), bits);
-    else
+    // A copy that nothing else can point at stays in registers.
+    fk_encoder out = {{draft->out.bits.bytes, draft->out.bits.room, draft->out.bits.size,
+                       draft->out.bits.pending, NULL, false},
+                      .model = draft->out.model};
+    fk_write_slot(&out, &draft->cursor, item.slot);
+    if (FK_LIKELY(item.update)) fk_put_run(&out.bits, item.update->bits, bits);
+    draft->out.bits.size = out.bits.size;
+    draft->out.bits.pending = out.bits.pending;
+    if (!item.update)
         fk_write_update(&draft->out, &draft->server->protocol,
                         &(fk_update){.is_hidden = own->view == FK_VIEW_HIDDEN});
     own->is_drafted = true;
-    draft->items[draft->count++] = (fk_drafted){own, update, slot};
+    draft->items[draft->count++] = item;
     return true;
 }
 
@@ -158,20 +171,76 @@ static bool fill_ranked(fk_draft *draft) {
     draft->taken = 0;
     for (fk_priority_class *next;
          (next = fk_most_urgent_class(queue, draft->remote->tick)) != NULL;) {
-        if (!add_slot(draft, *fk_words64_at(&next->heap, 0) & FK_SLOT_MASK)) return false;
+        const uint32_t slot = *fk_words64_at(&next->heap, 0) & FK_SLOT_MASK;
+        if (!add(draft, (fk_drafted){fk_peer_slot_of(&draft->remote->slots, slot), NULL, slot}))
+            return false;
         fk_send_queue_pop(queue, next);
     }
     return true;
 }
 
+// Each step fetches for all the slots what the next one reads, so that the waits overlap.
+static void fetch_states(const fk_nodes *nodes, const fk_drafted *const *items, size_t count) {
+    const fk_timed_state *states[LOOK_AHEAD];
+    for (size_t i = 0; i < count; i++)
+        FK_PREFETCH(
+            &fk_page_of(nodes, items[i]->slot)->states[0][items[i]->slot % FK_NODES_IN_A_PAGE]);
+    for (size_t i = 0; i < count; i++)
+        fk_prefetch_timed_state(
+            states[i] =
+                fk_page_of(nodes, items[i]->slot)
+                    ->states[items[i]->own->view % FK_LAYERS][items[i]->slot % FK_NODES_IN_A_PAGE]);
+    for (int depth = 0; depth < STATES_FETCHED - 1; depth++)
+        for (size_t i = 0; i < count; i++) {
+            if (states[i]->older) states[i] = states[i]->older;
+            fk_prefetch_timed_state(states[i]);
+        }
+}
+
+// Finds the slots' peer slots, and those of their changes that have been coded already.
+FK_INLINE void look_ahead(const fk_draft *draft, const uint32_t *slots, size_t count,
+                          fk_drafted *items) {
+    const fk_update_cache *cache = &draft->server->cache;
+    fk_update_key keys[LOOK_AHEAD];
+    const fk_drafted *missing[LOOK_AHEAD];
+    size_t missing_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t slot = slots[i] & FK_SLOT_MASK;
+        fk_peer_slot *own = fk_peer_slot_of(&draft->remote->slots, slot);
+        const bool is_change = own && own->view < FK_VIEW_DESTROYED && !own->is_large &&
+                               !is_spawn(cache->capture, own, slot);
+        items[i] = (fk_drafted){own, NULL, slot};
+        keys[i] = is_change ? fk_change_key(own) : FK_UNSHARED_KEY;
+        FK_PREFETCH(fk_cache_chain(cache, slot, keys[i]));
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (keys[i] == FK_UNSHARED_KEY) continue;
+        items[i].update = fk_atomic_acquire(fk_cache_chain(cache, items[i].slot, keys[i]));
+        FK_PREFETCH(items[i].update);
+        FK_PREFETCH(
+            (const void *)((uintptr_t)items[i].update + 64)); // NOLINT(performance-no-int-to-ptr)
+    }
+    for (size_t i = 0; i < count; i++) {
+        items[i].update =
+            fk_find_in_chain(items[i].update, items[i].slot, keys[i], draft->out.model);
+        missing[missing_count] = &items[i];
+        missing_count += !items[i].update & (keys[i] != FK_UNSHARED_KEY);
+    }
+    fetch_states(&cache->capture->nodes, missing, missing_count);
+}
+
 bool fk_draft_fill(fk_draft *draft) {
     if (draft->remote->turn.is_ranked) return fill_ranked(draft);
     const uint32_t *slots = fk_words32_data(&draft->remote->queue.list);
-    const size_t count = fk_words32_count(&draft->remote->queue.list);
-    size_t taken = draft->taken;
-    while (taken < count && add_slot(draft, slots[taken] & FK_SLOT_MASK)) taken++;
-    draft->taken = taken;
-    return taken == count;
+    const size_t end = fk_words32_count(&draft->remote->queue.list);
+    while (draft->taken < end) {
+        fk_drafted items[LOOK_AHEAD];
+        const size_t count = fk_min_size(end - draft->taken, LOOK_AHEAD);
+        look_ahead(draft, slots + draft->taken, count, items);
+        for (size_t i = 0; i < count; i++, draft->taken++)
+            if (!add(draft, items[i])) return false;
+    }
+    return true;
 }
 
 static bool is_for_all(fk_view view) {
@@ -205,11 +274,12 @@ static void sample(const fk_draft *draft) {
     }
 }
 
-FK_INLINE uint8_t charge(fk_remote *remote, const fk_cached_update *update) {
-    if (!update) return 1;
-    for (uint32_t i = 0; i < update->charge_count; i++)
-        remote->costs[update->charges[i].account] += update->charges[i].bits;
-    return (uint8_t)fk_min_size((size_t)(update->bit_count + 4) / 8, FK_NOTE_MOST_SIZE);
+FK_INLINE void charge(uint64_t *costs, const fk_cached_update *update) {
+    const fk_charge *charges = fk_charges_of(update);
+    for (const fk_charge *end = charges + update->charge_count; charges < end;
+         charges += FK_CHARGES_IN_A_RUN)
+        for (size_t i = 0; i < FK_CHARGES_IN_A_RUN; i++)
+            costs[charges[i].account] += charges[i].bits;
 }
 
 bool fk_draft_commit(fk_draft *draft, bool is_whole_alone) {
@@ -217,16 +287,23 @@ bool fk_draft_commit(fk_draft *draft, bool is_whole_alone) {
     fk_remote *remote = draft->remote;
     const uint64_t sequence = remote->connection.sent.newest + 1;
     fk_sent_packet *packet =
-        draft->count ? fk_recycler_take(&server->memory,
-                                        sizeof *packet + draft->count * (sizeof(uint32_t) + 1))
-                     : NULL;
+        draft->count
+            ? fk_recycler_take(&server->memory,
+                               sizeof *packet + draft->count * (sizeof(uint32_t) + sizeof(fk_note)))
+            : NULL;
     if (draft->count && !packet) return false;
     remote->queue.taken = draft->taken;
     if (!packet) return true;
     if (server->learning.sampled_peer == remote) sample(draft);
-    *packet =
-        (fk_sent_packet){NULL, sequence, remote->tick, (uint32_t)draft->count, is_whole_alone};
-    uint8_t *notes = fk_notes_of(packet);
+    *packet = (fk_sent_packet){
+        NULL,
+        sequence,
+        remote->tick,
+        (uint32_t)draft->count,
+        (uint16_t)fk_min_size(
+            (size_t)(draft->out.bits.size - draft->empty.bits.size) / draft->count, UINT16_MAX),
+        is_whole_alone};
+    fk_note *notes = fk_notes_of(packet);
     for (size_t i = 0; i < draft->count; i++) {
         const fk_drafted item = draft->items[i];
         fk_peer_slot own = *item.own;
@@ -235,8 +312,11 @@ bool fk_draft_commit(fk_draft *draft, bool is_whole_alone) {
         const bool is_partial = state && state->is_partial;
         packet->entries[i] = item.slot | (uint32_t)own.view << FK_ENTRY_VIEW_SHIFT |
                              (uint32_t)is_partial << FK_ENTRY_IS_PARTIAL_SHIFT;
-        notes[i] =
-            charge(remote, item.update) | (own.stage == FK_SLOT_CHANGED ? 0 : FK_NOTE_IS_REPEAT);
+        const fk_bucket *bucket =
+            fk_buckets_at(&remote->slots.buckets, item.slot >> FK_BUCKET_BITS);
+        notes[i] = (fk_note){(size_t)(item.own - bucket->slots) % (1U << FK_BUCKET_BITS),
+                             own.stage != FK_SLOT_CHANGED};
+        if (item.update) charge(remote->costs, item.update);
         if (own.stage != FK_SLOT_SENT) own.sent_in = sequence & ((1U << FK_SEQUENCE_BITS) - 1);
         own.stage = is_partial ? FK_SLOT_CHANGED : FK_SLOT_SENT;
         own.was_sent = true;

@@ -54,7 +54,7 @@ static bool may_start(const splitter *s, const fk_transfer *transfer) {
 static uint32_t costliest_account(const fk_cached_update *coded) {
     fk_charge costliest = {FK_OVERHEAD_ACCOUNT, 0};
     for (uint32_t i = 0; i < coded->charge_count; i++)
-        if (coded->charges[i].bits > costliest.bits) costliest = coded->charges[i];
+        if (fk_charges_of(coded)[i].bits > costliest.bits) costliest = fk_charges_of(coded)[i];
     return costliest.account;
 }
 
@@ -76,7 +76,7 @@ static fk_transfer *add_transfer(splitter *s, uint32_t component, fk_view view,
     s->large->transfers = made;
     if (!may_start(s, made)) return made;
     const fk_status status = fk_stream_send(&s->remote->connection.streams, FK_TRANSFER_STREAM,
-                                            (fk_bytes){fk_cached_bits(coded), (size_t)made->size},
+                                            (fk_bytes){coded->bits, (size_t)made->size},
                                             component != FK_WHOLE_UPDATE, &made->named.message);
     if (status == FK_NO_MEMORY) lack_memory(s);
     made->is_started = status == FK_OK;
@@ -97,13 +97,13 @@ static const fk_cached_update *code_pieces(const splitter *s, uint32_t component
     const fk_update_key key =
         fk_piece_in(s->large->acked, component) ? FK_UNSHARED_KEY : fk_pieces_key(component);
     const fk_cached_update *found =
-        fk_find_cached(&s->server->capture.nodes, s->slot, key, protocol->built_in);
+        fk_find_cached(&s->server->cache, s->slot, key, protocol->built_in);
     if (found) return found;
     fk_update_draft draft;
     fk_encoder *out = fk_update_draft_begin(&draft, &s->server->cache, protocol->built_in);
     fk_write_transfer_head(out, NULL);
     fk_write_pieces_of(out, protocol, component, s->target.state, s->large->acked);
-    return fk_update_draft_end(&draft, &s->server->cache, s->slot, key);
+    return fk_update_draft_end(&draft, &s->server->cache, &s->remote->turn.space, s->slot, key);
 }
 
 // Returns the state whose pieces of the component the update is to have, which may be NULL.
@@ -154,11 +154,8 @@ static fk_state *build_state(splitter *s) {
     const fk_state *target = s->target.state;
     fk_state_builder builder = {protocol, fk_recycler_take(protocol->memory, size_of_sources(s))};
     if (!builder.state) return NULL;
-    fk_state *state = fk_state_builder_begin(&builder);
-    state->generation = target->generation;
-    state->owner = target->owner;
-    state->parent.bits = s->target.is_parentless ? 0 : target->parent.bits;
-    state->order = s->target.is_parentless ? 0 : target->order;
+    fk_state *state = fk_state_builder_begin(&builder, target);
+    if (s->target.is_parentless) state->parent.bits = state->order = 0;
     fk_pieces pieces = fk_pieces_of(target);
     for (const fk_piece *piece; (piece = fk_pieces_next(&pieces)) != NULL;) {
         if (protocol->components[piece->component].is_lists) continue;
@@ -181,7 +178,8 @@ static const fk_cached_update *code_update(const splitter *s, const fk_state *st
         &draft, &s->server->cache, head ? s->server->protocol.built_in : s->remote->models.present);
     if (head) fk_write_transfer_head(out, head);
     fk_write_update(out, &s->server->protocol, &update);
-    return fk_update_draft_end(&draft, &s->server->cache, s->slot, FK_UNSHARED_KEY);
+    return fk_update_draft_end(&draft, &s->server->cache, &s->remote->turn.space, s->slot,
+                               FK_UNSHARED_KEY);
 }
 
 // Its baseline is whatever the client has when it arrives, so nothing else may be on its way.

@@ -47,12 +47,9 @@ typedef struct fk_node {
 #define FK_NODES_IN_A_PAGE 64
 
 typedef struct fk_node_page {
-    fk_atomic_pointer cached_updates[FK_NODES_IN_A_PAGE];         ///< See update_cache.h.
     struct fk_timed_state *states[FK_LAYERS][FK_NODES_IN_A_PAGE]; ///< See state_history.h.
     fk_node nodes[FK_NODES_IN_A_PAGE];
-    struct fk_node_page *next_with_cached_updates;
-    bool has_cached_updates;
-    uint32_t users; ///< Its entities and states.
+    uint32_t users; ///< Its entities, and its lists of states.
 } fk_node_page;
 
 #define FK_NAME fk_node_pages

@@ -18,13 +18,15 @@ FK_INLINE void unsettle(fk_remote *remote, fk_peer_slot *own, uint64_t tick) {
 }
 
 FK_INLINE void make_due(fk_remote *remote, fk_peer_slot *own, uint32_t slot) {
-    const bool was_due = fk_is_due(own);
-    if (own->stage == FK_SLOT_SETTLED) unsettle(remote, own, remote->tick);
-    own->stage = FK_SLOT_CHANGED;
-    if (FK_UNLIKELY(own->is_large))
+    fk_peer_slot copy = *own;
+    const bool was_due = fk_is_due(&copy);
+    if (copy.stage == FK_SLOT_SETTLED) unsettle(remote, &copy, remote->tick);
+    copy.stage = FK_SLOT_CHANGED;
+    *own = copy;
+    if (FK_UNLIKELY(copy.is_large))
         remote->transfers.needs_check = true;
     else if (!was_due)
-        fk_enqueue(remote, own, slot);
+        fk_enqueue(remote, &copy, slot);
 }
 
 void fk_set_view(fk_remote *remote, fk_peer_slot *own, uint32_t slot, unsigned view) {

@@ -1,8 +1,9 @@
 // The packets that are on their way to a peer, and what becomes of their updates.
 #include "net/server/transfer.h"
 
-// A slot that has been out of date this much longer than a round trip may be starving.
+// A slot that has been out of date this much longer than two round trips may be starving.
 #define STARVING_TICKS 8
+#define LOOK_AHEAD 16
 // A peer whose acknowledgement is late may have so many updates in flight, or one for each slot.
 #define LEAST_REMEMBERED_UPDATES 1024
 
@@ -27,8 +28,8 @@ void fk_set_baseline(fk_remote *remote, fk_peer_slot *own, unsigned view, uint64
 }
 
 FK_INLINE bool was_first_sent_in(const fk_peer_slot *own, const fk_sent_packet *packet) {
-    return own->stage == FK_SLOT_SENT &&
-           own->sent_in == fk_low_bits(packet->sequence, FK_SEQUENCE_BITS);
+    return (own->stage == FK_SLOT_SENT) &
+           (own->sent_in == fk_low_bits(packet->sequence, FK_SEQUENCE_BITS));
 }
 
 // A slot that is sent but never arrives must gain urgency all the same, or a link that drops the
@@ -36,7 +37,9 @@ FK_INLINE bool was_first_sent_in(const fk_peer_slot *own, const fk_sent_packet *
 static void note_loss(fk_remote *remote, fk_peer_slot *own, uint32_t slot,
                       const fk_sent_packet *packet) {
     own->was_lost = true;
-    remote->queue.must_rank |= (int16_t)(packet->tick - own->acked_tick) > STARVING_TICKS;
+    remote->queue.must_rank |=
+        (int16_t)(packet->tick - own->acked_tick) >
+        (int64_t)(2 * fk_connection_deadline(&remote->connection)) + STARVING_TICKS;
     if (!was_first_sent_in(own, packet)) return;
     own->stage = FK_SLOT_LOST;
     if (!own->is_large) fk_enqueue(remote, own, slot);
@@ -45,13 +48,20 @@ static void note_loss(fk_remote *remote, fk_peer_slot *own, uint32_t slot,
 FK_INLINE void resolve_update(fk_remote *remote, fk_peer_slot *own, const fk_sent_packet *packet,
                               uint32_t index, fk_fate fate) {
     const uint32_t entry = packet->entries[index], slot = entry & FK_SLOT_MASK;
-    const bool is_repeat = fk_notes_of(packet)[index] & FK_NOTE_IS_REPEAT,
+    const bool is_repeat = fk_notes_of(packet)[index].is_repeat,
                is_partial = entry >> FK_ENTRY_IS_PARTIAL_SHIFT;
     if (FK_LIKELY(fate == FK_ARRIVED && !is_partial)) {
-        set_baseline(remote, own, entry >> FK_ENTRY_VIEW_SHIFT, packet->tick,
-                     !is_repeat || !own->has_last_change);
-        if (own->stage == FK_SLOT_LOST || was_first_sent_in(own, packet))
-            fk_settle(remote, own, slot);
+        fk_peer_slot copy = *own; // Its many narrow stores would each stall the next load.
+        const bool settles = (copy.stage == FK_SLOT_LOST) | was_first_sent_in(&copy, packet);
+        set_baseline(remote, &copy, entry >> FK_ENTRY_VIEW_SHIFT, packet->tick,
+                     !is_repeat | !copy.has_last_change);
+        *fk_unsettled_count(&remote->unsettled, copy.acked_tick) -= settles;
+        remote->unsettled.total -= settles;
+        copy.stage = settles ? FK_SLOT_SETTLED : copy.stage;
+        copy.was_sent &= !settles;
+        copy.was_lost &= !settles;
+        *own = copy;
+        if (FK_UNLIKELY(!copy.is_shown)) fk_peer_slot_release(&remote->slots, own, slot);
         return;
     }
     if (fate != FK_LOST) own->acked_view = FK_ACKED_UNKNOWN;
@@ -59,12 +69,36 @@ FK_INLINE void resolve_update(fk_remote *remote, fk_peer_slot *own, const fk_sen
     if (fate != FK_ARRIVED) note_loss(remote, own, slot, packet);
 }
 
+// NULL if its bucket no longer has that place.
+FK_INLINE fk_peer_slot *likely_peer_slot(const fk_remote *remote, const fk_sent_packet *packet,
+                                         uint32_t index) {
+    const fk_bucket *bucket = fk_buckets_at(
+        &remote->slots.buckets, (packet->entries[index] & FK_SLOT_MASK) >> FK_BUCKET_BITS);
+    const unsigned place = fk_notes_of(packet)[index].place;
+    return place < bucket->count ? &bucket->slots[place] : NULL;
+}
+
+FK_INLINE fk_peer_slot *peer_slot_in(const fk_remote *remote, const fk_sent_packet *packet,
+                                     uint32_t index) {
+    const uint32_t slot = packet->entries[index] & FK_SLOT_MASK;
+    fk_peer_slot *own = likely_peer_slot(remote, packet, index);
+    return FK_LIKELY(own && own->offset == slot % (1U << FK_BUCKET_BITS))
+               ? own
+               : fk_peer_slot_of(&remote->slots, slot);
+}
+
 // The updates of a settled slot that are still in flight only repeat what its client has.
 FK_INLINE void resolve_updates(fk_server *server, fk_remote *remote, const fk_sent_packet *packet,
                                fk_fate fate) {
+    for (uint32_t i = 0; packet->next && i < packet->next->count; i += 8)
+        FK_PREFETCH(&packet->next->entries[i + i / 2]);
+    for (uint32_t i = 0; i < LOOK_AHEAD && i < packet->count; i++)
+        FK_PREFETCH(likely_peer_slot(remote, packet, i));
     for (uint32_t i = 0; i < packet->count; i++) {
         const uint32_t slot = packet->entries[i] & FK_SLOT_MASK;
-        fk_peer_slot *own = fk_peer_slot_of(&remote->slots, slot);
+        if (i + LOOK_AHEAD < packet->count)
+            FK_PREFETCH(likely_peer_slot(remote, packet, i + LOOK_AHEAD));
+        fk_peer_slot *own = peer_slot_in(remote, packet, i);
         if (!own) continue;
         if (own->stage != FK_SLOT_SETTLED) resolve_update(remote, own, packet, i, fate);
         if (FK_UNLIKELY(own->is_large))
@@ -134,23 +168,23 @@ void fk_sent_packets_clear(fk_sent_packets *sent, fk_recycler *memory) {
 }
 
 // A packet that was whole alone has all the slots of those before it that still matter.
-bool fk_list_repeats(fk_remote *remote, size_t bytes) {
+bool fk_list_repeats(fk_remote *remote, size_t bits) {
     fk_words32 *list = &remote->queue.list;
     const size_t before = fk_words32_count(list);
     const fk_sent_packet *first = remote->sent.oldest;
     for (const fk_sent_packet *packet = first; packet; packet = packet->next)
         if (packet->is_whole_alone) first = packet;
     size_t total = 0;
-    for (const fk_sent_packet *packet = first; packet && total <= bytes; packet = packet->next)
-        for (uint32_t i = 0; i < packet->count && total <= bytes; i++) {
+    for (const fk_sent_packet *packet = first; packet && total <= bits; packet = packet->next)
+        for (uint32_t i = 0; i < packet->count && total <= bits; i++) {
             const uint32_t slot = packet->entries[i] & FK_SLOT_MASK;
-            const fk_peer_slot *own = fk_peer_slot_of(&remote->slots, slot);
+            const fk_peer_slot *own = peer_slot_in(remote, packet, i);
             if (!own || own->stage != FK_SLOT_SENT ||
                 !(was_first_sent_in(own, packet) || (packet == first && packet->is_whole_alone)))
                 continue;
-            total += fk_notes_of(packet)[i] & FK_NOTE_MOST_SIZE;
+            total += packet->mean_size;
             fk_enqueue(remote, own, slot);
         }
-    if (total > bytes) (void)fk_words32_resize(list, before);
-    return total <= bytes;
+    if (total > bits) (void)fk_words32_resize(list, before);
+    return total <= bits;
 }

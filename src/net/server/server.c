@@ -22,7 +22,7 @@ static fk_status init_server(fk_server *server, const fk_world *world) {
     server->component_count = world->registry->count;
     server->account_count = fk_field_account(protocol, protocol->field_count);
     server->costs = fk_recycler_take_zeroed(memory, server->account_count * sizeof(uint64_t));
-    return server->costs ? FK_OK : FK_NO_MEMORY;
+    return server->costs && fk_update_cache_renew(&server->cache, 0) ? FK_OK : FK_NO_MEMORY;
 }
 
 fk_status fk_server_create(fk_server **server, const fk_world *world, fk_allocator allocator,
@@ -65,7 +65,7 @@ void fk_server_free(fk_server *server) {
         free_remote(server, fk_remote_map_data(&server->remotes)[i]);
     fk_remote_map_free(&server->remotes);
     fk_learning_free(server);
-    fk_update_cache_clear(&server->cache);
+    fk_update_cache_free(&server->cache);
     fk_capture_free(&server->capture);
     fk_protocol_free(&server->protocol);
     fk_recycle(&server->memory, server->costs);
@@ -183,7 +183,7 @@ fk_status fk_server_tick(fk_server *server) {
     server->memory.is_shared = false;
     for (size_t i = 0; i < count; i++)
         if (remotes[i]->tick != server->capture.tick) fk_remote_catch_up(server, remotes[i]);
-    fk_update_cache_clear(&server->cache);
+    (void)fk_update_cache_renew(&server->cache, fk_world_entity_count(server->capture.world));
     fk_learning_tick(server);
     fk_drop_past_states(server);
     fk_recycler_age(&server->memory);

@@ -27,20 +27,24 @@ typedef struct fk_unsettled {
 /// The top bits of an entry are its view.
 enum { FK_ENTRY_VIEW_SHIFT = FK_SLOT_BITS, FK_ENTRY_IS_PARTIAL_SHIFT = 31 };
 
-/// A note has these, and about how many bytes the update took.
-enum { FK_NOTE_IS_REPEAT = 0x80, FK_NOTE_MOST_SIZE = 0x7F };
+/// What else is kept of an update in flight.
+typedef struct fk_note {
+    uint16_t place : FK_BUCKET_BITS; ///< Where its peer slot was in its bucket.
+    uint16_t is_repeat : 1;
+} fk_note;
 
-/// A packet in flight that has updates. After the entries comes a note for each, of one byte.
+/// A packet in flight that has updates. After the entries comes a note for each.
 typedef struct fk_sent_packet {
     struct fk_sent_packet *next;
     uint64_t sequence, tick;
     uint32_t count;
+    uint16_t mean_size; ///< Of an update, in bits.
     bool is_whole_alone;
     uint32_t entries[];
 } fk_sent_packet;
 
-static inline uint8_t *fk_notes_of(const fk_sent_packet *packet) {
-    return (uint8_t *)(packet->entries + packet->count);
+static inline fk_note *fk_notes_of(const fk_sent_packet *packet) {
+    return (fk_note *)(void *)(packet->entries + packet->count);
 }
 
 typedef struct fk_sent_packets {
@@ -55,6 +59,7 @@ typedef struct fk_sent_packets {
 typedef struct fk_turn {
     size_t budget, budget_left;
     uint32_t packets, updates;
+    fk_cache_space space;
     bool is_ranked;
     bool is_behind;       ///< Something has been left out, so the tick will not be whole.
     bool is_disturbed;    ///< Slots have become due or settled since its first packet.
@@ -191,8 +196,8 @@ void fk_record_sent_packet(fk_remote *remote, fk_sent_packet *packet);
 
 void fk_sent_packets_clear(fk_sent_packets *sent, fk_recycler *memory);
 
-/// Lists the slots whose updates are on their way, unless those take more than `bytes`.
-bool fk_list_repeats(fk_remote *remote, size_t bytes);
+/// Lists the slots whose updates are on their way, unless those take more than `bits`.
+bool fk_list_repeats(fk_remote *remote, size_t bits);
 
 // The send queue: send_queue.c
 

@@ -1,7 +1,8 @@
 #include "net/server/state_history.h"
 
 #define WEIGHT_UNIT 64
-#define MOST_WEIGHT ((1U << 28) - 1)
+#define MOST_WEIGHT ((1U << 27) - 1)
+#define LOOK_AHEAD 8
 
 static fk_timed_state **newest_of(const fk_state_history *history, uint32_t slot, unsigned layer) {
     return &fk_page_of(history->nodes, slot)->states[layer][slot % FK_NODES_IN_A_PAGE];
@@ -16,13 +17,6 @@ static uint32_t weight_of(const fk_state *old, const fk_state *newer) {
     return (uint32_t)(bytes / WEIGHT_UNIT < MOST_WEIGHT ? bytes / WEIGHT_UNIT : MOST_WEIGHT);
 }
 
-static void append_past(fk_state_history *history, fk_timed_state *past) {
-    past->stage = FK_STATE_PAST;
-    past->next_past = NULL;
-    *(history->first_past ? &history->last_past->next_past : &history->first_past) = past;
-    history->last_past = past;
-}
-
 static void end_state(fk_state_history *history, fk_timed_state *old, const fk_state *newer,
                       uint64_t tick) {
     fk_state_succeed(history->protocol, &old->state, newer);
@@ -30,12 +24,18 @@ static void end_state(fk_state_history *history, fk_timed_state *old, const fk_s
     old->weight = weight_of(&old->state, newer) & MOST_WEIGHT;
     history->present_bytes -= old->state.size;
     history->past_bytes += (uint64_t)old->weight * WEIGHT_UNIT;
-    append_past(history, old);
+    old->has_successor = fk_is_same_entity(&old->state, newer);
+    old->stage = FK_STATE_PAST;
+    (void)fk_past_states_push(&history->past, old);
 }
 
 bool fk_states_replace(fk_state_history *history, uint32_t slot, fk_layer layer,
                        const fk_state *state, uint64_t tick) {
     fk_timed_state **newest = newest_of(history, slot, layer), *old = *newest;
+    const size_t count = fk_past_states_count(&history->past);
+    if (count == fk_past_states_capacity(&history->past) &&
+        fk_past_states_reserve(&history->past, count + count / 2 + 16) != FK_OK)
+        return false;
     if (state) {
         fk_timed_state *made = fk_recycler_take(history->protocol->memory,
                                                 offsetof(fk_timed_state, state) + state->size);
@@ -44,7 +44,7 @@ bool fk_states_replace(fk_state_history *history, uint32_t slot, fk_layer layer,
         memcpy(&made->state, state, state->size);
         if (old) old->newer = made;
         *newest = made;
-        fk_page_of(history->nodes, slot)->users++;
+        if (!old) fk_page_of(history->nodes, slot)->users++;
         history->present_bytes += state->size;
     }
     if (old && old->stage == FK_STATE_PRESENT) end_state(history, old, state, tick);
@@ -55,7 +55,7 @@ static void free_state(const fk_state_history *history, fk_timed_state *doomed) 
     *(doomed->newer ? &doomed->newer->older : newest_of(history, doomed->slot, doomed->layer)) =
         doomed->older;
     if (doomed->older) doomed->older->newer = doomed->newer;
-    fk_page_of(history->nodes, doomed->slot)->users--;
+    if (!doomed->older && !doomed->newer) fk_page_of(history->nodes, doomed->slot)->users--;
     fk_state_release_snapshots(history->protocol->memory, &doomed->state);
     fk_recycle(history->protocol->memory, doomed);
 }
@@ -63,10 +63,9 @@ static void free_state(const fk_state_history *history, fk_timed_state *doomed) 
 // Its images stay while the next state can be a baseline, since they show how that was moving.
 static void drop_baseline(fk_state_history *history, fk_timed_state *past) {
     history->past_bytes -= (uint64_t)past->weight * WEIGHT_UNIT;
-    if (past->older && past->older->stage == FK_STATE_ONLY_PRIOR) free_state(history, past->older);
-    const fk_timed_state *next = past->newer;
-    if (next && next->stage != FK_STATE_ONLY_PRIOR && next->first_tick == past->end_tick &&
-        next->state.generation == past->state.generation) {
+    while (past->older && past->older->stage == FK_STATE_ONLY_PRIOR)
+        free_state(history, past->older);
+    if (past->has_successor && past->newer) {
         past->stage = FK_STATE_ONLY_PRIOR;
         fk_state_release_snapshots(history->protocol->memory, &past->state);
     } else {
@@ -75,24 +74,27 @@ static void drop_baseline(fk_state_history *history, fk_timed_state *past) {
 }
 
 void fk_states_drop_before(fk_state_history *history, uint64_t oldest) {
-    for (fk_timed_state **link = &history->first_past, *kept = NULL, *past;
-         (past = *link) != NULL && oldest - past->end_tick <= INT64_MAX;) {
-        if (past->stage == FK_STATE_IN_USE) {
-            past->stage = FK_STATE_PAST;
-            kept = past;
-            link = &past->next_past;
-            continue;
+    fk_timed_state **past = fk_past_states_data(&history->past);
+    const size_t count = fk_past_states_count(&history->past), first = history->first_past;
+    size_t end = first, kept = 0;
+    for (; end < count && oldest - past[end]->end_tick <= INT64_MAX; end++) {
+        if (end + 2 * LOOK_AHEAD < count) {
+            FK_PREFETCH(past[end + 2 * LOOK_AHEAD]);
+            FK_PREFETCH(&past[end + 2 * LOOK_AHEAD]->state);
+            fk_prefetch_timed_state(past[end + LOOK_AHEAD]->older);
         }
-        *link = past->next_past;
-        if (*link) {
-            FK_PREFETCH((*link)->older);
-            FK_PREFETCH((*link)->newer);
-            FK_PREFETCH((*link)->next_past);
-        } else {
-            history->last_past = kept;
-        }
-        drop_baseline(history, past);
+        if (past[end]->stage == FK_STATE_IN_USE)
+            (past[first + kept++] = past[end])->stage = FK_STATE_PAST;
+        else
+            drop_baseline(history, past[end]);
     }
+    if (end == first) return;
+    history->first_past = end - kept;
+    memmove(past + history->first_past, past + first, kept * sizeof *past);
+    if (history->first_past < count / 4) return;
+    memmove(past, past + history->first_past, (count - history->first_past) * sizeof *past);
+    (void)fk_past_states_resize(&history->past, count - history->first_past);
+    history->first_past = 0;
 }
 
 void fk_states_clear(fk_state_history *history) {
@@ -102,4 +104,5 @@ void fk_states_clear(fk_state_history *history) {
             for (unsigned slot = 0; slot < FK_NODES_IN_A_PAGE; slot++)
                 while (page->states[layer][slot]) free_state(history, page->states[layer][slot]);
     }
+    fk_past_states_free(&history->past);
 }

@@ -14,19 +14,35 @@ typedef enum fk_state_stage {
 
 typedef struct fk_timed_state {
     struct fk_timed_state *older, *newer; ///< Of the same slot and layer.
-    struct fk_timed_state *next_past;
     uint64_t first_tick, end_tick;
     uint32_t slot;
-    uint32_t weight : 28; ///< About the memory that only a past one keeps, in units of 64 bytes.
+    uint32_t weight : 27; ///< About the memory that only a past one keeps, in units of 64 bytes.
+    uint32_t has_successor : 1; ///< The next state is of the same entity.
     uint32_t layer : 2;
     uint32_t stage : 2;
     fk_state state; ///< Its pieces follow.
 } fk_timed_state;
 
+static inline const fk_timed_state *fk_timed_state_of(const fk_state *state) {
+    return (const fk_timed_state *)(const void *)((const char *)state -
+                                                  offsetof(fk_timed_state, state));
+}
+
+#define FK_NAME fk_past_states
+#define FK_VALUE fk_timed_state *
+#include <firkin/array.h>
+
+/// The first three cache lines, which are all of most. `state` may be NULL.
+FK_INLINE void fk_prefetch_timed_state(const fk_timed_state *state) {
+    for (uintptr_t at = 0; at <= 160; at += at < 128 ? 64 : 32)
+        FK_PREFETCH((const void *)((uintptr_t)state + at)); // NOLINT(performance-no-int-to-ptr)
+}
+
 typedef struct fk_state_history {
     const fk_protocol *protocol;
     fk_nodes *nodes;
-    fk_timed_state *first_past, *last_past; ///< In the order in which they ended.
+    fk_past_states past; ///< From `first_past` on, in the order in which they ended.
+    size_t first_past;
     uint64_t present_bytes, past_bytes;
 } fk_state_history;
 

@@ -23,9 +23,13 @@ static void keep(fk_timed_state *state, uint64_t horizon) {
 }
 
 static void keep_baselines(const fk_capture *capture, const fk_remote *remote, uint64_t horizon) {
+    // With a backlog, even a recent baseline can have an old prior.
+    const uint64_t least_age = remote->queue.ranked_count ? 0 : capture->tick - horizon;
     for (fk_peer_slot_scan scan = {0}; fk_peer_slots_next(&remote->slots, &scan);) {
         const fk_peer_slot *own = scan.own;
-        if (own->stage == FK_SLOT_SETTLED || own->acked_view >= FK_ACKED_NOTHING) continue;
+        if ((own->stage == FK_SLOT_SETTLED) | (own->acked_view >= FK_ACKED_NOTHING) |
+            ((uint16_t)(capture->tick - own->acked_tick) < least_age))
+            continue;
         const uint64_t tick = fk_full_tick(capture->tick, own->acked_tick);
         fk_timed_state *baseline =
             fk_slot_state_at(&capture->nodes, scan.slot, own->acked_view % FK_LAYERS, tick);
@@ -60,14 +64,16 @@ void fk_drop_past_states(fk_server *server) {
         for_all = earlier(for_all, needed);
         if (!is_answering(remote)) continue;
         for_answering = earlier(for_answering, needed);
-        in_flight = earlier(in_flight, remote->tick - fk_connection_deadline(&remote->connection));
+        // A loss takes a second round trip, which is too common to sweep for.
+        const uint64_t trips = remote->queue.ranked_count ? 1 : 2;
+        in_flight = earlier(in_flight, remote->tick - trips * fk_connection_deadline(&remote->connection));
     }
     fk_states_drop_before(history, for_all);
     if (history->past_bytes > SPARE_BYTES + history->present_bytes / 4)
         fk_states_drop_before(history, for_answering);
     if (history->past_bytes < server->swept_bytes) server->swept_bytes = history->past_bytes;
     if (earlier(for_answering, in_flight) != in_flight &&
-        history->past_bytes >
-            SPARE_BYTES + history->present_bytes + server->swept_bytes + server->swept_bytes / 2)
+        history->past_bytes > SPARE_BYTES + history->present_bytes / 4 + server->swept_bytes +
+                                  server->swept_bytes / 4)
         sweep(server, in_flight);
 }

@@ -1,22 +1,47 @@
 #include "net/server/update_cache.h"
 
-#define CHUNK_SIZE 32000
+#define CHUNK_SIZE (32 * SPACE_SIZE)
+#define SPACE_SIZE 1016
+// The table has a chain for about so many bytes of the last tick's updates.
+#define BYTES_FOR_A_CHAIN 24
+#define LEAST_TABLE_SIZE 64
 
 typedef struct fk_cache_chunk {
     FK_ALIGNAS(8) struct fk_cache_chunk *next;
 } chunk;
 
-void fk_update_cache_clear(fk_update_cache *cache) {
-    for (fk_node_page *page = cache->pages; page; page = page->next_with_cached_updates) {
-        memset((void *)page->cached_updates, 0, sizeof page->cached_updates);
-        page->has_cached_updates = false;
-    }
+static void free_chunks(fk_update_cache *cache) {
     for (chunk *next; cache->chunks; cache->chunks = next) {
         next = cache->chunks->next;
         fk_recycle(cache->capture->protocol->memory, cache->chunks);
     }
-    cache->pages = NULL;
-    cache->spare_size = 0;
+    cache->spare_size = cache->used = 0;
+}
+
+bool fk_update_cache_renew(fk_update_cache *cache, size_t entity_count) {
+    fk_recycler *memory = cache->capture->protocol->memory;
+    const size_t wanted =
+                     fk_max_size(fk_max_size(cache->used / BYTES_FOR_A_CHAIN, entity_count / 2),
+                                 LEAST_TABLE_SIZE),
+                 size = (size_t)1 << fk_bit_length(wanted - 1);
+    const bool was_used = cache->used != 0;
+    free_chunks(cache);
+    fk_atomic_pointer *table = size > cache->table_size || 4 * size < cache->table_size
+                                   ? fk_recycler_take(memory, size * sizeof *table)
+                                   : NULL;
+    if (table) {
+        fk_recycle(memory, (void *)cache->table);
+        cache->table = table;
+        cache->table_size = size;
+    }
+    if (table || was_used) memset((void *)cache->table, 0, cache->table_size * sizeof *table);
+    return cache->table != NULL;
+}
+
+void fk_update_cache_free(fk_update_cache *cache) {
+    if (!cache->capture) return;
+    free_chunks(cache);
+    fk_recycle(cache->capture->protocol->memory, (void *)cache->table);
 }
 
 const fk_timed_state *fk_baseline_of(const fk_capture *capture, uint32_t slot, unsigned acked_view,
@@ -69,8 +94,7 @@ fk_encoder *fk_update_draft_begin(fk_update_draft *draft, const fk_update_cache 
     return &draft->out;
 }
 
-// Under the lock.
-static void *take_space(fk_update_cache *cache, uint64_t size) {
+static unsigned char *take_from_chunk(fk_update_cache *cache, uint64_t size) {
     if (size > cache->spare_size) {
         const bool is_alone = size > CHUNK_SIZE / 8;
         chunk *made = fk_recycler_take(cache->capture->protocol->memory,
@@ -78,7 +102,7 @@ static void *take_space(fk_update_cache *cache, uint64_t size) {
         if (!made) return NULL;
         made->next = cache->chunks;
         cache->chunks = made;
-        if (is_alone) return made + 1;
+        if (is_alone) return (unsigned char *)(made + 1);
         cache->spare = (unsigned char *)(made + 1);
         cache->spare_size = CHUNK_SIZE;
     }
@@ -87,48 +111,87 @@ static void *take_space(fk_update_cache *cache, uint64_t size) {
     return cache->spare - size;
 }
 
-// Under the lock. Two threads may each add the same update, which does no harm.
-static void publish(fk_update_cache *cache, uint32_t slot, fk_cached_update *made) {
-    fk_node_page *page = fk_page_of(&cache->capture->nodes, slot);
-    fk_atomic_pointer *first = &page->cached_updates[slot % FK_NODES_IN_A_PAGE];
-    made->next = fk_atomic_acquire(first);
-    fk_atomic_release(first, made);
-    if (page->has_cached_updates) return;
-    page->has_cached_updates = true;
-    page->next_with_cached_updates = cache->pages;
-    cache->pages = page;
+// Threads share the lock only once for several updates.
+FK_INLINE void *take_space(fk_update_cache *cache, fk_cache_space *space, uint64_t size) {
+    if (FK_UNLIKELY(size > space->size)) {
+        fk_lock(&cache->lock);
+        unsigned char *taken = take_from_chunk(cache, size > SPACE_SIZE ? size : SPACE_SIZE);
+        cache->used += SPACE_SIZE;
+        fk_unlock(&cache->lock);
+        if (!taken || size > SPACE_SIZE) return taken;
+        *space = (fk_cache_space){taken, SPACE_SIZE};
+    }
+    space->size -= (size_t)size;
+    space->spare += size;
+    return space->spare - size;
 }
 
-static void fill(fk_cached_update *made, const fk_encoder *out, fk_update_key key) {
-    const fk_bytes bits = fk_bits_of(&out->bits);
-    *made = (fk_cached_update){NULL, key, out->model, out->bits.size, out->charge_count};
-    memcpy(made->charges, out->charges, out->charge_count * sizeof(fk_charge));
-    unsigned char *start = memcpy((void *)fk_cached_bits(made), bits.data, bits.size);
-    fk_store(start + bits.size, 0, sizeof(uint64_t));
+// Two threads may add the same update, or one may drop the other's. That only costs time.
+FK_INLINE void publish(const fk_update_cache *cache, fk_cached_update *made) {
+    fk_atomic_pointer *first = fk_cache_chain(cache, made->slot, made->key);
+    made->next = fk_atomic_acquire(first);
+    fk_atomic_release(first, made);
+}
+
+FK_INLINE uint64_t size_of_cached(uint64_t bit_count, uint32_t charge_count) {
+    return fk_align_up(sizeof(fk_cached_update) + fk_cached_bits_size(bit_count) +
+                           charge_count * sizeof(fk_charge),
+                       sizeof(uint64_t));
 }
 
 const fk_cached_update *fk_update_draft_end(fk_update_draft *draft, fk_update_cache *cache,
-                                            uint32_t slot, fk_update_key key) {
+                                            fk_cache_space *space, uint32_t slot,
+                                            fk_update_key key) {
     fk_encoder *out = &draft->out;
-    fk_cached_update *made = NULL;
-    if (out->status == FK_OK && fk_bits_fit(&out->bits)) {
-        const uint64_t size = offsetof(fk_cached_update, charges) +
-                              out->charge_count * sizeof(fk_charge) + (out->bits.size + 7) / 8 +
-                              sizeof(uint64_t);
-        fk_lock(&cache->lock);
-        made = take_space(cache, fk_align_up(size, sizeof(uint64_t)));
-        if (made) fill(made, out, key);
-        if (made && key != FK_UNSHARED_KEY) publish(cache, slot, made);
-        fk_unlock(&cache->lock);
+    const uint32_t charge_count = (uint32_t)fk_align_up(out->charge_count, FK_CHARGES_IN_A_RUN);
+    fk_cached_update *made =
+        out->status == FK_OK && fk_bits_fit(&out->bits)
+            ? take_space(cache, space, size_of_cached(out->bits.size, charge_count))
+            : NULL;
+    if (made) {
+        const fk_bytes bits = fk_bits_of(&out->bits);
+        *made = (fk_cached_update){NULL, key, out->model, slot, charge_count, out->bits.size};
+        memcpy(made->bits, bits.data, bits.size);
+        memset(made->bits + bits.size, 0, FK_MOST_BITS / 8);
+        memset(draft->charges + out->charge_count, 0, FK_CHARGES_IN_A_RUN * sizeof(fk_charge));
+        memcpy((void *)fk_charges_of(made), draft->charges, charge_count * sizeof(fk_charge));
+        if (key != FK_UNSHARED_KEY) publish(cache, made);
     }
-    fk_bit_writer_free(&out->bits);
+    if (out->bits.has_grown) fk_bit_writer_free(&out->bits);
     return made;
 }
 
-const fk_cached_update *fk_code_update(fk_update_cache *cache, uint32_t slot, fk_update_key key,
-                                       const fk_model *model) {
+// Peers can name the same two states by other ticks. This key has the ticks where they meet.
+static fk_update_key plainest_key(const fk_capture *capture, const fk_update *update,
+                                  fk_update_key key) {
+    if (!update->baseline.state) return key;
+    const fk_timed_state *baseline = fk_timed_state_of(update->baseline.state);
+    const uint64_t age =
+        update->prior ? baseline->first_tick + 1 - fk_timed_state_of(update->prior)->end_tick : 0;
+    if (capture->tick - baseline->first_tick > INT16_MAX || age > FK_LONGEST_PRIOR_AGE) return key;
+    return (key & 63) | age << 6 | (uint64_t)(uint16_t)baseline->first_tick << 14;
+}
+
+static const fk_cached_update *code(fk_update_cache *cache, fk_cache_space *space, uint32_t slot,
+                                    fk_update_key key, const fk_model *model,
+                                    const fk_update *update) {
     fk_update_draft draft;
+    fk_write_update(fk_update_draft_begin(&draft, cache, model), cache->capture->protocol, update);
+    return fk_update_draft_end(&draft, cache, space, slot, key);
+}
+
+const fk_cached_update *fk_code_update(fk_update_cache *cache, fk_cache_space *space, uint32_t slot,
+                                       fk_update_key key, const fk_model *model) {
     const fk_update update = fk_update_of(cache->capture, slot, key);
-    fk_write_update(fk_update_draft_begin(&draft, cache, model), cache->capture->protocol, &update);
-    return fk_update_draft_end(&draft, cache, slot, key);
+    const fk_update_key plain = plainest_key(cache->capture, &update, key);
+    const fk_cached_update *found = plain == key ? NULL : fk_find_cached(cache, slot, plain, model);
+    if (!found) found = code(cache, space, slot, plain, model, &update);
+    if (!found || plain == key) return found;
+    const uint64_t size = size_of_cached(found->bit_count, found->charge_count);
+    fk_cached_update *copy = size <= SPACE_SIZE / 4 ? take_space(cache, space, size) : NULL;
+    if (!copy) return found;
+    memcpy(copy, found, (size_t)size);
+    copy->key = key;
+    publish(cache, copy);
+    return copy;
 }

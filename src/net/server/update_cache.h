@@ -6,6 +6,8 @@
 #include "net/server/peer_slots.h"
 #include "net/state/update.h"
 
+#include <firkin/hash.h>
+
 /// All that decides the bits of a slot's update, but for the model. From the lowest bit: the view
 /// and the acknowledged view, in 3 bits each, and then what the functions below add.
 typedef uint64_t fk_update_key;
@@ -30,38 +32,64 @@ FK_INLINE fk_update_key fk_pieces_key(uint32_t component) {
 #define FK_UNSHARED_KEY UINT64_MAX
 
 typedef struct fk_cached_update {
-    const struct fk_cached_update *next; ///< Of its slot.
+    const struct fk_cached_update *next; ///< In its chain of the table.
     fk_update_key key;
     const fk_model *model;
-    uint64_t bit_count;
+    uint32_t slot;
     uint32_t charge_count;
-    fk_charge charges[]; ///< And then the bits, as fk_put_run() takes them.
+    uint64_t bit_count;
+    unsigned char bits[]; ///< As fk_put_run() takes them. The charges follow.
 } fk_cached_update;
 
-static inline const unsigned char *fk_cached_bits(const fk_cached_update *cached) {
-    return (const unsigned char *)(cached->charges + cached->charge_count);
+/// They come in runs of this many, so that adding them up takes no unpredictable branch.
+#define FK_CHARGES_IN_A_RUN 4
+
+static inline size_t fk_cached_bits_size(uint64_t bit_count) {
+    return (size_t)fk_align_up((bit_count + 7) / 8 + FK_MOST_BITS / 8, sizeof(uint32_t));
+}
+
+static inline const fk_charge *fk_charges_of(const fk_cached_update *cached) {
+    return (const fk_charge *)(const void *)(cached->bits + fk_cached_bits_size(cached->bit_count));
 }
 
 /// It starts zeroed but for the capture.
 typedef struct fk_update_cache {
     const fk_capture *capture;
-    fk_spin_lock lock;
+    fk_atomic_pointer *table;
+    size_t table_size; ///< A power of two.
+    fk_spin_lock lock; ///< For the rest.
     struct fk_cache_chunk *chunks;
     unsigned char *spare;
-    size_t spare_size;
-    fk_node_page *pages; ///< Those that have cached updates.
+    size_t spare_size, used;
 } fk_update_cache;
 
-void fk_update_cache_clear(fk_update_cache *cache);
+/// A part of the cache's memory that one peer fills in one tick. It starts zeroed.
+typedef struct fk_cache_space {
+    unsigned char *spare;
+    size_t size;
+} fk_cache_space;
 
-/// Of a slot that has an entity. NULL if there is none.
-FK_INLINE const fk_cached_update *fk_find_cached(const fk_nodes *nodes, uint32_t slot,
-                                                 fk_update_key key, const fk_model *model) {
-    fk_node_page *page = *fk_node_pages_at(nodes, slot / FK_NODES_IN_A_PAGE);
-    const fk_cached_update *cached =
-        fk_atomic_acquire(&page->cached_updates[slot % FK_NODES_IN_A_PAGE]);
-    while (cached && (cached->key != key || cached->model != model)) cached = cached->next;
+/// Empties it for another tick, with a table that suits so many entities. False if it has none.
+bool fk_update_cache_renew(fk_update_cache *cache, size_t entity_count);
+void fk_update_cache_free(fk_update_cache *cache);
+
+// Peers go through their slots in rising order, and so through the table.
+FK_INLINE fk_atomic_pointer *fk_cache_chain(const fk_update_cache *cache, uint32_t slot,
+                                            fk_update_key key) {
+    return &cache->table[(slot + (size_t)(key * FK_ROOT_43 >> 40)) & (cache->table_size - 1)];
+}
+
+/// NULL if there is none from `cached` on.
+FK_INLINE const fk_cached_update *fk_find_in_chain(const fk_cached_update *cached, uint32_t slot,
+                                                   fk_update_key key, const fk_model *model) {
+    while (cached && (cached->key != key) | (cached->slot != slot) | (cached->model != model))
+        cached = cached->next;
     return cached;
+}
+
+FK_INLINE const fk_cached_update *fk_find_cached(const fk_update_cache *cache, uint32_t slot,
+                                                 fk_update_key key, const fk_model *model) {
+    return fk_find_in_chain(fk_atomic_acquire(fk_cache_chain(cache, slot, key)), slot, key, model);
 }
 
 /// The present state of a slot, in one of its views.
@@ -86,7 +114,7 @@ fk_update fk_update_of(const fk_capture *capture, uint32_t slot, fk_update_key k
 typedef struct fk_update_draft {
     fk_encoder out;
     fk_allocator allocator;
-    fk_charge charges[FK_MOST_CHARGES];
+    fk_charge charges[FK_MOST_CHARGES + FK_CHARGES_IN_A_RUN];
     unsigned char bytes[2048];
 } fk_update_draft;
 
@@ -96,10 +124,11 @@ fk_encoder *fk_update_draft_begin(fk_update_draft *draft, const fk_update_cache 
 /// Ends a draft, and keeps its bits until the next tick. Other peers find it, unless the key is
 /// FK_UNSHARED_KEY. NULL if memory is lacking.
 const fk_cached_update *fk_update_draft_end(fk_update_draft *draft, fk_update_cache *cache,
-                                            uint32_t slot, fk_update_key key);
+                                            fk_cache_space *space, uint32_t slot,
+                                            fk_update_key key);
 
 /// Codes the update of a key. NULL if memory is lacking.
-const fk_cached_update *fk_code_update(fk_update_cache *cache, uint32_t slot, fk_update_key key,
-                                       const fk_model *model);
+const fk_cached_update *fk_code_update(fk_update_cache *cache, fk_cache_space *space, uint32_t slot,
+                                       fk_update_key key, const fk_model *model);
 
 #endif

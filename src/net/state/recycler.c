@@ -6,7 +6,7 @@
 
 #define LEAST_SIZE 32
 #define MOST_SIZE ((uint64_t)1 << 40)
-#define LARGE_SIZE ((size_t)1 << 16)
+#define LARGE_SIZE 4096
 #define IDLE_TICKS 64
 #define KEPT_ENTRIES 512
 #define KEPT_IN_A_BIN 4096
@@ -74,7 +74,7 @@ static fk_status add_spare(fk_recycler *memory, uint32_t bin) {
     return FK_OK;
 }
 
-// Small blocks come a quarter at a time, or a population that wavers would keep finding new peaks.
+// Small blocks come an eighth at a time, or a population that wavers would keep finding new peaks.
 static bool refill(fk_recycler *memory, uint32_t bin) {
     fk_status status = add_spare(memory, bin);
     if (status == FK_TOO_LARGE) {
@@ -82,7 +82,7 @@ static bool refill(fk_recycler *memory, uint32_t bin) {
         status = add_spare(memory, bin);
     }
     if (status != FK_OK) memory->refusal = status;
-    size_t extra = room_in(bin) < LARGE_SIZE ? memory->bins[bin].population / 4 : 0;
+    size_t extra = room_in(bin) < LARGE_SIZE ? memory->bins[bin].population / 8 : 0;
     while (status == FK_OK && extra > 0 && memory->held < memory->limit / 2)
         extra = add_spare(memory, bin) == FK_OK ? extra - 1 : 0;
     return status == FK_OK;
@@ -126,7 +126,8 @@ void fk_recycle(fk_recycler *memory, void *block) {
     if (!block) return;
     const uint32_t bin = ((tag *)block)[-1].bin;
     if (memory->is_shared) fk_lock(&memory->lock);
-    memory->bins[bin].in_use--;
+    fk_bin *own = &memory->bins[bin];
+    if (--own->in_use < own->recent_low) own->recent_low = own->in_use;
     push_spare(memory, bin, (tag *)block - 1);
     if (memory->is_shared) fk_unlock(&memory->lock);
 }
@@ -160,8 +161,8 @@ fk_allocator fk_recycler_allocator(fk_recycler *memory) {
 
 // With room to waver.
 static size_t population_needed(const fk_recycler *memory, uint32_t bin) {
-    const size_t peak = memory->bins[bin].recent_peak;
-    return peak + peak / 2 + KEPT_IN_A_BIN / room_in(bin);
+    const fk_bin *own = &memory->bins[bin];
+    return (size_t)own->recent_peak + (own->recent_peak - own->recent_low) / 2 + KEPT_IN_A_BIN / room_in(bin);
 }
 
 void fk_recycler_age(fk_recycler *memory) {
@@ -177,7 +178,7 @@ void fk_recycler_age(fk_recycler *memory) {
     for (uint32_t bin = 0; bin < 2 * FK_RECYCLER_SIZES; bin++) {
         if (shrinks && memory->bins[bin].spares)
             shrink_bin(memory, bin, population_needed(memory, bin));
-        memory->bins[bin].recent_peak = memory->bins[bin].in_use;
+        memory->bins[bin].recent_peak = memory->bins[bin].recent_low = memory->bins[bin].in_use;
     }
 }
 

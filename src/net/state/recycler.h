@@ -12,7 +12,7 @@
 typedef struct fk_bin {
     struct fk_spare_block *spares;
     uint32_t population; ///< In use or spare.
-    uint32_t in_use, recent_peak;
+    uint32_t in_use, recent_low, recent_peak;
 } fk_bin;
 
 typedef struct fk_recycler {

@@ -9,44 +9,11 @@ fk_status fk_state_builder_init(fk_state_builder *builder, const fk_protocol *pr
     return builder->state ? FK_OK : protocol->memory->refusal;
 }
 
-static fk_piece *end_of(const fk_state *state) {
-    return (fk_piece *)(void *)((unsigned char *)state + state->size) - 1;
-}
-
-static void extend(fk_state *state, uint32_t size) {
-    state->size += size + (uint32_t)sizeof(fk_piece);
-    *end_of(state) = *fk_pieces_of(NULL).at;
-}
-
-fk_state *fk_state_builder_begin(fk_state_builder *builder) {
-    *builder->state = (fk_state){.holders = 1};
-    extend(builder->state, sizeof(fk_state));
-    return builder->state;
-}
-
-const fk_piece *fk_state_builder_add(fk_state_builder *builder, uint32_t component) {
-    const fk_sent_component *known = &builder->protocol->components[component];
-    fk_piece *piece = end_of(builder->state);
-    *piece = (fk_piece){(uint16_t)component, (uint8_t)known->options->send, known->codec != NULL,
-                        known->size};
-    if (piece->is_container) memset(fk_piece_data(piece), 0, piece->size);
-    builder->state->has_containers |= piece->is_container;
-    extend(builder->state, piece->size);
-    return piece;
-}
-
-void fk_state_builder_copy(fk_state_builder *builder, const fk_piece *piece) {
-    memcpy(end_of(builder->state), piece, sizeof *piece + piece->size);
-    if (piece->is_container) (*fk_piece_snapshot(piece))->holders++;
-    builder->state->has_containers |= piece->is_container;
-    extend(builder->state, piece->size);
-}
-
 void fk_state_builder_undo(fk_state_builder *builder, const fk_piece *piece) {
     if (piece->is_container)
         fk_snapshot_release(builder->protocol->memory, *fk_piece_snapshot(piece));
     builder->state->size -= piece->size + 2 * (uint32_t)sizeof *piece;
-    extend(builder->state, 0);
+    fk_state_extend(builder->state, 0);
 }
 
 bool fk_images_same(const fk_state *a, const fk_state *b) {

@@ -128,15 +128,51 @@ typedef struct fk_state_builder {
 /// With room for one of every piece.
 fk_status fk_state_builder_init(fk_state_builder *builder, const fk_protocol *protocol);
 
-/// Starts a state with no pieces, whose header the caller fills in.
-fk_state *fk_state_builder_begin(fk_state_builder *builder);
+static inline fk_piece *fk_end_of_pieces(const fk_state *state) {
+    return (fk_piece *)(void *)((unsigned char *)state + state->size) - 1;
+}
+
+/// Makes the state longer by a piece of that size, and ends it there.
+static inline void fk_state_extend(fk_state *state, uint32_t size) {
+    state->size += size + (uint32_t)sizeof(fk_piece);
+    *fk_end_of_pieces(state) = (fk_piece){.component = FK_NO_SENT_COMPONENT};
+}
+
+/// Starts a state with no pieces, and the id, the owner and the parent of `like` unless that is
+/// NULL.
+static inline fk_state *fk_state_builder_begin(fk_state_builder *builder, const fk_state *like) {
+    fk_state *state = builder->state;
+    *state = like
+                 ? (fk_state){1, false, 0, like->generation, like->owner, like->parent, like->order}
+                 : (fk_state){.holders = 1};
+    fk_state_extend(state, sizeof(fk_state));
+    return state;
+}
 
 /// Adds a piece after those of earlier components. An image is not written, and a snapshot is
 /// NULL.
-const fk_piece *fk_state_builder_add(fk_state_builder *builder, uint32_t component);
+static inline const fk_piece *fk_state_builder_add(fk_state_builder *builder, uint32_t component) {
+    const fk_sent_component *known = &builder->protocol->components[component];
+    fk_piece *piece = fk_end_of_pieces(builder->state);
+    *piece = (fk_piece){(uint16_t)component, (uint8_t)known->options->send, known->codec != NULL,
+                        known->size};
+    if (known->codec) {
+        fk_store(fk_piece_data(piece), 0, sizeof(uint64_t));
+        builder->state->has_containers = true;
+    }
+    fk_state_extend(builder->state, known->size);
+    return piece;
+}
 
 /// Adds a copy of a piece, which holds its snapshot.
-void fk_state_builder_copy(fk_state_builder *builder, const fk_piece *piece);
+static inline void fk_state_builder_copy(fk_state_builder *builder, const fk_piece *piece) {
+    memcpy(fk_end_of_pieces(builder->state), piece, sizeof *piece + piece->size);
+    if (piece->is_container) {
+        (*fk_piece_snapshot(piece))->holders++;
+        builder->state->has_containers = true;
+    }
+    fk_state_extend(builder->state, piece->size);
+}
 
 /// Takes back the piece that was added last.
 void fk_state_builder_undo(fk_state_builder *builder, const fk_piece *piece);
@@ -157,12 +193,6 @@ void fk_state_release_snapshots(fk_recycler *memory, fk_state *state);
 void fk_state_destroy(fk_recycler *memory, fk_state *state);
 
 // These take NULL.
-
-/// Its first two cache lines, which are all of most.
-FK_INLINE void fk_state_prefetch(const fk_state *state) {
-    FK_PREFETCH(state);
-    FK_PREFETCH((const void *)((uintptr_t)state + 64)); // NOLINT(performance-no-int-to-ptr)
-}
 
 static inline fk_state *fk_state_hold(fk_state *state) {
     if (state) state->holders++;

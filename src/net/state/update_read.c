@@ -123,13 +123,8 @@ fk_state *fk_read_update(fk_decoder *in, fk_update_reader *reader, const fk_stat
     if (!fk_expect(in, generation != 0 && (r.prior || !(r.structure & FK_USES_PRIOR)), FK_CORRUPT))
         return NULL;
 
-    fk_state *state = fk_state_builder_begin(reader->builder);
+    fk_state *state = fk_state_builder_begin(reader->builder, base);
     state->generation = generation;
-    if (base) {
-        state->owner = base->owner;
-        state->parent = base->parent;
-        state->order = base->order;
-    }
     read_family(in, r.structure, state);
     read_components(in, reader->builder, r.structure, base);
     read_pieces(in, &r);
