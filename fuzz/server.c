@@ -5,7 +5,7 @@
 #include "target.h"
 
 enum { IS_GREETING = 1, TICKS = 2, PLAYS = 4, HIDES = 8, RATIONS = 16, LINGERS = 0xE0 };
-enum { WORLD_SIZE = 1 << 19, LIAR = 2, MOST_STEPS = 24, AGE_AT = 2, AGE_SIZE = 2 };
+enum { WORLD_SIZE = 1 << 19, LIAR = 2, MOST_STEPS = 24, AGE_AT = 3, AGE_SIZE = 2 };
 
 void set_up_target(void) {}
 
@@ -29,11 +29,10 @@ void make_seeds(void (*keep)(fk_bytes)) {
                     (fk_bytes){greeting.bytes, greeting.size - FK_CHECK_SIZE});
         for (uint64_t i = 0; i < 2 + number % 6; i++) {
             // The header of the packet i + 1, and an acknowledgement that may report losses.
-            const unsigned char ack[] = {
-                (unsigned char)(0xA0 | (i + 1)), (unsigned char)i, i % 2, 0, 1,
-                (unsigned char)roll(&z.rng, 4)};
+            const unsigned char ack[] = {(unsigned char)(0xA0 | (i + 1)), 0, 0, i % 2, 0, 1,
+                                         (unsigned char)roll(&z.rng, 4)};
             give_packet(&seed, TICKS | PLAYS | roll(&z.rng, 4) * HIDES,
-                        (fk_bytes){ack, 4 + 2 * (i % 2)});
+                        (fk_bytes){ack, 5 + 2 * (i % 2)});
         }
         keep_numbered(keep, number, (fk_bytes){fk_string_c_str(&seed), fk_string_count(&seed)});
         fk_string_free(&seed);

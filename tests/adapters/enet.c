@@ -240,7 +240,7 @@ TEST(the_throttle_drops_no_more_than_its_share) {
     const fk_entity ship = spawn_ship(&both, 1 << 16);
     const uint64_t written_before = stats_of(&both).packets;
     const size_t received_before = both.at_client.packets;
-    REPEAT_UNTIL(exchange_three_quarters(&both), fk_world_is_alive(both.at_client.world, ship))
+    REPEAT_UNTIL(exchange_three_quarters(&both), fk_world_has(both.at_client.world, ship, CARGO))
     assert_arrived(&both, ship);
     const uint64_t written = stats_of(&both).packets - written_before;
     assert_in_range(both.at_client.packets - received_before, written * 6 / 10, written * 9 / 10);

@@ -77,11 +77,12 @@ TEST(client_that_joins_on_the_tick_of_a_change_sees_it_once) {
     }
 }
 
-// The wire has 5, 12 or 19 bits of a packet's number, and 16 in an acknowledgement.
+// The wire has 3, 11 or 35 bits of a packet's number, and 15 in an acknowledgement.
 TEST(tick_and_sequence_counters_wrap) {
     static const uint64_t starts[] = {UINT32_MAX - 100, UINT64_MAX - 100};
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        party p = party_in(new_shared_stage(NULL), &(fk_server_options){.tick = starts[i]});
+        party p = party_in(new_shared_stage(NULL),
+                           &(fk_server_options){.tick = starts[i], .timeout = UINT64_MAX});
         const guest *g = invite_with(&p, new_shared_stage(NULL), NULL,
                                      &(fk_client_options){.ignores_events = true});
         const fk_entity walker = spawn_walker(p.world, 0, 0);

@@ -116,7 +116,7 @@ TEST(baselines_of_a_large_container_grow_with_its_changes) {
     const size_t block = int_map_bytes(&bag).size, before[] = {meters[0].peak, meters[1].peak};
     for (uint32_t tick = 0; tick < 100; tick++) {
         assert_ok(int_map_put(&bag, tick % 5, tick));
-        assert_true(play_tick(&p, LOSE_ACKS) < 80);
+        assert_in_range(play_tick(&p, LOSE_ACKS), 1, 79);
     }
     for (size_t i = 0; i < 2; i++) assert_true(meters[i].peak < before[i] + 4 * block);
     assert_agrees(&p);
@@ -146,7 +146,7 @@ TEST(no_packet_takes_a_client_past_its_limit) {
         const fk_entity whale = spawn_walker(p.world, 0, keys);
         assert_true(play_within_limit(&p, 30) > 0);
         assert_true(meters[1].peak <= 1 << 20);
-        assert_false(fk_world_is_alive(p.guests->world, whale));
+        assert_false(fk_world_has(p.guests->world, whale, BAG));
         fk_world_destroy(p.world, whale);
         spawn_walker(p.world, 1, 1000);
         assert_agrees(&p);
@@ -260,7 +260,7 @@ TEST(baselines_of_a_few_large_entries_grow_with_their_changes) {
         assert_ok(fk_any_map_put_i32(&notes, "tick", tick));
         play_tick(&p, LOSE_ACKS);
     }
-    assert_true(used.peak < before + 10 * sizeof blob);
+    assert_in_range(used.peak - before, 0, 10 * sizeof blob - 1);
     end_party(&p);
 }
 

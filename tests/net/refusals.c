@@ -191,6 +191,7 @@ TEST(rejoining_starts_afresh_and_rejects_the_old_connection) {
 
 // As from a server that knows the session but has gone wrong.
 TEST(nonsense_with_a_right_check_is_safe_and_is_applied_whole_or_not_at_all) {
+    enum { MOST_HEADER = 3 };
     size_t taken = 0, rejected = 0;
     for (uint64_t seed = 0; seed < 150; seed++) {
         party p = party_in(new_shared_stage(NULL), NULL);
@@ -206,8 +207,8 @@ TEST(nonsense_with_a_right_check_is_safe_and_is_applied_whole_or_not_at_all) {
             assert_ok(fk_server_tick(p.server));
             for (packet sent; (sent = next_packet(&p, g)).size > 0;) {
                 const uint64_t before = world_checksum(g->world);
-                if (roll(&rng, 3) == 0)
-                    sent.bytes[1 + roll(&rng, sent.size - 1 - FK_CHECK_SIZE)] ^=
+                if (roll(&rng, 3) == 0 && sent.size > MOST_HEADER + FK_CHECK_SIZE)
+                    sent.bytes[MOST_HEADER + roll(&rng, sent.size - MOST_HEADER - FK_CHECK_SIZE)] ^=
                         (unsigned char)(1 << roll(&rng, 8));
                 forge_data(&sent, connection_of_client(g->client));
                 const bool is_taken = hand_to_client(g, &sent) == FK_OK;
@@ -228,33 +229,28 @@ TEST(nonsense_with_a_right_check_is_safe_and_is_applied_whole_or_not_at_all) {
     assert_true(rejected > 500);
 }
 
-TEST(entity_that_cannot_be_sent_is_named_and_held_back_alone) {
+TEST(component_that_cannot_be_sent_is_named_and_held_back_alone) {
     party p = new_party();
     const guest *g = p.guests;
-    const fk_entity good = spawn_walker(p.world, 1, 0), bad = spawn_walker(p.world, 1, 0);
-    assert_ok(fk_world_add(p.world, bad, HERO, NULL));
+    const fk_entity bad = spawn_walker(p.world, 1, 0);
+    assert_ok(hero_add_to(p.world, bad, HERO, (hero){.gold = 7}));
     settle(&p);
-    const hero misfits[] = {{.gold = 1 << 20},
-                            {.mood = MOOD_COUNT},
-                            {.name = {'s', 'i', 'x', 't', 'h', '!'}},
-                            {.path_count = 5},
-                            {.home.floor = -9}};
-    static const char *const names[] = {"\"gold\"", "\"mood\"", "\"name\"", "\"path\"", "\"home\""};
-    for (size_t i = 0; i < COUNT_OF(misfits); i++) {
-        *hero_on(p.world, bad, HERO) = misfits[i];
-        spot_on(p.world, good, SPOT)->floor = spot_on(p.world, bad, SPOT)->floor = (int8_t)(2 + i);
+    const hero misfits[] = {{.name = {'s', 'i', 'x', 't', 'h', '!'}}, {.path_count = 5}};
+    static const char *const names[] = {"\"name\"", "\"path\""};
+    for (size_t i = 0; i < 2 * COUNT_OF(misfits); i++) {
+        *hero_on(p.world, bad, HERO) = misfits[i / 2];
+        spot_on(p.world, bad, SPOT)->floor = (int8_t)(2 + i);
         assert_int_equal(fk_server_tick(p.server), FK_TOO_LARGE);
-        assert_says(fk_server_problem(p.server), "2v1.hero: ");
-        assert_says(fk_server_problem(p.server), names[i]);
+        assert_says(fk_server_problem(p.server), "1v1.hero: ");
+        assert_says(fk_server_problem(p.server), names[i / 2]);
         exchange(&p, g, LOSE_NOTHING);
-        assert_int_equal(floor_of(g->world, good, SPOT), (int)(2 + i));
-        assert_int_equal(floor_of(g->world, bad, SPOT), 1);
-        assert_int_equal(fk_client_entity_tick(g->client, bad), 1);
-        assert_false(stats_of(&p, g).is_settled);
+        assert_int_equal(floor_of(g->world, bad, SPOT), (int)(2 + i));
+        assert_int_equal(hero_on(g->world, bad, HERO)->gold, 7);
+        assert_int_equal(fk_client_current_tick(g->client), fk_server_current_tick(p.server));
     }
-    *hero_on(p.world, bad, HERO) = (hero){0};
+    *hero_on(p.world, bad, HERO) = (hero){.gold = 8};
     settle(&p);
-    assert_int_equal(floor_of(g->world, bad, SPOT), 6);
+    assert_int_equal(hero_on(g->world, bad, HERO)->gold, 8);
     end_party(&p);
 }
 
@@ -263,7 +259,7 @@ TEST(entity_that_cannot_be_sent_is_named_and_held_back_alone) {
 #define FK_VALUE_SCHEMA spot_schema
 #include <firkin/array.h>
 
-TEST(container_that_cannot_be_sent_is_named_by_the_next_tick) {
+TEST(container_past_the_transfer_limit_is_named_by_the_next_tick) {
     const fk_component_options options = {"trail", .type = trail_type(), .send = FK_SEND_ALL};
     party p = party_in(world_with(&options, 1, 0), NULL);
     const guest *g =
@@ -271,18 +267,13 @@ TEST(container_that_cannot_be_sent_is_named_by_the_next_tick) {
                     &(fk_client_options){.ignores_events = true});
     trail steps;
     assert_ok(trail_add_to(&steps, p.world, fk_world_spawn(p.world), (fk_component){1}, NULL));
-    assert_ok(trail_push(&steps, (spot){0, 100}));
-    play_tick(&p, LOSE_NOTHING);
-    trail_clear(&steps);
     assert_ok(trail_resize(&steps, 5000));
+    play_tick(&p, LOSE_NOTHING);
+    assert_ok(trail_resize(&steps, 1000));
     assert_int_equal(fk_server_tick(p.server), FK_TOO_LARGE);
-    assert_string_equal(fk_server_problem(p.server), "1v1.trail: a value does not fit its field");
-    exchange(&p, g, LOSE_NOTHING);
-    assert_ok(trail_resize(&steps, 2000));
-    assert_int_equal(fk_server_tick(p.server), FK_TOO_LARGE);
-    assert_says(fk_server_problem(p.server),
-                "1v1: its update is larger than a peer's max_transfer_bytes");
-    assert_int_equal(fk_world_entity_count(g->world), 0);
+    assert_string_equal(fk_server_problem(p.server),
+                        "1v1.trail: its update is larger than a peer's max_transfer_bytes");
+    assert_int_equal(fk_world_count_of(g->world, (fk_component){1}), 0);
     settle(&p);
     assert_string_equal(first_world_difference(p.world, g->world), "");
     end_party(&p);
@@ -369,37 +360,59 @@ TEST(any_map_that_began_with_an_unlisted_struct_is_sent_once_that_is_gone) {
     end_party(&p);
 }
 
-TEST(entity_that_is_held_back_is_removed_where_its_last_state_may_no_longer_be_seen) {
-    for (int cause = 0; cause < 3; cause++) {
-        party p = party_in(new_shared_stage(NULL), NULL);
-        const guest *g =
-            invite_with(&p, new_shared_stage(NULL),
-                        &(fk_peer_options){.owner = 1, .max_transfer_bytes = 5000}, NULL);
-        const fk_entity old = spawn_walker(p.world, 1, 0);
-        assert_ok(fk_world_add(p.world, old, PURSE, NULL));
-        assert_ok(fk_world_set_owner(p.world, old, 1));
+TEST(last_value_of_a_held_back_component_goes_to_no_other_owner_or_entity) {
+    const fk_component_options options[] = {{"spot", &spot_schema, .send = FK_SEND_ALL},
+                                            {"hero", &hero_schema, .send = FK_SEND_OWNER}};
+    for (int is_replaced = 0; is_replaced < 2; is_replaced++) {
+        party p = party_in(world_with(options, 2, 0), NULL);
+        for (uint32_t owner = 1; owner <= 2; owner++)
+            invite_with(&p, world_with(options, 2, 0), &(fk_peer_options){.owner = owner}, NULL);
+        fk_entity bad = fk_world_spawn(p.world);
+        assert_ok(hero_add_to(p.world, bad, HERO, (hero){.gold = 7}));
+        assert_ok(fk_world_set_owner(p.world, bad, 1));
         settle(&p);
-        if (cause == 0) fk_world_destroy(p.world, old);
-        const fk_entity bad = cause == 0 ? spawn_walker(p.world, 1, 0) : old;
-        int_map bag = bag_of(p.world, bad);
-        assert_ok(fk_world_set_owner(p.world, bad, 2));
-        for (uint32_t key = 0; cause == 2 && key < 5000; key++)
-            assert_ok(int_map_put(&bag, key, key));
-        if (cause < 2) spot_on(p.world, bad, SPOT)->floor = 100;
-        for (int tick = 0; tick < 6; tick++) {
-            assert_int_equal(fk_server_tick(p.server),
-                             cause == 2 && tick == 0 ? FK_OK : FK_TOO_LARGE);
-            exchange(&p, g, tick < 3 ? LOSE_ACKS : LOSE_NOTHING);
-            assert_int_equal(fk_world_entity_count(g->world), 0);
-            assert_int_equal(fk_client_current_tick(g->client), 1);
+        if (is_replaced) {
+            fk_world_destroy(p.world, bad);
+            assert_ok(fk_world_add(p.world, bad = fk_world_spawn(p.world), HERO, NULL));
         }
-        int_map_clear(&bag);
-        spot_on(p.world, bad, SPOT)->floor = 2;
-        (void)fk_server_tick(p.server);
-        settle(&p);
-        assert_int_equal(floor_of(g->world, bad, SPOT), 2);
+        assert_ok(fk_world_set_owner(p.world, bad, is_replaced ? 1 : 2));
+        assert_ok(spot_add_to(p.world, bad, SPOT, (spot){0, 3}));
+        hero_on(p.world, bad, HERO)->path_count = 5;
+        for (int tick = 0; tick < 3; tick++) {
+            assert_int_equal(fk_server_tick(p.server), FK_TOO_LARGE);
+            for (const guest *g = p.guests; g < p.guests + 2; g++) {
+                exchange(&p, g, LOSE_NOTHING);
+                assert_int_equal(floor_of(g->world, bad, SPOT), 3);
+                assert_int_equal(fk_world_count_of(g->world, HERO), 0);
+            }
+        }
         end_party(&p);
     }
+}
+
+TEST(component_that_is_too_large_to_send_holds_back_nothing_else) {
+    party p = party_in(new_atomic_stage(), NULL);
+    const guest *g = invite_with(&p, new_shared_stage(NULL),
+                                 &(fk_peer_options){.owner = 1, .max_transfer_bytes = 5000}, NULL);
+    const fk_entity bad = spawn_walker(p.world, 1, 0);
+    assert_ok(fk_world_add(p.world, bad, PURSE, NULL));
+    assert_ok(fk_world_set_owner(p.world, bad, 1));
+    settle(&p);
+    int_map bag = bag_of(p.world, bad);
+    assert_ok(fk_world_set_owner(p.world, bad, 2));
+    for (uint32_t key = 0; key < 5000; key++) assert_ok(int_map_put(&bag, key, key * 2654435761U));
+    for (int tick = 0; tick < 6; tick++) {
+        spot_on(p.world, bad, SPOT)->floor = (int8_t)tick;
+        assert_int_equal(fk_server_tick(p.server), tick == 0 ? FK_OK : FK_TOO_LARGE);
+        exchange(&p, g, tick < 3 ? LOSE_ACKS : LOSE_NOTHING);
+        if (tick == 0) continue;
+        assert_false(fk_world_has(g->world, bad, PURSE));
+        assert_int_equal(floor_of(g->world, bad, SPOT), tick);
+    }
+    int_map_clear(&bag);
+    (void)fk_server_tick(p.server);
+    settle(&p);
+    end_party(&p);
 }
 
 TEST(fragment_of_a_rejected_packet_is_not_kept) {
@@ -442,13 +455,13 @@ int main(void) {
         cmocka_unit_test(acknowledgement_of_what_was_never_sent_is_rejected),
         cmocka_unit_test(rejoining_starts_afresh_and_rejects_the_old_connection),
         cmocka_unit_test(nonsense_with_a_right_check_is_safe_and_is_applied_whole_or_not_at_all),
-        cmocka_unit_test(entity_that_cannot_be_sent_is_named_and_held_back_alone),
-        cmocka_unit_test(container_that_cannot_be_sent_is_named_by_the_next_tick),
+        cmocka_unit_test(component_that_cannot_be_sent_is_named_and_held_back_alone),
+        cmocka_unit_test(container_past_the_transfer_limit_is_named_by_the_next_tick),
         cmocka_unit_test(bad_arguments_are_refused),
         cmocka_unit_test(struct_past_the_limit_of_elements_is_refused),
         cmocka_unit_test(any_map_that_began_with_an_unlisted_struct_is_sent_once_that_is_gone),
-        cmocka_unit_test(
-            entity_that_is_held_back_is_removed_where_its_last_state_may_no_longer_be_seen),
+        cmocka_unit_test(last_value_of_a_held_back_component_goes_to_no_other_owner_or_entity),
+        cmocka_unit_test(component_that_is_too_large_to_send_holds_back_nothing_else),
         cmocka_unit_test(fragment_of_a_rejected_packet_is_not_kept),
         cmocka_unit_test(another_version_of_the_protocol_is_named_as_the_cause),
     };

@@ -89,7 +89,8 @@ TEST(unchanged_world_costs_only_headers_and_shows_the_round_trip) {
 }
 
 TEST(one_packet_brings_a_whole_tick_whatever_was_lost_before) {
-    party p = new_party();
+    party p = party_in(new_shared_stage(NULL), &(fk_server_options){.timeout = UINT64_MAX});
+    invite(&p);
     dice rng = {1};
     fk_entity walkers[40];
     for (size_t i = 0; i < COUNT_OF(walkers); i++) walkers[i] = spawn_walker(p.world, 0, 2);
@@ -165,8 +166,8 @@ static void stamp(int_map *bag, uint32_t tick, uint32_t changes) {
         assert_ok(int_map_put(bag, 1 + (tick * changes + i) * 7 % 99999, tick));
 }
 
-TEST(container_of_100000_entries_arrives_whole_while_it_keeps_changing) {
-    party p = party_in(new_shared_stage(NULL), NULL);
+TEST(atomic_container_of_100000_entries_arrives_whole_while_it_keeps_changing) {
+    party p = party_in(new_atomic_stage(), NULL);
     const guest *g = invite_on_a_budget(&p, 12000);
     const route r = route_with((fk_link_sim_options){0.2, 3, 0.05, 2, 2, 7});
     const fk_entity chest = spawn_walker(p.world, 0, 100000), runner = spawn_walker(p.world, 0, 0);
@@ -419,7 +420,7 @@ int main(void) {
         cmocka_unit_test(one_packet_brings_a_whole_tick_whatever_was_lost_before),
         cmocka_unit_test(late_joiner_gets_a_large_world_once_within_its_budget),
         cmocka_unit_test(priorities_share_a_short_budget_and_starve_nothing),
-        cmocka_unit_test(container_of_100000_entries_arrives_whole_while_it_keeps_changing),
+        cmocka_unit_test(atomic_container_of_100000_entries_arrives_whole_while_it_keeps_changing),
         cmocka_unit_test(client_learns_to_wait_on_a_link_that_reorders),
         cmocka_unit_test(losing_visibility_or_ownership_stops_a_transfer_at_once),
         cmocka_unit_test(priority_for_an_heir_does_not_reveal_the_hidden_entity_before_it),

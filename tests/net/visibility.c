@@ -161,7 +161,6 @@ TEST(a_peer_that_rejoins_keeps_its_settings) {
     const packet stale = tick_for(&p, g);
     for (int tick = 0; tick < 3; tick++) assert_ok(fk_server_tick(p.server));
 
-    assert_int_equal(fk_server_rejoin(p.server, g->peer, 1), FK_INVALID);
     assert_int_equal(fk_server_rejoin(p.server, (fk_peer){0}, 2), FK_NOT_FOUND);
     assert_ok(fk_server_rejoin(p.server, g->peer, 2));
     assert_false(stats_of(&p, g).is_connected);

@@ -2,20 +2,28 @@
 
 #include <stdio.h>
 
-fk_world *new_shared_stage(const fk_world_options *options) {
-    const fk_component_options all[] = {
-        {"spot", &spot_schema, .send = FK_SEND_ALL},
-        {"hero", &hero_schema, .send = FK_SEND_ALL},
-        {"bag", .type = int_map_type(), .send = FK_SEND_ALL, .roots_only = true},
-        {"frozen", .send = FK_SEND_ALL},
-        {"purse", .type = int_map_type(), .send = FK_SEND_OWNER, .mode = FK_MODE_RAW,
-         .roots_only = true},
-        {"mask", &spot_schema, .send = FK_SEND_OTHERS},
-        {"secret", &spot_schema, .send = FK_SEND_NOBODY}};
+static fk_world *stage_with(const fk_world_options *options, bool is_atomic) {
+    const fk_component_options all[] = {{"spot", &spot_schema, .send = FK_SEND_ALL},
+                                        {"hero", &hero_schema, .send = FK_SEND_ALL},
+                                        {"bag", .type = int_map_type(), .send = FK_SEND_ALL,
+                                         .roots_only = true, .is_atomic = is_atomic},
+                                        {"frozen", .send = FK_SEND_ALL},
+                                        {"purse", .type = int_map_type(), .send = FK_SEND_OWNER,
+                                         .mode = FK_MODE_RAW, .roots_only = true},
+                                        {"mask", &spot_schema, .send = FK_SEND_OTHERS},
+                                        {"secret", &spot_schema, .send = FK_SEND_NOBODY}};
     fk_world *world = NULL;
     assert_ok(fk_world_create(&world, options));
     for (size_t i = 0; i < COUNT_OF(all); i++) registered(world, all[i]);
     return world;
+}
+
+fk_world *new_shared_stage(const fk_world_options *options) {
+    return stage_with(options, false);
+}
+
+fk_world *new_atomic_stage(void) {
+    return stage_with(NULL, true);
 }
 
 party party_in(fk_world *world, const fk_server_options *options) {

@@ -14,6 +14,9 @@ static const FK_UNUSED fk_component PURSE = {5}, MASK = {6}, SECRET = {7};
 /// the others and the spot "secret" for nobody. `options` may be NULL.
 fk_world *new_shared_stage(const fk_world_options *options);
 
+/// The same, but an entity waits for the transfer of its bag.
+fk_world *new_atomic_stage(void);
+
 typedef struct packet {
     unsigned char bytes[FK_DEFAULT_PACKET_SIZE];
     size_t size;

@@ -77,7 +77,8 @@ bool network_open(network *net, const network_options *options,
     if (!options->world_size)
         net->options.world_size = largest_world_size((size_t)options->clients + 1, count);
     const fk_world_options worlds = {.size = net->options.world_size, .max_components = count};
-    const fk_server_options server = {.max_packet_size = (size_t)net->options.packet_size};
+    const fk_server_options server = {.max_packet_size = (size_t)net->options.packet_size,
+                                      .timeout = UINT64_MAX};
     fk_status status = create_world(&net->world, &worlds, components);
     if (status == FK_OK) status = fk_server_create(&net->server, net->world, fk_heap(), &server);
     for (uint32_t i = 0; i < options->clients && status == FK_OK; i++) {

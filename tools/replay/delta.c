@@ -2,8 +2,10 @@
 
 bool delta_init(delta_run *run, const network_options *options, const fk_schema *record,
                 problem *why) {
-    const fk_component_options component = {
-        .name = "record", .schema = record->field_count ? record : NULL, .send = FK_SEND_ALL};
+    const fk_component_options component = {.name = "record",
+                                            .schema = record->field_count ? record : NULL,
+                                            .send = FK_SEND_ALL,
+                                            .is_atomic = true};
     *run = (delta_run){0};
     if (!network_open(&run->net, options, &component, 1, why)) return false;
     fk_status status =

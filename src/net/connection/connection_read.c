@@ -5,21 +5,24 @@
 
 #include <firkin/hash.h>
 
-// A sender's headers grow with the distance to its reference, so that is kept below this.
-#define ACK_DISTANCE 96
+// A packet with no reference is taken after a gap of up to so many times what its bits can count.
+#define MOST_PERIODS 8
 
 // The header has too few bits of the sequence number, so the check decides. The sender's reference
 // was acknowledged, which leaves a few numbers. Older ones are tried only to tell a repeat.
 static bool find_sequence(const fk_received_window *received, fk_incoming *in, uint64_t hash,
                           uint32_t check) {
     fk_packet_header *header = &in->header;
-    const uint64_t period = (uint64_t)1 << header->sequence_bits,
-                   highest = received->horizon + header->distance;
+    const uint64_t period = (uint64_t)1 << header->sequence_bits;
+    const uint64_t highest = header->distance ? received->horizon + header->distance
+                                              : received->newest + MOST_PERIODS * period,
+                   lowest = header->distance ? header->distance : 1;
     for (uint64_t back = (highest - header->sequence) % period;
-         back <= received->horizon && highest - back + FK_WINDOW > received->newest;
+         back <= highest - lowest && highest - back + FK_WINDOW > received->newest;
          back += period) {
         if (fk_data_check(hash, highest - back, in->ack.sequence) != check) continue;
         header->sequence = highest - back;
+        if (!header->distance) header->distance = header->sequence;
         return true;
     }
     return false;
@@ -54,6 +57,7 @@ static bool inspect_data(const fk_connection *connection, fk_bytes packet, fk_in
     if (connection->handshake.is_disputed || !fk_packet_split(packet, &content, &check) ||
         !split_data(connection, content, in))
         return false;
+    if (!is_server && !(in->header.flags & FK_WANTS_ACK)) return false;
     const uint32_t number = in->header.connection;
     in->opens = !is_server && in->header.flags & FK_IS_OPENING &&
                 (!connection->is_open || number != connection->number);
@@ -127,7 +131,5 @@ void fk_connection_end_read(fk_connection *connection, const fk_incoming *in, bo
     fk_fragments_accept(&connection->streams, &in->fragments);
     if (in->ack.sequence > connection->sent.resolved) apply_ack(connection, &in->ack);
     connection->is_confirmed |= !(in->header.flags & FK_IS_OPENING);
-    connection->owes_ack |= in->header.flags & FK_WANTS_ACK ||
-                            (in->header.distance > ACK_DISTANCE &&
-                             in->header.sequence > connection->received.horizon + ACK_DISTANCE / 4);
+    connection->owes_ack |= in->header.flags & FK_WANTS_ACK;
 }

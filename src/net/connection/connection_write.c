@@ -3,8 +3,22 @@
 
 #include <firkin/hash.h>
 
-// The most that a header grows by when fragments are added.
-#define HEADER_GROWTH 1
+static fk_packet_header with_fragments(fk_packet_header header) {
+    header.flags |= FK_HAS_FRAGMENTS | FK_WANTS_ACK;
+    return header;
+}
+
+static size_t size_of_header(fk_packet_header header) {
+    fk_writer counter = fk_writer_to(NULL, 0);
+    fk_packet_header_write(&counter, &header);
+    return (size_t)counter.size;
+}
+
+// What the header may grow by when fragments are added.
+static size_t header_growth(const fk_outgoing *out) {
+    return fk_max_size(size_of_header(with_fragments(out->header)), out->header_size) -
+           out->header_size;
+}
 
 size_t fk_connection_greet(fk_connection *connection, unsigned char *packet, size_t room) {
     // A client may have answered a stray packet of an earlier connection, so it greets again.
@@ -44,22 +58,21 @@ fk_outgoing fk_connection_begin(fk_connection *connection, unsigned char *packet
 }
 
 size_t fk_fragment_room(const fk_outgoing *out, size_t payload_size) {
-    const size_t taken = payload_size + HEADER_GROWTH + FK_FRAGMENTS_SIZE_SIZE;
+    const size_t taken = payload_size + header_growth(out) + FK_FRAGMENTS_SIZE_SIZE;
     return out->payload_room - fk_min_size(out->payload_room, taken);
 }
 
 // Returns the new size. The flags change, so all after the header may move.
 static size_t add_fragments(fk_connection *connection, const fk_outgoing *out, size_t size,
                             size_t room) {
-    fk_writer fragments = fk_writer_to(out->packet + size + HEADER_GROWTH, room);
+    fk_writer fragments = fk_writer_to(out->packet + size + header_growth(out), room);
     fk_fragments_write(&connection->streams, &fragments, out->header.sequence);
     if (fragments.size == 0) return size;
 
-    fk_packet_header header = out->header;
-    header.flags |= FK_HAS_FRAGMENTS | FK_WANTS_ACK;
-    fk_writer counter = fk_writer_to(NULL, 0), whole = fk_writer_to(out->packet, out->room);
-    fk_packet_header_write(&counter, &header);
-    memmove(out->packet + counter.size, out->packet + out->header_size, size - out->header_size);
+    const fk_packet_header header = with_fragments(out->header);
+    fk_writer whole = fk_writer_to(out->packet, out->room);
+    memmove(out->packet + size_of_header(header), out->packet + out->header_size,
+            size - out->header_size);
     fk_packet_header_write(&whole, &header);
     whole.size += size - out->header_size;
     memmove(fk_write_space(&whole, fragments.size), fragments.start, (size_t)fragments.size);

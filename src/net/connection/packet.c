@@ -27,9 +27,12 @@ fk_status fk_choose_packet_size(size_t *size) {
     return *size < FK_MIN_PACKET_SIZE ? FK_INVALID : FK_OK;
 }
 
-// Enough to leave the receiver four numbers to try.
-static size_t further_sequence_bytes(uint64_t distance) {
-    return distance <= 4U << FIRST_BITS ? 0 : distance <= 4U << (FIRST_BITS + 8) ? 1 : 4;
+// With a reference, enough to leave the receiver four numbers to try.
+static size_t further_sequence_bytes(const fk_packet_header *header) {
+    if (!(header->flags & FK_WANTS_ACK)) return 2;
+    return header->distance <= 4U << FIRST_BITS         ? 0
+           : header->distance <= 4U << (FIRST_BITS + 8) ? 1
+                                                        : 4;
 }
 
 void fk_packet_header_write(fk_writer *out, const fk_packet_header *header) {
@@ -39,8 +42,8 @@ void fk_packet_header_write(fk_writer *out, const fk_packet_header *header) {
         return;
     }
     fk_write_word(out, IS_LONG | header->flags << FIRST_BITS | first_bits, 1);
-    fk_write_varint(out, header->distance - 1);
-    fk_write_word(out, header->sequence >> FIRST_BITS, further_sequence_bytes(header->distance));
+    if (header->flags & FK_WANTS_ACK) fk_write_varint(out, header->distance - 1);
+    fk_write_word(out, header->sequence >> FIRST_BITS, further_sequence_bytes(header));
     if (header->flags & FK_IS_OPENING) fk_write_varint(out, header->connection);
 }
 
@@ -51,8 +54,9 @@ fk_packet_header fk_packet_header_read(fk_reader *in) {
                                FIRST_BITS};
     if (!(first & IS_LONG)) return header;
     header.flags = (unsigned)middle;
-    header.distance = fk_read_varint(in, ((uint64_t)1 << 35) - 1) + 1;
-    const size_t further = further_sequence_bytes(header.distance);
+    header.distance =
+        header.flags & FK_WANTS_ACK ? fk_read_varint(in, ((uint64_t)1 << 35) - 1) + 1 : 0;
+    const size_t further = further_sequence_bytes(&header);
     if (further) header.sequence |= fk_read_word(in, further) << FIRST_BITS;
     header.sequence_bits += 8 * (unsigned)further;
     if (header.flags & FK_IS_OPENING) header.connection = (uint32_t)fk_read_varint(in, UINT32_MAX);

@@ -29,7 +29,7 @@ bool fk_packet_split(fk_bytes packet, fk_bytes *content, uint32_t *check);
 fk_status fk_choose_packet_size(size_t *size);
 
 enum {
-    FK_WANTS_ACK = 1,
+    FK_WANTS_ACK = 1, ///< Only such a packet names its reference.
     FK_HAS_FRAGMENTS = 2,
     FK_HAS_ACK = 4,
     FK_IS_OPENING = 8 ///< It names its connection, since the client may not know which that is.

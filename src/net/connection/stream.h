@@ -74,6 +74,11 @@ fk_status fk_streams_init(fk_streams *streams, fk_allocator allocator, size_t ma
 void fk_streams_clear(fk_streams *streams);
 void fk_streams_free(fk_streams *streams);
 
+/// Whether no fragment is due or in flight.
+static inline bool fk_streams_are_idle(const fk_streams *streams) {
+    return !streams->bytes_due && fk_sent_fragments_is_empty(&streams->in_flight);
+}
+
 /// The stage of a message that is done with. A slot starts at stage 0.
 #define FK_MESSAGE_DONE UINT8_MAX
 

@@ -127,6 +127,13 @@ static bool adds_fragments(const fk_draft *draft, const fk_outgoing *out, size_t
             remote->turn.budget_left < out->room + FK_MIN_PACKET_SIZE);
 }
 
+static void leave_room_for_fragments(fk_draft *draft) {
+    const uint64_t bits =
+        8 * (draft->remote->connection.streams.bytes_due + 2 * (uint64_t)FK_LEAST_FRAGMENT_ROOM);
+    draft->room =
+        draft->room - draft->out.bits.size > bits ? draft->room - bits : draft->out.bits.size;
+}
+
 static size_t write_data(fk_server *server, fk_remote *remote, unsigned char *packet, size_t cap) {
     fk_turn *turn = &remote->turn;
     fk_connection *connection = &remote->connection;
@@ -135,10 +142,8 @@ static size_t write_data(fk_server *server, fk_remote *remote, unsigned char *pa
         fk_connection_begin(connection, packet, fk_min_size(cap, turn->budget_left));
     fk_draft draft;
     begin_payload(&draft, server, remote, &out, cap);
-    const bool takes_updates = !turn->fragments_wait || !connection->streams.bytes_due;
-    const bool is_done = takes_updates ? fill(&draft)
-                                       : !remote->queue.ranked_count &&
-                                             draft.taken == fk_words32_count(&remote->queue.list);
+    if (turn->fragments_wait && connection->streams.bytes_due) leave_room_for_fragments(&draft);
+    const bool is_done = fill(&draft);
     const fk_progress progress = progress_of(&draft, is_done, out.header.distance);
 
     // With nothing in it, it is still worth sending to say what tick it is, or that this is whole.

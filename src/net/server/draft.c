@@ -146,14 +146,17 @@ FK_INLINE bool add(fk_draft *draft, fk_drafted item) {
         }
     }
     const uint64_t bits = item.update ? item.update->bit_count : FK_LONGEST_WORD;
-    if (FK_UNLIKELY(draft->out.bits.size + MOST_SLOT_BITS + bits > draft->room) ||
+    if (FK_UNLIKELY(draft->out.bits.size + bits > draft->room) ||
         (FK_UNLIKELY(draft->count == draft->capacity) && !grow(draft)))
         return false;
     // A copy that nothing else can point at stays in registers.
     fk_encoder out = {{draft->out.bits.bytes, draft->out.bits.room, draft->out.bits.size,
                        draft->out.bits.pending, NULL, false},
                       .model = draft->out.model};
-    fk_write_slot(&out, &draft->cursor, item.slot);
+    fk_slot_cursor cursor = draft->cursor;
+    fk_write_slot(&out, &cursor, item.slot);
+    if (FK_UNLIKELY(out.bits.size + bits > draft->room)) return false;
+    draft->cursor = cursor;
     if (FK_LIKELY(item.update)) fk_put_run(&out.bits, item.update->bits, bits);
     draft->out.bits.size = out.bits.size;
     draft->out.bits.pending = out.bits.pending;

@@ -2,9 +2,7 @@
 #include "net/server/transfer.h"
 #include "net/state/payload.h"
 
-// A component whose change takes no more than this, or than a packet, stays with its entity.
-#define MOST_UNSPLIT_BYTES 4096
-// The same, once a whole update has been refused.
+// In place of FK_MOST_UNSPLIT_BYTES, once a whole update has been refused.
 #define MOST_UNSPLIT_BYTES_AFTER_REFUSAL 16
 
 typedef struct splitter {
@@ -130,9 +128,9 @@ static const fk_state *choose_source(splitter *s, uint32_t component) {
         return s->target.state;
 
     const fk_cached_update *coded = code_pieces(s, component);
-    const uint64_t most = large->was_refused
-                              ? 8 * MOST_UNSPLIT_BYTES_AFTER_REFUSAL
-                              : fk_max_size((size_t)8 * MOST_UNSPLIT_BYTES, (size_t)s->most_bits);
+    const uint64_t most =
+        large->was_refused ? 8 * MOST_UNSPLIT_BYTES_AFTER_REFUSAL
+                           : fk_max_size((size_t)8 * FK_MOST_UNSPLIT_BYTES, (size_t)s->most_bits);
     if (coded && coded->bit_count <= most) return s->target.state;
     // The client must not go back from a value that is on its way.
     for (const fk_sent_state *sent = large->in_flight; sent; sent = sent->older)

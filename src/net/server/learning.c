@@ -84,7 +84,8 @@ void fk_update_models(fk_server *server, fk_remote *remote) {
                                 .present_place = !own->present_place};
     // The new one takes the place of the one before the present, so no packet in that may still
     // come.
-    if (!own->coming && own->present != best_model(server) &&
-        connection->sent.reference >= own->since && may_share_models(server, remote))
+    if (!own->coming && own->present != best_model(server) && remote->unsettled.total &&
+        !fk_connection_is_late(connection) && connection->sent.reference >= own->since &&
+        may_share_models(server, remote))
         send_model(server, remote, best_model(server));
 }

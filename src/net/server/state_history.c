@@ -8,6 +8,7 @@ static fk_timed_state **newest_of(const fk_state_history *history, uint32_t slot
     return &fk_page_of(history->nodes, slot)->states[layer][slot % FK_NODES_IN_A_PAGE];
 }
 
+// What `old` has that `newer`, which may be NULL, does not share.
 static uint32_t weight_of(const fk_state *old, const fk_state *newer) {
     uint64_t bytes = sizeof(fk_timed_state) + old->size;
     for (fk_piece_pairs at = fk_pairs_of(old, newer); old->has_containers && fk_pairs_next(&at);)
@@ -21,8 +22,8 @@ static void end_state(fk_state_history *history, fk_timed_state *old, const fk_s
                       uint64_t tick) {
     fk_state_succeed(history->protocol, &old->state, newer);
     old->end_tick = tick;
+    history->present_bytes -= (uint64_t)old->weight * WEIGHT_UNIT;
     old->weight = weight_of(&old->state, newer) & MOST_WEIGHT;
-    history->present_bytes -= old->state.size;
     history->past_bytes += (uint64_t)old->weight * WEIGHT_UNIT;
     old->has_successor = fk_is_same_entity(&old->state, newer);
     old->stage = FK_STATE_PAST;
@@ -45,7 +46,8 @@ bool fk_states_replace(fk_state_history *history, uint32_t slot, fk_layer layer,
         if (old) old->newer = made;
         *newest = made;
         if (!old) fk_page_of(history->nodes, slot)->users++;
-        history->present_bytes += state->size;
+        made->weight = weight_of(state, NULL) & MOST_WEIGHT;
+        history->present_bytes += (uint64_t)made->weight * WEIGHT_UNIT;
     }
     if (old && old->stage == FK_STATE_PRESENT) end_state(history, old, state, tick);
     return true;

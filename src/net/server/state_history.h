@@ -16,7 +16,7 @@ typedef struct fk_timed_state {
     struct fk_timed_state *older, *newer; ///< Of the same slot and layer.
     uint64_t first_tick, end_tick;
     uint32_t slot;
-    uint32_t weight : 27; ///< About the memory that only a past one keeps, in units of 64 bytes.
+    uint32_t weight : 27;       ///< About the memory that it alone keeps, in units of 64 bytes.
     uint32_t has_successor : 1; ///< The next state is of the same entity.
     uint32_t layer : 2;
     uint32_t stage : 2;

@@ -12,7 +12,8 @@ fk_status fk_server_peer_stats(const fk_server *server, fk_peer peer, fk_peer_st
                              .is_refused = connection->handshake.is_disputed,
                              .is_settled = server->capture.is_complete &&
                                            connection->sent.reference && !remote->unsettled.total &&
-                                           !remote->visibility.must_review_all,
+                                           !remote->visibility.must_review_all &&
+                                           fk_streams_are_idle(&connection->streams),
                              .round_trip = fk_in_ticks(connection->round_trip.mean),
                              .bytes = remote->bytes,
                              .packets = remote->packets,

@@ -2,7 +2,7 @@
 #include "net/server/server.h"
 
 // Peers whose acknowledgements are late keep their baselines while the past takes no more than
-// this, and a quarter of what the present does.
+// this, and one and a half times what the present does.
 #define SPARE_BYTES ((uint64_t)1 << 16)
 
 static uint64_t earlier(uint64_t a, uint64_t b) {
@@ -66,10 +66,11 @@ void fk_drop_past_states(fk_server *server) {
         for_answering = earlier(for_answering, needed);
         // A loss takes a second round trip, which is too common to sweep for.
         const uint64_t trips = remote->queue.ranked_count ? 1 : 2;
-        in_flight = earlier(in_flight, remote->tick - trips * fk_connection_deadline(&remote->connection));
+        in_flight =
+            earlier(in_flight, remote->tick - trips * fk_connection_deadline(&remote->connection));
     }
     fk_states_drop_before(history, for_all);
-    if (history->past_bytes > SPARE_BYTES + history->present_bytes / 4)
+    if (history->past_bytes > SPARE_BYTES + history->present_bytes + history->present_bytes / 2)
         fk_states_drop_before(history, for_answering);
     if (history->past_bytes < server->swept_bytes) server->swept_bytes = history->past_bytes;
     if (earlier(for_answering, in_flight) != in_flight &&

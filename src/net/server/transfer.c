@@ -193,8 +193,8 @@ static void check_slot(fk_server *server, fk_remote *remote, uint32_t slot) {
             transfer = transfer->next;
             continue;
         } else if (is_whole) {
+            large->was_cancelled = transfer->size > FK_MOST_UNSPLIT_BYTES;
             forget_states(server, remote, large, own);
-            large->was_cancelled = true;
             own->stage = FK_SLOT_CHANGED;
         } else {
             fk_transfer_end(server, remote, large, transfer);

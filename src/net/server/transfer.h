@@ -10,6 +10,9 @@
 
 #include "net/server/server.h"
 
+/// A change that takes no more than this, or than a packet, stays with the rest of its entity.
+#define FK_MOST_UNSPLIT_BYTES 4096
+
 #define FK_WHOLE_UPDATE UINT32_MAX
 
 typedef struct fk_transfer {

@@ -82,7 +82,7 @@ static bool refill(fk_recycler *memory, uint32_t bin) {
         status = add_spare(memory, bin);
     }
     if (status != FK_OK) memory->refusal = status;
-    size_t extra = room_in(bin) < LARGE_SIZE ? memory->bins[bin].population / 8 : 0;
+    size_t extra = room_in(bin) < LARGE_SIZE ? memory->bins[bin].population / 8 + 2 : 0;
     while (status == FK_OK && extra > 0 && memory->held < memory->limit / 2)
         extra = add_spare(memory, bin) == FK_OK ? extra - 1 : 0;
     return status == FK_OK;
@@ -162,7 +162,8 @@ fk_allocator fk_recycler_allocator(fk_recycler *memory) {
 // With room to waver.
 static size_t population_needed(const fk_recycler *memory, uint32_t bin) {
     const fk_bin *own = &memory->bins[bin];
-    return (size_t)own->recent_peak + (own->recent_peak - own->recent_low) / 2 + KEPT_IN_A_BIN / room_in(bin);
+    return (size_t)own->recent_peak + (own->recent_peak - own->recent_low) / 2 +
+           KEPT_IN_A_BIN / room_in(bin);
 }
 
 void fk_recycler_age(fk_recycler *memory) {
