@@ -171,10 +171,13 @@ Contender contender_in(const Setting &setting, Outcome &outcome, const char *nam
             }};
 }
 
-// That of a server with no clients, in the same game.
-size_t memory_without_clients(Setting setting) {
-    setting.clients = 0;
-    return Match<FirkinServer>(setting, 1).alone.totals.memory;
+// Over a server with a client for each age of acknowledgement, since all share the past states.
+double memory_per_seen_entity(Setting setting, const Outcome &outcome) {
+    setting.clients = setting.most_age - setting.least_age + 1;
+    const Match<FirkinServer> few(setting, 1);
+    return (static_cast<double>(outcome.totals.memory) -
+            static_cast<double>(few.alone.totals.memory)) /
+           static_cast<double>(outcome.seen - few.alone.crowd.seen_count());
 }
 
 void print_notes(const std::string &name, const Setting &setting, const Outcome &firkin,
@@ -189,9 +192,8 @@ void print_notes(const std::string &name, const Setting &setting, const Outcome 
                     mean(zstd.totals));
     std::printf("; %.1f bytes of memory for a client and an entity that it sees; %zu allocations "
                 "in %llu ticks\n",
-                static_cast<double>(firkin.totals.memory - memory_without_clients(setting)) /
-                    static_cast<double>(firkin.seen),
-                firkin.totals.allocations, static_cast<unsigned long long>(firkin.totals.ticks));
+                memory_per_seen_entity(setting, firkin), firkin.totals.allocations,
+                static_cast<unsigned long long>(firkin.totals.ticks));
 }
 
 using Rival = std::function<Contender(const Setting &, Outcome &)>;
@@ -203,7 +205,8 @@ void add_case(std::vector<Case> &cases, const char *group, const std::string &na
     auto prepare = [=] {
         return Contest{{contender_in<FirkinServer>(setting, (*outcomes)[0], "firkin", threads),
                         rival(setting, (*outcomes)[1])},
-                       every_round(1, 1)};
+                       every_round(1, 1),
+                       Rounds::few};
     };
     cases.push_back({group, name, setting.entities, prepare, [=] {
                          if (threads == 1)

@@ -106,6 +106,18 @@ static void follow_habit(fk_container *map, habit how, uint32_t tick) {
     }
 }
 
+enum { ACK_DELAY = 50 };
+
+// The acknowledgement that the server gets is the one of ACK_DELAY ticks ago.
+static void play_with_late_acks(const party *p, packet *acks) {
+    assert_ok(fk_server_tick(p->server));
+    for (packet sent; (sent = next_packet(p, p->guests)).size > 0;)
+        assert_ok(hand_to_client(p->guests, &sent));
+    packet *ack = &acks[fk_server_current_tick(p->server) % ACK_DELAY];
+    if (ack->size) assert_ok(hand_to_server(p, p->guests, ack));
+    *ack = next_ack(p->guests);
+}
+
 static void assert_old_states_stay_small(const fk_type *type, habit how) {
     const fk_component_options options = {"held", .type = type, .send = FK_SEND_ALL};
     meter meters[2] = {{0}, {0}};
@@ -121,11 +133,14 @@ static void assert_old_states_stay_small(const fk_type *type, habit how) {
     for (uint32_t key = RANKED; key-- > 0;) put_ranked(&map, key, 0, 0);
     const size_t block = fk_container_bytes(&map).size;
     if (how == MOVES_IN_SPARE_ROOM) assert_ok(fk_container_reserve(&map, 20 * (size_t)RANKED));
-    settle(&p);
+    static packet acks[ACK_DELAY];
+    memset(acks, 0, sizeof acks);
+    do play_with_late_acks(&p, acks);
+    while (!stats_of(&p, p.guests).is_settled);
     const size_t before[] = {meters[0].peak, meters[1].peak};
-    for (uint32_t tick = 0; tick < 50; tick++) {
+    for (uint32_t tick = 0; tick < ACK_DELAY; tick++) {
         follow_habit(&map, how, tick);
-        play_tick(&p, LOSE_ACKS);
+        play_with_late_acks(&p, acks);
         const fk_container got = held_in(p.guests->world, type);
         assert_ok(fk_container_check(&got));
         assert_string_equal(difference_of(&got, &map, &(fk_codec_options){.as_quantized = true}),

@@ -170,9 +170,13 @@ void audit_claims(audit *books) {
         const player *one = &books->net->players[i];
         if (!one->has_news) continue;
         census *last = &books->last_whole[i];
-        if (fk_client_current_tick(one->client) == latest_tick(books)) *last = latest_census(books);
-        books->mismatches += fk_client_current_tick(one->client) != last->tick;
-        books->mismatches += count_wrong(books, one, fk_client_is_whole(one->client) ? last : NULL);
+        const uint64_t claim = fk_client_current_tick(one->client);
+        const bool is_whole = fk_client_is_whole(one->client);
+        if (claim == latest_tick(books)) *last = latest_census(books);
+        books->mismatches += claim < books->last_claims[i] || claim > latest_tick(books) ||
+                             (is_whole && claim != last->tick);
+        books->mismatches += count_wrong(books, one, is_whole ? last : NULL);
+        books->last_claims[i] = claim;
     }
     sweep_departed(books);
 }

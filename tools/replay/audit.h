@@ -32,6 +32,7 @@ typedef struct audit {
     entity_list departed; ///< Those that have gone, but that a client may still have.
     size_t next_sweep;    ///< How many of them make it worth asking the clients.
     census last_whole[MAX_CLIENTS];
+    uint64_t last_claims[MAX_CLIENTS]; ///< Each client's current tick.
     uint64_t mismatches;
 } audit;
 

@@ -7,6 +7,7 @@
 
 // No update is smaller.
 #define LEAST_UPDATE_BITS 2
+#define USUAL_FRAGMENT_HEAD_SIZE 8
 
 static size_t unanswered(const fk_remote *remote) {
     return (size_t)(remote->connection.sent.newest - remote->connection.sent.resolved);
@@ -116,20 +117,24 @@ static void begin_payload(fk_draft *draft, fk_server *server, fk_remote *remote,
                    8 * (uint64_t)(fk_min_size(cap, remote->turn.budget) - out->room));
 }
 
+static uint64_t room_for_all_fragments(const fk_remote *remote) {
+    const uint64_t room = remote->connection.streams.bytes_due + USUAL_FRAGMENT_HEAD_SIZE;
+    return room > FK_LEAST_FRAGMENT_ROOM ? room : FK_LEAST_FRAGMENT_ROOM;
+}
+
 // Fragments that need a packet of their own get one if the budget has it. The client may refuse
 // them for their size, and should not lose updates with them.
 static bool adds_fragments(const fk_draft *draft, const fk_outgoing *out, size_t payload_size) {
     const fk_remote *remote = draft->remote;
     const size_t room = fk_fragment_room(out, payload_size);
-    return draft->count == 0 ||
-           remote->connection.streams.bytes_due + FK_LEAST_FRAGMENT_ROOM <= room ||
+    return draft->count == 0 || room_for_all_fragments(remote) <= room ||
            (room >= FK_LEAST_FRAGMENT_ROOM &&
             remote->turn.budget_left < out->room + FK_MIN_PACKET_SIZE);
 }
 
-static void leave_room_for_fragments(fk_draft *draft) {
+static void leave_room_for_fragments(fk_draft *draft, const fk_outgoing *out) {
     const uint64_t bits =
-        8 * (draft->remote->connection.streams.bytes_due + 2 * (uint64_t)FK_LEAST_FRAGMENT_ROOM);
+        8 * (room_for_all_fragments(draft->remote) + out->payload_room - fk_fragment_room(out, 0));
     draft->room =
         draft->room - draft->out.bits.size > bits ? draft->room - bits : draft->out.bits.size;
 }
@@ -142,7 +147,8 @@ static size_t write_data(fk_server *server, fk_remote *remote, unsigned char *pa
         fk_connection_begin(connection, packet, fk_min_size(cap, turn->budget_left));
     fk_draft draft;
     begin_payload(&draft, server, remote, &out, cap);
-    if (turn->fragments_wait && connection->streams.bytes_due) leave_room_for_fragments(&draft);
+    if (turn->fragments_wait && connection->streams.bytes_due)
+        leave_room_for_fragments(&draft, &out);
     const bool is_done = fill(&draft);
     const fk_progress progress = progress_of(&draft, is_done, out.header.distance);
 
