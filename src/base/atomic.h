@@ -13,7 +13,8 @@ typedef void *volatile fk_atomic_pointer;
 #define fk_atomic_peek(number) (*(number))
 #define fk_atomic_clear(number) ((void)_InterlockedExchange(number, 0))
 #define fk_atomic_acquire(pointer) _InterlockedCompareExchangePointer(pointer, NULL, NULL)
-#define fk_atomic_release(pointer, value) ((void)_InterlockedExchangePointer(pointer, value))
+#define fk_atomic_replace(pointer, old, value)                                                     \
+    (_InterlockedCompareExchangePointer(pointer, value, old) == (old))
 #else
 #include <stdatomic.h>
 typedef atomic_long fk_atomic_number;
@@ -24,8 +25,8 @@ typedef _Atomic(void *) fk_atomic_pointer;
 #define fk_atomic_peek(number) atomic_load_explicit(number, memory_order_relaxed)
 #define fk_atomic_clear(number) atomic_store_explicit(number, 0, memory_order_release)
 #define fk_atomic_acquire(pointer) atomic_load_explicit(pointer, memory_order_acquire)
-#define fk_atomic_release(pointer, value)                                                          \
-    atomic_store_explicit(pointer, value, memory_order_release)
+#define fk_atomic_replace(pointer, old, value)                                                     \
+    atomic_compare_exchange_strong(pointer, &(old), value)
 #endif
 
 /// For a few instructions' work. A zeroed one is free.

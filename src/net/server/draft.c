@@ -62,8 +62,9 @@ static fk_update_key key_with_best_lender(const fk_draft *draft, const fk_peer_s
                                           uint32_t slot) {
     const fk_nodes *nodes = &draft->server->capture.nodes;
     const fk_protocol *protocol = &draft->server->protocol;
+    const fk_update_cache *cache = &draft->server->cache;
     const fk_state *state = fk_present_view(nodes, slot, own->view).state;
-    fk_update_key best = fk_spawn_key(own->view, 0, 0, 0);
+    fk_update_key best = fk_spawn_key(cache, own->view, 0, 0, 0);
     unsigned least = fk_spawn_distance(protocol, state, NULL, UINT16_MAX);
     uint32_t distance = 0;
     for (const fk_drafted *item = draft->items + draft->count;
@@ -76,7 +77,7 @@ static fk_update_key key_with_best_lender(const fk_draft *draft, const fk_peer_s
             2 * fk_bit_length(distance);
         if (cost >= least) continue;
         least = cost;
-        best = fk_spawn_key(own->view, distance, item->slot, item->own->view);
+        best = fk_spawn_key(cache, own->view, distance, item->slot, item->own->view);
     }
     return best;
 }
@@ -84,14 +85,15 @@ static fk_update_key key_with_best_lender(const fk_draft *draft, const fk_peer_s
 // Of many that come at once, each borrows from the last, so that joiners can share their updates.
 FK_INLINE fk_update_key spawn_key(const fk_draft *draft, const fk_peer_slot *own, uint32_t slot) {
     const fk_capture *capture = &draft->server->capture;
-    if (draft->count == 0) return fk_spawn_key(own->view, 0, 0, 0);
+    const fk_update_cache *cache = &draft->server->cache;
+    if (draft->count == 0) return fk_spawn_key(cache, own->view, 0, 0, 0);
     if (draft->remote->unsettled.total <= MOST_UPDATES_FOR_A_SEARCH &&
         (uint32_t)capture->tick - fk_node_of(&capture->nodes, slot)->spawn_tick < NEWBORN_TICKS)
         return key_with_best_lender(draft, own, slot);
     const fk_drafted *last = &draft->items[draft->count - 1];
     return last->update && can_lend(last) && (last->update->key >> 3 & 7) == FK_ACKED_NOTHING
-               ? fk_spawn_key(own->view, 1, last->slot, last->own->view)
-               : fk_spawn_key(own->view, 0, 0, 0);
+               ? fk_spawn_key(cache, own->view, 1, last->slot, last->own->view)
+               : fk_spawn_key(cache, own->view, 0, 0, 0);
 }
 
 // The entity may have come after the baseline's tick.
@@ -110,8 +112,9 @@ FK_INLINE bool is_spawn(const fk_capture *capture, fk_peer_slot *own, uint32_t s
 FK_INLINE const fk_cached_update *shared_update(const fk_draft *draft, fk_peer_slot *own,
                                                 uint32_t slot) {
     fk_server *server = draft->server;
-    const fk_update_key key =
-        is_spawn(&server->capture, own, slot) ? spawn_key(draft, own, slot) : fk_change_key(own);
+    const fk_update_key key = is_spawn(&server->capture, own, slot)
+                                  ? spawn_key(draft, own, slot)
+                                  : fk_change_key(&server->cache, own, slot);
     const fk_cached_update *found = fk_find_cached(&server->cache, slot, key, draft->out.model);
     return found ? found
                  : fk_code_update(&server->cache, &draft->remote->turn.space, slot, key,
@@ -213,7 +216,7 @@ FK_INLINE void look_ahead(const fk_draft *draft, const uint32_t *slots, size_t c
         const bool is_change = own && own->view < FK_VIEW_DESTROYED && !own->is_large &&
                                !is_spawn(cache->capture, own, slot);
         items[i] = (fk_drafted){own, NULL, slot};
-        keys[i] = is_change ? fk_change_key(own) : FK_UNSHARED_KEY;
+        keys[i] = is_change ? fk_change_key(cache, own, slot) : FK_UNSHARED_KEY;
         FK_PREFETCH(fk_cache_chain(cache, slot, keys[i]));
     }
     for (size_t i = 0; i < count; i++) {
@@ -307,6 +310,7 @@ bool fk_draft_commit(fk_draft *draft, bool is_whole_alone) {
             (size_t)(draft->out.bits.size - draft->empty.bits.size) / draft->count, UINT16_MAX),
         is_whole_alone};
     fk_note *notes = fk_notes_of(packet);
+    uint32_t repeats = 0;
     for (size_t i = 0; i < draft->count; i++) {
         const fk_drafted item = draft->items[i];
         fk_peer_slot own = *item.own;
@@ -319,6 +323,7 @@ bool fk_draft_commit(fk_draft *draft, bool is_whole_alone) {
             fk_buckets_at(&remote->slots.buckets, item.slot >> FK_BUCKET_BITS);
         notes[i] = (fk_note){(size_t)(item.own - bucket->slots) % (1U << FK_BUCKET_BITS),
                              own.stage != FK_SLOT_CHANGED};
+        repeats += own.stage == FK_SLOT_SENT;
         if (item.update) charge(remote->costs, item.update);
         if (own.stage != FK_SLOT_SENT) own.sent_in = sequence & ((1U << FK_SEQUENCE_BITS) - 1);
         own.stage = is_partial ? FK_SLOT_CHANGED : FK_SLOT_SENT;
@@ -328,6 +333,7 @@ bool fk_draft_commit(fk_draft *draft, bool is_whole_alone) {
         if (FK_UNLIKELY(own.is_large)) fk_large_slot_sent(server, remote, item.slot);
     }
     remote->turn.updates += packet->count;
+    remote->turn.repeats += repeats;
     fk_record_sent_packet(remote, packet);
     return true;
 }

@@ -92,8 +92,9 @@ static bool still_waits(const splitter *s, fk_transfer *transfer, bool is_same) 
 // Peers that lack the component share its bits.
 static const fk_cached_update *code_pieces(const splitter *s, uint32_t component) {
     const fk_protocol *protocol = &s->server->protocol;
-    const fk_update_key key =
-        fk_piece_in(s->large->acked, component) ? FK_UNSHARED_KEY : fk_pieces_key(component);
+    const fk_update_key key = fk_piece_in(s->large->acked, component)
+                                  ? FK_UNSHARED_KEY
+                                  : fk_pieces_key(&s->server->cache, component);
     const fk_cached_update *found =
         fk_find_cached(&s->server->cache, s->slot, key, protocol->built_in);
     if (found) return found;

@@ -23,24 +23,26 @@ static bool is_in_use(const fk_server *server, const fk_model *model) {
     return false;
 }
 
-static void learn(fk_server *server) {
+static bool learn(fk_server *server) {
     fk_learning *learning = &server->learning;
     const fk_allocator allocator = fk_recycler_allocator(&server->memory);
     fk_model *made = fk_learner_tick(&learning->learner, best_model(server), allocator);
     if (made && fk_model_list_push(&learning->models, made) != FK_OK)
         fk_model_free(allocator, made);
-    for (size_t i = fk_model_list_count(&learning->models); i-- > 1;) {
+    const size_t count = fk_model_list_count(&learning->models);
+    for (size_t i = count; i-- > 1;) {
         fk_model *old = *fk_model_list_at(&learning->models, i - 1);
         if (is_in_use(server, old)) continue;
         fk_model_free(allocator, old);
         fk_model_list_remove(&learning->models, i - 1);
     }
+    return fk_model_list_count(&learning->models) < count;
 }
 
-void fk_learning_tick(fk_server *server) {
+bool fk_learning_tick(fk_server *server) {
     fk_learning *learning = &server->learning;
     const size_t count = fk_remote_map_count(&server->remotes);
-    if (learning->has_sample) learn(server);
+    const bool has_freed = learning->has_sample && learn(server);
     learning->has_sample = false;
     learning->sampled_peer = NULL;
     for (size_t tries = 0; tries < count && !learning->sampled_peer; tries++) {
@@ -54,6 +56,7 @@ void fk_learning_tick(fk_server *server) {
         learning->countdown = (uint32_t)(server->capture.tick % learning->stride);
         learning->samples_left = fk_learner_appetite(&learning->learner);
     }
+    return has_freed;
 }
 
 void fk_learning_free(fk_server *server) {

@@ -22,7 +22,7 @@ static fk_status init_server(fk_server *server, const fk_world *world) {
     server->component_count = world->registry->count;
     server->account_count = fk_field_account(protocol, protocol->field_count);
     server->costs = fk_recycler_take_zeroed(memory, server->account_count * sizeof(uint64_t));
-    return server->costs && fk_update_cache_renew(&server->cache, 0) ? FK_OK : FK_NO_MEMORY;
+    return server->costs && fk_update_cache_renew(&server->cache, false) ? FK_OK : FK_NO_MEMORY;
 }
 
 fk_status fk_server_create(fk_server **server, const fk_world *world, fk_allocator allocator,
@@ -177,18 +177,28 @@ static void begin_turn(const fk_server *server, fk_remote *remote) {
     fk_visibility_begin_tick(&server->capture, remote);
 }
 
+static bool were_most_repeats(fk_remote *const *remotes, size_t count) {
+    uint64_t updates = 0, repeats = 0;
+    for (size_t i = 0; i < count; i++) {
+        updates += remotes[i]->turn.updates;
+        repeats += remotes[i]->turn.repeats;
+    }
+    return 2 * repeats > updates;
+}
+
 fk_status fk_server_tick(fk_server *server) {
     fk_remote **remotes = fk_remote_map_data(&server->remotes);
     const size_t count = fk_remote_map_count(&server->remotes);
     server->memory.is_shared = false;
     for (size_t i = 0; i < count; i++)
         if (remotes[i]->tick != server->capture.tick) fk_remote_catch_up(server, remotes[i]);
-    (void)fk_update_cache_renew(&server->cache, fk_world_entity_count(server->capture.world));
-    fk_learning_tick(server);
+    // Another model could get the address of one that is freed.
+    const bool keeps_updates = !fk_learning_tick(server) && were_most_repeats(remotes, count);
     fk_drop_past_states(server);
     fk_recycler_age(&server->memory);
 
     fk_status status = fk_capture_tick(&server->capture, &server->problem);
+    (void)fk_update_cache_renew(&server->cache, keeps_updates && server->capture.is_complete);
     for (size_t i = 0; i < count; i++) begin_turn(server, remotes[i]);
     server->memory.is_shared = true;
     if (status == FK_OK && server->deferred != FK_OK) {

@@ -58,7 +58,7 @@ typedef struct fk_sent_packets {
 /// What has been written for a peer in this tick.
 typedef struct fk_turn {
     size_t budget, budget_left;
-    uint32_t packets, updates;
+    uint32_t packets, updates, repeats;
     fk_cache_space space;
     bool is_ranked;
     bool is_behind;       ///< Something has been left out, so the tick will not be whole.
@@ -229,8 +229,9 @@ void fk_send_queue_clear(fk_send_queue *queue);
 
 // Models: learning.c
 
-/// Learns from the last tick, and chooses the peer whose updates the coming one counts.
-void fk_learning_tick(fk_server *server);
+/// Learns from the last tick, and chooses the peer whose updates the coming one counts. Returns
+/// whether it has freed a model.
+bool fk_learning_tick(fk_server *server);
 void fk_learning_free(fk_server *server);
 
 /// Sends the peer a better model, or switches to one that has arrived.

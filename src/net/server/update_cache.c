@@ -2,9 +2,10 @@
 
 #define CHUNK_SIZE (32 * SPACE_SIZE)
 #define SPACE_SIZE 1016
-// The table has a chain for about so many bytes of the last tick's updates.
+// The table has a chain for about so many bytes of the updates that it last held.
 #define BYTES_FOR_A_CHAIN 24
 #define LEAST_TABLE_SIZE 64
+#define MOST_AGE 11
 
 typedef struct fk_cache_chunk {
     FK_ALIGNAS(8) struct fk_cache_chunk *next;
@@ -18,24 +19,39 @@ static void free_chunks(fk_update_cache *cache) {
     cache->spare_size = cache->used = 0;
 }
 
-bool fk_update_cache_renew(fk_update_cache *cache, size_t entity_count) {
+static void empty(fk_update_cache *cache) {
     fk_recycler *memory = cache->capture->protocol->memory;
-    const size_t wanted =
-                     fk_max_size(fk_max_size(cache->used / BYTES_FOR_A_CHAIN, entity_count / 2),
-                                 LEAST_TABLE_SIZE),
-                 size = (size_t)1 << fk_bit_length(wanted - 1);
-    const bool was_used = cache->used != 0;
+    const size_t wanted = fk_max_size(fk_max_size(cache->used / BYTES_FOR_A_CHAIN,
+                                                  fk_world_entity_count(cache->capture->world) / 2),
+                                      LEAST_TABLE_SIZE),
+                 size = (size_t)1 << fk_bit_length(wanted - 1),
+                 chain_size = sizeof *cache->table + sizeof *cache->change_ages;
+    const bool was_used = cache->used != 0 || cache->age != 0;
     free_chunks(cache);
     fk_atomic_pointer *table = size > cache->table_size || 4 * size < cache->table_size
-                                   ? fk_recycler_take(memory, size * sizeof *table)
+                                   ? fk_recycler_take(memory, size * chain_size)
                                    : NULL;
     if (table) {
         fk_recycle(memory, (void *)cache->table);
         cache->table = table;
+        cache->change_ages = (uint8_t *)(table + size);
         cache->table_size = size;
     }
-    if (table || was_used) memset((void *)cache->table, 0, cache->table_size * sizeof *table);
-    return cache->table != NULL;
+    if (table || was_used) memset((void *)cache->table, 0, cache->table_size * chain_size);
+    cache->age = 0;
+    cache->has_large = false;
+}
+
+bool fk_update_cache_renew(fk_update_cache *cache, bool is_worth_keeping) {
+    if (!is_worth_keeping || cache->has_large || cache->age == MOST_AGE) {
+        empty(cache);
+        return cache->table != NULL;
+    }
+    cache->age++;
+    const uint32_t *changed = fk_words32_data(&cache->capture->changed);
+    for (size_t i = 0; i < fk_words32_count(&cache->capture->changed); i++)
+        cache->change_ages[changed[i] & (cache->table_size - 1)] = cache->age;
+    return true;
 }
 
 void fk_update_cache_free(fk_update_cache *cache) {
@@ -54,8 +70,9 @@ const fk_timed_state *fk_baseline_of(const fk_capture *capture, uint32_t slot, u
     return found && found->stage != FK_STATE_ONLY_PRIOR ? found : NULL;
 }
 
+// From the last tick of one to the first of the other. When the earlier began may be a secret.
 static uint32_t ticks_between(const fk_timed_state *earlier, const fk_timed_state *later) {
-    const uint64_t ticks = later->first_tick - earlier->first_tick;
+    const uint64_t ticks = later->first_tick + 1 - earlier->end_tick;
     return ticks < UINT32_MAX ? (uint32_t)ticks : UINT32_MAX;
 }
 
@@ -117,6 +134,7 @@ FK_INLINE void *take_space(fk_update_cache *cache, fk_cache_space *space, uint64
         fk_lock(&cache->lock);
         unsigned char *taken = take_from_chunk(cache, size > SPACE_SIZE ? size : SPACE_SIZE);
         cache->used += SPACE_SIZE;
+        cache->has_large |= size > SPACE_SIZE;
         fk_unlock(&cache->lock);
         if (!taken || size > SPACE_SIZE) return taken;
         *space = (fk_cache_space){taken, SPACE_SIZE};
@@ -126,11 +144,13 @@ FK_INLINE void *take_space(fk_update_cache *cache, fk_cache_space *space, uint64
     return space->spare - size;
 }
 
-// Two threads may add the same update, or one may drop the other's. That only costs time.
+// Two threads may add the same update, which only costs time. None may be dropped: once its
+// baseline has gone, coding it again would give other bits.
 FK_INLINE void publish(const fk_update_cache *cache, fk_cached_update *made) {
     fk_atomic_pointer *first = fk_cache_chain(cache, made->slot, made->key);
-    made->next = fk_atomic_acquire(first);
-    fk_atomic_release(first, made);
+    void *next;
+    do made->next = next = fk_atomic_acquire(first);
+    while (!fk_atomic_replace(first, next, made));
 }
 
 FK_INLINE uint64_t size_of_cached(uint64_t bit_count, uint32_t charge_count) {
@@ -169,7 +189,8 @@ static fk_update_key plainest_key(const fk_capture *capture, const fk_update *up
     const uint64_t age =
         update->prior ? baseline->first_tick + 1 - fk_timed_state_of(update->prior)->end_tick : 0;
     if (capture->tick - baseline->first_tick > INT16_MAX || age > FK_LONGEST_PRIOR_AGE) return key;
-    return (key & 63) | age << 6 | (uint64_t)(uint16_t)baseline->first_tick << 14;
+    return (key & (63 | UINT64_MAX << FK_KEY_AGE_SHIFT)) | age << 6 |
+           (uint64_t)(uint16_t)baseline->first_tick << 14;
 }
 
 static const fk_cached_update *code(fk_update_cache *cache, fk_cache_space *space, uint32_t slot,

@@ -1,5 +1,7 @@
-// The updates of one tick, as bits. Each is coded once, by the first peer that needs it, for all
-// that have the same view, baseline and model. Threads may use the cache at once.
+// Updates as bits. Each is coded once, by the first peer that needs it, for all that have the same
+// view, baseline and model. Threads may use the cache at once.
+//
+// It is emptied in each tick, or only in every few while most updates are repeats.
 #ifndef FK_NET_SERVER_UPDATE_CACHE_H
 #define FK_NET_SERVER_UPDATE_CACHE_H
 
@@ -9,26 +11,11 @@
 #include <firkin/hash.h>
 
 /// All that decides the bits of a slot's update, but for the model. From the lowest bit: the view
-/// and the acknowledged view, in 3 bits each, and then what the functions below add.
+/// and the acknowledged view, in 3 bits each, and then what the functions below add. The top byte
+/// is the cache's age when what the update shows last changed.
 typedef uint64_t fk_update_key;
 
-FK_INLINE fk_update_key fk_change_key(const fk_peer_slot *own) {
-    return own->view | (uint64_t)own->acked_view << 3 | (uint64_t)own->prior_age << 6 |
-           (uint64_t)own->acked_tick << 14;
-}
-
-/// `distance` is 0 for no lender.
-FK_INLINE fk_update_key fk_spawn_key(unsigned view, uint32_t distance, uint32_t lender_slot,
-                                     unsigned lender_view) {
-    return view | FK_ACKED_NOTHING << 3 | lender_view << 6 | distance << 9 |
-           (uint64_t)lender_slot << 16;
-}
-
-/// For the message of one component, to a client that lacks it.
-FK_INLINE fk_update_key fk_pieces_key(uint32_t component) {
-    return FK_ACKED_UNKNOWN << 3 | component << 6;
-}
-
+#define FK_KEY_AGE_SHIFT 56
 #define FK_UNSHARED_KEY UINT64_MAX
 
 typedef struct fk_cached_update {
@@ -56,12 +43,34 @@ static inline const fk_charge *fk_charges_of(const fk_cached_update *cached) {
 typedef struct fk_update_cache {
     const fk_capture *capture;
     fk_atomic_pointer *table;
-    size_t table_size; ///< A power of two.
-    fk_spin_lock lock; ///< For the rest.
+    uint8_t *change_ages; ///< As many as the table has chains. Slots may share one.
+    size_t table_size;    ///< A power of two.
+    uint8_t age;          ///< In ticks since it was emptied.
+    fk_spin_lock lock;    ///< For the rest.
     struct fk_cache_chunk *chunks;
     unsigned char *spare;
     size_t spare_size, used;
+    bool has_large; ///< An update that is not worth keeping for another tick.
 } fk_update_cache;
+
+FK_INLINE fk_update_key fk_change_key(const fk_update_cache *cache, const fk_peer_slot *own,
+                                      uint32_t slot) {
+    return own->view | (uint64_t)own->acked_view << 3 | (uint64_t)own->prior_age << 6 |
+           (uint64_t)own->acked_tick << 14 |
+           (uint64_t)cache->change_ages[slot & (cache->table_size - 1)] << FK_KEY_AGE_SHIFT;
+}
+
+/// `distance` is 0 for no lender.
+FK_INLINE fk_update_key fk_spawn_key(const fk_update_cache *cache, unsigned view, uint32_t distance,
+                                     uint32_t lender_slot, unsigned lender_view) {
+    return view | FK_ACKED_NOTHING << 3 | lender_view << 6 | distance << 9 |
+           (uint64_t)lender_slot << 16 | (uint64_t)cache->age << FK_KEY_AGE_SHIFT;
+}
+
+/// For the message of one component, to a client that lacks it.
+FK_INLINE fk_update_key fk_pieces_key(const fk_update_cache *cache, uint32_t component) {
+    return FK_ACKED_UNKNOWN << 3 | component << 6 | (uint64_t)cache->age << FK_KEY_AGE_SHIFT;
+}
 
 /// A part of the cache's memory that one peer fills in one tick. It starts zeroed.
 typedef struct fk_cache_space {
@@ -69,8 +78,8 @@ typedef struct fk_cache_space {
     size_t size;
 } fk_cache_space;
 
-/// Empties it for another tick, with a table that suits so many entities. False if it has none.
-bool fk_update_cache_renew(fk_update_cache *cache, size_t entity_count);
+/// Readies it for the tick that has just been captured. False if it has no table.
+bool fk_update_cache_renew(fk_update_cache *cache, bool is_worth_keeping);
 void fk_update_cache_free(fk_update_cache *cache);
 
 // Peers go through their slots in rising order, and so through the table.
@@ -121,8 +130,8 @@ typedef struct fk_update_draft {
 fk_encoder *fk_update_draft_begin(fk_update_draft *draft, const fk_update_cache *cache,
                                   const fk_model *model);
 
-/// Ends a draft, and keeps its bits until the next tick. Other peers find it, unless the key is
-/// FK_UNSHARED_KEY. NULL if memory is lacking.
+/// Ends a draft, and keeps its bits at least until the next tick. Other peers find it, unless the
+/// key is FK_UNSHARED_KEY. NULL if memory is lacking.
 const fk_cached_update *fk_update_draft_end(fk_update_draft *draft, fk_update_cache *cache,
                                             fk_cache_space *space, uint32_t slot,
                                             fk_update_key key);
