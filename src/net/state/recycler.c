@@ -88,12 +88,19 @@ static bool refill(fk_recycler *memory, uint32_t bin) {
     return status == FK_OK;
 }
 
+// The sizes within an octave stand in for one whose population has a brief peak.
+static uint32_t bin_with_spare(const fk_recycler *memory, uint32_t bin) {
+    for (uint32_t larger = bin; larger <= bin + 8 && larger < 2 * FK_RECYCLER_SIZES; larger += 2)
+        if (memory->bins[larger].spares) return larger;
+    return bin;
+}
+
 static void *take_alone(fk_recycler *memory, uint64_t size, size_t align) {
     if (size > MOST_SIZE || size > PTRDIFF_MAX / 2 || size > memory->limit) {
         memory->refusal = FK_TOO_LARGE;
         return NULL;
     }
-    const uint32_t bin = bin_of(size, align);
+    const uint32_t bin = bin_with_spare(memory, bin_of(size, align));
     fk_bin *own = &memory->bins[bin];
     while (!own->spares && !refill(memory, bin)) {
         if (!memory->reclaim || !memory->reclaim(memory)) return NULL;
