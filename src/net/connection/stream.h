@@ -63,7 +63,7 @@ typedef struct fk_streams {
     fk_sent_fragments in_flight;
     uint64_t bytes_due; ///< About what the fragments take that wait to be sent.
     size_t max_incoming_size;
-    bool sends_oldest; ///< Packets take turns between the oldest message and the shortest.
+    uint32_t turn; ///< Every other packet is for the oldest message, of each stream in turn.
 } fk_streams;
 
 // What both directions share: stream.c

@@ -42,12 +42,14 @@ void fk_stream_cancel(fk_streams *streams, unsigned stream, uint64_t number) {
 // run of short ones holds up a long one. False if nothing is due.
 static bool choose_message(const fk_streams *streams, fk_fragment *chosen) {
     uint32_t least = UINT32_MAX;
-    for (uint8_t stream = 0; stream < FK_STREAMS; stream++) {
+    const bool sends_oldest = streams->turn % 2;
+    for (unsigned passed = 0; passed < FK_STREAMS; passed++) {
+        const uint8_t stream = (uint8_t)((streams->turn / 2 + passed) % FK_STREAMS);
         const fk_stream *own = &streams->outgoing[stream];
         for (size_t i = 0; i < fk_message_slots_count(&own->slots); i++) {
             const fk_message_slot *slot = fk_message_slots_at(&own->slots, i);
             const uint32_t due = slot->message ? slot->message->cells_due : 0;
-            const uint32_t rank = slot->stage == CANCEL_DUE ? 0 : streams->sends_oldest ? 1 : due;
+            const uint32_t rank = slot->stage == CANCEL_DUE ? 0 : sends_oldest ? 1 : due;
             if (rank >= least || (!due && slot->stage != CANCEL_DUE)) continue;
             least = rank;
             *chosen = (fk_fragment){own->first + i, .stream = stream};
@@ -117,7 +119,7 @@ void fk_fragments_write(fk_streams *streams, fk_writer *out, uint64_t sequence) 
     for (unsigned count = 0; count < FK_MAX_FRAGMENTS && choose_message(streams, &sent.fragment) &&
                              write_fragment(streams, out, sent);)
         count++;
-    streams->sends_oldest = !streams->sends_oldest;
+    streams->turn++;
 }
 
 static void resolve(fk_streams *streams, fk_fragment fragment, bool has_arrived) {
