@@ -6,7 +6,6 @@
 // Until there is a sample, an acknowledgement is expected within this many ticks.
 #define FIRST_DEADLINE 16
 #define LEAST_SLACK 1
-#define DOUBT_TICKS 8
 
 fk_status fk_connection_init(fk_connection *connection, const fk_connection_options *options,
                              fk_allocator allocator) {
@@ -27,6 +26,7 @@ static void reset(fk_connection *connection, uint64_t session, uint32_t attempt)
     fk_streams_clear(&connection->streams);
     *connection = (fk_connection){{old->terms, session, .is_server = old->is_server},
                                   attempt,
+                                  old->is_server ? connection->number : 0,
                                   .tick = connection->tick,
                                   .last_heard = connection->tick,
                                   .timeout = connection->timeout,
@@ -47,19 +47,23 @@ uint64_t fk_connection_seed(const fk_connection *connection, bool is_from_server
         fk_hash_u64((uint64_t)attempt << 32 | number, connection->handshake.terms->hash));
 }
 
+// 0 stands for none.
+static uint32_t raised_past(uint32_t number, uint32_t used) {
+    if (used && !fk_is_later(number, used)) number = used + 1;
+    return number ? number : 1;
+}
+
 void fk_connection_open(fk_connection *connection, const fk_incoming *in, uint32_t number) {
-    reset(connection, connection->handshake.session, in->attempt);
+    if (connection->handshake.is_server)
+        number = raised_past(raised_past(number, connection->number), in->greeting.number);
+    reset(connection, connection->handshake.session, in->greeting.attempt);
     connection->number = number;
     connection->is_open = true;
     for (unsigned i = 0; i < 2; i++)
-        connection->seeds[i] = fk_connection_seed(connection, i, in->attempt, number);
+        connection->seeds[i] = fk_connection_seed(connection, i, connection->attempt, number);
 }
 
 uint64_t fk_connection_deadline(const fk_connection *connection) {
     const fk_round_trip trip = connection->reference_age;
     return trip.mean ? (trip.mean + 4 * trip.deviation) / 256 + LEAST_SLACK : FIRST_DEADLINE;
-}
-
-bool fk_connection_is_in_doubt(const fk_connection *connection) {
-    return fk_connection_silence(connection) >= DOUBT_TICKS;
 }

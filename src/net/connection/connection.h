@@ -3,7 +3,8 @@
 //
 // A client greets the server with the number of its attempt. The server answers with data, whose
 // check covers that and a connection number that it has never used. So no packet of one connection
-// passes for one of another, whatever their sessions.
+// passes for one of another, whatever their sessions. A client only moves to a later number. After
+// a silence it greets with the one that it has, so that even a new server can go past that.
 #ifndef FK_NET_CONNECTION_CONNECTION_H
 #define FK_NET_CONNECTION_CONNECTION_H
 
@@ -105,7 +106,7 @@ typedef struct fk_incoming {
     /// It starts another connection. Unless the caller drops the packet, it clears all that it has
     /// of the present one and calls fk_connection_open().
     bool opens;
-    uint32_t attempt;
+    fk_greeting greeting; ///< Of data, only this end's attempt.
     fk_packet_header header;
     fk_ack ack;
     fk_bytes payload, fragment_bytes;
@@ -117,7 +118,8 @@ typedef struct fk_incoming {
 fk_status fk_connection_inspect(fk_connection *connection, fk_bytes packet, fk_incoming *in,
                                 fk_problem *problem);
 
-/// A server gives the number, which is above all that it has used. A client's is in the packet.
+/// A server gives a number that it has not used, which is raised past the client's and the last
+/// connection's if need be. A client's is in the packet.
 void fk_connection_open(fk_connection *connection, const fk_incoming *in, uint32_t number);
 
 /// Stores the fragments of a data packet. fk_connection_end_read() follows, even after a failure.
@@ -134,7 +136,9 @@ void fk_connection_end_read(fk_connection *connection, const fk_incoming *in, bo
 uint64_t fk_connection_seed(const fk_connection *connection, bool is_from_server, uint32_t attempt,
                             uint32_t number);
 
-/// Whether it has been silent so long that the server may be waiting for a greeting.
-bool fk_connection_is_in_doubt(const fk_connection *connection);
+/// Of two attempts or two numbers, which wrap.
+static inline bool fk_is_later(uint32_t count, uint32_t other) {
+    return count != other && count - other <= INT32_MAX;
+}
 
 #endif

@@ -28,12 +28,6 @@ static bool find_sequence(const fk_received_window *received, fk_incoming *in, u
     return false;
 }
 
-// Numbers rise, but those of a server that has been started again may not.
-static bool may_move_to(const fk_connection *connection, uint32_t number) {
-    return !connection->is_open || number - connection->number <= INT32_MAX ||
-           fk_connection_is_in_doubt(connection);
-}
-
 static bool split_data(const fk_connection *connection, fk_bytes content, fk_incoming *in) {
     fk_reader reader = fk_reader_of(content, NULL, 0);
     in->header = fk_packet_header_read(&reader);
@@ -60,25 +54,32 @@ static bool inspect_data(const fk_connection *connection, fk_bytes packet, fk_in
     if (!is_server && !(in->header.flags & FK_WANTS_ACK)) return false;
     const uint32_t number = in->header.connection;
     in->opens = !is_server && in->header.flags & FK_IS_OPENING &&
-                (!connection->is_open || number != connection->number);
-    if (in->opens ? in->ack.sequence || !may_move_to(connection, number) : !connection->is_open)
-        return false;
-    const uint64_t seed = in->opens ? fk_connection_seed(connection, true, in->attempt, number)
-                                    : connection->seeds[!is_server];
+                (!connection->is_open || fk_is_later(number, connection->number));
+    if (in->opens ? in->ack.sequence != 0 : !connection->is_open) return false;
+    const uint64_t seed = in->opens
+                              ? fk_connection_seed(connection, true, connection->attempt, number)
+                              : connection->seeds[!is_server];
     return find_sequence(in->opens ? &nothing : &connection->received, in,
                          fk_hash_bytes(content.data, content.size, seed), check);
+}
+
+static bool asks_to_open(const fk_connection *connection, fk_greeting greeting) {
+    if (!connection->is_open) return true;
+    if (greeting.attempt != connection->attempt)
+        return !connection->is_confirmed || fk_is_later(greeting.attempt, connection->attempt);
+    // A number that it cannot leave for this one is from an earlier server.
+    return greeting.number && greeting.number != connection->number &&
+           !fk_is_later(connection->number, greeting.number);
 }
 
 static fk_status inspect_greeting(fk_connection *connection, fk_bytes packet, fk_incoming *in,
                                   fk_problem *problem) {
     const fk_status status = fk_greeting_read(&connection->handshake, packet, connection->is_open,
-                                              &in->attempt, problem);
+                                              &in->greeting, problem);
     if (status == FK_CORRUPT)
         return fk_fail(problem, status, "the packet is damaged, too old or of another connection");
-    const uint32_t ahead = in->attempt - connection->attempt;
-    in->opens =
-        status == FK_OK && connection->handshake.is_server && !connection->handshake.is_disputed &&
-        (!connection->is_open || (ahead && (!connection->is_confirmed || ahead <= INT32_MAX)));
+    in->opens = status == FK_OK && connection->handshake.is_server &&
+                !connection->handshake.is_disputed && asks_to_open(connection, in->greeting);
     if (!connection->is_confirmed) connection->last_heard = connection->tick;
     return status;
 }
@@ -86,7 +87,7 @@ static fk_status inspect_greeting(fk_connection *connection, fk_bytes packet, fk
 fk_status fk_connection_inspect(fk_connection *connection, fk_bytes packet, fk_incoming *in,
                                 fk_problem *problem) {
     memset(in, 0, offsetof(fk_incoming, fragments.items));
-    in->attempt = connection->attempt;
+    in->greeting.attempt = connection->attempt;
     in->has_data = inspect_data(connection, packet, in);
     if (!in->has_data) return inspect_greeting(connection, packet, in, problem);
     return in->opens || fk_received_expects(&connection->received, in->header.sequence)

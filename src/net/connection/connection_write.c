@@ -3,6 +3,9 @@
 
 #include <firkin/hash.h>
 
+// After so long a silence, the server may be waiting for a greeting.
+#define DOUBT_TICKS 8
+
 static fk_packet_header with_fragments(fk_packet_header header) {
     header.flags |= FK_HAS_FRAGMENTS | FK_WANTS_ACK;
     return header;
@@ -22,12 +25,13 @@ static size_t header_growth(const fk_outgoing *out) {
 
 size_t fk_connection_greet(fk_connection *connection, unsigned char *packet, size_t room) {
     // A client may have answered a stray packet of an earlier connection, so it greets again.
-    const bool greets = connection->handshake.is_server
-                            ? connection->handshake.is_disputed
-                            : !connection->received.newest ||
-                                  (fk_connection_is_in_doubt(connection) && connection->tick % 2);
-    return greets ? fk_greeting_write(&connection->handshake, connection->attempt, packet, room)
-                  : 0;
+    const bool greets =
+        connection->handshake.is_server
+            ? connection->handshake.is_disputed
+            : !connection->received.newest ||
+                  (fk_connection_silence(connection) >= DOUBT_TICKS && connection->tick % 2);
+    const fk_greeting greeting = {connection->attempt, connection->number};
+    return greets ? fk_greeting_write(&connection->handshake, greeting, packet, room) : 0;
 }
 
 static unsigned flags_of(const fk_connection *connection) {

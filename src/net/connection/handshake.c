@@ -27,13 +27,14 @@ static void write_name(fk_writer *out, const char *name) {
     fk_write_bytes(out, name, size);
 }
 
-size_t fk_greeting_write(fk_handshake *handshake, uint32_t attempt, unsigned char *packet,
+size_t fk_greeting_write(fk_handshake *handshake, fk_greeting greeting, unsigned char *packet,
                          size_t room) {
     const fk_terms *terms = handshake->terms;
     fk_writer out = fk_writer_to(packet, room - FK_CHECK_SIZE);
     fk_write_word(&out, FK_PROTOCOL_VERSION, 1);
     fk_write_word(&out, terms->hash, HASH_SIZE);
-    fk_write_varint(&out, attempt);
+    fk_write_varint(&out, greeting.attempt);
+    fk_write_varint(&out, greeting.number);
     fk_write_word(&out, handshake->verdict, 1);
     if (handshake->verdict) write_name(&out, handshake->name);
     for (uint32_t i = 0; i < terms->count && !handshake->verdict; i++) {
@@ -67,14 +68,15 @@ static uint8_t judge_term(fk_reader *in, fk_handshake *received) {
     return verdict;
 }
 
-static fk_status read_content(fk_reader *in, fk_handshake *received, uint32_t *attempt) {
+static fk_status read_content(fk_reader *in, fk_handshake *received, fk_greeting *greeting) {
     received->is_disputed = true;
     if (fk_read_word(in, 1) != FK_PROTOCOL_VERSION) {
         received->verdict = OTHER_VERSION;
         return FK_OK;
     }
     received->is_disputed = fk_read_word(in, HASH_SIZE) != received->terms->hash;
-    *attempt = (uint32_t)fk_read_varint(in, UINT32_MAX);
+    greeting->attempt = (uint32_t)fk_read_varint(in, UINT32_MAX);
+    greeting->number = (uint32_t)fk_read_varint(in, UINT32_MAX);
     if (!received->is_disputed) return in->status;
     received->verdict = (uint8_t)fk_read_word(in, 1);
     if (received->verdict) read_name(in, received);
@@ -96,7 +98,7 @@ static fk_status explain_verdict(const fk_handshake *handshake, fk_problem *prob
 }
 
 fk_status fk_greeting_read(fk_handshake *handshake, fk_bytes packet, bool is_settled,
-                           uint32_t *attempt, fk_problem *problem) {
+                           fk_greeting *greeting, fk_problem *problem) {
     fk_bytes content;
     uint32_t check;
     if (!fk_packet_split(packet, &content, &check) ||
@@ -105,7 +107,7 @@ fk_status fk_greeting_read(fk_handshake *handshake, fk_bytes packet, bool is_set
     if (!handshake->verdict) {
         fk_handshake received = *handshake;
         fk_reader in = fk_reader_of(content, NULL, 0);
-        if (read_content(&in, &received, attempt) != FK_OK || (is_settled && received.is_disputed))
+        if (read_content(&in, &received, greeting) != FK_OK || (is_settled && received.is_disputed))
             return FK_CORRUPT;
         *handshake = received;
     }

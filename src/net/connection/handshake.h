@@ -33,14 +33,19 @@ typedef struct fk_handshake {
     char name[UINT8_MAX + 1];
 } fk_handshake;
 
-/// `attempt` counts a client's connections. `room` is at least FK_MIN_PACKET_SIZE. Returns the
-/// size.
-size_t fk_greeting_write(fk_handshake *handshake, uint32_t attempt, unsigned char *packet,
+/// What a greeting says of its sender's connection.
+typedef struct fk_greeting {
+    uint32_t attempt; ///< It counts a client's restarts.
+    uint32_t number;  ///< 0 if it has none.
+} fk_greeting;
+
+/// `room` is at least FK_MIN_PACKET_SIZE. Returns the size.
+size_t fk_greeting_write(fk_handshake *handshake, fk_greeting greeting, unsigned char *packet,
                          size_t room);
 
 /// FK_CORRUPT if it is no greeting, and FK_MISMATCH, with a problem, from the verdict on. If the
-/// two agree it gives the sender's attempt. With `is_settled`, one that differs is only refused.
+/// two agree it gives the greeting. With `is_settled`, one that differs is only refused.
 fk_status fk_greeting_read(fk_handshake *handshake, fk_bytes packet, bool is_settled,
-                           uint32_t *attempt, fk_problem *problem);
+                           fk_greeting *greeting, fk_problem *problem);
 
 #endif
