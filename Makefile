@@ -92,10 +92,12 @@ sanitize-gcc sanitize-clang:
 	@$(call build,$@,build/$@)
 	@$(call ctest,build/$@)
 
+THREADED = 'watched/(readers|writers)'
 sanitize-threads:
 	@sh scripts/need.sh build test sanitize
-	@$(call build,sanitize-threads,build/sanitize-threads --target test_watched_readers)
-	@$(call ctest,build/sanitize-threads -R watched/readers)
+	@$(call build,sanitize-threads,build/sanitize-threads --target test_watched_readers \
+	        test_watched_writers)
+	@$(call ctest,build/sanitize-threads -R $(THREADED))
 
 fuzz:
 	@sh scripts/need.sh build test sanitize
@@ -107,7 +109,7 @@ coverage:
 	@sh scripts/need.sh build test coverage
 	@$(call build,coverage,build/coverage)
 	@find build/coverage -name '*.gcda' -delete
-	@$(call ctest,build/coverage -E watched/readers)
+	@$(call ctest,build/coverage -E $(THREADED))
 	@gcovr --config scripts/gcovr.cfg -r . build/coverage
 
 lint: lint-quick lint-tidy

@@ -54,8 +54,10 @@ firkin_add_test(cpp/gaps cpp/gaps.cpp)
 firkin_add_test(cpp/declare cpp/declare.cpp)
 
 find_package(Threads REQUIRED)
-firkin_add_test(watched/readers watched/readers.c)
-target_link_libraries(${target} PRIVATE Threads::Threads)
+foreach(name watched/readers watched/writers)
+    firkin_add_test(${name} ${name}.c)
+    target_link_libraries(${target} PRIVATE Threads::Threads)
+endforeach()
 
 firkin_add_program(traveller save/traveller.c)
 firkin_add_script_test(tools/cli/command $<TARGET_FILE:firkin_tool>)
