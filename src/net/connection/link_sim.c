@@ -1,7 +1,7 @@
 // Losses follow a chain of two states, in which a packet's chance depends on the last one's fate.
 #include <firkin/link_sim.h>
 
-#include "net/state/recycler.h"
+#include "net/recycler.h"
 
 #include <firkin/hash.h>
 

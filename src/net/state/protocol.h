@@ -6,7 +6,7 @@
 #include "net/coder/model.h"
 #include "net/coder/shape.h"
 #include "net/connection/handshake.h"
-#include "net/state/recycler.h"
+#include "net/recycler.h"
 #include "world/world.h"
 
 #include <firkin/hash.h>

@@ -1,4 +1,4 @@
-#include "net/state/recycler.h"
+#include "net/recycler.h"
 
 #include "base/poison.h"
 
