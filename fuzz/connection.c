@@ -70,7 +70,7 @@ void make_seeds(void (*keep)(fk_bytes)) {
 
 static packet next_of(endpoint *from, uint32_t number) {
     from->connection.tick++;
-    return write_packet(from, (number >> 12) * 7, FK_MIN_PACKET_SIZE + (number >> 3) % 512);
+    return write_packet(from, (size_t)(number >> 12) * 7, FK_MIN_PACKET_SIZE + (number >> 3) % 512);
 }
 
 static bool forge(scene *s, endpoint *to, fk_bytes body, bool is_greeting) {
