@@ -104,7 +104,8 @@ FK_API size_t fk_client_write(fk_client *client, void *packet, size_t size);
 /// Whether the server has answered with its state, and has not timed out.
 FK_API FK_PURE bool fk_client_is_connected(const fk_client *client);
 
-/// Since the server's last packet, or since the client began. Each fk_client_write() is a tick.
+/// Ticks since the server's last packet, or since the client began. Each fk_client_write() is a
+/// tick.
 FK_API FK_PURE uint64_t fk_client_silent_ticks(const fk_client *client);
 
 /// Whether that has reached the timeout. The client carries on if the server is heard again.
@@ -113,11 +114,12 @@ FK_API FK_PURE bool fk_client_is_timed_out(const fk_client *client);
 /// The latest tick of which anything has arrived. 0 if nothing has.
 FK_API FK_PURE uint64_t fk_client_newest_tick(const fk_client *client);
 
-/// The latest tick that no entity is older than. 0 until all have arrived once.
+/// A tick that no entity is older than. While ticks do not arrive whole, it is about a round trip
+/// behind the oldest entity. 0 until all have arrived once.
 FK_API FK_PURE uint64_t fk_client_current_tick(const fk_client *client);
 
-/// Whether every entity is at exactly that tick. False after a restore or a load of the world,
-/// until a read has made the server's entities again what the client last received.
+/// Whether every entity is at exactly the current tick. False after a restore or a load of the
+/// world, until a read has made the server's entities again what the client last received.
 FK_API FK_PURE bool fk_client_is_whole(const fk_client *client);
 
 /// The latest tick at which the server's entity is known to be what the client has. 0 if it has no

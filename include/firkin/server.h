@@ -34,7 +34,8 @@ typedef struct fk_peer {
     uint64_t bits;
 } fk_peer;
 
-/// Shows an entity that has a position and no parent only to its owner and to the peers near it.
+/// Shows an entity that has a position and no parent only to its owner and to the peers near it,
+/// whatever their default priority. See fk_server_set_viewpoint().
 typedef struct fk_grid_options {
     fk_component component; ///< The struct with the position, sent or not. Null for no grid.
     const char *axes[3];    ///< Two or three of its numbers, such as "x", "at.y" or "at[2]".
@@ -48,8 +49,9 @@ typedef struct fk_server_options {
     uint64_t tick;          ///< The number of the tick before the first.
     uint64_t timeout;       ///< In ticks. 0 means FK_DEFAULT_TIMEOUT, and UINT64_MAX never.
     fk_grid_options grid;
-    /// Saves bytes for peers from which something is hidden. Their compression tables then show how
-    /// the values of each field tend to change, among the hidden ones too.
+    /// Saves bytes for peers from which something is hidden, which otherwise get no compression
+    /// tables that are learnt from the game. Those show how the values of each field tend to
+    /// change, among the hidden ones too.
     bool learns_from_hidden_state;
 } fk_server_options;
 
@@ -64,8 +66,7 @@ typedef struct fk_peer_options {
 } fk_peer_options;
 
 typedef struct fk_peer_stats {
-    bool is_connected; ///< The client has shown that it has the same components, and is not timed
-                       ///< out.
+    bool is_connected; ///< The client has shown the same components, and has not timed out.
     bool is_refused;   ///< It has shown that it has not. Which one differs may take longer.
     bool is_settled;   ///< It has acknowledged all that it may see of the latest tick.
     double round_trip; ///< In ticks, smoothed. 0 until it is known.
@@ -108,7 +109,8 @@ FK_API fk_status fk_server_rejoin(fk_server *server, fk_peer peer, uint64_t sess
 /// Forgets the peer and all that was set for it. Returns whether it was there.
 FK_API bool fk_server_leave(fk_server *server, fk_peer peer);
 
-/// When the budget is short, updates go by their priority times the ticks that they have waited.
+/// When the budget is short, removals go first, and then updates by their priority times the ticks
+/// that they have waited. A priority overrides the peer's list, rooms and the grid.
 /// 0 hides the entity from the next packet on. Descendants that have none of their own follow.
 ///
 /// A priority above 0 ends when the entity is destroyed, rolled away or loaded over, and never
@@ -118,19 +120,20 @@ FK_API bool fk_server_leave(fk_server *server, fk_peer peer);
 FK_API fk_status fk_server_set_priority(fk_server *server, fk_peer peer, fk_entity entity,
                                         float priority);
 
-/// Makes the entity follow its parent or the default again, which takes no memory. It need not be
-/// alive.
+/// Leaves the entity to the other rules again, which takes no memory. It need not be alive.
 FK_API fk_status fk_server_reset_priority(fk_server *server, fk_peer peer, fk_entity entity);
 
 /// The same for every id, as a new level needs. Hides end with the next tick.
 FK_API fk_status fk_server_reset_priorities(fk_server *server, fk_peer peer);
 
-/// For entities that neither have nor inherit one. A default of 0 does not hide fk_singleton().
+/// For entities that neither have nor inherit one. A default of 0 does not hide fk_singleton(), or
+/// what the grid or a room shows.
 FK_API fk_status fk_server_set_default_priority(fk_server *server, fk_peer peer, float priority);
 
-/// Shows exactly these, for a peer that hides by default. It costs little where little differs from
-/// the last call. Each is shown as by a priority of 1, unless it has a priority of its own. Those
-/// that are dead or local are passed over. After FK_NO_MEMORY, some of them may stay hidden.
+/// Shows exactly these and their descendants, for a peer that hides by default, besides what the
+/// grid or a room shows. It costs little where little differs from the last call. An entity's own
+/// priority overrides the list, and the list overrides its room and the grid. Those that are dead
+/// or local are passed over. After FK_NO_MEMORY, some of them may stay hidden.
 FK_API fk_status fk_server_set_visible(fk_server *server, fk_peer peer, const fk_entity *entities,
                                        size_t count);
 
@@ -167,7 +170,7 @@ FK_API fk_status fk_server_tick(fk_server *server);
 FK_API FK_PURE uint64_t fk_server_current_tick(const fk_server *server);
 
 /// Writes the peer's next packet of this tick, and returns its size, or 0 if there is no more.
-/// `size` is at least FK_MIN_PACKET_SIZE.
+/// `size` is at least FK_MIN_PACKET_SIZE. Threads that call it take turns at the allocator.
 FK_API size_t fk_server_write(fk_server *server, fk_peer peer, void *packet, size_t size);
 
 /// Takes a packet of the peer's client. FK_CORRUPT, and nothing changes, if it is damaged, is of
