@@ -120,16 +120,6 @@ static bool round_to_level(void *context, const fk_step *step, unsigned char *el
     return fk_store_level(step->quantizer, fk_level_of(step->quantizer, element).number, element);
 }
 
-const fk_field *fk_member_out_of_range(const fk_schema *schema, const void *whole) {
-    const fk_field field = fk_field_of_schema(schema);
-    fk_lone_step lone, spare;
-    const fk_step *step = fk_compile_alone(&field, 0, &lone), *m = NULL;
-    while ((m = fk_next_member(step, m, &spare)) &&
-           visit_member(m, whole, FK_HAS_LEVELS, has_a_level, NULL))
-        continue;
-    return m ? m->field : NULL;
-}
-
 fk_status fk_field_quantize(const fk_field *field, void *value) {
     fk_field one = *field;
     one.length = one.count_offset = one.count_size = one.tag_size = 0;

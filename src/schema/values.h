@@ -34,7 +34,4 @@ typedef bool (*fk_element_visitor)(void *context, const fk_step *step, unsigned 
 bool fk_visit_elements(const fk_step *step, const void *element, unsigned trait,
                        fk_element_visitor visitor, void *context);
 
-/// The first of a struct's sent fields with a value that has no level, or NULL.
-const fk_field *fk_member_out_of_range(const fk_schema *schema, const void *whole);
-
 #endif

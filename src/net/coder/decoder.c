@@ -2,9 +2,8 @@
 
 uint64_t fk_read_number(fk_decoder *in, uint32_t context, uint64_t most) {
     uint64_t number = fk_read_symbol(in, context);
-    if (number == FK_LONG_NUMBER) {
-        number = fk_read_bits(in, 64);
-    } else if (number >= FK_SMALL_NUMBERS) {
+    if (!fk_expect(in, number < FK_NUMBER_SYMBOLS, FK_CORRUPT)) return 0;
+    if (number >= FK_SMALL_NUMBERS) {
         const unsigned below = (unsigned)number - FK_LENGTH_SYMBOL;
         number = (uint64_t)1 << below | fk_read_bits(in, below);
     }

@@ -23,7 +23,7 @@ static inline bool fk_expect(fk_decoder *in, bool holds, fk_status status) {
 
 /// 0 after a failure.
 FK_INLINE unsigned fk_read_symbol(fk_decoder *in, uint32_t context) {
-    const unsigned symbol = fk_take_symbol(&in->bits, &in->model->codes[context]);
+    const unsigned symbol = fk_take_symbol(&in->bits, fk_code_of(in->model, context));
     return fk_expect(in, symbol < FK_SYMBOLS && in->bits.at <= 8 * (uint64_t)in->bits.size,
                      FK_CORRUPT)
                ? symbol
@@ -39,6 +39,13 @@ FK_INLINE uint64_t fk_read_bits(fk_decoder *in, unsigned size) {
 
 /// FK_CORRUPT past `most`.
 uint64_t fk_read_number(fk_decoder *in, uint32_t context, uint64_t most);
+
+static inline unsigned char fk_read_byte(fk_decoder *in, uint32_t context) {
+    const unsigned symbol = fk_read_symbol(in, context);
+    if (symbol < FK_SMALL_BYTES) return (unsigned char)symbol;
+    fk_expect(in, symbol < FK_BYTE_SYMBOLS, FK_CORRUPT);
+    return (unsigned char)(FK_SMALL_BYTES + 4 * (symbol - FK_SMALL_BYTES) + fk_read_bits(in, 2));
+}
 
 static inline uint64_t fk_unzigzag(uint64_t number) {
     return number >> 1 ^ (0 - number % 2);

@@ -5,7 +5,7 @@
 #include "net/coder/learner.h"
 
 /// A number is a symbol for itself if it is small, or else for its length, and then its lower bits.
-enum { FK_SMALL_NUMBERS = 8, FK_LONG_NUMBER = FK_SYMBOLS - 1, FK_LENGTH_BITS = 6 };
+enum { FK_SMALL_NUMBERS = 8, FK_NUMBER_SYMBOLS = FK_SMALL_NUMBERS + 61 };
 /// That of a number whose top bit is n is n plus this.
 #define FK_LENGTH_SYMBOL (FK_SMALL_NUMBERS - 3)
 
@@ -29,8 +29,8 @@ typedef struct fk_encoder {
 /// A symbol, and then the low `size` bits of `word`, which are fewer than 64.
 FK_INLINE void fk_write_with_bits(fk_encoder *out, uint32_t context, unsigned symbol, uint64_t word,
                                   unsigned size) {
-    const unsigned code = out->model->codes[context].words[symbol], length = code & 15;
-    if (FK_UNLIKELY(out->learner)) out->learner->counts[context][symbol]++;
+    const unsigned code = fk_code_of(out->model, context)->words[symbol], length = code & 15;
+    if (FK_UNLIKELY(out->learner)) fk_learner_count(out->learner, context, symbol);
     word &= ((uint64_t)1 << size) - 1;
     if (FK_LIKELY(size <= FK_MOST_BITS - FK_LONGEST_WORD)) {
         fk_put_bits(&out->bits, code >> 4 | word << length, length + size);
@@ -46,14 +46,19 @@ FK_INLINE void fk_write_symbol(fk_encoder *out, uint32_t context, unsigned symbo
 
 static inline void fk_write_number(fk_encoder *out, uint32_t context, uint64_t number) {
     const unsigned below = fk_highest_bit(number | 1);
-    if (number < FK_SMALL_NUMBERS) {
+    if (number < FK_SMALL_NUMBERS)
         fk_write_symbol(out, context, (unsigned)number);
-    } else if (below + FK_LENGTH_SYMBOL < FK_LONG_NUMBER) {
+    else
         fk_write_with_bits(out, context, below + FK_LENGTH_SYMBOL, number, below);
-    } else {
-        fk_write_with_bits(out, context, FK_LONG_NUMBER, number, 32);
-        fk_put_bits(&out->bits, number >> 32, 32);
-    }
+}
+
+/// A byte is its own symbol if it is small, and else shares one with 3 others.
+enum { FK_SMALL_BYTES = 64, FK_BYTE_SYMBOLS = FK_SMALL_BYTES + (256 - FK_SMALL_BYTES) / 4 };
+
+static inline void fk_write_byte(fk_encoder *out, uint32_t context, unsigned byte) {
+    const bool is_small = byte < FK_SMALL_BYTES;
+    fk_write_with_bits(out, context, is_small ? byte : FK_SMALL_BYTES + (byte - FK_SMALL_BYTES) / 4,
+                       byte, is_small ? 0 : 2);
 }
 
 /// With its sign in the lowest bit, so that a small difference is a small number either way.

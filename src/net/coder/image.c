@@ -37,7 +37,7 @@ static bool trim(const fk_trim *what, unsigned char *value) {
 }
 
 void fk_image_set_level(const fk_lane *lane, uint64_t level, unsigned char *image) {
-    for (const fk_lane *end = lane + (lane->kind == FK_LANE_ROTATION ? 4 : 1); lane < end; lane++) {
+    for (const fk_lane *end = lane + fk_lane_span(lane); lane < end; lane++) {
         fk_store(image + lane->offset, level & lane->mask, lane->size);
         level >>= lane->bits;
     }
@@ -45,56 +45,92 @@ void fk_image_set_level(const fk_lane *lane, uint64_t level, unsigned char *imag
 
 static uint64_t level_in(const fk_lane *lane, const unsigned char *image) {
     uint64_t level = 0;
-    for (size_t i = lane->kind == FK_LANE_ROTATION ? 4 : 1; i-- > 0;)
+    for (size_t i = fk_lane_span(lane); i-- > 0;)
         level = level << lane[i].bits | fk_lane_word(&lane[i], image);
     return level;
 }
 
-static bool convert(const fk_shape *shape, const fk_lane *lane, unsigned char *image) {
-    unsigned char *element = image + lane->offset;
+// Where the number that has a level starts.
+static uint32_t start_of(const fk_lane *lane, const fk_quantizer *quantizer) {
+    return lane->offset -
+           (lane->kind == FK_LANE_ROTATION ? quantizer->field->schema->fields->offset : 0);
+}
+
+static bool is_escaped(const fk_shape *shape, uint32_t lane, const unsigned char *image) {
+    return shape->escapes && image[shape->escapes + lane / 8] >> lane % 8 & 1;
+}
+
+// An element or a case that is not in use is 0, which need not be in its range. Until they are
+// converted, such lanes are marked as escaped ones are.
+static void mark_unused(const fk_shape *shape, const fk_trim *what, unsigned char *image) {
+    const uint32_t each = what->lane_count / fk_member_length(what->member);
+    for (uint32_t i = each * fk_elements_in_use(what->member, image + what->offset);
+         i < what->lane_count; i++)
+        fk_set_escaped(shape, what->first_lane + i, image, true);
+}
+
+// Returns false, and changes nothing, for a number outside its range.
+FK_INLINE bool convert(const fk_shape *shape, const fk_lane *lane, unsigned char *image,
+                       bool is_unused) {
     if (fk_lane_has_level(lane)) {
-        const fk_level level = fk_level_of(&shape->quantizers[lane->quantizer], element);
-        if (lane->kind == FK_LANE_LEVEL)
-            fk_store(element, level.number, lane->size);
-        else
-            fk_image_set_level(lane, level.number, image);
-        return level.fits;
+        const fk_quantizer *quantizer = &shape->quantizers[lane->quantizer];
+        const fk_level level = fk_level_of(quantizer, image + start_of(lane, quantizer));
+        if (!level.fits && !is_unused) return false;
+        fk_image_set_level(lane, level.number, image);
+        return true;
     }
-    const uint64_t word = fk_low_bits(fk_load(element, sizeof word), 8U * lane->size);
+    const uint64_t word = fk_low_bits(fk_load(image + lane->offset, sizeof word), 8U * lane->size);
     if (lane->kind != FK_LANE_SIGNED) return word <= lane->most;
-    return fk_sign_extend(word, lane->bits) == fk_sign_extend(word, 8U * lane->size);
+    if (fk_sign_extend(word, lane->bits) != fk_sign_extend(word, 8U * lane->size)) return false;
+    fk_store(image + lane->offset, word & lane->mask, lane->size);
+    return true;
 }
 
 const fk_field *fk_image_of(const fk_shape *shape, const void *value, unsigned char *image,
                             uint64_t *escapes) {
-    (void)escapes;
-    fk_store(image + shape->size - sizeof(uint64_t), 0, sizeof(uint64_t));
+    const uint32_t end = shape->escapes ? shape->escapes : shape->size;
+    for (uint32_t at = end - 8; at < shape->size; at += 8) fk_store(image + at, 0, 8);
     memcpy(image, value, shape->schema->size);
-    for (const fk_trim *what = shape->trims; what < shape->trims + shape->trim_count; what++)
+    for (const fk_trim *what = shape->trims; what < shape->trims + shape->trim_count; what++) {
         if (what->kind == FK_TRIM_CASE)
             (void)move_to_area(what, image);
         else if (!trim(what, image))
             return &shape->schema->fields[what->field];
-    bool levels_fit = true;
-    for (uint32_t i = 0; !shape->is_plain && i < shape->lane_count; i++) {
+        if (shape->escapes && what->lane_count) mark_unused(shape, what, image);
+    }
+    for (uint32_t i = 0; !shape->is_plain && i < shape->lane_count;) {
         const fk_lane *lane = &shape->lanes[i];
-        if (convert(shape, lane, image)) continue;
-        if (!fk_lane_has_level(lane)) return &shape->schema->fields[lane->field];
-        levels_fit = false;
+        const bool is_unused = shape->trim_count && is_escaped(shape, i, image),
+                   fits = convert(shape, lane, image, is_unused);
+        if (!fits && !lane->may_escape) return &shape->schema->fields[lane->field];
+        for (uint32_t part = 0; (is_unused || !fits) && part < fk_lane_span(lane); part++)
+            fk_set_escaped(shape, i + part, image, !fits);
+        *escapes += !fits;
+        i += fk_lane_span(lane);
     }
     for (uint32_t at = 0; at < shape->size; at += 8)
         fk_store(image + at, fk_load(image + at, 8) & fk_load(shape->sent + at, 8), 8);
-    // An element or a case that is not in use is 0 here, which need not be in its range.
-    return levels_fit ? NULL : fk_member_out_of_range(shape->schema, value);
+    return NULL;
+}
+
+// A level past the top one can only be forged.
+static void show_level(const fk_shape *shape, const fk_lane *lane, const unsigned char *image,
+                       unsigned char *value) {
+    const fk_quantizer *quantizer = &shape->quantizers[lane->quantizer];
+    const uint64_t level = level_in(lane, image);
+    (void)fk_store_level(quantizer, level < quantizer->top ? level : quantizer->top,
+                         value + start_of(lane, quantizer));
 }
 
 // `value` has the layout of an image.
 static void show_lanes(const fk_shape *shape, const unsigned char *image, unsigned char *value) {
-    for (const fk_lane *lane = shape->lanes; lane < shape->lanes + shape->lane_count; lane++) {
+    for (uint32_t i = 0; i < shape->lane_count; i++) {
+        const fk_lane *lane = &shape->lanes[i];
         const uint64_t word = fk_lane_word(lane, image);
-        if (fk_lane_has_level(lane))
-            (void)fk_store_level(&shape->quantizers[lane->quantizer], level_in(lane, image),
-                                 value + lane->offset);
+        if (lane->may_escape && is_escaped(shape, i, image))
+            memcpy(value + lane->offset, image + lane->offset, lane->size);
+        else if (fk_lane_has_level(lane))
+            show_level(shape, lane, image, value);
         else if (lane->kind != FK_LANE_PART)
             fk_store(value + lane->offset,
                      lane->kind == FK_LANE_SIGNED ? fk_sign_extend(word, lane->bits) : word,

@@ -1,63 +1,72 @@
 #include "net/coder/model.h"
 
-enum { LENGTH_BITS = 4 };
-
-static size_t size_of(uint32_t context_count) {
-    return sizeof(fk_model) + context_count * sizeof(fk_prefix_code);
+uint32_t fk_most_learnt_codes(uint32_t context_count) {
+    return (uint32_t)fk_min_size(fk_min_size(context_count / 3, 256 + context_count / 16), 4096);
 }
 
-fk_model *fk_model_create(fk_allocator allocator, uint32_t context_count) {
-    fk_model *made = fk_allocate(allocator, size_of(context_count), sizeof(uint64_t));
-    if (!made) return NULL;
-    uint32_t counts[FK_SYMBOLS];
-    uint8_t lengths[FK_SYMBOLS];
-    for (unsigned i = 0; i < FK_SYMBOLS; i++) counts[i] = i < 16 ? 1024 / (i + 1) : 4;
-    fk_choose_lengths(counts, lengths);
-    (void)fk_prefix_code_init(made->codes, lengths);
-    for (uint32_t i = 1; i < context_count; i++) made->codes[i] = made->codes[0];
-    made->context_count = context_count;
+static size_t words_offset(uint32_t context_count) {
+    return sizeof(fk_model) + (size_t)fk_align_up(context_count, 2) * sizeof(uint16_t);
+}
+
+static size_t codes_offset(uint32_t context_count) {
+    return words_offset(context_count) + fk_dictionary_at(context_count) * sizeof(uint32_t);
+}
+
+static size_t size_of(uint32_t context_count, uint32_t code_room) {
+    return codes_offset(context_count) + code_room * sizeof(fk_prefix_code);
+}
+
+static fk_model *allocate(fk_allocator allocator, uint32_t context_count, uint32_t code_room) {
+    unsigned char *block =
+        fk_allocate(allocator, size_of(context_count, code_room), sizeof(uint64_t));
+    fk_model *made = (void *)block;
+    if (made)
+        *made = (fk_model){made,
+                           context_count,
+                           0,
+                           code_room,
+                           (void *)(block + codes_offset(context_count)),
+                           (void *)(block + words_offset(context_count))};
     return made;
 }
 
-fk_model *fk_model_copy(fk_allocator allocator, const fk_model *model) {
-    fk_model *made = fk_allocate(allocator, size_of(model->context_count), sizeof(uint64_t));
-    return made ? memcpy(made, model, size_of(model->context_count)) : NULL;
+fk_model *fk_model_create(fk_allocator allocator, uint32_t context_count) {
+    fk_model *made = allocate(allocator, context_count, FK_MOST_BUILT_IN_CODES);
+    if (!made) return NULL;
+    memset(made->code_of, 0, context_count * sizeof *made->code_of);
+    memset(made->words, 0, fk_word_count(made) * sizeof *made->words);
+    return made;
+}
+
+fk_model *fk_model_after(fk_allocator allocator, const fk_model *base) {
+    const fk_model *built_in = base->built_in;
+    fk_model *made = allocate(allocator, base->context_count,
+                              built_in->code_count + fk_most_learnt_codes(base->context_count));
+    if (!made) return NULL;
+    made->built_in = built_in;
+    made->code_count = built_in->code_count;
+    memcpy(made->code_of, built_in->code_of, made->context_count * sizeof *made->code_of);
+    memcpy(made->codes, built_in->codes, made->code_count * sizeof *made->codes);
+    memcpy(made->words, base->words, fk_word_count(made) * sizeof *made->words);
+    return made;
 }
 
 void fk_model_free(fk_allocator allocator, fk_model *model) {
-    if (model) fk_deallocate(allocator, model, size_of(model->context_count), sizeof(uint64_t));
+    if (model)
+        fk_deallocate(allocator, model, size_of(model->context_count, model->code_room),
+                      sizeof(uint64_t));
 }
 
-void fk_model_write(fk_bit_writer *out, const fk_model *model, const fk_model *base) {
-    for (uint32_t i = 0; i < model->context_count; i++) {
-        const bool differs = memcmp(&model->codes[i], &base->codes[i], sizeof *base->codes) != 0;
-        fk_put_bits(out, differs, 1);
-        for (unsigned symbol = 0; differs && symbol < FK_SYMBOLS; symbol++) {
-            const unsigned length = fk_word_length(&model->codes[i], symbol);
-            fk_put_bits(out, length != FK_LONGEST_WORD, 1);
-            if (length != FK_LONGEST_WORD) fk_put_bits(out, length, LENGTH_BITS);
-        }
+bool fk_model_set_code(fk_model *model, uint32_t context, const fk_prefix_code *code) {
+    for (uint32_t other = context - context % FK_ROW; other < context; other++) {
+        if (!fk_is_learnt(model, other) ||
+            memcmp(fk_code_of(model, other), code, sizeof *code) != 0)
+            continue;
+        model->code_of[context] = model->code_of[other];
+        return true;
     }
-}
-
-fk_status fk_model_read(fk_bytes bytes, const fk_model *base, fk_allocator allocator,
-                        fk_model **out) {
-    fk_model *made = fk_model_copy(allocator, base);
-    if (!made) return FK_NO_MEMORY;
-    fk_bit_reader in = {bytes.data, bytes.size, 0};
-    bool is_sound = true;
-    for (uint32_t i = 0; i < made->context_count && is_sound; i++) {
-        if (!fk_take_bits(&in, 1)) continue;
-        uint8_t lengths[FK_SYMBOLS];
-        for (unsigned symbol = 0; symbol < FK_SYMBOLS; symbol++)
-            lengths[symbol] =
-                (uint8_t)(fk_take_bits(&in, 1) ? fk_take_bits(&in, LENGTH_BITS) : FK_LONGEST_WORD);
-        is_sound = fk_prefix_code_init(&made->codes[i], lengths);
-    }
-    if (is_sound && (in.at + 7) / 8 == bytes.size) {
-        *out = made;
-        return FK_OK;
-    }
-    fk_model_free(allocator, made);
-    return FK_CORRUPT;
+    if (model->code_count == model->code_room) return false;
+    model->codes[model->code_count] = *code;
+    model->code_of[context] = (uint16_t)model->code_count++;
+    return true;
 }

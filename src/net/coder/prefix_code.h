@@ -4,7 +4,7 @@
 
 #include "net/coder/bits.h"
 
-#define FK_SYMBOLS 64
+#define FK_SYMBOLS 128
 #define FK_LONGEST_WORD 12
 
 typedef struct fk_prefix_code {
@@ -13,11 +13,12 @@ typedef struct fk_prefix_code {
     uint8_t length_counts[FK_LONGEST_WORD];
 } fk_prefix_code;
 
-static inline unsigned fk_word_length(const fk_prefix_code *code, unsigned symbol) {
+FK_INLINE unsigned fk_word_length(const fk_prefix_code *code, unsigned symbol) {
     return code->words[symbol] & 15U;
 }
 
-/// The lengths that are best for symbols with those counts.
+/// The lengths that are best for those counts, which add up to less than 2^27. A symbol that never
+/// comes gets the longest.
 void fk_choose_lengths(const uint32_t counts[FK_SYMBOLS], uint8_t lengths[FK_SYMBOLS]);
 
 /// False if no code has those lengths.

@@ -2,7 +2,6 @@
 #include "net/coder/shape.h"
 
 #include "net/coder/image_delta.h"
-#include "net/coder/word_delta.h"
 
 #include <firkin/server.h>
 
@@ -16,6 +15,7 @@ typedef struct flattener {
     numbering next;
     uint16_t field;
     uint64_t end; // Of the image so far.
+    bool may_escape;
 } flattener;
 
 static bool is_too_large(const flattener *f) {
@@ -27,9 +27,12 @@ static bool is_too_large(const flattener *f) {
 static void add_lane(flattener *f, fk_lane lane) {
     lane.mask = fk_low_bits(UINT64_MAX, lane.bits);
     lane.most = lane.most < lane.mask ? lane.most : lane.mask;
-    lane.context = f->next.context;
     lane.field = f->field;
-    f->next.context += fk_lane_contexts(&lane);
+    if (lane.bits > 1) {
+        lane.context = (uint32_t)fk_align_up(f->next.context, FK_ROW);
+        f->next.context = lane.context + FK_LANE_CONTEXTS;
+    }
+    f->may_escape |= lane.may_escape;
     f->next.fields++;
     if (f->shape->lanes) f->shape->lanes[f->shape->lane_count] = lane;
     f->shape->lane_count++;
@@ -37,8 +40,8 @@ static void add_lane(flattener *f, fk_lane lane) {
 
 static void add_trim(flattener *f, const fk_field *member, uint32_t offset, fk_trim_kind kind) {
     if (f->shape->trims)
-        f->shape->trims[f->shape->trim_count] =
-            (fk_trim){member, offset, (uint32_t)f->end, f->field, (uint8_t)kind};
+        f->shape->trims[f->shape->trim_count] = (fk_trim){
+            member, offset, (uint32_t)f->end, f->shape->lane_count, 0, f->field, (uint8_t)kind};
     f->shape->trim_count++;
 }
 
@@ -52,21 +55,28 @@ static void add_word(flattener *f, const fk_step *step, uint32_t offset) {
     lane.most = step->most;
     if (step->is_signed) lane.kind = FK_LANE_SIGNED;
     if (step->field->kind == FK_DATA_FLOAT) lane.kind = FK_LANE_FLOAT;
+    lane.may_escape =
+        fk_field_is_integer(step->field) && step->most < fk_low_bits(UINT64_MAX, 8 * step->size);
     add_lane(f, lane);
 }
 
+// The four lanes of a rotation lie where its numbers do.
 static void add_level(flattener *f, const fk_step *step, uint32_t offset) {
-    const bool is_rotation = step->field->quantizing == FK_QUANTIZE_ROTATION;
-    fk_lane lane = is_rotation ? unsigned_lane(offset, 4, 2)
+    const fk_field *field = step->field;
+    const bool is_rotation = field->quantizing == FK_QUANTIZE_ROTATION;
+    const fk_field *parts = is_rotation ? field->schema->fields : NULL;
+    fk_lane lane = is_rotation ? unsigned_lane(offset + parts->offset, parts->size, 2)
                                : unsigned_lane(offset, step->size, fk_level_bits(step->quantizer));
     lane.most = step->most;
     lane.kind = is_rotation ? FK_LANE_ROTATION : FK_LANE_LEVEL;
+    lane.may_escape = !field->is_clamped;
     lane.quantizer = (uint16_t)f->next.quantizer++;
     if (f->shape->quantizers) f->shape->quantizers[lane.quantizer] = *step->quantizer;
     add_lane(f, lane);
     for (uint32_t i = 1; is_rotation && i < 4; i++) {
-        lane = unsigned_lane(offset + 4 * i, 4, step->field->bits);
+        lane = unsigned_lane(offset + parts[i].offset, parts[i].size, field->bits);
         lane.kind = FK_LANE_PART;
+        lane.may_escape = !field->is_clamped;
         add_lane(f, lane);
     }
 }
@@ -99,6 +109,7 @@ static void add_element(flattener *f, const fk_step *step, uint32_t offset) {
 
 static void add_member(flattener *f, const fk_step *step, uint32_t whole) {
     const fk_field *member = step->field;
+    const uint32_t first_trim = f->shape->trim_count;
     if (member->count_size) {
         const uint64_t most = fk_min_size(
             fk_member_length(member), (uint32_t)fk_low_bits(UINT32_MAX, 8U * member->count_size));
@@ -121,10 +132,13 @@ static void add_member(flattener *f, const fk_step *step, uint32_t whole) {
         add_element(f, step, start + i * member->size);
         if (f->shape->lane_count + f->shape->trim_count == before) break;
     }
+    fk_trim *own =
+        f->shape->trims && fk_member_varies(member) ? f->shape->trims + first_trim : NULL;
+    if (own) own->lane_count = f->shape->lane_count - own->first_lane;
 }
 
 static flattener flatten(fk_shape *shape, uint32_t context) {
-    flattener f = {shape, {context, 0, 0}, 0, fk_align_up(shape->schema->size, 8)};
+    flattener f = {shape, {context, 0, 0}, 0, fk_align_up(shape->schema->size, 8), false};
     shape->lane_count = shape->trim_count = 0;
     const fk_field field = fk_field_of_schema(shape->schema);
     fk_lone_step lone, spare;
@@ -139,8 +153,9 @@ static flattener flatten(fk_shape *shape, uint32_t context) {
 static void paint(fk_shape *shape) {
     static const unsigned char zero[4 * sizeof(double)];
     shape->is_plain = shape->trim_count == 0;
+    if (shape->escapes) memset(shape->sent + shape->escapes, 0xFF, shape->size - shape->escapes);
     for (const fk_lane *lane = shape->lanes; lane < shape->lanes + shape->lane_count; lane++) {
-        fk_store(shape->sent + lane->offset, lane->mask, lane->size);
+        fk_store(shape->sent + lane->offset, UINT64_MAX, lane->size);
         if (fk_lane_has_level(lane))
             fk_image_set_level(lane, fk_level_of(&shape->quantizers[lane->quantizer], zero).number,
                                shape->blank);
@@ -155,6 +170,10 @@ fk_status fk_shape_init(fk_shape *shape, const fk_schema *schema, fk_allocator a
     const flattener counted = flatten(shape, *contexts);
     if (is_too_large(&counted)) return FK_TOO_LARGE;
     shape->size = (uint32_t)counted.end;
+    if (counted.may_escape) {
+        shape->escapes = shape->size;
+        shape->size += (uint32_t)fk_align_up(shape->lane_count, FK_GROUP) / 8;
+    }
     shape->field_count = counted.next.fields;
     const size_t lanes_size = shape->lane_count * sizeof(fk_lane),
                  trims_size = (size_t)fk_align_up(shape->trim_count * sizeof(fk_trim), 8),

@@ -26,8 +26,9 @@ enum {
 typedef struct fk_slot_cursor {
     const uint32_t *known; ///< Only their low FK_SLOT_BITS count.
     uint32_t known_count;
-    uint32_t passed; ///< How many known slots lie behind.
-    uint32_t next;   ///< One past the last slot.
+    uint32_t passed;    ///< How many known slots lie behind.
+    uint32_t next;      ///< One past the last slot.
+    uint32_t gap_class; ///< Of the last slot.
 } fk_slot_cursor;
 
 FK_INLINE uint32_t fk_known_slot(const fk_slot_cursor *cursor, uint32_t skipped) {
@@ -46,18 +47,25 @@ FK_INLINE void fk_slot_cursor_pass(fk_slot_cursor *cursor, uint32_t slot) {
 }
 
 FK_INLINE uint32_t fk_gap_context(const fk_slot_cursor *cursor) {
-    return FK_CONTEXT_GAP + (cursor->passed < cursor->known_count);
+    return FK_CONTEXT_GAP + 2 * cursor->gap_class + (cursor->passed < cursor->known_count);
+}
+
+/// A known slot has the class 0.
+FK_INLINE uint32_t fk_gap_class(unsigned length) {
+    return 1U + (length > 1) + (length > 4) + (length > 7);
 }
 
 FK_INLINE void fk_write_slot(fk_encoder *out, fk_slot_cursor *cursor, uint32_t slot) {
     const uint32_t context = fk_gap_context(cursor), gap = slot - cursor->next;
     uint32_t skipped = 0;
+    cursor->gap_class = 0;
     while (skipped < FK_MOST_SKIPPED - 1 && fk_known_slot(cursor, skipped) < slot) skipped++;
     if (fk_known_slot(cursor, skipped) == slot) {
         fk_write_symbol(out, context, FK_KNOWN_SLOT + skipped);
     } else if (FK_LIKELY(slot >= cursor->next)) {
         const unsigned length = fk_bit_length(gap);
         fk_write_with_bits(out, context, FK_SLOT_AHEAD + length, gap, length - (length != 0));
+        cursor->gap_class = fk_gap_class(length);
     } else {
         fk_write_symbol(out, context, FK_ANY_SLOT);
         fk_write_number(out, FK_CONTEXT_SLOT, slot);

@@ -159,7 +159,8 @@ static size_t write_data(fk_server *server, fk_remote *remote, unsigned char *pa
         is_of_use && fk_draft_commit(&draft, progress.whole_count == 1 && turn->packets == 0);
     size_t size = 0;
     if (is_sent) {
-        if (server->learning.sampled_peer == remote) draft.out.learner = &server->learning.learner;
+        if (server->learning.sampled_peer == remote && fk_learns_from_all(server))
+            draft.out.learner = &server->learning.learner;
         fk_write_progress(&draft.out, &draft.cursor, progress, out.header.distance);
         const size_t payload_size = fk_bits_of(&draft.out.bits).size;
         const bool adds = adds_fragments(&draft, &out, payload_size);

@@ -17,7 +17,7 @@ void fk_draft_begin(fk_draft *draft, fk_server *server, fk_remote *remote, const
     draft->remote = remote;
     draft->out = draft->empty = *out;
     draft->cursor = draft->first_cursor =
-        (fk_slot_cursor){known ? known->entries : NULL, known ? known->count : 0, 0, 0};
+        (fk_slot_cursor){known ? known->entries : NULL, .known_count = known ? known->count : 0};
     draft->room = 8 * (uint64_t)out->bits.room - FK_MOST_PROGRESS_BITS;
     draft->most_bits = draft->room + spare_bits - out->bits.size - MOST_SLOT_BITS;
     draft->taken = remote->queue.taken;
@@ -260,8 +260,7 @@ static bool is_for_all(fk_view view) {
 static void sample(const fk_draft *draft) {
     fk_server *server = draft->server;
     fk_learning *learning = &server->learning;
-    const bool counts_all =
-        server->options.learns_from_hidden_state || server->protocol.sends == 1U << FK_SEND_ALL;
+    const bool counts_all = fk_learns_from_all(server);
     fk_encoder counter = {.model = draft->out.model, .learner = &learning->learner};
     fk_slot_cursor cursor = draft->first_cursor;
     learning->has_sample |= draft->count > 0;

@@ -90,14 +90,16 @@ fk_update fk_update_of(const fk_capture *capture, uint32_t slot, fk_update_key k
     const fk_timed_state *baseline = fk_baseline_of(capture, slot, acked_view, acked_tick);
     if (!baseline || !fk_is_same_entity(&baseline->state, &target->state)) return update;
     update.baseline = (fk_view){&baseline->state, acked_view >= FK_PARENTLESS};
-    update.ticks_from_baseline = ticks_between(baseline, target);
+    // A change of a hidden parent begins a state too.
+    const bool may_be_timed = view < FK_PARENTLESS && acked_view < FK_PARENTLESS;
+    if (may_be_timed) update.ticks_from_baseline = ticks_between(baseline, target);
 
     const fk_timed_state *prior =
         fk_state_at(baseline->older, fk_full_tick(capture->tick, acked_tick) - (key >> 6 & 255));
     if (prior && fk_is_same_entity(&prior->state, &baseline->state) &&
         !fk_images_same(&prior->state, &baseline->state)) {
         update.prior = &prior->state;
-        update.ticks_from_prior = ticks_between(prior, baseline);
+        if (may_be_timed) update.ticks_from_prior = ticks_between(prior, baseline);
     }
     return update;
 }

@@ -1,7 +1,6 @@
 #include "net/state/protocol.h"
 
 #include "codec/lists.h"
-#include "net/coder/word_delta.h"
 
 #include <firkin/server.h>
 
@@ -121,7 +120,7 @@ fk_status fk_protocol_init(fk_protocol *protocol, const fk_world *world, fk_recy
         if (sent_fields > FK_MAX_SENT_FIELDS || protocol->context_count > FK_MOST_CONTEXTS)
             return FK_TOO_LARGE;
     }
-    protocol->built_in = fk_model_create(fk_recycler_allocator(memory), protocol->context_count);
+    protocol->built_in = fk_built_in_model(protocol);
     return protocol->built_in ? list_terms(protocol) : memory->refusal;
 }
 

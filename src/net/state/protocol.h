@@ -18,7 +18,7 @@ enum {
     FK_SENT_COMPONENT_COUNT = FK_SENT_COMPONENT_FORM + 2,
     FK_SENT_COMPONENT_SIZE,
     FK_SENT_COMPONENT_BYTES = FK_SENT_COMPONENT_SIZE + 2,
-    FK_SENT_COMPONENT_CONTEXTS = FK_SENT_COMPONENT_BYTES + 2 * 3 * 16
+    FK_SENT_COMPONENT_CONTEXTS = FK_SENT_COMPONENT_BYTES + 2 * 16
 };
 
 typedef struct fk_sent_component {
@@ -53,6 +53,9 @@ enum { FK_MODEL_STREAM, FK_TRANSFER_STREAM };
 /// It is safe to free even after a failure.
 fk_status fk_protocol_init(fk_protocol *protocol, const fk_world *world, fk_recycler *memory);
 void fk_protocol_free(fk_protocol *protocol);
+
+/// For a protocol that has its components, or NULL if there is no memory. In built_in_model.c.
+fk_model *fk_built_in_model(const fk_protocol *protocol);
 
 /// One past the sent component, and its lists if it has any.
 static inline uint32_t fk_end_of_lists(const fk_protocol *protocol, uint32_t component) {

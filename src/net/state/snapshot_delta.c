@@ -12,22 +12,19 @@ static uint32_t form_context(const fk_sent_component *component,
     return component->context + FK_SENT_COMPONENT_FORM + (base != NULL);
 }
 
-// That of the high nibble. The low one's follows, and another for after a high one of 0. The first
-// bytes are each their own, and those of later entries repeat in step with fields of 2, 4 or 8.
+// The first bytes each have their own, and those of later entries repeat in step with fields of 2,
+// 4 or 8.
 static uint32_t byte_context(const fk_sent_component *component, unsigned form, size_t place) {
     const uint32_t column = place < 8 ? (uint32_t)place : 8 + place % 8;
-    return component->context + FK_SENT_COMPONENT_BYTES + 3 * (2 * column + (form == FORM_WHOLE));
+    return component->context + FK_SENT_COMPONENT_BYTES + 2 * column + (form == FORM_WHOLE);
 }
 
 static void write_bytes(fk_encoder *out, const fk_sent_component *component, unsigned form,
                         const unsigned char *bytes, size_t size) {
     const size_t modelled = fk_min_size(size, MODELLED_BYTES);
     fk_write_number(out, component->context + FK_SENT_COMPONENT_SIZE + (form == FORM_WHOLE), size);
-    for (size_t i = 0; i < modelled; i++) {
-        const uint32_t context = byte_context(component, form, i);
-        fk_write_symbol(out, context, bytes[i] >> 4);
-        fk_write_symbol(out, context + 1 + (bytes[i] < 16), bytes[i] & 15);
-    }
+    for (size_t i = 0; i < modelled; i++)
+        fk_write_byte(out, byte_context(component, form, i), bytes[i]);
     fk_put_bytes(&out->bits, bytes + modelled, size - modelled);
 }
 
@@ -40,12 +37,8 @@ static fk_bytes read_bytes(fk_decoder *in, const fk_sent_component *component, f
     unsigned char *bytes = fk_recycler_take(memory, (uint64_t)front + size);
     if (!fk_expect(in, bytes != NULL, FK_NO_MEMORY)) return (fk_bytes){bytes, 0};
     const size_t modelled = fk_min_size(size, MODELLED_BYTES);
-    for (size_t i = 0; i < modelled; i++) {
-        const uint32_t context = byte_context(component, form, i);
-        const unsigned high = fk_read_symbol(in, context);
-        bytes[front + i] =
-            (unsigned char)(high << 4 | fk_read_symbol(in, context + 1 + (high == 0)));
-    }
+    for (size_t i = 0; i < modelled; i++)
+        bytes[front + i] = fk_read_byte(in, byte_context(component, form, i));
     fk_take_bytes(&in->bits, bytes + front + modelled, size - modelled);
     return (fk_bytes){bytes, front + size};
 }

@@ -2,7 +2,7 @@
 #ifndef FK_NET_STATE_UPDATE_H
 #define FK_NET_STATE_UPDATE_H
 
-#include "net/coder/decoder.h"
+#include "net/coder/word_delta.h"
 #include "net/connection/stream.h"
 #include "net/state/state.h"
 
@@ -63,17 +63,38 @@ fk_state *fk_read_update(fk_decoder *in, fk_update_reader *reader, const fk_stat
 
 // What those two files share.
 
-/// The first symbol. A change has the mask of the first pieces in it.
+/// The first symbol. A reshape has its structure and then a second, for its change.
 enum {
-    FK_FIRST_MASK_BITS = 4,
-    FK_MASK_BITS = 6,
-    FK_UPDATE_CHANGE = 0,
-    FK_UPDATE_CHANGE_WITHOUT_PRIOR = 1 << FK_FIRST_MASK_BITS,
-    FK_UPDATE_RESHAPE = 2 << FK_FIRST_MASK_BITS,
-    FK_UPDATE_SPAWN,
     FK_UPDATE_DESTROYED,
-    FK_UPDATE_HIDDEN
+    FK_UPDATE_HIDDEN,
+    FK_UPDATE_SPAWN,
+    FK_UPDATE_RESHAPE,
+    FK_UPDATE_CHANGE ///< Plus the code of its scale, or 0 if it does not use the prior.
 };
+
+/// A scale's code is a small float, with this many codes for each doubling.
+enum { FK_SCALE_STEPS = 16, FK_MOST_SCALE = 64 * FK_UNIT_SCALE };
+
+static inline uint32_t fk_scale_of_code(unsigned code) {
+    return code < FK_SCALE_STEPS
+               ? code
+               : (FK_SCALE_STEPS + code % FK_SCALE_STEPS) << (code / FK_SCALE_STEPS - 1);
+}
+
+static inline unsigned fk_code_of_scale(uint32_t scale) {
+    const unsigned shift = fk_bit_length(scale / (2 * FK_SCALE_STEPS));
+    return FK_SCALE_STEPS * shift + ((scale + (1U << shift) / 2) >> shift);
+}
+
+/// The mask of one piece that has changed, below the bit that ends it.
+#define FK_ONE_CHANGE 3U
+
+/// Whether a plain change has no mask of pieces, since only one struct can have changed.
+FK_INLINE bool fk_is_one_struct(const fk_state *state) {
+    const fk_piece *first = fk_pieces_of(state).at;
+    return first->component != FK_NO_SENT_COMPONENT && !first->is_container &&
+           fk_piece_after(first)->component == FK_NO_SENT_COMPONENT;
+}
 
 /// The structure of a reshape or a spawn.
 enum {
@@ -81,8 +102,7 @@ enum {
     FK_NEW_PARENT = 2,
     FK_NEW_ORDER = 4,
     FK_NEW_COMPONENTS = 8,
-    FK_USES_PRIOR = 16,
-    FK_USES_TRANSFERS = 32
+    FK_USES_TRANSFERS = 16
 };
 
 #define FK_MESSAGE_NUMBER_BITS 15

@@ -9,6 +9,7 @@ typedef struct piece_reader {
     fk_update_reader *reader;
     const fk_state *baseline, *prior; // NULL in a spawn.
     unsigned structure, changes;
+    uint32_t scale;
     uint64_t message; // The one that the last transferred piece was in, and how far that is read.
     fk_decoder transferred;
 } piece_reader;
@@ -67,6 +68,17 @@ static fk_decoder *source_of_piece(fk_decoder *in, piece_reader *r) {
     return &r->transferred;
 }
 
+// The mask of the next pieces that both states have, below a bit that ends it.
+static unsigned read_changes(fk_decoder *in, const fk_piece *piece, fk_pieces olds) {
+    unsigned count = 0;
+    for (; count < FK_MASK_BITS && piece->component != FK_NO_SENT_COMPONENT;
+         piece = fk_piece_after(piece))
+        count += fk_pieces_take(&olds, piece->component) != NULL;
+    const unsigned mask = fk_read_symbol(in, FK_CONTEXT_PIECES + count - 1);
+    fk_expect(in, mask < 1U << count, FK_CORRUPT);
+    return mask | 1U << count;
+}
+
 static void read_pieces(fk_decoder *in, piece_reader *r) {
     const fk_protocol *protocol = r->reader->builder->protocol;
     fk_pieces pieces = fk_pieces_of(r->reader->builder->state), olds = fk_pieces_of(r->baseline),
@@ -75,8 +87,7 @@ static void read_pieces(fk_decoder *in, piece_reader *r) {
         const fk_sent_component *component = &protocol->components[piece->component];
         const fk_piece *old = fk_pieces_take(&olds, piece->component),
                        *older = fk_pieces_take(&olders, piece->component);
-        if (old && r->changes == 1)
-            r->changes = fk_read_symbol(in, FK_CONTEXT_MORE_CHANGES) | 1U << FK_MASK_BITS;
+        if (old && r->changes == 1) r->changes = read_changes(in, piece, (fk_pieces){old});
         const bool has_changed = !old || r->changes & 1;
         r->changes >>= old != NULL;
         fk_decoder *source = has_changed ? source_of_piece(in, r) : in;
@@ -86,7 +97,8 @@ static void read_pieces(fk_decoder *in, piece_reader *r) {
                                                          has_changed, r->reader->seed);
         else if (has_changed)
             fk_read_image(source, &component->shape, fk_piece_data(piece),
-                          old ? fk_piece_data(older && source == in ? older : old) : NULL);
+                          old ? fk_piece_data(older && source == in ? older : old) : NULL,
+                          r->scale);
         fk_expect(in, source->status == FK_OK, source->status);
     }
 }
@@ -104,10 +116,9 @@ static const fk_state *read_spawn(fk_decoder *in, piece_reader *r, uint32_t *gen
 
 fk_state *fk_read_update(fk_decoder *in, fk_update_reader *reader, const fk_state *baseline,
                          const fk_state *prior, bool *is_hidden) {
-    const unsigned kind = fk_read_symbol(in, FK_CONTEXT_KIND);
+    unsigned kind = fk_read_symbol(in, FK_CONTEXT_KIND);
     *is_hidden = kind == FK_UPDATE_HIDDEN;
-    if (!fk_expect(in, kind <= FK_UPDATE_HIDDEN, FK_CORRUPT) || kind >= FK_UPDATE_DESTROYED)
-        return NULL;
+    if (kind <= FK_UPDATE_HIDDEN) return NULL;
     piece_reader r = {reader, baseline, .changes = 1};
     const fk_state *base = baseline;
     uint32_t generation = base ? base->generation : 0;
@@ -115,13 +126,17 @@ fk_state *fk_read_update(fk_decoder *in, fk_update_reader *reader, const fk_stat
         base = read_spawn(in, &r, &generation);
     } else if (kind == FK_UPDATE_RESHAPE) {
         r.structure = fk_read_symbol(in, FK_CONTEXT_STRUCTURE);
-    } else {
-        r.structure = kind < FK_UPDATE_CHANGE_WITHOUT_PRIOR ? FK_USES_PRIOR : 0;
-        r.changes = kind | 1U << FK_FIRST_MASK_BITS;
+        kind = fk_read_symbol(in, FK_CONTEXT_KIND);
+        fk_expect(in, kind >= FK_UPDATE_CHANGE, FK_CORRUPT);
     }
-    if (r.structure & FK_USES_PRIOR) r.prior = prior;
-    if (!fk_expect(in, generation != 0 && (r.prior || !(r.structure & FK_USES_PRIOR)), FK_CORRUPT))
+    if (kind > FK_UPDATE_CHANGE) {
+        r.prior = prior;
+        r.scale = fk_scale_of_code(kind - FK_UPDATE_CHANGE);
+        fk_expect(in, prior != NULL, FK_CORRUPT);
+    }
+    if (!fk_expect(in, generation != 0 && r.structure < 2 * FK_USES_TRANSFERS, FK_CORRUPT))
         return NULL;
+    if (!r.structure && fk_is_one_struct(base)) r.changes = FK_ONE_CHANGE;
 
     fk_state *state = fk_state_builder_begin(reader->builder, base);
     state->generation = generation;

@@ -3,6 +3,9 @@
 #include "net/state/snapshot_delta.h"
 #include "net/state/update.h"
 
+// A step that lies further back says little about the next.
+#define MOST_STEADY_TICKS 24
+
 unsigned fk_spawn_distance(const fk_protocol *protocol, const fk_state *state,
                            const fk_state *lender, unsigned most) {
     const unsigned toggle_bits = 4;
@@ -60,20 +63,26 @@ static void write_structure(fk_encoder *out, const fk_protocol *protocol, unsign
     fk_write_number(out, fk_toggle_context(protocol, next), 0);
 }
 
-// Which of the next `count` pieces that both states have differ, above a bit that ends the mask.
-FK_INLINE unsigned changes_from(const fk_piece *piece, fk_pieces olds, unsigned count) {
-    unsigned mask = 1U << count;
-    for (unsigned bit = 0; bit < count && piece->component != FK_NO_SENT_COMPONENT;
+// Which of the next pieces that both states have differ, below a bit that ends the mask.
+FK_INLINE unsigned changes_from(const fk_piece *piece, fk_pieces olds) {
+    unsigned mask = 0, bit = 0;
+    for (; bit < FK_MASK_BITS && piece->component != FK_NO_SENT_COMPONENT;
          piece = fk_piece_after(piece)) {
         const fk_piece *old = fk_pieces_take(&olds, piece->component);
         if (old) mask |= (unsigned)!fk_pieces_same(piece, old) << bit++;
     }
-    return mask;
+    return mask | 1U << bit;
+}
+
+FK_INLINE void write_changes(fk_encoder *out, unsigned changes) {
+    const unsigned size = fk_highest_bit(changes);
+    fk_write_symbol(out, FK_CONTEXT_PIECES + size - 1, changes - (1U << size));
 }
 
 // A struct with no `old` piece of its own is written against `lent`, or else a blank one.
 FK_INLINE void write_piece(fk_encoder *out, const fk_protocol *protocol, const fk_piece *piece,
-                           const fk_piece *old, const fk_piece *older, const fk_piece *lent) {
+                           const fk_piece *old, const fk_piece *older, const fk_piece *lent,
+                           uint32_t scale) {
     const fk_sent_component *component = &protocol->components[piece->component];
     const fk_accounts accounts = {fk_component_account(piece->component),
                                   fk_field_account(protocol, component->first_field)};
@@ -85,7 +94,7 @@ FK_INLINE void write_piece(fk_encoder *out, const fk_protocol *protocol, const f
     else
         fk_write_image(out, &component->shape, fk_piece_data(piece),
                        base ? fk_piece_data(base) : component->shape.blank,
-                       old ? fk_piece_data(older ? older : old) : NULL, accounts);
+                       old ? fk_piece_data(older ? older : old) : NULL, scale, accounts);
     fk_charge_bits(out, accounts.whole);
 }
 
@@ -95,7 +104,7 @@ void fk_write_pieces_of(fk_encoder *out, const fk_protocol *protocol, uint32_t c
         const fk_piece *piece = fk_piece_in(state, component),
                        *old = fk_piece_in(baseline, component);
         if (piece && !fk_pieces_same(piece, old))
-            write_piece(out, protocol, piece, old, NULL, NULL);
+            write_piece(out, protocol, piece, old, NULL, NULL, 0);
     }
 }
 
@@ -113,24 +122,44 @@ static bool write_source(fk_encoder *out, const fk_protocol *protocol, const fk_
 
 // `changes` is what is left of the last mask.
 FK_INLINE void write_pieces(fk_encoder *out, const fk_protocol *protocol, const fk_update *update,
-                            bool is_spawn, unsigned changes) {
+                            bool is_spawn, unsigned changes, uint32_t scale) {
     fk_pieces olds = fk_pieces_of(is_spawn ? update->lender.state : update->baseline.state),
               olders = fk_pieces_of(update->prior);
     for (const fk_piece *piece = fk_pieces_of(update->target.state).at;
          piece->component != FK_NO_SENT_COMPONENT; piece = fk_piece_after(piece)) {
         const fk_piece *base = fk_pieces_take(&olds, piece->component),
                        *old = is_spawn ? NULL : base;
-        if (old && changes == 1) {
-            changes = changes_from(piece, (fk_pieces){old}, FK_MASK_BITS);
-            fk_write_symbol(out, FK_CONTEXT_MORE_CHANGES, changes % (1U << FK_MASK_BITS));
-        }
+        if (old && changes == 1)
+            write_changes(out, changes = changes_from(piece, (fk_pieces){old}));
         const bool has_changed = !old || changes & 1;
         changes >>= old != NULL;
         if (!has_changed || (update->transferred &&
                              write_source(out, protocol, update->transferred, piece->component)))
             continue;
-        write_piece(out, protocol, piece, old, fk_pieces_take(&olders, piece->component), base);
+        write_piece(out, protocol, piece, old, fk_pieces_take(&olders, piece->component), base,
+                    scale);
     }
+}
+
+// It goes by the ticks, unless one of the first structs that changed shows that its steps do not.
+FK_INLINE unsigned choose_scale(const fk_protocol *protocol, const fk_update *update,
+                                unsigned changes) {
+    const uint32_t ticks = update->ticks_from_baseline;
+    const bool is_steady = update->ticks_from_prior == 1 && ticks > 0 && ticks <= MOST_STEADY_TICKS;
+    const uint32_t usual = FK_UNIT_SCALE * (is_steady ? ticks : 1);
+    const fk_piece *piece = fk_pieces_of(update->target.state).at,
+                   *old = fk_pieces_of(update->baseline.state).at;
+    fk_pieces olders = fk_pieces_of(update->prior);
+    uint32_t scale = 0;
+    for (; changes > 1 && !scale;
+         changes /= 2, piece = fk_piece_after(piece), old = fk_piece_after(old)) {
+        const fk_piece *older = changes & 1 ? fk_pieces_take(&olders, piece->component) : NULL;
+        if (older && !fk_pieces_same(old, older))
+            scale =
+                fk_fit_scale(&protocol->components[piece->component].shape, fk_piece_data(piece),
+                             &(fk_past){fk_piece_data(old), fk_piece_data(older), false}, usual);
+    }
+    return fk_code_of_scale(scale && scale <= FK_MOST_SCALE ? scale : usual);
 }
 
 void fk_write_update(fk_encoder *out, const fk_protocol *protocol, const fk_update *update) {
@@ -142,23 +171,26 @@ void fk_write_update(fk_encoder *out, const fk_protocol *protocol, const fk_upda
     }
     const bool is_spawn = !fk_is_same_entity(state, update->baseline.state);
     const fk_view base = is_spawn ? update->lender : update->baseline;
-    unsigned structure = structure_of(update->target, base), changes = 1;
+    unsigned structure = structure_of(update->target, base), changes = 1, scale = 0;
     if (update->transferred) structure |= FK_USES_TRANSFERS;
     if (is_spawn) {
         fk_write_symbol(out, FK_CONTEXT_KIND, FK_UPDATE_SPAWN);
         fk_write_number(out, FK_CONTEXT_GENERATION, state->generation);
         fk_write_number(out, FK_CONTEXT_LENDER, update->lender_distance);
         fk_write_symbol(out, FK_CONTEXT_SPAWN_STRUCTURE, structure);
-    } else if (structure) {
-        fk_write_symbol(out, FK_CONTEXT_KIND, FK_UPDATE_RESHAPE);
-        fk_write_symbol(out, FK_CONTEXT_STRUCTURE, structure | (update->prior ? FK_USES_PRIOR : 0));
     } else {
-        changes =
-            changes_from(fk_pieces_of(state).at, fk_pieces_of(base.state), FK_FIRST_MASK_BITS);
-        fk_write_symbol(out, FK_CONTEXT_KIND,
-                        changes % (1U << FK_FIRST_MASK_BITS) +
-                            (update->prior ? FK_UPDATE_CHANGE : FK_UPDATE_CHANGE_WITHOUT_PRIOR));
+        if (structure) {
+            fk_write_symbol(out, FK_CONTEXT_KIND, FK_UPDATE_RESHAPE);
+            fk_write_symbol(out, FK_CONTEXT_STRUCTURE, structure);
+        } else {
+            changes = fk_is_one_struct(state)
+                          ? FK_ONE_CHANGE
+                          : changes_from(fk_pieces_of(state).at, fk_pieces_of(base.state));
+        }
+        if (update->prior) scale = choose_scale(protocol, update, changes);
+        fk_write_symbol(out, FK_CONTEXT_KIND, FK_UPDATE_CHANGE + scale);
+        if (changes > 1 && !fk_is_one_struct(state)) write_changes(out, changes);
     }
     if (structure) write_structure(out, protocol, structure, update->target, base);
-    write_pieces(out, protocol, update, is_spawn, changes);
+    write_pieces(out, protocol, update, is_spawn, changes, fk_scale_of_code(scale));
 }
