@@ -1,4 +1,5 @@
 // Every value of every kind of field arrives bit for bit, in every form that a word can take.
+#include "support/mage.h"
 #include "support/party.h"
 
 #include <float.h>
@@ -115,10 +116,121 @@ TEST(struct_that_fits_no_packet_arrives_whole_and_then_changes_cheaply) {
     end_party(&p);
 }
 
+static const fk_component MAGE = {2}, CHAMPION = {3};
+
+static party party_of_mages(void) {
+    fk_world *worlds[] = {new_world(), new_world()};
+    for (size_t i = 0; i < 2; i++) {
+        registered(worlds[i], (fk_component_options){"mage", &mage_schema, .send = FK_SEND_ALL});
+        registered(worlds[i], (fk_component_options){"hero", &hero_schema, .send = FK_SEND_ALL});
+    }
+    party p = party_in(worlds[0], NULL);
+    invite_with(&p, worlds[1], NULL, &(fk_client_options){.ignores_events = true});
+    return p;
+}
+
+static float no_level(dice *rng) {
+    static const float numbers[] = {INFINITY, -INFINITY, NAN};
+    return numbers[roll(rng, COUNT_OF(numbers))];
+}
+
+// Each returns how many numbers it has put outside their ranges.
+
+static uint64_t roll_mage(dice *rng, mage *out) {
+    *out = (mage){.favourite = FROST, .yaw = (float)roll(rng, 90), .facing = {.w = 1}};
+    out->current.tag = spell_cast;
+    out->current.cast = (bolt){STORM, 1 + (float)roll(rng, 8), .seed = 0};
+    assert_ok(fk_quantize(&mage_schema, out));
+    const uint32_t wild = roll(rng, 64) & roll(rng, 64);
+    if (wild & 1) out->favourite = (school)(5 + roll(rng, 2) * 512);
+    if (wild & 2) out->yaw = no_level(rng);
+    if (wild & 4) out->current.cast.power = roll(rng, 2) ? 0 : 10 + (float)roll(rng, 3) / 3;
+    if (wild & 8) out->facing = (quat){(float)roll(rng, 3), -0.25F, no_level(rng), 7};
+    if (wild & 16) out->height = roll(rng, 2) ? 1e20F : no_level(rng);
+    if (wild & 32) out->queue[out->queue_count++].tag = 9;
+    return fk_count_bits(wild);
+}
+
+static uint64_t roll_hero(dice *rng, hero *out) {
+    *out = (hero){.gold = roll(rng, 4), .luck = 0.9, .path_count = 1};
+    const uint32_t wild = roll(rng, 16) & roll(rng, 16);
+    if (wild & 1) out->gold += (1 + roll(rng, 2)) << 20;
+    if (wild & 2) out->mood = MOOD_COUNT;
+    if (wild & 4) out->path[0].floor = (int8_t)(roll(rng, 2) ? 8 : -9 - (int)roll(rng, 100));
+    if (wild & 8) out->skills[2] = UINT16_MAX;
+    return fk_count_bits(wild);
+}
+
+static void assert_arrived(const party *p, fk_entity entity, fk_component id) {
+    const fk_field whole = fk_field_of_schema(fk_world_describe(p->world, id)->schema);
+    assert_true(fk_field_same(&whole, fk_world_get(p->guests->world, entity, id),
+                              fk_world_get(p->world, entity, id)));
+}
+
+TEST(numbers_outside_their_ranges_arrive_exactly_and_are_counted) {
+    party p = party_of_mages();
+    dice rng = {1};
+    fk_entity entities[2] = {{0}};
+    for (int tick = 0; tick < 3000; tick++) {
+        const size_t pick = roll(&rng, 2);
+        if (roll(&rng, 8) == 0) fk_world_destroy(p.world, entities[pick]);
+        if (!fk_world_is_alive(p.world, entities[pick])) entities[pick] = fk_world_spawn(p.world);
+        (void)fk_world_add(p.world, entities[pick], MAGE, NULL);
+        (void)fk_world_add(p.world, entities[pick], CHAMPION, NULL);
+        mage *caster = fk_world_get(p.world, entities[pick], MAGE);
+        hero *fighter = fk_world_get(p.world, entities[pick], CHAMPION);
+        const uint64_t before = fk_server_out_of_range_count(p.server),
+                       count = roll_mage(&rng, caster) + roll_hero(&rng, fighter);
+        // Only a struct that has changed counts.
+        caster->has_luck = true;
+        fighter->age = caster->luck = (uint16_t)tick;
+        play_tick(&p, roll(&rng, 4) && tick ? LOSE_NOTHING : LOSE_ACKS);
+        assert_int_equal(fk_server_out_of_range_count(p.server) - before, count);
+        assert_arrived(&p, entities[pick], MAGE);
+        assert_arrived(&p, entities[pick], CHAMPION);
+    }
+    end_party(&p);
+}
+
+TEST(change_from_one_escaped_number_to_another_with_the_same_low_bits_arrives) {
+    party p = party_of_mages();
+    const fk_entity entity = fk_world_spawn(p.world);
+    assert_ok(fk_world_add(p.world, entity, CHAMPION, NULL));
+    for (uint32_t high = 1; high < 4; high++) {
+        hero_on(p.world, entity, CHAMPION)->gold = high << 20;
+        settle(&p);
+        assert_int_equal(hero_on(p.guests->world, entity, CHAMPION)->gold, high << 20);
+    }
+    end_party(&p);
+}
+
+TEST(elements_and_cases_that_are_not_in_use_neither_escape_nor_cost_a_byte) {
+    size_t bytes[2] = {0};
+    for (size_t is_wild = 0; is_wild < 2; is_wild++) {
+        party p = party_of_mages();
+        const fk_entity entity = fk_world_spawn(p.world);
+        assert_ok(fk_world_add(p.world, entity, MAGE, NULL));
+        mage *caster = fk_world_get(p.world, entity, MAGE);
+        for (int tick = 0; tick < 5; tick++) {
+            caster->yaw = (float)tick;
+            caster->queue[1].tag = spell_cast;
+            caster->current.cast.power = caster->queue[1].cast.power =
+                is_wild ? 99.0F + caster->yaw : 2;
+            bytes[is_wild] += play_tick(&p, LOSE_NOTHING);
+        }
+        assert_int_equal(fk_server_out_of_range_count(p.server), 0);
+        end_party(&p);
+    }
+    assert_int_equal(bytes[0], bytes[1]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(words_of_every_size_and_step_arrive_exactly),
         cmocka_unit_test(struct_that_fits_no_packet_arrives_whole_and_then_changes_cheaply),
+        cmocka_unit_test(numbers_outside_their_ranges_arrive_exactly_and_are_counted),
+        cmocka_unit_test(change_from_one_escaped_number_to_another_with_the_same_low_bits_arrives),
+        cmocka_unit_test(elements_and_cases_that_are_not_in_use_neither_escape_nor_cost_a_byte),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
