@@ -1,4 +1,5 @@
 // Containers of every kind between a server and a client: their old states, and their escapes.
+#include "support/hosts.h"
 #include "support/guild.h"
 #include "support/wire.h"
 
@@ -71,17 +72,6 @@ TEST(edits_far_apart_in_a_large_array_cost_a_few_dozen_bytes) {
 
 // Old states
 
-typedef struct meter {
-    size_t bytes, peak;
-} meter;
-
-static void *measure(void *context, void *block, size_t old_size, size_t new_size, size_t align) {
-    meter *m = context;
-    m->bytes += new_size - old_size;
-    m->peak = m->bytes > m->peak ? m->bytes : m->peak;
-    return fk_heap().resize(NULL, block, old_size, new_size, align);
-}
-
 FK_STRUCT(rank, (uint32_t, score), (uint32_t, team), (uint32_t, timer, UNSENT));
 FK_STRUCT(ranked_row, (rank, value), (uint32_t, team));
 
@@ -123,9 +113,8 @@ static void assert_old_states_stay_small(const fk_type *type, habit how) {
     meter meters[2] = {{0}, {0}};
     party p = {world_holding(options), .guests = {{.world = world_holding(options)}},
                .guest_count = 1};
-    assert_ok(fk_server_create(&p.server, p.world, (fk_allocator){measure, &meters[0]}, NULL));
-    assert_ok(fk_client_create(&p.guests->client, p.guests->world,
-                               (fk_allocator){measure, &meters[1]},
+    assert_ok(fk_server_create(&p.server, p.world, metered(&meters[0]), NULL));
+    assert_ok(fk_client_create(&p.guests->client, p.guests->world, metered(&meters[1]),
                                &(fk_client_options){.ignores_events = true}));
     assert_ok(fk_server_join(p.server, NULL, &p.guests->peer));
     fk_container map;

@@ -4,18 +4,6 @@
 
 #include <firkin/any_map.h>
 
-typedef struct meter {
-    size_t bytes, peak, requests;
-} meter;
-
-static void *measure(void *context, void *block, size_t old_size, size_t new_size, size_t align) {
-    meter *m = context;
-    m->bytes += new_size - old_size;
-    m->peak = m->bytes > m->peak ? m->bytes : m->peak;
-    m->requests += new_size > old_size;
-    return fk_heap().resize(NULL, block, old_size, new_size, align);
-}
-
 static party party_on(fk_allocator servers, fk_allocator clients, fk_client_options options) {
     party p = {new_shared_stage(NULL), .guests = {{.world = new_shared_stage(NULL)}},
                .guest_count = 1};
@@ -28,8 +16,7 @@ static party party_on(fk_allocator servers, fk_allocator clients, fk_client_opti
 
 static party metered_party(meter meters[2], fk_client_options options) {
     meters[0] = meters[1] = (meter){0};
-    return party_on((fk_allocator){measure, &meters[0]}, (fk_allocator){measure, &meters[1]},
-                    options);
+    return party_on(metered(&meters[0]), metered(&meters[1]), options);
 }
 
 // Of 30 entities, one is replaced and some others change.
@@ -248,7 +235,7 @@ TEST(baselines_of_a_few_large_entries_grow_with_their_changes) {
     meter used = {0};
     party p = {.world = worlds[0]};
     registered(worlds[1], options);
-    assert_ok(fk_server_create(&p.server, p.world, (fk_allocator){measure, &used}, NULL));
+    assert_ok(fk_server_create(&p.server, p.world, metered(&used), NULL));
     invite_with(&p, worlds[1], NULL,
                 &(fk_client_options){.max_bytes = 20 * sizeof blob, .ignores_events = true});
     fk_any_map notes;

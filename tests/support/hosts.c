@@ -46,3 +46,15 @@ static void *resize(void *context, void *block, size_t old_size, size_t new_size
 fk_allocator strict_allocator(strict_host *host) {
     return (fk_allocator){resize, host};
 }
+
+static void *measure(void *context, void *block, size_t old_size, size_t new_size, size_t align) {
+    meter *m = context;
+    m->bytes += new_size - old_size;
+    m->peak = m->bytes > m->peak ? m->bytes : m->peak;
+    m->requests += new_size > old_size;
+    return fk_heap().resize(NULL, block, old_size, new_size, align);
+}
+
+fk_allocator metered(meter *m) {
+    return (fk_allocator){measure, m};
+}

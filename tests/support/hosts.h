@@ -17,4 +17,11 @@ typedef struct strict_host {
 
 fk_allocator strict_allocator(strict_host *host);
 
+typedef struct meter {
+    size_t bytes, peak, requests;
+} meter;
+
+/// The heap, with what is taken from it counted.
+fk_allocator metered(meter *m);
+
 #endif

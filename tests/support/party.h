@@ -31,7 +31,7 @@ typedef struct guest {
 typedef struct party {
     fk_world *world;
     fk_server *server;
-    guest guests[3];
+    guest guests[4];
     size_t guest_count;
 } party;
 
