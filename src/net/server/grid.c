@@ -1,5 +1,6 @@
 #include "net/server/grid.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 enum { CELL_BITS = 11, KEY_BITS = 21 };
@@ -24,6 +25,7 @@ static bool find_axis(const fk_schema *schema, const char *path, fk_field *axis)
         const fk_field *member = member_named(axis, path, size);
         end = (char *)path + size;
         if (!member || (*end == '[') != (member->length != 0)) return false;
+        if (*end == '[' && (end[1] < '0' || end[1] > '9')) return false;
         const unsigned long index = *end == '[' ? strtoul(end + 1, &end, 10) : 0;
         if ((member->length && (index >= member->length || *end++ != ']')) || (*end && *end != '.'))
             return false;
@@ -42,7 +44,8 @@ static bool is_below(double number, int exponent) {
 
 fk_status fk_grid_init(fk_grid *grid, const fk_world *world, const fk_grid_options *options,
                        fk_recycler *memory) {
-    if (!options->component.index) return options->axes[0] ? FK_INVALID : FK_OK;
+    if (!options->component.index)
+        return options->axes[0] || options->radius != 0 ? FK_INVALID : FK_OK;
     const int exponent = fk_exponent_of(options->radius);
     if (!fk_is_registered(world, options->component) || !options->axes[0] || !options->axes[1] ||
         abs(exponent) > 100 || options->radius < 0 || options->margin < 0 ||
@@ -97,6 +100,7 @@ fk_point fk_point_in(const fk_grid *grid, const void *value) {
 }
 
 fk_sphere fk_sphere_of(const fk_grid *grid, fk_point centre, double radius) {
+    if (!is_below(radius, DBL_MAX_EXP)) return (fk_sphere){centre, 0, UINT64_MAX, UINT64_MAX};
     const uint64_t most = UINT32_MAX - grid->margin;
     const double units = radius * grid->scale;
     uint64_t near = !is_below(units, 32) ? most : radius > 0 ? (uint64_t)units : grid->radius;

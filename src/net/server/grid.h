@@ -56,6 +56,11 @@ typedef struct fk_sphere {
     uint64_t near, far;
 } fk_sphere;
 
+/// Even what is nowhere, and so in no cell.
+static inline bool fk_sees_all(const fk_sphere *sphere) {
+    return sphere->near == UINT64_MAX;
+}
+
 /// A zeroed one is safe to free, and so is one whose initialisation failed.
 fk_status fk_grid_init(fk_grid *grid, const fk_world *world, const fk_grid_options *options,
                        fk_recycler *memory);

@@ -175,7 +175,8 @@ void fk_visibility_review(const fk_capture *capture, fk_remote *remote, uint32_t
 
 // A quick test. It may be wrong only for a slot that the peer has, or that the grid brings up.
 FK_INLINE bool may_be_shown(const fk_remote *remote, fk_restructured node) {
-    if (node.is_placed) return is_owner(remote, node.owner);
+    if (node.is_placed)
+        return is_owner(remote, node.owner) || fk_sees_all(&remote->visibility.sphere);
     if (node.room) return fk_room_set_contains(&remote->visibility.rooms, node.room);
     return node.has_parent || node.slot == 0 || remote->visibility.default_priority > 0;
 }
@@ -221,7 +222,8 @@ bool fk_visibility_list(const fk_capture *capture, fk_remote *remote, uint32_t s
 
 void fk_visibility_begin_tick(const fk_capture *capture, fk_remote *remote) {
     fk_visibility *v = &remote->visibility;
-    const uint32_t team = fk_team_map_is_empty(&capture->teams)
+    // A peer that joins must not pair its next team with the entities' last ones.
+    const uint32_t team = fk_team_map_is_empty(&capture->teams) || capture->checks_all
                               ? 0
                               : fk_team_map_get_or(&capture->teams, remote->options.owner, 0);
     v->must_review_all |= !capture->is_complete || team != v->team;
@@ -234,6 +236,7 @@ void fk_visibility_begin_tick(const fk_capture *capture, fk_remote *remote) {
     }
     v->old_sphere = v->sphere;
     v->sphere = v->viewpoint.sphere;
+    v->must_review_all |= fk_sees_all(&v->sphere) != fk_sees_all(&v->old_sphere);
 }
 
 void fk_visibility_update(const fk_capture *capture, fk_remote *remote) {
@@ -256,7 +259,7 @@ void fk_visibility_update(const fk_capture *capture, fk_remote *remote) {
     for (size_t i = 0;
          i < fk_restructured_list_count(&capture->restructured) && !v->must_review_all; i++)
         if (may_be_shown(remote, nodes[i])) fk_visibility_review(capture, remote, nodes[i].slot);
-    if (capture->grid.component.index && !v->must_review_all)
+    if (capture->grid.component.index && !v->must_review_all && !fk_sees_all(&v->sphere))
         fk_grid_find_crossings(&capture->grid, &v->old_sphere, &v->sphere, review_crossing,
                                &(review){capture, remote});
     fk_visibility_review_all(capture, remote);
