@@ -47,7 +47,7 @@ void fk_setting_forget(fk_setting *setting, uint32_t generation) {
 
 void fk_setting_expire(fk_setting *setting, uint64_t birth) {
     // The generation stays, so that forgetting this entity leaves an earlier one's hide.
-    if (setting->birth == birth || is_hide(setting)) return;
+    if (setting->birth == birth || setting->priority <= 0) return;
     setting->birth = NO_BIRTH;
     setting->priority = FK_INHERITED;
 }

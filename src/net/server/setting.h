@@ -31,7 +31,7 @@ void fk_setting_make(fk_setting *setting, uint32_t generation, uint64_t birth, f
 /// Drops the setting of the latest entity that had the id.
 void fk_setting_forget(fk_setting *setting, uint32_t generation);
 
-/// Ends a grant that is not for that birth.
+/// Ends a grant that is not for that birth. A reset stays with its entity.
 void fk_setting_expire(fk_setting *setting, uint64_t birth);
 
 static inline bool fk_setting_is_empty(const fk_setting *setting) {
