@@ -108,7 +108,8 @@ static void begin_payload(fk_draft *draft, fk_server *server, fk_remote *remote,
         known = NULL;
     fk_encoder head = {fk_bit_writer_to(out->payload, out->payload_room, NULL),
                        .model = remote->models.present};
-    if (server->learning.sampled_peer == remote) head.learner = &server->learning.learner;
+    if (server->learning.sampled_peer == remote && fk_learns_from_all(server))
+        head.learner = &server->learning.learner;
     fk_write_payload_head(
         &head, (fk_payload_head){remote->models.present_place, known != NULL, remote->tick},
         fk_expected_tick(sequence, window->reference, window->reference_tick));

@@ -263,9 +263,14 @@ static void sample(const fk_draft *draft) {
     const bool counts_all = fk_learns_from_all(server);
     fk_encoder counter = {.model = draft->out.model, .learner = &learning->learner};
     fk_slot_cursor cursor = draft->first_cursor;
-    learning->has_sample |= draft->count > 0;
     for (const fk_drafted *item = draft->items; item < draft->items + draft->count; item++) {
-        if (counts_all) fk_write_slot(&counter, &cursor, item->slot);
+        // What only some peers get must not even shift which of the others are counted.
+        if (counts_all)
+            fk_write_slot(&counter, &cursor, item->slot);
+        else if (!item->update ||
+                 !is_for_all(fk_present_view(&server->capture.nodes, item->slot, item->own->view)))
+            continue;
+        learning->candidates++;
         if (learning->countdown-- > 0) continue;
         learning->countdown = learning->stride - 1;
         if (!learning->samples_left || (item->update && !can_lend(item))) continue;

@@ -41,9 +41,4 @@ bool fk_draft_commit(fk_draft *draft, bool is_whole_alone);
 
 void fk_draft_end(fk_draft *draft);
 
-/// Whether the learner may count every update, and the lists of slots with their ends.
-static inline bool fk_learns_from_all(const fk_server *server) {
-    return server->options.learns_from_hidden_state || server->protocol.sends == 1U << FK_SEND_ALL;
-}
-
 #endif

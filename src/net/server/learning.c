@@ -42,8 +42,9 @@ static bool learn(fk_server *server) {
 bool fk_learning_tick(fk_server *server) {
     fk_learning *learning = &server->learning;
     const size_t count = fk_remote_map_count(&server->remotes);
-    const bool has_freed = learning->has_sample && learn(server);
-    learning->has_sample = false;
+    const uint32_t candidates = learning->candidates;
+    const bool has_freed = candidates && learn(server);
+    learning->candidates = 0;
     learning->sampled_peer = NULL;
     for (size_t tries = 0; tries < count && !learning->sampled_peer; tries++) {
         const fk_remote *remote =
@@ -52,7 +53,9 @@ bool fk_learning_tick(fk_server *server) {
             fk_remote_is_throttled(remote))
             continue;
         learning->sampled_peer = remote;
-        learning->stride = remote->turn.updates / fk_learner_appetite(&learning->learner) + 1;
+        learning->stride = (fk_learns_from_all(server) ? remote->turn.updates : candidates) /
+                               fk_learner_appetite(&learning->learner) +
+                           1;
         learning->countdown = (uint32_t)(server->capture.tick % learning->stride);
         learning->samples_left = fk_learner_appetite(&learning->learner);
     }

@@ -120,7 +120,8 @@ typedef struct fk_learning {
     const fk_remote *sampled_peer; ///< Its updates are counted in this tick.
     uint32_t stride, countdown;    ///< One of so many is.
     uint32_t samples_left, next_peer;
-    bool has_sample, has_had_rooms;
+    uint32_t candidates; ///< How many updates of this tick could have been counted.
+    bool has_had_rooms;
 } fk_learning;
 
 struct fk_server {
@@ -228,6 +229,11 @@ void fk_send_queue_pop(fk_send_queue *queue, fk_priority_class *from);
 void fk_send_queue_clear(fk_send_queue *queue);
 
 // Models: learning.c
+
+/// Otherwise only the updates with nothing but components for all are counted.
+static inline bool fk_learns_from_all(const fk_server *server) {
+    return server->options.learns_from_hidden_state || server->protocol.sends == 1U << FK_SEND_ALL;
+}
 
 /// Learns from the last tick, and chooses the peer whose updates the coming one counts. Returns
 /// whether it has freed a model.
