@@ -4,6 +4,8 @@
 // Priorities that differ by less than a part in 16 share a class.
 #define CLASS_MASK 0xFFF80000U
 #define LEAST_CLASS 0x00080000U
+// These cost as much as any new entity, so they take turns with the rest, which would else starve.
+#define REPLACEMENTS (-1.0F)
 // A ranked slot's wait can have begun this long before the first.
 #define TICKS_BEFORE 0x10000
 // Checking the class of so many slots is allowed for each that is sent, and for each tick.
@@ -19,9 +21,17 @@ static void sift_down(uint64_t *heap, size_t count, size_t place) {
     heap[place] = entry;
 }
 
+// Then its update is what removes the client's earlier entity of that slot.
+static bool is_replacement(const fk_capture *capture, const fk_peer_slot *own, uint32_t slot) {
+    return own->is_replaced && own->acked_view != FK_ACKED_NOTHING &&
+           (uint32_t)capture->tick - fk_node_of(&capture->nodes, slot)->spawn_tick <
+               (uint16_t)(capture->tick - own->acked_tick);
+}
+
 static float class_of(const fk_server *server, const fk_remote *remote, const fk_peer_slot *own,
                       uint32_t slot) {
     if (own->view >= FK_VIEW_DESTROYED) return 0;
+    if (is_replacement(&server->capture, own, slot)) return REPLACEMENTS;
     float priority = fk_priority_of(&server->capture, remote, slot);
     fk_store(&priority, fk_max_size(fk_load(&priority, sizeof priority) & CLASS_MASK, LEAST_CLASS),
              sizeof priority);
@@ -62,16 +72,21 @@ void fk_send_queue_pop(fk_send_queue *queue, fk_priority_class *from) {
     sift_down(heap, count, 0);
     (void)fk_words64_resize(&from->heap, count);
     queue->ranked_count--;
+    queue->replacement_went_last = from->priority == REPLACEMENTS;
     queue->credit += CREDIT_FOR_A_SLOT;
 }
 
 fk_priority_class *fk_most_urgent_class(const fk_send_queue *queue, uint64_t tick) {
-    fk_priority_class *best = NULL;
+    fk_priority_class *best = NULL, *replacements = NULL;
     double most = 0;
     for (size_t i = 0; i < fk_priority_classes_count(&queue->classes); i++) {
         fk_priority_class *own = fk_priority_classes_at(&queue->classes, i);
         if (fk_words64_is_empty(&own->heap)) continue;
         if (own->priority == 0) return own;
+        if (own->priority == REPLACEMENTS) {
+            replacements = own;
+            continue;
+        }
         // The product is exact, so it rounds alike everywhere.
         const double urgency = (double)own->priority *
                                (double)(int64_t)(tick - queue->first_tick -
@@ -80,7 +95,7 @@ fk_priority_class *fk_most_urgent_class(const fk_send_queue *queue, uint64_t tic
         best = own;
         most = urgency;
     }
-    return best;
+    return replacements && !(best && queue->replacement_went_last) ? replacements : best;
 }
 
 void fk_send_queue_rank(const fk_server *server, fk_remote *remote) {

@@ -15,7 +15,7 @@
 /// The ranked slots of about one priority.
 typedef struct fk_priority_class {
     fk_words64 heap; ///< Each slot, below the tick from which it has waited. The least is on top.
-    float priority;  ///< 0 for removals, which go first.
+    float priority;  ///< 0 for removals, which go first. Below 0 for entities that replace others.
 } fk_priority_class;
 
 #define FK_NAME fk_priority_classes
@@ -33,6 +33,7 @@ typedef struct fk_send_queue {
     bool is_incomplete;  ///< Memory was lacking, so a slot that is due may be in neither.
     bool has_leftovers;  ///< The last packet did not reach the end of the list.
     bool must_rank;      ///< The same slots may be missing out in each tick.
+    bool replacement_went_last;
 } fk_send_queue;
 
 #endif
