@@ -4,6 +4,7 @@
 #include "world/entities.h"
 
 #define DEFAULT_MAX_BYTES ((size_t)256 << 20)
+#define TRIM_TICKS 64
 
 static fk_status init_client(fk_client *client) {
     fk_recycler *memory = &client->memory;
@@ -105,12 +106,19 @@ fk_status fk_client_rejoin(fk_client *client, uint64_t session) {
     return status;
 }
 
+static void trim_lists(fk_client *client) {
+    fk_trim_list(&client->records.base);
+    fk_trim_list(&client->untidy.base);
+    fk_trim_list(&client->families.base);
+    fk_trim_list(&client->cyclic.base);
+}
+
 size_t fk_client_write(fk_client *client, void *packet, size_t size) {
     fk_connection *connection = &client->connection;
     if (!packet || size < FK_MIN_PACKET_SIZE) return 0;
     const size_t room = fk_min_size(size, client->options.max_packet_size);
     fk_recycler_age(&client->memory);
-    connection->tick++;
+    if (++connection->tick % TRIM_TICKS == 0) trim_lists(client);
     size = fk_connection_greet(connection, packet, room);
     if (size) return size;
     const fk_outgoing out = fk_connection_begin(connection, packet, room);

@@ -320,6 +320,7 @@ static void forget_changes(fk_capture *capture) {
         fk_trim_list(&capture->changed.base);
         fk_trim_list(&capture->children.base);
         fk_trim_list(&capture->restructured.base);
+        fk_trim_list(&capture->rooms.base);
         fk_trim_list(&capture->grid.moves.base);
         fk_trim_list(&capture->grid.cells.base);
     }
