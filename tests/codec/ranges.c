@@ -134,8 +134,7 @@ static fk_world *new_world(void) {
     return world;
 }
 
-TEST(a_server_refuses_it_and_names_the_field) {
-    static const char *const names[] = {"\"plain\"", "\"row\"", "\"list\"", "\"nested\""};
+TEST(a_server_sends_it_exactly_and_counts_it) {
     party p = party_in(new_world(), NULL);
     const guest *g = invite_with(&p, new_world(), NULL, NULL);
     const fk_entity entity = fk_world_spawn(p.world);
@@ -145,9 +144,13 @@ TEST(a_server_refuses_it_and_names_the_field) {
     assert_true(seen->loose[0] == 2);
     assert_true(seen->loose[1] == 1);
     for (size_t i = 0; i < MISFIT_COUNT; i++) {
+        const uint64_t before = fk_server_out_of_range_count(p.server);
         *(panel *)fk_world_get(p.world, entity, PANEL) = misfit(i);
-        assert_int_equal(fk_server_tick(p.server), FK_TOO_LARGE);
-        assert_non_null(strstr(fk_server_problem(p.server), names[i / COUNT_OF(outside)]));
+        play_tick(&p, LOSE_NOTHING);
+        seen = fk_world_get(g->world, entity, PANEL);
+        assert_memory_equal((const char *)seen + limited[i / COUNT_OF(outside)],
+                            &outside[i % COUNT_OF(outside)], sizeof(float));
+        assert_int_equal(fk_server_out_of_range_count(p.server), before + 1);
     }
     end_party(&p);
 }
@@ -201,7 +204,7 @@ int main(void) {
         cmocka_unit_test(payloads_and_deltas_refuse_it_wherever_it_lies),
         cmocka_unit_test(a_key_arrives_exactly_and_json_shows_what_a_value_is),
         cmocka_unit_test(quantizing_in_place_refuses_it_and_changes_no_field),
-        cmocka_unit_test(a_server_refuses_it_and_names_the_field),
+        cmocka_unit_test(a_server_sends_it_exactly_and_counts_it),
         cmocka_unit_test(a_server_sends_it_exactly_in_a_container),
         cmocka_unit_test(a_save_keeps_it),
     };

@@ -75,8 +75,8 @@ TEST(waiting_events_make_way_for_a_packet) {
     assert_ok(fk_client_create(&p.guests->client, p.guests->world, strict_allocator(&host), NULL));
     assert_ok(fk_server_join(p.server, NULL, &p.guests->peer));
     const fk_entity walker = spawn_walker(p.world, 0, 0);
-    for (int tick = 0; tick < 400; tick++) {
-        host.is_rationed = tick >= 100;
+    for (int tick = 0; tick < 500; tick++) {
+        host.is_rationed = tick >= 200; // By then the client has its models.
         spot_on(p.world, walker, SPOT)->floor = (int8_t)(tick % 8);
         play_tick(&p, LOSE_NOTHING);
     }

@@ -85,6 +85,7 @@ TEST(only_the_active_case_is_sent_and_a_new_one_has_no_bytes_of_the_old) {
         p.world, entity, MAGE,
         (mage){.current = {spell_chase, .chase = {INT64_MAX >> 8 << 8 ^ FK_ENTITY_LOCAL}}}));
     settle(&p);
+    play_tick(&p, LOSE_NOTHING); // It tells the client that its acknowledgement has arrived.
     const size_t quiet = play_tick(&p, LOSE_NOTHING);
     mage *own = mage_on(p.world, entity, MAGE);
     own->queue[1] = (spell){spell_rest, .rest = 1e300};
@@ -98,6 +99,19 @@ TEST(only_the_active_case_is_sent_and_a_new_one_has_no_bytes_of_the_old) {
     end_party(&p);
 }
 
+TEST(an_unnamed_enum_value_and_a_quaternion_that_is_no_rotation_arrive_exactly) {
+    party p = guild_party(NULL, 0);
+    const fk_entity entity = fk_world_spawn(p.world);
+    const mage sent = {.favourite = (school)1, .facing = {1, 1, 1, 1}};
+    assert_ok(mage_add_to(p.world, entity, MAGE, sent));
+    settle(&p);
+    const mage *got = mage_on(p.guests->world, entity, MAGE);
+    assert_int_equal(got->favourite, 1);
+    assert_memory_equal(&got->facing, &sent.facing, sizeof sent.facing);
+    assert_int_equal(fk_server_out_of_range_count(p.server), 2);
+    end_party(&p);
+}
+
 static void assert_tick_fails(party *p, fk_status status, const char *words) {
     assert_int_equal(fk_server_tick(p->server), status);
     assert_string_equal(fk_server_problem(p->server), words);
@@ -106,12 +120,6 @@ static void assert_tick_fails(party *p, fk_status status, const char *words) {
 TEST(a_value_that_cannot_be_sent_is_named) {
     party p = guild_party(NULL, 0);
     const fk_entity entity = fk_world_spawn(p.world), other = fk_world_spawn(p.world);
-    assert_ok(mage_add_to(p.world, entity, MAGE, (mage){.favourite = (school)1}));
-    assert_tick_fails(&p, FK_TOO_LARGE,
-                      "1v1.mage: the value of \"favourite\" does not fit its field");
-    *mage_on(p.world, entity, MAGE) = (mage){.facing = {1, 1, 1, 1}};
-    assert_tick_fails(&p, FK_TOO_LARGE, "1v1.mage: the value of \"facing\" does not fit its field");
-    assert_true(fk_world_remove(p.world, entity, MAGE));
     assert_ok(make_scout(p.world, other, 23));
     assert_ok(scout_add_to(p.world, entity, SCOUT, *scout_on(p.world, other, SCOUT)));
     assert_tick_fails(&p, FK_NOT_FOUND, "1v1.scout: it names a list that its entity does not have");
@@ -184,6 +192,7 @@ int main(void) {
             a_client_never_has_a_value_without_its_lists_and_ends_with_the_servers_state),
         cmocka_unit_test(only_a_new_list_that_the_peer_may_see_costs_bytes),
         cmocka_unit_test(only_the_active_case_is_sent_and_a_new_one_has_no_bytes_of_the_old),
+        cmocka_unit_test(an_unnamed_enum_value_and_a_quaternion_that_is_no_rotation_arrive_exactly),
         cmocka_unit_test(a_value_that_cannot_be_sent_is_named),
         cmocka_unit_test(a_clients_own_lists_stay_and_a_restore_brings_back_the_servers),
         cmocka_unit_test(equal_lists_are_each_sent_as_their_own_type_says),

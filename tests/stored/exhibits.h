@@ -10,7 +10,7 @@
 
 /// A block and a payload are of a sample of the first count, and a delta leads to the second.
 enum { OLD_COUNT = 20, NEW_COUNT = 27 };
-enum { EXHIBIT_WORLD_SIZE = 1 << 19, EXHIBIT_PACKET_SIZE = 300 };
+enum { EXHIBIT_WORLD_SIZE = 1 << 19 };
 
 /// Its values are heroes.
 static const FK_UNUSED fk_component HERO_CAGE = {FIRST_CAGE + FK_KIND_MAP - 1};
@@ -33,9 +33,6 @@ static inline fk_container mages_of(fk_type *type, const fk_world *guild, size_t
     }
     return made;
 }
-
-/// The records of an exchange. Each is one of these bytes, two of size, and a packet if it has one.
-enum { TO_CLIENT = 'c', TO_SERVER = 's', TICK = 't', LOAD_NEW = 'n' };
 
 static inline const char *name_of_mode(fk_mode mode, bool is_delta) {
     static const char *const names[2][2] = {{"payload", "delta"}, {"raw-payload", "raw-delta"}};

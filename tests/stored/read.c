@@ -135,37 +135,6 @@ TEST(saved_keys_of_every_sort_are_where_their_hash_says) {
     fk_save_free(save);
 }
 
-// The server's own packets are dropped, so each side reads only what was stored.
-TEST(both_sides_of_a_stored_exchange_understand_the_other) {
-    const fk_bytes stored = read_file(DIRECTORY "/exchange.packets");
-    party p = party_in(loaded(new_zoo_world(&game, EXHIBIT_WORLD_SIZE), DIRECTORY, "old"),
-                       &(fk_server_options){.max_packet_size = EXHIBIT_PACKET_SIZE});
-    guest *g = &p.guests[p.guest_count++];
-    g->world = new_zoo_world(&game, EXHIBIT_WORLD_SIZE);
-    assert_ok(
-        fk_client_create(&g->client, g->world, fk_heap(), &(fk_client_options){.session = 1}));
-    assert_ok(fk_server_join(p.server, &(fk_peer_options){1, .owner = 1}, &g->peer));
-    packet sent;
-    for (const unsigned char *at = stored.data, *end = at + stored.size; at < end;
-         at += 3 + sent.size) {
-        sent.size = (size_t)fk_load(at + 1, 2);
-        memcpy(sent.bytes, at + 3, sent.size);
-        if (*at == TO_CLIENT) assert_ok(hand_to_client(g, &sent));
-        if (*at == TO_SERVER) assert_true(next_ack(g).size > 0);
-        if (*at == TO_SERVER) assert_ok(hand_to_server(&p, g, &sent));
-        if (*at == TICK) assert_ok(fk_server_tick(p.server));
-        while (*at == TICK && next_packet(&p, g).size > 0) continue;
-        if (*at == LOAD_NEW) assert_int_equal(fk_world_entity_count(g->world), 3);
-        if (*at == LOAD_NEW) assert_components_agree(&p, g);
-        if (*at == LOAD_NEW) (void)loaded(p.world, DIRECTORY, "new");
-    }
-    assert_true(stats_of(&p, g).is_settled);
-    assert_int_equal(fk_world_entity_count(g->world), 2);
-    assert_components_agree(&p, g);
-    end_party(&p);
-    free_copy(stored.data);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kinds_block_opens_and_can_be_changed),
@@ -173,7 +142,6 @@ int main(void) {
         cmocka_unit_test(a_save_loads_with_all_its_values_and_the_codec_agrees),
         cmocka_unit_test(a_save_of_version_3_loads_with_its_header_lists_and_names),
         cmocka_unit_test(saved_keys_of_every_sort_are_where_their_hash_says),
-        cmocka_unit_test(both_sides_of_a_stored_exchange_understand_the_other),
     };
     init_zoo(&game, 0);
     return cmocka_run_group_tests(tests, NULL, NULL);

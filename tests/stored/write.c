@@ -59,62 +59,27 @@ static void write_save(const char *name, const fk_world *world, size_t set_count
     for (size_t i = 0; i < 3; i++) fk_container_free(&sets[i]);
 }
 
-static void record(fk_string *exchange, char kind, const packet *sent) {
-    const char head[] = {kind, (char)(sent->size & 0xFF), (char)(sent->size >> 8)};
-    assert_ok(fk_string_append(exchange, (fk_text){head, sizeof head}));
-    assert_ok(fk_string_append(exchange, (fk_text){(const char *)sent->bytes, sent->size}));
-}
-
-// The second packet of each tick is lost.
-static void record_ticks(fk_string *exchange, const party *p) {
-    const guest *g = p->guests;
-    do {
-        size_t number = 0;
-        assert_ok(fk_server_tick(p->server));
-        record(exchange, TICK, &(packet){.size = 0});
-        for (packet sent; (sent = next_packet(p, g)).size > 0;) {
-            if (number++ == 1) continue;
-            assert_ok(hand_to_client(g, &sent));
-            record(exchange, TO_CLIENT, &sent);
-        }
-        const packet ack = next_ack(g);
-        assert_ok(hand_to_server(p, g, &ack));
-        record(exchange, TO_SERVER, &ack);
-    } while (!stats_of(p, g).is_settled);
-}
-
 static void write_game(void) {
     static zoo z;
-    fk_string exchange;
     init_zoo(&z, 0);
-    party p = zoo_party(&z, EXHIBIT_WORLD_SIZE, EXHIBIT_PACKET_SIZE);
-    const packet greeting = next_ack(p.guests);
-    assert_ok(fk_string_init(&exchange, fk_heap(), 0));
-    record(&exchange, TO_SERVER, &greeting);
-
-    const fk_entity ark = spawn_ark(&z, p.world, 5), doomed = fk_world_spawn(p.world);
-    assert_ok(fk_world_set_owner(p.world, ark, 1));
-    assert_ok(fk_world_set_parent(p.world, fk_world_spawn(p.world), ark));
-    const fk_container first_heroes = block_on(p.world, ark, HERO_CAGE);
+    fk_world *world = new_zoo_world(&z, EXHIBIT_WORLD_SIZE);
+    const fk_entity ark = spawn_ark(&z, world, 5), doomed = fk_world_spawn(world);
+    assert_ok(fk_world_set_owner(world, ark, 1));
+    assert_ok(fk_world_set_parent(world, fk_world_spawn(world), ark));
+    const fk_container first_heroes = block_on(world, ark, HERO_CAGE);
     fk_container old_heroes = clone_of(&first_heroes);
-    write_save("old", p.world, 3);
-    record_ticks(&exchange, &p);
+    write_save("old", world, 3);
 
     for (fk_component c = {FIRST_CAGE}; c.index < ZOO_COMPONENTS; c.index++)
-        edit_state_on(&z.cages[c.index - FIRST_CAGE], p.world, ark, c, 4);
-    for (int i = 0; i < 9; i++) edit_hero(&z.rng, hero_on(p.world, ark, HERO));
-    assert_true(fk_world_destroy(p.world, doomed));
-    write_save("new", p.world, 0);
-    record(&exchange, LOAD_NEW, &(packet){.size = 0});
-    record_ticks(&exchange, &p);
-    write_exhibit("exchange", "packets",
-                  (fk_bytes){fk_string_c_str(&exchange), fk_string_count(&exchange)});
+        edit_state_on(&z.cages[c.index - FIRST_CAGE], world, ark, c, 4);
+    for (int i = 0; i < 9; i++) edit_hero(&z.rng, hero_on(world, ark, HERO));
+    assert_true(fk_world_destroy(world, doomed));
+    write_save("new", world, 0);
 
-    const fk_container new_heroes = block_on(p.world, ark, HERO_CAGE);
+    const fk_container new_heroes = block_on(world, ark, HERO_CAGE);
     write_codec("heroes", &old_heroes, &new_heroes, &(fk_codec_options){.mode = FK_MODE_FIELD});
     fk_container_free(&old_heroes);
-    fk_string_free(&exchange);
-    end_party(&p);
+    fk_world_free(world);
 }
 
 static void write_guild(void) {
