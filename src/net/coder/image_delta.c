@@ -137,9 +137,9 @@ static bool write_packed(fk_encoder *out, const fk_lane *lanes, uint32_t context
     for (unsigned i = 0; i < FK_GROUP; i++) {
         const uint64_t word = fk_lane_word(&lanes[i], image);
         if (lanes[i].context != lanes->context || lanes[i].field != lanes->field) return false;
+        // The distance allows for a sparse mask, which takes about 3 bits more.
         if (mask >> i & 1)
-            cost += fk_word_distance(&lanes[i], word, fk_lane_word(&lanes[i], base)) -
-                    3; // It expects a sparse mask.
+            cost += fk_word_distance(&lanes[i], word, fk_lane_word(&lanes[i], base)) - 3;
         all |= word;
     }
     const unsigned width = fk_bit_length(all);
@@ -173,8 +173,8 @@ FK_INLINE group_changes changes_of(const fk_shape *shape, uint32_t group,
 }
 
 // Of the first group from that one on that has any. If there is none, it is of the last.
-FK_INLINE group_changes find_changes(const fk_shape *shape, uint32_t group,
-                                     const unsigned char *image, const unsigned char *base) {
+static group_changes find_changes(const fk_shape *shape, uint32_t group, const unsigned char *image,
+                                  const unsigned char *base) {
     for (;; group++) {
         const group_changes found = changes_of(shape, group, image, base);
         if (found.words || found.escapes || group + 1 == group_count(shape->lane_count))
@@ -197,33 +197,39 @@ FK_INLINE void write_group(fk_encoder *out, const fk_shape *shape, group_changes
         return;
     }
     const uint64_t others = changes.words & ~t.before;
-    const unsigned parts = symbol_at(others, height, 0);
+    const unsigned parts = others ? symbol_at(others, height, 0) : 0;
     fk_write_symbol(out, root, parts);
     if (height && parts) write_parts(out, &t, others, height - 1, 0, parts);
     fk_charge_bits(out, accounts.whole);
     fk_write_words(out, lanes, changes.words | t.before, image, past, motion, accounts.first_field);
 }
 
-void fk_write_image(fk_encoder *out, const fk_shape *shape, const unsigned char *image,
-                    const unsigned char *base, const unsigned char *prior, uint32_t scale,
-                    fk_accounts accounts) {
+static void write_groups(fk_encoder *out, const fk_shape *shape, const unsigned char *image,
+                         const fk_past *past, fk_motion *motion, fk_accounts accounts) {
     const uint32_t groups = group_count(shape->lane_count);
-    if (groups == 0) return;
-    fk_motion motion = {.scale = scale};
-    const fk_past past = past_of(base, prior);
-    group_changes changes = find_changes(shape, 0, image, base);
+    group_changes changes = find_changes(shape, 0, image, past->base);
     for (uint32_t done = 0;;) {
         const uint32_t after = changes.group + 1;
         const group_changes next =
-            after < groups ? find_changes(shape, after, image, base) : (group_changes){0};
+            after < groups ? find_changes(shape, after, image, past->base) : (group_changes){0};
         const bool has_more = next.words || next.escapes;
-        if (groups > 1)
-            fk_write_number(out, shape->mask_context, 2 * (changes.group - done) + has_more);
-        write_group(out, shape, changes, image, &past, &motion, accounts);
+        fk_write_number(out, shape->mask_context, 2 * (changes.group - done) + has_more);
+        write_group(out, shape, changes, image, past, motion, accounts);
         if (!has_more) return;
         changes = next;
         done = after;
     }
+}
+
+void fk_write_image(fk_encoder *out, const fk_shape *shape, const unsigned char *image,
+                    const unsigned char *base, const unsigned char *prior, uint32_t scale,
+                    fk_accounts accounts) {
+    fk_motion motion = {.scale = scale};
+    const fk_past past = past_of(base, prior);
+    if (FK_UNLIKELY(shape->lane_count > FK_GROUP))
+        write_groups(out, shape, image, &past, &motion, accounts);
+    else if (shape->lane_count > 0)
+        write_group(out, shape, changes_of(shape, 0, image, base), image, &past, &motion, accounts);
 }
 
 // Reading

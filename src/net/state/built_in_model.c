@@ -92,7 +92,7 @@ static void weigh_kind(uint32_t *weights, unsigned key) {
         weights[FK_UPDATE_CHANGE + code] =
             scale % FK_UNIT_SCALE
                 ? SURE / 512
-                : SURE / (times == 1 ? 4 : 10 + times * times / 4 * (1 + times / 8));
+                : SURE / (times == 1 ? 1 : 10 + times * times / 4 * (1 + times / 8));
     }
 }
 
@@ -143,9 +143,9 @@ static void weigh_moving(uint32_t *weights, unsigned key) {
     const uint32_t exact = hint == LAST_WAS_EXACT       ? SURE / 3
                            : is_calm || hint == NO_HINT ? SURE / 4
                                                         : SURE / 48;
-    weights[FK_WORD_SAME] = is_calm ? SURE / 6 : SURE / 16;
+    weights[FK_WORD_SAME] = hint == LAST_WAS_EXACT ? SURE / 4 : is_calm ? SURE / 6 : SURE / 16;
     weights[FK_WORD_GUESS] = exact;
-    weights[FK_WORD_MISS] = weights[FK_WORD_MISS + 1] = exact / 8;
+    weights[FK_WORD_MISS] = weights[FK_WORD_MISS + 1] = exact / (length > 6 ? 4 : 8);
     weights[FK_WORD_ZERO] = weights[FK_WORD_PRIOR] = SURE / 128;
     for (unsigned i = FK_WORD_LONG_STEP; i <= FK_WORD_OTHER_UNITS; i++)
         weights[i] = length > 14 ? SURE / 32 : SURE / 512;

@@ -154,7 +154,7 @@ FK_INLINE unsigned choose_scale(const fk_protocol *protocol, const fk_update *up
     for (; changes > 1 && !scale;
          changes /= 2, piece = fk_piece_after(piece), old = fk_piece_after(old)) {
         const fk_piece *older = changes & 1 ? fk_pieces_take(&olders, piece->component) : NULL;
-        if (older && !fk_pieces_same(old, older))
+        if (older && !older->is_container && !fk_pieces_same(old, older))
             scale =
                 fk_fit_scale(&protocol->components[piece->component].shape, fk_piece_data(piece),
                              &(fk_past){fk_piece_data(old), fk_piece_data(older), false}, usual);
