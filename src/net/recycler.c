@@ -45,6 +45,7 @@ static void push_spare(fk_recycler *memory, uint32_t bin, tag *spare) {
 static tag *pop_spare(fk_recycler *memory, uint32_t bin) {
     tag *spare = memory->bins[bin].spares;
     memory->bins[bin].spares = spare->next;
+    FK_PREFETCH(spare->next);
     fk_unpoison(spare + 1, room_in(bin));
     return spare;
 }

@@ -96,6 +96,7 @@ static void begin_turn(fk_server *server, fk_remote *remote) {
     fk_transfers_enqueue(remote);
     fk_send_queue_open(server, remote);
     remote->turn.is_disturbed = false;
+    remote->sent.rest_ticks -= remote->sent.rest_ticks > 0;
 }
 
 static void begin_payload(fk_draft *draft, fk_server *server, fk_remote *remote,
@@ -103,7 +104,7 @@ static void begin_payload(fk_draft *draft, fk_server *server, fk_remote *remote,
     const fk_sent_window *window = &remote->connection.sent;
     const uint64_t sequence = out->header.sequence;
     const fk_sent_packet *known = remote->sent.arrived;
-    if (known && (known->sequence != window->reference ||
+    if (known && (remote->sent.rest_ticks || known->sequence != window->reference ||
                   !fk_remembers_reference(sequence, window->reference)))
         known = NULL;
     fk_encoder head = {fk_bit_writer_to(out->payload, out->payload_room, NULL),

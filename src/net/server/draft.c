@@ -9,6 +9,9 @@
 // An entity is worth a search for a lender while it is this new, and the packet has few updates.
 #define NEWBORN_TICKS 32
 #define MOST_UPDATES_FOR_A_SEARCH 128
+// Naming slots by an earlier packet's list is slow, and saves nothing, if few of them are on it.
+#define LEAST_JUDGED_UPDATES 16
+#define KNOWN_SLOTS_REST_TICKS 16
 #define MOST_SLOT_BITS (2 * FK_LONGEST_WORD + FK_SLOT_BITS)
 
 void fk_draft_begin(fk_draft *draft, fk_server *server, fk_remote *remote, const fk_encoder *out,
@@ -23,7 +26,7 @@ void fk_draft_begin(fk_draft *draft, fk_server *server, fk_remote *remote, const
     draft->taken = remote->queue.taken;
     draft->takes_repeats = false;
     draft->items = draft->near;
-    draft->count = 0;
+    draft->count = draft->known_hits = 0;
     draft->capacity = FK_NEAR_DRAFTED;
 }
 
@@ -40,7 +43,7 @@ void fk_draft_clear(fk_draft *draft) {
     draft->out = draft->empty;
     draft->cursor = draft->first_cursor;
     draft->taken = remote->queue.taken;
-    draft->count = 0;
+    draft->count = draft->known_hits = 0;
 }
 
 static bool grow(fk_draft *draft) {
@@ -160,6 +163,7 @@ FK_INLINE bool add(fk_draft *draft, fk_drafted item) {
     fk_write_slot(&out, &cursor, item.slot);
     if (FK_UNLIKELY(out.bits.size + bits > draft->room)) return false;
     draft->cursor = cursor;
+    draft->known_hits += cursor.gap_class == 0;
     if (FK_LIKELY(item.update)) fk_put_run(&out.bits, item.update->bits, bits);
     draft->out.bits.size = out.bits.size;
     draft->out.bits.pending = out.bits.pending;
@@ -338,6 +342,9 @@ bool fk_draft_commit(fk_draft *draft, bool is_whole_alone) {
     }
     remote->turn.updates += packet->count;
     remote->turn.repeats += repeats;
+    if (draft->cursor.known_count && draft->count >= LEAST_JUDGED_UPDATES &&
+        4 * draft->known_hits < draft->count)
+        remote->sent.rest_ticks = KNOWN_SLOTS_REST_TICKS;
     fk_record_sent_packet(remote, packet);
     return true;
 }

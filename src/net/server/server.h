@@ -50,6 +50,7 @@ static inline fk_note *fk_notes_of(const fk_sent_packet *packet) {
 typedef struct fk_sent_packets {
     fk_sent_packet *oldest, *newest;
     fk_sent_packet *arrived; ///< The last that did, if its slots can be named by their places.
+    uint32_t rest_ticks;     ///< Before that is tried again, after it has not paid.
     size_t update_count;
     uint64_t applied;   ///< The last reference that has been acted on.
     bool has_forgotten; ///< Since then, to keep the memory of a silent peer small.
