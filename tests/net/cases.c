@@ -257,6 +257,28 @@ TEST(child_moves_in_a_lost_packet_and_its_old_parent_is_then_destroyed) {
     end_party(&p);
 }
 
+TEST(first_child_becomes_the_last_and_nothing_else_changes) {
+    party p = new_party();
+    const fk_entity parent = spawn_walker(p.world, 0, 0);
+    for (int i = 0; i < 3; i++) {
+        const fk_entity child = spawn_walker(p.world, i, 0);
+        assert_ok(fk_world_set_parent(p.world, child, parent));
+        // With a child of its own, it keeps its row among the families while it has no parent.
+        assert_ok(fk_world_set_parent(p.world, spawn_walker(p.world, 0, 0), child));
+    }
+    for (int turn = 1; turn <= 4; turn++) {
+        settle(&p);
+        const fk_entity moved = fk_world_first_child(p.world, parent);
+        assert_ok(fk_world_set_parent(p.world, moved, (fk_entity){0}));
+        assert_ok(fk_world_set_parent(p.world, moved, parent));
+        settle(&p);
+        fk_entity child = fk_world_first_child(p.guests->world, parent);
+        for (int i = 0; i < 3; i++, child = fk_world_next_sibling(p.guests->world, child))
+            assert_int_equal(floor_of(p.guests->world, child, SPOT), (turn + i) % 3);
+    }
+    end_party(&p);
+}
+
 TEST(parents_of_different_ticks_may_form_a_cycle) {
     party p = new_party();
     const guest *g = p.guests;
@@ -388,6 +410,7 @@ int main(void) {
         cmocka_unit_test(slot_is_reused_while_its_destruction_is_in_flight),
         cmocka_unit_test(owner_changes_while_the_old_owners_packets_are_lost),
         cmocka_unit_test(child_moves_in_a_lost_packet_and_its_old_parent_is_then_destroyed),
+        cmocka_unit_test(first_child_becomes_the_last_and_nothing_else_changes),
         cmocka_unit_test(parents_of_different_ticks_may_form_a_cycle),
         cmocka_unit_test(game_may_write_to_the_clients_world),
         cmocka_unit_test(server_that_rolls_back_brings_old_ids_back),

@@ -131,11 +131,15 @@ static place any_place(void) {
 static void edit_entity(fk_entity entity) {
     fk_world *world = game.p.world;
     const fk_component component = {LOOK.index + pick(4)};
+    const fk_entity parent = fk_world_parent(world, entity);
     place *at = place_on(world, entity, AT);
     switch (pick(12)) {
     case 0: assert_true(fk_world_destroy(world, entity)); break;
     case 1: (void)fk_world_set_parent(world, entity, entity_at(pick(entity_count()))); break;
-    case 2: assert_ok(fk_world_set_parent(world, entity, nobody)); break;
+    case 2:
+        assert_ok(fk_world_set_parent(world, entity, nobody));
+        if (pick(2)) assert_ok(fk_world_set_parent(world, entity, parent));
+        break;
     case 3: assert_ok(fk_world_set_owner(world, entity, pick(COUNT_OF(game.teams)))); break;
     case 4: (void)fk_world_remove(world, entity, (fk_component){1 + pick(5)}); break;
     case 5:

@@ -177,6 +177,26 @@ static fk_status capture_values(fk_capture *capture, uint32_t slot, const fk_sta
     return capture->is_complete ? finish_slot(capture, &job, problem) : FK_NO_MEMORY;
 }
 
+static bool sort_later(fk_capture *capture, uint32_t slot) {
+    fk_capture_suspect(capture, slot);
+    fk_node_to_edit(&capture->nodes, slot)->is_unsorted = true;
+    return fk_words32_push(&capture->children, slot) == FK_OK;
+}
+
+// Siblings form a ring, so none of their own links changes when the first becomes the last.
+static bool update_first_in_order(fk_capture *capture, const fk_capture_job *job) {
+    fk_node *node = fk_node_to_edit(&capture->nodes, job->slot);
+    const uint32_t old = node->first_in_order;
+    node->first_in_order =
+        node->generation
+            ? (uint32_t)fk_shared_relatives(capture->world, job->entity).first_child.bits
+            : 0;
+    const fk_node *child = fk_node_of(&capture->nodes, old);
+    return old == node->first_in_order || !child->has_shared_parent || child->parent != job->slot ||
+           *fk_words16_at(&capture->changes.causes, old) == FK_ANY_CAUSE ||
+           sort_later(capture, old);
+}
+
 static fk_status capture_slot(fk_capture *capture, uint32_t slot, fk_problem *problem) {
     const unsigned causes = *fk_words16_at(&capture->changes.causes, slot);
     const fk_state *last = causes == FK_ANY_CAUSE
@@ -191,12 +211,11 @@ static fk_status capture_slot(fk_capture *capture, uint32_t slot, fk_problem *pr
                            set_parent(capture, slot, shared_slot_from(capture->world, job.parent));
     if (!capture->is_complete) return FK_NO_MEMORY;
     update_identity(capture, &job);
-    fk_node *node = fk_node_to_edit(&capture->nodes, slot);
-    capture->is_complete = update_position(capture, &job);
+    capture->is_complete = update_position(capture, &job) && update_first_in_order(capture, &job);
     if (!capture->is_complete) return FK_NO_MEMORY;
-    if (!node->has_shared_parent) return finish_slot(capture, &job, problem);
-    node->is_unsorted = true;
-    capture->is_complete = fk_words32_push(&capture->children, slot) == FK_OK;
+    if (!fk_node_of(&capture->nodes, slot)->has_shared_parent)
+        return finish_slot(capture, &job, problem);
+    capture->is_complete = sort_later(capture, slot);
     return capture->is_complete ? FK_OK : FK_NO_MEMORY;
 }
 

@@ -40,7 +40,8 @@ typedef struct fk_node {
     uint32_t spawn_tick; ///< Its low half.
     uint32_t place_in_cell;
     fk_point position;
-    uint64_t birth; ///< See world/births.h.
+    uint32_t first_in_order; ///< The child that the world has first.
+    uint64_t birth;          ///< See world/births.h.
     uint64_t order;
 } fk_node;
 
