@@ -87,6 +87,31 @@ TEST(waiting_events_make_way_for_a_packet) {
     end_party(&p);
 }
 
+TEST(model_that_the_client_has_no_memory_for_holds_no_state_back) {
+    strict_host host = {0};
+    party p = {new_shared_stage(NULL), .guests = {{.world = new_shared_stage(NULL)}},
+               .guest_count = 1};
+    const guest *g = p.guests;
+    assert_ok(fk_server_create(&p.server, p.world, fk_heap(), NULL));
+    assert_ok(fk_client_create(&p.guests->client, g->world, strict_allocator(&host),
+                               &(fk_client_options){.ignores_events = true}));
+    assert_ok(fk_server_join(p.server, NULL, &p.guests->peer));
+    const fk_entity walker = spawn_walker(p.world, 0, 0);
+    size_t refused = 0;
+    for (int tick = 0; tick < 400; tick++) {
+        host.is_rationed = tick >= 100;
+        spot_on(p.world, walker, SPOT)->floor = (int8_t)(tick % 8);
+        assert_ok(fk_server_tick(p.server));
+        for (packet sent; (sent = next_packet(&p, g)).size > 0;)
+            refused += hand_to_client(g, &sent) == FK_NO_MEMORY;
+        const packet ack = next_ack(g);
+        assert_ok(hand_to_server(&p, g, &ack));
+        if (tick >= 200) assert_int_equal(floor_of(g->world, walker, SPOT), tick % 8);
+    }
+    assert_true(refused > 0);
+    end_party(&p);
+}
+
 TEST(packet_whose_events_can_never_fit_is_applied_without_them) {
     party p = party_with_limit(4 * MAX_BYTES);
     const guest *g = p.guests;
@@ -270,6 +295,7 @@ int main(void) {
         cmocka_unit_test(oldest_events_are_dropped_and_each_gap_is_reported_once),
         cmocka_unit_test(containers_that_only_events_hold_count_against_the_queue),
         cmocka_unit_test(waiting_events_make_way_for_a_packet),
+        cmocka_unit_test(model_that_the_client_has_no_memory_for_holds_no_state_back),
         cmocka_unit_test(packet_whose_events_can_never_fit_is_applied_without_them),
         cmocka_unit_test(game_that_takes_its_events_in_each_tick_loses_none),
         cmocka_unit_test(last_event_taken_outlasts_the_dropping_of_its_packet),

@@ -64,6 +64,7 @@ typedef struct fk_streams {
     uint64_t bytes_due; ///< About what the fragments take that wait to be sent.
     size_t max_incoming_size;
     uint32_t turn; ///< Every other packet is for the oldest message, of each stream in turn.
+    bool has_loss; ///< Of a fragment, since they were last idle.
 } fk_streams;
 
 // What both directions share: stream.c

@@ -132,6 +132,7 @@ static void resolve(fk_streams *streams, fk_fragment fragment, bool has_arrived)
         slot->stage = CANCEL_DUE;
         streams->bytes_due += CANCEL_SIZE;
     } else if (message && !has_arrived) {
+        streams->has_loss = true;
         message->cells_due += fk_message_mark(message, fragment, true);
         if (fragment.first_cell < message->lowest_due) message->lowest_due = fragment.first_cell;
         streams->bytes_due += (uint64_t)fragment.cell_count * FK_CELL_SIZE;
@@ -150,4 +151,5 @@ void fk_fragments_resolve(fk_streams *streams, const fk_sent_window *sent) {
     if (done == 0) return;
     memmove(fragments, fragments + done, (count - done) * sizeof *fragments);
     (void)fk_sent_fragments_resize(&streams->in_flight, count - done);
+    if (fk_streams_are_idle(streams)) streams->has_loss = false;
 }

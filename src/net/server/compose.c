@@ -124,12 +124,13 @@ static uint64_t room_for_all_fragments(const fk_remote *remote) {
     return room > FK_LEAST_FRAGMENT_ROOM ? room : FK_LEAST_FRAGMENT_ROOM;
 }
 
-// Fragments that need a packet of their own get one if the budget has it. The client may refuse
-// them for their size, and should not lose updates with them.
+// Fragments that need a packet of their own, or have been lost before, get one if the budget has
+// it. The client may refuse them for their size, and should not lose updates with them.
 static bool adds_fragments(const fk_draft *draft, const fk_outgoing *out, size_t payload_size) {
     const fk_remote *remote = draft->remote;
     const size_t room = fk_fragment_room(out, payload_size);
-    return draft->count == 0 || room_for_all_fragments(remote) <= room ||
+    return draft->count == 0 ||
+           (room_for_all_fragments(remote) <= room && !remote->connection.streams.has_loss) ||
            (room >= FK_LEAST_FRAGMENT_ROOM &&
             remote->turn.budget_left < out->room + FK_MIN_PACKET_SIZE);
 }
