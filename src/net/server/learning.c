@@ -88,9 +88,12 @@ void fk_update_models(fk_server *server, fk_remote *remote) {
     if (own->coming && fk_stream_has_arrived(&connection->streams, FK_MODEL_STREAM, own->message))
         *own = (fk_peer_models){own->coming, .since = connection->sent.newest + 1,
                                 .present_place = !own->present_place};
+    const bool has_changes =
+        remote->unsettled.total &&
+        (!fk_words32_is_empty(&remote->queue.list) || remote->queue.ranked_count);
     // The new one takes the place of the one before the present, so no packet in that may still
     // come.
-    if (!own->coming && own->present != best_model(server) && remote->unsettled.total &&
+    if (!own->coming && own->present != best_model(server) && has_changes &&
         !fk_connection_is_late(connection) && connection->sent.reference >= own->since &&
         may_share_models(server, remote))
         send_model(server, remote, best_model(server));
