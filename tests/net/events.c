@@ -87,7 +87,7 @@ TEST(waiting_events_make_way_for_a_packet) {
     end_party(&p);
 }
 
-TEST(model_that_the_client_has_no_memory_for_holds_no_state_back) {
+TEST(model_that_the_client_has_no_memory_for_does_not_freeze_it) {
     strict_host host = {0};
     party p = {new_shared_stage(NULL), .guests = {{.world = new_shared_stage(NULL)}},
                .guest_count = 1};
@@ -106,7 +106,9 @@ TEST(model_that_the_client_has_no_memory_for_holds_no_state_back) {
             refused += hand_to_client(g, &sent) == FK_NO_MEMORY;
         const packet ack = next_ack(g);
         assert_ok(hand_to_server(&p, g, &ack));
-        if (tick >= 200) assert_int_equal(floor_of(g->world, walker, SPOT), tick % 8);
+        if (tick >= 200)
+            assert_in_range(
+                fk_server_current_tick(p.server) - fk_client_entity_tick(g->client, walker), 0, 1);
     }
     assert_true(refused > 0);
     end_party(&p);
@@ -295,7 +297,7 @@ int main(void) {
         cmocka_unit_test(oldest_events_are_dropped_and_each_gap_is_reported_once),
         cmocka_unit_test(containers_that_only_events_hold_count_against_the_queue),
         cmocka_unit_test(waiting_events_make_way_for_a_packet),
-        cmocka_unit_test(model_that_the_client_has_no_memory_for_holds_no_state_back),
+        cmocka_unit_test(model_that_the_client_has_no_memory_for_does_not_freeze_it),
         cmocka_unit_test(packet_whose_events_can_never_fit_is_applied_without_them),
         cmocka_unit_test(game_that_takes_its_events_in_each_tick_loses_none),
         cmocka_unit_test(last_event_taken_outlasts_the_dropping_of_its_packet),

@@ -47,6 +47,7 @@ void fk_streams_clear(fk_streams *streams) {
     }
     if (streams->in_flight.base.block) fk_sent_fragments_clear(&streams->in_flight);
     streams->bytes_due = 0;
+    streams->has_loss = false;
 }
 
 void fk_streams_free(fk_streams *streams) {

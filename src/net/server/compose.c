@@ -124,15 +124,19 @@ static uint64_t room_for_all_fragments(const fk_remote *remote) {
     return room > FK_LEAST_FRAGMENT_ROOM ? room : FK_LEAST_FRAGMENT_ROOM;
 }
 
-// Fragments that need a packet of their own, or have been lost before, get one if the budget has
-// it. The client may refuse them for their size, and should not lose updates with them.
+// Fragments that need a packet of their own get one if the budget has it. The client may refuse
+// them for their size, and should not lose updates with them.
 static bool adds_fragments(const fk_draft *draft, const fk_outgoing *out, size_t payload_size) {
     const fk_remote *remote = draft->remote;
     const size_t room = fk_fragment_room(out, payload_size);
-    return draft->count == 0 ||
-           (room_for_all_fragments(remote) <= room && !remote->connection.streams.has_loss) ||
+    return draft->count == 0 || room_for_all_fragments(remote) <= room ||
            (room >= FK_LEAST_FRAGMENT_ROOM &&
             remote->turn.budget_left < out->room + FK_MIN_PACKET_SIZE);
+}
+
+// For the same reason, those that have been lost before go with updates only in every other tick.
+static bool withholds_fragments(const fk_draft *draft) {
+    return draft->count && draft->remote->connection.streams.has_loss && draft->remote->tick % 2;
 }
 
 static void leave_room_for_fragments(fk_draft *draft, const fk_outgoing *out) {
@@ -161,13 +165,15 @@ static size_t write_data(fk_server *server, fk_remote *remote, unsigned char *pa
     const bool is_sent =
         is_of_use && fk_draft_commit(&draft, progress.whole_count == 1 && turn->packets == 0);
     size_t size = 0;
+    bool is_withheld = false;
     if (is_sent) {
         if (server->learning.sampled_peer == remote && fk_learns_from_all(server))
             draft.out.learner = &server->learning.learner;
         fk_write_progress(&draft.out, &draft.cursor, progress, out.header.distance);
         const size_t payload_size = fk_bits_of(&draft.out.bits).size;
         const bool adds = adds_fragments(&draft, &out, payload_size);
-        size = fk_connection_finish(connection, &out, payload_size, adds);
+        is_withheld = adds && withholds_fragments(&draft);
+        size = fk_connection_finish(connection, &out, payload_size, adds && !is_withheld);
         fk_transfers_charge(remote);
         turn->fragments_wait = !adds;
         turn->was_whole_alone = turn->packets == 0 && progress.whole_count == 1 &&
@@ -176,7 +182,8 @@ static size_t write_data(fk_server *server, fk_remote *remote, unsigned char *pa
         fk_draft_clear(&draft);
     }
     remote->queue.has_leftovers = !is_done && !turn->is_ranked;
-    if (!is_sent || (is_done && !connection->streams.bytes_due) || fk_remote_is_throttled(remote))
+    if (!is_sent || (is_done && (is_withheld || !connection->streams.bytes_due)) ||
+        fk_remote_is_throttled(remote))
         turn->budget_left = size;
     fk_draft_end(&draft);
     return size;
