@@ -28,6 +28,11 @@ static bool all_will_fit(const fk_draft *draft) {
            2 + 2 * left / draft->count <= packets;
 }
 
+static bool are_equally_urgent(const fk_draft *draft) {
+    return !draft->remote->queue.is_uneven && !draft->server->capture.grid.component.index &&
+           fk_setting_map_is_empty(&draft->remote->visibility.settings);
+}
+
 // What is in flight is only written again if this one packet then holds the whole tick. Where it
 // takes more, repeats would multiply the traffic by the round trip, so a loss waits for its report.
 // A better baseline or model may have made them a little smaller since they were sent.
@@ -56,7 +61,8 @@ static bool fill_with_repeats(fk_draft *draft) {
 static bool fill_with_changes(fk_draft *draft) {
     if (fk_draft_fill(draft)) return true;
     fk_turn *turn = &draft->remote->turn;
-    if (turn->is_ranked || turn->packets > 0 || all_will_fit(draft)) return false;
+    if (turn->is_ranked || turn->packets > 0 || all_will_fit(draft) || are_equally_urgent(draft))
+        return false;
     fk_draft_clear(draft);
     turn->is_ranked = true;
     return fk_draft_fill(draft);

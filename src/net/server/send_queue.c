@@ -159,6 +159,7 @@ void fk_send_queue_close(const fk_server *server, fk_remote *remote) {
     }
     queue->taken = 0;
     queue->has_leftovers = false;
+    queue->is_uneven &= !fk_words32_is_empty(&queue->list);
     // Without packets, a slot that comes and goes would be listed ever more often.
     queue->is_incomplete |= left > 2 * (size_t)remote->slots.count;
     if (queue->is_incomplete) {

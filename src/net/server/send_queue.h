@@ -33,6 +33,7 @@ typedef struct fk_send_queue {
     bool is_incomplete;  ///< Memory was lacking, so a slot that is due may be in neither.
     bool has_leftovers;  ///< The last packet did not reach the end of the list.
     bool must_rank;      ///< The same slots may be missing out in each tick.
+    bool is_uneven;      ///< The list may have a slot that is more urgent than its priority says.
     bool replacement_went_last;
 } fk_send_queue;
 

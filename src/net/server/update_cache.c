@@ -3,7 +3,7 @@
 #define CHUNK_SIZE (32 * SPACE_SIZE)
 #define SPACE_SIZE 1016
 // The table has a chain for about so many bytes of the updates that it last held.
-#define BYTES_FOR_A_CHAIN 24
+#define BYTES_FOR_A_CHAIN 40
 #define LEAST_TABLE_SIZE 64
 #define MOST_AGE 11
 
