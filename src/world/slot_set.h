@@ -21,20 +21,12 @@ static inline fk_status fk_slot_set_reach(fk_slot_set *set, size_t end) {
     return fk_words64_resize(set, fk_max_size(fk_words64_count(set), (end + 63) / 64));
 }
 
-static inline bool fk_slot_set_has(const fk_slot_set *set, uint32_t slot) {
-    return *fk_words64_at(set, slot / 64) >> slot % 64 & 1;
-}
-
 static inline void fk_slot_set_add(fk_slot_set *set, uint32_t slot) {
     *fk_words64_at(set, slot / 64) |= (uint64_t)1 << slot % 64;
 }
 
 static inline void fk_slot_set_remove(fk_slot_set *set, uint32_t slot) {
     *fk_words64_at(set, slot / 64) &= ~((uint64_t)1 << slot % 64);
-}
-
-static inline void fk_slot_set_clear(fk_slot_set *set) {
-    memset(fk_words64_data(set), 0, fk_words64_count(set) * sizeof(uint64_t));
 }
 
 #endif
