@@ -97,7 +97,7 @@ struct Match : Pinned {
     size_t threads;
     Host<Server> twin, alone;
     typename Server::Clients clients;
-    std::mt19937 losses{1};
+    std::mt19937 losses{1}; // NOLINT(cert-msc32-c,cert-msc51-cpp): every run loses the same.
 
     Match(const Setting &chosen, size_t thread_count)
         : setting(chosen), threads(thread_count), twin(chosen), alone(chosen),

@@ -46,6 +46,10 @@ struct Setting {
     size_t age_for(size_t client) const { return least_age + client % (most_age - least_age + 1); }
 };
 
+inline bool has_same_bits(const Unit &a, const Unit &b) {
+    return std::memcmp(static_cast<const void *>(&a), static_cast<const void *>(&b), sizeof a) == 0;
+}
+
 using Packet = std::vector<unsigned char>;
 
 struct Totals {
@@ -148,8 +152,7 @@ struct FirkinClients {
         for (uint32_t unit : scope) {
             const fk_entity entity = {fk_singleton().bits + 1 + unit};
             const Unit seen = own.read(entity);
-            if (std::memcmp(static_cast<const void *>(&seen), &crowd.units[unit], sizeof seen) == 0)
-                continue;
+            if (has_same_bits(seen, crowd.units[unit])) continue;
             if (fk_client_entity_tick(own.client, entity) >=
                 std::max<uint64_t>(crowd.changed_at[unit], 1))
                 return false;
@@ -257,9 +260,7 @@ struct ZstdClients {
                                 latest[client].size()));
         for (size_t i = 0; i < scope.size(); i++) {
             mix(seen[i], seen[i], past.back(setting.age_for(client) + 1)[scope[i]]);
-            if (std::memcmp(static_cast<const void *>(&seen[i]), &crowd.units[scope[i]],
-                            sizeof(Unit)) != 0)
-                return false;
+            if (!has_same_bits(seen[i], crowd.units[scope[i]])) return false;
         }
         return true;
     }

@@ -116,7 +116,8 @@ static void compare_array(fk_changes *changes, const fk_watched *copy, const row
         const size_t length = fk_min_size(end - start, STRIDE);
         if (memcmp(old_bytes + start, bytes + start, length) == 0) continue;
         for (uint64_t words = differing_words(old_bytes + start, bytes + start, length); words;) {
-            const size_t at = start + 8 * fk_lowest_bit(words), word_end = fk_min_size(at + 8, end);
+            const size_t at = start + (size_t)8 * fk_lowest_bit(words),
+                         word_end = fk_min_size(at + 8, end);
             size_t row = (uint32_t)at / (uint32_t)size;
             for (; row * size < word_end; row++) {
                 if (size % 8 && memcmp(old_bytes + row * size, bytes + row * size, size) == 0)

@@ -274,7 +274,7 @@ static void follow(player *own, fk_entity entity) {
 static void begin_tick(void) {
     fk_entity living[SLOTS] = {{0}};
     assert_ok(fk_server_tick(game.p.server));
-    assert_true(fk_server_current_tick(game.p.server) < 2 * TICKS);
+    assert_true(fk_server_current_tick(game.p.server) < (uint64_t)2 * TICKS);
     for (size_t i = 0; i < entity_count(); i++) living[slot_of(entity_at(i))] = entity_at(i);
     for (size_t slot = 1; slot < SLOTS; slot++) {
         const uint32_t serial = serial_of(living[slot]);

@@ -141,7 +141,7 @@ static uint64_t roll_mage(dice *rng, mage *out) {
     out->current.tag = spell_cast;
     out->current.cast = (bolt){STORM, 1 + (float)roll(rng, 8), .seed = 0};
     assert_ok(fk_quantize(&mage_schema, out));
-    const uint32_t wild = roll(rng, 64) & roll(rng, 64);
+    const uint32_t some = roll(rng, 64), wild = some & roll(rng, 64);
     if (wild & 1) out->favourite = (school)(5 + roll(rng, 2) * 512);
     if (wild & 2) out->yaw = no_level(rng);
     if (wild & 4) out->current.cast.power = roll(rng, 2) ? 0 : 10 + (float)roll(rng, 3) / 3;
@@ -153,7 +153,7 @@ static uint64_t roll_mage(dice *rng, mage *out) {
 
 static uint64_t roll_hero(dice *rng, hero *out) {
     *out = (hero){.gold = roll(rng, 4), .luck = 0.9, .path_count = 1};
-    const uint32_t wild = roll(rng, 16) & roll(rng, 16);
+    const uint32_t some = roll(rng, 16), wild = some & roll(rng, 16);
     if (wild & 1) out->gold += (1 + roll(rng, 2)) << 20;
     if (wild & 2) out->mood = MOOD_COUNT;
     if (wild & 4) out->path[0].floor = (int8_t)(roll(rng, 2) ? 8 : -9 - (int)roll(rng, 100));

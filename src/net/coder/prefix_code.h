@@ -29,7 +29,7 @@ FK_INLINE unsigned fk_take_symbol(fk_bit_reader *in, const fk_prefix_code *code)
     uint64_t bits = fk_peek_bits(in);
     for (unsigned length = 0, rank = 0, shorter = 0; length < FK_LONGEST_WORD; bits >>= 1) {
         const unsigned count = code->length_counts[length++];
-        rank = 2 * rank + (bits & 1);
+        rank = 2 * rank + (unsigned)(bits & 1);
         if (rank < count) {
             in->at += length;
             return code->by_length[shorter + rank];

@@ -289,11 +289,11 @@ static void sample(const fk_draft *draft) {
 }
 
 FK_INLINE void charge(uint64_t *costs, const fk_cached_update *update) {
-    const fk_charge *charges = fk_charges_of(update);
-    for (const fk_charge *end = charges + update->charge_count; charges < end;
+    const fk_short_charge *charges = fk_charges_of(update);
+    for (const fk_short_charge *end = charges + update->charge_count; charges < end;
          charges += FK_CHARGES_IN_A_RUN)
         for (size_t i = 0; i < FK_CHARGES_IN_A_RUN; i++)
-            costs[charges[i].account] += charges[i].bits;
+            costs[charges[i].account] += (uint64_t)charges[i].bits << update->charge_shift;
 }
 
 bool fk_draft_commit(fk_draft *draft, bool is_whole_alone) {

@@ -50,7 +50,7 @@ static bool may_start(const splitter *s, const fk_transfer *transfer) {
 }
 
 static uint32_t costliest_account(const fk_cached_update *coded) {
-    fk_charge costliest = {FK_OVERHEAD_ACCOUNT, 0};
+    fk_short_charge costliest = {FK_OVERHEAD_ACCOUNT, 0};
     for (uint32_t i = 0; i < coded->charge_count; i++)
         if (fk_charges_of(coded)[i].bits > costliest.bits) costliest = fk_charges_of(coded)[i];
     return costliest.account;
@@ -130,7 +130,7 @@ static const fk_state *choose_source(splitter *s, uint32_t component) {
 
     const fk_cached_update *coded = code_pieces(s, component);
     const uint64_t most =
-        large->was_refused ? 8 * MOST_UNSPLIT_BYTES_AFTER_REFUSAL
+        large->was_refused ? (size_t)8 * MOST_UNSPLIT_BYTES_AFTER_REFUSAL
                            : fk_max_size((size_t)8 * FK_MOST_UNSPLIT_BYTES, (size_t)s->most_bits);
     if (coded && coded->bit_count <= most) return s->target.state;
     // The client must not go back from a value that is on its way.

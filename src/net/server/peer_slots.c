@@ -2,7 +2,7 @@
 
 #define BUCKET_SIZE (1U << FK_BUCKET_BITS)
 // Slots are mostly spread evenly, so a guess is seldom farther off.
-#define NEAR 8
+#define NEAR ((size_t)8)
 
 size_t fk_bucket_search(const fk_bucket *bucket, unsigned offset, size_t guess) {
     const fk_peer_slot *slots = bucket->slots;

@@ -2,7 +2,7 @@
 
 #define WEIGHT_UNIT 64
 #define MOST_WEIGHT ((1U << 27) - 1)
-#define LOOK_AHEAD 8
+#define LOOK_AHEAD ((size_t)8)
 
 static fk_timed_state **newest_of(const fk_state_history *history, uint32_t slot, unsigned layer) {
     return &fk_page_of(history->nodes, slot)->states[layer][slot % FK_NODES_IN_A_PAGE];
@@ -92,9 +92,9 @@ void fk_states_drop_before(fk_state_history *history, uint64_t oldest) {
     }
     if (end == first) return;
     history->first_past = end - kept;
-    memmove(past + history->first_past, past + first, kept * sizeof *past);
+    memmove(past + history->first_past, past + first, kept * sizeof(void *));
     if (history->first_past < count / 4) return;
-    memmove(past, past + history->first_past, (count - history->first_past) * sizeof *past);
+    memmove(past, past + history->first_past, (count - history->first_past) * sizeof(void *));
     (void)fk_past_states_resize(&history->past, count - history->first_past);
     history->first_past = 0;
 }

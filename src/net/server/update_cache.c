@@ -1,6 +1,6 @@
 #include "net/server/update_cache.h"
 
-#define CHUNK_SIZE (32 * SPACE_SIZE)
+#define CHUNK_SIZE ((size_t)32 * SPACE_SIZE)
 #define SPACE_SIZE 1016
 // The table has a chain for about so many bytes of the updates that it last held.
 #define BYTES_FOR_A_CHAIN 40
@@ -157,7 +157,7 @@ FK_INLINE void publish(const fk_update_cache *cache, fk_cached_update *made) {
 
 FK_INLINE uint64_t size_of_cached(uint64_t bit_count, uint32_t charge_count) {
     return fk_align_up(sizeof(fk_cached_update) + fk_cached_bits_size(bit_count) +
-                           charge_count * sizeof(fk_charge),
+                           charge_count * sizeof(fk_short_charge),
                        sizeof(uint64_t));
 }
 
@@ -172,11 +172,21 @@ const fk_cached_update *fk_update_draft_end(fk_update_draft *draft, fk_update_ca
             : NULL;
     if (made) {
         const fk_bytes bits = fk_bits_of(&out->bits);
-        *made = (fk_cached_update){NULL, key, out->model, slot, charge_count, out->bits.size};
+        *made = (fk_cached_update){NULL,
+                                   key,
+                                   out->model,
+                                   slot,
+                                   (uint16_t)charge_count,
+                                   (uint16_t)fk_bit_length(out->bits.size >> 16),
+                                   out->bits.size};
         memcpy(made->bits, bits.data, bits.size);
         memset(made->bits + bits.size, 0, FK_MOST_BITS / 8);
         memset(draft->charges + out->charge_count, 0, FK_CHARGES_IN_A_RUN * sizeof(fk_charge));
-        memcpy((void *)fk_charges_of(made), draft->charges, charge_count * sizeof(fk_charge));
+        fk_short_charge *charges = (fk_short_charge *)fk_charges_of(made);
+        for (uint32_t i = 0; i < charge_count; i++)
+            charges[i] =
+                (fk_short_charge){(uint16_t)draft->charges[i].account,
+                                  (uint16_t)(draft->charges[i].bits >> made->charge_shift)};
         if (key != FK_UNSHARED_KEY) publish(cache, made);
     }
     if (out->bits.has_grown) fk_bit_writer_free(&out->bits);

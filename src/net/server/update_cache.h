@@ -23,10 +23,18 @@ typedef struct fk_cached_update {
     fk_update_key key;
     const fk_model *model;
     uint32_t slot;
-    uint32_t charge_count;
+    uint16_t charge_count;
+    uint16_t charge_shift; ///< The charges of an update of 8 KiB or more lack their lowest bits.
     uint64_t bit_count;
     unsigned char bits[]; ///< As fk_put_run() takes them. The charges follow.
 } fk_cached_update;
+
+/// So that most updates take two cache lines.
+typedef struct fk_short_charge {
+    uint16_t account, bits;
+} fk_short_charge;
+
+FK_STATIC_ASSERT(2 * FK_MAX_COMPONENTS + FK_MAX_SENT_FIELDS < UINT16_MAX, "every account fits");
 
 /// They come in runs of this many, so that adding them up takes no unpredictable branch.
 #define FK_CHARGES_IN_A_RUN 4
@@ -35,8 +43,9 @@ static inline size_t fk_cached_bits_size(uint64_t bit_count) {
     return (size_t)fk_align_up((bit_count + 7) / 8 + FK_MOST_BITS / 8, sizeof(uint32_t));
 }
 
-static inline const fk_charge *fk_charges_of(const fk_cached_update *cached) {
-    return (const fk_charge *)(const void *)(cached->bits + fk_cached_bits_size(cached->bit_count));
+static inline const fk_short_charge *fk_charges_of(const fk_cached_update *cached) {
+    return (const fk_short_charge *)(const void *)(cached->bits +
+                                                   fk_cached_bits_size(cached->bit_count));
 }
 
 /// It starts zeroed but for the capture.

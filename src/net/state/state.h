@@ -201,7 +201,9 @@ static inline fk_state *fk_state_hold(fk_state *state) {
 
 static inline void fk_state_release(fk_recycler *memory, fk_state *state) {
     FK_ASSERT(!state || state->holders > 0, "a state is released once for each holder");
-    if (state && --state->holders == 0) fk_state_destroy(memory, state);
+    if (!state) return;
+    state->holders--;
+    if (!state->holders) fk_state_destroy(memory, state);
 }
 
 #endif
