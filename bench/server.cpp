@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <cstdio>
+#include <future>
 #include <thread>
 
 namespace bench {
@@ -97,12 +98,13 @@ struct Match : Pinned {
     size_t threads;
     Host<Server> twin, alone;
     typename Server::Clients clients;
-    std::mt19937 losses{1}; // NOLINT(cert-msc32-c,cert-msc51-cpp): every run loses the same.
+    std::vector<std::mt19937> losses; // For each client.
 
     Match(const Setting &chosen, size_t thread_count)
         : setting(chosen), threads(thread_count), twin(chosen), alone(chosen),
           clients(twin.crowd, chosen) {
         for (size_t client = 0; client < setting.clients; client++) {
+            losses.emplace_back(client);
             twin.server.join(twin.crowd, setting, client);
             alone.server.join(alone.crowd, setting, client);
             twin.inbox.front().push_back({client, clients.answer(client)});
@@ -112,23 +114,36 @@ struct Match : Pinned {
         alone.totals = {0, 0, 0, alone.totals.memory};
     }
 
-    bool is_lost() {
-        return std::is_same_v<Server, FirkinServer> && losses() % 100 < setting.loss_percent;
+    bool is_lost(size_t client) {
+        return std::is_same_v<Server, FirkinServer> &&
+               losses[client]() % 100 < setting.loss_percent;
     }
 
+    void play_clients(size_t first, size_t end, std::vector<Packet> &answers) {
+        for (size_t client = first; client < end; client++) {
+            const Wire &wire = twin.wires[client];
+            for (size_t i = 0, start = 0; i < wire.ends.size(); start = wire.ends[i++])
+                if (!is_lost(client))
+                    clients.receive(client, &wire.bytes[start], wire.ends[i] - start);
+            answers[client] = clients.answer(client);
+        }
+    }
+
+    // The clients take most of the benchmark's time, so they get two threads.
     void play_ahead() {
         alone.inbox.push_back(twin.inbox.front());
         twin.tick();
         twin.inbox.emplace_back();
         clients.begin_tick(twin.crowd);
-        for (size_t client = 0; client < setting.clients; client++) {
-            const Wire &wire = twin.wires[client];
-            for (size_t i = 0, start = 0; i < wire.ends.size(); start = wire.ends[i++])
-                if (!is_lost()) clients.receive(client, &wire.bytes[start], wire.ends[i] - start);
-            Packet answer = clients.answer(client);
-            if (!is_lost())
-                twin.inbox[setting.age_for(client) - 1].push_back({client, std::move(answer)});
-        }
+        std::vector<Packet> answers(setting.clients);
+        auto half =
+            std::async(std::launch::async, [&] { play_clients(0, setting.clients / 2, answers); });
+        play_clients(setting.clients / 2, setting.clients, answers);
+        half.get();
+        for (size_t client = 0; client < setting.clients; client++)
+            if (!is_lost(client))
+                twin.inbox[setting.age_for(client) - 1].push_back(
+                    {client, std::move(answers[client])});
     }
 
     // The first tick is not timed, since the twin has had the caches.

@@ -1,8 +1,9 @@
 #!/bin/sh
 # Usage: real_match.sh FIRKIN DATA_DIRECTORY
-# Plays the recorded match, which is not part of this project, with given and with inferred types.
+# Plays recordings that are not part of this project: a match, with given and with inferred types, and
+# three other games for their bytes.
 set -eu
-firkin=$1 match=$2/match.csv.xz fields=$2/match-fields.csv
+firkin=$1 data=$2 match=$2/match.csv.xz fields=$2/match-fields.csv
 trace=$(mktemp)
 trap 'rm -f "$trace"' EXIT
 xz -dc "$match" >"$trace"
@@ -49,3 +50,21 @@ play --mode compact --fields "$fields"
 expect "bytes per tick: $(LC_ALL=C awk -F , '
     NR > 1 { record += int(($3 + 7) / 8) }
     END { printf "%.1f", 16 + 67207 / 2200 * (4 + record) }' "$fields")"
+
+# Usage: hold NAME MOST MOST MOST, for latencies of 0, 3 and 5.
+hold() {
+    name=$1
+    xz -dc "$data/$name.csv.xz" >"$trace"
+    for latency in 0 3 5; do
+        shift
+        result=$("$firkin" replay - --fields "$data/$name-fields.csv" --latency $latency <"$trace")
+        echo "$name, latency $latency: $(echo "$result" | grep '^bytes per tick')"
+        expect 'mismatches: 0'
+        expect_at_most "$1"
+    done
+}
+
+hold match 140 230 270
+hold rocket 68 139 148
+hold cubes 79 140 160
+hold melee-inputs 7.4 8.6 9.1
