@@ -363,6 +363,35 @@ TEST(nothing_starves_when_the_last_packets_of_each_tick_never_arrive) {
     }
 }
 
+// Walkers move in every tick, and every fifth packet is lost. The server writes in one of `period`.
+static void send_bag_among_walkers(uint32_t keys, size_t walkers, int period, uint64_t first_tick) {
+    party p = party_in(new_shared_stage(NULL), &(fk_server_options){.tick = first_tick});
+    const guest *g =
+        invite_with(&p, new_shared_stage(NULL), &(fk_peer_options){.bytes_per_tick = 300},
+                    &(fk_client_options){.ignores_events = true});
+    dice rng = {1};
+    for (size_t i = 0; i < walkers; i++) spawn_walker(p.world, 0, 0);
+    settle(&p);
+    const fk_entity carrier = spawn_walker(p.world, 0, keys);
+    for (int tick = 0; tick < 200 * period; tick++) {
+        spot *spots = fk_world_data(p.world, SPOT);
+        for (size_t i = 0; i < walkers; i++) spots[i].floor = (int8_t)roll(&rng, 8);
+        assert_ok(fk_server_tick(p.server));
+        if (tick % period == 0) exchange(&p, g, tick % 5 ? LOSE_NOTHING : LOSE_ALL);
+    }
+    assert_true(fk_world_has(g->world, carrier, BAG));
+    end_party(&p);
+}
+
+TEST(lost_fragments_arrive_when_the_server_writes_in_every_other_tick) {
+    for (uint64_t tick = 0; tick < 2; tick++) send_bag_among_walkers(300, 10, 2, tick);
+}
+
+TEST(lost_fragments_arrive_while_updates_fill_the_budget) {
+    for (uint32_t keys = 320; keys <= 340; keys += 10)
+        for (uint64_t tick = 0; tick < 2; tick++) send_bag_among_walkers(keys, 500, 1, tick);
+}
+
 TEST(container_that_was_large_for_one_tick_delays_no_later_one) {
     party p = new_party();
     int_map bag = bag_of(p.world, spawn_walker(p.world, 0, 1));
@@ -427,6 +456,8 @@ int main(void) {
         cmocka_unit_test(packets_are_the_same_whatever_the_hidden_state_is),
         cmocka_unit_test(bytes_are_reported_by_peer_component_and_field),
         cmocka_unit_test(nothing_starves_when_the_last_packets_of_each_tick_never_arrive),
+        cmocka_unit_test(lost_fragments_arrive_when_the_server_writes_in_every_other_tick),
+        cmocka_unit_test(lost_fragments_arrive_while_updates_fill_the_budget),
         cmocka_unit_test(container_that_was_large_for_one_tick_delays_no_later_one),
         cmocka_unit_test(priority_ends_with_its_entity_though_the_id_comes_back),
         cmocka_unit_test(priority_can_be_reset_while_a_rollback_has_its_entity_away),

@@ -140,9 +140,11 @@ static bool adds_fragments(const fk_draft *draft, const fk_outgoing *out, size_t
             remote->turn.budget_left < out->room + FK_MIN_PACKET_SIZE);
 }
 
-// For the same reason, those that have been lost before go with updates only in every other tick.
+// For the same reason, those that have been lost before go with updates only at every other chance.
+// The tick's number cannot decide that, since the chances may all come in odd ticks.
 static bool withholds_fragments(const fk_draft *draft) {
-    return draft->count && draft->remote->connection.streams.has_loss && draft->remote->tick % 2;
+    const fk_remote *remote = draft->remote;
+    return draft->count && remote->connection.streams.has_loss && !remote->turn.owes_fragments;
 }
 
 static void leave_room_for_fragments(fk_draft *draft, const fk_outgoing *out) {
@@ -182,6 +184,7 @@ static size_t write_data(fk_server *server, fk_remote *remote, unsigned char *pa
         size = fk_connection_finish(connection, &out, payload_size, adds && !is_withheld);
         fk_transfers_charge(remote);
         turn->fragments_wait = !adds;
+        if (adds) turn->has_withheld = is_withheld;
         turn->was_whole_alone = turn->packets == 0 && progress.whole_count == 1 &&
                                 payload_size < out.room - out.room / 8;
     } else {

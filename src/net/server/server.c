@@ -172,8 +172,12 @@ static fk_status check_late_components(fk_server *server) {
 static void begin_turn(const fk_server *server, fk_remote *remote) {
     const size_t budget = remote->options.bytes_per_tick;
     remote->connection.tick = server->capture.tick;
-    remote->turn = (fk_turn){budget, budget, .was_whole_alone = remote->turn.was_whole_alone,
-                             .fragments_wait = remote->turn.fragments_wait};
+    remote->turn = (fk_turn){budget,
+                             budget,
+                             .was_whole_alone = remote->turn.was_whole_alone,
+                             .fragments_wait = remote->turn.fragments_wait,
+                             .has_withheld = remote->turn.has_withheld,
+                             .owes_fragments = remote->turn.has_withheld};
     fk_visibility_begin_tick(&server->capture, remote);
 }
 

@@ -66,6 +66,8 @@ typedef struct fk_turn {
     bool is_disturbed;    ///< Slots have become due or settled since its first packet.
     bool was_whole_alone; ///< The last tick fitted one packet, with room to spare.
     bool fragments_wait;  ///< The last packet had no room for them, so they go first in the next.
+    bool has_withheld;    ///< The last that had room for them went without.
+    bool owes_fragments;  ///< That was so when this tick began.
 } fk_turn;
 
 /// Which models a peer's client has.
