@@ -1,4 +1,5 @@
 // How much is sent, in what order, and what it shows.
+#include "support/states.h"
 #include "support/party.h"
 
 #include <firkin/link_sim.h>
@@ -392,6 +393,33 @@ TEST(lost_fragments_arrive_while_updates_fill_the_budget) {
         for (uint64_t tick = 0; tick < 2; tick++) send_bag_among_walkers(keys, 500, 1, tick);
 }
 
+// The first change arrives, but the server hears of that only after a second and a long pause.
+static void acknowledge_late(uint32_t keys, int pause) {
+    party p = party_in(new_atomic_stage(), NULL);
+    const guest *g = invite_with(&p, new_atomic_stage(), NULL, NULL);
+    const fk_entity walker = spawn_walker(p.world, 1, 0);
+    settle(&p);
+    int_map bag = bag_of(p.world, walker);
+    for (uint32_t key = 0; key < keys; key++) assert_ok(int_map_put(&bag, 977 * key, key));
+    spot_on(p.world, walker, SPOT)->floor = 2;
+    play_tick(&p, LOSE_ACKS);
+    spot_on(p.world, walker, SPOT)->floor = 5;
+    for (int tick = 0; tick < pause; tick++) assert_ok(fk_server_tick(p.server));
+    const packet ack = next_ack(g);
+    assert_ok(hand_to_server(&p, g, &ack));
+    settle(&p);
+    assert_replicated(g->world, p.world, walker, SPOT);
+    assert_replicated(g->world, p.world, walker, BAG);
+    end_party(&p);
+}
+
+TEST(acknowledgement_after_a_very_long_pause_gives_no_wrong_baseline) {
+    for (int pause = 17000; pause < 70000; pause *= 2) {
+        acknowledge_late(1, pause);
+        acknowledge_late(1500, pause);
+    }
+}
+
 TEST(container_that_was_large_for_one_tick_delays_no_later_one) {
     party p = new_party();
     int_map bag = bag_of(p.world, spawn_walker(p.world, 0, 1));
@@ -458,6 +486,7 @@ int main(void) {
         cmocka_unit_test(nothing_starves_when_the_last_packets_of_each_tick_never_arrive),
         cmocka_unit_test(lost_fragments_arrive_when_the_server_writes_in_every_other_tick),
         cmocka_unit_test(lost_fragments_arrive_while_updates_fill_the_budget),
+        cmocka_unit_test(acknowledgement_after_a_very_long_pause_gives_no_wrong_baseline),
         cmocka_unit_test(container_that_was_large_for_one_tick_delays_no_later_one),
         cmocka_unit_test(priority_ends_with_its_entity_though_the_id_comes_back),
         cmocka_unit_test(priority_can_be_reset_while_a_rollback_has_its_entity_away),

@@ -1,8 +1,6 @@
 // Notes which of a peer's slots have become due.
 #include "net/server/transfer.h"
 
-// A baseline's tick has 16 bits, so one that gets this old is given up.
-#define OLDEST_BASELINE 0x4000
 #define SEARCH_TICKS 32
 #define TRIM_TICKS 64
 // Looking one slot up costs about as much as looking at so many in a row.
@@ -108,11 +106,11 @@ static void find_oldest_tick(fk_remote *remote) {
         const unsigned age =
             own->stage == FK_SLOT_SETTLED ? 0 : (uint16_t)(unsettled->now - own->acked_tick);
         if (age > most) most = age;
-        if (age < OLDEST_BASELINE) continue;
-        own->acked_tick = (uint16_t)(unsettled->now - OLDEST_BASELINE);
+        if (age < FK_OLDEST_BASELINE) continue;
+        own->acked_tick = (uint16_t)(unsettled->now - FK_OLDEST_BASELINE);
         if (own->acked_view != FK_ACKED_NOTHING) own->acked_view = FK_ACKED_UNKNOWN;
     }
-    if (most < OLDEST_BASELINE) unsettled->oldest_tick = unsettled->now - most;
+    if (most < FK_OLDEST_BASELINE) unsettled->oldest_tick = unsettled->now - most;
 }
 
 static void advance_unsettled(fk_remote *remote, uint64_t tick) {
@@ -138,7 +136,7 @@ uint64_t fk_oldest_tick(const fk_unsettled *unsettled) {
 static void take_in_tick(fk_server *server, fk_remote *remote) {
     const fk_capture *capture = &server->capture;
     // So many ticks have failed that a baseline's tick is in doubt. The client will greet again.
-    if (capture->tick - remote->tick > OLDEST_BASELINE) {
+    if (capture->tick - remote->tick > FK_OLDEST_BASELINE) {
         fk_connection_restart(&remote->connection, remote->options.session);
         fk_remote_start_over(server, remote);
     }

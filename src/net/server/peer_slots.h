@@ -7,6 +7,8 @@
 
 #define FK_SEQUENCE_BITS 9
 #define FK_LONGEST_PRIOR_AGE 255
+/// A baseline's tick has 16 bits, so one that gets this old is given up.
+#define FK_OLDEST_BASELINE 0x4000
 
 /// Past the views of an entity, in place of one that the client has acknowledged.
 enum { FK_ACKED_NOTHING = FK_VIEW_DESTROYED, FK_ACKED_UNKNOWN };

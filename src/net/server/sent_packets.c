@@ -135,11 +135,18 @@ bool fk_remote_is_throttled(const fk_remote *remote) {
            remote->sent.has_forgotten;
 }
 
+static fk_fate fate_of_oldest(const fk_remote *remote) {
+    const fk_sent_packet *packet = remote->sent.oldest;
+    return fk_may_be_baseline(remote, packet->tick)
+               ? fk_fate_of(&remote->connection.sent, packet->sequence)
+               : FK_FORGOTTEN;
+}
+
 void fk_apply_acks(fk_server *server, fk_remote *remote) {
     const fk_sent_window *window = &remote->connection.sent;
     fk_sent_packets *sent = &remote->sent;
     while (sent->oldest && sent->oldest->sequence <= window->resolved)
-        resolve_oldest(server, remote, fk_fate_of(window, sent->oldest->sequence));
+        resolve_oldest(server, remote, fate_of_oldest(remote));
     if (sent->applied != window->reference) {
         sent->applied = window->reference;
         sent->has_forgotten = false;

@@ -188,6 +188,11 @@ FK_INLINE void fk_settle(fk_remote *remote, fk_peer_slot *own, uint32_t slot) {
 /// Acts on the fates of the packets that have one.
 void fk_apply_acks(fk_server *server, fk_remote *remote);
 
+/// Whether a peer slot can still name that tick.
+static inline bool fk_may_be_baseline(const fk_remote *remote, uint64_t tick) {
+    return remote->tick - tick < FK_OLDEST_BASELINE;
+}
+
 /// The client has that view of the tick. `is_new` unless it had the same state before.
 void fk_set_baseline(fk_remote *remote, fk_peer_slot *own, unsigned view, uint64_t tick,
                      bool is_new);

@@ -139,7 +139,8 @@ static void finish_whole_update(fk_server *server, fk_remote *remote, fk_large_s
                                 fk_transfer *whole, uint32_t slot) {
     fk_peer_slot *own = fk_peer_slot_of(&remote->slots, slot);
     own->acked_view = FK_ACKED_UNKNOWN;
-    if (!whole->is_partial) fk_set_baseline(remote, own, whole->view, whole->tick, true);
+    if (!whole->is_partial && fk_may_be_baseline(remote, whole->tick))
+        fk_set_baseline(remote, own, whole->view, whole->tick, true);
     if (!whole->is_partial && own->stage == FK_SLOT_SENT) fk_settle(remote, own, slot);
     acknowledge(server, remote, large, whole->state);
     whole->state = NULL;
