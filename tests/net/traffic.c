@@ -420,6 +420,27 @@ TEST(acknowledgement_after_a_very_long_pause_gives_no_wrong_baseline) {
     }
 }
 
+// The sleeper is settled while a repeat of its last change is on its way, which the server forgets.
+TEST(entities_stay_right_while_acknowledgements_fail_for_longer_than_the_window) {
+    party p = new_party();
+    const guest *g = p.guests;
+    const fk_entity sleeper = spawn_walker(p.world, 1, 0), walker = spawn_walker(p.world, 1, 0);
+    settle(&p);
+    spot_on(p.world, sleeper, SPOT)->floor = 2;
+    play_tick(&p, LOSE_ACKS);
+    const packet ack = next_ack(g);
+    play_tick(&p, LOSE_ACKS);
+    assert_ok(hand_to_server(&p, g, &ack));
+    for (int tick = 0; tick < FK_REMEMBERED_PACKETS + 100; tick++) {
+        spot_on(p.world, walker, SPOT)->x += 1;
+        if (tick == FK_REMEMBERED_PACKETS + 90) spot_on(p.world, sleeper, SPOT)->x += 1;
+        play_tick(&p, LOSE_ACKS);
+        assert_replicated(g->world, p.world, walker, SPOT);
+        assert_replicated(g->world, p.world, sleeper, SPOT);
+    }
+    end_party(&p);
+}
+
 TEST(container_that_was_large_for_one_tick_delays_no_later_one) {
     party p = new_party();
     int_map bag = bag_of(p.world, spawn_walker(p.world, 0, 1));
@@ -487,6 +508,8 @@ int main(void) {
         cmocka_unit_test(lost_fragments_arrive_when_the_server_writes_in_every_other_tick),
         cmocka_unit_test(lost_fragments_arrive_while_updates_fill_the_budget),
         cmocka_unit_test(acknowledgement_after_a_very_long_pause_gives_no_wrong_baseline),
+        cmocka_unit_test(
+            entities_stay_right_while_acknowledgements_fail_for_longer_than_the_window),
         cmocka_unit_test(container_that_was_large_for_one_tick_delays_no_later_one),
         cmocka_unit_test(priority_ends_with_its_entity_though_the_id_comes_back),
         cmocka_unit_test(priority_can_be_reset_while_a_rollback_has_its_entity_away),

@@ -123,8 +123,9 @@ void fk_inbox_tidy(fk_client *client, uint64_t floor);
 
 void fk_inbox_clear(fk_client *client);
 
+/// The last packet that was not in flight when the server wrote that one.
 static inline uint64_t fk_floor_of(uint64_t sequence, uint64_t reference) {
-    return sequence - reference > FK_WINDOW ? sequence - FK_WINDOW : reference;
+    return sequence - reference > FK_WINDOW ? sequence - FK_WINDOW - 1 : reference;
 }
 
 // The states of each slot: records.c

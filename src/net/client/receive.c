@@ -60,8 +60,9 @@ static fk_status read_payload(reader *r) {
         cursor = (fk_slot_cursor){known->slots, .known_count = known->slot_count};
     fk_update_reader updates = update_reader_of(client);
     uint32_t slot;
+    // A forgotten packet may have repeated a baseline, and then only the repeat has been kept.
     while (fk_read_slot(&in, &cursor, &slot))
-        read_update(r, &in, &updates, (fk_transfer_head){slot, head.tick}, r->reference);
+        read_update(r, &in, &updates, (fk_transfer_head){slot, head.tick}, r->receipt.floor);
     const fk_progress progress = fk_read_progress(&in, slot, sequence - r->reference);
     fk_expect(&in, progress.whole_count <= FK_WINDOW, FK_CORRUPT);
     r->receipt.whole_count = (uint32_t)progress.whole_count;
