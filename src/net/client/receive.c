@@ -170,9 +170,13 @@ fk_status fk_client_read(fk_client *client, const void *packet, size_t size) {
     fk_status status =
         fk_connection_inspect(&client->connection, (fk_bytes){packet, size}, &in, &client->problem);
     if (status != FK_OK || !in.has_data) return status;
-    if (in.opens && client->connection.is_open) status = fk_client_forget_server(client);
+    const bool replaces = in.opens && client->connection.is_open;
+    if (replaces) status = fk_client_forget_server(client);
+    const bool has_forgotten = replaces && status == FK_OK;
     if (in.opens && status == FK_OK)
         fk_connection_open(&client->connection, &in, in.header.connection);
     if (status == FK_OK) status = read_data(client, &in);
-    return status == FK_OK ? FK_OK : fk_fail(&client->problem, status, "%s", words_for(status));
+    // A read that fails changes nothing. This one counts as lost, and the next tells the cause.
+    if (status == FK_OK || has_forgotten) return FK_OK;
+    return fk_fail(&client->problem, status, "%s", words_for(status));
 }

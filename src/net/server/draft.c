@@ -282,8 +282,8 @@ static void sample(const fk_draft *draft) {
         const fk_update update = item->update
                                      ? fk_update_of(&server->capture, item->slot, item->update->key)
                                      : (fk_update){.is_hidden = item->own->view == FK_VIEW_HIDDEN};
-        if (counts_all ||
-            (is_for_all(update.target) && is_for_all(update.baseline) && is_for_all(update.lender)))
+        if (counts_all || (is_for_all(update.target) && is_for_all(update.baseline) &&
+                           is_for_all(update.lender) && is_for_all((fk_view){update.prior, false})))
             fk_write_update(&counter, &server->protocol, &update);
     }
 }
