@@ -5,6 +5,8 @@
 
 #include <firkin/link_sim.h>
 
+#include <math.h>
+
 enum { ROOM = FK_DEFAULT_PACKET_SIZE };
 static endpoint *server, *client;
 
@@ -458,8 +460,8 @@ TEST(round_trips_of_2_and_6_by_turns_give_4_with_a_jitter_of_2) {
         server->connection.tick += i % 2 ? 5 : 1;
         assert_ok(pass(client, server));
     }
-    assert_float_equal(fk_in_ticks(server->connection.round_trip.mean), 4, 0.2);
-    assert_float_equal(fk_in_ticks(server->connection.round_trip.deviation), 2, 0.2);
+    assert_true(fabs(fk_in_ticks(server->connection.round_trip.mean) - 4) <= 0.2);
+    assert_true(fabs(fk_in_ticks(server->connection.round_trip.deviation) - 2) <= 0.2);
     end();
 }
 
