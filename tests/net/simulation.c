@@ -310,7 +310,7 @@ static void note_what_is_seen(const run *r, player *p) {
         const fk_entity entity = r->occupants[slot].entity;
         const bool is_alive = fk_world_is_alive(r->world, entity);
         setting *latest = &p->settings[slot];
-        if (!is_hide(latest) && (!is_alive || latest->of.serial != r->occupants[slot].serial))
+        if (latest->priority > 0 && (!is_alive || latest->of.serial != r->occupants[slot].serial))
             *latest = (setting){.priority = -1};
         const bool sees = is_alive && is_shown(r, p, entity) &&
                           (slot == 0 || gets_it_or_a_descendant(r, p, entity));
