@@ -49,6 +49,9 @@ fk_allocator fk_recycler_allocator(fk_recycler *memory);
 /// Call it once a tick. It gives back spare blocks if many have lain idle for a while.
 void fk_recycler_age(fk_recycler *memory);
 
+/// Lists are trimmed once in so many ticks.
+#define FK_TRIM_TICKS 64
+
 /// Shrinks a container, which may be zeroed, if it has far more room than entries.
 void fk_trim_list(fk_container *container);
 

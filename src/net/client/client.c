@@ -4,7 +4,6 @@
 #include "world/entities.h"
 
 #define DEFAULT_MAX_BYTES ((size_t)256 << 20)
-#define TRIM_TICKS 64
 
 static fk_status init_client(fk_client *client) {
     fk_recycler *memory = &client->memory;
@@ -118,7 +117,7 @@ size_t fk_client_write(fk_client *client, void *packet, size_t size) {
     if (!packet || size < FK_MIN_PACKET_SIZE) return 0;
     const size_t room = fk_min_size(size, client->options.max_packet_size);
     fk_recycler_age(&client->memory);
-    if (++connection->tick % TRIM_TICKS == 0) trim_lists(client);
+    if (++connection->tick % FK_TRIM_TICKS == 0) trim_lists(client);
     size = fk_connection_greet(connection, packet, room);
     if (size) return size;
     const fk_outgoing out = fk_connection_begin(connection, packet, room);
@@ -175,7 +174,7 @@ uint64_t fk_client_entity_tick(const fk_client *client, fk_entity entity) {
     const fk_version *version = version_of(client, entity);
     if (!version) return 0;
     const fk_inbox *inbox = &client->inbox;
-    return inbox->has_current_tick && version->tick - inbox->current_tick > INT64_MAX
+    return inbox->has_current_tick && fk_is_before(version->tick, inbox->current_tick)
                ? inbox->current_tick
                : version->tick;
 }

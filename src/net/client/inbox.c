@@ -7,7 +7,7 @@ const fk_receipt *fk_receipt_of(const fk_inbox *inbox, uint64_t sequence) {
 }
 
 static void raise_current_tick(fk_inbox *inbox, uint64_t tick) {
-    if (!inbox->has_current_tick || inbox->current_tick - tick > INT64_MAX)
+    if (!inbox->has_current_tick || fk_is_before(inbox->current_tick, tick))
         inbox->current_tick = tick;
     inbox->has_current_tick = true;
 }

@@ -7,7 +7,6 @@
 #include "world/entities.h"
 #include "world/family.h"
 
-#define TRIM_TICKS 64
 // A slot's changes can put it and two parents on the list.
 #define MOST_NOTES 3
 
@@ -333,7 +332,7 @@ static bool list_changes(fk_capture *capture) {
 static void forget_changes(fk_capture *capture) {
     for (fk_words32_iter it = fk_words32_iterate(&capture->changed); fk_words32_next(&it);)
         *fk_words16_at(&capture->changes_by_slot, *it.value) = 0;
-    if (capture->tick % TRIM_TICKS == 0) {
+    if (capture->tick % FK_TRIM_TICKS == 0) {
         fk_nodes_trim(&capture->nodes, capture->protocol->memory, false);
         fk_trim_list(&capture->history.past.base);
         fk_trim_list(&capture->changed.base);

@@ -9,10 +9,6 @@
 #define LEAST_UPDATE_BITS 2
 #define USUAL_FRAGMENT_HEAD_SIZE 8
 
-static size_t unanswered(const fk_remote *remote) {
-    return (size_t)(remote->connection.sent.newest - remote->connection.sent.resolved);
-}
-
 // Whether the rest of the list, at twice the size that the first part had, still fits the budget.
 static bool all_will_fit(const fk_draft *draft) {
     const fk_remote *remote = draft->remote;
@@ -20,9 +16,10 @@ static bool all_will_fit(const fk_draft *draft) {
     const size_t fragments = (size_t)(remote->connection.streams.bytes_due < budget / 2
                                           ? remote->connection.streams.bytes_due
                                           : budget / 2);
-    const size_t packets = fk_min_size(
-        (budget - fragments) / cap,
-        FK_MAX_UNANSWERED_PACKETS - fk_min_size(unanswered(remote), FK_MAX_UNANSWERED_PACKETS));
+    const size_t packets =
+        fk_min_size((budget - fragments) / cap,
+                    FK_MAX_UNANSWERED_PACKETS -
+                        fk_min_size(fk_unanswered_packets(remote), FK_MAX_UNANSWERED_PACKETS));
     const size_t left = fk_words32_count(&remote->queue.list) - draft->taken;
     return draft->count > 0 && !fk_remote_is_throttled(remote) &&
            2 + 2 * left / draft->count <= packets;
@@ -105,6 +102,13 @@ static void begin_turn(fk_server *server, fk_remote *remote) {
     remote->sent.rest_ticks -= remote->sent.rest_ticks > 0;
 }
 
+// The one that counts a payload's head and end, or NULL.
+static fk_learner *learner_of_framing(fk_server *server, const fk_remote *remote) {
+    return server->learning.sampled_peer == remote && fk_learns_from_all(server)
+               ? &server->learning.learner
+               : NULL;
+}
+
 static void begin_payload(fk_draft *draft, fk_server *server, fk_remote *remote,
                           const fk_outgoing *out, size_t cap) {
     const fk_sent_window *window = &remote->connection.sent;
@@ -114,9 +118,8 @@ static void begin_payload(fk_draft *draft, fk_server *server, fk_remote *remote,
                   !fk_remembers_reference(sequence, window->reference)))
         known = NULL;
     fk_encoder head = {fk_bit_writer_to(out->payload, out->payload_room, NULL),
-                       .model = remote->models.present};
-    if (server->learning.sampled_peer == remote && fk_learns_from_all(server))
-        head.learner = &server->learning.learner;
+                       .model = remote->models.present,
+                       .learner = learner_of_framing(server, remote)};
     fk_write_payload_head(
         &head, (fk_payload_head){remote->models.present_place, known != NULL, remote->tick},
         fk_expected_tick(sequence, window->reference, window->reference_tick));
@@ -175,8 +178,7 @@ static size_t write_data(fk_server *server, fk_remote *remote, unsigned char *pa
     size_t size = 0;
     bool is_withheld = false;
     if (is_sent) {
-        if (server->learning.sampled_peer == remote && fk_learns_from_all(server))
-            draft.out.learner = &server->learning.learner;
+        draft.out.learner = learner_of_framing(server, remote);
         fk_write_progress(&draft.out, &draft.cursor, progress, out.header.distance);
         const size_t payload_size = fk_bits_of(&draft.out.bits).size;
         const bool adds = adds_fragments(&draft, &out, payload_size);

@@ -2,7 +2,6 @@
 #include "net/server/transfer.h"
 
 #define SEARCH_TICKS 32
-#define TRIM_TICKS 64
 // Looking one slot up costs about as much as looking at so many in a row.
 #define SEARCH_COST 6
 
@@ -145,7 +144,7 @@ static void take_in_tick(fk_server *server, fk_remote *remote) {
     fk_visibility_update(capture, remote);
     remote->tick = capture->tick;
     fk_peer_slots_tidy(&remote->slots, &server->memory);
-    if (capture->tick % TRIM_TICKS != 0) return;
+    if (capture->tick % FK_TRIM_TICKS != 0) return;
     fk_trim_list(&remote->queue.list.base);
     fk_trim_list(&remote->visibility.to_review.base);
     fk_trim_list(&remote->visibility.listed_early.base);

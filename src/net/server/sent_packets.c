@@ -130,9 +130,7 @@ static bool has_too_many_in_flight(const fk_remote *remote) {
 }
 
 bool fk_remote_is_throttled(const fk_remote *remote) {
-    const fk_sent_window *window = &remote->connection.sent;
-    return window->newest - window->resolved >= FK_MAX_UNANSWERED_PACKETS ||
-           remote->sent.has_forgotten;
+    return fk_unanswered_packets(remote) >= FK_MAX_UNANSWERED_PACKETS || remote->sent.has_forgotten;
 }
 
 static fk_fate fate_of_oldest(const fk_remote *remote) {

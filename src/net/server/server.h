@@ -197,6 +197,10 @@ static inline bool fk_may_be_baseline(const fk_remote *remote, uint64_t tick) {
 void fk_set_baseline(fk_remote *remote, fk_peer_slot *own, unsigned view, uint64_t tick,
                      bool is_new);
 
+static inline size_t fk_unanswered_packets(const fk_remote *remote) {
+    return (size_t)(remote->connection.sent.newest - remote->connection.sent.resolved);
+}
+
 /// Whether the peer is so far behind that it gets one packet a tick.
 bool fk_remote_is_throttled(const fk_remote *remote);
 

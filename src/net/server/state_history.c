@@ -79,7 +79,7 @@ void fk_states_drop_before(fk_state_history *history, uint64_t oldest) {
     fk_timed_state **past = fk_past_states_data(&history->past);
     const size_t count = fk_past_states_count(&history->past), first = history->first_past;
     size_t end = first, kept = 0;
-    for (; end < count && oldest - past[end]->end_tick <= INT64_MAX; end++) {
+    for (; end < count && !fk_is_before(oldest, past[end]->end_tick); end++) {
         if (end + 2 * LOOK_AHEAD < count) {
             FK_PREFETCH(past[end + 2 * LOOK_AHEAD]);
             FK_PREFETCH(&past[end + 2 * LOOK_AHEAD]->state);

@@ -56,8 +56,8 @@ static inline fk_timed_state *fk_present_state(const fk_nodes *nodes, uint32_t s
 
 /// The one of that tick, among `newest` and those before it. NULL if there is none, or no longer.
 static inline fk_timed_state *fk_state_at(fk_timed_state *newest, uint64_t tick) {
-    while (newest && tick - newest->first_tick > INT64_MAX) newest = newest->older;
-    return newest && (newest->stage == FK_STATE_PRESENT || tick - newest->end_tick > INT64_MAX)
+    while (newest && fk_is_before(tick, newest->first_tick)) newest = newest->older;
+    return newest && (newest->stage == FK_STATE_PRESENT || fk_is_before(tick, newest->end_tick))
                ? newest
                : NULL;
 }

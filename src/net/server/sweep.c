@@ -6,7 +6,7 @@
 #define SPARE_BYTES ((uint64_t)1 << 16)
 
 static uint64_t earlier(uint64_t a, uint64_t b) {
-    return a - b > INT64_MAX ? a : b;
+    return fk_is_before(a, b) ? a : b;
 }
 
 // Its slots may wait as long as they have before, so their prior states lie that much farther back.
@@ -18,7 +18,7 @@ static uint64_t oldest_needed(const fk_remote *remote) {
 }
 
 static void keep(fk_timed_state *state, uint64_t horizon) {
-    if (state && state->stage == FK_STATE_PAST && horizon - state->end_tick <= INT64_MAX)
+    if (state && state->stage == FK_STATE_PAST && !fk_is_before(horizon, state->end_tick))
         state->stage = FK_STATE_IN_USE;
 }
 
@@ -47,7 +47,7 @@ static bool is_answering(const fk_remote *remote) {
 static void sweep(fk_server *server, uint64_t horizon) {
     fk_remote **remotes = fk_remote_map_data(&server->remotes);
     for (size_t i = 0; i < fk_remote_map_count(&server->remotes); i++)
-        if (is_answering(remotes[i]) && earlier(oldest_needed(remotes[i]), horizon) != horizon)
+        if (is_answering(remotes[i]) && fk_is_before(oldest_needed(remotes[i]), horizon))
             keep_baselines(&server->capture, remotes[i], horizon);
     fk_states_drop_before(&server->capture.history, horizon);
     server->swept_bytes = server->capture.history.past_bytes;
@@ -73,7 +73,7 @@ void fk_drop_past_states(fk_server *server) {
     if (history->past_bytes > SPARE_BYTES + history->present_bytes + history->present_bytes / 2)
         fk_states_drop_before(history, for_answering);
     if (history->past_bytes < server->swept_bytes) server->swept_bytes = history->past_bytes;
-    if (earlier(for_answering, in_flight) != in_flight &&
+    if (fk_is_before(for_answering, in_flight) &&
         history->past_bytes > SPARE_BYTES + history->present_bytes / 4 + server->swept_bytes +
                                   server->swept_bytes / 4)
         sweep(server, in_flight);
