@@ -11,7 +11,7 @@ enum { ROOM = 1 << 18 };
 typedef struct rig {
     fk_world *world;
     fk_recycler *memory;
-    fk_protocol protocol;
+    fk_compiled_protocol protocol;
     fk_learner learner;
     fk_model *sent, *received; // The latest, as the server made it and as a client read it.
     size_t models;

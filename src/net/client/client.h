@@ -79,7 +79,7 @@ struct fk_client {
     fk_recycler memory;
     fk_client_options options;
     fk_world *world;
-    fk_protocol protocol;
+    fk_compiled_protocol protocol;
     fk_connection connection;
     fk_inbox inbox;
 

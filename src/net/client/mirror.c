@@ -77,7 +77,7 @@ static fk_status reserve(fk_mirror *m) {
 
 // It needs no room for gaps, for spare capacity or for a second copy of an array.
 static fk_status reserve_compacted(fk_mirror *m, bool is_exact) {
-    const fk_protocol *protocol = &m->client->protocol;
+    const fk_compiled_protocol *protocol = &m->client->protocol;
     m->client->shrinks_containers = true;
     for (uint32_t i = 0; i < protocol->component_count; i++)
         if (!protocol->components[i].is_lists)

@@ -126,7 +126,7 @@ static fk_status make_store(const fk_mirror *m, const fk_arrival *arrival, fk_co
 
 fk_status fk_plan_lists(fk_mirror *m) {
     if (!m->world->registry->lists) return FK_OK;
-    const fk_protocol *protocol = &m->client->protocol;
+    const fk_compiled_protocol *protocol = &m->client->protocol;
     fk_status status = FK_OK;
     for (uint32_t i = 0; i < protocol->component_count && status == FK_OK; i++)
         if (fk_has_lists(m->world, component_of(m, i).index))

@@ -17,18 +17,18 @@ static size_t bits_size(uint32_t size) {
 }
 
 static size_t whole_size(uint32_t size) {
-    return sizeof(fk_message) + bits_size(size) + size;
+    return sizeof(fk_stream_message) + bits_size(size) + size;
 }
 
-fk_message *fk_message_create(const fk_streams *streams, uint32_t size) {
-    fk_message *made = fk_allocate(streams->allocator, whole_size(size), sizeof(uint64_t));
+fk_stream_message *fk_stream_message_create(const fk_streams *streams, uint32_t size) {
+    fk_stream_message *made = fk_allocate(streams->allocator, whole_size(size), sizeof(uint64_t));
     if (!made) return NULL;
-    *made = (fk_message){size, fk_cell_count(size), fk_cell_count(size), 0, false};
+    *made = (fk_stream_message){size, fk_cell_count(size), fk_cell_count(size), 0, false};
     memset(made->bits, 0xFF, bits_size(size));
     return made;
 }
 
-static void free_message(const fk_streams *streams, fk_message *message) {
+static void free_message(const fk_streams *streams, fk_stream_message *message) {
     if (message)
         fk_deallocate(streams->allocator, message, whole_size(message->size), sizeof(uint64_t));
 }
@@ -59,7 +59,7 @@ void fk_streams_free(fk_streams *streams) {
     fk_sent_fragments_free(&streams->in_flight);
 }
 
-uint32_t fk_message_mark(fk_message *message, fk_fragment fragment, bool is_set) {
+uint32_t fk_stream_message_mark(fk_stream_message *message, fk_fragment fragment, bool is_set) {
     uint32_t changed = 0;
     for (uint32_t cell = fragment.first_cell, end = cell + fragment.cell_count; cell < end;) {
         const unsigned count = (unsigned)fk_min_size(end - cell, 64 - cell % 64);

@@ -22,18 +22,18 @@ typedef struct fk_fragment {
 
 /// A bit for each cell, and then the bytes. Its sender sets the bits of the cells that are still to
 /// be sent, and its receiver those that are still to come.
-typedef struct fk_message {
+typedef struct fk_stream_message {
     uint32_t size;
     uint32_t cells_left; ///< That have not been acknowledged, or have not come.
     uint32_t cells_due;  ///< The sender's count of the bits.
     uint32_t lowest_due;
     bool is_kept;
     uint64_t bits[];
-} fk_message;
+} fk_stream_message;
 
 /// What one side has of a message.
 typedef struct fk_message_slot {
-    fk_message *message;
+    fk_stream_message *message;
     uint8_t stage;
 } fk_message_slot;
 
@@ -87,7 +87,7 @@ static inline uint32_t fk_cell_count(uint32_t size) {
     return (uint32_t)(((uint64_t)size + FK_CELL_SIZE - 1) / FK_CELL_SIZE);
 }
 
-static inline unsigned char *fk_message_bytes(const fk_message *message) {
+static inline unsigned char *fk_stream_message_bytes(const fk_stream_message *message) {
     return (unsigned char *)(message->bits + (fk_cell_count(message->size) + 63) / 64);
 }
 
@@ -97,10 +97,10 @@ static inline size_t fk_fragment_size(fk_fragment fragment) {
 }
 
 /// With all its bits set. NULL if there is no memory.
-fk_message *fk_message_create(const fk_streams *streams, uint32_t size);
+fk_stream_message *fk_stream_message_create(const fk_streams *streams, uint32_t size);
 
 /// Sets or clears the bits of the fragment's cells, and returns how many that changed.
-uint32_t fk_message_mark(fk_message *message, fk_fragment fragment, bool is_set);
+uint32_t fk_stream_message_mark(fk_stream_message *message, fk_fragment fragment, bool is_set);
 
 /// NULL before the first and past the last.
 fk_message_slot *fk_message_slot_of(const fk_stream *stream, uint64_t number);

@@ -37,14 +37,14 @@ static fk_message_slot *slot_for(fk_streams *streams, fk_reader *in, fk_fragment
 static bool store(const fk_streams *streams, fk_reader *in, fk_message_slot *slot,
                   fk_fragment fragment, const unsigned char *bytes) {
     if (!slot->message && fk_require(in, fragment.size <= streams->max_incoming_size, FK_TOO_LARGE))
-        slot->message = fk_message_create(streams, fragment.size);
-    fk_message *message = slot->message;
+        slot->message = fk_stream_message_create(streams, fragment.size);
+    fk_stream_message *message = slot->message;
     if (!fk_require(in, message != NULL, FK_NO_MEMORY) ||
         !fk_require(in, message->size == fragment.size, FK_CORRUPT) || message->cells_left == 0)
         return false;
-    memcpy(fk_message_bytes(message) + (size_t)fragment.first_cell * FK_CELL_SIZE, bytes,
+    memcpy(fk_stream_message_bytes(message) + (size_t)fragment.first_cell * FK_CELL_SIZE, bytes,
            fk_fragment_size(fragment));
-    message->cells_left -= fk_message_mark(message, fragment, false);
+    message->cells_left -= fk_stream_message_mark(message, fragment, false);
     return message->cells_left == 0;
 }
 
@@ -76,9 +76,9 @@ void fk_fragments_refuse(fk_streams *streams, const fk_fragment_list *list) {
          fragment++) {
         fk_stream *stream = &streams->incoming[fragment->stream];
         fk_message_slot *slot = fk_message_slot_of(stream, fragment->number);
-        fk_message *message = slot->message;
+        fk_stream_message *message = slot->message;
         if (!message || message->size != fragment->size) continue;
-        message->cells_left += fk_message_mark(message, *fragment, true);
+        message->cells_left += fk_stream_message_mark(message, *fragment, true);
         if (message->cells_left == fk_cell_count(message->size))
             fk_message_slot_end(streams, stream, slot, 0);
     }
@@ -86,9 +86,9 @@ void fk_fragments_refuse(fk_streams *streams, const fk_fragment_list *list) {
 
 fk_bytes fk_stream_peek(const fk_streams *streams, unsigned stream, uint64_t number) {
     const fk_message_slot *slot = fk_message_slot_of(&streams->incoming[stream], number);
-    const fk_message *message = slot ? slot->message : NULL;
+    const fk_stream_message *message = slot ? slot->message : NULL;
     if (!message || message->cells_left) return (fk_bytes){0};
-    return (fk_bytes){fk_message_bytes(message), message->size};
+    return (fk_bytes){fk_stream_message_bytes(message), message->size};
 }
 
 void fk_stream_take(fk_streams *streams, unsigned stream, uint64_t number) {

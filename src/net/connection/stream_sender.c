@@ -12,12 +12,12 @@ fk_status fk_stream_send(fk_streams *streams, unsigned stream, fk_bytes bytes, b
     if (bytes.size > FK_MAX_MESSAGE_SIZE) return FK_TOO_LARGE;
     if (count == FK_MAX_OPEN_MESSAGES) return FK_FULL;
     fk_message_slot *slot = fk_message_slots_push_zero(&own->slots);
-    fk_message *made = slot ? fk_message_create(streams, (uint32_t)bytes.size) : NULL;
+    fk_stream_message *made = slot ? fk_stream_message_create(streams, (uint32_t)bytes.size) : NULL;
     if (!made) {
         (void)fk_message_slots_resize(&own->slots, count);
         return FK_NO_MEMORY;
     }
-    memcpy(fk_message_bytes(made), bytes.data, bytes.size);
+    memcpy(fk_stream_message_bytes(made), bytes.data, bytes.size);
     made->is_kept = is_kept;
     slot->message = made;
     streams->bytes_due += (uint64_t)made->cells_due * FK_CELL_SIZE;
@@ -58,7 +58,7 @@ static bool choose_message(const fk_streams *streams, fk_fragment *chosen) {
     return least != UINT32_MAX;
 }
 
-static bool is_due(const fk_message *message, uint32_t cell) {
+static bool is_due(const fk_stream_message *message, uint32_t cell) {
     return message->bits[cell / 64] >> cell % 64 & 1;
 }
 
@@ -77,7 +77,7 @@ static size_t head_size(fk_fragment fragment) {
 }
 
 // The first run of cells that are due, as far as it fits.
-static void choose_cells(fk_message *message, size_t room, fk_fragment *fragment) {
+static void choose_cells(fk_stream_message *message, size_t room, fk_fragment *fragment) {
     uint32_t cell = message->lowest_due;
     while (!is_due(message, cell))
         cell = message->bits[cell / 64] >> cell % 64 ? cell + 1 : (cell | 63) + 1;
@@ -95,7 +95,7 @@ static bool write_fragment(fk_streams *streams, fk_writer *out, fk_sent_fragment
     fk_fragment *fragment = &sent.fragment;
     fk_message_slot *slot =
         fk_message_slot_of(&streams->outgoing[fragment->stream], fragment->number);
-    fk_message *message = slot->message;
+    fk_stream_message *message = slot->message;
     const size_t room = out->room - (size_t)out->size;
     if (message) choose_cells(message, room, fragment);
     if ((message ? fragment->cell_count == 0 : room < CANCEL_SIZE) ||
@@ -107,9 +107,10 @@ static bool write_fragment(fk_streams *streams, fk_writer *out, fk_sent_fragment
         streams->bytes_due -= CANCEL_SIZE;
         return true;
     }
-    fk_write_bytes(out, fk_message_bytes(message) + (size_t)fragment->first_cell * FK_CELL_SIZE,
+    fk_write_bytes(out,
+                   fk_stream_message_bytes(message) + (size_t)fragment->first_cell * FK_CELL_SIZE,
                    fk_fragment_size(*fragment));
-    message->cells_due -= fk_message_mark(message, *fragment, false);
+    message->cells_due -= fk_stream_message_mark(message, *fragment, false);
     streams->bytes_due -= (uint64_t)fragment->cell_count * FK_CELL_SIZE;
     return true;
 }
@@ -125,7 +126,7 @@ void fk_fragments_write(fk_streams *streams, fk_writer *out, uint64_t sequence) 
 static void resolve(fk_streams *streams, fk_fragment fragment, bool has_arrived) {
     fk_stream *stream = &streams->outgoing[fragment.stream];
     fk_message_slot *slot = fk_message_slot_of(stream, fragment.number);
-    fk_message *message = slot ? slot->message : NULL;
+    fk_stream_message *message = slot ? slot->message : NULL;
     if (fragment.size == 0 && has_arrived) {
         fk_message_slot_end(streams, stream, slot, FK_MESSAGE_DONE);
     } else if (fragment.size == 0 && slot) {
@@ -133,7 +134,7 @@ static void resolve(fk_streams *streams, fk_fragment fragment, bool has_arrived)
         streams->bytes_due += CANCEL_SIZE;
     } else if (message && !has_arrived) {
         streams->has_loss = true;
-        message->cells_due += fk_message_mark(message, fragment, true);
+        message->cells_due += fk_stream_message_mark(message, fragment, true);
         if (fragment.first_cell < message->lowest_due) message->lowest_due = fragment.first_cell;
         streams->bytes_due += (uint64_t)fragment.cell_count * FK_CELL_SIZE;
     } else if (message && (message->cells_left -= fragment.cell_count) == 0) {

@@ -11,7 +11,7 @@
 #define MOST_NOTES 3
 
 static fk_status watch_components(fk_capture *capture) {
-    const fk_protocol *protocol = capture->protocol;
+    const fk_compiled_protocol *protocol = capture->protocol;
     fk_status status = FK_OK;
     for (uint32_t i = 0; i < protocol->component_count && status == FK_OK; i++)
         status = fk_changes_watch(&capture->changes,
@@ -30,8 +30,8 @@ static fk_status watch_components(fk_capture *capture) {
     return is_sent ? FK_OK : fk_changes_watch(&capture->changes, position);
 }
 
-fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_protocol *protocol,
-                          const fk_server_options *options) {
+fk_status fk_capture_init(fk_capture *capture, const fk_world *world,
+                          const fk_compiled_protocol *protocol, const fk_server_options *options) {
     const fk_allocator allocator = fk_recycler_allocator(protocol->memory);
     *capture = (fk_capture){world, protocol, .tick = options->tick};
     fk_status status = fk_node_pages_init(&capture->nodes, allocator, 0);

@@ -42,7 +42,7 @@ typedef struct fk_restructured {
 
 typedef struct fk_capture {
     const fk_world *world;
-    const fk_protocol *protocol;
+    const fk_compiled_protocol *protocol;
     uint64_t tick;
     fk_changes changes; ///< It watches each sent component, and then the families and the grid's.
     fk_nodes nodes;
@@ -65,8 +65,8 @@ typedef struct fk_capture {
 } fk_capture;
 
 /// A zeroed one is safe to free, and so is one whose initialisation failed.
-fk_status fk_capture_init(fk_capture *capture, const fk_world *world, const fk_protocol *protocol,
-                          const fk_server_options *options);
+fk_status fk_capture_init(fk_capture *capture, const fk_world *world,
+                          const fk_compiled_protocol *protocol, const fk_server_options *options);
 void fk_capture_free(fk_capture *capture);
 
 /// Starts the next tick. Tells of the first component that is held back.
@@ -100,7 +100,7 @@ typedef struct fk_capture_job {
 } fk_capture_job;
 
 /// Whether the entity has other layers than the public one.
-static inline bool fk_is_layered(const fk_protocol *protocol, const fk_state *state) {
+static inline bool fk_is_layered(const fk_compiled_protocol *protocol, const fk_state *state) {
     return state->owner != FK_NO_OWNER && protocol->sends != 1U << FK_SEND_ALL;
 }
 

@@ -19,7 +19,7 @@ static fk_container_snapshot *snapshot_in(const fk_piece *piece) {
 }
 
 bool fk_captured_container_differs(void *capture, uint32_t number, uint32_t slot, fk_bytes block) {
-    const fk_protocol *protocol = ((const fk_capture *)capture)->protocol;
+    const fk_compiled_protocol *protocol = ((const fk_capture *)capture)->protocol;
     if (protocol->components[number].is_lists) return false; // Their ids would change too.
     fk_container_snapshot *snapshot = snapshot_in(old_piece_of(capture, slot, number));
     return snapshot &&
@@ -70,7 +70,7 @@ static void keep_old_piece(fk_capture *capture, uint32_t slot, uint32_t componen
 // `owner` is the piece that has just been made of `value`.
 static fk_status capture_lists(fk_capture *capture, const fk_capture_job *job,
                                const fk_piece *owner, fk_bytes value, fk_problem *problem) {
-    const fk_protocol *protocol = capture->protocol;
+    const fk_compiled_protocol *protocol = capture->protocol;
     const uint32_t number = owner->component + 1U;
     if (fk_pieces_same(old_piece_of(capture, job->slot, owner->component), owner)) {
         keep_old_piece(capture, job->slot, number);
@@ -117,7 +117,7 @@ static fk_status capture_component(fk_capture *capture, const fk_capture_job *jo
 
 // With the components of all its layers.
 static fk_status build_whole(fk_capture *capture, const fk_capture_job *job, fk_problem *problem) {
-    const fk_protocol *protocol = capture->protocol;
+    const fk_compiled_protocol *protocol = capture->protocol;
     fk_node *node = fk_node_to_edit(&capture->nodes, job->slot);
     const unsigned wanted = node->owner == FK_NO_OWNER ? fk_sends_of(FK_PUBLIC_LAYER) : UINT8_MAX;
     fk_state *state = fk_state_builder_begin(&capture->whole, NULL);
@@ -143,7 +143,7 @@ static fk_status build_whole(fk_capture *capture, const fk_capture_job *job, fk_
 
 static fk_status build_from_last(fk_capture *capture, const fk_capture_job *job,
                                  fk_problem *problem) {
-    const fk_protocol *protocol = capture->protocol;
+    const fk_compiled_protocol *protocol = capture->protocol;
     fk_status first = FK_OK;
     fk_state_builder_begin(&capture->whole, job->last);
     fk_pieces pieces = fk_pieces_of(job->last);
@@ -191,7 +191,7 @@ static void store_layer(fk_capture *capture, uint32_t slot, fk_layer layer,
 }
 
 fk_status fk_capture_states(fk_capture *capture, const fk_capture_job *job, fk_problem *problem) {
-    const fk_protocol *protocol = capture->protocol;
+    const fk_compiled_protocol *protocol = capture->protocol;
     const fk_status status = (job->last ? build_from_last : build_whole)(capture, job, problem);
     const bool is_layered = fk_is_layered(protocol, capture->whole.state);
     for (fk_layer layer = FK_PUBLIC_LAYER; layer < (job->last ? 1 : FK_LAYERS); layer++) {

@@ -64,7 +64,7 @@ static bool can_lend(const fk_drafted *item) {
 static fk_update_key key_with_best_lender(const fk_draft *draft, const fk_peer_slot *own,
                                           uint32_t slot) {
     const fk_nodes *nodes = &draft->server->capture.nodes;
-    const fk_protocol *protocol = &draft->server->protocol;
+    const fk_compiled_protocol *protocol = &draft->server->protocol;
     const fk_update_cache *cache = &draft->server->cache;
     const fk_state *state = fk_present_view(nodes, slot, own->view).state;
     fk_update_key best = fk_spawn_key(cache, own->view, 0, 0, 0);

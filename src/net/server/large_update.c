@@ -91,7 +91,7 @@ static bool still_waits(const splitter *s, fk_transfer *transfer, bool is_same) 
 
 // Peers that lack the component share its bits.
 static const fk_cached_update *code_pieces(const splitter *s, uint32_t component) {
-    const fk_protocol *protocol = &s->server->protocol;
+    const fk_compiled_protocol *protocol = &s->server->protocol;
     const fk_update_key key = fk_piece_in(s->large->acked, component)
                                   ? FK_UNSHARED_KEY
                                   : fk_pieces_key(&s->server->cache, component);
@@ -107,7 +107,7 @@ static const fk_cached_update *code_pieces(const splitter *s, uint32_t component
 
 // Returns the state whose pieces of the component the update is to have, which may be NULL.
 static const fk_state *choose_source(splitter *s, uint32_t component) {
-    const fk_protocol *protocol = &s->server->protocol;
+    const fk_compiled_protocol *protocol = &s->server->protocol;
     const fk_component_options *options = protocol->components[component].options;
     fk_large_slot *large = s->large;
     fk_transfer *transfer = transfer_of(large, component);
@@ -149,7 +149,7 @@ static size_t size_of_sources(const splitter *s) {
 
 // NULL if there is no memory.
 static fk_state *build_state(splitter *s) {
-    const fk_protocol *protocol = &s->server->protocol;
+    const fk_compiled_protocol *protocol = &s->server->protocol;
     const fk_state *target = s->target.state;
     fk_state_builder builder = {protocol, fk_recycler_take(protocol->memory, size_of_sources(s))};
     if (!builder.state) return NULL;

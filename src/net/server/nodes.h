@@ -15,7 +15,7 @@ static inline unsigned fk_sends_of(fk_layer layer) {
            (layer == FK_PUBLIC_LAYER ? 0 : 1U << FK_SEND_TEAM);
 }
 
-static inline bool fk_has_layer(const fk_protocol *protocol, fk_layer layer) {
+static inline bool fk_has_layer(const fk_compiled_protocol *protocol, fk_layer layer) {
     const unsigned own_sends =
         layer == FK_TEAM_LAYER ? 1U << FK_SEND_TEAM : 1U << FK_SEND_OWNER | 1U << FK_SEND_OTHERS;
     return layer == FK_PUBLIC_LAYER || protocol->sends & own_sends;

@@ -8,7 +8,7 @@
 static fk_status init_server(fk_server *server, const fk_world *world) {
     fk_recycler *memory = &server->memory;
     const fk_allocator allocator = fk_recycler_allocator(memory);
-    const fk_protocol *protocol = &server->protocol;
+    const fk_compiled_protocol *protocol = &server->protocol;
     fk_status status = fk_remote_map_init(&server->remotes, allocator, 0);
     if (status == FK_OK) status = fk_protocol_init(&server->protocol, world, memory);
     if (status == FK_OK)

@@ -132,7 +132,7 @@ struct fk_server {
     fk_server_options options;
     uint32_t component_count; ///< How many of the world's have been looked at for the protocol.
     uint32_t connection_count;
-    fk_protocol protocol;
+    fk_compiled_protocol protocol;
     fk_capture capture;
     fk_remote_map remotes;
     fk_learning learning;

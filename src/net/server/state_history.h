@@ -39,7 +39,7 @@ FK_INLINE void fk_prefetch_timed_state(const fk_timed_state *state) {
 }
 
 typedef struct fk_state_history {
-    const fk_protocol *protocol;
+    const fk_compiled_protocol *protocol;
     fk_nodes *nodes;
     fk_past_states past; ///< From `first_past` on, in the order in which they ended.
     size_t first_past;

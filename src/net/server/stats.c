@@ -53,7 +53,7 @@ static uint32_t fields_of(const fk_sent_component *component) {
 }
 
 double fk_server_component_bytes(const fk_server *server, fk_peer peer, fk_component component) {
-    const fk_protocol *protocol = &server->protocol;
+    const fk_compiled_protocol *protocol = &server->protocol;
     if (!component.index) return bytes_in(server, peer, FK_OVERHEAD_ACCOUNT);
     double bytes = 0;
     for (uint32_t i = 0; i < protocol->component_count; i++) {
@@ -67,7 +67,7 @@ double fk_server_component_bytes(const fk_server *server, fk_peer peer, fk_compo
 }
 
 bool fk_server_field_cost(const fk_server *server, size_t index, fk_field_cost *cost) {
-    const fk_protocol *protocol = &server->protocol;
+    const fk_compiled_protocol *protocol = &server->protocol;
     for (const fk_sent_component *component = protocol->components;
          component < protocol->components + protocol->component_count; component++) {
         if (index - component->first_field >= fields_of(component)) continue;

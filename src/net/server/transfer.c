@@ -23,7 +23,7 @@ void fk_free_sent_states(fk_server *server, fk_sent_state *newest) {
     }
 }
 
-bool fk_have_same_pieces(const fk_protocol *protocol, const fk_state *a, const fk_state *b,
+bool fk_have_same_pieces(const fk_compiled_protocol *protocol, const fk_state *a, const fk_state *b,
                          uint32_t component) {
     for (const uint32_t end = fk_end_of_lists(protocol, component); component < end; component++) {
         const fk_piece *x = fk_piece_in(a, component), *y = fk_piece_in(b, component);

@@ -86,7 +86,7 @@ void fk_release_copy(fk_server *server, fk_state *state);
 void fk_free_sent_states(fk_server *server, fk_sent_state *newest);
 
 /// Whether two states, which may be NULL, have the same of a component and its lists.
-bool fk_have_same_pieces(const fk_protocol *protocol, const fk_state *a, const fk_state *b,
+bool fk_have_same_pieces(const fk_compiled_protocol *protocol, const fk_state *a, const fk_state *b,
                          uint32_t component);
 
 // Its next update: large_update.c

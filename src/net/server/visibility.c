@@ -49,7 +49,7 @@ float fk_own_priority(const fk_capture *capture, const fk_visibility *v, uint32_
 }
 
 FK_INLINE fk_layer layer_for(const review *r, const fk_node *node) {
-    const fk_protocol *protocol = r->capture->protocol;
+    const fk_compiled_protocol *protocol = r->capture->protocol;
     const bool owns = is_owner(r->remote, node->owner);
     if (owns && fk_has_layer(protocol, FK_OWNER_LAYER)) return FK_OWNER_LAYER;
     return (owns || (node->team && node->team == r->remote->visibility.team)) &&

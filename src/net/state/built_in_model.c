@@ -258,7 +258,7 @@ static void assign_fixed(fk_model *model, family *numbers) {
         assign(model, FK_CONTEXT_PIECES + i, &pieces, i + 1);
 }
 
-fk_model *fk_built_in_model(const fk_protocol *protocol) {
+fk_model *fk_built_in_model(const fk_compiled_protocol *protocol) {
     fk_model *model =
         fk_model_create(fk_recycler_allocator(protocol->memory), protocol->context_count);
     if (!model) return NULL;

@@ -28,7 +28,7 @@ static fk_status init_container(fk_sent_component *component, fk_recycler *memor
                : status;
 }
 
-static fk_status init_struct(fk_sent_component *component, fk_protocol *protocol) {
+static fk_status init_struct(fk_sent_component *component, fk_compiled_protocol *protocol) {
     const fk_schema *schema = component->options->schema;
     const fk_type cells = fk_cells_type_of(schema);
     fk_status status =
@@ -46,7 +46,7 @@ static fk_status init_struct(fk_sent_component *component, fk_protocol *protocol
     return status;
 }
 
-static fk_status init_component(fk_sent_component *component, fk_protocol *protocol) {
+static fk_status init_component(fk_sent_component *component, fk_compiled_protocol *protocol) {
     const fk_component_options *options = component->options;
     component->context = protocol->context_count;
     component->first_field = protocol->field_count;
@@ -61,7 +61,7 @@ static fk_status init_component(fk_sent_component *component, fk_protocol *proto
     return status;
 }
 
-static void list_by_name(fk_protocol *protocol, const fk_world *world) {
+static void list_by_name(fk_compiled_protocol *protocol, const fk_world *world) {
     for (uint32_t index = 1; index < world->registry->count; index++) {
         const fk_sent_component component = {{index}, fk_options_of(world, index), .hash = 0};
         if (component.options->send == FK_SEND_NOBODY) continue;
@@ -75,7 +75,7 @@ static void list_by_name(fk_protocol *protocol, const fk_world *world) {
 }
 
 // Puts one after each component that has lists, for `count` in all.
-static void add_lists(fk_protocol *protocol, const fk_world *world, size_t count) {
+static void add_lists(fk_compiled_protocol *protocol, const fk_world *world, size_t count) {
     fk_sent_component *end = protocol->components + count;
     for (uint32_t i = protocol->component_count; i-- > 0;) {
         const fk_sent_component owner = protocol->components[i];
@@ -91,7 +91,7 @@ static void add_lists(fk_protocol *protocol, const fk_world *world, size_t count
     protocol->component_count = (uint32_t)count;
 }
 
-static fk_status list_terms(fk_protocol *protocol) {
+static fk_status list_terms(fk_compiled_protocol *protocol) {
     fk_term *terms = fk_recycler_take(protocol->memory, protocol->component_count * sizeof *terms);
     if (!terms) return protocol->memory->refusal;
     protocol->terms =
@@ -103,8 +103,9 @@ static fk_status list_terms(fk_protocol *protocol) {
     return FK_OK;
 }
 
-fk_status fk_protocol_init(fk_protocol *protocol, const fk_world *world, fk_recycler *memory) {
-    *protocol = (fk_protocol){memory, .context_count = FK_FIXED_CONTEXTS};
+fk_status fk_protocol_init(fk_compiled_protocol *protocol, const fk_world *world,
+                           fk_recycler *memory) {
+    *protocol = (fk_compiled_protocol){memory, .context_count = FK_FIXED_CONTEXTS};
     size_t count = 0, sent_fields = 0;
     for (uint32_t index = 1; index < world->registry->count; index++)
         if (fk_options_of(world, index)->send != FK_SEND_NOBODY)
@@ -124,7 +125,7 @@ fk_status fk_protocol_init(fk_protocol *protocol, const fk_world *world, fk_recy
     return protocol->built_in ? list_terms(protocol) : memory->refusal;
 }
 
-void fk_protocol_free(fk_protocol *protocol) {
+void fk_protocol_free(fk_compiled_protocol *protocol) {
     for (uint32_t i = 0; i < protocol->component_count; i++) {
         fk_shape_free(&protocol->components[i].shape, fk_recycler_allocator(protocol->memory));
         fk_recycle(protocol->memory, protocol->components[i].codec);

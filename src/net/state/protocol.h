@@ -38,27 +38,28 @@ typedef struct fk_sent_component {
     fk_component_options own_options; ///< Of such a one.
 } fk_sent_component;
 
-typedef struct fk_protocol {
+typedef struct fk_compiled_protocol {
     fk_recycler *memory;
     fk_sent_component *components;
     uint32_t component_count, field_count, context_count;
     uint8_t sends;  ///< A bit for each fk_send that a component has.
     fk_terms terms; ///< For the handshake.
     fk_model *built_in;
-} fk_protocol;
+} fk_compiled_protocol;
 
 /// The streams of a connection: models in their order, and updates that fit no packet.
 enum { FK_MODEL_STREAM, FK_TRANSFER_STREAM };
 
 /// It is safe to free even after a failure.
-fk_status fk_protocol_init(fk_protocol *protocol, const fk_world *world, fk_recycler *memory);
-void fk_protocol_free(fk_protocol *protocol);
+fk_status fk_protocol_init(fk_compiled_protocol *protocol, const fk_world *world,
+                           fk_recycler *memory);
+void fk_protocol_free(fk_compiled_protocol *protocol);
 
 /// For a protocol that has its components, or NULL if there is no memory. In built_in_model.c.
-fk_model *fk_built_in_model(const fk_protocol *protocol);
+fk_model *fk_built_in_model(const fk_compiled_protocol *protocol);
 
 /// One past the sent component, and its lists if it has any.
-static inline uint32_t fk_end_of_lists(const fk_protocol *protocol, uint32_t component) {
+static inline uint32_t fk_end_of_lists(const fk_compiled_protocol *protocol, uint32_t component) {
     const uint32_t next = component + 1;
     return next + (next < protocol->component_count && protocol->components[next].is_lists);
 }
@@ -72,7 +73,7 @@ static inline uint32_t fk_component_account(uint32_t component) {
     return 1 + component;
 }
 
-static inline uint32_t fk_field_account(const fk_protocol *protocol, uint32_t field) {
+static inline uint32_t fk_field_account(const fk_compiled_protocol *protocol, uint32_t field) {
     return fk_component_account(protocol->component_count) + field;
 }
 

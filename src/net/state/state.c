@@ -1,6 +1,6 @@
 #include "net/state/state.h"
 
-fk_status fk_state_builder_init(fk_state_builder *builder, const fk_protocol *protocol) {
+fk_status fk_state_builder_init(fk_state_builder *builder, const fk_compiled_protocol *protocol) {
     uint64_t size = sizeof(fk_state) + sizeof(fk_piece);
     for (uint32_t i = 0; i < protocol->component_count; i++)
         size += sizeof(fk_piece) + protocol->components[i].size;
@@ -43,7 +43,8 @@ fk_state *fk_state_builder_finish(fk_state_builder *builder) {
     return NULL;
 }
 
-void fk_state_succeed(const fk_protocol *protocol, const fk_state *old, const fk_state *newer) {
+void fk_state_succeed(const fk_compiled_protocol *protocol, const fk_state *old,
+                      const fk_state *newer) {
     if (!fk_is_same_entity(old, newer) || !old->has_containers) return;
     for (fk_piece_pairs at = fk_pairs_of(old, newer); fk_pairs_next(&at);) {
         if (!at.old_piece || !at.new_piece || !at.old_piece->is_container) continue;

@@ -121,12 +121,12 @@ static inline fk_entity fk_entity_of_state(uint32_t slot, const fk_state *state)
 
 /// Where a state is put together. It has room for all that is added.
 typedef struct fk_state_builder {
-    const fk_protocol *protocol;
+    const fk_compiled_protocol *protocol;
     fk_state *state;
 } fk_state_builder;
 
 /// With room for one of every piece.
-fk_status fk_state_builder_init(fk_state_builder *builder, const fk_protocol *protocol);
+fk_status fk_state_builder_init(fk_state_builder *builder, const fk_compiled_protocol *protocol);
 
 static inline fk_piece *fk_end_of_pieces(const fk_state *state) {
     return (fk_piece *)(void *)((unsigned char *)state + state->size) - 1;
@@ -182,7 +182,8 @@ fk_state *fk_state_builder_finish(fk_state_builder *builder);
 void fk_state_builder_abandon(fk_state_builder *builder);
 
 /// Lets the snapshots of `old` that `newer` replaces give up their blocks. Either may be NULL.
-void fk_state_succeed(const fk_protocol *protocol, const fk_state *old, const fk_state *newer);
+void fk_state_succeed(const fk_compiled_protocol *protocol, const fk_state *old,
+                      const fk_state *newer);
 
 /// It has one holder, and shares the snapshots. NULL if there is no memory.
 fk_state *fk_state_copy(fk_recycler *memory, const fk_state *state);

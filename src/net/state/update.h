@@ -37,14 +37,15 @@ typedef struct fk_update {
 
 // Writing: update_write.c. Threads may do that at once.
 
-void fk_write_update(fk_encoder *out, const fk_protocol *protocol, const fk_update *update);
+void fk_write_update(fk_encoder *out, const fk_compiled_protocol *protocol,
+                     const fk_update *update);
 
 /// Writes the pieces of one component and its lists for an fk_transferred. `baseline` may be NULL.
-void fk_write_pieces_of(fk_encoder *out, const fk_protocol *protocol, uint32_t component,
+void fk_write_pieces_of(fk_encoder *out, const fk_compiled_protocol *protocol, uint32_t component,
                         const fk_state *state, const fk_state *baseline);
 
 /// About how many bits a spawn takes with that lender. It may stop once that is past `most`.
-unsigned fk_spawn_distance(const fk_protocol *protocol, const fk_state *state,
+unsigned fk_spawn_distance(const fk_compiled_protocol *protocol, const fk_state *state,
                            const fk_state *lender, unsigned most);
 
 // Reading: update_read.c
@@ -108,7 +109,7 @@ enum {
 #define FK_MESSAGE_NUMBER_BITS 15
 
 /// `next` is one past the sent component that last came or went.
-static inline uint32_t fk_toggle_context(const fk_protocol *protocol, uint32_t next) {
+static inline uint32_t fk_toggle_context(const fk_compiled_protocol *protocol, uint32_t next) {
     return next ? protocol->components[next - 1].context + FK_SENT_COMPONENT_TOGGLE
                 : FK_CONTEXT_FIRST_TOGGLE;
 }

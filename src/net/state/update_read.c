@@ -26,7 +26,7 @@ static void read_family(fk_decoder *in, unsigned structure, fk_state *state) {
         state->order += fk_unzigzag(fk_read_number(in, FK_CONTEXT_ORDER, UINT64_MAX));
 }
 
-static uint32_t read_toggle(fk_decoder *in, const fk_protocol *protocol, uint32_t next) {
+static uint32_t read_toggle(fk_decoder *in, const fk_compiled_protocol *protocol, uint32_t next) {
     const uint64_t gap =
         fk_read_number(in, fk_toggle_context(protocol, next), protocol->component_count - next);
     return gap ? next + (uint32_t)gap - 1 : FK_NO_SENT_COMPONENT;
@@ -80,7 +80,7 @@ static unsigned read_changes(fk_decoder *in, const fk_piece *piece, fk_pieces ol
 }
 
 static void read_pieces(fk_decoder *in, piece_reader *r) {
-    const fk_protocol *protocol = r->reader->builder->protocol;
+    const fk_compiled_protocol *protocol = r->reader->builder->protocol;
     fk_pieces pieces = fk_pieces_of(r->reader->builder->state), olds = fk_pieces_of(r->baseline),
               olders = fk_pieces_of(r->prior);
     for (const fk_piece *piece; in->status == FK_OK && (piece = fk_pieces_next(&pieces)) != NULL;) {

@@ -6,7 +6,7 @@
 // A step that lies further back says little about the next.
 #define MOST_STEADY_TICKS 24
 
-unsigned fk_spawn_distance(const fk_protocol *protocol, const fk_state *state,
+unsigned fk_spawn_distance(const fk_compiled_protocol *protocol, const fk_state *state,
                            const fk_state *lender, unsigned most) {
     const unsigned toggle_bits = 4;
     unsigned distance = 0;
@@ -43,8 +43,8 @@ FK_INLINE unsigned structure_of(fk_view view, fk_view base) {
            (have_same_components(view.state, base.state) ? 0U : FK_NEW_COMPONENTS);
 }
 
-static void write_structure(fk_encoder *out, const fk_protocol *protocol, unsigned structure,
-                            fk_view view, fk_view base) {
+static void write_structure(fk_encoder *out, const fk_compiled_protocol *protocol,
+                            unsigned structure, fk_view view, fk_view base) {
     const fk_state now = head_of(view);
     if (structure & FK_NEW_OWNER) fk_write_number(out, FK_CONTEXT_OWNER, now.owner);
     if (structure & FK_NEW_PARENT) {
@@ -80,9 +80,9 @@ FK_INLINE void write_changes(fk_encoder *out, unsigned changes) {
 }
 
 // A struct with no `old` piece of its own is written against `lent`, or else a blank one.
-FK_INLINE void write_piece(fk_encoder *out, const fk_protocol *protocol, const fk_piece *piece,
-                           const fk_piece *old, const fk_piece *older, const fk_piece *lent,
-                           uint32_t scale) {
+FK_INLINE void write_piece(fk_encoder *out, const fk_compiled_protocol *protocol,
+                           const fk_piece *piece, const fk_piece *old, const fk_piece *older,
+                           const fk_piece *lent, uint32_t scale) {
     const fk_sent_component *component = &protocol->components[piece->component];
     const fk_accounts accounts = {fk_component_account(piece->component),
                                   fk_field_account(protocol, component->first_field)};
@@ -98,7 +98,7 @@ FK_INLINE void write_piece(fk_encoder *out, const fk_protocol *protocol, const f
     fk_charge_bits(out, accounts.whole);
 }
 
-void fk_write_pieces_of(fk_encoder *out, const fk_protocol *protocol, uint32_t component,
+void fk_write_pieces_of(fk_encoder *out, const fk_compiled_protocol *protocol, uint32_t component,
                         const fk_state *state, const fk_state *baseline) {
     for (const uint32_t end = fk_end_of_lists(protocol, component); component < end; component++) {
         const fk_piece *piece = fk_piece_in(state, component),
@@ -109,8 +109,8 @@ void fk_write_pieces_of(fk_encoder *out, const fk_protocol *protocol, uint32_t c
 }
 
 // Returns whether the piece is in a message.
-static bool write_source(fk_encoder *out, const fk_protocol *protocol, const fk_transferred *list,
-                         uint32_t component) {
+static bool write_source(fk_encoder *out, const fk_compiled_protocol *protocol,
+                         const fk_transferred *list, uint32_t component) {
     component -= protocol->components[component].is_lists;
     while (list && list->component != component) list = list->next;
     fk_put_bits(&out->bits, list != NULL, 1);
@@ -121,8 +121,9 @@ static bool write_source(fk_encoder *out, const fk_protocol *protocol, const fk_
 }
 
 // `changes` is what is left of the last mask.
-FK_INLINE void write_pieces(fk_encoder *out, const fk_protocol *protocol, const fk_update *update,
-                            bool is_spawn, unsigned changes, uint32_t scale) {
+FK_INLINE void write_pieces(fk_encoder *out, const fk_compiled_protocol *protocol,
+                            const fk_update *update, bool is_spawn, unsigned changes,
+                            uint32_t scale) {
     fk_pieces olds = fk_pieces_of(is_spawn ? update->lender.state : update->baseline.state),
               olders = fk_pieces_of(update->prior);
     for (const fk_piece *piece = fk_pieces_of(update->target.state).at;
@@ -142,7 +143,7 @@ FK_INLINE void write_pieces(fk_encoder *out, const fk_protocol *protocol, const 
 }
 
 // It goes by the ticks, unless one of the first structs that changed shows that its steps do not.
-FK_INLINE unsigned choose_scale(const fk_protocol *protocol, const fk_update *update,
+FK_INLINE unsigned choose_scale(const fk_compiled_protocol *protocol, const fk_update *update,
                                 unsigned changes) {
     const uint32_t ticks = update->ticks_from_baseline;
     const bool is_steady = update->ticks_from_prior == 1 && ticks > 0 && ticks <= MOST_STEADY_TICKS;
@@ -162,7 +163,8 @@ FK_INLINE unsigned choose_scale(const fk_protocol *protocol, const fk_update *up
     return fk_code_of_scale(scale && scale <= FK_MOST_SCALE ? scale : usual);
 }
 
-void fk_write_update(fk_encoder *out, const fk_protocol *protocol, const fk_update *update) {
+void fk_write_update(fk_encoder *out, const fk_compiled_protocol *protocol,
+                     const fk_update *update) {
     const fk_state *state = update->target.state;
     if (!state) {
         fk_write_symbol(out, FK_CONTEXT_KIND,
