@@ -1,5 +1,5 @@
 # The tests that every platform runs, and what they are linked with.
-set(folders base codec compat containers faults net save schema stored tools/replay world)
+set(folders base codec compat containers faults net play save schema stored tools/replay world)
 list(TRANSFORM folders REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/\\0/*.c")
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_LIST_DIR} ${folders})
 list(TRANSFORM suites REPLACE "[.]c$" "")

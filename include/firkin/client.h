@@ -12,8 +12,7 @@
 #ifndef FK_CLIENT_H
 #define FK_CLIENT_H
 
-#include <firkin/packet_sizes.h>
-#include <firkin/world.h>
+#include <firkin/protocol.h>
 
 FK_BEGIN_C
 
@@ -27,6 +26,10 @@ typedef struct fk_client_options {
     size_t max_packet_size; ///< Of those that it writes. 0 means FK_DEFAULT_PACKET_SIZE.
     bool ignores_events;    ///< Otherwise they wait until they are taken; see FK_EVENT_DROPPED.
     uint64_t timeout;       ///< In ticks. 0 means FK_DEFAULT_TIMEOUT, and UINT64_MAX never.
+    const fk_protocol *protocol; ///< The same as the server's.
+    /// A name or a proof of who it is, for the server's events. It is copied, and has at most
+    /// FK_MAX_TICKET_SIZE bytes. A packet must have FK_MIN_PACKET_SIZE more.
+    fk_bytes ticket;
 } fk_client_options;
 
 /// An entity's events come together. It is spawned before it gains anything, and destroyed after
@@ -76,6 +79,31 @@ FK_API void fk_client_free(fk_client *client);
 /// new connection. It can lack memory as a read can.
 FK_API fk_status fk_client_rejoin(fk_client *client, uint64_t session);
 
+/// Tells the server, once the client's messages have arrived or a second has passed. Keep reading
+/// and writing until FK_CONNECTION_CLOSED. Otherwise it is as fk_server_kick().
+FK_API fk_status fk_client_leave(fk_client *client, const char *reason);
+
+/// Takes a change in the connection. False if there is none.
+FK_API bool fk_client_connection_event(fk_client *client, fk_connection_event *event);
+
+/// The player that the server has this client for. FK_NO_OWNER until the connection opens.
+FK_API FK_PURE uint32_t fk_client_owner(const fk_client *client);
+
+/// Queues a copy of the value, even before the connection opens. It fails as fk_server_send() does,
+/// and with FK_INVALID unless the type is `from_client` and its floats are finite.
+FK_API fk_status fk_client_send(fk_client *client, uint32_t type, const void *value);
+
+/// Takes the oldest message. One that names an entity waits until the client has that, or is known
+/// not to get it. False if there is none.
+FK_API bool fk_client_message(fk_client *client, fk_message *message);
+
+/// Gives the input for the step that makes `tick`; clock.h says which that should be. Each packet
+/// repeats it until it has arrived. FK_EXISTS unless the tick is later than the last one.
+/// FK_TOO_LARGE for a tick that is more than FK_MAX_INPUT_LEAD past the newest that has arrived, or
+/// a value that does not fit its field. FK_INVALID for a float that is not finite, or if the
+/// protocol has no input.
+FK_API fk_status fk_client_input(fk_client *client, uint64_t tick, const void *input);
+
 /// Applies all of a packet, or changes nothing and will not acknowledge it.
 /// - FK_EXISTS: it is a repeat, or has been overtaken. That is normal.
 /// - FK_CORRUPT: it is damaged, or of another session.
@@ -97,15 +125,18 @@ FK_API bool fk_client_event(fk_client *client, fk_event *event);
 ///         release(sprite_on_destroyed(d, sprite_id));
 FK_API FK_PURE const fk_destroyed *fk_client_destroyed(const fk_client *client);
 
-/// Writes a greeting until the server answers, and from then on an acknowledgement. Send one each
-/// tick, after reading. Returns its size, or 0 if `size` is below FK_MIN_PACKET_SIZE.
+/// Writes a greeting until the server answers, and from then on an acknowledgement with inputs and
+/// messages. Send one each tick, after reading. Returns its size. That is 0 if `size` is below
+/// FK_MIN_PACKET_SIZE plus the ticket's, once the connection has closed, and between the ticks of a
+/// clock.
 FK_API size_t fk_client_write(fk_client *client, void *packet, size_t size);
 
-/// Whether the server has answered with its state, and has not timed out.
+/// Whether the server has answered with its state, and the connection has neither timed out nor
+/// closed.
 FK_API FK_PURE bool fk_client_is_connected(const fk_client *client);
 
-/// Ticks since the server's last packet, or since the client began. Each fk_client_write() is a
-/// tick.
+/// Ticks since the server's last packet, or since the client began. Without a clock, each
+/// fk_client_write() is a tick.
 FK_API FK_PURE uint64_t fk_client_silent_ticks(const fk_client *client);
 
 /// Whether that has reached the timeout. The client carries on if the server is heard again.

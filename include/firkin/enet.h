@@ -40,7 +40,8 @@ fk_status fk_enet_server_send(fk_server *server, fk_peer peer, ENetPeer *connect
 /// fk_server_read() for a packet of that channel, which stays the caller's to destroy.
 fk_status fk_enet_server_receive(fk_server *server, fk_peer peer, const ENetPacket *packet);
 
-/// Sends the client's greeting or acknowledgement. Call it once each tick, after receiving.
+/// Sends the client's packet, if it has one. Call it after receiving: once each tick or, with a
+/// clock, in every frame.
 /// It flushes and fails as fk_enet_server_send() does.
 fk_status fk_enet_client_send(fk_client *client, ENetPeer *connection, uint8_t channel);
 

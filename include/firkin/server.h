@@ -12,8 +12,7 @@
 #ifndef FK_SERVER_H
 #define FK_SERVER_H
 
-#include <firkin/packet_sizes.h>
-#include <firkin/world.h>
+#include <firkin/protocol.h>
 
 FK_BEGIN_C
 
@@ -28,11 +27,6 @@ FK_BEGIN_C
 #define FK_MAX_UNANSWERED_PACKETS 256
 
 typedef struct fk_server fk_server;
-
-/// Names one connection. A zeroed one is null.
-typedef struct fk_peer {
-    uint64_t bits;
-} fk_peer;
 
 /// Shows an entity that has a position and no parent only to its owner and to the peers near it,
 /// whatever their default priority. See fk_server_set_viewpoint().
@@ -53,6 +47,8 @@ typedef struct fk_server_options {
     /// tables that are learnt from the game. Those show how the values of each field tend to
     /// change, among the hidden ones too.
     bool learns_from_hidden_state;
+    const fk_protocol *protocol; ///< NULL for no messages and no inputs.
+    bool needs_approval;         ///< A peer gets nothing until fk_server_accept().
 } fk_server_options;
 
 typedef struct fk_peer_options {
@@ -63,11 +59,13 @@ typedef struct fk_peer_options {
     /// and it is at most 2 GiB.
     size_t max_transfer_bytes;
     bool hides_by_default; ///< The default priority starts as 0, and not as 1.
+    /// How many of its messages fk_server_message() gives in a tick. The rest wait. 0 means 64.
+    size_t messages_per_tick;
 } fk_peer_options;
 
 typedef struct fk_peer_stats {
-    bool is_connected; ///< The client has shown the same components, and has not timed out.
-    bool is_refused;   ///< It has shown that it has not. Which one differs may take longer.
+    bool is_connected; ///< The connection is open, and has not timed out.
+    bool is_refused;   ///< The client has other components. Which one differs may take longer.
     bool is_settled;   ///< It has acknowledged all that it may see of the latest tick.
     double round_trip; ///< In ticks, smoothed. 0 until it is known.
     uint64_t bytes, packets;
@@ -90,9 +88,26 @@ typedef struct fk_field_cost {
     double bytes;
 } fk_field_cost;
 
+typedef enum fk_input_kind {
+    FK_INPUT_NEUTRAL, ///< None has come for a quarter of a second, so it is the schema's defaults.
+    FK_INPUT_ON_TIME,
+    /// It was made for an earlier tick. Either this tick's is missing, or it has a press that would
+    /// be lost otherwise.
+    FK_INPUT_LATE,
+    FK_INPUT_REPEATED ///< It is the last one again.
+} fk_input_kind;
+
+typedef struct fk_input_info {
+    fk_input_kind kind;
+    uint64_t tick; ///< That it was made for, unless it is neutral.
+    bool has_seen;
+    fk_moment seen; ///< What the client's interpolator was drawing, if it has one.
+} fk_input_info;
+
 /// Register the components that are sent first. The world must outlive the server. `options` may
 /// be NULL. FK_INVALID for a packet size that is too small, or a grid whose radius is not above 0.
-/// FK_NOT_FOUND for an axis that names no number, and FK_TOO_LARGE past a limit.
+/// FK_NOT_FOUND for an axis that names no number, and FK_TOO_LARGE past a limit. It also fails as
+/// fk_protocol_check() does.
 FK_API fk_status fk_server_create(fk_server **server, const fk_world *world, fk_allocator allocator,
                                   const fk_server_options *options);
 
@@ -106,8 +121,46 @@ FK_API fk_status fk_server_join(fk_server *server, const fk_peer_options *option
 /// all that decides what it sees, so what was hidden stays hidden. The session may be the old one.
 FK_API fk_status fk_server_rejoin(fk_server *server, fk_peer peer, uint64_t session);
 
-/// Forgets the peer and all that was set for it. Returns whether it was there.
+/// Forgets the peer and all that was set for it, and tells its client nothing. Returns whether it
+/// was there.
 FK_API bool fk_server_leave(fk_server *server, fk_peer peer);
+
+/// Takes a change in some peer's connection. False if there is none.
+FK_API bool fk_server_connection_event(fk_server *server, fk_connection_event *event);
+
+/// Answers FK_CONNECTION_REQUESTED, at once or later, and makes the peer that player's.
+/// FK_INVALID if the peer has no request that waits.
+FK_API fk_status fk_server_accept(fk_server *server, fk_peer peer, uint32_t owner);
+
+/// Refuses a client, or sends it away once its messages have arrived or a second has passed. Its
+/// own messages and inputs are ignored from now on. Keep reading and writing until
+/// FK_CONNECTION_CLOSED, and then call fk_server_leave(). `reason` may be NULL, and is cut to 255
+/// bytes and to a packet. FK_EXISTS if the connection is closing already.
+FK_API fk_status fk_server_kick(fk_server *server, fk_peer peer, const char *reason);
+
+/// Queues a copy of the value, which leaves with the next tick. A local entity in it arrives null.
+/// FK_FULL if the peer's queue is, FK_NOT_FOUND if its connection is closing, FK_INVALID for an
+/// unknown type, and FK_TOO_LARGE for a value that does not fit its fields or any queue.
+///
+/// A null peer stands for all that have been accepted. That gives FK_FULL only if every queue is
+/// full, so no client can hold up the others. One that falls behind by twice `max_queued_bytes` is
+/// closed with FK_CLOSED_TOO_SLOW.
+FK_API fk_status fk_server_send(fk_server *server, fk_peer peer, uint32_t type, const void *value);
+
+/// The same, to all that see the entity when the message leaves or, if it is gone by then, that see
+/// it now. FK_NOT_FOUND unless it is alive, or was in the latest tick. FK_INVALID if it is local.
+FK_API fk_status fk_server_send_to_viewers(fk_server *server, fk_entity entity, uint32_t type,
+                                           const void *value);
+
+/// Takes a message of some peer's. False if there is none.
+FK_API bool fk_server_message(fk_server *server, fk_message *message);
+
+/// The peer's input for the step that makes the next tick. It stays the same, and the pointer
+/// lasts, until that tick. NULL only for an unknown peer, or if the protocol has no input.
+FK_API const void *fk_server_input(fk_server *server, fk_peer peer);
+
+/// Where that input came from.
+FK_API fk_input_info fk_server_input_info(fk_server *server, fk_peer peer);
 
 /// When the budget is short, removals go first, and then updates by their priority times the ticks
 /// that they have waited. A priority overrides the peer's list, rooms and the grid.
@@ -175,7 +228,8 @@ FK_API size_t fk_server_write(fk_server *server, fk_peer peer, void *packet, siz
 
 /// Takes a packet of the peer's client. FK_CORRUPT, and nothing changes, if it is damaged, is of
 /// another session or acknowledges what was never sent. FK_MISMATCH once it is known which
-/// component differs; the next packets then tell the client.
+/// component or message differs; the next packets then tell the client. FK_FULL if the client
+/// sends more messages than it may.
 FK_API fk_status fk_server_read(fk_server *server, fk_peer peer, const void *packet, size_t size);
 
 /// Why a tick or a read last failed, in words. The text lasts until the next failure.

@@ -65,6 +65,7 @@ fk_status fk_enet_client_send(fk_client *client, ENetPeer *connection, uint8_t c
     fk_status status = check_channel(connection, channel);
     if (status != FK_OK) return status;
     const size_t size = fk_client_write(client, bytes, fk_enet_max_packet_size(connection));
+    if (size == 0) return FK_OK;
     status = queue(connection, channel, bytes, size);
     enet_host_flush(connection->host);
     return status;

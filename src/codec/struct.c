@@ -1,15 +1,11 @@
 // One struct by itself: its bytes are those of a value in a payload.
+#include "codec/struct.h"
+
 #include "codec/print.h"
 #include "codec/value.h"
 
-// It points into itself, so it cannot be copied.
-typedef struct struct_codec {
-    fk_field whole;
-    const fk_step *step;
-    fk_step_buffer steps;
-} struct_codec;
-
-static fk_status begin(struct_codec *codec, const fk_schema *schema, fk_purpose purpose) {
+fk_status fk_struct_codec_init(fk_struct_codec *codec, const fk_schema *schema,
+                               fk_purpose purpose) {
     if (!schema) return FK_INVALID;
     codec->whole = fk_field_of_schema(schema);
     const fk_status status = fk_check_part(&codec->whole, purpose);
@@ -21,17 +17,17 @@ static fk_status begin(struct_codec *codec, const fk_schema *schema, fk_purpose 
 
 fk_status fk_encode_struct(const fk_schema *schema, const void *value, void *out, size_t out_size,
                            size_t *size) {
-    struct_codec codec;
+    fk_struct_codec codec;
     fk_writer writer = fk_writer_to(out, out_size);
-    writer.status = begin(&codec, schema, FK_TO_SEND);
+    writer.status = fk_struct_codec_init(&codec, schema, FK_TO_SEND);
     if (writer.status == FK_OK) fk_write_elements(&writer, codec.step, value, 1);
     return fk_writer_finish(&writer, 0, size);
 }
 
 // It reads twice, so that a failure changes nothing although there is no scratch memory.
 fk_status fk_decode_struct(const fk_schema *schema, void *value, fk_bytes payload) {
-    struct_codec codec;
-    const fk_status status = begin(&codec, schema, FK_TO_RECEIVE);
+    fk_struct_codec codec;
+    const fk_status status = fk_struct_codec_init(&codec, schema, FK_TO_RECEIVE);
     if (status != FK_OK) return status;
     if (!payload.data) payload = (fk_bytes){"", 0};
     fk_reader trial = fk_reader_of(payload, NULL, 0), in = trial;
@@ -43,8 +39,8 @@ fk_status fk_decode_struct(const fk_schema *schema, void *value, fk_bytes payloa
 }
 
 fk_status fk_print_struct(const fk_schema *schema, const void *value, fk_string *out) {
-    struct_codec codec;
-    const fk_status status = begin(&codec, schema, FK_TO_INSPECT);
+    fk_struct_codec codec;
+    const fk_status status = fk_struct_codec_init(&codec, schema, FK_TO_INSPECT);
     if (status != FK_OK) return status;
     fk_printer printer = fk_printer_to(out, false);
     fk_print_element(&printer, codec.step, value);

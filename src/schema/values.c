@@ -89,6 +89,19 @@ bool fk_field_is_readable(const fk_field *field, const void *element, fk_problem
     return fk_is_readable(fk_compile_alone(field, FK_FORM_EXACT, &lone), element, problem);
 }
 
+bool fk_floats_are_finite(const fk_schema *schema, const void *value) {
+    for (const fk_field *m = schema->fields; m < schema->fields + schema->field_count; m++) {
+        if (m->is_unsent || (m->kind != FK_DATA_FLOAT && m->kind != FK_DATA_STRUCT)) continue;
+        for (uint32_t i = 0; i < fk_elements_in_use(m, value); i++) {
+            const void *element = fk_element(m, value, i);
+            if (m->kind == FK_DATA_STRUCT ? !fk_floats_are_finite(m->schema, element)
+                                          : fk_exponent_of(fk_load_float(element, m->size)) == 1024)
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool visit_member(const fk_step *member, const void *whole, unsigned trait,
                          fk_element_visitor visitor, void *context) {
     const size_t count = member->traits & trait ? fk_elements_in_use(member->field, whole) : 0;

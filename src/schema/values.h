@@ -27,6 +27,9 @@ static inline bool fk_takes_any_bytes(const fk_field *field) {
 bool fk_is_readable(const fk_step *step, const void *element, fk_problem *problem);
 bool fk_field_is_readable(const fk_field *field, const void *element, fk_problem *problem);
 
+/// Whether the struct has no NaN and no infinity in a member that is sent and in use.
+bool fk_floats_are_finite(const fk_schema *schema, const void *value);
+
 /// Returns whether to go on.
 typedef bool (*fk_element_visitor)(void *context, const fk_step *step, unsigned char *element);
 

@@ -29,6 +29,21 @@ static fk_entity seek_shared(const fk_world *world, fk_entity start, bool goes_b
     return at;
 }
 
+void fk_destroy_with_locals(fk_world *world, fk_entity entity) {
+    for (fk_entity at = entity; at.bits;) {
+        const fk_entity child = fk_world_first_child(world, at);
+        if (fk_entity_is_local(child)) {
+            at = child;
+        } else if (child.bits) {
+            fk_family_leave(world, child);
+        } else {
+            const fk_entity doomed = at;
+            at = at.bits == entity.bits ? (fk_entity){0} : fk_world_parent(world, at);
+            (void)fk_world_destroy(world, doomed);
+        }
+    }
+}
+
 fk_relatives fk_shared_relatives(const fk_world *world, fk_entity entity) {
     const fk_relatives *own = fk_family_of(world, entity);
     if (!own) return (fk_relatives){0};

@@ -33,6 +33,9 @@ void fk_family_leave(fk_world *world, fk_entity entity);
 /// The descendant of `root` that follows `at`, in a walk that enters only local ones, or null.
 fk_entity fk_next_through_locals(const fk_world *world, fk_entity root, fk_entity at);
 
+/// Destroys the entity and its local descendants, but no other of the shared ones.
+void fk_destroy_with_locals(fk_world *world, fk_entity entity);
+
 /// The family that a shared entity would have if no entity were local.
 fk_relatives fk_shared_relatives(const fk_world *world, fk_entity entity);
 

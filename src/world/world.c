@@ -165,6 +165,24 @@ fk_status fk_world_create(fk_world **world, const fk_world_options *options) {
     return FK_OK;
 }
 
+fk_status fk_world_create_like(fk_world **world, const fk_world *model, fk_allocator allocator) {
+    const uint32_t storage_count = model->front.storage_count;
+    const bool has_pages = model->owned_size && !model->allocator.resize;
+    const fk_world_options options = {front_size(storage_count) + model->tlsf.limit,
+                                      has_pages ? (fk_allocator){0} : allocator,
+                                      .max_components = storage_count - 1};
+    fk_world *made = NULL;
+    fk_status status = fk_world_create(&made, &options);
+    for (uint32_t index = 1; index < model->registry->count && status == FK_OK; index++)
+        if (fk_is_users_storage(model, index))
+            status = fk_world_add_component(made, fk_options_of(model, index), NULL);
+    if (status == FK_OK)
+        *world = made;
+    else
+        fk_world_free(made);
+    return status;
+}
+
 void fk_world_free(fk_world *world) {
     if (!world) return;
     fk_tlsf_unpoison(&world->tlsf, world->tlsf.committed);

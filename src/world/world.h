@@ -94,6 +94,10 @@ static inline size_t fk_roots_size(size_t storage_count) {
 fk_world fk_world_over(fk_bytes block, const fk_roots *roots, uint32_t storage_count,
                        fk_registry *registry);
 
+/// Makes an empty world with the size and the components of `model`. It reserves pages if that one
+/// does, and otherwise takes its memory from `allocator`.
+fk_status fk_world_create_like(fk_world **world, const fk_world *model, fk_allocator allocator);
+
 /// Leaves a block with no entity tables and no storages.
 void fk_world_wipe(fk_world *world);
 

@@ -22,7 +22,7 @@ static void begin_rig(rig *r, const fk_schema *schema) {
     assert_ok(fk_world_create(&r->world, NULL));
     registered(r->world, (fk_component_options){"only", schema, .send = FK_SEND_ALL});
     assert_ok(fk_recycler_create(&r->memory, sizeof *r->memory, fk_heap(), SIZE_MAX));
-    assert_ok(fk_protocol_init(&r->protocol, r->world, r->memory));
+    assert_ok(fk_protocol_init(&r->protocol, r->world, NULL, r->memory));
     assert_ok(fk_learner_init(&r->learner, fk_heap(), r->protocol.built_in));
     r->sent = fk_model_after(fk_heap(), r->protocol.built_in);
     r->received = fk_model_after(fk_heap(), r->protocol.built_in);

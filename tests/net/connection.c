@@ -145,12 +145,13 @@ TEST(both_sides_name_the_term_that_differs) {
         fk_term items[3];
         uint32_t count;
         const char *words;
-    } cases[] = {
-        {{{"spot", 1}, {"hero", 3}}, 2, "the component \"hero\" differs between"},
-        {{{"spot", 1}}, 1, "the component \"hero\" is sent by the server, but"},
-        {{{"spot", 1}, {"hero", 2}, {"bag", 3}}, 3, "the component \"bag\" is expected by the"}};
+    } cases[] = {{{{"spot", 1, 0}, {"hero", 3, 0}}, 2, "the component \"hero\" differs between"},
+                 {{{"spot", 1, 0}}, 1, "the component \"hero\" is sent by the server, but"},
+                 {{{"spot", 1, 0}, {"hero", 2, 0}, {"bag", 3, 0}},
+                  3,
+                  "the component \"bag\" is expected by the"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const fk_terms terms = {"component", cases[i].items, cases[i].count, 99};
+        const fk_terms terms = {{"component"}, cases[i].items, cases[i].count, 99};
         begin_with((fk_connection_options){0}, (fk_connection_options){.terms = &terms});
         for (int round = 0; round < 4; round++) {
             const packet greeting = write_packet(client, 0, FK_MIN_PACKET_SIZE);
@@ -563,13 +564,14 @@ TEST(refused_packet_delivers_no_message) {
     end();
 }
 
-TEST(message_past_the_receivers_limit_is_refused) {
-    begin_with((fk_connection_options){0}, (fk_connection_options){.max_incoming_size = 100});
+TEST(messages_past_the_receivers_limit_are_refused) {
+    begin_with((fk_connection_options){0}, (fk_connection_options){.incoming_limits = {100}});
     drain(server, client);
     assert_ok(send_message(server, IN_ORDER, 100, false));
     drain(server, client);
-    assert_ok(send_message(server, IN_ORDER, 101, false));
-    assert_int_equal(pass(server, client), FK_TOO_LARGE);
+    assert_ok(send_message(server, IN_ORDER, 60, false));
+    assert_ok(send_message(server, IN_ORDER, 41, false));
+    assert_int_equal(pass(server, client), FK_FULL);
     end();
 }
 
@@ -689,7 +691,7 @@ int main(void) {
         cmocka_unit_test(kept_message_stays_until_it_is_cancelled),
         cmocka_unit_test(cancelled_message_is_sent_no_further_and_its_late_fragment_is_dropped),
         cmocka_unit_test(refused_packet_delivers_no_message),
-        cmocka_unit_test(message_past_the_receivers_limit_is_refused),
+        cmocka_unit_test(messages_past_the_receivers_limit_are_refused),
         cmocka_unit_test(full_stream_takes_no_message_and_its_numbers_pass_their_field),
         cmocka_unit_test(long_message_holds_up_no_short_one),
         cmocka_unit_test(short_messages_of_no_stream_hold_up_a_long_one),

@@ -424,7 +424,7 @@ TEST(fragment_of_a_rejected_packet_is_not_kept) {
         // Its last cell is wrong, and its payload says that it has a model which was never sent.
         packet bad = sent;
         bad.bytes[sent.size - FK_CHECK_SIZE - FK_FRAGMENTS_SIZE_SIZE - 1] ^= 0x55;
-        bad.bytes[3] |= 1;
+        bad.bytes[4] |= 1;
         forge_data(&bad, connection_of_client(g->client));
         if (stats_of(&p, g).packets == 2) assert_int_equal(hand_to_client(g, &bad), FK_CORRUPT);
         assert_ok(hand_to_client(g, &sent));

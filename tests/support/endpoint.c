@@ -1,13 +1,16 @@
 #include "support/endpoint.h"
 
-static const fk_term usual_items[] = {{"spot", 1}, {"hero", 2}};
-const fk_terms usual_terms = {"component", usual_items, COUNT_OF(usual_items), 12};
+static const fk_term usual_items[] = {{"spot", 1, 0}, {"hero", 2, 0}};
+const fk_terms usual_terms = {
+    {"component", "message", "setting"}, usual_items, COUNT_OF(usual_items), 12};
 
 endpoint *new_endpoint(fk_connection_options options, fk_allocator allocator) {
     endpoint *made = calloc(1, sizeof *made);
     assert_non_null(made);
     if (!options.terms) options.terms = &usual_terms;
-    if (!options.max_incoming_size) options.max_incoming_size = LONGEST_MESSAGE;
+    for (size_t i = 0; i < FK_STREAMS; i++)
+        if (!options.incoming_limits[i])
+            options.incoming_limits[i] = (size_t)FK_MAX_OPEN_MESSAGES * LONGEST_MESSAGE;
     assert_ok(fk_connection_init(&made->connection, &options, allocator));
     return made;
 }
@@ -20,7 +23,7 @@ void free_endpoint(endpoint *end) {
 packet write_packet(endpoint *from, size_t payload_size, size_t room) {
     packet made;
     made.size = fk_connection_greet(&from->connection, made.bytes, room);
-    if (made.size == 0 && from->connection.is_open) {
+    if (made.size == 0 && fk_connection_carries_data(&from->connection)) {
         const fk_outgoing out = fk_connection_begin(&from->connection, made.bytes, room);
         payload_size = fk_min_size(payload_size, out.payload_room);
         for (size_t i = 0; i < payload_size; i++)
@@ -38,7 +41,7 @@ static fk_status read_bytes(endpoint *to, fk_bytes bytes) {
     if (status != FK_OK) return status;
     if (in.opens) {
         to->opened++;
-        fk_connection_open(connection, &in,
+        fk_connection_open(connection, in.greeting,
                            connection->handshake.is_server ? to->opened : in.header.connection);
         to->awaited = 0;
         memset(to->sent, 0, sizeof to->sent);
@@ -112,8 +115,9 @@ size_t take_messages(endpoint *to, endpoint *from) {
     const fk_stream *incoming = to->connection.streams.incoming;
     size_t count = 0;
     while (take_message(to, from, IN_ORDER, incoming[IN_ORDER].first)) count++;
-    for (uint64_t number = incoming[ANY_ORDER].first; number < from->sent[ANY_ORDER]; number++)
-        count += take_message(to, from, ANY_ORDER, number);
+    for (unsigned stream = ANY_ORDER; stream < FK_STREAMS; stream++)
+        for (uint64_t number = incoming[stream].first; number < from->sent[stream]; number++)
+            count += take_message(to, from, stream, number);
     return count;
 }
 

@@ -5,7 +5,10 @@
 #include "net/connection/connection.h"
 #include "support/party.h"
 
-enum { IN_ORDER, ANY_ORDER }; ///< How the messages of each stream are taken.
+enum {
+    IN_ORDER,
+    ANY_ORDER
+}; ///< How the messages of the first stream are taken, and of the others.
 enum { MODELLED_MESSAGES = 4 * FK_MAX_OPEN_MESSAGES, LONGEST_MESSAGE = 1 << 16 };
 
 typedef struct modelled_message {
@@ -28,7 +31,8 @@ typedef struct endpoint {
 /// "spot" and "hero", whose hashes are 1 and 2.
 extern const fk_terms usual_terms;
 
-/// Zeroed terms are the usual ones, and a zeroed limit is LONGEST_MESSAGE.
+/// Zeroed terms are the usual ones, and a zeroed limit lets a stream fill with the longest
+/// messages.
 endpoint *new_endpoint(fk_connection_options options, fk_allocator allocator);
 void free_endpoint(endpoint *end);
 

@@ -5,11 +5,33 @@
 
 #define DEFAULT_MAX_BYTES ((size_t)256 << 20)
 
+static bool init_connection(fk_client *client) {
+    const fk_bytes given = client->options.ticket;
+    void *ticket = fk_recycler_take(&client->memory, given.size);
+    if (!ticket) return false;
+    if (given.size) memcpy(ticket, given.data, given.size);
+    const fk_connection_options options = {
+        &client->protocol.terms,
+        client->options.session,
+        .timeout = client->options.timeout,
+        .incoming_limits = {SIZE_MAX, SIZE_MAX, fk_incoming_message_limit(&client->protocol)},
+        .linger = client->protocol.declared.tick_rate,
+        .ticket = {ticket, given.size}};
+    return fk_connection_init(&client->connection, &options,
+                              fk_recycler_allocator(&client->memory)) == FK_OK;
+}
+
 static fk_status init_client(fk_client *client) {
     fk_recycler *memory = &client->memory;
     const fk_allocator allocator = fk_recycler_allocator(memory);
+    client->protocol.memory = memory;
+    client->mailbox =
+        (fk_mailbox){.protocol = &client->protocol, .connection = &client->connection};
     fk_status status = fk_record_map_init(&client->records, allocator, 0);
-    if (status == FK_OK) status = fk_protocol_init(&client->protocol, client->world, memory);
+    if (status == FK_OK)
+        status =
+            fk_protocol_init(&client->protocol, client->world, client->options.protocol, memory);
+    if (status == FK_OK) status = fk_client_check_packet_size(client);
     if (status == FK_OK) status = fk_state_builder_init(&client->builder, &client->protocol);
     if (status != FK_OK) return status;
     client->models[0] = client->protocol.built_in;
@@ -17,11 +39,10 @@ static fk_status init_client(fk_client *client) {
     for (uint32_t i = 0; i < client->protocol.component_count; i++)
         largest = fk_max_size(largest, client->protocol.components[i].size);
     client->shown = fk_allocate(allocator, largest, FK_MAX_ALIGN);
-    const fk_connection_options connection = {
-        &client->protocol.terms, client->options.session, false, 0,
-        client->options.timeout, FK_MAX_MESSAGE_SIZE};
-    return client->shown &&
-                   fk_connection_init(&client->connection, &connection, allocator) == FK_OK &&
+    client->message_value =
+        fk_allocate(allocator, fk_max_size(client->protocol.largest_value, 1), FK_MAX_ALIGN);
+    return client->shown && client->message_value && init_connection(client) &&
+                   fk_input_ring_init(&client->inputs.ring, &client->protocol) == FK_OK &&
                    fk_untidy_slots_init(&client->untidy, allocator, 0) == FK_OK &&
                    fk_words32_init(&client->cyclic, allocator, 0) == FK_OK &&
                    fk_family_index_init(&client->families, allocator, 0) == FK_OK &&
@@ -33,7 +54,8 @@ static fk_status init_client(fk_client *client) {
 fk_status fk_client_create(fk_client **client, fk_world *world, fk_allocator allocator,
                            const fk_client_options *options) {
     fk_client_options chosen = options ? *options : (fk_client_options){0};
-    if (!world || !world->is_writable) return FK_INVALID;
+    if (!world || !world->is_writable || (chosen.ticket.size && !chosen.ticket.data))
+        return FK_INVALID;
     if (fk_entity_table_of(world, false)->count > 1) return FK_EXISTS;
     fk_recycler *memory;
     fk_status status = fk_choose_packet_size(&chosen.max_packet_size);
@@ -58,6 +80,9 @@ fk_status fk_client_create(fk_client **client, fk_world *world, fk_allocator all
 static void forget_packets(fk_client *client) {
     if (client->records.base.block) fk_records_clear(client);
     fk_inbox_clear(client);
+    fk_mailbox_clear(&client->mailbox);
+    fk_input_sender_clear(&client->inputs);
+    client->restarts++;
     for (size_t i = 0; i < 2; i++) {
         if (client->models[i] != client->protocol.built_in)
             fk_model_free(fk_recycler_allocator(&client->memory), client->models[i]);
@@ -67,11 +92,16 @@ static void forget_packets(fk_client *client) {
 
 void fk_client_free(fk_client *client) {
     if (!client) return;
+    FK_ASSERT(!client->has_clock && !client->observer.on_arrival,
+              "a client's clock, interpolator or play is freed first");
     fk_recycler *memory = &client->memory;
     client->world->client_count--;
     fk_events_clear(client);
     forget_packets(client);
+    fk_recycle(memory, (void *)client->connection.ticket.data);
     fk_connection_free(&client->connection);
+    fk_input_ring_free(&client->inputs.ring);
+    fk_recycle(memory, client->message_value);
     fk_record_map_free(&client->records);
     fk_untidy_slots_free(&client->untidy);
     fk_words32_free(&client->cyclic);
@@ -105,24 +135,16 @@ fk_status fk_client_rejoin(fk_client *client, uint64_t session) {
     return status;
 }
 
-static void trim_lists(fk_client *client) {
-    fk_trim_list(&client->records.base);
-    fk_trim_list(&client->untidy.base);
-    fk_trim_list(&client->families.base);
-    fk_trim_list(&client->cyclic.base);
+bool fk_client_connection_event(fk_client *client, fk_connection_event *event) {
+    if (!fk_connection_next_event(&client->connection, fk_mailbox_has_mail(&client->mailbox),
+                                  &client->problem, event))
+        return false;
+    event->owner = client->owner;
+    return true;
 }
 
-size_t fk_client_write(fk_client *client, void *packet, size_t size) {
-    fk_connection *connection = &client->connection;
-    if (!packet || size < FK_MIN_PACKET_SIZE) return 0;
-    const size_t room = fk_min_size(size, client->options.max_packet_size);
-    fk_recycler_age(&client->memory);
-    if (++connection->tick % FK_TRIM_TICKS == 0) trim_lists(client);
-    size = fk_connection_greet(connection, packet, room);
-    if (size) return size;
-    const fk_outgoing out = fk_connection_begin(connection, packet, room);
-    fk_inbox_tidy(client, fk_inbox_safe_floor(client));
-    return fk_connection_finish(connection, &out, 0, true);
+uint32_t fk_client_owner(const fk_client *client) {
+    return client->owner;
 }
 
 const char *fk_client_problem(const fk_client *client) {
@@ -130,7 +152,8 @@ const char *fk_client_problem(const fk_client *client) {
 }
 
 bool fk_client_is_connected(const fk_client *client) {
-    return client->connection.received.newest != 0 && !fk_client_is_timed_out(client);
+    return client->connection.received.newest != 0 && !client->connection.closing.is_final &&
+           !fk_client_is_timed_out(client);
 }
 
 bool fk_client_is_timed_out(const fk_client *client) {
@@ -163,15 +186,14 @@ double fk_client_jitter(const fk_client *client) {
     return fk_in_ticks(client->connection.round_trip.deviation);
 }
 
-// NULL unless the client has that entity.
-static const fk_version *version_of(const fk_client *client, fk_entity entity) {
+const fk_version *fk_client_version_of(const fk_client *client, fk_entity entity) {
     const fk_record *record = fk_record_map_find(&client->records, (uint32_t)entity.bits);
     const fk_state *state = fk_newest_state(record);
     return state && state->generation == entity.bits >> 32 ? record->newest : NULL;
 }
 
 uint64_t fk_client_entity_tick(const fk_client *client, fk_entity entity) {
-    const fk_version *version = version_of(client, entity);
+    const fk_version *version = fk_client_version_of(client, entity);
     if (!version) return 0;
     const fk_inbox *inbox = &client->inbox;
     return inbox->has_current_tick && fk_is_before(version->tick, inbox->current_tick)
@@ -180,6 +202,6 @@ uint64_t fk_client_entity_tick(const fk_client *client, fk_entity entity) {
 }
 
 fk_entity fk_client_parent(const fk_client *client, fk_entity entity) {
-    const fk_version *version = version_of(client, entity);
+    const fk_version *version = fk_client_version_of(client, entity);
     return version ? version->state->parent : (fk_entity){0};
 }

@@ -7,7 +7,8 @@
 
 #include "net/client/event_queue.h"
 #include "net/client/family_index.h"
-#include "net/connection/connection.h"
+#include "net/inputs/inputs.h"
+#include "net/messages/mailbox.h"
 #include "net/state/payload.h"
 #include "net/state/update.h"
 #include "world/slot_set.h"
@@ -75,6 +76,12 @@ typedef struct fk_inbox {
     bool has_current_tick;
 } fk_inbox;
 
+/// Is told of each state that a read has put in the world, while the slot's record has the last.
+typedef struct fk_observer {
+    void (*on_arrival)(void *context, const fk_arrival *arrival);
+    void *context;
+} fk_observer;
+
 struct fk_client {
     fk_recycler memory;
     fk_client_options options;
@@ -82,6 +89,15 @@ struct fk_client {
     fk_compiled_protocol protocol;
     fk_connection connection;
     fk_inbox inbox;
+    uint32_t owner;
+    uint32_t restarts; ///< How often it has forgotten a server.
+
+    fk_mailbox mailbox;
+    void *message_value;
+    fk_input_sender inputs;
+    bool has_clock; ///< That moves the connection's tick, which otherwise each write does.
+    uint64_t written_tick, write_count;
+    fk_observer observer;
 
     fk_model *models[2]; ///< The first starts as the built-in one.
     fk_state_builder builder;
@@ -106,6 +122,24 @@ struct fk_client {
 static inline const fk_state *fk_newest_state(const fk_record *record) {
     return record && record->newest ? record->newest->state : NULL;
 }
+
+/// The newest, or NULL unless the client has that entity.
+const fk_version *fk_client_version_of(const fk_client *client, fk_entity entity);
+
+// Messages and inputs: messages.c, send.c
+
+/// fk_visit_elements() for the ids of entities in a message.
+bool fk_visit_named_entities(const fk_client *client, const fk_message *message,
+                             fk_element_visitor visitor, void *context);
+
+/// An fk_message_test: whether the entities that it names have come, or never will.
+bool fk_has_state_for(void *client, const fk_message *message);
+
+/// FK_TOO_LARGE unless the ticket and an input each fit a packet.
+fk_status fk_client_check_packet_size(const fk_client *client);
+
+/// fk_client_input() for an image.
+fk_status fk_client_add_input(fk_client *client, uint64_t tick, const unsigned char *image);
 
 // Which ticks have arrived: inbox.c
 

@@ -3,22 +3,6 @@
 
 #include "world/shrink.h"
 
-// Its local descendants go with it, but none of the server's.
-static void destroy(const fk_mirror *m, fk_entity entity) {
-    for (fk_entity at = entity; at.bits;) {
-        const fk_entity child = fk_world_first_child(m->world, at);
-        if (fk_entity_is_local(child)) {
-            at = child;
-        } else if (child.bits) {
-            fk_family_leave(m->world, child);
-        } else {
-            const fk_entity doomed = at;
-            at = at.bits == entity.bits ? (fk_entity){0} : fk_world_parent(m->world, at);
-            (void)fk_world_destroy(m->world, doomed);
-        }
-    }
-}
-
 // Destroys whatever else has the slot, and takes the entity from a parent that it is to lose.
 // Returns whether the entity is in the world.
 static bool release_entity(const fk_mirror *m, const fk_arrival *arrival) {
@@ -27,7 +11,7 @@ static bool release_entity(const fk_mirror *m, const fk_arrival *arrival) {
     const fk_state *old = arrival->old_state, *now = arrival->new_state;
     if (arrival->slot == 0 || !holder.bits) return holder.bits != 0;
     if (holder.bits != entity.bits)
-        destroy(m, holder);
+        fk_destroy_with_locals(m->world, holder);
     else if ((fk_overwrites_all(m, arrival) || !fk_is_same_entity(old, now) ||
               old->parent.bits != now->parent.bits) &&
              fk_world_parent(m->world, entity).bits != now->parent.bits)

@@ -8,6 +8,9 @@ typedef struct reader {
     fk_receipt receipt;
     uint64_t reference, lag;
     fk_model *model; // A new one.
+    uint32_t owner;
+    fk_input_report report;
+    fk_mail mail;
 } reader;
 
 static fk_update_reader update_reader_of(fk_client *client) {
@@ -39,6 +42,18 @@ static fk_status keep_slots(reader *r) {
         r->receipt.slots[r->receipt.slot_count] =
             fk_arrival_list_at(&r->client->arrivals, r->receipt.slot_count)->slot;
     return FK_OK;
+}
+
+// Takes from the payload what comes before its updates.
+static fk_status read_front(reader *r, fk_bytes *payload) {
+    fk_client *client = r->client;
+    fk_reader in = fk_reader_of(*payload, NULL, 0);
+    r->owner = r->packet->header.flags & FK_IS_OPENING ? (uint32_t)fk_read_varint(&in, UINT32_MAX)
+                                                       : client->owner;
+    r->report = fk_input_report_read(&client->inputs, &in);
+    r->mail = fk_mailbox_inspect(&client->mailbox, r->packet, &in);
+    *payload = (fk_bytes){in.at, fk_unread(&in)};
+    return in.status;
 }
 
 static fk_status read_payload(reader *r) {
@@ -94,6 +109,7 @@ static fk_status read_messages(reader *r, fk_fragment_list *fragments) {
     fk_status status = FK_OK;
     for (uint32_t i = 0; i < fragments->count && status == FK_OK; i++) {
         const fk_fragment fragment = fragments->items[i];
+        if (fragment.stream == FK_MESSAGE_STREAM) fragments->completes[i] = false;
         if (!fragments->completes[i]) continue;
         const fk_bytes message =
             fk_stream_peek(&r->client->connection.streams, fragment.stream, fragment.number);
@@ -118,6 +134,9 @@ static void accept(reader *r) {
         if (fragments->completes[i])
             fk_stream_take(streams, fragments->items[i].stream, fragments->items[i].number);
     fk_inbox_add(client, r->receipt, r->lag);
+    client->owner = r->owner;
+    fk_input_report_accept(&client->inputs, r->report, r->receipt.tick);
+    fk_mailbox_accept(&client->mailbox, r->packet, r->mail);
     // Acknowledging tidies up too, but the game may not get round to that.
     if (fk_inbox_safe_floor(client) > client->inbox.floor + FK_WINDOW / 8)
         fk_inbox_tidy(client, fk_inbox_safe_floor(client));
@@ -141,7 +160,9 @@ static fk_status read_data(fk_client *client, fk_incoming *packet) {
     fk_reading_begin(client);
     fk_status status = fk_connection_begin_read(&client->connection, packet);
     if (status == FK_OK)
-        status = cancels_a_model(&packet->fragments) ? FK_CORRUPT : read_payload(&r);
+        status =
+            cancels_a_model(&packet->fragments) ? FK_CORRUPT : read_front(&r, &packet->payload);
+    if (status == FK_OK) status = read_payload(&r);
     if (status == FK_OK) status = read_messages(&r, &packet->fragments);
     status = fk_reading_end(client, status);
     fk_connection_end_read(&client->connection, packet, status == FK_OK);
@@ -174,7 +195,7 @@ fk_status fk_client_read(fk_client *client, const void *packet, size_t size) {
     if (replaces) status = fk_client_forget_server(client);
     const bool has_forgotten = replaces && status == FK_OK;
     if (in.opens && status == FK_OK)
-        fk_connection_open(&client->connection, &in, in.header.connection);
+        fk_connection_open(&client->connection, in.greeting, in.header.connection);
     if (status == FK_OK) status = read_data(client, &in);
     // A read that fails changes nothing. This one counts as lost, and the next tells the cause.
     if (status == FK_OK || has_forgotten) return FK_OK;

@@ -56,6 +56,8 @@ fk_status fk_reading_add(fk_client *client, uint32_t slot, fk_record *record, fk
 
 static void file(fk_client *client, const fk_arrival *arrival) {
     fk_record *record = fk_record_map_find(&client->records, arrival->slot);
+    if (client->observer.on_arrival && !arrival->is_late)
+        client->observer.on_arrival(client->observer.context, arrival);
     fk_version *version = arrival->version, **place = &record->newest;
     while (*place && (*place)->sequence > version->sequence) place = &(*place)->older;
     version->older = *place;

@@ -86,6 +86,11 @@ fk_fate fk_fate_of(const fk_sent_window *window, uint64_t sequence) {
     return (fk_fate)fk_low_bits(window->packets[sequence % FK_WINDOW], FATE_BITS);
 }
 
+uint64_t fk_tick_of_sent(const fk_sent_window *window, uint64_t sequence, uint64_t tick) {
+    const uint32_t low = window->packets[sequence % FK_WINDOW] >> FATE_BITS;
+    return tick - fk_low_bits(tick - low, 32 - FATE_BITS);
+}
+
 static fk_fate reported_fate(const fk_ack *ack, uint64_t sequence) {
     if (sequence == ack->sequence) return FK_ARRIVED;
     const uint64_t bit = ack->sequence - sequence - 1;
@@ -102,8 +107,7 @@ uint32_t fk_sent_acknowledge(fk_sent_window *window, const fk_ack *ack, uint64_t
         window->packets[window->resolved % FK_WINDOW] |= fate;
         lost += fate == FK_LOST;
     }
-    const uint32_t sent = window->packets[ack->sequence % FK_WINDOW] >> FATE_BITS;
     window->reference = ack->sequence;
-    window->reference_tick = tick - fk_low_bits(tick - sent, 32 - FATE_BITS);
+    window->reference_tick = fk_tick_of_sent(window, ack->sequence, tick);
     return lost;
 }

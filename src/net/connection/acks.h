@@ -64,6 +64,9 @@ void fk_sent_add(fk_sent_window *window, uint64_t tick);
 
 fk_fate fk_fate_of(const fk_sent_window *window, uint64_t sequence);
 
+/// The tick of a packet that is in the window. `tick` is the present one.
+uint64_t fk_tick_of_sent(const fk_sent_window *window, uint64_t sequence, uint64_t tick);
+
 /// Returns how many packets it newly reports lost. `ack` is about one that is in flight.
 uint32_t fk_sent_acknowledge(fk_sent_window *window, const fk_ack *ack, uint64_t tick);
 

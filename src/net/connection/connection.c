@@ -13,8 +13,10 @@ fk_status fk_connection_init(fk_connection *connection, const fk_connection_opti
         (fk_connection){{options->terms, options->session, .is_server = options->is_server},
                         .tick = options->tick,
                         .last_heard = options->tick,
-                        .timeout = options->timeout ? options->timeout : FK_DEFAULT_TIMEOUT};
-    return fk_streams_init(&connection->streams, allocator, options->max_incoming_size);
+                        .timeout = options->timeout ? options->timeout : FK_DEFAULT_TIMEOUT,
+                        .ticket = options->ticket,
+                        .linger = options->linger};
+    return fk_streams_init(&connection->streams, allocator, options->incoming_limits);
 }
 
 void fk_connection_free(fk_connection *connection) {
@@ -31,6 +33,9 @@ static void reset(fk_connection *connection, uint64_t session, uint32_t attempt)
                                   .last_heard = connection->tick,
                                   .timeout = connection->timeout,
                                   .packets_lost = connection->packets_lost,
+                                  .ticket = connection->ticket,
+                                  .linger = connection->linger,
+                                  .news = {.told_opening = connection->news.told_opening},
                                   .sent = {.reference_tick = connection->tick},
                                   .streams = connection->streams};
 }
@@ -53,12 +58,12 @@ static uint32_t raised_past(uint32_t number, uint32_t used) {
     return number ? number : 1;
 }
 
-void fk_connection_open(fk_connection *connection, const fk_incoming *in, uint32_t number) {
+void fk_connection_open(fk_connection *connection, fk_greeting greeting, uint32_t number) {
     if (connection->handshake.is_server)
-        number = raised_past(raised_past(number, connection->number), in->greeting.number);
-    reset(connection, connection->handshake.session, in->greeting.attempt);
+        number = raised_past(raised_past(number, connection->number), greeting.number);
+    reset(connection, connection->handshake.session, greeting.attempt);
     connection->number = number;
-    connection->is_open = true;
+    connection->is_open = connection->news.has_opening = true;
     for (unsigned i = 0; i < 2; i++)
         connection->seeds[i] = fk_connection_seed(connection, i, connection->attempt, number);
 }

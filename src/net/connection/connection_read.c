@@ -48,12 +48,12 @@ static bool inspect_data(const fk_connection *connection, fk_bytes packet, fk_in
     const bool is_server = connection->handshake.is_server;
     fk_bytes content;
     uint32_t check;
-    if (connection->handshake.is_disputed || !fk_packet_split(packet, &content, &check) ||
-        !split_data(connection, content, in))
+    if (connection->handshake.is_disputed || connection->closing.is_final ||
+        !fk_packet_split(packet, &content, &check) || !split_data(connection, content, in))
         return false;
     if (!is_server && !(in->header.flags & FK_WANTS_ACK)) return false;
     const uint32_t number = in->header.connection;
-    in->opens = !is_server && in->header.flags & FK_IS_OPENING &&
+    in->opens = !is_server && in->header.flags & FK_IS_OPENING && !connection->closing.cause &&
                 (!connection->is_open || fk_is_later(number, connection->number));
     if (in->opens ? in->ack.sequence != 0 : !connection->is_open) return false;
     const uint64_t seed = in->opens
@@ -76,10 +76,17 @@ static fk_status inspect_greeting(fk_connection *connection, fk_bytes packet, fk
                                   fk_problem *problem) {
     const fk_status status = fk_greeting_read(&connection->handshake, packet, connection->is_open,
                                               &in->greeting, problem);
+    if (status == FK_CORRUPT && connection->closing.is_final) {
+        connection->closing.owes_farewell |=
+            connection->closing.is_ours && !connection->closing.is_shared;
+        return fk_fail(problem, FK_EXISTS, "the connection has closed");
+    }
     if (status == FK_CORRUPT)
         return fk_fail(problem, status, "the packet is damaged, too old or of another connection");
-    in->opens = status == FK_OK && connection->handshake.is_server &&
-                !connection->handshake.is_disputed && asks_to_open(connection, in->greeting);
+    fk_closing_read(connection, &in->greeting);
+    in->opens = status == FK_OK && connection->handshake.is_server && !in->greeting.farewell &&
+                !connection->closing.cause && !connection->handshake.is_disputed &&
+                asks_to_open(connection, in->greeting);
     if (!connection->is_confirmed) connection->last_heard = connection->tick;
     return status;
 }

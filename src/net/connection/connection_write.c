@@ -23,15 +23,27 @@ static size_t header_growth(const fk_outgoing *out) {
            out->header_size;
 }
 
-size_t fk_connection_greet(fk_connection *connection, unsigned char *packet, size_t room) {
+static bool should_greet(const fk_connection *connection) {
+    if (connection->handshake.is_server)
+        return connection->handshake.is_disputed ||
+               (connection->keeps_client_waiting && !connection->is_open);
     // A client may have answered a stray packet of an earlier connection, so it greets again.
-    const bool greets =
-        connection->handshake.is_server
-            ? connection->handshake.is_disputed
-            : !connection->received.newest ||
-                  (fk_connection_silence(connection) >= DOUBT_TICKS && connection->tick % 2);
-    const fk_greeting greeting = {connection->attempt, connection->number};
-    return greets ? fk_greeting_write(&connection->handshake, greeting, packet, room) : 0;
+    return !connection->received.newest ||
+           (fk_connection_silence(connection) >= DOUBT_TICKS && !connection->has_just_greeted);
+}
+
+size_t fk_connection_greet(fk_connection *connection, unsigned char *packet, size_t room) {
+    const fk_closing *closing = &connection->closing;
+    fk_greeting greeting = {connection->attempt, connection->number, 0, connection->ticket};
+    if (closing->is_final && !connection->handshake.verdict) {
+        if (!fk_closing_take_farewell(connection)) return 0;
+        greeting.farewell = closing->cause;
+        greeting.note = (fk_bytes){closing->reason, strlen(closing->reason)};
+    } else {
+        connection->has_just_greeted = should_greet(connection);
+        if (!connection->has_just_greeted) return 0;
+    }
+    return fk_greeting_write(&connection->handshake, greeting, packet, room);
 }
 
 static unsigned flags_of(const fk_connection *connection) {
@@ -44,7 +56,8 @@ static unsigned flags_of(const fk_connection *connection) {
 }
 
 fk_outgoing fk_connection_begin(fk_connection *connection, unsigned char *packet, size_t room) {
-    FK_ASSERT(connection->is_open && room >= FK_MIN_PACKET_SIZE, "a data packet can be written");
+    FK_ASSERT(fk_connection_carries_data(connection) && room >= FK_MIN_PACKET_SIZE,
+              "a data packet can be written");
     const uint64_t sequence = connection->sent.newest + 1;
     fk_outgoing out = {packet, room,
                        .header = {sequence, sequence - connection->sent.reference,

@@ -1,10 +1,12 @@
 // The messages of a stream, as either side keeps them.
 #include "net/connection/stream.h"
 
-fk_status fk_streams_init(fk_streams *streams, fk_allocator allocator, size_t max_incoming_size) {
-    *streams = (fk_streams){allocator, .max_incoming_size = max_incoming_size};
+fk_status fk_streams_init(fk_streams *streams, fk_allocator allocator,
+                          const size_t incoming_limits[FK_STREAMS]) {
+    *streams = (fk_streams){.allocator = allocator};
     fk_status status = fk_sent_fragments_init(&streams->in_flight, allocator, 0);
     for (unsigned i = 0; i < FK_STREAMS && status == FK_OK; i++) {
+        streams->incoming[i].limit = incoming_limits[i];
         status = fk_message_slots_init(&streams->outgoing[i].slots, allocator, 0);
         if (status == FK_OK)
             status = fk_message_slots_init(&streams->incoming[i].slots, allocator, 0);
@@ -20,23 +22,26 @@ static size_t whole_size(uint32_t size) {
     return sizeof(fk_stream_message) + bits_size(size) + size;
 }
 
-fk_stream_message *fk_stream_message_create(const fk_streams *streams, uint32_t size) {
+fk_stream_message *fk_stream_message_create(const fk_streams *streams, fk_stream *stream,
+                                            uint32_t size) {
     fk_stream_message *made = fk_allocate(streams->allocator, whole_size(size), sizeof(uint64_t));
     if (!made) return NULL;
     *made = (fk_stream_message){size, fk_cell_count(size), fk_cell_count(size), 0, false};
     memset(made->bits, 0xFF, bits_size(size));
+    stream->bytes += size;
     return made;
 }
 
-static void free_message(const fk_streams *streams, fk_stream_message *message) {
-    if (message)
-        fk_deallocate(streams->allocator, message, whole_size(message->size), sizeof(uint64_t));
+static void free_message(const fk_streams *streams, fk_stream *stream, fk_stream_message *message) {
+    if (!message) return;
+    stream->bytes -= message->size;
+    fk_deallocate(streams->allocator, message, whole_size(message->size), sizeof(uint64_t));
 }
 
 static void clear_stream(const fk_streams *streams, fk_stream *stream) {
     for (fk_message_slot slot;
          stream->slots.base.block && fk_message_slots_pop(&stream->slots, &slot);)
-        free_message(streams, slot.message);
+        free_message(streams, stream, slot.message);
     stream->first = 0;
 }
 
@@ -81,7 +86,7 @@ fk_message_slot *fk_message_slot_of(const fk_stream *stream, uint64_t number) {
 
 void fk_message_slot_end(const fk_streams *streams, fk_stream *stream, fk_message_slot *slot,
                          uint8_t stage) {
-    free_message(streams, slot->message);
+    free_message(streams, stream, slot->message);
     *slot = (fk_message_slot){NULL, stage};
     fk_message_slot *slots = fk_message_slots_data(&stream->slots);
     const size_t count = fk_message_slots_count(&stream->slots);

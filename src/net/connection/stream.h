@@ -6,7 +6,9 @@
 
 #include "net/connection/acks.h"
 
-#define FK_STREAMS 2
+#define FK_STREAMS 3
+/// A fragment names its stream in so many bits.
+#define FK_STREAM_BITS 2
 #define FK_MAX_MESSAGE_SIZE 0x7FFFFFFF
 /// How far a stream's newest message may be ahead of its oldest.
 #define FK_MAX_OPEN_MESSAGES 1024
@@ -45,6 +47,8 @@ typedef struct fk_message_slot {
 typedef struct fk_stream {
     fk_message_slots slots;
     uint64_t first;
+    size_t bytes; ///< Of the messages that it holds.
+    size_t limit; ///< Of those, for a receiver.
 } fk_stream;
 
 typedef struct fk_sent_fragment {
@@ -62,14 +66,14 @@ typedef struct fk_streams {
     fk_stream outgoing[FK_STREAMS], incoming[FK_STREAMS];
     fk_sent_fragments in_flight;
     uint64_t bytes_due; ///< About what the fragments take that wait to be sent.
-    size_t max_incoming_size;
-    uint32_t turn; ///< Every other packet is for the oldest message, of each stream in turn.
-    bool has_loss; ///< Of a fragment, since they were last idle.
+    uint32_t turn;      ///< Every other packet is for the oldest message, of each stream in turn.
+    bool has_loss;      ///< Of a fragment, since they were last idle.
 } fk_streams;
 
 // What both directions share: stream.c
 
-fk_status fk_streams_init(fk_streams *streams, fk_allocator allocator, size_t max_incoming_size);
+fk_status fk_streams_init(fk_streams *streams, fk_allocator allocator,
+                          const size_t incoming_limits[FK_STREAMS]);
 
 /// Drops every message, and numbers them from 0 again.
 void fk_streams_clear(fk_streams *streams);
@@ -97,7 +101,8 @@ static inline size_t fk_fragment_size(fk_fragment fragment) {
 }
 
 /// With all its bits set. NULL if there is no memory.
-fk_stream_message *fk_stream_message_create(const fk_streams *streams, uint32_t size);
+fk_stream_message *fk_stream_message_create(const fk_streams *streams, fk_stream *stream,
+                                            uint32_t size);
 
 /// Sets or clears the bits of the fragment's cells, and returns how many that changed.
 uint32_t fk_stream_message_mark(fk_stream_message *message, fk_fragment fragment, bool is_set);
@@ -115,6 +120,10 @@ void fk_message_slot_end(const fk_streams *streams, fk_stream *stream, fk_messag
 /// the receiver until it is cancelled. FK_FULL past FK_MAX_OPEN_MESSAGES.
 fk_status fk_stream_send(fk_streams *streams, unsigned stream, fk_bytes bytes, bool is_kept,
                          uint64_t *number);
+
+/// The same, for a caller that writes the bytes to `*space` at once.
+fk_status fk_stream_reserve(fk_streams *streams, unsigned stream, size_t size, bool is_kept,
+                            unsigned char **space);
 
 /// Of a message that has not been cancelled.
 bool fk_stream_has_arrived(const fk_streams *streams, unsigned stream, uint64_t number);

@@ -1,18 +1,18 @@
 // Puts fragments together. They count for nothing until their packet is accepted.
 #include "net/connection/stream.h"
 
-enum { NUMBER_SIZE = 2, NUMBER_BITS = 15 };
+enum { NUMBER_SIZE = 2, NUMBER_BITS = 8 * NUMBER_SIZE - FK_STREAM_BITS };
 
-FK_STATIC_ASSERT((FK_STREAMS << NUMBER_BITS) == 1 << 8 * NUMBER_SIZE &&
-                     FK_WINDOW * FK_MAX_FRAGMENTS + FK_MAX_OPEN_MESSAGES < 1 << (NUMBER_BITS - 1),
+FK_STATIC_ASSERT(FK_WINDOW *FK_MAX_FRAGMENTS + FK_MAX_OPEN_MESSAGES <= 1 << (NUMBER_BITS - 1),
                  "a fragment that can still arrive names its message without doubt");
 
 static fk_fragment read_head(const fk_streams *streams, fk_reader *in) {
-    const uint64_t word = fk_read_word(in, NUMBER_SIZE),
-                   first = streams->incoming[word % FK_STREAMS].first;
-    fk_fragment fragment = {first + fk_sign_extend(word / FK_STREAMS - first, NUMBER_BITS),
+    const uint64_t word = fk_read_word(in, NUMBER_SIZE), stream = fk_low_bits(word, FK_STREAM_BITS);
+    if (!fk_require(in, stream < FK_STREAMS, FK_CORRUPT)) return (fk_fragment){0};
+    const uint64_t first = streams->incoming[stream].first;
+    fk_fragment fragment = {first + fk_sign_extend((word >> FK_STREAM_BITS) - first, NUMBER_BITS),
                             (uint32_t)fk_read_varint(in, FK_MAX_MESSAGE_SIZE),
-                            .stream = (uint8_t)(word % FK_STREAMS)};
+                            .stream = (uint8_t)stream};
     if (fragment.size == 0) return fragment;
     const uint32_t cells = fk_cell_count(fragment.size);
     fragment.first_cell = (uint32_t)fk_read_varint(in, cells - 1);
@@ -21,7 +21,7 @@ static fk_fragment read_head(const fk_streams *streams, fk_reader *in) {
     return fragment;
 }
 
-// NULL if the message is done with, or after a failure.
+// NULL if the fragment is of no use, or after a failure.
 static fk_message_slot *slot_for(fk_streams *streams, fk_reader *in, fk_fragment fragment) {
     fk_stream *stream = &streams->incoming[fragment.stream];
     const uint64_t index = fragment.number - stream->first;
@@ -30,17 +30,20 @@ static fk_message_slot *slot_for(fk_streams *streams, fk_reader *in, fk_fragment
         !fk_require_ok(in, fk_message_slots_resize(&stream->slots, (size_t)index + 1)))
         return NULL;
     fk_message_slot *slot = fk_message_slot_of(stream, fragment.number);
-    return slot->stage == FK_MESSAGE_DONE ? NULL : slot;
+    // One that is whole may be in use, and must stay so if this packet is refused.
+    const bool is_whole = fragment.size && slot->message && slot->message->cells_left == 0;
+    return slot->stage == FK_MESSAGE_DONE || is_whole ? NULL : slot;
 }
 
 // Returns whether that made the message whole.
-static bool store(const fk_streams *streams, fk_reader *in, fk_message_slot *slot,
-                  fk_fragment fragment, const unsigned char *bytes) {
-    if (!slot->message && fk_require(in, fragment.size <= streams->max_incoming_size, FK_TOO_LARGE))
-        slot->message = fk_stream_message_create(streams, fragment.size);
+static bool store(fk_streams *streams, fk_reader *in, fk_message_slot *slot, fk_fragment fragment,
+                  const unsigned char *bytes) {
+    fk_stream *stream = &streams->incoming[fragment.stream];
+    if (!slot->message && fk_require(in, fragment.size <= stream->limit - stream->bytes, FK_FULL))
+        slot->message = fk_stream_message_create(streams, stream, fragment.size);
     fk_stream_message *message = slot->message;
     if (!fk_require(in, message != NULL, FK_NO_MEMORY) ||
-        !fk_require(in, message->size == fragment.size, FK_CORRUPT) || message->cells_left == 0)
+        !fk_require(in, message->size == fragment.size, FK_CORRUPT))
         return false;
     memcpy(fk_stream_message_bytes(message) + (size_t)fragment.first_cell * FK_CELL_SIZE, bytes,
            fk_fragment_size(fragment));

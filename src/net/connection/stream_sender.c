@@ -4,24 +4,34 @@
 enum { SENDING, KEPT, CANCEL_DUE, CANCEL_SENT };
 enum { NUMBER_SIZE = 2, CANCEL_SIZE = NUMBER_SIZE + 1 };
 
-fk_status fk_stream_send(fk_streams *streams, unsigned stream, fk_bytes bytes, bool is_kept,
-                         uint64_t *number) {
-    FK_ASSERT(bytes.size > 0, "a size of 0 would cancel the message");
+fk_status fk_stream_reserve(fk_streams *streams, unsigned stream, size_t size, bool is_kept,
+                            unsigned char **space) {
+    FK_ASSERT(size > 0, "a size of 0 would cancel the message");
     fk_stream *own = &streams->outgoing[stream];
     const size_t count = fk_message_slots_count(&own->slots);
-    if (bytes.size > FK_MAX_MESSAGE_SIZE) return FK_TOO_LARGE;
+    if (size > FK_MAX_MESSAGE_SIZE) return FK_TOO_LARGE;
     if (count == FK_MAX_OPEN_MESSAGES) return FK_FULL;
     fk_message_slot *slot = fk_message_slots_push_zero(&own->slots);
-    fk_stream_message *made = slot ? fk_stream_message_create(streams, (uint32_t)bytes.size) : NULL;
+    fk_stream_message *made = slot ? fk_stream_message_create(streams, own, (uint32_t)size) : NULL;
     if (!made) {
         (void)fk_message_slots_resize(&own->slots, count);
         return FK_NO_MEMORY;
     }
-    memcpy(fk_stream_message_bytes(made), bytes.data, bytes.size);
     made->is_kept = is_kept;
     slot->message = made;
     streams->bytes_due += (uint64_t)made->cells_due * FK_CELL_SIZE;
-    *number = own->first + count;
+    *space = fk_stream_message_bytes(made);
+    return FK_OK;
+}
+
+fk_status fk_stream_send(fk_streams *streams, unsigned stream, fk_bytes bytes, bool is_kept,
+                         uint64_t *number) {
+    const fk_stream *own = &streams->outgoing[stream];
+    unsigned char *space;
+    const fk_status status = fk_stream_reserve(streams, stream, bytes.size, is_kept, &space);
+    if (status != FK_OK) return status;
+    memcpy(space, bytes.data, bytes.size);
+    *number = own->first + fk_message_slots_count(&own->slots) - 1;
     return FK_OK;
 }
 
@@ -63,7 +73,7 @@ static bool is_due(const fk_stream_message *message, uint32_t cell) {
 }
 
 static void write_head(fk_writer *out, fk_fragment fragment) {
-    fk_write_word(out, fragment.number * FK_STREAMS + fragment.stream, NUMBER_SIZE);
+    fk_write_word(out, fragment.number << FK_STREAM_BITS | fragment.stream, NUMBER_SIZE);
     fk_write_varint(out, fragment.size);
     if (fragment.size == 0) return;
     fk_write_varint(out, fragment.first_cell);

@@ -96,6 +96,7 @@ static fk_progress progress_of(const fk_draft *draft, bool is_done, uint64_t dis
 
 static void begin_turn(fk_server *server, fk_remote *remote) {
     fk_update_models(server, remote);
+    fk_flush_messages(server, remote);
     fk_transfers_enqueue(remote);
     fk_send_queue_open(server, remote);
     remote->turn.is_disturbed = false;
@@ -161,8 +162,10 @@ static size_t write_data(fk_server *server, fk_remote *remote, unsigned char *pa
     fk_turn *turn = &remote->turn;
     fk_connection *connection = &remote->connection;
     if (turn->packets == 0) begin_turn(server, remote);
-    const fk_outgoing out =
-        fk_connection_begin(connection, packet, fk_min_size(cap, turn->budget_left));
+    fk_outgoing out = fk_connection_begin(connection, packet, fk_min_size(cap, turn->budget_left));
+    const bool has_messages = fk_write_front(server, remote, &out),
+               has_more_messages =
+                   has_messages && fk_message_queue_size(&remote->mailbox.unreliable);
     fk_draft draft;
     begin_payload(&draft, server, remote, &out, cap);
     if (turn->fragments_wait && connection->streams.bytes_due)
@@ -171,8 +174,8 @@ static size_t write_data(fk_server *server, fk_remote *remote, unsigned char *pa
     const fk_progress progress = progress_of(&draft, is_done, out.header.distance);
 
     // With nothing in it, it is still worth sending to say what tick it is, or that this is whole.
-    const bool is_of_use =
-        draft.count || turn->packets == 0 || progress.whole_count || connection->streams.bytes_due;
+    const bool is_of_use = draft.count || turn->packets == 0 || progress.whole_count ||
+                           connection->streams.bytes_due || has_messages;
     const bool is_sent =
         is_of_use && fk_draft_commit(&draft, progress.whole_count == 1 && turn->packets == 0);
     size_t size = 0;
@@ -193,7 +196,8 @@ static size_t write_data(fk_server *server, fk_remote *remote, unsigned char *pa
         fk_draft_clear(&draft);
     }
     remote->queue.has_leftovers = !is_done && !turn->is_ranked;
-    if (!is_sent || (is_done && (is_withheld || !connection->streams.bytes_due)) ||
+    if (!is_sent ||
+        (is_done && !has_more_messages && (is_withheld || !connection->streams.bytes_due)) ||
         fk_remote_is_throttled(remote))
         turn->budget_left = size;
     fk_draft_end(&draft);
@@ -216,7 +220,7 @@ size_t fk_server_write(fk_server *server, fk_peer peer, void *packet, size_t siz
         remote->turn.budget_left = size;
     else if (remote->visibility.must_review_all)
         fk_defer_failure(server, FK_NO_MEMORY, fk_status_text(FK_NO_MEMORY), 0, NULL);
-    else if (remote->connection.is_open)
+    else if (fk_connection_carries_data(&remote->connection))
         size = write_data(server, remote, packet, cap);
     remote->turn.budget_left -= size;
     remote->turn.packets += size != 0;

@@ -3,6 +3,7 @@
 #include "net/server/transfer.h"
 
 #define DEFAULT_BUDGET_PACKETS 16
+#define DEFAULT_MESSAGES_PER_TICK 64
 #define DEFAULT_TRANSFER_BYTES ((size_t)64 << 20)
 
 static fk_status init_server(fk_server *server, const fk_world *world) {
@@ -10,7 +11,8 @@ static fk_status init_server(fk_server *server, const fk_world *world) {
     const fk_allocator allocator = fk_recycler_allocator(memory);
     const fk_compiled_protocol *protocol = &server->protocol;
     fk_status status = fk_remote_map_init(&server->remotes, allocator, 0);
-    if (status == FK_OK) status = fk_protocol_init(&server->protocol, world, memory);
+    if (status == FK_OK)
+        status = fk_protocol_init(&server->protocol, world, server->options.protocol, memory);
     if (status == FK_OK)
         status = fk_capture_init(&server->capture, world, protocol, &server->options);
     if (status == FK_OK)
@@ -22,7 +24,11 @@ static fk_status init_server(fk_server *server, const fk_world *world) {
     server->component_count = world->registry->count;
     server->account_count = fk_field_account(protocol, protocol->field_count);
     server->costs = fk_recycler_take_zeroed(memory, server->account_count * sizeof(uint64_t));
-    return server->costs && fk_update_cache_renew(&server->cache, false) ? FK_OK : FK_NO_MEMORY;
+    server->message_value =
+        fk_allocate(allocator, fk_max_size(protocol->largest_value, 1), FK_MAX_ALIGN);
+    return server->costs && server->message_value && fk_update_cache_renew(&server->cache, false)
+               ? FK_OK
+               : FK_NO_MEMORY;
 }
 
 fk_status fk_server_create(fk_server **server, const fk_world *world, fk_allocator allocator,
@@ -55,6 +61,9 @@ static void free_remote(fk_server *server, fk_remote *remote) {
     fk_words32_free(&remote->queue.list);
     fk_peer_slots_free(&remote->slots, &server->memory);
     fk_visibility_free(&remote->visibility);
+    fk_mailbox_clear(&remote->mailbox);
+    fk_input_receiver_free(&remote->inputs);
+    fk_recycle(&server->memory, (void *)remote->admission.request.note.data);
     fk_connection_free(&remote->connection);
     fk_recycle(&server->memory, remote);
 }
@@ -69,6 +78,7 @@ void fk_server_free(fk_server *server) {
     fk_capture_free(&server->capture);
     fk_protocol_free(&server->protocol);
     fk_recycle(&server->memory, server->costs);
+    fk_recycle(&server->memory, server->message_value);
     fk_recycler_destroy(&server->memory, sizeof *server);
 }
 
@@ -85,10 +95,18 @@ static fk_status choose_budget(const fk_server *server, size_t *budget) {
 static bool init_remote(fk_server *server, fk_remote *remote) {
     const fk_allocator allocator = fk_recycler_allocator(&server->memory);
     const fk_connection_options connection = {
-        &server->protocol.terms, remote->options.session, true,
-        server->capture.tick,    server->options.timeout, 0};
+        &server->protocol.terms,
+        remote->options.session,
+        true,
+        server->capture.tick,
+        server->options.timeout,
+        .incoming_limits = {[FK_MESSAGE_STREAM] = fk_incoming_message_limit(&server->protocol)},
+        .linger = server->protocol.declared.tick_rate};
+    remote->mailbox =
+        (fk_mailbox){.protocol = &server->protocol, .connection = &remote->connection};
     remote->tick = remote->unsettled.now = server->capture.tick;
     return fk_connection_init(&remote->connection, &connection, allocator) == FK_OK &&
+           fk_input_receiver_init(&remote->inputs, &server->protocol) == FK_OK &&
            fk_buckets_init(&remote->slots.buckets, allocator, 0) == FK_OK &&
            fk_visibility_init(&remote->visibility, allocator, remote->options.hides_by_default) ==
                FK_OK &&
@@ -103,6 +121,7 @@ fk_status fk_server_join(fk_server *server, const fk_peer_options *options, fk_p
     chosen.max_transfer_bytes =
         fk_min_size(chosen.max_transfer_bytes ? chosen.max_transfer_bytes : DEFAULT_TRANSFER_BYTES,
                     FK_MAX_MESSAGE_SIZE);
+    if (!chosen.messages_per_tick) chosen.messages_per_tick = DEFAULT_MESSAGES_PER_TICK;
     fk_remote *remote = fk_recycler_take_zeroed(
         &server->memory, sizeof *remote + server->account_count * sizeof(uint64_t));
     if (!remote) return FK_NO_MEMORY;
@@ -116,7 +135,7 @@ fk_status fk_server_join(fk_server *server, const fk_peer_options *options, fk_p
     }
     fk_visibility_begin_tick(&server->capture, remote);
     fk_remote_start_over(server, remote);
-    peer->bits = handle.bits;
+    *peer = remote->peer = (fk_peer){handle.bits};
     return FK_OK;
 }
 
@@ -124,6 +143,9 @@ fk_status fk_server_rejoin(fk_server *server, fk_peer peer, uint64_t session) {
     fk_remote *remote = fk_remote_of(server, peer);
     if (!remote) return FK_NOT_FOUND;
     fk_connection_restart(&remote->connection, remote->options.session = session);
+    fk_mailbox_clear(&remote->mailbox);
+    fk_input_receiver_clear(&remote->inputs);
+    remote->admission.stage = FK_ADMISSION_UNASKED;
     fk_remote_start_over(server, remote);
     return FK_OK;
 }
@@ -172,6 +194,9 @@ static fk_status check_late_components(fk_server *server) {
 static void begin_turn(const fk_server *server, fk_remote *remote) {
     const size_t budget = remote->options.bytes_per_tick;
     remote->connection.tick = server->capture.tick;
+    remote->messages_taken = 0;
+    fk_input_receiver_tick(&remote->inputs, server->capture.tick);
+    fk_connection_continue_closing(&remote->connection, fk_mailbox_is_sending(&remote->mailbox));
     remote->turn = (fk_turn){budget,
                              budget,
                              .was_whole_alone = remote->turn.was_whole_alone,
@@ -215,24 +240,6 @@ fk_status fk_server_tick(fk_server *server) {
 
 uint64_t fk_server_current_tick(const fk_server *server) {
     return server->capture.tick;
-}
-
-fk_status fk_server_read(fk_server *server, fk_peer peer, const void *packet, size_t size) {
-    fk_remote *remote = fk_remote_of(server, peer);
-    if (!remote) return fk_fail(&server->problem, FK_NOT_FOUND, "there is no such peer");
-    fk_connection *connection = &remote->connection;
-    fk_incoming in;
-    fk_status status =
-        fk_connection_inspect(connection, (fk_bytes){packet, size}, &in, &server->problem);
-    if (status != FK_OK) return status == FK_EXISTS ? FK_OK : status;
-    if (in.opens) {
-        fk_connection_open(connection, &in, ++server->connection_count);
-        fk_remote_start_over(server, remote);
-    }
-    if (!in.has_data) return FK_OK;
-    const bool is_sound = in.payload.size == 0 && in.fragment_bytes.size == 0;
-    fk_connection_end_read(connection, &in, is_sound);
-    return is_sound ? FK_OK : fk_fail(&server->problem, FK_CORRUPT, "the packet makes no sense");
 }
 
 const char *fk_server_problem(const fk_server *server) {

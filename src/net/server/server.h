@@ -8,7 +8,8 @@
 #ifndef FK_NET_SERVER_SERVER_H
 #define FK_NET_SERVER_SERVER_H
 
-#include "net/connection/connection.h"
+#include "net/inputs/inputs.h"
+#include "net/messages/mailbox.h"
 #include "net/server/send_queue.h"
 #include "net/server/update_cache.h"
 #include "net/server/visibility.h"
@@ -92,7 +93,19 @@ typedef struct fk_transfers {
     bool has_waiting, needs_check;
 } fk_transfers;
 
+typedef enum fk_admission_stage {
+    FK_ADMISSION_UNASKED,
+    FK_ADMISSION_WAITING,
+    FK_ADMISSION_ACCEPTED
+} fk_admission_stage;
+
+typedef struct fk_admission {
+    fk_admission_stage stage; ///< It moves only on a server that needs approval.
+    fk_greeting request;      ///< The latest, with a copy of its ticket.
+} fk_admission;
+
 typedef struct fk_remote {
+    fk_peer peer;
     fk_peer_options options;
     uint64_t tick;       ///< The last whose changes it has taken in.
     uint64_t first_tick; ///< Of this connection.
@@ -105,6 +118,10 @@ typedef struct fk_remote {
     fk_transfers transfers;
     fk_peer_models models;
     uint64_t bytes, packets;
+    fk_admission admission;
+    fk_mailbox mailbox;
+    size_t messages_taken; ///< In this tick.
+    fk_input_receiver inputs;
     fk_connection connection;
     uint64_t costs[]; ///< In bits, by account. The overhead is the rest of `bytes`.
 } fk_remote;
@@ -140,6 +157,9 @@ struct fk_server {
     size_t account_count;
     uint64_t bytes, *costs; ///< Of the peers that have left.
 
+    size_t next_sender, next_with_news; ///< Where among the peers the search for each goes on.
+    void *message_value;
+
     fk_problem problem;
     fk_update_cache cache;
     fk_spin_lock lock;  ///< For the next three, and for the holders of snapshots.
@@ -154,6 +174,23 @@ fk_remote *fk_remote_of(const fk_server *server, fk_peer peer);
 /// Has the next tick report a failure in writing. `component` may be NULL.
 void fk_defer_failure(fk_server *server, fk_status status, const char *words, uint32_t slot,
                       const fk_sent_component *component);
+
+// Joining: admission.c
+
+/// Acts on a greeting that asks for a new connection.
+fk_status fk_admit(fk_server *server, fk_remote *remote, fk_greeting greeting);
+
+static inline bool fk_is_admitted(const fk_server *server, const fk_remote *remote) {
+    return !server->options.needs_approval || remote->admission.stage == FK_ADMISSION_ACCEPTED;
+}
+
+// Messages and inputs: messages.c
+
+/// Hands the reliable messages of the peer's tick to its connection.
+void fk_flush_messages(const fk_server *server, fk_remote *remote);
+
+/// Writes what comes before a payload's updates. Returns whether that has messages.
+bool fk_write_front(const fk_server *server, fk_remote *remote, fk_outgoing *out);
 
 // Keeping a peer's slots up to date: peer_changes.c
 

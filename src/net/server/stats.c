@@ -8,19 +8,20 @@ fk_status fk_server_peer_stats(const fk_server *server, fk_peer peer, fk_peer_st
     fk_remote_catch_up((fk_server *)server, remote);
     const fk_connection *connection = &remote->connection;
     const bool is_timed_out = fk_connection_is_timed_out(connection);
-    *stats = (fk_peer_stats){.is_connected = connection->is_open && !is_timed_out,
-                             .is_refused = connection->handshake.is_disputed,
-                             .is_settled = server->capture.is_complete &&
-                                           connection->sent.reference && !remote->unsettled.total &&
-                                           !remote->visibility.must_review_all &&
-                                           fk_streams_are_idle(&connection->streams),
-                             .round_trip = fk_in_ticks(connection->round_trip.mean),
-                             .bytes = remote->bytes,
-                             .packets = remote->packets,
-                             .packets_lost = connection->packets_lost,
-                             .jitter = fk_in_ticks(connection->round_trip.deviation),
-                             .silent_ticks = fk_connection_silence(connection),
-                             .is_timed_out = is_timed_out};
+    *stats = (fk_peer_stats){
+        .is_connected = fk_connection_carries_data(connection) && !is_timed_out,
+        .is_refused = connection->handshake.is_disputed,
+        .is_settled = server->capture.is_complete && connection->sent.reference &&
+                      !remote->unsettled.total && !remote->visibility.must_review_all &&
+                      fk_streams_are_idle(&connection->streams) &&
+                      !fk_mailbox_is_sending(&remote->mailbox),
+        .round_trip = fk_in_ticks(connection->round_trip.mean),
+        .bytes = remote->bytes,
+        .packets = remote->packets,
+        .packets_lost = connection->packets_lost,
+        .jitter = fk_in_ticks(connection->round_trip.deviation),
+        .silent_ticks = fk_connection_silence(connection),
+        .is_timed_out = is_timed_out};
     return FK_OK;
 }
 

@@ -224,11 +224,7 @@ static void assign_lane(fk_model *model, const fk_lane *lane, families *all) {
     }
 }
 
-static void assign_component(fk_model *model, const fk_sent_component *component, families *all) {
-    const fk_shape *shape = &component->shape;
-    for (uint32_t i = FK_SENT_COMPONENT_BYTES; component->codec && i < FK_SENT_COMPONENT_CONTEXTS;
-         i++)
-        assign(model, component->context + i, &all->bytes, 0);
+static void assign_shape(fk_model *model, const fk_shape *shape, families *all) {
     if (shape->lane_count == 0) return;
     assign(model, shape->mask_context, &all->numbers, SMALL_NUMBER);
     assign_masks(model, shape, &all->nodes);
@@ -238,6 +234,13 @@ static void assign_component(fk_model *model, const fk_sent_component *component
         assign_lane(model, &shape->lanes[i], all);
         done = shape->lanes[i].context;
     }
+}
+
+static void assign_component(fk_model *model, const fk_sent_component *component, families *all) {
+    for (uint32_t i = FK_SENT_COMPONENT_BYTES; component->codec && i < FK_SENT_COMPONENT_CONTEXTS;
+         i++)
+        assign(model, component->context + i, &all->bytes, 0);
+    assign_shape(model, &component->shape, all);
 }
 
 static void assign_fixed(fk_model *model, family *numbers) {
@@ -275,5 +278,6 @@ fk_model *fk_built_in_model(const fk_compiled_protocol *protocol) {
     assign_fixed(model, &all.numbers);
     for (uint32_t i = 0; i < protocol->component_count; i++)
         assign_component(model, &protocol->components[i], &all);
+    assign_shape(model, &protocol->input, &all);
     return model;
 }

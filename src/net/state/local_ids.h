@@ -16,4 +16,9 @@ static inline fk_id_mapping fk_without_local_ids(void) {
     return (fk_id_mapping){FK_HAS_ENTITIES, fk_null_if_local, NULL, true};
 }
 
+static inline void fk_null_local_ids(const fk_step *step, void *value) {
+    const fk_id_mapping mapping = fk_without_local_ids();
+    fk_map_ids(step, value, &mapping);
+}
+
 #endif

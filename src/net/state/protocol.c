@@ -28,22 +28,25 @@ static fk_status init_container(fk_sent_component *component, fk_recycler *memor
                : status;
 }
 
+fk_status fk_hash_shape(const fk_shape *shape, uint64_t *hash) {
+    if (shape->lane_count == 0) return FK_OK;
+    const fk_type cells = fk_cells_type_of(shape->schema);
+    const fk_status status = fk_protocol_hash(
+        &cells, hash, &(fk_codec_options){.skips_state_check = true, .sends_list_ids = true});
+    // The codec's hash leaves out the size of a bounded array's count, which limits its lane.
+    for (uint32_t i = 0; i < shape->lane_count; i++)
+        *hash = fk_hash_u64(shape->lanes[i].most, *hash);
+    return status;
+}
+
 static fk_status init_struct(fk_sent_component *component, fk_compiled_protocol *protocol) {
     const fk_schema *schema = component->options->schema;
-    const fk_type cells = fk_cells_type_of(schema);
-    fk_status status =
+    const fk_status status =
         fk_shape_init(&component->shape, schema, fk_recycler_allocator(protocol->memory),
                       &protocol->context_count);
     component->size = component->shape.size;
     protocol->field_count += schema->field_count;
-    if (status != FK_OK || component->shape.lane_count == 0) return status;
-    status =
-        fk_protocol_hash(&cells, &component->hash,
-                         &(fk_codec_options){.skips_state_check = true, .sends_list_ids = true});
-    // The codec's hash leaves out the size of a bounded array's count, which limits its lane.
-    for (uint32_t i = 0; i < component->shape.lane_count; i++)
-        component->hash = fk_hash_u64(component->shape.lanes[i].most, component->hash);
-    return status;
+    return status == FK_OK ? fk_hash_shape(&component->shape, &component->hash) : status;
 }
 
 static fk_status init_component(fk_sent_component *component, fk_compiled_protocol *protocol) {
@@ -91,21 +94,29 @@ static void add_lists(fk_compiled_protocol *protocol, const fk_world *world, siz
     protocol->component_count = (uint32_t)count;
 }
 
-static fk_status list_terms(fk_compiled_protocol *protocol) {
-    fk_term *terms = fk_recycler_take(protocol->memory, protocol->component_count * sizeof *terms);
+static fk_status list_terms(fk_compiled_protocol *protocol, const fk_protocol *declared) {
+    const uint32_t count =
+        protocol->component_count + (uint32_t)declared->message_count + FK_SETTING_TERMS;
+    fk_term *terms = fk_recycler_take(protocol->memory, count * sizeof *terms);
     if (!terms) return protocol->memory->refusal;
     protocol->terms =
-        (fk_terms){"component", terms, protocol->component_count, FK_PROTOCOL_VERSION};
-    for (uint32_t i = 0; i < protocol->component_count; i++) {
-        terms[i] = (fk_term){protocol->components[i].options->name, protocol->components[i].hash};
+        (fk_terms){{"component", "message", "setting"}, terms, count, FK_PROTOCOL_VERSION};
+    for (uint32_t i = 0; i < protocol->component_count; i++)
+        terms[i] = (fk_term){protocol->components[i].options->name, protocol->components[i].hash,
+                             FK_COMPONENT_TERM};
+    const fk_status status =
+        fk_compile_declared(protocol, declared, terms + protocol->component_count);
+    for (uint32_t i = 0; i < count && status == FK_OK; i++)
         protocol->terms.hash = fk_hash_u64(terms[i].hash, protocol->terms.hash);
-    }
-    return FK_OK;
+    return status;
 }
 
 fk_status fk_protocol_init(fk_compiled_protocol *protocol, const fk_world *world,
-                           fk_recycler *memory) {
+                           const fk_protocol *declared, fk_recycler *memory) {
+    static const fk_protocol only_state = {0};
     *protocol = (fk_compiled_protocol){memory, .context_count = FK_FIXED_CONTEXTS};
+    fk_status status = declared ? fk_protocol_check(declared, NULL) : FK_OK;
+    if (status != FK_OK) return status;
     size_t count = 0, sent_fields = 0;
     for (uint32_t index = 1; index < world->registry->count; index++)
         if (fk_options_of(world, index)->send != FK_SEND_NOBODY)
@@ -115,14 +126,16 @@ fk_status fk_protocol_init(fk_compiled_protocol *protocol, const fk_world *world
     list_by_name(protocol, world);
     add_lists(protocol, world, count);
     for (size_t i = 0; i < count; i++) {
-        fk_status status = init_component(&protocol->components[i], protocol);
+        status = init_component(&protocol->components[i], protocol);
         if (status != FK_OK) return status;
         sent_fields += protocol->components[i].shape.field_count;
         if (sent_fields > FK_MAX_SENT_FIELDS || protocol->context_count > FK_MOST_CONTEXTS)
             return FK_TOO_LARGE;
     }
+    status = list_terms(protocol, declared ? declared : &only_state);
+    if (status != FK_OK) return status;
     protocol->built_in = fk_built_in_model(protocol);
-    return protocol->built_in ? list_terms(protocol) : memory->refusal;
+    return protocol->built_in ? FK_OK : memory->refusal;
 }
 
 void fk_protocol_free(fk_compiled_protocol *protocol) {
@@ -130,6 +143,9 @@ void fk_protocol_free(fk_compiled_protocol *protocol) {
         fk_shape_free(&protocol->components[i].shape, fk_recycler_allocator(protocol->memory));
         fk_recycle(protocol->memory, protocol->components[i].codec);
     }
+    if (protocol->input.lanes)
+        fk_shape_free(&protocol->input, fk_recycler_allocator(protocol->memory));
+    fk_recycle(protocol->memory, protocol->messages);
     fk_recycle(protocol->memory, protocol->built_in);
     fk_recycle(protocol->memory, (void *)protocol->terms.items);
     fk_recycle(protocol->memory, protocol->components);

@@ -207,9 +207,4 @@ static inline void fk_state_release(fk_recycler *memory, fk_state *state) {
     if (!state->holders) fk_state_destroy(memory, state);
 }
 
-/// Ticks wrap around, so they are compared by their difference.
-static inline bool fk_is_before(uint64_t tick, uint64_t other) {
-    return tick - other > INT64_MAX;
-}
-
 #endif

@@ -1,0 +1,54 @@
+// How far one clock has to be from another so that nearly everything is in time. Each sample is the
+// least offset at which one thing would have been. The offset follows those by small changes of
+// speed, and jumps only if the clocks have moved apart for good. All is in ticks.
+#ifndef FK_PLAY_OFFSET_H
+#define FK_PLAY_OFFSET_H
+
+#include <firkin/protocol.h>
+
+/// About six seconds, so that it remembers the stalls of a wireless link from one to the next.
+#define FK_OFFSET_SAMPLES 384
+
+typedef struct fk_offset {
+    double value, target;
+    double least; ///< Of the samples.
+    double samples[FK_OFFSET_SAMPLES];
+    uint64_t sample_count;
+    int strays; ///< How many samples in a row were far above, or below.
+} fk_offset;
+
+/// Forgets all samples.
+void fk_offset_start(fk_offset *offset, double value);
+
+void fk_offset_sample(fk_offset *offset, double sample);
+
+/// Moves the value towards the target, as far as that much time allows.
+void fk_offset_advance(fk_offset *offset, double ticks);
+
+/// The ticks in a time that a game has given, which may be anything.
+static inline double fk_ticks_in(double seconds, uint32_t tick_rate) {
+    return seconds > 0 && seconds < 1e9 ? seconds * tick_rate : 0;
+}
+
+/// The most ticks that one frame makes up for. A longer gap is a pause.
+static inline uint32_t fk_most_catch_up(uint32_t tick_rate) {
+    return tick_rate / 4 + 1;
+}
+
+static inline double fk_clamp(double number, double least, double most) {
+    return number < least ? least : number > most ? most : number;
+}
+
+/// A number past 2^62 counts as that.
+static inline int64_t fk_floor(double number) {
+    const double near = fk_clamp(number, -0x1p62, 0x1p62);
+    const int64_t whole = (int64_t)near;
+    return whole - ((double)whole > near);
+}
+
+/// Ticks wrap, so a time is a number of them after an origin.
+static inline double fk_ticks_after(uint64_t origin, uint64_t tick) {
+    return (double)(int64_t)(tick - origin);
+}
+
+#endif

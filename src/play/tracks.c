@@ -1,0 +1,205 @@
+// Makes keyframes of the states that a client applies.
+#include "play/interpolator.h"
+
+#include "world/entities.h"
+
+// So long without an advance, the keyframes that wait are not worth their memory.
+#define MOST_WAITING_TICKS 256
+#define MOST_OWN_DELAY 120.0
+// For each update that needed less.
+#define DELAY_DECAY (1.0 / 16)
+
+void fk_keyframes_free(fk_recycler *memory, fk_keyframe *newest) {
+    if (newest && newest->newer) newest->newer->older = NULL;
+    for (fk_keyframe *older; newest; newest = older) {
+        older = newest->older;
+        fk_recycle(memory, newest->snapshot);
+        fk_recycle(memory, newest);
+    }
+}
+
+static double ticks_between(const fk_keyframe *from, const fk_keyframe *to) {
+    return fk_clamp(fk_ticks_after(from->still_until, to->tick), 1, 0x1p62);
+}
+
+// A keyframe that stood still is its own neighbour.
+fk_snapshot_blend fk_blend_after(const fk_keyframe *from) {
+    const fk_keyframe *to = from->newer,
+                      *before = from->still_until != from->tick ? from : from->older,
+                      *after = to->still_until != to->tick ? to : to->newer;
+    fk_snapshot_blend blend = {{NULL, from->snapshot, to->snapshot, NULL},
+                               {1, ticks_between(from, to), 1}};
+    if (fk_are_of_one_entity(before, from)) {
+        blend.states[FK_BEFORE] = before->snapshot;
+        blend.ticks[FK_BEFORE] = ticks_between(before, from);
+    }
+    if (fk_are_of_one_entity(to, after)) {
+        blend.states[FK_AFTER] = after->snapshot;
+        blend.ticks[FK_TO] = ticks_between(to, after);
+    }
+    return blend;
+}
+
+typedef struct change {
+    const fk_interpolator *interpolator;
+    const fk_state *old, *now;
+} change;
+
+static bool has_changed(const void *context, uint32_t index) {
+    const change *c = context;
+    const fk_client *client = c->interpolator->client;
+    for (fk_piece_pairs at = fk_pairs_of(c->old, c->now); fk_pairs_next(&at);) {
+        const uint32_t own = client->protocol.components[at.component].id.index;
+        if ((own == index ||
+             (index == client->world->registry->lists && fk_has_lists(client->world, own))) &&
+            !fk_pieces_same(at.old_piece, at.new_piece))
+            return true;
+    }
+    return false;
+}
+
+// It takes the entity, which may be null, from the client's world. `filter` may be NULL.
+static bool append(fk_interpolator *interpolator, uint32_t slot, fk_track *track,
+                   fk_keyframe content, const fk_container_filter *filter) {
+    fk_client *client = interpolator->client;
+    if (!track->is_active && fk_words32_push(&interpolator->active, slot) != FK_OK) return false;
+    track->is_active = true;
+    fk_keyframe *made = fk_recycler_take(&client->memory, sizeof *made);
+    if (made && content.entity.bits)
+        content.snapshot = fk_snapshot_entity(&client->memory, client->world, content.entity,
+                                              FK_SENT_COMPONENTS, filter);
+    if (!made || (content.entity.bits && !content.snapshot)) {
+        fk_recycle(&client->memory, made);
+        return false;
+    }
+    *made = content;
+    made->still_until = made->tick;
+    made->older = track->newest;
+    if (track->newest) track->newest->newer = made;
+    track->newest = made;
+    if (!track->next) track->next = made;
+    return true;
+}
+
+// An entity that moves needs the delay at which the last frame would still have had a keyframe
+// ahead.
+static void adapt_delay(fk_interpolator *interpolator, fk_track *track) {
+    const fk_keyframe *last = track->newest;
+    if (last && last->snapshot && last->still_until == last->tick) {
+        const double needed =
+            fk_clamp(fk_ticks_after(last->tick, interpolator->newest), 0, MOST_OWN_DELAY);
+        track->needed_delay = fk_clamp(track->needed_delay - DELAY_DECAY, needed, MOST_OWN_DELAY);
+        interpolator->usual_delay += (track->needed_delay - interpolator->usual_delay) / 16;
+    } else if (!track->is_active) {
+        track->delay = track->needed_delay = interpolator->usual_delay;
+    }
+}
+
+static bool add_arrival(fk_interpolator *interpolator, const fk_arrival *arrival,
+                        fk_entity entity) {
+    const fk_inbox *inbox = &interpolator->client->inbox;
+    fk_track *track = fk_track_map_get_or_add(&interpolator->tracks, arrival->slot, NULL);
+    if (!track || track->predicted.bits) return track != NULL;
+    fk_keyframe *last = track->newest;
+    const uint64_t tick = arrival->version->tick;
+    if (last && inbox->has_current_tick && fk_is_before(last->still_until, inbox->current_tick))
+        last->still_until = fk_is_before(inbox->current_tick, tick) ? inbox->current_tick : tick;
+    if (last && fk_states_same(arrival->old_state, arrival->new_state)) {
+        if (fk_is_before(last->still_until, tick)) last->still_until = tick;
+        return true;
+    }
+    adapt_delay(interpolator, track);
+    const bool continues = last && entity.bits && last->entity.bits == entity.bits;
+    const fk_container_filter changes = {
+        has_changed, &(change){interpolator, arrival->old_state, arrival->new_state}};
+    const fk_keyframe content = {.entity = entity,
+                                 .parent = entity.bits ? arrival->new_state->parent : entity,
+                                 .tick = tick,
+                                 .is_hidden = arrival->is_hidden};
+    if (!append(interpolator, arrival->slot, track, content, continues ? &changes : NULL))
+        return false;
+    if (!continues) return true;
+    const fk_snapshot_blend blend = fk_blend_after(last);
+    fk_learn_entity_speeds(&interpolator->components, &blend);
+    return true;
+}
+
+void fk_track_arrival(void *context, const fk_arrival *arrival) {
+    fk_interpolator *interpolator = context;
+    const fk_client *client = interpolator->client;
+    const fk_entity entity =
+        arrival->new_state ? fk_entity_of_state(arrival->slot, arrival->new_state) : (fk_entity){0};
+    interpolator->is_stale |=
+        !interpolator->is_running || interpolator->restarts != client->restarts ||
+        fk_is_before(interpolator->newest + MOST_WAITING_TICKS, arrival->version->tick);
+    if (interpolator->is_stale) return;
+    if (entity.bits && interpolator->on_change)
+        interpolator->on_change(interpolator->context, entity);
+    if (!add_arrival(interpolator, arrival, entity)) interpolator->is_stale = true;
+}
+
+static void clear(const fk_interpolator *interpolator, fk_track *track) {
+    fk_keyframes_free(&interpolator->client->memory, track->newest);
+    track->shown = track->next = track->newest = NULL;
+}
+
+// Its one keyframe is then what the client has.
+static bool refresh(fk_interpolator *interpolator, uint32_t slot, fk_track *track) {
+    const fk_client *client = interpolator->client;
+    const fk_record *record = fk_record_map_find(&client->records, slot);
+    const fk_state *state = fk_newest_state(record);
+    fk_keyframe content = {.tick = client->inbox.newest_tick, .is_hidden = true};
+    if (state && fk_world_is_alive(client->world, fk_entity_of_state(slot, state)))
+        content = (fk_keyframe){.entity = fk_entity_of_state(slot, state),
+                                .parent = state->parent,
+                                .tick = record->newest->tick,
+                                .is_hidden = true};
+    if (track->predicted.bits) content = (fk_keyframe){.tick = content.tick};
+    clear(interpolator, track);
+    return append(interpolator, slot, track, content, NULL);
+}
+
+fk_status fk_tracks_refresh(fk_interpolator *interpolator) {
+    if (interpolator->on_change) interpolator->on_change(interpolator->context, (fk_entity){0});
+    for (fk_record_map_iter it = fk_record_map_iterate(&interpolator->client->records);
+         fk_record_map_next(&it);)
+        if (!fk_track_map_get_or_add(&interpolator->tracks, *it.key, NULL)) return FK_NO_MEMORY;
+    for (fk_track_map_iter it = fk_track_map_iterate(&interpolator->tracks);
+         fk_track_map_next(&it);) {
+        if (it.value->predicted.bits && !it.value->next) continue;
+        if (!refresh(interpolator, *it.key, it.value)) return FK_NO_MEMORY;
+    }
+    return FK_OK;
+}
+
+bool fk_track_cede(fk_interpolator *interpolator, fk_entity entity) {
+    const uint32_t slot = (uint32_t)entity.bits;
+    fk_track *track = fk_track_map_get_or_add(&interpolator->tracks, slot, NULL);
+    if (!track) return false;
+    const fk_entity holder = fk_entity_in_slot(interpolator->drawn.world, slot);
+    const fk_keyframe *last = track->newest;
+    // An earlier entity of the slot is drawn to its end.
+    const bool has_earlier = holder.bits && holder.bits != entity.bits && !track->predicted.bits;
+    if (!has_earlier || (last && last->entity.bits == entity.bits)) clear(interpolator, track);
+    last = track->newest;
+    const fk_keyframe end = {.tick = interpolator->client->inbox.newest_tick};
+    if (has_earlier && (!last || last->entity.bits) &&
+        !append(interpolator, slot, track, end, NULL))
+        return false;
+    track->predicted = entity;
+    return true;
+}
+
+void fk_track_resume(fk_interpolator *interpolator, fk_entity entity) {
+    const uint32_t slot = (uint32_t)entity.bits;
+    fk_track *track = fk_track_map_find(&interpolator->tracks, slot);
+    if (!track || track->predicted.bits != entity.bits) return;
+    track->predicted = (fk_entity){0};
+    if (!refresh(interpolator, slot, track)) interpolator->is_stale = true;
+}
+
+bool fk_track_has_place(const fk_interpolator *interpolator, fk_entity entity) {
+    const fk_track *track = fk_track_map_find(&interpolator->tracks, (uint32_t)entity.bits);
+    const fk_entity holder = fk_entity_in_slot(interpolator->drawn.world, (uint32_t)entity.bits);
+    return !track->next && (!holder.bits || holder.bits == entity.bits);
+}
