@@ -105,10 +105,8 @@ static fk_status find_peers(fk_authority *authority) {
 // A client starts from quantized values, so it stays in step only if the server does too.
 static void round_predicted(const fk_authority *authority) {
     fk_world *world = authority->world;
-    const fk_header *table = fk_entity_table_of(world, false);
-    const fk_handle *handles = fk_slots_of(&fk_entity_table_type, table).by_place;
-    for (uint32_t place = 0; place < table->count; place++) {
-        const fk_entity entity = fk_entity_of_handle(handles[place], false);
+    for (uint32_t place = 0; place < fk_entity_table_of(world, false)->count; place++) {
+        const fk_entity entity = fk_entity_in_place(world, false, place);
         if (fk_is_predicted_by(&authority->rules, world, entity, fk_world_owner(world, entity)))
             fk_round_entity(&authority->components, world, entity);
     }

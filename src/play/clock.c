@@ -79,7 +79,7 @@ static void synchronise(fk_clock *clock, double ticks) {
     if (starts) clock->origin = fk_client_newest_tick(client);
     if (clock->is_running) {
         steer(clock);
-        fk_offset_advance(&clock->offset, ticks < fk_most_catch_up(rate_of(clock)) ? ticks : 0);
+        fk_offset_advance(&clock->offset, ticks, rate_of(clock));
     }
     clock->is_running |= starts;
     if (starts || (clock->is_running && time_of(clock) < newest_of(clock) - HOPELESS_LAG))

@@ -38,7 +38,7 @@ void fk_interpolator_free(fk_interpolator *interpolator) {
     if (!interpolator) return;
     fk_client *client = interpolator->client;
     client->observer = (fk_observer){0};
-    client->inputs.has_seen = false;
+    client->inputs.seen.is_known = false;
     if (interpolator->tracks.base.block)
         for (fk_track_map_iter it = fk_track_map_iterate(&interpolator->tracks);
              fk_track_map_next(&it);)
@@ -72,8 +72,7 @@ static void advance_time(fk_interpolator *interpolator, double ticks) {
         interpolator->origin = newest;
         fk_offset_start(&interpolator->offset, interpolator->local + 1);
     }
-    fk_offset_advance(&interpolator->offset,
-                      ticks < fk_most_catch_up(client->protocol.declared.tick_rate) ? ticks : 0);
+    fk_offset_advance(&interpolator->offset, ticks, client->protocol.declared.tick_rate);
     interpolator->newest = newest;
 }
 
@@ -192,8 +191,8 @@ fk_status fk_interpolate(fk_interpolator *interpolator, double seconds) {
     fk_status status = interpolator->is_stale ? fk_tracks_refresh(interpolator) : FK_OK;
     interpolator->is_stale = status != FK_OK;
     if (status == FK_OK) status = draw_all(interpolator, ticks);
-    client->inputs.has_seen = interpolator->is_running;
-    client->inputs.seen = fk_interpolator_now(interpolator);
+    client->inputs.seen =
+        (fk_drawn_moment){interpolator->is_running, fk_interpolator_now(interpolator)};
     return fk_recycler_cause(&client->memory, status);
 }
 

@@ -9,10 +9,17 @@
 /// About six seconds, so that it remembers the stalls of a wireless link from one to the next.
 #define FK_OFFSET_SAMPLES 384
 
+typedef struct fk_offset_point {
+    double time, value;
+} fk_offset_point;
+
+/// It starts zeroed.
 typedef struct fk_offset {
     double value, target;
     double least; ///< Of the samples.
-    double samples[FK_OFFSET_SAMPLES];
+    double time;
+    double drift; ///< How much the samples rise in a tick, since the clocks differ in speed.
+    fk_offset_point samples[FK_OFFSET_SAMPLES];
     uint64_t sample_count;
     int strays; ///< How many samples in a row were far above, or below.
 } fk_offset;
@@ -22,8 +29,8 @@ void fk_offset_start(fk_offset *offset, double value);
 
 void fk_offset_sample(fk_offset *offset, double sample);
 
-/// Moves the value towards the target, as far as that much time allows.
-void fk_offset_advance(fk_offset *offset, double ticks);
+/// Moves the value towards the target, as far as that much time allows. Not in a pause.
+void fk_offset_advance(fk_offset *offset, double ticks, uint32_t tick_rate);
 
 /// The ticks in a time that a game has given, which may be anything.
 static inline double fk_ticks_in(double seconds, uint32_t tick_rate) {

@@ -75,6 +75,11 @@ void fk_play_free(fk_play *play) {
     fk_recycle(&play->client->memory, play);
 }
 
+static void let_latest_wait(fk_play *play) {
+    memcpy(play->controls[WAITING], play->controls[LATEST], play->client->protocol.input.size);
+    play->seen = play->client->inputs.seen;
+}
+
 // The controls that wait give way to the latest, unless they have a press that those have ended.
 static fk_status take_controls(fk_play *play, const void *controls) {
     const fk_shape *shape = &play->client->protocol.input;
@@ -83,16 +88,15 @@ static fk_status take_controls(fk_play *play, const void *controls) {
     if (status == FK_OK) memcpy(play->controls[LATEST], image, shape->size);
     const unsigned char *const images[] = {play->controls[LAST_INPUT], play->controls[WAITING],
                                            play->controls[LATEST]};
-    if (!fk_has_press(shape, images, 3))
-        memcpy(play->controls[WAITING], play->controls[LATEST], shape->size);
+    if (!fk_has_press(shape, images, 3)) let_latest_wait(play);
     return status;
 }
 
 static void send_input(fk_play *play, uint64_t tick) {
-    const size_t size = play->client->protocol.input.size;
-    if (fk_client_add_input(play->client, tick, play->controls[WAITING]) != FK_OK) return;
-    memcpy(play->controls[LAST_INPUT], play->controls[WAITING], size);
-    memcpy(play->controls[WAITING], play->controls[LATEST], size);
+    if (fk_client_add_input(play->client, tick, play->controls[WAITING], play->seen) != FK_OK)
+        return;
+    memcpy(play->controls[LAST_INPUT], play->controls[WAITING], play->client->protocol.input.size);
+    let_latest_wait(play);
 }
 
 static void start_or_stop_predicting(fk_play *play) {

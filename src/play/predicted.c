@@ -87,17 +87,12 @@ static bool take_on_spawn(fk_play *play, fk_entity entity, bool is_repeat) {
     return true;
 }
 
-static fk_entity local_at(const fk_world *world, uint32_t place) {
-    return fk_entity_of_handle(
-        fk_slots_of(&fk_entity_table_type, fk_entity_table_of(world, true)).by_place[place], true);
-}
-
 fk_status fk_take_on_spawns(fk_play *play, uint64_t last_birth, bool is_repeat) {
     fk_world *world = play->world;
     if (world->last_birth == last_birth) return FK_OK;
     // What is not predicted is left to the server, or it would be drawn twice.
     for (uint32_t place = 0; place < fk_entity_table_of(world, true)->count;) {
-        const fk_entity entity = local_at(world, place++);
+        const fk_entity entity = fk_entity_in_place(world, true, place++);
         if (!fk_is_spawned_after(fk_world_birth(world, entity), last_birth) ||
             fk_is_predicted_by(&play->rules, world, entity, play->client->owner))
             continue;
@@ -105,7 +100,7 @@ fk_status fk_take_on_spawns(fk_play *play, uint64_t last_birth, bool is_repeat) 
         place = 0;
     }
     for (uint32_t place = 0; place < fk_entity_table_of(world, true)->count; place++) {
-        const fk_entity entity = local_at(world, place);
+        const fk_entity entity = fk_entity_in_place(world, true, place);
         if (fk_is_spawned_after(fk_world_birth(world, entity), last_birth) &&
             !take_on_spawn(play, entity, is_repeat))
             return FK_NO_MEMORY;

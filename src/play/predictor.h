@@ -62,6 +62,7 @@ struct fk_play {
     void *input, *neutral; ///< For the step.
     /// The images of the last input, of the controls that wait for a tick, and of the latest ones.
     unsigned char controls[3][FK_INPUT_IMAGE_ROOM];
+    fk_drawn_moment seen; ///< When those that wait were given.
 
     fk_play_stats stats;
     fk_string correction;

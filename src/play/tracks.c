@@ -179,7 +179,8 @@ bool fk_track_cede(fk_interpolator *interpolator, fk_entity entity) {
     const fk_entity holder = fk_entity_in_slot(interpolator->drawn.world, slot);
     const fk_keyframe *last = track->newest;
     // An earlier entity of the slot is drawn to its end.
-    const bool has_earlier = holder.bits && holder.bits != entity.bits && !track->predicted.bits;
+    const bool has_earlier =
+        holder.bits && holder.bits != entity.bits && holder.bits != track->predicted.bits;
     if (!has_earlier || (last && last->entity.bits == entity.bits)) clear(interpolator, track);
     last = track->newest;
     const fk_keyframe end = {.tick = interpolator->client->inbox.newest_tick};

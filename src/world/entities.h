@@ -21,6 +21,13 @@ static inline fk_entity fk_latest_in_slot(const fk_world *world, uint32_t slot) 
     return (fk_entity){fk_handle_of(slot, fk_generation_in(world, slot)).bits};
 }
 
+/// One of the shared or of the local entities, by its place among those.
+static inline fk_entity fk_entity_in_place(const fk_world *world, bool is_local, uint32_t place) {
+    return fk_entity_of_handle(
+        fk_slot_map_handle_at(&fk_entity_table_type, fk_entity_table_of(world, is_local), place),
+        is_local);
+}
+
 /// The entity that has the slot, whose top bit is the local one, or null.
 fk_entity fk_entity_in_slot(const fk_world *world, uint32_t slot);
 

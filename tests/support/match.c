@@ -56,6 +56,7 @@ static void shoot(const fk_tick *tick, fk_entity shooter) {
     if (shot_log_count(&log) == 4) shot_log_remove(&log, 0);
     assert_ok(shot_log_push(&log, (uint32_t)tick->number));
     if (!tick->is_server && !tick->is_repeat) ((seat *)tick->context)->shot_sounds++;
+    if (tick->drawn) assert_ok(fk_world_add(tick->drawn, fk_world_spawn(tick->drawn), DRONE, NULL));
 }
 
 static void step(const fk_tick *tick) {
@@ -218,7 +219,7 @@ void run(double ticks) {
          game.moment++) {
         if (game.moment % PARTS == 0 && match_time() >= game.paused_until) serve();
         for (seat *s = game.seats; s < game.seats + game.seat_count; s++) {
-            if (match_time() >= s->next_frame && match_time() >= s->paused_until) frame(s);
+            if (match_time() + 1e-6 >= s->next_frame && match_time() >= s->paused_until) frame(s);
             fk_link_sim_tick(s->up);
             fk_link_sim_tick(s->down);
         }

@@ -1,5 +1,6 @@
 // A small game on a server and its clients, in simulated time, over links that delay by parts of a
-// tick. Pawns walk by input and shoot bolts. Drones are the server's alone.
+// tick. Pawns walk by input and shoot bolts. Drones are the server's alone, though a
+// shot leaves one in the drawn world as its flash.
 #ifndef TESTS_MATCH_H
 #define TESTS_MATCH_H
 

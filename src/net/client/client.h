@@ -139,7 +139,8 @@ bool fk_has_state_for(void *client, const fk_message *message);
 fk_status fk_client_check_packet_size(const fk_client *client);
 
 /// fk_client_input() for an image.
-fk_status fk_client_add_input(fk_client *client, uint64_t tick, const unsigned char *image);
+fk_status fk_client_add_input(fk_client *client, uint64_t tick, const unsigned char *image,
+                              fk_drawn_moment seen);
 
 // Which ticks have arrived: inbox.c
 

@@ -40,13 +40,14 @@ fk_status fk_client_send(fk_client *client, uint32_t type, const void *value) {
     return status;
 }
 
-fk_status fk_client_add_input(fk_client *client, uint64_t tick, const unsigned char *image) {
+fk_status fk_client_add_input(fk_client *client, uint64_t tick, const unsigned char *image,
+                              fk_drawn_moment seen) {
     const fk_input_ring *ring = &client->inputs.ring;
     if (ring->has_newest && !fk_is_before(ring->newest, tick)) return FK_EXISTS;
     if (client->connection.received.newest &&
         fk_is_before(client->inbox.newest_tick + FK_MAX_INPUT_LEAD, tick))
         return FK_TOO_LARGE;
-    fk_input_sender_add(&client->inputs, tick, image);
+    fk_input_sender_add(&client->inputs, tick, image, seen);
     return FK_OK;
 }
 
@@ -54,7 +55,7 @@ fk_status fk_client_input(fk_client *client, uint64_t tick, const void *input) {
     unsigned char image[FK_INPUT_IMAGE_ROOM];
     if (!client->protocol.declared.input || !input) return FK_INVALID;
     const fk_status status = fk_input_from_value(&client->protocol.input, input, image);
-    return status == FK_OK ? fk_client_add_input(client, tick, image) : status;
+    return status == FK_OK ? fk_client_add_input(client, tick, image, client->inputs.seen) : status;
 }
 
 fk_status fk_client_leave(fk_client *client, const char *reason) {

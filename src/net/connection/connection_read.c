@@ -7,6 +7,7 @@
 
 // A packet with no reference is taken after a gap of up to so many times what its bits can count.
 #define MOST_PERIODS 8
+#define MOST_RISE 16
 
 // The header has too few bits of the sequence number, so the check decides. The sender's reference
 // was acknowledged, which leaves a few numbers. Older ones are tried only to tell a repeat.
@@ -114,6 +115,12 @@ static void add_sample(fk_round_trip *trip, uint64_t ticks) {
     trip->mean = (7 * trip->mean + sample + (sample > trip->mean ? 7 : 0)) / 8;
 }
 
+// A client's clock goes by this, so a pause of the server must not count in full.
+static void add_clients_sample(fk_round_trip *trip, uint64_t ticks) {
+    const uint64_t most = trip->mean ? 2 * trip->mean / 256 + MOST_RISE : ticks;
+    add_sample(trip, ticks < most ? ticks : most);
+}
+
 static void apply_ack(fk_connection *connection, const fk_ack *ack) {
     fk_sent_window *sent = &connection->sent;
     // One long silence says little about the next.
@@ -134,7 +141,8 @@ void fk_connection_end_read(fk_connection *connection, const fk_incoming *in, bo
     }
     const uint64_t reference = in->header.sequence - in->header.distance;
     if (reference > connection->received.reference && reference == connection->timed_ack)
-        add_sample(&connection->round_trip, connection->tick - connection->timed_ack_tick + 1);
+        add_clients_sample(&connection->round_trip,
+                           connection->tick - connection->timed_ack_tick + 1);
     fk_received_add(&connection->received, in->header.sequence, reference);
     fk_fragments_accept(&connection->streams, &in->fragments);
     if (in->ack.sequence > connection->sent.resolved) apply_ack(connection, &in->ack);

@@ -15,16 +15,17 @@ size_t fk_most_input_size(const fk_shape *shape) {
     return bits / 8;
 }
 
-static uint32_t delay_at(const fk_input_sender *sender, uint64_t tick) {
+static uint32_t delay_at(uint64_t tick, fk_drawn_moment seen) {
+    if (!seen.is_known) return 0;
     const double units =
-        ((double)(int64_t)(tick - sender->seen.tick) - sender->seen.fraction) * FK_DELAY_UNITS;
-    if (!sender->has_seen) return 0;
+        ((double)(int64_t)(tick - seen.moment.tick) - seen.moment.fraction) * FK_DELAY_UNITS;
     return units <= 0 ? 1 : units >= FK_MOST_DELAY - 1 ? FK_MOST_DELAY : (uint32_t)(units + 1.5);
 }
 
-void fk_input_sender_add(fk_input_sender *sender, uint64_t tick, const unsigned char *image) {
+void fk_input_sender_add(fk_input_sender *sender, uint64_t tick, const unsigned char *image,
+                         fk_drawn_moment seen) {
     fk_input *input = fk_input_place(&sender->ring, tick);
-    *input = (fk_input){tick, delay_at(sender, tick), true};
+    *input = (fk_input){tick, delay_at(tick, seen), true};
     memcpy(fk_input_image(input), image, sender->ring.protocol->input.size);
     sender->ring.newest = tick;
     sender->ring.has_newest = true;

@@ -80,12 +80,17 @@ typedef struct fk_input_arrival {
 
 #define FK_KEPT_ARRIVALS 16
 
+/// What a client's interpolator was drawing, if it has one.
+typedef struct fk_drawn_moment {
+    bool is_known;
+    fk_moment moment;
+} fk_drawn_moment;
+
 typedef struct fk_input_sender {
     fk_input_ring ring;
     uint64_t acked;
     bool has_acked;
-    bool has_seen;
-    fk_moment seen;                              ///< What the interpolator drew last.
+    fk_drawn_moment seen;                        ///< In the last frame.
     fk_input_arrival arrivals[FK_KEPT_ARRIVALS]; ///< Until the clock takes them.
     uint32_t arrival_count;
 } fk_input_sender;
@@ -96,7 +101,8 @@ void fk_input_sender_clear(fk_input_sender *sender);
 size_t fk_most_input_size(const fk_shape *shape);
 
 /// The tick is later than the newest.
-void fk_input_sender_add(fk_input_sender *sender, uint64_t tick, const unsigned char *image);
+void fk_input_sender_add(fk_input_sender *sender, uint64_t tick, const unsigned char *image,
+                         fk_drawn_moment seen);
 
 /// Writes as many of the newest as fit, and returns their size. `tick` is that of the packet which
 /// this one acknowledges.
