@@ -85,6 +85,7 @@ void add_container_tick_cases(std::vector<Case> &cases);
 void add_world_cases(std::vector<Case> &cases);
 void add_prefab_cases(std::vector<Case> &cases);
 void add_server_cases(std::vector<Case> &cases);
+void add_prediction_cases(std::vector<Case> &cases);
 void add_build_cases(std::vector<Case> &cases, size_t map_types);
 
 } // namespace bench

@@ -8,7 +8,7 @@ target_link_libraries(fuzz_replay PUBLIC fuzz_parts)
 target_link_libraries(fuzz_libfuzzer PUBLIC fuzz_parts)
 add_custom_target(fuzzers)
 
-foreach(name block client connection delta payload save server trace value)
+foreach(name block client connection delta payload play save server trace value)
     add_library(fuzz_target_${name} OBJECT ${name}.c)
     target_link_libraries(fuzz_target_${name} PRIVATE fuzz_parts)
     add_executable(replay_${name})

@@ -7,7 +7,7 @@ shift
 export CMOCKA_TEST_ABORT=1
 
 if [ $# != 1 ]; then
-    [ $# != 0 ] || set -- block save client connection delta payload server trace value
+    [ $# != 0 ] || set -- block save client connection delta payload play server trace value
     printf '%s\n' "$@" | xargs -n 1 -P "${JOBS:-2}" sh "$0" "$build"
     exit
 fi

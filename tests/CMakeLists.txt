@@ -71,6 +71,7 @@ endif()
 # `make test-platforms` and `make test-data` run these, and write_stored is for new formats.
 firkin_add_program(transcript platforms/transcript.c)
 firkin_add_program(real_data real_data.c)
+firkin_add_program(real_inputs real_inputs.c)
 firkin_add_program(write_stored stored/write.c)
 
 # Built for their warnings and for the linter; tests build their own copies.

@@ -21,7 +21,7 @@ static fk_predicted *add(fk_play *play, fk_entity id, uint64_t since) {
 static uint64_t kind_of(const fk_play *play, const fk_world *world, fk_entity entity) {
     const fk_played_components *all = fk_components_of(play);
     const uint32_t owner = fk_world_owner(world, entity);
-    uint64_t kind = owner;
+    uint64_t kind = fk_hash_u64(owner, FK_ROOT_43);
     for (uint32_t index = 1; index < all->count; index++)
         if (fk_is_expected(play, &all->items[index], owner, true) &&
             fk_world_has(world, entity, (fk_component){index}))
@@ -69,7 +69,7 @@ static uint64_t distance(uint64_t tick, uint64_t other) {
 static fk_predicted *find_orphan(const fk_play *play, uint64_t kind, uint64_t tick) {
     fk_predicted *best = NULL;
     FK_EACH_PREDICTED(one, play)
-    if (!one->id.bits && one->drawn.bits && one->kind == kind &&
+    if (fk_is_orphan(one) && one->drawn.bits && one->kind == kind &&
         distance(one->since, tick) <= MOST_SHIFT &&
         (!best || distance(one->since, tick) < distance(best->since, tick)))
         best = one;
@@ -183,8 +183,7 @@ void fk_release(fk_play *play, fk_predicted *one) {
     const fk_entity id = one->id;
     const bool stays_drawn = one->drawn.bits == id.bits && fk_client_has(play, id);
     fk_make_orphan(play, one);
-    one->orphaned_for = 0x1p62; // No spawn can take its place.
-    one->kind = 0;
+    one->is_gone = true;
     if (stays_drawn) one->drawn = (fk_entity){0};
     if (!fk_entity_is_local(id)) fk_track_resume(play->interpolator, id);
 }

@@ -25,7 +25,7 @@ typedef struct fk_predicted {
     double orphaned_for; ///< In seconds.
 
     bool is_new;  ///< The server's state has not been applied yet.
-    bool is_gone; ///< The client no longer has it.
+    bool is_gone; ///< The client no longer has it, or no longer predicts it.
     bool is_due;  ///< The server has spoken of this tick:
     uint64_t due;
     uint64_t checked; ///< The last such tick that it has been compared with.
@@ -77,6 +77,10 @@ struct fk_play {
 
 static inline fk_entity_snapshot **fk_past_of(fk_predicted *one, uint64_t tick) {
     return &one->past[tick % FK_PREDICTED_TICKS];
+}
+
+static inline bool fk_is_orphan(const fk_predicted *one) {
+    return !one->id.bits && !one->is_gone;
 }
 
 static inline bool fk_is_servers(const fk_predicted *one) {

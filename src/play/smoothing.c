@@ -120,8 +120,8 @@ static bool is_to_be_drawn(const fk_play *play, fk_predicted *one) {
 static fk_status age(fk_play *play, fk_predicted *one, double seconds) {
     one->error_share *= SMOOTHING_TIME / (SMOOTHING_TIME + seconds);
     if (one->error_to && one->error_share < LEAST_ERROR_SHARE) set_error(play, one, NULL);
-    if (!one->id.bits) one->orphaned_for += seconds;
-    if (is_to_be_drawn(play, one) || (!one->id.bits && one->orphaned_for < ORPHAN_TIME))
+    if (fk_is_orphan(one)) one->orphaned_for += seconds;
+    if (is_to_be_drawn(play, one) || (fk_is_orphan(one) && one->orphaned_for < ORPHAN_TIME))
         return FK_OK;
     const fk_status status = fk_drawn_destroy(&play->interpolator->drawn, one->drawn, false);
     if (status != FK_OK) return status;

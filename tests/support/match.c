@@ -65,7 +65,8 @@ static void step(const fk_tick *tick) {
     if (!tick->is_server) ((seat *)tick->context)->first_runs += !tick->is_repeat;
     for (fk_query q = fk_world_query(world, &BOLT, 1); fk_query_next(&q);)
         if (--bolt_in(&q, BOLT)->life == 0) fk_world_destroy(world, q.entity);
-    for (fk_query q = fk_world_query(world, &PAWN, 1); fk_query_next(&q);) {
+    const fk_component of_pawns[] = {PAWN, BODY, SHOT_LOG};
+    for (fk_query q = fk_world_query(world, of_pawns, 3); fk_query_next(&q);) {
         const controls *input = fk_tick_input(tick, q.entity);
         body *own = body_in(&q, BODY);
         own->speed = 0.93F * own->speed + 0.0717F * (float)input->push;
@@ -204,7 +205,7 @@ static void frame(seat *s) {
         expect(fk_play_advance(s->play,
                                s->most_seconds > 0 ? fmin(seconds, s->most_seconds) : seconds,
                                &s->controls),
-               false);
+               s->is_deceived);
     size = fk_client_write(s->client, bytes, sizeof bytes);
     assert_ok(fk_link_sim_send(s->up, bytes, size));
     s->packets_sent += size > 0;

@@ -70,6 +70,7 @@ typedef struct seat {
     double last_frame, next_frame;
     double paused_until, stalled_until; ///< Its frames stop, or its link delivers nothing.
     double most_seconds;                ///< The game clamps a frame's time to this, unless it is 0.
+    bool is_deceived; ///< The server's packets are forged, so its advance may fail.
     uint64_t frames, packets_sent;
     size_t most_bytes_received; ///< In a tick.
     uint64_t first_runs, shot_sounds;
