@@ -102,13 +102,24 @@ static fk_status find_peers(fk_authority *authority) {
     return FK_OK;
 }
 
+static void round_if_predicted(const fk_authority *authority, fk_entity entity, uint32_t owner) {
+    if (fk_is_predicted_by(&authority->rules, authority->world, entity, owner))
+        fk_round_entity(&authority->components, authority->world, entity);
+}
+
 // A client starts from quantized values, so it stays in step only if the server does too.
 static void round_predicted(const fk_authority *authority) {
-    fk_world *world = authority->world;
-    for (uint32_t place = 0; place < fk_entity_table_of(world, false)->count; place++) {
-        const fk_entity entity = fk_entity_in_place(world, false, place);
-        if (fk_is_predicted_by(&authority->rules, world, entity, fk_world_owner(world, entity)))
-            fk_round_entity(&authority->components, world, entity);
+    const fk_world *world = authority->world;
+    const fk_header *table = fk_entity_table_of(world, false);
+    const uint32_t *owners = (const void *)fk_body(&fk_entity_table_type, table);
+    for (uint32_t place = 0; place < table->count; place++)
+        if (owners[place] != FK_NO_OWNER)
+            round_if_predicted(authority, fk_entity_in_place(world, false, place), owners[place]);
+    const fk_component marker = authority->rules.also_predicted;
+    for (size_t row = 0; row < fk_world_count_of(world, marker); row++) {
+        const fk_entity entity = fk_world_entity_at(world, marker, row);
+        if (fk_world_owner(world, entity) == FK_NO_OWNER)
+            round_if_predicted(authority, entity, FK_NO_OWNER);
     }
 }
 

@@ -36,17 +36,29 @@ static void seek_any(const fk_world *world, const fk_query_terms *terms, uint64_
     }
 }
 
-// Narrows what is pending to the matches. False if a term lacks the whole page.
-static bool match(const fk_world *world, const fk_query_terms *terms, fk_query_batch *batch) {
+// The first page from that one on which the storage has, or one past any. A client's world has
+// long gaps, so it looks at eight at a time.
+static uint64_t next_page(const fk_world *world, uint32_t index, uint32_t number) {
+    const fk_pages pages = fk_storage_pages(world, index);
+    for (; number + 8 <= pages.count; number += 8) {
+        const uint32_t *at = pages.offsets + number;
+        if (fk_load(at, 8) | fk_load(at + 2, 8) | fk_load(at + 4, 8) | fk_load(at + 6, 8)) break;
+    }
+    while (number < pages.count && !pages.offsets[number]) number++;
+    return number < pages.count ? number : UINT32_MAX;
+}
+
+// Narrows what is pending to the matches, and returns the next rank that may have any.
+static uint64_t match(const fk_world *world, const fk_query_terms *terms, fk_query_batch *batch) {
     const uint32_t number = batch->first_rank / FK_PAGE_SLOTS;
     const uint32_t place = batch->first_rank % FK_PAGE_SLOTS;
     for (size_t i = 0; i < terms->count && batch->pending; i++) {
         const fk_page *page = fk_storage_page(world, terms->components[i], number);
         batch->pending &= page ? page->present[place / 64] : 0;
-        if (!page) return false;
+        if (!page) return next_page(world, terms->components[i], number) * FK_PAGE_SLOTS;
         batch->rows[i] = page->rows + place;
     }
-    return true;
+    return (uint64_t)batch->first_rank + 64;
 }
 
 static void seek_match(const fk_world *world, const fk_query_terms *terms, uint64_t from,
@@ -61,7 +73,7 @@ static void seek_match(const fk_world *world, const fk_query_terms *terms, uint6
     while (from < end && !batch->pending) {
         batch->first_rank = (uint32_t)from / 64 * 64;
         batch->pending = UINT64_MAX << from % 64;
-        from = fk_align_up(from + 1, match(world, terms, batch) ? 64 : FK_PAGE_SLOTS);
+        from = match(world, terms, batch);
         drop_spawned(world, terms, batch);
     }
 }
