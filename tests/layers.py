@@ -21,7 +21,8 @@ LAYERS = {
     "codec": "codec load_report",
     "world": "history import list query world",
     "save": "save",
-    "net": "client link_sim packet_sizes server",
+    "net": "client link_sim packet_sizes protocol server",
+    "play": "clock interpolator play rewinder",
     "adapters": "enet",
 }
 ORDER = list(LAYERS)
