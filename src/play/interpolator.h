@@ -67,8 +67,8 @@ fk_status fk_interpolate(fk_interpolator *interpolator, double seconds);
 
 // Keyframes: tracks.c
 
-/// An fk_observer's.
-void fk_track_arrival(void *interpolator, const fk_arrival *arrival);
+/// An fk_observer's, whose context is the interpolator.
+void fk_track_arrival(void *context, const fk_arrival *arrival);
 
 /// Starts every track again, but those of predicted entities.
 fk_status fk_tracks_refresh(fk_interpolator *interpolator);

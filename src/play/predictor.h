@@ -99,8 +99,8 @@ static inline bool fk_client_has(const fk_play *play, fk_entity entity) {
 
 // Which entities are predicted: predicted.c
 
-/// The interpolator's `on_change`.
-void fk_consider_entity(void *play, fk_entity entity);
+/// The interpolator's `on_change`, whose context is the play.
+void fk_consider_entity(void *context, fk_entity entity);
 
 /// Takes on all that are to be predicted and are not yet.
 fk_status fk_search_entities(fk_play *play);

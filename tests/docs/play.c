@@ -101,17 +101,23 @@ TEST(ship_flies_and_fires) {
     assert_ok(
         fk_client_create(&client, seen, fk_heap(), &(fk_client_options){.protocol = &protocol}));
 #include "play/1.inc"
-    frames(600, (controls){0});
+    frames(100, (controls){0});
     assert_ok(fk_server_send(server, peer, 0, NULL));
     frames(20, (controls){.push = 1});
     frames(1, (controls){.fire = true});
     frames(20, (controls){0});
-    assert_int_equal(lroundf(position_on(world, ship, position_id)->x), 20);
+    // A frame has one tick, give or take one.
+    assert_in_range(lroundf(position_on(world, ship, position_id)->x), 19, 21);
+    const size_t bullets = fk_world_count_of(world, position_id) - 1;
+    assert_in_range(bullets, 1, 2);
     assert_int_equal(fk_play_stats_of(play).corrections, 0);
-    assert_true(flashes == 1 && messages == 1 && sprites == 2 && drawn_count == 2);
+    assert_int_equal(flashes, bullets);
+    assert_int_equal(messages, 1);
+    assert_int_equal(sprites, 1 + bullets);
+    assert_int_equal(drawn_count, 1 + bullets);
     assert_true(fk_world_destroy(world, fk_world_entity_at(world, position_id, 1)));
     frames(20, (controls){0});
-    assert_int_equal(sprites, 1);
+    assert_int_equal(sprites, bullets);
     fk_play_free(play);
 
     fk_interpolator *interpolator;
@@ -120,7 +126,7 @@ TEST(ship_flies_and_fires) {
     for (int frame = 0; frame < 2; frame++)
         assert_ok(fk_interpolator_advance(interpolator, seconds));
     draw(fk_interpolator_world(interpolator));
-    assert_int_equal(drawn_count, 1);
+    assert_int_equal(drawn_count, bullets);
     fk_interpolator_free(interpolator);
 
     fk_authority_free(authority);

@@ -245,8 +245,9 @@ TEST(another_protocol_closes_both_sides_with_what_differs) {
     for (int i = 0; i < 4; i++) {
         static const char *const words[] = {
             "closed mismatch: the message \"note\" differs between the server and the client",
-            "closed mismatch: the message \"gauge\" is sent by the server, but the client does not "
-            "expect it",
+            ("closed mismatch: the message \"gauge\" is sent by the server, but the client does "
+             "not "
+             "expect it"),
             "closed mismatch: the setting \"input\" differs between the server and the client",
             "closed mismatch: the setting \"tick_rate\" differs between the server and the client"};
         fk_protocol other = match_protocol;

@@ -35,8 +35,8 @@ static void read_input(fk_decoder *in, const fk_shape *shape, unsigned form, fk_
         fk_read_image(in, shape, fk_input_image(input), base, 0);
     }
     if (form & FK_INPUTS_HAVE_DELAYS && fk_read_bits(in, 1))
-        input->delay +=
-            (uint32_t)fk_unzigzag(fk_read_number(in, FK_CONTEXT_TICK_ERROR, 2 * FK_MOST_DELAY) + 1);
+        input->delay += (uint32_t)fk_unzigzag(
+            fk_read_number(in, FK_CONTEXT_TICK_ERROR, (uint64_t)2 * FK_MOST_DELAY) + 1);
     fk_expect(in, input->delay <= FK_MOST_DELAY, FK_CORRUPT);
 }
 

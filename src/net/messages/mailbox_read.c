@@ -40,7 +40,7 @@ fk_mail fk_mailbox_inspect(const fk_mailbox *box, const fk_incoming *packet, fk_
                    FK_CORRUPT);
     }
     if (!box->protocol->declared.message_count) return (fk_mail){0};
-    const size_t front = (size_t)fk_read_varint(payload, 2 * FK_MAX_PACKET_SIZE);
+    const size_t front = (size_t)fk_read_varint(payload, (uint64_t)2 * FK_MAX_PACKET_SIZE);
     const fk_mail mail = {{fk_read_bytes(payload, front / 2), front / 2}, front % 2};
     if (mail.batch.data && mail.batch.size)
         fk_require(payload, is_sound(box, mail.batch, false), FK_CORRUPT);

@@ -61,7 +61,7 @@ enum { FK_MODEL_STREAM, FK_TRANSFER_STREAM, FK_MESSAGE_STREAM };
 enum { FK_COMPONENT_TERM, FK_MESSAGE_TERM, FK_SETTING_TERM };
 
 /// An input's image is no larger, with the bytes that are readable after it.
-#define FK_INPUT_IMAGE_ROOM (2 * FK_MAX_INPUT_SIZE)
+#define FK_INPUT_IMAGE_ROOM ((size_t)2 * FK_MAX_INPUT_SIZE)
 
 /// `declared` may be NULL. It is safe to free even after a failure.
 fk_status fk_protocol_init(fk_compiled_protocol *protocol, const fk_world *world,
