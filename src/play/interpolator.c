@@ -112,6 +112,7 @@ static double most_extrapolation(const fk_interpolator *interpolator, const fk_t
                                  double time) {
     const double most = interpolator->client->protocol.declared.tick_rate / 8.0;
     if (interpolator->shows_newest) return 0;
+    if (track->next) return most; // It is about to go, and its last updates were lost.
     return fk_clamp(1 + track->needed_delay +
                         fk_clamp(time - time_of(interpolator, interpolator->newest), 0, most),
                     0, most);
@@ -149,11 +150,18 @@ static bool link(const fk_interpolator *interpolator, const fk_keyframe *shown) 
     return false;
 }
 
+// An entity that is known at one tick alone has no motion, so a second frame would show it frozen.
+static bool was_glimpsed(const fk_track *track) {
+    const fk_keyframe *shown = track->shown;
+    return shown && track->next && !track->next->snapshot && shown->still_until == shown->tick &&
+           !fk_are_of_one_entity(shown->older, shown);
+}
+
 static fk_status draw(fk_interpolator *interpolator, uint32_t slot, fk_track *track, double ticks) {
     track->delay +=
         fk_clamp(track->needed_delay - track->delay, -DELAY_FALL * ticks, DELAY_RISE * ticks);
     const double time = fk_drawn_time(interpolator) - track->delay;
-    fk_status status = FK_OK;
+    fk_status status = was_glimpsed(track) ? apply_next(interpolator, slot, track) : FK_OK;
     while (status == FK_OK && track->next && time_of(interpolator, track->next->tick) <= time)
         status = apply_next(interpolator, slot, track);
     track->is_active = track->next != NULL;
