@@ -11,7 +11,8 @@ typedef struct walk {
     const fk_played_component *component;
     const fk_blend *blend;
     double ticks;
-    unsigned char *value; // NULL to learn speeds.
+    unsigned char *value; // NULL to learn speeds, or to look for a teleport.
+    bool *has_teleport;
 } walk;
 
 // A float, and a bit for each state that has it in use.
@@ -49,7 +50,7 @@ static void add_to(const walk *w, place at, double amount) {
 static void move_in_a_line(const walk *w, place at, double *top_speed) {
     const double before = velocity_after(w, at, FK_BEFORE),
                  velocity = velocity_after(w, at, FK_FROM);
-    if (!w->value) {
+    if (!w->value && !w->has_teleport) {
         const double kept = -larger(-magnitude(before), -magnitude(velocity));
         if (kept > 0) *top_speed = larger(*top_speed * SPEED_MEMORY, kept);
         return;
@@ -57,9 +58,11 @@ static void move_in_a_line(const walk *w, place at, double *top_speed) {
     const double usual =
         larger(*top_speed, larger(magnitude(before), magnitude(velocity_after(w, at, FK_TO))));
     const bool is_known = usual > 0 || at.states & (1U << FK_BEFORE | 1U << FK_AFTER);
-    add_to(w, at,
-           w->ticks *
-               (is_known && magnitude(velocity) > TELEPORT_RATIO * usual ? before : velocity));
+    const bool teleports = is_known && magnitude(velocity) > TELEPORT_RATIO * usual;
+    if (w->value)
+        add_to(w, at, w->ticks * (teleports ? before : velocity));
+    else
+        *w->has_teleport |= teleports;
 }
 
 static void turn_angle(const walk *w, place at, const fk_field *field) {
@@ -157,9 +160,15 @@ static void walk_whole(const walk *w) {
 
 void fk_add_motion(const fk_played_component *component, const fk_blend *blend, double ticks,
                    void *value) {
-    if (value && ticks != 0) walk_whole(&(walk){component, blend, ticks, value});
+    if (value && ticks != 0) walk_whole(&(walk){component, blend, ticks, value, NULL});
 }
 
 void fk_learn_speeds(const fk_played_component *component, const fk_blend *blend) {
-    if (blend->states[FK_BEFORE]) walk_whole(&(walk){component, blend, 0, NULL});
+    if (blend->states[FK_BEFORE]) walk_whole(&(walk){component, blend, 0, NULL, NULL});
+}
+
+bool fk_has_teleport(const fk_played_component *component, const fk_blend *blend) {
+    bool found = false;
+    walk_whole(&(walk){component, blend, 0, NULL, &found});
+    return found;
 }

@@ -95,6 +95,19 @@ static void adapt_delay(fk_interpolator *interpolator, fk_track *track) {
     }
 }
 
+// An entity that teleports right after it comes has no motion to show until then, so it comes
+// later.
+static void skip_first_teleport(const fk_interpolator *interpolator, const fk_track *track,
+                                fk_keyframe *first, const fk_snapshot_blend *blend) {
+    if (blend->states[FK_BEFORE] || track->shown == first) return;
+    for (uint32_t i = 0; i < first->snapshot->count; i++) {
+        const uint32_t index = first->snapshot->items[i].index;
+        const fk_blend one = fk_blend_of(blend, index);
+        if (fk_has_teleport(fk_played(&interpolator->components, index), &one))
+            first->tick = first->still_until = first->newer->tick;
+    }
+}
+
 static bool add_arrival(fk_interpolator *interpolator, const fk_arrival *arrival,
                         fk_entity entity) {
     const fk_inbox *inbox = &interpolator->client->inbox;
@@ -121,6 +134,7 @@ static bool add_arrival(fk_interpolator *interpolator, const fk_arrival *arrival
     if (!continues) return true;
     const fk_snapshot_blend blend = fk_blend_after(last);
     fk_learn_entity_speeds(&interpolator->components, &blend);
+    skip_first_teleport(interpolator, track, last, &blend);
     return true;
 }
 
