@@ -24,6 +24,6 @@ firkin_add_example(engine.cpp "[0-9][0-9][0-9] bytes bring the client to 100 thi
 if(FIRKIN_BUILD_ENET)
     foreach(name server client)
         add_executable(example_net_${name} net/${name}.c)
-        target_link_libraries(example_net_${name} PRIVATE firkin::enet)
+        target_link_libraries(example_net_${name} PRIVATE firkin_ships firkin::enet)
     endforeach()
 endif()

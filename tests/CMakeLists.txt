@@ -59,6 +59,11 @@ foreach(name watched/readers watched/writers)
     target_link_libraries(${target} PRIVATE Threads::Threads)
 endforeach()
 
+foreach(name checks game targets)
+    firkin_add_test(tools/demo/${name} tools/demo/${name}.c)
+endforeach()
+firkin_add_script_test(tools/demo/netcode)
+
 firkin_add_program(traveller save/traveller.c)
 firkin_add_script_test(tools/cli/command $<TARGET_FILE:firkin_tool>)
 firkin_add_script_test(tools/cli/saves $<TARGET_FILE:firkin_tool> $<TARGET_FILE:traveller>)

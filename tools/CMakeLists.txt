@@ -1,10 +1,15 @@
+# The demos play the example's game, and so do the example's own programs.
+file(GLOB game CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/ships/*.c)
+add_library(firkin_ships STATIC ${game})
+target_include_directories(firkin_ships PUBLIC ${PROJECT_SOURCE_DIR}/examples)
+target_link_libraries(firkin_ships PUBLIC firkin $<$<PLATFORM_ID:Linux>:m>)
+
 # Everything but main() is a library, so that the tests can reach it.
 file(GLOB parts CONFIGURE_DEPENDS cli/*.c common/*.c demo/*.c replay/*.c)
 list(FILTER parts EXCLUDE REGEX "/main[.]c$")
 add_library(firkin_tool_parts STATIC ${parts})
 target_include_directories(firkin_tool_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(firkin_tool_parts PUBLIC firkin $<$<PLATFORM_ID:Linux>:m>
-                                               $<$<PLATFORM_ID:Darwin>:iconv>)
+target_link_libraries(firkin_tool_parts PUBLIC firkin_ships $<$<PLATFORM_ID:Darwin>:iconv>)
 
 # scripts/web_demo.sh builds this for WebAssembly. Here it is compiled for its warnings.
 if(FIRKIN_BUILD_TESTS)

@@ -10,7 +10,7 @@ cd "$work"
 
 fail() {
     echo "$1"
-    grep -v -e '^tick ' -e '^time ' ./*.log
+    grep -v -e '^tick ' -e '^drawn ' ./*.log
     exit 1
 }
 
@@ -37,6 +37,14 @@ says() {
     grep -q -e "$2" "$1.log" || fail "$1 did not say /$2/"
 }
 
+# Usage: awaits NAME PATTERN
+awaits() {
+    until grep -q -e "$2" "$1.log"; do
+        kill -0 "$(cat "$1.pid")" || says "$1" "$2"
+        sleep 0.05
+    done
+}
+
 # Usage: rejects PATTERN COMMAND...
 rejects() {
     pattern=$1
@@ -51,63 +59,75 @@ rejects '--port needs a value' "$server" --port
 rejects 'from 1 to 8, not "9"' "$server" --players 9
 rejects 'from 1 to 65535, not "80x"' "$client" --port 80x
 rejects '"1.2.3.x" is no IPv4 address' "$client" --address 1.2.3.x
+rejects 'at most 127 bytes' "$client" --say "$(printf %0128d 0)"
 
 start server "$server" --port 0 --trace
-until grep -q '^listening' server.log; do
-    kill -0 "$(cat server.pid)" || fail "the server never listened"
-    sleep 0.05
-done
+awaits server '^listening'
 port=$(sed -n 's/^listening on 127\.0\.0\.1 port //p' server.log)
 rejects "cannot listen on 127.0.0.1 port $port" "$server" --port "$port"
-rejects '^refused: the component "position" differs' "$stranger" --port "$port"
+rejects '^refused: the component "body" differs' "$stranger" --port "$port"
 
-start near "$client" --port "$port" --lag 3 --trace
-start far "$client" --port "$port" --lag 9 --trace
-for name in near far server; do finish $name 0; done
-says server '^refused a client: the component "position" differs'
+start Ann "$client" --port "$port" --name Ann --say 'Hello from Ann' --seconds 5 --trace
+awaits Ann '^joined as player 1$'
+start Bob "$client" --port "$port" --name Bob --say 'Hello from Bob' --seconds 4 --trace
+rejects '^refused: that name is taken$' "$client" --port "$port" --name Ann
+for name in Ann Bob server; do finish $name 0; done
+says server '^refused a client: the component "body" differs'
+says server '^refused a client: that name is taken$'
+says server '^player 1 has left$'
+says server '^player 2 has left$'
+says Ann '^<Ann> Hello from Ann$'
+says Ann '^<Bob> Hello from Bob$'
+says Bob '^<Bob> Hello from Bob$'
 
-# Every drawn position is on the line between two that the server had, at the share that its time
-# gives, and some are at neither end.
-interpolates() {
-    awk '
-        function is_off(a, b) { return a - b > 0.05 || b - a > 0.05 }
-        $1 == "tick" { x[$5, $2] = $7; y[$5, $2] = $8 }
-        $1 == "time" {
-            time = $2; from = $5 SUBSEP $11; to = $5 SUBSEP $12
-            share = $11 == $12 ? 0 : (time - $11) / ($12 - $11)
-            if (!(from in x) || !(to in x) || share < 0 || share > 1 ||
-                is_off($7, x[from] + share * (x[to] - x[from])) ||
-                is_off($8, y[from] + share * (y[to] - y[from]))) { print; wrong++ }
-            between += is_off($7, x[from]) && is_off($7, x[to])
-            between += is_off($8, y[from]) && is_off($8, y[to])
+# The lines are like `tick 9: bot 1 at 64.00 80.50, health 100, 40 bolts`.
+# shellcheck disable=SC2016 # It is awk's.
+ships='
+    function is_off(a, b, by) { return a - b > by || b - a > by }
+    !/^(tick|drawn) / { next }
+    {
+        split($0, part, /: | at |, /); split(part[3], place, " ")
+        time = $2 + 0; name = part[2]; x = place[1]; y = place[2]; rest = part[4] "," part[5]
+    }
+    FILENAME == "server.log" { X[name, time] = x; Y[name, time] = y; REST[name, time] = rest; next }'
+
+# What arrived is what the server had in that tick: of its own ship all, of a friend the health too,
+# and of an enemy only the place. Red has the odd numbers.
+agrees() {
+    awk -v own="$1" -v team="$2" "$ships"'
+        $1 == "tick" {
+            number = name == "Ann" ? 1 : name == "Bob" ? 2 : substr(name, 5)
+            due = REST[name, time]
+            if (name != own) sub(/,.*/, ",", due)
+            if (number % 2 != team) due = ","
+            if (!((name, time) in X) || is_off(x, X[name, time], 0.05) ||
+                is_off(y, Y[name, time], 0.05) || rest != due) { print; wrong++ }
+            seen[name == own]++
         }
-        END { exit wrong || !between }' server.log "$1.log"
+        END { exit wrong || !seen[0] || !seen[1] }' server.log "$1.log"
 }
 
-grep ' ends at ' server.log | sort >positions
-[ "$(grep -c . positions)" = 2 ] || fail "the match did not have two players"
-owners=
-for name in near far; do
-    grep ' ends at ' $name.log | sort | cmp -s - positions || fail "$name has other positions"
+# The others are drawn on the line between two of the server's ticks, at the share that the time
+# gives, and some at neither end. A busy machine or a respawn may spoil a few.
+interpolates() {
+    awk -v own="$1" "$ships"'
+        $1 == "tick" { newest = time }
+        $1 == "drawn" && name != own && time < newest {
+            from = name SUBSEP int(time); to = name SUBSEP int(time) + 1; share = time - int(time)
+            if (!(from in X) || !(to in X)) next
+            is_wrong = is_off(x, X[from] + share * (X[to] - X[from]), 0.1) ||
+                       is_off(y, Y[from] + share * (Y[to] - Y[from]), 0.1)
+            wrong += is_wrong
+            between += !is_wrong && is_off(x, X[from], 0.2) && is_off(x, X[to], 0.2)
+            all++
+        }
+        END { print wrong " of " all " are off"; exit wrong > all / 10 || !between }' server.log "$1.log"
+}
 
-    # Each of the three gusts takes a correction, and nothing else does. No input is applied before
-    # its lag is over, so each is replayed in at least that many frames.
-    says $name '^predicted 120 inputs, replayed [0-9]* and was corrected 3 times$'
-    case $name in near) lag=3 ;; *) lag=9 ;; esac
-    replays=$(sed -n 's/.* replayed \([0-9]*\) .*/\1/p' $name.log)
-    [ "$replays" -ge $((120 * lag)) ] || fail "$name replayed too little"
-
+agrees Ann 1 || fail "Ann has other ships than the server"
+agrees Bob 0 || fail "Bob has other ships than the server"
+for name in Ann Bob; do
     interpolates $name || fail "$name did not interpolate"
-
-    # Its hero is the one that it does not interpolate. It has seen that satchel, and no other.
-    other=$(awk '$1 == "time" { print $5 }' $name.log | sort -u)
-    own=$((3 - other))
-    owners=$owners$own
-    treasures="${own}030 ${own}060 ${own}090 ${own}120"
-    says server "^player $own holds $treasures\$"
-    [ "$(grep ' holds' $name.log)" = "player $own holds $treasures" ] ||
-        fail "$name ends with the wrong satchels"
-    [ "$(sed -n 's/.* finds //p' $name.log | xargs)" = "$treasures" ] ||
-        fail "$name has seen the wrong treasures"
+    awk '$1 == "predicted" { is_fine = $2 >= 240 && $7 < $2 / 2 } END { exit !is_fine }' $name.log ||
+        fail "$name did not predict"
 done
-[ "$owners" = 12 ] || [ "$owners" = 21 ] || fail "both clients had one hero"

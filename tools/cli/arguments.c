@@ -48,7 +48,7 @@ bool read_count(const option *given, uint64_t least, uint64_t most, uint64_t *co
                 given->name, least, most, given->value);
 }
 
-bool read_share(const option *given, double *share, problem *why) {
+bool read_share(const option *given, double least, double most, double *share, problem *why) {
     if (!given->value) return true;
     fk_text text = fk_text_of(given->value);
     const bool is_percentage = text.size > 0 && text.data[text.size - 1] == '%';
@@ -56,8 +56,8 @@ bool read_share(const option *given, double *share, problem *why) {
     number value;
     if (number_parse(text, &value) && !value.is_special) {
         *share = strtod(value.text, NULL) / (is_percentage ? 100 : 1);
-        if (!value.is_negative && *share <= 1) return true;
+        if (*share >= least && *share <= most) return true;
     }
-    return fail(why, "%s takes a share from 0 to 1, like 0.05 or 5%%, not \"%s\"", given->name,
-                given->value);
+    return fail(why, "%s takes a share from %g to %g, like 0.05 or 5%%, not \"%s\"", given->name,
+                least, most, given->value);
 }

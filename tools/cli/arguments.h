@@ -19,6 +19,6 @@ bool has_argument(char **args, const char *wanted);
 
 /// These leave the result as it is if the option was not given. A share is like `0.05` or `5%`.
 bool read_count(const option *given, uint64_t least, uint64_t most, uint64_t *count, problem *why);
-bool read_share(const option *given, double *share, problem *why);
+bool read_share(const option *given, double least, double most, double *share, problem *why);
 
 #endif

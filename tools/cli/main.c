@@ -13,7 +13,8 @@ static const char usage[] =
     "       firkin diff SAVE SAVE\n"
     "       firkin replay TRACE.csv [--fields FIELDS.csv] [--decimal point|comma]\n"
     "                     [--mode delta|compact] [NETWORK OPTIONS]\n"
-    "       firkin demo [--ticks N] [--jitter TICKS] [NETWORK OPTIONS]\n"
+    "       firkin demo [--ticks N] [--jitter TICKS] [--frame-rate N]\n"
+    "                   [--clock-skew SHARE] [--pause SECONDS] [NETWORK OPTIONS]\n"
     "       firkin --help | --version\n"
     "\n"
     "inspect Lists a save's components and containers, with their sizes.\n"
@@ -31,9 +32,12 @@ static const char usage[] =
     "        --decimal  the decimal mark, if the numbers leave it in doubt\n"
     "        --mode     delta, the default, replicates; compact encodes and decodes the\n"
     "                   whole state each tick, with no network\n"
-    "demo    Plays a built-in game.\n"
-    "        --ticks    up to 100000000; by default 2000\n"
-    "        --jitter   delays each packet by up to so many ticks, 0 to 10; by default 1\n"
+    "demo    Plays a built-in game with scripted players, at 60 ticks a second.\n"
+    "        --ticks       up to 100000000; by default 2000\n"
+    "        --jitter      delays each packet by up to so many ticks, 0 to 10; by default 1\n"
+    "        --frame-rate  each client's frames a second, 1 to 1000; by default 60\n"
+    "        --clock-skew  how much the clients' clocks are fast, -10% to 10%; by default 0\n"
+    "        --pause       stops the clients for up to 60 seconds, after the first two\n"
     "\n"
     "Network options                                                     replay  demo\n"
     "  --loss SHARE         of the packets, each way: 0 to 1, or like 5%      0  0.05\n"
@@ -71,7 +75,7 @@ static void name_network_options(option *options) {
 }
 
 static bool read_network(const option *options, network_options *chosen, problem *why) {
-    return read_share(&options[LOSS], &chosen->loss, why) &&
+    return read_share(&options[LOSS], 0, 1, &chosen->loss, why) &&
            read_count(&options[LATENCY], 0, MAX_LATENCY, &chosen->latency, why) &&
            read_count(&options[CLIENTS], 1, MAX_CLIENTS, &chosen->clients, why) &&
            read_count(&options[SEED], 0, UINT64_MAX, &chosen->seed, why) &&
@@ -114,15 +118,25 @@ static bool run_replay(char **args, replay_totals *totals, problem *why) {
 }
 
 static bool run_demo(char **args, demo_totals *totals, problem *why) {
-    enum { TICKS = NETWORK_OPTION_COUNT, JITTER, END };
-    option options[END + 1] = {[TICKS].name = "--ticks", [JITTER].name = "--jitter"};
+    enum { TICKS = NETWORK_OPTION_COUNT, JITTER, FRAME_RATE, CLOCK_SKEW, PAUSE, END };
+    option options[END + 1] = {[TICKS].name = "--ticks",
+                               [JITTER].name = "--jitter",
+                               [FRAME_RATE].name = "--frame-rate",
+                               [CLOCK_SKEW].name = "--clock-skew",
+                               [PAUSE].name = "--pause"};
     name_network_options(options);
-    network_options chosen = {.loss = 0.05, .latency = 2, .jitter = 1, .clients = 4, .seed = 1};
-    uint64_t ticks = 2000;
-    return read_arguments(args, options, NULL, 0, why) && read_network(options, &chosen, why) &&
-           read_count(&options[JITTER], 0, MAX_JITTER, &chosen.jitter, why) &&
-           read_count(&options[TICKS], 0, MAX_DEMO_TICKS, &ticks, why) &&
-           play_demo(&chosen, ticks, totals, why);
+    demo_options chosen = {{.loss = 0.05, .latency = 2, .jitter = 1, .clients = 4, .seed = 1},
+                           .ticks = 2000,
+                           .frame_rate = 60};
+    return read_arguments(args, options, NULL, 0, why) &&
+           read_network(options, &chosen.network, why) &&
+           read_count(&options[JITTER], 0, MAX_JITTER, &chosen.network.jitter, why) &&
+           read_count(&options[TICKS], 0, MAX_DEMO_TICKS, &chosen.ticks, why) &&
+           read_count(&options[FRAME_RATE], 1, MAX_FRAME_RATE, &chosen.frame_rate, why) &&
+           read_share(&options[CLOCK_SKEW], -MAX_CLOCK_SKEW, MAX_CLOCK_SKEW, &chosen.clock_skew,
+                      why) &&
+           read_count(&options[PAUSE], 0, MAX_PAUSE, &chosen.pause, why) &&
+           play_demo(&chosen, totals, why);
 }
 
 static int run(char **args, problem *why) {

@@ -1,93 +1,204 @@
 #include "demo/demo.h"
 
 #include "demo/comparison.h"
+#include "demo/motion.h"
+#include "demo/simulation.h"
+#include "demo/whole_state.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
-static fk_status add_payload(const fk_type *type, fk_bytes block, uint64_t copies,
-                             demo_totals *totals) {
-    size_t size = 0;
-    const fk_status status = fk_encode(type, block, NULL, 0, &size, NULL);
-    totals->whole_state_bytes += copies * size;
-    return status == FK_FULL ? FK_OK : status;
+enum { SETTLING_TICKS = 2 * TICK_RATE, MOST_DRAIN_TICKS = 1000 };
+
+// What is kept for a client besides its seat.
+typedef struct screen {
+    double frames_due;
+    double seconds_since_frame;
+    places drawn_before;
+    bool has_caught_up; // In the drain.
+} screen;
+
+typedef struct demo {
+    simulation sim;
+    screen screens[MAX_CLIENTS];
+    places server_before;
+    demo_totals *totals;
+    play_figures play; // Since the start.
+} demo;
+
+static void count(share *cases, bool is_one) {
+    cases->some += is_one;
+    cases->all++;
 }
 
-// As `replay --mode compact` has it: one map from a 32-bit id to the struct.
-static fk_status measure_structs(const fk_world *world, fk_component component,
-                                 demo_totals *totals) {
-    const fk_field key = {.kind = FK_DATA_UNSIGNED, .size = sizeof(uint32_t)};
-    const fk_field value = fk_field_of_schema(fk_world_describe(world, component)->schema);
-    fk_type type;
-    fk_container map = {0};
-    fk_status status = fk_type_init(&type, FK_KIND_MAP, &key, &value);
-    if (status == FK_OK)
-        status = fk_container_init(&map, &type, fk_heap(), fk_world_count_of(world, component));
-    for (fk_query q = fk_world_query(world, &component, 1); status == FK_OK && fk_query_next(&q);) {
-        const uint32_t slot = (uint32_t)q.entity.bits;
-        status = fk_container_put(&map, &slot, fk_query_get(&q, component));
+static bool run_frame(demo *self, seat *own, screen *view, double seconds, problem *why) {
+    if (!seat_scripted_frame(own, seconds, why)) return false;
+    const fk_world *drawn = fk_play_world(own->game.play);
+    count(&self->play.frozen_frames,
+          is_frozen_frame(drawn, &view->drawn_before, self->sim.game.world, &self->server_before,
+                          fk_client_owner(own->game.client)));
+    return succeeded(why, remember_places(&view->drawn_before, drawn));
+}
+
+// The frames that begin before the server's next tick.
+static bool run_frames(demo *self, seat *own, screen *view, bool is_paused, problem *why) {
+    const demo_options *options = &self->totals->options;
+    const double rate = (double)options->frame_rate;
+    view->frames_due += rate * (1 + options->clock_skew) / TICK_RATE;
+    while (view->frames_due >= 1) {
+        view->frames_due--;
+        view->seconds_since_frame += 1 / rate;
+        if (is_paused) continue;
+        if (!run_frame(self, own, view, view->seconds_since_frame, why)) return false;
+        view->seconds_since_frame = 0;
     }
-    if (status == FK_OK)
-        status = add_payload(&type, fk_container_bytes(&map), totals->network.clients, totals);
-    fk_container_free(&map);
-    return status;
+    return true;
 }
 
-static fk_status measure_whole_state(const fk_world *world, demo_totals *totals) {
-    fk_status status = FK_OK;
-    for (fk_component c = {1}; c.index <= GAME_COMPONENTS && status == FK_OK; c.index++)
-        if (fk_world_describe(world, c)->send == FK_SEND_ALL)
-            status = measure_structs(world, c, totals);
-    for (fk_query q = fk_world_query(world, &cargo_id, 1); status == FK_OK && fk_query_next(&q);) {
-        if (fk_world_owner(world, q.entity) == FK_NO_OWNER) continue;
-        cargo hold;
-        status = cargo_on(&hold, world, q.entity, cargo_id);
-        if (status == FK_OK) status = add_payload(cargo_type(), cargo_bytes(&hold), 1, totals);
-    }
-    return status;
-}
-
-// A client that lags has nothing to be compared with, until the end.
-static void check_clients(const network *net, bool is_over, demo_totals *totals) {
-    for (const player *one = net->players; one < net->players + net->options.clients; one++) {
-        totals->leaks += count_leaks(net->world, one->world, one->owner);
-        if (is_over || fk_client_current_tick(one->client) == fk_server_current_tick(net->server))
-            totals->mismatches += count_disagreements(net->world, one->world, one->owner);
-        totals->mismatches += is_over && !network_has_settled(net, one);
-    }
-}
-
-static bool play(network *net, demo_totals *totals, problem *why) {
-    game state;
-    if (!succeeded(
-            why, game_start(&state, net->world, (uint32_t)net->options.clients, net->options.seed)))
+// A client that lags has nothing to be compared with.
+static bool check_client(demo *self, const game_client *client) {
+    const uint32_t player = fk_client_owner(client->client);
+    self->totals->leaks +=
+        count_leaks(client->world, player) + count_leaks(fk_play_world(client->play), player);
+    if (fk_client_current_tick(client->client) != fk_server_current_tick(self->sim.game.server))
         return false;
-    for (uint64_t tick = 0; tick < totals->ticks; tick++) {
-        if (!succeeded(why, game_step(&state)) ||
-            !succeeded(why, measure_whole_state(net->world, totals)) || !network_tick(net, why))
-            return false;
-        totals->most_entities =
-            fk_max_size(totals->most_entities, fk_world_entity_count(net->world));
-        check_clients(net, false, totals);
-    }
-    while (network_drain(net, why)) check_clients(net, false, totals);
-    check_clients(net, true, totals);
-    totals->traffic = net->traffic;
-    return !has_failed(why);
+    self->totals->mismatches += count_disagreements(self->sim.game.world, client->world, player);
+    return true;
 }
 
-bool play_demo(const network_options *options, uint64_t ticks, demo_totals *totals, problem *why) {
-    fk_component_options components[GAME_COMPONENTS];
-    network net;
-    game_describe(components);
-    *totals = (demo_totals){.network = *options, .ticks = ticks};
-    const bool is_fine =
-        network_open(&net, options, components, GAME_COMPONENTS, why) && play(&net, totals, why);
-    network_close(&net);
+static bool run_tick(demo *self, bool is_paused, problem *why) {
+    simulation *sim = &self->sim;
+    if (!simulation_receive(sim, why)) return false;
+    for (size_t i = 0; i < sim->options.clients; i++)
+        count(&self->play.late_inputs,
+              fk_server_input_info(sim->game.server, sim->seats[i].links.peer).kind !=
+                  FK_INPUT_ON_TIME);
+    if (!succeeded(why, remember_places(&self->server_before, sim->game.world)) ||
+        !simulation_tick(sim, why))
+        return false;
+    self->play.ticks++;
+    for (size_t i = 0; i < sim->options.clients; i++) {
+        if (!run_frames(self, &sim->seats[i], &self->screens[i], is_paused, why)) return false;
+        self->screens[i].has_caught_up |= check_client(self, &sim->seats[i].game);
+    }
+    return true;
+}
+
+static play_figures figures_so_far(const demo *self) {
+    const simulation *sim = &self->sim;
+    play_figures sums = self->play;
+    sums.input_bytes = sim->traffic.bytes_back;
+    for (const seat *own = sim->seats; own < sim->seats + sim->options.clients; own++) {
+        const fk_play_stats stats = fk_play_stats_of(own->game.play);
+        sums.corrections.some += stats.corrections;
+        sums.corrections.all += stats.ticks;
+    }
+    for (fk_query q = fk_world_query(sim->game.world, &laser_record_id, 1); fk_query_next(&q);) {
+        if (fk_world_owner(q.world, q.entity) > MOST_PLAYERS) continue;
+        sums.laser_hits.some += laser_record_in(&q, laser_record_id)->hits;
+        sums.laser_hits.all += laser_record_in(&q, laser_record_id)->shots;
+    }
+    return sums;
+}
+
+static share share_since(share now, share start) {
+    return (share){now.some - start.some, now.all - start.all};
+}
+
+static play_figures figures_since(const demo *self, const play_figures *start) {
+    const play_figures now = figures_so_far(self);
+    return (play_figures){now.ticks - start->ticks,
+                          now.input_bytes - start->input_bytes,
+                          share_since(now.late_inputs, start->late_inputs),
+                          share_since(now.frozen_frames, start->frozen_frames),
+                          share_since(now.corrections, start->corrections),
+                          share_since(now.laser_hits, start->laser_hits)};
+}
+
+static bool play(demo *self, problem *why) {
+    demo_totals *totals = self->totals;
+    const uint64_t pause_end = SETTLING_TICKS + totals->options.pause * TICK_RATE;
+    const uint64_t first_measured = pause_end + (totals->options.pause ? SETTLING_TICKS : 0);
+    play_figures start = {0};
+    for (uint64_t tick = 0; tick < totals->options.ticks; tick++) {
+        if (!run_tick(self, tick >= SETTLING_TICKS && tick < pause_end, why)) return false;
+        if (tick < first_measured) start = figures_so_far(self);
+        totals->most_entities =
+            fk_max_size(totals->most_entities, fk_world_entity_count(self->sim.game.world));
+        for (size_t i = 0; i < self->sim.options.clients; i++)
+            if (!succeeded(why, add_whole_state(self->sim.seats[i].game.world,
+                                                &totals->whole_state_bytes)))
+                return false;
+    }
+    totals->play = figures_since(self, &start);
+    return true;
+}
+
+// Plays on over perfect links, until each client has been compared once more.
+static bool drain(demo *self, problem *why) {
+    simulation *sim = &self->sim;
+    uint64_t lagging = sim->options.clients;
+    for (size_t i = 0; i < sim->options.clients; i++) {
+        links_mend(&sim->seats[i].links);
+        self->screens[i].has_caught_up = false;
+    }
+    for (; lagging > 0 && sim->traffic.drain_ticks < MOST_DRAIN_TICKS; sim->traffic.drain_ticks++) {
+        if (!run_tick(self, false, why)) return false;
+        lagging = 0;
+        for (size_t i = 0; i < sim->options.clients; i++)
+            lagging += !self->screens[i].has_caught_up;
+    }
+    self->totals->mismatches += lagging;
+    return true;
+}
+
+static bool open_screens(demo *self, problem *why) {
+    const uint64_t clients = self->sim.options.clients;
+    fk_status status = places_init(&self->server_before, fk_heap(), 0);
+    for (size_t i = 0; i < clients && status == FK_OK; i++) {
+        self->screens[i].frames_due = (double)i / (double)clients; // Out of step with each other.
+        status = places_init(&self->screens[i].drawn_before, fk_heap(), 0);
+    }
+    return succeeded(why, status);
+}
+
+bool play_demo(const demo_options *options, demo_totals *totals, problem *why) {
+    demo *self = calloc(1, sizeof *self); // Too large for WebAssembly's stack.
+    if (!self) return succeeded(why, FK_NO_MEMORY);
+    *totals = (demo_totals){.options = *options};
+    self->totals = totals;
+    const bool is_fine = simulation_open(&self->sim, &options->network, NULL, why) &&
+                         open_screens(self, why) && play(self, why) && drain(self, why);
+    totals->traffic = self->sim.traffic;
+    for (size_t i = 0; i < options->network.clients; i++)
+        places_free(&self->screens[i].drawn_before);
+    places_free(&self->server_before);
+    simulation_close(&self->sim);
+    free(self);
     return is_fine;
 }
 
+static double percentage(share cases) {
+    return cases.all ? 100 * (double)cases.some / (double)cases.all : 0;
+}
+
+static void report_play(const play_figures *play, uint64_t clients, FILE *out) {
+    if (play->ticks == 0) return;
+    (void)fprintf(out,
+                  "late inputs: %.2f%%\n"
+                  "frozen frames: %.2f%%\n"
+                  "corrections: %.2f%%\n"
+                  "input bytes per tick: %.1f\n"
+                  "laser hits: %" PRIu64 " of %" PRIu64 "\n",
+                  percentage(play->late_inputs), percentage(play->frozen_frames),
+                  percentage(play->corrections),
+                  per_client_tick((double)play->input_bytes, clients, play->ticks),
+                  play->laser_hits.some, play->laser_hits.all);
+}
+
 int demo_report(const demo_totals *totals, FILE *out) {
-    const network_options *link = &totals->network;
+    const network_options *link = &totals->options.network;
+    const uint64_t ticks = totals->options.ticks;
     const traffic *sent = &totals->traffic;
     const bool all_agree = totals->mismatches == 0 && totals->leaks == 0;
     (void)fprintf(out,
@@ -98,18 +209,20 @@ int demo_report(const demo_totals *totals, FILE *out) {
                   "packets: %" PRIu64 "\n"
                   "packets lost: %" PRIu64 "\n"
                   "mismatches: %" PRIu64 "\n"
-                  "leaks of private state: %" PRIu64 "\n\n",
-                  totals->ticks, link->clients, totals->most_entities, 100 * link->loss,
-                  link->latency, link->jitter, sent->packets, sent->packets_lost,
-                  totals->mismatches, totals->leaks);
+                  "leaks of private state: %" PRIu64 "\n",
+                  ticks, link->clients, totals->most_entities, 100 * link->loss, link->latency,
+                  link->jitter, sent->packets, sent->packets_lost, totals->mismatches,
+                  totals->leaks);
+    report_play(&totals->play, link->clients, out);
     (void)fprintf(out,
+                  "\n"
                   "                               replicated  whole state\n"
                   "bytes per tick, to one client  %10.1f  %11.1f\n"
                   "server time per tick, in us    %10.1f\n"
                   "all clients agree              %10s\n",
-                  per_client_tick((double)sent->bytes, link->clients, totals->ticks),
-                  per_client_tick((double)totals->whole_state_bytes, link->clients, totals->ticks),
-                  1e6 * sent->server_seconds / (double)(totals->ticks + sent->drain_ticks),
+                  per_client_tick((double)sent->bytes, link->clients, ticks),
+                  per_client_tick((double)totals->whole_state_bytes, link->clients, ticks),
+                  1e6 * sent->server_seconds / (double)(ticks + sent->drain_ticks),
                   all_agree ? "yes" : "NO");
     return !all_agree;
 }

@@ -6,7 +6,7 @@
 #ifndef TOOLS_REPLAY_AUDIT_H
 #define TOOLS_REPLAY_AUDIT_H
 
-#include "common/network.h"
+#include "replay/network.h"
 
 typedef struct life life;
 

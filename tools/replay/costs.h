@@ -2,7 +2,7 @@
 #ifndef TOOLS_REPLAY_COSTS_H
 #define TOOLS_REPLAY_COSTS_H
 
-#include "common/network.h"
+#include "replay/network.h"
 
 #define COSTLIEST_FIELDS 10
 

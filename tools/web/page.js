@@ -1,152 +1,156 @@
-// Runs match.c, and draws its three worlds. scripts/web_demo.sh puts it in page.html.
-/* global loadFirkin */
-'use strict';
+// Runs match.c for the page. scripts/web_demo.sh puts it in page.html, after the other scripts.
+/* global loadFirkin, element, show, watchControls, drawWorld, drawPlot, ARENA_SIZE, SIGHT */
 
-const TICKS_PER_SECOND = 30;
-const PLOTTED_TICKS = 10 * TICKS_PER_SECOND;
-const ARENA_SIZE = 1024;
-const PLAYERS = [1, 2];
-/** By owner. */
-const COLOURS = ['#7d8799', '#ffb454', '#5ccfe6'];
-const MATERIALS = ['iron', 'gold', 'jade', 'ruby'];
-const THINGS = ['ore', 'bar', 'ring', 'coin', 'gear', 'lens', 'key', 'bell'];
-
-/**
- * @template {HTMLElement} T
- * @param {string} id
- * @param {new () => T} type
- * @returns {T}
- */
-function element(id, type) {
-  const found = document.getElementById(id);
-  if (!(found instanceof type)) throw new Error(`the page has no ${id}`);
-  return found;
-}
-
-/** @type {(id: string, text: string) => void} */
-const show = (id, text) => {
-  const target = element(id, HTMLElement);
-  if (target.textContent !== text) target.textContent = text;
-};
+const TICK_RATE = 60;
+const TICKS_PER_SAMPLE = 6, SAMPLES_PER_SECOND = TICK_RATE / TICKS_PER_SAMPLE;
+const PLOTTED_SAMPLES = 10 * SAMPLES_PER_SECOND;
+/** In seconds. A hidden tab gets no frames, and does not make up for them. */
+const LONGEST_FRAME = 0.25;
+const MOST_CHAT_LINES = 50;
 
 /** @type {(id: string) => number} */
 const slider = (id) => element(id, HTMLInputElement).valueAsNumber;
 
-/** @type {(id: string) => CanvasRenderingContext2D} */
-const blankCanvas = (id) => {
-  const pen = element(id, HTMLCanvasElement).getContext('2d');
-  if (!pen) throw new Error('this browser cannot draw');
-  pen.clearRect(0, 0, pen.canvas.width, pen.canvas.height);
-  return pen;
+/** @type {(id: string) => boolean} */
+const isOn = (id) => element(id, HTMLInputElement).checked;
+
+/** @type {(ticks: number) => string} */
+const duration = (ticks) => `${Math.round(ticks * 1000 / TICK_RATE)} ms`;
+
+/** @type {(world: World, player: number) => Entity['components'] | undefined} */
+const shipOf = (world, player) =>
+  world.entities.find(({ owner, components }) => owner === player && components.ship)?.components;
+
+/** @type {(ship: Entity['components'] | undefined) => string} */
+const cargoOf = (ship) => {
+  /** @type {(item: Item) => number} */
+  const count = (item) => ship?.cargo?.find(({ key }) => key === item)?.value ?? 0;
+  return ship ? `${count('BOLTS')} bolts, ${count('LASER_CELLS')}\u00a0laser\u00a0cells` : '';
 };
 
-/** @type {(pen: CanvasRenderingContext2D, entities: Entity[]) => void} */
-const drawWorld = (pen, entities) => {
-  const owners = new Map(entities.map((entity) => [entity.id, entity.owner]));
-  const scale = pen.canvas.width / ARENA_SIZE;
-  for (const { owner, components: { position, ship, missile } } of entities) {
-    if (!position) continue;
-    const x = position.x * scale, y = position.y * scale;
-    const radius = ship ? (owner ? 13 : 8) : 3.5;
-    pen.fillStyle = pen.strokeStyle = COLOURS[missile ? owners.get(missile.shooter) ?? 0 : owner];
-    pen.beginPath();
-    pen.arc(x, y, radius, 0, 2 * Math.PI);
-    pen.fill();
-    if (!ship) continue;
-    pen.lineWidth = 2.5;
-    pen.beginPath();
-    pen.arc(x, y, radius + 5, 0, 2 * Math.PI * ship.health / 100);
-    pen.stroke();
+const showSliders = () => {
+  const texts = {
+    latency: duration(slider('latency')),
+    jitter: duration(slider('jitter')),
+    loss: `${slider('loss')}%`,
+    bandwidth: `${slider('bandwidth')} bytes a tick`,
+  };
+  for (const [id, text] of Object.entries(texts)) {
+    show(`${id}-shown`, text);
+    element(id, HTMLInputElement).ariaValueText = text;
   }
 };
 
-/** @type {(side: number, entities: Entity[]) => void} */
-const showCargo = (side, entities) => {
-  for (const player of PLAYERS) {
-    const cargo = entities.find((entity) => entity.owner === player)?.components.cargo;
-    const lines = cargo?.sort((a, b) => a.key - b.key).map(({ key, value }) =>
-      `${value}\u00a0${MATERIALS[key % MATERIALS.length]}\u00a0${THINGS[key >> 2]}`);
-    const id = `cargo-${side}-${player}`;
-    show(id, lines ? lines.join(', ') || 'nothing' : 'cargo not sent here');
-    element(id, HTMLElement).classList.toggle('withheld', !lines);
+/** @type {(lines: string) => void} */
+const showChat = (lines) => {
+  const log = element('log', HTMLElement);
+  for (const line of lines.split('\n').slice(0, -1)) {
+    const [from, text] = line.split('\t');
+    const row = log.appendChild(document.createElement('p'));
+    row.append(Object.assign(document.createElement('b'), { textContent: from }), ` ${text}`);
+    if (log.childElementCount > MOST_CHAT_LINES) log.firstElementChild?.remove();
+    log.scrollTop = log.scrollHeight;
   }
 };
 
-/** @type {(histories: number[][]) => void} */
-const drawPlot = (histories) => {
-  const pen = blankCanvas('plot');
-  const { width, height } = pen.canvas;
-  const top = 100 * Math.ceil(Math.max(100, ...histories.flat()) / 100);
-  /** @type {(bytes: number) => number} */
-  const yOf = (bytes) => 20 + (height - 40) * (1 - bytes / top);
-  pen.font = '24px system-ui, sans-serif';
-  for (const bytes of [0, top / 2, top]) {
-    pen.fillStyle = '#2c3544';
-    pen.fillRect(80, yOf(bytes), width, 2);
-    pen.fillStyle = '#98a2b3';
-    pen.fillText(String(bytes), 14, yOf(bytes) + 9);
+class Demo {
+  /** @param {Match} match */
+  constructor(match) {
+    this.match = match;
+    /** @type {number[]} The bytes a tick. */
+    this.samples = [];
+    this.sampled = { tick: 0, bytes: 0 };
+    /** In ticks, and the greatest since the last sample: a figure for each frame cannot be read. */
+    this.age = { shown: 0, greatest: 0 };
+    this.must(match._match_start());
   }
-  pen.lineWidth = 3;
-  histories.forEach((history, client) => {
-    pen.strokeStyle = COLOURS[client + 1];
-    pen.beginPath();
-    history.forEach((bytes, tick) => pen.lineTo(80 + (width - 80) * tick / PLOTTED_TICKS, yOf(bytes)));
-    pen.stroke();
-    const second = history.slice(-TICKS_PER_SECOND);
-    const sum = second.reduce((total, bytes) => total + bytes, 0);
-    show(`rate-${client + 1}`, (sum / Math.max(second.length, 1)).toFixed(0));
-  });
-};
 
-/** @type {(match: Match) => Promise<never>} */
-const play = async (match) => {
-  /** @type {(result: number) => number} */
-  const must = (result) => {
-    if (!result) throw new Error(match.UTF8ToString(match._match_problem()));
+  /** @param {number} result */
+  must(result) {
+    if (!result) throw new Error(this.match.UTF8ToString(this.match._match_problem()));
     return result;
-  };
-  /** @type {number[][]} */
-  const histories = PLAYERS.map(() => []);
-  let isFrozen = false;
-  element('freeze', HTMLButtonElement).onclick = () => {
-    isFrozen = !isFrozen;
-    show('freeze', isFrozen ? 'Resume' : 'Freeze');
-  };
+  }
 
-  const tick = () => {
-    const before = PLAYERS.map((client) => match._match_bytes_sent(client));
-    must(match._match_set_link(slider('loss') / 100, slider('latency'), slider('bandwidth')));
-    must(match._match_tick(Number(!isFrozen)));
-    histories.forEach((history, i) => {
-      if (history.push(match._match_bytes_sent(PLAYERS[i]) - before[i]) > PLOTTED_TICKS) history.shift();
-    });
-  };
+  /** @param {number} address */
+  text(address) {
+    return this.match.UTF8ToString(this.must(address));
+  }
 
-  const draw = () => {
-    for (const side of [0, ...PLAYERS]) {
-      /** @type {{entities: Entity[]}} */
-      const { entities } = JSON.parse(match.UTF8ToString(must(match._match_world(side))));
-      const behind = side ? match._match_ticks_behind(side) : 0;
-      const agreement = behind ? `up to ${behind} ${behind > 1 ? 'ticks' : 'tick'} behind`
-                               : 'same as the server';
-      drawWorld(blankCanvas(`world-${side}`), entities);
-      showCargo(side, entities);
-      show(`status-${side}`, side ? agreement : `${entities.length} entities`);
+  sample() {
+    const now = { tick: this.match._match_tick(), bytes: this.match._match_bytes_sent() };
+    this.age.greatest = Math.max(this.age.greatest, this.match._match_picture_age());
+    if (now.tick < this.sampled.tick + TICKS_PER_SAMPLE) return;
+    this.samples.push((now.bytes - this.sampled.bytes) / (now.tick - this.sampled.tick));
+    if (this.samples.length > PLOTTED_SAMPLES) this.samples.shift();
+    this.sampled = now;
+    this.age = { shown: this.age.greatest, greatest: 0 };
+  }
+
+  /**
+   * A slow frame is cut up, or the server would be as slow as the picture.
+   * @param {number} seconds
+   * @param {Set<Action>} actions
+   */
+  advance(seconds, actions) {
+    const { match } = this;
+    /** @type {(action: Action) => number} */
+    const held = (action) => Number(actions.has(action));
+    this.must(match._match_set_link(slider('loss') / 100, slider('latency'), slider('jitter'),
+                                    slider('bandwidth')));
+    match._match_switch(+isOn('prediction'), +isOn('interpolation'), +isOn('freeze'));
+    const parts = Math.max(Math.round(seconds * TICK_RATE), 1);
+    for (let part = 0; part < parts; part++) {
+      this.must(match._match_advance(seconds / parts, held('right') - held('left'), held('boost'),
+                                     held('fire'), held('laser')));
+      this.sample();
     }
-    drawPlot(histories);
-    show('loss-shown', `${slider('loss')}%`);
-    show('latency-shown', `${(slider('latency') * 1000 / TICKS_PER_SECOND).toFixed(0)} ms`);
-    show('bandwidth-shown', `${slider('bandwidth')} bytes a tick`);
-  };
+  }
 
-  must(match._match_start());
-  for (let due = 0; ;) {
+  /** @param {boolean} hasShip */
+  status(hasShip) {
+    if (!hasShip) return 'Joining the game';
+    if (!isOn('freeze')) return `The picture is ${duration(this.age.shown)} old`;
+    return this.match._match_has_caught_up() ? 'Frozen, and has caught up' : 'Frozen, and catching up';
+  }
+
+  draw() {
+    const { match } = this;
+    /** @type {World[]} */
+    const [client, server] = [0, 1].map((side) => JSON.parse(this.text(match._match_world(side))));
+    const player = match._match_player(), own = shipOf(client, player);
+    const middle = { x: ARENA_SIZE / 2, y: ARENA_SIZE / 2 };
+    drawWorld('client', client, player, own?.body ?? middle, 2.25 * SIGHT);
+    drawWorld('server', server, player, middle, ARENA_SIZE);
+    drawPlot(this.samples, PLOTTED_SAMPLES);
+
+    const { red_score: red, blue_score: blue } = server.singletons.match;
+    const second = this.samples.slice(-SAMPLES_PER_SECOND);
+    show('age', this.status(Boolean(own)));
+    show('score', `Score: ${player % 2 ? red : blue} to ${player % 2 ? blue : red}`);
+    show('client-cargo', cargoOf(own));
+    show('server-cargo', cargoOf(shipOf(server, player)));
+    show('rate', second.reduce((mean, bytes) => mean + bytes / second.length, 0).toFixed(0));
+    showChat(this.text(match._match_take_chat()));
+    showSliders();
+  }
+}
+
+const play = async () => {
+  if (typeof WebAssembly === 'undefined') throw new Error('this browser has no WebAssembly');
+  const match = await loadFirkin();
+  const demo = new Demo(match), takeActions = watchControls();
+  const line = element('line', HTMLInputElement);
+  element('talk', HTMLFormElement).onsubmit = (event) => {
+    event.preventDefault();
+    if (match.ccall('match_say', 'boolean', ['string'], [line.value])) line.value = '';
+  };
+  element('demo', HTMLElement).hidden = false;
+  for (let before = await new Promise(requestAnimationFrame); ;) {
     const now = await new Promise(requestAnimationFrame);
-    if (now < due) continue;
-    // A hidden tab gets no frames, and does not make up for them.
-    for (due = Math.max(due, now - 250); due <= now; due += 1000 / TICKS_PER_SECOND) tick();
-    draw();
+    demo.advance(Math.min((now - before) / 1000, LONGEST_FRAME), takeActions());
+    demo.draw();
+    before = now;
   }
 };
 
-loadFirkin().then(play).catch((error) => show('problem', `The demo stopped: ${error.message}`));
+play().catch((error) => show('problem', `The demo cannot run: ${error.message ?? error}`));

@@ -80,14 +80,22 @@ expect 0 '^ticks: 300$' demo --ticks 300 --seed 5
 grep -q '^mismatches: 0$' output
 grep -q '^all clients agree  *yes$' output
 awk '/^bytes per tick/ { is_less = $(NF - 1) < $NF } END { exit !is_less }' output
+for figure in 'late inputs' 'frozen frames' corrections; do
+    grep -q "^$figure: [0-9]*\.[0-9]*%\$" output
+done
+grep -q '^input bytes per tick: [1-9][0-9]*\.[0-9]$' output
 grep -v '^server time' output >first
 expect 0 . demo --ticks 300 --seed 5
 grep -v '^server time' output | cmp first -
-expect 0 . demo --ticks 300 --seed 6
-if grep -v '^server time' output | cmp -s first -; then exit 1; fi
+for change in --seed=6 --frame-rate=30 --clock-skew=-1% --pause=1; do
+    expect 0 . demo --ticks 300 --seed 5 $change
+    if grep -v '^server time' output | cmp -s first -; then exit 1; fi
+done
 expect 0 'agree  *yes$' demo --ticks 100 --clients 30 --loss 0.6 --jitter 10
 expect 0 'agree  *yes$' demo --ticks 500 --loss 1 --latency 400
+grep -q '^late inputs: 100.00%$' output
 expect 0 'agree  *yes$' demo --ticks 0
+if grep -q '^late inputs' output; then exit 1; fi
 
 expect 0 '^Usage' replay --help
 expect 0 '^firkin [0-9]' --version
@@ -104,6 +112,9 @@ expect 2 'both come from standard input' replay - --fields -
 expect 2 'whole number' demo --ticks -1
 expect 2 'from 0 to 100000000' demo --ticks 1e12
 expect 2 'from 0 to 10,' demo --jitter 11
+expect 2 'from 1 to 1000,' demo --frame-rate 0
+expect 2 'share from -0.1 to 0.1,' demo --clock-skew -11%
+expect 2 'from 0 to 60,' demo --pause 61
 for loss in -0.1 1.01 5 101% nan inf half % ''; do
     expect 2 'share from 0 to 1' replay trace.csv --loss "$loss"
 done

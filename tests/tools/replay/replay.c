@@ -1,8 +1,6 @@
-// What `firkin replay` and `firkin demo` check and count.
+// What `firkin replay` checks and counts.
 #include "replay/compact.h"
 #include "replay/delta.h"
-#include "demo/demo.h"
-#include "demo/comparison.h"
 #include "replay/replay.h"
 #include "support/stamps.h"
 #include "support/support.h"
@@ -11,12 +9,6 @@ static void assert_fails_the_command(uint64_t mismatches) {
     FILE *out = tmpfile();
     assert_non_null(out);
     assert_int_equal(replay_report(&(replay_totals){.mismatches = mismatches}, out), 1);
-    assert_int_equal(
-        demo_report(&(demo_totals){.ticks = 1, .network.clients = 1, .mismatches = mismatches},
-                    out),
-        1);
-    assert_int_equal(
-        demo_report(&(demo_totals){.ticks = 1, .network.clients = 1, .leaks = mismatches}, out), 1);
     assert_int_equal(fclose(out), 0);
 }
 
@@ -109,7 +101,7 @@ TEST(lagging_client_is_right_only_at_the_tick_that_it_claims) {
     delta_run run;
     start_run(&run, 0);
     player *late = &run.net.players[1];
-    assert_ok(fk_link_sim_configure(late->down, &(fk_link_sim_options){.loss = 1}));
+    assert_ok(fk_link_sim_configure(late->links.down, &(fk_link_sim_options){.loss = 1}));
     for (uint32_t tick = 2; tick <= 100; tick++) play_tick(&run, tick, QUIET_NAN);
     late->has_news = true;
     audit_claims(&run.books);
@@ -155,7 +147,7 @@ TEST(acknowledgement_comes_as_late_as_the_latency_says) {
         for (uint64_t tick = 1; tick <= latency + 1; tick++) {
             play_tick(&run, 1, 2);
             fk_peer_stats stats;
-            assert_ok(fk_server_peer_stats(run.net.server, run.net.players[0].peer, &stats));
+            assert_ok(fk_server_peer_stats(run.net.server, run.net.players[0].links.peer, &stats));
             assert_true(stats.round_trip == (tick > latency ? (double)tick : 0));
         }
         delta_free(&run);
@@ -171,10 +163,10 @@ TEST(every_byte_is_counted_and_has_a_place_among_the_costs) {
     uint64_t bytes = 0, losses[4];
     for (size_t i = 0; i < 2; i++) {
         fk_peer_stats stats;
-        assert_ok(fk_server_peer_stats(run.net.server, run.net.players[i].peer, &stats));
+        assert_ok(fk_server_peer_stats(run.net.server, run.net.players[i].links.peer, &stats));
         bytes += stats.bytes;
-        losses[i] = fk_link_sim_stats_of(run.net.players[i].down).lost;
-        losses[2 + i] = fk_link_sim_stats_of(run.net.players[i].up).lost;
+        losses[i] = fk_link_sim_stats_of(run.net.players[i].links.down).lost;
+        losses[2 + i] = fk_link_sim_stats_of(run.net.players[i].links.up).lost;
     }
     for (size_t i = 0; i < 4; i++) assert_in_range(losses[i], 70, 130);
     assert_int_not_equal(losses[0], losses[1]);
@@ -188,40 +180,6 @@ TEST(every_byte_is_counted_and_has_a_place_among_the_costs) {
     delta_free(&run);
 }
 
-TEST(comparison_sees_wrong_state_and_leaks) {
-    fk_component_options components[GAME_COMPONENTS];
-    network net;
-    game match;
-    problem why = {{0}};
-    game_describe(components);
-    assert_fine(
-        network_open(&net, &(network_options){.clients = 2}, components, GAME_COMPONENTS, &why));
-    assert_ok(game_start(&match, net.world, 2, 1));
-    for (int tick = 0; tick < 50; tick++) assert_ok(game_step(&match));
-    assert_fine(network_tick(&net, &why));
-    fk_world *seen = net.players[0].world;
-    assert_int_equal(count_disagreements(net.world, seen, 1) + count_leaks(net.world, seen, 1), 0);
-    assert_int_equal(count_leaks(net.world, seen, 2), 1);
-
-    fk_entity ships[5];
-    for (size_t i = 0; i < COUNT_OF(ships); i++)
-        ships[i] = fk_world_entity_at(net.world, ship_id, i);
-    cargo hold;
-    assert_ok(cargo_on(&hold, seen, ships[0], cargo_id));
-    for (cargo_iter it = cargo_iterate(&hold); cargo_next(&it);) ++*it.value;
-    vector_on(seen, ships[1], position_id)->y += 0.01F;
-    ship_on(seen, ships[2], ship_id)->score++;
-    assert_ok(fk_world_set_owner(seen, ships[3], 9));
-    assert_true(fk_world_destroy(seen, ships[4]));
-    missile_data(seen, missile_id)->shooter.bits++;
-    assert_true(fk_world_spawn_local(seen).bits != 0);
-    assert_int_equal(count_disagreements(net.world, seen, 1), 7);
-    assert_ok(fk_world_add(seen, ships[1], cargo_id, NULL));
-    assert_ok(fk_world_add(seen, ships[0], pursuit_id, NULL));
-    assert_int_equal(count_leaks(net.world, seen, 1), 2);
-    network_close(&net);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(changed_missing_and_extra_entries_are_mismatches_and_fail_the_command),
@@ -233,7 +191,6 @@ int main(void) {
         cmocka_unit_test(audit_forgets_the_entities_that_no_client_has_even_under_heavy_loss),
         cmocka_unit_test(acknowledgement_comes_as_late_as_the_latency_says),
         cmocka_unit_test(every_byte_is_counted_and_has_a_place_among_the_costs),
-        cmocka_unit_test(comparison_sees_wrong_state_and_leaks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
