@@ -3,6 +3,7 @@
 
 Does what a reader of each page would, in an empty folder: saves the listings, types the commands
 of the console blocks, and builds the other programs, which say what they print in comments.
+What a page quotes from an example must be there.
 """
 import os
 import re
@@ -32,6 +33,10 @@ def follow(folder: Path, block: Block) -> None:
         (folder / name).write_text(block.text)
         if block.is_program():
             expect(folder, f"cc -std=c11 -Wall -Wextra -fsyntax-only -Ifirkin/include {name}", "")
+    elif name := block.quoted_file():
+        for paragraph in block.text.split("\n", 1)[1].split("\n\n"):
+            if paragraph not in (ROOT / name).read_text():
+                raise ValueError(f"{name} lacks this:\n{paragraph}")
     elif block.is_program():
         (folder / "program").write_text(block.text)
         libraries = "firkin/compat/table.c" if "table.h" in block.text else "build/libfirkin.a"
@@ -53,7 +58,7 @@ def main(build: Path) -> int:
         with TemporaryDirectory() as temporary:
             folder = Path(temporary)
             (folder / "firkin").mkdir()
-            for part in ("include", "compat", "tools"):
+            for part in ("include", "compat", "examples", "tools"):
                 (folder / "firkin" / part).symlink_to(ROOT / part)
             for link in ("build", "firkin/build"):
                 (folder / link).symlink_to(build)

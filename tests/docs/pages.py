@@ -23,11 +23,17 @@ class Block(NamedTuple):
         named = re.match(r"// (\w+\.\w+)\n", self.text)
         return named.group(1) if named else None
 
+    def quoted_file(self) -> Optional[str]:
+        """Paragraphs that are taken from an example start with its path."""
+        named = re.match(r"// (examples/\S+)\n", self.text)
+        return named.group(1) if named else None
+
     def is_program(self) -> bool:
         return self.language in ("c", "cpp") and "int main(" in self.text
 
     def is_excerpt(self) -> bool:
-        return self.language in ("c", "cpp") and not self.is_program() and not self.file_name()
+        is_placed = self.is_program() or self.file_name() or self.quoted_file()
+        return self.language in ("c", "cpp") and not is_placed
 
 
 def blocks_of(page: Path) -> list[Block]:
