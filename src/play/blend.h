@@ -23,6 +23,7 @@ void fk_add_motion(const fk_played_component *component, const fk_blend *blend, 
 /// Notes the speeds that the first three states have kept up.
 void fk_learn_speeds(const fk_played_component *component, const fk_blend *blend);
 
+/// Whether a float does so from the second state to the third.
 bool fk_has_teleport(const fk_played_component *component, const fk_blend *blend);
 
 #endif

@@ -3,14 +3,14 @@
 #include "world/edit.h"
 #include "world/lists.h"
 
-static bool is_in_scope(const fk_world *world, uint32_t index, fk_scope scope) {
+static bool is_in_scope(const fk_world *world, uint32_t index, fk_component_scope scope) {
     return scope == FK_ALL_COMPONENTS || index == world->registry->lists ||
            fk_options_of(world, index)->send != FK_SEND_NOBODY;
 }
 
 // No data if it is out of scope or absent.
 static fk_bytes value_in_scope(const fk_world *world, fk_entity entity, uint32_t index,
-                               fk_scope scope) {
+                               fk_component_scope scope) {
     const uint32_t row =
         is_in_scope(world, index, scope) ? fk_storage_row(world, index, entity) : FK_NO_INDEX;
     return row == FK_NO_INDEX ? (fk_bytes){0} : fk_storage_value(world, index, row);
@@ -26,7 +26,8 @@ static size_t align_of(const fk_world *world, uint32_t index, fk_bytes value) {
 }
 
 fk_entity_snapshot *fk_snapshot_entity(fk_recycler *memory, const fk_world *world, fk_entity entity,
-                                       fk_scope scope, const fk_container_filter *filter) {
+                                       fk_component_scope scope,
+                                       const fk_container_filter *filter) {
     size_t count = 0, size = 0, align = sizeof(uint64_t);
     for (uint32_t index = 1; index < world->registry->count; index++) {
         const fk_bytes value = value_in_scope(world, entity, index, scope);
@@ -85,7 +86,7 @@ fk_status fk_put_component(fk_world *world, fk_entity entity, uint32_t index, fk
 
 // The lists are added to, since the entity's other components may name some too.
 fk_status fk_restore_entity(fk_world *world, fk_entity entity, const fk_entity_snapshot *snapshot,
-                            fk_scope scope) {
+                            fk_component_scope scope) {
     const fk_snapshot_item *item = snapshot->items, *end = item + snapshot->count;
     const uint32_t lists = world->registry->lists;
     fk_status status = FK_OK;
@@ -128,7 +129,7 @@ static fk_status map_container(fk_world *world, fk_entity entity, uint32_t index
     return status == FK_EXISTS ? FK_OK : status;
 }
 
-fk_status fk_map_ids_on(fk_world *world, fk_entity entity, fk_scope scope,
+fk_status fk_map_ids_on(fk_world *world, fk_entity entity, fk_component_scope scope,
                         const fk_id_mapping *mapping, fk_recycler *memory) {
     fk_status status = FK_OK;
     for (uint32_t index = 1; index < world->registry->count && status == FK_OK; index++) {

@@ -17,7 +17,7 @@ typedef struct fk_entity_snapshot {
     fk_snapshot_item items[];
 } fk_entity_snapshot;
 
-typedef enum fk_scope { FK_SENT_COMPONENTS, FK_ALL_COMPONENTS } fk_scope;
+typedef enum fk_component_scope { FK_SENT_COMPONENTS, FK_ALL_COMPONENTS } fk_component_scope;
 
 /// Says which containers a snapshot has the bytes of. The entity's lists are one of those.
 typedef struct fk_container_filter {
@@ -27,7 +27,7 @@ typedef struct fk_container_filter {
 
 /// In memory to recycle, or NULL. `filter` may be NULL.
 fk_entity_snapshot *fk_snapshot_entity(fk_recycler *memory, const fk_world *world, fk_entity entity,
-                                       fk_scope scope, const fk_container_filter *filter);
+                                       fk_component_scope scope, const fk_container_filter *filter);
 
 /// No data if the snapshot is NULL, lacks the component or has left it out.
 fk_bytes fk_snapshot_value(const fk_entity_snapshot *snapshot, uint32_t index);
@@ -35,7 +35,7 @@ fk_bytes fk_snapshot_value(const fk_entity_snapshot *snapshot, uint32_t index);
 /// Gives a living entity the snapshot's owner and components, and takes its others in the scope. A
 /// failure may leave that half done.
 fk_status fk_restore_entity(fk_world *world, fk_entity entity, const fk_entity_snapshot *snapshot,
-                            fk_scope scope);
+                            fk_component_scope scope);
 
 /// Adds or overwrites one component.
 fk_status fk_put_component(fk_world *world, fk_entity entity, uint32_t index, fk_bytes value);
@@ -44,7 +44,7 @@ fk_status fk_put_component(fk_world *world, fk_entity entity, uint32_t index, fk
 fk_status fk_revive_entity(fk_world *world, fk_entity entity);
 
 /// Replaces the ids of entities in the entity's components.
-fk_status fk_map_ids_on(fk_world *world, fk_entity entity, fk_scope scope,
+fk_status fk_map_ids_on(fk_world *world, fk_entity entity, fk_component_scope scope,
                         const fk_id_mapping *mapping, fk_recycler *memory);
 
 /// An entity's snapshots in a row, as in an fk_blend.

@@ -141,7 +141,7 @@ static bool move(const fk_interpolator *interpolator, const fk_track *track, dou
 }
 
 // Returns whether it has its parent. That may be drawn later, or make a cycle for a while.
-static bool link(const fk_interpolator *interpolator, const fk_keyframe *shown) {
+static bool link_to_parent(const fk_interpolator *interpolator, const fk_keyframe *shown) {
     fk_world *world = interpolator->drawn.world;
     if (fk_world_parent(world, shown->entity).bits == shown->parent.bits ||
         fk_world_set_parent(world, shown->entity, shown->parent) == FK_OK)
@@ -169,7 +169,7 @@ static fk_status draw(fk_interpolator *interpolator, uint32_t slot, fk_track *tr
         !fk_world_is_alive(interpolator->drawn.world, track->shown->entity))
         return status;
     track->is_active |= move(interpolator, track, time);
-    track->is_active |= !link(interpolator, track->shown);
+    track->is_active |= !link_to_parent(interpolator, track->shown);
     return FK_OK;
 }
 

@@ -98,7 +98,8 @@ static fk_connection_event_kind take_news(fk_connection *connection, bool has_me
     }
     if (closing->cause) {
         const bool is_over = closing->is_final &&
-                             ((closing->is_shared && !has_messages) || has_lingered(connection));
+                             ((closing->is_shared && !closing->owes_farewell && !has_messages) ||
+                              has_lingered(connection));
         if (!is_over || news->told_closing) return 0;
         news->told_closing = true;
         return FK_CONNECTION_CLOSED;

@@ -9,9 +9,10 @@ void fk_input_sender_clear(fk_input_sender *sender) {
 
 size_t fk_most_input_size(const fk_shape *shape) {
     size_t bits = (size_t)8 * FK_LONGEST_WORD;
-    for (const fk_lane *lane = shape->lanes; lane < shape->lanes + shape->lane_count; lane++)
-        bits += lane->bits + (lane->bits > FK_NEAR_LENGTH ? 2U : lane->bits > 1) * FK_LONGEST_WORD +
-                FK_LONGEST_WORD / 3;
+    for (uint32_t i = 0; i < shape->lane_count; i++) {
+        const unsigned own = shape->lanes[i].bits, symbols = own > FK_NEAR_LENGTH ? 2 : own > 1;
+        bits += own + symbols * FK_LONGEST_WORD + FK_LONGEST_WORD / 3; // The last is for the mask.
+    }
     return bits / 8;
 }
 
