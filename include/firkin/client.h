@@ -79,8 +79,9 @@ FK_API void fk_client_free(fk_client *client);
 /// new connection. It can lack memory as a read can.
 FK_API fk_status fk_client_rejoin(fk_client *client, uint64_t session);
 
-/// Tells the server, once the client's messages have arrived or a second has passed. Keep reading
-/// and writing until FK_CONNECTION_CLOSED. Otherwise it is as fk_server_kick().
+/// Tells the server, once the client's messages have arrived or a second has passed, or at once if
+/// the connection is not open. Keep reading, writing and advancing any clock until
+/// FK_CONNECTION_CLOSED. Otherwise it is as fk_server_kick().
 FK_API fk_status fk_client_leave(fk_client *client, const char *reason);
 
 /// Takes a change in the connection. False if there is none.
@@ -127,8 +128,8 @@ FK_API FK_PURE const fk_destroyed *fk_client_destroyed(const fk_client *client);
 
 /// Writes a greeting until the server answers, and from then on an acknowledgement with inputs and
 /// messages. Send one each tick, after reading. Returns its size. That is 0 if `size` is below
-/// FK_MIN_PACKET_SIZE plus the ticket's, once the connection has closed, and between the ticks of a
-/// clock.
+/// FK_MIN_PACKET_SIZE plus the ticket's, after a kick or a leave has been told, and between the
+/// ticks of a clock.
 FK_API size_t fk_client_write(fk_client *client, void *packet, size_t size);
 
 /// Whether the server has answered with its state, and the connection has neither timed out nor

@@ -33,7 +33,7 @@ typedef struct fk_message_type {
     const char *name;
     const fk_schema *schema; ///< NULL for a message with no value. It can have no list.
     bool from_client;        ///< A client may send it too.
-    bool is_unreliable;      ///< It may be lost or overtaken, and holds up no reliable one.
+    bool is_unreliable;      ///< It may be lost or overtaken, and is not sent into a backlog.
 } fk_message_type;
 
 /// What it points at must outlive the server or the client.

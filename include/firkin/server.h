@@ -132,10 +132,10 @@ FK_API bool fk_server_connection_event(fk_server *server, fk_connection_event *e
 /// FK_INVALID if the peer has no request that waits.
 FK_API fk_status fk_server_accept(fk_server *server, fk_peer peer, uint32_t owner);
 
-/// Refuses a client, or sends it away once its messages have arrived or a second has passed. Its
-/// own messages and inputs are ignored from now on. Keep reading and writing until
-/// FK_CONNECTION_CLOSED, and then call fk_server_leave(). `reason` may be NULL, and is cut to 255
-/// bytes and to a packet. FK_EXISTS if the connection is closing already.
+/// Refuses a client that has had no state, or else sends it away once its messages have arrived or
+/// a second has passed. Its own messages and inputs are ignored from now on. Keep reading and
+/// writing until FK_CONNECTION_CLOSED, and then call fk_server_leave(). `reason` may be NULL, and
+/// is cut to 255 bytes and to a packet. FK_EXISTS if the connection is closing already.
 FK_API fk_status fk_server_kick(fk_server *server, fk_peer peer, const char *reason);
 
 /// Queues a copy of the value, which leaves with the next tick. A local entity in it arrives null.
@@ -147,7 +147,7 @@ FK_API fk_status fk_server_kick(fk_server *server, fk_peer peer, const char *rea
 /// closed with FK_CLOSED_TOO_SLOW.
 FK_API fk_status fk_server_send(fk_server *server, fk_peer peer, uint32_t type, const void *value);
 
-/// The same, to all that see the entity when the message leaves or, if it is gone by then, that see
+/// The same, to all that see the entity in the next tick or, if it is gone by then, that see
 /// it now. FK_NOT_FOUND unless it is alive, or was in the latest tick. FK_INVALID if it is local.
 FK_API fk_status fk_server_send_to_viewers(fk_server *server, fk_entity entity, uint32_t type,
                                            const void *value);

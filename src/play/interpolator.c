@@ -249,16 +249,12 @@ static bool has_reached_tick(void *context, const fk_step *step, unsigned char *
 
 static bool is_drawn(void *context, const fk_message *message) {
     const fk_interpolator *interpolator = context;
-    return fk_has_state_for(interpolator->client, message) &&
-           (interpolator->client->connection.closing.is_final ||
-            (!interpolator->is_stale &&
-             fk_drawn_time(interpolator) >= time_of(interpolator, message->tick) &&
-             fk_visit_named_entities(interpolator->client, message, has_reached_tick,
-                                     &(drawn_test){interpolator, message->tick})));
+    return !interpolator->is_stale &&
+           fk_drawn_time(interpolator) >= time_of(interpolator, message->tick) &&
+           fk_visit_named_entities(interpolator->client, message, has_reached_tick,
+                                   &(drawn_test){interpolator, message->tick});
 }
 
 bool fk_interpolator_message(fk_interpolator *interpolator, fk_message *message) {
-    fk_client *client = interpolator->client;
-    return fk_mailbox_take(&client->mailbox, client->inbox.newest_tick, client->message_value,
-                           is_drawn, interpolator, message);
+    return fk_client_take_message(interpolator->client, is_drawn, interpolator, message);
 }

@@ -108,8 +108,10 @@ TEST(press_that_comes_late_is_not_lost) {
     assert_string_equal(used_after_late("101000"), "010000");
     assert_string_equal(used_after_late("232200"), "300000");
     assert_string_equal(used_after_late("011111"), "111111");
-    // A number that counts has no presses.
-    assert_string_equal(used_after_late("0123456"), "5666666");
+    assert_string_equal(used_after_late("0120000"), "1200000");
+    assert_string_equal(used_after_late("121111"), "211111");
+    // A number that counts has no presses: this one goes from 55 to 61.
+    assert_string_equal(used_after_late("ghijklm"), "lmmmmmm");
 }
 
 TEST(late_press_keeps_its_aim) {
@@ -123,6 +125,42 @@ TEST(late_press_keeps_its_aim) {
     run(1);
     assert_int_equal(info.kind, FK_INPUT_ON_TIME);
     assert_int_equal(pawn_on(game.world, player->pawn, PAWN)->shots, 1);
+    end_match();
+}
+
+TEST(late_tap_of_an_axis_is_not_lost) {
+    begin();
+    for (uint64_t i = 0; i < 6; i++) give(next_tick() - 2 + i, (controls){.push = i ? 0 : -1});
+    run(2);
+    assert_int_equal(used.push, -1);
+    end_match();
+}
+
+TEST(far_input_before_the_connection_opens_blocks_no_later_one) {
+    begin_match(NULL);
+    game.is_bare = true;
+    player = join(usual_links[0]);
+    give(5000, (controls){0});
+    run(5);
+    give(next_tick() + 1, (controls){0});
+    end_match();
+}
+
+TEST(large_inputs_and_messages_share_a_small_packet) {
+    begin_match(NULL);
+    game.is_bare = true;
+    player = join_with(usual_links[0], NULL,
+                       &(fk_client_options){.max_packet_size = FK_MIN_PACKET_SIZE});
+    dice rng = {1};
+    size_t taken = 0;
+    for (int i = 0; i < 200; i++, run(1)) {
+        give(next_tick() + 4,
+             (controls){.aim_x = (float)roll_word(&rng), .aim_y = (float)roll_word(&rng)});
+        if (i % 4 == 0) assert_ok(fk_client_send(player->client, REPLY, &(note){0}));
+        for (fk_message message; fk_server_message(game.server, &message);) taken++;
+    }
+    assert_int_equal(taken, 50);
+    assert_in_range(player->late_inputs, 0, 40);
     end_match();
 }
 
@@ -193,6 +231,9 @@ int main(void) {
         cmocka_unit_test(every_input_arrives_through_loss_as_it_was_made),
         cmocka_unit_test(press_that_comes_late_is_not_lost),
         cmocka_unit_test(late_press_keeps_its_aim),
+        cmocka_unit_test(late_tap_of_an_axis_is_not_lost),
+        cmocka_unit_test(far_input_before_the_connection_opens_blocks_no_later_one),
+        cmocka_unit_test(large_inputs_and_messages_share_a_small_packet),
         cmocka_unit_test(client_cannot_run_faster_than_the_server),
         cmocka_unit_test(bad_input_is_refused_by_the_client),
         cmocka_unit_test(server_takes_no_input_that_an_honest_client_would_not_send),

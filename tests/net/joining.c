@@ -92,7 +92,7 @@ TEST(refused_client_is_told_why_and_gets_no_state) {
         assert_request(s, "Eve");
         assert_ok(fk_server_kick(game.server, s->peer, "the match is full"));
         assert_int_equal(fk_server_accept(game.server, s->peer, 1), FK_INVALID);
-        run(i ? 45 : 2);
+        run(i ? 45 : 3);
         assert_both_told(s, "closed refused: the match is full");
         assert_int_equal(fk_client_newest_tick(s->client), 0);
         end_match();
@@ -119,6 +119,30 @@ TEST(approval_is_for_one_ticket) {
     run(30);
     assert_request(s, "Eve");
     assert_false(fk_client_is_connected(s->client));
+    fk_peer_stats stats;
+    assert_ok(fk_server_peer_stats(game.server, s->peer, &stats));
+    assert_false(stats.is_connected);
+    end_match();
+}
+
+TEST(leave_ends_within_a_round_trip_though_the_game_forgets_the_peer_at_once) {
+    const seat *s = begin(usual_links[0]);
+    assert_ok(fk_client_leave(s->client, NULL));
+    for (int tick = 0; tick < 4; tick++, run(1))
+        if (strcmp(server_news(), "closed left") == 0)
+            assert_true(fk_server_leave(game.server, s->peer));
+    assert_false(fk_server_leave(game.server, s->peer));
+    assert_string_equal(client_news(s), "closed left");
+    end_match();
+}
+
+TEST(client_that_was_kicked_for_its_silence_is_told_on_its_return) {
+    seat *s = begin(usual_links[0]);
+    s->paused_until = match_time() + FK_DEFAULT_TIMEOUT + 20;
+    run(FK_DEFAULT_TIMEOUT + 10);
+    assert_ok(fk_server_kick(game.server, s->peer, "idle"));
+    run(15);
+    assert_string_equal(client_news(s), "closed kicked: idle");
     end_match();
 }
 
@@ -270,6 +294,8 @@ int main(void) {
         cmocka_unit_test(client_gets_nothing_until_it_is_accepted_as_some_player),
         cmocka_unit_test(refused_client_is_told_why_and_gets_no_state),
         cmocka_unit_test(approval_is_for_one_ticket),
+        cmocka_unit_test(leave_ends_within_a_round_trip_though_the_game_forgets_the_peer_at_once),
+        cmocka_unit_test(client_that_was_kicked_for_its_silence_is_told_on_its_return),
         cmocka_unit_test(ticket_must_fit_a_packet),
         cmocka_unit_test(last_messages_arrive_before_a_kick_or_a_leave),
         cmocka_unit_test(kicked_client_is_not_listened_to),

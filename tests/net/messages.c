@@ -224,6 +224,103 @@ TEST(message_about_an_entity_goes_to_those_who_see_it_then) {
     end_match();
 }
 
+static seat *begin_with_short_queues(void) {
+    static fk_protocol protocol;
+    protocol = match_protocol;
+    protocol.max_queued_bytes = 1024;
+    begin_with(&(fk_server_options){.protocol = &protocol});
+    for (int i = 0; i < 2; i++)
+        (void)join_with(perfect, NULL, &(fk_client_options){.protocol = &protocol});
+    assert_ok(fk_server_enter_room(game.server, game.seats[0].peer, 1));
+    run(5);
+    return game.seats;
+}
+
+TEST(viewers_full_queue_refuses_a_message_whatever_the_others_have_room_for) {
+    for (int is_new = 0; is_new < 2; is_new++) {
+        const seat *viewer = begin_with_short_queues();
+        const fk_entity ghost = spawn_body((body){0});
+        assert_ok(fk_server_set_room(game.server, ghost, 1));
+        if (!is_new) run(2);
+        size_t sent = 0;
+        for (int i = 0; i < 100; i++)
+            sent += fk_server_send_to_viewers(game.server, ghost, SHOUT, NULL) == FK_OK;
+        assert_int_equal(sent, 1024 / 32);
+        assert_counts(viewer, sent, 0);
+        end_match();
+    }
+}
+
+TEST(viewer_that_has_timed_out_gets_its_message_on_its_return) {
+    seat *s = begin();
+    game.has_strays = true;
+    s->stalled_until = match_time() + FK_DEFAULT_TIMEOUT + 20;
+    run(FK_DEFAULT_TIMEOUT + 10);
+    assert_ok(fk_server_send_to_viewers(game.server, spawn_body((body){0}), SHOUT, NULL));
+    run(60);
+    assert_int_equal(count_at_client(s), 1);
+    end_match();
+}
+
+TEST(client_cannot_put_off_a_message_until_it_sees_the_entity) {
+    const seat *viewer = begin_with_short_queues(), *spy = viewer + 1;
+    const fk_entity ghost = spawn_body((body){0});
+    assert_ok(fk_server_set_room(game.server, ghost, 1));
+    size_t sent = 0;
+    for (int tick = 0; tick < 10; tick++, run(3))
+        if (sent < 3)
+            sent += fk_server_send(game.server, spy->peer, NOTE, note_of(0, 500)) == FK_OK;
+    assert_ok(fk_server_send_to_viewers(game.server, ghost, SHOUT, NULL));
+    run(5);
+    assert_ok(fk_server_enter_room(game.server, spy->peer, 1));
+    size_t taken = 0;
+    for (int tick = 0; tick < 20; tick++, run(1)) taken += count_at_client(spy);
+    assert_int_equal(taken, sent);
+    end_match();
+}
+
+TEST(message_that_names_what_is_gone_does_not_wait_for_the_rest_of_the_world) {
+    begin_with(NULL);
+    const seat *s = join_with(perfect, &(fk_peer_options){.bytes_per_tick = 200}, NULL);
+    for (int i = 0; i < 2000; i++) (void)spawn_drone(i);
+    const fk_entity victim = spawn_body((body){0});
+    run(400);
+    fk_world_destroy(game.world, victim);
+    assert_ok(fk_server_send(game.server, s->peer, NOTE, &(note){.about = victim}));
+    run(3);
+    assert_int_equal(count_at_client(s), 1);
+    assert_true(fk_client_current_tick(s->client) + 20 < fk_server_current_tick(game.server));
+    end_match();
+}
+
+TEST(backlog_of_unreliable_messages_drains) {
+    begin_with(NULL);
+    const seat *s = join((link_quality){3, 0, 0});
+    uint32_t newest = 0;
+    for (uint32_t tick = 0; tick < 60; tick++, run(1)) {
+        assert_ok(fk_client_send(s->client, PING, note_of(tick, 0)));
+        for (fk_message message; fk_server_message(game.server, &message);)
+            newest = ((const note *)message.value)->number;
+    }
+    assert_int_equal(newest, 59 - 5);
+    end_match();
+}
+
+TEST(large_unreliable_messages_do_not_hold_up_reliable_ones) {
+    begin_with(NULL);
+    const seat *s = join_with(perfect, &(fk_peer_options){.bytes_per_tick = 200}, NULL);
+    bool has_come = false;
+    for (int tick = 0; tick < 510; tick++, run(1)) {
+        for (int i = 0; i < 4; i++)
+            (void)fk_server_send(game.server, s->peer, PING, note_of(0, 60));
+        if (tick == 500) assert_ok(fk_server_send(game.server, s->peer, SHOUT, NULL));
+        for (fk_message message; fk_client_message(s->client, &message);)
+            has_come |= message.type == SHOUT;
+    }
+    assert_true(has_come);
+    end_match();
+}
+
 TEST(bad_message_is_refused_by_its_sender) {
     seat *s = begin();
     assert_int_equal(fk_client_send(s->client, NOTE, note_of(0, 0)), FK_INVALID);
@@ -253,25 +350,32 @@ static fk_status smuggle(const seat *s, fk_bytes batch) {
 }
 
 TEST(server_takes_no_message_that_an_honest_client_would_not_send) {
-    static const unsigned char of_the_servers[15] = {0, NOTE}, out_of_range[7] = {0, GAUGE, 8},
-                               cut_short[] = {0, GAUGE, 1},
-                               not_a_number[] = {0, GAUGE, 1, 0, 0, 0xC0, 0x7F},
-                               sound[7] = {0, GAUGE, 1};
-    const struct {
-        fk_bytes batch;
-        fk_status status;
-        bool is_given;
-    } cases[] = {{{of_the_servers, sizeof of_the_servers}, FK_CORRUPT, false},
-                 {{out_of_range, sizeof out_of_range}, FK_CORRUPT, false},
-                 {{cut_short, sizeof cut_short}, FK_CORRUPT, false},
-                 {{not_a_number, sizeof not_a_number}, FK_OK, false},
-                 {{sound, sizeof sound}, FK_OK, true}};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    static const unsigned char sound[7] = {0, GAUGE, 1}, of_the_servers[16] = {0, NOTE},
+                               out_of_range[7] = {0, GAUGE, 8}, cut_short[] = {0, GAUGE, 1},
+                               not_a_number[] = {0, GAUGE, 1, 0, 0, 0xC0, 0x7F};
+    const fk_bytes batches[] = {{sound, sizeof sound},
+                                {of_the_servers, sizeof of_the_servers},
+                                {out_of_range, sizeof out_of_range},
+                                {cut_short, sizeof cut_short},
+                                {not_a_number, sizeof not_a_number}};
+    for (size_t i = 0; i < COUNT_OF(batches); i++) {
         fk_message message;
-        assert_int_equal(smuggle(begin(), cases[i].batch), cases[i].status);
-        assert_int_equal(fk_server_message(game.server, &message), cases[i].is_given);
+        assert_ok(smuggle(begin(), batches[i]));
+        assert_int_equal(fk_server_message(game.server, &message), i == 0);
+        assert_false(fk_server_message(game.server, &message));
         end_match();
     }
+}
+
+TEST(peers_take_turns_in_a_game_that_takes_only_so_many) {
+    seat *flooder = begin(), *other = join(perfect);
+    for (int i = 0; i < 500; i++) assert_ok(fk_client_send(flooder->client, SHOUT, NULL));
+    assert_ok(fk_client_send(other->client, SHOUT, NULL));
+    run(5);
+    fk_message first, second;
+    assert_true(fk_server_message(game.server, &first) && fk_server_message(game.server, &second));
+    assert_int_equal(first.owner + second.owner, 3);
+    end_match();
 }
 
 TEST(flooding_client_is_held_back_and_costs_the_others_nothing) {
@@ -429,8 +533,15 @@ int main(void) {
         cmocka_unit_test(message_waits_for_the_entity_that_it_names_but_not_for_a_hidden_one),
         cmocka_unit_test(local_entity_in_a_message_arrives_null),
         cmocka_unit_test(message_about_an_entity_goes_to_those_who_see_it_then),
+        cmocka_unit_test(viewers_full_queue_refuses_a_message_whatever_the_others_have_room_for),
+        cmocka_unit_test(viewer_that_has_timed_out_gets_its_message_on_its_return),
+        cmocka_unit_test(client_cannot_put_off_a_message_until_it_sees_the_entity),
+        cmocka_unit_test(message_that_names_what_is_gone_does_not_wait_for_the_rest_of_the_world),
+        cmocka_unit_test(backlog_of_unreliable_messages_drains),
+        cmocka_unit_test(large_unreliable_messages_do_not_hold_up_reliable_ones),
         cmocka_unit_test(bad_message_is_refused_by_its_sender),
         cmocka_unit_test(server_takes_no_message_that_an_honest_client_would_not_send),
+        cmocka_unit_test(peers_take_turns_in_a_game_that_takes_only_so_many),
         cmocka_unit_test(flooding_client_is_held_back_and_costs_the_others_nothing),
         cmocka_unit_test(client_that_takes_no_messages_fills_its_queue_and_keeps_its_state),
         cmocka_unit_test(stalled_client_holds_up_no_message_to_all_and_is_closed_as_too_slow),

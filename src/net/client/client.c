@@ -82,6 +82,7 @@ static void forget_packets(fk_client *client) {
     fk_inbox_clear(client);
     fk_mailbox_clear(&client->mailbox);
     fk_input_sender_clear(&client->inputs);
+    client->owner = FK_NO_OWNER;
     client->restarts++;
     for (size_t i = 0; i < 2; i++) {
         if (client->models[i] != client->protocol.built_in)

@@ -132,8 +132,10 @@ const fk_version *fk_client_version_of(const fk_client *client, fk_entity entity
 bool fk_visit_named_entities(const fk_client *client, const fk_message *message,
                              fk_element_visitor visitor, void *context);
 
-/// An fk_message_test for a client: whether the entities that it names have come, or never will.
-bool fk_has_state_for(void *context, const fk_message *message);
+/// fk_client_message(), if it passes a further test, which may be NULL. After a close all pass.
+bool fk_client_take_message(fk_client *client,
+                            bool (*is_due)(void *context, const fk_message *message), void *context,
+                            fk_message *message);
 
 /// FK_TOO_LARGE unless the ticket and an input each fit a packet.
 fk_status fk_client_check_packet_size(const fk_client *client);

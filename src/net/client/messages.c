@@ -1,11 +1,23 @@
 // Gives the game the server's messages, each once the entities that it names are there.
 #include "net/client/client.h"
 
+typedef struct waiter {
+    const fk_client *client;
+    uint64_t tick;
+    unsigned waits, place;
+} waiter;
+
+// If the slot has had news since the message's tick, that entity is hidden again or gone.
 // NOLINTNEXTLINE(readability-non-const-parameter): other visitors write there.
-static bool is_there(void *client, const fk_step *step, unsigned char *id) {
-    (void)step;
-    const fk_entity entity = {fk_load(id, sizeof entity)};
-    return !entity.bits || fk_client_version_of(client, entity);
+static bool has_come(void *context, const fk_step *step, unsigned char *id) {
+    waiter *w = context;
+    const fk_entity entity = {fk_load(id, step->size)};
+    const bool is_awaited = entity.bits && w->waits >> w->place & 1;
+    w->place += w->place < FK_MOST_NAMED;
+    const fk_record *record =
+        is_awaited ? fk_record_map_find(&w->client->records, (uint32_t)entity.bits) : NULL;
+    return !is_awaited || fk_client_version_of(w->client, entity) ||
+           (record && record->newest && !fk_is_before(record->newest->tick, w->tick));
 }
 
 bool fk_visit_named_entities(const fk_client *client, const fk_message *message,
@@ -14,16 +26,37 @@ bool fk_visit_named_entities(const fk_client *client, const fk_message *message,
     return !step || fk_visit_elements(step, message->value, FK_HAS_ENTITIES, visitor, context);
 }
 
-// An entity that has not come with all of that tick is hidden, or gone.
-bool fk_has_state_for(void *context, const fk_message *message) {
-    fk_client *client = context;
-    return client->connection.closing.is_final ||
-           (client->inbox.has_current_tick &&
+// An entity that has not come with all of that tick went before it was sent.
+static bool has_state_for(const fk_client *client, const fk_message *message, unsigned waits) {
+    return (client->inbox.has_current_tick &&
             !fk_is_before(client->inbox.current_tick, message->tick)) ||
-           fk_visit_named_entities(client, message, is_there, client);
+           fk_visit_named_entities(client, message, has_come,
+                                   &(waiter){client, message->tick, waits, 0});
+}
+
+typedef struct gate {
+    const fk_client *client;
+    bool (*is_due)(void *context, const fk_message *message);
+    void *context;
+} gate;
+
+static bool passes(void *context, const fk_message *message, unsigned waits) {
+    const gate *g = context;
+    return g->client->connection.closing.is_final ||
+           (has_state_for(g->client, message, waits) &&
+            (!g->is_due || g->is_due(g->context, message)));
+}
+
+bool fk_client_take_message(fk_client *client,
+                            bool (*is_due)(void *context, const fk_message *message), void *context,
+                            fk_message *message) {
+    fk_status status = FK_CORRUPT;
+    while (status == FK_CORRUPT)
+        status = fk_mailbox_take(&client->mailbox, client->inbox.newest_tick, client->message_value,
+                                 passes, &(gate){client, is_due, context}, message);
+    return status == FK_OK;
 }
 
 bool fk_client_message(fk_client *client, fk_message *message) {
-    return fk_mailbox_take(&client->mailbox, client->inbox.newest_tick, client->message_value,
-                           fk_has_state_for, client, message);
+    return fk_client_take_message(client, NULL, NULL, message);
 }

@@ -135,6 +135,10 @@ static void accept(reader *r) {
             fk_stream_take(streams, fragments->items[i].stream, fragments->items[i].number);
     fk_inbox_add(client, r->receipt, r->lag);
     client->owner = r->owner;
+    // Inputs that were given before the first packet may be for any tick.
+    if (r->packet->opens &&
+        fk_is_before(r->receipt.tick + FK_MAX_INPUT_LEAD, client->inputs.ring.newest))
+        fk_input_sender_clear(&client->inputs);
     fk_input_report_accept(&client->inputs, r->report, r->receipt.tick);
     fk_mailbox_accept(&client->mailbox, r->packet, r->mail);
     // Acknowledging tidies up too, but the game may not get round to that.

@@ -14,16 +14,15 @@ fk_status fk_client_check_packet_size(const fk_client *client) {
                : FK_OK;
 }
 
-static fk_status queue_message(fk_client *client, const fk_encoded_message *message) {
-    fk_mailbox *box = &client->mailbox;
-    fk_mailbox_expire(box, client->connection.tick);
-    fk_message_queue *queue = fk_mailbox_queue_for(box, message, client->options.max_packet_size);
-    if (fk_mailbox_load(box, queue, message) > client->protocol.declared.max_queued_bytes)
-        return FK_FULL;
-    if (!fk_message_queue_reserve(queue, &client->memory, message->size))
+static fk_status queue_message(fk_client *client, fk_encoded_message *message) {
+    fk_mailbox_expire(&client->mailbox, client->connection.tick);
+    const fk_queue_choice choice =
+        fk_mailbox_choose_queue(&client->mailbox, message, client->options.max_packet_size);
+    if (!choice.has_room) return FK_FULL;
+    if (!fk_message_queue_reserve(choice.queue, &client->memory, fk_queued_size(&message->head)))
         return client->memory.refusal;
-    fk_message_queue_push(
-        queue, (fk_queued_message){client->connection.tick, .size = message->size}, message->bytes);
+    message->head.tick = client->connection.tick;
+    (void)fk_message_queue_push(choice.queue, message->head, message->bytes);
     return FK_OK;
 }
 
@@ -34,7 +33,7 @@ fk_status fk_client_send(fk_client *client, uint32_t type, const void *value) {
     if (schema && value && !fk_floats_are_finite(schema, value)) return FK_INVALID;
     if (client->connection.closing.cause) return FK_NOT_FOUND;
     fk_encoded_message message;
-    fk_status status = fk_message_encode(&client->protocol, type, value, &message);
+    fk_status status = fk_message_encode(&client->protocol, type, value, false, &message);
     if (status == FK_OK) status = queue_message(client, &message);
     fk_recycle(&client->memory, message.bytes);
     return status;
@@ -62,25 +61,28 @@ fk_status fk_client_leave(fk_client *client, const char *reason) {
     return fk_connection_close(&client->connection, FK_CLOSED_LEFT, reason);
 }
 
-// Inputs come before reliable messages, but leave them half of the room.
-static size_t write_inputs(const fk_client *client, const fk_outgoing *out) {
-    const fk_receipt *acked = fk_receipt_of(&client->inbox, out->ack);
-    if (!acked) return 0;
-    const size_t shared = fk_max_size(out->payload_room / 2,
-                                      fk_most_input_size(&client->protocol.input)),
-                 room = client->connection.streams.bytes_due
-                            ? fk_min_size(shared, out->payload_room)
-                            : out->payload_room;
-    return fk_inputs_write(&client->inputs, acked->tick, out->payload, room);
+// Inputs come before reliable messages, but leave them half of the room. If one input needs more,
+// the two take turns.
+static size_t room_for_inputs(const fk_client *client, const fk_outgoing *out) {
+    if (!client->connection.streams.bytes_due) return out->payload_room;
+    const size_t spare = fk_fragment_room(out, 0), half = out->payload_room / 2;
+    if (client->write_count % 2)
+        return fk_min_size(half, spare - fk_min_size(spare, FK_LEAST_FRAGMENT_ROOM));
+    return fk_min_size(out->payload_room,
+                       fk_max_size(half, fk_most_input_size(&client->protocol.input)));
 }
 
 static size_t write_data(fk_client *client, unsigned char *packet, size_t room) {
-    const fk_departure departure = {.tick = client->connection.tick};
-    fk_mailbox_flush(&client->mailbox, &departure);
-    fk_outgoing out = fk_connection_begin(&client->connection, packet, room);
+    fk_connection *connection = &client->connection;
+    fk_mailbox_flush(&client->mailbox, connection->tick);
+    fk_outgoing out = fk_connection_begin(connection, packet, room);
     fk_inbox_tidy(client, fk_inbox_safe_floor(client));
-    (void)fk_mailbox_write(&client->mailbox, &departure, &out);
-    return fk_connection_finish(&client->connection, &out, write_inputs(client, &out), true);
+    (void)fk_mailbox_write(&client->mailbox, connection->tick, &out);
+    const fk_receipt *acked = fk_receipt_of(&client->inbox, out.ack);
+    const size_t size = acked ? fk_inputs_write(&client->inputs, acked->tick, out.payload,
+                                                room_for_inputs(client, &out))
+                              : 0;
+    return fk_connection_finish(connection, &out, size, true);
 }
 
 static void trim_lists(fk_client *client) {

@@ -86,7 +86,8 @@ void fk_closing_read(fk_connection *connection, const fk_greeting *greeting) {
 static fk_connection_event_kind take_news(fk_connection *connection, bool has_messages) {
     fk_connection_news *news = &connection->news;
     const fk_closing *closing = &connection->closing;
-    if (news->has_opening) {
+    // A client knows its owner only from a packet that it could apply.
+    if (news->has_opening && (connection->handshake.is_server || connection->received.newest)) {
         const bool is_first = !news->told_opening;
         news->has_opening = false;
         news->told_opening = true;

@@ -105,6 +105,11 @@ static inline bool fk_connection_carries_data(const fk_connection *connection) {
     return connection->is_open && !connection->closing.is_final;
 }
 
+/// A mismatch is told by greetings with the verdict.
+static inline bool fk_connection_says_farewell(const fk_connection *connection) {
+    return connection->closing.is_final && !connection->handshake.verdict;
+}
+
 // Closing, and events: closing.c
 
 /// `reason` may be NULL. FK_EXISTS if it is closing already.

@@ -77,7 +77,7 @@ static fk_status inspect_greeting(fk_connection *connection, fk_bytes packet, fk
                                   fk_problem *problem) {
     const fk_status status = fk_greeting_read(&connection->handshake, packet, connection->is_open,
                                               &in->greeting, problem);
-    if (status == FK_CORRUPT && connection->closing.is_final) {
+    if (status == FK_CORRUPT && fk_connection_says_farewell(connection)) {
         connection->closing.owes_farewell |=
             connection->closing.is_ours && !connection->closing.is_shared;
         return fk_fail(problem, FK_EXISTS, "the connection has closed");

@@ -35,7 +35,7 @@ static bool should_greet(const fk_connection *connection) {
 size_t fk_connection_greet(fk_connection *connection, unsigned char *packet, size_t room) {
     const fk_closing *closing = &connection->closing;
     fk_greeting greeting = {connection->attempt, connection->number, 0, connection->ticket};
-    if (closing->is_final && !connection->handshake.verdict) {
+    if (fk_connection_says_farewell(connection)) {
         if (!fk_closing_take_farewell(connection)) return 0;
         greeting.farewell = closing->cause;
         greeting.note = (fk_bytes){closing->reason, strlen(closing->reason)};

@@ -48,29 +48,29 @@ void fk_input_to_value(const fk_shape *shape, const fk_input *input, void *value
     if (input) fk_image_show(shape, fk_input_image(input), value);
 }
 
-static bool may_be_buttons(const fk_shape *shape, const fk_lane *lane) {
-    return lane->kind == FK_LANE_UNSIGNED ||
-           (lane->kind == FK_LANE_LEVEL && shape->quantizers[lane->quantizer].field->enumeration);
+// A number that counts or drifts soon flips many bits both ways at once. Buttons seldom do.
+static bool may_be_buttons(uint64_t from, uint64_t to) {
+    return !(from & ~to) || !(to & ~from) || (fk_count_bits(from) <= 2 && fk_count_bits(to) <= 2);
 }
 
-// A number that counts or drifts soon flips bits both ways at once, and buttons seldom do.
-static bool goes_one_way(uint64_t from, uint64_t to) {
-    return !(from & ~to) || !(to & ~from);
-}
-
-static bool is_taken_back(const fk_lane *lane, const unsigned char *const *images, size_t count) {
+static bool has_press_in(const fk_shape *shape, const fk_lane *lane,
+                         const unsigned char *const *images, size_t count) {
     const uint64_t before = fk_lane_word(lane, images[0]), first = fk_lane_word(lane, images[1]);
-    if (before == first || !goes_one_way(before, first)) return false;
-    for (size_t i = 2; i < count; i++) {
+    const bool is_enum = lane->kind == FK_LANE_LEVEL &&
+                         shape->quantizers[lane->quantizer].field->enumeration,
+               is_axis = lane->kind == FK_LANE_SIGNED && before == 0,
+               is_mask = lane->kind == FK_LANE_UNSIGNED && may_be_buttons(before, first);
+    for (size_t i = 2; before != first && (is_enum || is_axis || is_mask) && i < count; i++) {
         const uint64_t word = fk_lane_word(lane, images[i]);
-        if ((word ^ first) & (first ^ before))
-            return goes_one_way(fk_lane_word(lane, images[i - 1]), word);
+        if (is_enum ? word != first : is_axis && word == 0) return true;
+        if (is_mask && (word ^ first) & (first ^ before))
+            return may_be_buttons(fk_lane_word(lane, images[i - 1]), word);
     }
     return false;
 }
 
 bool fk_has_press(const fk_shape *shape, const unsigned char *const *images, size_t count) {
-    for (const fk_lane *lane = shape->lanes; lane < shape->lanes + shape->lane_count; lane++)
-        if (may_be_buttons(shape, lane) && is_taken_back(lane, images, count)) return true;
+    for (uint32_t i = 0; i < shape->lane_count; i++)
+        if (has_press_in(shape, &shape->lanes[i], images, count)) return true;
     return false;
 }

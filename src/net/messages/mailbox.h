@@ -1,6 +1,6 @@
 // The game's messages to and from one other end. It is the same on a server and on a client.
 //
-// Those of one tick travel together, as a batch: the tick, and then each one's type and value. A
+// They travel in batches: a tick, and then each one's type and value. A
 // reliable batch is a message of the connection's stream, where it stays until it has been taken.
 // An unreliable one is at the front of a payload.
 //
@@ -35,43 +35,57 @@ void fk_mailbox_clear(fk_mailbox *box);
 
 // Sending: mailbox_write.c
 
+/// After the type of a message that can name entities comes a byte, with a bit for each that the
+/// receiver is to wait for. The last bit stands for all past so many.
+#define FK_MOST_NAMED 7
+
 /// A type and a value, in memory to recycle.
 typedef struct fk_encoded_message {
+    fk_queued_message head;
     unsigned char *bytes;
-    uint32_t size;
+    fk_entity named[FK_MOST_NAMED]; ///< Only on a server.
     bool is_unreliable;
 } fk_encoded_message;
 
 fk_status fk_message_encode(const fk_compiled_protocol *protocol, uint32_t type, const void *value,
-                            fk_encoded_message *out);
+                            bool is_server, fk_encoded_message *out);
 
-/// The queue for a message. An unreliable one that needs much of a packet goes as a reliable one.
-fk_message_queue *fk_mailbox_queue_for(fk_mailbox *box, const fk_encoded_message *message,
-                                       size_t packet_size);
+/// The byte of a message that names entities.
+static inline unsigned char *fk_waits_of(fk_queued_message *message) {
+    unsigned char *type = (unsigned char *)(message + 1);
+    return type + (*type & 0x80 ? 2 : 1);
+}
 
-/// What the queue would hold with the message, and with the batches that are on their way.
-size_t fk_mailbox_load(const fk_mailbox *box, const fk_message_queue *queue,
-                       const fk_encoded_message *message);
+/// Where a message would go, and how full that would be.
+typedef struct fk_queue_choice {
+    fk_message_queue *queue;
+    bool has_room;
+    bool overflows; ///< It has more than twice its limit.
+} fk_queue_choice;
 
-/// Whether a reliable message has not been acknowledged yet.
-bool fk_mailbox_is_sending(const fk_mailbox *box);
+/// An unreliable message that needs much of a packet goes as a reliable one, but has no room behind
+/// a backlog.
+fk_queue_choice fk_mailbox_choose_queue(fk_mailbox *box, const fk_encoded_message *message,
+                                        size_t packet_size);
 
-/// Which of the queued messages may leave.
-typedef struct fk_departure {
-    uint64_t tick;                                                      ///< Later ones wait.
-    bool (*is_wanted)(void *context, const fk_queued_message *message); ///< If it names an entity.
-    void *context;
-} fk_departure;
+/// The bytes of the reliable messages that are queued or on their way.
+size_t fk_mailbox_load(const fk_mailbox *box);
 
-/// Hands reliable batches to the connection, as far as the other end has room.
-void fk_mailbox_flush(fk_mailbox *box, const fk_departure *departure);
+static inline bool fk_mailbox_is_sending(const fk_mailbox *box) {
+    return fk_mailbox_load(box) != 0;
+}
 
 /// Drops the unreliable messages that have waited too long for a packet with room.
 void fk_mailbox_expire(fk_mailbox *box, uint64_t tick);
 
+// Messages of ticks after `tick` stay.
+
+/// Hands reliable batches to the connection, as far as the other end has room.
+void fk_mailbox_flush(fk_mailbox *box, uint64_t tick);
+
 /// Writes the front of a payload, in at most about half of its room. Returns whether that has a
 /// batch.
-bool fk_mailbox_write(fk_mailbox *box, const fk_departure *departure, fk_outgoing *out);
+bool fk_mailbox_write(fk_mailbox *box, uint64_t tick, fk_outgoing *out);
 
 // Receiving: mailbox_read.c
 
@@ -80,7 +94,8 @@ typedef struct fk_mail {
     bool pauses;
 } fk_mail;
 
-/// Reads the front of a payload, and checks that and the batches that the packet completes.
+/// Reads the front of a payload. The messages themselves are checked as they are taken, so a packet
+/// costs no more than its own size.
 fk_mail fk_mailbox_inspect(const fk_mailbox *box, const fk_incoming *packet, fk_reader *payload);
 
 /// Follows the connection's acceptance of that packet.
@@ -88,11 +103,12 @@ void fk_mailbox_accept(fk_mailbox *box, const fk_incoming *packet, fk_mail mail)
 
 bool fk_mailbox_has_mail(const fk_mailbox *box);
 
-typedef bool (*fk_message_test)(void *context, const fk_message *message);
+typedef bool (*fk_message_test)(void *context, const fk_message *message, unsigned waits);
 
-/// Decodes the next message to `value`, and takes it if it passes the test, which may be NULL.
-/// The full tick is the nearest to `tick`.
-bool fk_mailbox_take(fk_mailbox *box, uint64_t tick, void *value, fk_message_test is_due,
-                     void *context, fk_message *message);
+/// Decodes the next message to `value`, and takes it if it passes the test, which may be NULL. Its
+/// full tick is the nearest to `tick`. FK_NOT_FOUND if there is none, and FK_CORRUPT if it has
+/// dropped the rest of a batch that no honest sender writes.
+fk_status fk_mailbox_take(fk_mailbox *box, uint64_t tick, void *value, fk_message_test is_due,
+                          void *context, fk_message *message);
 
 #endif

@@ -1,4 +1,4 @@
-// Checks the batches that arrive, and gives out their messages.
+// Keeps the batches that arrive, and checks and gives out their messages.
 #include "codec/value.h"
 #include "net/messages/mailbox.h"
 #include "net/state/local_ids.h"
@@ -12,50 +12,23 @@ void fk_mailbox_clear(fk_mailbox *box) {
     *box = (fk_mailbox){.protocol = box->protocol, .connection = box->connection};
 }
 
-static bool is_sound(const fk_mailbox *box, fk_bytes batch, bool is_reliable) {
-    const fk_protocol *declared = &box->protocol->declared;
-    fk_reader in = fk_reader_of(batch, NULL, 0);
-    (void)fk_read_varint(&in, UINT32_MAX);
-    do {
-        const size_t index = (size_t)fk_read_varint(&in, declared->message_count - 1);
-        const fk_message_type *type = &declared->messages[index];
-        fk_require(&in,
-                   (type->from_client || !box->connection->handshake.is_server) &&
-                       (is_reliable || type->is_unreliable),
-                   FK_CORRUPT);
-        if (type->schema) fk_skip_elements(&in, box->protocol->messages[index].step, 1);
-    } while (fk_unread(&in) > 0);
-    return in.status == FK_OK;
-}
-
 fk_mail fk_mailbox_inspect(const fk_mailbox *box, const fk_incoming *packet, fk_reader *payload) {
-    const fk_fragment_list *fragments = &packet->fragments;
-    for (uint32_t i = 0; i < fragments->count; i++) {
-        const fk_fragment fragment = fragments->items[i];
-        if (fragment.stream != FK_MESSAGE_STREAM) continue;
-        const fk_bytes batch =
-            fk_stream_peek(&box->connection->streams, FK_MESSAGE_STREAM, fragment.number);
-        fk_require(payload,
-                   fragment.size && (!fragments->completes[i] || is_sound(box, batch, true)),
-                   FK_CORRUPT);
-    }
+    for (const fk_fragment *at = packet->fragments.items;
+         at < packet->fragments.items + packet->fragments.count; at++)
+        fk_require(payload, at->size || at->stream != FK_MESSAGE_STREAM, FK_CORRUPT);
     if (!box->protocol->declared.message_count) return (fk_mail){0};
     const size_t front = (size_t)fk_read_varint(payload, (uint64_t)2 * FK_MAX_PACKET_SIZE);
-    const fk_mail mail = {{fk_read_bytes(payload, front / 2), front / 2}, front % 2};
-    if (mail.batch.data && mail.batch.size)
-        fk_require(payload, is_sound(box, mail.batch, false), FK_CORRUPT);
-    return mail;
+    return (fk_mail){{fk_read_bytes(payload, front / 2), front / 2}, front % 2};
 }
 
 void fk_mailbox_accept(fk_mailbox *box, const fk_incoming *packet, fk_mail mail) {
+    const fk_queued_message head = {.size = (uint32_t)mail.batch.size};
     if (packet->header.sequence == box->connection->received.newest) box->is_paused = mail.pauses;
-    if (mail.batch.size &&
-        fk_message_queue_size(&box->received) + fk_queued_size(mail.batch.size) <=
+    if (head.size &&
+        fk_message_queue_size(&box->received) + fk_queued_size(&head) <=
             box->protocol->declared.max_queued_bytes &&
-        fk_message_queue_reserve(&box->received, box->protocol->memory, mail.batch.size))
-        fk_message_queue_push(&box->received,
-                              (fk_queued_message){.size = (uint32_t)mail.batch.size},
-                              mail.batch.data);
+        fk_message_queue_reserve(&box->received, box->protocol->memory, fk_queued_size(&head)))
+        (void)fk_message_queue_push(&box->received, head, mail.batch.data);
 }
 
 static fk_bytes oldest_batch(const fk_mailbox *box, unsigned channel) {
@@ -82,31 +55,45 @@ bool fk_mailbox_has_mail(const fk_mailbox *box) {
     return oldest_batch(box, RELIABLE).data || oldest_batch(box, UNRELIABLE).data;
 }
 
-static fk_message read_message(const fk_mailbox *box, fk_reader *in, size_t taken, uint64_t tick,
-                               void *value) {
-    const unsigned char *start = in->at;
-    tick += fk_sign_extend(fk_read_varint(in, UINT32_MAX) - tick, 32);
-    if (taken) in->at = start + taken;
-    const uint32_t type = (uint32_t)fk_read_varint(in, box->protocol->declared.message_count - 1);
-    const fk_step *step = box->protocol->messages[type].step;
-    if (step) fk_read_elements(in, step, memset(value, 0, step->size), 1);
-    if (step) fk_null_local_ids(step, value);
-    FK_ASSERT(in->status == FK_OK, "a batch is checked when it arrives");
-    return (fk_message){type, step ? value : NULL, .tick = tick};
+// A server can rely on the floats too.
+static bool is_allowed(const fk_mailbox *box, const fk_message *message) {
+    const fk_message_type *type = &box->protocol->declared.messages[message->type];
+    return !box->connection->handshake.is_server ||
+           (type->from_client &&
+            (!type->schema || fk_floats_are_finite(type->schema, message->value)));
 }
 
-bool fk_mailbox_take(fk_mailbox *box, uint64_t tick, void *value, fk_message_test is_due,
-                     void *context, fk_message *message) {
+// Returns its byte of waits.
+static unsigned read_message(const fk_mailbox *box, fk_reader *in, void *value,
+                             fk_message *message) {
+    message->type = (uint32_t)fk_read_varint(in, box->protocol->declared.message_count - 1);
+    const fk_step *step = box->protocol->messages[message->type].step;
+    const unsigned waits =
+        step && step->traits & FK_HAS_ENTITIES ? (unsigned)fk_read_word(in, 1) : 0;
+    if (step) fk_read_elements(in, step, memset(value, 0, step->size), 1);
+    message->value = step ? value : NULL;
+    if (in->status == FK_OK && fk_require(in, is_allowed(box, message), FK_CORRUPT) && step)
+        fk_null_local_ids(step, value);
+    return waits;
+}
+
+fk_status fk_mailbox_take(fk_mailbox *box, uint64_t tick, void *value, fk_message_test is_due,
+                          void *context, fk_message *message) {
     for (unsigned channel = RELIABLE; channel <= UNRELIABLE; channel++) {
         const fk_bytes batch = oldest_batch(box, channel);
         if (!batch.data) continue;
         fk_reader in = fk_reader_of(batch, NULL, 0);
-        const fk_message next = read_message(box, &in, box->taken[channel], tick, value);
-        if (is_due && !is_due(context, &next)) continue;
-        box->taken[channel] = batch.size - fk_unread(&in);
+        fk_message next = {.tick =
+                               tick + fk_sign_extend(fk_read_varint(&in, UINT32_MAX) - tick, 32)};
+        (void)fk_read_bytes(&in, box->taken[channel]);
+        const size_t unread = fk_unread(&in);
+        const unsigned waits = read_message(box, &in, value, &next);
+        if (in.status == FK_OK && is_due && !is_due(context, &next, waits)) continue;
+        box->taken[channel] += unread - fk_unread(&in);
         if (fk_unread(&in) == 0) drop_oldest_batch(box, channel);
+        if (in.status != FK_OK) return FK_CORRUPT;
         *message = next;
-        return true;
+        return FK_OK;
     }
-    return false;
+    return FK_NOT_FOUND;
 }

@@ -9,38 +9,56 @@
 // A payload keeps this much for what follows the batch, and the batch needs the second in front.
 #define LEAST_REST 32
 #define MOST_FRAMING 8
+// Behind more than so many packets of others, an unreliable message is not worth sending reliably.
+#define MOST_BACKLOG_PACKETS 4
 
-static fk_status write_message(fk_recycler *memory, uint32_t type, const fk_step *step,
-                               const void *value, size_t most, fk_encoded_message *out) {
+static void write_message(fk_writer *out, uint32_t type, const fk_step *step, const void *value,
+                          unsigned waits) {
+    fk_write_varint(out, type);
+    if (step && step->traits & FK_HAS_ENTITIES) fk_write_word(out, waits, 1);
+    if (step) fk_write_elements(out, step, value, 1);
+}
+
+// Returns whether there is room for another.
+// NOLINTNEXTLINE(readability-non-const-parameter): other visitors write there.
+static bool note_entity(void *context, const fk_step *step, unsigned char *id) {
+    fk_encoded_message *out = context;
+    if (out->head.named_count == FK_MOST_NAMED) return false;
+    out->named[out->head.named_count++].bits = fk_load(id, step->size);
+    return true;
+}
+
+static fk_status encode(const fk_compiled_protocol *protocol, uint32_t type, const void *value,
+                        bool is_server, fk_encoded_message *out) {
+    const fk_step *step = protocol->messages[type].step;
+    const size_t most = protocol->declared.max_queued_bytes;
+    const bool names_more =
+        is_server && step && !fk_visit_elements(step, value, FK_HAS_ENTITIES, note_entity, out);
     fk_writer writer = fk_writer_to(NULL, 0);
-    for (bool is_counting = true;; is_counting = false) {
-        fk_write_varint(&writer, type);
-        if (step) fk_write_elements(&writer, step, value, 1);
-        if (!is_counting || writer.status != FK_OK) return writer.status;
-        if (writer.size > most || fk_queued_size((size_t)writer.size) > most) return FK_TOO_LARGE;
-        out->size = (uint32_t)writer.size;
-        out->bytes = fk_recycler_take(memory, out->size);
-        if (!out->bytes) return memory->refusal;
-        writer = fk_writer_to(out->bytes, out->size);
-    }
+    write_message(&writer, type, step, value, 0);
+    if (writer.status != FK_OK) return writer.status;
+    out->head.size = (uint32_t)writer.size;
+    if (writer.size > most || fk_queued_size(&out->head) > most) return FK_TOO_LARGE;
+    out->bytes = fk_recycler_take(protocol->memory, out->head.size);
+    if (!out->bytes) return protocol->memory->refusal;
+    writer = fk_writer_to(out->bytes, out->head.size);
+    write_message(&writer, type, step, value, (unsigned)names_more << FK_MOST_NAMED);
+    return FK_OK;
 }
 
 fk_status fk_message_encode(const fk_compiled_protocol *protocol, uint32_t type, const void *value,
-                            fk_encoded_message *out) {
+                            bool is_server, fk_encoded_message *out) {
     *out = (fk_encoded_message){0};
     if (type >= protocol->declared.message_count) return FK_INVALID;
     const fk_step *step = protocol->messages[type].step;
     if (step && !value) return FK_INVALID;
     out->is_unreliable = protocol->declared.messages[type].is_unreliable;
-    void *copy = NULL;
-    if (step && step->traits & FK_HAS_ENTITIES) {
-        copy = fk_allocate(fk_recycler_allocator(protocol->memory), step->size, FK_MAX_ALIGN);
-        if (!copy) return protocol->memory->refusal;
-        value = memcpy(copy, value, step->size);
-        fk_null_local_ids(step, copy);
-    }
-    const fk_status status = write_message(protocol->memory, type, step, value,
-                                           protocol->declared.max_queued_bytes, out);
+    if (!step || !(step->traits & FK_HAS_ENTITIES))
+        return encode(protocol, type, value, is_server, out);
+    void *copy = fk_allocate(fk_recycler_allocator(protocol->memory), step->size, FK_MAX_ALIGN);
+    if (!copy) return protocol->memory->refusal;
+    fk_null_local_ids(step, memcpy(copy, value, step->size));
+    const fk_status status = encode(protocol, type, copy, is_server, out);
     fk_recycle(protocol->memory, copy);
     return status;
 }
@@ -49,117 +67,100 @@ static size_t unreliable_room(size_t payload_room) {
     return (payload_room - fk_min_size(payload_room, LEAST_REST)) / 2;
 }
 
-fk_message_queue *fk_mailbox_queue_for(fk_mailbox *box, const fk_encoded_message *message,
-                                       size_t packet_size) {
-    const size_t room = unreliable_room(packet_size - packet_size / 4);
-    return message->is_unreliable && message->size + (size_t)MOST_FRAMING <= room ? &box->unreliable
-                                                                                  : &box->reliable;
-}
-
 static const fk_stream *outgoing_of(const fk_mailbox *box) {
     return &box->connection->streams.outgoing[FK_MESSAGE_STREAM];
 }
 
-size_t fk_mailbox_load(const fk_mailbox *box, const fk_message_queue *queue,
-                       const fk_encoded_message *message) {
-    return fk_message_queue_size(queue) + fk_queued_size(message->size) +
-           (queue == &box->reliable ? outgoing_of(box)->bytes : 0);
+static size_t load_of(const fk_message_queue *queue) {
+    return fk_message_queue_size(queue) - queue->unlikely;
 }
 
-bool fk_mailbox_is_sending(const fk_mailbox *box) {
-    return fk_message_queue_size(&box->reliable) || outgoing_of(box)->bytes;
+size_t fk_mailbox_load(const fk_mailbox *box) {
+    return load_of(&box->reliable) + outgoing_of(box)->bytes;
 }
 
-// The messages at the front of a queue that make the next batch. It has no size if all are dropped.
+fk_queue_choice fk_mailbox_choose_queue(fk_mailbox *box, const fk_encoded_message *message,
+                                        size_t packet_size) {
+    const size_t limit = box->protocol->declared.max_queued_bytes,
+                 size = fk_queued_size(&message->head);
+    if (message->is_unreliable &&
+        message->head.size + (size_t)MOST_FRAMING <= unreliable_room(packet_size - packet_size / 4))
+        return (fk_queue_choice){&box->unreliable, load_of(&box->unreliable) + size <= limit,
+                                 false};
+    const bool is_behind_backlog =
+        message->is_unreliable && load_of(&box->reliable) + box->connection->streams.bytes_due >
+                                      MOST_BACKLOG_PACKETS * packet_size;
+    const size_t load = fk_mailbox_load(box) + size;
+    return (fk_queue_choice){&box->reliable, load <= limit && !is_behind_backlog, load > 2 * limit};
+}
+
+// The messages at the front of a queue that make the next batch. It has no size if none is due.
 typedef struct batch {
-    const fk_queued_message *first, *end;
+    uint32_t tick;
+    const fk_queued_message *end;
     size_t size;
 } batch;
 
-static bool is_due(const fk_queued_message *message, const fk_departure *departure) {
-    return message && !fk_is_before(departure->tick, message->tick);
-}
-
-static void write_tick(fk_writer *out, const fk_queued_message *first) {
-    fk_write_varint(out, (uint32_t)first->tick);
-}
-
-// The first message is due, and is taken whatever its size.
-static batch plan_batch(const fk_message_queue *queue, const fk_departure *departure, size_t most) {
-    fk_queued_message *at = fk_next_queued(queue, NULL);
-    batch planned = {at, NULL, 0};
-    fk_writer tick = fk_writer_to(NULL, 0);
-    write_tick(&tick, at);
-    for (; at && at->tick == planned.first->tick; at = fk_next_queued(queue, at)) {
-        at->is_dropped = at->about.bits && !departure->is_wanted(departure->context, at);
-        if (at->is_dropped) continue;
-        if (planned.size && planned.size + at->size > most) break;
-        planned.size += at->size + (planned.size ? 0 : (size_t)tick.size);
+// It has the first message whatever its size, and those up to `tick` that fit.
+static batch plan_batch(const fk_message_queue *queue, uint64_t tick, size_t most) {
+    batch planned = {(uint32_t)tick, fk_next_queued(queue, NULL), 0};
+    fk_writer head = fk_writer_to(NULL, 0);
+    fk_write_varint(&head, planned.tick);
+    for (; planned.end && !fk_is_before(tick, planned.end->tick);
+         planned.end = fk_next_queued(queue, planned.end)) {
+        if (planned.size && planned.size + planned.end->size > most) break;
+        planned.size += planned.end->size + (planned.size ? 0 : (size_t)head.size);
     }
-    planned.end = at;
     return planned;
 }
 
-static void write_batch(fk_writer *out, const fk_message_queue *queue, batch planned) {
-    write_tick(out, planned.first);
-    for (const fk_queued_message *at = planned.first; at != planned.end;
+static void move_batch(fk_writer *out, const fk_mailbox *box, fk_message_queue *queue,
+                       batch planned) {
+    fk_write_varint(out, planned.tick);
+    for (const fk_queued_message *at = fk_next_queued(queue, NULL); at != planned.end;
          at = fk_next_queued(queue, at))
-        if (!at->is_dropped) fk_write_bytes(out, at + 1, at->size);
+        fk_write_bytes(out, at + 1, at->size);
+    fk_message_queue_drop(queue, box->protocol->memory, planned.end);
 }
 
-// False if it has to wait.
-static bool start_batch(fk_mailbox *box, batch planned) {
-    unsigned char *space;
-    if (box->is_paused || fk_message_slots_count(&outgoing_of(box)->slots) >= FK_MOST_BATCHES ||
-        outgoing_of(box)->bytes + planned.size > box->protocol->declared.max_queued_bytes ||
-        fk_stream_reserve(&box->connection->streams, FK_MESSAGE_STREAM, planned.size, false,
-                          &space) != FK_OK)
-        return false;
-    fk_writer out = fk_writer_to(space, planned.size);
-    write_batch(&out, &box->reliable, planned);
-    return true;
-}
-
-void fk_mailbox_flush(fk_mailbox *box, const fk_departure *departure) {
-    while (is_due(fk_next_queued(&box->reliable, NULL), departure)) {
-        const batch planned = plan_batch(&box->reliable, departure, USUAL_BATCH_SIZE);
-        if (planned.size && !start_batch(box, planned)) return;
-        fk_message_queue_drop(&box->reliable, box->protocol->memory, planned.end);
+// A reliable batch has the messages of one tick.
+void fk_mailbox_flush(fk_mailbox *box, uint64_t tick) {
+    const fk_stream *outgoing = outgoing_of(box);
+    for (const fk_queued_message *first;
+         (first = fk_next_queued(&box->reliable, NULL)) && !fk_is_before(tick, first->tick);) {
+        const batch planned = plan_batch(&box->reliable, first->tick, USUAL_BATCH_SIZE);
+        unsigned char *space;
+        if (box->is_paused || fk_message_slots_count(&outgoing->slots) >= FK_MOST_BATCHES ||
+            outgoing->bytes + planned.size > box->protocol->declared.max_queued_bytes ||
+            fk_stream_reserve(&box->connection->streams, FK_MESSAGE_STREAM, planned.size, false,
+                              &space) != FK_OK)
+            return;
+        fk_writer out = fk_writer_to(space, planned.size);
+        move_batch(&out, box, &box->reliable, planned);
     }
 }
 
 void fk_mailbox_expire(fk_mailbox *box, uint64_t tick) {
-    const fk_queued_message *kept = fk_next_queued(&box->unreliable, NULL);
+    fk_message_queue *queue = &box->unreliable;
+    const fk_queued_message *kept = fk_next_queued(queue, NULL);
     while (kept && fk_is_before(kept->tick + UNRELIABLE_PATIENCE, tick))
-        kept = fk_next_queued(&box->unreliable, kept);
-    fk_message_queue_drop(&box->unreliable, box->protocol->memory, kept);
+        kept = fk_next_queued(queue, kept);
+    fk_message_queue_drop(queue, box->protocol->memory, kept);
 }
 
-// It has no size if nothing is due or fits.
-static batch next_unreliable(fk_mailbox *box, const fk_departure *departure, size_t room) {
-    fk_mailbox_expire(box, departure->tick);
-    while (is_due(fk_next_queued(&box->unreliable, NULL), departure)) {
-        const batch planned = plan_batch(&box->unreliable, departure, room);
-        if (planned.size > room) break;
-        if (planned.size) return planned;
-        fk_message_queue_drop(&box->unreliable, box->protocol->memory, planned.end);
-    }
-    return (batch){0};
-}
-
-bool fk_mailbox_write(fk_mailbox *box, const fk_departure *departure, fk_outgoing *out) {
+bool fk_mailbox_write(fk_mailbox *box, uint64_t tick, fk_outgoing *out) {
     const fk_protocol *declared = &box->protocol->declared;
     if (!declared->message_count) return false;
     const fk_stream *held = &box->connection->streams.incoming[FK_MESSAGE_STREAM];
     const bool pauses = held->bytes >= declared->max_queued_bytes ||
                         fk_message_slots_count(&held->slots) >= FK_MOST_BATCHES;
-    const batch planned = next_unreliable(box, departure, unreliable_room(out->payload_room));
+    const size_t room = unreliable_room(out->payload_room);
+    fk_mailbox_expire(box, tick);
+    const batch planned = plan_batch(&box->unreliable, tick, room);
+    const size_t size = planned.size <= room ? planned.size : 0;
     fk_writer front = fk_writer_to(out->payload, out->payload_room);
-    fk_write_varint(&front, 2 * planned.size + pauses);
-    if (planned.size) {
-        write_batch(&front, &box->unreliable, planned);
-        fk_message_queue_drop(&box->unreliable, box->protocol->memory, planned.end);
-    }
+    fk_write_varint(&front, 2 * size + pauses);
+    if (size) move_batch(&front, box, &box->unreliable, planned);
     fk_outgoing_advance(out, (size_t)front.size);
-    return planned.size != 0;
+    return size != 0;
 }

@@ -13,24 +13,30 @@ static bool is_same_ticket(fk_bytes a, fk_bytes b) {
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
-// An approval is for one ticket. While the game decides, no other takes that one's place.
+// Its approval goes with the old ticket, and so does the connection that was opened with that.
+static bool replace_ticket(fk_server *server, fk_remote *remote, fk_bytes ticket) {
+    fk_bytes *own = &remote->admission.request.note;
+    void *copy = fk_recycler_take(&server->memory, ticket.size);
+    if (!copy) return false;
+    fk_recycle(&server->memory, (void *)own->data);
+    *own = (fk_bytes){memcpy(copy, ticket.data, ticket.size), ticket.size};
+    if (remote->admission.stage == FK_ADMISSION_ACCEPTED)
+        (void)fk_server_rejoin(server, remote->peer, remote->options.session);
+    return true;
+}
+
+// While the game decides on one ticket, no other takes its place.
 fk_status fk_admit(fk_server *server, fk_remote *remote, fk_greeting greeting) {
     fk_admission *admission = &remote->admission;
-    const fk_bytes known = admission->request.note;
-    const bool is_same = is_same_ticket(known, greeting.note);
-    if (!is_same && admission->stage == FK_ADMISSION_WAITING) return FK_OK;
-    void *ticket =
-        is_same ? (void *)known.data : fk_recycler_take(&server->memory, greeting.note.size);
-    if (!is_same) {
-        if (!ticket) return FK_NO_MEMORY;
-        memcpy(ticket, greeting.note.data, greeting.note.size);
-        fk_recycle(&server->memory, (void *)known.data);
+    if (!is_same_ticket(admission->request.note, greeting.note)) {
+        if (admission->stage == FK_ADMISSION_WAITING) return FK_OK;
+        if (!replace_ticket(server, remote, greeting.note)) return FK_NO_MEMORY;
     }
+    greeting.note = admission->request.note;
     admission->request = greeting;
-    admission->request.note.data = ticket;
-    if (!server->options.needs_approval || (is_same && admission->stage == FK_ADMISSION_ACCEPTED)) {
+    if (fk_is_admitted(server, remote)) {
         open_connection(server, remote);
-    } else if (admission->stage != FK_ADMISSION_WAITING) {
+    } else if (admission->stage == FK_ADMISSION_UNASKED) {
         admission->stage = FK_ADMISSION_WAITING;
         remote->connection.keeps_client_waiting = remote->connection.news.has_request = true;
     }
@@ -54,18 +60,21 @@ fk_status fk_server_accept(fk_server *server, fk_peer peer, uint32_t owner) {
     return FK_OK;
 }
 
+fk_status fk_close_peer(fk_remote *remote, fk_close_cause cause, const char *reason, bool waits) {
+    const fk_status status = fk_connection_close(&remote->connection, cause, reason);
+    if (status != FK_OK) return status;
+    fk_input_receiver_clear(&remote->inputs);
+    fk_connection_continue_closing(&remote->connection,
+                                   waits && fk_mailbox_is_sending(&remote->mailbox));
+    return FK_OK;
+}
+
 fk_status fk_server_kick(fk_server *server, fk_peer peer, const char *reason) {
     fk_remote *remote = fk_remote_of(server, peer);
     if (!remote) return FK_NOT_FOUND;
-    fk_connection *connection = &remote->connection;
-    const bool has_had_state = connection->sent.newest != 0;
-    const fk_status status = fk_connection_close(
-        connection, has_had_state ? FK_CLOSED_KICKED : FK_CLOSED_REFUSED, reason);
-    if (status != FK_OK) return status;
-    fk_input_receiver_clear(&remote->inputs);
-    fk_connection_continue_closing(connection,
-                                   has_had_state && fk_mailbox_is_sending(&remote->mailbox));
-    return FK_OK;
+    const bool has_had_state = remote->connection.sent.newest != 0;
+    return fk_close_peer(remote, has_had_state ? FK_CLOSED_KICKED : FK_CLOSED_REFUSED, reason,
+                         has_had_state);
 }
 
 static bool take_event(fk_server *server, fk_remote *remote, fk_connection_event *event) {

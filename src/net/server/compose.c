@@ -96,7 +96,7 @@ static fk_progress progress_of(const fk_draft *draft, bool is_done, uint64_t dis
 
 static void begin_turn(fk_server *server, fk_remote *remote) {
     fk_update_models(server, remote);
-    fk_flush_messages(server, remote);
+    fk_flush_messages(remote);
     fk_transfers_enqueue(remote);
     fk_send_queue_open(server, remote);
     remote->turn.is_disturbed = false;
@@ -163,7 +163,7 @@ static size_t write_data(fk_server *server, fk_remote *remote, unsigned char *pa
     fk_connection *connection = &remote->connection;
     if (turn->packets == 0) begin_turn(server, remote);
     fk_outgoing out = fk_connection_begin(connection, packet, fk_min_size(cap, turn->budget_left));
-    const bool has_messages = fk_write_front(server, remote, &out),
+    const bool has_messages = fk_write_front(remote, &out),
                has_more_messages =
                    has_messages && fk_message_queue_size(&remote->mailbox.unreliable);
     fk_draft draft;
@@ -208,12 +208,14 @@ size_t fk_server_write(fk_server *server, fk_peer peer, void *packet, size_t siz
     fk_remote *remote = fk_remote_of(server, peer);
     if (!remote || !packet || size < FK_MIN_PACKET_SIZE || !server->capture.is_complete ||
         remote->turn.budget_left < FK_MIN_PACKET_SIZE ||
-        fk_connection_is_timed_out(&remote->connection))
+        (fk_connection_is_timed_out(&remote->connection) &&
+         !fk_connection_says_farewell(&remote->connection)))
         return 0;
     const size_t cap = fk_min_size(size, server->options.max_packet_size);
     fk_remote_catch_up(server, remote);
     fk_visibility_review_all(&server->capture, remote);
     fk_transfers_check(server, remote);
+    fk_decide_messages(server, remote);
     size = fk_connection_greet(&remote->connection, packet,
                                fk_min_size(cap, remote->turn.budget_left));
     if (size)

@@ -1,42 +1,86 @@
 // A server's messages and inputs.
+//
+// A message leaves with the next tick. Who sees the entities in it is decided as of that tick,
+// however long it then waits.
 #include "net/server/server.h"
-
-#include "world/entities.h"
 
 static bool is_in_latest_tick(const fk_server *server, fk_entity entity) {
     return fk_node_of(&server->capture.nodes, (uint32_t)entity.bits)->generation ==
            entity.bits >> 32;
 }
 
-static bool is_sent_to(const fk_remote *remote, fk_entity entity) {
-    return fk_is_sent(fk_peer_slot_of(&remote->slots, (uint32_t)entity.bits));
+// NULL unless the peer sees the entity.
+static const fk_peer_slot *slot_if_seen(const fk_server *server, const fk_remote *remote,
+                                        fk_entity entity) {
+    const fk_peer_slot *own = entity.bits >> 32 && is_in_latest_tick(server, entity)
+                                  ? fk_peer_slot_of(&remote->slots, (uint32_t)entity.bits)
+                                  : NULL;
+    return fk_is_sent(own) ? own : NULL;
 }
 
-typedef struct recipient {
-    const fk_server *server;
-    const fk_remote *remote;
-} recipient;
-
-static bool is_for_recipient(void *context, const fk_queued_message *message) {
-    const recipient *to = context;
-    return is_in_latest_tick(to->server, message->about) ? is_sent_to(to->remote, message->about)
-                                                         : message->was_seen;
+// Returns whether the peer gets it. Its client is to wait only for entities that are on their way.
+static bool decide(const fk_server *server, const fk_remote *remote, fk_queued_message *message) {
+    for (unsigned i = 0; i < message->named_count; i++) {
+        const fk_peer_slot *own = slot_if_seen(server, remote, fk_named_entities(message)[i]);
+        if (own && (own->stage != FK_SLOT_SETTLED || !remote->connection.is_open))
+            *fk_waits_of(message) |= (unsigned char)(1U << i);
+    }
+    if (!message->about.bits) return true;
+    return is_in_latest_tick(server, message->about)
+               ? slot_if_seen(server, remote, message->about) != NULL
+               : message->was_seen;
 }
 
-bool fk_write_front(const fk_server *server, fk_remote *remote, fk_outgoing *out) {
+static void decide_all(const fk_server *server, const fk_remote *remote, fk_message_queue *queue) {
+    size_t kept = queue->end - fk_min_size(queue->undecided, fk_message_queue_size(queue));
+    for (size_t at = kept, size; at < queue->end; at += size) {
+        fk_queued_message *message = (fk_queued_message *)(void *)(queue->bytes + at);
+        size = fk_queued_size(message);
+        if (!decide(server, remote, message)) continue;
+        memmove(queue->bytes + kept, message, size);
+        kept += size;
+    }
+    queue->end = kept;
+    queue->undecided = queue->unlikely = 0;
+}
+
+static void close_as_too_slow(fk_remote *remote) {
+    (void)fk_close_peer(remote, FK_CLOSED_TOO_SLOW, "too many messages were waiting", false);
+}
+
+void fk_decide_messages(fk_server *server, fk_remote *remote) {
+    fk_mailbox *box = &remote->mailbox;
+    if ((!box->reliable.undecided && !box->unreliable.undecided) ||
+        fk_is_before(server->capture.tick, remote->undecided_tick))
+        return;
+    fk_remote_catch_up(server, remote);
+    fk_visibility_review_all(&server->capture, remote);
+    if (!server->capture.is_complete || remote->visibility.must_review_all) return;
+    decide_all(server, remote, &box->reliable);
+    decide_all(server, remote, &box->unreliable);
+    if (fk_mailbox_load(box) > 2 * server->protocol.declared.max_queued_bytes)
+        close_as_too_slow(remote);
+}
+
+// Undecided messages stay, with all behind them.
+static uint64_t last_decided_tick(const fk_remote *remote) {
+    const fk_mailbox *box = &remote->mailbox;
+    return box->reliable.undecided || box->unreliable.undecided ? remote->first_undecided_tick - 1
+                                                                : remote->tick;
+}
+
+void fk_flush_messages(fk_remote *remote) {
+    fk_mailbox_flush(&remote->mailbox, last_decided_tick(remote));
+}
+
+bool fk_write_front(fk_remote *remote, fk_outgoing *out) {
     if (out->header.flags & FK_IS_OPENING) {
         fk_writer front = fk_writer_to(out->payload, out->payload_room);
         fk_write_varint(&front, remote->options.owner);
         fk_outgoing_advance(out, (size_t)front.size);
     }
     fk_input_report_write(&remote->inputs, remote->tick, out);
-    const fk_departure departure = {remote->tick, is_for_recipient, &(recipient){server, remote}};
-    return fk_mailbox_write(&remote->mailbox, &departure, out);
-}
-
-void fk_flush_messages(const fk_server *server, fk_remote *remote) {
-    fk_mailbox_flush(&remote->mailbox,
-                     &(fk_departure){remote->tick, is_for_recipient, &(recipient){server, remote}});
+    return fk_mailbox_write(&remote->mailbox, last_decided_tick(remote), out);
 }
 
 // One message on its way to the queues of some peers.
@@ -49,76 +93,74 @@ typedef struct posting {
     fk_encoded_message message;
 } posting;
 
-typedef enum fate {
-    PASSED_OVER,
-    QUEUED_IN_CASE, // The peer does not see the entity, but may when the message leaves.
-    QUEUED,
-    QUEUED_PAST_LIMIT,
-    OVERFLOWS
-} fate;
+static bool is_eligible(const posting *p, const fk_remote *remote) {
+    const fk_connection *connection = &remote->connection;
+    const bool is_listening = connection->is_open && !fk_connection_is_timed_out(connection);
+    return !connection->closing.cause && (p->is_to_one || fk_is_admitted(p->server, remote)) &&
+           (is_listening || !p->message.is_unreliable);
+}
 
-static fk_message_queue *queue_of(const posting *p, fk_remote *remote) {
-    return fk_mailbox_queue_for(
+// Anyone may see an entity that has had no tick yet.
+static bool is_likely(const posting *p, const fk_remote *remote) {
+    return !p->about.bits || !is_in_latest_tick(p->server, p->about) ||
+           slot_if_seen(p->server, remote, p->about);
+}
+
+static fk_queue_choice choose_queue(const posting *p, fk_remote *remote) {
+    return fk_mailbox_choose_queue(
         &remote->mailbox, &p->message,
         fk_min_size(p->server->options.max_packet_size, remote->options.bytes_per_tick));
 }
 
-static fate fate_of(const posting *p, fk_remote *remote) {
-    const fk_connection *connection = &remote->connection;
-    const bool is_listening = connection->is_open && !fk_connection_is_timed_out(connection);
-    if (connection->closing.cause || (!p->is_to_one && !fk_is_admitted(p->server, remote)))
-        return PASSED_OVER;
-    if (p->message.is_unreliable && !is_listening) return PASSED_OVER;
+static void prepare(const posting *p, fk_remote *remote) {
+    fk_decide_messages(p->server, remote);
     fk_mailbox_expire(&remote->mailbox, p->server->capture.tick);
-    const size_t load = fk_mailbox_load(&remote->mailbox, queue_of(p, remote), &p->message),
-                 limit = p->server->protocol.declared.max_queued_bytes;
-    if (p->about.bits) {
-        fk_remote_catch_up(p->server, remote);
-        fk_visibility_review_all(&p->server->capture, remote);
-        if (!is_in_latest_tick(p->server, p->about) || !is_sent_to(remote, p->about))
-            return is_listening && load <= limit ? QUEUED_IN_CASE : PASSED_OVER;
-    }
-    if (load <= limit) return QUEUED;
-    return p->message.is_unreliable || load > 2 * limit ? OVERFLOWS : QUEUED_PAST_LIMIT;
-}
-
-static bool is_queued(fate of_message) {
-    return of_message != PASSED_OVER && of_message != OVERFLOWS;
+    if (!p->about.bits) return;
+    fk_remote_catch_up(p->server, remote);
+    fk_visibility_review_all(&p->server->capture, remote);
 }
 
 static fk_status reserve(const posting *p) {
     bool some_have_room = false, some_lack_room = false;
     for (size_t i = 0; i < p->count; i++) {
-        const fate own = fate_of(p, p->remotes[i]);
-        some_have_room |= own == QUEUED || own == QUEUED_IN_CASE;
-        some_lack_room |= own > QUEUED;
-        if (is_queued(own) && !fk_message_queue_reserve(queue_of(p, p->remotes[i]),
-                                                        &p->server->memory, p->message.size))
+        prepare(p, p->remotes[i]);
+        if (!is_eligible(p, p->remotes[i])) continue;
+        const fk_queue_choice choice = choose_queue(p, p->remotes[i]);
+        if (is_likely(p, p->remotes[i]))
+            *(choice.has_room ? &some_have_room : &some_lack_room) = true;
+        if (!fk_message_queue_reserve(choice.queue, &p->server->memory,
+                                      fk_queued_size(&p->message.head)))
             return FK_NO_MEMORY;
     }
     return some_lack_room && !some_have_room ? FK_FULL : FK_OK;
 }
 
 static void commit(const posting *p, fk_remote *remote) {
-    const fate own = fate_of(p, remote);
-    if (own == OVERFLOWS && !p->message.is_unreliable) {
-        (void)fk_connection_close(&remote->connection, FK_CLOSED_TOO_SLOW,
-                                  "too many messages were waiting");
-        fk_connection_continue_closing(&remote->connection, false);
+    const fk_queue_choice choice = choose_queue(p, remote);
+    if (p->message.is_unreliable && !choice.has_room) return;
+    if (choice.overflows && !p->about.bits) {
+        close_as_too_slow(remote);
+        return;
     }
-    fk_message_queue *queue = queue_of(p, remote);
-    // An unreliable queue that has just expired has lost its room.
-    if (is_queued(own) && fk_message_queue_reserve(queue, &p->server->memory, p->message.size))
-        fk_message_queue_push(queue,
-                              (fk_queued_message){p->server->capture.tick + 1, p->about,
-                                                  p->message.size, own != QUEUED_IN_CASE, false},
-                              p->message.bytes);
+    fk_message_queue *queue = choice.queue;
+    fk_queued_message *added = fk_message_queue_push(queue, p->message.head, p->message.bytes);
+    memcpy(fk_named_entities(added), p->message.named, added->named_count * sizeof(fk_entity));
+    added->tick = p->server->capture.tick + 1;
+    added->about = p->about;
+    added->was_seen = slot_if_seen(p->server, remote, p->about) != NULL;
+    if (!queue->undecided && !added->about.bits && !added->named_count) return;
+    if (!remote->mailbox.reliable.undecided && !remote->mailbox.unreliable.undecided)
+        remote->first_undecided_tick = added->tick;
+    remote->undecided_tick = added->tick;
+    queue->undecided += fk_queued_size(added);
+    queue->unlikely += is_likely(p, remote) ? 0 : fk_queued_size(added);
 }
 
 static fk_status post(posting *p, uint32_t type, const void *value) {
-    fk_status status = fk_message_encode(&p->server->protocol, type, value, &p->message);
+    fk_status status = fk_message_encode(&p->server->protocol, type, value, true, &p->message);
     if (status == FK_OK) status = reserve(p);
-    for (size_t i = 0; i < p->count && status == FK_OK; i++) commit(p, p->remotes[i]);
+    for (size_t i = 0; i < p->count && status == FK_OK; i++)
+        if (is_eligible(p, p->remotes[i])) commit(p, p->remotes[i]);
     fk_recycle(&p->server->memory, p->message.bytes);
     return status;
 }
@@ -148,27 +190,24 @@ fk_status fk_server_send_to_viewers(fk_server *server, fk_entity entity, uint32_
 
 static bool take_message(fk_server *server, fk_remote *remote, fk_message *message) {
     const fk_closing *closing = &remote->connection.closing;
-    fk_message taken;
-    while (!(closing->cause && closing->is_ours) &&
-           remote->messages_taken < remote->options.messages_per_tick &&
-           fk_mailbox_take(&remote->mailbox, 0, server->message_value, NULL, NULL, &taken)) {
-        remote->messages_taken++;
-        // No honest client sends such a one.
-        if (taken.value && !fk_floats_are_finite(
-                               server->protocol.declared.messages[taken.type].schema, taken.value))
-            continue;
-        *message = (fk_message){taken.type, taken.value, remote->peer, remote->options.owner,
-                                server->capture.tick + 1};
-        return true;
+    fk_status status = closing->cause && closing->is_ours ? FK_NOT_FOUND : FK_CORRUPT;
+    while (status == FK_CORRUPT && remote->messages_taken < remote->options.messages_per_tick) {
+        status = fk_mailbox_take(&remote->mailbox, 0, server->message_value, NULL, NULL, message);
+        remote->messages_taken += status != FK_NOT_FOUND;
     }
-    return false;
+    if (status != FK_OK) return false;
+    message->peer = remote->peer;
+    message->owner = remote->options.owner;
+    message->tick = server->capture.tick + 1;
+    return true;
 }
 
+// The peers take turns, so that none is starved in a game that takes only so many.
 bool fk_server_message(fk_server *server, fk_message *message) {
     const size_t count = fk_remote_map_count(&server->remotes);
-    for (size_t passed = 0; passed < count; passed++, server->next_sender++) {
-        server->next_sender %= count;
-        if (take_message(server, fk_remote_map_data(&server->remotes)[server->next_sender],
+    for (size_t passed = 0; passed < count; passed++) {
+        server->last_sender = (server->last_sender + 1) % count;
+        if (take_message(server, fk_remote_map_data(&server->remotes)[server->last_sender],
                          message))
             return true;
     }

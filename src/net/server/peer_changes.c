@@ -135,10 +135,8 @@ uint64_t fk_oldest_tick(const fk_unsettled *unsettled) {
 static void take_in_tick(fk_server *server, fk_remote *remote) {
     const fk_capture *capture = &server->capture;
     // So many ticks have failed that a baseline's tick is in doubt. The client will greet again.
-    if (capture->tick - remote->tick > FK_OLDEST_BASELINE) {
-        fk_connection_restart(&remote->connection, remote->options.session);
-        fk_remote_start_over(server, remote);
-    }
+    if (capture->tick - remote->tick > FK_OLDEST_BASELINE && !remote->connection.closing.cause)
+        (void)fk_server_rejoin(server, remote->peer, remote->options.session);
     advance_unsettled(remote, capture->tick);
     note_changes(capture, remote);
     fk_visibility_update(capture, remote);

@@ -33,6 +33,7 @@ static fk_status read_data(fk_server *server, fk_remote *remote, fk_incoming *in
         status = read_inputs(server, remote, in, (fk_bytes){payload.at, fk_unread(&payload)});
     fk_connection_end_read(&remote->connection, in, status == FK_OK);
     if (status == FK_OK) fk_mailbox_accept(&remote->mailbox, in, mail);
+    // With no messages in the protocol, a fragment is nonsense and no excess.
     return status == FK_FULL && !server->protocol.declared.message_count ? FK_CORRUPT : status;
 }
 

@@ -219,8 +219,10 @@ fk_status fk_server_tick(fk_server *server) {
     fk_remote **remotes = fk_remote_map_data(&server->remotes);
     const size_t count = fk_remote_map_count(&server->remotes);
     server->memory.is_shared = false;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         if (remotes[i]->tick != server->capture.tick) fk_remote_catch_up(server, remotes[i]);
+        fk_decide_messages(server, remotes[i]);
+    }
     // Another model could get the address of one that is freed.
     const bool keeps_updates = !fk_learning_tick(server) && were_most_repeats(remotes, count);
     fk_drop_past_states(server);

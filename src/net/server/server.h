@@ -120,7 +120,8 @@ typedef struct fk_remote {
     uint64_t bytes, packets;
     fk_admission admission;
     fk_mailbox mailbox;
-    size_t messages_taken; ///< In this tick.
+    size_t messages_taken;                         ///< In this tick.
+    uint64_t first_undecided_tick, undecided_tick; ///< Of its oldest and newest such messages.
     fk_input_receiver inputs;
     fk_connection connection;
     uint64_t costs[]; ///< In bits, by account. The overhead is the rest of `bytes`.
@@ -157,7 +158,7 @@ struct fk_server {
     size_t account_count;
     uint64_t bytes, *costs; ///< Of the peers that have left.
 
-    size_t next_sender, next_with_news; ///< Where among the peers the search for each goes on.
+    size_t last_sender, next_with_news; ///< Where among the peers the search for each goes on.
     void *message_value;
 
     fk_problem problem;
@@ -180,17 +181,23 @@ void fk_defer_failure(fk_server *server, fk_status status, const char *words, ui
 /// Acts on a greeting that asks for a new connection.
 fk_status fk_admit(fk_server *server, fk_remote *remote, fk_greeting greeting);
 
+/// fk_connection_close(), which may wait for the peer's messages.
+fk_status fk_close_peer(fk_remote *remote, fk_close_cause cause, const char *reason, bool waits);
+
 static inline bool fk_is_admitted(const fk_server *server, const fk_remote *remote) {
     return !server->options.needs_approval || remote->admission.stage == FK_ADMISSION_ACCEPTED;
 }
 
 // Messages and inputs: messages.c
 
+/// Drops the messages about entities that the peer does not see, once their tick has come.
+void fk_decide_messages(fk_server *server, fk_remote *remote);
+
 /// Hands the reliable messages of the peer's tick to its connection.
-void fk_flush_messages(const fk_server *server, fk_remote *remote);
+void fk_flush_messages(fk_remote *remote);
 
 /// Writes what comes before a payload's updates. Returns whether that has messages.
-bool fk_write_front(const fk_server *server, fk_remote *remote, fk_outgoing *out);
+bool fk_write_front(fk_remote *remote, fk_outgoing *out);
 
 // Keeping a peer's slots up to date: peer_changes.c
 
