@@ -16,8 +16,8 @@ FK_BEGIN_C
 
 /// What the step is given.
 typedef struct fk_tick {
-    /// The world to step. A client's has only the entities that it predicts, and a copy of the
-    /// singleton.
+    /// The world to step. A client's has only the entities that it predicts, and the singleton.
+    /// That is a copy of the newest, unless it has the rules' `also_predicted`.
     fk_world *world;
     /// For reading everything else: `world` on a server, and on a client the newest that it has.
     const fk_world *surroundings;
@@ -35,9 +35,9 @@ typedef struct fk_tick {
 /// player's, and on a client for another's. NULL only if the protocol has no input.
 FK_API const void *fk_tick_input(const fk_tick *tick, fk_entity entity);
 
-/// The world as the entity's owner saw it when it made that input, to test a shot against. On a
-/// client that is the drawn world. The server's rules need `max_rewind`. It lasts until the next
-/// call.
+/// The world as the entity's owner saw it when it made that input, to test a shot against. The
+/// entities that it predicts are at the present. On a client that is the drawn world. The server's
+/// rules need `max_rewind`. It lasts until the next call.
 FK_API const fk_world *fk_tick_seen(const fk_tick *tick, fk_entity entity);
 
 /// The game, the same on both sides.
@@ -64,7 +64,8 @@ FK_API fk_status fk_authority_create(fk_authority **authority, fk_server *server
 FK_API void fk_authority_free(fk_authority *authority);
 
 /// Makes one tick: it steps, rounds the quantized fields of the entities that clients predict to
-/// what those receive, and calls fk_server_tick(), as which it fails.
+/// what those receive, and calls fk_server_tick(), as which it fails. So a change of less than half
+/// a level in a tick is lost.
 FK_API fk_status fk_authority_step(fk_authority *authority);
 
 /// Makes the ticks that are due after that much time, and returns the first failure. Time past a
@@ -90,6 +91,7 @@ typedef struct fk_play_stats {
     uint64_t repeats;     ///< How many steps have been taken again.
     double lead;          ///< How many ticks the inputs are ahead of the newest that has arrived.
     double delay;         ///< How many the drawn time is behind that.
+    fk_moment drawn;      ///< As fk_interpolator_now().
 } fk_play_stats;
 
 /// It has a clock and an interpolator of its own, and fails as those do, or as an authority does

@@ -3,15 +3,18 @@
 #include "net/server/server.h"
 #include "play/components.h"
 #include "play/offset.h"
+#include "play/rewinder.h"
 #include "play/rules.h"
 #include "world/entities.h"
-
-#include <firkin/rewinder.h>
 
 #define FK_NAME peer_map
 #define FK_KEY uint32_t
 #define FK_VALUE fk_peer
 #include <firkin/map.h>
+
+#define FK_NAME entity_list
+#define FK_VALUE fk_entity
+#include <firkin/array.h>
 
 struct fk_authority {
     fk_tick_source source;
@@ -20,7 +23,10 @@ struct fk_authority {
     fk_rules rules;
     fk_played_components components;
     fk_rewinder *rewinder;
-    peer_map peers; // By owner, as the step began.
+    peer_map peers;       // By owner, as the step began.
+    const fk_world *seen; // In this step, by that owner, who predicts those.
+    uint32_t seer;
+    entity_list predicted;
     void *neutral;
     double phase; // How much of the next tick has passed.
 };
@@ -36,11 +42,45 @@ static const void *input_of(const fk_tick_source *source, uint32_t owner) {
     return input ? input : authority->neutral;
 }
 
+// Stops if the visitor returns false. With FK_NO_OWNER, it is those that any client predicts.
+static void visit_predicted(fk_authority *authority, uint32_t player,
+                            bool (*visit)(fk_authority *, fk_entity)) {
+    const fk_world *world = authority->world;
+    const fk_rules *rules = &authority->rules;
+    const fk_header *table = fk_entity_table_of(world, false);
+    const uint32_t *owners = (const void *)fk_body(&fk_entity_table_type, table);
+    for (uint32_t place = 0; place < table->count; place++) {
+        if (owners[place] == FK_NO_OWNER || (player != FK_NO_OWNER && owners[place] != player))
+            continue;
+        const fk_entity entity = fk_entity_in_place(world, false, place);
+        if (!fk_world_has(world, entity, rules->also_predicted) &&
+            fk_is_predicted_by(rules, world, entity, owners[place]) && !visit(authority, entity))
+            return;
+    }
+    for (size_t row = 0; row < fk_world_count_of(world, rules->also_predicted); row++) {
+        const fk_entity entity = fk_world_entity_at(world, rules->also_predicted, row);
+        if (fk_is_predicted_by(rules, world, entity, FK_NO_OWNER) && !visit(authority, entity))
+            return;
+    }
+}
+
+static bool list_entity(fk_authority *authority, fk_entity entity) {
+    return entity_list_push(&authority->predicted, entity) == FK_OK;
+}
+
 static const fk_world *seen_by(const fk_tick_source *source, uint32_t owner) {
-    const fk_authority *authority = (const fk_authority *)source;
+    fk_authority *authority = (fk_authority *)source;
     FK_ASSERT(authority->rewinder, "fk_tick_seen() needs rules that have a max_rewind");
-    return authority->rewinder ? fk_rewinder_world(authority->rewinder, peer_of(authority, owner))
-                               : authority->world;
+    const fk_peer peer = peer_of(authority, owner);
+    if (!authority->rewinder || !peer.bits) return authority->world;
+    if (authority->seen && authority->seer == owner) return authority->seen;
+    entity_list_clear(&authority->predicted);
+    visit_predicted(authority, owner, list_entity);
+    authority->seer = owner;
+    authority->seen = fk_rewinder_with_present(
+        authority->rewinder, fk_rewinder_world(authority->rewinder, peer),
+        entity_list_data(&authority->predicted), entity_list_count(&authority->predicted));
+    return authority->seen;
 }
 
 static fk_status init_authority(fk_authority *made) {
@@ -52,6 +92,7 @@ static fk_status init_authority(fk_authority *made) {
         fk_input_to_value(&server->protocol.input, NULL, made->neutral);
     }
     fk_status status = peer_map_init(&made->peers, allocator, 0);
+    if (status == FK_OK) status = entity_list_init(&made->predicted, allocator, 0);
     if (status == FK_OK)
         status = fk_played_components_init(&made->components, &server->protocol, made->world);
     if (status == FK_OK && made->rules.max_rewind != 0)
@@ -78,6 +119,7 @@ void fk_authority_free(fk_authority *authority) {
     if (!authority) return;
     fk_rewinder_free(authority->rewinder);
     fk_played_components_free(&authority->components);
+    entity_list_free(&authority->predicted);
     peer_map_free(&authority->peers);
     fk_recycle(&authority->server->memory, authority->neutral);
     fk_recycle(&authority->server->memory, authority);
@@ -102,25 +144,10 @@ static fk_status find_peers(fk_authority *authority) {
     return FK_OK;
 }
 
-static void round_if_predicted(const fk_authority *authority, fk_entity entity, uint32_t owner) {
-    if (fk_is_predicted_by(&authority->rules, authority->world, entity, owner))
-        fk_round_entity(&authority->components, authority->world, entity);
-}
-
 // A client starts from quantized values, so it stays in step only if the server does too.
-static void round_predicted(const fk_authority *authority) {
-    const fk_world *world = authority->world;
-    const fk_header *table = fk_entity_table_of(world, false);
-    const uint32_t *owners = (const void *)fk_body(&fk_entity_table_type, table);
-    for (uint32_t place = 0; place < table->count; place++)
-        if (owners[place] != FK_NO_OWNER)
-            round_if_predicted(authority, fk_entity_in_place(world, false, place), owners[place]);
-    const fk_component marker = authority->rules.also_predicted;
-    for (size_t row = 0; row < fk_world_count_of(world, marker); row++) {
-        const fk_entity entity = fk_world_entity_at(world, marker, row);
-        if (fk_world_owner(world, entity) == FK_NO_OWNER)
-            round_if_predicted(authority, entity, FK_NO_OWNER);
-    }
+static bool round_entity(fk_authority *authority, fk_entity entity) {
+    fk_round_entity(&authority->components, authority->world, entity);
+    return true;
 }
 
 fk_status fk_authority_step(fk_authority *authority) {
@@ -134,8 +161,10 @@ fk_status fk_authority_step(fk_authority *authority) {
                           .is_server = true,
                           .context = authority->rules.context,
                           .source = &authority->source};
+    authority->seen = NULL;
     if (authority->rules.step) authority->rules.step(&tick);
-    if (authority->rules.step && authority->components.have_levels) round_predicted(authority);
+    if (authority->rules.step && authority->components.have_levels)
+        visit_predicted(authority, FK_NO_OWNER, round_entity);
     status = fk_server_tick(server);
     const fk_status recording =
         authority->rewinder ? fk_rewinder_record(authority->rewinder) : FK_OK;

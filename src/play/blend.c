@@ -41,26 +41,41 @@ static double velocity_after(const walk *w, place at, unsigned state) {
     return fk_exponent_of(velocity) == 1024 ? 0 : velocity;
 }
 
-static void add_to(const walk *w, place at, double amount) {
+// A float that has never moved goes by the fastest of its struct.
+static double top_speed_of(const fk_played_component *component, const fk_step *step) {
+    double top = component->top_speeds[step - component->steps];
+    const bool is_known = top > 0;
+    for (uint32_t i = 0; !is_known && i <= component->steps->extent; i++)
+        top = larger(top, component->top_speeds[i]);
+    return top;
+}
+
+// It does not leave a range that it is in.
+static void add_to(const walk *w, place at, const fk_field *field, double amount) {
+    const double old = fk_load_float(w->value + at.offset, at.size);
+    const bool is_in_range = field->bits && old >= field->min && old <= field->max;
     if (amount != 0)
-        fk_store_float(w->value + at.offset, fk_load_float(w->value + at.offset, at.size) + amount,
+        fk_store_float(w->value + at.offset,
+                       is_in_range ? fk_clamp(old + amount, field->min, field->max) : old + amount,
                        at.size);
 }
 
-static void move_in_a_line(const walk *w, place at, double *top_speed) {
+static void move_in_a_line(const walk *w, place at, const fk_step *step) {
     const double before = velocity_after(w, at, FK_BEFORE),
                  velocity = velocity_after(w, at, FK_FROM);
     if (!w->value && !w->has_teleport) {
+        double *top_speed = &w->component->top_speeds[step - w->component->steps];
         const double kept = -larger(-magnitude(before), -magnitude(velocity));
         if (kept > 0) *top_speed = larger(*top_speed * SPEED_MEMORY, kept);
         return;
     }
-    const double usual =
-        larger(*top_speed, larger(magnitude(before), magnitude(velocity_after(w, at, FK_TO))));
+    if (velocity == 0) return;
+    const double usual = larger(top_speed_of(w->component, step),
+                                larger(magnitude(before), magnitude(velocity_after(w, at, FK_TO))));
     const bool is_known = usual > 0 || at.states & (1U << FK_BEFORE | 1U << FK_AFTER);
     const bool teleports = is_known && magnitude(velocity) > TELEPORT_RATIO * usual;
     if (w->value)
-        add_to(w, at, w->ticks * (teleports ? before : velocity));
+        add_to(w, at, step->field, w->ticks * (teleports ? before : velocity));
     else
         *w->has_teleport |= teleports;
 }
@@ -113,7 +128,7 @@ static void walk_element(const walk *w, const fk_step *step, place at) {
     if (step->kind == FK_STEP_STRUCT)
         walk_struct(w, step, at);
     else if (field->quantizing < FK_QUANTIZE_ANGLE)
-        move_in_a_line(w, at, &w->component->top_speeds[step - w->component->steps]);
+        move_in_a_line(w, at, step);
     else if (w->value && field->quantizing == FK_QUANTIZE_ANGLE)
         turn_angle(w, at, field);
     else if (w->value)

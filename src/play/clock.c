@@ -100,7 +100,8 @@ void fk_clock_advance(fk_clock *clock, double seconds) {
 
 // It runs on for under a second without the server, so that it has little to wait for afterwards.
 static int64_t last_due_tick(const fk_clock *clock) {
-    const double lead = fk_clamp(guessed_lead(clock) + 0.75 * rate_of(clock), 0, FK_MAX_INPUT_LEAD);
+    const double lead =
+        fk_clamp(guessed_lead(clock) + 2 + 0.75 * rate_of(clock), 0, FK_MAX_INPUT_LEAD);
     return fk_floor(fk_clamp(time_of(clock), -0x1p62, newest_of(clock) + lead));
 }
 

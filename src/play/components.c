@@ -21,7 +21,9 @@ static bool compile(fk_played_component *component, fk_recycler *memory) {
 }
 
 // A key or a column is indexed, so it cannot change in place.
-static bool may_be_rounded(const fk_codec *codec) {
+static bool may_be_rounded(const fk_played_component *component) {
+    if (component->steps) return component->steps->traits & FK_HAS_LEVELS;
+    const fk_codec *codec = component->sent->codec;
     return codec && codec->value.step->traits & FK_HAS_LEVELS && !codec->ops->has_columns &&
            !(codec->key.step->traits & FK_HAS_LEVELS);
 }
@@ -40,8 +42,8 @@ fk_status fk_played_components_init(fk_played_components *all, const fk_compiled
         fk_played_component *own = &all->items[sent->id.index];
         own->sent = sent;
         if (sent->options->schema && !compile(own, memory)) return memory->refusal;
-        all->have_levels |=
-            own->steps ? own->steps->traits & FK_HAS_LEVELS : may_be_rounded(sent->codec);
+        own->is_rounded = may_be_rounded(own);
+        all->have_levels |= own->is_rounded;
     }
     return FK_OK;
 }
@@ -63,9 +65,7 @@ static bool round_if_in_range(void *context, const fk_step *step, unsigned char 
 
 void fk_round_entity(const fk_played_components *all, fk_world *world, fk_entity entity) {
     for (const fk_played_component *own = all->items; own < all->items + all->count; own++) {
-        if (!own->sent ||
-            !(own->steps ? own->steps->traits & FK_HAS_LEVELS : may_be_rounded(own->sent->codec)))
-            continue;
+        if (!own->is_rounded) continue;
         const fk_bytes value = fk_component_bytes(world, entity, own->sent->id);
         if (value.data && own->steps)
             (void)fk_visit_elements(own->steps, value.data, FK_HAS_LEVELS, round_if_in_range, NULL);

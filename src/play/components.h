@@ -8,7 +8,7 @@ typedef struct fk_played_component {
     const fk_sent_component *sent; ///< NULL if it is not sent.
     fk_field whole;
     fk_step *steps; ///< Of a struct, as a receiver sees it. Otherwise NULL.
-    bool has_floats;
+    bool has_floats, is_rounded;
     /// By step: about the most that a float has moved in a tick, two updates in a row.
     double *top_speeds;
 } fk_played_component;

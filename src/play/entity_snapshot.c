@@ -112,6 +112,12 @@ fk_status fk_revive_entity(fk_world *world, fk_entity entity) {
     return status;
 }
 
+static void map_struct(const fk_schema *schema, fk_bytes value, const fk_id_mapping *mapping) {
+    const fk_field whole = fk_field_of_schema(schema);
+    fk_lone_step lone;
+    fk_map_ids(fk_compile_alone(&whole, FK_FORM_EXACT, &lone), (void *)value.data, mapping);
+}
+
 static fk_status map_container(fk_world *world, fk_entity entity, uint32_t index, fk_bytes block,
                                const fk_id_mapping *mapping, fk_recycler *memory) {
     const fk_component_options *options = fk_options_of(world, index);
@@ -136,15 +142,21 @@ fk_status fk_map_ids_on(fk_world *world, fk_entity entity, fk_component_scope sc
         const fk_registration *known = &world->registry->entries[index];
         if (!(known->ids & FK_HAS_ENTITIES) || index == world->registry->lists) continue;
         const fk_bytes value = value_in_scope(world, entity, index, scope);
-        if (value.data && known->options.type) {
+        if (value.data && known->options.type)
             status = map_container(world, entity, index, value, mapping, memory);
-        } else if (value.data) {
-            const fk_field whole = fk_field_of_schema(known->options.schema);
-            fk_lone_step lone;
-            fk_map_ids(fk_compile_alone(&whole, FK_FORM_EXACT, &lone), (void *)value.data, mapping);
-        }
+        else if (value.data)
+            map_struct(known->options.schema, value, mapping);
     }
     return status;
+}
+
+void fk_map_ids_in_snapshot(const fk_world *world, fk_entity_snapshot *snapshot,
+                            const fk_id_mapping *mapping) {
+    for (uint32_t i = 0; snapshot && i < snapshot->count; i++) {
+        const fk_registration *known = &world->registry->entries[snapshot->items[i].index];
+        if (known->ids & FK_HAS_ENTITIES && known->options.schema)
+            map_struct(known->options.schema, bytes_of(snapshot, &snapshot->items[i]), mapping);
+    }
 }
 
 fk_blend fk_blend_of(const fk_snapshot_blend *blend, uint32_t index) {

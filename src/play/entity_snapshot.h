@@ -47,6 +47,10 @@ fk_status fk_revive_entity(fk_world *world, fk_entity entity);
 fk_status fk_map_ids_on(fk_world *world, fk_entity entity, fk_component_scope scope,
                         const fk_id_mapping *mapping, fk_recycler *memory);
 
+/// The same in the structs of a snapshot, which may be NULL.
+void fk_map_ids_in_snapshot(const fk_world *world, fk_entity_snapshot *snapshot,
+                            const fk_id_mapping *mapping);
+
 /// An entity's snapshots in a row, as in an fk_blend.
 typedef struct fk_snapshot_blend {
     const fk_entity_snapshot *states[FK_BLEND_STATES];

@@ -3,7 +3,7 @@
 
 #include "world/entities.h"
 
-// A track's own delay changes by so much in a tick.
+// A delay changes by so much in a tick.
 #define DELAY_RISE 0.25
 #define DELAY_FALL 0.05
 
@@ -50,6 +50,10 @@ void fk_interpolator_free(fk_interpolator *interpolator) {
     fk_recycle(&client->memory, interpolator);
 }
 
+static void approach(double *delay, double target, double ticks) {
+    *delay += fk_clamp(target - *delay, -DELAY_FALL * ticks, DELAY_RISE * ticks);
+}
+
 static double time_of(const fk_interpolator *interpolator, uint64_t tick) {
     return fk_ticks_after(interpolator->origin, tick);
 }
@@ -61,7 +65,7 @@ static void advance_time(fk_interpolator *interpolator, double ticks) {
     if (interpolator->restarts != client->restarts) {
         interpolator->restarts = client->restarts;
         interpolator->is_running = false;
-        interpolator->is_stale = true;
+        interpolator->is_stale = interpolator->has_former_entities = true;
     }
     if (interpolator->is_running && newest != interpolator->newest)
         fk_offset_sample(&interpolator->offset,
@@ -73,6 +77,7 @@ static void advance_time(fk_interpolator *interpolator, double ticks) {
         fk_offset_start(&interpolator->offset, interpolator->local + 1);
     }
     fk_offset_advance(&interpolator->offset, ticks, client->protocol.declared.tick_rate);
+    approach(&interpolator->common_delay, interpolator->least_need, ticks);
     interpolator->newest = newest;
 }
 
@@ -143,7 +148,8 @@ static bool move(const fk_interpolator *interpolator, const fk_track *track, dou
 // Returns whether it has its parent. That may be drawn later, or make a cycle for a while.
 static bool link_to_parent(const fk_interpolator *interpolator, const fk_keyframe *shown) {
     fk_world *world = interpolator->drawn.world;
-    if (fk_world_parent(world, shown->entity).bits == shown->parent.bits ||
+    const fk_entity parent = fk_world_parent(world, shown->entity);
+    if (parent.bits == shown->parent.bits || (fk_entity_is_local(parent) && !shown->parent.bits) ||
         fk_world_set_parent(world, shown->entity, shown->parent) == FK_OK)
         return true;
     (void)fk_world_set_parent(world, shown->entity, (fk_entity){0});
@@ -158,8 +164,7 @@ static bool was_glimpsed(const fk_track *track) {
 }
 
 static fk_status draw(fk_interpolator *interpolator, uint32_t slot, fk_track *track, double ticks) {
-    track->delay +=
-        fk_clamp(track->needed_delay - track->delay, -DELAY_FALL * ticks, DELAY_RISE * ticks);
+    approach(&track->delay, fk_own_delay_target(interpolator, track), ticks);
     const double time = fk_drawn_time(interpolator) - track->delay;
     fk_status status = was_glimpsed(track) ? apply_next(interpolator, slot, track) : FK_OK;
     while (status == FK_OK && track->next && time_of(interpolator, track->next->tick) <= time)
@@ -177,26 +182,42 @@ static fk_status draw_all(fk_interpolator *interpolator, double ticks) {
     uint32_t *slots = fk_words32_data(&interpolator->active);
     fk_status first_failure = FK_OK;
     size_t kept = 0;
+    double least_need = 0x1p62;
     for (size_t i = 0; i < fk_words32_count(&interpolator->active); i++) {
         fk_track *track = fk_track_map_find(&interpolator->tracks, slots[i]);
         const fk_status status = draw(interpolator, slots[i], track, ticks);
         if (first_failure == FK_OK) first_failure = status;
         if (track->is_active) {
             slots[kept++] = slots[i];
+            if (track->needed_delay < least_need) least_need = track->needed_delay;
         } else if (!track->predicted.bits && !(track->shown && track->shown->snapshot)) {
             fk_keyframes_free(&interpolator->client->memory, track->newest);
             (void)fk_track_map_remove(&interpolator->tracks, slots[i]);
         }
     }
     (void)fk_words32_resize(&interpolator->active, kept);
+    interpolator->least_need = kept ? least_need : 0;
     return first_failure;
+}
+
+// Another server may give the same ids to other entities.
+static fk_status remove_former_entities(fk_interpolator *interpolator) {
+    fk_drawn_world *drawn = &interpolator->drawn;
+    fk_status status = FK_OK;
+    for (uint32_t place = fk_entity_table_of(drawn->world, false)->count;
+         place-- > 0 && status == FK_OK;)
+        status = fk_drawn_destroy(drawn, fk_entity_in_place(drawn->world, false, place), true);
+    interpolator->has_former_entities = status != FK_OK;
+    return status;
 }
 
 fk_status fk_interpolate(fk_interpolator *interpolator, double seconds) {
     fk_client *client = interpolator->client;
     const double ticks = fk_ticks_in(seconds, client->protocol.declared.tick_rate);
     advance_time(interpolator, ticks);
-    fk_status status = interpolator->is_stale ? fk_tracks_refresh(interpolator) : FK_OK;
+    fk_status status =
+        interpolator->has_former_entities ? remove_former_entities(interpolator) : FK_OK;
+    if (status == FK_OK && interpolator->is_stale) status = fk_tracks_refresh(interpolator);
     interpolator->is_stale = status != FK_OK;
     if (status == FK_OK) status = draw_all(interpolator, ticks);
     client->inputs.seen =

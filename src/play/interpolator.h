@@ -22,10 +22,12 @@ typedef struct fk_keyframe {
 
 typedef struct fk_track {
     fk_keyframe *shown, *next,
-        *newest;                ///< The last that has been applied, and the first that has not.
-    double delay, needed_delay; ///< Beyond the link's, in ticks.
-    fk_entity predicted;        ///< A predictor draws this one, so arrivals are ignored.
-    bool is_active;             ///< It is on the list of those that may look different.
+        *newest;          ///< The last that has been applied, and the first that has not.
+    double needed_delay;  ///< In ticks, beyond the link's.
+    double delay;         ///< Its own, beyond the common one.
+    fk_entity predicted;  ///< A predictor draws this one, so arrivals are ignored.
+    bool is_active;       ///< It is on the list of those that may look different.
+    bool has_gone_hidden; ///< The last arrival hid an entity.
 } fk_track;
 
 #define FK_NAME fk_track_map
@@ -46,18 +48,28 @@ struct fk_interpolator {
     void *context;
 
     bool is_running, shows_newest;
-    uint32_t restarts; ///< The client's, when it began to run.
+    bool has_former_entities; ///< The drawn world has those of an earlier connection.
+    uint32_t restarts;        ///< The client's, when it began to run.
     uint64_t origin;
     uint64_t newest; ///< The client's newest tick at the last advance.
     double local;
     fk_offset offset;
-    double usual_delay; ///< Of a track, for those that are new.
+    double common_delay, least_need; ///< The first follows the second, of any track that moves.
+    double usual_delay;              ///< That a track needs, for those that are new.
 };
 
 /// The time that is drawn, after the origin, but for a track's own delay.
 static inline double fk_drawn_time(const fk_interpolator *interpolator) {
     if (!interpolator->is_running || interpolator->shows_newest) return 0x1p62;
-    return interpolator->local - interpolator->offset.value;
+    return interpolator->local - interpolator->offset.value - interpolator->common_delay;
+}
+
+/// The server knows only the common delay, so a track makes do with that if extrapolating a little
+/// covers the rest.
+static inline double fk_own_delay_target(const fk_interpolator *interpolator,
+                                         const fk_track *track) {
+    const double excess = track->needed_delay - interpolator->common_delay;
+    return excess > 3 ? excess : 0;
 }
 
 // What a predictor shares: interpolator.c
@@ -75,6 +87,9 @@ fk_status fk_tracks_refresh(fk_interpolator *interpolator);
 
 /// Leaves the entity to a predictor from now on. False if there is no memory.
 bool fk_track_cede(fk_interpolator *interpolator, fk_entity entity);
+
+/// Has the next frame look at an entity of the server's again.
+void fk_track_wake(fk_interpolator *interpolator, fk_entity entity);
 
 /// Takes it back, whether or not the client still has it.
 void fk_track_resume(fk_interpolator *interpolator, fk_entity entity);

@@ -32,9 +32,13 @@ void fk_offset_sample(fk_offset *offset, double sample);
 /// Moves the value towards the target, as far as that much time allows. Not in a pause.
 void fk_offset_advance(fk_offset *offset, double ticks, uint32_t tick_rate);
 
-/// The ticks in a time that a game has given, which may be anything.
+/// A time that a game has given may be anything.
+static inline double fk_sound_seconds(double seconds) {
+    return seconds > 0 && seconds < 1e9 ? seconds : 0;
+}
+
 static inline double fk_ticks_in(double seconds, uint32_t tick_rate) {
-    return seconds > 0 && seconds < 1e9 ? seconds * tick_rate : 0;
+    return fk_sound_seconds(seconds) * tick_rate;
 }
 
 /// The most ticks that one frame makes up for. A longer gap is a pause.

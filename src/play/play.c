@@ -60,7 +60,7 @@ fk_status fk_play_create(fk_play **play, fk_client *client, const fk_rules *rule
 void fk_play_free(fk_play *play) {
     if (!play) return;
     if (play->world) {
-        FK_EACH_PREDICTED(one, play) {
+        FK_EACH_PREDICTED (one, play) {
             fk_make_orphan(play, one);
             one->drawn = (fk_entity){0};
         }
@@ -104,8 +104,8 @@ static void start_or_stop_predicting(fk_play *play) {
     const bool predicts =
         play->rules.step && !play->switches.skips_prediction && client->connection.received.newest;
     if (predicts == play->is_predicting && play->restarts == client->restarts) return;
-    FK_EACH_PREDICTED(one, play)
-    if (one->id.bits) fk_release(play, one);
+    FK_EACH_PREDICTED (one, play)
+        if (one->id.bits) fk_release(play, one);
     play->is_predicting = play->must_restart = play->must_search = predicts;
     play->restarts = client->restarts;
 }
@@ -129,7 +129,7 @@ fk_status fk_play_advance(fk_play *play, double seconds, const void *controls) {
     }
     play->must_restart |= status != FK_OK;
     interpolator->shows_newest = play->switches.skips_interpolation;
-    if (status == FK_OK) status = fk_remove_predicted(play, fk_ticks_in(seconds, 1));
+    if (status == FK_OK) status = fk_remove_predicted(play, fk_sound_seconds(seconds));
     const fk_status drawing = fk_interpolate(interpolator, seconds);
     if (status == FK_OK) status = fk_draw_predicted(play);
     return first_failure(fk_recycler_cause(&play->client->memory, first_failure(status, drawing)),
@@ -161,6 +161,7 @@ fk_play_stats fk_play_stats_of(const fk_play *play) {
     const fk_moment ahead = fk_clock_now(play->clock),
                     drawn = fk_interpolator_now(play->interpolator);
     fk_play_stats stats = play->stats;
+    stats.drawn = drawn;
     if (stats.ticks) stats.lead = fk_ticks_after(newest, ahead.tick) + ahead.fraction;
     if (play->interpolator->is_running)
         stats.delay = fk_ticks_after(drawn.tick, newest) - drawn.fraction;

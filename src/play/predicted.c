@@ -8,7 +8,8 @@
 #define MOST_SHIFT 16
 
 static fk_predicted *add(fk_play *play, fk_entity id, uint64_t since) {
-    fk_predicted *made = fk_recycler_take_zeroed(&play->client->memory, sizeof *made);
+    fk_predicted *made = fk_recycler_take_zeroed(
+        &play->client->memory, sizeof *made + fk_components_of(play)->count * sizeof(bool));
     if (made && fk_predicted_list_push(&play->entities, made) == FK_OK) {
         made->id = id;
         made->since = since;
@@ -66,19 +67,19 @@ static uint64_t distance(uint64_t tick, uint64_t other) {
 }
 
 // The nearest in time, or NULL.
-static fk_predicted *find_orphan(const fk_play *play, uint64_t kind, uint64_t tick) {
+static fk_predicted *find_orphan(const fk_play *play, uint64_t kind, uint64_t tick, bool is_drawn) {
     fk_predicted *best = NULL;
-    FK_EACH_PREDICTED(one, play)
-    if (fk_is_orphan(one) && one->drawn.bits && one->kind == kind &&
-        distance(one->since, tick) <= MOST_SHIFT &&
-        (!best || distance(one->since, tick) < distance(best->since, tick)))
-        best = one;
+    FK_EACH_PREDICTED (one, play)
+        if (fk_is_orphan(one) && (one->drawn.bits || !is_drawn) && one->kind == kind &&
+            distance(one->since, tick) <= MOST_SHIFT &&
+            (!best || distance(one->since, tick) < distance(best->since, tick)))
+            best = one;
     return best;
 }
 
 static bool take_on_spawn(fk_play *play, fk_entity entity, bool is_repeat) {
     const uint64_t kind = kind_of(play, play->world, entity);
-    fk_predicted *one = is_repeat ? find_orphan(play, kind, play->now) : NULL;
+    fk_predicted *one = is_repeat ? find_orphan(play, kind, play->now, false) : NULL;
     if (!one) one = add(play, entity, play->now);
     if (!one) return false;
     one->id = entity;
@@ -91,13 +92,11 @@ fk_status fk_take_on_spawns(fk_play *play, uint64_t last_birth, bool is_repeat) 
     fk_world *world = play->world;
     if (world->last_birth == last_birth) return FK_OK;
     // What is not predicted is left to the server, or it would be drawn twice.
-    for (uint32_t place = 0; place < fk_entity_table_of(world, true)->count;) {
-        const fk_entity entity = fk_entity_in_place(world, true, place++);
-        if (!fk_is_spawned_after(fk_world_birth(world, entity), last_birth) ||
-            fk_is_predicted_by(&play->rules, world, entity, play->client->owner))
-            continue;
-        (void)fk_world_destroy(world, entity);
-        place = 0;
+    for (uint32_t place = fk_entity_table_of(world, true)->count; place-- > 0;) {
+        const fk_entity entity = fk_entity_in_place(world, true, place);
+        if (fk_is_spawned_after(fk_world_birth(world, entity), last_birth) &&
+            !fk_is_predicted_by(&play->rules, world, entity, play->client->owner))
+            fk_remove_from_prediction(play, entity);
     }
     for (uint32_t place = 0; place < fk_entity_table_of(world, true)->count; place++) {
         const fk_entity entity = fk_entity_in_place(world, true, place);
@@ -108,14 +107,20 @@ fk_status fk_take_on_spawns(fk_play *play, uint64_t last_birth, bool is_repeat) 
     return FK_OK;
 }
 
+fk_predicted *fk_spawn_with_id(const fk_play *play, uint64_t id) {
+    FK_EACH_PREDICTED (one, play)
+        if (id & FK_ENTITY_LOCAL && one->id.bits == id) return one;
+    return NULL;
+}
+
 // The spawn that is just like the server's entity, or else the oldest of its kind, or NULL.
-static fk_predicted *find_spawn(fk_play *play, fk_entity entity, uint64_t kind) {
+static fk_predicted *find_spawn(fk_play *play, const fk_predicted *servers, uint64_t kind) {
     fk_predicted *oldest = NULL;
-    FK_EACH_PREDICTED(one, play) {
-        if (!fk_entity_is_local(one->id) || one->kind != kind ||
-            !fk_world_is_alive(play->world, one->id))
+    FK_EACH_PREDICTED (one, play) {
+        if (!fk_entity_is_local(one->id) || !fk_world_is_alive(play->world, one->id) ||
+            kind_of(play, play->world, one->id) != kind)
             continue;
-        if (fk_agrees_with_server(play, *fk_past_of(one, play->now), entity, false)) return one;
+        if (fk_agrees_with_server(play, *fk_past_of(one, play->now), servers, false)) return one;
         if (!oldest || fk_is_before(one->since, oldest->since)) oldest = one;
     }
     return oldest;
@@ -129,12 +134,14 @@ static uint64_t renamed(void *ids, const fk_field *field, uint64_t id) {
 static fk_status rename_spawn(fk_play *play, fk_predicted *spawn, fk_predicted *one) {
     fk_recycler *memory = &play->client->memory;
     fk_entity ids[] = {spawn->id, one->id};
+    const fk_id_mapping mapping = {FK_HAS_ENTITIES, renamed, ids, false};
     fk_status status = fk_rename_entity(play->world, spawn->id, one->id, memory);
-    FK_EACH_PREDICTED(other, play)
-    if (status == FK_OK)
-        status = fk_map_ids_on(play->world, other->id, FK_ALL_COMPONENTS,
-                               &(fk_id_mapping){FK_HAS_ENTITIES, renamed, ids, false}, memory);
+    FK_EACH_PREDICTED (other, play)
+        if (status == FK_OK)
+            status = fk_map_ids_on(play->world, other->id, FK_ALL_COMPONENTS, &mapping, memory);
     for (uint64_t tick = play->oldest; tick != play->now + 1; tick++) {
+        FK_EACH_PREDICTED (other, play)
+            fk_map_ids_in_snapshot(play->world, *fk_past_of(other, tick), &mapping);
         fk_recycle(memory, *fk_past_of(one, tick));
         *fk_past_of(one, tick) = *fk_past_of(spawn, tick);
         *fk_past_of(spawn, tick) = NULL;
@@ -146,9 +153,9 @@ static fk_status rename_spawn(fk_play *play, fk_predicted *spawn, fk_predicted *
 
 fk_status fk_confirm_spawn(fk_play *play, fk_predicted *one) {
     const uint64_t kind = kind_of(play, play->client->world, one->id);
-    fk_predicted *spawn = find_spawn(play, one->id, kind);
+    fk_predicted *spawn = find_spawn(play, one, kind);
     const fk_status status = spawn ? rename_spawn(play, spawn, one) : FK_OK;
-    if (!spawn) spawn = find_orphan(play, kind, play->now);
+    if (!spawn) spawn = find_orphan(play, kind, play->now, true);
     if (!spawn || one->drawn.bits) return status;
     fk_recycle(&play->client->memory, one->error_from);
     one->drawn = spawn->drawn;
@@ -164,8 +171,7 @@ void fk_remove_from_prediction(const fk_play *play, fk_entity entity) {
     (void)fk_world_destroy(play->world, entity);
 }
 
-void fk_unspawn(fk_play *play, fk_predicted *one) {
-    fk_remove_from_prediction(play, one->id);
+void fk_forget_past(fk_play *play, fk_predicted *one) {
     for (uint64_t tick = play->oldest; tick != play->latest + 1; tick++) {
         fk_recycle(&play->client->memory, *fk_past_of(one, tick));
         *fk_past_of(one, tick) = NULL;
@@ -173,7 +179,8 @@ void fk_unspawn(fk_play *play, fk_predicted *one) {
 }
 
 void fk_make_orphan(fk_play *play, fk_predicted *one) {
-    fk_unspawn(play, one);
+    fk_remove_from_prediction(play, one->id);
+    fk_forget_past(play, one);
     one->id = (fk_entity){0};
     one->is_due = one->is_new = false;
     one->orphaned_for = 0;
@@ -191,7 +198,7 @@ void fk_release(fk_play *play, fk_predicted *one) {
 void fk_sweep_predicted(fk_play *play) {
     fk_predicted **all = fk_predicted_list_data(&play->entities);
     size_t kept = 0;
-    FK_EACH_PREDICTED(one, play) {
+    FK_EACH_PREDICTED (one, play) {
         if (one->id.bits || one->drawn.bits) {
             all[kept++] = one;
             continue;

@@ -14,7 +14,7 @@ static const fk_input *input_for(const fk_play *play, uint64_t tick) {
 
 static fk_status record(fk_play *play) {
     fk_recycler *memory = &play->client->memory;
-    FK_EACH_PREDICTED(one, play) {
+    FK_EACH_PREDICTED (one, play) {
         fk_entity_snapshot **place = fk_past_of(one, play->now);
         fk_recycle(memory, *place);
         *place = NULL;
@@ -27,7 +27,7 @@ static fk_status record(fk_play *play) {
 
 static void forget_before(fk_play *play, uint64_t tick) {
     for (; fk_is_before(play->oldest, tick); play->oldest++) {
-        FK_EACH_PREDICTED(one, play) {
+        FK_EACH_PREDICTED (one, play) {
             fk_recycle(&play->client->memory, *fk_past_of(one, play->oldest));
             *fk_past_of(one, play->oldest) = NULL;
         }
@@ -51,23 +51,17 @@ static fk_status step(fk_play *play, bool is_repeat) {
     play->rules.step(&tick);
     play->stats.repeats += is_repeat;
     const fk_status status = fk_take_on_spawns(play, last_birth, is_repeat);
-    FK_EACH_PREDICTED(one, play)
-    if (fk_components_of(play)->have_levels)
-        fk_round_entity(fk_components_of(play), play->world, one->id);
+    FK_EACH_PREDICTED (one, play)
+        if (fk_components_of(play)->have_levels)
+            fk_round_entity(fk_components_of(play), play->world, one->id);
     return status == FK_OK ? record(play) : status;
-}
-
-static fk_status copy_singleton(fk_play *play) {
-    const fk_status status = play->has_singleton ? FK_OK : fk_apply_server(play, fk_singleton());
-    play->has_singleton = status == FK_OK;
-    return status;
 }
 
 fk_status fk_predict(fk_play *play, uint64_t tick) {
     if (!fk_is_before(play->now, tick)) return FK_OK;
-    fk_status status = copy_singleton(play);
+    fk_status status = fk_copy_singleton(play);
     while (status == FK_OK && play->now != tick) status = step(play, play->now + 1 != tick);
-    FK_EACH_PREDICTED(one, play) {
+    FK_EACH_PREDICTED (one, play) {
         const fk_snapshot_blend blend = {
             {*fk_past_of(one, tick - 2), *fk_past_of(one, tick - 1), *fk_past_of(one, tick)},
             {1, 1}};
@@ -86,12 +80,12 @@ static void free_slot_for(const fk_play *play, fk_entity entity) {
 
 static fk_status restore(fk_play *play, uint64_t tick) {
     fk_status status = FK_OK;
-    FK_EACH_PREDICTED(one, play) {
+    FK_EACH_PREDICTED (one, play) {
         if (fk_entity_is_local(one->id) && fk_is_before(tick, one->since))
             fk_make_orphan(play, one);
         if (!*fk_past_of(one, tick)) fk_remove_from_prediction(play, one->id);
     }
-    FK_EACH_PREDICTED(one, play) {
+    FK_EACH_PREDICTED (one, play) {
         const fk_entity_snapshot *past = *fk_past_of(one, tick);
         if (past && status == FK_OK) status = fk_revive_entity(play->world, one->id);
         if (past && status == FK_OK)
@@ -99,12 +93,12 @@ static fk_status restore(fk_play *play, uint64_t tick) {
         if (past && fk_world_parent(play->world, one->id).bits != past->parent.bits)
             fk_family_leave(play->world, one->id);
     }
-    FK_EACH_PREDICTED(one, play)
-    if (*fk_past_of(one, tick))
-        (void)fk_world_set_parent(play->world, one->id, (*fk_past_of(one, tick))->parent);
+    FK_EACH_PREDICTED (one, play)
+        if (*fk_past_of(one, tick))
+            (void)fk_world_set_parent(play->world, one->id, (*fk_past_of(one, tick))->parent);
     play->now = tick;
     play->has_singleton = false;
-    return status == FK_OK ? copy_singleton(play) : status;
+    return status == FK_OK ? fk_copy_singleton(play) : status;
 }
 
 static bool is_due_now(const fk_play *play, const fk_predicted *one) {
@@ -115,7 +109,7 @@ static bool is_due_now(const fk_play *play, const fk_predicted *one) {
 static fk_status confirm_spawns(fk_play *play, uint64_t start) {
     fk_status status = FK_OK;
     bool has_confirmed = false;
-    FK_EACH_PREDICTED(one, play) {
+    FK_EACH_PREDICTED (one, play) {
         if (status != FK_OK || !is_due_now(play, one) || !fk_is_servers(one) || one->is_gone ||
             fk_world_is_alive(play->world, one->id) ||
             !(one->is_new || fk_is_before(start, one->since)))
@@ -130,16 +124,16 @@ static fk_status confirm_spawns(fk_play *play, uint64_t start) {
 // Applies what the server has said of the present tick. Only the first difference is explained.
 static fk_status apply_due(fk_play *play, uint64_t start, bool *is_corrected) {
     bool has_any = false;
-    FK_EACH_PREDICTED(one, play) has_any |= is_due_now(play, one);
+    FK_EACH_PREDICTED (one, play) has_any |= is_due_now(play, one);
     if (!has_any) return FK_OK;
     fk_status status = confirm_spawns(play, start);
-    FK_EACH_PREDICTED(one, play) {
+    FK_EACH_PREDICTED (one, play) {
         const fk_entity_snapshot *predicted = *fk_past_of(one, play->now);
         const bool was_predicted = predicted || !(one->is_new || fk_is_before(start, one->since));
         if (is_due_now(play, one) && was_predicted && !*is_corrected)
-            *is_corrected = !fk_agrees_with_server(play, predicted, one->id, true);
+            *is_corrected = !fk_agrees_with_server(play, predicted, one, true);
     }
-    FK_EACH_PREDICTED(one, play) {
+    FK_EACH_PREDICTED (one, play) {
         if (!is_due_now(play, one) || status != FK_OK) continue;
         if (!fk_is_servers(one)) {
             fk_make_orphan(play, one);
@@ -147,16 +141,17 @@ static fk_status apply_due(fk_play *play, uint64_t start, bool *is_corrected) {
             fk_remove_from_prediction(play, one->id);
         } else {
             free_slot_for(play, one->id);
-            status = fk_apply_server(play, one->id);
+            status = fk_apply_server(play, one);
         }
     }
-    FK_EACH_PREDICTED(one, play)
-    if (is_due_now(play, one) && !one->is_gone) fk_apply_servers_parent(play, one->id);
+    FK_EACH_PREDICTED (one, play)
+        if (is_due_now(play, one) && !one->is_gone) fk_apply_servers_parent(play, one->id);
     return status == FK_OK ? record(play) : status;
 }
 
-static fk_status replay_from(fk_play *play, uint64_t start) {
-    bool is_corrected = false;
+// After a restart nothing was predicted, so nothing counts as a correction.
+static fk_status replay_from(fk_play *play, uint64_t start, bool has_restarted) {
+    bool is_corrected = has_restarted;
     fk_begin_correction(play);
     fk_status status = restore(play, start);
     if (status == FK_OK) status = apply_due(play, start, &is_corrected);
@@ -165,26 +160,28 @@ static fk_status replay_from(fk_play *play, uint64_t start) {
         if (status == FK_OK) status = apply_due(play, start, &is_corrected);
     }
     fk_end_correction(play);
-    play->stats.corrections += is_corrected;
+    play->stats.corrections += is_corrected && !has_restarted;
     return status;
 }
 
 // What has arrived
 
-// Forgets all that was predicted, and starts from the newest tick that has arrived.
-static void restart(fk_play *play) {
+// Forgets all that was predicted, and starts from the newest tick that has arrived. The server's
+// entities keep what is not sent.
+static fk_status restart(fk_play *play) {
+    fk_world *world = play->world;
     fk_begin_correction(play);
-    FK_EACH_PREDICTED(one, play) {
+    FK_EACH_PREDICTED (one, play) {
         if (fk_entity_is_local(one->id)) fk_make_orphan(play, one);
-        fk_unspawn(play, one);
+        fk_forget_past(play, one);
         one->is_new = one->id.bits != 0;
     }
     // A step that failed may have left spawns that are on no list.
-    for (fk_query q = fk_world_query(play->world, NULL, 0);
-         fk_world_entity_count(play->world) && fk_query_next(&q);)
-        (void)fk_world_destroy(play->world, q.entity);
+    while (fk_entity_table_of(world, true)->count)
+        fk_remove_from_prediction(play, fk_entity_in_place(world, true, 0));
     play->oldest = play->now = play->latest = fk_client_newest_tick(play->client);
     play->must_restart = false;
+    return record(play);
 }
 
 typedef struct findings {
@@ -207,19 +204,24 @@ static uint64_t within_past(const fk_play *play, uint64_t tick) {
 static void check_servers(fk_play *play, fk_predicted *one, findings *found) {
     const fk_client *client = play->client;
     one->is_gone = !fk_client_has(play, one->id);
-    if (one->is_gone ? one->is_new
+    const fk_track *track =
+        one->is_gone ? fk_track_map_find(&play->interpolator->tracks, (uint32_t)one->id.bits)
+                     : NULL;
+    one->is_hidden = track && track->has_gone_hidden;
+    if (one->is_gone ? one->is_new || one->is_hidden
                      : !fk_is_predicted_by(&play->rules, client->world, one->id, client->owner)) {
         fk_release(play, one);
         return;
     }
     const uint64_t tick =
         one->is_gone ? fk_client_newest_tick(client) : fk_client_entity_tick(client, one->id);
+    if (tick != one->checked || one->is_new) fk_note_received(play, one);
     one->due = within_past(play, tick);
     one->is_due = one->is_new || one->is_gone || one->due == tick;
     if (one->is_new) one->since = one->due;
     if (one->is_new && fk_is_before(found->last_spawn, one->due)) found->last_spawn = one->due;
     if (one->is_new || (one->is_due && (one->is_gone || tick != one->checked) &&
-                        !fk_agrees_with_server(play, *fk_past_of(one, one->due), one->id, false)))
+                        !fk_agrees_with_server(play, *fk_past_of(one, one->due), one, false)))
         note_difference(found, one->due);
     one->checked = tick;
 }
@@ -240,18 +242,19 @@ fk_status fk_reconcile(fk_play *play) {
     const uint64_t newest = fk_client_newest_tick(client);
     const bool restarts = play->must_restart || fk_is_before(play->now, newest) ||
                           play->now - newest > FK_MAX_INPUT_LEAD;
-    if (restarts) restart(play);
-    fk_status status = play->must_search ? fk_search_entities(play) : FK_OK;
+    fk_status status = restarts ? restart(play) : FK_OK;
+    if (status == FK_OK && play->must_search) status = fk_search_entities(play);
     const uint64_t confirmed = client->inbox.has_current_tick
                                    ? within_past(play, client->inbox.current_tick)
                                    : play->oldest;
     findings found = {restarts, play->now, confirmed};
-    FK_EACH_PREDICTED(one, play)
-    if (fk_is_servers(one)) check_servers(play, one, &found);
-    FK_EACH_PREDICTED(one, play)
-    if (fk_entity_is_local(one->id)) check_spawn(play, one, &found);
-    if (status == FK_OK && found.differs) status = replay_from(play, found.first_difference);
-    FK_EACH_PREDICTED(one, play) {
+    FK_EACH_PREDICTED (one, play)
+        if (fk_is_servers(one)) check_servers(play, one, &found);
+    FK_EACH_PREDICTED (one, play)
+        if (fk_entity_is_local(one->id)) check_spawn(play, one, &found);
+    if (status == FK_OK && found.differs)
+        status = replay_from(play, found.first_difference, restarts);
+    FK_EACH_PREDICTED (one, play) {
         if (fk_is_servers(one) && one->is_gone) fk_release(play, one);
         one->is_new = one->is_due = false;
     }

@@ -24,9 +24,10 @@ typedef struct fk_predicted {
     uint64_t kind;   ///< A hash of which sent components it had then.
     double orphaned_for; ///< In seconds.
 
-    bool is_new;  ///< The server's state has not been applied yet.
-    bool is_gone; ///< The client no longer has it, or no longer predicts it.
-    bool is_due;  ///< The server has spoken of this tick:
+    bool is_new;    ///< The server's state has not been applied yet.
+    bool is_gone;   ///< The client no longer has it, or no longer predicts it.
+    bool is_hidden; ///< It is gone, since it went out of sight.
+    bool is_due;    ///< The server has spoken of this tick:
     uint64_t due;
     uint64_t checked; ///< The last such tick that it has been compared with.
 
@@ -35,6 +36,7 @@ typedef struct fk_predicted {
     double error_share;
 
     fk_entity_snapshot *past[FK_PREDICTED_TICKS]; ///< By tick. NULL where it was not alive.
+    bool was_received[]; ///< By component: whether the server has sent that one.
 } fk_predicted;
 
 #define FK_NAME fk_predicted_list
@@ -68,12 +70,17 @@ struct fk_play {
     fk_string correction;
 };
 
-#define FK_EACH_PREDICTED(one, play) /* NOLINTBEGIN(bugprone-macro-parentheses) */                 \
-    for (size_t one##_index = 0; one##_index < fk_predicted_list_count(&(play)->entities);         \
-         one##_index++)                                                                            \
-        for (fk_predicted *one = *fk_predicted_list_at(&(play)->entities, one##_index); one;       \
-             one = NULL)
+/// The list must not grow meanwhile.
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name.
+#define FK_EACH_PREDICTED(one, play)                                                               \
+    for (fk_predicted * one, **one##_next = fk_predicted_list_data(&(play)->entities);             \
+         (one = fk_take_predicted(play, &one##_next)) != NULL;)
 // NOLINTEND(bugprone-macro-parentheses)
+
+static inline fk_predicted *fk_take_predicted(const fk_play *play, fk_predicted ***next) {
+    const fk_predicted_list *all = &play->entities;
+    return *next < fk_predicted_list_data(all) + fk_predicted_list_count(all) ? *(*next)++ : NULL;
+}
 
 static inline fk_entity_snapshot **fk_past_of(fk_predicted *one, uint64_t tick) {
     return &one->past[tick % FK_PREDICTED_TICKS];
@@ -109,14 +116,18 @@ fk_status fk_search_entities(fk_play *play);
 /// are not to be predicted.
 fk_status fk_take_on_spawns(fk_play *play, uint64_t last_birth, bool is_repeat);
 
+/// The spawn with that local id, or NULL.
+fk_predicted *fk_spawn_with_id(const fk_play *play, uint64_t id);
+
 /// Lets one of the server's, which is not in the predicted world, take a spawn's place.
 fk_status fk_confirm_spawn(fk_play *play, fk_predicted *one);
 
 /// Takes an entity out of the predicted world, without its children.
 void fk_remove_from_prediction(const fk_play *play, fk_entity entity);
 
-/// The same, and it frees its past.
-void fk_unspawn(fk_play *play, fk_predicted *one);
+void fk_forget_past(fk_play *play, fk_predicted *one);
+
+/// Does both, and leaves it in the drawn world.
 void fk_make_orphan(fk_play *play, fk_predicted *one);
 
 /// Stops predicting it. If it is the server's, the interpolator draws it again.
@@ -127,6 +138,9 @@ void fk_sweep_predicted(fk_play *play);
 
 // The server's word: comparison.c
 
+/// Notes the components that the client has of it.
+void fk_note_received(const fk_play *play, fk_predicted *one);
+
 /// Whether the server sends this client that component of an entity with that owner and parent.
 bool fk_is_expected(const fk_play *play, const fk_played_component *component, uint32_t owner,
                     bool has_parent);
@@ -134,12 +148,15 @@ bool fk_is_expected(const fk_play *play, const fk_played_component *component, u
 /// Whether a receiver could not tell the snapshot from the entity in the client's world. NULL
 /// stands for an entity that is not there. With `explains`, a difference becomes the play's
 /// correction.
-bool fk_agrees_with_server(fk_play *play, const fk_entity_snapshot *predicted, fk_entity entity,
-                           bool explains);
+bool fk_agrees_with_server(fk_play *play, const fk_entity_snapshot *predicted,
+                           const fk_predicted *one, bool explains);
 
 /// Makes the entity in the predicted world what the server has said, but for what is not sent.
-fk_status fk_apply_server(fk_play *play, fk_entity entity);
+fk_status fk_apply_server(fk_play *play, const fk_predicted *one);
 void fk_apply_servers_parent(const fk_play *play, fk_entity entity);
+
+/// The same for the singleton, if it has changed and is not predicted.
+fk_status fk_copy_singleton(fk_play *play);
 
 // Stepping, and going back: prediction.c
 

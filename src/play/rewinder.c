@@ -2,10 +2,10 @@
 #include "net/server/server.h"
 #include "play/blend.h"
 #include "play/offset.h"
+#include "play/rewinder.h"
 #include "world/storage.h"
 
 #include <firkin/history.h>
-#include <firkin/rewinder.h>
 
 #define MOST_SECONDS 10
 
@@ -101,4 +101,16 @@ const fk_world *fk_rewinder_world(fk_rewinder *rewinder, fk_peer peer) {
     if (fk_is_before(input.seen.tick, oldest)) return world_at(rewinder, (fk_moment){oldest, 0});
     return world_at(rewinder,
                     fk_is_before(input.seen.tick, newest) ? input.seen : (fk_moment){newest, 0});
+}
+
+const fk_world *fk_rewinder_with_present(fk_rewinder *rewinder, const fk_world *past,
+                                         const fk_entity *entities, size_t count) {
+    const fk_world *present = rewinder->server->capture.world;
+    if (past == present || count == 0) return past;
+    rewinder->moment.fraction = 0;
+    if (past != rewinder->blended &&
+        fk_world_restore(rewinder->blended, fk_world_bytes(past)) != FK_OK)
+        return past;
+    (void)fk_world_copy_entities(rewinder->blended, present, entities, count);
+    return rewinder->blended;
 }

@@ -1,7 +1,5 @@
 #include "play/rules.h"
 
-#include "world/entities.h"
-
 static bool is_null_or_sent(const fk_world *world, fk_component component) {
     const fk_component_options *options = fk_world_describe(world, component);
     return !component.index || (options && options->send != FK_SEND_NOBODY);
@@ -18,7 +16,7 @@ bool fk_is_predicted_by(const fk_rules *rules, const fk_world *world, fk_entity 
                         uint32_t player) {
     const bool is_own = player != FK_NO_OWNER && fk_world_owner(world, entity) == player;
     return (is_own || fk_world_has(world, entity, rules->also_predicted)) &&
-           !fk_world_has(world, entity, rules->never_predicted) && !fk_is_singleton(entity);
+           !fk_world_has(world, entity, rules->never_predicted);
 }
 
 const void *fk_tick_input(const fk_tick *tick, fk_entity entity) {

@@ -49,7 +49,7 @@ static void set_error(const fk_play *play, fk_predicted *one, fk_entity_snapshot
 }
 
 void fk_begin_correction(fk_play *play) {
-    FK_EACH_PREDICTED(one, play) {
+    FK_EACH_PREDICTED (one, play) {
         if (!one->drawn.bits || !one->id.bits || (one->error_from && !one->error_to)) continue;
         fk_entity_snapshot *shown = structs_of(play, play->world, one->id);
         add_error(play, one, shown);
@@ -58,7 +58,7 @@ void fk_begin_correction(fk_play *play) {
 }
 
 void fk_end_correction(fk_play *play) {
-    FK_EACH_PREDICTED(one, play) {
+    FK_EACH_PREDICTED (one, play) {
         if (!one->error_from || !one->id.bits) continue;
         fk_recycle(&play->client->memory, one->error_to);
         one->error_to = structs_of(play, play->world, one->id);
@@ -68,10 +68,19 @@ void fk_end_correction(fk_play *play) {
 
 static uint64_t drawn_id(void *play, const fk_field *field, uint64_t id) {
     (void)field;
-    if (!(id & FK_ENTITY_LOCAL)) return id;
-    FK_EACH_PREDICTED(one, (const fk_play *)play)
-    if (one->id.bits == id) return one->drawn.bits;
-    return 0;
+    const fk_predicted *spawn = id & FK_ENTITY_LOCAL ? fk_spawn_with_id(play, id) : NULL;
+    return spawn ? spawn->drawn.bits : id & FK_ENTITY_LOCAL ? 0 : id;
+}
+
+// The predicted world has the say over a parent that is predicted too.
+static fk_entity drawn_parent(fk_play *play, const fk_predicted *one, fk_entity predicted) {
+    const fk_entity servers = fk_client_parent(play->client, one->id),
+                    own = fk_world_parent(fk_play_world(play), one->drawn);
+    if (predicted.bits) return (fk_entity){drawn_id(play, NULL, predicted.bits)};
+    if (servers.bits && !fk_world_is_alive(play->world, servers)) return servers;
+    FK_EACH_PREDICTED (other, play)
+        if (fk_entity_is_local(own) && other->drawn.bits == own.bits) return (fk_entity){0};
+    return fk_entity_is_local(own) ? own : (fk_entity){0};
 }
 
 // It has a local id until it is the server's, and the last entity of its slot has been drawn.
@@ -98,8 +107,7 @@ static fk_status draw(fk_play *play, fk_predicted *one, double fraction) {
         status = fk_map_ids_on(world, one->drawn, FK_SENT_COMPONENTS,
                                &(fk_id_mapping){FK_HAS_ENTITIES, drawn_id, play, true},
                                &play->client->memory);
-    const fk_entity parent = now->parent.bits ? (fk_entity){drawn_id(play, NULL, now->parent.bits)}
-                                              : fk_client_parent(play->client, one->id);
+    const fk_entity parent = drawn_parent(play, one, now->parent);
     if (fk_world_set_parent(world, one->drawn, parent) != FK_OK)
         (void)fk_world_set_parent(world, one->drawn, (fk_entity){0});
 
@@ -117,13 +125,27 @@ static bool is_to_be_drawn(const fk_play *play, fk_predicted *one) {
     return one->id.bits && *fk_past_of(one, play->now);
 }
 
+// Its predicted children have their own ends, and the server's may get it back as their parent.
+static void let_go_of_children(fk_play *play, const fk_predicted *one) {
+    fk_world *world = fk_play_world(play);
+    if (!fk_world_first_child(world, one->drawn).bits) return;
+    FK_EACH_PREDICTED (other, play)
+        if (fk_world_parent(world, other->drawn).bits == one->drawn.bits)
+            (void)fk_world_set_parent(world, other->drawn, (fk_entity){0});
+    for (fk_entity child = fk_world_first_child(world, one->drawn); child.bits;
+         child = fk_world_next_sibling(world, child))
+        if (!fk_entity_is_local(child)) fk_track_wake(play->interpolator, child);
+}
+
 static fk_status age(fk_play *play, fk_predicted *one, double seconds) {
     one->error_share *= SMOOTHING_TIME / (SMOOTHING_TIME + seconds);
     if (one->error_to && one->error_share < LEAST_ERROR_SHARE) set_error(play, one, NULL);
     if (fk_is_orphan(one)) one->orphaned_for += seconds;
     if (is_to_be_drawn(play, one) || (fk_is_orphan(one) && one->orphaned_for < ORPHAN_TIME))
         return FK_OK;
-    const fk_status status = fk_drawn_destroy(&play->interpolator->drawn, one->drawn, false);
+    let_go_of_children(play, one);
+    const fk_status status =
+        fk_drawn_destroy(&play->interpolator->drawn, one->drawn, one->is_hidden);
     if (status != FK_OK) return status;
     one->drawn = (fk_entity){0};
     set_error(play, one, NULL);
@@ -132,8 +154,8 @@ static fk_status age(fk_play *play, fk_predicted *one, double seconds) {
 
 fk_status fk_remove_predicted(fk_play *play, double seconds) {
     fk_status status = FK_OK;
-    FK_EACH_PREDICTED(one, play)
-    if (status == FK_OK) status = age(play, one, seconds);
+    FK_EACH_PREDICTED (one, play)
+        if (status == FK_OK) status = age(play, one, seconds);
     fk_sweep_predicted(play);
     return status;
 }
@@ -142,10 +164,10 @@ fk_status fk_remove_predicted(fk_play *play, double seconds) {
 fk_status fk_draw_predicted(fk_play *play) {
     const fk_moment now = fk_clock_now(play->clock);
     fk_status status = FK_OK;
-    FK_EACH_PREDICTED(one, play)
-    if (status == FK_OK && is_to_be_drawn(play, one)) status = place(play, one);
-    FK_EACH_PREDICTED(one, play)
-    if (status == FK_OK && is_to_be_drawn(play, one))
-        status = draw(play, one, now.tick == play->now ? now.fraction : 1);
+    FK_EACH_PREDICTED (one, play)
+        if (status == FK_OK && is_to_be_drawn(play, one)) status = place(play, one);
+    FK_EACH_PREDICTED (one, play)
+        if (status == FK_OK && is_to_be_drawn(play, one))
+            status = draw(play, one, now.tick == play->now ? now.fraction : 1);
     return status;
 }

@@ -6,7 +6,7 @@
 // So long without an advance, the keyframes that wait are not worth their memory.
 #define MOST_WAITING_TICKS 256
 #define MOST_OWN_DELAY 120.0
-// For each update that needed less.
+// The share by which that falls, for each update that needed less.
 #define DELAY_DECAY (1.0 / 16)
 
 void fk_keyframes_free(fk_recycler *memory, fk_keyframe *newest) {
@@ -58,12 +58,16 @@ static bool has_changed(const void *context, uint32_t index) {
     return false;
 }
 
+static bool activate(fk_interpolator *interpolator, uint32_t slot, fk_track *track) {
+    if (!track->is_active) track->is_active = fk_words32_push(&interpolator->active, slot) == FK_OK;
+    return track->is_active;
+}
+
 // It takes the entity, which may be null, from the client's world. `filter` may be NULL.
 static bool append(fk_interpolator *interpolator, uint32_t slot, fk_track *track,
                    fk_keyframe content, const fk_container_filter *filter) {
     fk_client *client = interpolator->client;
-    if (!track->is_active && fk_words32_push(&interpolator->active, slot) != FK_OK) return false;
-    track->is_active = true;
+    if (!activate(interpolator, slot, track)) return false;
     fk_keyframe *made = fk_recycler_take(&client->memory, sizeof *made);
     if (made && content.entity.bits)
         content.snapshot = fk_snapshot_entity(&client->memory, client->world, content.entity,
@@ -82,16 +86,18 @@ static bool append(fk_interpolator *interpolator, uint32_t slot, fk_track *track
 }
 
 // An entity that moves needs the delay at which the last frame would still have had a keyframe
-// ahead.
+// ahead. One outage says little about the next, so that at most doubles it.
 static void adapt_delay(fk_interpolator *interpolator, fk_track *track) {
     const fk_keyframe *last = track->newest;
     if (last && last->snapshot && last->still_until == last->tick) {
-        const double needed =
-            fk_clamp(fk_ticks_after(last->tick, interpolator->newest), 0, MOST_OWN_DELAY);
-        track->needed_delay = fk_clamp(track->needed_delay - DELAY_DECAY, needed, MOST_OWN_DELAY);
+        const double needed = fk_clamp(fk_ticks_after(last->tick, interpolator->newest), 0,
+                                       2 * track->needed_delay + 2);
+        track->needed_delay = fk_clamp(track->needed_delay * (1 - DELAY_DECAY), needed, 0x1p62);
+        if (track->needed_delay > MOST_OWN_DELAY) track->needed_delay = MOST_OWN_DELAY;
         interpolator->usual_delay += (track->needed_delay - interpolator->usual_delay) / 16;
     } else if (!track->is_active) {
-        track->delay = track->needed_delay = interpolator->usual_delay;
+        track->needed_delay = interpolator->usual_delay;
+        track->delay = fk_own_delay_target(interpolator, track);
     }
 }
 
@@ -112,7 +118,9 @@ static bool add_arrival(fk_interpolator *interpolator, const fk_arrival *arrival
                         fk_entity entity) {
     const fk_inbox *inbox = &interpolator->client->inbox;
     fk_track *track = fk_track_map_get_or_add(&interpolator->tracks, arrival->slot, NULL);
-    if (!track || track->predicted.bits) return track != NULL;
+    if (!track) return false;
+    track->has_gone_hidden = arrival->is_hidden;
+    if (track->predicted.bits) return true;
     fk_keyframe *last = track->newest;
     const uint64_t tick = arrival->version->tick;
     if (last && inbox->has_current_tick && fk_is_before(last->still_until, inbox->current_tick))
@@ -157,19 +165,19 @@ static void clear(const fk_interpolator *interpolator, fk_track *track) {
     track->shown = track->next = track->newest = NULL;
 }
 
-// Its one keyframe is then what the client has.
-static bool refresh(fk_interpolator *interpolator, uint32_t slot, fk_track *track) {
+// Appends what the client has in the slot.
+static bool append_newest(fk_interpolator *interpolator, uint32_t slot, fk_track *track,
+                          bool is_hidden) {
     const fk_client *client = interpolator->client;
-    const fk_record *record = fk_record_map_find(&client->records, slot);
+    const fk_record *record =
+        track->predicted.bits ? NULL : fk_record_map_find(&client->records, slot);
     const fk_state *state = fk_newest_state(record);
-    fk_keyframe content = {.tick = client->inbox.newest_tick, .is_hidden = true};
-    if (state && fk_world_is_alive(client->world, fk_entity_of_state(slot, state)))
-        content = (fk_keyframe){.entity = fk_entity_of_state(slot, state),
-                                .parent = state->parent,
-                                .tick = record->newest->tick,
-                                .is_hidden = true};
-    if (track->predicted.bits) content = (fk_keyframe){.tick = content.tick};
-    clear(interpolator, track);
+    fk_keyframe content = {.tick = client->inbox.newest_tick, .is_hidden = is_hidden};
+    if (state && fk_world_is_alive(client->world, fk_entity_of_state(slot, state))) {
+        content.entity = fk_entity_of_state(slot, state);
+        content.parent = state->parent;
+        content.tick = record->newest->tick;
+    }
     return append(interpolator, slot, track, content, NULL);
 }
 
@@ -181,28 +189,49 @@ fk_status fk_tracks_refresh(fk_interpolator *interpolator) {
     for (fk_track_map_iter it = fk_track_map_iterate(&interpolator->tracks);
          fk_track_map_next(&it);) {
         if (it.value->predicted.bits && !it.value->next) continue;
-        if (!refresh(interpolator, *it.key, it.value)) return FK_NO_MEMORY;
+        clear(interpolator, it.value);
+        if (!append_newest(interpolator, *it.key, it.value, true)) return FK_NO_MEMORY;
     }
     return FK_OK;
 }
 
+// Drops the entity's keyframes, and returns the tick of its first.
+static uint64_t drop_newest_of(const fk_interpolator *interpolator, fk_track *track,
+                               fk_entity entity) {
+    uint64_t tick = interpolator->client->inbox.newest_tick;
+    for (fk_keyframe *last; (last = track->newest) && last->entity.bits == entity.bits;) {
+        tick = last->tick;
+        if (track->shown == last) track->shown = NULL;
+        if (track->next == last) track->next = NULL;
+        track->newest = last->older;
+        if (last->older) last->older->newer = NULL;
+        last->older = NULL;
+        fk_keyframes_free(&interpolator->client->memory, last);
+    }
+    return tick;
+}
+
+// The earlier entities of the slot are drawn to their ends.
 bool fk_track_cede(fk_interpolator *interpolator, fk_entity entity) {
     const uint32_t slot = (uint32_t)entity.bits;
     fk_track *track = fk_track_map_get_or_add(&interpolator->tracks, slot, NULL);
     if (!track) return false;
+    const fk_keyframe end = {.tick = drop_newest_of(interpolator, track, entity)};
     const fk_entity holder = fk_entity_in_slot(interpolator->drawn.world, slot);
-    const fk_keyframe *last = track->newest;
-    // An earlier entity of the slot is drawn to its end.
-    const bool has_earlier =
-        holder.bits && holder.bits != entity.bits && holder.bits != track->predicted.bits;
-    if (!has_earlier || (last && last->entity.bits == entity.bits)) clear(interpolator, track);
-    last = track->newest;
-    const fk_keyframe end = {.tick = interpolator->client->inbox.newest_tick};
-    if (has_earlier && (!last || last->entity.bits) &&
-        !append(interpolator, slot, track, end, NULL))
+    if (!track->next &&
+        (!holder.bits || holder.bits == entity.bits || holder.bits == track->predicted.bits))
+        clear(interpolator, track);
+    else if ((!track->newest || track->newest->snapshot) &&
+             !append(interpolator, slot, track, end, NULL))
         return false;
     track->predicted = entity;
     return true;
+}
+
+void fk_track_wake(fk_interpolator *interpolator, fk_entity entity) {
+    fk_track *track = fk_track_map_find(&interpolator->tracks, (uint32_t)entity.bits);
+    if (track && !activate(interpolator, (uint32_t)entity.bits, track))
+        interpolator->is_stale = true;
 }
 
 void fk_track_resume(fk_interpolator *interpolator, fk_entity entity) {
@@ -210,7 +239,8 @@ void fk_track_resume(fk_interpolator *interpolator, fk_entity entity) {
     fk_track *track = fk_track_map_find(&interpolator->tracks, slot);
     if (!track || track->predicted.bits != entity.bits) return;
     track->predicted = (fk_entity){0};
-    if (!refresh(interpolator, slot, track)) interpolator->is_stale = true;
+    if (!track->next) clear(interpolator, track);
+    if (!append_newest(interpolator, slot, track, false)) interpolator->is_stale = true;
 }
 
 bool fk_track_has_place(const fk_interpolator *interpolator, fk_entity entity) {
