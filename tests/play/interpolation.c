@@ -218,6 +218,30 @@ TEST(delay_is_each_entitys_own) {
     end();
 }
 
+TEST(outage_leaves_no_lasting_delay) {
+    seat *s = begin_with((link_quality){3, 0, 0}, 100);
+    for (int i = 0; i < 100; i++) (void)spawn_drone(i);
+    const fk_entity one = spawn_body((body){0, 0, 1});
+    run(600);
+    const float lag = body_on(game.world, one, BODY)->x - body_on(drawn(), one, BODY)->x;
+    set_link(s, (link_quality){3, 0, 1});
+    run(90);
+    set_link(s, (link_quality){3, 0, 0});
+    run(300);
+    assert_near(body_on(game.world, one, BODY)->x - body_on(drawn(), one, BODY)->x, lag, 5);
+    end();
+}
+
+TEST(games_own_parent_stays) {
+    (void)begin();
+    const fk_entity one = spawn_drone(0), scene = fk_world_spawn(drawn());
+    run(10);
+    assert_ok(fk_world_set_parent(drawn(), one, scene));
+    run(10);
+    assert_int_equal(fk_world_parent(drawn(), one).bits, scene.bits);
+    end();
+}
+
 FK_STRUCT(sign, (fk_long_text, words), (float, heights, BOUNDED(3)));
 FK_COMPONENT(sign);
 
@@ -326,6 +350,44 @@ TEST(shot_at_what_the_shooter_saw_hits) {
     }
 }
 
+static void crowd_and_judge(const fk_tick *tick) {
+    fidget(tick);
+    if (tick->number > 300) judge(tick);
+}
+
+TEST(shot_hits_in_a_crowd_that_takes_several_packets_a_tick) {
+    begin_match(NULL);
+    const seat *s = join(usual_links[1]);
+    target = spawn_drone(0);
+    for (int i = 0; i < 500; i++)
+        assert_ok(pose_add_to(game.world, spawn_body((body){0}), POSE, (pose){.turn.w = 1}));
+    shots = hits = 0;
+    game.before_frame = aim;
+    game.on_step = crowd_and_judge;
+    run(900);
+    assert_true(s->most_bytes_received > FK_DEFAULT_PACKET_SIZE && shots > 70);
+    assert_int_equal(hits, shots);
+    end_match();
+}
+
+static float seen_ahead;
+
+static void look_at_own_pawn(const fk_tick *tick) {
+    const fk_entity own = game.seats[0].pawn;
+    seen_ahead =
+        body_on(fk_tick_seen(tick, own), own, BODY)->x - body_on(tick->world, own, BODY)->x;
+}
+
+TEST(what_the_shooter_predicts_is_not_rewound) {
+    begin_match(NULL);
+    join(usual_links[1])->controls.push = 1;
+    game.on_step = look_at_own_pawn;
+    run(200);
+    assert_true(body_on(game.world, game.seats[0].pawn, BODY)->speed > 1);
+    assert_near(seen_ahead, 0, 0);
+    end_match();
+}
+
 TEST(server_goes_back_no_further_than_its_limit) {
     shoot_on((link_quality){25, 0, 0}, 1);
     assert_int_equal(hits, 0);
@@ -357,8 +419,12 @@ int main(void) {
         cmocka_unit_test(spawn_message_and_removal_show_at_their_ticks),
         cmocka_unit_test(hundred_movers_on_200_bytes_a_tick_seldom_freeze),
         cmocka_unit_test(delay_is_each_entitys_own),
+        cmocka_unit_test(outage_leaves_no_lasting_delay),
+        cmocka_unit_test(games_own_parent_stays),
         cmocka_unit_test(lists_containers_parents_and_the_singleton_are_drawn),
         cmocka_unit_test(shot_at_what_the_shooter_saw_hits),
+        cmocka_unit_test(shot_hits_in_a_crowd_that_takes_several_packets_a_tick),
+        cmocka_unit_test(what_the_shooter_predicts_is_not_rewound),
         cmocka_unit_test(server_goes_back_no_further_than_its_limit),
         cmocka_unit_test(rewinder_gives_the_present_for_a_client_that_draws_no_past),
     };

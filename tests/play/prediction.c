@@ -208,8 +208,9 @@ TEST(predicted_spawn_becomes_the_servers_with_no_double_and_no_flicker) {
 }
 
 TEST(rapid_fire_draws_each_bolt_once) {
-    for (size_t i = 0; i < 3; i++) {
-        seat *s = begin(usual_links[i]);
+    for (size_t i = 0; i < 4; i++) {
+        // On the last link, a bolt is gone before the server has confirmed it.
+        seat *s = begin(i < 3 ? usual_links[i] : (link_quality){BOLT_LIFE / 2.0 + 3, 0, 0});
         begin_dressing();
         rng = (dice){i};
         game.before_frame = mash;
@@ -298,6 +299,79 @@ TEST(entity_is_predicted_while_it_is_owned_or_marked) {
     run(12);
     assert_false(fk_world_is_alive(drawn_by(s), s->pawn));
     assert_string_equal(fk_play_correction(s->play), "1v1: present != absent");
+    end_match();
+}
+
+TEST(pawn_may_name_a_spawn_that_arrives_after_it) {
+    seat *s = begin((link_quality){3, 0, 0});
+    for (int i = 0; i < 150; i++) (void)spawn_drone(i);
+    assert_ok(fk_server_set_budget(game.server, s->peer, 150));
+    assert_ok(fk_server_set_priority(game.server, s->peer, s->pawn, 100));
+    run(200);
+    begin_dressing();
+    for (int shot = 0; shot < 20; shot++, run(25)) fire_once(s);
+    assert_int_equal(counts[FK_DRAWN_CONFIRMED], s->shot_sounds);
+    assert_int_equal(play_stats(s).corrections, 0);
+    end_match();
+}
+
+TEST(component_that_the_client_no_longer_gets_leaves_a_predicted_entity) {
+    seat *s = begin((link_quality){3, 0, 0});
+    assert_ok(fk_world_add(game.world, s->pawn, BALL, NULL));
+    assert_ok(fk_world_set_owner(game.world, s->pawn, 2));
+    run(30);
+    assert_true(fk_world_is_alive(fk_play_predicted_world(s->play), s->pawn));
+    assert_false(fk_world_has(drawn_by(s), s->pawn, PAWN));
+    end_match();
+}
+
+TEST(singleton_is_predicted_if_it_is_marked) {
+    seat *s = begin((link_quality){5, 0, 0});
+    assert_ok(body_add_to(game.world, fk_singleton(), BODY, (body){0, 0, 1}));
+    assert_ok(fk_world_add(game.world, fk_singleton(), BALL, NULL));
+    run(30);
+    const uint64_t corrections = play_stats(s).corrections;
+    run(200);
+    assert_int_equal(play_stats(s).corrections, corrections);
+    assert_near(body_on(drawn_by(s), fk_singleton(), BODY)->x -
+                    body_on(game.world, fk_singleton(), BODY)->x,
+                6.5, 1.5);
+    end_match();
+}
+
+TEST(predicted_entity_that_goes_out_of_sight_is_told_as_hidden_and_is_no_correction) {
+    seat *s = begin((link_quality){3, 0, 0});
+    assert_ok(fk_server_set_priority(game.server, s->peer, s->pawn, 0));
+    fk_drawn_event event;
+    for (int tick = 0; !fk_play_event(s->play, &event); tick++, run(1))
+        assert_in_range(tick, 0, 10);
+    assert_int_equal(event.kind, FK_DRAWN_DESTROYED);
+    assert_true(event.is_hidden);
+    assert_int_equal(play_stats(s).corrections, 0);
+    end_match();
+}
+
+TEST(pause_keeps_what_is_not_sent) {
+    seat *s = begin(usual_links[0]);
+    const uint32_t steps = pawn_on(fk_play_predicted_world(s->play), s->pawn, PAWN)->steps;
+    s->paused_until = match_time() + 20;
+    run(25);
+    assert_in_range(pawn_on(fk_play_predicted_world(s->play), s->pawn, PAWN)->steps, steps + 1,
+                    steps + 26);
+    end_match();
+}
+
+TEST(new_connection_ends_every_drawn_entity_though_its_id_comes_back_at_once) {
+    begin_match(NULL);
+    begin_dressing();
+    const seat *s = join(usual_links[0]);
+    game.has_strays = true;
+    (void)spawn_drone(0);
+    run(60);
+    assert_ok(fk_server_rejoin(game.server, s->peer, 1));
+    run(40);
+    assert_int_equal(counts[FK_DRAWN_DESTROYED], 2);
+    assert_int_equal(counts[FK_DRAWN_SPAWNED], 4);
     end_match();
 }
 
@@ -454,6 +528,13 @@ int main(void) {
         cmocka_unit_test(effect_in_the_drawn_world_outlasts_a_correction_and_its_sound_plays_once),
         cmocka_unit_test(press_between_two_ticks_is_not_lost),
         cmocka_unit_test(entity_is_predicted_while_it_is_owned_or_marked),
+        cmocka_unit_test(pawn_may_name_a_spawn_that_arrives_after_it),
+        cmocka_unit_test(component_that_the_client_no_longer_gets_leaves_a_predicted_entity),
+        cmocka_unit_test(singleton_is_predicted_if_it_is_marked),
+        cmocka_unit_test(
+            predicted_entity_that_goes_out_of_sight_is_told_as_hidden_and_is_no_correction),
+        cmocka_unit_test(pause_keeps_what_is_not_sent),
+        cmocka_unit_test(new_connection_ends_every_drawn_entity_though_its_id_comes_back_at_once),
         cmocka_unit_test(prediction_and_interpolation_can_be_switched_off_and_on),
         cmocka_unit_test(controls_out_of_range_are_refused_and_the_last_ones_used),
         cmocka_unit_test(drawn_world_ends_as_the_servers_whatever_has_happened),
