@@ -30,7 +30,7 @@ void make_seeds(void (*keep)(fk_bytes)) {
             const uint32_t verb = (number + i * (number % 4 + 1)) % VERBS;
             give_step(&seed, verb,
                       verb == SENDS_BATCH ? (fk_bytes){batch, sizeof batch}
-                                          : (fk_bytes){unchanged, 3 * number});
+                                          : (fk_bytes){unchanged, (size_t)3 * number});
         }
         keep_numbered(keep, number, (fk_bytes){fk_string_c_str(&seed), fk_string_count(&seed)});
         fk_string_free(&seed);

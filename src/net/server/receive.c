@@ -1,4 +1,4 @@
-// Reads a client's packet: its acknowledgement, its messages and its inputs.
+// Reads a client's packets, and gives the game their messages and inputs.
 #include "base/errors/problem.h"
 #include "net/server/server.h"
 
@@ -50,4 +50,48 @@ fk_status fk_server_read(fk_server *server, fk_peer peer, const void *packet, si
     if (status == FK_FULL)
         return fk_fail(&server->problem, status, "the client sends more messages than it may");
     return fk_explain(&server->problem, status);
+}
+
+static bool take_message(fk_server *server, fk_remote *remote, fk_message *message) {
+    const fk_closing *closing = &remote->connection.closing;
+    fk_status status = closing->cause && closing->is_ours ? FK_NOT_FOUND : FK_CORRUPT;
+    while (status == FK_CORRUPT && remote->messages_taken < remote->options.messages_per_tick) {
+        status = fk_mailbox_take(&remote->mailbox, 0, server->message_value, NULL, NULL, message);
+        remote->messages_taken += status != FK_NOT_FOUND;
+    }
+    if (status != FK_OK) return false;
+    message->peer = remote->peer;
+    message->owner = remote->options.owner;
+    message->tick = server->capture.tick + 1;
+    return true;
+}
+
+// The peers take turns, so that none is starved in a game that takes only so many.
+bool fk_server_message(fk_server *server, fk_message *message) {
+    const size_t count = fk_remote_map_count(&server->remotes);
+    for (size_t passed = 0; passed < count; passed++) {
+        server->last_sender = (server->last_sender + 1) % count;
+        if (take_message(server, fk_remote_map_data(&server->remotes)[server->last_sender],
+                         message))
+            return true;
+    }
+    return false;
+}
+
+// NULL if there is none.
+static const fk_input_receiver *chosen_input(const fk_server *server, fk_peer peer) {
+    fk_remote *remote = fk_remote_of(server, peer);
+    if (!remote || !remote->inputs.value) return NULL;
+    fk_choose_input(&remote->inputs, server->capture.tick + 1);
+    return &remote->inputs;
+}
+
+const void *fk_server_input(fk_server *server, fk_peer peer) {
+    const fk_input_receiver *inputs = chosen_input(server, peer);
+    return inputs ? inputs->value : NULL;
+}
+
+fk_input_info fk_server_input_info(fk_server *server, fk_peer peer) {
+    const fk_input_receiver *inputs = chosen_input(server, peer);
+    return inputs ? inputs->info : (fk_input_info){.kind = FK_INPUT_NEUTRAL};
 }

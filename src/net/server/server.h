@@ -188,7 +188,7 @@ static inline bool fk_is_admitted(const fk_server *server, const fk_remote *remo
     return !server->options.needs_approval || remote->admission.stage == FK_ADMISSION_ACCEPTED;
 }
 
-// Messages and inputs: messages.c
+// Sending messages: messages.c
 
 /// Drops the messages about entities that the peer does not see, once their tick has come.
 void fk_decide_messages(fk_server *server, fk_remote *remote);
