@@ -39,7 +39,7 @@ static void begin(void) {
 TEST(missing_input_is_the_last_one_for_a_while_and_then_neutral) {
     begin();
     const uint64_t tick = next_tick() + 2;
-    give(tick, (controls){.push = 1, .aim_x = 0.1F});
+    give(tick, (controls){.push = 1, .aim_x = 0.25F});
     run(2);
     assert_int_equal(info.kind, FK_INPUT_NEUTRAL);
     for (int age = 0; age < 20; age++) {
@@ -50,7 +50,7 @@ TEST(missing_input_is_the_last_one_for_a_while_and_then_neutral) {
                                              : FK_INPUT_NEUTRAL);
         assert_int_equal(info.tick, stands ? tick : 0);
         assert_int_equal(used.push, stands);
-        assert_near(used.aim_x, stands ? 0.1F : 0, 0);
+        assert_near(used.aim_x, stands ? 0.25F : 0, 0);
     }
     assert_null(fk_server_input(game.server, (fk_peer){0}));
     end_match();

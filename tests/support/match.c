@@ -216,7 +216,7 @@ static void frame(seat *s) {
 }
 
 void run(double ticks) {
-    for (const uint64_t end = game.moment + (uint64_t)(ticks * PARTS); game.moment < end;
+    for (const uint64_t end = game.moment + (uint64_t)llround(ticks * PARTS); game.moment < end;
          game.moment++) {
         if (game.moment % PARTS == 0 && match_time() >= game.paused_until) serve();
         for (seat *s = game.seats; s < game.seats + game.seat_count; s++) {
