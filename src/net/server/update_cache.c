@@ -193,16 +193,16 @@ const fk_cached_update *fk_update_draft_end(fk_update_draft *draft, fk_update_ca
     return made;
 }
 
-// Peers can name the same two states by other ticks. This key has the ticks where they meet.
-static fk_update_key plainest_key(const fk_capture *capture, const fk_update *update,
-                                  fk_update_key key) {
+// Peers can name the same two states by other ticks. This key has the last tick of each, as do the
+// peers that have had every state in time.
+static fk_update_key plainest_key(const fk_update *update, fk_update_key key) {
     if (!update->baseline.state) return key;
     const fk_timed_state *baseline = fk_timed_state_of(update->baseline.state);
     const uint64_t age =
-        update->prior ? baseline->first_tick + 1 - fk_timed_state_of(update->prior)->end_tick : 0;
-    if (capture->tick - baseline->first_tick > INT16_MAX || age > FK_LONGEST_PRIOR_AGE) return key;
+        update->prior ? baseline->end_tick - fk_timed_state_of(update->prior)->end_tick : 0;
+    if (baseline->stage == FK_STATE_PRESENT || age > FK_LONGEST_PRIOR_AGE) return key;
     return (key & (63 | UINT64_MAX << FK_KEY_AGE_SHIFT)) | age << 6 |
-           (uint64_t)(uint16_t)baseline->first_tick << 14;
+           (uint64_t)(uint16_t)(baseline->end_tick - 1) << 14;
 }
 
 static const fk_cached_update *code(fk_update_cache *cache, fk_cache_space *space, uint32_t slot,
@@ -216,7 +216,7 @@ static const fk_cached_update *code(fk_update_cache *cache, fk_cache_space *spac
 const fk_cached_update *fk_code_update(fk_update_cache *cache, fk_cache_space *space, uint32_t slot,
                                        fk_update_key key, const fk_model *model) {
     const fk_update update = fk_update_of(cache->capture, slot, key);
-    const fk_update_key plain = plainest_key(cache->capture, &update, key);
+    const fk_update_key plain = plainest_key(&update, key);
     const fk_cached_update *found = plain == key ? NULL : fk_find_cached(cache, slot, plain, model);
     if (!found) found = code(cache, space, slot, plain, model, &update);
     if (!found || plain == key) return found;
