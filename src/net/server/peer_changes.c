@@ -4,6 +4,7 @@
 #define SEARCH_TICKS 32
 // Looking one slot up costs about as much as looking at so many in a row.
 #define SEARCH_COST 6
+#define SIFTED_AT_ONCE 512
 
 // The client has had its state up to `tick`.
 FK_INLINE void unsettle(fk_remote *remote, fk_peer_slot *own, uint64_t tick) {
@@ -65,15 +66,16 @@ FK_INLINE void note_change(fk_remote *remote, fk_peer_slot *own, uint32_t slot, 
 // Most of a sparse bucket's slots have not changed, so they are sifted without a branch.
 static void scan_bucket(const uint16_t *changes, fk_remote *remote, const fk_bucket *bucket,
                         uint32_t first) {
-    for (size_t start = 0; start < bucket->count; start += 64) {
-        fk_peer_slot *slots = bucket->slots + start;
-        uint64_t hits = 0;
-        for (size_t i = fk_min_size(bucket->count - start, 64); i-- > 0;)
-            hits = 2 * hits + (changes[slots[i].offset] != 0);
-        for (; hits; hits &= hits - 1) {
-            fk_peer_slot *own = &slots[fk_lowest_bit(hits)];
-            note_change(remote, own, first | own->offset, changes[own->offset]);
+    fk_peer_slot *found[SIFTED_AT_ONCE];
+    for (fk_peer_slot *own = bucket->slots, *end = own + bucket->count; own < end;) {
+        size_t count = 0;
+        for (const fk_peer_slot *stop = own + fk_min_size((size_t)(end - own), SIFTED_AT_ONCE);
+             own < stop; own++) {
+            found[count] = own;
+            count += changes[own->offset] != 0;
         }
+        for (size_t i = 0; i < count; i++)
+            note_change(remote, found[i], first | found[i]->offset, changes[found[i]->offset]);
     }
 }
 
