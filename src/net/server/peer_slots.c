@@ -1,29 +1,23 @@
 #include "net/server/peer_slots.h"
 
-#define BUCKET_SIZE (1U << FK_BUCKET_BITS)
-// Slots are mostly spread evenly, so a guess is seldom farther off.
-#define NEAR ((size_t)8)
-
-size_t fk_bucket_search(const fk_bucket *bucket, unsigned offset, size_t guess) {
-    const fk_peer_slot *slots = bucket->slots;
-    size_t low = guess > NEAR ? guess - NEAR : 0, high = fk_min_size(guess + NEAR, bucket->count);
-    for (size_t step = 2 * NEAR; low > 0 && slots[low].offset > offset; step *= 2) {
-        high = low;
-        low -= fk_min_size(low, step);
-    }
-    for (size_t step = 2 * NEAR; high < bucket->count && slots[high - 1].offset < offset;
-         step *= 2) {
-        low = high;
-        high = fk_min_size(high + step, bucket->count);
-    }
-    for (size_t count = high - low; count > 1; count -= count / 2)
-        low += slots[low + count / 2 - 1].offset < offset ? count / 2 : 0;
-    return low + (slots[low].offset < offset);
+static void fill_index(const fk_bucket *bucket) {
+    fk_bucket_index *index = memset(bucket->index, 0, sizeof *index);
+    for (const fk_peer_slot *own = bucket->slots; own < bucket->slots + bucket->count; own++)
+        index->offsets[own->offset / 64] |= (uint64_t)1 << own->offset % 64;
+    for (size_t i = 1; i < FK_BUCKET_SIZE / 64; i++)
+        index->before[i] = (uint16_t)(index->before[i - 1] + fk_count_bits(index->offsets[i - 1]));
 }
 
-static void measure(fk_bucket *bucket) {
-    const uint32_t span = bucket->count ? bucket->slots[bucket->count - 1].offset + 1U : 1;
-    bucket->density = (uint16_t)(((uint32_t)bucket->count << 15) / span);
+static void add_to_index(fk_bucket_index *index, unsigned offset) {
+    const int16_t word = (int16_t)(offset / 64);
+    index->offsets[word] |= (uint64_t)1 << offset % 64;
+    for (int16_t i = 0; i < (int16_t)(FK_BUCKET_SIZE / 64); i++)
+        index->before[i] = (uint16_t)(index->before[i] + (i > word));
+}
+
+static void drop_index(fk_bucket *bucket, fk_recycler *memory) {
+    fk_recycle(memory, bucket->index);
+    bucket->index = NULL;
 }
 
 static bool resize(fk_bucket *bucket, fk_recycler *memory, size_t room) {
@@ -36,30 +30,36 @@ static bool resize(fk_bucket *bucket, fk_recycler *memory, size_t room) {
 }
 
 static size_t ample_room(const fk_bucket *bucket) {
-    return fk_min_size(bucket->count + bucket->count / 8U + 4, BUCKET_SIZE);
+    return fk_min_size(bucket->count + bucket->count / 8U + 4, FK_BUCKET_SIZE);
 }
 
 fk_peer_slot *fk_peer_slots_add(fk_peer_slots *all, fk_recycler *memory, uint32_t slot) {
-    const uint32_t index = slot >> FK_BUCKET_BITS, offset = slot % BUCKET_SIZE;
+    const uint32_t index = slot >> FK_BUCKET_BITS, offset = slot % FK_BUCKET_SIZE;
     if (index >= fk_buckets_count(&all->buckets) &&
         fk_buckets_resize(&all->buckets, index + 1) != FK_OK)
         return NULL;
     fk_bucket *bucket = fk_buckets_at(&all->buckets, index);
     if (bucket->count == bucket->room) {
-        if (!resize(bucket, memory, fk_min_size(4U * bucket->room + 4, BUCKET_SIZE))) return NULL;
+        if (!resize(bucket, memory, fk_min_size(4U * bucket->room + 4, FK_BUCKET_SIZE)))
+            return NULL;
         all->is_untidy = true;
+    }
+    if (bucket->count == FK_MOST_SEARCHED && !bucket->index) {
+        bucket->index = fk_recycler_take(memory, sizeof *bucket->index);
+        if (!bucket->index) return NULL;
+        fill_index(bucket);
     }
     size_t place = bucket->count;
     if (place > 0 && bucket->slots[place - 1].offset > offset) {
-        place = fk_bucket_search(bucket, offset, (size_t)offset * bucket->density >> 15);
+        place = fk_bucket_place(bucket, offset);
         memmove(bucket->slots + place + 1, bucket->slots + place,
                 (bucket->count - place) * sizeof *bucket->slots);
     }
-    bucket->slots[place] = (fk_peer_slot){offset % BUCKET_SIZE, .acked_view = FK_ACKED_NOTHING,
+    bucket->slots[place] = (fk_peer_slot){offset % FK_BUCKET_SIZE, .acked_view = FK_ACKED_NOTHING,
                                           .view = FK_VIEW_HIDDEN};
     bucket->count++;
     all->count++;
-    measure(bucket);
+    if (bucket->index) add_to_index(bucket->index, offset);
     return &bucket->slots[place];
 }
 
@@ -70,7 +70,7 @@ static void drop_idle(fk_peer_slots *all, fk_bucket *bucket) {
     all->count -= (uint32_t)(bucket->count - kept);
     bucket->count = kept;
     bucket->released = 0;
-    measure(bucket);
+    if (bucket->index) fill_index(bucket);
 }
 
 void fk_peer_slots_tidy(fk_peer_slots *all, fk_recycler *memory) {
@@ -79,6 +79,7 @@ void fk_peer_slots_tidy(fk_peer_slots *all, fk_recycler *memory) {
     for (fk_buckets_iter it = fk_buckets_iterate(&all->buckets); fk_buckets_next(&it);) {
         fk_bucket *bucket = it.value;
         if (bucket->released > bucket->count / 8) drop_idle(all, bucket);
+        if (bucket->count < FK_MOST_SEARCHED / 2) drop_index(bucket, memory);
         if (bucket->count == 0) {
             fk_recycle(memory, bucket->slots);
             *bucket = (fk_bucket){0};
@@ -89,7 +90,9 @@ void fk_peer_slots_tidy(fk_peer_slots *all, fk_recycler *memory) {
 }
 
 void fk_peer_slots_free(fk_peer_slots *all, fk_recycler *memory) {
-    for (fk_bucket bucket; all->buckets.base.block && fk_buckets_pop(&all->buckets, &bucket);)
+    for (fk_bucket bucket; all->buckets.base.block && fk_buckets_pop(&all->buckets, &bucket);) {
         fk_recycle(memory, bucket.slots);
+        drop_index(&bucket, memory);
+    }
     fk_buckets_free(&all->buckets);
 }

@@ -47,11 +47,22 @@ FK_STATIC_ASSERT(sizeof(fk_peer_slot) == 8, "a peer takes little memory for an e
 FK_STATIC_ASSERT(FK_REMEMBERED_PACKETS < 1 << FK_SEQUENCE_BITS,
                  "sent_in names one packet in flight");
 
+#define FK_BUCKET_SIZE (1U << FK_BUCKET_BITS)
+
+/// A bucket with more slots has an index.
+#define FK_MOST_SEARCHED 63
+
+/// A slot's place is the number of offsets before its own.
+typedef struct fk_bucket_index {
+    uint64_t offsets[FK_BUCKET_SIZE / 64]; ///< A bit for each.
+    uint16_t before[FK_BUCKET_SIZE / 64];  ///< How many the earlier words have.
+} fk_bucket_index;
+
 typedef struct fk_bucket {
     fk_peer_slot *slots;
+    fk_bucket_index *index;
     uint16_t count, room;
     uint16_t released; ///< At most so many are of no more use.
-    uint16_t density;  ///< In 32,768ths, up to the last of them.
 } fk_bucket;
 
 #define FK_NAME fk_buckets
@@ -66,14 +77,25 @@ typedef struct fk_peer_slots {
 
 // A pointer to a peer slot lasts until one is added or the peer's are tidied.
 
-/// The place of the first with that offset or more, searching outward from `guess`.
-size_t fk_bucket_search(const fk_bucket *bucket, unsigned offset, size_t guess);
+/// The place of the first with that offset or more.
+FK_INLINE size_t fk_bucket_place(const fk_bucket *bucket, unsigned offset) {
+    if (bucket->index)
+        return bucket->index->before[offset / 64] +
+               fk_count_bits(bucket->index->offsets[offset / 64] &
+                             (((uint64_t)1 << offset % 64) - 1));
+    if (!bucket->count) return 0;
+    size_t low = 0;
+    for (size_t count = bucket->count; count > 1; count -= count / 2)
+        low += bucket->slots[low + count / 2 - 1].offset < offset ? count / 2 : 0;
+    return low + (bucket->slots[low].offset < offset);
+}
 
 FK_INLINE fk_peer_slot *fk_bucket_find(const fk_bucket *bucket, unsigned offset) {
-    if (!bucket->count) return NULL;
-    size_t place = fk_min_size((size_t)offset * bucket->density >> 15, bucket->count - 1U);
-    if (bucket->slots[place].offset == offset) return &bucket->slots[place];
-    place = fk_bucket_search(bucket, offset, place);
+    if (bucket->index)
+        return bucket->index->offsets[offset / 64] >> offset % 64 & 1
+                   ? &bucket->slots[fk_bucket_place(bucket, offset)]
+                   : NULL;
+    const size_t place = fk_bucket_place(bucket, offset);
     return place < bucket->count && bucket->slots[place].offset == offset ? &bucket->slots[place]
                                                                           : NULL;
 }
@@ -82,7 +104,7 @@ FK_INLINE fk_peer_slot *fk_bucket_find(const fk_bucket *bucket, unsigned offset)
 FK_INLINE fk_peer_slot *fk_peer_slot_of(const fk_peer_slots *all, uint32_t slot) {
     const uint32_t index = slot >> FK_BUCKET_BITS;
     return index < fk_buckets_count(&all->buckets)
-               ? fk_bucket_find(fk_buckets_at(&all->buckets, index), slot % (1U << FK_BUCKET_BITS))
+               ? fk_bucket_find(fk_buckets_at(&all->buckets, index), slot % FK_BUCKET_SIZE)
                : NULL;
 }
 
