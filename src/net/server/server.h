@@ -27,6 +27,7 @@ typedef struct fk_unsettled {
 
 /// The top bits of an entry are its view.
 enum { FK_ENTRY_VIEW_SHIFT = FK_SLOT_BITS, FK_ENTRY_IS_PARTIAL_SHIFT = 31 };
+enum { FK_ENTRY_IS_REPEAT_SHIFT = 31, FK_ENTRY_PARTIAL = FK_VIEW_HIDDEN };
 
 /// What else is kept of an update in flight.
 typedef struct fk_note {
