@@ -301,10 +301,9 @@ bool fk_draft_commit(fk_draft *draft, bool is_whole_alone) {
     fk_remote *remote = draft->remote;
     const uint64_t sequence = remote->connection.sent.newest + 1;
     fk_sent_packet *packet =
-        draft->count
-            ? fk_recycler_take(&server->memory,
-                               sizeof *packet + draft->count * (sizeof(uint32_t) + sizeof(fk_note)))
-            : NULL;
+        draft->count ? fk_recycler_take(&server->memory,
+                                        sizeof *packet + draft->count * sizeof *packet->entries)
+                     : NULL;
     if (draft->count && !packet) return false;
     remote->queue.taken = draft->taken;
     if (!packet) return true;
@@ -317,7 +316,6 @@ bool fk_draft_commit(fk_draft *draft, bool is_whole_alone) {
         (uint16_t)fk_min_size(
             (size_t)(draft->out.bits.size - draft->empty.bits.size) / draft->count, UINT16_MAX),
         is_whole_alone};
-    fk_note *notes = fk_notes_of(packet);
     uint32_t repeats = 0;
     for (size_t i = 0; i < draft->count; i++) {
         const fk_drafted item = draft->items[i];
@@ -325,12 +323,10 @@ bool fk_draft_commit(fk_draft *draft, bool is_whole_alone) {
         const fk_sent_state *state =
             FK_UNLIKELY(own.is_large) ? fk_large_slot_of(remote, item.slot)->drafted : NULL;
         const bool is_partial = state && state->is_partial;
-        packet->entries[i] = item.slot | (uint32_t)own.view << FK_ENTRY_VIEW_SHIFT |
-                             (uint32_t)is_partial << FK_ENTRY_IS_PARTIAL_SHIFT;
-        const fk_bucket *bucket =
-            fk_buckets_at(&remote->slots.buckets, item.slot >> FK_BUCKET_BITS);
-        notes[i] = (fk_note){(size_t)(item.own - bucket->slots) % (1U << FK_BUCKET_BITS),
-                             own.stage != FK_SLOT_CHANGED};
+        const uint32_t view =
+            is_partial ? FK_ENTRY_PARTIAL : (uint32_t)fk_min_size(own.view, FK_VIEW_DESTROYED);
+        packet->entries[i] = item.slot | view << FK_ENTRY_VIEW_SHIFT |
+                             (uint32_t)(own.stage != FK_SLOT_CHANGED) << FK_ENTRY_IS_REPEAT_SHIFT;
         repeats += own.stage == FK_SLOT_SENT;
         if (item.update) charge(remote->costs, item.update);
         if (own.stage != FK_SLOT_SENT) own.sent_in = sequence & ((1U << FK_SEQUENCE_BITS) - 1);

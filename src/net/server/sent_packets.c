@@ -3,7 +3,7 @@
 
 // A slot that has been out of date this much longer than two round trips may be starving.
 #define STARVING_TICKS 8
-#define LOOK_AHEAD 16
+#define LOOK_AHEAD 64
 // A peer whose acknowledgement is late may have so many updates in flight, or one for each slot.
 #define LEAST_REMEMBERED_UPDATES 1024
 
@@ -46,15 +46,13 @@ static void note_loss(fk_remote *remote, fk_peer_slot *own, uint32_t slot,
 }
 
 FK_INLINE void resolve_update(fk_remote *remote, fk_peer_slot *own, const fk_sent_packet *packet,
-                              uint32_t index, fk_fate fate) {
-    const uint32_t entry = packet->entries[index], slot = entry & FK_SLOT_MASK;
-    const bool is_repeat = fk_notes_of(packet)[index].is_repeat,
-               is_partial = entry >> FK_ENTRY_IS_PARTIAL_SHIFT;
-    if (FK_LIKELY(fate == FK_ARRIVED && !is_partial)) {
+                              uint32_t entry, fk_fate fate) {
+    const uint32_t slot = entry & FK_SLOT_MASK, view = entry >> FK_ENTRY_VIEW_SHIFT & 7;
+    const bool is_repeat = entry >> FK_ENTRY_IS_REPEAT_SHIFT;
+    if (FK_LIKELY(fate == FK_ARRIVED && view != FK_ENTRY_PARTIAL)) {
         fk_peer_slot copy = *own; // Its many narrow stores would each stall the next load.
         const bool settles = (copy.stage == FK_SLOT_LOST) | was_first_sent_in(&copy, packet);
-        set_baseline(remote, &copy, entry >> FK_ENTRY_VIEW_SHIFT, packet->tick,
-                     !is_repeat | !copy.has_last_change);
+        set_baseline(remote, &copy, view, packet->tick, !is_repeat | !copy.has_last_change);
         *fk_unsettled_count(&remote->unsettled, copy.acked_tick) -= settles;
         remote->unsettled.total -= settles;
         copy.stage = settles ? FK_SLOT_SETTLED : copy.stage;
@@ -69,40 +67,29 @@ FK_INLINE void resolve_update(fk_remote *remote, fk_peer_slot *own, const fk_sen
     if (fate != FK_ARRIVED) note_loss(remote, own, slot, packet);
 }
 
-// NULL if its bucket no longer has that place.
-FK_INLINE fk_peer_slot *likely_peer_slot(const fk_remote *remote, const fk_sent_packet *packet,
-                                         uint32_t index) {
-    const fk_bucket *bucket = fk_buckets_at(
-        &remote->slots.buckets, (packet->entries[index] & FK_SLOT_MASK) >> FK_BUCKET_BITS);
-    const unsigned place = fk_notes_of(packet)[index].place;
-    return place < bucket->count ? &bucket->slots[place] : NULL;
-}
-
-FK_INLINE fk_peer_slot *peer_slot_in(const fk_remote *remote, const fk_sent_packet *packet,
-                                     uint32_t index) {
-    const uint32_t slot = packet->entries[index] & FK_SLOT_MASK;
-    fk_peer_slot *own = likely_peer_slot(remote, packet, index);
-    return FK_LIKELY(own && own->offset == slot % (1U << FK_BUCKET_BITS))
-               ? own
-               : fk_peer_slot_of(&remote->slots, slot);
-}
-
 // The updates of a settled slot that are still in flight only repeat what its client has.
 FK_INLINE void resolve_updates(fk_server *server, fk_remote *remote, const fk_sent_packet *packet,
                                fk_fate fate) {
-    for (uint32_t i = 0; packet->next && i < packet->next->count; i += 8)
-        FK_PREFETCH(&packet->next->entries[i + i / 2]);
-    for (uint32_t i = 0; i < LOOK_AHEAD && i < packet->count; i++)
-        FK_PREFETCH(likely_peer_slot(remote, packet, i));
-    for (uint32_t i = 0; i < packet->count; i++) {
-        const uint32_t slot = packet->entries[i] & FK_SLOT_MASK;
-        if (i + LOOK_AHEAD < packet->count)
-            FK_PREFETCH(likely_peer_slot(remote, packet, i + LOOK_AHEAD));
-        fk_peer_slot *own = peer_slot_in(remote, packet, i);
-        if (!own) continue;
-        if (own->stage != FK_SLOT_SETTLED) resolve_update(remote, own, packet, i, fate);
-        if (FK_UNLIKELY(own->is_large))
-            fk_large_slot_resolve(server, remote, slot, packet->sequence, fate);
+    for (uint32_t i = 0; packet->next && i < packet->next->count; i += 16)
+        FK_PREFETCH(&packet->next->entries[i]);
+    for (size_t start = 0; start < packet->count; start += LOOK_AHEAD) {
+        const uint32_t *entries = packet->entries + start;
+        const size_t count = fk_min_size(packet->count - start, LOOK_AHEAD);
+        fk_peer_slot *owns[LOOK_AHEAD];
+        for (size_t i = 0; i < count; i++) {
+            owns[i] = fk_peer_slot_of(&remote->slots, entries[i] & FK_SLOT_MASK);
+            FK_PREFETCH(owns[i]);
+        }
+        for (size_t i = 0; i < count; i++) {
+            fk_peer_slot *own = owns[i];
+            if (!own) continue;
+            const bool is_large = own->is_large;
+            if (own->stage != FK_SLOT_SETTLED)
+                resolve_update(remote, own, packet, entries[i], fate);
+            if (FK_UNLIKELY(is_large))
+                fk_large_slot_resolve(server, remote, entries[i] & FK_SLOT_MASK, packet->sequence,
+                                      fate);
+        }
     }
 }
 
@@ -183,7 +170,7 @@ bool fk_list_repeats(fk_remote *remote, size_t bits) {
     for (const fk_sent_packet *packet = first; packet && total <= bits; packet = packet->next)
         for (uint32_t i = 0; i < packet->count && total <= bits; i++) {
             const uint32_t slot = packet->entries[i] & FK_SLOT_MASK;
-            const fk_peer_slot *own = peer_slot_in(remote, packet, i);
+            const fk_peer_slot *own = fk_peer_slot_of(&remote->slots, slot);
             if (!own || own->stage != FK_SLOT_SENT ||
                 !(was_first_sent_in(own, packet) || (packet == first && packet->is_whole_alone)))
                 continue;
