@@ -25,17 +25,13 @@ typedef struct fk_unsettled {
     uint64_t now;
 } fk_unsettled;
 
-/// The top bits of an entry are its view.
-enum { FK_ENTRY_VIEW_SHIFT = FK_SLOT_BITS, FK_ENTRY_IS_PARTIAL_SHIFT = 31 };
-enum { FK_ENTRY_IS_REPEAT_SHIFT = 31, FK_ENTRY_PARTIAL = FK_VIEW_HIDDEN };
+/// The top bits of an entry are its view, and whether it is a repeat.
+enum { FK_ENTRY_VIEW_SHIFT = FK_SLOT_BITS, FK_ENTRY_IS_REPEAT_SHIFT = 31 };
 
-/// What else is kept of an update in flight.
-typedef struct fk_note {
-    uint16_t place : FK_BUCKET_BITS; ///< Where its peer slot was in its bucket.
-    uint16_t is_repeat : 1;
-} fk_note;
+/// In place of an entry's view, which is FK_VIEW_DESTROYED for any removal: it lacks components.
+enum { FK_ENTRY_PARTIAL = FK_VIEW_HIDDEN };
 
-/// A packet in flight that has updates. After the entries comes a note for each.
+/// A packet in flight that has updates.
 typedef struct fk_sent_packet {
     struct fk_sent_packet *next;
     uint64_t sequence, tick;
@@ -44,10 +40,6 @@ typedef struct fk_sent_packet {
     bool is_whole_alone;
     uint32_t entries[];
 } fk_sent_packet;
-
-static inline fk_note *fk_notes_of(const fk_sent_packet *packet) {
-    return (fk_note *)(void *)(packet->entries + packet->count);
-}
 
 typedef struct fk_sent_packets {
     fk_sent_packet *oldest, *newest;
