@@ -27,25 +27,39 @@ static inline fk_bit_writer fk_bit_writer_to(void *bytes, size_t room,
 void fk_bit_writer_free(fk_bit_writer *out);
 
 /// The rare part of fk_put_bits().
-void fk_store_last_bits(fk_bit_writer *out, uint64_t word);
+FK_COLD void fk_store_last_bits(fk_bit_writer *out, uint64_t word);
 
 /// `word` has no other bits.
 FK_INLINE void fk_put_bits(fk_bit_writer *out, uint64_t word, unsigned count) {
     const uint64_t at = out->size / 8, size = out->size + count;
     word = out->pending | word << out->size % 8;
-    if (FK_LIKELY(at + 8 <= out->room))
+    if (FK_LIKELY(at + 8 <= out->room)) {
         fk_store(out->bytes + at, word, 8);
-    else
-        fk_store_last_bits(out, word);
+    } else {
+        fk_bit_writer copy = *out; // So that a local writer can stay in registers.
+        fk_store_last_bits(&copy, word);
+        *out = copy;
+    }
     out->pending = word >> 8 * (size / 8 - at);
     out->size = size;
 }
 
-/// Appends bits that have 8 readable bytes after them, which start with zeros.
+#define FK_LEAST_RUN_SIZE 16
+
+/// The bytes that fk_put_run() reads for so many bits.
+static inline uint64_t fk_run_size(uint64_t count) {
+    const uint64_t size = (count + 7) / 8 + FK_MOST_BITS / 8;
+    return size > FK_LEAST_RUN_SIZE ? size : FK_LEAST_RUN_SIZE;
+}
+
+/// Appends bits that are followed by zeros. Up to two words' worth take no branch.
 FK_INLINE void fk_put_run(fk_bit_writer *out, const unsigned char *bits, uint64_t count) {
-    for (; count > FK_MOST_BITS; count -= FK_MOST_BITS, bits += FK_MOST_BITS / 8)
+    for (; count > (uint64_t)2 * FK_MOST_BITS; count -= FK_MOST_BITS, bits += FK_MOST_BITS / 8)
         fk_put_bits(out, fk_low_bits(fk_load(bits, 8), FK_MOST_BITS), FK_MOST_BITS);
-    fk_put_bits(out, fk_low_bits(fk_load(bits, 8), FK_MOST_BITS), (unsigned)count);
+    const unsigned first = count < FK_MOST_BITS ? (unsigned)count : FK_MOST_BITS;
+    fk_put_bits(out, fk_low_bits(fk_load(bits, 8), FK_MOST_BITS), first);
+    fk_put_bits(out, fk_low_bits(fk_load(bits + FK_MOST_BITS / 8, 8), FK_MOST_BITS),
+                (unsigned)count - first);
 }
 
 void fk_put_bytes(fk_bit_writer *out, const unsigned char *bytes, size_t size);

@@ -44,7 +44,7 @@ FK_INLINE void fk_write_symbol(fk_encoder *out, uint32_t context, unsigned symbo
     fk_write_with_bits(out, context, symbol, 0, 0);
 }
 
-static inline void fk_write_number(fk_encoder *out, uint32_t context, uint64_t number) {
+FK_INLINE void fk_write_number(fk_encoder *out, uint32_t context, uint64_t number) {
     const unsigned below = fk_highest_bit(number | 1);
     if (number < FK_SMALL_NUMBERS)
         fk_write_symbol(out, context, (unsigned)number);

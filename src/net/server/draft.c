@@ -13,6 +13,8 @@
 #define LEAST_JUDGED_UPDATES 16
 #define KNOWN_SLOTS_REST_TICKS 16
 #define MOST_SLOT_BITS (2 * FK_LONGEST_WORD + FK_SLOT_BITS)
+// Bits are stored a whole word at a time.
+#define RUN_MARGIN (MOST_SLOT_BITS + 64)
 
 void fk_draft_begin(fk_draft *draft, fk_server *server, fk_remote *remote, const fk_encoder *out,
                     const fk_sent_packet *known, uint64_t spare_bits) {
@@ -80,7 +82,7 @@ static fk_update_key key_with_best_lender(const fk_draft *draft, const fk_peer_s
             2 * fk_bit_length(distance);
         if (cost >= least) continue;
         least = cost;
-        best = fk_spawn_key(cache, own->view, distance, item->slot, item->own->view);
+        best = fk_spawn_key(cache, own->view, distance, slot - item->slot, item->own->view);
     }
     return best;
 }
@@ -95,7 +97,7 @@ FK_INLINE fk_update_key spawn_key(const fk_draft *draft, const fk_peer_slot *own
         return key_with_best_lender(draft, own, slot);
     const fk_drafted *last = &draft->items[draft->count - 1];
     return last->update && can_lend(last) && (last->update->key >> 3 & 7) == FK_ACKED_NOTHING
-               ? fk_spawn_key(cache, own->view, 1, last->slot, last->own->view)
+               ? fk_spawn_key(cache, own->view, 1, slot - last->slot, last->own->view)
                : fk_spawn_key(cache, own->view, 0, 0, 0);
 }
 
@@ -112,8 +114,8 @@ FK_INLINE bool is_spawn(const fk_capture *capture, fk_peer_slot *own, uint32_t s
 }
 
 // NULL if there is no memory.
-FK_INLINE const fk_cached_update *shared_update(const fk_draft *draft, fk_peer_slot *own,
-                                                uint32_t slot) {
+static const fk_cached_update *shared_update(const fk_draft *draft, fk_peer_slot *own,
+                                             uint32_t slot) {
     fk_server *server = draft->server;
     const fk_update_key key = is_spawn(&server->capture, own, slot)
                                   ? spawn_key(draft, own, slot)
@@ -135,13 +137,16 @@ static const fk_cached_update *other_update(const fk_draft *draft, fk_peer_slot 
     return NULL;
 }
 
+FK_INLINE bool is_wanted(const fk_draft *draft, const fk_peer_slot *own) {
+    return own && !own->is_drafted && own->stage >= FK_SLOT_LOST - draft->takes_repeats;
+}
+
 // The item has the cached update if that has been found. Returns whether the packet has room for
 // more.
-FK_INLINE bool add(fk_draft *draft, fk_drafted item) {
+static bool add(fk_draft *draft, fk_drafted item) {
     fk_peer_slot *own = item.own;
-    if (!own || own->is_drafted || own->stage < FK_SLOT_LOST - draft->takes_repeats) return true;
-    if (FK_UNLIKELY(!item.update || item.update->bit_count > draft->most_bits) &&
-        own->view < FK_VIEW_DESTROYED) {
+    if (!is_wanted(draft, own)) return true;
+    if (own->view < FK_VIEW_DESTROYED) {
         const bool has_own_states =
             own->is_large && fk_large_slot_of(draft->remote, item.slot)->has_own_states;
         if (!has_own_states && !item.update) item.update = shared_update(draft, own, item.slot);
@@ -152,27 +157,73 @@ FK_INLINE bool add(fk_draft *draft, fk_drafted item) {
         }
     }
     const uint64_t bits = item.update ? item.update->bit_count : FK_LONGEST_WORD;
-    if (FK_UNLIKELY(draft->out.bits.size + bits > draft->room) ||
-        (FK_UNLIKELY(draft->count == draft->capacity) && !grow(draft)))
+    if (draft->out.bits.size + bits > draft->room ||
+        (draft->count == draft->capacity && !grow(draft)))
         return false;
-    // A copy that nothing else can point at stays in registers.
-    fk_encoder out = {{draft->out.bits.bytes, draft->out.bits.room, draft->out.bits.size,
-                       draft->out.bits.pending, NULL, false},
-                      .model = draft->out.model};
+    fk_encoder out = draft->out;
     fk_slot_cursor cursor = draft->cursor;
     fk_write_slot(&out, &cursor, item.slot);
-    if (FK_UNLIKELY(out.bits.size + bits > draft->room)) return false;
+    if (out.bits.size + bits > draft->room) return false;
+    if (item.update)
+        fk_put_run(&out.bits, item.update->bits, bits);
+    else
+        fk_write_update(&out, &draft->server->protocol,
+                        &(fk_update){.is_hidden = own->view == FK_VIEW_HIDDEN});
+    draft->out.bits = out.bits;
     draft->cursor = cursor;
     draft->known_hits += cursor.gap_class == 0;
-    if (FK_LIKELY(item.update)) fk_put_run(&out.bits, item.update->bits, bits);
-    draft->out.bits.size = out.bits.size;
-    draft->out.bits.pending = out.bits.pending;
-    if (!item.update)
-        fk_write_update(&draft->out, &draft->server->protocol,
-                        &(fk_update){.is_hidden = own->view == FK_VIEW_HIDDEN});
     own->is_drafted = true;
     draft->items[draft->count++] = item;
     return true;
+}
+
+// The next slots of the send queue's list.
+typedef struct batch {
+    const uint32_t *slots;
+    size_t count;
+    fk_peer_slot *owns[LOOK_AHEAD];
+    const fk_cached_update *updates[LOOK_AHEAD]; // Only of ordinary changes that are wanted.
+} batch;
+
+// The fast path of add(), from `i` on and while the updates are shared and far from the packet's
+// end. Returns where it has stopped.
+FK_INLINE size_t add_run(fk_draft *draft, const batch *next, size_t i, uint32_t known_count) {
+    fk_encoder out = {{draft->out.bits.bytes, SIZE_MAX, draft->out.bits.size,
+                       draft->out.bits.pending, NULL, false},
+                      .model = draft->out.model};
+    fk_slot_cursor cursor = draft->cursor;
+    cursor.known_count = known_count;
+    const size_t end = fk_min_size(next->count, i + draft->capacity - draft->count);
+    fk_drafted *item = draft->items + draft->count;
+    for (; i < end; i++) {
+        const uint32_t slot = next->slots[i] & FK_SLOT_MASK;
+        const fk_cached_update *update = next->updates[i];
+        fk_peer_slot *own = next->owns[i];
+        if (FK_UNLIKELY(!update)) {
+            if (!is_wanted(draft, own) || own->view >= FK_VIEW_DESTROYED || own->is_large) break;
+            draft->count = (size_t)(item - draft->items);
+            if ((update = shared_update(draft, own, slot)) == NULL) break;
+        }
+        if (own->is_drafted || out.bits.size + update->bit_count + RUN_MARGIN > draft->room) break;
+        fk_write_slot(&out, &cursor, slot);
+        fk_put_run(&out.bits, update->bits, update->bit_count);
+        if (known_count) draft->known_hits += cursor.gap_class == 0;
+        own->is_drafted = true;
+        *item++ = (fk_drafted){own, update, slot};
+    }
+    draft->count = (size_t)(item - draft->items);
+    draft->cursor = cursor;
+    draft->out.bits.size = out.bits.size;
+    draft->out.bits.pending = out.bits.pending;
+    return i;
+}
+
+static size_t add_run_by_gaps(fk_draft *draft, const batch *next, size_t i) {
+    return add_run(draft, next, i, 0);
+}
+
+static size_t add_run_by_known_slots(fk_draft *draft, const batch *next, size_t i) {
+    return add_run(draft, next, i, draft->cursor.known_count);
 }
 
 static bool fill_ranked(fk_draft *draft) {
@@ -190,16 +241,18 @@ static bool fill_ranked(fk_draft *draft) {
 }
 
 // Each step fetches for all the slots what the next one reads, so that the waits overlap.
-static void fetch_states(const fk_nodes *nodes, const fk_drafted *const *items, size_t count) {
+static void fetch_states(const fk_nodes *nodes, const batch *next, const uint8_t *missing,
+                         size_t count) {
+    fk_timed_state *const *newest[LOOK_AHEAD];
     const fk_timed_state *states[LOOK_AHEAD];
-    for (size_t i = 0; i < count; i++)
-        FK_PREFETCH(
-            &fk_page_of(nodes, items[i]->slot)->states[0][items[i]->slot % FK_NODES_IN_A_PAGE]);
-    for (size_t i = 0; i < count; i++)
-        fk_prefetch_timed_state(
-            states[i] =
-                fk_page_of(nodes, items[i]->slot)
-                    ->states[items[i]->own->view % FK_LAYERS][items[i]->slot % FK_NODES_IN_A_PAGE]);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t slot = next->slots[missing[i]] & FK_SLOT_MASK;
+        newest[i] =
+            &fk_page_of(nodes, slot)
+                 ->states[next->owns[missing[i]]->view % FK_LAYERS][slot % FK_NODES_IN_A_PAGE];
+        FK_PREFETCH(newest[i]);
+    }
+    for (size_t i = 0; i < count; i++) fk_prefetch_timed_state(states[i] = *newest[i]);
     for (int depth = 0; depth < STATES_FETCHED - 1; depth++)
         for (size_t i = 0; i < count; i++) {
             if (states[i]->older) states[i] = states[i]->older;
@@ -207,48 +260,62 @@ static void fetch_states(const fk_nodes *nodes, const fk_drafted *const *items, 
         }
 }
 
-// Finds the slots' peer slots, and those of their changes that have been coded already.
-FK_INLINE void look_ahead(const fk_draft *draft, const uint32_t *slots, size_t count,
-                          fk_drafted *items) {
-    const fk_update_cache *cache = &draft->server->cache;
+// Finds the peer slots, and the updates of the ordinary changes.
+static void look_ahead(const fk_draft *draft, batch *next) {
+    fk_update_cache *cache = &draft->server->cache;
+    const fk_update_cache table = {.table = cache->table, cache->change_ages, cache->table_size};
+    const fk_model *model = draft->out.model;
+    const unsigned least_stage = FK_SLOT_LOST - draft->takes_repeats;
+    const size_t count = next->count;
     fk_update_key keys[LOOK_AHEAD];
-    const fk_drafted *missing[LOOK_AHEAD];
+    fk_peer_slots_find(&draft->remote->slots, next->slots, count, next->owns);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t slot = next->slots[i] & FK_SLOT_MASK;
+        const fk_peer_slot *own = next->owns[i];
+        if (FK_UNLIKELY(!own || own->is_large || own->is_replaced || own->stage < least_stage ||
+                        own->view >= FK_VIEW_DESTROYED || own->acked_view >= FK_ACKED_NOTHING)) {
+            keys[i] = FK_UNSHARED_KEY;
+            next->updates[i] = NULL;
+            continue;
+        }
+        keys[i] = fk_change_key(&table, own, slot);
+        next->updates[i] = fk_atomic_acquire(fk_cache_chain(&table, slot, keys[i]));
+        FK_PREFETCH(next->updates[i]);
+        FK_PREFETCH(
+            (const void *)((uintptr_t)next->updates[i] + 64)); // NOLINT(performance-no-int-to-ptr)
+    }
+    uint8_t missing[LOOK_AHEAD];
     size_t missing_count = 0;
     for (size_t i = 0; i < count; i++) {
-        const uint32_t slot = slots[i] & FK_SLOT_MASK;
-        fk_peer_slot *own = fk_peer_slot_of(&draft->remote->slots, slot);
-        const bool is_change = own && own->view < FK_VIEW_DESTROYED && !own->is_large &&
-                               !is_spawn(cache->capture, own, slot);
-        items[i] = (fk_drafted){own, NULL, slot};
-        keys[i] = is_change ? fk_change_key(cache, own, slot) : FK_UNSHARED_KEY;
-        FK_PREFETCH(fk_cache_chain(cache, slot, keys[i]));
+        next->updates[i] =
+            fk_find_in_chain(next->updates[i], next->slots[i] & FK_SLOT_MASK, keys[i], model);
+        if (!next->updates[i] && keys[i] != FK_UNSHARED_KEY) missing[missing_count++] = (uint8_t)i;
     }
-    for (size_t i = 0; i < count; i++) {
-        if (keys[i] == FK_UNSHARED_KEY) continue;
-        items[i].update = fk_atomic_acquire(fk_cache_chain(cache, items[i].slot, keys[i]));
-        FK_PREFETCH(items[i].update);
-        FK_PREFETCH(
-            (const void *)((uintptr_t)items[i].update + 64)); // NOLINT(performance-no-int-to-ptr)
-    }
-    for (size_t i = 0; i < count; i++) {
-        items[i].update =
-            fk_find_in_chain(items[i].update, items[i].slot, keys[i], draft->out.model);
-        missing[missing_count] = &items[i];
-        missing_count += !items[i].update & (keys[i] != FK_UNSHARED_KEY);
-    }
-    fetch_states(&cache->capture->nodes, missing, missing_count);
+    fetch_states(&cache->capture->nodes, next, missing, missing_count);
+    for (size_t i = 0; i < missing_count; i++)
+        next->updates[missing[i]] =
+            fk_code_update(cache, &draft->remote->turn.space,
+                           next->slots[missing[i]] & FK_SLOT_MASK, keys[missing[i]], model);
 }
 
 bool fk_draft_fill(fk_draft *draft) {
     if (draft->remote->turn.is_ranked) return fill_ranked(draft);
-    const uint32_t *slots = fk_words32_data(&draft->remote->queue.list);
-    const size_t end = fk_words32_count(&draft->remote->queue.list);
-    while (draft->taken < end) {
-        fk_drafted items[LOOK_AHEAD];
-        const size_t count = fk_min_size(end - draft->taken, LOOK_AHEAD);
-        look_ahead(draft, slots + draft->taken, count, items);
-        for (size_t i = 0; i < count; i++, draft->taken++)
-            if (!add(draft, items[i])) return false;
+    const fk_words32 *list = &draft->remote->queue.list;
+    for (const size_t end = fk_words32_count(list); draft->taken < end;) {
+        const size_t start = draft->taken;
+        batch next;
+        next.slots = fk_words32_at(list, start);
+        next.count = fk_min_size(end - start, LOOK_AHEAD);
+        look_ahead(draft, &next);
+        for (size_t i = 0; i < next.count; i++) {
+            i = draft->cursor.known_count ? add_run_by_known_slots(draft, &next, i)
+                                          : add_run_by_gaps(draft, &next, i);
+            draft->taken = start + i;
+            if (i < next.count && !add(draft, (fk_drafted){next.owns[i], next.updates[i],
+                                                           next.slots[i] & FK_SLOT_MASK}))
+                return false;
+        }
+        draft->taken = start + next.count;
     }
     return true;
 }
@@ -289,11 +356,38 @@ static void sample(const fk_draft *draft) {
 }
 
 FK_INLINE void charge(uint64_t *costs, const fk_cached_update *update) {
-    const fk_short_charge *charges = fk_charges_of(update);
-    for (const fk_short_charge *end = charges + update->charge_count; charges < end;
-         charges += FK_CHARGES_IN_A_RUN)
-        for (size_t i = 0; i < FK_CHARGES_IN_A_RUN; i++)
-            costs[charges[i].account] += (uint64_t)charges[i].bits << update->charge_shift;
+    const fk_short_charge *run = fk_charges_of(update), *end = run + update->charge_count;
+    for (; FK_UNLIKELY(update->charge_shift) && run < end; run++)
+        costs[run->account] += (uint64_t)run->bits << update->charge_shift;
+    for (; run < end; run += FK_CHARGES_IN_A_RUN) {
+        costs[run[0].account] += run[0].bits;
+        costs[run[1].account] += run[1].bits;
+        costs[run[2].account] += run[2].bits;
+        costs[run[3].account] += run[3].bits;
+    }
+}
+
+// Returns the update's entry.
+FK_INLINE uint32_t note_sent(fk_peer_slot *own, uint32_t slot, uint64_t sequence,
+                             uint32_t *repeats) {
+    const unsigned stage = own->stage, view = own->view;
+    *repeats += stage == FK_SLOT_SENT;
+    own->stage = FK_SLOT_SENT;
+    own->sent_in =
+        (stage == FK_SLOT_SENT ? own->sent_in : sequence) & ((1U << FK_SEQUENCE_BITS) - 1);
+    own->was_sent = true;
+    own->was_lost = own->is_drafted = false;
+    return slot | (view < FK_VIEW_DESTROYED ? view : FK_VIEW_DESTROYED) << FK_ENTRY_VIEW_SHIFT |
+           (uint32_t)(stage != FK_SLOT_CHANGED) << FK_ENTRY_IS_REPEAT_SHIFT;
+}
+
+static void note_large_sent(const fk_draft *draft, const fk_drafted *item, uint32_t *entry) {
+    const fk_sent_state *state = fk_large_slot_of(draft->remote, item->slot)->drafted;
+    if (state && state->is_partial) {
+        item->own->stage = FK_SLOT_CHANGED;
+        *entry |= (uint32_t)FK_ENTRY_PARTIAL << FK_ENTRY_VIEW_SHIFT;
+    }
+    fk_large_slot_sent(draft->server, draft->remote, item->slot);
 }
 
 bool fk_draft_commit(fk_draft *draft, bool is_whole_alone) {
@@ -317,24 +411,12 @@ bool fk_draft_commit(fk_draft *draft, bool is_whole_alone) {
             (size_t)(draft->out.bits.size - draft->empty.bits.size) / draft->count, UINT16_MAX),
         is_whole_alone};
     uint32_t repeats = 0;
-    for (size_t i = 0; i < draft->count; i++) {
-        const fk_drafted item = draft->items[i];
-        fk_peer_slot own = *item.own;
-        const fk_sent_state *state =
-            FK_UNLIKELY(own.is_large) ? fk_large_slot_of(remote, item.slot)->drafted : NULL;
-        const bool is_partial = state && state->is_partial;
-        const uint32_t view =
-            is_partial ? FK_ENTRY_PARTIAL : (uint32_t)fk_min_size(own.view, FK_VIEW_DESTROYED);
-        packet->entries[i] = item.slot | view << FK_ENTRY_VIEW_SHIFT |
-                             (uint32_t)(own.stage != FK_SLOT_CHANGED) << FK_ENTRY_IS_REPEAT_SHIFT;
-        repeats += own.stage == FK_SLOT_SENT;
-        if (item.update) charge(remote->costs, item.update);
-        if (own.stage != FK_SLOT_SENT) own.sent_in = sequence & ((1U << FK_SEQUENCE_BITS) - 1);
-        own.stage = is_partial ? FK_SLOT_CHANGED : FK_SLOT_SENT;
-        own.was_sent = true;
-        own.was_lost = own.is_drafted = false;
-        *item.own = own;
-        if (FK_UNLIKELY(own.is_large)) fk_large_slot_sent(server, remote, item.slot);
+    uint32_t *entry = packet->entries;
+    for (const fk_drafted *item = draft->items, *end = item + draft->count; item < end;
+         item++, entry++) {
+        if (item->update) charge(remote->costs, item->update);
+        *entry = note_sent(item->own, item->slot, sequence, &repeats);
+        if (FK_UNLIKELY(item->own->is_large)) note_large_sent(draft, item, entry);
     }
     remote->turn.updates += packet->count;
     remote->turn.repeats += repeats;

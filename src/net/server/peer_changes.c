@@ -6,25 +6,28 @@
 #define SEARCH_COST 6
 #define SIFTED_AT_ONCE 512
 
-// The client has had its state up to `tick`.
-FK_INLINE void unsettle(fk_remote *remote, fk_peer_slot *own, uint64_t tick) {
-    const unsigned prior_age = own->prior_age + (uint16_t)(tick - own->acked_tick);
-    own->prior_age = own->prior_age && prior_age <= FK_LONGEST_PRIOR_AGE ? prior_age & 255 : 0;
-    own->acked_tick = (uint16_t)tick;
+// The client has had its state for so many ticks more.
+FK_INLINE void age_baseline(fk_peer_slot *own, uint16_t ticks) {
+    const unsigned prior_age = own->prior_age + (unsigned)ticks;
+    own->prior_age =
+        (uint8_t)((own->prior_age != 0) & (prior_age <= FK_LONGEST_PRIOR_AGE) ? prior_age : 0);
+    own->acked_tick = (uint16_t)(own->acked_tick + ticks);
+}
+
+static void unsettle(fk_remote *remote, fk_peer_slot *own, uint64_t tick) {
+    age_baseline(own, (uint16_t)(tick - own->acked_tick));
     ++*fk_unsettled_count(&remote->unsettled, own->acked_tick);
     remote->unsettled.total++;
 }
 
 FK_INLINE void make_due(fk_remote *remote, fk_peer_slot *own, uint32_t slot) {
-    fk_peer_slot copy = *own;
-    const bool was_due = fk_is_due(&copy);
-    if (copy.stage == FK_SLOT_SETTLED) unsettle(remote, &copy, remote->tick);
-    copy.stage = FK_SLOT_CHANGED;
-    *own = copy;
-    if (FK_UNLIKELY(copy.is_large))
+    const bool was_due = fk_is_due(own);
+    if (own->stage == FK_SLOT_SETTLED) unsettle(remote, own, remote->tick);
+    own->stage = FK_SLOT_CHANGED;
+    if (FK_UNLIKELY(own->is_large))
         remote->transfers.needs_check = true;
     else if (!was_due)
-        fk_enqueue(remote, &copy, slot);
+        fk_enqueue(remote, own, slot);
 }
 
 void fk_set_view(fk_remote *remote, fk_peer_slot *own, uint32_t slot, unsigned view) {
@@ -54,7 +57,7 @@ static void note_rebirth(fk_remote *remote, fk_peer_slot *own, uint32_t slot, un
     fk_set_view(remote, own, slot, FK_VIEW_DESTROYED);
 }
 
-FK_INLINE void note_change(fk_remote *remote, fk_peer_slot *own, uint32_t slot, unsigned changes) {
+static void note_change(fk_remote *remote, fk_peer_slot *own, uint32_t slot, unsigned changes) {
     if (FK_UNLIKELY(changes & FK_RESTRUCTURED)) {
         if (changes & FK_REBORN) note_rebirth(remote, own, slot, changes);
         fk_review_later(&remote->visibility, slot);
@@ -63,19 +66,76 @@ FK_INLINE void note_change(fk_remote *remote, fk_peer_slot *own, uint32_t slot, 
         make_due(remote, own, slot);
 }
 
+// Some of one bucket's peer slots, which have all changed.
+typedef struct hits {
+    size_t count;
+    fk_peer_slot *owns[SIFTED_AT_ONCE];
+} hits;
+
+// Most have only new values, and are made due with no unpredictable branch.
+static void note_hits(const uint16_t *changes, fk_remote *remote, const hits *found,
+                      uint32_t first) {
+    const uint16_t tick = (uint16_t)remote->tick;
+    const unsigned unusual = remote->connection.is_open ? FK_RESTRUCTURED : UINT16_MAX;
+    uint32_t due[SIFTED_AT_ONCE], unsettled = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        fk_peer_slot *own = found->owns[i];
+        const unsigned offset = own->offset, change = changes[offset], stage = own->stage;
+        if (FK_UNLIKELY(change & unusual || !(change % FK_REBORN >> own->view & 1) ||
+                        own->acked_view >= FK_ACKED_NOTHING || own->was_lost || own->is_replaced ||
+                        own->is_large)) {
+            note_change(remote, own, first | offset, change);
+            continue;
+        }
+        const uint16_t is_settled = stage == FK_SLOT_SETTLED;
+        age_baseline(own, (uint16_t)((tick - own->acked_tick) & -is_settled));
+        own->stage = FK_SLOT_CHANGED;
+        unsettled += is_settled;
+        due[count] = first | offset;
+        count += stage < FK_SLOT_LOST;
+    }
+    *fk_unsettled_count(&remote->unsettled, tick) += unsettled;
+    remote->unsettled.total += unsettled;
+    remote->queue.is_incomplete |= fk_words32_append(&remote->queue.list, due, count) != FK_OK;
+}
+
+FK_INLINE size_t sift(const uint16_t *changes, fk_peer_slot *own, hits *found, size_t count) {
+    found->owns[count] = own;
+    return count + (changes[own->offset] != 0);
+}
+
 // Most of a sparse bucket's slots have not changed, so they are sifted without a branch.
 static void scan_bucket(const uint16_t *changes, fk_remote *remote, const fk_bucket *bucket,
                         uint32_t first) {
-    fk_peer_slot *found[SIFTED_AT_ONCE];
-    for (fk_peer_slot *own = bucket->slots, *end = own + bucket->count; own < end;) {
+    hits found;
+    for (size_t start = 0; start < bucket->count; start += SIFTED_AT_ONCE) {
+        const size_t size = fk_min_size(bucket->count - start, SIFTED_AT_ONCE);
+        fk_peer_slot *own = bucket->slots + start;
         size_t count = 0;
-        for (const fk_peer_slot *stop = own + fk_min_size((size_t)(end - own), SIFTED_AT_ONCE);
-             own < stop; own++) {
-            found[count] = own;
-            count += changes[own->offset] != 0;
+        for (const fk_peer_slot *end = own + size / 4 * 4; own < end; own += 4) {
+            count = sift(changes, own + 1, &found, sift(changes, own, &found, count));
+            count = sift(changes, own + 3, &found, sift(changes, own + 2, &found, count));
         }
-        for (size_t i = 0; i < count; i++)
-            note_change(remote, found[i], first | found[i]->offset, changes[found[i]->offset]);
+        for (size_t i = 0; i < size % 4; i++) count = sift(changes, own + i, &found, count);
+        found.count = count;
+        note_hits(changes, remote, &found, first);
+    }
+}
+
+static void search_bucket(const uint16_t *changes, fk_remote *remote, const uint32_t *slots,
+                          size_t slot_count, uint32_t first) {
+    hits found;
+    for (size_t start = 0; start < slot_count; start += SIFTED_AT_ONCE) {
+        const size_t size = fk_min_size(slot_count - start, SIFTED_AT_ONCE);
+        size_t count = 0;
+        fk_peer_slots_find(&remote->slots, slots + start, size, found.owns);
+        for (size_t i = 0; i < size; i++) {
+            found.owns[count] = found.owns[i];
+            count += found.owns[i] != NULL;
+        }
+        found.count = count;
+        note_hits(changes, remote, &found, first);
     }
 }
 
@@ -88,14 +148,10 @@ static void note_changes(const fk_capture *capture, fk_remote *remote) {
         end = *fk_words32_at(&capture->bucket_ends, i);
         if (index >= fk_buckets_count(&remote->slots.buckets)) return;
         const fk_bucket *bucket = fk_buckets_at(&remote->slots.buckets, index);
-        if (bucket->count <= SEARCH_COST * (end - start)) {
+        if (bucket->count <= SEARCH_COST * (end - start))
             scan_bucket(changes + first, remote, bucket, first);
-            continue;
-        }
-        for (const uint32_t *slot = changed + start; slot < changed + end; slot++) {
-            fk_peer_slot *own = fk_bucket_find(bucket, *slot - first);
-            if (own) note_change(remote, own, *slot, changes[*slot]);
-        }
+        else
+            search_bucket(changes + first, remote, changed + start, end - start, first);
     }
 }
 

@@ -1,5 +1,22 @@
 #include "net/server/peer_slots.h"
 
+#include "net/coder/slot_list.h"
+
+void fk_peer_slots_find(const fk_peer_slots *all, const uint32_t *slots, size_t count,
+                        fk_peer_slot **found) {
+    for (size_t i = 0; i < count;) {
+        const uint32_t index = (slots[i] & FK_SLOT_MASK) >> FK_BUCKET_BITS,
+                       top = slots[i] >> FK_BUCKET_BITS;
+        const fk_bucket bucket = index < fk_buckets_count(&all->buckets)
+                                     ? *fk_buckets_at(&all->buckets, index)
+                                     : (fk_bucket){0};
+        do {
+            found[i] = fk_bucket_find(&bucket, slots[i] % FK_BUCKET_SIZE);
+            FK_PREFETCH(found[i]);
+        } while (++i < count && slots[i] >> FK_BUCKET_BITS == top);
+    }
+}
+
 static void fill_index(const fk_bucket *bucket) {
     fk_bucket_index *index = memset(bucket->index, 0, sizeof *index);
     for (const fk_peer_slot *own = bucket->slots; own < bucket->slots + bucket->count; own++)

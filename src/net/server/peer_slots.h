@@ -20,27 +20,28 @@ typedef enum fk_slot_stage {
     FK_SLOT_CHANGED  ///< It has not been sent yet.
 } fk_slot_stage;
 
+/// What changes together shares a byte or two, so that it takes few instructions.
 typedef struct fk_peer_slot {
     uint16_t offset : FK_BUCKET_BITS; ///< Of the slot, in its bucket.
-    uint16_t stage : 2;
-    uint16_t is_shown : 1; ///< These two are visibility.c's.
+    uint16_t is_shown : 1;            ///< These four are visibility.c's, and so is `list_parity`.
     uint16_t has_content : 1;
+    uint16_t is_in_range : 1;
+    uint16_t is_listed : 1;
     /// The low bits of the last tick whose state the client is known to have, as `acked_view`. That
     /// is the baseline. While the slot is settled, the same holds for all later ticks.
     uint16_t acked_tick;
-    uint32_t prior_age : 8; ///< How many ticks before that it had the state before, or 0.
-    uint32_t acked_view : 3;
-    uint32_t view : 3;                   ///< What it should have.
-    uint32_t sent_in : FK_SEQUENCE_BITS; ///< The packet that made it FK_SLOT_SENT.
-    uint32_t was_sent : 1;               ///< Since it was last settled.
-    uint32_t was_lost : 1;               ///< Since it was last sent.
-    uint32_t has_last_change : 1;        ///< So a repeat that arrives brings nothing new.
-    uint32_t is_replaced : 1;            ///< The baseline may be of an earlier entity.
-    uint32_t is_drafted : 1;             ///< It is in the packet that is being written.
-    uint32_t is_large : 1;               ///< See transfer.h.
-    uint32_t is_in_range : 1;            ///< These three are visibility.c's.
-    uint32_t is_listed : 1;
-    uint32_t list_parity : 1;
+    uint8_t view : 3; ///< What it should have.
+    uint8_t acked_view : 3;
+    uint8_t stage : 2;
+    uint8_t prior_age; ///< How many ticks before `acked_tick` it had the state before, or 0.
+    uint16_t sent_in : FK_SEQUENCE_BITS; ///< The packet that made it FK_SLOT_SENT.
+    uint16_t was_sent : 1;               ///< Since it was last settled.
+    uint16_t was_lost : 1;               ///< Since it was last sent.
+    uint16_t has_last_change : 1;        ///< So a repeat that arrives brings nothing new.
+    uint16_t is_replaced : 1;            ///< The baseline may be of an earlier entity.
+    uint16_t is_drafted : 1;             ///< It is in the packet that is being written.
+    uint16_t is_large : 1;               ///< See transfer.h.
+    uint16_t list_parity : 1;
 } fk_peer_slot;
 
 FK_STATIC_ASSERT(sizeof(fk_peer_slot) == 8, "a peer takes little memory for an entity");
@@ -91,6 +92,7 @@ FK_INLINE size_t fk_bucket_place(const fk_bucket *bucket, unsigned offset) {
 }
 
 FK_INLINE fk_peer_slot *fk_bucket_find(const fk_bucket *bucket, unsigned offset) {
+    if (bucket->count == FK_BUCKET_SIZE) return &bucket->slots[offset];
     if (bucket->index)
         return bucket->index->offsets[offset / 64] >> offset % 64 & 1
                    ? &bucket->slots[fk_bucket_place(bucket, offset)]
@@ -107,6 +109,10 @@ FK_INLINE fk_peer_slot *fk_peer_slot_of(const fk_peer_slots *all, uint32_t slot)
                ? fk_bucket_find(fk_buckets_at(&all->buckets, index), slot % FK_BUCKET_SIZE)
                : NULL;
 }
+
+/// The same for several, of which only the low FK_SLOT_BITS count. It starts to fetch them.
+void fk_peer_slots_find(const fk_peer_slots *all, const uint32_t *slots, size_t count,
+                        fk_peer_slot **found);
 
 /// Adds one that is not there, as hidden and settled. NULL if there is no memory.
 fk_peer_slot *fk_peer_slots_add(fk_peer_slots *all, fk_recycler *memory, uint32_t slot);

@@ -7,24 +7,22 @@
 // A peer whose acknowledgement is late may have so many updates in flight, or one for each slot.
 #define LEAST_REMEMBERED_UPDATES 1024
 
-FK_INLINE void set_baseline(fk_remote *remote, fk_peer_slot *own, unsigned view, uint64_t tick,
-                            bool is_new) {
-    const uint16_t ahead = (uint16_t)(tick - own->acked_tick);
-    const unsigned ticks = ahead <= INT16_MAX ? ahead : 0, age = is_new ? ticks
-                                                                 : own->prior_age
-                                                                     ? own->prior_age + ticks
-                                                                     : 0;
-    own->prior_age = view == own->acked_view && age <= FK_LONGEST_PRIOR_AGE ? age & 255 : 0;
-    own->acked_view = view < FK_ACKED_NOTHING ? view & 7 : FK_ACKED_NOTHING;
-    own->has_last_change = true;
-    --*fk_unsettled_count(&remote->unsettled, own->acked_tick);
+// A prior that there is gets older with the baseline, and is given up once it is too old.
+FK_INLINE void advance_baseline(fk_peer_slot *own, unsigned ticks, bool is_new) {
+    const unsigned before = is_new ? 0 : own->prior_age, age = before + ticks;
+    own->prior_age = (uint8_t)((is_new | (before != 0)) & (age <= FK_LONGEST_PRIOR_AGE) ? age : 0);
     own->acked_tick = (uint16_t)(own->acked_tick + ticks);
-    ++*fk_unsettled_count(&remote->unsettled, own->acked_tick);
 }
 
 void fk_set_baseline(fk_remote *remote, fk_peer_slot *own, unsigned view, uint64_t tick,
                      bool is_new) {
-    set_baseline(remote, own, view, tick, is_new);
+    const uint16_t ahead = (uint16_t)(tick - own->acked_tick);
+    --*fk_unsettled_count(&remote->unsettled, own->acked_tick);
+    advance_baseline(own, ahead <= INT16_MAX ? ahead : 0, is_new);
+    ++*fk_unsettled_count(&remote->unsettled, own->acked_tick);
+    if (view != own->acked_view) own->prior_age = 0;
+    own->acked_view = view < FK_ACKED_NOTHING ? view & 7 : FK_ACKED_NOTHING;
+    own->has_last_change = true;
 }
 
 FK_INLINE bool was_first_sent_in(const fk_peer_slot *own, const fk_sent_packet *packet) {
@@ -45,51 +43,65 @@ static void note_loss(fk_remote *remote, fk_peer_slot *own, uint32_t slot,
     if (!own->is_large) fk_enqueue(remote, own, slot);
 }
 
-FK_INLINE void resolve_update(fk_remote *remote, fk_peer_slot *own, const fk_sent_packet *packet,
-                              uint32_t entry, fk_fate fate) {
-    const uint32_t slot = entry & FK_SLOT_MASK, view = entry >> FK_ENTRY_VIEW_SHIFT & 7;
-    const bool is_repeat = entry >> FK_ENTRY_IS_REPEAT_SHIFT;
-    if (FK_LIKELY(fate == FK_ARRIVED && view != FK_ENTRY_PARTIAL)) {
-        fk_peer_slot copy = *own; // Its many narrow stores would each stall the next load.
-        const bool settles = (copy.stage == FK_SLOT_LOST) | was_first_sent_in(&copy, packet);
-        set_baseline(remote, &copy, view, packet->tick, !is_repeat | !copy.has_last_change);
-        *fk_unsettled_count(&remote->unsettled, copy.acked_tick) -= settles;
-        remote->unsettled.total -= settles;
-        copy.stage = settles ? FK_SLOT_SETTLED : copy.stage;
-        copy.was_sent &= !settles;
-        copy.was_lost &= !settles;
-        *own = copy;
-        if (FK_UNLIKELY(!copy.is_shown)) fk_peer_slot_release(&remote->slots, own, slot);
-        return;
-    }
-    if (fate != FK_LOST) own->acked_view = FK_ACKED_UNKNOWN;
-    if (!is_repeat) own->has_last_change = false;
-    if (fate != FK_ARRIVED) note_loss(remote, own, slot, packet);
+FK_INLINE bool is_settled_by(const fk_peer_slot *own, const fk_sent_packet *packet) {
+    return (own->stage == FK_SLOT_LOST) | was_first_sent_in(own, packet);
 }
 
 // The updates of a settled slot that are still in flight only repeat what its client has.
-FK_INLINE void resolve_updates(fk_server *server, fk_remote *remote, const fk_sent_packet *packet,
-                               fk_fate fate) {
+static void resolve_update(fk_server *server, fk_remote *remote, fk_peer_slot *own,
+                           const fk_sent_packet *packet, uint32_t entry, fk_fate fate) {
+    const uint32_t slot = entry & FK_SLOT_MASK, view = entry >> FK_ENTRY_VIEW_SHIFT & 7;
+    const bool is_repeat = entry >> FK_ENTRY_IS_REPEAT_SHIFT;
+    if (own->stage != FK_SLOT_SETTLED && fate == FK_ARRIVED && view != FK_ENTRY_PARTIAL) {
+        fk_set_baseline(remote, own, view, packet->tick, !is_repeat || !own->has_last_change);
+        if (is_settled_by(own, packet)) fk_settle(remote, own, slot);
+    } else if (own->stage != FK_SLOT_SETTLED) {
+        if (fate != FK_LOST) own->acked_view = FK_ACKED_UNKNOWN;
+        if (!is_repeat) own->has_last_change = false;
+        if (fate != FK_ARRIVED) note_loss(remote, own, slot, packet);
+    }
+    if (own->is_large) fk_large_slot_resolve(server, remote, slot, packet->sequence, fate);
+}
+
+// The fast path of that, for a change that has arrived and shows the same view as the last.
+FK_INLINE bool resolve_change(fk_remote *remote, fk_peer_slot *own, const fk_sent_packet *packet,
+                              uint32_t entry, uint32_t *unsettled_at_its_tick) {
+    if (own->is_large) return false;
+    if (own->stage == FK_SLOT_SETTLED) return true;
+    const uint16_t ticks = (uint16_t)(packet->tick - own->acked_tick);
+    const uint32_t view = entry >> FK_ENTRY_VIEW_SHIFT & 7;
+    if (view != own->acked_view || view >= FK_VIEW_DESTROYED || ticks > INT16_MAX || !own->is_shown)
+        return false;
+    const bool is_new = !(entry >> FK_ENTRY_IS_REPEAT_SHIFT & own->has_last_change);
+    --*fk_unsettled_count(&remote->unsettled, own->acked_tick);
+    advance_baseline(own, ticks, is_new);
+    if (is_settled_by(own, packet)) {
+        remote->unsettled.total--;
+        own->stage = FK_SLOT_SETTLED;
+        own->was_sent = own->was_lost = false;
+    } else {
+        ++*unsettled_at_its_tick;
+    }
+    own->has_last_change = true;
+    return true;
+}
+
+static void resolve_updates(fk_server *server, fk_remote *remote, const fk_sent_packet *packet,
+                            fk_fate fate) {
+    uint32_t *unsettled = fk_unsettled_count(&remote->unsettled, (uint16_t)packet->tick);
+    const fk_sent_packet head = *packet;
     for (uint32_t i = 0; packet->next && i < packet->next->count; i += 16)
         FK_PREFETCH(&packet->next->entries[i]);
     for (size_t start = 0; start < packet->count; start += LOOK_AHEAD) {
         const uint32_t *entries = packet->entries + start;
         const size_t count = fk_min_size(packet->count - start, LOOK_AHEAD);
         fk_peer_slot *owns[LOOK_AHEAD];
-        for (size_t i = 0; i < count; i++) {
-            owns[i] = fk_peer_slot_of(&remote->slots, entries[i] & FK_SLOT_MASK);
-            FK_PREFETCH(owns[i]);
-        }
-        for (size_t i = 0; i < count; i++) {
-            fk_peer_slot *own = owns[i];
-            if (!own) continue;
-            const bool is_large = own->is_large;
-            if (own->stage != FK_SLOT_SETTLED)
-                resolve_update(remote, own, packet, entries[i], fate);
-            if (FK_UNLIKELY(is_large))
-                fk_large_slot_resolve(server, remote, entries[i] & FK_SLOT_MASK, packet->sequence,
-                                      fate);
-        }
+        fk_peer_slots_find(&remote->slots, entries, count, owns);
+        for (size_t i = 0; i < count; i++)
+            if (owns[i] &&
+                FK_UNLIKELY(fate != FK_ARRIVED ||
+                            !resolve_change(remote, owns[i], &head, entries[i], unsettled)))
+                resolve_update(server, remote, owns[i], packet, entries[i], fate);
     }
 }
 
@@ -99,10 +111,7 @@ static void resolve_oldest(fk_server *server, fk_remote *remote, fk_fate fate) {
     sent->oldest = packet->next;
     sent->update_count -= packet->count;
     remote->turn.is_disturbed = true;
-    if (fate == FK_ARRIVED)
-        resolve_updates(server, remote, packet, FK_ARRIVED);
-    else
-        resolve_updates(server, remote, packet, fate);
+    resolve_updates(server, remote, packet, fate);
     if (fate == FK_ARRIVED && packet->is_whole_alone && packet->count <= FK_MOST_KNOWN_SLOTS) {
         fk_sent_packet *replaced = sent->arrived;
         sent->arrived = packet;

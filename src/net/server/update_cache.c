@@ -38,6 +38,7 @@ static void empty(fk_update_cache *cache) {
         cache->table_size = size;
     }
     if (table || was_used) memset((void *)cache->table, 0, cache->table_size * chain_size);
+    cache->allocator = fk_recycler_allocator(memory);
     cache->age = 0;
     cache->has_large = false;
 }
@@ -83,7 +84,8 @@ fk_update fk_update_of(const fk_capture *capture, uint32_t slot, fk_update_key k
     if (acked_view == FK_ACKED_NOTHING) {
         update.lender_distance = key >> 9 & 127;
         if (update.lender_distance)
-            update.lender = fk_present_view(&capture->nodes, (uint32_t)(key >> 16), key >> 6 & 7);
+            update.lender =
+                fk_present_view(&capture->nodes, slot - (uint32_t)(key >> 16), key >> 6 & 7);
         return update;
     }
     const uint16_t acked_tick = (uint16_t)(key >> 14);
@@ -106,11 +108,15 @@ fk_update fk_update_of(const fk_capture *capture, uint32_t slot, fk_update_key k
 
 fk_encoder *fk_update_draft_begin(fk_update_draft *draft, const fk_update_cache *cache,
                                   const fk_model *model) {
-    draft->allocator = fk_recycler_allocator(cache->capture->protocol->memory);
-    draft->out =
-        (fk_encoder){fk_bit_writer_to(draft->bytes, sizeof draft->bytes, &draft->allocator), model,
-                     .charges = draft->charges};
-    return &draft->out;
+    // In parts, since gcc zeroes the whole with an instruction that is slow to start.
+    fk_encoder *out = &draft->out;
+    out->bits = fk_bit_writer_to(draft->bytes, sizeof draft->bytes, &cache->allocator);
+    out->model = model;
+    out->learner = NULL;
+    out->status = FK_OK;
+    out->charges = draft->charges;
+    out->charged = out->charge_count = 0;
+    return out;
 }
 
 static unsigned char *take_from_chunk(fk_update_cache *cache, uint64_t size) {
@@ -179,6 +185,7 @@ const fk_cached_update *fk_update_draft_end(fk_update_draft *draft, fk_update_ca
                                    (uint16_t)charge_count,
                                    (uint16_t)fk_bit_length(out->bits.size >> 16),
                                    out->bits.size};
+        memset(made->bits, 0, FK_LEAST_RUN_SIZE);
         memcpy(made->bits, bits.data, bits.size);
         memset(made->bits + bits.size, 0, FK_MOST_BITS / 8);
         memset(draft->charges + out->charge_count, 0, FK_CHARGES_IN_A_RUN * sizeof(fk_charge));

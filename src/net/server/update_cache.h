@@ -40,7 +40,7 @@ FK_STATIC_ASSERT(2 * FK_MAX_COMPONENTS + FK_MAX_SENT_FIELDS < UINT16_MAX, "every
 #define FK_CHARGES_IN_A_RUN 4
 
 static inline size_t fk_cached_bits_size(uint64_t bit_count) {
-    return (size_t)fk_align_up((bit_count + 7) / 8 + FK_MOST_BITS / 8, sizeof(uint32_t));
+    return (size_t)fk_align_up(fk_run_size(bit_count), sizeof(uint32_t));
 }
 
 static inline const fk_short_charge *fk_charges_of(const fk_cached_update *cached) {
@@ -51,6 +51,7 @@ static inline const fk_short_charge *fk_charges_of(const fk_cached_update *cache
 /// It starts zeroed but for the capture.
 typedef struct fk_update_cache {
     const fk_capture *capture;
+    fk_allocator allocator; ///< For drafts.
     fk_atomic_pointer *table;
     uint8_t *change_ages; ///< As many as the table has chains. Slots may share one.
     size_t table_size;    ///< A power of two.
@@ -69,11 +70,12 @@ FK_INLINE fk_update_key fk_change_key(const fk_update_cache *cache, const fk_pee
            (uint64_t)cache->change_ages[slot & (cache->table_size - 1)] << FK_KEY_AGE_SHIFT;
 }
 
-/// `distance` is 0 for no lender.
+/// `distance` is 0 for no lender, and `lender_gap` is the slot less the lender's. So the spawns of
+/// neighbouring slots have the same key, and lie side by side in the table.
 FK_INLINE fk_update_key fk_spawn_key(const fk_update_cache *cache, unsigned view, uint32_t distance,
-                                     uint32_t lender_slot, unsigned lender_view) {
+                                     uint32_t lender_gap, unsigned lender_view) {
     return view | FK_ACKED_NOTHING << 3 | lender_view << 6 | distance << 9 |
-           (uint64_t)lender_slot << 16 | (uint64_t)cache->age << FK_KEY_AGE_SHIFT;
+           (uint64_t)lender_gap << 16 | (uint64_t)cache->age << FK_KEY_AGE_SHIFT;
 }
 
 /// For the message of one component, to a client that lacks it.
@@ -131,7 +133,6 @@ fk_update fk_update_of(const fk_capture *capture, uint32_t slot, fk_update_key k
 /// Where an update is coded before it is stored.
 typedef struct fk_update_draft {
     fk_encoder out;
-    fk_allocator allocator;
     fk_charge charges[FK_MOST_CHARGES + FK_CHARGES_IN_A_RUN];
     unsigned char bytes[2048];
 } fk_update_draft;
