@@ -91,9 +91,10 @@ static inline bool fk_pairs_next(fk_piece_pairs *pairs) {
 /// Whether both are there, with the same image or the very same snapshot.
 static inline bool fk_pieces_same(const fk_piece *a, const fk_piece *b) {
     if (!a || !b) return false;
+    uint64_t difference = 0; // Stopping at the first would be a branch that nothing predicts.
     for (uint32_t at = 0; at < a->size; at += 8)
-        if (fk_load(fk_piece_data(a) + at, 8) != fk_load(fk_piece_data(b) + at, 8)) return false;
-    return true;
+        difference |= fk_load(fk_piece_data(a) + at, 8) ^ fk_load(fk_piece_data(b) + at, 8);
+    return !difference;
 }
 
 /// Whether two states have the same structs and tags, whatever their containers and families.

@@ -120,12 +120,11 @@ static bool write_source(fk_encoder *out, const fk_compiled_protocol *protocol,
     return list != NULL;
 }
 
-// `changes` is what is left of the last mask.
-FK_INLINE void write_pieces(fk_encoder *out, const fk_compiled_protocol *protocol,
-                            const fk_update *update, bool is_spawn, unsigned changes,
-                            uint32_t scale) {
+static void write_pieces(fk_encoder *out, const fk_compiled_protocol *protocol,
+                         const fk_update *update, bool is_spawn, uint32_t scale) {
     fk_pieces olds = fk_pieces_of(is_spawn ? update->lender.state : update->baseline.state),
               olders = fk_pieces_of(update->prior);
+    unsigned changes = 1; // What is left of the last mask.
     for (const fk_piece *piece = fk_pieces_of(update->target.state).at;
          piece->component != FK_NO_SENT_COMPONENT; piece = fk_piece_after(piece)) {
         const fk_piece *base = fk_pieces_take(&olds, piece->component),
@@ -142,25 +141,73 @@ FK_INLINE void write_pieces(fk_encoder *out, const fk_compiled_protocol *protoco
     }
 }
 
-// It goes by the ticks, unless one of the first structs that changed shows that its steps do not.
-FK_INLINE unsigned choose_scale(const fk_compiled_protocol *protocol, const fk_update *update,
-                                unsigned changes) {
+// The changed pieces of one mask, where the target and the baseline have the same components.
+typedef struct changed_pieces {
+    unsigned mask, count;
+    const fk_piece *next; // The first after the mask's.
+    const fk_piece *pieces[FK_MASK_BITS], *olds[FK_MASK_BITS], *olders[FK_MASK_BITS];
+} changed_pieces;
+
+FK_INLINE void find_changed_pieces(changed_pieces *found, const fk_update *update,
+                                   fk_pieces *olders) {
+    const fk_piece *piece = found->next;
+    unsigned mask = 0, bit = 0, count = 0;
+    for (; bit < FK_MASK_BITS && piece->component != FK_NO_SENT_COMPONENT;
+         piece = fk_piece_after(piece), bit++) {
+        const ptrdiff_t offset = (const char *)piece - (const char *)update->target.state;
+        const fk_piece *old = (const void *)((const char *)update->baseline.state + offset);
+        const unsigned has_changed = !fk_pieces_same(piece, old);
+        found->pieces[count] = piece;
+        found->olds[count] = old;
+        found->olders[count] = fk_pieces_take(olders, piece->component);
+        mask |= has_changed << bit;
+        count += has_changed;
+    }
+    found->mask = mask | 1U << bit;
+    found->count = count;
+    found->next = piece;
+}
+
+FK_INLINE uint32_t usual_scale(const fk_update *update) {
     const uint32_t ticks = update->ticks_from_baseline;
     const bool is_steady = update->ticks_from_prior == 1 && ticks > 0 && ticks <= MOST_STEADY_TICKS;
-    const uint32_t usual = FK_UNIT_SCALE * (is_steady ? ticks : 1);
-    const fk_piece *piece = fk_pieces_of(update->target.state).at,
-                   *old = fk_pieces_of(update->baseline.state).at;
-    fk_pieces olders = fk_pieces_of(update->prior);
+    return FK_UNIT_SCALE * (is_steady ? ticks : 1);
+}
+
+// It goes by the ticks, unless one of the first structs that changed shows that its steps do not.
+FK_INLINE uint32_t choose_scale(const fk_compiled_protocol *protocol, const changed_pieces *changed,
+                                uint32_t usual) {
     uint32_t scale = 0;
-    for (; changes > 1 && !scale;
-         changes /= 2, piece = fk_piece_after(piece), old = fk_piece_after(old)) {
-        const fk_piece *older = changes & 1 ? fk_pieces_take(&olders, piece->component) : NULL;
+    for (unsigned i = 0; i < changed->count && !scale; i++) {
+        const fk_piece *piece = changed->pieces[i], *old = changed->olds[i],
+                       *older = changed->olders[i];
         if (older && !older->is_container && !fk_pieces_same(old, older))
             scale =
                 fk_fit_scale(&protocol->components[piece->component].shape, fk_piece_data(piece),
                              &(fk_past){fk_piece_data(old), fk_piece_data(older), false}, usual);
     }
-    return fk_code_of_scale(scale && scale <= FK_MOST_SCALE ? scale : usual);
+    return scale && scale <= FK_MOST_SCALE ? scale : usual;
+}
+
+// Only values are new, which is so for most updates.
+static void write_change(fk_encoder *out, const fk_compiled_protocol *protocol,
+                         const fk_update *update) {
+    const bool has_mask = !fk_is_one_struct(update->target.state);
+    fk_pieces olders = fk_pieces_of(update->prior);
+    changed_pieces changed;
+    changed.next = fk_pieces_of(update->target.state).at;
+    find_changed_pieces(&changed, update, &olders);
+    if (!has_mask) changed.count = 1;
+    const unsigned code =
+        update->prior ? fk_code_of_scale(choose_scale(protocol, &changed, usual_scale(update))) : 0;
+    const uint32_t scale = fk_scale_of_code(code);
+    fk_write_symbol(out, FK_CONTEXT_KIND, FK_UPDATE_CHANGE + code);
+    for (; changed.mask > 1; find_changed_pieces(&changed, update, &olders)) {
+        if (has_mask) write_changes(out, changed.mask);
+        for (unsigned i = 0; i < changed.count; i++)
+            write_piece(out, protocol, changed.pieces[i], changed.olds[i], changed.olders[i], NULL,
+                        scale);
+    }
 }
 
 void fk_write_update(fk_encoder *out, const fk_compiled_protocol *protocol,
@@ -173,26 +220,23 @@ void fk_write_update(fk_encoder *out, const fk_compiled_protocol *protocol,
     }
     const bool is_spawn = !fk_is_same_entity(state, update->baseline.state);
     const fk_view base = is_spawn ? update->lender : update->baseline;
-    unsigned structure = structure_of(update->target, base), changes = 1, scale = 0;
-    if (update->transferred) structure |= FK_USES_TRANSFERS;
+    const unsigned structure =
+        structure_of(update->target, base) | (update->transferred ? FK_USES_TRANSFERS : 0U);
+    unsigned code = 0;
     if (is_spawn) {
         fk_write_symbol(out, FK_CONTEXT_KIND, FK_UPDATE_SPAWN);
         fk_write_number(out, FK_CONTEXT_GENERATION, state->generation);
         fk_write_number(out, FK_CONTEXT_LENDER, update->lender_distance);
         fk_write_symbol(out, FK_CONTEXT_SPAWN_STRUCTURE, structure);
+    } else if (structure) {
+        if (update->prior) code = fk_code_of_scale(usual_scale(update));
+        fk_write_symbol(out, FK_CONTEXT_KIND, FK_UPDATE_RESHAPE);
+        fk_write_symbol(out, FK_CONTEXT_STRUCTURE, structure);
+        fk_write_symbol(out, FK_CONTEXT_KIND, FK_UPDATE_CHANGE + code);
     } else {
-        if (structure) {
-            fk_write_symbol(out, FK_CONTEXT_KIND, FK_UPDATE_RESHAPE);
-            fk_write_symbol(out, FK_CONTEXT_STRUCTURE, structure);
-        } else {
-            changes = fk_is_one_struct(state)
-                          ? FK_ONE_CHANGE
-                          : changes_from(fk_pieces_of(state).at, fk_pieces_of(base.state));
-        }
-        if (update->prior) scale = choose_scale(protocol, update, changes);
-        fk_write_symbol(out, FK_CONTEXT_KIND, FK_UPDATE_CHANGE + scale);
-        if (changes > 1 && !fk_is_one_struct(state)) write_changes(out, changes);
+        write_change(out, protocol, update);
+        return;
     }
-    if (structure) write_structure(out, protocol, structure, update->target, base);
-    write_pieces(out, protocol, update, is_spawn, changes, fk_scale_of_code(scale));
+    write_structure(out, protocol, structure, update->target, base);
+    write_pieces(out, protocol, update, is_spawn, fk_scale_of_code(code));
 }
