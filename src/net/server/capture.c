@@ -152,8 +152,7 @@ static bool update_position(fk_capture *capture, const fk_capture_job *job) {
                             : NULL;
     if (!value && !node->is_placed) return true;
     if (!value != !node->is_placed) fk_note_change(capture, job->slot, FK_RESTRUCTURED);
-    const fk_point point = value ? fk_point_in(grid, value) : (fk_point){{0}};
-    return fk_grid_place(grid, &capture->nodes, job->slot, value ? &point : NULL,
+    return fk_grid_place(grid, &capture->nodes, job->slot, value,
                          fk_changes_of(capture, job->slot) & FK_RESTRUCTURED);
 }
 
@@ -283,7 +282,9 @@ FK_INLINE void prefetch_slots(const fk_capture *capture, const uint64_t *words, 
         word + 1 < count ? fk_page_of(&capture->nodes, 64 * (word + 1)) : NULL;
     for (uint64_t bits = page ? words[word + 1] : 0; bits; bits &= bits - 1) {
         fk_prefetch_timed_state(page->states[FK_PUBLIC_LAYER][fk_lowest_bit(bits)]);
-        if (capture->grid_cause) FK_PREFETCH(&page->nodes[fk_lowest_bit(bits)].position);
+        if (!capture->grid_cause) continue;
+        FK_PREFETCH(&page->nodes[fk_lowest_bit(bits)].parent);
+        FK_PREFETCH(&page->nodes[fk_lowest_bit(bits)].position.axes[2]);
     }
     page =
         word + 2 < count && words[word + 2] ? fk_page_of(&capture->nodes, 64 * (word + 2)) : NULL;
@@ -339,7 +340,7 @@ static void forget_changes(fk_capture *capture) {
         fk_trim_list(&capture->children.base);
         fk_trim_list(&capture->restructured.base);
         fk_trim_list(&capture->rooms.base);
-        fk_trim_list(&capture->grid.moves.base);
+        fk_trim_list(&capture->grid.busy_cells.base);
         fk_trim_list(&capture->grid.cells.base);
     }
     fk_words32_clear(&capture->changed);

@@ -6,6 +6,8 @@
 enum { CELL_BITS = 11, KEY_BITS = 21 };
 // Coordinates stay within this, so that a squared distance fits 64 bits.
 #define EXTENT 0x3FFFFFFF
+#define NO_CELL UINT64_MAX
+#define LEAST_MOVES 9
 
 static const fk_point nowhere = {{FK_NOWHERE, 0, 0}};
 
@@ -62,41 +64,42 @@ fk_status fk_grid_init(fk_grid *grid, const fk_world *world, const fk_grid_optio
     grid->margin =
         options->margin > 0 ? (uint64_t)(options->margin * grid->scale) : grid->radius / 8;
     const fk_status status = fk_cell_map_init(&grid->cells, fk_recycler_allocator(memory), 0);
-    return status == FK_OK ? fk_moves_init(&grid->moves, fk_recycler_allocator(memory), 0) : status;
+    return status == FK_OK ? fk_words64_init(&grid->busy_cells, fk_recycler_allocator(memory), 0)
+                           : status;
 }
 
 void fk_grid_free(fk_grid *grid) {
+    if (grid->busy_cells.base.block) fk_grid_clear_moves(grid);
     if (grid->cells.base.block)
         for (fk_cell_map_iter it = fk_cell_map_iterate(&grid->cells); fk_cell_map_next(&it);)
             fk_recycle(grid->memory, it.value->members);
     fk_cell_map_free(&grid->cells);
-    fk_moves_free(&grid->moves);
+    fk_words64_free(&grid->busy_cells);
+}
+
+FK_INLINE int32_t coordinate_of(const fk_grid *grid, size_t axis, double position) {
+    const double units = position * grid->scale;
+    return !grid->axes[axis].size ? 0 : is_below(units, 30) ? (int32_t)units : FK_NOWHERE;
+}
+
+FK_INLINE fk_point point_at(const fk_grid *grid, double x, double y, double z) {
+    const int32_t a = coordinate_of(grid, 0, x), b = coordinate_of(grid, 1, y),
+                  c = coordinate_of(grid, 2, z);
+    return a == FK_NOWHERE || b == FK_NOWHERE || c == FK_NOWHERE ? (fk_point){{FK_NOWHERE, 0, 0}}
+                                                                 : (fk_point){{a, b, c}};
 }
 
 fk_point fk_point_at(const fk_grid *grid, const double position[3]) {
-    fk_point point = {{0}};
-    for (size_t i = 0; i < 3 && grid->axes[i].size; i++) {
-        const double units = position[i] * grid->scale;
-        if (!is_below(units, 30)) return nowhere;
-        point.axes[i] = (int32_t)units;
-    }
-    return point;
+    return point_at(grid, position[0], position[1], position[2]);
 }
 
-fk_point fk_point_in(const fk_grid *grid, const void *value) {
-    double position[3] = {0};
-    for (size_t i = 0; i < 3 && grid->axes[i].size; i++) {
-        const fk_field *axis = &grid->axes[i];
-        const void *number = (const char *)value + axis->offset;
-        if (axis->kind == FK_DATA_FLOAT)
-            position[i] = fk_load_float(number, axis->size);
-        else if (axis->kind == FK_DATA_SIGNED)
-            position[i] =
-                (double)(int64_t)fk_sign_extend(fk_load(number, axis->size), 8 * axis->size);
-        else
-            position[i] = (double)fk_load(number, axis->size);
-    }
-    return fk_point_at(grid, position);
+FK_INLINE double number_in(const fk_field *axis, const void *value) {
+    const void *number = (const char *)value + axis->offset;
+    if (!axis->size) return 0;
+    if (axis->kind == FK_DATA_FLOAT) return fk_load_float(number, axis->size);
+    const uint64_t word = fk_load(number, axis->size);
+    return axis->kind == FK_DATA_SIGNED ? (double)(int64_t)fk_sign_extend(word, 8 * axis->size)
+                                        : (double)word;
 }
 
 fk_sphere fk_sphere_of(const fk_grid *grid, fk_point centre, double radius) {
@@ -109,54 +112,57 @@ fk_sphere fk_sphere_of(const fk_grid *grid, fk_point centre, double radius) {
     return (fk_sphere){centre, (uint32_t)far, near * near, far * far};
 }
 
-static uint32_t cell_along(int64_t coordinate) {
-    const int64_t within = coordinate < -EXTENT  ? -EXTENT
-                           : coordinate > EXTENT ? EXTENT
-                                                 : coordinate;
-    return (uint32_t)(within + EXTENT + 1) >> CELL_BITS;
+FK_INLINE uint32_t cell_along(int32_t coordinate) {
+    return (uint32_t)(coordinate + EXTENT + 1) >> CELL_BITS;
 }
 
-static uint64_t key_of_cell(const uint32_t cell[3]) {
-    return ((uint64_t)cell[2] << KEY_BITS | cell[1]) << KEY_BITS | cell[0];
+static uint32_t nearest_cell_along(int64_t coordinate) {
+    return cell_along(coordinate < -EXTENT  ? -EXTENT
+                      : coordinate > EXTENT ? EXTENT
+                                            : (int32_t)coordinate);
 }
 
-static uint64_t key_of(fk_point point) {
-    return key_of_cell((const uint32_t[]){cell_along(point.axes[0]), cell_along(point.axes[1]),
-                                          cell_along(point.axes[2])});
+FK_INLINE uint64_t key_of_cell(uint32_t x, uint32_t y, uint32_t z) {
+    return ((uint64_t)z << KEY_BITS | y) << KEY_BITS | x;
 }
 
-static bool is_somewhere(fk_point point) {
+FK_INLINE bool is_somewhere(fk_point point) {
     return point.axes[0] != FK_NOWHERE;
 }
 
-static void clear_cell(fk_grid *grid, fk_point point) {
-    fk_cell *cell = is_somewhere(point) ? fk_cell_map_find(&grid->cells, key_of(point)) : NULL;
-    if (!cell) return;
-    cell->first_move = 0;
-    if (cell->count) return;
-    fk_recycle(grid->memory, cell->members);
-    (void)fk_cell_map_remove(&grid->cells, key_of(point));
+FK_INLINE uint64_t key_of(fk_point point) {
+    return is_somewhere(point) ? key_of_cell(cell_along(point.axes[0]), cell_along(point.axes[1]),
+                                             cell_along(point.axes[2]))
+                               : NO_CELL;
 }
 
 void fk_grid_clear_moves(fk_grid *grid) {
-    if (!grid->component.index) return;
-    const size_t count = fk_moves_count(&grid->moves);
-    for (size_t i = 0; i < count; i++) {
-        const fk_move *move = fk_moves_at(&grid->moves, i);
-        clear_cell(grid, move->to);
-        if (key_of(move->from) != key_of(move->to)) clear_cell(grid, move->from);
+    for (uint64_t key; grid->component.index && fk_words64_pop(&grid->busy_cells, &key);) {
+        fk_cell *cell = fk_cell_map_find(&grid->cells, key);
+        fk_recycle(grid->memory, cell->moves);
+        *cell = (fk_cell){cell->members, .count = cell->count, .room = cell->room};
+        if (cell->count) continue;
+        fk_recycle(grid->memory, cell->members);
+        (void)fk_cell_map_remove(&grid->cells, key);
     }
-    fk_moves_clear(&grid->moves);
 }
 
-// There is room for it.
-static void add_move(fk_grid *grid, fk_cell *cell, fk_move move) {
-    move.next = cell->first_move;
-    (void)fk_moves_push(&grid->moves, move);
-    cell->first_move = (uint32_t)fk_moves_count(&grid->moves);
+static bool make_room_for_move(fk_grid *grid, fk_cell *cell, uint64_t key) {
+    if (cell->move_count < cell->move_room) return true;
+    const uint32_t room = cell->move_room ? 2 * cell->move_room : LEAST_MOVES;
+    fk_move *grown = fk_recycler_regrow(grid->memory, cell->moves, cell->move_count * sizeof *grown,
+                                        (uint64_t)room * sizeof *grown);
+    if (!grown) return false;
+    if (!cell->moves && fk_words64_push(&grid->busy_cells, key) != FK_OK) {
+        fk_recycle(grid->memory, grown);
+        return false;
+    }
+    cell->moves = grown;
+    cell->move_room = room;
+    return true;
 }
 
-static bool make_room(const fk_grid *grid, fk_cell *cell) {
+static bool make_room_for_member(const fk_grid *grid, fk_cell *cell) {
     if (cell->count < cell->room) return true;
     const uint32_t room = cell->room + cell->room / 2 + 4;
     fk_cell_member *grown = fk_recycler_regrow(
@@ -167,39 +173,40 @@ static bool make_room(const fk_grid *grid, fk_cell *cell) {
     return true;
 }
 
-static void leave_cell(fk_grid *grid, const fk_nodes *nodes, fk_move move) {
-    fk_cell *cell = fk_cell_map_find(&grid->cells, key_of(move.from));
-    const uint32_t place = fk_node_of(nodes, move.slot)->place_in_cell;
+static void leave_cell(fk_cell *cell, const fk_nodes *nodes, uint32_t place) {
     cell->members[place] = cell->members[--cell->count];
     fk_node_to_edit(nodes, cell->members[place].slot)->place_in_cell = place;
-    add_move(grid, cell, move);
 }
 
-bool fk_grid_place(fk_grid *grid, const fk_nodes *nodes, uint32_t slot, const fk_point *to,
+bool fk_grid_place(fk_grid *grid, const fk_nodes *nodes, uint32_t slot, const void *value,
                    bool is_news) {
     fk_node *node = fk_node_to_edit(nodes, slot);
-    fk_move move = {node->is_placed ? node->position : nowhere, to ? *to : nowhere, slot, 0};
-    const size_t moves = fk_moves_count(&grid->moves);
-    if (!is_news && memcmp(&move.from, &move.to, sizeof move.to) == 0) return true;
-    if (moves + 2 > fk_moves_capacity(&grid->moves) &&
-        fk_moves_reserve(&grid->moves, 2 * moves + 16) != FK_OK)
+    const fk_field *axes = grid->axes;
+    const fk_point from = node->is_placed ? node->position : nowhere,
+                   to = value ? point_at(grid, number_in(&axes[0], value),
+                                         number_in(&axes[1], value), number_in(&axes[2], value))
+                              : nowhere;
+    if (!is_news && from.axes[0] == to.axes[0] && from.axes[1] == to.axes[1] &&
+        from.axes[2] == to.axes[2])
+        return true;
+    const uint64_t old_key = key_of(from), key = key_of(to);
+    fk_cell *cell = key == NO_CELL ? NULL : fk_cell_map_get_or_add(&grid->cells, key, NULL);
+    if (key != NO_CELL && (!cell || !make_room_for_move(grid, cell, key) ||
+                           (key != old_key && !make_room_for_member(grid, cell))))
         return false;
-    fk_cell *cell = NULL;
-    const bool stays =
-        is_somewhere(move.from) && is_somewhere(move.to) && key_of(move.from) == key_of(move.to);
-    if (is_somewhere(move.to) &&
-        ((cell = fk_cell_map_get_or_add(&grid->cells, key_of(move.to), NULL)) == NULL ||
-         (!stays && !make_room(grid, cell))))
-        return false;
-    if (is_somewhere(move.from) && !stays) leave_cell(grid, nodes, move);
-    if (cell) {
-        if (!stays) node->place_in_cell = cell->count++;
-        cell->members[node->place_in_cell] = (fk_cell_member){move.to, slot};
-        if (is_news) move.from = nowhere;
-        add_move(grid, cell, move);
+    if (old_key != NO_CELL && old_key != key) {
+        fk_cell *old = fk_cell_map_find(&grid->cells, old_key);
+        if (!make_room_for_move(grid, old, old_key)) return false;
+        old->moves[old->move_count++] = (fk_move){from, to, slot};
+        leave_cell(old, nodes, node->place_in_cell);
     }
-    node->is_placed = to != NULL;
-    node->position = move.to;
+    if (cell) {
+        if (key != old_key) node->place_in_cell = cell->count++;
+        cell->members[node->place_in_cell] = (fk_cell_member){to, slot};
+        cell->moves[cell->move_count++] = (fk_move){is_news ? nowhere : from, to, slot};
+    }
+    node->is_placed = value != NULL;
+    node->position = to;
     return true;
 }
 
@@ -211,21 +218,21 @@ typedef struct search {
     void *context;
 } search;
 
-FK_INLINE bool crosses(const search *s, fk_point from, fk_point to) {
-    const uint64_t before = fk_distance(from, s->old->centre),
-                   after = fk_distance(to, s->now->centre);
-    return ((after <= s->now->near) & (before > s->old->near)) |
-           ((after > s->now->far) & (before <= s->old->far));
+FK_INLINE bool crosses(const fk_sphere *old, const fk_sphere *now, const fk_point *from,
+                       const fk_point *to) {
+    const uint64_t before = fk_distance(from, &old->centre), after = fk_distance(to, &now->centre);
+    return ((after <= now->near) & (before > old->near)) |
+           ((after > now->far) & (before <= old->far));
 }
 
 static void search_cell(const search *s, const fk_cell *cell) {
-    for (uint32_t next = cell->first_move; next;) {
-        const fk_move *move = fk_moves_at(&s->grid->moves, next - 1);
-        if (crosses(s, move->from, move->to)) s->visit(s->context, move->slot);
-        next = move->next;
-    }
-    for (uint32_t i = 0; s->has_moved && i < cell->count; i++)
-        if (crosses(s, cell->members[i].position, cell->members[i].position))
+    const fk_sphere old = *s->old, now = *s->now;
+    for (uint32_t i = 0, count = cell->move_count; i < count; i++)
+        if (FK_UNLIKELY(crosses(&old, &now, &cell->moves[i].from, &cell->moves[i].to)))
+            s->visit(s->context, cell->moves[i].slot);
+    for (uint32_t i = 0, count = s->has_moved ? cell->count : 0; i < count; i++)
+        if (FK_UNLIKELY(
+                crosses(&old, &now, &cell->members[i].position, &cell->members[i].position)))
             s->visit(s->context, cell->members[i].slot);
 }
 
@@ -238,8 +245,8 @@ static box box_of(const fk_grid *grid, const fk_sphere *sphere) {
     box made = {{1, 1, 1}, {0, 0, 0}};
     for (size_t i = 0; i < 3 && is_somewhere(sphere->centre); i++) {
         const int64_t reach = grid->axes[i].size ? sphere->reach : 0;
-        made.first[i] = cell_along(sphere->centre.axes[i] - reach);
-        made.last[i] = cell_along(sphere->centre.axes[i] + reach);
+        made.first[i] = nearest_cell_along(sphere->centre.axes[i] - reach);
+        made.last[i] = nearest_cell_along(sphere->centre.axes[i] + reach);
     }
     return made;
 }
@@ -262,9 +269,10 @@ static void search_box(const search *s, const box *cells, const box *done) {
     for (at[2] = cells->first[2]; at[2] <= cells->last[2]; at[2]++)
         for (at[1] = cells->first[1]; at[1] <= cells->last[1]; at[1]++)
             for (at[0] = cells->first[0]; at[0] <= cells->last[0]; at[0]++) {
-                const fk_cell *cell = done && is_in_box(done, at)
-                                          ? NULL
-                                          : fk_cell_map_find(&s->grid->cells, key_of_cell(at));
+                const fk_cell *cell =
+                    done && is_in_box(done, at)
+                        ? NULL
+                        : fk_cell_map_find(&s->grid->cells, key_of_cell(at[0], at[1], at[2]));
                 if (cell) search_cell(s, cell);
             }
 }
@@ -273,7 +281,7 @@ void fk_grid_find_crossings(const fk_grid *grid, const fk_sphere *old, const fk_
                             fk_slot_visitor visit, void *context) {
     const search s = {grid, old, now, memcmp(old, now, sizeof *now) != 0, visit, context};
     const box before = box_of(grid, old), after = box_of(grid, now);
-    if (!s.has_moved && fk_moves_is_empty(&grid->moves)) return;
+    if (!s.has_moved && fk_words64_is_empty(&grid->busy_cells)) return;
     if (volume_of(&before) + volume_of(&after) > 4 * (uint64_t)fk_cell_map_count(&grid->cells)) {
         for (fk_cell_map_iter it = fk_cell_map_iterate(&grid->cells); fk_cell_map_next(&it);)
             search_cell(&s, it.value);

@@ -6,6 +6,7 @@
 #define FK_NET_SERVER_GRID_H
 
 #include "net/server/nodes.h"
+#include "world/slot_set.h"
 
 #include <firkin/server.h>
 
@@ -20,17 +21,13 @@ typedef struct fk_cell_member {
 typedef struct fk_move {
     fk_point from, to;
     uint32_t slot;
-    uint32_t next; ///< In its cell: the index plus 1, or 0.
 } fk_move;
-
-#define FK_NAME fk_moves
-#define FK_VALUE fk_move
-#include <firkin/array.h>
 
 typedef struct fk_cell {
     fk_cell_member *members;
+    fk_move *moves; ///< Into it, out of it or within it, in the latest tick.
     uint32_t count, room;
-    uint32_t first_move; ///< Into it or out of it. The index plus 1, or 0.
+    uint32_t move_count, move_room;
 } fk_cell;
 
 #define FK_NAME fk_cell_map
@@ -45,7 +42,7 @@ typedef struct fk_grid {
     double scale;
     uint64_t radius, margin;
     fk_cell_map cells;
-    fk_moves moves;
+    fk_words64 busy_cells; ///< The keys of those that have room for moves.
 } fk_grid;
 
 /// What a peer sees. An entity comes into sight within the first distance, and leaves it beyond the
@@ -68,28 +65,27 @@ void fk_grid_free(fk_grid *grid);
 
 fk_point fk_point_at(const fk_grid *grid, const double position[3]);
 
-/// `value` is the grid's component.
-fk_point fk_point_in(const fk_grid *grid, const void *value);
-
 /// A radius of 0 is the grid's.
 fk_sphere fk_sphere_of(const fk_grid *grid, fk_point centre, double radius);
 
+FK_INLINE uint64_t fk_square_between(int64_t a, int64_t b) {
+    return (uint64_t)(a - b) * (uint64_t)(a - b);
+}
+
 /// Squared. UINT64_MAX if either is nowhere.
-static inline uint64_t fk_distance(fk_point a, fk_point b) {
-    uint64_t sum = 0;
-    for (size_t i = 0; i < 3; i++) {
-        const uint64_t difference = (uint64_t)((int64_t)a.axes[i] - b.axes[i]);
-        sum += difference * difference;
-    }
-    return a.axes[0] == FK_NOWHERE || b.axes[0] == FK_NOWHERE ? UINT64_MAX : sum;
+FK_INLINE uint64_t fk_distance(const fk_point *a, const fk_point *b) {
+    if (a->axes[0] == FK_NOWHERE || b->axes[0] == FK_NOWHERE) return UINT64_MAX;
+    return fk_square_between(a->axes[0], b->axes[0]) + fk_square_between(a->axes[1], b->axes[1]) +
+           fk_square_between(a->axes[2], b->axes[2]);
 }
 
 /// Forgets the moves, before a tick.
 void fk_grid_clear_moves(fk_grid *grid);
 
-/// Puts the slot's node at a point, or takes it out with NULL. With `is_news`, peers near that
-/// point take a look at it even if it was near them before. False if there is no memory.
-bool fk_grid_place(fk_grid *grid, const fk_nodes *nodes, uint32_t slot, const fk_point *to,
+/// Puts the slot's node where `value`, which is the grid's component, says, or takes it out with
+/// NULL. With `is_news`, peers near there take a look at it even if it was near them before. False
+/// if there is no memory.
+bool fk_grid_place(fk_grid *grid, const fk_nodes *nodes, uint32_t slot, const void *value,
                    bool is_news);
 
 typedef void (*fk_slot_visitor)(void *context, uint32_t slot);

@@ -78,7 +78,7 @@ FK_INLINE verdict judge(const review *r, uint32_t slot, const fk_node *node,
     }
     if (!node->is_placed)
         return (verdict){node->room || slot == 0 || v->default_priority > 0, false, false};
-    const bool is_in_range = fk_distance(node->position, v->sphere.centre) <=
+    const bool is_in_range = fk_distance(&node->position, &v->sphere.centre) <=
                              (own && own->is_in_range ? v->sphere.far : v->sphere.near);
     return (verdict){is_in_range || is_owner(r->remote, node->owner), is_in_range, true};
 }
@@ -274,7 +274,7 @@ float fk_priority_of(const fk_capture *capture, const fk_remote *remote, uint32_
         if (own > 0) return own;
         if (node->is_placed && !is_owner(remote, node->owner)) {
             const uint64_t part =
-                fk_distance(node->position, v->sphere.centre) / (v->sphere.far / FALLOFF + 1);
+                fk_distance(&node->position, &v->sphere.centre) / (v->sphere.far / FALLOFF + 1);
             return part < FALLOFF ? plain / (float)(1 + part) : plain;
         }
         if ((slot = node->parent) == 0) break;
