@@ -7,10 +7,22 @@
 #define FK_NET_SERVER_SEND_QUEUE_H
 
 #include "net/coder/slot_list.h"
+#include "net/server/peer_slots.h"
 #include "world/slot_set.h"
 
 /// Above a slot in the list. New entities go last, since a shot is much like what has just made it.
 #define FK_GOES_LAST (1U << FK_SLOT_BITS)
+
+FK_INLINE uint32_t fk_list_entry(const fk_peer_slot *own, uint32_t slot) {
+    const bool is_new =
+        own->view < FK_VIEW_DESTROYED && (own->acked_view >= FK_ACKED_NOTHING || own->is_replaced);
+    return slot | (is_new ? FK_GOES_LAST : 0);
+}
+
+/// Whether it is more urgent than its priority says.
+FK_INLINE bool fk_is_uneven(const fk_peer_slot *own) {
+    return own->view >= FK_VIEW_DESTROYED || own->was_lost || own->is_replaced;
+}
 
 /// The ranked slots of about one priority.
 typedef struct fk_priority_class {

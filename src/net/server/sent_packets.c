@@ -168,6 +168,40 @@ void fk_sent_packets_clear(fk_sent_packets *sent, fk_recycler *memory) {
     *sent = (fk_sent_packets){0};
 }
 
+// Lists the next few of the packet's slots that wait for it or, with `takes_all`, for any packet.
+// Returns how many those are.
+static size_t list_sent(fk_remote *remote, const fk_sent_packet *packet, size_t start,
+                        bool takes_all) {
+    const size_t count = fk_min_size(packet->count - start, LOOK_AHEAD);
+    fk_peer_slot *owns[LOOK_AHEAD];
+    uint32_t listed[LOOK_AHEAD];
+    size_t listed_count = 0;
+    bool is_uneven = false;
+    fk_peer_slots_find(&remote->slots, packet->entries + start, count, owns);
+    for (size_t i = 0; i < count; i++) {
+        const fk_peer_slot *own = owns[i];
+        if (!own) continue;
+        const bool waits = takes_all ? own->stage == FK_SLOT_SENT : was_first_sent_in(own, packet);
+        listed[listed_count] = fk_list_entry(own, packet->entries[start + i] & FK_SLOT_MASK);
+        listed_count += waits;
+        is_uneven |= waits & fk_is_uneven(own);
+    }
+    remote->queue.is_uneven |= is_uneven;
+    remote->queue.is_incomplete |=
+        fk_words32_append(&remote->queue.list, listed, listed_count) != FK_OK;
+    return listed_count;
+}
+
+// Spares a walk through the packets where there are clearly too many.
+static bool may_repeats_fit(const fk_remote *remote, const fk_sent_packet *first, size_t bits) {
+    const size_t due = fk_words32_count(&remote->queue.list) + remote->queue.ranked_count;
+    size_t least_size = first ? first->mean_size : 0;
+    for (const fk_sent_packet *packet = first; packet; packet = packet->next)
+        least_size = fk_min_size(least_size, packet->mean_size);
+    return remote->unsettled.total <= due ||
+           (uint64_t)(remote->unsettled.total - due) * least_size <= bits;
+}
+
 // A packet that was whole alone has all the slots of those before it that still matter.
 bool fk_list_repeats(fk_remote *remote, size_t bits) {
     fk_words32 *list = &remote->queue.list;
@@ -175,17 +209,12 @@ bool fk_list_repeats(fk_remote *remote, size_t bits) {
     const fk_sent_packet *first = remote->sent.oldest;
     for (const fk_sent_packet *packet = first; packet; packet = packet->next)
         if (packet->is_whole_alone) first = packet;
+    if (!may_repeats_fit(remote, first, bits)) return false;
     size_t total = 0;
     for (const fk_sent_packet *packet = first; packet && total <= bits; packet = packet->next)
-        for (uint32_t i = 0; i < packet->count && total <= bits; i++) {
-            const uint32_t slot = packet->entries[i] & FK_SLOT_MASK;
-            const fk_peer_slot *own = fk_peer_slot_of(&remote->slots, slot);
-            if (!own || own->stage != FK_SLOT_SENT ||
-                !(was_first_sent_in(own, packet) || (packet == first && packet->is_whole_alone)))
-                continue;
-            total += packet->mean_size;
-            fk_enqueue(remote, own, slot);
-        }
+        for (size_t start = 0; start < packet->count && total <= bits; start += LOOK_AHEAD)
+            total += packet->mean_size *
+                     list_sent(remote, packet, start, packet == first && packet->is_whole_alone);
     if (total > bits) (void)fk_words32_resize(list, before);
     return total <= bits;
 }
