@@ -256,11 +256,9 @@ FK_INLINE bool fk_is_due(const fk_peer_slot *own) {
 }
 
 FK_INLINE void fk_enqueue(fk_remote *remote, const fk_peer_slot *own, uint32_t slot) {
-    const bool is_new =
-        own->view < FK_VIEW_DESTROYED && (own->acked_view >= FK_ACKED_NOTHING || own->is_replaced);
-    if (fk_words32_push(&remote->queue.list, slot | (is_new ? FK_GOES_LAST : 0)) != FK_OK)
+    if (fk_words32_push(&remote->queue.list, fk_list_entry(own, slot)) != FK_OK)
         remote->queue.is_incomplete = true;
-    remote->queue.is_uneven |= (own->view >= FK_VIEW_DESTROYED) | own->was_lost | own->is_replaced;
+    remote->queue.is_uneven |= fk_is_uneven(own);
 }
 
 /// Prepares the queue for a tick's first packet.
