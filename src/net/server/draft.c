@@ -3,9 +3,7 @@
 #include "net/server/transfer.h"
 #include "net/state/payload.h"
 
-#define LOOK_AHEAD 32
-// The present one, the baseline and its prior, if the baseline is the last before the present.
-#define STATES_FETCHED 3
+#define LOOK_AHEAD 64
 // An entity is worth a search for a lender while it is this new, and the packet has few updates.
 #define NEWBORN_TICKS 32
 #define MOST_UPDATES_FOR_A_SEARCH 128
@@ -240,24 +238,31 @@ static bool fill_ranked(fk_draft *draft) {
     return true;
 }
 
-// Each step fetches for all the slots what the next one reads, so that the waits overlap.
-static void fetch_states(const fk_nodes *nodes, const batch *next, const uint8_t *missing,
+// Follows the slots' states back to their priors. Each step fetches for all the slots what the next
+// one reads, so that the waits overlap.
+static void fetch_states(const fk_capture *capture, const batch *next, const uint8_t *missing,
                          size_t count) {
-    fk_timed_state *const *newest[LOOK_AHEAD];
-    const fk_timed_state *states[LOOK_AHEAD];
+    fk_timed_state *const *links[LOOK_AHEAD];
+    uint64_t ticks[LOOK_AHEAD];
     for (size_t i = 0; i < count; i++) {
         const uint32_t slot = next->slots[missing[i]] & FK_SLOT_MASK;
-        newest[i] =
-            &fk_page_of(nodes, slot)
-                 ->states[next->owns[missing[i]]->view % FK_LAYERS][slot % FK_NODES_IN_A_PAGE];
-        FK_PREFETCH(newest[i]);
+        const fk_peer_slot *own = next->owns[missing[i]];
+        links[i] = &fk_page_of(&capture->nodes, slot)
+                        ->states[own->view % FK_LAYERS][slot % FK_NODES_IN_A_PAGE];
+        ticks[i] = fk_full_tick(capture->tick, own->acked_tick) - own->prior_age;
+        FK_PREFETCH(links[i]);
     }
-    for (size_t i = 0; i < count; i++) fk_prefetch_timed_state(states[i] = *newest[i]);
-    for (int depth = 0; depth < STATES_FETCHED - 1; depth++)
+    const fk_timed_state *states[LOOK_AHEAD];
+    for (size_t i = 0; i < count; i++) fk_prefetch_timed_state(states[i] = *links[i]);
+    for (size_t left = 0; count > 0; count = left, left = 0) {
         for (size_t i = 0; i < count; i++) {
-            if (states[i]->older) states[i] = states[i]->older;
-            fk_prefetch_timed_state(states[i]);
+            const fk_timed_state *state = states[i];
+            const uint64_t tick = ticks[left] = ticks[i];
+            states[left] = state->older;
+            left += (state->older != NULL) & fk_is_before(tick, state->first_tick);
         }
+        for (size_t i = 0; i < left; i++) fk_prefetch_timed_state(states[i]);
+    }
 }
 
 // Finds the peer slots, and the updates of the ordinary changes.
@@ -281,17 +286,17 @@ static void look_ahead(const fk_draft *draft, batch *next) {
         keys[i] = fk_change_key(&table, own, slot);
         next->updates[i] = fk_atomic_acquire(fk_cache_chain(&table, slot, keys[i]));
         FK_PREFETCH(next->updates[i]);
-        FK_PREFETCH(
-            (const void *)((uintptr_t)next->updates[i] + 64)); // NOLINT(performance-no-int-to-ptr)
+        fk_prefetch_past(next->updates[i], 64);
     }
     uint8_t missing[LOOK_AHEAD];
     size_t missing_count = 0;
     for (size_t i = 0; i < count; i++) {
         next->updates[i] =
             fk_find_in_chain(next->updates[i], next->slots[i] & FK_SLOT_MASK, keys[i], model);
-        if (!next->updates[i] && keys[i] != FK_UNSHARED_KEY) missing[missing_count++] = (uint8_t)i;
+        missing[missing_count] = (uint8_t)i;
+        missing_count += !next->updates[i] & (keys[i] != FK_UNSHARED_KEY);
     }
-    fetch_states(&cache->capture->nodes, next, missing, missing_count);
+    fetch_states(cache->capture, next, missing, missing_count);
     for (size_t i = 0; i < missing_count; i++)
         next->updates[missing[i]] =
             fk_code_update(cache, &draft->remote->turn.space,

@@ -155,6 +155,19 @@ static void note_changes(const fk_capture *capture, fk_remote *remote) {
     }
 }
 
+// Small buckets are searched, and would else be fetched one line after another.
+static void fetch_small_buckets(const fk_capture *capture, const fk_peer_slots *all) {
+    const uint32_t *changed = fk_words32_data(&capture->changed);
+    for (size_t i = 0; i < fk_words32_count(&capture->bucket_ends); i++) {
+        const uint32_t index =
+            changed[*fk_words32_at(&capture->bucket_ends, i) - 1] >> FK_BUCKET_BITS;
+        if (index >= fk_buckets_count(&all->buckets)) return;
+        const fk_bucket *bucket = fk_buckets_at(&all->buckets, index);
+        for (size_t place = 0; !bucket->index && place < bucket->count + 7U; place += 8)
+            fk_prefetch_past(bucket->slots, place * sizeof *bucket->slots);
+    }
+}
+
 static void find_oldest_tick(fk_remote *remote) {
     fk_unsettled *unsettled = &remote->unsettled;
     unsigned most = 0;
@@ -210,6 +223,7 @@ static void take_in_tick(fk_server *server, fk_remote *remote) {
 void fk_remote_catch_up(fk_server *server, fk_remote *remote) {
     if (!server->capture.is_complete) return;
     const bool is_behind = remote->tick != server->capture.tick;
+    if (is_behind) fetch_small_buckets(&server->capture, &remote->slots);
     if (is_behind) fk_send_queue_close(server, remote);
     fk_apply_acks(server, remote);
     if (is_behind) take_in_tick(server, remote);

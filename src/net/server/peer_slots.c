@@ -4,16 +4,13 @@
 
 void fk_peer_slots_find(const fk_peer_slots *all, const uint32_t *slots, size_t count,
                         fk_peer_slot **found) {
-    for (size_t i = 0; i < count;) {
-        const uint32_t index = (slots[i] & FK_SLOT_MASK) >> FK_BUCKET_BITS,
-                       top = slots[i] >> FK_BUCKET_BITS;
-        const fk_bucket bucket = index < fk_buckets_count(&all->buckets)
-                                     ? *fk_buckets_at(&all->buckets, index)
-                                     : (fk_bucket){0};
-        do {
-            found[i] = fk_bucket_find(&bucket, slots[i] % FK_BUCKET_SIZE);
-            FK_PREFETCH(found[i]);
-        } while (++i < count && slots[i] >> FK_BUCKET_BITS == top);
+    const fk_bucket *buckets = fk_buckets_data(&all->buckets);
+    const size_t bucket_count = fk_buckets_count(&all->buckets);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t index = (slots[i] & FK_SLOT_MASK) >> FK_BUCKET_BITS;
+        found[i] = index < bucket_count ? fk_bucket_find(&buckets[index], slots[i] % FK_BUCKET_SIZE)
+                                        : NULL;
+        FK_PREFETCH(found[i]);
     }
 }
 

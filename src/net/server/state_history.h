@@ -32,10 +32,17 @@ static inline const fk_timed_state *fk_timed_state_of(const fk_state *state) {
 #define FK_VALUE fk_timed_state *
 #include <firkin/array.h>
 
+/// That place need not be in the object, which may be NULL.
+FK_INLINE void fk_prefetch_past(const void *start, size_t offset) {
+    FK_PREFETCH((const void *)((uintptr_t)start + offset)); // NOLINT(performance-no-int-to-ptr)
+}
+
 /// The first three cache lines, which are all of most. `state` may be NULL.
 FK_INLINE void fk_prefetch_timed_state(const fk_timed_state *state) {
-    for (uintptr_t at = 0; at <= 160; at += at < 128 ? 64 : 32)
-        FK_PREFETCH((const void *)((uintptr_t)state + at)); // NOLINT(performance-no-int-to-ptr)
+    FK_PREFETCH(state);
+    fk_prefetch_past(state, 64);
+    fk_prefetch_past(state, 128);
+    fk_prefetch_past(state, 160);
 }
 
 typedef struct fk_state_history {
