@@ -37,9 +37,7 @@ fk_status fk_capture_init(fk_capture *capture, const fk_world *world,
     fk_status status = fk_node_pages_init(&capture->nodes, allocator, 0);
     if (status != FK_OK) return status;
     capture->history = (fk_state_history){protocol, .nodes = &capture->nodes};
-    status = fk_past_states_init(&capture->history.past, allocator, 0);
-    if (status == FK_OK)
-        status = fk_grid_init(&capture->grid, world, &options->grid, protocol->memory);
+    status = fk_grid_init(&capture->grid, world, &options->grid, protocol->memory);
     if (status == FK_OK) status = fk_state_builder_init(&capture->whole, protocol);
     if (status == FK_OK) status = fk_state_builder_init(&capture->layer, protocol);
     if (status == FK_OK) status = fk_changes_init(&capture->changes, world, allocator);
@@ -335,7 +333,6 @@ static void forget_changes(fk_capture *capture) {
         *fk_words16_at(&capture->changes_by_slot, *it.value) = 0;
     if (capture->tick % FK_TRIM_TICKS == 0) {
         fk_nodes_trim(&capture->nodes, capture->protocol->memory, false);
-        fk_trim_list(&capture->history.past.base);
         fk_trim_list(&capture->changed.base);
         fk_trim_list(&capture->children.base);
         fk_trim_list(&capture->restructured.base);

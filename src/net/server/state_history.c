@@ -2,7 +2,14 @@
 
 #define WEIGHT_UNIT 64
 #define MOST_WEIGHT ((1U << 27) - 1)
-#define LOOK_AHEAD ((size_t)8)
+#define STATES_IN_A_CHUNK 62
+#define LOOK_AHEAD 6
+
+typedef struct fk_past_chunk {
+    struct fk_past_chunk *next;
+    size_t count;
+    fk_timed_state *states[STATES_IN_A_CHUNK];
+} chunk;
 
 static fk_timed_state **newest_of(const fk_state_history *history, uint32_t slot, unsigned layer) {
     return &fk_page_of(history->nodes, slot)->states[layer][slot % FK_NODES_IN_A_PAGE];
@@ -27,16 +34,24 @@ static void end_state(fk_state_history *history, fk_timed_state *old, const fk_s
     history->past_bytes += (uint64_t)old->weight * WEIGHT_UNIT;
     old->has_successor = fk_is_same_entity(&old->state, newer);
     old->stage = FK_STATE_PAST;
-    (void)fk_past_states_push(&history->past, old);
+    history->newest->states[history->newest->count++] = old;
+}
+
+static bool make_room_for_past(fk_state_history *history) {
+    if (history->oldest && history->newest->count < STATES_IN_A_CHUNK) return true;
+    chunk *made = fk_recycler_take(history->protocol->memory, sizeof *made);
+    if (!made) return false;
+    made->next = NULL;
+    made->count = 0;
+    *(history->oldest ? &history->newest->next : &history->oldest) = made;
+    history->newest = made;
+    return true;
 }
 
 bool fk_states_replace(fk_state_history *history, uint32_t slot, fk_layer layer,
                        const fk_state *state, uint64_t tick) {
     fk_timed_state **newest = newest_of(history, slot, layer), *old = *newest;
-    const size_t count = fk_past_states_count(&history->past);
-    if (count == fk_past_states_capacity(&history->past) &&
-        fk_past_states_reserve(&history->past, count + count / 2 + 16) != FK_OK)
-        return false;
+    if (!make_room_for_past(history)) return false;
     if (state) {
         fk_timed_state *made = fk_recycler_take(history->protocol->memory,
                                                 offsetof(fk_timed_state, state) + state->size);
@@ -75,28 +90,42 @@ static void drop_baseline(fk_state_history *history, fk_timed_state *past) {
     }
 }
 
-void fk_states_drop_before(fk_state_history *history, uint64_t oldest) {
-    fk_timed_state **past = fk_past_states_data(&history->past);
-    const size_t count = fk_past_states_count(&history->past), first = history->first_past;
-    size_t end = first, kept = 0;
-    for (; end < count && !fk_is_before(oldest, past[end]->end_tick); end++) {
-        if (end + 2 * LOOK_AHEAD < count) {
-            FK_PREFETCH(past[end + 2 * LOOK_AHEAD]);
-            FK_PREFETCH(&past[end + 2 * LOOK_AHEAD]->state);
-            fk_prefetch_timed_state(past[end + LOOK_AHEAD]->older);
+// Returns whether it has come to a state that ends later.
+static bool drop_in_chunk(fk_state_history *history, chunk *own, uint64_t oldest) {
+    size_t end = 0, kept = 0;
+    for (; end < own->count && !fk_is_before(oldest, own->states[end]->end_tick); end++) {
+        if (own->next && end < own->next->count) {
+            FK_PREFETCH(own->next->states[end]);
+            FK_PREFETCH(&own->next->states[end]->state);
         }
-        if (past[end]->stage == FK_STATE_IN_USE)
-            (past[first + kept++] = past[end])->stage = FK_STATE_PAST;
+        if (end + LOOK_AHEAD < own->count)
+            fk_prefetch_timed_state(own->states[end + LOOK_AHEAD]->older);
+        if (own->states[end]->stage == FK_STATE_IN_USE)
+            (own->states[kept++] = own->states[end])->stage = FK_STATE_PAST;
         else
-            drop_baseline(history, past[end]);
+            drop_baseline(history, own->states[end]);
     }
-    if (end == first) return;
-    history->first_past = end - kept;
-    memmove(past + history->first_past, past + first, kept * sizeof(void *));
-    if (history->first_past < count / 4) return;
-    memmove(past, past + history->first_past, (count - history->first_past) * sizeof(void *));
-    (void)fk_past_states_resize(&history->past, count - history->first_past);
-    history->first_past = 0;
+    const size_t later = own->count - end;
+    memmove(own->states + kept, own->states + end, later * sizeof(void *));
+    own->count = kept + later;
+    return later > 0;
+}
+
+void fk_states_drop_before(fk_state_history *history, uint64_t oldest) {
+    chunk *before = NULL;
+    for (chunk *own = history->oldest, *next; own; own = next) {
+        next = own->next;
+        if (drop_in_chunk(history, own, oldest)) return;
+        // Those that were kept move together.
+        if (own->count && (!before || before->count + own->count > STATES_IN_A_CHUNK)) {
+            before = own;
+            continue;
+        }
+        for (size_t i = 0; i < own->count; i++) before->states[before->count++] = own->states[i];
+        *(before ? &before->next : &history->oldest) = next;
+        fk_recycle(history->protocol->memory, own);
+    }
+    history->newest = before;
 }
 
 void fk_states_clear(fk_state_history *history) {
@@ -106,5 +135,8 @@ void fk_states_clear(fk_state_history *history) {
             for (unsigned slot = 0; slot < FK_NODES_IN_A_PAGE; slot++)
                 while (page->states[layer][slot]) free_state(history, page->states[layer][slot]);
     }
-    fk_past_states_free(&history->past);
+    for (chunk *next; history->oldest; history->oldest = next) {
+        next = history->oldest->next;
+        fk_recycle(history->protocol->memory, history->oldest);
+    }
 }

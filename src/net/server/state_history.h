@@ -28,10 +28,6 @@ static inline const fk_timed_state *fk_timed_state_of(const fk_state *state) {
                                                   offsetof(fk_timed_state, state));
 }
 
-#define FK_NAME fk_past_states
-#define FK_VALUE fk_timed_state *
-#include <firkin/array.h>
-
 /// That place need not be in the object, which may be NULL.
 FK_INLINE void fk_prefetch_past(const void *start, size_t offset) {
     FK_PREFETCH((const void *)((uintptr_t)start + offset)); // NOLINT(performance-no-int-to-ptr)
@@ -48,8 +44,7 @@ FK_INLINE void fk_prefetch_timed_state(const fk_timed_state *state) {
 typedef struct fk_state_history {
     const fk_compiled_protocol *protocol;
     fk_nodes *nodes;
-    fk_past_states past; ///< From `first_past` on, in the order in which they ended.
-    size_t first_past;
+    struct fk_past_chunk *oldest, *newest; ///< The past states, in the order in which they ended.
     uint64_t present_bytes, past_bytes;
 } fk_state_history;
 
