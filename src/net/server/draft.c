@@ -268,7 +268,8 @@ static void fetch_states(const fk_capture *capture, const batch *next, const uin
 // Finds the peer slots, and the updates of the ordinary changes.
 static void look_ahead(const fk_draft *draft, batch *next) {
     fk_update_cache *cache = &draft->server->cache;
-    const fk_update_cache table = {.table = cache->table, cache->change_ages, cache->table_size};
+    const fk_update_cache table = {
+        .table = cache->table, cache->change_ages, cache->table_size, cache->age_count};
     const fk_model *model = draft->out.model;
     const unsigned least_stage = FK_SLOT_LOST - draft->takes_repeats;
     const size_t count = next->count;

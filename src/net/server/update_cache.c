@@ -1,6 +1,7 @@
 #include "net/server/update_cache.h"
 
-#define CHUNK_SIZE ((size_t)32 * SPACE_SIZE)
+// Not the size of a full bucket of peer slots, for which the recycler would keep headroom too.
+#define CHUNK_SIZE ((size_t)24 * SPACE_SIZE)
 #define SPACE_SIZE 1016
 // The table has a chain for about so many bytes of the updates that it last held.
 #define BYTES_FOR_A_CHAIN 40
@@ -19,25 +20,36 @@ static void free_chunks(fk_update_cache *cache) {
     cache->spare_size = cache->used = 0;
 }
 
+static size_t power_of_two_for(size_t count) {
+    return (size_t)1 << fk_bit_length(fk_max_size(count, LEAST_TABLE_SIZE) - 1);
+}
+
+// It stays while it is anywhere near, so that a burst of updates or of spawns allocates nothing.
+static size_t size_after(size_t size, size_t wanted) {
+    return wanted > 2 * size || 4 * wanted <= size ? power_of_two_for(wanted) : size;
+}
+
+// What has been used depends on the threads, so it must not decide which slots share an age.
 static void empty(fk_update_cache *cache) {
     fk_recycler *memory = cache->capture->protocol->memory;
-    const size_t wanted = fk_max_size(fk_max_size(cache->used / BYTES_FOR_A_CHAIN,
-                                                  fk_world_entity_count(cache->capture->world) / 2),
-                                      LEAST_TABLE_SIZE),
-                 size = (size_t)1 << fk_bit_length(wanted - 1),
-                 chain_size = sizeof *cache->table + sizeof *cache->change_ages;
+    const size_t entities = fk_world_entity_count(cache->capture->world) + 1,
+                 size = size_after(cache->table_size,
+                                   fk_max_size(cache->used / BYTES_FOR_A_CHAIN, entities / 2 + 1)),
+                 age_count = size_after(cache->age_count, 2 * entities);
     const bool was_used = cache->used != 0 || cache->age != 0;
     free_chunks(cache);
-    fk_atomic_pointer *table = size > cache->table_size || 4 * size < cache->table_size
-                                   ? fk_recycler_take(memory, size * chain_size)
+    fk_atomic_pointer *table = size != cache->table_size || age_count != cache->age_count
+                                   ? fk_recycler_take(memory, size * sizeof *table + age_count)
                                    : NULL;
     if (table) {
         fk_recycle(memory, (void *)cache->table);
         cache->table = table;
         cache->change_ages = (uint8_t *)(table + size);
         cache->table_size = size;
+        cache->age_count = age_count;
     }
-    if (table || was_used) memset((void *)cache->table, 0, cache->table_size * chain_size);
+    if (table || was_used) memset((void *)cache->table, 0, cache->table_size * sizeof *table);
+    if (table || cache->age) memset(cache->change_ages, 0, cache->age_count);
     cache->allocator = fk_recycler_allocator(memory);
     cache->age = 0;
     cache->has_large = false;
@@ -51,7 +63,7 @@ bool fk_update_cache_renew(fk_update_cache *cache, bool is_worth_keeping) {
     cache->age++;
     const uint32_t *changed = fk_words32_data(&cache->capture->changed);
     for (size_t i = 0; i < fk_words32_count(&cache->capture->changed); i++)
-        cache->change_ages[changed[i] & (cache->table_size - 1)] = cache->age;
+        cache->change_ages[changed[i] & (cache->age_count - 1)] = cache->age;
     return true;
 }
 

@@ -53,10 +53,10 @@ typedef struct fk_update_cache {
     const fk_capture *capture;
     fk_allocator allocator; ///< For drafts.
     fk_atomic_pointer *table;
-    uint8_t *change_ages; ///< As many as the table has chains. Slots may share one.
-    size_t table_size;    ///< A power of two.
-    uint8_t age;          ///< In ticks since it was emptied.
-    fk_spin_lock lock;    ///< For the rest.
+    uint8_t *change_ages;         ///< By slot, though slots may share one.
+    size_t table_size, age_count; ///< Powers of two.
+    uint8_t age;                  ///< In ticks since it was emptied.
+    fk_spin_lock lock;            ///< For the rest.
     struct fk_cache_chunk *chunks;
     unsigned char *spare;
     size_t spare_size, used;
@@ -67,7 +67,7 @@ FK_INLINE fk_update_key fk_change_key(const fk_update_cache *cache, const fk_pee
                                       uint32_t slot) {
     return own->view | (uint64_t)own->acked_view << 3 | (uint64_t)own->prior_age << 6 |
            (uint64_t)own->acked_tick << 14 |
-           (uint64_t)cache->change_ages[slot & (cache->table_size - 1)] << FK_KEY_AGE_SHIFT;
+           (uint64_t)cache->change_ages[slot & (cache->age_count - 1)] << FK_KEY_AGE_SHIFT;
 }
 
 /// `distance` is 0 for no lender, and `lender_gap` is the slot less the lender's. So the spawns of
