@@ -8,6 +8,8 @@
 #define MOST_SIZE ((uint64_t)1 << 40)
 #define LARGE_SIZE 4096
 #define IDLE_TICKS 64
+#define HEADROOM_TICKS 12
+#define MOST_HEADROOM_SIZE 32768
 #define KEPT_ENTRIES 512
 #define KEPT_IN_A_BIN 4096
 #define IDLE_BYTES_ALLOWED ((size_t)1 << 18)
@@ -75,6 +77,12 @@ static fk_status add_spare(fk_recycler *memory, uint32_t bin) {
     return FK_OK;
 }
 
+// They can be done without.
+static void add_spares(fk_recycler *memory, uint32_t bin, size_t count) {
+    while (count > 0 && memory->held < memory->limit / 2 && add_spare(memory, bin) == FK_OK)
+        count--;
+}
+
 // Small blocks come an eighth at a time, or a population that wavers would keep finding new peaks.
 static bool refill(fk_recycler *memory, uint32_t bin) {
     fk_status status = add_spare(memory, bin);
@@ -83,14 +91,16 @@ static bool refill(fk_recycler *memory, uint32_t bin) {
         status = add_spare(memory, bin);
     }
     if (status != FK_OK) memory->refusal = status;
-    size_t extra = room_in(bin) < LARGE_SIZE ? memory->bins[bin].population / 8 + 2 : 0;
-    while (status == FK_OK && extra > 0 && memory->held < memory->limit / 2)
-        extra = add_spare(memory, bin) == FK_OK ? extra - 1 : 0;
+    memory->bins[bin].has_grown = true;
+    if (status == FK_OK && room_in(bin) < LARGE_SIZE)
+        add_spares(memory, bin, memory->bins[bin].population / 8 + 2);
     return status == FK_OK;
 }
 
-// The sizes within an octave stand in for one whose population has a brief peak.
+// The sizes within an octave stand in for one whose population has a brief peak, but not for
+// one that is growing.
 static uint32_t bin_with_spare(const fk_recycler *memory, uint32_t bin) {
+    if (memory->bins[bin].has_grown) return bin;
     for (uint32_t larger = bin; larger <= bin + 8 && larger < 2 * FK_RECYCLER_SIZES; larger += 2)
         if (memory->bins[larger].spares) return larger;
     return bin;
@@ -135,7 +145,8 @@ void fk_recycle(fk_recycler *memory, void *block) {
     const uint32_t bin = ((tag *)block)[-1].bin;
     if (memory->is_shared) fk_lock(&memory->lock);
     fk_bin *own = &memory->bins[bin];
-    if (--own->in_use < own->recent_low) own->recent_low = own->in_use;
+    own->in_use--;
+    own->recent_frees++;
     push_spare(memory, bin, (tag *)block - 1);
     if (memory->is_shared) fk_unlock(&memory->lock);
 }
@@ -167,27 +178,47 @@ fk_allocator fk_recycler_allocator(fk_recycler *memory) {
     return (fk_allocator){resize, memory};
 }
 
-// With room to waver.
-static size_t population_needed(const fk_recycler *memory, uint32_t bin) {
+// What is in flight or kept as a baseline peaks when packets are lost, by about what a round trip
+// frees. Large blocks are too dear to keep for that.
+static size_t headroom_of(const fk_recycler *memory, uint32_t bin) {
     const fk_bin *own = &memory->bins[bin];
-    return (size_t)own->recent_peak + (own->recent_peak - own->recent_low) / 2 +
-           KEPT_IN_A_BIN / room_in(bin);
+    if (room_in(bin) > MOST_HEADROOM_SIZE) return 0;
+    return fk_min_size((size_t)((uint64_t)own->recent_frees * HEADROOM_TICKS / IDLE_TICKS),
+                       own->recent_peak / 3 + KEPT_IN_A_BIN / room_in(bin));
 }
 
+static size_t population_needed(const fk_recycler *memory, uint32_t bin) {
+    return memory->bins[bin].recent_peak + headroom_of(memory, bin);
+}
+
+// A size that is in use keeps a spare, for a block that is replaced now and then.
+static size_t population_kept(const fk_recycler *memory, uint32_t bin) {
+    const size_t needed = population_needed(memory, bin);
+    return needed + (needed > 0) + KEPT_IN_A_BIN / room_in(bin);
+}
+
+static bool is_overgrown(const fk_recycler *memory, uint32_t bin) {
+    const size_t population = memory->bins[bin].population;
+    return population && population > population_kept(memory, bin) + headroom_of(memory, bin);
+}
+
+// Only a bin that has had to grow gets its headroom, or keeping that up would allocate by itself.
 void fk_recycler_age(fk_recycler *memory) {
     if (++memory->age % IDLE_TICKS != 0) return;
     size_t idle = 0;
+    for (uint32_t bin = 0; bin < 2 * FK_RECYCLER_SIZES; bin++)
+        if (is_overgrown(memory, bin))
+            idle += (memory->bins[bin].population - population_kept(memory, bin)) * room_in(bin);
     for (uint32_t bin = 0; bin < 2 * FK_RECYCLER_SIZES; bin++) {
-        const size_t population = memory->bins[bin].population;
-        if (population)
-            idle += (population - fk_min_size(population, population_needed(memory, bin))) *
-                    room_in(bin);
-    }
-    const bool shrinks = idle > IDLE_BYTES_ALLOWED && idle > memory->held / 8;
-    for (uint32_t bin = 0; bin < 2 * FK_RECYCLER_SIZES; bin++) {
-        if (shrinks && memory->bins[bin].spares)
-            shrink_bin(memory, bin, population_needed(memory, bin));
-        memory->bins[bin].recent_peak = memory->bins[bin].recent_low = memory->bins[bin].in_use;
+        fk_bin *own = &memory->bins[bin];
+        if (!own->population) continue;
+        const size_t needed = population_needed(memory, bin);
+        if (own->has_grown && own->population < needed)
+            add_spares(memory, bin, needed - own->population);
+        else if (idle > IDLE_BYTES_ALLOWED && is_overgrown(memory, bin))
+            shrink_bin(memory, bin, population_kept(memory, bin));
+        own->recent_peak = own->in_use;
+        own->recent_frees = own->has_grown = 0;
     }
 }
 

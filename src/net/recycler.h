@@ -12,7 +12,9 @@
 typedef struct fk_bin {
     struct fk_spare_block *spares;
     uint32_t population; ///< In use or spare.
-    uint32_t in_use, recent_low, recent_peak;
+    uint32_t in_use, recent_peak;
+    uint32_t recent_frees : 31;
+    uint32_t has_grown : 1;
 } fk_bin;
 
 typedef struct fk_recycler {
@@ -46,7 +48,8 @@ void fk_recycle(fk_recycler *memory, void *block);
 
 fk_allocator fk_recycler_allocator(fk_recycler *memory);
 
-/// Call it once a tick. It gives back spare blocks if many have lain idle for a while.
+/// Call it once a tick. Now and then it gets headroom for the sizes that are often freed, and gives
+/// back spare blocks if many have lain idle.
 void fk_recycler_age(fk_recycler *memory);
 
 /// Lists are trimmed once in so many ticks.

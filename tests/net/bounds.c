@@ -338,36 +338,64 @@ TEST(world_that_shrinks_gives_its_memory_back) {
     assert_in_range(shrunk.client, 0, small.client + (1 << 19));
 }
 
-enum { MOST_PEERS = 13 };
+enum { MOST_PEERS = 24, LONGEST_DELAY = 8, WARM_TICKS = 200 };
 
-// A tenth of the entities change in each tick.
-static size_t memory_with(size_t peers, size_t count) {
-    guest guests[MOST_PEERS];
+typedef struct usage {
+    size_t bytes;
+    size_t warm_requests;
+} usage;
+
+// A random tenth of the entities change in each tick. Acknowledgements take 1 to 8 ticks, and a
+// hundredth of the packets are lost each way.
+static usage usage_with(size_t peers, uint32_t count, size_t ticks) {
+    static guest guests[MOST_PEERS];
+    static packet acks[MOST_PEERS][LONGEST_DELAY];
+    dice rng = {1};
+    memset(acks, 0, sizeof acks);
     begin(new_field(FK_SEND_ALL));
     spawn_crowd(count);
     for (size_t i = 0; i < peers; i++) {
         guests[i] = *invite_to_field((fk_peer_options){0});
         p.guest_count = 0;
     }
-    for (size_t tick = 0; tick < 200; tick++) {
-        for (size_t i = tick % 10; i < count; i += 10) mark_data(p.world, LOOK)[i].value++;
+    for (size_t tick = 0; tick < ticks; tick++) {
+        if (tick == WARM_TICKS) servers.requests = 0;
+        for (size_t i = 0; i < count / 10; i++) mark_data(p.world, LOOK)[roll(&rng, count)].value++;
+        assert_ok(fk_server_tick(p.server));
+        for (size_t i = 0; i < peers; i++) {
+            for (packet sent; (sent = next_packet(&p, &guests[i])).size > 0;)
+                if (roll(&rng, 100)) assert_ok(hand_to_client(&guests[i], &sent));
+            const size_t delay = 1 + i % LONGEST_DELAY;
+            acks[i][tick % delay] = next_ack(&guests[i]);
+            const packet *due = &acks[i][(tick + 1) % delay];
+            if (due->size && roll(&rng, 100)) assert_ok(hand_to_server(&p, &guests[i], due));
+        }
+    }
+    const usage made = {servers.bytes, servers.requests};
+    for (size_t tick = 0; tick < 3; tick++) {
         assert_ok(fk_server_tick(p.server));
         for (size_t i = 0; i < peers; i++) exchange(&p, &guests[i], LOSE_NOTHING);
     }
-    const size_t bytes = servers.bytes;
     for (size_t i = 0; i < peers; i++) {
         assert_has_the_crowd(&guests[i]);
         fk_client_free(guests[i].client);
         fk_world_free(guests[i].world);
     }
     end_party(&p);
-    return bytes;
+    return made;
 }
 
+// All peers share the past states, so the smaller game has a peer for each delay.
 TEST(peer_takes_at_most_16_bytes_for_an_entity_that_it_sees) {
-    enum { COUNT = 5000 };
-    const size_t more = memory_with(MOST_PEERS, COUNT) - memory_with(1, COUNT);
-    assert_in_range(more, 1, 16 * (MOST_PEERS - 1) * COUNT);
+    enum { COUNT = 8000 };
+    const size_t more = usage_with(MOST_PEERS, COUNT, WARM_TICKS).bytes -
+                        usage_with(LONGEST_DELAY, COUNT, WARM_TICKS).bytes;
+    assert_in_range(more, 1, 16 * (MOST_PEERS - LONGEST_DELAY) * COUNT);
+}
+
+TEST(losses_and_late_acknowledgements_make_a_warm_server_allocate_nothing) {
+    for (uint32_t count = 300; count <= 3000; count *= 10)
+        assert_int_equal(usage_with(2 * LONGEST_DELAY, count, 2 * WARM_TICKS).warm_requests, 0);
 }
 
 int main(void) {
@@ -382,6 +410,7 @@ int main(void) {
         cmocka_unit_test(both_sides_count_silent_ticks_and_time_out_by_default),
         cmocka_unit_test(world_that_shrinks_gives_its_memory_back),
         cmocka_unit_test(peer_takes_at_most_16_bytes_for_an_entity_that_it_sees),
+        cmocka_unit_test(losses_and_late_acknowledgements_make_a_warm_server_allocate_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
