@@ -46,3 +46,24 @@ void fk_apply_byte_delta(void *block, fk_bytes delta) {
         memcpy((char *)block + (size_t)(head >> 8), pieces + at + HEAD_SIZE, size);
     }
 }
+
+static void copy_range(void *block, fk_bytes from, size_t start, size_t end) {
+    memcpy((char *)block + start, (const char *)from.data + start, end - start);
+}
+
+void fk_revert_byte_delta(void *block, const fk_type *type, fk_bytes from, fk_bytes delta,
+                          fk_use use) {
+    fk_used_bytes had, wanted;
+    fk_list_used_bytes(type, (fk_bytes){block, from.size}, use, &had);
+    fk_list_used_bytes(type, from, use, &wanted);
+    for (size_t i = 0; i < wanted.count; i++) {
+        const fk_byte_range range = wanted.ranges[i];
+        copy_range(block, from, range.start, clamped(had.ranges[i].start, range));
+        copy_range(block, from, clamped(had.ranges[i].end, range), range.end);
+    }
+    for (size_t at = 0, size; at < delta.size; at += HEAD_SIZE + size) {
+        const uint64_t head = fk_load((const char *)delta.data + at, HEAD_SIZE);
+        size = (uint8_t)head;
+        copy_range(block, from, (size_t)(head >> 8), (size_t)(head >> 8) + size);
+    }
+}

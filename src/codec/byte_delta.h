@@ -14,4 +14,8 @@ void fk_write_byte_delta(fk_writer *out, const fk_type *type, fk_bytes from, fk_
 /// Gives a block that has the used bytes of `from` those of `to`.
 void fk_apply_byte_delta(void *block, fk_bytes delta);
 
+/// Gives a block that has the used bytes of `to` those of `from`, which the delta was written from.
+void fk_revert_byte_delta(void *block, const fk_type *type, fk_bytes from, fk_bytes delta,
+                          fk_use use);
+
 #endif

@@ -33,14 +33,18 @@ bool fk_state_bytes_same(const fk_type *type, fk_bytes a, fk_bytes b) {
     return true;
 }
 
+void fk_copy_used_bytes(void *copy, const fk_type *type, fk_bytes block, fk_use use) {
+    fk_used_bytes used;
+    fk_list_used_bytes(type, block, use, &used);
+    for (const fk_byte_range *r = used.ranges; r < used.ranges + used.count; r++)
+        memcpy((char *)copy + r->start, (const char *)block.data + r->start, r->end - r->start);
+}
+
 fk_status fk_clone_used_bytes(fk_container *out, const fk_type *type, fk_allocator allocator,
                               fk_bytes block, fk_use use) {
     char *copy = fk_allocate(allocator, block.size, fk_block_align(block.data));
     if (!copy) return fk_refusal_by(allocator);
-    fk_used_bytes used;
-    fk_list_used_bytes(type, block, use, &used);
-    for (const fk_byte_range *r = used.ranges; r < used.ranges + used.count; r++)
-        memcpy(copy + r->start, (const char *)block.data + r->start, r->end - r->start);
+    fk_copy_used_bytes(copy, type, block, use);
     fk_container_attach(out, type, allocator, copy, block.size);
     return FK_OK;
 }

@@ -39,6 +39,8 @@ size_t fk_used_size(const fk_type *type, fk_bytes block);
 /// sound.
 bool fk_state_bytes_same(const fk_type *type, fk_bytes a, fk_bytes b);
 
+void fk_copy_used_bytes(void *copy, const fk_type *type, fk_bytes block, fk_use use);
+
 /// fk_container_clone(), except that the other bytes of the copy are left as they were allocated.
 fk_status fk_clone_used_bytes(fk_container *out, const fk_type *type, fk_allocator allocator,
                               fk_bytes block, fk_use use);

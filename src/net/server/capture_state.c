@@ -190,10 +190,22 @@ static void store_layer(fk_capture *capture, uint32_t slot, fk_layer layer,
     if (builder) fk_state_builder_abandon(builder);
 }
 
+static void finish_snapshots(const fk_capture *capture, uint32_t slot) {
+    for (fk_layer layer = FK_PUBLIC_LAYER; layer < FK_LAYERS; layer++) {
+        const fk_timed_state *present = fk_present_state(&capture->nodes, slot, layer);
+        fk_pieces pieces = fk_pieces_of(present ? &present->state : NULL);
+        for (const fk_piece *piece; (piece = fk_pieces_next(&pieces)) != NULL;)
+            if (piece->is_container)
+                fk_snapshot_finish(&capture->protocol->components[piece->component],
+                                   snapshot_in(piece));
+    }
+}
+
 fk_status fk_capture_states(fk_capture *capture, const fk_capture_job *job, fk_problem *problem) {
     const fk_compiled_protocol *protocol = capture->protocol;
     const fk_status status = (job->last ? build_from_last : build_whole)(capture, job, problem);
-    const bool is_layered = fk_is_layered(protocol, capture->whole.state);
+    const bool is_layered = fk_is_layered(protocol, capture->whole.state),
+               has_containers = capture->whole.state->has_containers;
     for (fk_layer layer = FK_PUBLIC_LAYER; layer < (job->last ? 1 : FK_LAYERS); layer++) {
         if (!fk_has_layer(protocol, layer)) continue;
         fk_state_builder *plain =
@@ -201,5 +213,6 @@ fk_status fk_capture_states(fk_capture *capture, const fk_capture_job *job, fk_p
         store_layer(capture, job->slot, layer, is_layered ? build_layer(capture, layer) : plain);
     }
     if (is_layered) fk_state_builder_abandon(&capture->whole);
+    if (has_containers) finish_snapshots(capture, job->slot);
     return capture->is_complete ? status : FK_NO_MEMORY;
 }

@@ -203,6 +203,34 @@ static fk_status copy_block(const fk_sent_component *component, fk_recycler *mem
     return status;
 }
 
+// A byte delta shows where the old block differs, and only there need it be written.
+static bool may_reuse_block(const fk_sent_component *component, const fk_container_snapshot *old,
+                            fk_bytes block) {
+    return old && old->size == block.size && is_undone_by_bytes(component) &&
+           !component->is_lists && !fk_block_is_sparse(component->options->type, block.data);
+}
+
+static fk_status copy_later(fk_recycler *memory, fk_bytes block, fk_container_snapshot **out) {
+    void *room = fk_allocate(fk_recycler_allocator(memory), block.size, fk_block_align(block.data));
+    fk_container_snapshot *made = room ? fk_recycler_take(memory, sizeof *made) : NULL;
+    if (!made) {
+        fk_recycle(memory, room);
+        return FK_NO_MEMORY;
+    }
+    *made = (fk_container_snapshot){(void *)block.data, block.size, room, .holders = 1,
+                                    .is_partial = true};
+    *out = made;
+    return FK_OK;
+}
+
+void fk_snapshot_finish(const fk_sent_component *component, fk_container_snapshot *snapshot) {
+    if (!snapshot->room) return;
+    fk_copy_used_bytes(snapshot->room, component->options->type, fk_snapshot_block(snapshot),
+                       FK_USED_BY_LOOKUPS);
+    snapshot->bytes = snapshot->room;
+    snapshot->room = NULL;
+}
+
 // With the same bytes, the next comparison is the quick one again. A byte delta that starts from
 // the old ones gets a snapshot of those.
 static void refresh(const fk_sent_component *component, fk_recycler *memory,
@@ -274,7 +302,9 @@ fk_status fk_snapshot_capture(const fk_sent_component *component, fk_recycler *m
         (*out = old)->holders++;
     } else if (status == FK_OK) {
         const bool may_be_edited = old && old->unrest && component->codec->ops->has_columns;
-        status = copy_block(component, memory, old, block, !may_be_edited, out);
+        status = !may_be_edited && !cleared.block && may_reuse_block(component, old, block)
+                     ? copy_later(memory, block, out)
+                     : copy_block(component, memory, old, block, !may_be_edited, out);
     }
     if (status == FK_OK) *escapes += found.escapes;
     fk_container_free(&cleared);
@@ -342,9 +372,20 @@ void fk_snapshot_succeed(const fk_sent_component *component, fk_recycler *memory
     burden += undo.size;
     void *kept = undo.data && burden < weight ? fk_recycler_take(memory, undo.size) : NULL;
     if (kept) {
+        if (is_by_bytes && newer->room && fk_block_align(block) == fk_block_align(next)) {
+            fk_revert_byte_delta(old->bytes, component->options->type, from, undo,
+                                 FK_USED_BY_LOOKUPS);
+            newer->bytes = old->bytes;
+            old->bytes = newer->room;
+            newer->room = NULL;
+        }
         fk_recycle(memory, old->bytes);
-        *old = (fk_container_snapshot){memcpy(kept, undo.data, undo.size), undo.size, newer,
-                                       old->older, .holders = old->holders};
+        *old = (fk_container_snapshot){memcpy(kept, undo.data, undo.size),
+                                       undo.size,
+                                       NULL,
+                                       newer,
+                                       old->older,
+                                       .holders = old->holders};
         if (is_by_bytes) newer->older = old;
         newer->holders++;
         newer->burden = burden > newer->burden ? burden : newer->burden;
@@ -356,7 +397,7 @@ void fk_snapshot_release(fk_recycler *memory, fk_container_snapshot *snapshot) {
     while (snapshot && --snapshot->holders == 0) {
         fk_container_snapshot *newer = snapshot->newer;
         if (newer && newer->older == snapshot) newer->older = NULL;
-        fk_recycle(memory, snapshot->bytes);
+        fk_recycle(memory, snapshot->room ? snapshot->room : snapshot->bytes);
         fk_recycle(memory, snapshot);
         snapshot = newer;
     }

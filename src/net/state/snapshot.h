@@ -18,6 +18,7 @@
 typedef struct fk_container_snapshot {
     void *bytes; ///< The block, or the delta from `newer`.
     size_t size;
+    void *room; ///< For its own block, while `bytes` is still the world's. Otherwise NULL.
     struct fk_container_snapshot *newer;
     struct fk_container_snapshot *older; ///< The one whose byte delta starts from these very bytes.
     uint64_t burden;                     ///< What the deltas of the chain that ends here take.
@@ -61,9 +62,15 @@ bool fk_snapshot_may_differ(const fk_sent_component *component, fk_recycler *mem
 /// entries that do not fit. `old` may be NULL. Encoding the result against any baseline can fail
 /// only for lack of memory, or from 4 GiB on. FK_TOO_LARGE for a string or a count that overruns,
 /// FK_NOT_FOUND for a struct that is not listed.
+///
+/// The copy may be put off, since fk_snapshot_succeed() can often make it of the block that `old`
+/// gives up. So the block must last until fk_snapshot_finish().
 fk_status fk_snapshot_capture(const fk_sent_component *component, fk_recycler *memory,
                               fk_container_snapshot *old, fk_bytes block,
                               fk_container_snapshot **out, uint64_t *escapes);
+
+/// Makes the copy that has been put off, if there is one.
+void fk_snapshot_finish(const fk_sent_component *component, fk_container_snapshot *snapshot);
 
 /// Makes a snapshot of a container in the recycler, which it takes over or frees.
 fk_status fk_snapshot_adopt(const fk_sent_component *component, fk_recycler *memory,
