@@ -32,7 +32,8 @@ FK_COLD void fk_store_last_bits(fk_bit_writer *out, uint64_t word);
 /// `word` has no other bits.
 FK_INLINE void fk_put_bits(fk_bit_writer *out, uint64_t word, unsigned count) {
     const uint64_t at = out->size / 8, size = out->size + count;
-    word = out->pending | word << out->size % 8;
+    const unsigned shift = out->size % 8;
+    word = out->pending | word << shift;
     if (FK_LIKELY(at + 8 <= out->room)) {
         fk_store(out->bytes + at, word, 8);
     } else {
@@ -40,7 +41,7 @@ FK_INLINE void fk_put_bits(fk_bit_writer *out, uint64_t word, unsigned count) {
         fk_store_last_bits(&copy, word);
         *out = copy;
     }
-    out->pending = word >> 8 * (size / 8 - at);
+    out->pending = word >> (shift + count) / 8 * 8;
     out->size = size;
 }
 

@@ -14,7 +14,7 @@ FK_INLINE void age_baseline(fk_peer_slot *own, uint16_t ticks) {
     own->acked_tick = (uint16_t)(own->acked_tick + ticks);
 }
 
-static void unsettle(fk_remote *remote, fk_peer_slot *own, uint64_t tick) {
+FK_INLINE void unsettle(fk_remote *remote, fk_peer_slot *own, uint64_t tick) {
     age_baseline(own, (uint16_t)(tick - own->acked_tick));
     ++*fk_unsettled_count(&remote->unsettled, own->acked_tick);
     remote->unsettled.total++;

@@ -22,11 +22,18 @@ static void fill_index(const fk_bucket *bucket) {
         index->before[i] = (uint16_t)(index->before[i - 1] + fk_count_bits(index->offsets[i - 1]));
 }
 
-static void add_to_index(fk_bucket_index *index, unsigned offset) {
+static void insert_in_index(fk_bucket_index *index, unsigned offset) {
     const int16_t word = (int16_t)(offset / 64);
     index->offsets[word] |= (uint64_t)1 << offset % 64;
     for (int16_t i = 0; i < (int16_t)(FK_BUCKET_SIZE / 64); i++)
         index->before[i] = (uint16_t)(index->before[i] + (i > word));
+}
+
+// The words past the last offset count nothing yet, so this takes no pass over them.
+static void append_to_index(const fk_bucket *bucket, unsigned offset) {
+    for (size_t i = bucket->slots[bucket->count - 1].offset / 64U; i < offset / 64; i++)
+        bucket->index->before[i + 1] = bucket->count;
+    bucket->index->offsets[offset / 64] |= (uint64_t)1 << offset % 64;
 }
 
 static void drop_index(fk_bucket *bucket, fk_recycler *memory) {
@@ -68,12 +75,14 @@ fk_peer_slot *fk_peer_slots_add(fk_peer_slots *all, fk_recycler *memory, uint32_
         place = fk_bucket_place(bucket, offset);
         memmove(bucket->slots + place + 1, bucket->slots + place,
                 (bucket->count - place) * sizeof *bucket->slots);
+        if (bucket->index) insert_in_index(bucket->index, offset);
+    } else if (bucket->index) {
+        append_to_index(bucket, offset);
     }
     bucket->slots[place] = (fk_peer_slot){offset % FK_BUCKET_SIZE, .acked_view = FK_ACKED_NOTHING,
                                           .view = FK_VIEW_HIDDEN};
     bucket->count++;
     all->count++;
-    if (bucket->index) add_to_index(bucket->index, offset);
     return &bucket->slots[place];
 }
 

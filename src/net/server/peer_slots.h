@@ -56,7 +56,7 @@ FK_STATIC_ASSERT(FK_REMEMBERED_PACKETS < 1 << FK_SEQUENCE_BITS,
 /// A slot's place is the number of offsets before its own.
 typedef struct fk_bucket_index {
     uint64_t offsets[FK_BUCKET_SIZE / 64]; ///< A bit for each.
-    uint16_t before[FK_BUCKET_SIZE / 64];  ///< How many the earlier words have.
+    uint16_t before[FK_BUCKET_SIZE / 64];  ///< In the earlier words, up to the last offset's.
 } fk_bucket_index;
 
 typedef struct fk_bucket {
@@ -78,7 +78,7 @@ typedef struct fk_peer_slots {
 
 // A pointer to a peer slot lasts until one is added or the peer's are tidied.
 
-/// The place of the first with that offset or more.
+/// The place of the first with that offset or more. With an index, there must be one.
 FK_INLINE size_t fk_bucket_place(const fk_bucket *bucket, unsigned offset) {
     if (bucket->index)
         return bucket->index->before[offset / 64] +

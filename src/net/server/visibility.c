@@ -196,6 +196,21 @@ static void end_settings(const fk_capture *capture, fk_visibility *v, uint32_t s
     if (fk_setting_is_empty(setting)) (void)fk_setting_map_remove(&v->settings, slot);
 }
 
+// Only the default decides on it, and no review of another slot reaches it.
+FK_INLINE bool stands_alone(const fk_node *node) {
+    return !(node->parent | node->first_child | node->room | node->is_placed |
+             node->is_room_in_doubt);
+}
+
+// The fast path of a review, for such a slot that the peer sees and does not have yet.
+FK_INLINE void show_alone(const review *r, uint32_t slot, const fk_node *node) {
+    const fk_layer layer = layer_for(r, node);
+    fk_peer_slot *own = node->sends & fk_sends_of(layer) ? add_own(r, slot) : NULL;
+    if (!own) return;
+    own->is_shown = own->has_content = true;
+    fk_set_view(r->remote, own, slot, layer);
+}
+
 void fk_visibility_review_all(const fk_capture *capture, fk_remote *remote) {
     fk_visibility *v = &remote->visibility;
     if (!v->must_review_all || !capture->is_complete) return;
@@ -203,8 +218,15 @@ void fk_visibility_review_all(const fk_capture *capture, fk_remote *remote) {
     for (fk_peer_slot_scan scan = {0}; fk_peer_slots_next(&remote->slots, &scan);)
         if (!fk_node_of(&capture->nodes, scan.slot)->generation)
             fk_visibility_review(capture, remote, scan.slot);
-    for (uint32_t slot = 0; fk_find_living(&capture->nodes, &slot) && !v->must_review_all; slot++)
-        fk_visibility_review(capture, remote, slot);
+    const bool is_plain_joiner =
+        !remote->slots.count && v->default_priority > 0 && fk_setting_map_is_empty(&v->settings);
+    for (uint32_t slot = 0; fk_find_living(&capture->nodes, &slot) && !v->must_review_all; slot++) {
+        const fk_node *node = fk_node_of(&capture->nodes, slot);
+        if (is_plain_joiner && slot && stands_alone(node))
+            show_alone(&(review){capture, remote}, slot, node);
+        else
+            fk_visibility_review(capture, remote, slot);
+    }
 }
 
 bool fk_visibility_list(const fk_capture *capture, fk_remote *remote, uint32_t slot) {
