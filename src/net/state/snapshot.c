@@ -93,7 +93,7 @@ fk_status fk_snapshot_apply(const fk_sent_component *component, fk_recycler *mem
 static bool is_undone_by_bytes(const fk_sent_component *component) {
     const fk_codec *codec = component->codec;
     return codec->family == FK_FAMILY_ORDERED || codec->family == FK_FAMILY_MULTIMAP ||
-           codec->ops->build;
+           codec->ops->build || (fk_type_holds_any(codec->type) && !component->is_lists);
 }
 
 // A delta that is no byte delta edits the columns too.
