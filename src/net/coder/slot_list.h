@@ -55,7 +55,29 @@ FK_INLINE uint32_t fk_gap_class(unsigned length) {
     return 1U + (length > 1) + (length > 4) + (length > 7);
 }
 
+// The same as below with no unpredictable branch, where the next four known slots rise past it.
+FK_INLINE bool fk_write_near_slot(fk_encoder *out, fk_slot_cursor *cursor, uint32_t slot) {
+    if (cursor->passed + 4 > cursor->known_count) return false;
+    const uint32_t *known = cursor->known + cursor->passed;
+    const uint32_t a = known[0] & FK_SLOT_MASK, b = known[1] & FK_SLOT_MASK,
+                   c = known[2] & FK_SLOT_MASK, d = known[3] & FK_SLOT_MASK;
+    if (!((cursor->next <= slot) & (cursor->next <= a) & (a < b) & (b < c) & (slot < d)))
+        return false;
+    const uint32_t skipped = (uint32_t)(a < slot) + (b < slot) + (c < slot),
+                   gap = slot - cursor->next;
+    const unsigned is_known = (known[skipped] & FK_SLOT_MASK) == slot, other = is_known - 1,
+                   length = fk_bit_length(gap);
+    fk_write_with_bits(out, fk_gap_context(cursor),
+                       ((FK_SLOT_AHEAD + length) & other) | ((FK_KNOWN_SLOT + skipped) & ~other),
+                       gap, (length - (length != 0)) & other);
+    cursor->gap_class = fk_gap_class(length) & other;
+    cursor->passed += skipped + is_known;
+    cursor->next = slot + 1;
+    return true;
+}
+
 FK_INLINE void fk_write_slot(fk_encoder *out, fk_slot_cursor *cursor, uint32_t slot) {
+    if (cursor->known_count && fk_write_near_slot(out, cursor, slot)) return;
     const uint32_t context = fk_gap_context(cursor), gap = slot - cursor->next;
     uint32_t skipped = 0;
     cursor->gap_class = 0;

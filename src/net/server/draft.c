@@ -370,6 +370,10 @@ FK_INLINE void charge(uint64_t *costs, const fk_cached_update *update) {
         costs[run[1].account] += run[1].bits;
         costs[run[2].account] += run[2].bits;
         costs[run[3].account] += run[3].bits;
+        costs[run[4].account] += run[4].bits;
+        costs[run[5].account] += run[5].bits;
+        costs[run[6].account] += run[6].bits;
+        costs[run[7].account] += run[7].bits;
     }
 }
 

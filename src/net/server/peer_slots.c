@@ -14,26 +14,23 @@ void fk_peer_slots_find(const fk_peer_slots *all, const uint32_t *slots, size_t 
     }
 }
 
+// It goes after all `count` that the index has, the last of which is `last`.
+FK_INLINE void append_to_index(fk_bucket_index *index, size_t count, unsigned last,
+                               unsigned offset) {
+    for (size_t i = last / 16; i < offset / 16; i++) index->groups[i + 1].before = (uint16_t)count;
+    index->groups[offset / 16].offsets |= (uint16_t)(1U << offset % 16);
+}
+
+static void insert_in_index(fk_bucket_index *index, unsigned last, unsigned offset) {
+    for (size_t i = offset / 16; i < last / 16; i++) index->groups[i + 1].before++;
+    index->groups[offset / 16].offsets |= (uint16_t)(1U << offset % 16);
+}
+
 static void fill_index(const fk_bucket *bucket) {
-    fk_bucket_index *index = memset(bucket->index, 0, sizeof *index);
-    for (const fk_peer_slot *own = bucket->slots; own < bucket->slots + bucket->count; own++)
-        index->offsets[own->offset / 64] |= (uint64_t)1 << own->offset % 64;
-    for (size_t i = 1; i < FK_BUCKET_SIZE / 64; i++)
-        index->before[i] = (uint16_t)(index->before[i - 1] + fk_count_bits(index->offsets[i - 1]));
-}
-
-static void insert_in_index(fk_bucket_index *index, unsigned offset) {
-    const int16_t word = (int16_t)(offset / 64);
-    index->offsets[word] |= (uint64_t)1 << offset % 64;
-    for (int16_t i = 0; i < (int16_t)(FK_BUCKET_SIZE / 64); i++)
-        index->before[i] = (uint16_t)(index->before[i] + (i > word));
-}
-
-// The words past the last offset count nothing yet, so this takes no pass over them.
-static void append_to_index(const fk_bucket *bucket, unsigned offset) {
-    for (size_t i = bucket->slots[bucket->count - 1].offset / 64U; i < offset / 64; i++)
-        bucket->index->before[i + 1] = bucket->count;
-    bucket->index->offsets[offset / 64] |= (uint64_t)1 << offset % 64;
+    memset(bucket->index, 0, sizeof *bucket->index);
+    for (size_t i = 0; i < bucket->count; i++)
+        append_to_index(bucket->index, i, i ? bucket->slots[i - 1].offset : 0U,
+                        bucket->slots[i].offset);
 }
 
 static void drop_index(fk_bucket *bucket, fk_recycler *memory) {
@@ -71,13 +68,14 @@ fk_peer_slot *fk_peer_slots_add(fk_peer_slots *all, fk_recycler *memory, uint32_
         fill_index(bucket);
     }
     size_t place = bucket->count;
-    if (place > 0 && bucket->slots[place - 1].offset > offset) {
+    const unsigned last = place ? bucket->slots[place - 1].offset : 0U;
+    if (last > offset) {
         place = fk_bucket_place(bucket, offset);
         memmove(bucket->slots + place + 1, bucket->slots + place,
                 (bucket->count - place) * sizeof *bucket->slots);
-        if (bucket->index) insert_in_index(bucket->index, offset);
+        if (bucket->index) insert_in_index(bucket->index, last, offset);
     } else if (bucket->index) {
-        append_to_index(bucket, offset);
+        append_to_index(bucket->index, place, last, offset);
     }
     bucket->slots[place] = (fk_peer_slot){offset % FK_BUCKET_SIZE, .acked_view = FK_ACKED_NOTHING,
                                           .view = FK_VIEW_HIDDEN};

@@ -55,8 +55,10 @@ FK_STATIC_ASSERT(FK_REMEMBERED_PACKETS < 1 << FK_SEQUENCE_BITS,
 
 /// A slot's place is the number of offsets before its own.
 typedef struct fk_bucket_index {
-    uint64_t offsets[FK_BUCKET_SIZE / 64]; ///< A bit for each.
-    uint16_t before[FK_BUCKET_SIZE / 64];  ///< In the earlier words, up to the last offset's.
+    struct {
+        uint16_t offsets; ///< A bit for each of 16.
+        uint16_t before; ///< How many the earlier groups have. It is not kept past the last offset.
+    } groups[FK_BUCKET_SIZE / 16];
 } fk_bucket_index;
 
 typedef struct fk_bucket {
@@ -78,12 +80,17 @@ typedef struct fk_peer_slots {
 
 // A pointer to a peer slot lasts until one is added or the peer's are tidied.
 
+/// Of at most 15 bits. Four copies side by side have each bit once at a multiple of 4.
+FK_INLINE unsigned fk_count_few_bits(uint64_t bits) {
+    return (unsigned)((bits * 0x200040008001U & 0x111111111111111U) * 0x1111111111111111U >> 60);
+}
+
 /// The place of the first with that offset or more. With an index, there must be one.
 FK_INLINE size_t fk_bucket_place(const fk_bucket *bucket, unsigned offset) {
     if (bucket->index)
-        return bucket->index->before[offset / 64] +
-               fk_count_bits(bucket->index->offsets[offset / 64] &
-                             (((uint64_t)1 << offset % 64) - 1));
+        return bucket->index->groups[offset / 16].before +
+               fk_count_few_bits(bucket->index->groups[offset / 16].offsets &
+                                 ((1U << offset % 16) - 1));
     if (!bucket->count) return 0;
     size_t low = 0;
     for (size_t count = bucket->count; count > 1; count -= count / 2)
@@ -92,9 +99,8 @@ FK_INLINE size_t fk_bucket_place(const fk_bucket *bucket, unsigned offset) {
 }
 
 FK_INLINE fk_peer_slot *fk_bucket_find(const fk_bucket *bucket, unsigned offset) {
-    if (bucket->count == FK_BUCKET_SIZE) return &bucket->slots[offset];
     if (bucket->index)
-        return bucket->index->offsets[offset / 64] >> offset % 64 & 1
+        return bucket->index->groups[offset / 16].offsets >> offset % 16 & 1
                    ? &bucket->slots[fk_bucket_place(bucket, offset)]
                    : NULL;
     const size_t place = fk_bucket_place(bucket, offset);

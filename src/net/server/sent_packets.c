@@ -75,13 +75,12 @@ FK_INLINE bool resolve_change(fk_remote *remote, fk_peer_slot *own, const fk_sen
     const bool is_new = !(entry >> FK_ENTRY_IS_REPEAT_SHIFT & own->has_last_change);
     --*fk_unsettled_count(&remote->unsettled, own->acked_tick);
     advance_baseline(own, ticks, is_new);
-    if (is_settled_by(own, packet)) {
-        remote->unsettled.total--;
-        own->stage = FK_SLOT_SETTLED;
-        own->was_sent = own->was_lost = false;
-    } else {
-        ++*unsettled_at_its_tick;
-    }
+    const unsigned stays = !is_settled_by(own, packet);
+    *unsettled_at_its_tick += stays;
+    remote->unsettled.total -= !stays;
+    own->stage = own->stage * stays & 3;
+    own->was_sent = own->was_sent & stays & 1;
+    own->was_lost = own->was_lost & stays & 1;
     own->has_last_change = true;
     return true;
 }

@@ -89,6 +89,12 @@ static uint32_t ticks_between(const fk_timed_state *earlier, const fk_timed_stat
     return ticks < UINT32_MAX ? (uint32_t)ticks : UINT32_MAX;
 }
 
+static bool have_same_images(const fk_state *prior, const fk_state *baseline) {
+    return !baseline->has_containers && prior->size == baseline->size
+               ? fk_all_pieces_same(prior, baseline)
+               : fk_images_same(prior, baseline);
+}
+
 fk_update fk_update_of(const fk_capture *capture, uint32_t slot, fk_update_key key) {
     const unsigned view = key & 7, acked_view = key >> 3 & 7;
     const fk_timed_state *target = fk_present_state(&capture->nodes, slot, view % FK_LAYERS);
@@ -111,7 +117,7 @@ fk_update fk_update_of(const fk_capture *capture, uint32_t slot, fk_update_key k
     const fk_timed_state *prior =
         fk_state_at(baseline->older, fk_full_tick(capture->tick, acked_tick) - (key >> 6 & 255));
     if (prior && fk_is_same_entity(&prior->state, &baseline->state) &&
-        !fk_images_same(&prior->state, &baseline->state)) {
+        !have_same_images(&prior->state, &baseline->state)) {
         update.prior = &prior->state;
         if (may_be_timed) update.ticks_from_prior = ticks_between(prior, baseline);
     }

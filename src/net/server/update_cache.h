@@ -37,7 +37,7 @@ typedef struct fk_short_charge {
 FK_STATIC_ASSERT(2 * FK_MAX_COMPONENTS + FK_MAX_SENT_FIELDS < UINT16_MAX, "every account fits");
 
 /// They come in runs of this many, so that adding them up takes no unpredictable branch.
-#define FK_CHARGES_IN_A_RUN 4
+#define FK_CHARGES_IN_A_RUN 8
 
 static inline size_t fk_cached_bits_size(uint64_t bit_count) {
     return (size_t)fk_align_up(fk_run_size(bit_count), sizeof(uint32_t));
