@@ -51,8 +51,7 @@ static void copy_range(void *block, fk_bytes from, size_t start, size_t end) {
     memcpy((char *)block + start, (const char *)from.data + start, end - start);
 }
 
-void fk_revert_byte_delta(void *block, const fk_type *type, fk_bytes from, fk_bytes delta,
-                          fk_use use) {
+void fk_copy_newly_used_bytes(void *block, const fk_type *type, fk_bytes from, fk_use use) {
     fk_used_bytes had, wanted;
     fk_list_used_bytes(type, (fk_bytes){block, from.size}, use, &had);
     fk_list_used_bytes(type, from, use, &wanted);
@@ -61,6 +60,9 @@ void fk_revert_byte_delta(void *block, const fk_type *type, fk_bytes from, fk_by
         copy_range(block, from, range.start, clamped(had.ranges[i].start, range));
         copy_range(block, from, clamped(had.ranges[i].end, range), range.end);
     }
+}
+
+void fk_revert_byte_delta(void *block, fk_bytes from, fk_bytes delta) {
     for (size_t at = 0, size; at < delta.size; at += HEAD_SIZE + size) {
         const uint64_t head = fk_load((const char *)delta.data + at, HEAD_SIZE);
         size = (uint8_t)head;

@@ -14,8 +14,13 @@ void fk_write_byte_delta(fk_writer *out, const fk_type *type, fk_bytes from, fk_
 /// Gives a block that has the used bytes of `from` those of `to`.
 void fk_apply_byte_delta(void *block, fk_bytes delta);
 
-/// Gives a block that has the used bytes of `to` those of `from`, which the delta was written from.
-void fk_revert_byte_delta(void *block, const fk_type *type, fk_bytes from, fk_bytes delta,
-                          fk_use use);
+// Going back, from a block that deltas have been applied to, to the `from` of the first: the one
+// function once, and then the other for each delta.
+
+/// Copies the bytes that `from` uses and the block does not.
+void fk_copy_newly_used_bytes(void *block, const fk_type *type, fk_bytes from, fk_use use);
+
+/// Copies the bytes that the delta writes.
+void fk_revert_byte_delta(void *block, fk_bytes from, fk_bytes delta);
 
 #endif

@@ -6,6 +6,7 @@
 #include <firkin/any_map.h>
 
 #include <math.h>
+#include <stdio.h>
 
 static const fk_component HELD = {1};
 
@@ -151,6 +152,33 @@ TEST(old_states_of_the_kinds_that_keep_an_order_grow_with_their_changes) {
         assert_old_states_stay_small(&columns, how);
         if (how <= MOVES_IN_SPARE_ROOM) assert_old_states_stay_small(&multimap, how);
     }
+}
+
+// Two clients have baselines of different ages, and the map's used bytes grow and shrink.
+TEST(large_any_map_follows_small_edits_from_baselines_of_any_age) {
+    enum { COUNT = 10000 };
+    const fk_component_options options = {"held", .type = fk_any_map_type(), .send = FK_SEND_ALL};
+    party p = party_holding(options);
+    invite_with(&p, world_holding(options), NULL, NULL);
+    dice rng = {1};
+    fk_any_map map;
+    assert_ok(fk_any_map_add_to(&map, p.world, fk_singleton(), HELD, NULL));
+    for (uint32_t i = 0; i < COUNT + 100; i++) {
+        char key[16];
+        (void)snprintf(key, sizeof key, "%u", (unsigned)(i < COUNT ? i : roll(&rng, 2 * COUNT)));
+        if (i == COUNT) settle(&p);
+        if (i < COUNT || i % 3 || !fk_any_map_remove(&map, key))
+            assert_ok(fk_any_map_put_i32(&map, key, (int32_t)i));
+        if (i < COUNT) continue;
+        assert_ok(fk_server_tick(p.server));
+        for (guest *g = p.guests; g < p.guests + p.guest_count; g++) {
+            exchange(&p, g, roll(&rng, 4) ? LOSE_ACKS : LOSE_NOTHING);
+            drop_events(g);
+            assert_replicated(g->world, p.world, fk_singleton(), HELD);
+        }
+    }
+    assert_true(fk_any_map_bytes(&map).size > 1 << 18);
+    end_party(&p);
 }
 
 // Escapes
@@ -323,6 +351,7 @@ int main(void) {
         cmocka_unit_test(every_kind_follows_small_edits_from_baselines_of_any_age),
         cmocka_unit_test(edits_far_apart_in_a_large_array_cost_a_few_dozen_bytes),
         cmocka_unit_test(old_states_of_the_kinds_that_keep_an_order_grow_with_their_changes),
+        cmocka_unit_test(large_any_map_follows_small_edits_from_baselines_of_any_age),
         cmocka_unit_test(numbers_that_do_not_fit_arrive_exactly_in_every_kind),
         cmocka_unit_test(columns_that_do_not_fit_arrive_and_are_indexed),
         cmocka_unit_test(list_elements_that_do_not_fit_arrive_exactly),

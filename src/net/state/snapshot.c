@@ -19,6 +19,8 @@
 #define LEAST_ROOM 1024
 // If they do so twice within this many snapshots, it does without byte deltas.
 #define UNREST 64
+// A smaller block is copied quickly, and is not worth the memory of a scratch copy.
+#define LEAST_SCRATCH_SIZE ((size_t)1 << 18)
 
 fk_status fk_snapshot_empty(const fk_sent_component *component, fk_recycler *memory, uint64_t seed,
                             fk_container *out) {
@@ -137,6 +139,50 @@ fk_status fk_snapshot_open(const fk_sent_component *component, fk_recycler *memo
     return status;
 }
 
+// The newest of its chain, if that may have a scratch copy for the byte deltas that lead here.
+static fk_container_snapshot *keeper_of_scratch(const fk_container_snapshot *snapshot) {
+    fk_container_snapshot *newest = NULL;
+    for (; snapshot->newer; snapshot = newest = snapshot->newer)
+        if (snapshot->newer->older != snapshot) return NULL;
+    return newest && newest->is_partial && newest->size >= LEAST_SCRATCH_SIZE ? newest : NULL;
+}
+
+fk_status fk_snapshot_borrow(const fk_sent_component *component, fk_recycler *memory,
+                             const fk_container_snapshot *snapshot, fk_bytes *block) {
+    fk_container_snapshot *newest = keeper_of_scratch(snapshot);
+    void *scratch = newest ? fk_atomic_acquire(&newest->scratch) : NULL;
+    if (scratch && fk_atomic_replace(&newest->scratch, scratch, NULL)) {
+        for (const fk_container_snapshot *at = newest; at != snapshot; at = at->older)
+            fk_apply_byte_delta(scratch, (fk_bytes){at->older->bytes, at->older->size});
+        *block = (fk_bytes){scratch, newest->size};
+        return FK_OK;
+    }
+    fk_container opened;
+    const fk_status status = fk_snapshot_open(component, memory, snapshot, &opened);
+    if (status == FK_OK) *block = fk_container_bytes(&opened);
+    return status;
+}
+
+void fk_snapshot_give_back(const fk_sent_component *component, fk_recycler *memory,
+                           const fk_container_snapshot *snapshot, fk_bytes block) {
+    fk_container_snapshot *newest = keeper_of_scratch(snapshot);
+    void *scratch = (void *)block.data, *none = NULL;
+    if (newest) {
+        const fk_bytes from = fk_snapshot_block(newest);
+        fk_copy_newly_used_bytes(scratch, component->options->type, from, FK_USED_BY_LOOKUPS);
+        for (; snapshot != newest; snapshot = snapshot->newer)
+            fk_revert_byte_delta(scratch, from, (fk_bytes){snapshot->bytes, snapshot->size});
+        memcpy(scratch, from.data, sizeof(fk_header)); // Opening changes its flags.
+    }
+    if (!newest || !fk_atomic_replace(&newest->scratch, none, scratch)) fk_recycle(memory, scratch);
+}
+
+static void *take_scratch(fk_container_snapshot *snapshot) {
+    void *scratch = snapshot->scratch;
+    snapshot->scratch = NULL;
+    return scratch;
+}
+
 // Through a payload, since shrinking a pool would change its free list.
 static fk_status copy_tightly(const fk_sent_component *component, fk_recycler *memory,
                               fk_bytes block, fk_container *out) {
@@ -244,6 +290,7 @@ static void refresh(const fk_sent_component *component, fk_recycler *memory,
     stale->holders = 1;
     stale->pins = 0;
     snapshot->bytes = fresh;
+    snapshot->scratch = NULL;
     snapshot->size = block.size;
     if (!stale->older) {
         fk_snapshot_release(memory, stale);
@@ -348,6 +395,23 @@ static bool forgoes_bytes(const fk_sent_component *component, const fk_container
     return newer->unrest > UNREST && !old->older && takes_edits(component, newer);
 }
 
+static void *brought_up_to(const fk_type *type, void *block, fk_bytes newer, fk_bytes undo) {
+    fk_copy_newly_used_bytes(block, type, newer, FK_USED_BY_LOOKUPS);
+    fk_revert_byte_delta(block, newer, undo);
+    return block;
+}
+
+// The blocks of `old` differ from those that `newer` needs only where its byte delta says.
+static void pass_blocks_on(const fk_type *type, fk_container_snapshot *old,
+                           fk_container_snapshot *newer, fk_bytes undo) {
+    if (old->scratch && newer->is_partial)
+        newer->scratch = brought_up_to(type, take_scratch(old), fk_snapshot_block(newer), undo);
+    if (!newer->room) return;
+    newer->bytes = brought_up_to(type, old->bytes, fk_snapshot_block(newer), undo);
+    old->bytes = newer->room;
+    newer->room = NULL;
+}
+
 void fk_snapshot_succeed(const fk_sent_component *component, fk_recycler *memory,
                          fk_container_snapshot *old, fk_container_snapshot *newer) {
     const fk_bytes from = fk_snapshot_block(newer), to = fk_snapshot_block(old);
@@ -372,13 +436,9 @@ void fk_snapshot_succeed(const fk_sent_component *component, fk_recycler *memory
     burden += undo.size;
     void *kept = undo.data && burden < weight ? fk_recycler_take(memory, undo.size) : NULL;
     if (kept) {
-        if (is_by_bytes && newer->room && fk_block_align(block) == fk_block_align(next)) {
-            fk_revert_byte_delta(old->bytes, component->options->type, from, undo,
-                                 FK_USED_BY_LOOKUPS);
-            newer->bytes = old->bytes;
-            old->bytes = newer->room;
-            newer->room = NULL;
-        }
+        if (is_by_bytes && fk_block_align(block) == fk_block_align(next))
+            pass_blocks_on(component->options->type, old, newer, undo);
+        fk_recycle(memory, take_scratch(old));
         fk_recycle(memory, old->bytes);
         *old = (fk_container_snapshot){memcpy(kept, undo.data, undo.size),
                                        undo.size,
@@ -396,7 +456,10 @@ void fk_snapshot_succeed(const fk_sent_component *component, fk_recycler *memory
 void fk_snapshot_release(fk_recycler *memory, fk_container_snapshot *snapshot) {
     while (snapshot && --snapshot->holders == 0) {
         fk_container_snapshot *newer = snapshot->newer;
-        if (newer && newer->older == snapshot) newer->older = NULL;
+        if (newer && newer->older == snapshot) {
+            newer->older = NULL;
+            fk_recycle(memory, take_scratch(newer));
+        }
         fk_recycle(memory, snapshot->room ? snapshot->room : snapshot->bytes);
         fk_recycle(memory, snapshot);
         snapshot = newer;

@@ -21,7 +21,9 @@ typedef struct fk_container_snapshot {
     void *room; ///< For its own block, while `bytes` is still the world's. Otherwise NULL.
     struct fk_container_snapshot *newer;
     struct fk_container_snapshot *older; ///< The one whose byte delta starts from these very bytes.
-    uint64_t burden;                     ///< What the deltas of the chain that ends here take.
+    /// A spare copy of a large block that has an `older`, or NULL. See fk_snapshot_borrow().
+    fk_atomic_pointer scratch;
+    uint64_t burden; ///< What the deltas of the chain that ends here take.
     uint32_t holders;
     uint32_t pins; ///< Events that are still to be read from its block.
     /// Its block has only the bytes that lookups use (containers/used_bytes.h). It can be walked,
@@ -80,6 +82,13 @@ fk_status fk_snapshot_adopt(const fk_sent_component *component, fk_recycler *mem
 /// only to be encoded.
 fk_status fk_snapshot_open(const fk_sent_component *component, fk_recycler *memory,
                            const fk_container_snapshot *snapshot, fk_container *out);
+
+/// The same as a block that is only to be read, and then given back. For a large container with
+/// byte deltas, the cost of both follows its changes.
+fk_status fk_snapshot_borrow(const fk_sent_component *component, fk_recycler *memory,
+                             const fk_container_snapshot *snapshot, fk_bytes *block);
+void fk_snapshot_give_back(const fk_sent_component *component, fk_recycler *memory,
+                           const fk_container_snapshot *snapshot, fk_bytes block);
 
 /// Lets `old` give up its block if that pays. Neither has a `newer` yet.
 void fk_snapshot_succeed(const fk_sent_component *component, fk_recycler *memory,

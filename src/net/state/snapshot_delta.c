@@ -47,11 +47,11 @@ static fk_status encode_delta(const fk_sent_component *component, fk_recycler *m
                               const fk_container_snapshot *base, fk_bytes block, fk_bytes *delta) {
     if (!base->newer)
         return fk_snapshot_encode(component, memory, fk_snapshot_block(base), block, delta);
-    fk_container old;
-    fk_status status = fk_snapshot_open(component, memory, base, &old);
+    fk_bytes old;
+    fk_status status = fk_snapshot_borrow(component, memory, base, &old);
     if (status != FK_OK) return status;
-    status = fk_snapshot_encode(component, memory, fk_container_bytes(&old), block, delta);
-    fk_container_free(&old);
+    status = fk_snapshot_encode(component, memory, old, block, delta);
+    fk_snapshot_give_back(component, memory, base, old);
     return status;
 }
 
