@@ -240,9 +240,12 @@ static const fk_cached_update *code(fk_update_cache *cache, fk_cache_space *spac
 
 const fk_cached_update *fk_code_update(fk_update_cache *cache, fk_cache_space *space, uint32_t slot,
                                        fk_update_key key, const fk_model *model) {
+    // Another thread may have coded it since the caller looked.
+    const fk_cached_update *found = fk_find_cached(cache, slot, key, model);
+    if (found) return found;
     const fk_update update = fk_update_of(cache->capture, slot, key);
     const fk_update_key plain = plainest_key(&update, key);
-    const fk_cached_update *found = plain == key ? NULL : fk_find_cached(cache, slot, plain, model);
+    if (plain != key) found = fk_find_cached(cache, slot, plain, model);
     if (!found) found = code(cache, space, slot, plain, model, &update);
     if (!found || plain == key) return found;
     const uint64_t size = size_of_cached(found->bit_count, found->charge_count);
