@@ -55,7 +55,8 @@ FK_INLINE uint32_t fk_gap_class(unsigned length) {
     return 1U + (length > 1) + (length > 4) + (length > 7);
 }
 
-// The same as below with no unpredictable branch, where the next four known slots rise past it.
+// The fast path of fk_write_slot(), for where the next four known slots rise past the slot. Whether
+// it is one of them is hard to predict, so that takes no branch.
 FK_INLINE bool fk_write_near_slot(fk_encoder *out, fk_slot_cursor *cursor, uint32_t slot) {
     if (cursor->passed + 4 > cursor->known_count) return false;
     const uint32_t *known = cursor->known + cursor->passed;

@@ -184,7 +184,7 @@ typedef struct batch {
 } batch;
 
 // The fast path of add(), from `i` on and while the updates are shared and far from the packet's
-// end. Returns where it has stopped.
+// end, so that its writer needs no limit. Returns where it has stopped.
 FK_INLINE size_t add_run(fk_draft *draft, const batch *next, size_t i, uint32_t known_count) {
     fk_encoder out = {{draft->out.bits.bytes, SIZE_MAX, draft->out.bits.size,
                        draft->out.bits.pending, NULL, false},
@@ -265,9 +265,10 @@ static void fetch_states(const fk_capture *capture, const batch *next, const uin
     }
 }
 
-// Finds the peer slots, and the updates of the ordinary changes.
+// Finds the peer slots, and finds or codes the updates of the ordinary changes.
 static void look_ahead(const fk_draft *draft, batch *next) {
     fk_update_cache *cache = &draft->server->cache;
+    // A copy stays in registers, and off the cache line that other threads write to.
     const fk_update_cache table = {
         .table = cache->table, cache->change_ages, cache->table_size, cache->age_count};
     const fk_model *model = draft->out.model;

@@ -7,6 +7,7 @@ enum { CELL_BITS = 11, KEY_BITS = 21 };
 // Coordinates stay within this, so that a squared distance fits 64 bits.
 #define EXTENT 0x3FFFFFFF
 #define NO_CELL UINT64_MAX
+// That many fill a block of the recycler.
 #define LEAST_MOVES 9
 
 static const fk_point nowhere = {{FK_NOWHERE, 0, 0}};

@@ -9,8 +9,8 @@
 // The client has had its state for so many ticks more.
 FK_INLINE void age_baseline(fk_peer_slot *own, uint16_t ticks) {
     const unsigned prior_age = own->prior_age + (unsigned)ticks;
-    own->prior_age =
-        (uint8_t)((own->prior_age != 0) & (prior_age <= FK_LONGEST_PRIOR_AGE) ? prior_age : 0);
+    const bool has_prior = (own->prior_age != 0) & (prior_age <= FK_LONGEST_PRIOR_AGE);
+    own->prior_age = (uint8_t)(has_prior ? prior_age : 0);
     own->acked_tick = (uint16_t)(own->acked_tick + ticks);
 }
 
@@ -223,8 +223,10 @@ static void take_in_tick(fk_server *server, fk_remote *remote) {
 void fk_remote_catch_up(fk_server *server, fk_remote *remote) {
     if (!server->capture.is_complete) return;
     const bool is_behind = remote->tick != server->capture.tick;
-    if (is_behind) fetch_small_buckets(&server->capture, &remote->slots);
-    if (is_behind) fk_send_queue_close(server, remote);
+    if (is_behind) {
+        fetch_small_buckets(&server->capture, &remote->slots);
+        fk_send_queue_close(server, remote);
+    }
     fk_apply_acks(server, remote);
     if (is_behind) take_in_tick(server, remote);
     fk_transfers_check(server, remote);

@@ -7,10 +7,11 @@
 // A peer whose acknowledgement is late may have so many updates in flight, or one for each slot.
 #define LEAST_REMEMBERED_UPDATES 1024
 
-// A prior that there is gets older with the baseline, and is given up once it is too old.
+// With a new state, the last baseline becomes the prior. One that is too old is given up.
 FK_INLINE void advance_baseline(fk_peer_slot *own, unsigned ticks, bool is_new) {
     const unsigned before = is_new ? 0 : own->prior_age, age = before + ticks;
-    own->prior_age = (uint8_t)((is_new | (before != 0)) & (age <= FK_LONGEST_PRIOR_AGE) ? age : 0);
+    const bool has_prior = (is_new | (before != 0)) & (age <= FK_LONGEST_PRIOR_AGE);
+    own->prior_age = (uint8_t)(has_prior ? age : 0);
     own->acked_tick = (uint16_t)(own->acked_tick + ticks);
 }
 
@@ -75,12 +76,13 @@ FK_INLINE bool resolve_change(fk_remote *remote, fk_peer_slot *own, const fk_sen
     const bool is_new = !(entry >> FK_ENTRY_IS_REPEAT_SHIFT & own->has_last_change);
     --*fk_unsettled_count(&remote->unsettled, own->acked_tick);
     advance_baseline(own, ticks, is_new);
-    const unsigned stays = !is_settled_by(own, packet);
-    *unsettled_at_its_tick += stays;
-    remote->unsettled.total -= !stays;
-    own->stage = own->stage * stays & 3;
-    own->was_sent = own->was_sent & stays & 1;
-    own->was_lost = own->was_lost & stays & 1;
+    if (is_settled_by(own, packet)) {
+        remote->unsettled.total--;
+        own->stage = FK_SLOT_SETTLED;
+        own->was_sent = own->was_lost = false;
+    } else {
+        ++*unsettled_at_its_tick;
+    }
     own->has_last_change = true;
     return true;
 }

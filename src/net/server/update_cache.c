@@ -89,6 +89,7 @@ static uint32_t ticks_between(const fk_timed_state *earlier, const fk_timed_stat
     return ticks < UINT32_MAX ? (uint32_t)ticks : UINT32_MAX;
 }
 
+// Without containers, that is one comparison of their bytes.
 static bool have_same_images(const fk_state *prior, const fk_state *baseline) {
     return !baseline->has_containers && prior->size == baseline->size
                ? fk_all_pieces_same(prior, baseline)

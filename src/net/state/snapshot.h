@@ -4,9 +4,10 @@
 // to it from the next, so a large container costs its live entries once, plus its changes. Once
 // those deltas outweigh the entries, a snapshot keeps its block, and the chain starts anew.
 //
-// Some kinds can take an entry back only at the tail, or by building everything again. They get
-// byte deltas (codec/byte_delta.h), whose sizes differ between platforms. That changes no packet,
-// since such a snapshot has the same bytes whether it keeps its block or not.
+// Some kinds can take an entry back only at the tail, or by building everything again, and an any
+// map is slow to copy. They get byte deltas (codec/byte_delta.h), whose sizes differ between
+// platforms. That changes no packet, since such a snapshot has the same bytes whether it keeps its
+// block or not.
 //
 // A function that takes a snapshot as const only reads it, and every function only reads the sent
 // component. So several threads may call those at once, if the recycler allows that.
