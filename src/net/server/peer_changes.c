@@ -5,6 +5,7 @@
 // Looking one slot up costs about as much as looking at so many in a row.
 #define SEARCH_COST 6
 #define SIFTED_AT_ONCE 512
+#define QUEUE_HEADROOM 512
 
 // The client has had its state for so many ticks more.
 FK_INLINE void age_baseline(fk_peer_slot *own, uint16_t ticks) {
@@ -203,6 +204,16 @@ uint64_t fk_oldest_tick(const fk_unsettled *unsettled) {
     return tick;
 }
 
+// Losses and repeats lengthen the list, so it gets room for them before the first of those peaks.
+static void fit_send_queue(fk_remote *remote) {
+    fk_words32 *list = &remote->queue.list;
+    const size_t capacity = fk_words32_capacity(list);
+    fk_trim_list(&list->base);
+    if (fk_words32_capacity(list) < capacity || remote->tick - remote->first_tick <= FK_TRIM_TICKS)
+        (void)fk_words32_reserve(list, fk_words32_count(list) +
+                                           fk_min_size(remote->slots.count, QUEUE_HEADROOM));
+}
+
 static void take_in_tick(fk_server *server, fk_remote *remote) {
     const fk_capture *capture = &server->capture;
     // So many ticks have failed that a baseline's tick is in doubt. The client will greet again.
@@ -214,7 +225,7 @@ static void take_in_tick(fk_server *server, fk_remote *remote) {
     remote->tick = capture->tick;
     fk_peer_slots_tidy(&remote->slots, &server->memory);
     if (capture->tick % FK_TRIM_TICKS != 0) return;
-    fk_trim_list(&remote->queue.list.base);
+    fit_send_queue(remote);
     fk_trim_list(&remote->visibility.to_review.base);
     fk_trim_list(&remote->visibility.listed_early.base);
     fk_trim_list(&remote->visibility.settings.base);
