@@ -44,7 +44,11 @@ static fk_words64 *heap_for(fk_send_queue *queue, float priority) {
          fk_priority_classes_next(&it);)
         if (it.value->priority == priority) return &it.value->heap;
     fk_priority_class made = {.priority = priority};
-    if (fk_words64_init(&made.heap, queue->list.base.allocator, 0) != FK_OK) return NULL;
+    // Often the first class is the only one, and need then not grow through every size.
+    const size_t room = fk_priority_classes_is_empty(&queue->classes)
+                            ? fk_words32_count(&queue->list) - queue->taken
+                            : 0;
+    if (fk_words64_init(&made.heap, queue->list.base.allocator, room) != FK_OK) return NULL;
     if (fk_priority_classes_push(&queue->classes, made) == FK_OK)
         return &fk_priority_classes_last(&queue->classes)->heap;
     fk_words64_free(&made.heap);
