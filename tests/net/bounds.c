@@ -395,7 +395,8 @@ TEST(peer_takes_at_most_16_bytes_for_an_entity_that_it_sees) {
 
 TEST(losses_and_late_acknowledgements_make_a_warm_server_allocate_nothing) {
     for (uint32_t count = 300; count <= 3000; count *= 10)
-        assert_int_equal(usage_with(2 * LONGEST_DELAY, count, 2 * WARM_TICKS).warm_requests, 0);
+        assert_int_equal(
+            usage_with((size_t)2 * LONGEST_DELAY, count, (size_t)2 * WARM_TICKS).warm_requests, 0);
 }
 
 int main(void) {

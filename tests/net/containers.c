@@ -165,7 +165,8 @@ TEST(large_any_map_follows_small_edits_from_baselines_of_any_age) {
     assert_ok(fk_any_map_add_to(&map, p.world, fk_singleton(), HELD, NULL));
     for (uint32_t i = 0; i < COUNT + 100; i++) {
         char key[16];
-        (void)snprintf(key, sizeof key, "%u", (unsigned)(i < COUNT ? i : roll(&rng, 2 * COUNT)));
+        (void)snprintf(key, sizeof key, "%u",
+                       (unsigned)(i < COUNT ? i : roll(&rng, (size_t)2 * COUNT)));
         if (i == COUNT) settle(&p);
         if (i < COUNT || i % 3 || !fk_any_map_remove(&map, key))
             assert_ok(fk_any_map_put_i32(&map, key, (int32_t)i));

@@ -147,7 +147,7 @@ void fk_apply_acks(fk_server *server, fk_remote *remote) {
         sent->has_forgotten = false;
         remote->transfers.needs_check = true;
     }
-    while (has_too_many_in_flight(remote)) {
+    while (sent->oldest && has_too_many_in_flight(remote)) {
         resolve_oldest(server, remote, FK_FORGOTTEN);
         sent->has_forgotten = true;
     }
