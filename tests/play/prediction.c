@@ -496,10 +496,9 @@ static void repeat_moves(seat *s) {
         assert_int_equal(message.type, NOTE);
 }
 
-TEST(warm_client_allocates_nothing) {
+TEST(warm_server_and_client_allocate_nothing) {
     meter memory = {0};
-    begin_match(NULL);
-    game.allocator = metered(&memory);
+    begin_match_in(metered(&memory), NULL);
     seat *s = join((link_quality){4, 0, 0});
     for (int i = 0; i < 20; i++) (void)spawn_drone(i);
     game.before_frame = repeat_moves;
@@ -539,7 +538,7 @@ int main(void) {
         cmocka_unit_test(controls_out_of_range_are_refused_and_the_last_ones_used),
         cmocka_unit_test(drawn_world_ends_as_the_servers_whatever_has_happened),
         cmocka_unit_test(lack_of_memory_leaves_no_lasting_trace),
-        cmocka_unit_test(warm_client_allocates_nothing),
+        cmocka_unit_test(warm_server_and_client_allocate_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
