@@ -2,10 +2,13 @@
 #include <firkin/any_map.h>
 #include <firkin/arena.h>
 #include <firkin/client.h>
+#include <firkin/clock.h>
 #include <firkin/history.h>
 #include <firkin/interner.h>
 #include <firkin/link_sim.h>
 #include <firkin/list.h>
+#include <firkin/play.h>
+#include <firkin/rewinder.h>
 #include <firkin/save.h>
 #include <firkin/scratch.h>
 #include <firkin/server.h>

@@ -156,6 +156,13 @@ def verbs_missing_from_headers(names: set[str]) -> Iterator[str]:
                 yield f"{header.name} does not show the verb {verb}"
 
 
+def headers_left_out() -> Iterator[str]:
+    included = clang("-M").split()
+    for header in HEADERS.glob("*.h"):
+        if str(header) not in included:
+            yield f"everything.c does not include {header.name}, so its names are not checked"
+
+
 def main() -> int:
     listing = HERE / "surface.txt"
     present = {*declarations(), *macros(), *stamp_parameters(), *owner_members()}
@@ -166,7 +173,7 @@ def main() -> int:
         print(f"Gone or changed, which breaks programs: {line}")
     for line in sorted(present - listed):
         print(f"Not listed; `tests/api/surface.py write` adds it: {line}")
-    missing = sorted(verbs_missing_from_headers(present))
+    missing = sorted([*verbs_missing_from_headers(present), *headers_left_out()])
     for line in missing:
         print(line)
     return int(listed != present or bool(missing))
