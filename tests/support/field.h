@@ -21,7 +21,8 @@ static inline fk_world *new_field(fk_send places) {
                                         {"guise", &mark_schema, .send = FK_SEND_OTHERS},
                                         {"serial", .schema = &mark_schema}};
     fk_world *world = NULL;
-    assert_ok(fk_world_create(&world, NULL));
+    // Dozens of them must fit into a 32-bit address space.
+    assert_ok(fk_world_create(&world, &(fk_world_options){.size = 32 << 20}));
     for (size_t i = 0; i < COUNT_OF(all); i++) registered(world, all[i]);
     return world;
 }
