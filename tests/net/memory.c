@@ -186,6 +186,34 @@ TEST(lack_of_memory_at_any_step_is_reported_and_loses_nothing) {
     }
 }
 
+TEST(container_that_two_audiences_share_survives_a_tick_that_lacks_memory) {
+    for (size_t ration = 0, refusals = 1; refusals > 0; ration++) {
+        strict_host host = {.relents = true};
+        party p = {.world = new_shared_stage(NULL)};
+        assert_ok(fk_server_create(&p.server, p.world, strict_allocator(&host), NULL));
+        (void)invite_with(&p, new_shared_stage(NULL), &(fk_peer_options){.owner = 1}, NULL);
+        for (int i = 0; i < 100; i++) {
+            const fk_entity entity = spawn_walker(p.world, 0, 100);
+            assert_ok(fk_world_set_owner(p.world, entity, 1));
+            assert_ok(spot_add_to(p.world, entity, fk_world_find(p.world, "mask"), (spot){0}));
+        }
+        settle(&p);
+        host.is_rationed = true;
+        host.ration = ration;
+        for (uint32_t tick = 0; tick < 4; tick++) {
+            for (fk_query q = fk_world_query(p.world, &BAG, 1); fk_query_next(&q);) {
+                int_map bag = bag_of(p.world, q.entity);
+                assert_ok(int_map_put(&bag, tick, 1000));
+            }
+            (void)is_ok_or_short(fk_server_tick(p.server));
+        }
+        refusals = host.refusals;
+        host.is_rationed = false;
+        assert_agrees(&p);
+        end_party(&p);
+    }
+}
+
 TEST(creation_that_lacks_memory_leaks_nothing) {
     fk_world *world = new_shared_stage(NULL);
     for (size_t ration = 0, refusals = 1; refusals > 0; ration++) {
@@ -297,6 +325,7 @@ int main(void) {
         cmocka_unit_test(baselines_of_a_large_container_grow_with_its_changes),
         cmocka_unit_test(no_packet_takes_a_client_past_its_limit),
         cmocka_unit_test(lack_of_memory_at_any_step_is_reported_and_loses_nothing),
+        cmocka_unit_test(container_that_two_audiences_share_survives_a_tick_that_lacks_memory),
         cmocka_unit_test(creation_that_lacks_memory_leaks_nothing),
         cmocka_unit_test(client_that_old_states_have_filled_recovers_when_its_acks_get_through),
         cmocka_unit_test(baselines_of_a_few_large_entries_grow_with_their_changes),

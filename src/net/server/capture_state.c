@@ -211,6 +211,8 @@ fk_status fk_capture_states(fk_capture *capture, const fk_capture_job *job, fk_p
         fk_state_builder *plain =
             job->entity.bits && layer == FK_PUBLIC_LAYER ? &capture->whole : NULL;
         store_layer(capture, job->slot, layer, is_layered ? build_layer(capture, layer) : plain);
+        // A snapshot is looked up in the first layer that has it, so no later one may be newer.
+        if (!capture->is_complete) break;
     }
     if (is_layered) fk_state_builder_abandon(&capture->whole);
     if (has_containers) finish_snapshots(capture, job->slot);
