@@ -230,7 +230,7 @@ static void check_servers(fk_play *play, fk_predicted *one, findings *found) {
 static void check_spawn(fk_play *play, fk_predicted *one, findings *found) {
     const fk_inbox *inbox = &play->client->inbox;
     one->due = found->last_spawn;
-    one->is_due = inbox->has_current_tick && !fk_is_before(inbox->current_tick, one->since);
+    one->is_due = fk_has_all_of_tick(inbox, one->since);
     if (one->is_due && *fk_past_of(one, one->due))
         note_difference(found, one->due);
     else if (one->is_due)

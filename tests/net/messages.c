@@ -279,6 +279,110 @@ TEST(client_cannot_put_off_a_message_until_it_sees_the_entity) {
     end_match();
 }
 
+TEST(change_of_interest_after_a_tick_does_not_redirect_its_messages) {
+    for (int was_seen = 0; was_seen < 2; was_seen++) {
+        for (int is_default = 0; is_default < 2; is_default++) {
+            const seat *s = begin();
+            const fk_entity ghost = spawn_body((body){0});
+            assert_ok(fk_server_set_default_priority(game.server, s->peer, (float)was_seen));
+            run(5);
+            assert_ok(fk_server_send_to_viewers(game.server, ghost, SHOUT, NULL));
+            assert_ok(fk_server_tick(game.server));
+            const float priority = (float)!was_seen;
+            assert_ok(is_default ? fk_server_set_default_priority(game.server, s->peer, priority)
+                                 : fk_server_set_priority(game.server, s->peer, ghost, priority));
+            run(10);
+            assert_int_equal(count_at_client(s), was_seen);
+            end_match();
+        }
+    }
+}
+
+TEST(messages_about_what_nobody_sees_yet_are_limited_and_close_no_peer) {
+    const seat *viewer = begin_with_short_queues();
+    const fk_entity ghost = spawn_body((body){0});
+    assert_ok(fk_server_set_room(game.server, ghost, 2));
+    run(2);
+    assert_ok(fk_server_set_room(game.server, ghost, 1));
+    size_t sent = 0;
+    for (int i = 0; i < 100; i++)
+        sent += fk_server_send_to_viewers(game.server, ghost, SHOUT, NULL) == FK_OK;
+    assert_int_equal(sent, 1024 / 32);
+    assert_counts(viewer, sent, 0);
+    end_match();
+}
+
+TEST(messages_that_turn_out_to_be_for_nobody_give_their_memory_back) {
+    meter taken = {0};
+    begin_match_in(metered(&taken), NULL);
+    game.is_bare = true;
+    (void)join(perfect);
+    const fk_entity ghost = spawn_body((body){0});
+    assert_ok(fk_server_set_room(game.server, ghost, 1));
+    run(5);
+    const size_t before = taken.bytes;
+    for (int i = 0; i < 200; i++)
+        assert_ok(fk_server_send_to_viewers(game.server, ghost, NOTE, note_of(0, 1000)));
+    run(1000);
+    // A server keeps up to 256 KiB of spare blocks.
+    assert_in_range(taken.bytes, 0, before + 300000);
+    end_match();
+}
+
+TEST(kick_waits_for_a_message_about_what_comes_into_view) {
+    const seat *s = begin();
+    const fk_entity ghost = spawn_body((body){0});
+    assert_ok(fk_server_set_room(game.server, ghost, 1));
+    run(2);
+    assert_ok(fk_server_set_room(game.server, ghost, 0));
+    assert_ok(fk_server_send_to_viewers(game.server, ghost, SHOUT, NULL));
+    assert_ok(fk_server_kick(game.server, s->peer, "bye"));
+    run(20);
+    assert_int_equal(count_at_client(s), 1);
+    end_match();
+}
+
+TEST(failed_tick_does_not_show_a_hidden_entity_as_the_last_one_in_its_slot) {
+    strict_host host = {0};
+    begin_match_in(strict_allocator(&host), NULL);
+    game.is_bare = true;
+    const seat *s = join(perfect);
+    const fk_entity seen = spawn_body((body){0});
+    run(5);
+    fk_world_destroy(game.world, seen);
+    const fk_entity hidden = spawn_body((body){0});
+    assert_int_equal((uint32_t)hidden.bits, (uint32_t)seen.bits);
+    assert_ok(fk_server_set_priority(game.server, s->peer, hidden, 0));
+    for (int i = 0; i < 3000; i++) (void)spawn_body((body){0});
+    while (host.refusals < 8) {
+        host.is_rationed = true;
+        host.ration = host.refusals;
+        assert_int_equal(fk_server_tick(game.server), FK_NO_MEMORY);
+    }
+    host.is_rationed = false;
+    assert_ok(fk_server_send_to_viewers(game.server, hidden, SHOUT, NULL));
+    fk_world_destroy(game.world, hidden);
+    run(20);
+    assert_int_equal(count_at_client(s), 0);
+    end_match();
+}
+
+TEST(message_stops_waiting_for_an_entity_that_goes_before_it_is_sent) {
+    begin_with(NULL);
+    const seat *s = join_with(perfect, &(fk_peer_options){.bytes_per_tick = 200}, NULL);
+    run(5);
+    for (int i = 0; i < 2000; i++) (void)spawn_drone(i);
+    const fk_entity victim = spawn_body((body){0});
+    assert_ok(fk_server_send(game.server, s->peer, NOTE, &(note){.about = victim}));
+    run(1);
+    assert_int_equal(count_at_client(s), 0);
+    fk_world_destroy(game.world, victim);
+    run(10);
+    assert_int_equal(count_at_client(s), 1);
+    assert_in_range(fk_world_entity_count(s->world), 0, 1999);
+    end_match();
+}
+
 TEST(message_that_names_what_is_gone_does_not_wait_for_the_rest_of_the_world) {
     begin_with(NULL);
     const seat *s = join_with(perfect, &(fk_peer_options){.bytes_per_tick = 200}, NULL);
@@ -536,6 +640,12 @@ int main(void) {
         cmocka_unit_test(viewers_full_queue_refuses_a_message_whatever_the_others_have_room_for),
         cmocka_unit_test(viewer_that_has_timed_out_gets_its_message_on_its_return),
         cmocka_unit_test(client_cannot_put_off_a_message_until_it_sees_the_entity),
+        cmocka_unit_test(change_of_interest_after_a_tick_does_not_redirect_its_messages),
+        cmocka_unit_test(messages_about_what_nobody_sees_yet_are_limited_and_close_no_peer),
+        cmocka_unit_test(messages_that_turn_out_to_be_for_nobody_give_their_memory_back),
+        cmocka_unit_test(kick_waits_for_a_message_about_what_comes_into_view),
+        cmocka_unit_test(failed_tick_does_not_show_a_hidden_entity_as_the_last_one_in_its_slot),
+        cmocka_unit_test(message_stops_waiting_for_an_entity_that_goes_before_it_is_sent),
         cmocka_unit_test(message_that_names_what_is_gone_does_not_wait_for_the_rest_of_the_world),
         cmocka_unit_test(backlog_of_unreliable_messages_drains),
         cmocka_unit_test(large_unreliable_messages_do_not_hold_up_reliable_ones),

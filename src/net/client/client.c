@@ -44,6 +44,7 @@ static fk_status init_client(fk_client *client) {
     return client->shown && client->message_value && init_connection(client) &&
                    fk_input_ring_init(&client->inputs.ring, &client->protocol) == FK_OK &&
                    fk_untidy_slots_init(&client->untidy, allocator, 0) == FK_OK &&
+                   fk_tick_map_init(&client->emptied, allocator, 0) == FK_OK &&
                    fk_words32_init(&client->cyclic, allocator, 0) == FK_OK &&
                    fk_family_index_init(&client->families, allocator, 0) == FK_OK &&
                    fk_arrival_list_init(&client->arrivals, allocator, 0) == FK_OK
@@ -104,6 +105,7 @@ void fk_client_free(fk_client *client) {
     fk_input_ring_free(&client->inputs.ring);
     fk_recycle(memory, client->message_value);
     fk_record_map_free(&client->records);
+    fk_tick_map_free(&client->emptied);
     fk_untidy_slots_free(&client->untidy);
     fk_words32_free(&client->cyclic);
     fk_family_index_free(&client->families);
@@ -123,6 +125,7 @@ fk_status fk_client_forget_server(fk_client *client) {
         status = fk_reading_add(client, *it.key, it.value, absence, true);
     status = fk_reading_end(client, status);
     if (status != FK_OK) return status;
+    fk_tick_map_clear(&client->emptied);
     fk_untidy_slots_clear(&client->untidy);
     client->first_untidy = 0;
     fk_words32_clear(&client->cyclic);

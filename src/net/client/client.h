@@ -34,6 +34,11 @@ typedef struct fk_record {
 #define FK_VALUE fk_record
 #include <firkin/map.h>
 
+#define FK_NAME fk_tick_map
+#define FK_KEY uint32_t
+#define FK_VALUE uint64_t
+#include <firkin/map.h>
+
 /// A step from one state of a slot to another, which is about to be taken.
 typedef struct fk_arrival {
     fk_version *version; ///< NULL if it only restores what the client has.
@@ -76,6 +81,10 @@ typedef struct fk_inbox {
     bool has_current_tick;
 } fk_inbox;
 
+static inline bool fk_has_all_of_tick(const fk_inbox *inbox, uint64_t tick) {
+    return inbox->has_current_tick && !fk_is_before(inbox->current_tick, tick);
+}
+
 /// Is told of each state that a read has put in the world, while the slot's record has the last.
 typedef struct fk_observer {
     void (*on_arrival)(void *context, const fk_arrival *arrival);
@@ -103,6 +112,10 @@ struct fk_client {
     fk_state_builder builder;
 
     fk_record_map records;
+    /// When the slots whose records are dropped were emptied, until the current tick gets there. A
+    /// message may wait for one of them.
+    fk_tick_map emptied;
+    uint64_t swept_tick;
     fk_untidy_slots untidy; ///< From `first_untidy` on, in the order of their arrival.
     size_t first_untidy;
     uint64_t reading;   ///< Counts the tries to apply something.

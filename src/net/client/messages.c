@@ -7,6 +7,13 @@ typedef struct waiter {
     unsigned waits, place;
 } waiter;
 
+static bool has_had_news(const fk_client *client, uint32_t slot, uint64_t since) {
+    const fk_record *record = fk_record_map_find(&client->records, slot);
+    const uint64_t *tick =
+        record && record->newest ? &record->newest->tick : fk_tick_map_find(&client->emptied, slot);
+    return tick && !fk_is_before(*tick, since);
+}
+
 // If the slot has had news since the message's tick, that entity is hidden again or gone.
 // NOLINTNEXTLINE(readability-non-const-parameter): other visitors write there.
 static bool has_come(void *context, const fk_step *step, unsigned char *id) {
@@ -14,10 +21,8 @@ static bool has_come(void *context, const fk_step *step, unsigned char *id) {
     const fk_entity entity = {fk_load(id, step->size)};
     const bool is_awaited = entity.bits && w->waits >> w->place & 1;
     w->place += w->place < FK_MOST_NAMED;
-    const fk_record *record =
-        is_awaited ? fk_record_map_find(&w->client->records, (uint32_t)entity.bits) : NULL;
     return !is_awaited || fk_client_version_of(w->client, entity) ||
-           (record && record->newest && !fk_is_before(record->newest->tick, w->tick));
+           has_had_news(w->client, (uint32_t)entity.bits, w->tick);
 }
 
 bool fk_visit_named_entities(const fk_client *client, const fk_message *message,
@@ -28,8 +33,7 @@ bool fk_visit_named_entities(const fk_client *client, const fk_message *message,
 
 // An entity that has not come with all of that tick went before it was sent.
 static bool has_state_for(const fk_client *client, const fk_message *message, unsigned waits) {
-    return (client->inbox.has_current_tick &&
-            !fk_is_before(client->inbox.current_tick, message->tick)) ||
+    return fk_has_all_of_tick(&client->inbox, message->tick) ||
            fk_visit_named_entities(client, message, has_come,
                                    &(waiter){client, message->tick, waits, 0});
 }

@@ -128,11 +128,24 @@ static void tidy(fk_client *client, uint32_t slot) {
     fk_version *oldest = record ? fk_baseline_at(record, client->inbox.floor) : NULL;
     if (oldest && oldest->older) keep_only_prior(client, oldest);
     if (!oldest || oldest != record->newest || oldest->state) return;
+    // Without the memory, a message waits for all of its tick.
+    if (client->protocol.declared.message_count &&
+        !fk_has_all_of_tick(&client->inbox, oldest->tick))
+        (void)fk_tick_map_put(&client->emptied, slot, oldest->tick);
     free_versions(client, oldest);
     (void)fk_record_map_remove(&client->records, slot);
 }
 
+static void sweep_emptied(fk_client *client) {
+    if (client->swept_tick == client->inbox.current_tick) return;
+    client->swept_tick = client->inbox.current_tick;
+    for (fk_tick_map_iter it = fk_tick_map_iterate(&client->emptied); fk_tick_map_next(&it);)
+        if (fk_has_all_of_tick(&client->inbox, *it.value)) fk_tick_map_remove_at(&it);
+    if (client->swept_tick % FK_TRIM_TICKS == 0) fk_trim_list(&client->emptied.base);
+}
+
 void fk_records_tidy(fk_client *client) {
+    sweep_emptied(client);
     fk_untidy_slot *slots = fk_untidy_slots_data(&client->untidy);
     const size_t count = fk_untidy_slots_count(&client->untidy);
     size_t first = client->first_untidy;

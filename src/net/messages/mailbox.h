@@ -72,7 +72,7 @@ fk_queue_choice fk_mailbox_choose_queue(fk_mailbox *box, const fk_encoded_messag
 size_t fk_mailbox_load(const fk_mailbox *box);
 
 static inline bool fk_mailbox_is_sending(const fk_mailbox *box) {
-    return fk_mailbox_load(box) != 0;
+    return fk_mailbox_load(box) || box->reliable.unlikely;
 }
 
 /// Drops the unreliable messages that have waited too long for a packet with room.

@@ -28,6 +28,8 @@ void fk_message_queue_drop(fk_message_queue *queue, fk_recycler *memory,
                            const fk_queued_message *kept) {
     if (kept) {
         queue->first = (size_t)((const unsigned char *)kept - queue->bytes);
+        queue->undecided = fk_min_size(queue->undecided, fk_message_queue_size(queue));
+        queue->unlikely = fk_min_size(queue->unlikely, queue->undecided);
         return;
     }
     fk_recycle(memory, queue->bytes);

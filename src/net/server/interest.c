@@ -2,10 +2,13 @@
 #include "net/server/server.h"
 #include "world/births.h"
 
-// A call takes effect after all of the latest tick. NULL if there is no such peer.
+// A call takes effect after all of the latest tick, and its messages. NULL if there is no such
+// peer.
 static fk_remote *caught_up(fk_server *server, fk_peer peer) {
     fk_remote *remote = fk_remote_of(server, peer);
-    if (remote) fk_remote_catch_up(server, remote);
+    if (!remote) return NULL;
+    fk_remote_catch_up(server, remote);
+    fk_decide_messages(server, remote);
     return remote;
 }
 
@@ -90,7 +93,7 @@ fk_status fk_server_reset_priorities(fk_server *server, fk_peer peer) {
 
 fk_status fk_server_set_default_priority(fk_server *server, fk_peer peer, float priority) {
     if (!check_priority(&priority)) return FK_INVALID;
-    fk_remote *remote = fk_remote_of(server, peer);
+    fk_remote *remote = caught_up(server, peer);
     if (!remote) return FK_NOT_FOUND;
     fk_visibility *v = &remote->visibility;
     v->must_review_all |= (v->default_priority > 0) != (priority > 0);

@@ -9,39 +9,49 @@ static bool is_in_latest_tick(const fk_server *server, fk_entity entity) {
            entity.bits >> 32;
 }
 
-// NULL unless the peer sees the entity.
-static const fk_peer_slot *slot_if_seen(const fk_server *server, const fk_remote *remote,
-                                        fk_entity entity) {
-    const fk_peer_slot *own = entity.bits >> 32 && is_in_latest_tick(server, entity)
-                                  ? fk_peer_slot_of(&remote->slots, (uint32_t)entity.bits)
-                                  : NULL;
+// NULL unless the peer sees the entity. After a failed tick, a peer's slot may be a dead one's.
+static fk_peer_slot *slot_if_seen(const fk_server *server, const fk_remote *remote,
+                                  fk_entity entity) {
+    const uint32_t slot = (uint32_t)entity.bits;
+    if (!(entity.bits >> 32) || !is_in_latest_tick(server, entity) ||
+        (!server->capture.is_complete && fk_changes_of(&server->capture, slot) & FK_REPLACED))
+        return NULL;
+    fk_peer_slot *own = fk_peer_slot_of(&remote->slots, slot);
     return fk_is_sent(own) ? own : NULL;
 }
 
-// Returns whether the peer gets it. Its client is to wait only for entities that are on their way.
-static bool decide(const fk_server *server, const fk_remote *remote, fk_queued_message *message) {
-    for (unsigned i = 0; i < message->named_count; i++) {
-        const fk_peer_slot *own = slot_if_seen(server, remote, fk_named_entities(message)[i]);
-        if (own && (own->stage != FK_SLOT_SETTLED || !remote->connection.is_open))
-            *fk_waits_of(message) |= (unsigned char)(1U << i);
-    }
+static bool is_for(const fk_server *server, const fk_remote *remote,
+                   const fk_queued_message *message) {
     if (!message->about.bits) return true;
     return is_in_latest_tick(server, message->about)
                ? slot_if_seen(server, remote, message->about) != NULL
                : message->was_seen;
 }
 
-static void decide_all(const fk_server *server, const fk_remote *remote, fk_message_queue *queue) {
-    size_t kept = queue->end - fk_min_size(queue->undecided, fk_message_queue_size(queue));
+// The client is to wait only for entities that are on their way.
+static void mark_awaited(const fk_server *server, fk_remote *remote, fk_queued_message *message) {
+    for (unsigned i = 0; i < message->named_count; i++) {
+        fk_peer_slot *own = slot_if_seen(server, remote, fk_named_entities(message)[i]);
+        if (!own || (own->stage == FK_SLOT_SETTLED && remote->connection.is_open)) continue;
+        *fk_waits_of(message) |= (unsigned char)(1U << i);
+        // If it goes before it is sent, only its removal ends the wait.
+        own->was_sent |= own->stage != FK_SLOT_SETTLED;
+    }
+}
+
+static void decide_all(fk_server *server, fk_remote *remote, fk_message_queue *queue) {
+    size_t kept = queue->end - queue->undecided;
     for (size_t at = kept, size; at < queue->end; at += size) {
         fk_queued_message *message = (fk_queued_message *)(void *)(queue->bytes + at);
         size = fk_queued_size(message);
-        if (!decide(server, remote, message)) continue;
+        if (!is_for(server, remote, message)) continue;
+        mark_awaited(server, remote, message);
         memmove(queue->bytes + kept, message, size);
         kept += size;
     }
     queue->end = kept;
     queue->undecided = queue->unlikely = 0;
+    if (queue->first == kept) fk_message_queue_drop(queue, &server->memory, NULL);
 }
 
 static void close_as_too_slow(fk_remote *remote) {
@@ -107,9 +117,13 @@ static bool is_likely(const posting *p, const fk_remote *remote) {
 }
 
 static fk_queue_choice choose_queue(const posting *p, fk_remote *remote) {
-    return fk_mailbox_choose_queue(
+    fk_queue_choice choice = fk_mailbox_choose_queue(
         &remote->mailbox, &p->message,
         fk_min_size(p->server->options.max_packet_size, remote->options.bytes_per_tick));
+    choice.has_room &=
+        is_likely(p, remote) || choice.queue->unlikely + fk_queued_size(&p->message.head) <=
+                                    p->server->protocol.declared.max_queued_bytes;
+    return choice;
 }
 
 static void prepare(const posting *p, fk_remote *remote) {
@@ -120,19 +134,24 @@ static void prepare(const posting *p, fk_remote *remote) {
     fk_visibility_review_all(&p->server->capture, remote);
 }
 
+// Those who do not see the entity yet have a say only if nobody does.
 static fk_status reserve(const posting *p) {
-    bool some_have_room = false, some_lack_room = false;
+    struct tally {
+        size_t count, with_room;
+    } likely = {0}, unlikely = {0};
     for (size_t i = 0; i < p->count; i++) {
         prepare(p, p->remotes[i]);
         if (!is_eligible(p, p->remotes[i])) continue;
         const fk_queue_choice choice = choose_queue(p, p->remotes[i]);
-        if (is_likely(p, p->remotes[i]))
-            *(choice.has_room ? &some_have_room : &some_lack_room) = true;
+        struct tally *tally = is_likely(p, p->remotes[i]) ? &likely : &unlikely;
+        tally->count++;
+        tally->with_room += choice.has_room;
         if (!fk_message_queue_reserve(choice.queue, &p->server->memory,
                                       fk_queued_size(&p->message.head)))
             return FK_NO_MEMORY;
     }
-    return some_lack_room && !some_have_room ? FK_FULL : FK_OK;
+    const struct tally deciding = likely.count ? likely : unlikely;
+    return deciding.count && !deciding.with_room ? FK_FULL : FK_OK;
 }
 
 static void commit(const posting *p, fk_remote *remote) {

@@ -35,7 +35,7 @@ typedef struct fk_peer_slot {
     uint8_t stage : 2;
     uint8_t prior_age; ///< How many ticks before `acked_tick` it had the state before, or 0.
     uint16_t sent_in : FK_SEQUENCE_BITS; ///< The packet that made it FK_SLOT_SENT.
-    uint16_t was_sent : 1;               ///< Since it was last settled.
+    uint16_t was_sent : 1;               ///< Or named in a message, since it was last settled.
     uint16_t was_lost : 1;               ///< Since it was last sent.
     uint16_t has_last_change : 1;        ///< So a repeat that arrives brings nothing new.
     uint16_t is_replaced : 1;            ///< The baseline may be of an earlier entity.
