@@ -195,14 +195,19 @@ static void assert_counts(const seat *first, size_t of_first, size_t of_second) 
     assert_int_equal(count_at_client(first + 1), of_second);
 }
 
+static fk_entity spawn_in_room(uint32_t room) {
+    const fk_entity made = spawn_body((body){0});
+    assert_ok(fk_server_set_room(game.server, made, room));
+    return made;
+}
+
 TEST(message_about_an_entity_goes_to_those_who_see_it_then) {
     seat *first = begin(), *second = join(perfect);
     assert_ok(fk_server_enter_room(game.server, first->peer, 1));
     assert_ok(fk_server_enter_room(game.server, second->peer, 2));
     run(5);
     for (uint32_t type = NOTE; type <= PING; type += PING) {
-        const fk_entity ghost = spawn_body((body){0});
-        assert_ok(fk_server_set_room(game.server, ghost, 1));
+        const fk_entity ghost = spawn_in_room(1);
         assert_ok(fk_server_send_to_viewers(game.server, ghost, type, note_of(0, 0)));
         assert_counts(first, 1, 0);
 
@@ -236,17 +241,20 @@ static seat *begin_with_short_queues(void) {
     return game.seats;
 }
 
+static void assert_gets_one_queue_of_shouts(const seat *viewer, fk_entity about) {
+    size_t sent = 0;
+    for (int i = 0; i < 100; i++)
+        sent += fk_server_send_to_viewers(game.server, about, SHOUT, NULL) == FK_OK;
+    assert_int_equal(sent, 1024 / 32);
+    assert_counts(viewer, sent, 0);
+}
+
 TEST(viewers_full_queue_refuses_a_message_whatever_the_others_have_room_for) {
     for (int is_new = 0; is_new < 2; is_new++) {
         const seat *viewer = begin_with_short_queues();
-        const fk_entity ghost = spawn_body((body){0});
-        assert_ok(fk_server_set_room(game.server, ghost, 1));
+        const fk_entity ghost = spawn_in_room(1);
         if (!is_new) run(2);
-        size_t sent = 0;
-        for (int i = 0; i < 100; i++)
-            sent += fk_server_send_to_viewers(game.server, ghost, SHOUT, NULL) == FK_OK;
-        assert_int_equal(sent, 1024 / 32);
-        assert_counts(viewer, sent, 0);
+        assert_gets_one_queue_of_shouts(viewer, ghost);
         end_match();
     }
 }
@@ -264,8 +272,7 @@ TEST(viewer_that_has_timed_out_gets_its_message_on_its_return) {
 
 TEST(client_cannot_put_off_a_message_until_it_sees_the_entity) {
     const seat *viewer = begin_with_short_queues(), *spy = viewer + 1;
-    const fk_entity ghost = spawn_body((body){0});
-    assert_ok(fk_server_set_room(game.server, ghost, 1));
+    const fk_entity ghost = spawn_in_room(1);
     size_t sent = 0;
     for (int tick = 0; tick < 10; tick++, run(3))
         if (sent < 3)
@@ -300,15 +307,10 @@ TEST(change_of_interest_after_a_tick_does_not_redirect_its_messages) {
 
 TEST(messages_about_what_nobody_sees_yet_are_limited_and_close_no_peer) {
     const seat *viewer = begin_with_short_queues();
-    const fk_entity ghost = spawn_body((body){0});
-    assert_ok(fk_server_set_room(game.server, ghost, 2));
+    const fk_entity ghost = spawn_in_room(2);
     run(2);
     assert_ok(fk_server_set_room(game.server, ghost, 1));
-    size_t sent = 0;
-    for (int i = 0; i < 100; i++)
-        sent += fk_server_send_to_viewers(game.server, ghost, SHOUT, NULL) == FK_OK;
-    assert_int_equal(sent, 1024 / 32);
-    assert_counts(viewer, sent, 0);
+    assert_gets_one_queue_of_shouts(viewer, ghost);
     end_match();
 }
 
@@ -317,8 +319,7 @@ TEST(messages_that_turn_out_to_be_for_nobody_give_their_memory_back) {
     begin_match_in(metered(&taken), NULL);
     game.is_bare = true;
     (void)join(perfect);
-    const fk_entity ghost = spawn_body((body){0});
-    assert_ok(fk_server_set_room(game.server, ghost, 1));
+    const fk_entity ghost = spawn_in_room(1);
     run(5);
     const size_t before = taken.bytes;
     for (int i = 0; i < 200; i++)
@@ -331,8 +332,7 @@ TEST(messages_that_turn_out_to_be_for_nobody_give_their_memory_back) {
 
 TEST(kick_waits_for_a_message_about_what_comes_into_view) {
     const seat *s = begin();
-    const fk_entity ghost = spawn_body((body){0});
-    assert_ok(fk_server_set_room(game.server, ghost, 1));
+    const fk_entity ghost = spawn_in_room(1);
     run(2);
     assert_ok(fk_server_set_room(game.server, ghost, 0));
     assert_ok(fk_server_send_to_viewers(game.server, ghost, SHOUT, NULL));

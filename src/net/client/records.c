@@ -141,7 +141,6 @@ static void sweep_emptied(fk_client *client) {
     client->swept_tick = client->inbox.current_tick;
     for (fk_tick_map_iter it = fk_tick_map_iterate(&client->emptied); fk_tick_map_next(&it);)
         if (fk_has_all_of_tick(&client->inbox, *it.value)) fk_tick_map_remove_at(&it);
-    if (client->swept_tick % FK_TRIM_TICKS == 0) fk_trim_list(&client->emptied.base);
 }
 
 void fk_records_tidy(fk_client *client) {

@@ -87,6 +87,7 @@ static size_t write_data(fk_client *client, unsigned char *packet, size_t room) 
 
 static void trim_lists(fk_client *client) {
     fk_trim_list(&client->records.base);
+    fk_trim_list(&client->emptied.base);
     fk_trim_list(&client->untidy.base);
     fk_trim_list(&client->families.base);
     fk_trim_list(&client->cyclic.base);

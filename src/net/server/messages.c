@@ -58,10 +58,13 @@ static void close_as_too_slow(fk_remote *remote) {
     (void)fk_close_peer(remote, FK_CLOSED_TOO_SLOW, "too many messages were waiting", false);
 }
 
+static bool has_undecided(const fk_remote *remote) {
+    return remote->mailbox.reliable.undecided || remote->mailbox.unreliable.undecided;
+}
+
 void fk_decide_messages(fk_server *server, fk_remote *remote) {
     fk_mailbox *box = &remote->mailbox;
-    if ((!box->reliable.undecided && !box->unreliable.undecided) ||
-        fk_is_before(server->capture.tick, remote->undecided_tick))
+    if (!has_undecided(remote) || fk_is_before(server->capture.tick, remote->undecided_tick))
         return;
     fk_remote_catch_up(server, remote);
     fk_visibility_review_all(&server->capture, remote);
@@ -74,9 +77,7 @@ void fk_decide_messages(fk_server *server, fk_remote *remote) {
 
 // Undecided messages stay, with all behind them.
 static uint64_t last_decided_tick(const fk_remote *remote) {
-    const fk_mailbox *box = &remote->mailbox;
-    return box->reliable.undecided || box->unreliable.undecided ? remote->first_undecided_tick - 1
-                                                                : remote->tick;
+    return has_undecided(remote) ? remote->first_undecided_tick - 1 : remote->tick;
 }
 
 void fk_flush_messages(fk_remote *remote) {
@@ -116,13 +117,12 @@ static bool is_likely(const posting *p, const fk_remote *remote) {
            slot_if_seen(p->server, remote, p->about);
 }
 
-static fk_queue_choice choose_queue(const posting *p, fk_remote *remote) {
+static fk_queue_choice choose_queue(const posting *p, fk_remote *remote, bool may_see) {
     fk_queue_choice choice = fk_mailbox_choose_queue(
         &remote->mailbox, &p->message,
         fk_min_size(p->server->options.max_packet_size, remote->options.bytes_per_tick));
-    choice.has_room &=
-        is_likely(p, remote) || choice.queue->unlikely + fk_queued_size(&p->message.head) <=
-                                    p->server->protocol.declared.max_queued_bytes;
+    choice.has_room &= may_see || choice.queue->unlikely + fk_queued_size(&p->message.head) <=
+                                      p->server->protocol.declared.max_queued_bytes;
     return choice;
 }
 
@@ -142,8 +142,9 @@ static fk_status reserve(const posting *p) {
     for (size_t i = 0; i < p->count; i++) {
         prepare(p, p->remotes[i]);
         if (!is_eligible(p, p->remotes[i])) continue;
-        const fk_queue_choice choice = choose_queue(p, p->remotes[i]);
-        struct tally *tally = is_likely(p, p->remotes[i]) ? &likely : &unlikely;
+        const bool may_see = is_likely(p, p->remotes[i]);
+        const fk_queue_choice choice = choose_queue(p, p->remotes[i], may_see);
+        struct tally *tally = may_see ? &likely : &unlikely;
         tally->count++;
         tally->with_room += choice.has_room;
         if (!fk_message_queue_reserve(choice.queue, &p->server->memory,
@@ -155,7 +156,8 @@ static fk_status reserve(const posting *p) {
 }
 
 static void commit(const posting *p, fk_remote *remote) {
-    const fk_queue_choice choice = choose_queue(p, remote);
+    const bool may_see = is_likely(p, remote);
+    const fk_queue_choice choice = choose_queue(p, remote, may_see);
     if (p->message.is_unreliable && !choice.has_room) return;
     if (choice.overflows && !p->about.bits) {
         close_as_too_slow(remote);
@@ -168,11 +170,10 @@ static void commit(const posting *p, fk_remote *remote) {
     added->about = p->about;
     added->was_seen = slot_if_seen(p->server, remote, p->about) != NULL;
     if (!queue->undecided && !added->about.bits && !added->named_count) return;
-    if (!remote->mailbox.reliable.undecided && !remote->mailbox.unreliable.undecided)
-        remote->first_undecided_tick = added->tick;
+    if (!has_undecided(remote)) remote->first_undecided_tick = added->tick;
     remote->undecided_tick = added->tick;
     queue->undecided += fk_queued_size(added);
-    queue->unlikely += is_likely(p, remote) ? 0 : fk_queued_size(added);
+    queue->unlikely += may_see ? 0 : fk_queued_size(added);
 }
 
 static fk_status post(posting *p, uint32_t type, const void *value) {

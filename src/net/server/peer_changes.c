@@ -7,16 +7,8 @@
 #define SIFTED_AT_ONCE 512
 #define QUEUE_HEADROOM 512
 
-// The client has had its state for so many ticks more.
-FK_INLINE void age_baseline(fk_peer_slot *own, uint16_t ticks) {
-    const unsigned prior_age = own->prior_age + (unsigned)ticks;
-    const bool has_prior = (own->prior_age != 0) & (prior_age <= FK_LONGEST_PRIOR_AGE);
-    own->prior_age = (uint8_t)(has_prior ? prior_age : 0);
-    own->acked_tick = (uint16_t)(own->acked_tick + ticks);
-}
-
 FK_INLINE void unsettle(fk_remote *remote, fk_peer_slot *own, uint64_t tick) {
-    age_baseline(own, (uint16_t)(tick - own->acked_tick));
+    fk_advance_baseline(own, (uint16_t)(tick - own->acked_tick), false);
     ++*fk_unsettled_count(&remote->unsettled, own->acked_tick);
     remote->unsettled.total++;
 }
@@ -90,7 +82,7 @@ static void note_hits(const uint16_t *changes, fk_remote *remote, const hits *fo
             continue;
         }
         const uint16_t is_settled = stage == FK_SLOT_SETTLED;
-        age_baseline(own, (uint16_t)((tick - own->acked_tick) & -is_settled));
+        fk_advance_baseline(own, (uint16_t)((tick - own->acked_tick) & -is_settled), false);
         own->stage = FK_SLOT_CHANGED;
         unsettled += is_settled;
         due[count] = first | offset;

@@ -48,6 +48,14 @@ FK_STATIC_ASSERT(sizeof(fk_peer_slot) == 8, "a peer takes little memory for an e
 FK_STATIC_ASSERT(FK_REMEMBERED_PACKETS < 1 << FK_SEQUENCE_BITS,
                  "sent_in names one packet in flight");
 
+/// With a new state, the last baseline becomes the prior. One that is too old is given up.
+FK_INLINE void fk_advance_baseline(fk_peer_slot *own, unsigned ticks, bool is_new) {
+    const unsigned before = is_new ? 0 : own->prior_age, age = before + ticks;
+    const bool has_prior = (is_new | (before != 0)) & (age <= FK_LONGEST_PRIOR_AGE);
+    own->prior_age = (uint8_t)(has_prior ? age : 0);
+    own->acked_tick = (uint16_t)(own->acked_tick + ticks);
+}
+
 #define FK_BUCKET_SIZE (1U << FK_BUCKET_BITS)
 
 /// A bucket with more slots has an index.

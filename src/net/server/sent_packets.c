@@ -7,19 +7,11 @@
 // A peer whose acknowledgement is late may have so many updates in flight, or one for each slot.
 #define LEAST_REMEMBERED_UPDATES 1024
 
-// With a new state, the last baseline becomes the prior. One that is too old is given up.
-FK_INLINE void advance_baseline(fk_peer_slot *own, unsigned ticks, bool is_new) {
-    const unsigned before = is_new ? 0 : own->prior_age, age = before + ticks;
-    const bool has_prior = (is_new | (before != 0)) & (age <= FK_LONGEST_PRIOR_AGE);
-    own->prior_age = (uint8_t)(has_prior ? age : 0);
-    own->acked_tick = (uint16_t)(own->acked_tick + ticks);
-}
-
 void fk_set_baseline(fk_remote *remote, fk_peer_slot *own, unsigned view, uint64_t tick,
                      bool is_new) {
     const uint16_t ahead = (uint16_t)(tick - own->acked_tick);
     --*fk_unsettled_count(&remote->unsettled, own->acked_tick);
-    advance_baseline(own, ahead <= INT16_MAX ? ahead : 0, is_new);
+    fk_advance_baseline(own, ahead <= INT16_MAX ? ahead : 0, is_new);
     ++*fk_unsettled_count(&remote->unsettled, own->acked_tick);
     if (view != own->acked_view) own->prior_age = 0;
     own->acked_view = view < FK_ACKED_NOTHING ? view & 7 : FK_ACKED_NOTHING;
@@ -75,7 +67,7 @@ FK_INLINE bool resolve_change(fk_remote *remote, fk_peer_slot *own, const fk_sen
         return false;
     const bool is_new = !(entry >> FK_ENTRY_IS_REPEAT_SHIFT & own->has_last_change);
     --*fk_unsettled_count(&remote->unsettled, own->acked_tick);
-    advance_baseline(own, ticks, is_new);
+    fk_advance_baseline(own, ticks, is_new);
     if (is_settled_by(own, packet)) {
         remote->unsettled.total--;
         own->stage = FK_SLOT_SETTLED;
