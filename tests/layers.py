@@ -19,7 +19,7 @@ LAYERS = {
     "containers": "any_map array column_map container interner map multimap ordered_map "
                   "ordered_set owned perfect_map pool set slot_map string",
     "codec": "codec load_report",
-    "world": "history import list query world",
+    "world": "batch commands history import list query world",
     "save": "save",
     "net": "client link_sim packet_sizes protocol server",
     "play": "clock interpolator play rewinder",

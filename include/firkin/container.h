@@ -105,6 +105,7 @@ typedef struct fk_container {
     fk_entity entity;
     uint16_t component;
     bool read_only;
+    bool marks_edits;
     // What loops have to know of; see detail/loop.h.
     uint32_t removed_index;
     fk_counter edits;
@@ -218,9 +219,11 @@ FK_API fk_status fk_container_check(const fk_container *container);
 typedef struct fk_world fk_world;
 typedef struct fk_destroyed fk_destroyed;
 
-/// The erased forms of the verbs `on`, `add_to` and `build_on`, for a container on an entity.
+/// The erased forms of the verbs `on`, `edit`, `add_to` and `build_on`, for a container on an entity.
 FK_API fk_status fk_container_on(fk_container *view, const fk_type *type, const fk_world *world,
                                  fk_entity entity, fk_component component);
+FK_API fk_status fk_container_edit(fk_container *view, const fk_type *type, fk_world *world,
+                                   fk_entity entity, fk_component component);
 FK_API fk_status fk_container_add_to(fk_container *view, const fk_type *type, fk_world *world,
                                      fk_entity entity, fk_component component,
                                      const fk_options *options);

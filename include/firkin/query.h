@@ -2,6 +2,7 @@
 /// Loops over the entities of a world that have certain components. world.h includes this.
 ///
 ///     fk_query fk_world_query(world, components, count)
+///     fk_query fk_world_query_filter(world, &filter)
 ///     bool     fk_query_next(&query)               sets `query.entity`
 ///     void    *fk_query_get(&query, component)     or `T_in`, from FK_COMPONENT(T)
 #ifndef FK_QUERY_H
@@ -12,6 +13,13 @@
 #include <firkin/detail/query.h>
 
 FK_BEGIN_C
+
+/// Which entities a loop visits. Each list ends at its first null component.
+typedef struct fk_filter {
+    fk_component all[FK_MAX_QUERY_TERMS];   ///< They have each of these,
+    fk_component none[FK_MAX_QUERY_TERMS];  ///< and none of these.
+    fk_component maybe[FK_MAX_QUERY_TERMS]; ///< A batch has these for all its entities or for none.
+} fk_filter;
 
 typedef struct fk_query {
     fk_entity entity; ///< The current one.
@@ -48,6 +56,15 @@ FK_INLINE fk_query fk_world_query(const fk_world *world, const fk_component *com
         query.terms.components[i] = components[i].index;
         query.keys[i] = fk_key_of(world, components[i]);
     }
+    return query;
+}
+
+/// The same for the entities that match a filter.
+FK_INLINE fk_query fk_world_query_filter(const fk_world *world, const fk_filter *filter) {
+    size_t count = 0;
+    while (count < FK_MAX_QUERY_TERMS && filter->all[count].index) count++;
+    fk_query query = fk_world_query(world, filter->all, count);
+    memcpy(query.terms.excluded, filter->none, sizeof filter->none);
     return query;
 }
 

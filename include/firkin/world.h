@@ -12,11 +12,13 @@
 ///
 /// A container is added and viewed by its stamp's `add_to` and `on`. A pointer to a struct lasts
 /// until any entity gains or loses that component, and no pointer outlasts a restore, a load, a
-/// copy or a compaction. Any number of threads may read a world; a writer needs it alone.
+/// copy, a tidying or a compaction. Any number of threads may read a world; a writer needs it alone.
 #ifndef FK_WORLD_H
 #define FK_WORLD_H
 
+#include <firkin/batch.h>
 #include <firkin/codec.h>
+#include <firkin/commands.h>
 #include <firkin/load_report.h>
 #include <firkin/query.h>
 
@@ -79,6 +81,9 @@ typedef struct fk_component_options {
     size_t schema_count;
     /// While a change of it travels in fragments, the entity's other components wait for it.
     bool is_atomic;
+    /// It is written only through the `edit` verbs, so that a history, a server and a checksum
+    /// need look only at what they have marked. The first takes a ninth of the world's size.
+    bool is_tracked;
 } fk_component_options;
 
 /// `options` may be NULL. FK_FULL if the size is too small for an empty world.
@@ -127,6 +132,24 @@ FK_API fk_entity fk_world_spawn(fk_world *world);
 /// checksum nor the order of the shared ones.
 FK_API fk_entity fk_world_spawn_local(fk_world *world);
 
+/// One component of the entities that fk_world_spawn_many() makes.
+typedef struct fk_column {
+    fk_component component;
+    const void *values; ///< A struct for each entity, outside the world. NULL for the default.
+} fk_column;
+
+typedef struct fk_spawn_options {
+    const fk_column *columns;
+    size_t column_count;
+    uint32_t owner;
+    bool is_local;
+} fk_spawn_options;
+
+/// Spawns `count` entities with their components, or none. Their ids go to `entities`, unless that
+/// is NULL. It fails as fk_world_add() does, with FK_EXISTS for a component that is listed twice.
+FK_API fk_status fk_world_spawn_many(fk_world *world, size_t count, const fk_spawn_options *options,
+                                     fk_entity *entities);
+
 /// Destroys the entity, its components and its descendants, but a local entity only lets go of its
 /// shared children. Returns whether it was alive.
 FK_API bool fk_world_destroy(fk_world *world, fk_entity entity);
@@ -164,8 +187,12 @@ FK_API bool fk_world_remove(fk_world *world, fk_entity entity, fk_component comp
 
 FK_API FK_PURE bool fk_world_has(const fk_world *world, fk_entity entity, fk_component component);
 
-/// The entity's struct, or NULL.
+/// The entity's struct, or NULL. Only read one that is tracked.
 FK_API FK_PURE void *fk_world_get(const fk_world *world, fk_entity entity, fk_component component);
+
+/// The same, for writing. A tracked struct is marked as edited, so write it before the world is next
+/// recorded, restored, sent or hashed. Threads may edit different structs at once.
+FK_API void *fk_world_edit(fk_world *world, fk_entity entity, fk_component component);
 
 /// How many entities have the component.
 FK_API FK_PURE size_t fk_world_count_of(const fk_world *world, fk_component component);
@@ -214,8 +241,16 @@ FK_API fk_status fk_world_restore(fk_world *world, fk_bytes snapshot);
 FK_API fk_status fk_world_copy_entities(fk_world *to, const fk_world *from,
                                         const fk_entity *entities, size_t count);
 
+/// Reorders the components' arrays so that batches are long, for any filter. Call it once a frame:
+/// its time follows the rows that have been added and removed since the last call. The new order
+/// depends only on the old one, so peers stay in step. It also compacts a world that has lost
+/// three quarters of its entities. FK_FULL if the world has no room for a copy of the rows that
+/// move; the order is then unchanged.
+FK_API fk_status fk_world_tidy(fk_world *world);
+
 /// Closes the gaps in the block, and gives up the spare room for entities and their components.
-/// Containers keep their capacity. It takes time linear in the used part, and no memory.
+/// Containers keep their capacity, and reserved pages that are no longer used go back to the
+/// system. It takes time linear in the used part, and no memory.
 FK_API void fk_world_compact(fk_world *world);
 
 /// What a component takes in the block. For a null one, what entities and their families take.
@@ -242,9 +277,10 @@ FK_API fk_status fk_world_print_json(const fk_world *world, fk_string *out);
 
 FK_END_C
 
-// clang-format off
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
+#include <firkin/detail/checked_world.h>
+#include <firkin/detail/component_macros.h>
 
+// clang-format off
 /// Starts the initialiser of an fk_component_options with a struct's own name and its schema.
 #ifdef __cplusplus
 #define FK_STRUCT_COMPONENT(type) #type, &type##_schema
@@ -252,43 +288,26 @@ FK_END_C
 #define FK_STRUCT_COMPONENT(type) .name = #type, .schema = &type##_schema
 #endif
 
-/// Defines typed forms of fk_world_add(), fk_world_get(), fk_destroyed_get(), fk_world_data() and
-/// fk_query_get() for a struct that has a schema: `type_add_to`, `type_on`, `type_on_destroyed`,
-/// `type_data` and `type_in`. A component of another type is an assertion, and under NDEBUG gives
+/// Defines typed verbs for a struct `T` that has a schema:
+///
+///     T_add_to(world, entity, component, value)        fk_world_add()
+///     T_add_later(commands, entity, component, value)  fk_commands_add()
+///     T_on(world, entity, component)                   fk_world_get()
+///     T_on_destroyed(destroyed, component)             fk_destroyed_get()
+///     T_data(world, component)                         fk_world_data()
+///     T_in(query, component)                           fk_query_get()
+///     T_array(batch, component)                        fk_batch_array()
+///
+/// A component of another type, or a tracked one, is an assertion, and under NDEBUG gives
 /// FK_MISMATCH or NULL.
-#define FK_COMPONENT(type)                                                                         \
-    FK_VERB fk_status type##_add_to(fk_world *fk_w, fk_entity fk_e, fk_component fk_c,             \
-                                    type fk_value) {                                               \
-        const uint64_t fk_k = FK_STRUCT_KEY(type, type##_schema);                                  \
-        FK_ASSERT_HOLDS(fk_w, fk_c, fk_k);                                                         \
-        if (fk_key_of(fk_w, fk_c) == fk_k) return fk_world_add(fk_w, fk_e, fk_c, &fk_value);       \
-        return fk_world_describe(fk_w, fk_c) ? FK_MISMATCH : FK_INVALID;                           \
-    }                                                                                              \
-    FK_LOOP_VERB type *type##_on(const fk_world *fk_w, fk_entity fk_e, fk_component fk_c) {        \
-        const uint64_t fk_k = FK_STRUCT_KEY(type, type##_schema);                                  \
-        FK_ASSERT_HOLDS(fk_w, fk_c, fk_k);                                                         \
-        return (type *)fk_storage_get(fk_w, fk_e, fk_c, fk_k, sizeof(type), FK_ALIGNOF(type));     \
-    }                                                                                              \
-    FK_VERB const type *type##_on_destroyed(const fk_destroyed *fk_d, fk_component fk_c) {         \
-        if (!fk_d) return NULL;                                                                    \
-        const fk_world *fk_w = fk_world_of_destroyed(fk_d);                                        \
-        const uint64_t fk_k = FK_STRUCT_KEY(type, type##_schema);                                  \
-        FK_ASSERT_HOLDS(fk_w, fk_c, fk_k);                                                         \
-        return fk_key_of(fk_w, fk_c) == fk_k ? (const type *)fk_destroyed_get(fk_d, fk_c) : NULL;  \
-    }                                                                                              \
-    FK_VERB type *type##_data(const fk_world *fk_w, fk_component fk_c) {                           \
-        const uint64_t fk_k = FK_STRUCT_KEY(type, type##_schema);                                  \
-        FK_ASSERT_HOLDS(fk_w, fk_c, fk_k);                                                         \
-        return fk_key_of(fk_w, fk_c) == fk_k ? (type *)fk_world_data(fk_w, fk_c) : NULL;           \
-    }                                                                                              \
-    FK_INLINE FK_UNUSED type *type##_in(const fk_query *fk_q, fk_component fk_c) {                 \
-        const uint64_t fk_k = FK_STRUCT_KEY(type, type##_schema);                                  \
-        FK_ASSERT_HOLDS(fk_q->world, fk_c, fk_k);                                                  \
-        return (type *)fk_query_get_typed(fk_q, fk_c, fk_k, sizeof(type));                         \
-    }                                                                                              \
-    FK_STATIC_ASSERT(FK_IS_PLAIN_DATA(type), "a component must be trivially copyable")
+#define FK_COMPONENT(T) FK_COMPONENT_VERBS(T, T, 0)
 
-// NOLINTEND(bugprone-macro-parentheses)
+/// The same for a struct that may be tracked. Those verbs give `const T *`, and these write:
+///
+///     T_edit(world, entity, component)                 fk_world_edit()
+///     T_edit_array(batch, component)                   fk_batch_edit()
+#define FK_TRACKED_COMPONENT(T) FK_TRACKED_COMPONENT_VERBS(T)
+
 // clang-format on
 
 #endif

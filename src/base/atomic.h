@@ -12,6 +12,8 @@ typedef void *volatile fk_atomic_pointer;
 #define fk_atomic_exchange(number, value) _InterlockedExchange(number, value)
 #define fk_atomic_peek(number) (*(number))
 #define fk_atomic_clear(number) ((void)_InterlockedExchange(number, 0))
+#define fk_atomic_get_word(word) (*(volatile uint32_t *)(word))
+#define fk_atomic_put_word(word, value) ((void)(*(volatile uint32_t *)(word) = (value)))
 #define fk_atomic_acquire(pointer) _InterlockedCompareExchangePointer(pointer, NULL, NULL)
 #define fk_atomic_replace(pointer, old, value)                                                     \
     (_InterlockedCompareExchangePointer(pointer, value, old) == (old))
@@ -24,6 +26,10 @@ typedef _Atomic(void *) fk_atomic_pointer;
     atomic_exchange_explicit(number, value, memory_order_acquire)
 #define fk_atomic_peek(number) atomic_load_explicit(number, memory_order_relaxed)
 #define fk_atomic_clear(number) atomic_store_explicit(number, 0, memory_order_release)
+#define fk_atomic_put_word(word, value)                                                            \
+    atomic_store_explicit((_Atomic uint32_t *)(word), value, memory_order_relaxed)
+#define fk_atomic_get_word(word)                                                                   \
+    atomic_load_explicit((_Atomic uint32_t *)(word), memory_order_relaxed)
 #define fk_atomic_acquire(pointer) atomic_load_explicit(pointer, memory_order_acquire)
 #define fk_atomic_replace(pointer, old, value)                                                     \
     atomic_compare_exchange_strong(pointer, &(old), value)

@@ -171,7 +171,7 @@ static fk_status apply_component(fk_play *play, fk_entity entity,
     const fk_sent_component *sent = component->sent;
     const fk_bytes actual = fk_component_bytes(client->world, entity, sent->id);
     const fk_piece *piece = fk_piece_in(state, (uint32_t)(sent - client->protocol.components));
-    void *own = piece && component->steps ? fk_world_get(play->world, entity, sent->id) : NULL;
+    void *own = piece && component->steps ? fk_world_edit(play->world, entity, sent->id) : NULL;
     if (own)
         fk_image_show(&sent->shape, fk_piece_data(piece), own);
     else if (actual.data)

@@ -66,7 +66,7 @@ static bool round_if_in_range(void *context, const fk_step *step, unsigned char 
 void fk_round_entity(const fk_played_components *all, fk_world *world, fk_entity entity) {
     for (const fk_played_component *own = all->items; own < all->items + all->count; own++) {
         if (!own->is_rounded) continue;
-        const fk_bytes value = fk_component_bytes(world, entity, own->sent->id);
+        const fk_bytes value = fk_edit_component_bytes(world, entity, own->sent->id);
         if (value.data && own->steps)
             (void)fk_visit_elements(own->steps, value.data, FK_HAS_LEVELS, round_if_in_range, NULL);
         else if (value.data)

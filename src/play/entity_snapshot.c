@@ -70,7 +70,7 @@ fk_status fk_put_component(fk_world *world, fk_entity entity, uint32_t index, fk
     const bool is_container = fk_options_of(world, index)->type != NULL;
     const uint32_t row = is_container ? FK_NO_INDEX : fk_storage_row(world, index, entity);
     if (row != FK_NO_INDEX) {
-        memcpy(fk_storage_cell(world, index, row), value.data, value.size);
+        memcpy(fk_storage_edit_cell(world, index, row), value.data, value.size);
         return FK_OK;
     }
     fk_edit edit = fk_edit_begin(world);
@@ -145,7 +145,7 @@ fk_status fk_map_ids_on(fk_world *world, fk_entity entity, fk_component_scope sc
         if (value.data && known->options.type)
             status = map_container(world, entity, index, value, mapping, memory);
         else if (value.data)
-            map_struct(known->options.schema, value, mapping);
+            map_struct(known->options.schema, fk_edit_component_bytes(world, entity, (fk_component){index}), mapping);
     }
     return status;
 }
@@ -175,7 +175,7 @@ void fk_move_entity(const fk_played_components *components, const fk_snapshot_bl
         if (!fk_played(components, index)->has_floats) continue;
         const fk_blend one = fk_blend_of(blend, index);
         fk_add_motion(fk_played(components, index), &one, ticks,
-                      fk_world_get(world, entity, (fk_component){index}));
+                      fk_world_edit(world, entity, (fk_component){index}));
     }
 }
 

@@ -104,7 +104,7 @@ static void reset_floats(const fk_interpolator *interpolator, const fk_keyframe 
         const uint32_t index = shown->snapshot->items[i].index;
         void *value =
             fk_played(&interpolator->components, index)->has_floats
-                ? fk_world_get(interpolator->drawn.world, shown->entity, (fk_component){index})
+                ? fk_world_edit(interpolator->drawn.world, shown->entity, (fk_component){index})
                 : NULL;
         if (value)
             memcpy(value, (const char *)shown->snapshot + shown->snapshot->items[i].offset,

@@ -67,7 +67,7 @@ static void blend_component(fk_rewinder *rewinder, const fk_world *const worlds[
             blend.states[i] =
                 worlds[i] ? fk_world_get(worlds[i], entity, (fk_component){index}) : NULL;
         fk_add_motion(fk_played(&rewinder->components, index), &blend, rewinder->moment.fraction,
-                      fk_storage_cell(blended, index, row));
+                      fk_storage_edit_cell(blended, index, row));
     }
 }
 

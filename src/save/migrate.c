@@ -39,7 +39,7 @@ static fk_status create_with(const migrator *m, fk_world **world, const fk_compo
         fk_component component;
         if (m->old != *world && options.name && fk_world_find(m->old, options.name).index)
             options.added_to = NULL;
-        status = fk_world_register(*world, &options, &component);
+        status = (fk_world_register)(*world, &options, &component);
         if (status != FK_OK) (void)fk_fail(m->problem, status, "%s", fk_world_problem(*world));
     }
     return status;

@@ -11,9 +11,6 @@
 /// visit.
 #define FK_BIRTH_RENEWED ((uint64_t)1 << 63)
 
-/// An array of `uint64_t`.
-extern const fk_type fk_births_type;
-
 /// By slot, with a meaning only for those that are alive. It lasts until the entity table grows.
 static inline uint64_t *fk_births_of(const fk_world *world, bool is_local) {
     return fk_elements_at(world, world->preamble->births[is_local], sizeof(uint64_t));
@@ -21,6 +18,12 @@ static inline uint64_t *fk_births_of(const fk_world *world, bool is_local) {
 
 static inline uint64_t *fk_birth_in(const fk_world *world, uint32_t slot) {
     return fk_births_of(world, slot & FK_ENTITY_LOCAL) + (slot & ~FK_ENTITY_LOCAL);
+}
+
+static inline void fk_set_birth(const fk_world *world, uint32_t slot, uint64_t birth) {
+    uint64_t *own = fk_birth_in(world, slot);
+    *own = birth;
+    fk_mark(world, own, sizeof *own);
 }
 
 static inline bool fk_is_spawned_after(uint64_t birth, uint64_t last_birth) {

@@ -1,5 +1,6 @@
 #include "world/changes.h"
 
+#include "world/checksum.h"
 #include "world/storage.h"
 
 // A copy may have this much room however little it needs.
@@ -13,6 +14,15 @@ typedef struct rows {
     size_t id_size, cell_size;
     uint32_t count;
 } rows;
+
+// One of their arrays, and its copy.
+typedef struct array {
+    unsigned char *old;
+    const unsigned char *now;
+    size_t size; // Of a row.
+    fk_epochs epochs;
+    unsigned cause;
+} array;
 
 fk_status fk_changes_init(fk_changes *changes, const fk_world *world, fk_allocator allocator) {
     changes->world = world;
@@ -107,65 +117,89 @@ FK_INLINE uint64_t differing_words(const unsigned char *a, const unsigned char *
     return words;
 }
 
-// Brings one array of a copy up to date. Whoever had or has a row that differs is suspect.
-static void compare_array(fk_changes *changes, const fk_watched *copy, const rows *now,
-                          unsigned char *old_bytes, const unsigned char *bytes, size_t size,
-                          unsigned cause) {
-    const size_t end = fk_min_size(now->count, copy->count) * size;
-    for (size_t start = 0; start < end; start += STRIDE) {
-        const size_t length = fk_min_size(end - start, STRIDE);
-        if (memcmp(old_bytes + start, bytes + start, length) == 0) continue;
-        for (uint64_t words = differing_words(old_bytes + start, bytes + start, length); words;) {
-            const size_t at = start + (size_t)8 * fk_lowest_bit(words),
-                         word_end = fk_min_size(at + 8, end);
-            size_t row = (uint32_t)at / (uint32_t)size;
-            for (; row * size < word_end; row++) {
-                if (size % 8 && memcmp(old_bytes + row * size, bytes + row * size, size) == 0)
-                    continue;
-                if (cause == FK_ANY_CAUSE) suspect(changes, copy->slots, now->id_size, row, cause);
-                suspect(changes, now->ids, now->id_size, row, cause);
-            }
-            const size_t done = fk_max_size(row * size - start, at - start + 8) / 8;
-            words = done < 64 ? words >> done << done : 0;
+// Whoever had or has a row that differs in those bytes is suspect.
+static void compare_bytes(fk_changes *changes, const fk_watched *copy, const rows *now,
+                          const array *a, size_t start, size_t end) {
+    const size_t size = a->size;
+    for (uint64_t words = differing_words(a->old + start, a->now + start, end - start); words;) {
+        const size_t at = start + (size_t)8 * fk_lowest_bit(words),
+                     word_end = fk_min_size(at + 8, end);
+        size_t row = (uint32_t)at / (uint32_t)size;
+        for (; row * size < word_end; row++) {
+            if (size % 8 && memcmp(a->old + row * size, a->now + row * size, size) == 0) continue;
+            if (a->cause == FK_ANY_CAUSE) suspect(changes, copy->slots, now->id_size, row, a->cause);
+            suspect(changes, now->ids, now->id_size, row, a->cause);
         }
-        memcpy(old_bytes + start, bytes + start, length);
+        const size_t done = fk_max_size(row * size - start, at - start + 8) / 8;
+        words = done < 64 ? words >> done << done : 0;
     }
-    memcpy(old_bytes + end, bytes + end, now->count * size - end);
+    memcpy(a->old + start, a->now + start, end - start);
 }
 
-static void compare_rows(fk_changes *changes, fk_watched *copy, rows now, unsigned cause) {
+// Brings one array of a copy up to date.
+static void compare_array(fk_changes *changes, const fk_watched *copy, const rows *now, array a) {
+    const size_t offset = fk_world_offset(changes->world, a.now);
+    const size_t size = fk_min_size(now->count, copy->count) * a.size;
+    for (fk_range run = {0, offset};
+         (run = fk_next_marked(a.epochs, run.end, offset + size)).start < offset + size;)
+        for (size_t start = run.start - offset, end; start < run.end - offset; start = end) {
+            end = fk_min_size(start + STRIDE, run.end - offset);
+            if (memcmp(a.old + start, a.now + start, end - start) != 0)
+                compare_bytes(changes, copy, now, &a, start, end);
+        }
+    memcpy(a.old + size, a.now + size, now->count * a.size - size);
+}
+
+static void compare_rows(fk_changes *changes, fk_watched *copy, rows now, fk_epochs of_ids,
+                         fk_epochs of_cells, unsigned cause) {
     FK_ASSERT(now.count * now.id_size <= copy->slots_room, "the search has been prepared");
     for (size_t row = now.count; row < copy->count; row++)
         suspect(changes, copy->slots, now.id_size, row, FK_ANY_CAUSE);
     for (size_t row = copy->count; row < now.count; row++)
         suspect(changes, now.ids, now.id_size, row, FK_ANY_CAUSE);
     if (now.count)
-        compare_array(changes, copy, &now, copy->slots, now.ids, now.id_size, FK_ANY_CAUSE);
-    if (now.cells) compare_array(changes, copy, &now, copy->cells, now.cells, now.cell_size, cause);
+        compare_array(changes, copy, &now,
+                      (array){copy->slots, now.ids, now.id_size, of_ids, FK_ANY_CAUSE});
+    if (now.cells)
+        compare_array(changes, copy, &now,
+                      (array){copy->cells, now.cells, now.cell_size, of_cells, cause});
     copy->count = now.count;
+}
+
+static void test_containers(fk_changes *changes, uint32_t number, fk_epochs epochs,
+                            fk_container_test differs, void *context) {
+    const fk_world *world = changes->world;
+    const uint32_t index = fk_watched_list_at(&changes->watched, number)->component.index;
+    const uint32_t count = fk_storage_count(world, index), *slots = fk_storage_slots(world, index);
+    const uint32_t *cells = fk_storage_cell(world, index, 0);
+    for (fk_range run = {0, 0};
+         (run = fk_next_marked_rows(epochs, fk_world_offset(world, cells), sizeof *cells, run.end, count)).start < count;)
+        for (size_t row = run.start; row < run.end; row++)
+            if (!(slots[row] & FK_ENTITY_LOCAL) &&
+                !(*fk_words16_at(&changes->causes, slots[row]) & fk_cause_of(number)) &&
+                fk_is_marked(epochs, cells[row], (size_t)cells[row] + 1) &&
+                differs(context, number, slots[row], fk_storage_block(world, index, row)))
+                fk_suspect(changes, slots[row], fk_cause_of(number));
 }
 
 void fk_changes_find(fk_changes *changes, fk_container_test differs, void *context) {
     const fk_world *world = changes->world;
     fk_watched *watched = fk_watched_list_data(&changes->watched);
     const uint32_t count = (uint32_t)fk_watched_list_count(&changes->watched);
+    fk_check_marks(world);
+    const fk_epochs epochs = fk_take_epochs(world, &changes->epoch);
     // Only a restore, a load or a copy can give an id to another entity.
     changes->has_renewals = !world->is_writable || world->renewals != changes->renewals;
     changes->renewals = world->renewals;
-    compare_rows(changes, &changes->entities, rows_of_entities(world), FK_ANY_CAUSE);
+    compare_rows(changes, &changes->entities, rows_of_entities(world), epochs, epochs, FK_ANY_CAUSE);
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t index = watched[i].component.index;
-        compare_rows(changes, &watched[i], rows_of_component(world, index),
-                     index ? fk_cause_of(i) : FK_ANY_CAUSE);
+        compare_rows(changes, &watched[i], rows_of_component(world, index), epochs,
+                     fk_epochs_of_values(world, index, epochs), index ? fk_cause_of(i) : FK_ANY_CAUSE);
     }
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t index = watched[i].component.index;
-        for (uint32_t row = 0; fk_options_of(world, index)->type && row < watched[i].count; row++) {
-            const uint32_t slot = fk_storage_slots(world, index)[row];
-            if (!(slot & FK_ENTITY_LOCAL) &&
-                !(*fk_words16_at(&changes->causes, slot) & fk_cause_of(i)) &&
-                differs(context, i, slot, fk_storage_block(world, index, row)))
-                fk_suspect(changes, slot, fk_cause_of(i));
-        }
+        if (fk_options_of(world, index)->type)
+            test_containers(changes, i, fk_epochs_of_values(world, index, epochs), differs, context);
     }
 }

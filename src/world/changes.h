@@ -1,4 +1,5 @@
 // Finds the shared entities that have changed, by comparing a world's arrays with copies of them.
+// Where the world has marks (marks.h), it compares only what has them or is not tracked.
 #ifndef FK_WORLD_CHANGES_H
 #define FK_WORLD_CHANGES_H
 
@@ -22,6 +23,7 @@ typedef struct fk_changes {
     const fk_world *world;
     fk_watched_list watched;
     fk_watched entities;  ///< Their ids in place of slots, and their owners.
+    uint64_t epoch;       ///< The first since the latest search.
     uint64_t renewals;    ///< The world's, at the latest search.
     bool has_renewals;    ///< In the latest search, any id may have passed to another entity.
     fk_slot_set suspects; ///< They may have changed. Each stays until the caller removes it.

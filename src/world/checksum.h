@@ -7,4 +7,7 @@
 /// It reads no padding, which a memory checker would report, but that of an unlisted struct.
 uint64_t fk_hash_values(const fk_world *world);
 
+/// If the world has an alarm, raises that for a shared entity's write that has no mark.
+void fk_check_marks(const fk_world *world);
+
 #endif

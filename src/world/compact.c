@@ -1,13 +1,13 @@
 // Measures and compacts the block, both by visiting every offset in it.
 #include "world/compact.h"
 
-#include "world/births.h"
-#include "world/storage.h"
+#include "world/runs.h"
 
 // `type` is NULL for a page.
 typedef void (*offset_visitor)(void *context, const fk_type *type, uint32_t *offset);
 
-// An array comes after the offsets that it holds. The entity tables count with the families.
+// An array comes after the offsets that it holds. The entity tables and the runs count with the
+// families.
 static void visit_offsets(const fk_world *world, uint32_t index, offset_visitor visit,
                           void *context) {
     if (index >= world->front.storage_count) return;
@@ -25,8 +25,13 @@ static void visit_offsets(const fk_world *world, uint32_t index, offset_visitor 
     for (size_t i = 0; index == FK_FAMILIES && i < 2; i++) {
         visit(context, &fk_entity_table_type, &world->roots->entity_tables[i]);
         if (world->preamble && world->preamble->births[i])
-            visit(context, &fk_births_type, &world->preamble->births[i]);
+            visit(context, &fk_long_words_type, &world->preamble->births[i]);
     }
+    if (index != FK_FAMILIES || !fk_run_places(world)) return;
+    uint32_t *sets = fk_run_offsets(world);
+    for (uint32_t place = 0, count = fk_run_places(world); place < count; place++)
+        if (sets[place]) visit(context, &fk_long_words_type, &sets[place]);
+    visit(context, &fk_words_type, &world->preamble->runs);
 }
 
 typedef struct tally {
@@ -53,16 +58,20 @@ static void forward(void *context, const fk_type *type, uint32_t *offset) {
     *offset = fk_tlsf_planned(context, *offset);
 }
 
+void fk_world_trim_entity_table(fk_world *world, bool is_local) {
+    fk_container table =
+        fk_world_attach(world, &fk_entity_table_type, world->roots->entity_tables[is_local]);
+    (void)fk_container_shrink(&table);
+    fk_mark(world, table.block, fk_container_bytes(&table).size);
+    fk_world_shorten(world, &fk_long_words_type, &world->preamble->births[is_local],
+                     table.block->slot_room);
+}
+
 void fk_world_trim(fk_world *world) {
     fk_tlsf_end_quarantine(&world->tlsf);
-    for (size_t i = 0; i < 2; i++) {
-        fk_container entity_table =
-            fk_world_attach(world, &fk_entity_table_type, world->roots->entity_tables[i]);
-        (void)fk_container_shrink(&entity_table);
-        fk_world_shorten(world, &fk_births_type, &world->preamble->births[i],
-                         entity_table.block->slot_room);
-    }
+    for (size_t i = 0; i < 2; i++) fk_world_trim_entity_table(world, i);
     for (uint32_t index = 0; index < world->registry->count; index++) fk_storage_trim(world, index);
+    fk_runs_trim(world);
 }
 
 static void visit_all_offsets(fk_world *world, offset_visitor visit, void *context) {
@@ -82,6 +91,7 @@ void fk_world_compact(fk_world *world) {
     if (!world->is_writable) return;
     fk_world_trim(world);
     fk_world_close_gaps(world);
+    fk_world_discard_unused(world);
 }
 
 typedef struct widening {

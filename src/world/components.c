@@ -36,12 +36,14 @@ static fk_status add_made(fk_world *world, fk_entity entity, fk_component compon
 }
 
 static fk_container view_of(const fk_type *type, const fk_world *world, fk_entity entity,
-                            fk_component component) {
+                            fk_component component, bool edits) {
+    const bool is_tracked = !fk_is_untracked(world, component.index);
     return (fk_container){.block = (fk_header *)fk_placeholder,
                           .type = type,
                           .allocator = world->is_writable ? fk_world_allocator((fk_world *)world)
                                                           : fk_no_allocator(),
-                          .read_only = !world->is_writable,
+                          .read_only = !world->is_writable || (is_tracked && !edits),
+.marks_edits = is_tracked && edits && world->tlsf.marks,
                           .component = (uint16_t)component.index,
                           .host = &world->front.host,
                           .entity = entity};
@@ -52,8 +54,16 @@ fk_status fk_container_on(fk_container *view, const fk_type *type, const fk_worl
     if (!fk_is_registered(world, component)) return FK_INVALID;
     if (!fk_is_of_type(world, component, type)) return FK_MISMATCH;
     if (!fk_world_has(world, entity, component)) return FK_NOT_FOUND;
-    *view = view_of(type, world, entity, component);
+    *view = view_of(type, world, entity, component, false);
     return FK_OK;
+}
+
+fk_status fk_container_edit(fk_container *view, const fk_type *type, fk_world *world,
+                            fk_entity entity, fk_component component) {
+    const fk_status status =
+        world->is_writable ? fk_container_on(view, type, world, entity, component) : FK_INVALID;
+    if (status == FK_OK) *view = view_of(type, world, entity, component, true);
+    return status;
 }
 
 fk_status fk_container_add_to(fk_container *view, const fk_type *type, fk_world *world,
@@ -63,7 +73,7 @@ fk_status fk_container_add_to(fk_container *view, const fk_type *type, fk_world 
     if (status != FK_OK) return status;
     status = add_made(world, entity, component, &made,
                       fk_container_init_with(&made, type, fk_world_allocator(world), options));
-    if (status == FK_OK) *view = view_of(type, world, entity, component);
+    if (status == FK_OK) *view = view_of(type, world, entity, component, true);
     return status;
 }
 
@@ -76,7 +86,7 @@ fk_status fk_container_build_on(fk_container *view, const fk_type *type, fk_worl
     status = add_made(
         world, entity, component, &made,
         fk_container_build(&made, type, fk_world_allocator(world), scratch, keys, values, count));
-    if (status == FK_OK) *view = view_of(type, world, entity, component);
+    if (status == FK_OK) *view = view_of(type, world, entity, component, true);
     return status;
 }
 
@@ -97,8 +107,8 @@ static fk_status add_empty(fk_world *world, fk_entity entity, fk_component compo
                     fk_container_init_empty(&made, type, fk_world_allocator(world), NULL));
 }
 
-fk_status fk_world_add(fk_world *world, fk_entity entity, fk_component component,
-                       const void *value) {
+static fk_status add_slowly(fk_world *world, fk_entity entity, fk_component component,
+                            const void *value) {
     fk_status status = may_add(world, entity, component);
     if (status != FK_OK) return status;
     const uint32_t index = component.index;
@@ -120,6 +130,16 @@ fk_status fk_world_add(fk_world *world, fk_entity entity, fk_component component
     else if (options->schema)
         fk_schema_write_defaults(options->schema, cell);
     return FK_OK;
+}
+
+fk_status fk_world_add(fk_world *world, fk_entity entity, fk_component component,
+                       const void *value) {
+    if (world->is_writable && fk_is_registered(world, component)) {
+        const fk_registration *known = &world->registry->entries[component.index];
+        const bool is_copy = value ? known->options.schema != NULL : known->cell_size == 0;
+        if (is_copy && fk_storage_try_push(world, component.index, entity, value)) return FK_OK;
+    }
+    return add_slowly(world, entity, component, value);
 }
 
 bool fk_world_remove(fk_world *world, fk_entity entity, fk_component component) {
@@ -144,6 +164,24 @@ void *fk_world_get(const fk_world *world, fk_entity entity, fk_component compone
 fk_bytes fk_component_bytes(const fk_world *world, fk_entity entity, fk_component component) {
     const uint32_t index = component.index, row = fk_storage_row(world, index, entity);
     return row == FK_NO_INDEX ? (fk_bytes){NULL, 0} : fk_storage_value(world, index, row);
+}
+
+fk_bytes fk_edit_component_bytes(fk_world *world, fk_entity entity, fk_component component) {
+    const uint32_t index = component.index, row = fk_storage_row(world, index, entity);
+    if (row == FK_NO_INDEX) return (fk_bytes){NULL, 0};
+    fk_storage_mark_value(world, index, row);
+    return fk_storage_value(world, index, row);
+}
+
+void *fk_world_edit(fk_world *world, fk_entity entity, fk_component component) {
+    void *value = world->is_writable ? fk_world_get(world, entity, component) : NULL;
+    return value ? fk_mark_edit(world, value, world->registry->entries[component.index].cell_size)
+                 : NULL;
+}
+
+void *fk_mark_edit(const fk_world *world, const void *bytes, size_t size) {
+    if (bytes) fk_mark(world, bytes, size);
+    return (void *)bytes;
 }
 
 size_t fk_world_count_of(const fk_world *world, fk_component component) {

@@ -30,7 +30,8 @@ fk_edit fk_edit_begin(fk_world *world) {
 fk_edit fk_edit_begin_counting(fk_world *world) {
     fk_edit edit = fk_edit_begin(world);
     edit.only_counts = true;
-    fk_world_compact(world);
+    fk_world_trim(world);
+    fk_world_close_gaps(world);
     return edit;
 }
 
@@ -50,7 +51,7 @@ static fk_status grow_entity_table(const fk_edit *counted, bool is_exact) {
     planned.slot_room =
         (uint32_t)fk_max_size(planned.slot_room, with_spare(world, counted->slot_end, is_exact));
     const fk_status status =
-        fk_world_grow_in_place(world, &fk_births_type, world->preamble->births, planned.slot_room);
+        fk_world_grow_in_place(world, &fk_long_words_type, world->preamble->births, planned.slot_room);
     if (status != FK_OK) return status;
     return fk_world_grow_to_in_place(world, &fk_entity_table_type, world->roots->entity_tables,
                                      &planned);
@@ -145,7 +146,7 @@ void fk_edit_abandon(fk_edit *edit) {
 void *fk_edit_put(const fk_edit *edit, fk_entity entity, fk_component component) {
     uint32_t row = fk_storage_row(edit->world, component.index, entity);
     if (row == FK_NO_INDEX) row = fk_storage_insert(edit->world, component.index, entity);
-    return fk_storage_cell(edit->world, component.index, row);
+    return fk_storage_edit_cell(edit->world, component.index, row);
 }
 
 void fk_edit_put_container(fk_edit *edit, fk_entity entity, fk_component component,
@@ -160,5 +161,5 @@ void fk_edit_put_container(fk_edit *edit, fk_entity entity, fk_component compone
     uint32_t *offset = fk_edit_put(edit, entity, component);
     if (frees) fk_tlsf_free(&world->tlsf, *offset);
     if (has_spare) *offset = take_spare(edit);
-    memcpy(fk_world_block(world, *offset), block.data, block.size);
+    fk_mark(world, memcpy(fk_world_block(world, *offset), block.data, block.size), block.size);
 }

@@ -3,10 +3,15 @@
 #include "world/births.h"
 #include "world/family.h"
 
-static uint32_t *owner_of(const fk_world *world, fk_entity entity) {
-    return fk_slot_map_get(&fk_entity_table_type,
-                           fk_entity_table_of(world, fk_entity_is_local(entity)),
-                           fk_handle_of_entity(entity));
+// Marks all that an entity table has for that place in its list.
+static void mark_place(const fk_world *world, const fk_header *table, uint32_t place) {
+    if (place >= table->slot_counts.end) return;
+    const fk_slots tables = fk_slots_of(&fk_entity_table_type, table);
+    fk_mark(world, table, sizeof *table);
+    fk_mark(world, &tables.by_place[place], sizeof(fk_handle));
+    fk_mark(world, &tables.by_slot[fk_handle_slot(tables.by_place[place])], sizeof(fk_slot));
+    if (place < table->capacity)
+        fk_mark(world, fk_array_element(&fk_entity_table_type, table, place), sizeof(uint32_t));
 }
 
 fk_entity fk_entity_in_slot(const fk_world *world, uint32_t slot) {
@@ -31,11 +36,11 @@ fk_status fk_world_reserve_entities(fk_world *world, bool is_local, size_t capac
     fk_ops_of(&fk_entity_table_type)->plan(&plan, (uint32_t)capacity);
     uint32_t *births = &world->preamble->births[is_local];
     const size_t had = fk_capacity_at(world, *births);
-    fk_status status = fk_world_grow(world, &fk_births_type, births, plan.slot_room);
+    fk_status status = fk_world_grow(world, &fk_long_words_type, births, plan.slot_room);
     if (status == FK_OK)
         status = fk_world_grow(world, &fk_entity_table_type, &world->roots->entity_tables[is_local],
                                capacity);
-    if (status != FK_OK) fk_world_shorten(world, &fk_births_type, births, had);
+    if (status != FK_OK) fk_world_shorten(world, &fk_long_words_type, births, had);
     return status;
 }
 
@@ -65,15 +70,21 @@ fk_entity fk_upcoming_entity(const fk_world *world, bool is_local, uint32_t turn
         is_local);
 }
 
-static fk_entity spawn(fk_world *world, bool is_local) {
-    if (!world->is_writable || fk_world_make_room_to_spawn(world, is_local, 1) != FK_OK)
+FK_INLINE fk_entity spawn(fk_world *world, bool is_local) {
+    if (!world->is_writable) return (fk_entity){0};
+    if (FK_UNLIKELY(fk_slot_map_is_full(fk_entity_table_of(world, is_local))) &&
+        fk_world_make_room_to_spawn(world, is_local, 1) != FK_OK)
         return (fk_entity){0};
-    fk_container entity_table =
-        fk_world_attach(world, &fk_entity_table_type, world->roots->entity_tables[is_local]);
+    fk_header *table = fk_entity_table_of(world, is_local);
     const uint32_t owner = FK_NO_OWNER;
-    const fk_handle handle = fk_slot_map_insert(&fk_entity_table_type, &entity_table, &owner);
-    fk_births_of(world, is_local)[fk_handle_slot(handle)] = ++world->last_birth;
-    return fk_entity_of_handle(handle, is_local);
+    const fk_entity entity =
+        fk_entity_of_handle(fk_slot_map_append(&fk_entity_table_type, table, &owner), is_local);
+    fk_set_birth(world, (uint32_t)entity.bits, ++world->last_birth);
+    if (FK_UNLIKELY(world->tlsf.marks)) {
+        mark_place(world, table, table->count - 1);
+        if (table->slot_counts.retired) mark_place(world, table, table->slot_counts.end - 1);
+    }
+    return entity;
 }
 
 fk_entity fk_world_spawn(fk_world *world) {
@@ -97,27 +108,39 @@ fk_status fk_world_make_room_for(fk_world *world, fk_entity entity, size_t extra
 void fk_world_adopt(fk_world *world, fk_entity entity) {
     fk_container entity_table = fk_world_attach(
         world, &fk_entity_table_type, world->roots->entity_tables[fk_entity_is_local(entity)]);
-    const uint32_t owner = FK_NO_OWNER;
+    const fk_header *table = entity_table.block;
+    const uint32_t owner = FK_NO_OWNER, slot = fk_handle_slot(fk_handle_of_entity(entity));
+    const fk_slot_counts old = table->slot_counts;
+    const uint32_t old_place =
+        slot < old.end ? fk_slots_of(&fk_entity_table_type, table).by_slot[slot].place : UINT32_MAX;
     const fk_status status =
         fk_slot_map_insert_at(&entity_table, fk_handle_of_entity(entity), &owner);
     FK_ASSERT(status == FK_OK, "the slot is free, and room has been made for it");
-    *fk_birth_in(world, (uint32_t)entity.bits) = ++world->last_birth;
+    fk_set_birth(world, (uint32_t)entity.bits, ++world->last_birth);
     world->renewals++;
+    if (!world->tlsf.marks) return;
+    mark_place(world, table, table->count - 1);
+    mark_place(world, table, old_place);
+    for (uint32_t place = old.end - old.retired; slot >= old.end && place <= slot; place++)
+        mark_place(world, table, place);
 }
 
-static void destroy_childless(fk_world *world, fk_entity entity) {
-    FK_ASSERT(!fk_world_first_child(world, entity).bits, "children go before their parent");
-    fk_family_leave(world, entity);
-    for (uint32_t index = 1; index < world->registry->count; index++)
-        if (fk_storage_count(world, index)) (void)fk_storage_remove(world, index, entity);
-    (void)fk_slot_map_remove(&fk_entity_table_type,
-                             fk_entity_table_of(world, fk_entity_is_local(entity)),
-                             fk_handle_of_entity(entity));
+static void destroy_alone(fk_world *world, fk_entity entity) {
+    FK_ASSERT(!fk_family_of(world, entity), "an entity leaves its family first");
+    fk_storage_remove_all(world, entity);
+    fk_header *table = fk_entity_table_of(world, fk_entity_is_local(entity));
+    const uint32_t slot = fk_handle_slot(fk_handle_of_entity(entity));
+    const uint32_t place = fk_slots_of(&fk_entity_table_type, table).by_slot[slot].place;
+    fk_slot_map_erase(&fk_entity_table_type, table, place);
     world->front.host.changes++;
+    if (FK_LIKELY(!world->tlsf.marks)) return;
+    mark_place(world, table, place);
+    mark_place(world, table, table->count);
+    mark_place(world, table, table->slot_counts.end - table->slot_counts.retired);
 }
 
 bool fk_world_destroy(fk_world *world, fk_entity entity) {
-    if (!world->is_writable || fk_is_singleton(entity) || !owner_of(world, entity)) return false;
+    if (!world->is_writable || fk_is_singleton(entity) || !fk_owner_of(world, entity)) return false;
     for (fk_entity at = entity;;) {
         const fk_relatives *family = fk_family_of(world, at);
         if (family && family->first_child.bits) {
@@ -128,14 +151,15 @@ bool fk_world_destroy(fk_world *world, fk_entity entity) {
             continue;
         }
         fk_entity parent = family ? family->parent : entity;
-        destroy_childless(world, at);
+        if (family) fk_family_leave(world, at);
+        destroy_alone(world, at);
         if (at.bits == entity.bits) return true;
         at = parent;
     }
 }
 
 bool fk_world_is_alive(const fk_world *world, fk_entity entity) {
-    return owner_of(world, entity) != NULL;
+    return fk_owner_of(world, entity) != NULL;
 }
 
 size_t fk_world_entity_count(const fk_world *world) {
@@ -145,12 +169,14 @@ size_t fk_world_entity_count(const fk_world *world) {
 
 fk_status fk_world_set_owner(fk_world *world, fk_entity entity, uint32_t owner) {
     if (!world->is_writable || fk_is_singleton(entity)) return FK_INVALID;
-    uint32_t *kept = owner_of(world, entity);
-    if (kept) *kept = owner;
-    return kept ? FK_OK : FK_NOT_FOUND;
+    uint32_t *kept = fk_owner_of(world, entity);
+    if (!kept) return FK_NOT_FOUND;
+    *kept = owner;
+    fk_mark(world, kept, sizeof *kept);
+    return FK_OK;
 }
 
 uint32_t fk_world_owner(const fk_world *world, fk_entity entity) {
-    const uint32_t *kept = owner_of(world, entity);
+    const uint32_t *kept = fk_owner_of(world, entity);
     return kept ? *kept : FK_NO_OWNER;
 }

@@ -15,6 +15,12 @@ static fk_relatives *known(const fk_world *world, fk_entity entity) {
     return fk_storage_cell(world, FK_FAMILIES, fk_storage_row(world, FK_FAMILIES, entity));
 }
 
+static fk_relatives *edited(const fk_world *world, fk_entity entity) {
+    fk_relatives *own = known(world, entity);
+    fk_mark(world, own, sizeof *own);
+    return own;
+}
+
 static bool is_shared(fk_entity entity) {
     return entity.bits && !fk_entity_is_local(entity);
 }
@@ -84,12 +90,12 @@ static void forget_if_alone(fk_world *world, fk_entity entity) {
 }
 
 void fk_family_leave(fk_world *world, fk_entity entity) {
-    fk_relatives *own = fk_family_of(world, entity);
-    if (!own || !own->parent.bits) return;
+    if (!fk_world_parent(world, entity).bits) return;
+    fk_relatives *own = edited(world, entity);
     const fk_relatives old = *own;
-    fk_entity *first = &known(world, old.parent)->first_child;
-    known(world, old.previous)->next = old.next;
-    known(world, old.next)->previous = old.previous;
+    fk_entity *first = &edited(world, old.parent)->first_child;
+    edited(world, old.previous)->next = old.next;
+    edited(world, old.next)->previous = old.previous;
     if (first->bits == entity.bits) first->bits = old.next.bits == entity.bits ? 0 : old.next.bits;
     *own = (fk_relatives){.first_child = old.first_child};
     if (is_shared(entity) && is_shared(old.parent)) {
@@ -102,9 +108,8 @@ void fk_family_leave(fk_world *world, fk_entity entity) {
 }
 
 static fk_relatives *found_or_founded(fk_world *world, fk_entity entity) {
-    fk_relatives *family = fk_family_of(world, entity);
-    if (family) return family;
-    family = fk_storage_cell(world, FK_FAMILIES, fk_storage_append(world, FK_FAMILIES, entity));
+    if (fk_family_of(world, entity)) return edited(world, entity);
+    fk_relatives *family = fk_storage_cell(world, FK_FAMILIES, fk_storage_append(world, FK_FAMILIES, entity));
     return memset(family, 0, sizeof *family);
 }
 
@@ -114,10 +119,10 @@ void fk_family_join(fk_world *world, fk_entity entity, fk_entity parent) {
     own->parent = parent;
     own->next = own->previous = entity;
     if (!above->first_child.bits) above->first_child = entity;
-    fk_relatives *first = known(world, above->first_child);
+    fk_relatives *first = edited(world, above->first_child);
     own->previous = first->previous;
     own->next = above->first_child;
-    known(world, own->previous)->next = entity;
+    edited(world, own->previous)->next = entity;
     first->previous = entity;
     if (!is_shared(entity) || !is_shared(parent)) return;
     set_row_shared(world, entity, true);
@@ -125,15 +130,15 @@ void fk_family_join(fk_world *world, fk_entity entity, fk_entity parent) {
 }
 
 void fk_family_move_before(fk_world *world, fk_entity entity, fk_entity sibling) {
-    fk_relatives *own = known(world, entity), *next = known(world, sibling);
+    fk_relatives *own = edited(world, entity), *next = edited(world, sibling);
     FK_ASSERT(own != next && own->parent.bits == next->parent.bits, "they are siblings");
-    fk_entity *first = &known(world, own->parent)->first_child;
+    fk_entity *first = &edited(world, own->parent)->first_child;
     if (first->bits == entity.bits) *first = own->next;
-    known(world, own->previous)->next = own->next;
-    known(world, own->next)->previous = own->previous;
+    edited(world, own->previous)->next = own->next;
+    edited(world, own->next)->previous = own->previous;
     own->previous = next->previous;
     own->next = sibling;
-    known(world, own->previous)->next = entity;
+    edited(world, own->previous)->next = entity;
     next->previous = entity;
     if (first->bits == sibling.bits) *first = entity;
 }

@@ -18,7 +18,7 @@ const fk_header *fk_store_of(const fk_world *world, fk_entity entity) {
 fk_status fk_store_open(fk_container *view, fk_world *world, fk_entity entity) {
     const fk_component component = store_component(world);
     if (fk_store_of(world, entity))
-        return fk_container_on(view, fk_store_type(), world, entity, component);
+        return fk_container_edit(view, fk_store_type(), world, entity, component);
     return fk_container_add_to(view, fk_store_type(), world, entity, component,
                                &(fk_options){.align = FK_MAX_LIST_ALIGN});
 }
@@ -132,7 +132,7 @@ static fk_status make_store(fk_container *made, fk_world *world, const list_coll
 // The entity has a row, or there is room for one.
 static void replace_store(fk_world *world, fk_entity entity, const fk_container *made) {
     const uint32_t index = world->registry->lists, row = fk_storage_row(world, index, entity);
-    uint32_t *offset = fk_storage_cell(
+    uint32_t *offset = fk_storage_edit_cell(
         world, index, row == FK_NO_INDEX ? fk_storage_insert(world, index, entity) : row);
     if (row != FK_NO_INDEX) fk_tlsf_free(&world->tlsf, *offset);
     *offset = fk_world_offset(world, made->block);
@@ -176,11 +176,14 @@ static fk_status finish(fk_world *world, fk_workspace *memory, fk_status status)
     return status == FK_NO_MEMORY && refusal != FK_OK ? refusal : status;
 }
 
-static bool lies_on(const fk_world *world, fk_entity entity, const uint64_t *id) {
+// Marks the value of the entity in which the id lies, if there is one.
+static bool mark_holder(const fk_world *world, fk_entity entity, const uint64_t *id) {
     for (uint32_t index = 1; index < world->registry->count; index++) {
         if (!fk_has_lists(world, index)) continue;
         const fk_bytes value = fk_component_bytes(world, entity, (fk_component){index});
-        if ((uintptr_t)id - (uintptr_t)value.data < value.size) return true;
+        if ((uintptr_t)id - (uintptr_t)value.data >= value.size) continue;
+        fk_storage_mark_value(world, index, fk_storage_row(world, index, entity));
+        return true;
     }
     return false;
 }
@@ -189,7 +192,7 @@ fk_status fk_world_set_list(fk_world *world, fk_entity entity, uint64_t *id,
                             const fk_field *element, const void *elements, size_t count) {
     fk_status status = may_change_lists(world, entity);
     if (status != FK_OK) return status;
-    if (!lies_on(world, entity, id) || (count && !elements) ||
+    if (!mark_holder(world, entity, id) || (count && !elements) ||
         fk_field_check_layout(
             &(fk_field){.kind = FK_DATA_HANDLE, .size = sizeof *id, .element = element}) != FK_OK)
         return FK_INVALID;

@@ -22,6 +22,16 @@ static void drop_spawned(const fk_world *world, const fk_query_terms *terms,
     }
 }
 
+static void drop_excluded(const fk_world *world, const fk_query_terms *terms,
+                          fk_query_batch *batch) {
+    const uint32_t rank = batch->first_rank;
+    for (size_t i = 0; i < FK_MAX_QUERY_TERMS && terms->excluded[i].index; i++) {
+        const fk_page *page =
+            fk_storage_page(world, terms->excluded[i].index, rank / FK_PAGE_SLOTS);
+        if (page) batch->pending &= ~(page->present[rank % FK_PAGE_SLOTS / 64] >> rank % 64);
+    }
+}
+
 static void seek_any(const fk_world *world, const fk_query_terms *terms, uint64_t from,
                      uint64_t end, fk_query_batch *batch) {
     while (from < end && !batch->pending) {
@@ -32,6 +42,7 @@ static void seek_any(const fk_world *world, const fk_query_terms *terms, uint64_
             batch->pending |= (uint64_t)(entity.bits && !fk_is_singleton(entity)) << i;
         }
         from += count;
+        drop_excluded(world, terms, batch);
         drop_spawned(world, terms, batch);
     }
 }
@@ -74,6 +85,7 @@ static void seek_match(const fk_world *world, const fk_query_terms *terms, uint6
         batch->first_rank = (uint32_t)from / 64 * 64;
         batch->pending = UINT64_MAX << from % 64;
         from = match(world, terms, batch);
+        drop_excluded(world, terms, batch);
         drop_spawned(world, terms, batch);
     }
 }

@@ -141,9 +141,11 @@ static void append(fk_registry *registry, const fk_component_options *options) {
     FK_ASSERT(registry->count < registry->room, "the registry has room");
     const uint32_t index = registry->count++, align = (uint32_t)fk_field_align(&cell);
     registry->entries[index] =
-        (fk_registration){*options, cell.size, align, .ids = (uint16_t)fk_ids_in(options)};
+        (fk_registration){*options, cell.size, align, .ids = (uint16_t)fk_ids_in(options),
+                          .name_hash = fk_hash_name(options->name, 0)};
     if (options->schema && index != FK_FAMILIES)
-        fk_registry_keys(registry)[index] = fk_struct_key(options->schema, cell.size, align);
+        fk_registry_keys(registry)[index] = fk_struct_key(options->schema, cell.size, align) |
+ (options->is_tracked ? FK_TRACKED_KEY : 0);
 }
 
 void fk_registry_init(fk_registry *registry, uint32_t room) {
@@ -185,6 +187,11 @@ fk_status fk_world_add_component(fk_world *world, const fk_component_options *op
                        (unsigned long)registry->room - 1);
     if (options->is_singleton)
         status = fk_world_add(world, fk_singleton(), (fk_component){index}, NULL);
+    const char *lack = "the singleton cannot be given its default";
+    if (status == FK_OK && options->is_tracked) {
+        status = fk_world_begin_marks(world);
+        lack = "there is no room to track it";
+    }
     if (status == FK_OK) {
         sign_newest(world);
         if (!adds_lists) return FK_OK;
@@ -193,13 +200,14 @@ fk_status fk_world_add_component(fk_world *world, const fk_component_options *op
         sign_newest(world);
         return FK_OK;
     }
+    (void)fk_storage_remove(world, index, fk_singleton());
     fk_storage_trim(world, index);
     fk_registry_keys(registry)[--registry->count] = 0;
-    return fk_fail(problem, status, "the singleton cannot be given its default: %s",
+    return fk_fail(problem, status, "%s: %s", lack,
                    status == FK_FULL ? "the world is full" : fk_status_text(status));
 }
 
-fk_status fk_world_register(fk_world *world, const fk_component_options *options,
+fk_status(fk_world_register)(fk_world *world, const fk_component_options *options,
                             fk_component *component) {
     if (!world->is_writable) {
         world->problem = "a past tick or a view of a save takes no new component";
@@ -215,6 +223,13 @@ fk_status fk_world_register(fk_world *world, const fk_component_options *options
         *component = (fk_component){index};
     else
         world->problem = memcpy(fk_problem_of(world), problem.text, FK_PROBLEM_ROOM);
+    return status;
+}
+
+fk_status fk_world_register_checked(fk_world *world, const fk_component_options *options,
+                                    fk_component *component, fk_alarm alarm) {
+    const fk_status status = (fk_world_register)(world, options, component);
+    if (status == FK_OK && options->is_tracked) world->alarm = alarm;
     return status;
 }
 

@@ -33,7 +33,7 @@ void fk_shrink_shared_containers(fk_world *world, uint32_t index, bool may_fix) 
     for (uint32_t row = 0;
          type && row < fk_storage_count(world, index) && fk_row_is_shared(world, index, row);
          row++) {
-        const uint32_t offset = *(const uint32_t *)fk_storage_cell(world, index, row);
+        const uint32_t offset = *(const uint32_t *)fk_storage_edit_cell(world, index, row);
         (void)fk_tlsf_resize(&world->tlsf, offset,
                              fk_shrink_block(type, fk_world_block(world, offset), may_fix).size);
     }

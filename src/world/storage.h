@@ -13,9 +13,6 @@
 
 #include "world/entities.h"
 
-/// An array of `uint32_t`.
-extern const fk_type fk_words_type;
-
 static inline fk_type fk_cells_type(const fk_world *world, uint32_t index) {
     return fk_cells_type_of(fk_options_of(world, index)->schema);
 }
@@ -23,6 +20,10 @@ static inline fk_type fk_cells_type(const fk_world *world, uint32_t index) {
 /// A rank numbers the shared and the local slots together, in the order of the pages.
 static inline uint32_t fk_slot_at_rank(uint32_t rank) {
     return (rank >> 8 & 1) << 31 | rank >> 9 << 8 | (rank & 0xFF);
+}
+
+static inline uint32_t fk_rank_of_slot(uint32_t slot) {
+    return fk_page_number(slot) * FK_PAGE_SLOTS + slot % FK_PAGE_SLOTS;
 }
 
 /// That of a registered component, and otherwise one that is empty.
@@ -62,6 +63,16 @@ static inline void *fk_storage_cell(const fk_world *world, uint32_t index, size_
            row * known->cell_size;
 }
 
+/// The same, marked as written.
+static inline void *fk_storage_edit_cell(const fk_world *world, uint32_t index, size_t row) {
+    void *cell = fk_storage_cell(world, index, row);
+    fk_mark(world, cell, world->registry->entries[index].cell_size);
+    return cell;
+}
+
+/// Marks the struct or the container in a row as written.
+void fk_storage_mark_value(const fk_world *world, uint32_t index, size_t row);
+
 /// The container in a row.
 static inline fk_bytes fk_storage_block(const fk_world *world, uint32_t index, size_t row) {
     const uint32_t *offset = fk_storage_cell(world, index, row);
@@ -93,6 +104,9 @@ FK_INLINE uint32_t fk_storage_row(const fk_world *world, uint32_t index, fk_enti
     return fk_row_in(world, fk_storage_pages(world, index), entity);
 }
 
+/// How many rows come before those of the local entities. Not for the families or a save's.
+uint32_t fk_storage_shared_count(const fk_world *world, uint32_t index);
+
 /// How many pages there are up to the last that has an entity.
 uint32_t fk_storage_page_end(const fk_world *world, uint32_t index);
 
@@ -102,8 +116,9 @@ fk_status fk_storage_reserve(fk_world *world, uint32_t index, size_t capacity);
 /// Makes room for the entity, and for `extra` rows more than there are.
 fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity, size_t extra);
 
-/// Gives up the spare room of one storage, or of all and of the entity tables. Nothing moves.
+/// Gives up the spare room of one storage, of one entity table, or of all. Nothing moves.
 void fk_storage_trim(fk_world *world, uint32_t index);
+void fk_world_trim_entity_table(fk_world *world, bool is_local);
 void fk_world_trim(fk_world *world);
 
 /// Adds an entity for which there is room, and returns its row. The caller writes the cell.
@@ -113,9 +128,19 @@ uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity);
 /// The same, always at the end. The caller then puts the rows in order.
 uint32_t fk_storage_append(fk_world *world, uint32_t index, fk_entity entity);
 
+/// Points the pages at rows whose slots and cells the caller has written.
+void fk_storage_adopt_rows(const fk_world *world, uint32_t index, uint32_t row, uint32_t count);
+
 void fk_storage_exchange(fk_world *world, uint32_t index, uint32_t a, uint32_t b);
 
 /// Also frees a container. Returns whether the entity was there.
 bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity);
+
+/// The same in every storage but that of the families, for a living entity.
+void fk_storage_remove_all(fk_world *world, fk_entity entity);
+
+/// Adds the entity with a copy of `value`, if it is alive, lacks the component, and its row is the
+/// next, for which there is room.
+bool fk_storage_try_push(fk_world *world, uint32_t index, fk_entity entity, const void *value);
 
 #endif

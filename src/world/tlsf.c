@@ -30,6 +30,11 @@ static links *links_at(const fk_tlsf *tlsf, uint32_t at) {
     return (links *)(void *)(tlsf->base + at + sizeof(chunk));
 }
 
+static links *links_to_edit(const fk_tlsf *tlsf, uint32_t at) {
+    fk_tlsf_mark(tlsf, at + sizeof(chunk), sizeof(links));
+    return links_at(tlsf, at);
+}
+
 static uint32_t size_at(const fk_tlsf *tlsf, uint32_t at) {
     return chunk_at(tlsf, at)->word & ~7U;
 }
@@ -63,8 +68,8 @@ static void list(const fk_tlsf *tlsf, uint32_t at) {
     fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
     if (size_at(tlsf, at) < LEAST_LISTED) return;
     uint32_t number = class_of(size_at(tlsf, at)), next = state->heads[number];
-    *links_at(tlsf, at) = (links){next, 0};
-    if (next) links_at(tlsf, next)->previous = at;
+    *links_to_edit(tlsf, at) = (links){next, 0};
+    if (next) links_to_edit(tlsf, next)->previous = at;
     state->heads[number] = at;
     state->classes[number / FK_TLSF_CLASSES] |= (uint8_t)(1U << number % FK_TLSF_CLASSES);
     state->levels |= 1U << number / FK_TLSF_CLASSES;
@@ -76,17 +81,18 @@ static void unlist(const fk_tlsf *tlsf, uint32_t at) {
     if (size_at(tlsf, at) < LEAST_LISTED) return;
     uint32_t number = class_of(size_at(tlsf, at)), level = number / FK_TLSF_CLASSES;
     links own = *links_at(tlsf, at);
-    if (own.next) links_at(tlsf, own.next)->previous = own.previous;
-    *(own.previous ? &links_at(tlsf, own.previous)->next : &state->heads[number]) = own.next;
+    if (own.next) links_to_edit(tlsf, own.next)->previous = own.previous;
+    *(own.previous ? &links_to_edit(tlsf, own.previous)->next : &state->heads[number]) = own.next;
     if (state->heads[number]) return;
     state->classes[level] &= (uint8_t) ~(1U << number % FK_TLSF_CLASSES);
     if (!state->classes[level]) state->levels &= ~(1U << level);
 }
 
-// Where the size of the chunk that ends at `end` is kept.
-static uint32_t *size_before(const fk_tlsf *tlsf, uint32_t end) {
+// For the chunk that ends at `end`.
+static void set_size_before(const fk_tlsf *tlsf, uint32_t end, uint32_t size) {
     fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
-    return end == state->used ? &state->last_size : &chunk_at(tlsf, end)->before;
+    if (end != state->used) fk_tlsf_mark(tlsf, end, sizeof(chunk));
+    *(end == state->used ? &state->last_size : &chunk_at(tlsf, end)->before) = size;
 }
 
 // A run of bytes that belongs to no chunk for the moment.
@@ -110,6 +116,7 @@ static void cut(const fk_tlsf *tlsf, stretch *room, uint32_t size, uint32_t flag
     const uint32_t in_use = flags & IS_FREE && size > LEAST_LISTED ? LEAST_LISTED : size;
     unpoison(tlsf, room->start, room->start + in_use);
     poison(tlsf, room->start + in_use, room->start + size);
+    fk_tlsf_mark(tlsf, room->start, in_use);
     *chunk_at(tlsf, room->start) = (chunk){size | flags, room->before};
     if (flags & IS_FREE) list(tlsf, room->start);
     room->start += size;
@@ -125,7 +132,7 @@ static void give_back(const fk_tlsf *tlsf, stretch room) {
     } else {
         cut(tlsf, &room, room.end - room.start, IS_FREE);
     }
-    *size_before(tlsf, room.start) = room.before;
+    set_size_before(tlsf, room.start, room.before);
 }
 
 static uint32_t place(const fk_tlsf *tlsf, stretch room, uint32_t at, uint64_t size, size_t align) {
@@ -183,6 +190,7 @@ bool fk_tlsf_reach(fk_tlsf *tlsf, uint64_t size) {
 }
 
 void fk_tlsf_reset(const fk_tlsf *tlsf, uint32_t reserved) {
+    if (tlsf->marks) fk_tlsf_mark(tlsf, 0, fk_tlsf_state_of(tlsf)->used);
     memset(tlsf->base, 0, reserved);
     fk_tlsf_state_of(tlsf)->first = fk_tlsf_state_of(tlsf)->used = reserved;
 }
@@ -206,6 +214,7 @@ void fk_tlsf_free(const fk_tlsf *tlsf, uint32_t offset) {
     FK_ASSERT(is_in_use(tlsf, offset), "a chunk is freed once");
     stretch own = stretch_of(tlsf, offset - (uint32_t)sizeof(chunk));
     stretch all = with_free_neighbours(tlsf, own);
+    fk_tlsf_mark(tlsf, own.start, own.end - own.start);
     unlist_neighbours(tlsf, own, all);
     give_back(tlsf, all);
 }
@@ -224,6 +233,7 @@ uint32_t fk_tlsf_resize(fk_tlsf *tlsf, uint32_t offset, size_t size) {
     uint32_t moved = tlsf->poisons && at != own.start ? fk_tlsf_allocate(tlsf, size, align) : 0;
     if (!moved && (at + needed <= all.end || (can_extend && fk_tlsf_reach(tlsf, at + needed)))) {
         unlist_neighbours(tlsf, own, all);
+        fk_tlsf_mark(tlsf, own.start, own.end - own.start);
         unpoison(tlsf, (size_t)at, (size_t)(at + needed));
         if (at != own.start) memmove(tlsf->base + at + sizeof(chunk), tlsf->base + offset, kept);
         return place(tlsf, all, (uint32_t)at, needed, align);
@@ -247,6 +257,7 @@ uint32_t fk_tlsf_grow_with_quarantine(fk_tlsf *tlsf, uint32_t offset, size_t siz
     const uint32_t moved = has_room ? fk_tlsf_allocate(tlsf, size, align_at(tlsf, at)) : 0;
     if (!moved) return fk_tlsf_resize(tlsf, offset, size);
     memcpy(tlsf->base + moved, tlsf->base + offset, old_size - sizeof(chunk));
+    fk_tlsf_mark(tlsf, at, old_size);
     links_at(tlsf, at)->next = state->quarantine;
     state->quarantine = at;
     state->quarantine_size += old_size;
@@ -283,11 +294,12 @@ void fk_tlsf_widen(const fk_tlsf *tlsf, uint32_t offset, uint32_t distance) {
     const uint32_t own = offset - (uint32_t)sizeof(chunk), end = own + size_at(tlsf, own);
     for (uint32_t at = end; at < state->used; at += size_at(tlsf, at))
         if (chunk_at(tlsf, at)->word & IS_FREE) unlist(tlsf, at);
+    fk_tlsf_mark(tlsf, 0, state->used + distance); // Offsets have changed everywhere.
     unpoison(tlsf, end, state->used + distance);
     memmove(tlsf->base + end + distance, tlsf->base + end, state->used - end);
     state->used += distance;
     chunk_at(tlsf, own)->word += distance;
-    *size_before(tlsf, end + distance) = size_at(tlsf, own);
+    set_size_before(tlsf, end + distance, size_at(tlsf, own));
     for (uint32_t at = end + distance; at < state->used; at += size_at(tlsf, at))
         if (chunk_at(tlsf, at)->word & IS_FREE) list(tlsf, at);
 }
@@ -352,6 +364,7 @@ uint32_t fk_tlsf_planned(const fk_tlsf *tlsf, uint32_t offset) {
 
 void fk_tlsf_slide(const fk_tlsf *tlsf) {
     fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    fk_tlsf_mark(tlsf, 0, state->used);
     unpoison(tlsf, 0, state->used);
     *state = (fk_tlsf_state){.first = state->first, .used = state->used};
     stretch room = {state->first, state->used, 0};

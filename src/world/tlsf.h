@@ -11,6 +11,8 @@
 #ifndef FK_WORLD_TLSF_H
 #define FK_WORLD_TLSF_H
 
+#include "world/marks.h"
+
 #include <firkin/status.h>
 
 #define FK_TLSF_LEVELS 27
@@ -32,10 +34,15 @@ typedef struct fk_tlsf {
     size_t committed; ///< Less than `limit` only in reserved pages, and then it ends at a step.
     fk_status refusal;
     bool poisons; ///< AddressSanitizer is told of what is free.
+    fk_mark_table *marks; ///< NULL until a component is tracked.
 } fk_tlsf;
 
 static inline fk_tlsf_state *fk_tlsf_state_of(const fk_tlsf *tlsf) {
     return (fk_tlsf_state *)(void *)tlsf->base;
+}
+
+static inline void fk_tlsf_mark(const fk_tlsf *tlsf, size_t offset, size_t size) {
+    if (FK_UNLIKELY(tlsf->marks)) fk_mark_bytes(tlsf->marks, offset, size);
 }
 
 /// Makes the first `size` bytes usable, or sets the refusal.

@@ -44,12 +44,14 @@ fk_status fk_world_grow(fk_world *world, const fk_type *type, uint32_t *offset, 
     fk_status status = *offset ? fk_container_reserve(&own, capacity)
                                : fk_container_init(&own, type, own.allocator, capacity);
     if (status == FK_OK) *offset = fk_world_offset(world, own.block);
+    fk_mark(world, offset, sizeof *offset);
     world->front.host.changes++;
     return fk_world_refusal(world, status);
 }
 
 void fk_world_shorten(fk_world *world, const fk_type *type, uint32_t *offset, size_t capacity) {
     if (!*offset) return;
+    fk_mark(world, offset, sizeof *offset);
     fk_header *array = fk_world_block(world, *offset);
     FK_ASSERT(array->count <= capacity, "shortening loses no element");
     array->capacity = (uint32_t)capacity;
@@ -64,7 +66,7 @@ void fk_world_shorten(fk_world *world, const fk_type *type, uint32_t *offset, si
 fk_world fk_world_over(fk_bytes block, const fk_roots *roots, uint32_t storage_count,
                        fk_registry *registry) {
     unsigned char *base = (unsigned char *)block.data;
-    return (fk_world){.front = {{base, .find = fk_world_find_block},
+    return (fk_world){.front = {{base, fk_world_find_block, fk_world_mark_block},
                                 roots->entity_tables,
                                 roots->storages,
                                 fk_registry_keys(registry),
@@ -102,7 +104,8 @@ static fk_status begin(fk_world *world, size_t size, size_t usable, uint32_t sto
     world->preamble = preamble;
     world->origin = fk_new_origin(world);
     world->is_writable = true;
-    world->tlsf = (fk_tlsf){base, size - front, usable - front, FK_OK, false};
+    world->tlsf = (fk_tlsf){base, size - front, usable - front, FK_OK, false, NULL};
+    world->full_size = size;
     fk_world_wipe(world);
     for (size_t i = 0; i < 2; i++) {
         fk_status status =
@@ -165,12 +168,14 @@ fk_status fk_world_create(fk_world **world, const fk_world_options *options) {
     return FK_OK;
 }
 
+static bool lies_in_pages(const fk_world *world) {
+    return world->owned_size && !world->allocator.resize;
+}
+
 fk_status fk_world_create_like(fk_world **world, const fk_world *model, fk_allocator allocator) {
-    const uint32_t storage_count = model->front.storage_count;
-    const bool has_pages = model->owned_size && !model->allocator.resize;
-    const fk_world_options options = {front_size(storage_count) + model->tlsf.limit,
-                                      has_pages ? (fk_allocator){0} : allocator,
-                                      .max_components = storage_count - 1};
+    const fk_world_options options = {model->full_size,
+                                      lies_in_pages(model) ? (fk_allocator){0} : allocator,
+                                      .max_components = model->front.storage_count - 1};
     fk_world *made = NULL;
     fk_status status = fk_world_create(&made, &options);
     for (uint32_t index = 1; index < model->registry->count && status == FK_OK; index++)
@@ -181,6 +186,46 @@ fk_status fk_world_create_like(fk_world **world, const fk_world *model, fk_alloc
     else
         fk_world_free(made);
     return status;
+}
+
+fk_status fk_world_begin_marks(fk_world *world) {
+    fk_tlsf *tlsf = &world->tlsf;
+    if (tlsf->marks) return FK_OK;
+    const uint32_t count = world->front.storage_count;
+    // They take about an eighth of what they cover.
+    const size_t covered = tlsf->limit - tlsf->limit / 10, size = fk_marks_size(covered, count);
+    if (size > tlsf->limit) return FK_FULL;
+    const size_t limit = fk_min_size(covered, tlsf->limit - size) / FK_LINE * FK_LINE;
+    if (limit < fk_world_used(world)) return FK_FULL;
+    unsigned char *memory = tlsf->base + limit;
+    const size_t committed = fk_min_size(tlsf->committed, tlsf->limit);
+    if (committed < tlsf->limit) {
+        const size_t from = front_size(count) + fk_max_size(limit, committed);
+        const size_t start = from / FK_PAGE_STEP * FK_PAGE_STEP;
+        if (!fk_pages_commit((char *)world + start, world->owned_size - start)) return FK_NO_MEMORY;
+    }
+    if (committed > limit) {
+        if (tlsf->poisons) fk_unpoison(memory, committed - limit);
+        memset(memory, 0, committed - limit);
+    }
+    tlsf->marks = fk_marks_init(memory, covered, count);
+    tlsf->limit = limit;
+    return FK_OK;
+}
+
+void fk_world_discard_unused(fk_world *world) {
+    const size_t front = front_size(world->front.storage_count);
+    const size_t start = (size_t)fk_align_up(front + fk_world_used(world), FK_PAGE_STEP);
+    const size_t end = (front + fk_min_size(world->tlsf.committed, world->tlsf.limit)) / FK_PAGE_STEP * FK_PAGE_STEP;
+    if (!lies_in_pages(world) || start >= end) return;
+    fk_tlsf_mark(&world->tlsf, start - front, end - start);
+    fk_pages_discard((char *)world + start, end - start);
+}
+
+fk_epochs fk_take_epochs(const fk_world *world, uint64_t *first) {
+    const uint64_t old = *first;
+    *first = fk_end_epoch(world->tlsf.marks);
+    return fk_epochs_between(world->tlsf.marks, old, *first);
 }
 
 void fk_world_free(fk_world *world) {
@@ -204,6 +249,11 @@ void fk_world_take_block(fk_world *world, fk_bytes snapshot, bool skips_free_chu
     else if (snapshot.data != base)
         memcpy(base, snapshot.data, snapshot.size);
     fk_tlsf_poison(&world->tlsf, touched);
+    fk_tlsf_mark(&world->tlsf, 0, touched);
+    fk_world_note_replacement(world);
+}
+
+void fk_world_note_replacement(fk_world *world) {
     if (world->preamble->origin != world->origin) fk_renew_births(world);
     world->renewals++;
     world->replacements++;

@@ -2,7 +2,7 @@
 //
 //   size                     meaning
 //   920                      the allocator's state (tlsf.h)
-//   32                       the preamble, which a save lacks
+//   40                       the preamble, which a save lacks
 //   4 + 4                    the roots: the entity tables of the shared and of the local entities,
 //   12 * (1 + components)    and the storages of the families and of each component (storage.h)
 //                            the chunks
@@ -33,7 +33,8 @@ typedef struct fk_preamble {
     uint64_t signature;       ///< That of the last registration.
     uint32_t births[2];       ///< The arrays for the shared and the local slots (births.h).
     uint32_t shared_families; ///< How many of the families' rows are shared (family.h).
-    uint32_t unused;
+    uint32_t runs;            ///< The array of their sets of bits (runs.h).
+    uint32_t is_tidy[2];      ///< No shared, or no local, row has changed since the last tidying.
 } fk_preamble;
 
 typedef struct fk_registration {
@@ -41,6 +42,8 @@ typedef struct fk_registration {
     uint32_t cell_size; ///< Of a struct, or of a container's offset. 0 for a tag.
     uint32_t cell_align;
     uint64_t signature; ///< A hash of its name and layout, and of those before it.
+    uint64_t name_hash;
+    uint32_t revision;  ///< Moves on whenever its rows do, in a writable world.
     uint32_t additions; ///< The rows that the current batch has reserved (edit.h).
     uint16_t ids;       ///< FK_HAS_ENTITIES and FK_HAS_LISTS, if its values may have those.
     bool is_unsaved;    ///< In a migration's world: the save had no such component.
@@ -71,15 +74,20 @@ struct fk_world {
     bool is_partial;       ///< A view that leaves out saved components which are not retired.
     fk_registry *registry;
     const char *problem;
+    fk_alarm alarm; ///< In a debug build, for a write that has no mark.
     fk_tlsf tlsf;
+    size_t full_size; ///< With the marks.
     size_t size; ///< Of a world that is not writable.
     /// What fk_world_free() gives back, to the system if there is no allocator.
     fk_allocator allocator;
     size_t owned_size;
 };
 
+/// Arrays of `uint32_t` and of `uint64_t`.
+extern const fk_type fk_words_type, fk_long_words_type;
+
 /// A writable world's memory has its handle, a problem, its registry and then its block.
-#define FK_HANDLE_ROOM 384
+#define FK_HANDLE_ROOM 448
 #define FK_PROBLEM_ROOM 512
 
 static inline char *fk_problem_of(fk_world *world) {
@@ -133,6 +141,22 @@ static inline uint32_t fk_world_offset(const fk_world *world, const void *block)
     return (uint32_t)((const unsigned char *)block - world->front.host.base);
 }
 
+static inline void fk_mark(const fk_world *world, const void *bytes, size_t size) {
+    fk_tlsf_mark(&world->tlsf, fk_world_offset(world, bytes), size);
+}
+
+/// Gives the system the reserved pages that lie past the used part.
+void fk_world_discard_unused(fk_world *world);
+
+/// Takes the end of the world's memory for its marks, unless it has them.
+fk_status fk_world_begin_marks(fk_world *world);
+
+/// The epochs from `*first` on, which then becomes the next.
+fk_epochs fk_take_epochs(const fk_world *world, uint64_t *first);
+
+/// Tells the world that the whole of its block is now another state.
+void fk_world_note_replacement(fk_world *world);
+
 /// A handle to one of the world's own blocks, whose offset has to be stored again if it moves.
 fk_container fk_world_attach(fk_world *world, const fk_type *type, uint32_t offset);
 
@@ -173,6 +197,17 @@ bool fk_is_of_type(const fk_world *world, fk_component component, const fk_type 
 /// Whether it holds what a user sees, and neither the families nor the lists.
 static inline bool fk_is_users_storage(const fk_world *world, uint32_t index) {
     return index != FK_FAMILIES && index != world->registry->lists;
+}
+
+/// Whether the game may write its values with no mark.
+static inline bool fk_is_untracked(const fk_world *world, uint32_t index) {
+    const fk_registration *known = &world->registry->entries[index];
+    return fk_is_users_storage(world, index) && known->cell_size && !known->options.is_tracked;
+}
+
+/// The epochs by which to look for changes of its values.
+static inline fk_epochs fk_epochs_of_values(const fk_world *world, uint32_t index, fk_epochs epochs) {
+    return fk_is_untracked(world, index) ? FK_ALL_EPOCHS : epochs;
 }
 
 static inline fk_named_type fk_named_type_of(const fk_component_options *options) {
@@ -237,7 +272,11 @@ fk_type fk_cells_type_of(const fk_schema *schema);
 /// The entity's struct or its container's block. A tag has no size, and what is absent no data.
 fk_bytes fk_component_bytes(const fk_world *world, fk_entity entity, fk_component component);
 
-/// The storage's view for a host.
+/// The same, marked as written.
+fk_bytes fk_edit_component_bytes(fk_world *world, fk_entity entity, fk_component component);
+
+/// The calls of a host.
 uint32_t *fk_world_find_block(const fk_host *host, fk_entity entity, uint32_t component);
+void fk_world_mark_block(const fk_host *host, const uint32_t *cell);
 
 #endif

@@ -89,14 +89,14 @@ FK_INLINE void fk_slots_open_fresh(fk_slots tables, fk_header *block) {
     fk_slots_assign(tables, fk_handle_of(slot, 1), place);
 }
 
-FK_INLINE fk_handle fk_slot_map_insert(const fk_type *type, fk_container *map, const void *value) {
-    fk_header *block = fk_writable(map);
-    uint32_t count = block->count;
-    if (FK_UNLIKELY(count == block->capacity ||
-                    count + block->slot_counts.retired == block->slot_room)) {
-        if (fk_slot_map_grow(map) != FK_OK) return fk_handle_of(0, 0);
-        block = fk_writable(map);
-    }
+FK_INLINE bool fk_slot_map_is_full(const fk_header *block) {
+    return block->count == block->capacity ||
+           block->count + block->slot_counts.retired == block->slot_room;
+}
+
+/// For a block that is not full.
+FK_INLINE fk_handle fk_slot_map_append(const fk_type *type, fk_header *block, const void *value) {
+    const uint32_t count = block->count;
     fk_slots tables = fk_slots_of(type, block);
     if (count + block->slot_counts.retired == block->slot_counts.end)
         fk_slots_open_fresh(tables, block);
@@ -106,6 +106,15 @@ FK_INLINE fk_handle fk_slot_map_insert(const fk_type *type, fk_container *map, c
     memcpy(fk_array_element(type, block, count), value, type->entry_size);
     block->count = count + 1;
     return handle;
+}
+
+FK_INLINE fk_handle fk_slot_map_insert(const fk_type *type, fk_container *map, const void *value) {
+    fk_header *block = fk_writable(map);
+    if (FK_UNLIKELY(fk_slot_map_is_full(block))) {
+        if (fk_slot_map_grow(map) != FK_OK) return fk_handle_of(0, 0);
+        block = fk_writable(map);
+    }
+    return fk_slot_map_append(type, block, value);
 }
 
 /// Whether the handle names a value, and if so the value's index.

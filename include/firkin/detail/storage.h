@@ -105,13 +105,16 @@ FK_INLINE void *fk_elements_at(const fk_world *world, uint32_t offset, size_t al
     return fk_front_of(world)->host.base + offset + fk_max_size(align, sizeof(fk_header));
 }
 
+/// Is in the key of a tracked component, so that only the verbs which mark their writes take it.
+#define FK_TRACKED_KEY 2U
+
 /// Stands for a type of struct, and is never 0. Each file has its own copy of a schema, so an
 /// address would not do. For a constant schema, a compiler works this out.
 FK_INLINE uint64_t fk_struct_key(const fk_schema *schema, size_t size, size_t align) {
     const uint64_t place = fk_max_size(align, sizeof(fk_header));
     const char *name = schema->name ? schema->name : "";
     const uint64_t shape = (uint64_t)size << 32 | schema->field_count << 8 | place;
-    return fk_hash_bytes(name, strlen(name), shape) | 1;
+    return fk_hash_bytes(name, strlen(name), shape) << 2 | 1;
 }
 
 /// 0 unless the component is a struct.
@@ -136,6 +139,9 @@ FK_INLINE void *fk_storage_get(const fk_world *world, fk_entity entity, fk_compo
     return row == FK_NO_INDEX ? NULL : cells + row * size;
 }
 
+/// Marks bytes of the world, if any, as edited, and returns them.
+FK_API void *fk_mark_edit(const fk_world *world, const void *bytes, size_t size);
+
 /// The world that it was in.
 FK_API FK_PURE const fk_world *fk_world_of_destroyed(const fk_destroyed *destroyed);
 
@@ -144,6 +150,7 @@ FK_END_C
 #define FK_STRUCT_KEY(type, schema) fk_struct_key(&(schema), sizeof(type), FK_ALIGNOF(type))
 
 #define FK_ASSERT_HOLDS(world, component, key)                                                     \
-    FK_ASSERT(fk_key_of(world, component) == (key), "the component is of another type")
+    FK_ASSERT(fk_key_of(world, component) == (key),                                                \
+              "the component is of another type, or is tracked and needs FK_TRACKED_COMPONENT")
 
 #endif

@@ -74,10 +74,16 @@ FK_VERB fk_status FK_T(check)(const FK_NAME *self) {
 
 /// Makes `view` a handle to the entity's component, which need not be freed. While the component is
 /// gone, the view is an empty container that cannot grow. FK_NOT_FOUND if the entity has none now,
-/// FK_MISMATCH if that is of another type.
+/// FK_MISMATCH if that is of another type. The view of a tracked component is read-only.
 FK_VERB fk_status FK_T(on)(FK_NAME *view, const fk_world *world, fk_entity entity,
                            fk_component component) {
     return fk_container_on(&view->base, FK_TYPE, world, entity, component);
+}
+
+/// As `on`, for writing a tracked component. Each use of the view marks the container as edited.
+FK_VERB fk_status FK_T(edit)(FK_NAME *view, fk_world *world, fk_entity entity,
+                             fk_component component) {
+    return fk_container_edit(&view->base, FK_TYPE, world, entity, component);
 }
 
 /// A read-only view of the container that a destroyed entity had, which lasts as long as
@@ -90,7 +96,7 @@ FK_VERB fk_status FK_T(on_destroyed)(FK_NAME *view, const fk_destroyed *destroye
 
 #ifndef FK_STAMP_IS_FROZEN
 
-/// Gives the entity an empty container, and views it as `on` does. `options` may be NULL.
+/// Gives the entity an empty container, and views it as `edit` does. `options` may be NULL.
 /// It fails as fk_world_add() does.
 FK_VERB fk_status FK_T(add_to)(FK_NAME *view, fk_world *world, fk_entity entity,
                                fk_component component, const fk_options *options) {

@@ -17,6 +17,11 @@ bool fk_pages_commit(void *start, size_t size) {
     return VirtualAlloc(start, size, MEM_COMMIT, PAGE_READWRITE) != NULL;
 }
 
+// Unlocking pages that are not locked takes them out of the working set.
+void fk_pages_discard(void *start, size_t size) {
+    if (VirtualAlloc(start, size, MEM_RESET, PAGE_READWRITE)) (void)VirtualUnlock(start, size);
+}
+
 void fk_pages_release(void *start, size_t size) {
     (void)size;
     VirtualFree(start, 0, MEM_RELEASE);
@@ -37,6 +42,12 @@ bool fk_pages_commit(void *start, size_t size) {
     return memset(start, 0, size) != NULL;
 }
 
+// Its memory never shrinks.
+void fk_pages_discard(void *start, size_t size) {
+    (void)start;
+    (void)size;
+}
+
 void fk_pages_release(void *start, size_t size) {
     (void)size;
     free(start);
@@ -53,6 +64,10 @@ void *fk_pages_reserve(size_t size) {
 
 bool fk_pages_commit(void *start, size_t size) {
     return mprotect(start, size, PROT_READ | PROT_WRITE) == 0;
+}
+
+void fk_pages_discard(void *start, size_t size) {
+    (void)madvise(start, size, MADV_DONTNEED);
 }
 
 void fk_pages_release(void *start, size_t size) {

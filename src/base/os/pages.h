@@ -13,6 +13,9 @@ void *fk_pages_reserve(size_t size);
 /// Makes part of a reservation readable and writable.
 bool fk_pages_commit(void *start, size_t size);
 
+/// Gives the memory of committed pages back. They stay usable, with any contents.
+void fk_pages_discard(void *start, size_t size);
+
 void fk_pages_release(void *start, size_t size);
 
 /// Asks for huge pages under a block from malloc. Only Linux is asked, and it may refuse.

@@ -207,7 +207,7 @@ static void commit_piece(fk_mirror *m, fk_entity entity, const fk_piece *piece) 
         fk_edit_put_container(&m->edit, entity, sent->id, block_to_write(m, piece));
         return;
     }
-    void *value = fk_world_get(m->world, entity, sent->id);
+    void *value = fk_world_edit(m->world, entity, sent->id);
     if (!value) {
         value = fk_edit_put(&m->edit, entity, sent->id);
         if (!sent->options->schema) return;

@@ -1,0 +1,247 @@
+// Adds, moves and removes the rows of a storage, which has room for them.
+#include "world/runs.h"
+
+// A storage's arrays, looked up once. They last until it grows or is trimmed.
+typedef struct rows {
+    const fk_world *world;
+    fk_registration *known;
+    fk_header *slots_header, *cells_header;
+    uint32_t *slots;
+    unsigned char *cells;
+    const uint32_t *pages;
+    size_t cell_size;
+    /// Whether the world has neither marks nor runs. Where it is a constant, their code drops out.
+    bool is_plain;
+} rows;
+
+FK_INLINE bool is_plain(const fk_world *world) {
+    return !world->tlsf.marks && !world->preamble->runs;
+}
+
+FK_INLINE rows rows_of(const fk_world *world, uint32_t index, bool plain) {
+    const fk_storage *storage = &world->front.storages[index];
+    fk_registration *known = &world->registry->entries[index];
+    fk_header *slots = fk_world_block(world, storage->row_slots);
+    return (rows){world,
+                  known,
+                  slots,
+                  storage->cells ? fk_world_block(world, storage->cells) : slots,
+                  (void *)(slots + 1),
+                  fk_elements_at(world, storage->cells, known->cell_align),
+                  fk_elements_at(world, storage->pages, sizeof(uint32_t)),
+                  known->cell_size,
+                  plain};
+}
+
+FK_INLINE void mark(const rows *r, const void *bytes, size_t size) {
+    if (!r->is_plain) fk_mark(r->world, bytes, size);
+}
+
+FK_INLINE void mark_row(const rows *r, uint32_t row) {
+    mark(r, &r->slots[row], sizeof *r->slots);
+    if (r->cell_size) mark(r, r->cells + row * r->cell_size, r->cell_size);
+}
+
+// The rows of the families and of the lists are in no runs.
+FK_INLINE void leave_run(const rows *r, uint32_t slot) {
+    if (!r->is_plain &&
+        fk_is_users_storage(r->world, (uint32_t)(r->known - r->world->registry->entries)))
+        fk_leave_run(r->world, slot);
+}
+
+FK_INLINE fk_page *page_of(const rows *r, uint32_t slot) {
+    return (void *)fk_world_block(r->world, r->pages[fk_page_number(slot)]);
+}
+
+// Most structs are so small that a call would take longer than the copy.
+FK_INLINE void copy_cell(unsigned char *to, const unsigned char *from, size_t size) {
+    if (size > 32) {
+        memcpy(to, from, size);
+    } else if (size >= 16) {
+        memcpy(to, from, 16);
+        memcpy(to + size - 16, from + size - 16, 16);
+    } else if (size >= 8) {
+        memcpy(to, from, 8);
+        memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size >= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
+    } else {
+        while (size-- > 0) to[size] = from[size];
+    }
+}
+
+FK_INLINE void set_count(const rows *r, uint32_t count) {
+    FK_ASSERT(count <= r->slots_header->capacity, "room is made before a row is added");
+    r->slots_header->count = r->cells_header->count = count;
+    mark(r, r->slots_header, sizeof(fk_header));
+    mark(r, r->cells_header, sizeof(fk_header));
+    r->known->revision++;
+    ((fk_world *)r->world)->front.host.changes++;
+}
+
+FK_INLINE void set_page_row(const rows *r, fk_page *page, uint32_t slot, uint32_t row) {
+    page->rows[slot % FK_PAGE_SLOTS] = row;
+    mark(r, &page->rows[slot % FK_PAGE_SLOTS], sizeof row);
+}
+
+FK_INLINE void toggle_presence(const rows *r, fk_page *page, uint32_t slot) {
+    uint64_t *word = &page->present[slot % FK_PAGE_SLOTS / 64];
+    *word ^= (uint64_t)1 << slot % 64;
+    mark(r, word, sizeof *word);
+}
+
+FK_INLINE void set_row(const rows *r, fk_page *page, uint32_t slot, uint32_t row) {
+    r->slots[row] = slot;
+    set_page_row(r, page, slot, row);
+    mark_row(r, row);
+}
+
+FK_INLINE void move_row(const rows *r, uint32_t from, uint32_t to) {
+    if (from == to) return;
+    const uint32_t slot = r->slots[from];
+    leave_run(r, slot);
+    copy_cell(r->cells + to * r->cell_size, r->cells + from * r->cell_size, r->cell_size);
+    set_row(r, page_of(r, slot), slot, to);
+}
+
+static uint32_t first_local_row(const uint32_t *slots, uint32_t count) {
+    if (count == 0 || !(slots[count - 1] & FK_ENTITY_LOCAL)) return count;
+    uint32_t low = 0;
+    for (uint32_t high = count - 1; low < high;) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (slots[middle] & FK_ENTITY_LOCAL)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+uint32_t fk_storage_shared_count(const fk_world *world, uint32_t index) {
+    return first_local_row(fk_storage_slots(world, index), fk_storage_count(world, index));
+}
+
+// Whether local rows have to make way for the slot, or close up after it. The families keep their
+// own order, and remove only rows that are not shared.
+FK_INLINE bool has_locals_after(const rows *r, uint32_t slot, uint32_t count) {
+    return FK_UNLIKELY(count && r->slots[count - 1] & ~slot & FK_ENTITY_LOCAL) &&
+           r->known != &r->world->registry->entries[FK_FAMILIES];
+}
+
+FK_INLINE uint32_t insert(const rows *r, uint32_t slot, bool appends) {
+    const uint32_t count = r->slots_header->count;
+    const uint32_t row =
+        !appends && has_locals_after(r, slot, count) ? first_local_row(r->slots, count) : count;
+    fk_page *page = page_of(r, slot);
+    FK_ASSERT(r->pages[fk_page_number(slot)], "a page is made before a row is added");
+    FK_ASSERT(!fk_page_has(page, slot), "an entity has one row at most");
+    leave_run(r, slot);
+    move_row(r, row, count);
+    toggle_presence(r, page, slot);
+    set_row(r, page, slot, row);
+    set_count(r, count + 1);
+    return row;
+}
+
+uint32_t fk_storage_append(fk_world *world, uint32_t index, fk_entity entity) {
+    const rows r = rows_of(world, index, false);
+    return insert(&r, (uint32_t)entity.bits, true);
+}
+
+uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity) {
+    const rows r = rows_of(world, index, false);
+    return insert(&r, (uint32_t)entity.bits, false);
+}
+
+FK_INLINE bool try_push(const fk_world *world, uint32_t index, fk_entity entity, const void *value,
+                        bool plain) {
+    const uint32_t slot = (uint32_t)entity.bits;
+    const fk_page *page = fk_storage_page(world, index, fk_page_number(slot));
+    if (!page || fk_page_has(page, slot) || !fk_owner_of(world, entity) ||
+        !world->front.storages[index].row_slots)
+        return false;
+    const rows r = rows_of(world, index, plain);
+    const uint32_t count = r.slots_header->count;
+    if (count == r.slots_header->capacity || has_locals_after(&r, slot, count)) return false;
+    copy_cell(r.cells + insert(&r, slot, true) * r.cell_size, value, r.cell_size);
+    return true;
+}
+
+bool fk_storage_try_push(fk_world *world, uint32_t index, fk_entity entity, const void *value) {
+    return is_plain(world) ? try_push(world, index, entity, value, true)
+                           : try_push(world, index, entity, value, false);
+}
+
+void fk_storage_adopt_rows(const fk_world *world, uint32_t index, uint32_t row, uint32_t count) {
+    const rows r = rows_of(world, index, false);
+    for (uint32_t at = row; at < row + count; at++)
+        set_page_row(&r, page_of(&r, r.slots[at]), r.slots[at], at);
+    mark(&r, &r.slots[row], count * sizeof *r.slots);
+    if (r.cell_size) mark(&r, r.cells + row * r.cell_size, count * r.cell_size);
+    r.known->revision++;
+}
+
+void fk_storage_exchange(fk_world *world, uint32_t index, uint32_t a, uint32_t b) {
+    FK_ASSERT(fk_max_size(a, b) < fk_storage_count(world, index), "both rows are in use");
+    if (a == b) return;
+    const rows r = rows_of(world, index, false);
+    const uint32_t was_in_a = r.slots[a], was_in_b = r.slots[b];
+    leave_run(&r, was_in_a);
+    leave_run(&r, was_in_b);
+    unsigned char *x = r.cells + a * r.cell_size, *y = r.cells + b * r.cell_size;
+    for (size_t i = 0; i < r.cell_size; i++) {
+        const unsigned char byte = x[i];
+        x[i] = y[i];
+        y[i] = byte;
+    }
+    set_row(&r, page_of(&r, was_in_b), was_in_b, a);
+    set_row(&r, page_of(&r, was_in_a), was_in_a, b);
+    world->front.host.changes++;
+}
+
+FK_INLINE void erase(const fk_world *world, uint32_t index, fk_page *page, uint32_t slot,
+                     bool plain) {
+    const rows r = rows_of(world, index, plain);
+    const uint32_t last = r.slots_header->count - 1;
+    uint32_t gap = page->rows[slot % FK_PAGE_SLOTS];
+    leave_run(&r, slot);
+    if (FK_UNLIKELY(r.known->options.type))
+        fk_tlsf_free(&world->tlsf, *(uint32_t *)(void *)(r.cells + gap * r.cell_size));
+    if (has_locals_after(&r, slot, last + 1)) {
+        const uint32_t last_shared = first_local_row(r.slots, last + 1) - 1;
+        move_row(&r, last_shared, gap);
+        gap = last_shared;
+    }
+    move_row(&r, last, gap);
+    mark_row(&r, last);
+    toggle_presence(&r, page, slot);
+    set_page_row(&r, page, slot, 0);
+    set_count(&r, last);
+}
+
+bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity) {
+    const uint32_t slot = (uint32_t)entity.bits;
+    fk_page *page = fk_storage_page(world, index, fk_page_number(slot));
+    if (!fk_page_has(page, slot) || fk_generation_in(world, slot) != entity.bits >> 32)
+        return false;
+    if (is_plain(world))
+        erase(world, index, page, slot, true);
+    else
+        erase(world, index, page, slot, false);
+    return true;
+}
+
+FK_INLINE void erase_all(const fk_world *world, uint32_t slot, bool plain) {
+    for (uint32_t index = 1, end = world->registry->count; index < end; index++) {
+        fk_page *page = fk_storage_page(world, index, fk_page_number(slot));
+        if (fk_page_has(page, slot)) erase(world, index, page, slot, plain);
+    }
+}
+
+void fk_storage_remove_all(fk_world *world, fk_entity entity) {
+    if (is_plain(world))
+        erase_all(world, (uint32_t)entity.bits, true);
+    else
+        erase_all(world, (uint32_t)entity.bits, false);
+}

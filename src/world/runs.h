@@ -1,0 +1,92 @@
+// What fk_world_tidy() has learnt of the rows, so that a batch need not look at each entity.
+//
+// The entities of a *run* have the same components, and follow one another in the arrays of all of
+// those. A *block* is a run of FK_BLOCK_ROWS that starts at a multiple of that in each.
+// The preamble names an array of offsets, each of a set of bits:
+//
+//   place            a bit for each  set if
+//   0                rank            the entity may be in a run; otherwise it is in none
+//   2 * storage      row             the row continues the run of the one before
+//   2 * storage + 1  FK_BLOCK_ROWS   those rows are a block
+//
+// An entity leaves its run, in all its storages, before one of its rows moves, comes or goes.
+// The bits only save time. No order depends on them, so a save has none.
+#ifndef FK_WORLD_RUNS_H
+#define FK_WORLD_RUNS_H
+
+#include "world/storage.h"
+
+#define FK_BLOCK_ROWS 128
+
+enum { FK_IN_RUNS = 0 };
+
+static inline uint32_t fk_joins_place(uint32_t index) {
+    return 2 * index;
+}
+
+static inline uint32_t fk_blocks_place(uint32_t index) {
+    return 2 * index + 1;
+}
+
+/// Those past its words are clear.
+typedef struct fk_bit_set {
+    uint64_t *words;
+    size_t word_count;
+} fk_bit_set;
+
+/// How many places there are.
+static inline uint32_t fk_run_places(const fk_world *world) {
+    return world->preamble ? (uint32_t)fk_capacity_at(world, world->preamble->runs) : 0;
+}
+
+static inline uint32_t *fk_run_offsets(const fk_world *world) {
+    return fk_elements_at(world, world->preamble->runs, sizeof(uint32_t));
+}
+
+/// It lasts until the world is next tidied or trimmed.
+static inline fk_bit_set fk_run_bits(const fk_world *world, uint32_t place) {
+    const uint32_t offset = place < fk_run_places(world) ? fk_run_offsets(world)[place] : 0;
+    return (fk_bit_set){fk_elements_at(world, offset, sizeof(uint64_t)),
+                        fk_capacity_at(world, offset)};
+}
+
+static inline uint64_t fk_word_at(fk_bit_set bits, size_t word) {
+    return word < bits.word_count ? bits.words[word] : 0;
+}
+
+static inline bool fk_bit_at(fk_bit_set bits, size_t bit) {
+    return fk_word_at(bits, bit / 64) >> bit % 64 & 1;
+}
+
+/// The first bit from `start` on that has that value, or `end`.
+static inline uint32_t fk_find_bit(fk_bit_set bits, bool value, uint32_t start, uint32_t end) {
+    const uint64_t flip = (uint64_t)value - 1;
+    for (uint32_t at = start; at < end; at = (at | 63) + 1) {
+        const uint64_t word = (fk_word_at(bits, at / 64) ^ flip) >> at % 64;
+        if (word) return (uint32_t)fk_min_size(at + fk_lowest_bit(word), end);
+    }
+    return end;
+}
+
+/// Gives each set a bit for all that there is.
+fk_status fk_runs_make_room(fk_world *world);
+
+/// Gives up the spare room of the sets.
+void fk_runs_trim(fk_world *world);
+
+void fk_cut_out_of_run(const fk_world *world, uint32_t slot);
+
+/// Comes before any change to the rows of the entity that has the slot.
+FK_INLINE void fk_leave_run(const fk_world *world, uint32_t slot) {
+    if (!world->preamble->runs) return;
+    world->preamble->is_tidy[slot >> 31] = false;
+    if (fk_bit_at(fk_run_bits(world, FK_IN_RUNS), fk_rank_of_slot(slot)))
+        fk_cut_out_of_run(world, slot);
+}
+
+/// Makes one run of those rows.
+void fk_join_rows(const fk_world *world, uint32_t index, uint32_t row, uint32_t length);
+
+void fk_set_run_bit(const fk_world *world, fk_bit_set bits, size_t bit, bool value);
+
+#endif
