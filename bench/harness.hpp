@@ -82,6 +82,7 @@ void add_hash_cases(std::vector<Case> &cases);
 void add_text_cases(std::vector<Case> &cases);
 void add_codec_cases(std::vector<Case> &cases);
 void add_container_tick_cases(std::vector<Case> &cases);
+void add_system_cases(std::vector<Case> &cases);
 void add_world_cases(std::vector<Case> &cases);
 void add_prefab_cases(std::vector<Case> &cases);
 void add_server_cases(std::vector<Case> &cases);

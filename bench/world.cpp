@@ -3,6 +3,7 @@
 
 #include <firkin/history.h>
 #include <firkin/save.h>
+#include <firkin/server.h>
 
 #if __has_include(<entt/entity/registry.hpp>)
 #include <entt/entity/registry.hpp>
@@ -45,9 +46,9 @@ const fk_field vitals_fields[] = {FK_FIELD_U32(vitals, health), FK_FIELD_U32(vit
 FK_SCHEMA(pose, pose_fields);
 FK_SCHEMA(motion, motion_fields);
 FK_SCHEMA(vitals, vitals_fields);
-FK_COMPONENT(pose);
-FK_COMPONENT(motion);
-FK_COMPONENT(vitals);
+FK_TRACKED_COMPONENT(pose);
+FK_TRACKED_COMPONENT(motion);
+FK_TRACKED_COMPONENT(vitals);
 
 constexpr size_t populations[] = {1000, 10000, 100000, 1000000};
 constexpr size_t ring = 4; // Snapshots that every contender goes round.
@@ -68,12 +69,13 @@ struct Game : Pinned {
     std::vector<fk_entity> entities;
     uint64_t tick = 0;
     size_t allocations = 0;
+    bool is_tracked;
 
-    Game(size_t count, bool has_bags) {
+    Game(size_t count, bool has_bags, bool tracks = false, size_t length = ring) : is_tracked(tracks) {
         fk_world_options options{};
         options.size = size_t{1} << 30;
         must(fk_world_create(&world, &options));
-        must(fk_history_create(&history, world, {count_and_resize, &allocations}, ring));
+        must(fk_history_create(&history, world, {count_and_resize, &allocations}, length));
         poses = registered("pose", &pose_schema, nullptr);
         motions = registered("motion", &motion_schema, nullptr);
         all_vitals = registered("vitals", &vitals_schema, nullptr);
@@ -91,6 +93,8 @@ struct Game : Pinned {
         options.name = name;
         options.schema = schema;
         options.type = type;
+        options.send = FK_SEND_ALL;
+        options.is_tracked = is_tracked;
         fk_component component;
         must(fk_world_register(world, &options, &component));
         return component;
@@ -163,8 +167,8 @@ Contender copying(const Game &game, bool restores) {
 
 // Each piece of work returns the last entity's number.
 template <class Work>
-Contest beside_memcpy(size_t count, bool restores, Work work) {
-    auto game = std::make_shared<Game>(count, true);
+Contest beside_memcpy(size_t count, bool has_bags, bool restores, Work work) {
+    auto game = std::make_shared<Game>(count, has_bags);
     game->fill_history();
     Contender ours =
         repeating("firkin", calls_for(count), [=](size_t call) { return work(*game, call); });
@@ -198,6 +202,86 @@ uint64_t save_and_load(Game &game, size_t /*call*/) {
     fk_save_free(opened);
     fk_save_free(made);
     return game.last_number();
+}
+
+constexpr size_t rolled_back = 8;
+
+// A game that edits a hundredth of its poses in each tick.
+struct Editor : Game {
+    bool is_clustered;
+    Dice dice;
+
+    Editor(size_t count, bool has_bags, bool tracks, bool clusters)
+        : Game(count, has_bags, tracks, rolled_back + 1), is_clustered(clusters) {}
+
+    size_t edit_count() const { return entities.size() / 100; }
+
+    void step() {
+        const size_t first = dice.below(entities.size() - edit_count());
+        for (size_t i = 0; i < edit_count(); i++) {
+            const size_t number = is_clustered ? first + i : dice.below(entities.size());
+            pose_edit(world, entities[number], poses)->place[0] += 1;
+        }
+    }
+
+    // A frame in which an input comes 8 ticks late, and so the steps go another way. Returns 0 if
+    // the restore has undone an edit that comes first.
+    uint64_t roll_back() {
+        const uint64_t first = tick < rolled_back ? 0 : tick - rolled_back;
+        if (tick) {
+            pose_edit(world, entities[0], poses)->number = 1;
+            must(fk_history_restore(history, first));
+        }
+        for (uint64_t at = first; at < first + rolled_back; at++) {
+            must(fk_history_record(history, at));
+            step();
+        }
+        tick = first + rolled_back + 1;
+        return pose_on(world, entities[0], poses)->number;
+    }
+};
+
+struct Host : Game {
+    fk_server *server = nullptr;
+
+    Host(size_t count, bool tracks) : Game(count, true, tracks) {
+        must(fk_server_create(&server, world, fk_heap(), nullptr));
+        must(fk_server_tick(server));
+    }
+
+    ~Host() { fk_server_free(server); }
+};
+
+// `work` gives the digest of one call. Times are per call.
+template <class Make, class Work>
+Contest beside_untracked(size_t count, uint64_t expected, Make make, Work work) {
+    const size_t calls = std::max<size_t>(4, 1000000 / count);
+    Contest contest = {{}, every_round(calls, expected)};
+    for (bool tracks : {true, false}) {
+        auto game = make(tracks);
+        contest.contenders.push_back(repeating(tracks ? "firkin" : "untracked", calls, [=](size_t) { return work(*game); }));
+        contest.contenders.back().run(); // For its memory.
+    }
+    return contest;
+}
+
+Contest rollback(size_t count, bool is_clustered) {
+    return beside_untracked(
+        count, 0,
+        [=](bool tracks) { return std::make_shared<Editor>(count, false, tracks, is_clustered); },
+        [](Editor &game) { return game.roll_back(); });
+}
+
+Contest idle_tick(size_t count) {
+    return beside_untracked(
+        count, count - 1, [=](bool tracks) { return std::make_shared<Host>(count, tracks); },
+        [](Host &game) { return must(fk_server_tick(game.server)), game.last_number(); });
+}
+
+Contest edit_and_hash(size_t count) {
+    return beside_untracked(
+        count, count - 1, [=](bool tracks) { return std::make_shared<Editor>(count, true, tracks, false); },
+        [](Editor &game) { return game.step(), checksum(game, 0); });
 }
 
 #ifdef BENCH_HAS_ENTT
@@ -342,16 +426,21 @@ void print_sizes() {
 } // namespace
 
 void add_world_cases(std::vector<Case> &cases) {
-    auto add = [&](const char *group, const char *name, bool restores, auto work) {
+    auto add = [&](const char *group, const char *name, auto prepare) {
         for (size_t count : populations)
             cases.push_back({group, std::string(name) + " " + std::to_string(count), count,
-                             [=] { return beside_memcpy(count, restores, work); }});
+                             [=] { return prepare(count); }});
     };
-    add("world rollback", "record", false, record);
-    add("world rollback", "restore", true, restore);
+    add("world rollback", "record", [](size_t count) { return beside_memcpy(count, true, false, record); });
+    add("world rollback", "restore", [](size_t count) { return beside_memcpy(count, true, true, restore); });
     cases.back().epilogue = print_sizes;
-    add("world whole", "checksum", false, checksum);
-    add("world whole", "save and load", false, save_and_load);
+    add("world whole", "checksum of structs", [](size_t count) { return beside_memcpy(count, false, false, checksum); });
+    add("world whole", "checksum", [](size_t count) { return beside_memcpy(count, true, false, checksum); });
+    add("world whole", "save and load", [](size_t count) { return beside_memcpy(count, true, false, save_and_load); });
+    add("world tracked", "rollback scattered", [](size_t count) { return rollback(count, false); });
+    add("world tracked", "rollback clustered", [](size_t count) { return rollback(count, true); });
+    add("world tracked", "idle tick", idle_tick);
+    add("world tracked", "edit and checksum", edit_and_hash);
 #ifdef BENCH_HAS_ENTT
     add_entt_cases(cases);
 #endif

@@ -52,42 +52,40 @@ FK_INLINE bool fk_batch_next(fk_batch *batch) {
 FK_INLINE fk_entity fk_batch_entity(const fk_batch *batch, size_t index) {
     FK_ASSERT(index < batch->count, "the index is past the batch");
     const fk_batch_search *search = &batch->search;
-    const uint32_t slot = search->slots[search->rows[0][batch->place] + index];
+    const uint32_t slot = search->slots[search->rows[batch->place] + index];
     fk_entity entity = {fk_handle_of(slot, fk_generation_in(batch->world, slot)).bits};
     return entity;
 }
 
-// Private: FK_NO_INDEX if the batch lacks it.
-FK_INLINE uint32_t fk_batch_row(const fk_batch *batch, fk_component component, size_t *term) {
-    const fk_batch_search *search = &batch->search;
-    for (*term = 0; *term < search->term_count; ++*term)
-        if (search->terms[*term].component == component.index)
-            return search->rows[*term][batch->place];
-    FK_ASSERT(false, "the component is in neither `all` nor `maybe` of the filter");
-    return FK_NO_INDEX;
+// Private: FK_BATCH_TERMS if the batch lacks it.
+FK_INLINE size_t fk_batch_term_of(const fk_batch *batch, fk_component component) {
+    const size_t term = fk_batch_find_term(&batch->search, component);
+    FK_ASSERT(term < FK_BATCH_TERMS, "the component is in neither `all` nor `maybe` of the filter");
+    return term < FK_BATCH_TERMS && batch->search.arrays[term][batch->place] ? term : FK_BATCH_TERMS;
 }
 
-// Private: `key` and `size` are those of the struct that the caller expects, or 0 for any.
-FK_INLINE void *fk_batch_array_typed(const fk_batch *batch, fk_component component, uint64_t key,
-                                     size_t size) {
-    size_t place;
-    const uint32_t row = fk_batch_row(batch, component, &place);
-    if (row == FK_NO_INDEX) return NULL;
-    const fk_batch_term *term = &batch->search.terms[place];
-    if (FK_UNLIKELY(key ? term->key != key : !term->key)) return NULL;
-    return term->structs + row * (size ? size : term->size);
+// Private: `key` is that of the struct that the caller expects.
+FK_INLINE void *fk_batch_array_typed(const fk_batch *batch, fk_component component, uint64_t key) {
+    const fk_batch_search *search = &batch->search;
+    size_t term = component.index % FK_BATCH_TERMS;
+    if (FK_UNLIKELY(search->terms[term].tag != fk_batch_tag(component, key))) {
+        term = fk_batch_term_of(batch, component);
+        if (term == FK_BATCH_TERMS || search->terms[term].tag != fk_batch_tag(component, key)) return NULL;
+    }
+    return search->arrays[term][batch->place];
 }
 
 /// Whether its entities have a component that is in `all` or `maybe` of the filter.
 FK_INLINE bool fk_batch_has(const fk_batch *batch, fk_component component) {
-    size_t term;
-    return fk_batch_row(batch, component, &term) != FK_NO_INDEX;
+    return fk_batch_term_of(batch, component) < FK_BATCH_TERMS;
 }
 
 /// Their structs of such a component, or NULL if they lack it or it is no struct. The pointer lasts
 /// as any to a struct does. Only read those that are tracked.
 FK_INLINE void *fk_batch_array(const fk_batch *batch, fk_component component) {
-    return fk_batch_array_typed(batch, component, 0, 0);
+    const size_t term = fk_batch_term_of(batch, component);
+    const bool is_struct = term < FK_BATCH_TERMS && batch->search.terms[term].size;
+    return is_struct ? batch->search.arrays[term][batch->place] : NULL;
 }
 
 /// The same, for writing; see fk_world_edit().

@@ -62,7 +62,8 @@ FK_INLINE fk_query fk_world_query(const fk_world *world, const fk_component *com
 /// The same for the entities that match a filter.
 FK_INLINE fk_query fk_world_query_filter(const fk_world *world, const fk_filter *filter) {
     size_t count = 0;
-    while (count < FK_MAX_QUERY_TERMS && filter->all[count].index) count++;
+    FK_UNROLL_TERMS
+    for (size_t i = 0; i < FK_MAX_QUERY_TERMS; i++) count += count == i && filter->all[i].index;
     fk_query query = fk_world_query(world, filter->all, count);
     memcpy(query.terms.excluded, filter->none, sizeof filter->none);
     return query;

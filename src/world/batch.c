@@ -2,79 +2,84 @@
 // that is in no run counts as a run of one.
 #include "world/runs.h"
 
+static const fk_batch_term *nth_term(const fk_batch_search *search, size_t n) {
+    return &search->terms[search->order[n]];
+}
+
+// Only a new row leaves a storage's own revision as it is.
+static uint64_t revision_of_storage(const fk_world *world, uint32_t index) {
+    return ((uint64_t)world->registry->entries[index].revision << 32) + fk_storage_count(world, index);
+}
+
 static uint64_t revision_of(const fk_world *world, const fk_batch_search *search) {
-    const fk_registration *known = world->registry->entries;
-    uint64_t sum = world->replacements;
-    for (size_t i = 0; i < search->term_count; i++)
-        sum += known[search->terms[i].component].revision;
-    for (size_t i = 0; i < search->excluded_count; i++) sum += known[search->excluded[i]].revision;
-    return world->is_writable ? sum : 0;
+    if (!world->is_writable) return 0;
+    uint64_t sum = world->replacements << 48;
+    for (size_t n = 0; n < search->term_count; n++)
+        sum += revision_of_storage(world, nth_term(search, n)->component);
+    for (size_t n = 0; n < search->excluded_count; n++)
+        sum += revision_of_storage(world, search->excluded[n]);
+    return sum;
 }
 
 bool fk_batch_search_holds(const fk_world *world, const fk_batch_search *search) {
     return search->revision == revision_of(world, search);
 }
 
-static void find_arrays(const fk_world *world, fk_batch_search *search) {
-    const uint32_t first = search->terms[0].component;
-    search->changes_seen = world->front.host.changes;
-    search->slots = fk_storage_slots(world, first);
-    search->end_row = (uint32_t)fk_min_size(search->end_row, fk_storage_count(world, first));
-    for (fk_batch_term *term = search->terms; term < search->terms + search->term_count; term++)
-        term->structs = fk_storage_cell(world, term->component, 0);
+size_t fk_batch_find_term(const fk_batch_search *search, fk_component component) {
+    for (size_t n = 0; n < search->term_count; n++)
+        if (nth_term(search, n)->component == component.index) return search->order[n];
+    return FK_BATCH_TERMS;
 }
 
 // Returns whether all are registered.
 static bool add_terms(const fk_world *world, fk_batch_search *search, const fk_component *list) {
     bool are_known = true;
-    for (size_t i = 0; i < FK_MAX_QUERY_TERMS && list[i].index; i++) {
-        const uint32_t index = list[i].index;
-        if (fk_is_registered(world, list[i]))
-            search->terms[search->term_count++] = (fk_batch_term){
-                index, world->registry->entries[index].cell_size, fk_key_of(world, list[i]), NULL};
-        else
-            are_known = false;
+    for (const fk_component *own = list; own < list + FK_MAX_QUERY_TERMS && own->index; own++) {
+        are_known &= fk_is_registered(world, *own);
+        if (!fk_is_registered(world, *own)) continue;
+        const uint64_t key = fk_key_of(world, *own);
+        uint32_t place = own->index % FK_BATCH_TERMS;
+        while (search->terms[place].component) place = (place + 1) % FK_BATCH_TERMS;
+        search->terms[place] = (fk_batch_term){fk_batch_tag(*own, key), own->index,
+                                               key ? world->registry->entries[own->index].cell_size : 0};
+        search->order[search->term_count++] = (uint8_t)place;
     }
     return are_known;
 }
 
 // Local entities do not count, so that they have no effect on the order of the shared ones.
-static void put_rarest_first(const fk_world *world, fk_batch_search *search) {
+static void lead_with_rarest(const fk_world *world, fk_batch_search *search) {
     size_t rarest = 0;
     uint32_t least = UINT32_MAX;
-    for (size_t i = 0; i < search->required_count; i++) {
-        const uint32_t count = fk_storage_shared_count(world, search->terms[i].component);
-        if (count < least) rarest = i, least = count;
+    for (size_t n = 0; n < search->required_count; n++) {
+        const uint32_t count = fk_storage_shared_count(world, nth_term(search, n)->component);
+        if (count < least) rarest = n, least = count;
     }
-    const fk_batch_term first = search->terms[0];
-    search->terms[0] = search->terms[rarest];
-    search->terms[rarest] = first;
+    const uint8_t first = search->order[0];
+    search->order[0] = search->order[rarest];
+    search->order[rarest] = first;
 }
 
 static void begin(const fk_world *world, fk_batch_search *search, const fk_filter *filter,
                   size_t part, size_t parts) {
-    search->found_count = search->term_count = search->excluded_count = 0;
-    search->next_row = search->end_row = 0;
+    memset(search, 0, offsetof(fk_batch_search, excluded));
     const bool may_match = add_terms(world, search, filter->all) && search->term_count > 0;
     search->required_count = search->term_count;
     (void)add_terms(world, search, filter->maybe);
-    for (size_t i = 0; i < FK_MAX_QUERY_TERMS && filter->none[i].index; i++)
-        if (fk_is_registered(world, filter->none[i]))
-            search->excluded[search->excluded_count++] = filter->none[i].index;
+    for (size_t n = 0; n < FK_MAX_QUERY_TERMS && filter->none[n].index; n++)
+        if (fk_is_registered(world, filter->none[n]))
+            search->excluded[search->excluded_count++] = filter->none[n].index;
     search->revision = revision_of(world, search);
-    search->changes_seen = world->front.host.changes;
-    if (!may_match || part >= parts) return;
-    put_rarest_first(world, search);
-    const uint64_t count = fk_storage_count(world, search->terms[0].component);
-    parts = fk_min_size(parts, UINT32_MAX);
-    search->next_row = (uint32_t)(parts == 1 ? 0 : count * part / parts);
-    search->end_row = (uint32_t)(parts == 1 ? count : count * (part + 1) / parts);
-    find_arrays(world, search);
+    if (!may_match || part >= parts || parts > UINT32_MAX) return;
+    lead_with_rarest(world, search);
+    const uint64_t count = fk_storage_count(world, nth_term(search, 0)->component);
+    search->next_row = (uint32_t)(count * part / parts);
+    search->end_row = (uint32_t)(count * (part + 1) / parts);
 }
 
 fk_batch fk_world_batches_part(const fk_world *world, const fk_filter *filter, size_t part,
                                size_t parts) {
-    fk_batch batch; // Zeroing its 2 KB would take as long as a short loop.
+    fk_batch batch; // Zeroing its 4 KB would take as long as a short loop.
     batch.count = batch.place = 0;
     batch.world = world;
     begin(world, &batch.search, filter, part, parts);
@@ -85,122 +90,146 @@ fk_batch fk_world_batches(const fk_world *world, const fk_filter *filter) {
     return fk_world_batches_part(world, filter, 0, 1);
 }
 
-// The runs that may match, by their first rows and slots.
-typedef struct candidates {
-    size_t count;
-    uint32_t slots[FK_MOST_FOUND], rows[FK_MOST_FOUND], lengths[FK_MOST_FOUND];
-} candidates;
+// A storage in which the entities are looked up, and where its arrays go.
+typedef struct probe {
+    fk_pages pages;
+    unsigned char *cells;
+    size_t size;
+    void **arrays;
+} probe;
 
-static void take_runs(const fk_world *world, fk_batch_search *search, candidates *c) {
-    const fk_bit_set joins = fk_run_bits(world, fk_joins_place(search->terms[0].component));
-    const uint32_t end = search->end_row;
-    uint32_t row = search->next_row;
-    size_t count = 0;
-    if (!fk_word_at(joins, row / 64) && !fk_word_at(joins, row / 64 + 1)) {
-        count = fk_min_size(end - row, FK_MOST_FOUND);
-        for (uint32_t i = 0; i < FK_MOST_FOUND; i++) c->rows[i] = row + i, c->lengths[i] = 1;
-        row += (uint32_t)count;
+typedef struct seeker {
+    const fk_world *world;
+    fk_batch_search *search;
+    fk_bit_set joins;
+    size_t required, optional, excluded; // How many probes of each kind follow the leading one.
+    probe probes[FK_BATCH_TERMS + FK_MAX_QUERY_TERMS];
+} seeker;
+
+static void begin_seeker(seeker *s, const fk_world *world, fk_batch_search *search) {
+    s->world = world;
+    s->search = search;
+    s->joins = fk_run_bits(world, fk_joins_place(nth_term(search, 0)->component));
+    s->required = search->required_count - 1U;
+    s->optional = (size_t)search->term_count - search->required_count;
+    s->excluded = search->excluded_count;
+    for (size_t n = 0; n < search->term_count; n++) {
+        const fk_batch_term *term = nth_term(search, n);
+        s->probes[n] = (probe){fk_storage_pages(world, term->component),
+                               fk_storage_cell(world, term->component, 0), term->size,
+                               search->arrays[search->order[n]]};
     }
-    for (; count < FK_MOST_FOUND && row < end; row += c->lengths[count++]) {
-        c->rows[count] = row;
-        c->lengths[count] = fk_find_bit(joins, false, row + 1, end) - row;
-    }
-    for (size_t i = 0; i < count; i++) c->slots[i] = search->slots[c->rows[i]];
-    c->count = count;
-    search->next_row = row;
+    for (size_t n = 0; n < s->excluded; n++)
+        s->probes[search->term_count + n].pages = fk_storage_pages(world, search->excluded[n]);
 }
 
-// With no branch on what it finds, which in a world that is not tidy is random.
-FK_INLINE const fk_page *page_or_empty(const fk_world *world, fk_pages pages, uint32_t slot) {
-    static const fk_page empty;
-    const uint32_t number = fk_page_number(slot);
-    const uint32_t offset = FK_LIKELY(number < pages.count) ? pages.offsets[number] : 0;
-    return offset ? (const void *)fk_world_block(world, offset) : &empty;
-}
-
-FK_INLINE uint32_t is_on(const fk_page *page, uint32_t slot) {
-    return page->present[slot % FK_PAGE_SLOTS / 64] >> slot % 64 & 1;
-}
-
-// A bit for each candidate that has the component. `rows` may be NULL.
-FK_INLINE uint32_t look_up(const fk_world *world, uint32_t index, const candidates *c,
-                           uint32_t *rows) {
-    const fk_pages pages = fk_storage_pages(world, index);
-    uint32_t holders = 0;
-    for (size_t i = c->count; i-- > 0;) {
-        const uint32_t slot = c->slots[i];
-        const fk_page *page = page_or_empty(world, pages, slot);
-        const uint32_t has = is_on(page, slot);
-        holders = 2 * holders + has;
-        if (rows) rows[i] = page->rows[slot % FK_PAGE_SLOTS] | (has - 1);
-    }
-    return holders;
-}
-
-// Leaves the rows of each candidate in the search, and returns a bit for each that matches.
-static uint32_t match(const fk_world *world, fk_batch_search *search, const candidates *c) {
-    uint32_t matches = UINT32_MAX >> (32 - c->count);
-    memcpy(search->rows[0], c->rows, sizeof c->rows);
-    for (size_t i = 0; i < search->excluded_count; i++)
-        matches &= ~look_up(world, search->excluded[i], c, NULL);
-    for (size_t i = 1; i < search->term_count && matches; i++) {
-        const uint32_t holders = look_up(world, search->terms[i].component, c, search->rows[i]);
-        if (i < search->required_count) matches &= holders;
+// Writes the run as that batch, and returns 1 if it matches. It has no branch on what it finds.
+FK_INLINE size_t try_run(const seeker *s, size_t batch, uint32_t row, size_t required,
+                         size_t optional, size_t excluded) {
+    const uint32_t slot = s->search->slots[row], number = fk_page_number(slot);
+    const probe *p = s->probes;
+    uint32_t matches = 1;
+    s->search->rows[batch] = row;
+    p->arrays[batch] = p->cells + row * p->size;
+    for (size_t n = 0; n < required + optional + excluded; n++) {
+        const fk_page *page = fk_page_or_empty(s->world, (++p)->pages, number);
+        const uint32_t has = fk_page_bit(page, slot);
+        if (n >= required + optional) {
+            matches &= ~has;
+            continue;
+        }
+        unsigned char *array = p->cells + page->rows[slot % FK_PAGE_SLOTS] * p->size;
+        FK_PREFETCH(array);
+        p->arrays[batch] = n < required || has ? array : NULL;
+        if (n < required) matches &= has;
     }
     return matches;
 }
 
-// A bit for each candidate whose rows follow those of the one before.
-static uint32_t find_joined(const fk_batch_search *search, const candidates *c) {
-    uint32_t joined = 0;
-    for (size_t i = c->count; i-- > 1;) {
-        uint32_t differs = 0;
-        for (size_t term = 1; term < search->term_count; term++) {
-            const uint32_t before = search->rows[term][i - 1];
-            differs |= search->rows[term][i] ^
-                       (before == FK_NO_INDEX ? before : before + c->lengths[i - 1]);
+// Returns whether any run is longer than one.
+FK_INLINE bool find_runs(const seeker *s, size_t required, size_t optional, size_t excluded) {
+    fk_batch_search *search = s->search;
+    const uint32_t end = search->end_row;
+    uint32_t row = search->next_row;
+    size_t count = 0;
+    bool has_runs = false;
+    while (count < FK_MOST_FOUND && row < end) {
+        const uint64_t joins = fk_word_at(s->joins, (row + 1) / 64) >> (row + 1) % 64;
+        const uint32_t singles = joins ? fk_lowest_bit(joins) : 64 - (row + 1) % 64;
+        if (singles == 0) {
+            const uint32_t next = fk_find_bit(s->joins, false, row + 1, end);
+            search->lengths[count] = next - row;
+            count += try_run(s, count, row, required, optional, excluded);
+            row = next;
+            has_runs = true;
         }
-        joined |= (uint32_t)!differs << i;
+        for (const size_t stop = fk_min_size(row + singles, end); row < stop && count < FK_MOST_FOUND; row++) {
+            search->lengths[count] = 1;
+            count += try_run(s, count, row, required, optional, excluded);
+        }
     }
-    return joined;
+    search->next_row = row;
+    search->found_count = count;
+    return has_runs;
 }
 
-static void list_batches(fk_batch_search *search, const candidates *c, uint32_t matches) {
-    const uint32_t rows = c->rows[c->count - 1] + c->lengths[c->count - 1] - c->rows[0];
-    const uint32_t neighbours = matches & matches << 1;
-    const bool may_join = rows > c->count || neighbours == UINT32_MAX << 1;
-    uint32_t joined = may_join ? find_joined(search, c) & neighbours : 0;
-    if (rows == c->count && joined != neighbours) joined = 0;
-    uint8_t firsts[FK_MOST_FOUND];
-    size_t count = 0;
-    for (uint32_t rest = matches & ~joined; rest; rest &= rest - 1) {
-        const unsigned first = fk_lowest_bit(rest);
-        const unsigned last = first + fk_lowest_bit(~((uint64_t)joined >> first >> 1));
-        search->lengths[count] = c->rows[last] + c->lengths[last] - c->rows[first];
-        firsts[count++] = (uint8_t)first;
+// The common shapes of filter have code of their own.
+static bool find_runs_by_shape(const seeker *s) {
+    if (s->optional == 0 && s->excluded == 0) {
+        if (s->required == 1) return find_runs(s, 1, 0, 0);
+        if (s->required == 2) return find_runs(s, 2, 0, 0);
+        if (s->required == 3) return find_runs(s, 3, 0, 0);
     }
-    for (size_t term = 0; term < search->term_count; term++)
-        for (size_t i = 0; i < count; i++) search->rows[term][i] = search->rows[term][firsts[i]];
-    search->found_count = count;
+    if (s->optional == 0 && s->excluded == 1 && s->required == 1) return find_runs(s, 1, 0, 1);
+    return find_runs(s, s->required, s->optional, s->excluded);
+}
+
+// Whether the arrays of batch `b` start `distance` rows after those of `a`.
+static bool follows(const seeker *s, size_t a, size_t b, size_t distance) {
+    uintptr_t differs = s->search->rows[a] + distance - s->search->rows[b];
+    for (const probe *p = s->probes + 1; p <= s->probes + s->required + s->optional; p++)
+        differs |= ((uintptr_t)p->arrays[a] + (p->arrays[a] ? distance * p->size : 0)) ^ (uintptr_t)p->arrays[b];
+    return !differs;
+}
+
+static void join_neighbours(const seeker *s) {
+    fk_batch_search *search = s->search;
+    size_t last = 0;
+    for (size_t batch = 1; batch < search->found_count; batch++) {
+        if (follows(s, last, batch, search->lengths[last])) {
+            search->lengths[last] += search->lengths[batch];
+            continue;
+        }
+        search->rows[++last] = search->rows[batch];
+        search->lengths[last] = search->lengths[batch];
+        for (const probe *p = s->probes; p <= s->probes + s->required + s->optional; p++)
+            p->arrays[last] = p->arrays[batch];
+    }
+    search->found_count = last + 1;
 }
 
 bool fk_batch_seek(const fk_world *world, fk_batch_search *search, size_t done) {
-    if (done < search->found_count) search->next_row = search->rows[0][done];
+    if (done < search->found_count) search->next_row = search->rows[done];
     search->found_count = 0;
     if (search->next_row >= search->end_row) return false;
-    if (search->changes_seen != world->front.host.changes) find_arrays(world, search);
-    if (search->term_count + search->excluded_count == 1 && search->next_row < search->end_row) {
-        search->rows[0][0] = search->next_row;
-        search->lengths[search->found_count++] = search->end_row - search->next_row;
+    const uint32_t leader = nth_term(search, 0)->component;
+    search->changes_seen = world->front.host.changes;
+    search->slots = fk_storage_slots(world, leader);
+    search->end_row = (uint32_t)fk_min_size(search->end_row, fk_storage_count(world, leader));
+    if (search->next_row >= search->end_row) return false;
+    seeker s;
+    begin_seeker(&s, world, search);
+    if (search->term_count + search->excluded_count == 1) {
+        search->lengths[0] = search->end_row - search->next_row;
+        search->found_count = try_run(&s, 0, search->next_row, 0, 0, 0);
         search->next_row = search->end_row;
+        return true;
     }
-    while (search->found_count == 0 && search->next_row < search->end_row) {
-        candidates c;
-        take_runs(world, search, &c);
-        const uint32_t matches = match(world, search, &c);
-        if (matches) list_batches(search, &c, matches);
-    }
-    return search->found_count > 0;
+    const bool has_runs = find_runs_by_shape(&s);
+    const size_t count = search->found_count;
+    // Where single rows seldom follow each other, a loop of one is faster than one of random length.
+    if (count > 1 && (has_runs || follows(&s, 0, count - 1, count - 1))) join_neighbours(&s);
+    return count > 0;
 }
 
 void *fk_batch_edit(const fk_batch *batch, fk_component component) {

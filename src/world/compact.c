@@ -8,11 +8,12 @@ typedef void (*offset_visitor)(void *context, const fk_type *type, uint32_t *off
 
 // An array comes after the offsets that it holds. The entity tables and the runs count with the
 // families.
-static void visit_offsets(const fk_world *world, uint32_t index, offset_visitor visit,
+static void visit_offsets(const fk_world *world, uint32_t index, uint32_t movable, offset_visitor visit,
                           void *context) {
     if (index >= world->front.storage_count) return;
     fk_storage *storage = &world->roots->storages[index];
-    const fk_type *type = fk_options_of(world, index)->type;
+    const fk_type *type = movable == FK_MOVES_ALL ? fk_options_of(world, index)->type : NULL;
+    const bool are_cells_pinned = movable != FK_MOVES_ALL && movable != index && fk_key_of(world, (fk_component){index});
     const fk_type cells = fk_cells_type(world, index);
     for (uint32_t row = 0, count = fk_storage_count(world, index); type && row < count; row++)
         visit(context, type, fk_storage_cell(world, index, row));
@@ -20,7 +21,7 @@ static void visit_offsets(const fk_world *world, uint32_t index, offset_visitor 
     for (uint32_t i = 0, count = fk_length_at(world, storage->pages); i < count; i++)
         if (pages[i]) visit(context, NULL, &pages[i]);
     if (storage->row_slots) visit(context, &fk_words_type, &storage->row_slots);
-    if (storage->cells) visit(context, &cells, &storage->cells);
+    if (storage->cells && !are_cells_pinned) visit(context, &cells, &storage->cells);
     if (storage->pages) visit(context, &fk_words_type, &storage->pages);
     for (size_t i = 0; index == FK_FAMILIES && i < 2; i++) {
         visit(context, &fk_entity_table_type, &world->roots->entity_tables[i]);
@@ -49,8 +50,14 @@ static void add_size(void *context, const fk_type *type, uint32_t *offset) {
 size_t fk_world_size_of(const fk_world *world, fk_component component) {
     tally sum = {world, 0};
     if (component.index < world->registry->count)
-        visit_offsets(world, component.index, add_size, &sum);
+        visit_offsets(world, component.index, FK_MOVES_ALL, add_size, &sum);
     return sum.bytes;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): other visitors write there.
+static void unpin(void *context, const fk_type *type, uint32_t *offset) {
+    (void)type;
+    fk_tlsf_unpin(context, *offset);
 }
 
 static void forward(void *context, const fk_type *type, uint32_t *offset) {
@@ -74,57 +81,77 @@ void fk_world_trim(fk_world *world) {
     fk_runs_trim(world);
 }
 
-static void visit_all_offsets(fk_world *world, offset_visitor visit, void *context) {
+static void visit_all_offsets(fk_world *world, uint32_t movable, offset_visitor visit, void *context) {
     for (uint32_t index = 0; index < world->registry->count; index++)
-        visit_offsets(world, index, visit, context);
+        visit_offsets(world, index, movable, visit, context);
     world->front.host.changes++;
 }
 
-void fk_world_close_gaps(fk_world *world) {
+void fk_world_close_gaps(fk_world *world, uint32_t movable) {
     fk_tlsf_end_quarantine(&world->tlsf);
+    visit_all_offsets(world, movable, unpin, &world->tlsf);
     fk_tlsf_plan(&world->tlsf);
-    visit_all_offsets(world, forward, &world->tlsf);
+    visit_all_offsets(world, movable, forward, &world->tlsf);
     fk_tlsf_slide(&world->tlsf);
 }
 
 void fk_world_compact(fk_world *world) {
     if (!world->is_writable) return;
     fk_world_trim(world);
-    fk_world_close_gaps(world);
+    fk_world_close_gaps(world, FK_MOVES_ALL);
     fk_world_discard_unused(world);
 }
 
-typedef struct widening {
-    uint32_t offset, distance;
-} widening;
+typedef struct widener {
+    const fk_tlsf *tlsf;
+    fk_widening plan;
+    size_t movable_size; // Of the chunks that the plan moves.
+} widener;
 
-static void move_if_later(void *context, const fk_type *type, uint32_t *offset) {
+static bool is_moved(const widener *w, uint32_t offset) {
+    return offset > w->plan.offset && offset <= w->plan.end;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): other visitors write there.
+static void count_if_moved(void *context, const fk_type *type, uint32_t *offset) {
     (void)type;
-    const widening *plan = context;
-    if (*offset > plan->offset) *offset += plan->distance;
+    widener *w = context;
+    if (is_moved(w, *offset)) w->movable_size += fk_tlsf_room(w->tlsf, *offset);
+}
+
+static void move_along(void *context, const fk_type *type, uint32_t *offset) {
+    (void)type;
+    const widener *w = context;
+    if (is_moved(w, *offset)) *offset += w->plan.distance;
+}
+
+static fk_status widen(fk_world *world, uint32_t offset, size_t size, uint32_t movable) {
+    widener w = {&world->tlsf, fk_tlsf_plan_widening(&world->tlsf, offset, size), 0};
+    if (!w.plan.distance) return world->tlsf.refusal;
+    visit_all_offsets(world, movable, count_if_moved, &w);
+    if (w.movable_size != w.plan.moved_size) return FK_FULL;
+    visit_all_offsets(world, movable, move_along, &w);
+    fk_tlsf_widen(&world->tlsf, w.plan);
+    return FK_OK;
 }
 
 fk_status fk_world_grow_to_in_place(fk_world *world, const fk_type *type, uint32_t *offset,
-                                    const fk_header *planned) {
+                                    const fk_header *planned, uint32_t movable) {
     const uint64_t size = fk_block_size(type, planned);
     if (size > world->tlsf.limit) return FK_FULL;
-    if (size > fk_tlsf_room(&world->tlsf, *offset)) {
-        widening plan = {*offset, fk_tlsf_plan_widening(&world->tlsf, *offset, (size_t)size)};
-        if (!plan.distance) return world->tlsf.refusal;
-        visit_all_offsets(world, move_if_later, &plan);
-        fk_tlsf_widen(&world->tlsf, plan.offset, plan.distance);
-    }
+    fk_status status = size > fk_tlsf_room(&world->tlsf, *offset) ? widen(world, *offset, (size_t)size, movable) : FK_OK;
+    if (status != FK_OK) return status;
     fk_container own = fk_world_attach(world, type, *offset);
-    const fk_status status = fk_container_grow_to(&own, planned, 0);
+    status = fk_container_grow_to(&own, planned, 0);
     *offset = fk_world_offset(world, own.block);
     return status;
 }
 
 fk_status fk_world_grow_in_place(fk_world *world, const fk_type *type, uint32_t *offset,
-                                 size_t capacity) {
+                                 size_t capacity, uint32_t movable) {
     if (capacity <= fk_capacity_at(world, *offset)) return FK_OK;
     if (!*offset) return fk_world_grow(world, type, offset, capacity);
     fk_header planned = *fk_world_block(world, *offset);
     planned.capacity = (uint32_t)capacity;
-    return fk_world_grow_to_in_place(world, type, offset, &planned);
+    return fk_world_grow_to_in_place(world, type, offset, &planned, movable);
 }

@@ -2,6 +2,7 @@
 #include "schema/field.h"
 #include "world/layout.h"
 #include "world/lists.h"
+#include "world/room.h"
 
 static fk_status may_add(const fk_world *world, fk_entity entity, fk_component component) {
     if (!world->is_writable || !fk_is_registered(world, component)) return FK_INVALID;
@@ -21,11 +22,16 @@ static fk_status may_add_container(const fk_world *world, fk_entity entity, fk_c
     return may_add(world, entity, component);
 }
 
+static fk_status make_room_for_one(fk_world *world, uint32_t index, fk_entity entity) {
+    const fk_status status = fk_storage_make_room(world, index, entity, 1);
+    return status == FK_FULL && fk_make_way_to_add(world, index) ? fk_storage_make_room(world, index, entity, 1) : status;
+}
+
 // Takes over a container that was made in the world, if `status` says so.
 static fk_status add_made(fk_world *world, fk_entity entity, fk_component component,
                           fk_container *made, fk_status status) {
     if (status != FK_OK) return fk_world_refusal(world, status);
-    status = fk_storage_make_room(world, component.index, entity, 1);
+    status = make_room_for_one(world, component.index, entity);
     if (status != FK_OK) {
         fk_container_free(made);
         return status;
@@ -107,8 +113,17 @@ static fk_status add_empty(fk_world *world, fk_entity entity, fk_component compo
                     fk_container_init_empty(&made, type, fk_world_allocator(world), NULL));
 }
 
-static fk_status add_slowly(fk_world *world, fk_entity entity, fk_component component,
-                            const void *value) {
+static bool push(fk_world *world, fk_entity entity, fk_component component, const void *value) {
+    const fk_registration *known = &world->registry->entries[component.index];
+    if (value ? !known->options.schema : known->cell_size != 0) return false;
+    void *cell = fk_storage_push(world, entity, component, known->cell_size, known->cell_align);
+    if (cell && value) memmove(cell, value, known->cell_size);
+    return cell != NULL;
+}
+
+fk_status fk_world_add(fk_world *world, fk_entity entity, fk_component component,
+                       const void *value) {
+    if (fk_is_registered(world, component) && push(world, entity, component, value)) return FK_OK;
     fk_status status = may_add(world, entity, component);
     if (status != FK_OK) return status;
     const uint32_t index = component.index;
@@ -121,7 +136,7 @@ static fk_status add_slowly(fk_world *world, fk_entity entity, fk_component comp
     const size_t distance =
         (size_t)((uintptr_t)value - (uintptr_t)fk_storage_cell(world, index, 0));
     const bool is_own = distance < fk_storage_count(world, index) * size;
-    status = fk_storage_make_room(world, index, entity, 1);
+    status = make_room_for_one(world, index, entity);
     if (status != FK_OK) return status;
     if (is_own) value = (const char *)fk_storage_cell(world, index, 0) + distance;
     void *cell = fk_storage_cell(world, index, fk_storage_insert(world, index, entity));
@@ -132,19 +147,11 @@ static fk_status add_slowly(fk_world *world, fk_entity entity, fk_component comp
     return FK_OK;
 }
 
-fk_status fk_world_add(fk_world *world, fk_entity entity, fk_component component,
-                       const void *value) {
-    if (world->is_writable && fk_is_registered(world, component)) {
-        const fk_registration *known = &world->registry->entries[component.index];
-        const bool is_copy = value ? known->options.schema != NULL : known->cell_size == 0;
-        if (is_copy && fk_storage_try_push(world, component.index, entity, value)) return FK_OK;
-    }
-    return add_slowly(world, entity, component, value);
-}
-
 bool fk_world_remove(fk_world *world, fk_entity entity, fk_component component) {
     // Lists go with the values that name them, and never before.
-    if (!world->is_writable || component.index == world->registry->lists ||
+    if (!world->is_writable) return false;
+    if (!world->registry->lists) return fk_storage_remove(world, fk_index_of(component), entity);
+    if (component.index == world->registry->lists ||
         !fk_storage_remove(world, fk_index_of(component), entity))
         return false;
     if (fk_has_lists(world, component.index)) fk_release_idle_store(world, entity);
@@ -203,6 +210,7 @@ fk_status fk_world_reserve(fk_world *world, fk_component component, size_t capac
     if (!world->is_writable || (component.index && !fk_is_registered(world, component)))
         return FK_INVALID;
     if (capacity > FK_MAX_ENTITIES) return FK_TOO_LARGE;
+    if (component.index) world->registry->entries[component.index].is_reserved = true;
     if (component.index) return fk_storage_reserve(world, component.index, capacity);
     return fk_world_reserve_entities(world, world->client_count != 0, capacity + 1);
 }

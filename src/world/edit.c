@@ -31,7 +31,7 @@ fk_edit fk_edit_begin_counting(fk_world *world) {
     fk_edit edit = fk_edit_begin(world);
     edit.only_counts = true;
     fk_world_trim(world);
-    fk_world_close_gaps(world);
+    fk_world_close_gaps(world, FK_MOVES_ALL);
     return edit;
 }
 
@@ -51,10 +51,10 @@ static fk_status grow_entity_table(const fk_edit *counted, bool is_exact) {
     planned.slot_room =
         (uint32_t)fk_max_size(planned.slot_room, with_spare(world, counted->slot_end, is_exact));
     const fk_status status =
-        fk_world_grow_in_place(world, &fk_long_words_type, world->preamble->births, planned.slot_room);
+        fk_world_grow_in_place(world, &fk_long_words_type, world->preamble->births, planned.slot_room, FK_MOVES_ALL);
     if (status != FK_OK) return status;
     return fk_world_grow_to_in_place(world, &fk_entity_table_type, world->roots->entity_tables,
-                                     &planned);
+                                     &planned, FK_MOVES_ALL);
 }
 
 // The slots grow last, since their capacity is taken for that of the cells too.
@@ -65,9 +65,9 @@ static fk_status grow_storage(fk_world *world, uint32_t index, bool is_exact) {
     const size_t capacity =
         with_spare(world, (size_t)fk_storage_count(world, index) + known->additions, is_exact);
     const fk_status status =
-        known->cell_size ? fk_world_grow_in_place(world, &cells, &storage->cells, capacity) : FK_OK;
+        known->cell_size ? fk_world_grow_in_place(world, &cells, &storage->cells, capacity, FK_MOVES_ALL) : FK_OK;
     if (status != FK_OK) return status;
-    return fk_world_grow_in_place(world, &fk_words_type, &storage->row_slots, capacity);
+    return fk_world_grow_in_place(world, &fk_words_type, &storage->row_slots, capacity, FK_MOVES_ALL);
 }
 
 fk_status fk_edit_grow_in_place(const fk_edit *counted, bool is_exact) {
@@ -76,7 +76,7 @@ fk_status fk_edit_grow_in_place(const fk_edit *counted, bool is_exact) {
     for (uint32_t index = 0; index < world->registry->count && status == FK_OK; index++)
         if (world->registry->entries[index].additions)
             status = grow_storage(world, index, is_exact);
-    if (status == FK_OK) fk_world_close_gaps(world);
+    if (status == FK_OK) fk_world_close_gaps(world, FK_MOVES_ALL);
     return status;
 }
 
@@ -92,7 +92,7 @@ fk_status fk_edit_reserve_entity(fk_edit *edit, fk_entity entity) {
 static fk_status reserve_page_in_place(fk_world *world, uint32_t index, fk_entity entity) {
     const fk_status status =
         fk_world_grow_in_place(world, &fk_words_type, &world->roots->storages[index].pages,
-                               (size_t)fk_page_number((uint32_t)entity.bits) + 1);
+                               (size_t)fk_page_number((uint32_t)entity.bits) + 1, FK_MOVES_ALL);
     return status == FK_OK ? fk_storage_make_room(world, index, entity, 0) : status;
 }
 

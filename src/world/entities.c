@@ -2,6 +2,7 @@
 
 #include "world/births.h"
 #include "world/family.h"
+#include "world/room.h"
 
 // Marks all that an entity table has for that place in its list.
 static void mark_place(const fk_world *world, const fk_header *table, uint32_t place) {
@@ -50,8 +51,10 @@ static fk_status make_room(fk_world *world, bool is_local, size_t extra, size_t 
     if (slots > entity_table->slot_room)
         needed = fk_max_size(slots, (size_t)entity_table->capacity + 1);
     if (needed <= entity_table->capacity) return FK_OK;
-    return fk_world_reserve_entities(world, is_local,
-                                     fk_world_ample(entity_table->capacity, needed));
+    const size_t ample = fk_world_ample(entity_table->capacity, needed),
+                 next = fk_next_capacity(world, entity_table->capacity, needed, FK_ENTITY_SIZE);
+    const fk_status status = fk_world_reserve_entities(world, is_local, next);
+    return status == FK_FULL && ample < next ? fk_world_reserve_entities(world, is_local, ample) : status;
 }
 
 fk_status fk_world_make_room_to_spawn(fk_world *world, bool is_local, size_t count) {
@@ -70,10 +73,16 @@ fk_entity fk_upcoming_entity(const fk_world *world, bool is_local, uint32_t turn
         is_local);
 }
 
+FK_NOINLINE static bool make_room_for_one(fk_world *world, bool is_local) {
+    const fk_status status = fk_world_make_room_to_spawn(world, is_local, 1);
+    return status == FK_OK || (status == FK_FULL && fk_make_way_to_spawn(world, is_local) &&
+                               fk_world_make_room_to_spawn(world, is_local, 1) == FK_OK);
+}
+
 FK_INLINE fk_entity spawn(fk_world *world, bool is_local) {
     if (!world->is_writable) return (fk_entity){0};
     if (FK_UNLIKELY(fk_slot_map_is_full(fk_entity_table_of(world, is_local))) &&
-        fk_world_make_room_to_spawn(world, is_local, 1) != FK_OK)
+        !make_room_for_one(world, is_local))
         return (fk_entity){0};
     fk_header *table = fk_entity_table_of(world, is_local);
     const uint32_t owner = FK_NO_OWNER;
@@ -83,6 +92,9 @@ FK_INLINE fk_entity spawn(fk_world *world, bool is_local) {
     if (FK_UNLIKELY(world->tlsf.marks)) {
         mark_place(world, table, table->count - 1);
         if (table->slot_counts.retired) mark_place(world, table, table->slot_counts.end - 1);
+    } else {
+        world->front.newest = entity;
+        world->preamble->is_tidy[is_local] = false; // For the rows that fk_storage_push() adds.
     }
     return entity;
 }
@@ -128,6 +140,7 @@ void fk_world_adopt(fk_world *world, fk_entity entity) {
 static void destroy_alone(fk_world *world, fk_entity entity) {
     FK_ASSERT(!fk_family_of(world, entity), "an entity leaves its family first");
     fk_storage_remove_all(world, entity);
+    world->front.newest.bits = 0;
     fk_header *table = fk_entity_table_of(world, fk_entity_is_local(entity));
     const uint32_t slot = fk_handle_slot(fk_handle_of_entity(entity));
     const uint32_t place = fk_slots_of(&fk_entity_table_type, table).by_slot[slot].place;
@@ -141,6 +154,10 @@ static void destroy_alone(fk_world *world, fk_entity entity) {
 
 bool fk_world_destroy(fk_world *world, fk_entity entity) {
     if (!world->is_writable || fk_is_singleton(entity) || !fk_owner_of(world, entity)) return false;
+    if (FK_LIKELY(!fk_family_of(world, entity))) {
+        destroy_alone(world, entity);
+        return true;
+    }
     for (fk_entity at = entity;;) {
         const fk_relatives *family = fk_family_of(world, at);
         if (family && family->first_child.bits) {

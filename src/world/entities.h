@@ -28,13 +28,6 @@ static inline fk_entity fk_entity_in_place(const fk_world *world, bool is_local,
         is_local);
 }
 
-/// NULL unless it is alive.
-FK_INLINE uint32_t *fk_owner_of(const fk_world *world, fk_entity entity) {
-    return fk_slot_map_get(&fk_entity_table_type,
-                           fk_entity_table_of(world, fk_entity_is_local(entity)),
-                           fk_handle_of_entity(entity));
-}
-
 /// The entity that has the slot, whose top bit is the local one, or null.
 fk_entity fk_entity_in_slot(const fk_world *world, uint32_t slot);
 

@@ -13,7 +13,7 @@
 #include "base/atomic.h"
 
 #define FK_LINE 64
-#define FK_MARKED_PAGE (64 * FK_LINE)
+#define FK_MARKED_PAGE ((size_t)64 * FK_LINE)
 /// The checksum has a word of cache for each run of this many bytes (checksum.c).
 #define FK_BYTES_PER_SUM 128
 

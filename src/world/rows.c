@@ -10,13 +10,8 @@ typedef struct rows {
     unsigned char *cells;
     const uint32_t *pages;
     size_t cell_size;
-    /// Whether the world has neither marks nor runs. Where it is a constant, their code drops out.
-    bool is_plain;
+    bool is_plain; // Marks and runs are no concern. Where it is a constant, their code drops out.
 } rows;
-
-FK_INLINE bool is_plain(const fk_world *world) {
-    return !world->tlsf.marks && !world->preamble->runs;
-}
 
 FK_INLINE rows rows_of(const fk_world *world, uint32_t index, bool plain) {
     const fk_storage *storage = &world->front.storages[index];
@@ -53,24 +48,6 @@ FK_INLINE fk_page *page_of(const rows *r, uint32_t slot) {
     return (void *)fk_world_block(r->world, r->pages[fk_page_number(slot)]);
 }
 
-// Most structs are so small that a call would take longer than the copy.
-FK_INLINE void copy_cell(unsigned char *to, const unsigned char *from, size_t size) {
-    if (size > 32) {
-        memcpy(to, from, size);
-    } else if (size >= 16) {
-        memcpy(to, from, 16);
-        memcpy(to + size - 16, from + size - 16, 16);
-    } else if (size >= 8) {
-        memcpy(to, from, 8);
-        memcpy(to + size - 8, from + size - 8, 8);
-    } else if (size >= 4) {
-        memcpy(to, from, 4);
-        memcpy(to + size - 4, from + size - 4, 4);
-    } else {
-        while (size-- > 0) to[size] = from[size];
-    }
-}
-
 FK_INLINE void set_count(const rows *r, uint32_t count) {
     FK_ASSERT(count <= r->slots_header->capacity, "room is made before a row is added");
     r->slots_header->count = r->cells_header->count = count;
@@ -101,7 +78,7 @@ FK_INLINE void move_row(const rows *r, uint32_t from, uint32_t to) {
     if (from == to) return;
     const uint32_t slot = r->slots[from];
     leave_run(r, slot);
-    copy_cell(r->cells + to * r->cell_size, r->cells + from * r->cell_size, r->cell_size);
+    fk_copy_cells(r->cells + to * r->cell_size, r->cells + from * r->cell_size, r->cell_size);
     set_row(r, page_of(r, slot), slot, to);
 }
 
@@ -154,32 +131,15 @@ uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity) {
     return insert(&r, (uint32_t)entity.bits, false);
 }
 
-FK_INLINE bool try_push(const fk_world *world, uint32_t index, fk_entity entity, const void *value,
-                        bool plain) {
-    const uint32_t slot = (uint32_t)entity.bits;
-    const fk_page *page = fk_storage_page(world, index, fk_page_number(slot));
-    if (!page || fk_page_has(page, slot) || !fk_owner_of(world, entity) ||
-        !world->front.storages[index].row_slots)
-        return false;
-    const rows r = rows_of(world, index, plain);
-    const uint32_t count = r.slots_header->count;
-    if (count == r.slots_header->capacity || has_locals_after(&r, slot, count)) return false;
-    copy_cell(r.cells + insert(&r, slot, true) * r.cell_size, value, r.cell_size);
-    return true;
-}
-
-bool fk_storage_try_push(fk_world *world, uint32_t index, fk_entity entity, const void *value) {
-    return is_plain(world) ? try_push(world, index, entity, value, true)
-                           : try_push(world, index, entity, value, false);
-}
-
 void fk_storage_adopt_rows(const fk_world *world, uint32_t index, uint32_t row, uint32_t count) {
-    const rows r = rows_of(world, index, false);
-    for (uint32_t at = row; at < row + count; at++)
-        set_page_row(&r, page_of(&r, r.slots[at]), r.slots[at], at);
-    mark(&r, &r.slots[row], count * sizeof *r.slots);
-    if (r.cell_size) mark(&r, r.cells + row * r.cell_size, count * r.cell_size);
+    const rows plain = rows_of(world, index, true), r = rows_of(world, index, false);
+    const uint32_t *slots = r.slots, end = row + count;
+    unsigned char *base = world->front.host.base;
     r.known->revision++;
+    for (uint32_t at = row; at < end; at++)
+        set_page_row(&plain, (void *)(base + r.pages[fk_page_number(slots[at])]), slots[at], at);
+    if (!world->tlsf.marks) return;
+    for (uint32_t at = row; at < end; at++) set_row(&r, page_of(&r, slots[at]), slots[at], at);
 }
 
 void fk_storage_exchange(fk_world *world, uint32_t index, uint32_t a, uint32_t b) {
@@ -200,24 +160,39 @@ void fk_storage_exchange(fk_world *world, uint32_t index, uint32_t a, uint32_t b
     world->front.host.changes++;
 }
 
-FK_INLINE void erase(const fk_world *world, uint32_t index, fk_page *page, uint32_t slot,
-                     bool plain) {
-    const rows r = rows_of(world, index, plain);
+// The row `last` is no local one that has to stay after the gap.
+FK_INLINE void close_gap(const rows *r, fk_page *page, uint32_t slot, uint32_t gap, uint32_t last) {
+    move_row(r, last, gap);
+    mark_row(r, last);
+    toggle_presence(r, page, slot);
+    set_page_row(r, page, slot, 0);
+    set_count(r, last);
+}
+
+FK_NOINLINE static void erase_slowly(const fk_world *world, uint32_t index, fk_page *page, uint32_t slot) {
+    const rows r = rows_of(world, index, false);
     const uint32_t last = r.slots_header->count - 1;
     uint32_t gap = page->rows[slot % FK_PAGE_SLOTS];
     leave_run(&r, slot);
-    if (FK_UNLIKELY(r.known->options.type))
+    if (r.known->options.type)
         fk_tlsf_free(&world->tlsf, *(uint32_t *)(void *)(r.cells + gap * r.cell_size));
     if (has_locals_after(&r, slot, last + 1)) {
         const uint32_t last_shared = first_local_row(r.slots, last + 1) - 1;
         move_row(&r, last_shared, gap);
         gap = last_shared;
     }
-    move_row(&r, last, gap);
-    mark_row(&r, last);
-    toggle_presence(&r, page, slot);
-    set_page_row(&r, page, slot, 0);
-    set_count(&r, last);
+    close_gap(&r, page, slot, gap, last);
+}
+
+// The common case makes no call, and so keeps all that it needs in registers.
+FK_INLINE void erase(const fk_world *world, uint32_t index, fk_page *page, uint32_t slot) {
+    const rows r = rows_of(world, index, true);
+    const uint32_t last = r.slots_header->count - 1;
+    if (FK_UNLIKELY(!world->front.is_plain || r.known->options.type || r.cell_size > FK_MOST_INLINED_COPY ||
+                    r.slots[last] & ~slot & FK_ENTITY_LOCAL))
+        erase_slowly(world, index, page, slot);
+    else
+        close_gap(&r, page, slot, page->rows[slot % FK_PAGE_SLOTS], last);
 }
 
 bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity) {
@@ -225,23 +200,12 @@ bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity) {
     fk_page *page = fk_storage_page(world, index, fk_page_number(slot));
     if (!fk_page_has(page, slot) || fk_generation_in(world, slot) != entity.bits >> 32)
         return false;
-    if (is_plain(world))
-        erase(world, index, page, slot, true);
-    else
-        erase(world, index, page, slot, false);
+    erase(world, index, page, slot);
     return true;
 }
 
-FK_INLINE void erase_all(const fk_world *world, uint32_t slot, bool plain) {
-    for (uint32_t index = 1, end = world->registry->count; index < end; index++) {
-        fk_page *page = fk_storage_page(world, index, fk_page_number(slot));
-        if (fk_page_has(page, slot)) erase(world, index, page, slot, plain);
-    }
-}
-
 void fk_storage_remove_all(fk_world *world, fk_entity entity) {
-    if (is_plain(world))
-        erase_all(world, (uint32_t)entity.bits, true);
-    else
-        erase_all(world, (uint32_t)entity.bits, false);
+    const uint32_t slot = (uint32_t)entity.bits;
+    for (fk_holders at = fk_holders_of(world, slot); fk_next_holder(&at);)
+        erase(world, at.index, at.page, slot);
 }

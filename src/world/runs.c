@@ -42,14 +42,12 @@ void fk_set_run_bit(const fk_world *world, fk_bit_set bits, size_t bit, bool val
 
 void fk_cut_out_of_run(const fk_world *world, uint32_t slot) {
     set_bit(world, fk_run_bits(world, FK_IN_RUNS), fk_rank_of_slot(slot), false);
-    for (uint32_t index = 1, end = fk_run_places(world) / 2; index < end; index++) {
-        const fk_page *page = fk_storage_page(world, index, fk_page_number(slot));
-        if (!fk_page_has(page, slot)) continue;
-        const uint32_t row = page->rows[slot % FK_PAGE_SLOTS];
-        const fk_bit_set joins = fk_run_bits(world, fk_joins_place(index));
+    for (fk_holders at = fk_holders_of(world, slot); fk_next_holder(&at);) {
+        const uint32_t row = at.page->rows[slot % FK_PAGE_SLOTS];
+        const fk_bit_set joins = fk_run_bits(world, fk_joins_place(at.index));
         set_bit(world, joins, row, false);
         set_bit(world, joins, (size_t)row + 1, false);
-        set_bit(world, fk_run_bits(world, fk_blocks_place(index)), row / FK_BLOCK_ROWS, false);
+        set_bit(world, fk_run_bits(world, fk_blocks_place(at.index)), row / FK_BLOCK_ROWS, false);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "world/storage.h"
 
 #include "schema/field.h"
+#include "world/room.h"
 
 const fk_type fk_words_type = {.kind = FK_KIND_ARRAY,
                                .value = {"value", FK_DATA_UNSIGNED, .size = sizeof(uint32_t)},
@@ -13,6 +14,8 @@ const fk_type fk_long_words_type = {.kind = FK_KIND_ARRAY,
                                     .entry_size = sizeof(uint64_t),
                                     .entry_align = sizeof(uint64_t),
                                     .ops = fk_array_kind};
+
+const fk_page fk_empty_page = {{0}, {0}};
 
 fk_type fk_cells_type_of(const fk_schema *schema) {
     fk_type type = fk_words_type;
@@ -95,7 +98,10 @@ fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity
     const size_t capacity = fk_capacity_at(world, fk_storage_of(world, index)->row_slots);
     const size_t needed = fk_storage_count(world, index) + extra;
     if (status != FK_OK || needed <= capacity) return status;
-    status = fk_storage_reserve(world, index, fk_world_ample(capacity, needed));
+    const size_t row_size = world->registry->entries[index].cell_size + sizeof(uint32_t);
+    const size_t ample = fk_world_ample(capacity, needed), next = fk_next_capacity(world, capacity, needed, row_size);
+    status = fk_storage_reserve(world, index, next);
+    if (status == FK_FULL && ample < next) status = fk_storage_reserve(world, index, ample);
     if (status != FK_OK && lacks_page) free_page(world, index, number);
     return status;
 }

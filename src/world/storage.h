@@ -13,6 +13,8 @@
 
 #include "world/entities.h"
 
+extern const fk_page fk_empty_page;
+
 static inline fk_type fk_cells_type(const fk_world *world, uint32_t index) {
     return fk_cells_type_of(fk_options_of(world, index)->schema);
 }
@@ -91,6 +93,51 @@ static inline fk_page *fk_storage_page(const fk_world *world, uint32_t index, ui
     return fk_page_in(world, fk_storage_pages(world, index), number);
 }
 
+// These two are for loops in which it is random what an entity has, and a branch would be slow.
+
+FK_INLINE const fk_page *fk_page_or_empty(const fk_world *world, fk_pages pages, uint32_t number) {
+    const uint32_t offset = FK_LIKELY(number < pages.count) ? pages.offsets[number] : 0;
+    return offset ? (const void *)fk_world_block(world, offset) : &fk_empty_page;
+}
+
+FK_INLINE uint32_t fk_page_bit(const fk_page *page, uint32_t slot) {
+    return page->present[slot % FK_PAGE_SLOTS / 64] >> slot % 64 & 1;
+}
+
+/// A walk over the storages, but for the families, that have a row for one slot.
+typedef struct fk_holders {
+    uint32_t index;
+    fk_page *page;
+    const fk_world *world;
+    uint32_t slot;
+    uint32_t first, end; ///< The storages that `pending` has bits for.
+    uint64_t pending;
+} fk_holders;
+
+FK_INLINE fk_holders fk_holders_of(const fk_world *world, uint32_t slot) {
+    return (fk_holders){.world = world, .slot = slot, .end = 1};
+}
+
+FK_INLINE bool fk_next_holder(fk_holders *at) {
+    const fk_world *world = at->world;
+    const uint32_t number = fk_page_number(at->slot);
+    while (!at->pending) {
+        if (at->end == world->registry->count) return false;
+        at->first = at->end;
+        at->end = (uint32_t)fk_min_size(at->first + 64, world->registry->count);
+        for (uint32_t index = at->end; index-- > at->first;) {
+            const uint32_t offset = world->front.storages[index].pages;
+            const fk_pages pages = {fk_elements_at(world, offset, 4), fk_length_at(world, offset)};
+            at->pending = 2 * at->pending + fk_page_bit(fk_page_or_empty(world, pages, number), at->slot);
+        }
+    }
+    at->index = at->first + fk_lowest_bit(at->pending);
+    at->pending &= at->pending - 1;
+    const uint32_t *pages = fk_elements_at(world, world->front.storages[at->index].pages, 4);
+    at->page = (void *)fk_world_block(world, pages[number]);
+    return true;
+}
+
 static inline bool fk_page_is_empty(const fk_page *page) {
     return !(page->present[0] | page->present[1] | page->present[2] | page->present[3]);
 }
@@ -102,6 +149,28 @@ static inline fk_entity fk_storage_entity(const fk_world *world, uint32_t index,
 /// FK_NO_INDEX if the entity is not there.
 FK_INLINE uint32_t fk_storage_row(const fk_world *world, uint32_t index, fk_entity entity) {
     return fk_row_in(world, fk_storage_pages(world, index), entity);
+}
+
+#define FK_MOST_INLINED_COPY 32
+
+/// memcpy(). Most structs are so small that a call would take longer than the copy.
+FK_INLINE void fk_copy_cells(void *target, const void *source, size_t size) {
+ unsigned char *to = target;
+ const unsigned char *from = source;
+    if (size > FK_MOST_INLINED_COPY) {
+        memcpy(to, from, size);
+    } else if (size >= 16) {
+        memcpy(to, from, 16);
+        memcpy(to + size - 16, from + size - 16, 16);
+    } else if (size >= 8) {
+        memcpy(to, from, 8);
+        memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size >= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
+    } else {
+        while (size-- > 0) to[size] = from[size];
+    }
 }
 
 /// How many rows come before those of the local entities. Not for the families or a save's.
@@ -138,9 +207,5 @@ bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity);
 
 /// The same in every storage but that of the families, for a living entity.
 void fk_storage_remove_all(fk_world *world, fk_entity entity);
-
-/// Adds the entity with a copy of `value`, if it is alive, lacks the component, and its row is the
-/// next, for which there is room.
-bool fk_storage_try_push(fk_world *world, uint32_t index, fk_entity entity, const void *value);
 
 #endif

@@ -65,12 +65,12 @@ static void copy_rows(const fk_world *world, const fk_tidy_plan *plan, uint32_t 
              own = own->next) {
             const uint32_t row = own->rows[column], length = own->length;
             if (is_back) {
-                memcpy(slots + row, t.slots, length * sizeof *slots);
-                memcpy(cells + row * size, t.cells, length * size);
+                fk_copy_cells(slots + row, t.slots, length * sizeof *slots);
+                fk_copy_cells(cells + row * size, t.cells, length * size);
                 fk_storage_adopt_rows(world, index, row, length);
             } else {
-                memcpy(t.slots, slots + row, length * sizeof *slots);
-                memcpy(t.cells, cells + row * size, length * size);
+                fk_copy_cells(t.slots, slots + row, length * sizeof *slots);
+                fk_copy_cells(t.cells, cells + row * size, length * size);
             }
             t.slots += length;
             t.cells += length * size;
@@ -128,6 +128,7 @@ fk_status fk_world_tidy(fk_world *world) {
     uint32_t *is_tidy = world->preamble->is_tidy;
     if (is_tidy[0] && is_tidy[1]) return FK_OK;
     fk_status status = fk_runs_make_room(world);
+    fk_world_update_front(world);
     fk_tidy_plan plans[2] = {{0}};
     transit transits[2] = {{0}};
     fk_workspace memory;

@@ -41,6 +41,7 @@ typedef struct fk_tidied_storage {
     uint32_t start, end;
     fk_pages pages;
     fk_bit_set taken; ///< The blocks that are whole, stay or are new.
+    uint32_t unfound; ///< How many of its other rows are in no run that has been found.
     uint32_t next_free;
 } fk_tidied_storage;
 

@@ -42,6 +42,14 @@ static bool add_piece(const planner *p, const fk_archetype *a, fk_row_list *list
     return true;
 }
 
+// The first rows from `row` on that no block has taken, up to the next that one has.
+static fk_range untaken_rows(const fk_tidied_storage *s, uint32_t row) {
+    const uint32_t end = (s->end + FK_BLOCK_ROWS - 1) / FK_BLOCK_ROWS;
+    const uint32_t first = fk_find_bit(s->taken, false, row / FK_BLOCK_ROWS, end);
+    return (fk_range){fk_max_size(row, (size_t)first * FK_BLOCK_ROWS),
+                      fk_min_size((size_t)fk_find_bit(s->taken, true, first, end) * FK_BLOCK_ROWS, s->end)};
+}
+
 // Finding the runs
 
 static int compare_names(const void *registry, const void *a, const void *b) {
@@ -62,14 +70,16 @@ static bool list_storages(const planner *p, bool is_local) {
     for (uint32_t i = 0; plan->storages && i < count; i++) {
         const uint32_t index = p->storages[i], shared = fk_storage_shared_count(world, index);
         const fk_bit_set whole = fk_run_bits(world, fk_blocks_place(index));
-        const fk_tidied_storage s = {index,
+        fk_tidied_storage s = {index,
                                      is_local ? shared : 0,
                                      is_local ? fk_storage_count(world, index) : shared,
                                      fk_storage_pages(world, index),
                                      {take_zeroed(p, whole.word_count, 8), whole.word_count},
-                                     0};
+                                     0, 0};
         if (!s.taken.words) return false;
         memcpy(s.taken.words, whole.words, whole.word_count * 8);
+        for (fk_range r = untaken_rows(&s, s.start); r.start < r.end; r = untaken_rows(&s, (uint32_t)r.end))
+            s.unfound += (uint32_t)(r.end - r.start);
         if (s.start < s.end) plan->storages[plan->storage_count++] = s;
     }
     return plan->storages != NULL;
@@ -95,10 +105,9 @@ static fk_archetype *add_archetype(planner *p, uint64_t key, uint32_t storage_co
 static fk_archetype *archetype_of(planner *p, uint64_t key, uint32_t storage_count) {
     for (const size_t *place; (place = archetype_map_find(&p->places, key)) != NULL; key++) {
         fk_archetype *a = p->plan->archetypes[*place];
-        uint32_t differs = a->storage_count ^ storage_count;
-        for (uint32_t i = 0; !differs && i < storage_count; i++)
-            differs = a->storages[i] ^ p->storages[i];
-        if (!differs) return a;
+        if (a->storage_count == storage_count &&
+            memcmp(a->storages, p->storages, storage_count * sizeof(uint32_t)) == 0)
+            return a;
     }
     return add_archetype(p, key, storage_count);
 }
@@ -108,38 +117,48 @@ static bool add_run(planner *p, uint32_t first, uint32_t slot, uint32_t length) 
     uint64_t key = 0;
     uint32_t count = 0;
     for (uint32_t i = first; i < p->plan->storage_count; i++) {
-        const fk_tidied_storage *s = &p->plan->storages[i];
-        const fk_page *page = fk_page_in(p->world, s->pages, fk_page_number(slot));
-        if (!fk_page_has(page, slot)) continue;
-        key += p->world->registry->entries[s->index].name_hash;
+        fk_tidied_storage *s = &p->plan->storages[i];
+        const fk_page *page = fk_page_or_empty(p->world, s->pages, fk_page_number(slot));
+        const uint32_t has = fk_page_bit(page, slot);
+        key += p->world->registry->entries[s->index].name_hash * has;
+        s->unfound -= length * has;
         p->storages[count] = i;
-        p->rows[count++] = page->rows[slot % FK_PAGE_SLOTS];
+        p->rows[count] = page->rows[slot % FK_PAGE_SLOTS];
+        count += has;
     }
     fk_archetype *a = archetype_of(p, key, count);
     return a && add_piece(p, a, &a->found, p->rows, 0, length);
 }
 
-// The first rows from `row` on that no block has taken, up to the next that one has.
-static fk_range untaken_rows(const fk_tidied_storage *s, uint32_t row) {
-    const uint32_t end = (s->end + FK_BLOCK_ROWS - 1) / FK_BLOCK_ROWS;
-    const uint32_t first = fk_find_bit(s->taken, false, row / FK_BLOCK_ROWS, end);
-    return (fk_range){fk_max_size(row, (size_t)first * FK_BLOCK_ROWS),
-                      fk_min_size((size_t)fk_find_bit(s->taken, true, first, end) * FK_BLOCK_ROWS, s->end)};
+// Adds the runs that start in one block's rows, and that no earlier storage has.
+static bool find_runs_in(planner *p, uint32_t place, fk_bit_set joins, uint32_t start, uint32_t end) {
+    const fk_tidied_storage *s = &p->plan->storages[place];
+    const uint32_t *slots = fk_storage_slots(p->world, s->index);
+    uint32_t firsts[FK_BLOCK_ROWS], count = 0;
+    for (uint32_t at = start; at < end; at = (at | 63) + 1) {
+        const uint32_t width = (uint32_t)fk_min_size(end - at, 64 - at % 64);
+        uint64_t starts = ~fk_word_at(joins, at / 64) >> at % 64 & UINT64_MAX >> (64 - width);
+        for (; starts; starts &= starts - 1) {
+            const uint32_t rank = fk_rank_of_slot(slots[firsts[count] = at + fk_lowest_bit(starts)]);
+            count += !(p->seen[rank / 64] >> rank % 64 & 1);
+            p->seen[rank / 64] |= (uint64_t)1 << rank % 64;
+        }
+    }
+    for (const uint32_t *row = firsts; row < firsts + count; row++)
+        if (!add_run(p, place, slots[*row], fk_find_bit(joins, false, *row + 1, end) - *row))
+            return false;
+    return true;
 }
 
 static bool find_runs(planner *p, uint32_t place) {
     const fk_tidied_storage *s = &p->plan->storages[place];
     const fk_bit_set joins = fk_run_bits(p->world, fk_joins_place(s->index));
-    const uint32_t *slots = fk_storage_slots(p->world, s->index);
-    for (fk_range r = untaken_rows(s, s->start); r.start < r.end;
-         r = untaken_rows(s, (uint32_t)r.end))
-        for (uint32_t row = (uint32_t)r.start, next; row < r.end; row = next) {
-            next = fk_find_bit(joins, false, row + 1, (uint32_t)r.end);
-            const uint32_t rank = fk_rank_of_slot(slots[row]);
-            if (p->seen[rank / 64] >> rank % 64 & 1) continue;
-            p->seen[rank / 64] |= (uint64_t)1 << rank % 64;
-            if (!add_run(p, place, slots[row], next - row)) return false;
-        }
+    for (uint32_t row = s->start, end; s->unfound > 0; row = end) {
+        row = fk_bit_at(s->taken, row / FK_BLOCK_ROWS) ? (uint32_t)untaken_rows(s, row).start : row;
+        FK_ASSERT(row < s->end, "each row is in a block or in a run");
+        end = (uint32_t)fk_min_size((row | (FK_BLOCK_ROWS - 1)) + 1, s->end);
+        if (!find_runs_in(p, place, joins, row, end)) return false;
+    }
     return true;
 }
 

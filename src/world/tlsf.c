@@ -8,6 +8,7 @@
 
 #define IS_FREE 1U
 #define ALIGN_BITS 6U
+#define MAY_MOVE UINT32_MAX // In place of the size of the chunk before.
 #define LEAST_LISTED 16
 #define LEAST_SKIPPED 4096
 #define MOST_SKIPPED 32
@@ -71,6 +72,7 @@ static void list(const fk_tlsf *tlsf, uint32_t at) {
     *links_to_edit(tlsf, at) = (links){next, 0};
     if (next) links_to_edit(tlsf, next)->previous = at;
     state->heads[number] = at;
+    state->free_size += size_at(tlsf, at);
     state->classes[number / FK_TLSF_CLASSES] |= (uint8_t)(1U << number % FK_TLSF_CLASSES);
     state->levels |= 1U << number / FK_TLSF_CLASSES;
 }
@@ -81,6 +83,7 @@ static void unlist(const fk_tlsf *tlsf, uint32_t at) {
     if (size_at(tlsf, at) < LEAST_LISTED) return;
     uint32_t number = class_of(size_at(tlsf, at)), level = number / FK_TLSF_CLASSES;
     links own = *links_at(tlsf, at);
+    state->free_size -= size_at(tlsf, at);
     if (own.next) links_to_edit(tlsf, own.next)->previous = own.previous;
     *(own.previous ? &links_to_edit(tlsf, own.previous)->next : &state->heads[number]) = own.next;
     if (state->heads[number]) return;
@@ -181,10 +184,14 @@ static uint32_t find_free(const fk_tlsf *tlsf, uint64_t size) {
 bool fk_tlsf_reach(fk_tlsf *tlsf, uint64_t size) {
     tlsf->refusal = FK_FULL;
     if (size > tlsf->limit) return false;
-    if (size <= tlsf->committed) return true;
-    size_t more = (size_t)fk_align_up(size - tlsf->committed, FK_PAGE_STEP);
+    // A huge page is given only if all of it is usable when it is first touched.
+    const uint64_t margin = size >= FK_HUGE_PAGE ? fk_min_size(FK_HUGE_PAGE, tlsf->limit - (size_t)size) : 0;
+    if (size + margin <= tlsf->committed) return true;
+    unsigned char *start = tlsf->base + tlsf->committed;
+    size_t more = (size_t)fk_align_up(size + margin - tlsf->committed, FK_PAGE_STEP);
     tlsf->refusal = FK_NO_MEMORY;
-    if (!fk_pages_commit(tlsf->base + tlsf->committed, more)) return false;
+    if (!fk_pages_commit(start, more)) return size <= tlsf->committed;
+    if (size >= FK_HUGE_PAGE) fk_pages_prefer_huge_in(start, more);
     tlsf->committed += more;
     return true;
 }
@@ -278,30 +285,41 @@ size_t fk_tlsf_room(const fk_tlsf *tlsf, uint32_t offset) {
     return size_at(tlsf, offset - (uint32_t)sizeof(chunk)) - sizeof(chunk);
 }
 
-uint32_t fk_tlsf_plan_widening(fk_tlsf *tlsf, uint32_t offset, size_t size) {
+fk_widening fk_tlsf_plan_widening(fk_tlsf *tlsf, uint32_t offset, size_t size) {
     const fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
     FK_ASSERT(!state->quarantine, "nothing would change the offsets of a quarantine");
     const size_t room = fk_tlsf_room(tlsf, offset);
-    size_t align = 8;
-    for (uint32_t at = offset + (uint32_t)room; at < state->used; at += size_at(tlsf, at))
-        align = fk_max_size(align, align_at(tlsf, at));
-    const uint64_t distance = fk_align_up(size - room, align);
-    return fk_tlsf_reach(tlsf, state->used + distance) ? (uint32_t)distance : 0;
+    uint64_t distance = fk_align_up(size - room, 8);
+    uint32_t at = offset + (uint32_t)room;
+    size_t moved = 0;
+    for (; at < state->used; at += size_at(tlsf, at)) {
+        const bool is_free = chunk_at(tlsf, at)->word & IS_FREE;
+        if (is_free && size_at(tlsf, at) >= distance) break;
+        if (!is_free) moved += size_at(tlsf, at) - sizeof(chunk);
+        distance = fk_align_up(distance, align_at(tlsf, at));
+    }
+    const bool fits = at < state->used || fk_tlsf_reach(tlsf, state->used + distance);
+    return (fk_widening){offset, at, fits ? (uint32_t)distance : 0, moved};
 }
 
-void fk_tlsf_widen(const fk_tlsf *tlsf, uint32_t offset, uint32_t distance) {
+void fk_tlsf_widen(const fk_tlsf *tlsf, fk_widening plan) {
     fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
-    const uint32_t own = offset - (uint32_t)sizeof(chunk), end = own + size_at(tlsf, own);
-    for (uint32_t at = end; at < state->used; at += size_at(tlsf, at))
+    const uint32_t own = plan.offset - (uint32_t)sizeof(chunk), first = own + size_at(tlsf, own);
+    const uint32_t distance = plan.distance;
+    const bool is_last = plan.end == state->used;
+    stretch gap = is_last ? (stretch){plan.end, plan.end + distance, state->last_size} : stretch_of(tlsf, plan.end);
+    for (uint32_t at = first; at < plan.end + !is_last; at += size_at(tlsf, at))
         if (chunk_at(tlsf, at)->word & IS_FREE) unlist(tlsf, at);
-    fk_tlsf_mark(tlsf, 0, state->used + distance); // Offsets have changed everywhere.
-    unpoison(tlsf, end, state->used + distance);
-    memmove(tlsf->base + end + distance, tlsf->base + end, state->used - end);
-    state->used += distance;
+    if (is_last) state->used += distance;
+    fk_tlsf_mark(tlsf, 0, state->used); // Offsets have changed everywhere.
+    unpoison(tlsf, first, plan.end + distance);
+    memmove(tlsf->base + first + distance, tlsf->base + first, plan.end - first);
     chunk_at(tlsf, own)->word += distance;
-    set_size_before(tlsf, end + distance, size_at(tlsf, own));
-    for (uint32_t at = end + distance; at < state->used; at += size_at(tlsf, at))
+    *(first == plan.end ? &gap.before : &chunk_at(tlsf, first + distance)->before) = size_at(tlsf, own);
+    for (uint32_t at = first + distance; at < plan.end + distance; at += size_at(tlsf, at))
         if (chunk_at(tlsf, at)->word & IS_FREE) list(tlsf, at);
+    gap.start += distance;
+    give_back(tlsf, gap);
 }
 
 void fk_tlsf_unpoison(const fk_tlsf *tlsf, size_t size) {
@@ -347,12 +365,16 @@ void fk_tlsf_copy(unsigned char *to, const unsigned char *from) {
     memcpy(to + done, from + done, fk_tlsf_state_of(&source)->used - done);
 }
 
+void fk_tlsf_unpin(const fk_tlsf *tlsf, uint32_t offset) {
+    chunk_at(tlsf, offset - (uint32_t)sizeof(chunk))->before = MAY_MOVE;
+}
+
 void fk_tlsf_plan(const fk_tlsf *tlsf) {
     const fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
     for (uint32_t at = state->first, end = at; at < state->used; at += size_at(tlsf, at)) {
         chunk *own = chunk_at(tlsf, at);
         if (own->word & IS_FREE) continue;
-        own->before = (uint32_t)aligned_start(end, align_at(tlsf, at));
+        own->before = own->before == MAY_MOVE ? (uint32_t)aligned_start(end, align_at(tlsf, at)) : at;
         end = own->before + size_at(tlsf, at);
     }
 }

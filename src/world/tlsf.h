@@ -22,6 +22,7 @@ typedef struct fk_tlsf_state {
     uint32_t first, used;
     uint32_t last_size;
     uint32_t quarantine, quarantine_size; ///< A list of chunks, each naming the next.
+    uint32_t free_size, unused;           ///< Of the chunks that are listed.
     uint32_t levels;                      ///< A bit for each level that has a free chunk.
     uint8_t classes[FK_TLSF_LEVELS + 5];
     uint32_t heads[FK_TLSF_LEVELS * FK_TLSF_CLASSES];
@@ -61,11 +62,17 @@ void fk_tlsf_free(const fk_tlsf *tlsf, uint32_t offset);
 uint32_t fk_tlsf_grow_with_quarantine(fk_tlsf *tlsf, uint32_t offset, size_t size);
 void fk_tlsf_end_quarantine(const fk_tlsf *tlsf);
 
-/// Makes a chunk hold a larger `size` where it lies. The first gives the distance by which all
-/// later chunks will move, or 0 on failure. Change their offsets, and then call the second. There
-/// is no quarantine.
-uint32_t fk_tlsf_plan_widening(fk_tlsf *tlsf, uint32_t offset, size_t size);
-void fk_tlsf_widen(const fk_tlsf *tlsf, uint32_t offset, uint32_t distance);
+/// The chunks between `offset` and `end` move by `distance`, into a free chunk or past the last.
+typedef struct fk_widening {
+    uint32_t offset, end, distance;
+    size_t moved_size; ///< The sum of their fk_tlsf_room(), without the free ones.
+} fk_widening;
+
+/// Makes a chunk hold a larger `size` where it lies, by moving the chunks up to the next free one
+/// that is large enough. The plan has no distance on failure. Change the offsets, and then carry it
+/// out. There is no quarantine.
+fk_widening fk_tlsf_plan_widening(fk_tlsf *tlsf, uint32_t offset, size_t size);
+void fk_tlsf_widen(const fk_tlsf *tlsf, fk_widening plan);
 
 /// How many bytes a chunk holds.
 size_t fk_tlsf_room(const fk_tlsf *tlsf, uint32_t offset);
@@ -77,7 +84,9 @@ void fk_tlsf_poison(const fk_tlsf *tlsf, size_t size);
 /// Copies the used part of the block at `from`, and may leave out the insides of free chunks.
 void fk_tlsf_copy(unsigned char *to, const unsigned char *from);
 
-/// Compaction: plan it, change every offset to its planned one, and slide.
+/// Compaction: name the chunks that may move, plan it, change their offsets to the planned ones, and
+/// slide.
+void fk_tlsf_unpin(const fk_tlsf *tlsf, uint32_t offset);
 void fk_tlsf_plan(const fk_tlsf *tlsf);
 uint32_t fk_tlsf_planned(const fk_tlsf *tlsf, uint32_t offset);
 void fk_tlsf_slide(const fk_tlsf *tlsf);

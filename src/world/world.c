@@ -66,11 +66,11 @@ void fk_world_shorten(fk_world *world, const fk_type *type, uint32_t *offset, si
 fk_world fk_world_over(fk_bytes block, const fk_roots *roots, uint32_t storage_count,
                        fk_registry *registry) {
     unsigned char *base = (unsigned char *)block.data;
-    return (fk_world){.front = {{base, fk_world_find_block, fk_world_mark_block},
-                                roots->entity_tables,
-                                roots->storages,
-                                fk_registry_keys(registry),
-                                storage_count},
+    return (fk_world){.front = {{base, fk_world_find_block, .mark = fk_world_mark_block},
+ roots->entity_tables,
+ roots->storages,
+ fk_registry_keys(registry),
+ .storage_count = storage_count},
                       .roots = (fk_roots *)roots,
                       .registry = registry,
                       .problem = "",
@@ -85,6 +85,7 @@ static uint32_t reserved_size(uint32_t storage_count) {
 void fk_world_wipe(fk_world *world) {
     fk_tlsf_reset(&world->tlsf, reserved_size(world->front.storage_count));
     world->replacements++;
+    fk_world_update_front(world);
     world->preamble->origin = world->origin;
     world->preamble->signature = fk_registry_signature(world->registry);
     world->front.host.changes++;
@@ -210,6 +211,7 @@ fk_status fk_world_begin_marks(fk_world *world) {
     }
     tlsf->marks = fk_marks_init(memory, covered, count);
     tlsf->limit = limit;
+    fk_world_update_front(world);
     return FK_OK;
 }
 
@@ -257,6 +259,7 @@ void fk_world_note_replacement(fk_world *world) {
     if (world->preamble->origin != world->origin) fk_renew_births(world);
     world->renewals++;
     world->replacements++;
+    fk_world_update_front(world);
     world->preamble->signature = fk_registry_signature(world->registry);
     world->front.host.changes++;
 }

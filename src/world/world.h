@@ -1,7 +1,7 @@
 // A world's handle, which has all the pointers, and the roots of its block, which has none.
 //
 //   size                     meaning
-//   920                      the allocator's state (tlsf.h)
+//   928                      the allocator's state (tlsf.h)
 //   40                       the preamble, which a save lacks
 //   4 + 4                    the roots: the entity tables of the shared and of the local entities,
 //   12 * (1 + components)    and the storages of the families and of each component (storage.h)
@@ -43,9 +43,10 @@ typedef struct fk_registration {
     uint32_t cell_align;
     uint64_t signature; ///< A hash of its name and layout, and of those before it.
     uint64_t name_hash;
-    uint32_t revision;  ///< Moves on whenever its rows do, in a writable world.
+    uint32_t revision;  ///< Moves on when a row goes or moves, in a writable world.
     uint32_t additions; ///< The rows that the current batch has reserved (edit.h).
     uint16_t ids;       ///< FK_HAS_ENTITIES and FK_HAS_LISTS, if its values may have those.
+    bool is_reserved;   ///< The game has asked for its room.
     bool is_unsaved;    ///< In a migration's world: the save had no such component.
 } fk_registration;
 
@@ -69,6 +70,7 @@ struct fk_world {
     uint64_t renewals;     ///< Moves on whenever a birth may have changed but for a spawn.
     uint64_t replacements; ///< Moves on whenever the whole block is replaced.
     bool is_writable;      ///< False for a past tick and for a save's.
+    size_t live_at_refusal; ///< When making way last failed (room.h).
     bool is_growing_structs;
     uint32_t client_count; ///< While it has one, the shared ids are a server's to give out.
     bool is_partial;       ///< A view that leaves out saved components which are not retired.
@@ -153,6 +155,12 @@ fk_status fk_world_begin_marks(fk_world *world);
 
 /// The epochs from `*first` on, which then becomes the next.
 fk_epochs fk_take_epochs(const fk_world *world, uint64_t *first);
+
+/// Comes after a change to the marks or the runs of a writable world.
+static inline void fk_world_update_front(fk_world *world) {
+    world->front.is_plain = !world->tlsf.marks && !world->preamble->runs;
+    world->front.newest.bits = 0;
+}
 
 /// Tells the world that the whole of its block is now another state.
 void fk_world_note_replacement(fk_world *world);

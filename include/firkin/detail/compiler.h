@@ -52,6 +52,7 @@
 #endif
 #define FK_PURE __attribute__((pure))
 #define FK_COLD __attribute__((cold))
+#define FK_NOINLINE __attribute__((noinline))
 #define FK_UNUSED __attribute__((unused))
 // To MinGW's gcc, plain `printf` is the C89 one of old Windows.
 #if defined(__MINGW32__) && !defined(__clang__)
@@ -71,6 +72,7 @@
 #endif
 #define FK_PURE
 #define FK_COLD
+#define FK_NOINLINE
 #define FK_UNUSED
 #define FK_PRINTF(format_at, first_at)
 #define FK_LIKELY(condition) (condition)

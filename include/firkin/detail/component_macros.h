@@ -13,9 +13,15 @@
         return fk_k;                                                                               \
     }                                                                                              \
     FK_VERB fk_status T##_add_to(fk_world *fk_w, fk_entity fk_e, fk_component fk_c, T fk_value) {  \
-        if (fk_key_of(fk_w, fk_c) == fk_key_for_##T(fk_w, fk_c))                                   \
-            return fk_world_add(fk_w, fk_e, fk_c, &fk_value);                                      \
-        return fk_world_describe(fk_w, fk_c) ? FK_MISMATCH : FK_INVALID;                           \
+        if (FK_UNLIKELY(fk_key_of(fk_w, fk_c) != fk_key_for_##T(fk_w, fk_c)))                      \
+            return fk_world_describe(fk_w, fk_c) ? FK_MISMATCH : FK_INVALID;                       \
+        void *fk_cell = fk_storage_push(fk_w, fk_e, fk_c, sizeof(T), FK_ALIGNOF(T));               \
+        if (FK_UNLIKELY(!fk_cell)) {                                                               \
+            const T fk_copy = fk_value; /* So that the value can stay in registers. */             \
+            return fk_world_add(fk_w, fk_e, fk_c, &fk_copy);                                       \
+        }                                                                                          \
+        memcpy(fk_cell, &fk_value, sizeof(T));                                                     \
+        return FK_OK;                                                                              \
     }                                                                                              \
     FK_VERB fk_status T##_add_later(fk_commands *fk_q, fk_entity fk_e, fk_component fk_c,          \
                                     T fk_value) {                                                  \
@@ -42,8 +48,7 @@
         return (read *)fk_query_get_typed(fk_q, fk_c, fk_key_for_##T(fk_q->world, fk_c), sizeof(T));\
     }                                                                                              \
     FK_INLINE FK_UNUSED read *T##_array(const fk_batch *fk_b, fk_component fk_c) {                 \
-        return (read *)fk_batch_array_typed(fk_b, fk_c, fk_key_for_##T(fk_b->world, fk_c),         \
-                                            sizeof(T));                                            \
+        return (read *)fk_batch_array_typed(fk_b, fk_c, fk_key_for_##T(fk_b->world, fk_c));        \
     }                                                                                              \
     FK_STATIC_ASSERT(FK_IS_PLAIN_DATA(T), "a component must be trivially copyable")
 

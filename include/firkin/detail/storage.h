@@ -27,6 +27,9 @@ typedef struct fk_world_front {
     const fk_storage *storages;
     const uint64_t *keys; ///< For each storage, the fk_struct_key() of its struct, or 0.
     uint32_t storage_count;
+    /// A row can be added with nothing else to keep up: for any entity, or else for that one.
+    bool is_plain;
+    fk_entity newest;
 } fk_world_front;
 
 // In each file, so that the slot map's inline core folds.
@@ -53,6 +56,13 @@ FK_INLINE fk_header *fk_world_block(const fk_world *world, uint32_t offset) {
 
 FK_INLINE fk_header *fk_entity_table_of(const fk_world *world, bool is_local) {
     return fk_world_block(world, fk_front_of(world)->entity_tables[is_local]);
+}
+
+/// NULL unless the entity is alive.
+FK_INLINE uint32_t *fk_owner_of(const fk_world *world, fk_entity entity) {
+    const fk_handle handle = {entity.bits & ~(uint64_t)FK_ENTITY_LOCAL};
+    return (uint32_t *)fk_slot_map_get(&fk_entity_table_type,
+                                       fk_entity_table_of(world, entity.bits >> 31 & 1), handle);
 }
 
 /// The generations of the shared or of the local slots. The pointer lasts until the entity table
@@ -137,6 +147,37 @@ FK_INLINE void *fk_storage_get(const fk_world *world, fk_entity entity, fk_compo
     unsigned char *cells = (unsigned char *)fk_elements_at(world, storage->cells, align);
     uint32_t row = fk_row_in(world, pages, entity);
     return row == FK_NO_INDEX ? NULL : cells + row * size;
+}
+
+/// Adds the next row for a struct of that size and alignment, and returns its cell. NULL in any
+/// case that needs more than that.
+FK_INLINE void *fk_storage_push(fk_world *world, fk_entity entity, fk_component component,
+                                size_t size, size_t align) {
+    fk_world_front *front = (fk_world_front *)(void *)world;
+    const uint32_t slot = (uint32_t)entity.bits;
+    const fk_storage storage = front->storages[component.index];
+    if (FK_UNLIKELY(!storage.pages || !storage.row_slots)) return NULL;
+    if (entity.bits != front->newest.bits && !(front->is_plain && fk_owner_of(world, entity)))
+        return NULL;
+    const fk_pages pages = {(uint32_t *)fk_elements_at(world, storage.pages, 4),
+                            fk_world_block(world, storage.pages)->count};
+    fk_page *page = fk_page_in(world, pages, fk_page_number(slot));
+    fk_header *rows = fk_world_block(world, storage.row_slots);
+    uint32_t *slots = (uint32_t *)(void *)(rows + 1);
+    const uint32_t row = rows->count;
+    // The rows of shared entities come first.
+    if (FK_UNLIKELY(!page || fk_page_has(page, slot) || row == rows->capacity || !entity.bits ||
+                    (row && slots[row - 1] & ~slot & FK_ENTITY_LOCAL)))
+        return NULL;
+    unsigned char *cell = (unsigned char *)fk_elements_at(world, storage.cells, align) + row * size;
+    page->present[slot % FK_PAGE_SLOTS / 64] |= (uint64_t)1 << slot % 64;
+    page->rows[slot % FK_PAGE_SLOTS] = row;
+    slots[row] = slot;
+    rows->count = row + 1;
+    if (size) fk_world_block(world, storage.cells)->count = row + 1;
+    front->host.changes++;
+    FK_ASSUME(cell != NULL);
+    return cell;
 }
 
 /// Marks bytes of the world, if any, as edited, and returns them.

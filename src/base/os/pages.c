@@ -84,13 +84,22 @@ void fk_pages_release(void *start, size_t size) {
 void fk_pages_prefer_huge(void *block) {
     // Advice for less than malloc's whole mapping would split it, and realloc would have to copy.
     size_t before = (uintptr_t)block & ((uintptr_t)sysconf(_SC_PAGESIZE) - 1);
-    (void)madvise((char *)block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
+    fk_pages_prefer_huge_in((char *)block - before, before + malloc_usable_size(block));
+}
+
+void fk_pages_prefer_huge_in(void *start, size_t size) {
+    (void)madvise(start, size, MADV_HUGEPAGE);
 }
 
 #else
 
 void fk_pages_prefer_huge(void *block) {
     (void)block;
+}
+
+void fk_pages_prefer_huge_in(void *start, size_t size) {
+    (void)start;
+    (void)size;
 }
 
 #endif
