@@ -50,16 +50,20 @@ void fk_table_clear(const fk_table *table) {
     table->block->flags &= (uint8_t)~FK_FLAG_CROWDED;
 }
 
+// The tail lets a window start at any slot.
 bool fk_table_is_sound(const fk_table *table, size_t count) {
-    size_t used = 0, reserved = 0;
-    unsigned lowest_tag = fk_table_is_small(table) ? FK_CONTROL_NEAR : FK_CONTROL_FAR;
-    for (size_t i = 0; i < table->slot_count; i++) {
-        used += table->control[i] != FK_CONTROL_EMPTY;
-        reserved += table->control[i] - 1U < lowest_tag - 1;
+    const unsigned lowest_tag = fk_table_is_small(table) ? FK_CONTROL_NEAR : FK_CONTROL_FAR;
+    size_t used = 0;
+    for (size_t start = 0; start < table->slot_count; start += FK_WINDOW_SIZE) {
+        const fk_window window = fk_window_load(table->control + start);
+        const unsigned slots = (unsigned)fk_min_size(table->slot_count - start, FK_WINDOW_SIZE);
+        const uint64_t in_use = fk_low_bits(~fk_lanes_packed(fk_window_zeros(window)), slots);
+        if (in_use & fk_lanes_packed(fk_window_below(window, lowest_tag))) return false;
+        used += fk_count_bits(in_use);
     }
-    for (size_t i = 0; i < FK_CONTROL_TAIL; i++)
-        if (table->control[table->slot_count + i] != fk_table_tail_byte(table)) return false;
-    return used == count && reserved == 0;
+    const fk_lanes tail = fk_window_equal(fk_window_load(table->control + table->slot_count - 1),
+                                          fk_window_repeat(fk_table_tail_byte(table)));
+    return used == count && (tail | 1) == FK_ALL_LANES;
 }
 
 uint64_t fk_table_used_below(const uint8_t *control, size_t top, size_t count) {

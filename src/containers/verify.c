@@ -3,16 +3,15 @@
 #include "containers/kind.h"
 #include "schema/values.h"
 
-static bool is_of_type(const fk_type *type, const fk_header *found) {
-    fk_header wanted = fk_header_for(type, 0, 0);
+static bool is_of_type(const fk_type *type, const fk_kind_ops *ops, const fk_header *found) {
     // Each any map has an alignment of its own.
-    if (fk_type_holds_any(type) && fk_is_power_of_two(found->entry_align) &&
-        found->entry_align >= wanted.entry_align && found->entry_align <= FK_MAX_ALIGN)
-        wanted.entry_align = found->entry_align;
-    return found->kind == wanted.kind && found->version == wanted.version &&
-           found->keying == wanted.keying && found->key_size == wanted.key_size &&
-           found->entry_align == wanted.entry_align &&
-           (found->value_size == wanted.value_size || fk_ops_of(type)->bytes_per_entry);
+    const bool is_aligned =
+        found->entry_align == type->entry_align ||
+        (fk_type_holds_any(type) && fk_is_power_of_two(found->entry_align) &&
+         found->entry_align > type->entry_align && found->entry_align <= FK_MAX_ALIGN);
+    return found->kind == type->kind && found->version == ops->version &&
+           found->keying == type->keying && found->key_size == type->key.size && is_aligned &&
+           (found->value_size == type->value.size || ops->bytes_per_entry);
 }
 
 fk_status fk_block_verify_header(const fk_type *type, fk_bytes block) {
@@ -21,13 +20,14 @@ fk_status fk_block_verify_header(const fk_type *type, fk_bytes block) {
     if (block.size == fk_gone.size && memcmp(block.data, fk_gone.data, block.size) == 0)
         return FK_OK;
     const fk_header *found = block.data;
-    if (!is_of_type(type, found)) return FK_MISMATCH;
+    const fk_kind_ops *ops = fk_ops_of(type);
+    if (!is_of_type(type, ops, found)) return FK_MISMATCH;
     if ((uintptr_t)block.data & (fk_block_align(found) - 1)) return FK_INVALID;
     if (found->flags & ~(FK_FLAG_FIXED | FK_FLAG_CROWDED) || found->capacity > FK_MAX_CAPACITY ||
         found->count > found->capacity)
         return FK_CORRUPT;
     fk_header planned = *found;
-    fk_ops_of(type)->plan(&planned, found->capacity);
+    ops->plan(&planned, found->capacity);
     if (planned.flags != found->flags || planned.capacity != found->capacity ||
         planned.slot_count != found->slot_count || planned.hash_shift != found->hash_shift)
         return FK_CORRUPT;

@@ -1,6 +1,7 @@
 // A damaged block of any kind is refused, or else survives every verb.
 #include "support/family.h"
 #include "support/samples.h"
+#include "support/stamps.h"
 #include "support/verbs.h"
 
 // Returns whether the block was accepted.
@@ -46,6 +47,29 @@ TEST(any_damaged_byte_or_copied_word_is_refused_or_harmless) {
     }
 }
 
+TEST(a_control_byte_is_accepted_only_if_it_keeps_its_meaning) {
+    const uint32_t capacities[] = {1, 4, 15, 24, 96};
+    for (size_t i = 0; i < COUNT_OF(capacities); i++) {
+        int_map map;
+        assert_ok(int_map_init(&map, fk_heap(), capacities[i]));
+        for (uint32_t key = 0; key < capacities[i] / 2; key++) assert_ok(int_map_put(&map, key, 0));
+        const fk_table table = fk_map_table(int_map_type(), map.base.block);
+        const unsigned lowest_tag = capacities[i] < 16 ? 8 : 4;
+        for (size_t slot = 0; slot < table.slot_count + 15; slot++) {
+            const uint8_t was = table.control[slot];
+            for (unsigned byte = 0; byte < 256; byte++) {
+                table.control[slot] = (uint8_t)byte;
+                const bool is_sound =
+                    was && slot < table.slot_count ? byte >= lowest_tag : byte == was;
+                assert_int_equal(fk_block_verify(int_map_type(), int_map_bytes(&map)),
+                                 (is_sound ? FK_OK : FK_CORRUPT));
+            }
+            table.control[slot] = was;
+        }
+        int_map_free(&map);
+    }
+}
+
 TEST(every_other_size_is_refused) {
     for (fk_kind kind = FK_KIND_ORDERED_MAP; kind <= LAST_KIND; kind++) {
         fk_container sample = make_sample(kind, fk_heap(), 20);
@@ -83,6 +107,7 @@ TEST(a_block_of_zeroed_keys_grows_in_linear_time) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_damaged_byte_or_copied_word_is_refused_or_harmless),
+        cmocka_unit_test(a_control_byte_is_accepted_only_if_it_keeps_its_meaning),
         cmocka_unit_test(every_other_size_is_refused),
         cmocka_unit_test(only_the_deep_check_sees_a_misplaced_key_or_column),
         cmocka_unit_test(a_block_of_zeroed_keys_grows_in_linear_time),
