@@ -3,13 +3,8 @@
 #include "containers/table.h"
 
 fk_entry_span fk_entry_span_of(const fk_type *type, const fk_header *block) {
-    const fk_kind_ops *ops = fk_ops_of(type);
-    fk_entry_span span = {.type = type,
-                          .block = block,
-                          .entries = fk_body(type, block),
-                          .end = block->count,
-                          .view = ops->view};
-    if (ops->fit_span) ops->fit_span(&span);
+    fk_entry_span span;
+    fk_entry_span_init(&span, fk_ops_of(type), type, block);
     return span;
 }
 

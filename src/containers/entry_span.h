@@ -20,6 +20,17 @@ struct fk_entry_span {
     void (*view)(fk_walk *walk);
 };
 
+/// `ops` are those of the type. Filling in place spares a copy, which would show in a small block.
+static inline void fk_entry_span_init(fk_entry_span *span, const fk_kind_ops *ops,
+                                      const fk_type *type, const fk_header *block) {
+    *span = (fk_entry_span){.type = type,
+                            .block = block,
+                            .entries = fk_body(type, block),
+                            .end = block->count,
+                            .view = ops->view};
+    if (ops->fit_span) ops->fit_span(span);
+}
+
 fk_entry_span fk_entry_span_of(const fk_type *type, const fk_header *block);
 
 /// Bit i is set if place `from + i` has an entry. `from` may lie past the end.

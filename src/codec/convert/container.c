@@ -47,7 +47,7 @@ static fk_status init_structs(fk_converter *converter, const fk_named_type *from
 
 static bool keeps_columns(const fk_converter *converter) {
     const fk_type *from = converter->from, *to = converter->to;
-    if (!fk_ops_of(to)->has_columns) return true;
+    if (!converter->ops->has_columns) return true;
     const fk_schema *old = from->value.schema;
     if (old->field_count != to->value.schema->field_count ||
         from->ordered_columns != to->ordered_columns)
@@ -69,8 +69,8 @@ fk_status fk_converter_init(fk_converter *converter, fk_named_type from, fk_name
                             const fk_planner *planner) {
     fk_problem *problem = planner->problem;
     const fk_type *a = from.type, *b = to.type;
-    *converter = (fk_converter){.from = a, .to = b};
-    if (!kind_can_become(fk_ops_of(a), fk_ops_of(b))) {
+    *converter = (fk_converter){.from = a, .to = b, .ops = fk_ops_of(b)};
+    if (!kind_can_become(fk_ops_of(a), converter->ops)) {
         fk_text was = fk_name_of_container(a), is = fk_name_of_container(b);
         return fk_fail(problem, FK_MISMATCH, ": %.*s cannot become %.*s", (int)was.size, was.data,
                        (int)is.size, is.data);
@@ -98,6 +98,9 @@ fk_status fk_converter_init(fk_converter *converter, fk_named_type from, fk_name
     status = init_structs(converter, &from, &to, planner);
     converter->is_identity = converter->keeps_places && converter->key.is_identity &&
                              converter->value.is_identity && a->entry_align == b->entry_align;
+    converter->is_verbatim = converter->is_identity && b->keying != FK_KEYING_SPAN &&
+                             converter->key.is_verbatim && converter->value.is_verbatim &&
+                             b->entry_size == b->key.size + b->value.size;
     return status;
 }
 
@@ -151,21 +154,33 @@ static fk_status convert_entry(const fk_converter *converter, const fk_walk *at,
     return fk_convert_value(&converter->value, at->value, value, problem);
 }
 
+// One memcpy() for each run of neighbouring entries.
+static void copy_entries(const fk_entry_span *from, unsigned char *to) {
+    const size_t size = from->type->entry_size;
+    for (size_t start = from->first; start < from->end; start += FK_SPAN_STEP)
+        for (uint64_t rest = fk_entry_span_in_use(from, start); rest;) {
+            const uint64_t past_run = (rest | (rest - 1)) + 1;
+            const size_t first = start + fk_lowest_bit(rest),
+                         end = start + (past_run ? fk_lowest_bit(past_run) : FK_SPAN_STEP);
+            memcpy(to + first * size, from->entries + first * size, (end - first) * size);
+            rest &= past_run;
+        }
+}
+
 fk_status fk_convert_in_place(const fk_converter *converter, const fk_header *source,
                               fk_header *block, fk_problem *problem) {
     const fk_type *type = converter->to;
-    const fk_kind_ops *ops = fk_ops_of(type);
+    const fk_kind_ops *ops = converter->ops;
     if (ops->copy_bookkeeping) ops->copy_bookkeeping(type, block, converter->from, source);
-    const fk_entry_span from = fk_entry_span_of(converter->from, source),
-                        to = fk_entry_span_of(type, block);
-    const bool has_spans = type->keying == FK_KEYING_SPAN;
-    if (!has_spans && !from.control && !from.marks && converter->is_identity &&
-        converter->key.is_verbatim && converter->value.is_verbatim &&
-        type->entry_size == type->key.size + type->value.size) {
-        memcpy(fk_entry_span_entry(&to, from.first), fk_entry_span_entry(&from, from.first),
-               (size_t)source->count * type->entry_size);
+    fk_entry_span from;
+    fk_entry_span_init(&from, ops, converter->from, source);
+    if (converter->is_verbatim) {
+        copy_entries(&from,
+                     (unsigned char *)block + (from.entries - (const unsigned char *)source));
         return FK_OK;
     }
+    const fk_entry_span to = fk_entry_span_of(type, block);
+    const bool has_spans = type->keying == FK_KEYING_SPAN;
     fk_status status = FK_OK;
     for (fk_scan scan = {.span = &from}; status == FK_OK && fk_scan_next(&scan);) {
         unsigned char *entry = fk_entry_span_entry(&to, scan.at.cursor.place);

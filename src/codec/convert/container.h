@@ -24,11 +24,13 @@ typedef struct fk_any_conversion {
 
 typedef struct fk_converter {
     const fk_type *from, *to;
+    const struct fk_kind_ops *ops; ///< Those of `to`.
     fk_conversion key, value;
     fk_any_conversion *structs;
     size_t struct_count;
     bool keeps_places; ///< Entries stay where they are, and with them their order.
     bool is_identity;
+    bool is_verbatim; ///< And every byte of an entry is in use.
 } fk_converter;
 
 fk_status fk_converter_init(fk_converter *converter, fk_named_type from, fk_named_type to,
