@@ -109,9 +109,8 @@ fk_status fk_container_clone(fk_container *out, fk_allocator allocator,
         return fk_container_init_empty(out, source->type, allocator, NULL);
     if (fk_is_gone(original)) return fk_container_init(out, source->type, allocator, 0);
     fk_bytes bytes = fk_bytes_of_block(source->type, original);
-    void *block = fk_allocate(allocator, bytes.size, fk_block_align(original));
+    void *block = fk_block_clone(allocator, bytes);
     if (!block) return fk_refusal_by(allocator);
-    memcpy(block, bytes.data, bytes.size);
     fk_container_attach(out, source->type, allocator, block, bytes.size);
     return FK_OK;
 }

@@ -116,8 +116,37 @@ static inline fk_bytes fk_bytes_of_block(const fk_type *type, const fk_header *b
     return (fk_bytes){block, (size_t)fk_block_size(type, block)};
 }
 
+/// Whether two headers differ in no more than the count and the seed, on which no size depends.
+static inline bool fk_plans_match(const fk_header *a, const fk_header *b) {
+    const size_t rest = offsetof(fk_header, seed) - offsetof(fk_header, capacity);
+    return memcmp(a, b, offsetof(fk_header, count)) == 0 &&
+           memcmp((const char *)a + offsetof(fk_header, capacity),
+                  (const char *)b + offsetof(fk_header, capacity), rest) == 0;
+}
+
+/// fk_block_size() for many blocks of one type, where most have the plan of the one before.
+typedef struct fk_sizer {
+    const fk_type *type;
+    const fk_header *latest;
+    size_t size;
+} fk_sizer;
+
+/// The header has to stay as it is until the next call.
+static inline size_t fk_size_by(fk_sizer *sizer, const fk_header *block) {
+    if (!sizer->latest || !fk_plans_match(sizer->latest, block))
+        sizer->size = (size_t)fk_block_size(sizer->type, block);
+    sizer->latest = block;
+    return sizer->size;
+}
+
 static inline size_t fk_block_align(const fk_header *header) {
     return fk_max_size(header->entry_align, 8);
+}
+
+/// NULL if the allocator refuses.
+static inline fk_header *fk_block_clone(fk_allocator allocator, fk_bytes block) {
+    void *copy = fk_allocate(allocator, block.size, fk_block_align(block.data));
+    return copy ? memcpy(copy, block.data, block.size) : NULL;
 }
 
 /// fk_block_verify() for a block whose header is sound.

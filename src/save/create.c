@@ -6,6 +6,9 @@
 #include "save/save.h"
 #include "world/lists.h"
 
+// Measuring does so little with a block that it would wait for each header.
+enum { BLOCKS_AHEAD = 32 };
+
 typedef struct saver {
     const fk_save_contents *contents;
     fk_writer out;
@@ -25,25 +28,32 @@ static bool is_writing(const saver *s) {
     return s->out.start && s->out.status == FK_OK;
 }
 
-static void prepare(saver *s, fk_converter *copier, const fk_component_options *options) {
-    *copier = (fk_converter){.from = options->type, .to = options->type};
+// For the blocks of one type.
+typedef struct copier {
+    fk_sizer sizer;
+    fk_converter converter; ///< Only while writing.
+} copier;
+
+static void prepare(saver *s, copier *c, const fk_component_options *options) {
+    c->sizer = (fk_sizer){.type = options->type};
     const fk_planner planner = {s->memory, .problem = s->problem};
     if (is_writing(s))
-        s->out.status = fk_fail_to_convert(s->problem,
-                                           fk_converter_init(copier, fk_named_type_of(options),
-                                                             fk_named_type_of(options), &planner),
-                                           options->name);
+        s->out.status =
+            fk_fail_to_convert(s->problem,
+                               fk_converter_init(&c->converter, fk_named_type_of(options),
+                                                 fk_named_type_of(options), &planner),
+                               options->name);
 }
 
-// FK_INVALID has no problem yet.
-static uint64_t write_block(saver *s, const fk_converter *copier, const fk_header *source,
-                            fk_header plan) {
+// `source` is the block that the plan is for. FK_INVALID has no problem yet.
+FK_INLINE uint64_t write_block(saver *s, copier *c, const fk_header *source,
+                               const fk_header *plan) {
     uint64_t offset;
-    fk_header *block = take(s, fk_block_size(copier->to, &plan), fk_block_align(&plan), &offset);
+    fk_header *block = take(s, fk_size_by(&c->sizer, plan), fk_block_align(plan), &offset);
     if (!block) return offset;
-    *block = plan;
-    if (fk_block_verify_body(copier->from, source) != FK_OK ||
-        fk_convert_in_place(copier, source, block, NULL) != FK_OK)
+    *block = *plan;
+    if (fk_block_verify_body(c->sizer.type, source) != FK_OK ||
+        fk_convert_in_place(&c->converter, source, block, NULL) != FK_OK)
         s->out.status = FK_INVALID;
     return offset;
 }
@@ -51,9 +61,10 @@ static uint64_t write_block(saver *s, const fk_converter *copier, const fk_heade
 // One of the world's own arrays or entity tables, without its spare room.
 static uint32_t write_own(saver *s, const fk_type *type, const char *name, uint32_t offset) {
     const fk_header *source = fk_world_block(s->contents->world, offset);
-    fk_converter copier;
-    prepare(s, &copier, &(fk_component_options){.name = name, .type = type});
-    return (uint32_t)write_block(s, &copier, source, fk_tightest_plan(type, source));
+    copier c;
+    prepare(s, &c, &(fk_component_options){.name = name, .type = type});
+    const fk_header plan = fk_tightest_plan(type, source);
+    return (uint32_t)write_block(s, &c, source, &plan);
 }
 
 static void set_element(const saver *s, uint32_t array, size_t index, uint64_t offset) {
@@ -74,7 +85,7 @@ static uint32_t write_pages(saver *s, uint32_t index) {
         const fk_page *source = fk_storage_page(world, index, i);
         if (!source || fk_page_is_empty(source)) continue;
         fk_page *page = take(s, sizeof *page, 8, &offset);
-        if (page) *page = *source;
+        if (page) fk_copy_page(page, source);
         set_element(s, (uint32_t)pages, i, offset);
     }
     return (uint32_t)pages;
@@ -113,11 +124,14 @@ static fk_storage write_storage(saver *s, uint32_t index) {
     for (uint32_t row = 0; index && index == world->registry->lists && row < count; row++)
         set_element(s, made.cells, row, write_store(s, fk_storage_entity(world, index, row)));
     if (!options->type || !fk_is_users_storage(world, index)) return made;
-    fk_converter copier;
-    prepare(s, &copier, options);
+    copier c;
+    prepare(s, &c, options);
+    const uint32_t *offsets = fk_storage_cell(world, index, 0);
     for (uint32_t row = 0; row < count; row++) {
-        const fk_header *block = fk_storage_block(world, index, row).data;
-        set_element(s, made.cells, row, write_block(s, &copier, block, *block));
+        if (count - row > BLOCKS_AHEAD)
+            FK_PREFETCH(fk_world_block(world, offsets[row + BLOCKS_AHEAD]));
+        const fk_header *block = fk_world_block(world, offsets[row]);
+        set_element(s, made.cells, row, write_block(s, &c, block, block));
     }
     return made;
 }
@@ -173,9 +187,9 @@ static fk_status write_all(saver *s, void *bytes, size_t size) {
     for (size_t i = 0; i < s->contents->container_count; i++) {
         const fk_component_options options = fk_options_of_named(&s->contents->containers[i]);
         const fk_header *block = block_to_save(s, &s->contents->containers[i]).data;
-        fk_converter copier;
-        prepare(s, &copier, &options);
-        s->container_offsets[i] = write_block(s, &copier, block, *block);
+        copier c;
+        prepare(s, &c, &options);
+        s->container_offsets[i] = write_block(s, &c, block, block);
     }
     write_catalog(s);
     if (s->out.status == FK_OK && s->out.size > PTRDIFF_MAX)

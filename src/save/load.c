@@ -12,6 +12,7 @@ typedef struct storage_plan {
     fk_field from, to;
     fk_conversion conversion;
     fk_converter converter;
+    bool is_copy; ///< Its values are taken as they are, which can fail only for lack of room.
 } storage_plan;
 
 typedef struct loader {
@@ -40,10 +41,14 @@ static fk_status plan_storage(loader *l, uint32_t index, const fk_planner *plann
     storage_plan *plan = l->plans[index] =
         fk_workspace_take(&l->memory, sizeof *plan, FK_ALIGNOF(storage_plan));
     if (!plan) return FK_NO_MEMORY;
+    plan->is_copy = !to->type && !to->schema;
     if (to->type) {
         fk_status status = fk_converter_init(&plan->converter, fk_named_type_of(from),
                                              fk_named_type_of(to), planner);
-        for (uint32_t row = 0; row < fk_storage_count(l->saved, source) && status == FK_OK; row++)
+        plan->is_copy = plan->converter.is_identity && to->type->keying != FK_KEYING_CUSTOM &&
+                        !fk_has_lists(l->world, index);
+        const uint32_t count = plan->is_copy ? 0 : fk_storage_count(l->saved, source);
+        for (uint32_t row = 0; row < count && status == FK_OK; row++)
             fk_drop_unlisted(&plan->converter, fk_storage_block(l->saved, source, row), to->name,
                              planner);
         return status;
@@ -57,7 +62,10 @@ static fk_status plan_storage(loader *l, uint32_t index, const fk_planner *plann
     if (!to->schema) return FK_OK;
     plan->from = fk_field_of_schema(from->schema);
     plan->to = fk_field_of_schema(to->schema);
-    return fk_conversion_init(&plan->conversion, &plan->from, &plan->to, &path, planner);
+    const fk_status status =
+        fk_conversion_init(&plan->conversion, &plan->from, &plan->to, &path, planner);
+    plan->is_copy = plan->conversion.is_identity;
+    return status;
 }
 
 // Finds all that the descriptions alone can tell, before the world is touched.
@@ -79,15 +87,26 @@ static fk_status plan_all(loader *l) {
     return status == FK_OK ? fk_unknown_refuse(&unknown, l->problem) : status;
 }
 
+// Each entity gets the row that it had.
 static fk_status load_entities(const loader *l, uint32_t index, uint32_t source) {
     const uint32_t count = fk_storage_count(l->saved, source);
     fk_status status = fk_storage_reserve(l->world, index, count);
-    for (uint32_t row = 0; row < count && status == FK_OK; row++) {
-        const fk_entity entity = fk_storage_entity(l->saved, source, row);
-        status = fk_storage_make_room(l->world, index, entity, 1);
-        if (status == FK_OK) (void)fk_storage_append(l->world, index, entity);
+    // From the last page down, so that the array of pages never has to grow.
+    for (uint32_t number = fk_storage_page_end(l->saved, source);
+         status == FK_OK && number-- > 0;) {
+        const fk_page *page = fk_storage_page(l->saved, source, number);
+        if (!page || fk_page_is_empty(page)) continue;
+        status = fk_storage_make_room(l->world, index,
+                                      (fk_entity){fk_slot_at_rank(number * FK_PAGE_SLOTS)}, 0);
+        if (status == FK_OK) fk_copy_page(fk_storage_page(l->world, index, number), page);
     }
-    return status;
+    if (status != FK_OK) return status;
+    const fk_storage *storage = fk_storage_of(l->world, index);
+    fk_world_block(l->world, storage->row_slots)->count = count;
+    if (storage->cells) fk_world_block(l->world, storage->cells)->count = count;
+    memcpy(fk_storage_slots(l->world, index), fk_storage_slots(l->saved, source),
+           count * sizeof(uint32_t));
+    return FK_OK;
 }
 
 // The target is opened only for a component that may have lists.
@@ -123,13 +142,21 @@ static fk_status load_structs(loader *l, uint32_t index, uint32_t source) {
 
 static fk_status load_containers(loader *l, uint32_t index, uint32_t source) {
     const fk_converter *converter = &l->plans[index]->converter;
+    const uint32_t *offsets = fk_storage_cell(l->saved, source, 0);
+    fk_sizer sizer = {.type = converter->from};
+    const fk_allocator allocator = fk_world_allocator(l->world);
     fk_status status = FK_OK;
-    for (uint32_t row = 0; row < fk_storage_count(l->saved, source) && status == FK_OK; row++) {
+    for (uint32_t row = 0, count = fk_storage_count(l->saved, source);
+         row < count && status == FK_OK; row++) {
+        const fk_header *saved = fk_world_block(l->saved, offsets[row]);
+        const fk_bytes block = {saved, fk_size_by(&sizer, saved)};
         fk_container made;
-        status = find_lists(l, index, source, row);
-        if (status == FK_OK)
-            status = fk_convert(converter, fk_storage_block(l->saved, source, row), &made,
-                                fk_world_allocator(l->world), l->memory.scratch, l->problem);
+        if (l->plans[index]->is_copy) {
+            made.block = fk_block_clone(allocator, block);
+            status = made.block ? FK_OK : FK_NO_MEMORY;
+        } else if ((status = find_lists(l, index, source, row)) == FK_OK) {
+            status = fk_convert(converter, block, &made, allocator, l->memory.scratch, l->problem);
+        }
         if (status == FK_OK)
             *(uint32_t *)fk_storage_cell(l->world, index, row) =
                 fk_world_offset(l->world, made.block);
@@ -137,12 +164,22 @@ static fk_status load_containers(loader *l, uint32_t index, uint32_t source) {
     return status;
 }
 
+// A save of version 1 may have local rows between the shared ones.
+static bool has_shared_rows_first(const fk_world *world, uint32_t index) {
+    const uint32_t *slot = fk_storage_slots(world, index),
+                   *end = slot + fk_storage_count(world, index);
+    while (slot < end && !(*slot & FK_ENTITY_LOCAL)) slot++;
+    while (slot < end && *slot & FK_ENTITY_LOCAL) slot++;
+    return slot == end;
+}
+
 static fk_status load_storage(loader *l, uint32_t index, uint32_t source) {
     const fk_component_options *to = fk_options_of(l->world, index);
     fk_status status = load_entities(l, index, source);
     if (status == FK_OK && to->schema) status = load_structs(l, index, source);
     if (status == FK_OK && to->type) status = load_containers(l, index, source);
-    if (status == FK_OK) fk_put_shared_rows_first(l->world, index);
+    if (status == FK_OK && (index == FK_FAMILIES || !has_shared_rows_first(l->world, index)))
+        fk_put_shared_rows_first(l->world, index);
     return status;
 }
 
@@ -227,7 +264,27 @@ static fk_status load_all(loader *l) {
     return status == FK_OK ? fk_explain(l->problem, fk_log_status(l->log)) : status;
 }
 
+// Whether nothing is converted, and nothing gets a default.
+static bool only_copies(const loader *l) {
+    for (uint32_t index = 0; index < l->world->registry->count; index++)
+        if ((l->plans[index] && !l->plans[index]->is_copy) ||
+            receivers_of(l, (fk_component){index}) ||
+            (fk_options_of(l->world, index)->is_singleton &&
+             fk_storage_row(l->saved, l->sources[index], fk_singleton()) == FK_NO_INDEX))
+            return false;
+    return fk_log_status(l->log) == FK_OK;
+}
+
+// Copies that are sure to fit need no backup. Their chunks' headers and alignment, and the
+// entities' births, take less than they do.
 static fk_status load_or_restore(loader *l) {
+    const uint64_t most =
+        fk_tlsf_state_of(&l->world->tlsf)->first + 2 * (uint64_t)fk_world_used(l->saved);
+    if (only_copies(l) && fk_tlsf_reach(&l->world->tlsf, most)) {
+        const fk_status status = load_all(l);
+        FK_ASSERT(status == FK_OK && fk_world_used(l->world) <= most, "the copies fit");
+        return status;
+    }
     void *copy = fk_workspace_take(&l->memory, fk_world_used(l->world), sizeof(uint64_t));
     if (!copy) return fk_explain(l->problem, FK_NO_MEMORY);
     const fk_world_backup backup = fk_world_back_up(l->world, copy);

@@ -27,6 +27,11 @@ typedef struct fk_save_header {
 
 FK_STATIC_ASSERT(sizeof(fk_save_header) == 64, "the header has no hidden padding");
 
+/// For an assignment or memcpy(), gcc emits `rep movs`, which takes several times as long.
+static inline void fk_copy_page(fk_page *to, const fk_page *from) {
+    memmove(to, from, sizeof *to);
+}
+
 /// What problems and differences call the game's own header.
 #define FK_HEADER_NAME "(header)"
 

@@ -18,14 +18,24 @@ static bool claim(verifier *v, uint64_t offset, uint64_t size) {
     return true;
 }
 
-static bool block_is_sound(verifier *v, const fk_type *type, uint64_t offset) {
+// A header with the plan of a sound one has little left to get wrong.
+FK_INLINE bool next_is_sound(verifier *v, fk_sizer *sizer, uint64_t offset) {
     if (!claim(v, offset, sizeof(fk_header))) return false;
     const fk_header *block = (const void *)(v->base + offset);
-    // Until the header is known to be sound, this is any number.
-    const uint64_t size = fk_block_size(type, block);
     v->reached = offset;
+    if (sizer->latest && fk_plans_match(sizer->latest, block))
+        return claim(v, offset, sizer->size) && block->count <= block->capacity &&
+               (offset & (fk_block_align(block) - 1)) == 0 &&
+               fk_block_verify_body(sizer->type, block) == FK_OK;
+    // Until the header is known to be sound, this is any number.
+    const uint64_t size = fk_block_size(sizer->type, block);
+    *sizer = (fk_sizer){sizer->type, block, (size_t)size};
     return claim(v, offset, size) &&
-           fk_block_verify(type, (fk_bytes){block, (size_t)size}) == FK_OK;
+           fk_block_verify(sizer->type, (fk_bytes){block, (size_t)size}) == FK_OK;
+}
+
+static bool block_is_sound(verifier *v, const fk_type *type, uint64_t offset) {
+    return next_is_sound(v, &(fk_sizer){.type = type}, offset);
 }
 
 // An any map does not know its structs, so it cannot check them itself.
@@ -53,34 +63,52 @@ static bool containers_are_sound(verifier *v, const fk_component_options *option
     for (size_t i = 0; i < options->schema_count; i++) ids[i] = fk_schema_id(options->schemas[i]);
     codec.value.schema_ids = ids;
     codec.value.known_ids = options->schema_count;
+    fk_sizer sizer = {.type = options->type};
     for (size_t i = 0; i < count; i++) {
         const uint64_t offset = fk_load((const char *)offsets + i * width, width);
-        if (!block_is_sound(v, options->type, offset) ||
+        if (!next_is_sound(v, &sizer, offset) ||
             (has_structs && !structs_are_readable(&codec, v->base + offset)))
             return false;
     }
     return true;
 }
 
-// Sets `*marked` to how many slots they mark.
-static bool pages_are_sound(verifier *v, const fk_world *world, uint32_t index, size_t *marked) {
-    const uint32_t *pages = fk_storage_pages(world, index).offsets;
-    for (uint32_t i = 0; i < fk_length_at(world, fk_storage_of(world, index)->pages); i++) {
-        if (!pages[i]) continue;
-        if (!claim(v, pages[i], sizeof(fk_page))) return false;
-        const fk_page *page = (const void *)(v->base + pages[i]);
+// A load copies them whole, so a slot that is not marked has to have row 0. Given sound rows, it is
+// enough to count those that are not 0.
+static bool pages_are_sound(verifier *v, const fk_world *world, uint32_t index) {
+    const fk_pages pages = fk_storage_pages(world, index);
+    size_t marked = 0, numbered = 0;
+    for (uint32_t i = 0; i < pages.count; i++) {
+        if (!pages.offsets[i]) continue;
+        if (!claim(v, pages.offsets[i], sizeof(fk_page))) return false;
+        const fk_page *page = (const void *)(v->base + pages.offsets[i]);
         for (size_t word = 0; word < FK_PAGE_SLOTS / 64; word++)
-            *marked += fk_count_bits(page->present[word]);
+            marked += fk_count_bits(page->present[word]);
+        uint32_t own = 0;
+        for (size_t slot = 0; slot < FK_PAGE_SLOTS; slot++) own += page->rows[slot] != 0;
+        numbered += own;
     }
-    return true;
+    return marked == fk_storage_count(world, index) && numbered + (marked != 0) == marked;
 }
 
-// Not by fk_storage_row(), which lets the compiler assume that pages are sound.
-static bool row_is_sound(const fk_world *world, uint32_t index, uint32_t row) {
-    const uint32_t slot = fk_storage_slots(world, index)[row];
-    const fk_page *page = fk_page_in(world, fk_storage_pages(world, index), fk_page_number(slot));
-    return fk_entity_in_slot(world, slot).bits && fk_page_has(page, slot) &&
-           page->rows[slot % FK_PAGE_SLOTS] == row;
+// Not by fk_storage_row(), which lets the compiler assume that pages are sound. Neighbouring rows
+// mostly share a page.
+static bool rows_are_sound(const fk_world *world, uint32_t index) {
+    const uint32_t *slots = fk_storage_slots(world, index), count = fk_storage_count(world, index);
+    for (uint32_t row = 0; row < count;) {
+        const uint32_t first = slots[row];
+        const fk_page *page = fk_storage_page(world, index, fk_page_number(first));
+        const fk_header *table = fk_entity_table_of(world, first & FK_ENTITY_LOCAL);
+        const fk_slot *by_slot = fk_slots_of(&fk_entity_table_type, table).by_slot;
+        if (!page) return false;
+        for (; row < count && (slots[row] ^ first) < FK_PAGE_SLOTS; row++) {
+            const uint32_t slot = slots[row] & ~FK_ENTITY_LOCAL;
+            if (slot >= table->slot_counts.end || by_slot[slot].place >= table->count ||
+                !fk_page_has(page, slot) || page->rows[slot % FK_PAGE_SLOTS] != row)
+                return false;
+        }
+    }
+    return true;
 }
 
 static bool stores_are_sound(verifier *v, const fk_world *world, uint32_t index) {
@@ -102,12 +130,9 @@ static bool storage_is_sound(verifier *v, const fk_world *world, uint32_t index)
                                                fk_length_at(world, storage->cells) != count
                                          : storage->cells != 0)
         return false;
-    size_t marked = 0;
-    if (!block_is_sound(v, &fk_words_type, storage->pages) ||
-        !pages_are_sound(v, world, index, &marked) || marked != count)
+    if (!block_is_sound(v, &fk_words_type, storage->pages) || !pages_are_sound(v, world, index) ||
+        !rows_are_sound(world, index))
         return false;
-    for (uint32_t row = 0; row < count; row++)
-        if (!row_is_sound(world, index, row)) return false;
     if (index && index == world->registry->lists) return stores_are_sound(v, world, index);
     if (options->type)
         return containers_are_sound(v, options, fk_storage_cell(world, index, 0), sizeof(uint32_t),

@@ -124,6 +124,124 @@ TEST(damage_behind_a_right_checksum_is_refused_or_harmless) {
     fk_save_free(original);
 }
 
+static fk_status status_when_sealed(unsigned char *bytes, size_t size) {
+    fk_save *save = NULL;
+    seal(bytes, size);
+    const fk_status status =
+        fk_save_open(&save, (fk_bytes){bytes, size}, FK_VERIFY, fk_heap(), NULL);
+    fk_save_free(save);
+    return status;
+}
+
+TEST(a_block_with_the_plan_of_the_one_before_is_checked_like_any_other) {
+    fk_world *world = new_stage(NULL), *view = NULL;
+    const fk_component numbers =
+        registered(world, (fk_component_options){"numbers", .type = ints_type()});
+    fk_entity last = {0};
+    for (int i = 0; i < 2; i++) {
+        ints own;
+        assert_ok(ints_add_to(&own, world, last = spawn_walker(world, 0, 3), numbers, NULL));
+        assert_ok(ints_push(&own, 1));
+    }
+    fk_save *save = save_of(&(fk_save_contents){.world = world});
+    assert_ok(fk_save_view_world(&view, save, world, fk_heap(), NULL));
+    const fk_bytes whole = fk_save_bytes(save);
+    unsigned char *bytes = copy_of(whole);
+    ints array;
+    assert_ok(ints_on(&array, view, last, numbers));
+    const int_map bag = bag_of(view, last);
+    for (size_t i = 0; i < 2; i++) {
+        const fk_type *type = i ? ints_type() : int_map_type();
+        const fk_bytes original = i ? ints_bytes(&array) : int_map_bytes(&bag);
+        unsigned char *block = bytes + ((const char *)original.data - (const char *)whole.data);
+        for (size_t bit = 0; bit < 8 * original.size; bit++) {
+            block[bit / 8] ^= (unsigned char)(1U << bit % 8);
+            // One that claims to be smaller is another block, with a gap after it.
+            const bool is_capacity = i && bit / 32 == 2;
+            if (!is_capacity)
+                assert_int_equal(status_when_sealed(bytes, whole.size) == FK_OK,
+                                 fk_block_verify(type, (fk_bytes){block, original.size}) == FK_OK);
+            block[bit / 8] ^= (unsigned char)(1U << bit % 8);
+        }
+    }
+    free_copy(bytes);
+    fk_world_free(view);
+    fk_save_free(save);
+    fk_world_free(world);
+}
+
+// The offsets are those of docs/formats.md.
+TEST(every_flipped_bit_of_a_page_is_refused) {
+    fk_save *save = small_save();
+    const size_t size = fk_save_bytes(save).size;
+    unsigned char *bytes = copy_of(fk_save_bytes(save));
+    const size_t directory = (size_t)fk_load(bytes + HEADER + 8 + 12 * (size_t)SPOT.index + 8, 4);
+    unsigned char *page = bytes + fk_load(bytes + directory + 32, 4);
+    for (size_t bit = 0; bit < 8 * sizeof(fk_page); bit++) {
+        page[bit / 8] ^= (unsigned char)(1U << bit % 8);
+        assert_int_equal(status_when_sealed(bytes, size), FK_CORRUPT);
+        page[bit / 8] ^= (unsigned char)(1U << bit % 8);
+    }
+    assert_ok(status_when_sealed(bytes, size));
+    free_copy(bytes);
+    fk_save_free(save);
+}
+
+TEST(a_map_is_saved_as_it_is_but_for_its_empty_slots) {
+    dice rng = {2};
+    for (uint32_t count = 0; count < 400; count += 7) {
+        int_map map;
+        assert_ok(int_map_init(&map, fk_heap(), 0));
+        for (uint32_t key = 0; key < count; key++) assert_ok(int_map_put(&map, key, ~key));
+        for (uint32_t key = 0; key < count; key++)
+            if (roll(&rng, 8) == 0) int_map_remove(&map, key);
+        const fk_named_container named = {"map", int_map_type(), .block = int_map_bytes(&map)};
+        fk_save *save = save_of(&(fk_save_contents){NULL, &named, .container_count = 1});
+        const fk_table table = fk_map_table(int_map_type(), map.base.block);
+        for (size_t slot = 0; slot < table.slot_count; slot++)
+            if (!table.control[slot]) memset(fk_table_slot(&table, slot), 0, table.slot_size);
+        const size_t size =
+            (size_t)(table.control + table.slot_count + 15 - (const uint8_t *)map.base.block);
+        assert_memory_equal(fk_save_describe(save).containers->block.data, map.base.block, size);
+        fk_save_free(save);
+        int_map_free(&map);
+    }
+}
+
+TEST(a_load_of_mere_copies_needs_no_backup_unless_room_is_short) {
+    fk_world *source = new_stage(NULL);
+    for (uint32_t i = 0; i < 700; i++) {
+        const fk_entity walker = spawn_walker(source, 1, i / 3 % 7);
+        if (i % 5 == 0) assert_ok(fk_world_add(source, fk_world_spawn_local(source), SPOT, NULL));
+        if (i / 256 == 1) fk_world_destroy(source, walker);
+    }
+    fk_save *save = save_of(&(fk_save_contents){.world = source});
+    const size_t size = fk_save_bytes(save).size;
+    size_t refused = 0, unaided = 0, aided = 0;
+    for (size_t room = size; room < 3 * size; room += size / 32) {
+        fk_world *world = new_stage(&(fk_world_options){room, fk_heap(), .max_components = 4});
+        for (int i = 0; i < 200; i++) spawn_walker(world, 7, 7);
+        const uint64_t before = world_checksum(world);
+        const size_t used = fk_world_bytes(world).size;
+        meter scratch = {0};
+        const fk_status status = fk_world_load(world, save, metered(&scratch), NULL);
+        if (status == FK_OK) {
+            assert_string_equal(first_world_difference(world, source), "");
+            assert_int_equal(world_checksum(world), world_checksum(source));
+        } else {
+            assert_int_equal(status, FK_FULL);
+            assert_int_equal(world_checksum(world), before);
+        }
+        ++*(status != FK_OK ? &refused : scratch.peak < used ? &unaided : &aided);
+        fk_world_free(world);
+    }
+    assert_true(refused > 0);
+    assert_true(aided > 0);
+    assert_true(unaided > 0);
+    fk_save_free(save);
+    fk_world_free(source);
+}
+
 #define FK_NAME hero_map
 #define FK_KEY uint8_t
 #define FK_VALUE hero
@@ -365,6 +483,10 @@ int main(void) {
         cmocka_unit_test(every_truncation_and_every_flipped_byte_is_refused),
         cmocka_unit_test(foreign_newer_and_mangled_files_are_told_apart),
         cmocka_unit_test(damage_behind_a_right_checksum_is_refused_or_harmless),
+        cmocka_unit_test(a_block_with_the_plan_of_the_one_before_is_checked_like_any_other),
+        cmocka_unit_test(every_flipped_bit_of_a_page_is_refused),
+        cmocka_unit_test(a_map_is_saved_as_it_is_but_for_its_empty_slots),
+        cmocka_unit_test(a_load_of_mere_copies_needs_no_backup_unless_room_is_short),
         cmocka_unit_test(no_padding_removed_value_or_free_space_reaches_a_save),
         cmocka_unit_test(a_save_does_not_depend_on_what_is_unused_in_any_kind),
         cmocka_unit_test(what_could_not_be_loaded_is_not_saved),
