@@ -13,15 +13,17 @@ typedef struct rows {
     uint64_t *hashes;
 } rows;
 
+FK_INLINE uint64_t mix_word(const void *at, bool is_signed, unsigned size, uint64_t hash) {
+    const uint64_t word = fk_load(at, size);
+    return fk_hash_u64(is_signed ? fk_sign_extend(word, 8 * size) : word, hash);
+}
+
 FK_INLINE void mix_words(const rows *given, bool is_signed, unsigned size, size_t offset,
                          size_t length) {
     const rows some = *given;
     for (; length > 0; length--, offset += size)
-        for (size_t i = 0; i < some.count; i++) {
-            const uint64_t word = fk_load(some.at[i] + offset, size);
-            some.hashes[i] =
-                fk_hash_u64(is_signed ? fk_sign_extend(word, 8 * size) : word, some.hashes[i]);
-        }
+        for (size_t i = 0; i < some.count; i++)
+            some.hashes[i] = mix_word(some.at[i] + offset, is_signed, size, some.hashes[i]);
 }
 
 FK_INLINE void mix_sized_words(const rows *some, bool is_signed, size_t size, size_t offset,
@@ -84,29 +86,132 @@ static uint64_t sum_entries(const fk_codec *codec, const rows *some) {
     return sum;
 }
 
-static uint64_t hash_slot(const fk_codec *codec, const fk_header *block, size_t place) {
-    const uint64_t hash = fk_hash_u64(place, FK_ROOT_23);
-    if (!codec->ops->has_generations) return hash;
-    return fk_hash_u64(fk_next_generation(codec->type, block, place),
-                       fk_hash_u64(fk_slot_map_handle_at(codec->type, block, place).bits, hash));
+static uint64_t rank_at(const fk_codec *codec, size_t place, uint64_t rank) {
+    return codec->family == FK_FAMILY_SLOTS ? place : rank;
+}
+
+FK_INLINE uint64_t mix_handle(const fk_entry_span *span, size_t place, uint64_t hash) {
+    return fk_hash_u64(fk_slot_map_handle_at(span->type, span->block, place).bits, hash);
+}
+
+FK_INLINE uint64_t mix_generation(const fk_entry_span *span, size_t place, uint64_t hash) {
+    return fk_hash_u64(fk_next_generation(span->type, span->block, place), hash);
+}
+
+// Each mix waits for the multiplies of the one before. So where entries are nothing but words and
+// lie side by side, this many are hashed at a time, each in a register.
+enum { LANES = 8, MOST_RUNS = 32 };
+
+#if defined(__GNUC__) && (defined(__clang__) || __GNUC__ >= 8)
+#define FOR_EACH_LANE _Pragma("GCC unroll 8") for (size_t lane = 0; lane < LANES; lane++)
+#else
+#define FOR_EACH_LANE for (size_t lane = 0; lane < LANES; lane++)
+#endif
+
+// Neighbouring words of one size and sign, by their offsets in an entry.
+typedef struct word_run {
+    uint32_t start, end;
+    int size; ///< Negative if they are signed.
+} word_run;
+
+typedef struct word_list {
+    size_t count;
+    word_run runs[MOST_RUNS];
+} word_list;
+
+static bool list_members(word_list *list, const fk_step *step, uint32_t offset, uint32_t length);
+
+// False if the elements hold anything but words, or too many runs.
+FK_INLINE bool list_words(word_list *list, const fk_step *step, uint32_t offset, uint32_t length) {
+    if (step->kind == FK_STEP_STRUCT) return list_members(list, step, offset, length);
+    if (step->kind != FK_STEP_WORD) return step->size == 0;
+    const int size = step->is_signed ? -(int)step->size : (int)step->size;
+    word_run *next = list->runs + list->count;
+    if (list->count && next[-1].end == offset && next[-1].size == size) {
+        next[-1].end += length * step->size;
+        return true;
+    }
+    if (list->count == MOST_RUNS) return false;
+    list->runs[list->count++] = (word_run){offset, offset + length * step->size, size};
+    return true;
+}
+
+static bool list_members(word_list *list, const fk_step *step, uint32_t offset, uint32_t length) {
+    fk_lone_step spare;
+    for (; length > 0; length--, offset += step->size)
+        for (const fk_step *m = NULL; (m = fk_next_member(step, m, &spare));)
+            if (fk_member_varies(m->field) ||
+                !list_words(list, m, offset + m->offset, fk_member_length(m->field)))
+                return false;
+    return true;
+}
+
+FK_INLINE void mix_run(uint64_t *hashes, const unsigned char *entry, size_t stride,
+                       const word_run *run, bool is_signed, unsigned size) {
+    for (const unsigned char *at = entry + run->start, *end = entry + run->end; at < end;
+         at += size)
+        FOR_EACH_LANE hashes[lane] = mix_word(at + lane * stride, is_signed, size, hashes[lane]);
+}
+
+// `count` is a multiple of LANES.
+static uint64_t sum_lanes(const fk_codec *codec, const word_list *list, const fk_entry_span *span,
+                          size_t place, size_t count, uint64_t rank) {
+    const size_t stride = codec->type->entry_size;
+    uint64_t sum = 0, hashes[LANES];
+    for (; count > 0; count -= LANES, place += LANES, rank += LANES) {
+        const unsigned char *entry = span->entries + place * stride;
+        if (codec->family == FK_FAMILY_UNORDERED)
+            FOR_EACH_LANE hashes[lane] = fk_hash_u64(0, FK_ROOT_23);
+        else
+            FOR_EACH_LANE hashes[lane] = fk_hash_u64(rank + lane, FK_ROOT_23);
+        if (codec->ops->has_generations) {
+            FOR_EACH_LANE hashes[lane] = mix_handle(span, place + lane, hashes[lane]);
+            FOR_EACH_LANE hashes[lane] = mix_generation(span, place + lane, hashes[lane]);
+        }
+        for (const word_run *run = list->runs; run < list->runs + list->count; run++) {
+            switch (run->size) {
+            case 1: mix_run(hashes, entry, stride, run, false, 1); break;
+            case 2: mix_run(hashes, entry, stride, run, false, 2); break;
+            case 4: mix_run(hashes, entry, stride, run, false, 4); break;
+            case -1: mix_run(hashes, entry, stride, run, true, 1); break;
+            case -2: mix_run(hashes, entry, stride, run, true, 2); break;
+            case -4: mix_run(hashes, entry, stride, run, true, 4); break;
+            default: mix_run(hashes, entry, stride, run, false, 8);
+            }
+        }
+        FOR_EACH_LANE sum += hashes[lane];
+    }
+    return sum;
 }
 
 // For the kinds whose entries are their keys and values.
 static uint64_t sum_span(const fk_codec *codec, const fk_entry_span *span, uint64_t rank) {
-    const fk_family family = codec->family;
-    const uint64_t unranked = fk_hash_u64(0, FK_ROOT_23);
+    const size_t count = span->block->count;
     const unsigned char *at[FK_SPAN_STEP];
     uint64_t hashes[FK_SPAN_STEP], sum = 0;
-    for (size_t start = span->first; start < span->end; start += FK_SPAN_STEP) {
-        size_t count = 0;
+    size_t start = span->first;
+    word_list list;
+    list.count = 0;
+    if (count >= LANES && count == span->end - start && list_words(&list, codec->key.step, 0, 1) &&
+        list_words(&list, codec->value.step, codec->type->value.offset, 1)) {
+        const size_t most = count - count % LANES;
+        sum = sum_lanes(codec, &list, span, start, most, rank_at(codec, start, rank));
+        start += most;
+        rank += most;
+    }
+    for (; start < span->end; start += FK_SPAN_STEP) {
+        rows some = {0, at, hashes};
         for (uint64_t rest = fk_entry_span_in_use(span, start); rest; rest &= rest - 1) {
             const size_t place = start + fk_lowest_bit(rest);
-            at[count] = fk_entry_span_entry(span, place);
-            hashes[count++] = family == FK_FAMILY_UNORDERED ? unranked
-                              : family == FK_FAMILY_SLOTS   ? hash_slot(codec, span->block, place)
-                                                            : fk_hash_u64(rank++, FK_ROOT_23);
+            uint64_t hash = codec->family == FK_FAMILY_UNORDERED
+                                ? fk_hash_u64(0, FK_ROOT_23)
+                                : fk_hash_u64(rank_at(codec, place, rank++), FK_ROOT_23);
+            if (codec->ops->has_generations)
+                hash = mix_generation(span, place, mix_handle(span, place, hash));
+            at[some.count] = fk_entry_span_entry(span, place);
+            hashes[some.count++] = hash;
         }
-        sum += sum_entries(codec, &(rows){count, at, hashes});
+        sum += sum_entries(codec, &some);
     }
     return sum;
 }
@@ -142,7 +247,8 @@ static uint64_t hash_view(const fk_part *part, const void *view, uint64_t hash) 
 }
 
 static uint64_t hash_entries(const fk_codec *codec, fk_bytes block) {
-    const fk_entry_span span = fk_entry_span_of(codec->type, block.data);
+    fk_entry_span span;
+    fk_entry_span_init(&span, codec->ops, codec->type, block.data);
     if (codec->ops->is_text) return fk_hash_bytes(span.entries, span.end, 0);
     if (codec->family == FK_FAMILY_MULTIMAP) return sum_walk(codec, block);
     if (codec->type->keying != FK_KEYING_SPAN) return sum_span(codec, &span, 0);
@@ -156,7 +262,8 @@ static uint64_t hash_entries(const fk_codec *codec, fk_bytes block) {
 }
 
 uint64_t fk_sum_elements(const fk_codec *codec, const void *elements, size_t count, uint64_t rank) {
-    const fk_entry_span run = {.type = codec->type, .entries = (void *)elements, .end = count};
+    const fk_header array = {.count = (uint32_t)count};
+    const fk_entry_span run = {codec->type, &array, (void *)elements, .end = count};
     return sum_span(codec, &run, rank);
 }
 

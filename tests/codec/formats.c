@@ -279,6 +279,85 @@ TEST(checksum) {
     fk_string_free(&text);
 }
 
+static uint64_t with_words(uint64_t hash, const fk_field *field, const unsigned char *whole) {
+    for (size_t i = 0; i < fk_max_size(field->length, 1); i++) {
+        const unsigned char *at = whole + field->offset + i * field->size;
+        for (size_t m = 0; field->schema && m < field->schema->field_count; m++)
+            hash = with_words(hash, &field->schema->fields[m], at);
+        if (field->schema) continue;
+        const uint64_t word = fk_load(at, field->size);
+        hash =
+            MIX(hash, field->kind == FK_DATA_SIGNED ? fk_sign_extend(word, 8 * field->size) : word);
+    }
+    return hash;
+}
+
+// Integers of any size and sign, arrays of them, and of `inner` if there is one.
+static fk_schema random_words(dice *rng, fk_field *fields, uint32_t count, const fk_schema *inner) {
+    static char names[48][3];
+    uint32_t end = 0, align = 1;
+    for (uint32_t i = 0; i < count; i++) {
+        names[i][0] = (char)('a' + i / 8);
+        names[i][1] = (char)('a' + i % 8);
+        fields[i] = (fk_field){names[i], roll(rng, 2) ? FK_DATA_SIGNED : FK_DATA_UNSIGNED,
+                               .size = 1U << roll(rng, 4)};
+        if (inner && roll(rng, 4) == 0)
+            fields[i] = (fk_field){names[i], FK_DATA_STRUCT, .size = inner->size, .schema = inner};
+        const uint32_t own_align = fields[i].schema ? inner->align : fields[i].size;
+        align = (uint32_t)fk_max_size(align, own_align);
+        fields[i].length = (uint32_t)roll(rng, 3);
+        fields[i].offset = (uint32_t)fk_align_up(end, own_align);
+        end = fields[i].offset + fields[i].size * (uint32_t)fk_max_size(fields[i].length, 1);
+    }
+    return (fk_schema){.name = "words",
+                       .fields = fields,
+                       .field_count = count,
+                       .size = (uint32_t)fk_align_up(end, align),
+                       .align = align};
+}
+
+static void assert_checksum_of_words(dice *rng, fk_kind kind, const fk_schema *schema,
+                                     uint32_t count) {
+    const bool has_keys = kind == FK_KIND_MAP || kind == FK_KIND_ORDERED_MAP;
+    const fk_field key = {"key", FK_DATA_UNSIGNED, .size = 4},
+                   value = {"value", FK_DATA_STRUCT, .size = schema->size, .schema = schema};
+    fk_type type;
+    fk_container state;
+    assert_ok(fk_type_init(&type, kind, has_keys ? &key : NULL, &value));
+    assert_ok(fk_container_init(&state, &type, fk_heap(), count));
+    // The first few are removed again, so that an ordered map starts at a later place.
+    const uint32_t removed = has_keys ? (uint32_t)roll(rng, 3) : 0;
+    uint64_t sum = 0, bytes[1024];
+    for (uint32_t i = 0; i < removed + count; i++) {
+        for (size_t at = 0; at < schema->size; at++)
+            ((unsigned char *)bytes)[at] = (unsigned char)roll(rng, 256);
+        const uint64_t generation = 1 + roll(rng, 9), handle = generation << 32 | (count - 1 - i);
+        assert_ok(
+            fk_container_put(&state, kind == FK_KIND_SLOT_MAP ? (const void *)&handle : &i, bytes));
+        uint64_t hash = MIX(FK_ROOT_23, kind == FK_KIND_MAP ? 0 : i - removed);
+        if (kind == FK_KIND_SLOT_MAP) hash = MIX(hash, handle, generation + 1);
+        if (i >= removed)
+            sum += with_words(has_keys ? MIX(hash, i) : hash, &value, (const void *)bytes);
+    }
+    for (uint32_t i = 0; i < removed; i++) assert_ok(fk_container_remove(&state, &i));
+    assert_int_equal(checksum_of(&state, NULL), MIX(FK_ROOT_29, count, sum));
+    fk_container_free(&state);
+}
+
+TEST(checksum_of_any_number_of_plain_structs) {
+    const fk_kind kinds[] = {FK_KIND_ARRAY, FK_KIND_MAP, FK_KIND_ORDERED_MAP, FK_KIND_SLOT_MAP,
+                             FK_KIND_POOL};
+    dice rng = {3};
+    for (uint32_t round = 0; round < 400; round++) {
+        fk_field inner_fields[3], fields[48];
+        const fk_schema inner = random_words(&rng, inner_fields, 1 + (uint32_t)roll(&rng, 3), NULL);
+        const fk_schema schema =
+            random_words(&rng, fields, 1 + (uint32_t)roll(&rng, round % 3 ? 5 : 48), &inner);
+        for (size_t i = 0; i < COUNT_OF(kinds); i++)
+            assert_checksum_of_words(&rng, kinds[i], &schema, round % 80);
+    }
+}
+
 TEST(protocol_hash) {
     uint64_t expected = MIX(with_text(2, "multimap/field"), 6, 32, 9), hash = 0;
     expected = with_text(with_text(expected, "spot"), "x");
@@ -294,14 +373,23 @@ TEST(protocol_hash) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(array),       cmocka_unit_test(string),
-        cmocka_unit_test(map),         cmocka_unit_test(set),
-        cmocka_unit_test(ordered_map), cmocka_unit_test(ordered_set),
-        cmocka_unit_test(multimap),    cmocka_unit_test(column_map),
-        cmocka_unit_test(interner),    cmocka_unit_test(any_map),
-        cmocka_unit_test(perfect_map), cmocka_unit_test(slot_map),
-        cmocka_unit_test(pool),        cmocka_unit_test(every_kind_of_field),
-        cmocka_unit_test(checksum),    cmocka_unit_test(protocol_hash),
+        cmocka_unit_test(array),
+        cmocka_unit_test(string),
+        cmocka_unit_test(map),
+        cmocka_unit_test(set),
+        cmocka_unit_test(ordered_map),
+        cmocka_unit_test(ordered_set),
+        cmocka_unit_test(multimap),
+        cmocka_unit_test(column_map),
+        cmocka_unit_test(interner),
+        cmocka_unit_test(any_map),
+        cmocka_unit_test(perfect_map),
+        cmocka_unit_test(slot_map),
+        cmocka_unit_test(pool),
+        cmocka_unit_test(every_kind_of_field),
+        cmocka_unit_test(checksum),
+        cmocka_unit_test(protocol_hash),
+        cmocka_unit_test(checksum_of_any_number_of_plain_structs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
