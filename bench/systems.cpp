@@ -66,7 +66,8 @@ Contest frames(size_t population, Age age, Contenders contenders) {
 }
 
 std::vector<Contender> beside_all(const std::shared_ptr<Script> &script) {
-    return {playing<Firkin<Loop::tidied_batches>>("firkin", script), playing<Arrays>("arrays", script),
+    return {playing<Firkin<Loop::tidied_batches>>("firkin", script),
+            playing<Arrays>("arrays", script),
 #ifdef BENCH_HAS_ENTT
             playing<Entt<false>>("entt views", script), playing<Entt<true>>("entt groups", script)
 #endif
@@ -74,7 +75,8 @@ std::vector<Contender> beside_all(const std::shared_ptr<Script> &script) {
 }
 
 std::vector<Contender> beside_queries(const std::shared_ptr<Script> &script) {
-    return {playing<Firkin<Loop::batches>>("firkin", script), playing<Firkin<Loop::queries>>("fk_query", script)};
+    return {playing<Firkin<Loop::batches>>("firkin", script),
+            playing<Firkin<Loop::queries>>("fk_query", script)};
 }
 
 #ifdef BENCH_HAS_ENTT
@@ -118,26 +120,27 @@ template <class Game>
 Contender editing(const char *name, size_t population, size_t passes, Edit edit) {
     auto game = std::make_shared<Game>();
     auto dice = std::make_shared<Dice>();
-    return {name, [=] {
-                std::vector<typename Game::Entity> entities(population);
-                Sample total = {0, 0};
-                auto stage = [&](bool counts, auto work) {
-                    const Sample sample = timed([&] {
-                        for (uint32_t i = 0; i < population; i++) work(i);
-                        return game->count();
-                    });
-                    total = {total.cost + (counts ? sample.cost : 0), total.result + sample.result};
-                };
-                for (size_t pass = 0; pass < passes; pass++) {
-                    stage(edit == Edit::spawn, [&](uint32_t i) { entities[i] = game->spawn(i); });
-                    dice->shuffle(entities.data(), population);
-                    stage(edit == Edit::add_and_remove, [&](uint32_t i) { game->add(entities[i]); });
-                    dice->shuffle(entities.data(), population);
-                    stage(edit == Edit::add_and_remove, [&](uint32_t i) { game->remove(entities[i]); });
-                    stage(edit == Edit::destroy, [&](uint32_t i) { game->destroy(entities[i]); });
-                }
-                return total;
-            }};
+    return {
+        name, [=] {
+            std::vector<typename Game::Entity> entities(population);
+            Sample total = {0, 0};
+            auto stage = [&](bool counts, auto work) {
+                const Sample sample = timed([&] {
+                    for (uint32_t i = 0; i < population; i++) work(i);
+                    return game->count();
+                });
+                total = {total.cost + (counts ? sample.cost : 0), total.result + sample.result};
+            };
+            for (size_t pass = 0; pass < passes; pass++) {
+                stage(edit == Edit::spawn, [&](uint32_t i) { entities[i] = game->spawn(i); });
+                dice->shuffle(entities.data(), population);
+                stage(edit == Edit::add_and_remove, [&](uint32_t i) { game->add(entities[i]); });
+                dice->shuffle(entities.data(), population);
+                stage(edit == Edit::add_and_remove, [&](uint32_t i) { game->remove(entities[i]); });
+                stage(edit == Edit::destroy, [&](uint32_t i) { game->destroy(entities[i]); });
+            }
+            return total;
+        }};
 }
 
 Contest edits(size_t population, Edit edit) {
@@ -161,13 +164,17 @@ void add_system_cases(std::vector<Case> &cases) {
     };
     add("systems", "fresh", [](size_t count) { return frames(count, Age::fresh, beside_all); });
     add("systems", "aged", [](size_t count) { return frames(count, Age::aged, beside_all); });
-    add("systems", "changing", [](size_t count) { return frames(count, Age::changing, beside_all); });
-    add("systems untidied", "fresh", [](size_t count) { return frames(count, Age::fresh, beside_queries); });
-    add("systems untidied", "aged", [](size_t count) { return frames(count, Age::aged, beside_queries); });
+    add("systems", "changing",
+        [](size_t count) { return frames(count, Age::changing, beside_all); });
+    add("systems untidied", "fresh",
+        [](size_t count) { return frames(count, Age::fresh, beside_queries); });
+    add("systems untidied", "aged",
+        [](size_t count) { return frames(count, Age::aged, beside_queries); });
 #ifdef BENCH_HAS_ENTT
     add("world edits", "spawn with three", [](size_t count) { return edits(count, Edit::spawn); });
     add("world edits", "destroy", [](size_t count) { return edits(count, Edit::destroy); });
-    add("world edits", "add and remove", [](size_t count) { return edits(count, Edit::add_and_remove); });
+    add("world edits", "add and remove",
+        [](size_t count) { return edits(count, Edit::add_and_remove); });
 #endif
 }
 

@@ -70,13 +70,13 @@ template <class... T>
 constexpr unsigned mask = (0U | ... | (1U << id<T>.index));
 
 constexpr std::array<unsigned, 8> kinds = {
-    mask<position, sprite>,                                   // A wall.
-    mask<position, lifetime, sprite>,                         // A pickup.
-    mask<position, velocity, lifetime, team>,                 // A bullet.
-    mask<position, velocity, thrust, lifetime, sprite>,       // A particle.
-    mask<position, health, team, sprite>,                     // A turret.
-    mask<position, velocity, health, healing, team, sprite>,  // A soldier.
-    mask<position, velocity, health, team, sprite, frozen>,   // A frozen one.
+    mask<position, sprite>,                                  // A wall.
+    mask<position, lifetime, sprite>,                        // A pickup.
+    mask<position, velocity, lifetime, team>,                // A bullet.
+    mask<position, velocity, thrust, lifetime, sprite>,      // A particle.
+    mask<position, health, team, sprite>,                    // A turret.
+    mask<position, velocity, health, healing, team, sprite>, // A soldier.
+    mask<position, velocity, health, team, sprite, frozen>,  // A frozen one.
     mask<position, velocity, thrust, health, team, sprite>}; // A vehicle.
 
 // The entity with that number is to be a new one.
@@ -117,8 +117,9 @@ void run_frame(Game &game) {
     game.each(Types<position, velocity>{}, Types<frozen>{}, [](position &p, const velocity &v) {
         p = {p.x + v.x * dt, p.y + v.y * dt, p.z + v.z * dt};
     });
-    game.each(Types<health, healing>{}, Types<>{},
-              [](health &h, const healing &r) { h.points = std::min(h.points + r.rate * dt, h.most); });
+    game.each(Types<health, healing>{}, Types<>{}, [](health &h, const healing &r) {
+        h.points = std::min(h.points + r.rate * dt, h.most);
+    });
     game.each(Types<sprite, position>{}, Types<>{}, [](sprite &s, const position &p) {
         s = {p.x - p.z, p.y + p.z, s.scale, p.z};
     });
@@ -173,7 +174,10 @@ public:
         places[birth.number] = {birth.kind, static_cast<uint32_t>(table.numbers.size())};
         table.numbers.push_back(birth.number);
         each_first_value(
-            birth, [&](auto value) { std::get<std::vector<decltype(value)>>(table.columns).push_back(value); },
+            birth,
+            [&](auto value) {
+                std::get<std::vector<decltype(value)>>(table.columns).push_back(value);
+            },
             Structs{});
     }
 
@@ -190,8 +194,9 @@ public:
     uint64_t digest() const {
         uint64_t sum = 0;
         for (const Table &table : tables)
-            std::apply([&](auto &...column) { ((sum += digest_of(column.data(), column.size())), ...); },
-                       table.columns);
+            std::apply(
+                [&](auto &...column) { ((sum += digest_of(column.data(), column.size())), ...); },
+                table.columns);
         return sum;
     }
 };
@@ -213,7 +218,9 @@ class Firkin : Pinned {
 
     template <class... T>
     uint64_t digest(Types<T...> /*all*/) const {
-        return (digest_of(static_cast<const T *>(fk_world_data(world, id<T>)), fk_world_count_of(world, id<T>)) + ...);
+        return (digest_of(static_cast<const T *>(fk_world_data(world, id<T>)),
+                          fk_world_count_of(world, id<T>)) +
+                ...);
     }
 
 public:
@@ -235,8 +242,10 @@ public:
             entities.emplace_back();
         const fk_entity entity = entities[birth.number] = fk_world_spawn(world);
         each_first_value(
-            birth, [&](auto value) { must(Verbs<decltype(value)>::add(world, entity, value)); }, Structs{});
-        if (kinds[birth.kind] & mask<frozen>) must(fk_world_add(world, entity, id<frozen>, nullptr));
+            birth, [&](auto value) { must(Verbs<decltype(value)>::add(world, entity, value)); },
+            Structs{});
+        if (kinds[birth.kind] & mask<frozen>)
+            must(fk_world_add(world, entity, id<frozen>, nullptr));
     }
 
     void settle() {
@@ -268,9 +277,15 @@ class Entt {
     auto group_for(Types<position, velocity> /*all*/) {
         return registry.group<position, velocity>(entt::get<>, entt::exclude<frozen>);
     }
-    auto group_for(Types<velocity, thrust> /*all*/) { return registry.group<thrust>(entt::get<velocity>); }
-    auto group_for(Types<health, healing> /*all*/) { return registry.group<healing>(entt::get<health>); }
-    auto group_for(Types<sprite, position> /*all*/) { return registry.group<sprite>(entt::get<position>); }
+    auto group_for(Types<velocity, thrust> /*all*/) {
+        return registry.group<thrust>(entt::get<velocity>);
+    }
+    auto group_for(Types<health, healing> /*all*/) {
+        return registry.group<healing>(entt::get<health>);
+    }
+    auto group_for(Types<sprite, position> /*all*/) {
+        return registry.group<sprite>(entt::get<position>);
+    }
     auto group_for(Types<team, position, velocity> /*all*/) {
         return registry.group<team>(entt::get<position, velocity>);
     }
@@ -298,7 +313,8 @@ public:
         const entt::entity entity = entities[birth.number] = registry.create();
         if (kinds[birth.kind] & mask<frozen>) registry.emplace<frozen>(entity);
         each_first_value(
-            birth, [&](auto value) { registry.emplace<decltype(value)>(entity, value); }, Structs{});
+            birth, [&](auto value) { registry.emplace<decltype(value)>(entity, value); },
+            Structs{});
     }
 
     void settle() {}
@@ -306,7 +322,8 @@ public:
     template <class... T, class... None, class Body>
     void each(Types<T...> all, Types<None...> /*none*/, Body body) {
         if constexpr (has_groups)
-            group_for(all).each([&](auto &...values) { body(std::get<T &>(std::tie(values...))...); });
+            group_for(all).each(
+                [&](auto &...values) { body(std::get<T &>(std::tie(values...))...); });
         else
             registry.view<T...>(entt::exclude<None...>).each(body);
     }

@@ -71,7 +71,8 @@ struct Game : Pinned {
     size_t allocations = 0;
     bool is_tracked;
 
-    Game(size_t count, bool has_bags, bool tracks = false, size_t length = ring) : is_tracked(tracks) {
+    Game(size_t count, bool has_bags, bool tracks = false, size_t length = ring)
+        : is_tracked(tracks) {
         fk_world_options options{};
         options.size = size_t{1} << 30;
         must(fk_world_create(&world, &options));
@@ -259,7 +260,8 @@ Contest beside_untracked(size_t count, uint64_t expected, Make make, Work work) 
     Contest contest = {{}, every_round(calls, expected)};
     for (bool tracks : {true, false}) {
         auto game = make(tracks);
-        contest.contenders.push_back(repeating(tracks ? "firkin" : "untracked", calls, [=](size_t) { return work(*game); }));
+        contest.contenders.push_back(
+            repeating(tracks ? "firkin" : "untracked", calls, [=](size_t) { return work(*game); }));
         contest.contenders.back().run(); // For its memory.
     }
     return contest;
@@ -280,7 +282,8 @@ Contest idle_tick(size_t count) {
 
 Contest edit_and_hash(size_t count) {
     return beside_untracked(
-        count, count - 1, [=](bool tracks) { return std::make_shared<Editor>(count, true, tracks, false); },
+        count, count - 1,
+        [=](bool tracks) { return std::make_shared<Editor>(count, true, tracks, false); },
         [](Editor &game) { return game.step(), checksum(game, 0); });
 }
 
@@ -431,12 +434,17 @@ void add_world_cases(std::vector<Case> &cases) {
             cases.push_back({group, std::string(name) + " " + std::to_string(count), count,
                              [=] { return prepare(count); }});
     };
-    add("world rollback", "record", [](size_t count) { return beside_memcpy(count, true, false, record); });
-    add("world rollback", "restore", [](size_t count) { return beside_memcpy(count, true, true, restore); });
+    add("world rollback", "record",
+        [](size_t count) { return beside_memcpy(count, true, false, record); });
+    add("world rollback", "restore",
+        [](size_t count) { return beside_memcpy(count, true, true, restore); });
     cases.back().epilogue = print_sizes;
-    add("world whole", "checksum of structs", [](size_t count) { return beside_memcpy(count, false, false, checksum); });
-    add("world whole", "checksum", [](size_t count) { return beside_memcpy(count, true, false, checksum); });
-    add("world whole", "save and load", [](size_t count) { return beside_memcpy(count, true, false, save_and_load); });
+    add("world whole", "checksum of structs",
+        [](size_t count) { return beside_memcpy(count, false, false, checksum); });
+    add("world whole", "checksum",
+        [](size_t count) { return beside_memcpy(count, true, false, checksum); });
+    add("world whole", "save and load",
+        [](size_t count) { return beside_memcpy(count, true, false, save_and_load); });
     add("world tracked", "rollback scattered", [](size_t count) { return rollback(count, false); });
     add("world tracked", "rollback clustered", [](size_t count) { return rollback(count, true); });
     add("world tracked", "idle tick", idle_tick);

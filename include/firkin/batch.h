@@ -61,7 +61,8 @@ FK_INLINE fk_entity fk_batch_entity(const fk_batch *batch, size_t index) {
 FK_INLINE size_t fk_batch_term_of(const fk_batch *batch, fk_component component) {
     const size_t term = fk_batch_find_term(&batch->search, component);
     FK_ASSERT(term < FK_BATCH_TERMS, "the component is in neither `all` nor `maybe` of the filter");
-    return term < FK_BATCH_TERMS && batch->search.arrays[term][batch->place] ? term : FK_BATCH_TERMS;
+    return term < FK_BATCH_TERMS && batch->search.arrays[term][batch->place] ? term
+                                                                             : FK_BATCH_TERMS;
 }
 
 // Private: `key` is that of the struct that the caller expects.
@@ -70,7 +71,8 @@ FK_INLINE void *fk_batch_array_typed(const fk_batch *batch, fk_component compone
     size_t term = component.index % FK_BATCH_TERMS;
     if (FK_UNLIKELY(search->terms[term].tag != fk_batch_tag(component, key))) {
         term = fk_batch_term_of(batch, component);
-        if (term == FK_BATCH_TERMS || search->terms[term].tag != fk_batch_tag(component, key)) return NULL;
+        if (term == FK_BATCH_TERMS || search->terms[term].tag != fk_batch_tag(component, key))
+            return NULL;
     }
     return search->arrays[term][batch->place];
 }

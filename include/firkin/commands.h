@@ -43,8 +43,8 @@ FK_API fk_status fk_commands_set_parent(fk_commands *commands, fk_entity entity,
 /// If the world is full it stops with FK_FULL, and the next call goes on from there.
 FK_API fk_status fk_commands_apply(fk_commands *commands);
 
-/// The entity that a placeholder became, until the queue is next added to. Null if it is not spawned
-/// yet. Any other id is returned as it is.
+/// The entity that a placeholder became, until the queue is next added to. Null if it is not
+/// spawned yet. Any other id is returned as it is.
 FK_API FK_PURE fk_entity fk_commands_entity(const fk_commands *commands, fk_entity placeholder);
 
 /// Drops the changes that are queued.

@@ -219,7 +219,8 @@ FK_API fk_status fk_container_check(const fk_container *container);
 typedef struct fk_world fk_world;
 typedef struct fk_destroyed fk_destroyed;
 
-/// The erased forms of the verbs `on`, `edit`, `add_to` and `build_on`, for a container on an entity.
+/// The erased forms of the verbs `on`, `edit`, `add_to` and `build_on`, for a container on an
+/// entity.
 FK_API fk_status fk_container_on(fk_container *view, const fk_type *type, const fk_world *world,
                                  fk_entity entity, fk_component component);
 FK_API fk_status fk_container_edit(fk_container *view, const fk_type *type, fk_world *world,

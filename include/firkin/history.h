@@ -11,9 +11,9 @@ FK_BEGIN_C
 
 typedef struct fk_history fk_history;
 
-/// Keeps the last `length` ticks that are recorded. The world must outlive it. Each tick is a copy of
-/// the world. If that has a tracked component at the first record, there is one copy, and each tick
-/// is what has changed. Memory is reused from tick to tick.
+/// Keeps the last `length` ticks that are recorded. The world must outlive it. Each tick is a copy
+/// of the world. If that has a tracked component at the first record, there is one copy, and each
+/// tick is what has changed. Memory is reused from tick to tick.
 FK_API fk_status fk_history_create(fk_history **history, fk_world *world, fk_allocator allocator,
                                    size_t length);
 
@@ -37,7 +37,11 @@ FK_API const fk_world *fk_history_world(const fk_history *history, uint64_t tick
 FK_API FK_PURE size_t fk_history_count(const fk_history *history);
 FK_API FK_PURE uint64_t fk_history_tick_at(const fk_history *history, size_t age);
 
-typedef enum fk_change_kind { FK_CHANGE_REMOVED = 1, FK_CHANGE_ADDED, FK_CHANGE_EDITED } fk_change_kind;
+typedef enum fk_change_kind {
+    FK_CHANGE_REMOVED = 1,
+    FK_CHANGE_ADDED,
+    FK_CHANGE_EDITED
+} fk_change_kind;
 
 /// A place in a visit of one component's changes.
 typedef struct fk_change {
@@ -53,8 +57,8 @@ typedef struct fk_change {
 
 /// Begins a visit of the entities whose component is not what it was at `tick`: first those that
 /// have lost it or are gone, and then those that have gained it or have other bytes in it. For a
-/// tracked component or a tag, the time follows the edits. It fails as fk_history_world() does, with
-/// FK_NOT_FOUND or FK_NO_MEMORY, and then visits nothing.
+/// tracked component or a tag, the time follows the edits. It fails as fk_history_world() does,
+/// with FK_NOT_FOUND or FK_NO_MEMORY, and then visits nothing.
 ///
 ///     fk_change change;
 ///     fk_history_changes(&change, history, tick, wall_id);

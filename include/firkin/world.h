@@ -12,7 +12,8 @@
 ///
 /// A container is added and viewed by its stamp's `add_to` and `on`. A pointer to a struct lasts
 /// until any entity gains or loses that component, and no pointer outlasts a restore, a load, a
-/// copy, a tidying or a compaction. Any number of threads may read a world; a writer needs it alone.
+/// copy, a tidying or a compaction. Any number of threads may read a world; a writer needs it
+/// alone.
 #ifndef FK_WORLD_H
 #define FK_WORLD_H
 
@@ -190,8 +191,8 @@ FK_API FK_PURE bool fk_world_has(const fk_world *world, fk_entity entity, fk_com
 /// The entity's struct, or NULL. Only read one that is tracked.
 FK_API FK_PURE void *fk_world_get(const fk_world *world, fk_entity entity, fk_component component);
 
-/// The same, for writing. A tracked struct is marked as edited, so write it before the world is next
-/// recorded, restored, sent or hashed. Threads may edit different structs at once.
+/// The same, for writing. A tracked struct is marked as edited, so write it before the world is
+/// next recorded, restored, sent or hashed. Threads may edit different structs at once.
 FK_API void *fk_world_edit(fk_world *world, fk_entity entity, fk_component component);
 
 /// How many entities have the component.

@@ -145,7 +145,8 @@ fk_status fk_map_ids_on(fk_world *world, fk_entity entity, fk_component_scope sc
         if (value.data && known->options.type)
             status = map_container(world, entity, index, value, mapping, memory);
         else if (value.data)
-            map_struct(known->options.schema, fk_edit_component_bytes(world, entity, (fk_component){index}), mapping);
+            map_struct(known->options.schema,
+                       fk_edit_component_bytes(world, entity, (fk_component){index}), mapping);
     }
     return status;
 }

@@ -236,7 +236,8 @@ static fk_status load_entity_tables(const loader *l) {
         l->world->roots->entity_tables[i] = fk_world_offset(l->world, made.block);
         const uint32_t room = made.block->slot_room;
         if (room)
-            status = fk_world_grow(l->world, &fk_long_words_type, &l->world->preamble->births[i], room);
+            status =
+                fk_world_grow(l->world, &fk_long_words_type, &l->world->preamble->births[i], room);
         if (status != FK_OK) return status;
     }
     fk_renew_births(l->world);

@@ -8,7 +8,8 @@ static const fk_batch_term *nth_term(const fk_batch_search *search, size_t n) {
 
 // Only a new row leaves a storage's own revision as it is.
 static uint64_t revision_of_storage(const fk_world *world, uint32_t index) {
-    return ((uint64_t)world->registry->entries[index].revision << 32) + fk_storage_count(world, index);
+    return ((uint64_t)world->registry->entries[index].revision << 32) +
+           fk_storage_count(world, index);
 }
 
 static uint64_t revision_of(const fk_world *world, const fk_batch_search *search) {
@@ -40,8 +41,9 @@ static bool add_terms(const fk_world *world, fk_batch_search *search, const fk_c
         const uint64_t key = fk_key_of(world, *own);
         uint32_t place = own->index % FK_BATCH_TERMS;
         while (search->terms[place].component) place = (place + 1) % FK_BATCH_TERMS;
-        search->terms[place] = (fk_batch_term){fk_batch_tag(*own, key), own->index,
-                                               key ? world->registry->entries[own->index].cell_size : 0};
+        search->terms[place] =
+            (fk_batch_term){fk_batch_tag(*own, key), own->index,
+                            key ? world->registry->entries[own->index].cell_size : 0};
         search->order[search->term_count++] = (uint8_t)place;
     }
     return are_known;
@@ -163,7 +165,8 @@ FK_INLINE bool find_runs(const seeker *s, size_t required, size_t optional, size
             row = next;
             has_runs = true;
         }
-        for (const size_t stop = fk_min_size(row + singles, end); row < stop && count < FK_MOST_FOUND; row++) {
+        for (const size_t stop = fk_min_size(row + singles, end);
+             row < stop && count < FK_MOST_FOUND; row++) {
             search->lengths[count] = 1;
             count += try_run(s, count, row, required, optional, excluded);
         }
@@ -188,7 +191,8 @@ static bool find_runs_by_shape(const seeker *s) {
 static bool follows(const seeker *s, size_t a, size_t b, size_t distance) {
     uintptr_t differs = s->search->rows[a] + distance - s->search->rows[b];
     for (const probe *p = s->probes + 1; p <= s->probes + s->required + s->optional; p++)
-        differs |= ((uintptr_t)p->arrays[a] + (p->arrays[a] ? distance * p->size : 0)) ^ (uintptr_t)p->arrays[b];
+        differs |= ((uintptr_t)p->arrays[a] + (p->arrays[a] ? distance * p->size : 0)) ^
+                   (uintptr_t)p->arrays[b];
     return !differs;
 }
 
@@ -227,7 +231,8 @@ bool fk_batch_seek(const fk_world *world, fk_batch_search *search, size_t done) 
     }
     const bool has_runs = find_runs_by_shape(&s);
     const size_t count = search->found_count;
-    // Where single rows seldom follow each other, a loop of one is faster than one of random length.
+    // Where single rows seldom follow each other, a loop of one is faster than one of random
+    // length.
     if (count > 1 && (has_runs || follows(&s, 0, count - 1, count - 1))) join_neighbours(&s);
     return count > 0;
 }

@@ -127,7 +127,8 @@ static void compare_bytes(fk_changes *changes, const fk_watched *copy, const row
         size_t row = (uint32_t)at / (uint32_t)size;
         for (; row * size < word_end; row++) {
             if (size % 8 && memcmp(a->old + row * size, a->now + row * size, size) == 0) continue;
-            if (a->cause == FK_ANY_CAUSE) suspect(changes, copy->slots, now->id_size, row, a->cause);
+            if (a->cause == FK_ANY_CAUSE)
+                suspect(changes, copy->slots, now->id_size, row, a->cause);
             suspect(changes, now->ids, now->id_size, row, a->cause);
         }
         const size_t done = fk_max_size(row * size - start, at - start + 8) / 8;
@@ -172,8 +173,9 @@ static void test_containers(fk_changes *changes, uint32_t number, fk_epochs epoc
     const uint32_t index = fk_watched_list_at(&changes->watched, number)->component.index;
     const uint32_t count = fk_storage_count(world, index), *slots = fk_storage_slots(world, index);
     const uint32_t *cells = fk_storage_cell(world, index, 0);
-    for (fk_range run = {0, 0};
-         (run = fk_next_marked_rows(epochs, fk_world_offset(world, cells), sizeof *cells, run.end, count)).start < count;)
+    for (fk_range run = {0, 0}; (run = fk_next_marked_rows(epochs, fk_world_offset(world, cells),
+                                                           sizeof *cells, run.end, count))
+                                    .start < count;)
         for (size_t row = run.start; row < run.end; row++)
             if (!(slots[row] & FK_ENTITY_LOCAL) &&
                 !(*fk_words16_at(&changes->causes, slots[row]) & fk_cause_of(number)) &&
@@ -191,15 +193,18 @@ void fk_changes_find(fk_changes *changes, fk_container_test differs, void *conte
     // Only a restore, a load or a copy can give an id to another entity.
     changes->has_renewals = !world->is_writable || world->renewals != changes->renewals;
     changes->renewals = world->renewals;
-    compare_rows(changes, &changes->entities, rows_of_entities(world), epochs, epochs, FK_ANY_CAUSE);
+    compare_rows(changes, &changes->entities, rows_of_entities(world), epochs, epochs,
+                 FK_ANY_CAUSE);
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t index = watched[i].component.index;
         compare_rows(changes, &watched[i], rows_of_component(world, index), epochs,
-                     fk_epochs_of_values(world, index, epochs), index ? fk_cause_of(i) : FK_ANY_CAUSE);
+                     fk_epochs_of_values(world, index, epochs),
+                     index ? fk_cause_of(i) : FK_ANY_CAUSE);
     }
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t index = watched[i].component.index;
         if (fk_options_of(world, index)->type)
-            test_containers(changes, i, fk_epochs_of_values(world, index, epochs), differs, context);
+            test_containers(changes, i, fk_epochs_of_values(world, index, epochs), differs,
+                            context);
     }
 }

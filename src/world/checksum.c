@@ -23,7 +23,8 @@ static uint64_t *word_at(cache known, size_t offset) {
 }
 
 static bool chunk_is_marked(const fk_world *world, cache known, uint32_t offset) {
-    return offset && fk_is_marked(known.epochs, offset, offset + fk_tlsf_room(&world->tlsf, offset));
+    return offset &&
+           fk_is_marked(known.epochs, offset, offset + fk_tlsf_room(&world->tlsf, offset));
 }
 
 // The families have other rows between their shared ones, and so may a save of version 1.
@@ -35,7 +36,8 @@ static bool has_shared_rows_first(const fk_world *world, uint32_t index) {
 static uint64_t hash_slots(const fk_world *world, uint32_t index, uint64_t seed, uint32_t *count) {
     const uint32_t *slots = fk_storage_slots(world, index);
     if (has_shared_rows_first(world, index))
-        return fk_hash_bytes(slots, (*count = fk_storage_shared_count(world, index)) * sizeof *slots, seed);
+        return fk_hash_bytes(
+            slots, (*count = fk_storage_shared_count(world, index)) * sizeof *slots, seed);
     uint32_t window[2 * BLOCK_SLOTS], *block = window + BLOCK_SLOTS, filled = 0, total = 0;
     fk_hash_lanes lanes = fk_lanes_begin(seed);
     for (uint32_t row = 0, end = fk_storage_count(world, index); row < end; row++) {
@@ -55,14 +57,19 @@ static uint64_t hash_slots(const fk_world *world, uint32_t index, uint64_t seed,
 static uint64_t sum_leading_structs(const fk_world *world, uint32_t index, const fk_codec *codec,
                                     uint32_t count, cache known) {
     const unsigned char *cells = fk_storage_cell(world, index, 0);
-    const size_t size = world->registry->entries[index].cell_size, offset = fk_world_offset(world, cells);
+    const size_t size = world->registry->entries[index].cell_size,
+                 offset = fk_world_offset(world, cells);
     const size_t rows = (GROUP_SIZE + size - 1) / size, groups = known.marks ? count / rows : 0;
     for (fk_range run = {0, 0};
-         (run = fk_next_marked_rows(known.epochs, offset, rows * size, run.end, groups)).start < groups;)
+         (run = fk_next_marked_rows(known.epochs, offset, rows * size, run.end, groups)).start <
+         groups;)
         for (size_t row = run.start * rows; row < run.end * rows; row += rows)
-            *word_at(known, offset + row * size) = fk_sum_elements(codec, cells + row * size, rows, row);
-    uint64_t sum = fk_sum_elements(codec, cells + groups * rows * size, count - groups * rows, groups * rows);
-    for (size_t group = 0; group < groups; group++) sum += *word_at(known, offset + group * rows * size);
+            *word_at(known, offset + row * size) =
+                fk_sum_elements(codec, cells + row * size, rows, row);
+    uint64_t sum =
+        fk_sum_elements(codec, cells + groups * rows * size, count - groups * rows, groups * rows);
+    for (size_t group = 0; group < groups; group++)
+        sum += *word_at(known, offset + group * rows * size);
     return sum;
 }
 
@@ -123,10 +130,12 @@ static fk_status mix_containers(const fk_world *world, uint32_t index, const fk_
         const size_t offset = cells[row], start = offset - 8;
         const size_t gap = (0 - start) % FK_BYTES_PER_SUM;
         uint64_t own = 0, *word = &own;
-        if (known.marks && (gap < 8 + sizeof(fk_header) || gap < 8 + fk_tlsf_room(&world->tlsf, cells[row])))
+        if (known.marks &&
+            (gap < 8 + sizeof(fk_header) || gap < 8 + fk_tlsf_room(&world->tlsf, cells[row])))
             word = word_at(known, start);
         if (word == &own || fk_is_marked(known.epochs, offset, offset + 1)) {
-            const fk_status status = hash_container(codec, fk_storage_block(world, index, row), word);
+            const fk_status status =
+                hash_container(codec, fk_storage_block(world, index, row), word);
             if (status != FK_OK) return status;
         }
         *hash = fk_hash_u64(*word, *hash);
@@ -178,7 +187,8 @@ static fk_status hash_world(const fk_world *world, cache known, uint64_t *checks
     uint64_t sum = hash_entities(world, known);
     fk_status status = FK_OK;
     for (uint32_t index = 0; index < world->registry->count && status == FK_OK; index++)
-        if ((index == FK_FAMILIES || fk_is_users_storage(world, index)) && fk_storage_count(world, index))
+        if ((index == FK_FAMILIES || fk_is_users_storage(world, index)) &&
+            fk_storage_count(world, index))
             status = add_storage(world, index, known, &sum);
     if (status == FK_OK) *checksum = sum;
     return status;
@@ -187,9 +197,11 @@ static fk_status hash_world(const fk_world *world, cache known, uint64_t *checks
 // A thread that finds the cache taken does without it.
 fk_status fk_world_checksum(const fk_world *world, uint64_t *checksum) {
     fk_mark_table *marks = world->tlsf.marks;
-    if (!marks || fk_atomic_exchange(&marks->is_hashing, 1)) return hash_world(world, (cache){0}, checksum);
+    if (!marks || fk_atomic_exchange(&marks->is_hashing, 1))
+        return hash_world(world, (cache){0}, checksum);
     uint64_t epoch = marks->hashed_since, fresh = 0;
-    const fk_status status = hash_world(world, (cache){marks, fk_take_epochs(world, &epoch)}, checksum);
+    const fk_status status =
+        hash_world(world, (cache){marks, fk_take_epochs(world, &epoch)}, checksum);
     const bool is_stale = status == FK_OK && world->alarm &&
                           hash_world(world, (cache){0}, &fresh) == FK_OK && fresh != *checksum;
     marks->hashed_since = status == FK_OK && !is_stale ? epoch : 0;
@@ -217,8 +229,9 @@ uint64_t fk_hash_values(const fk_world *world) {
         for (uint32_t row = 0; options->type && row < count; row++) {
             const fk_bytes block = fk_storage_block(world, index, row);
             uint64_t own = 0;
-            hash = hash_container(&h.codec, block, &own) == FK_OK ? fk_hash_u64(own, hash)
-                                                                  : fk_hash_bytes(block.data, block.size, hash);
+            hash = hash_container(&h.codec, block, &own) == FK_OK
+                       ? fk_hash_u64(own, hash)
+                       : fk_hash_bytes(block.data, block.size, hash);
         }
     }
     return hash;

@@ -8,12 +8,13 @@ typedef void (*offset_visitor)(void *context, const fk_type *type, uint32_t *off
 
 // An array comes after the offsets that it holds. The entity tables and the runs count with the
 // families.
-static void visit_offsets(const fk_world *world, uint32_t index, uint32_t movable, offset_visitor visit,
-                          void *context) {
+static void visit_offsets(const fk_world *world, uint32_t index, uint32_t movable,
+                          offset_visitor visit, void *context) {
     if (index >= world->front.storage_count) return;
     fk_storage *storage = &world->roots->storages[index];
     const fk_type *type = movable == FK_MOVES_ALL ? fk_options_of(world, index)->type : NULL;
-    const bool are_cells_pinned = movable != FK_MOVES_ALL && movable != index && fk_key_of(world, (fk_component){index});
+    const bool are_cells_pinned =
+        movable != FK_MOVES_ALL && movable != index && fk_key_of(world, (fk_component){index});
     const fk_type cells = fk_cells_type(world, index);
     for (uint32_t row = 0, count = fk_storage_count(world, index); type && row < count; row++)
         visit(context, type, fk_storage_cell(world, index, row));
@@ -81,7 +82,8 @@ void fk_world_trim(fk_world *world) {
     fk_runs_trim(world);
 }
 
-static void visit_all_offsets(fk_world *world, uint32_t movable, offset_visitor visit, void *context) {
+static void visit_all_offsets(fk_world *world, uint32_t movable, offset_visitor visit,
+                              void *context) {
     for (uint32_t index = 0; index < world->registry->count; index++)
         visit_offsets(world, index, movable, visit, context);
     world->front.host.changes++;
@@ -139,7 +141,9 @@ fk_status fk_world_grow_to_in_place(fk_world *world, const fk_type *type, uint32
                                     const fk_header *planned, uint32_t movable) {
     const uint64_t size = fk_block_size(type, planned);
     if (size > world->tlsf.limit) return FK_FULL;
-    fk_status status = size > fk_tlsf_room(&world->tlsf, *offset) ? widen(world, *offset, (size_t)size, movable) : FK_OK;
+    fk_status status = size > fk_tlsf_room(&world->tlsf, *offset)
+                           ? widen(world, *offset, (size_t)size, movable)
+                           : FK_OK;
     if (status != FK_OK) return status;
     fk_container own = fk_world_attach(world, type, *offset);
     status = fk_container_grow_to(&own, planned, 0);

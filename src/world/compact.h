@@ -12,7 +12,8 @@
 void fk_world_close_gaps(fk_world *world, uint32_t movable);
 
 /// Grows one of the world's own arrays or entity tables to a plan without a second copy of it, by
-/// moving what lies after it, or FK_FULL if that may not move. `offset` is among the roots or in the preamble.
+/// moving what lies after it, or FK_FULL if that may not move. `offset` is among the roots or in
+/// the preamble.
 fk_status fk_world_grow_to_in_place(fk_world *world, const fk_type *type, uint32_t *offset,
                                     const fk_header *planned, uint32_t movable);
 

@@ -24,7 +24,9 @@ static fk_status may_add_container(const fk_world *world, fk_entity entity, fk_c
 
 static fk_status make_room_for_one(fk_world *world, uint32_t index, fk_entity entity) {
     const fk_status status = fk_storage_make_room(world, index, entity, 1);
-    return status == FK_FULL && fk_make_way_to_add(world, index) ? fk_storage_make_room(world, index, entity, 1) : status;
+    return status == FK_FULL && fk_make_way_to_add(world, index)
+               ? fk_storage_make_room(world, index, entity, 1)
+               : status;
 }
 
 // Takes over a container that was made in the world, if `status` says so.
@@ -49,7 +51,7 @@ static fk_container view_of(const fk_type *type, const fk_world *world, fk_entit
                           .allocator = world->is_writable ? fk_world_allocator((fk_world *)world)
                                                           : fk_no_allocator(),
                           .read_only = !world->is_writable || (is_tracked && !edits),
-.marks_edits = is_tracked && edits && world->tlsf.marks,
+                          .marks_edits = is_tracked && edits && world->tlsf.marks,
                           .component = (uint16_t)component.index,
                           .host = &world->front.host,
                           .entity = entity};

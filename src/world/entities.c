@@ -54,7 +54,8 @@ static fk_status make_room(fk_world *world, bool is_local, size_t extra, size_t 
     const size_t ample = fk_world_ample(entity_table->capacity, needed),
                  next = fk_next_capacity(world, entity_table->capacity, needed, FK_ENTITY_SIZE);
     const fk_status status = fk_world_reserve_entities(world, is_local, next);
-    return status == FK_FULL && ample < next ? fk_world_reserve_entities(world, is_local, ample) : status;
+    return status == FK_FULL && ample < next ? fk_world_reserve_entities(world, is_local, ample)
+                                             : status;
 }
 
 fk_status fk_world_make_room_to_spawn(fk_world *world, bool is_local, size_t count) {

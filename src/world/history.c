@@ -87,7 +87,8 @@ static bool fit(const fk_history *history, fk_block_copy *copy, size_t size) {
                                                       copy->room, room + old_start, FK_MAX_ALIGN);
     if (!memory) return size <= had;
     const uintptr_t base = (uintptr_t)history->world->front.host.base;
-    *copy = (fk_block_copy){memory, memory + ((base - (uintptr_t)memory) & leeway), room + old_start};
+    *copy =
+        (fk_block_copy){memory, memory + ((base - (uintptr_t)memory) & leeway), room + old_start};
     if (copy == &history->mirror) {
         const size_t kept = fk_min_size(had, room - leeway);
         memmove(copy->bytes, memory + old_start, kept);
@@ -135,9 +136,9 @@ size_t fk_history_catch_unmarked_write(const fk_history *history) {
     const fk_world *world = history->world;
     if (!history->mirror.memory || history->count == 0) return 0;
     mark_untracked_changes(history);
-    const size_t offset =
-        fk_find_unmarked_write(world, history->mirror.bytes,
-                               epochs_since(history, fk_snapshot_at(history, history->mirrored)->epoch));
+    const size_t offset = fk_find_unmarked_write(
+        world, history->mirror.bytes,
+        epochs_since(history, fk_snapshot_at(history, history->mirrored)->epoch));
     if (offset) fk_tlsf_mark(&world->tlsf, 0, fk_world_used(world));
     return offset;
 }
@@ -152,16 +153,19 @@ static void complete_marks(const fk_history *history) {
 
 static void move_mirror(fk_history *history, size_t place) {
     while (history->mirrored > place)
-        fk_swap_lines(&fk_snapshot_at(history, history->mirrored--)->log, history->mirror.bytes, true);
+        fk_swap_lines(&fk_snapshot_at(history, history->mirrored--)->log, history->mirror.bytes,
+                      true);
     while (history->mirrored < place)
-        fk_swap_lines(&fk_snapshot_at(history, ++history->mirrored)->log, history->mirror.bytes, false);
+        fk_swap_lines(&fk_snapshot_at(history, ++history->mirrored)->log, history->mirror.bytes,
+                      false);
 }
 
 static bool fit_mirror(fk_history *history) {
     size_t size = fk_world_extent(history->world);
     if (size > capacity_of(&history->mirror) || size < capacity_of(&history->mirror) / 4)
         for (size_t place = 0; place < history->count; place++)
-            size = fk_max_size(size, (size_t)fk_align_up(fk_snapshot_at(history, place)->size, FK_LINE));
+            size = fk_max_size(size,
+                               (size_t)fk_align_up(fk_snapshot_at(history, place)->size, FK_LINE));
     return fit(history, &history->mirror, size);
 }
 
@@ -174,7 +178,8 @@ static bool record_log(fk_history *history, size_t place) {
     fk_tlsf_unpoison(&world->tlsf, fk_world_extent(world));
     if (history->count) complete_marks(history);
     // A rollback records again the tick that it has just restored, whose log is nearly right.
-    const bool extends = place == was_at && into->size <= fk_world_used(world) && into->log.count < into->size / FK_LINE;
+    const bool extends = place == was_at && into->size <= fk_world_used(world) &&
+                         into->log.count < into->size / FK_LINE;
     if (place > 0 && !extends) move_mirror(history, place - 1);
     fk_undo_log *log = place == 0 ? NULL : extends ? &into->log : &history->spare_log;
     history->spare_log.count = 0;
@@ -203,7 +208,8 @@ fk_status fk_history_record(fk_history *history, uint64_t tick) {
     for (size_t place = kept; place < history->count; place++)
         check_unchanged(history, fk_snapshot_at(history, place));
     if (kept == history->length) check_unchanged(history, into);
-    const bool keeps_logs = history->count ? history->mirror.memory != NULL : world->tlsf.marks != NULL;
+    const bool keeps_logs =
+        history->count ? history->mirror.memory != NULL : world->tlsf.marks != NULL;
     const bool is_recorded = keeps_logs ? record_log(history, kept) : record_copy(history, into);
     fk_tlsf_poison(&world->tlsf, keeps_logs ? fk_world_extent(world) : fk_world_used(world));
     if (!is_recorded) return FK_NO_MEMORY;
@@ -220,7 +226,8 @@ static bool make_copy(const fk_history *history, size_t place) {
     if (!fit(history, &past->copy, end)) return false;
     const fk_epochs epochs = epochs_since(history, past->copy.room == room ? past->copy_epoch : 0);
     FK_EACH_MARKED (run, epochs, end)
-        memcpy(past->copy.bytes + run.start, history->mirror.bytes + run.start, run.end - run.start);
+        memcpy(past->copy.bytes + run.start, history->mirror.bytes + run.start,
+               run.end - run.start);
     for (size_t at = history->mirrored; at > place; at--)
         fk_copy_lines(&fk_snapshot_at(history, at)->log, past->copy.bytes, end, true);
     for (size_t at = history->mirrored; at < place; at++)
@@ -241,7 +248,8 @@ const fk_world *fk_history_world(const fk_history *history, uint64_t tick) {
 static void restore_from_logs(fk_history *history, size_t place) {
     fk_world *world = history->world;
     snapshot *past = fk_snapshot_at(history, place);
-    const size_t end = fk_max_size(fk_world_extent(world), (size_t)fk_align_up(past->size, FK_LINE));
+    const size_t end =
+        fk_max_size(fk_world_extent(world), (size_t)fk_align_up(past->size, FK_LINE));
     const size_t kept = (size_t)fk_align_up(past->size, FK_LINE);
     complete_marks(history);
     move_mirror(history, place);

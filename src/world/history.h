@@ -21,7 +21,8 @@ typedef struct fk_world_snapshot {
     fk_world world;
     uint64_t hash; ///< Of the copy, if the history is checked.
     fk_undo_log log;
-    /// Wherever the world differs from this tick, or from the copy, it has a mark from that epoch on.
+    /// Wherever the world differs from this tick, or from the copy, it has a mark from that epoch
+    /// on.
     uint64_t epoch, copy_epoch;
 } fk_world_snapshot;
 

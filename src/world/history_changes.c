@@ -26,12 +26,14 @@ static bool next_row(fk_change *change, const fk_world *side) {
     if (change->row >= count) return false;
     const size_t cell_size = side->registry->entries[index].cell_size;
     const bool goes_by_cells = side == change->world && cell_size;
-    fk_epochs epochs = fk_epochs_between(change->world->tlsf.marks, change->epoch, change->epoch + change->epoch_count);
+    fk_epochs epochs = fk_epochs_between(change->world->tlsf.marks, change->epoch,
+                                         change->epoch + change->epoch_count);
     if (goes_by_cells) epochs = fk_epochs_of_values(side, index, epochs);
-    const void *array = goes_by_cells ? fk_storage_cell(side, index, 0) : fk_storage_slots(side, index);
-    const fk_range rows = fk_next_marked_rows(epochs, fk_world_offset(side, array),
-                                              goes_by_cells ? cell_size : sizeof(uint32_t),
-                                              change->row, count);
+    const void *array =
+        goes_by_cells ? fk_storage_cell(side, index, 0) : fk_storage_slots(side, index);
+    const fk_range rows =
+        fk_next_marked_rows(epochs, fk_world_offset(side, array),
+                            goes_by_cells ? cell_size : sizeof(uint32_t), change->row, count);
     change->row = (uint32_t)rows.start;
     change->end_row = (uint32_t)rows.end;
     return rows.start < rows.end;

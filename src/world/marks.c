@@ -3,7 +3,8 @@
 #define HEAD_SIZE 128
 #define GROUP 16 // Marks that are tested at once.
 
-FK_STATIC_ASSERT(sizeof(fk_mark_table) <= HEAD_SIZE, "a world of one size holds as much everywhere");
+FK_STATIC_ASSERT(sizeof(fk_mark_table) <= HEAD_SIZE,
+                 "a world of one size holds as much everywhere");
 
 static size_t page_count(size_t block_size) {
     return block_size / FK_MARKED_PAGE + 1;
@@ -50,8 +51,7 @@ FK_INLINE size_t find_mark(fk_epochs epochs, const uint32_t *marks, size_t at, s
                                          256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
     for (; at + GROUP <= end; at += GROUP) {
         uint32_t hits = 0;
-        for (size_t i = 0; i < GROUP; i++)
-            hits |= (0U - is_among(epochs, marks[at + i])) & bits[i];
+        for (size_t i = 0; i < GROUP; i++) hits |= (0U - is_among(epochs, marks[at + i])) & bits[i];
         if (hits) return at + fk_lowest_bit(hits);
     }
     while (at < end && !is_among(epochs, marks[at])) at++;

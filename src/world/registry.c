@@ -145,7 +145,7 @@ static void append(fk_registry *registry, const fk_component_options *options) {
                           .name_hash = fk_hash_name(options->name, 0)};
     if (options->schema && index != FK_FAMILIES)
         fk_registry_keys(registry)[index] = fk_struct_key(options->schema, cell.size, align) |
- (options->is_tracked ? FK_TRACKED_KEY : 0);
+                                            (options->is_tracked ? FK_TRACKED_KEY : 0);
 }
 
 void fk_registry_init(fk_registry *registry, uint32_t room) {
@@ -208,7 +208,7 @@ fk_status fk_world_add_component(fk_world *world, const fk_component_options *op
 }
 
 fk_status(fk_world_register)(fk_world *world, const fk_component_options *options,
-                            fk_component *component) {
+                             fk_component *component) {
     if (!world->is_writable) {
         world->problem = "a past tick or a view of a save takes no new component";
         return FK_INVALID;

@@ -9,8 +9,8 @@
 /// What an entity takes of its entity table and its births.
 #define FK_ENTITY_SIZE 28
 
-/// The capacity to which an array with rows of that size grows. Once the world is about half full, that is
-/// what it will need when the world is full, if all goes on growing in proportion.
+/// The capacity to which an array with rows of that size grows. Once the world is about half full,
+/// that is what it will need when the world is full, if all goes on growing in proportion.
 size_t fk_next_capacity(const fk_world *world, size_t capacity, size_t needed, size_t row_size);
 
 /// For a spawn or an addition that has found the world full, and that no batch of edits surrounds.

@@ -169,7 +169,8 @@ FK_INLINE void close_gap(const rows *r, fk_page *page, uint32_t slot, uint32_t g
     set_count(r, last);
 }
 
-FK_NOINLINE static void erase_slowly(const fk_world *world, uint32_t index, fk_page *page, uint32_t slot) {
+FK_NOINLINE static void erase_slowly(const fk_world *world, uint32_t index, fk_page *page,
+                                     uint32_t slot) {
     const rows r = rows_of(world, index, false);
     const uint32_t last = r.slots_header->count - 1;
     uint32_t gap = page->rows[slot % FK_PAGE_SLOTS];
@@ -188,8 +189,8 @@ FK_NOINLINE static void erase_slowly(const fk_world *world, uint32_t index, fk_p
 FK_INLINE void erase(const fk_world *world, uint32_t index, fk_page *page, uint32_t slot) {
     const rows r = rows_of(world, index, true);
     const uint32_t last = r.slots_header->count - 1;
-    if (FK_UNLIKELY(!world->front.is_plain || r.known->options.type || r.cell_size > FK_MOST_INLINED_COPY ||
-                    r.slots[last] & ~slot & FK_ENTITY_LOCAL))
+    if (FK_UNLIKELY(!world->front.is_plain || r.known->options.type ||
+                    r.cell_size > FK_MOST_INLINED_COPY || r.slots[last] & ~slot & FK_ENTITY_LOCAL))
         erase_slowly(world, index, page, slot);
     else
         close_gap(&r, page, slot, page->rows[slot % FK_PAGE_SLOTS], last);

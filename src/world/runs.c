@@ -13,7 +13,8 @@ fk_status fk_runs_make_room(fk_world *world) {
                            ? fk_world_grow(world, &fk_words_type, &world->preamble->runs, places)
                            : FK_OK;
     for (uint32_t place = 0; place < places && status == FK_OK; place++) {
-        const size_t had = fk_run_bits(world, place).word_count, needed = words_needed(world, place);
+        const size_t had = fk_run_bits(world, place).word_count,
+                     needed = words_needed(world, place);
         if (needed > had)
             status = fk_world_grow(world, &fk_long_words_type, &fk_run_offsets(world)[place],
                                    fk_world_ample(had, needed));

@@ -33,9 +33,9 @@ static fk_status reserve_column(spawner *s, fk_component component, fk_container
         type ? fk_container_init_empty(empty, type, fk_world_allocator(world), NULL) : FK_OK;
     for (uint32_t i = 0; i < s->count && status == FK_OK; i++) {
         const fk_entity entity = fk_upcoming_entity(world, s->is_local, i);
-        status = type ? fk_edit_reserve_component(&s->edit, entity, component,
-                                                  fk_container_bytes(empty))
-                      : fk_tally_row(&s->edit, &tally, entity);
+        status =
+            type ? fk_edit_reserve_component(&s->edit, entity, component, fk_container_bytes(empty))
+                 : fk_tally_row(&s->edit, &tally, entity);
     }
     return fk_world_refusal(world, status == FK_OK ? fk_reserve_tallied(&s->edit, &tally) : status);
 }

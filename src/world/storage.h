@@ -128,7 +128,8 @@ FK_INLINE bool fk_next_holder(fk_holders *at) {
         for (uint32_t index = at->end; index-- > at->first;) {
             const uint32_t offset = world->front.storages[index].pages;
             const fk_pages pages = {fk_elements_at(world, offset, 4), fk_length_at(world, offset)};
-            at->pending = 2 * at->pending + fk_page_bit(fk_page_or_empty(world, pages, number), at->slot);
+            at->pending =
+                2 * at->pending + fk_page_bit(fk_page_or_empty(world, pages, number), at->slot);
         }
     }
     at->index = at->first + fk_lowest_bit(at->pending);
@@ -155,8 +156,8 @@ FK_INLINE uint32_t fk_storage_row(const fk_world *world, uint32_t index, fk_enti
 
 /// memcpy(). Most structs are so small that a call would take longer than the copy.
 FK_INLINE void fk_copy_cells(void *target, const void *source, size_t size) {
- unsigned char *to = target;
- const unsigned char *from = source;
+    unsigned char *to = target;
+    const unsigned char *from = source;
     if (size > FK_MOST_INLINED_COPY) {
         memcpy(to, from, size);
     } else if (size >= 16) {

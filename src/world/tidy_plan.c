@@ -14,7 +14,7 @@ typedef struct planner {
     fk_workspace *memory;
     archetype_map places; // In the plan's list, by key.
     size_t archetype_room;
-    uint64_t *seen;           // By rank: the first entities of the runs that are found.
+    uint64_t *seen;            // By rank: the first entities of the runs that are found.
     uint32_t *storages, *rows; // Of one entity.
 } planner;
 
@@ -46,15 +46,17 @@ static bool add_piece(const planner *p, const fk_archetype *a, fk_row_list *list
 static fk_range untaken_rows(const fk_tidied_storage *s, uint32_t row) {
     const uint32_t end = (s->end + FK_BLOCK_ROWS - 1) / FK_BLOCK_ROWS;
     const uint32_t first = fk_find_bit(s->taken, false, row / FK_BLOCK_ROWS, end);
-    return (fk_range){fk_max_size(row, (size_t)first * FK_BLOCK_ROWS),
-                      fk_min_size((size_t)fk_find_bit(s->taken, true, first, end) * FK_BLOCK_ROWS, s->end)};
+    return (fk_range){
+        fk_max_size(row, (size_t)first * FK_BLOCK_ROWS),
+        fk_min_size((size_t)fk_find_bit(s->taken, true, first, end) * FK_BLOCK_ROWS, s->end)};
 }
 
 // Finding the runs
 
 static int compare_names(const void *registry, const void *a, const void *b) {
     const fk_registration *known = ((const fk_registry *)registry)->entries;
-    const uint64_t x = known[*(const uint32_t *)a].name_hash, y = known[*(const uint32_t *)b].name_hash;
+    const uint64_t x = known[*(const uint32_t *)a].name_hash,
+                   y = known[*(const uint32_t *)b].name_hash;
     return (x > y) - (x < y);
 }
 
@@ -71,14 +73,16 @@ static bool list_storages(const planner *p, bool is_local) {
         const uint32_t index = p->storages[i], shared = fk_storage_shared_count(world, index);
         const fk_bit_set whole = fk_run_bits(world, fk_blocks_place(index));
         fk_tidied_storage s = {index,
-                                     is_local ? shared : 0,
-                                     is_local ? fk_storage_count(world, index) : shared,
-                                     fk_storage_pages(world, index),
-                                     {take_zeroed(p, whole.word_count, 8), whole.word_count},
-                                     0, 0};
+                               is_local ? shared : 0,
+                               is_local ? fk_storage_count(world, index) : shared,
+                               fk_storage_pages(world, index),
+                               {take_zeroed(p, whole.word_count, 8), whole.word_count},
+                               0,
+                               0};
         if (!s.taken.words) return false;
         memcpy(s.taken.words, whole.words, whole.word_count * 8);
-        for (fk_range r = untaken_rows(&s, s.start); r.start < r.end; r = untaken_rows(&s, (uint32_t)r.end))
+        for (fk_range r = untaken_rows(&s, s.start); r.start < r.end;
+             r = untaken_rows(&s, (uint32_t)r.end))
             s.unfound += (uint32_t)(r.end - r.start);
         if (s.start < s.end) plan->storages[plan->storage_count++] = s;
     }
@@ -131,7 +135,8 @@ static bool add_run(planner *p, uint32_t first, uint32_t slot, uint32_t length) 
 }
 
 // Adds the runs that start in one block's rows, and that no earlier storage has.
-static bool find_runs_in(planner *p, uint32_t place, fk_bit_set joins, uint32_t start, uint32_t end) {
+static bool find_runs_in(planner *p, uint32_t place, fk_bit_set joins, uint32_t start,
+                         uint32_t end) {
     const fk_tidied_storage *s = &p->plan->storages[place];
     const uint32_t *slots = fk_storage_slots(p->world, s->index);
     uint32_t firsts[FK_BLOCK_ROWS], count = 0;
@@ -139,7 +144,8 @@ static bool find_runs_in(planner *p, uint32_t place, fk_bit_set joins, uint32_t 
         const uint32_t width = (uint32_t)fk_min_size(end - at, 64 - at % 64);
         uint64_t starts = ~fk_word_at(joins, at / 64) >> at % 64 & UINT64_MAX >> (64 - width);
         for (; starts; starts &= starts - 1) {
-            const uint32_t rank = fk_rank_of_slot(slots[firsts[count] = at + fk_lowest_bit(starts)]);
+            const uint32_t rank =
+                fk_rank_of_slot(slots[firsts[count] = at + fk_lowest_bit(starts)]);
             count += !(p->seen[rank / 64] >> rank % 64 & 1);
             p->seen[rank / 64] |= (uint64_t)1 << rank % 64;
         }
@@ -220,7 +226,8 @@ static bool add_block(const planner *p, fk_archetype *a, const uint32_t *rows, u
 
 // Sorts its runs into those that stay and those that go, and makes targets of the gaps.
 static bool take_remnant(const planner *p, fk_archetype *a, remnant r, bool stays) {
-    if (stays && !add_block(p, a, r.model->rows, 0 - r.model->rows[0] % FK_BLOCK_ROWS)) return false;
+    if (stays && !add_block(p, a, r.model->rows, 0 - r.model->rows[0] % FK_BLOCK_ROWS))
+        return false;
     uint32_t done = 0;
     for (piece *own = r.first, *next; own != r.end; own = next) {
         const uint32_t place = own->rows[0] % FK_BLOCK_ROWS;
@@ -244,9 +251,11 @@ static bool keep_blocks(const planner *p, fk_archetype *a) {
         return true;
     }
     memset(by_length, 0, sizeof by_length);
-    for (remnant r = {.end = a->found.first}; r.end;) by_length[(r = remnant_from(p, a, r.end)).length]++;
+    for (remnant r = {.end = a->found.first}; r.end;)
+        by_length[(r = remnant_from(p, a, r.end)).length]++;
     uint32_t least = FK_BLOCK_ROWS;
-    for (; least > FK_BLOCK_ROWS / 2 + 1 && by_length[least] <= left; least--) left -= by_length[least];
+    for (; least > FK_BLOCK_ROWS / 2 + 1 && by_length[least] <= left; least--)
+        left -= by_length[least];
     for (remnant r = {.end = a->found.first}; r.end;) {
         r = remnant_from(p, a, r.end);
         const bool is_last_place = r.length == least && left > 0;
@@ -262,8 +271,10 @@ static bool keep_blocks(const planner *p, fk_archetype *a) {
 static bool find_free_blocks(const planner *p, const fk_archetype *a) {
     for (uint32_t i = 0; i < a->storage_count; i++) {
         fk_tidied_storage *s = &p->plan->storages[a->storages[i]];
-        const uint32_t first = (s->start + FK_BLOCK_ROWS - 1) / FK_BLOCK_ROWS, end = s->end / FK_BLOCK_ROWS;
-        s->next_free = fk_find_bit(s->taken, false, (uint32_t)fk_max_size(s->next_free, first), end);
+        const uint32_t first = (s->start + FK_BLOCK_ROWS - 1) / FK_BLOCK_ROWS,
+                       end = s->end / FK_BLOCK_ROWS;
+        s->next_free =
+            fk_find_bit(s->taken, false, (uint32_t)fk_max_size(s->next_free, first), end);
         if (s->next_free >= end) return false;
         p->rows[i] = s->next_free * FK_BLOCK_ROWS;
     }
@@ -272,7 +283,8 @@ static bool find_free_blocks(const planner *p, const fk_archetype *a) {
 
 static bool add_new_blocks(const planner *p, fk_archetype *a) {
     while (a->sources.length - a->targets.length >= FK_BLOCK_ROWS && find_free_blocks(p, a))
-        if (!add_block(p, a, p->rows, 0) || !add_piece(p, a, &a->targets, p->rows, 0, FK_BLOCK_ROWS))
+        if (!add_block(p, a, p->rows, 0) ||
+            !add_piece(p, a, &a->targets, p->rows, 0, FK_BLOCK_ROWS))
             return false;
     return true;
 }

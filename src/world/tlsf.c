@@ -185,7 +185,8 @@ bool fk_tlsf_reach(fk_tlsf *tlsf, uint64_t size) {
     tlsf->refusal = FK_FULL;
     if (size > tlsf->limit) return false;
     // A huge page is given only if all of it is usable when it is first touched.
-    const uint64_t margin = size >= FK_HUGE_PAGE ? fk_min_size(FK_HUGE_PAGE, tlsf->limit - (size_t)size) : 0;
+    const uint64_t margin =
+        size >= FK_HUGE_PAGE ? fk_min_size(FK_HUGE_PAGE, tlsf->limit - (size_t)size) : 0;
     if (size + margin <= tlsf->committed) return true;
     unsigned char *start = tlsf->base + tlsf->committed;
     size_t more = (size_t)fk_align_up(size + margin - tlsf->committed, FK_PAGE_STEP);
@@ -307,7 +308,8 @@ void fk_tlsf_widen(const fk_tlsf *tlsf, fk_widening plan) {
     const uint32_t own = plan.offset - (uint32_t)sizeof(chunk), first = own + size_at(tlsf, own);
     const uint32_t distance = plan.distance;
     const bool is_last = plan.end == state->used;
-    stretch gap = is_last ? (stretch){plan.end, plan.end + distance, state->last_size} : stretch_of(tlsf, plan.end);
+    stretch gap = is_last ? (stretch){plan.end, plan.end + distance, state->last_size}
+                          : stretch_of(tlsf, plan.end);
     for (uint32_t at = first; at < plan.end + !is_last; at += size_at(tlsf, at))
         if (chunk_at(tlsf, at)->word & IS_FREE) unlist(tlsf, at);
     if (is_last) state->used += distance;
@@ -315,7 +317,8 @@ void fk_tlsf_widen(const fk_tlsf *tlsf, fk_widening plan) {
     unpoison(tlsf, first, plan.end + distance);
     memmove(tlsf->base + first + distance, tlsf->base + first, plan.end - first);
     chunk_at(tlsf, own)->word += distance;
-    *(first == plan.end ? &gap.before : &chunk_at(tlsf, first + distance)->before) = size_at(tlsf, own);
+    *(first == plan.end ? &gap.before : &chunk_at(tlsf, first + distance)->before) =
+        size_at(tlsf, own);
     for (uint32_t at = first + distance; at < plan.end + distance; at += size_at(tlsf, at))
         if (chunk_at(tlsf, at)->word & IS_FREE) list(tlsf, at);
     gap.start += distance;
@@ -374,7 +377,8 @@ void fk_tlsf_plan(const fk_tlsf *tlsf) {
     for (uint32_t at = state->first, end = at; at < state->used; at += size_at(tlsf, at)) {
         chunk *own = chunk_at(tlsf, at);
         if (own->word & IS_FREE) continue;
-        own->before = own->before == MAY_MOVE ? (uint32_t)aligned_start(end, align_at(tlsf, at)) : at;
+        own->before =
+            own->before == MAY_MOVE ? (uint32_t)aligned_start(end, align_at(tlsf, at)) : at;
         end = own->before + size_at(tlsf, at);
     }
 }

@@ -34,7 +34,7 @@ typedef struct fk_tlsf {
     size_t limit;
     size_t committed; ///< Less than `limit` only in reserved pages, and then it ends at a step.
     fk_status refusal;
-    bool poisons; ///< AddressSanitizer is told of what is free.
+    bool poisons;         ///< AddressSanitizer is told of what is free.
     fk_mark_table *marks; ///< NULL until a component is tracked.
 } fk_tlsf;
 
@@ -84,8 +84,8 @@ void fk_tlsf_poison(const fk_tlsf *tlsf, size_t size);
 /// Copies the used part of the block at `from`, and may leave out the insides of free chunks.
 void fk_tlsf_copy(unsigned char *to, const unsigned char *from);
 
-/// Compaction: name the chunks that may move, plan it, change their offsets to the planned ones, and
-/// slide.
+/// Compaction: name the chunks that may move, plan it, change their offsets to the planned ones,
+/// and slide.
 void fk_tlsf_unpin(const fk_tlsf *tlsf, uint32_t offset);
 void fk_tlsf_plan(const fk_tlsf *tlsf);
 uint32_t fk_tlsf_planned(const fk_tlsf *tlsf, uint32_t offset);

@@ -23,7 +23,8 @@ void fk_undo_log_free(fk_undo_log *log, fk_allocator allocator) {
 
 FK_INLINE bool lines_differ(const unsigned char *a, const unsigned char *b) {
     uint64_t difference = 0;
-    for (size_t at = 0; at < FK_LINE; at += 8) difference |= fk_load(a + at, 8) ^ fk_load(b + at, 8);
+    for (size_t at = 0; at < FK_LINE; at += 8)
+        difference |= fk_load(a + at, 8) ^ fk_load(b + at, 8);
     return difference != 0;
 }
 
@@ -54,7 +55,8 @@ bool fk_update_mirror(unsigned char *mirror, const fk_world *world, fk_epochs ep
             if (!lines_differ(mirror + at, base + at)) continue;
             if (log->count == log->capacity && !resize(log, allocator, log->count / 2 * 3 + 16)) {
                 if (log->count > had)
-                    fk_swap_lines(&(fk_undo_log){log->lines + had, .count = log->count - had}, mirror, true);
+                    fk_swap_lines(&(fk_undo_log){log->lines + had, .count = log->count - had},
+                                  mirror, true);
                 log->count = had;
                 return false;
             }
@@ -100,7 +102,8 @@ void fk_mark_untracked_changes(const fk_world *world, const unsigned char *mirro
     }
 }
 
-size_t fk_find_unmarked_write(const fk_world *world, const unsigned char *mirror, fk_epochs epochs) {
+size_t fk_find_unmarked_write(const fk_world *world, const unsigned char *mirror,
+                              fk_epochs epochs) {
     const unsigned char *base = world->front.host.base;
     const size_t end = fk_world_used(world);
     for (size_t at = 0; at < end;) {

@@ -21,8 +21,8 @@ typedef struct fk_undo_log {
 
 void fk_undo_log_free(fk_undo_log *log, fk_allocator allocator);
 
-/// Brings the mirror up to the lines of the world that were marked in those epochs, and adds what it
-/// had to the log, unless that is NULL. False for lack of memory, with nothing changed.
+/// Brings the mirror up to the lines of the world that were marked in those epochs, and adds what
+/// it had to the log, unless that is NULL. False for lack of memory, with nothing changed.
 bool fk_update_mirror(unsigned char *mirror, const fk_world *world, fk_epochs epochs,
                       fk_undo_log *log, fk_allocator allocator);
 

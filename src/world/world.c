@@ -67,10 +67,10 @@ fk_world fk_world_over(fk_bytes block, const fk_roots *roots, uint32_t storage_c
                        fk_registry *registry) {
     unsigned char *base = (unsigned char *)block.data;
     return (fk_world){.front = {{base, fk_world_find_block, .mark = fk_world_mark_block},
- roots->entity_tables,
- roots->storages,
- fk_registry_keys(registry),
- .storage_count = storage_count},
+                                roots->entity_tables,
+                                roots->storages,
+                                fk_registry_keys(registry),
+                                .storage_count = storage_count},
                       .roots = (fk_roots *)roots,
                       .registry = registry,
                       .problem = "",
@@ -218,7 +218,8 @@ fk_status fk_world_begin_marks(fk_world *world) {
 void fk_world_discard_unused(fk_world *world) {
     const size_t front = front_size(world->front.storage_count);
     const size_t start = (size_t)fk_align_up(front + fk_world_used(world), FK_PAGE_STEP);
-    const size_t end = (front + fk_min_size(world->tlsf.committed, world->tlsf.limit)) / FK_PAGE_STEP * FK_PAGE_STEP;
+    const size_t end = (front + fk_min_size(world->tlsf.committed, world->tlsf.limit)) /
+                       FK_PAGE_STEP * FK_PAGE_STEP;
     if (!lies_in_pages(world) || start >= end) return;
     fk_tlsf_mark(&world->tlsf, start - front, end - start);
     fk_pages_discard((char *)world + start, end - start);

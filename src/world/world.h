@@ -67,9 +67,9 @@ struct fk_world {
     fk_roots *roots;
     fk_preamble *preamble; ///< NULL for a save's.
     uint64_t origin, last_birth;
-    uint64_t renewals;     ///< Moves on whenever a birth may have changed but for a spawn.
-    uint64_t replacements; ///< Moves on whenever the whole block is replaced.
-    bool is_writable;      ///< False for a past tick and for a save's.
+    uint64_t renewals;      ///< Moves on whenever a birth may have changed but for a spawn.
+    uint64_t replacements;  ///< Moves on whenever the whole block is replaced.
+    bool is_writable;       ///< False for a past tick and for a save's.
     size_t live_at_refusal; ///< When making way last failed (room.h).
     bool is_growing_structs;
     uint32_t client_count; ///< While it has one, the shared ids are a server's to give out.
@@ -79,7 +79,7 @@ struct fk_world {
     fk_alarm alarm; ///< In a debug build, for a write that has no mark.
     fk_tlsf tlsf;
     size_t full_size; ///< With the marks.
-    size_t size; ///< Of a world that is not writable.
+    size_t size;      ///< Of a world that is not writable.
     /// What fk_world_free() gives back, to the system if there is no allocator.
     fk_allocator allocator;
     size_t owned_size;
@@ -214,7 +214,8 @@ static inline bool fk_is_untracked(const fk_world *world, uint32_t index) {
 }
 
 /// The epochs by which to look for changes of its values.
-static inline fk_epochs fk_epochs_of_values(const fk_world *world, uint32_t index, fk_epochs epochs) {
+static inline fk_epochs fk_epochs_of_values(const fk_world *world, uint32_t index,
+                                            fk_epochs epochs) {
     return fk_is_untracked(world, index) ? FK_ALL_EPOCHS : epochs;
 }
 

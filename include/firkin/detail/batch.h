@@ -24,7 +24,8 @@ typedef struct fk_batch_search {
     size_t found_count;
     uint32_t next_row, end_row;
     const uint32_t *slots; // Of the leading term.
-    // A term is at its component's number modulo their count or, if that is taken, at a later place.
+    // A term is at its component's number modulo their count or, if that is taken, at a later
+    // place.
     fk_batch_term terms[FK_BATCH_TERMS];
     uint8_t order[FK_BATCH_TERMS]; // Their places: the leading one, the other required, the rest.
     uint8_t term_count, required_count, excluded_count;

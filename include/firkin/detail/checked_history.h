@@ -10,8 +10,7 @@ FK_BEGIN_C
 struct fk_history;
 
 FK_API fk_status fk_history_create_checked(struct fk_history **history, fk_world *world,
-                                           fk_allocator allocator, size_t length,
-                                           fk_alarm alarm);
+                                           fk_allocator allocator, size_t length, fk_alarm alarm);
 
 #ifndef NDEBUG
 static inline void fk_history_assert(void) {

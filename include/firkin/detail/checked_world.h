@@ -1,5 +1,5 @@
-// A world that tracks a component in a debug build looks for writes that have no mark. The assertion
-// is the caller's code, so it follows the caller's NDEBUG. world.h includes this last.
+// A world that tracks a component in a debug build looks for writes that have no mark. The
+// assertion is the caller's code, so it follows the caller's NDEBUG. world.h includes this last.
 #ifndef FK_DETAIL_CHECKED_WORLD_H
 #define FK_DETAIL_CHECKED_WORLD_H
 

@@ -22,7 +22,7 @@ typedef struct fk_query_terms {
     uint32_t components[FK_MAX_QUERY_TERMS];
     size_t count;
     fk_component excluded[FK_MAX_QUERY_TERMS]; // Up to a null one.
-    uint64_t last_birth; // Those that are spawned after it are not visited.
+    uint64_t last_birth;                       // Those that are spawned after it are not visited.
 } fk_query_terms;
 
 /// The matches among up to 64 slots, and where their structs are.

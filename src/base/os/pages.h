@@ -20,8 +20,8 @@ void fk_pages_release(void *start, size_t size);
 
 #define FK_HUGE_PAGE ((size_t)2 << 20)
 
-/// Ask for huge pages under a block from malloc, or under part of a reservation. Only Linux is asked,
-/// and it may refuse.
+/// Ask for huge pages under a block from malloc, or under part of a reservation. Only Linux is
+/// asked, and it may refuse.
 void fk_pages_prefer_huge(void *block);
 void fk_pages_prefer_huge_in(void *start, size_t size);
 
