@@ -9,7 +9,7 @@ using namespace systems;
 
 constexpr size_t populations[] = {1000, 10000, 100000, 1000000};
 
-enum class Age { fresh, aged, changing };
+enum class Age { fresh, grown, aged, changing };
 
 // What every contender does next: the births before each frame.
 struct Script {
@@ -24,11 +24,14 @@ struct Script {
             while (frame.size() < each) frame.push_back(birth(dice.below(population)));
     }
 
-    // An aged world has had as many replaced as it holds, twice over, a tenth at a time.
+    // A grown world is spawned over a hundred frames. An aged one has had as many replaced as it
+    // holds, twice over, a tenth at a time.
     void begin(size_t population, Age age) {
-        replace(age == Age::fresh ? 0 : 20, population / 10, population);
-        std::vector<Birth> &first = *frames.emplace(frames.begin());
-        for (uint32_t number = 0; number < population; number++) first.push_back(birth(number));
+        replace(age >= Age::aged ? 20 : 0, population / 10, population);
+        const size_t steps = age == Age::grown ? 100 : 1;
+        frames.insert(frames.begin(), steps, {});
+        for (uint32_t number = 0; number < population; number++)
+            frames[number * steps / population].push_back(birth(number));
     }
 
     template <class Game>
@@ -163,6 +166,7 @@ void add_system_cases(std::vector<Case> &cases) {
                              [=] { return prepare(count); }});
     };
     add("systems", "fresh", [](size_t count) { return frames(count, Age::fresh, beside_all); });
+    add("systems", "grown", [](size_t count) { return frames(count, Age::grown, beside_all); });
     add("systems", "aged", [](size_t count) { return frames(count, Age::aged, beside_all); });
     add("systems", "changing",
         [](size_t count) { return frames(count, Age::changing, beside_all); });

@@ -256,7 +256,7 @@ struct Host : Game {
 // `work` gives the digest of one call. Times are per call.
 template <class Make, class Work>
 Contest beside_untracked(size_t count, uint64_t expected, Make make, Work work) {
-    const size_t calls = std::max<size_t>(4, 1000000 / count);
+    const size_t calls = std::max<size_t>(4, 4000000 / count);
     Contest contest = {{}, every_round(calls, expected)};
     for (bool tracks : {true, false}) {
         auto game = make(tracks);

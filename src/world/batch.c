@@ -148,6 +148,19 @@ FK_INLINE size_t try_run(const seeker *s, size_t batch, uint32_t row, size_t req
     return matches;
 }
 
+// In a large world, the first entity of each block is out of the cache, and so are its pages.
+FK_INLINE void prefetch_later_block(const seeker *s, uint32_t row, size_t probe_count) {
+    const uint32_t later = row + 8 * FK_BLOCK_ROWS;
+    if (later + 8 * FK_BLOCK_ROWS >= s->search->end_row) return;
+    FK_PREFETCH(&s->search->slots[later + 8 * FK_BLOCK_ROWS]);
+    const uint32_t slot = s->search->slots[later];
+    for (size_t n = 1; n <= probe_count; n++) {
+        const fk_page *page = fk_page_or_empty(s->world, s->probes[n].pages, fk_page_number(slot));
+        FK_PREFETCH(&page->present[slot % FK_PAGE_SLOTS / 64]);
+        FK_PREFETCH(&page->rows[slot % FK_PAGE_SLOTS]);
+    }
+}
+
 // Returns whether any run is longer than one.
 FK_INLINE bool find_runs(const seeker *s, size_t required, size_t optional, size_t excluded) {
     fk_batch_search *search = s->search;
@@ -160,6 +173,7 @@ FK_INLINE bool find_runs(const seeker *s, size_t required, size_t optional, size
         const uint32_t singles = joins ? fk_lowest_bit(joins) : 64 - (row + 1) % 64;
         if (singles == 0) {
             const uint32_t next = fk_find_bit(s->joins, false, row + 1, end);
+            if (row % FK_BLOCK_ROWS == 0) prefetch_later_block(s, row, required + optional + excluded);
             search->lengths[count] = next - row;
             count += try_run(s, count, row, required, optional, excluded);
             row = next;

@@ -184,8 +184,11 @@ static bool record_log(fk_history *history, size_t place) {
     fk_undo_log *log = place == 0 ? NULL : extends ? &into->log : &history->spare_log;
     history->spare_log.count = 0;
     uint64_t epoch = fk_snapshot_at(history, history->mirrored)->epoch;
-    if (!fk_update_mirror(history->mirror.bytes, world, fk_take_epochs(world, &epoch), log,
-                          history->allocator)) {
+    const fk_epochs epochs = fk_take_epochs(world, &epoch);
+    if (!log) {
+        fk_copy_marked(history->mirror.bytes, world->front.host.base, fk_world_extent(world),
+                       epochs, NULL);
+    } else if (!fk_update_mirror(history->mirror.bytes, world, epochs, log, history->allocator)) {
         move_mirror(history, was_at);
         return false;
     }
@@ -225,9 +228,7 @@ static bool make_copy(const fk_history *history, size_t place) {
     const size_t end = (size_t)fk_align_up(past->size, FK_LINE), room = past->copy.room;
     if (!fit(history, &past->copy, end)) return false;
     const fk_epochs epochs = epochs_since(history, past->copy.room == room ? past->copy_epoch : 0);
-    FK_EACH_MARKED (run, epochs, end)
-        memcpy(past->copy.bytes + run.start, history->mirror.bytes + run.start,
-               run.end - run.start);
+    fk_copy_marked(past->copy.bytes, history->mirror.bytes, end, epochs, NULL);
     for (size_t at = history->mirrored; at > place; at--)
         fk_copy_lines(&fk_snapshot_at(history, at)->log, past->copy.bytes, end, true);
     for (size_t at = history->mirrored; at < place; at++)
@@ -254,14 +255,9 @@ static void restore_from_logs(fk_history *history, size_t place) {
     complete_marks(history);
     move_mirror(history, place);
     fk_tlsf_unpoison(&world->tlsf, end);
-    const fk_epochs epochs = epochs_since(history, past->epoch);
-    // What is marked again is not read again, since the walk goes only forward.
-    FK_EACH_MARKED (run, epochs, end) {
-        if (run.start < kept)
-            memcpy(world->front.host.base + run.start, history->mirror.bytes + run.start,
-                   fk_min_size(run.end, kept) - run.start);
-        fk_mark_bytes(world->tlsf.marks, run.start, run.end - run.start);
-    }
+    fk_copy_marked(world->front.host.base, history->mirror.bytes, kept,
+                   epochs_since(history, past->epoch), world->tlsf.marks);
+    fk_tlsf_mark(&world->tlsf, kept, end - kept); // As if that had been freed.
     fk_tlsf_poison(&world->tlsf, end);
     past->epoch = fk_end_epoch(world->tlsf.marks);
     fk_world_note_replacement(world);

@@ -44,18 +44,53 @@ FK_INLINE bool is_among(fk_epochs epochs, uint32_t mark) {
     return mark - epochs.first < epochs.span;
 }
 
-// The first of those marks that is among the epochs, or `end`.
-FK_INLINE size_t find_mark(fk_epochs epochs, const uint32_t *marks, size_t at, size_t end) {
+// A bit for each of GROUP marks that is among the epochs.
+FK_INLINE uint32_t test_group(fk_epochs epochs, const uint32_t *marks) {
     // A table, since SSE2 has no shift by a count for each lane.
     static const uint32_t bits[GROUP] = {1,   2,   4,    8,    16,   32,   64,    128,
                                          256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    uint32_t hits = 0;
+    for (size_t i = 0; i < GROUP; i++) hits |= (0U - is_among(epochs, marks[i])) & bits[i];
+    return hits;
+}
+
+// The first of those marks that is among the epochs, or `end`.
+FK_INLINE size_t find_mark(fk_epochs epochs, const uint32_t *marks, size_t at, size_t end) {
     for (; at + GROUP <= end; at += GROUP) {
-        uint32_t hits = 0;
-        for (size_t i = 0; i < GROUP; i++) hits |= (0U - is_among(epochs, marks[at + i])) & bits[i];
+        const uint32_t hits = test_group(epochs, marks + at);
         if (hits) return at + fk_lowest_bit(hits);
     }
     while (at < end && !is_among(epochs, marks[at])) at++;
     return at;
+}
+
+// A bit for each line of the page.
+FK_INLINE uint64_t test_page(fk_epochs epochs, size_t page) {
+    if (!epochs.marks) return UINT64_MAX;
+    uint64_t hits = 0;
+    for (size_t line = 0; line < 64; line += GROUP)
+        hits |= (uint64_t)test_group(epochs, epochs.marks->lines + 64 * page + line) << line;
+    return hits;
+}
+
+size_t fk_list_marked(fk_epochs epochs, size_t *start, size_t end,
+                      uint32_t lines[FK_MOST_LISTED_LINES]) {
+    const size_t page_end = (end + FK_MARKED_PAGE - 1) / FK_MARKED_PAGE;
+    size_t count = 0, at = *start;
+    while (at < end && count + 64 <= FK_MOST_LISTED_LINES) {
+        size_t page = at / FK_MARKED_PAGE;
+        if (epochs.marks && !is_among(epochs, epochs.marks->pages[page]))
+            page = find_mark(epochs, epochs.marks->pages, page, page_end);
+        const size_t first = page * FK_MARKED_PAGE;
+        uint64_t hits = page < page_end ? test_page(epochs, page) : 0;
+        if (first < at) hits &= UINT64_MAX << (at - first) / FK_LINE;
+        at = fk_min_size(first + FK_MARKED_PAGE, end);
+        if (at > first) hits &= UINT64_MAX >> (64 - (at - first) / FK_LINE);
+        for (; hits; hits &= hits - 1)
+            lines[count++] = (uint32_t)(first + (size_t)FK_LINE * fk_lowest_bit(hits));
+    }
+    *start = at;
+    return count;
 }
 
 fk_range fk_next_marked(fk_epochs epochs, size_t start, size_t end) {

@@ -37,11 +37,15 @@ fk_mark_table *fk_marks_init(void *memory, size_t block_size, uint32_t storage_c
 FK_INLINE void fk_mark_bytes(const fk_mark_table *marks, size_t offset, size_t size) {
     const uint32_t epoch = (uint32_t)marks->epoch;
     uint32_t *lines = marks->lines, *pages = marks->pages;
-    const size_t end = offset + size;
-    for (size_t line = offset / FK_LINE; line * FK_LINE < end; line++)
-        fk_atomic_put_word(&lines[line], epoch);
-    for (size_t page = offset / FK_MARKED_PAGE; page * FK_MARKED_PAGE < end; page++)
-        fk_atomic_put_word(&pages[page], epoch);
+    if (size == 0) return;
+    // How many lines a small struct touches is random, so the ends are marked with no branch.
+    const size_t last = offset + size - 1;
+    fk_atomic_put_word(&lines[last / FK_LINE], epoch);
+    fk_atomic_put_word(&pages[last / FK_MARKED_PAGE], epoch);
+    for (size_t done = 0; done < size; done += FK_LINE) {
+        fk_atomic_put_word(&lines[(offset + done) / FK_LINE], epoch);
+        fk_atomic_put_word(&pages[(offset + done) / FK_MARKED_PAGE], epoch);
+    }
 }
 
 /// A run of epochs. With no marks, it stands for every byte.
@@ -73,10 +77,11 @@ static inline bool fk_is_marked(fk_epochs epochs, size_t start, size_t end) {
 /// The same as fk_next_marked() for the elements of an array, which lies at that offset.
 fk_range fk_next_marked_rows(fk_epochs epochs, size_t array, size_t size, size_t start, size_t end);
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
-/// Each of `epochs` and `stop` is a plain variable.
-#define FK_EACH_MARKED(run, epochs, stop)                                                          \
-    for (fk_range run = {0, 0}; (run = fk_next_marked(epochs, run.end, stop)).start < (stop);)
-// NOLINTEND(bugprone-macro-parentheses)
+#define FK_MOST_LISTED_LINES 256
+
+/// Lists the offsets of such lines from `*start` on, as many as fit, and moves that past them. Both
+/// bounds are multiples of FK_LINE. Returns 0 at the end. A loop over the list can prefetch.
+size_t fk_list_marked(fk_epochs epochs, size_t *start, size_t end,
+                      uint32_t lines[FK_MOST_LISTED_LINES]);
 
 #endif

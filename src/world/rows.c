@@ -78,8 +78,8 @@ FK_INLINE void move_row(const rows *r, uint32_t from, uint32_t to) {
     if (from == to) return;
     const uint32_t slot = r->slots[from];
     leave_run(r, slot);
-    fk_copy_cells(r->cells + to * r->cell_size, r->cells + from * r->cell_size, r->cell_size);
     set_row(r, page_of(r, slot), slot, to);
+    fk_copy_cells(r->cells + to * r->cell_size, r->cells + from * r->cell_size, r->cell_size);
 }
 
 static uint32_t first_local_row(const uint32_t *slots, uint32_t count) {
@@ -162,11 +162,11 @@ void fk_storage_exchange(fk_world *world, uint32_t index, uint32_t a, uint32_t b
 
 // The row `last` is no local one that has to stay after the gap.
 FK_INLINE void close_gap(const rows *r, fk_page *page, uint32_t slot, uint32_t gap, uint32_t last) {
-    move_row(r, last, gap);
-    mark_row(r, last);
+    set_count(r, last);
     toggle_presence(r, page, slot);
     set_page_row(r, page, slot, 0);
-    set_count(r, last);
+    mark_row(r, last);
+    move_row(r, last, gap);
 }
 
 FK_NOINLINE static void erase_slowly(const fk_world *world, uint32_t index, fk_page *page,
@@ -186,14 +186,27 @@ FK_NOINLINE static void erase_slowly(const fk_world *world, uint32_t index, fk_p
 }
 
 // The common case makes no call, and so keeps all that it needs in registers.
-FK_INLINE void erase(const fk_world *world, uint32_t index, fk_page *page, uint32_t slot) {
+FK_NOINLINE static void erase_plainly(const fk_world *world, uint32_t index, fk_page *page,
+                                      uint32_t slot) {
     const rows r = rows_of(world, index, true);
     const uint32_t last = r.slots_header->count - 1;
-    if (FK_UNLIKELY(!world->front.is_plain || r.known->options.type ||
-                    r.cell_size > FK_MOST_INLINED_COPY || r.slots[last] & ~slot & FK_ENTITY_LOCAL))
+    if (FK_UNLIKELY(r.known->options.type || r.cell_size > FK_MOST_INLINED_COPY ||
+                    r.slots[last] & ~slot & FK_ENTITY_LOCAL))
         erase_slowly(world, index, page, slot);
     else
         close_gap(&r, page, slot, page->rows[slot % FK_PAGE_SLOTS], last);
+}
+
+FK_NOINLINE static void erase_from_runs(const fk_world *world, uint32_t index, fk_page *page,
+                                        uint32_t slot) {
+    const rows r = rows_of(world, index, false);
+    leave_run(&r, slot);
+    leave_run(&r, r.slots[r.slots_header->count - 1]);
+    (world->tlsf.marks ? erase_slowly : erase_plainly)(world, index, page, slot);
+}
+
+FK_INLINE void erase(const fk_world *world, uint32_t index, fk_page *page, uint32_t slot) {
+    (world->front.is_plain ? erase_plainly : erase_from_runs)(world, index, page, slot);
 }
 
 bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity) {
@@ -207,6 +220,6 @@ bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity) {
 
 void fk_storage_remove_all(fk_world *world, fk_entity entity) {
     const uint32_t slot = (uint32_t)entity.bits;
-    for (fk_holders at = fk_holders_of(world, slot); fk_next_holder(&at);)
-        erase(world, at.index, at.page, slot);
+    FK_EACH_HOLDER (index, world, slot)
+        erase(world, index, fk_page_of_holder(world, index, slot), slot);
 }

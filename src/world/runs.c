@@ -43,12 +43,17 @@ void fk_set_run_bit(const fk_world *world, fk_bit_set bits, size_t bit, bool val
 
 void fk_cut_out_of_run(const fk_world *world, uint32_t slot) {
     set_bit(world, fk_run_bits(world, FK_IN_RUNS), fk_rank_of_slot(slot), false);
-    for (fk_holders at = fk_holders_of(world, slot); fk_next_holder(&at);) {
-        const uint32_t row = at.page->rows[slot % FK_PAGE_SLOTS];
-        const fk_bit_set joins = fk_run_bits(world, fk_joins_place(at.index));
+    FK_EACH_HOLDER (index, world, slot) {
+        const uint32_t row = fk_page_of_holder(world, index, slot)->rows[slot % FK_PAGE_SLOTS];
+        const fk_bit_set joins = fk_run_bits(world, fk_joins_place(index));
         set_bit(world, joins, row, false);
         set_bit(world, joins, (size_t)row + 1, false);
-        set_bit(world, fk_run_bits(world, fk_blocks_place(at.index)), row / FK_BLOCK_ROWS, false);
+        const fk_bit_set whole = fk_run_bits(world, fk_blocks_place(index));
+        const size_t block = row / FK_BLOCK_ROWS;
+        if (!fk_bit_at(whole, block)) continue;
+        set_bit(world, whole, block, false);
+        set_bit(world, joins, block * FK_BLOCK_ROWS, false);
+        set_bit(world, joins, (block + 1) * FK_BLOCK_ROWS, false);
     }
 }
 

@@ -2,6 +2,7 @@
 //
 // The entities of a *run* have the same components, and follow one another in the arrays of all of
 // those. A *block* is a run of FK_BLOCK_ROWS that starts at a multiple of that in each.
+// A run may be several whole blocks, and otherwise has no part in one.
 // The preamble names an array of offsets, each of a set of bits:
 //
 //   place            a bit for each  set if

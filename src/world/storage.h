@@ -104,39 +104,32 @@ FK_INLINE uint32_t fk_page_bit(const fk_page *page, uint32_t slot) {
     return page->present[slot % FK_PAGE_SLOTS / 64] >> slot % 64 & 1;
 }
 
-/// A walk over the storages, but for the families, that have a row for one slot.
-typedef struct fk_holders {
-    uint32_t index;
-    fk_page *page;
-    const fk_world *world;
-    uint32_t slot;
-    uint32_t first, end; ///< The storages that `pending` has bits for.
-    uint64_t pending;
-} fk_holders;
-
-FK_INLINE fk_holders fk_holders_of(const fk_world *world, uint32_t slot) {
-    return (fk_holders){.world = world, .slot = slot, .end = 1};
+/// A bit for each of up to 64 storages, from `first` on, that has a row for the slot.
+FK_INLINE uint64_t fk_holders_from(const fk_world *world, uint32_t first, uint32_t slot) {
+    const uint32_t number = fk_page_number(slot);
+    const fk_storage *start = world->front.storages + first;
+    const fk_storage *storage = start + fk_min_size(world->registry->count - first, 64);
+    uint64_t holders = 0;
+    while (storage-- > start) {
+        const fk_pages pages = {fk_elements_at(world, storage->pages, 4),
+                                fk_length_at(world, storage->pages)};
+        holders = 2 * holders + fk_page_bit(fk_page_or_empty(world, pages, number), slot);
+    }
+    return holders;
 }
 
-FK_INLINE bool fk_next_holder(fk_holders *at) {
-    const fk_world *world = at->world;
-    const uint32_t number = fk_page_number(at->slot);
-    while (!at->pending) {
-        if (at->end == world->registry->count) return false;
-        at->first = at->end;
-        at->end = (uint32_t)fk_min_size(at->first + 64, world->registry->count);
-        for (uint32_t index = at->end; index-- > at->first;) {
-            const uint32_t offset = world->front.storages[index].pages;
-            const fk_pages pages = {fk_elements_at(world, offset, 4), fk_length_at(world, offset)};
-            at->pending =
-                2 * at->pending + fk_page_bit(fk_page_or_empty(world, pages, number), at->slot);
-        }
-    }
-    at->index = at->first + fk_lowest_bit(at->pending);
-    at->pending &= at->pending - 1;
-    const uint32_t *pages = fk_elements_at(world, world->front.storages[at->index].pages, 4);
-    at->page = (void *)fk_world_block(world, pages[number]);
-    return true;
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name.
+/// Each storage, but for the families, that has a row for the slot. The others are plain variables.
+#define FK_EACH_HOLDER(index, world, slot)                                                         \
+    for (uint32_t fk_first = 1, index; fk_first < (world)->registry->count; fk_first += 64)        \
+        for (uint64_t fk_rest = fk_holders_from(world, fk_first, slot);                            \
+             fk_rest && (index = fk_first + fk_lowest_bit(fk_rest), true); fk_rest &= fk_rest - 1)
+// NOLINTEND(bugprone-macro-parentheses)
+
+/// Of a slot that has a row there.
+FK_INLINE fk_page *fk_page_of_holder(const fk_world *world, uint32_t index, uint32_t slot) {
+    const uint32_t *pages = fk_elements_at(world, world->front.storages[index].pages, 4);
+    return (void *)fk_world_block(world, pages[fk_page_number(slot)]);
 }
 
 static inline bool fk_page_is_empty(const fk_page *page) {

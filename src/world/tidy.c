@@ -99,6 +99,48 @@ static void join_runs(const fk_world *world, const fk_tidy_plan *plan, const fk_
     }
 }
 
+// Whether the entity `shift` rows from the start of the block is the archetype's, in a whole block.
+static bool is_neighbour(const fk_world *world, const fk_tidy_plan *plan, const fk_archetype *a,
+                         const piece *block, uint32_t shift) {
+    uint32_t slot = 0, count = 0;
+    for (uint32_t column = 0; column < a->storage_count; column++) {
+        const uint32_t index = plan->storages[a->storages[column]].index,
+                       row = block->rows[column] + shift;
+        if (!fk_bit_at(fk_run_bits(world, fk_blocks_place(index)), row / FK_BLOCK_ROWS) ||
+            (column > 0 && fk_storage_slots(world, index)[row] != slot))
+            return false;
+        slot = fk_storage_slots(world, index)[row];
+    }
+    FK_EACH_HOLDER (index, world, slot) count += fk_is_users_storage(world, index);
+    return count == a->storage_count;
+}
+
+static void join_at(const fk_world *world, const fk_tidy_plan *plan, const fk_archetype *a,
+                    const piece *block, uint32_t shift) {
+    for (uint32_t column = 0; column < a->storage_count; column++)
+        fk_set_run_bit(
+            world, fk_run_bits(world, fk_joins_place(plan->storages[a->storages[column]].index)),
+            (size_t)block->rows[column] + shift, true);
+}
+
+static bool follows(const fk_archetype *a, const piece *block, const piece *next) {
+    uint32_t differs = !next;
+    for (uint32_t column = 0; next && column < a->storage_count; column++)
+        differs |= next->rows[column] ^ (block->rows[column] + FK_BLOCK_ROWS);
+    return !differs;
+}
+
+static void join_blocks(const fk_world *world, const fk_tidy_plan *plan, const fk_archetype *a) {
+    bool is_joined = false;
+    for (const piece *block = a->blocks.first; block; block = block->next) {
+        if (!is_joined && is_neighbour(world, plan, a, block, UINT32_MAX))
+            join_at(world, plan, a, block, 0);
+        is_joined = follows(a, block, block->next);
+        if (is_joined || is_neighbour(world, plan, a, block, FK_BLOCK_ROWS))
+            join_at(world, plan, a, block, FK_BLOCK_ROWS);
+    }
+}
+
 static void carry_out(const fk_world *world, const fk_tidy_plan *plan, transit t) {
     for (size_t i = 0; i < plan->archetype_count; i++) {
         const fk_archetype *a = plan->archetypes[i];
@@ -110,7 +152,10 @@ static void carry_out(const fk_world *world, const fk_tidy_plan *plan, transit t
         copy_rows(world, plan, place, t, false);
         copy_rows(world, plan, place, t, true);
     }
-    for (size_t i = 0; i < plan->archetype_count; i++) join_runs(world, plan, plan->archetypes[i]);
+    for (size_t i = 0; i < plan->archetype_count; i++) {
+        join_runs(world, plan, plan->archetypes[i]);
+        join_blocks(world, plan, plan->archetypes[i]);
+    }
 }
 
 static bool has_shrunk(const fk_world *world) {

@@ -17,6 +17,7 @@
 typedef struct fk_piece_of_rows {
     struct fk_piece_of_rows *next;
     uint32_t length;
+    bool is_in_block; ///< Of a run that is found: it lies as most of its block does.
     uint32_t rows[]; ///< The first in each storage.
 } fk_piece_of_rows;
 
@@ -39,6 +40,7 @@ typedef struct fk_archetype {
 typedef struct fk_tidied_storage {
     uint32_t index;
     uint32_t start, end;
+    uint64_t name_hash;
     fk_pages pages;
     fk_bit_set taken; ///< The blocks that are whole, stay or are new.
     uint32_t unfound; ///< How many of its other rows are in no run that has been found.

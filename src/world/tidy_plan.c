@@ -75,6 +75,7 @@ static bool list_storages(const planner *p, bool is_local) {
         fk_tidied_storage s = {index,
                                is_local ? shared : 0,
                                is_local ? fk_storage_count(world, index) : shared,
+ world->registry->entries[index].name_hash,
                                fk_storage_pages(world, index),
                                {take_zeroed(p, whole.word_count, 8), whole.word_count},
                                0,
@@ -118,17 +119,20 @@ static fk_archetype *archetype_of(planner *p, uint64_t key, uint32_t storage_cou
 
 // The entity has none of the storages before `first`.
 static bool add_run(planner *p, uint32_t first, uint32_t slot, uint32_t length) {
+    fk_tidied_storage *all = p->plan->storages;
+    const uint32_t number = fk_page_number(slot), end = p->plan->storage_count;
+    uint32_t *storages = p->storages, count = 0;
     uint64_t key = 0;
-    uint32_t count = 0;
-    for (uint32_t i = first; i < p->plan->storage_count; i++) {
-        fk_tidied_storage *s = &p->plan->storages[i];
-        const fk_page *page = fk_page_or_empty(p->world, s->pages, fk_page_number(slot));
-        const uint32_t has = fk_page_bit(page, slot);
-        key += p->world->registry->entries[s->index].name_hash * has;
-        s->unfound -= length * has;
-        p->storages[count] = i;
-        p->rows[count] = page->rows[slot % FK_PAGE_SLOTS];
-        count += has;
+    for (uint32_t i = first; i < end; i++) {
+        storages[count] = i;
+        count += fk_page_bit(fk_page_or_empty(p->world, all[i].pages, number), slot);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        fk_tidied_storage *s = &all[storages[i]];
+        const fk_page *page = (void *)fk_world_block(p->world, s->pages.offsets[number]);
+        p->rows[i] = page->rows[slot % FK_PAGE_SLOTS];
+        key += s->name_hash;
+        s->unfound -= length;
     }
     fk_archetype *a = archetype_of(p, key, count);
     return a && add_piece(p, a, &a->found, p->rows, 0, length);
@@ -197,21 +201,46 @@ static bool may_be_in_a_block(const planner *p, const fk_archetype *a, const pie
 // The runs that lie within the rows of one block in the archetype's first storage. No run goes past
 // such rows.
 typedef struct remnant {
+    struct remnant *next;
     piece *first, *end;
     const piece *model; // One of those that lie as most of the block does.
     uint32_t length;    // Of all those, if that is more than half a block. Otherwise 0.
 } remnant;
 
-static remnant remnant_from(const planner *p, const fk_archetype *a, piece *first) {
-    remnant r = {first, first, first, 0};
-    int32_t lead = 0; // Boyer and Moore's vote for a majority.
-    for (; r.end && r.end->rows[0] / FK_BLOCK_ROWS == first->rows[0] / FK_BLOCK_ROWS;
-         r.end = r.end->next) {
-        lead += lie_alike(a, r.model, r.end) ? (int32_t)r.end->length : -(int32_t)r.end->length;
-        if (lead < 0) r.model = r.end, lead = -lead;
+// Returns the length of those that lie as the model does.
+static uint32_t mark_alike(const fk_archetype *a, const remnant *r) {
+    uint32_t length = 0;
+    for (piece *own = r->first; own != r->end; own = own->next) {
+        own->is_in_block = lie_alike(a, r->model, own);
+        length += own->length * own->is_in_block;
     }
-    for (const piece *own = first; own != r.end; own = own->next)
-        if (lie_alike(a, r.model, own)) r.length += own->length;
+    return length;
+}
+
+// Boyer and Moore's vote for a majority.
+static const piece *vote(const fk_archetype *a, const remnant *r) {
+    const piece *model = r->first;
+    int32_t lead = 0;
+    for (const piece *own = r->first; own != r->end; own = own->next) {
+        lead += lie_alike(a, model, own) ? (int32_t)own->length : -(int32_t)own->length;
+        if (lead < 0) model = own, lead = -lead;
+    }
+    return model;
+}
+
+static remnant remnant_from(const planner *p, const fk_archetype *a, piece *first) {
+    remnant r = {NULL, first, first, first, 0};
+    uint32_t total = 0;
+    for (; r.end && r.end->rows[0] / FK_BLOCK_ROWS == first->rows[0] / FK_BLOCK_ROWS; r.end = r.end->next) {
+        total += r.end->length;
+        if (r.end->length > r.model->length) r.model = r.end;
+    }
+    if (total <= FK_BLOCK_ROWS / 2) return r;
+    r.length = mark_alike(a, &r); // The longest is nearly always with the majority.
+    if (r.length <= FK_BLOCK_ROWS / 2) {
+        r.model = vote(a, &r);
+        r.length = mark_alike(a, &r);
+    }
     if (r.length <= FK_BLOCK_ROWS / 2 || !may_be_in_a_block(p, a, r.model)) r.length = 0;
     return r;
 }
@@ -231,7 +260,7 @@ static bool take_remnant(const planner *p, fk_archetype *a, remnant r, bool stay
     uint32_t done = 0;
     for (piece *own = r.first, *next; own != r.end; own = next) {
         const uint32_t place = own->rows[0] % FK_BLOCK_ROWS;
-        const bool is_in_place = stays && lie_alike(a, r.model, own);
+        const bool is_in_place = stays && own->is_in_block;
         next = own->next;
         append(is_in_place ? &a->staying : &a->sources, own);
         if (!is_in_place) continue;
@@ -251,16 +280,21 @@ static bool keep_blocks(const planner *p, fk_archetype *a) {
         return true;
     }
     memset(by_length, 0, sizeof by_length);
-    for (remnant r = {.end = a->found.first}; r.end;)
-        by_length[(r = remnant_from(p, a, r.end)).length]++;
+    remnant *remnants = NULL, **link = &remnants;
+    for (piece *rest = a->found.first; rest; link = &(*link)->next) {
+        *link = fk_workspace_take(p->memory, sizeof **link, FK_ALIGNOF(remnant));
+        if (!*link) return false;
+        **link = remnant_from(p, a, rest);
+        by_length[(*link)->length]++;
+        rest = (*link)->end;
+    }
     uint32_t least = FK_BLOCK_ROWS;
     for (; least > FK_BLOCK_ROWS / 2 + 1 && by_length[least] <= left; least--)
         left -= by_length[least];
-    for (remnant r = {.end = a->found.first}; r.end;) {
-        r = remnant_from(p, a, r.end);
-        const bool is_last_place = r.length == least && left > 0;
+    for (const remnant *r = remnants; r; r = r->next) {
+        const bool is_last_place = r->length == least && left > 0;
         left -= is_last_place;
-        if (!take_remnant(p, a, r, r.length > least || is_last_place)) return false;
+        if (!take_remnant(p, a, *r, r->length > least || is_last_place)) return false;
     }
     return true;
 }

@@ -45,28 +45,41 @@ void fk_copy_lines(const fk_undo_log *log, unsigned char *copy, size_t size, boo
     }
 }
 
+void fk_copy_marked(unsigned char *to, const unsigned char *from, size_t size, fk_epochs epochs,
+                    const fk_mark_table *marks) {
+    uint32_t lines[FK_MOST_LISTED_LINES];
+    for (size_t at = 0, count; (count = fk_list_marked(epochs, &at, size, lines)) != 0;)
+        for (size_t i = 0; i < count; i++) {
+            memcpy(to + lines[i], from + lines[i], FK_LINE);
+            if (marks) fk_mark_bytes(marks, lines[i], 1);
+        }
+}
+
 bool fk_update_mirror(unsigned char *mirror, const fk_world *world, fk_epochs epochs,
                       fk_undo_log *log, fk_allocator allocator) {
     const unsigned char *base = world->front.host.base;
-    const size_t end = fk_world_extent(world), had = log ? log->count : 0;
-    FK_EACH_MARKED (run, epochs, end) {
-        if (!log) memcpy(mirror + run.start, base + run.start, run.end - run.start);
-        for (size_t at = run.start; log && at < run.end; at += FK_LINE) {
-            if (!lines_differ(mirror + at, base + at)) continue;
-            if (log->count == log->capacity && !resize(log, allocator, log->count / 2 * 3 + 16)) {
-                if (log->count > had)
-                    fk_swap_lines(&(fk_undo_log){log->lines + had, .count = log->count - had},
-                                  mirror, true);
-                log->count = had;
-                return false;
-            }
-            fk_logged_line *line = &log->lines[log->count++];
-            line->offset = (uint32_t)at;
-            memcpy(line->bytes, mirror + at, FK_LINE);
-            memcpy(mirror + at, base + at, FK_LINE);
+    const size_t end = fk_world_extent(world), had = log->count;
+    uint32_t lines[FK_MOST_LISTED_LINES];
+    for (size_t at = 0, count; (count = fk_list_marked(epochs, &at, end, lines)) != 0;) {
+        if (log->count + count > log->capacity &&
+            !resize(log, allocator, log->count / 2 * 3 + count + 1)) {
+            if (log->count > had)
+                fk_swap_lines(&(fk_undo_log){log->lines + had, .count = log->count - had}, mirror,
+                              true);
+            log->count = had;
+            return false;
         }
+        fk_logged_line *next = log->lines + log->count;
+        for (size_t i = 0; i < count; i++) FK_PREFETCH(mirror + lines[i]);
+        for (size_t i = 0; i < count; i++) {
+            next->offset = lines[i];
+            memcpy(next->bytes, mirror + lines[i], FK_LINE);
+            next += lines_differ(mirror + lines[i], base + lines[i]);
+            memcpy(mirror + lines[i], base + lines[i], FK_LINE);
+        }
+        log->count = (size_t)(next - log->lines);
     }
-    if (log && log->capacity > 4 * log->count + KEPT_LINES)
+    if (log->capacity > 4 * log->count + KEPT_LINES)
         (void)resize(log, allocator, log->count + KEPT_LINES / 2);
     return true;
 }

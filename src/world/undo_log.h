@@ -21,8 +21,13 @@ typedef struct fk_undo_log {
 
 void fk_undo_log_free(fk_undo_log *log, fk_allocator allocator);
 
-/// Brings the mirror up to the lines of the world that were marked in those epochs, and adds what
-/// it had to the log, unless that is NULL. False for lack of memory, with nothing changed.
+/// Copies those lines of a block that were marked in the epochs, and marks them again in `marks`,
+/// unless that is NULL.
+void fk_copy_marked(unsigned char *to, const unsigned char *from, size_t size, fk_epochs epochs,
+                    const fk_mark_table *marks);
+
+/// The same from the world to its mirror, which adds what it had to the log. False for lack of
+/// memory, with nothing changed.
 bool fk_update_mirror(unsigned char *mirror, const fk_world *world, fk_epochs epochs,
                       fk_undo_log *log, fk_allocator allocator);
 
