@@ -92,11 +92,11 @@ sanitize-gcc sanitize-clang:
 	@$(call build,$@,build/$@)
 	@$(call ctest,build/$@)
 
-THREADED = 'watched/(readers|writers)'
+THREADED = 'watched/(batches|readers|writers)'
 sanitize-threads:
 	@sh scripts/need.sh build test sanitize
 	@$(call build,sanitize-threads,build/sanitize-threads --target test_watched_readers \
-	        test_watched_writers)
+	        test_watched_batches test_watched_writers)
 	@$(call ctest,build/sanitize-threads -R $(THREADED))
 
 fuzz:

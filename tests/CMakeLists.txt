@@ -54,7 +54,7 @@ firkin_add_test(cpp/gaps cpp/gaps.cpp)
 firkin_add_test(cpp/declare cpp/declare.cpp)
 
 find_package(Threads REQUIRED)
-foreach(name watched/readers watched/writers)
+foreach(name watched/batches watched/readers watched/writers)
     firkin_add_test(${name} ${name}.c)
     target_link_libraries(${target} PRIVATE Threads::Threads)
 endforeach()

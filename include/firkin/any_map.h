@@ -14,7 +14,7 @@
 ///
 ///     T_type, T_base, T_init, T_init_with, T_free, T_clear, T_reserve, T_shrink, T_count,
 ///     T_is_empty, T_capacity, T_clone, T_move, T_bytes, T_open, T_open_const, T_attach, T_check,
-///     T_on, T_on_destroyed, T_add_to
+///     T_on, T_edit, T_on_destroyed, T_add_to
 #ifndef FK_ANY_MAP_H
 #define FK_ANY_MAP_H
 

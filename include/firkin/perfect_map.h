@@ -17,7 +17,7 @@
 ///     T_iter    T_iterate(c)                       then T_next(&it)
 ///
 ///     T_type, T_base, T_free, T_count, T_is_empty, T_capacity, T_clone, T_move, T_bytes, T_open,
-///     T_open_const, T_attach, T_check, T_on, T_on_destroyed
+///     T_open_const, T_attach, T_check, T_on, T_edit, T_on_destroyed
 #include <firkin/detail/perfect_core.h>
 #include <firkin/detail/stamp.h>
 

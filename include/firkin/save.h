@@ -121,8 +121,8 @@ FK_API void fk_save_free(fk_save *save);
 /// Replaces the world's state with the saved one, converted by name to the components that it has
 /// registered, or fails and changes nothing. FK_MISMATCH for saved components and fields that the
 /// world neither knows nor has retired, for what cannot be converted and for a save with no world.
-/// The same for a newer game version. FK_FULL if it does not fit. `scratch` lends a copy of the old
-/// state, and up to three worlds for migrations unless this one lies in reserved pages.
+/// The same for a newer game version. FK_FULL if it does not fit. `scratch` may lend a copy of the
+/// old state, and up to three worlds for migrations unless this one lies in reserved pages.
 FK_API fk_status fk_world_load(fk_world *world, const fk_save *save, fk_allocator scratch,
                                fk_problem *problem);
 

@@ -173,7 +173,8 @@ FK_INLINE bool find_runs(const seeker *s, size_t required, size_t optional, size
         const uint32_t singles = joins ? fk_lowest_bit(joins) : 64 - (row + 1) % 64;
         if (singles == 0) {
             const uint32_t next = fk_find_bit(s->joins, false, row + 1, end);
-            if (row % FK_BLOCK_ROWS == 0) prefetch_later_block(s, row, required + optional + excluded);
+            if (row % FK_BLOCK_ROWS == 0)
+                prefetch_later_block(s, row, required + optional + excluded);
             search->lengths[count] = next - row;
             count += try_run(s, count, row, required, optional, excluded);
             row = next;

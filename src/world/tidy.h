@@ -18,7 +18,7 @@ typedef struct fk_piece_of_rows {
     struct fk_piece_of_rows *next;
     uint32_t length;
     bool is_in_block; ///< Of a run that is found: it lies as most of its block does.
-    uint32_t rows[]; ///< The first in each storage.
+    uint32_t rows[];  ///< The first in each storage.
 } fk_piece_of_rows;
 
 typedef struct fk_row_list {

@@ -75,7 +75,7 @@ static bool list_storages(const planner *p, bool is_local) {
         fk_tidied_storage s = {index,
                                is_local ? shared : 0,
                                is_local ? fk_storage_count(world, index) : shared,
- world->registry->entries[index].name_hash,
+                               world->registry->entries[index].name_hash,
                                fk_storage_pages(world, index),
                                {take_zeroed(p, whole.word_count, 8), whole.word_count},
                                0,
@@ -231,7 +231,8 @@ static const piece *vote(const fk_archetype *a, const remnant *r) {
 static remnant remnant_from(const planner *p, const fk_archetype *a, piece *first) {
     remnant r = {NULL, first, first, first, 0};
     uint32_t total = 0;
-    for (; r.end && r.end->rows[0] / FK_BLOCK_ROWS == first->rows[0] / FK_BLOCK_ROWS; r.end = r.end->next) {
+    for (; r.end && r.end->rows[0] / FK_BLOCK_ROWS == first->rows[0] / FK_BLOCK_ROWS;
+         r.end = r.end->next) {
         total += r.end->length;
         if (r.end->length > r.model->length) r.model = r.end;
     }

@@ -183,7 +183,7 @@ fk_status fk_world_create_like(fk_world **world, const fk_world *model, fk_alloc
         if (fk_is_users_storage(model, index))
             status = fk_world_add_component(made, fk_options_of(model, index), NULL);
     if (status == FK_OK)
-        *world = made;
+        (*world = made)->alarm = model->alarm;
     else
         fk_world_free(made);
     return status;

@@ -76,7 +76,7 @@ TEST(angles_and_rotations_go_the_short_way_and_integers_in_steps) {
     run(10);
     const double tick = next_tick();
     // The largest part changes, so the two arrive with opposite signs.
-    *pose_on(game.world, one, POSE) = (pose){30, about_z(-70, -1), 20};
+    *pose_edit(game.world, one, POSE) = (pose){30, about_z(-70, -1), 20};
     size_t frames_between = 0;
     for (run_until_drawn(tick - 1); drawn_time() < tick; run(0.25), frames_between++) {
         const double share = drawn_time() - (tick - 1);
@@ -98,7 +98,7 @@ TEST(entity_does_not_slide_across_a_teleport) {
         const fk_entity one = spawn_body((body){0, 0, (float)speed});
         run(10);
         const double start = next_tick() - 11, tick = next_tick();
-        body_on(game.world, one, BODY)->x += 100;
+        body_edit(game.world, one, BODY)->x += 100;
         for (int frame = 0; frame < 80; frame++, run(0.25))
             assert_near(body_on(drawn(), one, BODY)->x,
                         speed * (drawn_time() - start) + (drawn_time() >= tick ? 100 : 0), 0.01);
@@ -112,7 +112,7 @@ TEST(start_is_not_smeared_over_the_rest_before_it) {
     const fk_entity one = spawn_body((body){0});
     run(50);
     const double start = next_tick() - 1;
-    body_on(game.world, one, BODY)->speed = 1;
+    body_edit(game.world, one, BODY)->speed = 1;
     for (int frame = 0; frame < 80; frame++, run(0.25))
         assert_near(body_on(drawn(), one, BODY)->x, fmax(drawn_time() - start, 0), 0.01);
     end();
@@ -170,7 +170,7 @@ TEST(spawn_message_and_removal_show_at_their_ticks) {
 static void fidget(const fk_tick *tick) {
     static dice rng;
     for (fk_query q = fk_world_query(tick->world, &POSE, 1); fk_query_next(&q);)
-        pose_in(&q, POSE)->stance = (int32_t)roll(&rng, 1 << 24);
+        pose_edit(tick->world, q.entity, POSE)->stance = (int32_t)roll(&rng, 1 << 24);
 }
 
 TEST(hundred_movers_on_200_bytes_a_tick_seldom_freeze) {
@@ -272,10 +272,10 @@ TEST(lists_containers_parents_and_the_singleton_are_drawn) {
     for (uint32_t tick = 1; tick < 100; tick++) {
         sign *shown = sign_on(worlds[0], fk_singleton(), sign_id);
         shown->heights_count = 1;
-        shown->heights[0] = body_on(worlds[0], child, BODY)->x = (float)tick;
+        shown->heights[0] = body_edit(worlds[0], child, BODY)->x = (float)tick;
         assert_ok(fk_long_text_set(worlds[0], fk_singleton(), &shown->words,
                                    fk_text_of(tick / 10 % 2 ? "odd" : "even")));
-        assert_ok(shot_log_on(&log, worlds[0], child, SHOT_LOG));
+        assert_ok(shot_log_edit(&log, worlds[0], child, SHOT_LOG));
         if (tick % 7 == 0) assert_ok(shot_log_push(&log, tick));
         unsigned char bytes[FK_DEFAULT_PACKET_SIZE];
         assert_ok(
@@ -428,5 +428,7 @@ int main(void) {
         cmocka_unit_test(server_goes_back_no_further_than_its_limit),
         cmocka_unit_test(rewinder_gives_the_present_for_a_client_that_draws_no_past),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    is_match_tracked = true;
+    return failures + cmocka_run_group_tests_name("tracked", tests, NULL, NULL);
 }

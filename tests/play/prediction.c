@@ -92,8 +92,9 @@ static void watch_y(seat *s) {
 
 TEST(push_by_the_server_is_corrected_once_explained_and_smoothed) {
     seat *s = begin((link_quality){5, 0, 0});
+    last_y = largest_step = 0;
     game.after_frame = watch_y;
-    body_on(game.world, s->pawn, BODY)->y = 2;
+    body_edit(game.world, s->pawn, BODY)->y = 2;
     run(8);
     assert_int_equal(play_stats(s).corrections, 1);
     assert_string_equal(fk_play_correction(s->play), "1v1.body.y: 0 != 2");
@@ -110,7 +111,7 @@ TEST(teleport_by_the_server_is_not_smoothed) {
     seat *s = begin((link_quality){5, 0, 0});
     s->controls.push = 1;
     run(60);
-    body_on(game.world, s->pawn, BODY)->x += 5000;
+    body_edit(game.world, s->pawn, BODY)->x += 5000;
     for (int tick = 0; tick < 30; tick++) {
         run(1);
         assert_near(body_on(drawn_by(s), s->pawn, BODY)->x, predicted_body(s)->x, 1.1);
@@ -127,7 +128,7 @@ TEST(container_is_predicted_and_corrected) {
     assert_int_equal(shot_log_count(&log), 1);
     run(30);
     assert_int_equal(play_stats(s).corrections, 0);
-    assert_ok(shot_log_on(&log, game.world, s->pawn, SHOT_LOG));
+    assert_ok(shot_log_edit(&log, game.world, s->pawn, SHOT_LOG));
     const uint32_t tick = *shot_log_first(&log);
     *shot_log_first(&log) = 7;
     fire_once(s);
@@ -145,7 +146,7 @@ TEST(unsent_field_goes_back_with_the_rest) {
     seat *s = begin((link_quality){5, 0, 0});
     const uint64_t ticks = play_stats(s).ticks,
                    steps = pawn_on(fk_play_predicted_world(s->play), s->pawn, PAWN)->steps;
-    body_on(game.world, s->pawn, BODY)->y = 2;
+    body_edit(game.world, s->pawn, BODY)->y = 2;
     run(30);
     assert_int_equal(play_stats(s).corrections, 1);
     assert_int_equal(pawn_on(fk_play_predicted_world(s->play), s->pawn, PAWN)->steps - steps,
@@ -255,7 +256,7 @@ TEST(spawn_that_the_server_does_not_make_goes_away) {
 
 TEST(effect_in_the_drawn_world_outlasts_a_correction_and_its_sound_plays_once) {
     seat *s = begin((link_quality){8, 0, 0});
-    body_on(game.world, s->pawn, BODY)->y = 2;
+    body_edit(game.world, s->pawn, BODY)->y = 2;
     run(3);
     fire_once(s);
     assert_int_equal(fk_world_count_of(drawn_by(s), DRONE), 1);
@@ -406,7 +407,7 @@ static void meddle(const fk_tick *tick) {
     const fk_entity victim =
         fk_world_entity_at(tick->world, BODY, roll(&rng, fk_world_count_of(tick->world, BODY)));
     const uint32_t choice = roll(&rng, 40);
-    if (choice < 2) body_on(tick->world, victim, BODY)->y += 1;
+    if (choice < 2) body_edit(tick->world, victim, BODY)->y += 1;
     if (choice == 2 && !fk_world_has(tick->world, victim, PAWN))
         fk_world_destroy(tick->world, victim);
     if (choice == 3)
@@ -434,7 +435,7 @@ static void calm_down(void) {
     for (size_t i = 0; i < 2; i++) game.seats[i].controls = (controls){0};
     run(100);
     for (fk_query q = fk_world_query(game.world, &BODY, 1); fk_query_next(&q);)
-        body_in(&q, BODY)->speed = 0;
+        body_edit(game.world, q.entity, BODY)->speed = 0;
     run(300);
     for (size_t i = 0; i < 2; i++) assert_draws_what_it_has(&game.seats[i]);
 }
@@ -488,7 +489,7 @@ TEST(lack_of_memory_leaves_no_lasting_trace) {
 
 static void repeat_moves(seat *s) {
     s->controls = (controls){.push = s->frames / 50 % 2 ? 1 : -1, .fire = s->frames % 10 == 0};
-    if (s->frames % 25 == 0) body_on(game.world, s->pawn, BODY)->y = (float)(s->frames % 100);
+    if (s->frames % 25 == 0) body_edit(game.world, s->pawn, BODY)->y = (float)(s->frames % 100);
     if (s->frames % 20 == 0) assert_ok(fk_client_send(s->client, REPLY, &(note){.number = 1}));
     for (fk_message message; fk_server_message(game.server, &message);)
         assert_ok(fk_server_send(game.server, (fk_peer){0}, NOTE, message.value));
@@ -540,5 +541,7 @@ int main(void) {
         cmocka_unit_test(lack_of_memory_leaves_no_lasting_trace),
         cmocka_unit_test(warm_server_and_client_allocate_nothing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    is_match_tracked = true;
+    return failures + cmocka_run_group_tests_name("tracked", tests, NULL, NULL);
 }

@@ -5,6 +5,7 @@
 enum { PARTS = 12 }; // Of a tick, so that 30 and 144 frames a second are whole numbers of them.
 
 match game;
+bool is_match_tracked;
 
 static const fk_message_type messages[] = {
     [NOTE] = {.name = "note", .schema = &note_schema},
@@ -18,7 +19,7 @@ const fk_protocol match_protocol = {messages, MESSAGE_TYPES, .input = &controls_
 const link_quality usual_links[3] = {{0, 0, 0}, {3, 2, 0.05}, {7.5, 5, 0.2}};
 
 fk_world *new_match_world(const fk_world_options *options) {
-    const fk_component_options components[] = {
+    fk_component_options components[] = {
         {FK_STRUCT_COMPONENT(body), .send = FK_SEND_ALL},
         {FK_STRUCT_COMPONENT(pawn), .send = FK_SEND_OWNER},
         {FK_STRUCT_COMPONENT(bolt), .send = FK_SEND_ALL},
@@ -31,8 +32,10 @@ fk_world *new_match_world(const fk_world_options *options) {
     fk_component registered;
     const fk_world_options usual = {.size = (size_t)16 << 20, .max_components = 16};
     assert_ok(fk_world_create(&world, options ? options : &usual));
-    for (size_t i = 0; i < COUNT_OF(components); i++)
+    for (size_t i = 0; i < COUNT_OF(components); i++) {
+        components[i].is_tracked = is_match_tracked;
         assert_ok(fk_world_register(world, &components[i], &registered));
+    }
     return world;
 }
 
@@ -49,10 +52,10 @@ static void shoot(const fk_tick *tick, fk_entity shooter) {
     assert_ok(fk_world_set_owner(world, made, fk_world_owner(world, shooter)));
     assert_ok(body_add_to(world, made, BODY, from));
     assert_ok(bolt_add_to(world, made, BOLT, (bolt){shooter, BOLT_LIFE}));
-    pawn_on(world, shooter, PAWN)->last_bolt = made;
-    pawn_on(world, shooter, PAWN)->shots++;
+    pawn_edit(world, shooter, PAWN)->last_bolt = made;
+    pawn_edit(world, shooter, PAWN)->shots++;
     shot_log log;
-    assert_ok(shot_log_on(&log, world, shooter, SHOT_LOG));
+    assert_ok(shot_log_edit(&log, world, shooter, SHOT_LOG));
     if (shot_log_count(&log) == 4) shot_log_remove(&log, 0);
     assert_ok(shot_log_push(&log, (uint32_t)tick->number));
     if (!tick->is_server && !tick->is_repeat) ((seat *)tick->context)->shot_sounds++;
@@ -64,19 +67,27 @@ static void step(const fk_tick *tick) {
     if (tick->is_server && game.on_step) game.on_step(tick);
     if (!tick->is_server) ((seat *)tick->context)->first_runs += !tick->is_repeat;
     for (fk_query q = fk_world_query(world, &BOLT, 1); fk_query_next(&q);)
-        if (--bolt_in(&q, BOLT)->life == 0) fk_world_destroy(world, q.entity);
+        if (--bolt_edit(world, q.entity, BOLT)->life == 0) fk_world_destroy(world, q.entity);
     const fk_component of_pawns[] = {PAWN, BODY, SHOT_LOG};
     for (fk_query q = fk_world_query(world, of_pawns, 3); fk_query_next(&q);) {
         const controls *input = fk_tick_input(tick, q.entity);
-        body *own = body_in(&q, BODY);
+        body *own = body_edit(world, q.entity, BODY);
         own->speed = 0.93F * own->speed + 0.0717F * (float)input->push;
-        pawn_in(&q, PAWN)->steps++;
+        pawn_edit(world, q.entity, PAWN)->steps++;
         if (input->fire) shoot(tick, q.entity);
     }
     for (fk_query q = fk_world_query(world, &BODY, 1); fk_query_next(&q);)
-        body_in(&q, BODY)->x += body_in(&q, BODY)->speed;
+        body_edit(world, q.entity, BODY)->x += body_in(&q, BODY)->speed;
     for (fk_query q = fk_world_query(world, &DRONE, 1); fk_query_next(&q);)
-        *body_in(&q, BODY) = drone_at(*drone_in(&q, DRONE), (double)tick->number);
+        *body_edit(world, q.entity, BODY) = drone_at(*drone_in(&q, DRONE), (double)tick->number);
+}
+
+// A checksum is an assertion if the library has written to one of these worlds with no mark.
+static void check_marks(const seat *s) {
+    const fk_world *worlds[] = {s->world, fk_play_predicted_world(s->play), drawn_by(s)};
+    uint64_t checksum;
+    for (size_t i = 0; i < COUNT_OF(worlds); i++)
+        assert_ok(fk_world_checksum(worlds[i], &checksum));
 }
 
 static fk_rules rules_for(seat *s) {
@@ -212,6 +223,7 @@ static void frame(seat *s) {
     s->frames++;
     s->last_frame = match_time();
     s->next_frame = fmax(s->next_frame + s->frame_time, match_time());
+    if (is_match_tracked && s->play && s->frames % 8 == 0) check_marks(s);
     if (game.after_frame) game.after_frame(s);
 }
 

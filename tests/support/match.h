@@ -10,22 +10,22 @@
 #include <firkin/play.h>
 
 FK_STRUCT(body, (float, x, STEP(0.01)), (float, y, STEP(0.01)), (float, speed, STEP(0.001)));
-FK_COMPONENT(body);
+FK_TRACKED_COMPONENT(body);
 
 FK_STRUCT(pawn, (fk_entity, last_bolt), (uint16_t, shots), (uint32_t, steps, UNSENT));
-FK_COMPONENT(pawn);
+FK_TRACKED_COMPONENT(pawn);
 
 FK_STRUCT(bolt, (fk_entity, shooter), (uint8_t, life));
-FK_COMPONENT(bolt);
+FK_TRACKED_COMPONENT(bolt);
 
 /// It goes round a circle.
 FK_STRUCT(drone, (double, phase), (double, radius));
-FK_COMPONENT(drone);
+FK_TRACKED_COMPONENT(drone);
 
 FK_STRUCT(quaternion, (float, x), (float, y), (float, z), (float, w));
 FK_STRUCT(pose, (float, yaw, ANGLE(0, 360, 12)), (quaternion, turn, ROTATION(12)),
           (int32_t, stance));
-FK_COMPONENT(pose);
+FK_TRACKED_COMPONENT(pose);
 
 /// The ticks of a pawn's last shots.
 #define FK_NAME shot_log
@@ -46,6 +46,9 @@ static const FK_UNUSED fk_component BODY = {1}, PAWN = {2}, BOLT = {3}, DRONE = 
                                     SPRITE = {8}; ///< A tag, and an unsent body.
 
 enum { BOLT_LIFE = 40, TICK_RATE = 60, MOST_SEATS = 3 };
+
+/// Whether the components of the worlds to come are tracked.
+extern bool is_match_tracked;
 
 /// `options` may be NULL.
 fk_world *new_match_world(const fk_world_options *options);

@@ -116,6 +116,10 @@ static void check(const run *t, const fk_world *world, const model *m) {
             assert_same_entity(fk_world_parent(world, at), r->id);
     }
     assert_int_equal(fk_world_entity_count(world), alive);
+    size_t batched = 0;
+    for (fk_batch b = fk_world_batches(world, &(fk_filter){.all = {BAG, SPOT}}); fk_batch_next(&b);)
+        batched += b.count;
+    assert_int_equal(batched, both);
     for (fk_query q = fk_world_query(world, (fk_component[]){BAG, SPOT}, 2); fk_query_next(&q);)
         both--;
     assert_int_equal(both, 0);
@@ -133,7 +137,7 @@ static void edit_other(run *t, record *r) {
         assert_ok(fk_world_add_clone(t->world, r->id, t->others, &r->other));
         return;
     }
-    assert_ok(fk_container_on(&view, &s->type, t->world, r->id, t->others));
+    assert_ok(fk_container_edit(&view, &s->type, t->world, r->id, t->others));
     const dice same = s->rng;
     edit_state(s, &view, edits);
     s->rng = same;
@@ -259,6 +263,8 @@ static void take_step(run *t) {
         save_and_load(t);
     } else if (choice < 18) {
         fk_world_compact(t->world);
+    } else if (choice < 22) {
+        assert_ok(fk_world_tidy(t->world));
     } else if (r->id.bits) {
         edit(t, r);
     } else {
@@ -274,7 +280,7 @@ TEST(a_world_agrees_with_its_model) {
     static run t;
     static const model empty;
     setup s;
-    for (uint64_t seed = 1; seed <= 2; seed++) {
+    for (uint64_t seed = 1; seed <= 3; seed++) {
         FOR_EACH_SETUP(&s, seed) {
             t.s = &s, t.rng.state = roll_word(&s.rng), t.tick = 0;
             t.world = new_stage(NULL);
@@ -282,7 +288,8 @@ TEST(a_world_agrees_with_its_model) {
             t.others = registered(t.world, (fk_component_options){.name = "other",
                                                                   .type = &s.type,
                                                                   .schemas = s.options.schemas,
-                                                                  .schema_count = listed});
+                                                                  .schema_count = listed,
+                                                                  .is_tracked = seed > 2});
             assert_ok(fk_history_create(&t.history, t.world, fk_heap(), KEPT));
             for (int i = 0; i < STEPS; i++) take_step(&t);
             check(&t, t.world, &t.now);

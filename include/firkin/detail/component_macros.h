@@ -15,12 +15,12 @@
     FK_VERB fk_status T##_add_to(fk_world *fk_w, fk_entity fk_e, fk_component fk_c, T fk_value) {  \
         if (FK_UNLIKELY(fk_key_of(fk_w, fk_c) != fk_key_for_##T(fk_w, fk_c)))                      \
             return fk_world_describe(fk_w, fk_c) ? FK_MISMATCH : FK_INVALID;                       \
-        void *fk_cell = fk_storage_push(fk_w, fk_e, fk_c, sizeof(T), FK_ALIGNOF(T));               \
-        if (FK_UNLIKELY(!fk_cell)) {                                                               \
+        void *fk_made = fk_storage_push(fk_w, fk_e, fk_c, sizeof(T), FK_ALIGNOF(T));               \
+        if (FK_UNLIKELY(!fk_made)) {                                                               \
             const T fk_copy = fk_value; /* So that the value can stay in registers. */             \
             return fk_world_add(fk_w, fk_e, fk_c, &fk_copy);                                       \
         }                                                                                          \
-        memcpy(fk_cell, &fk_value, sizeof(T));                                                     \
+        memcpy(fk_made, &fk_value, sizeof(T));                                                     \
         return FK_OK;                                                                              \
     }                                                                                              \
     FK_VERB fk_status T##_add_later(fk_commands *fk_q, fk_entity fk_e, fk_component fk_c,          \
