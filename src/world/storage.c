@@ -44,19 +44,25 @@ uint32_t fk_storage_page_end(const fk_world *world, uint32_t index) {
     return end;
 }
 
-void fk_storage_trim(fk_world *world, uint32_t index) {
+void fk_storage_shorten(fk_world *world, uint32_t index, size_t capacity) {
     fk_storage *storage = &world->roots->storages[index];
     const fk_type cells = fk_cells_type(world, index);
-    const uint32_t count = fk_storage_count(world, index), end = fk_storage_page_end(world, index);
+    capacity = fk_min_size(capacity, fk_capacity_at(world, storage->row_slots));
+    fk_world_shorten(world, &fk_words_type, &storage->row_slots, capacity);
+    fk_world_shorten(world, &cells, &storage->cells, capacity);
+    world->front.host.changes++;
+}
+
+void fk_storage_trim(fk_world *world, uint32_t index) {
+    fk_storage *storage = &world->roots->storages[index];
+    const uint32_t end = fk_storage_page_end(world, index);
     for (uint32_t number = 0; number < fk_length_at(world, storage->pages); number++) {
         const fk_page *page = fk_storage_page(world, index, number);
         if (page && fk_page_is_empty(page)) free_page(world, index, number);
     }
     if (storage->pages) fk_world_block(world, storage->pages)->count = end;
     fk_world_shorten(world, &fk_words_type, &storage->pages, end);
-    fk_world_shorten(world, &fk_words_type, &storage->row_slots, count);
-    fk_world_shorten(world, &cells, &storage->cells, count);
-    world->front.host.changes++;
+    fk_storage_shorten(world, index, fk_storage_count(world, index));
 }
 
 // The cells move last, so that a failure leaves pointers to them as they were.

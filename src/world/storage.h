@@ -179,6 +179,9 @@ fk_status fk_storage_reserve(fk_world *world, uint32_t index, size_t capacity);
 /// Makes room for the entity, and for `extra` rows more than there are.
 fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity, size_t extra);
 
+/// Gives the slots and the cells at most that capacity, which holds the rows. Nothing moves.
+void fk_storage_shorten(fk_world *world, uint32_t index, size_t capacity);
+
 /// Gives up the spare room of one storage, of one entity table, or of all. Nothing moves.
 void fk_storage_trim(fk_world *world, uint32_t index);
 void fk_world_trim_entity_table(fk_world *world, bool is_local);
