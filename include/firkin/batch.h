@@ -26,13 +26,13 @@ typedef struct fk_batch {
 } fk_batch;
 
 /// Visits the matches in the order of the array of the rarest component in `filter->all`, which
-/// must name one. That order is the same on peers, but where one batch ends may not be.
+/// must name one. That order is the same on peers in lockstep, but where one batch ends may not be.
 FK_API fk_batch fk_world_batches(const fk_world *world, const fk_filter *filter);
 
 /// One of `parts` shares of those batches, from 0, for one of as many threads. The threads may read
 /// the world, and each may write the structs of its own batches.
-FK_API fk_batch fk_world_batches_part(const fk_world *world, const fk_filter *filter, size_t part,
-                                      size_t parts);
+FK_API fk_batch fk_world_batches_part(const fk_world *world, const fk_filter *filter, uint32_t part,
+                                      uint32_t parts);
 
 /// Moves on to the next batch, if there is one.
 FK_INLINE bool fk_batch_next(fk_batch *batch) {
@@ -52,7 +52,11 @@ FK_INLINE bool fk_batch_next(fk_batch *batch) {
 FK_INLINE fk_entity fk_batch_entity(const fk_batch *batch, size_t index) {
     FK_ASSERT(index < batch->count, "the index is past the batch");
     const fk_batch_search *search = &batch->search;
-    const uint32_t slot = search->slots[search->rows[batch->place] + index];
+    // Making room for any component may move these.
+    const fk_storage *leader =
+        &fk_front_of(batch->world)->storages[search->terms[search->order[0]].component];
+    const uint32_t *slots = (const uint32_t *)fk_elements_at(batch->world, leader->row_slots, 4);
+    const uint32_t slot = slots[search->rows[batch->place] + index];
     fk_entity entity = {fk_handle_of(slot, fk_generation_in(batch->world, slot)).bits};
     return entity;
 }

@@ -24,7 +24,8 @@ FK_API void fk_history_free(fk_history *history);
 /// history is full.
 FK_API fk_status fk_history_record(fk_history *history, uint64_t tick);
 
-/// Makes the world what it was. FK_NOT_FOUND if the tick is not held.
+/// Makes the world what it was. FK_NOT_FOUND if the tick is not held, and FK_FULL if a
+/// component that has been tracked since has taken its room.
 FK_API fk_status fk_history_restore(fk_history *history, uint64_t tick);
 
 /// The world as it was, for reading, or NULL. It lasts until the tick is forgotten. In a debug
@@ -52,7 +53,7 @@ typedef struct fk_change {
     const fk_world *world;
     fk_component component;
     uint32_t row, end_row;
-    uint64_t epoch, epoch_count;
+    uint64_t epoch;
 } fk_change;
 
 /// Begins a visit of the entities whose component is not what it was at `tick`: first those that

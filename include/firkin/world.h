@@ -148,6 +148,8 @@ typedef struct fk_spawn_options {
 
 /// Spawns `count` entities with their components, or none. Their ids go to `entities`, unless that
 /// is NULL. It fails as fk_world_add() does, with FK_EXISTS for a component that is listed twice.
+/// It reserves room for those components, so pointers to their structs do not outlast a failure
+/// either.
 FK_API fk_status fk_world_spawn_many(fk_world *world, size_t count, const fk_spawn_options *options,
                                      fk_entity *entities);
 
@@ -245,8 +247,8 @@ FK_API fk_status fk_world_copy_entities(fk_world *to, const fk_world *from,
 /// Reorders the components' arrays so that batches are long, for any filter. Call it once a frame:
 /// its time follows the rows that have been added and removed since the last call. The new order
 /// depends only on the old one, so peers stay in step. It also compacts a world that has lost
-/// three quarters of its entities. FK_FULL if the world has no room for a copy of the rows that
-/// move; the order is then unchanged.
+/// three quarters of its entities. FK_FULL if the world has no room for the work: the shared
+/// entities' order is then unchanged, and a peer that had room is no longer in step.
 FK_API fk_status fk_world_tidy(fk_world *world);
 
 /// Closes the gaps in the block, and gives up the spare room for entities and their components.

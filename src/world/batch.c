@@ -2,6 +2,12 @@
 // that is in no run counts as a run of one.
 #include "world/runs.h"
 
+#ifdef __GNUC__
+#define FK_UNROLL_SHORT _Pragma("GCC unroll 3")
+#else
+#define FK_UNROLL_SHORT
+#endif
+
 static const fk_batch_term *nth_term(const fk_batch_search *search, size_t n) {
     return &search->terms[search->order[n]];
 }
@@ -23,7 +29,7 @@ static uint64_t revision_of(const fk_world *world, const fk_batch_search *search
 }
 
 bool fk_batch_search_holds(const fk_world *world, const fk_batch_search *search) {
-    return search->revision == revision_of(world, search);
+    return !search->has_begun || search->revision == revision_of(world, search);
 }
 
 size_t fk_batch_find_term(const fk_batch_search *search, fk_component component) {
@@ -62,9 +68,11 @@ static void lead_with_rarest(const fk_world *world, fk_batch_search *search) {
     search->order[rarest] = first;
 }
 
-static void begin(const fk_world *world, fk_batch_search *search, const fk_filter *filter,
-                  size_t part, size_t parts) {
-    memset(search, 0, offsetof(fk_batch_search, excluded));
+static void begin(const fk_world *world, fk_batch_search *search) {
+    const fk_filter *filter = &search->filter;
+    search->has_begun = true;
+    memset(&search->revision, 0,
+           offsetof(fk_batch_search, excluded) - offsetof(fk_batch_search, revision));
     const bool may_match = add_terms(world, search, filter->all) && search->term_count > 0;
     search->required_count = search->term_count;
     (void)add_terms(world, search, filter->maybe);
@@ -72,19 +80,25 @@ static void begin(const fk_world *world, fk_batch_search *search, const fk_filte
         if (fk_is_registered(world, filter->none[n]))
             search->excluded[search->excluded_count++] = filter->none[n].index;
     search->revision = revision_of(world, search);
-    if (!may_match || part >= parts || parts > UINT32_MAX) return;
+    if (!may_match || search->part >= search->parts) return;
     lead_with_rarest(world, search);
     const uint64_t count = fk_storage_count(world, nth_term(search, 0)->component);
-    search->next_row = (uint32_t)(count * part / parts);
-    search->end_row = (uint32_t)(count * (part + 1) / parts);
+    search->next_row = (uint32_t)(count * search->part / search->parts);
+    search->end_row = (uint32_t)(count * (search->part + 1) / search->parts);
 }
 
-fk_batch fk_world_batches_part(const fk_world *world, const fk_filter *filter, size_t part,
-                               size_t parts) {
-    fk_batch batch; // Zeroing its 4 KB would take as long as a short loop.
-    batch.count = batch.place = 0;
+// The search begins at the first step, once the batch is in its place. Copying or zeroing its 5 KB
+// here would take as long as a short loop.
+fk_batch fk_world_batches_part(const fk_world *world, const fk_filter *filter, uint32_t part,
+                               uint32_t parts) {
+    fk_batch batch;
+    batch.count = batch.place = batch.search.found_count = 0;
     batch.world = world;
-    begin(world, &batch.search, filter, part, parts);
+    batch.search.changes_seen = 0;
+    batch.search.filter = *filter;
+    batch.search.part = part;
+    batch.search.parts = parts;
+    batch.search.has_begun = false;
     return batch;
 }
 
@@ -95,6 +109,7 @@ fk_batch fk_world_batches(const fk_world *world, const fk_filter *filter) {
 // A storage in which the entities are looked up, and where its arrays go.
 typedef struct probe {
     fk_pages pages;
+    uint32_t in_row_0; // Its slot, or none.
     unsigned char *cells;
     size_t size;
     void **arrays;
@@ -103,44 +118,54 @@ typedef struct probe {
 typedef struct seeker {
     const fk_world *world;
     fk_batch_search *search;
+    const uint32_t *slots; // Of the leading term.
     fk_bit_set joins;
     size_t required, optional, excluded; // How many probes of each kind follow the leading one.
     probe probes[FK_BATCH_TERMS + FK_MAX_QUERY_TERMS];
 } seeker;
 
+static probe probe_for(const fk_world *world, uint32_t index, size_t size, void **arrays) {
+    return (probe){fk_storage_pages(world, index),
+                   fk_storage_count(world, index) ? *fk_storage_slots(world, index) : UINT32_MAX,
+                   fk_storage_cell(world, index, 0), size, arrays};
+}
+
 static void begin_seeker(seeker *s, const fk_world *world, fk_batch_search *search) {
     s->world = world;
     s->search = search;
+    s->slots = fk_storage_slots(world, nth_term(search, 0)->component);
     s->joins = fk_run_bits(world, fk_joins_place(nth_term(search, 0)->component));
     s->required = search->required_count - 1U;
     s->optional = (size_t)search->term_count - search->required_count;
     s->excluded = search->excluded_count;
     for (size_t n = 0; n < search->term_count; n++) {
         const fk_batch_term *term = nth_term(search, n);
-        s->probes[n] = (probe){fk_storage_pages(world, term->component),
-                               fk_storage_cell(world, term->component, 0), term->size,
-                               search->arrays[search->order[n]]};
+        s->probes[n] =
+            probe_for(world, term->component, term->size, search->arrays[search->order[n]]);
     }
     for (size_t n = 0; n < s->excluded; n++)
-        s->probes[search->term_count + n].pages = fk_storage_pages(world, search->excluded[n]);
+        s->probes[search->term_count + n] = probe_for(world, search->excluded[n], 0, NULL);
 }
 
 // Writes the run as that batch, and returns 1 if it matches. It has no branch on what it finds.
 FK_INLINE size_t try_run(const seeker *s, size_t batch, uint32_t row, size_t required,
                          size_t optional, size_t excluded) {
-    const uint32_t slot = s->search->slots[row], number = fk_page_number(slot);
+    const uint32_t slot = s->slots[row], number = fk_page_number(slot);
     const probe *p = s->probes;
     uint32_t matches = 1;
     s->search->rows[batch] = row;
     p->arrays[batch] = p->cells + row * p->size;
+    FK_UNROLL_SHORT
     for (size_t n = 0; n < required + optional + excluded; n++) {
         const fk_page *page = fk_page_or_empty(s->world, (++p)->pages, number);
-        const uint32_t has = fk_page_bit(page, slot);
+        // A page has 0 for an absent slot, so its bits need not be read.
+        const uint32_t own_row = page->rows[slot % FK_PAGE_SLOTS];
+        const uint32_t has = (own_row != 0) | (slot == p->in_row_0);
         if (n >= required + optional) {
             matches &= ~has;
             continue;
         }
-        unsigned char *array = p->cells + page->rows[slot % FK_PAGE_SLOTS] * p->size;
+        unsigned char *array = p->cells + own_row * p->size;
         FK_PREFETCH(array);
         p->arrays[batch] = n < required || has ? array : NULL;
         if (n < required) matches &= has;
@@ -152,11 +177,10 @@ FK_INLINE size_t try_run(const seeker *s, size_t batch, uint32_t row, size_t req
 FK_INLINE void prefetch_later_block(const seeker *s, uint32_t row, size_t probe_count) {
     const uint32_t later = row + 8 * FK_BLOCK_ROWS;
     if (later + 8 * FK_BLOCK_ROWS >= s->search->end_row) return;
-    FK_PREFETCH(&s->search->slots[later + 8 * FK_BLOCK_ROWS]);
-    const uint32_t slot = s->search->slots[later];
+    FK_PREFETCH(&s->slots[later + 8 * FK_BLOCK_ROWS]);
+    const uint32_t slot = s->slots[later];
     for (size_t n = 1; n <= probe_count; n++) {
         const fk_page *page = fk_page_or_empty(s->world, s->probes[n].pages, fk_page_number(slot));
-        FK_PREFETCH(&page->present[slot % FK_PAGE_SLOTS / 64]);
         FK_PREFETCH(&page->rows[slot % FK_PAGE_SLOTS]);
     }
 }
@@ -228,12 +252,12 @@ static void join_neighbours(const seeker *s) {
 }
 
 bool fk_batch_seek(const fk_world *world, fk_batch_search *search, size_t done) {
+    if (!search->has_begun) begin(world, search);
     if (done < search->found_count) search->next_row = search->rows[done];
     search->found_count = 0;
     if (search->next_row >= search->end_row) return false;
     const uint32_t leader = nth_term(search, 0)->component;
     search->changes_seen = world->front.host.changes;
-    search->slots = fk_storage_slots(world, leader);
     search->end_row = (uint32_t)fk_min_size(search->end_row, fk_storage_count(world, leader));
     if (search->next_row >= search->end_row) return false;
     seeker s;
@@ -253,7 +277,7 @@ bool fk_batch_seek(const fk_world *world, fk_batch_search *search, size_t done) 
 }
 
 void *fk_batch_edit(const fk_batch *batch, fk_component component) {
-    const void *structs = batch->world->is_writable ? fk_batch_array(batch, component) : NULL;
+    const void *structs = fk_batch_array(batch, component);
     if (!structs) return NULL;
     return fk_mark_edit(batch->world, structs,
                         batch->count * batch->world->registry->entries[component.index].cell_size);

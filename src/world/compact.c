@@ -1,6 +1,7 @@
 // Measures and compacts the block, both by visiting every offset in it.
 #include "world/compact.h"
 
+#include "world/room.h"
 #include "world/runs.h"
 
 // `type` is NULL for a page.
@@ -8,13 +9,13 @@ typedef void (*offset_visitor)(void *context, const fk_type *type, uint32_t *off
 
 // An array comes after the offsets that it holds. The entity tables and the runs count with the
 // families.
-static void visit_offsets(const fk_world *world, uint32_t index, uint32_t movable,
+static void visit_offsets(const fk_world *world, uint32_t index, fk_movable movable,
                           offset_visitor visit, void *context) {
     if (index >= world->front.storage_count) return;
     fk_storage *storage = &world->roots->storages[index];
     const fk_type *type = movable == FK_MOVES_ALL ? fk_options_of(world, index)->type : NULL;
     const bool are_cells_pinned =
-        movable != FK_MOVES_ALL && movable != index && fk_key_of(world, (fk_component){index});
+        movable == FK_MOVES_OWN && fk_key_of(world, (fk_component){index});
     const fk_type cells = fk_cells_type(world, index);
     for (uint32_t row = 0, count = fk_storage_count(world, index); type && row < count; row++)
         visit(context, type, fk_storage_cell(world, index, row));
@@ -66,7 +67,7 @@ static void forward(void *context, const fk_type *type, uint32_t *offset) {
     *offset = fk_tlsf_planned(context, *offset);
 }
 
-void fk_world_trim_entity_table(fk_world *world, bool is_local) {
+static void trim_entity_table(fk_world *world, bool is_local) {
     fk_container table =
         fk_world_attach(world, &fk_entity_table_type, world->roots->entity_tables[is_local]);
     (void)fk_container_shrink(&table);
@@ -75,21 +76,31 @@ void fk_world_trim_entity_table(fk_world *world, bool is_local) {
                      table.block->slot_room);
 }
 
-void fk_world_trim(fk_world *world) {
+static void trim(fk_world *world, uint64_t kept) {
     fk_tlsf_end_quarantine(&world->tlsf);
-    for (size_t i = 0; i < 2; i++) fk_world_trim_entity_table(world, i);
-    for (uint32_t index = 0; index < world->registry->count; index++) fk_storage_trim(world, index);
+    for (size_t i = 0; i < 2 && !(kept & fk_reserved_bit(0)); i++) trim_entity_table(world, i);
+    for (uint32_t index = 0; index < world->registry->count; index++)
+        (index != FK_FAMILIES && kept & fk_reserved_bit(index) ? fk_storage_trim_pages
+                                                               : fk_storage_trim)(world, index);
     fk_runs_trim(world);
 }
 
-static void visit_all_offsets(fk_world *world, uint32_t movable, offset_visitor visit,
+void fk_world_trim(fk_world *world) {
+    trim(world, 0);
+}
+
+void fk_world_trim_unreserved(fk_world *world) {
+    trim(world, world->preamble->reserved);
+}
+
+static void visit_all_offsets(fk_world *world, fk_movable movable, offset_visitor visit,
                               void *context) {
     for (uint32_t index = 0; index < world->registry->count; index++)
         visit_offsets(world, index, movable, visit, context);
     world->front.host.changes++;
 }
 
-void fk_world_close_gaps(fk_world *world, uint32_t movable) {
+void fk_world_close_gaps(fk_world *world, fk_movable movable) {
     fk_tlsf_end_quarantine(&world->tlsf);
     visit_all_offsets(world, movable, unpin, &world->tlsf);
     fk_tlsf_plan(&world->tlsf);
@@ -99,9 +110,37 @@ void fk_world_close_gaps(fk_world *world, uint32_t movable) {
 
 void fk_world_compact(fk_world *world) {
     if (!world->is_writable) return;
-    fk_world_trim(world);
+    world->preamble->reserved = 0;
+    fk_world_compact_unreserved(world);
+}
+
+void fk_world_compact_unreserved(fk_world *world) {
+    fk_world_trim_unreserved(world);
     fk_world_close_gaps(world, FK_MOVES_ALL);
     fk_world_discard_unused(world);
+    world->preamble->peak_entities = (uint32_t)fk_world_entity_count(world);
+}
+
+typedef struct evicter {
+    fk_world *world;
+    uint32_t offset;
+    bool has_moved;
+} evicter;
+
+static void evict(void *context, const fk_type *type, uint32_t *offset) {
+    (void)type;
+    evicter *e = context;
+    const uint32_t moved = fk_tlsf_move_away(&e->world->tlsf, *offset, e->offset);
+    if (moved == *offset) return;
+    *offset = moved;
+    fk_mark(e->world, offset, sizeof *offset);
+    e->has_moved = true;
+}
+
+bool fk_world_evict_neighbours(fk_world *world, uint32_t offset) {
+    evicter e = {world, offset, false};
+    visit_all_offsets(world, FK_MOVES_OWN, evict, &e);
+    return e.has_moved;
 }
 
 typedef struct widener {
@@ -127,7 +166,7 @@ static void move_along(void *context, const fk_type *type, uint32_t *offset) {
     if (is_moved(w, *offset)) *offset += w->plan.distance;
 }
 
-static fk_status widen(fk_world *world, uint32_t offset, size_t size, uint32_t movable) {
+static fk_status widen(fk_world *world, uint32_t offset, size_t size, fk_movable movable) {
     widener w = {&world->tlsf, fk_tlsf_plan_widening(&world->tlsf, offset, size), 0};
     if (!w.plan.distance) return world->tlsf.refusal;
     visit_all_offsets(world, movable, count_if_moved, &w);
@@ -138,7 +177,7 @@ static fk_status widen(fk_world *world, uint32_t offset, size_t size, uint32_t m
 }
 
 fk_status fk_world_grow_to_in_place(fk_world *world, const fk_type *type, uint32_t *offset,
-                                    const fk_header *planned, uint32_t movable) {
+                                    const fk_header *planned, fk_movable movable) {
     const uint64_t size = fk_block_size(type, planned);
     if (size > world->tlsf.limit) return FK_FULL;
     fk_status status = size > fk_tlsf_room(&world->tlsf, *offset)
@@ -152,7 +191,7 @@ fk_status fk_world_grow_to_in_place(fk_world *world, const fk_type *type, uint32
 }
 
 fk_status fk_world_grow_in_place(fk_world *world, const fk_type *type, uint32_t *offset,
-                                 size_t capacity, uint32_t movable) {
+                                 size_t capacity, fk_movable movable) {
     if (capacity <= fk_capacity_at(world, *offset)) return FK_OK;
     if (!*offset) return fk_world_grow(world, type, offset, capacity);
     fk_header planned = *fk_world_block(world, *offset);

@@ -22,18 +22,19 @@ static fk_status may_add_container(const fk_world *world, fk_entity entity, fk_c
     return may_add(world, entity, component);
 }
 
-static fk_status make_room_for_one(fk_world *world, uint32_t index, fk_entity entity) {
-    const fk_status status = fk_storage_make_room(world, index, entity, 1);
-    return status == FK_FULL && fk_make_way_to_add(world, index)
-               ? fk_storage_make_room(world, index, entity, 1)
-               : status;
+// The store of lists is written in the middle of other edits.
+static fk_allocator allocator_for(const fk_world *world, fk_component component) {
+    return fk_is_users_storage(world, component.index) ? fk_reclaiming_allocator((fk_world *)world)
+                                                       : fk_world_allocator((fk_world *)world);
 }
 
 // Takes over a container that was made in the world, if `status` says so.
 static fk_status add_made(fk_world *world, fk_entity entity, fk_component component,
                           fk_container *made, fk_status status) {
     if (status != FK_OK) return fk_world_refusal(world, status);
-    status = make_room_for_one(world, component.index, entity);
+    status = fk_is_users_storage(world, component.index)
+                 ? fk_room_for_row(world, component.index, entity)
+                 : fk_storage_make_room(world, component.index, entity, 1);
     if (status != FK_OK) {
         fk_container_free(made);
         return status;
@@ -48,7 +49,7 @@ static fk_container view_of(const fk_type *type, const fk_world *world, fk_entit
     const bool is_tracked = !fk_is_untracked(world, component.index);
     return (fk_container){.block = (fk_header *)fk_placeholder,
                           .type = type,
-                          .allocator = world->is_writable ? fk_world_allocator((fk_world *)world)
+                          .allocator = world->is_writable ? allocator_for(world, component)
                                                           : fk_no_allocator(),
                           .read_only = !world->is_writable || (is_tracked && !edits),
                           .marks_edits = is_tracked && edits && world->tlsf.marks,
@@ -79,8 +80,9 @@ fk_status fk_container_add_to(fk_container *view, const fk_type *type, fk_world 
     fk_container made;
     fk_status status = may_add_container(world, entity, component, type);
     if (status != FK_OK) return status;
-    status = add_made(world, entity, component, &made,
-                      fk_container_init_with(&made, type, fk_world_allocator(world), options));
+    status =
+        add_made(world, entity, component, &made,
+                 fk_container_init_with(&made, type, allocator_for(world, component), options));
     if (status == FK_OK) *view = view_of(type, world, entity, component, true);
     return status;
 }
@@ -91,9 +93,9 @@ fk_status fk_container_build_on(fk_container *view, const fk_type *type, fk_worl
     fk_container made;
     fk_status status = may_add_container(world, entity, component, type);
     if (status != FK_OK) return status;
-    status = add_made(
-        world, entity, component, &made,
-        fk_container_build(&made, type, fk_world_allocator(world), scratch, keys, values, count));
+    status = add_made(world, entity, component, &made,
+                      fk_container_build(&made, type, allocator_for(world, component), scratch,
+                                         keys, values, count));
     if (status == FK_OK) *view = view_of(type, world, entity, component, true);
     return status;
 }
@@ -105,14 +107,14 @@ fk_status fk_world_add_clone(fk_world *world, fk_entity entity, fk_component com
     fk_status status = may_add_container(world, entity, component, source->type);
     if (status != FK_OK) return status;
     return add_made(world, entity, component, &made,
-                    fk_container_clone(&made, fk_world_allocator(world), source));
+                    fk_container_clone(&made, allocator_for(world, component), source));
 }
 
 static fk_status add_empty(fk_world *world, fk_entity entity, fk_component component,
                            const fk_type *type) {
     fk_container made;
     return add_made(world, entity, component, &made,
-                    fk_container_init_empty(&made, type, fk_world_allocator(world), NULL));
+                    fk_container_init_empty(&made, type, allocator_for(world, component), NULL));
 }
 
 static bool push(fk_world *world, fk_entity entity, fk_component component, const void *value) {
@@ -138,7 +140,7 @@ fk_status fk_world_add(fk_world *world, fk_entity entity, fk_component component
     const size_t distance =
         (size_t)((uintptr_t)value - (uintptr_t)fk_storage_cell(world, index, 0));
     const bool is_own = distance < fk_storage_count(world, index) * size;
-    status = make_room_for_one(world, index, entity);
+    status = fk_room_for_row(world, index, entity);
     if (status != FK_OK) return status;
     if (is_own) value = (const char *)fk_storage_cell(world, index, 0) + distance;
     void *cell = fk_storage_cell(world, index, fk_storage_insert(world, index, entity));
@@ -183,13 +185,14 @@ fk_bytes fk_edit_component_bytes(fk_world *world, fk_entity entity, fk_component
 }
 
 void *fk_world_edit(fk_world *world, fk_entity entity, fk_component component) {
-    void *value = world->is_writable ? fk_world_get(world, entity, component) : NULL;
+    void *value = fk_world_get(world, entity, component);
     return value ? fk_mark_edit(world, value, world->registry->entries[component.index].cell_size)
                  : NULL;
 }
 
 void *fk_mark_edit(const fk_world *world, const void *bytes, size_t size) {
-    if (bytes) fk_mark(world, bytes, size);
+    if (!bytes || !world->is_writable) return NULL;
+    fk_mark(world, bytes, size);
     return (void *)bytes;
 }
 
@@ -212,7 +215,9 @@ fk_status fk_world_reserve(fk_world *world, fk_component component, size_t capac
     if (!world->is_writable || (component.index && !fk_is_registered(world, component)))
         return FK_INVALID;
     if (capacity > FK_MAX_ENTITIES) return FK_TOO_LARGE;
-    if (component.index) world->registry->entries[component.index].is_reserved = true;
-    if (component.index) return fk_storage_reserve(world, component.index, capacity);
-    return fk_world_reserve_entities(world, world->client_count != 0, capacity + 1);
+    const fk_status status =
+        component.index ? fk_storage_reserve(world, component.index, capacity)
+                        : fk_world_reserve_entities(world, world->client_count != 0, capacity + 1);
+    if (status == FK_OK) world->preamble->reserved |= fk_reserved_bit(component.index);
+    return status;
 }

@@ -1,7 +1,7 @@
 #include "world/edit.h"
 
 #include "world/births.h"
-#include "world/compact.h"
+#include "world/room.h"
 
 // What a reserved block holds until it is filled. No block is smaller.
 typedef struct spare {
@@ -143,7 +143,8 @@ void fk_edit_abandon(fk_edit *edit) {
     fk_world *world = edit->world;
     while (edit->first_spare) fk_tlsf_free(&world->tlsf, take_spare(edit));
     for (uint32_t index = 1; index < world->registry->count; index++)
-        if (world->registry->entries[index].additions) fk_storage_trim(world, index);
+        if (world->registry->entries[index].additions && !fk_is_reserved(world, index))
+            fk_storage_trim(world, index);
 }
 
 void *fk_edit_put(const fk_edit *edit, fk_entity entity, fk_component component) {

@@ -59,7 +59,8 @@ static inline fk_status fk_reserve_tallied(const fk_edit *edit, const fk_row_tal
                         : FK_OK;
 }
 
-/// Gives back the blocks, and the spare room of the components that were to grow.
+/// Gives back the blocks, and the spare room of the components that were to grow, unless the game
+/// has reserved it.
 void fk_edit_abandon(fk_edit *edit);
 
 /// Adds a tag or a struct unless it is there, and returns where the caller is to write it.

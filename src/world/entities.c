@@ -51,6 +51,7 @@ static fk_status make_room(fk_world *world, bool is_local, size_t extra, size_t 
     if (slots > entity_table->slot_room)
         needed = fk_max_size(slots, (size_t)entity_table->capacity + 1);
     if (needed <= entity_table->capacity) return FK_OK;
+    fk_note_peak(world);
     const size_t ample = fk_world_ample(entity_table->capacity, needed),
                  next = fk_next_capacity(world, entity_table->capacity, needed, FK_ENTITY_SIZE);
     const fk_status status = fk_world_reserve_entities(world, is_local, next);
@@ -74,16 +75,10 @@ fk_entity fk_upcoming_entity(const fk_world *world, bool is_local, uint32_t turn
         is_local);
 }
 
-FK_NOINLINE static bool make_room_for_one(fk_world *world, bool is_local) {
-    const fk_status status = fk_world_make_room_to_spawn(world, is_local, 1);
-    return status == FK_OK || (status == FK_FULL && fk_make_way_to_spawn(world, is_local) &&
-                               fk_world_make_room_to_spawn(world, is_local, 1) == FK_OK);
-}
-
 FK_INLINE fk_entity spawn(fk_world *world, bool is_local) {
     if (!world->is_writable) return (fk_entity){0};
     if (FK_UNLIKELY(fk_slot_map_is_full(fk_entity_table_of(world, is_local))) &&
-        !make_room_for_one(world, is_local))
+        fk_room_for_entity(world, is_local) != FK_OK)
         return (fk_entity){0};
     fk_header *table = fk_entity_table_of(world, is_local);
     const uint32_t owner = FK_NO_OWNER;

@@ -31,6 +31,12 @@ static inline fk_entity fk_entity_in_place(const fk_world *world, bool is_local,
 /// The entity that has the slot, whose top bit is the local one, or null.
 fk_entity fk_entity_in_slot(const fk_world *world, uint32_t slot);
 
+static inline void fk_note_peak(const fk_world *world) {
+    uint32_t *peak = &world->preamble->peak_entities;
+    *peak = (uint32_t)fk_max_size(*peak, (size_t)fk_entity_table_of(world, false)->count +
+                                             fk_entity_table_of(world, true)->count);
+}
+
 /// Gives the shared or the local entity table that capacity, and a birth for each of its slots.
 fk_status fk_world_reserve_entities(fk_world *world, bool is_local, size_t capacity);
 

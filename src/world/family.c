@@ -1,5 +1,7 @@
 #include "world/family.h"
 
+#include "world/room.h"
+
 static const fk_field family_fields[] = {
     FK_FIELD_ENTITY(fk_relatives, parent),
     FK_FIELD_ENTITY(fk_relatives, first_child),
@@ -158,6 +160,17 @@ static fk_entity below_local_link(const fk_world *world, fk_entity entity, fk_en
     return (fk_entity){0};
 }
 
+static fk_status make_room_for_link(fk_world *world, const fk_entity pair[2]) {
+    const size_t extra = (size_t)!fk_family_of(world, pair[0]) + !fk_family_of(world, pair[1]);
+    const fk_status status = fk_storage_make_room(world, FK_FAMILIES, pair[0], extra);
+    return status == FK_OK ? fk_storage_make_room(world, FK_FAMILIES, pair[1], extra) : status;
+}
+
+static fk_status squeeze_in_link(fk_world *world, void *pair) {
+    const fk_status status = fk_squeeze_in_rows(world, FK_FAMILIES, 2);
+    return status == FK_OK ? make_room_for_link(world, pair) : status;
+}
+
 fk_status fk_world_set_parent(fk_world *world, fk_entity entity, fk_entity parent) {
     if (!world->is_writable || fk_is_singleton(entity) || fk_is_singleton(parent))
         return FK_INVALID;
@@ -172,9 +185,10 @@ fk_status fk_world_set_parent(fk_world *world, fk_entity entity, fk_entity paren
                 yielding = below_local_link(world, parent, entity);
             if (!yielding.bits) return FK_INVALID;
         }
-        size_t extra = (size_t)!fk_family_of(world, entity) + !fk_family_of(world, parent);
-        fk_status status = fk_storage_make_room(world, FK_FAMILIES, entity, extra);
-        if (status == FK_OK) status = fk_storage_make_room(world, FK_FAMILIES, parent, extra);
+        fk_entity pair[] = {entity, parent};
+        fk_status status = make_room_for_link(world, pair);
+        if (status == FK_FULL)
+            status = fk_reclaim_and_retry(world, FK_MOVES_OWN, squeeze_in_link, pair);
         if (status != FK_OK) return status;
         fk_family_leave(world, yielding);
     }

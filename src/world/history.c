@@ -249,15 +249,14 @@ const fk_world *fk_history_world(const fk_history *history, uint64_t tick) {
 static void restore_from_logs(fk_history *history, size_t place) {
     fk_world *world = history->world;
     snapshot *past = fk_snapshot_at(history, place);
-    const size_t end =
-        fk_max_size(fk_world_extent(world), (size_t)fk_align_up(past->size, FK_LINE));
-    const size_t kept = (size_t)fk_align_up(past->size, FK_LINE);
+    const size_t had = fk_world_extent(world), kept = (size_t)fk_align_up(past->size, FK_LINE);
+    const size_t start = fk_min_size(had, kept), end = fk_max_size(had, kept);
     complete_marks(history);
     move_mirror(history, place);
     fk_tlsf_unpoison(&world->tlsf, end);
+    fk_tlsf_mark(&world->tlsf, start, end - start); // As if that were freed or allocated.
     fk_copy_marked(world->front.host.base, history->mirror.bytes, kept,
                    epochs_since(history, past->epoch), world->tlsf.marks);
-    fk_tlsf_mark(&world->tlsf, kept, end - kept); // As if that had been freed.
     fk_tlsf_poison(&world->tlsf, end);
     past->epoch = fk_end_epoch(world->tlsf.marks);
     fk_world_note_replacement(world);
@@ -268,7 +267,8 @@ fk_status fk_history_restore(fk_history *history, uint64_t tick) {
     if (place == history->count) return FK_NOT_FOUND;
     const snapshot *past = fk_snapshot_at(history, place);
     check_unchanged(history, past);
-    // Pages that were used stay usable.
+    // Pages that were used stay usable, unless the marks have taken them since.
+    if (past->size > history->world->tlsf.limit) return FK_FULL;
     if (history->mirror.memory)
         restore_from_logs(history, place);
     else

@@ -14,8 +14,7 @@ fk_status fk_history_changes(fk_change *change, const fk_history *history, uint6
                           .world = history->world,
                           .component = component,
                           .epoch = fk_snapshot_at(history, place)->epoch};
-    // With the epoch that now begins, so that a row which is edited meanwhile is still found.
-    change->epoch_count = fk_end_epoch(history->world->tlsf.marks) + 1 - change->epoch;
+    if (fk_end_epoch(history->world->tlsf.marks) - change->epoch > INT32_MAX / 2) change->epoch = 0;
     return FK_OK;
 }
 
@@ -26,8 +25,9 @@ static bool next_row(fk_change *change, const fk_world *side) {
     if (change->row >= count) return false;
     const size_t cell_size = side->registry->entries[index].cell_size;
     const bool goes_by_cells = side == change->world && cell_size;
-    fk_epochs epochs = fk_epochs_between(change->world->tlsf.marks, change->epoch,
-                                         change->epoch + change->epoch_count);
+    // With the epochs to come, since an edit during the visit replaces its line's mark.
+    fk_epochs epochs =
+        fk_epochs_between(change->world->tlsf.marks, change->epoch, change->epoch + INT32_MAX);
     if (goes_by_cells) epochs = fk_epochs_of_values(side, index, epochs);
     const void *array =
         goes_by_cells ? fk_storage_cell(side, index, 0) : fk_storage_slots(side, index);

@@ -1,22 +1,53 @@
-// Lets a world fill up. An array of structs may move only while it gains a row, and a container
-// only while it grows, since the game may have pointers into them. So a large array needs a gap for
-// a second copy of itself, which a world that is nearly full has not. Two things make up for that.
+// Lets a world fill up. An array of structs may move only when it gains a row, and a container only
+// when it grows, since the game may have pointers into them. So a large array needs a gap for a
+// second copy of itself, which a world that is nearly full has not. Two things make up for that:
+// the last growth of an array is early, and a call that finds the world full reclaims room.
 #ifndef FK_WORLD_ROOM_H
 #define FK_WORLD_ROOM_H
 
-#include "world/world.h"
+#include "world/compact.h"
 
 /// What an entity takes of its entity table and its births.
 #define FK_ENTITY_SIZE 28
 
-/// The capacity to which an array with rows of that size grows. Once the world is about half full,
-/// that is what it will need when the world is full, if all goes on growing in proportion.
+/// The capacity to which an array with rows of that size grows. Once the world is about half
+/// full, that is what it will need in the full world, if all goes on growing in proportion.
 size_t fk_next_capacity(const fk_world *world, size_t capacity, size_t needed, size_t row_size);
 
-/// For a spawn or an addition that has found the world full, and that no batch of edits surrounds.
-/// It takes back the spare room that the game has not reserved, and moves what may move, so that
-/// the entity table or the storage gets more rows. Returns whether to try again.
-bool fk_make_way_to_spawn(fk_world *world, bool is_local);
-bool fk_make_way_to_add(fk_world *world, uint32_t index);
+/// The bit of the preamble's `reserved` for a storage. Index 0 is for the entity tables.
+static inline uint64_t fk_reserved_bit(uint32_t index) {
+    return (uint64_t)1 << (index ? 1 + (index - 1) % 63 : 0);
+}
+
+static inline bool fk_is_reserved(const fk_world *world, uint32_t index) {
+    return world->preamble->reserved & fk_reserved_bit(index);
+}
+
+typedef fk_status (*fk_attempt)(fk_world *world, void *context);
+
+/// For an attempt that has given FK_FULL, and that has no edits reserved. This takes back the spare
+/// rows that the game has not reserved, moves the chunks together, and attempts it again. That
+/// takes linear time, so it is done only a few times until the world's size changes.
+fk_status fk_reclaim_and_retry(fk_world *world, fk_movable movable, fk_attempt attempt,
+                               void *context);
+
+/// The attempt, and then that.
+static inline fk_status fk_attempt_with_reclaim(fk_world *world, fk_movable movable,
+                                                fk_attempt attempt, void *context) {
+    const fk_status status = attempt(world, context);
+    return status == FK_FULL ? fk_reclaim_and_retry(world, movable, attempt, context) : status;
+}
+
+/// For an attempt after a reclaim. Each makes room for `extra` more in any way that it can, and
+/// moves the world's own chunks if that saves a second copy.
+fk_status fk_squeeze_in_entities(fk_world *world, bool is_local, size_t extra);
+fk_status fk_squeeze_in_rows(fk_world *world, uint32_t index, size_t extra);
+
+/// Each makes room for one more, and reclaims room if it must.
+fk_status fk_room_for_entity(fk_world *world, bool is_local);
+fk_status fk_room_for_row(fk_world *world, uint32_t index, fk_entity entity);
+
+/// For the game's containers: fk_world_allocator(), which reclaims room if it must.
+fk_allocator fk_reclaiming_allocator(fk_world *world);
 
 #endif

@@ -1,12 +1,21 @@
-// Spawns many entities with their components, as one batch of edits.
+// Spawns many entities with their components, all or none.
 #include "schema/field.h"
 #include "world/edit.h"
+#include "world/room.h"
 
 typedef struct spawner {
     fk_edit edit;
+    fk_spawn_options options;
+    fk_entity *entities;
     uint32_t count;
     bool is_local;
+    bool is_retry; // Room has been reclaimed.
 } spawner;
+
+typedef struct reservation {
+    fk_container empty; // For a container: what each entity gets.
+    size_t had;         // The storage's capacity.
+} reservation;
 
 static fk_status check_columns(const fk_world *world, const fk_spawn_options *options) {
     if (options->column_count && !options->columns) return FK_INVALID;
@@ -24,7 +33,6 @@ static fk_status check_columns(const fk_world *world, const fk_spawn_options *op
     return FK_OK;
 }
 
-// `empty` is set for a container, and has to be freed.
 static fk_status reserve_column(spawner *s, fk_component component, fk_container *empty) {
     fk_world *world = s->edit.world;
     const fk_type *type = fk_options_of(world, component.index)->type;
@@ -60,40 +68,68 @@ static void commit_column(spawner *s, const fk_column *column, const fk_containe
                (size_t)s->count * schema->size);
 }
 
-static fk_status spawn(spawner *s, const fk_spawn_options *options, fk_container *empties,
-                       fk_entity *entities) {
+static void commit(spawner *s, const reservation *reserved) {
     fk_world *world = s->edit.world;
-    fk_status status = fk_world_make_room_to_spawn(world, s->is_local, s->count);
-    for (size_t i = 0; i < options->column_count && status == FK_OK; i++)
-        status = reserve_column(s, options->columns[i].component, &empties[i]);
-    if (status != FK_OK) return status;
     for (uint32_t i = 0; i < s->count; i++) {
         const fk_entity made = s->is_local ? fk_world_spawn_local(world) : fk_world_spawn(world);
-        if (options->owner) (void)fk_world_set_owner(world, made, options->owner);
-        if (entities) entities[i] = made;
+        if (s->options.owner) (void)fk_world_set_owner(world, made, s->options.owner);
+        if (s->entities) s->entities[i] = made;
     }
-    for (size_t i = 0; i < options->column_count; i++)
-        commit_column(s, &options->columns[i], &empties[i]);
-    return FK_OK;
+    for (size_t i = 0; i < s->options.column_count; i++)
+        commit_column(s, &s->options.columns[i], &reserved[i].empty);
+}
+
+// The entity table grows last, since it cannot be given its old capacity again.
+static fk_status reserve(spawner *s, reservation *reserved) {
+    fk_world *world = s->edit.world;
+    const fk_column *columns = s->options.columns;
+    fk_status status = FK_OK;
+    for (size_t i = 0; i < s->options.column_count; i++)
+        reserved[i] =
+            (reservation){.had = fk_capacity_at(
+                              world, fk_storage_of(world, columns[i].component.index)->row_slots)};
+    for (size_t i = 0; s->is_retry && i < s->options.column_count && status == FK_OK; i++)
+        status = fk_squeeze_in_rows(world, columns[i].component.index, s->count);
+    for (size_t i = 0; i < s->options.column_count && status == FK_OK; i++)
+        status = reserve_column(s, columns[i].component, &reserved[i].empty);
+    if (status != FK_OK) return status;
+    return (s->is_retry ? fk_squeeze_in_entities : fk_world_make_room_to_spawn)(world, s->is_local,
+                                                                                s->count);
+}
+
+static fk_status attempt(fk_world *world, void *context) {
+    spawner *s = context;
+    fk_workspace memory;
+    s->edit = fk_edit_begin(world);
+    fk_workspace_begin(&memory, fk_world_allocator(world), UINT64_MAX);
+    const size_t count = s->options.column_count;
+    reservation *reserved =
+        fk_workspace_take(&memory, count * sizeof *reserved, FK_ALIGNOF(reservation));
+    const fk_status status = reserved ? reserve(s, reserved) : world->front.host.refusal;
+    if (status == FK_OK)
+        commit(s, reserved);
+    else
+        fk_edit_abandon(&s->edit);
+    for (size_t i = 0; reserved && i < count; i++) {
+        fk_container_free(&reserved[i].empty);
+        if (status == FK_OK) continue;
+        fk_storage_shorten(world, s->options.columns[i].component.index, reserved[i].had);
+        fk_storage_trim_pages(world, s->options.columns[i].component.index);
+    }
+    (void)fk_workspace_end(&memory, FK_OK);
+    s->is_retry = true;
+    return status;
 }
 
 fk_status fk_world_spawn_many(fk_world *world, size_t count, const fk_spawn_options *options,
                               fk_entity *entities) {
-    const fk_spawn_options chosen = options ? *options : (fk_spawn_options){0};
-    fk_status status = world->is_writable ? check_columns(world, &chosen) : FK_INVALID;
+    spawner s = {.count = (uint32_t)count};
+    s.entities = entities;
+    if (options) s.options = *options;
+    const fk_status status = world->is_writable ? check_columns(world, &s.options) : FK_INVALID;
     if (status != FK_OK || count == 0) return status;
     if (count > FK_MAX_ENTITIES) return FK_TOO_LARGE;
-    spawner s = {fk_edit_begin(world), (uint32_t)count, chosen.is_local || world->client_count};
-    fk_workspace memory;
-    fk_workspace_begin(&memory, fk_world_allocator(world), UINT64_MAX);
-    const size_t size = chosen.column_count * sizeof(fk_container);
-    fk_container *empties = fk_workspace_take(&memory, size, FK_ALIGNOF(fk_container));
-    status = empties ? spawn(&s, &chosen, memset(empties, 0, size), entities)
-                     : world->front.host.refusal;
-    for (size_t i = 0; empties && i < chosen.column_count; i++) fk_container_free(&empties[i]);
-    (void)fk_workspace_end(&memory, FK_OK);
-    if (status == FK_OK) return FK_OK;
-    fk_edit_abandon(&s.edit);
-    fk_world_trim_entity_table(world, s.is_local);
-    return status;
+    if (count > world->tlsf.limit / FK_ENTITY_SIZE) return FK_FULL;
+    s.is_local = s.options.is_local || world->client_count;
+    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, attempt, &s);
 }

@@ -53,7 +53,7 @@ void fk_storage_shorten(fk_world *world, uint32_t index, size_t capacity) {
     world->front.host.changes++;
 }
 
-void fk_storage_trim(fk_world *world, uint32_t index) {
+void fk_storage_trim_pages(fk_world *world, uint32_t index) {
     fk_storage *storage = &world->roots->storages[index];
     const uint32_t end = fk_storage_page_end(world, index);
     for (uint32_t number = 0; number < fk_length_at(world, storage->pages); number++) {
@@ -62,6 +62,10 @@ void fk_storage_trim(fk_world *world, uint32_t index) {
     }
     if (storage->pages) fk_world_block(world, storage->pages)->count = end;
     fk_world_shorten(world, &fk_words_type, &storage->pages, end);
+}
+
+void fk_storage_trim(fk_world *world, uint32_t index) {
+    fk_storage_trim_pages(world, index);
     fk_storage_shorten(world, index, fk_storage_count(world, index));
 }
 

@@ -182,9 +182,11 @@ fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity
 /// Gives the slots and the cells at most that capacity, which holds the rows. Nothing moves.
 void fk_storage_shorten(fk_world *world, uint32_t index, size_t capacity);
 
-/// Gives up the spare room of one storage, of one entity table, or of all. Nothing moves.
+/// Frees those that are empty.
+void fk_storage_trim_pages(fk_world *world, uint32_t index);
+
+/// Gives up the spare room of one storage, or of all and of the entity tables. Nothing moves.
 void fk_storage_trim(fk_world *world, uint32_t index);
-void fk_world_trim_entity_table(fk_world *world, bool is_local);
 void fk_world_trim(fk_world *world);
 
 /// Adds an entity for which there is room, and returns its row. The caller writes the cell.

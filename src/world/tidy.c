@@ -1,6 +1,8 @@
 // Carries out the plans of tidy.h.
 #include "world/tidy.h"
 
+#include "world/room.h"
+
 // A world with so few entities is not worth compacting.
 #define LEAST_COMPACTED 1024
 
@@ -78,12 +80,11 @@ static void copy_rows(const fk_world *world, const fk_tidy_plan *plan, uint32_t 
     }
 }
 
-// Only an entity that is a run by itself can be new to the runs.
 static void admit_to_runs(const fk_world *world, const uint32_t *slots, const fk_row_list *list) {
     const fk_bit_set members = fk_run_bits(world, FK_IN_RUNS);
     for (const piece *own = list->first; own; own = own->next)
-        if (own->length == 1)
-            fk_set_run_bit(world, members, fk_rank_of_slot(slots[own->rows[0]]), true);
+        for (uint32_t i = 0; own->has_newcomers && i < own->length; i++)
+            fk_set_run_bit(world, members, fk_rank_of_slot(slots[own->rows[0] + i]), true);
 }
 
 static void join_runs(const fk_world *world, const fk_tidy_plan *plan, const fk_archetype *a) {
@@ -123,19 +124,12 @@ static void join_at(const fk_world *world, const fk_tidy_plan *plan, const fk_ar
             (size_t)block->rows[column] + shift, true);
 }
 
-static bool follows(const fk_archetype *a, const piece *block, const piece *next) {
-    uint32_t differs = !next;
-    for (uint32_t column = 0; next && column < a->storage_count; column++)
-        differs |= next->rows[column] ^ (block->rows[column] + FK_BLOCK_ROWS);
-    return !differs;
-}
-
 static void join_blocks(const fk_world *world, const fk_tidy_plan *plan, const fk_archetype *a) {
     bool is_joined = false;
     for (const piece *block = a->blocks.first; block; block = block->next) {
         if (!is_joined && is_neighbour(world, plan, a, block, UINT32_MAX))
             join_at(world, plan, a, block, 0);
-        is_joined = follows(a, block, block->next);
+        is_joined = block->next && fk_rows_follow(a, block, block->next->rows);
         if (is_joined || is_neighbour(world, plan, a, block, FK_BLOCK_ROWS))
             join_at(world, plan, a, block, FK_BLOCK_ROWS);
     }
@@ -158,35 +152,36 @@ static void carry_out(const fk_world *world, const fk_tidy_plan *plan, transit t
     }
 }
 
-static bool has_shrunk(const fk_world *world) {
-    size_t peak = 0; // Since the last compaction. Room that is only reserved does not count.
-    for (size_t i = 0; i < 2; i++) {
-        const fk_header *table = fk_entity_table_of(world, i);
-        peak += fk_min_size(table->capacity, table->slot_counts.end);
-    }
-    return peak >= LEAST_COMPACTED && peak / 4 > fk_world_entity_count(world);
+static fk_status tidy_part(fk_world *world, void *context) {
+    const bool is_local = *(const bool *)context;
+    if (world->preamble->is_tidy[is_local]) return FK_OK;
+    fk_status status = fk_runs_make_room(world);
+    fk_world_update_front(world);
+    if (status != FK_OK) return status;
+    fk_tidy_plan plan;
+    transit t;
+    fk_workspace memory;
+    fk_workspace_begin(&memory, fk_world_allocator(world), UINT64_MAX);
+    if (fk_plan_tidying(&plan, world, is_local, &memory) &&
+        prepare_transit(&t, world, &plan, &memory))
+        carry_out(world, &plan, t);
+    else
+        status = world->tlsf.refusal;
+    world->preamble->is_tidy[is_local] = status == FK_OK;
+    world->front.host.changes++;
+    (void)fk_workspace_end(&memory, FK_OK);
+    return status;
 }
 
 fk_status fk_world_tidy(fk_world *world) {
     if (!world->is_writable) return FK_INVALID;
-    if (has_shrunk(world)) fk_world_compact(world);
-    uint32_t *is_tidy = world->preamble->is_tidy;
-    if (is_tidy[0] && is_tidy[1]) return FK_OK;
-    fk_status status = fk_runs_make_room(world);
-    fk_world_update_front(world);
-    fk_tidy_plan plans[2] = {{0}};
-    transit transits[2] = {{0}};
-    fk_workspace memory;
-    fk_workspace_begin(&memory, fk_world_allocator(world), UINT64_MAX);
-    for (size_t i = 0; i < 2 && status == FK_OK; i++)
-        if (!is_tidy[i] && !(fk_plan_tidying(&plans[i], world, i, &memory) &&
-                             prepare_transit(&transits[i], world, &plans[i], &memory)))
-            status = world->tlsf.refusal;
-    for (size_t i = 0; i < 2 && status == FK_OK; i++) {
-        carry_out(world, &plans[i], transits[i]);
-        is_tidy[i] = true;
-    }
-    world->front.host.changes++;
-    (void)fk_workspace_end(&memory, FK_OK);
+    fk_note_peak(world);
+    const uint32_t peak = world->preamble->peak_entities;
+    if (peak >= LEAST_COMPACTED && peak / 4 > fk_world_entity_count(world))
+        fk_world_compact_unreserved(world);
+    const fk_status status =
+        fk_attempt_with_reclaim(world, FK_MOVES_ALL, tidy_part, &(bool){false});
+    // Nothing depends on the order of the local entities, so they wait if there is no room.
+    (void)fk_attempt_with_reclaim(world, FK_MOVES_ALL, tidy_part, &(bool){true});
     return status;
 }

@@ -17,8 +17,9 @@
 typedef struct fk_piece_of_rows {
     struct fk_piece_of_rows *next;
     uint32_t length;
-    bool is_in_block; ///< Of a run that is found: it lies as most of its block does.
-    uint32_t rows[];  ///< The first in each storage.
+    bool has_newcomers; ///< Of a run that is found: some of its entities may have been in none.
+    bool is_in_block;   ///< Of a run that is found: it lies as most of its block does.
+    uint32_t rows[];    ///< The first in each storage.
 } fk_piece_of_rows;
 
 typedef struct fk_row_list {
@@ -35,6 +36,14 @@ typedef struct fk_archetype {
     uint32_t storage_count;
     uint32_t storages[]; ///< Their places in the plan's list, in rising order.
 } fk_archetype;
+
+/// Whether those rows come just after the piece's, in each storage.
+static inline bool fk_rows_follow(const fk_archetype *a, const fk_piece_of_rows *piece,
+                                  const uint32_t *rows) {
+    for (uint32_t i = 0; i < a->storage_count; i++)
+        if (rows[i] != piece->rows[i] + piece->length) return false;
+    return true;
+}
 
 /// The shared or the local rows of one storage.
 typedef struct fk_tidied_storage {

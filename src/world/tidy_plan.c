@@ -37,6 +37,7 @@ static bool add_piece(const planner *p, const fk_archetype *a, fk_row_list *list
                                     FK_ALIGNOF(piece));
     if (!made) return false;
     made->length = length;
+    made->has_newcomers = false;
     for (uint32_t i = 0; i < a->storage_count; i++) made->rows[i] = rows[i] + shift;
     append(list, made);
     return true;
@@ -135,7 +136,16 @@ static bool add_run(planner *p, uint32_t first, uint32_t slot, uint32_t length) 
         s->unfound -= length;
     }
     fk_archetype *a = archetype_of(p, key, count);
-    return a && add_piece(p, a, &a->found, p->rows, 0, length);
+    if (!a) return false;
+    // A world that was loaded knows no runs, but then needs no more memory than one that does.
+    piece *last = a->found.last;
+    const bool continues =
+        last && p->rows[0] % FK_BLOCK_ROWS != 0 && fk_rows_follow(a, last, p->rows);
+    if (!continues && !add_piece(p, a, &a->found, p->rows, 0, 0)) return false;
+    a->found.last->has_newcomers |= length == 1;
+    a->found.last->length += length;
+    a->found.length += length;
+    return true;
 }
 
 // Adds the runs that start in one block's rows, and that no earlier storage has.

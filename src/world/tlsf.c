@@ -282,6 +282,23 @@ void fk_tlsf_end_quarantine(const fk_tlsf *tlsf) {
     state->quarantine_size = 0;
 }
 
+uint32_t fk_tlsf_move_away(fk_tlsf *tlsf, uint32_t offset, uint32_t other) {
+    const fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    const stretch own = stretch_of(tlsf, offset - (uint32_t)sizeof(chunk));
+    const stretch near =
+        with_free_neighbours(tlsf, stretch_of(tlsf, other - (uint32_t)sizeof(chunk)));
+    const size_t align = align_at(tlsf, own.start), size = own.end - own.start;
+    const uint64_t at = aligned_start(state->used, align);
+    if ((own.end != near.start && own.start != near.end) ||
+        fk_max_size(own.end, near.end) == state->used || !fk_tlsf_reach(tlsf, at + size))
+        return offset;
+    const uint32_t moved = place(tlsf, (stretch){state->used, state->used, state->last_size},
+                                 (uint32_t)at, size, align);
+    memcpy(tlsf->base + moved, tlsf->base + offset, size - sizeof(chunk));
+    fk_tlsf_free(tlsf, offset);
+    return moved;
+}
+
 size_t fk_tlsf_room(const fk_tlsf *tlsf, uint32_t offset) {
     return size_at(tlsf, offset - (uint32_t)sizeof(chunk)) - sizeof(chunk);
 }

@@ -74,6 +74,10 @@ typedef struct fk_widening {
 fk_widening fk_tlsf_plan_widening(fk_tlsf *tlsf, uint32_t offset, size_t size);
 void fk_tlsf_widen(const fk_tlsf *tlsf, fk_widening plan);
 
+/// If nothing but free room lies between the chunk and that of `other`, and more follows, moves it
+/// past the last. Returns its offset.
+uint32_t fk_tlsf_move_away(fk_tlsf *tlsf, uint32_t offset, uint32_t other);
+
 /// How many bytes a chunk holds.
 size_t fk_tlsf_room(const fk_tlsf *tlsf, uint32_t offset);
 

@@ -2,7 +2,7 @@
 //
 //   size                     meaning
 //   928                      the allocator's state (tlsf.h)
-//   40                       the preamble, which a save lacks
+//   64                       the preamble, which a save lacks
 //   4 + 4                    the roots: the entity tables of the shared and of the local entities,
 //   12 * (1 + components)    and the storages of the families and of each component (storage.h)
 //                            the chunks
@@ -35,6 +35,10 @@ typedef struct fk_preamble {
     uint32_t shared_families; ///< How many of the families' rows are shared (family.h).
     uint32_t runs;            ///< The array of their sets of bits (runs.h).
     uint32_t is_tidy[2];      ///< No shared, or no local, row has changed since the last tidying.
+    uint64_t reserved;        ///< What the game has reserved room for (room.h).
+    uint32_t peak_entities; ///< Since the last compaction, as far as a spawn or a tidying has seen.
+    uint32_t reclaims, live_at_reclaim; ///< How often room was reclaimed at about that size.
+    uint32_t unused;
 } fk_preamble;
 
 typedef struct fk_registration {
@@ -46,7 +50,6 @@ typedef struct fk_registration {
     uint32_t revision;  ///< Moves on when a row goes or moves, in a writable world.
     uint32_t additions; ///< The rows that the current batch has reserved (edit.h).
     uint16_t ids;       ///< FK_HAS_ENTITIES and FK_HAS_LISTS, if its values may have those.
-    bool is_reserved;   ///< The game has asked for its room.
     bool is_unsaved;    ///< In a migration's world: the save had no such component.
 } fk_registration;
 
@@ -67,10 +70,9 @@ struct fk_world {
     fk_roots *roots;
     fk_preamble *preamble; ///< NULL for a save's.
     uint64_t origin, last_birth;
-    uint64_t renewals;      ///< Moves on whenever a birth may have changed but for a spawn.
-    uint64_t replacements;  ///< Moves on whenever the whole block is replaced.
-    bool is_writable;       ///< False for a past tick and for a save's.
-    size_t live_at_refusal; ///< When making way last failed (room.h).
+    uint64_t renewals;     ///< Moves on whenever a birth may have changed but for a spawn.
+    uint64_t replacements; ///< Moves on whenever the whole block is replaced.
+    bool is_writable;      ///< False for a past tick and for a save's.
     bool is_growing_structs;
     uint32_t client_count; ///< While it has one, the shared ids are a server's to give out.
     bool is_partial;       ///< A view that leaves out saved components which are not retired.

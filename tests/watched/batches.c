@@ -7,7 +7,7 @@ enum { THREADS = 3 };
 
 typedef struct job {
     const crowd *crowd;
-    size_t part, parts;
+    uint32_t part, parts;
     fk_commands *commands;
     uint64_t checksum;
 } job;
@@ -46,7 +46,7 @@ static uint64_t play_on(size_t count) {
     dice rng = {1};
     job jobs[THREADS];
     for (size_t i = 0; i < count; i++) {
-        jobs[i] = (job){&c, i, .parts = count};
+        jobs[i] = (job){&c, (uint32_t)i, .parts = (uint32_t)count};
         assert_ok(fk_commands_create(&jobs[i].commands, c.world, fk_heap()));
     }
     for (int frame = 0; frame < 5; frame++) {

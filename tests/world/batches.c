@@ -37,8 +37,8 @@ TEST(parts_together_visit_the_whole_in_its_order) {
     const fk_filter filter = {.all = {c.green, c.red}, .none = {c.tag}};
     assert_ok(fk_world_tidy(c.world));
     uint64_t orders[8] = {0};
-    for (size_t parts = 1; parts < COUNT_OF(orders); parts++) {
-        for (size_t part = 0; part <= parts; part++)
+    for (uint32_t parts = 1; parts < COUNT_OF(orders); parts++) {
+        for (uint32_t part = 0; part <= parts; part++)
             for (fk_batch b = fk_world_batches_part(c.world, &filter, part, parts);
                  fk_batch_next(&b);)
                 for (size_t i = 0; i < b.count; i++)

@@ -7,24 +7,26 @@
 #include <unistd.h>
 #endif
 
-// Adds one component, and checks that no other struct or container has moved.
+// Adds one component or spawns, and checks that no struct or container has moved but those that
+// have gained a row.
 static bool add_in_place(const crowd *c, fk_entity entity, size_t which, fk_entity first) {
     const void *before[CROWD_COMPONENTS] = {0};
     int_map bag = {0};
+    bool is_added = true;
     for (size_t pass = 0; pass < 2; pass++) {
         if (pass == 1 && which < CROWD_COMPONENTS &&
             fk_world_add(c->world, entity, c->ids[which], NULL) != FK_OK)
-            return false;
-        if (pass == 1 && which == CROWD_COMPONENTS && !fk_world_spawn(c->world).bits) return false;
+            is_added = false;
+        if (pass == 1 && which == CROWD_COMPONENTS) is_added = fk_world_spawn(c->world).bits != 0;
         for (size_t i = 0; i < CROWD_COMPONENTS; i++) {
             const bool is_bag = int_map_on(&bag, c->world, first, c->ids[i]) == FK_OK;
             const void *now =
                 is_bag ? int_map_bytes(&bag).data : fk_world_get(c->world, first, c->ids[i]);
-            if (pass == 1 && (i != which || is_bag)) assert_ptr_equal(now, before[i]);
+            if (pass == 1 && (i != which || is_bag || !is_added)) assert_ptr_equal(now, before[i]);
             before[i] = now;
         }
     }
-    return true;
+    return is_added;
 }
 
 // Returns how many percent of the world the entities take in the end.
@@ -49,6 +51,89 @@ TEST(a_world_fills_to_nine_tenths_and_moves_nothing_that_a_game_may_point_at) {
             assert_in_range(fill(&c, size, kinds[i]), 90, 100);
             fk_world_free(c.world);
         }
+}
+
+static size_t spawn_until_full(const crowd *c, unsigned kind) {
+    size_t count = 0;
+    for (fk_entity entity; (entity = fk_world_spawn(c->world)).bits; count++)
+        for (size_t i = 0; i < CROWD_COMPONENTS; i++)
+            if (kind >> i & 1 && fk_world_add(c->world, entity, c->ids[i], NULL) != FK_OK)
+                return count;
+    return count;
+}
+
+TEST(a_replay_finds_the_world_full_at_the_same_step_and_a_refusal_moves_nothing) {
+    for (size_t size = 200000; size < 600000; size += 33333) {
+        const crowd c = new_crowd((crowd_options){.size = size});
+        const fk_entity first = spawn_kind(&c, 1 | 2 | 8, false);
+        fk_history *history = NULL;
+        assert_ok(fk_history_create(&history, c.world, fk_heap(), 1));
+        assert_ok(fk_history_record(history, 0));
+        const size_t count = spawn_until_full(&c, 1 | 8);
+        for (int replay = 0; replay < 6; replay++) {
+            assert_ok(fk_history_restore(history, 0));
+            assert_int_equal(spawn_until_full(&c, 1 | 8), count);
+        }
+        for (fk_entity entity = {first.bits + 1}; add_in_place(&c, entity, 1, first);)
+            entity.bits++;
+        fk_history_free(history);
+        fk_world_free(c.world);
+    }
+}
+
+TEST(a_batch_keeps_its_entities_while_room_is_reclaimed) {
+    for (size_t size = 200000; size < 600000; size += 33333) {
+        const crowd c = new_crowd((crowd_options){.size = size});
+        for (size_t i = 0; i < 1000; i++) (void)spawn_kind(&c, 1, false);
+        fk_batch b = fk_world_batches(c.world, &(fk_filter){.all = {c.red}});
+        assert_true(fk_batch_next(&b));
+        const serial *all = serial_array(&b, c.red);
+        (void)spawn_until_full(&c, 2 | 8 | 32);
+        for (size_t i = 0; i < b.count; i++)
+            assert_int_equal((uint32_t)fk_batch_entity(&b, i).bits, all[i].slot);
+        fk_world_free(c.world);
+    }
+}
+
+TEST(other_calls_get_the_room_that_the_arrays_have_taken) {
+    enum { SIZE = 3000000 };
+    for (int call = 0; call < 3; call++) {
+        const crowd c = new_crowd((crowd_options){.size = SIZE});
+        for (size_t i = 0; i < SIZE / 165 * 7 / 10; i++) (void)spawn_kind(&c, 1 | 2 | 8, false);
+        const fk_column columns[] = {{c.red, NULL}, {c.green, NULL}, {c.large, NULL}};
+        fk_status status = FK_OK;
+        int_map bag;
+        for (size_t row = 0; status == FK_OK; row++) {
+            const fk_entity entity = fk_world_entity_at(c.world, c.red, row);
+            if (call == 0)
+                status = fk_world_spawn_many(c.world, 50,
+                                             &(fk_spawn_options){columns, .column_count = 3}, NULL);
+            if (call > 0)
+                status = int_map_add_to(&bag, c.world, entity, c.bag,
+                                        call == 1 ? &(fk_options){.capacity = 30} : NULL);
+            for (uint32_t key = 0; call == 2 && key < 30 && status == FK_OK; key++)
+                status = int_map_put(&bag, key, key);
+        }
+        assert_int_equal(status, FK_FULL);
+        fk_world_compact(c.world);
+        assert_in_range(fk_world_bytes(c.world).size, SIZE / 10 * 9, SIZE);
+        fk_world_free(c.world);
+    }
+}
+
+TEST(a_refusal_to_spawn_many_leaves_reserved_room_as_it_is) {
+    const crowd c = new_crowd((crowd_options){.size = 1000000});
+    assert_ok(fk_world_reserve(c.world, c.red, 3000));
+    assert_ok(fk_world_reserve(c.world, (fk_component){0}, 3000));
+    const size_t of_entities = fk_world_size_of(c.world, (fk_component){0}),
+                 of_reds = fk_world_size_of(c.world, c.red);
+    const fk_column columns[] = {{c.red, NULL}, {c.large, NULL}};
+    assert_int_equal(
+        fk_world_spawn_many(c.world, 20000, &(fk_spawn_options){columns, .column_count = 2}, NULL),
+        FK_FULL);
+    assert_int_equal(fk_world_size_of(c.world, (fk_component){0}), of_entities);
+    assert_int_equal(fk_world_size_of(c.world, c.red), of_reds);
+    fk_world_free(c.world);
 }
 
 TEST(filling_up_leaves_reserved_room_and_a_history_alone) {
@@ -112,6 +197,11 @@ TEST(a_compaction_gives_pages_back_and_a_restore_takes_them_again) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_world_fills_to_nine_tenths_and_moves_nothing_that_a_game_may_point_at),
+        cmocka_unit_test(
+            a_replay_finds_the_world_full_at_the_same_step_and_a_refusal_moves_nothing),
+        cmocka_unit_test(a_batch_keeps_its_entities_while_room_is_reclaimed),
+        cmocka_unit_test(other_calls_get_the_room_that_the_arrays_have_taken),
+        cmocka_unit_test(a_refusal_to_spawn_many_leaves_reserved_room_as_it_is),
         cmocka_unit_test(filling_up_leaves_reserved_room_and_a_history_alone),
         cmocka_unit_test(a_compaction_gives_pages_back_and_a_restore_takes_them_again),
     };

@@ -130,21 +130,40 @@ TEST(a_world_with_no_room_to_tidy_keeps_its_order) {
     assert_in_range(refusals, 1, 30);
 }
 
+TEST(neither_a_load_nor_local_entities_leave_a_peer_without_room_to_tidy) {
+    const crowd host = new_crowd((crowd_options){0}),
+                joiner = new_crowd((crowd_options){.size = 2300000});
+    dice rng = {7}, locals = {8};
+    spawn_mixed(&host, &rng, 16000, false);
+    assert_ok(fk_world_tidy(host.world));
+    replace_some(&host, &rng, 100);
+    load_into(&joiner, &host);
+    spawn_mixed(&joiner, &locals, 1500, true);
+    assert_in_range(fk_world_bytes(joiner.world).size, 1800000, 2300000);
+    assert_ok(fk_world_tidy(host.world));
+    assert_ok(fk_world_tidy(joiner.world));
+    assert_int_equal(world_checksum(joiner.world), world_checksum(host.world));
+    fk_world_free(host.world);
+    fk_world_free(joiner.world);
+}
+
 TEST(a_world_that_has_shrunk_is_compacted_but_a_reservation_is_kept) {
     const crowd c = new_crowd((crowd_options){0});
     dice rng = {6};
-    assert_ok(fk_world_reserve(c.world, (fk_component){0}, 50000));
-    const size_t reserved = fk_world_bytes(c.world).size;
+    (void)spawn_kind(&c, 1, false);
+    const void *first = fk_world_data(c.world, c.red);
     assert_ok(fk_world_tidy(c.world));
-    assert_true(fk_world_bytes(c.world).size >= reserved);
+    assert_ptr_equal(fk_world_data(c.world, c.red), first);
     spawn_mixed(&c, &rng, 50000, false);
     assert_ok(fk_world_tidy(c.world));
     const size_t peak = fk_world_bytes(c.world).size;
     for (fk_query q = fk_world_query(c.world, NULL, 0); fk_query_next(&q);)
         if ((uint32_t)q.entity.bits > 500) assert_true(fk_world_destroy(c.world, q.entity));
+    assert_ok(fk_world_reserve(c.world, c.tag, 9000));
     assert_ok(fk_world_tidy(c.world));
+    assert_true(fk_world_size_of(c.world, c.tag) > 9000 * sizeof(uint32_t));
     // A slot that was ever used keeps 24 bytes.
-    assert_in_range(fk_world_bytes(c.world).size, 0, 24 * 50000 + peak / 50);
+    assert_in_range(fk_world_bytes(c.world).size, 0, 24 * 50000 + 4 * 9000 + peak / 50);
     (void)check_batches(&c, c.world, &(fk_filter){.all = {c.red, c.green}});
     fk_world_free(c.world);
 }
@@ -158,6 +177,7 @@ int main(void) {
             a_loaded_world_stays_in_step_whatever_its_locals_and_its_order_of_registration),
         cmocka_unit_test(tidying_changes_no_value_and_a_query_goes_on_over_it),
         cmocka_unit_test(a_world_with_no_room_to_tidy_keeps_its_order),
+        cmocka_unit_test(neither_a_load_nor_local_entities_leave_a_peer_without_room_to_tidy),
         cmocka_unit_test(a_world_that_has_shrunk_is_compacted_but_a_reservation_is_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -199,6 +199,48 @@ TEST(changes_since_a_tick_are_told_by_their_outcome) {
     }
 }
 
+TEST(one_history_sees_the_gaps_that_another_brings_back) {
+    const crowd c = crowd_of(3, ALL_TRACKED);
+    fk_history *first = history_of(&c, fk_heap(), 2), *second = history_of(&c, fk_heap(), 2);
+    int_map bag;
+    for (size_t row = 0; row < 2; row++) {
+        assert_ok(int_map_edit(&bag, c.world, nth(&c, row), c.bag));
+        assert_ok(int_map_reserve(&bag, 2000));
+        for (uint32_t key = 0; key < 2000; key++) assert_ok(int_map_put(&bag, key, key));
+    }
+    assert_true(fk_world_remove(c.world, nth(&c, 0), c.bag));
+    assert_ok(fk_history_record(first, 0));
+    const uint64_t checksum = world_checksum(c.world);
+    assert_true(fk_world_remove(c.world, nth(&c, 1), c.bag));
+    assert_ok(fk_history_record(second, 0));
+    assert_ok(fk_history_restore(first, 0));
+    assert_ok(fk_history_record(second, 1));
+    assert_int_equal(world_checksum(fk_history_world(second, 1)), checksum);
+    fk_history_free(first);
+    fk_history_free(second);
+    fk_world_free(c.world);
+}
+
+TEST(a_visit_of_changes_outlasts_edits_and_other_readers) {
+    const crowd c = crowd_of(1000, ALL_TRACKED);
+    fk_history *history = history_of(&c, fk_heap(), 2);
+    assert_ok(fk_history_record(history, 0));
+    for (size_t row = 0; row < 1000; row += 100) serial_edit(c.world, nth(&c, row), c.red)->edits++;
+    fk_change change;
+    size_t count = 0;
+    assert_ok(fk_history_changes(&change, history, 0, c.red));
+    for (; fk_change_next(&change); count++) {
+        (void)world_checksum(c.world);
+        serial_edit(c.world, nth(&c, 900), c.red)->edits++;
+    }
+    assert_int_equal(count, 10);
+    fk_batch past = fk_world_batches(change.past, &(fk_filter){.all = {c.red}});
+    assert_true(fk_batch_next(&past));
+    assert_null(serial_edit_array(&past, c.red));
+    fk_history_free(history);
+    fk_world_free(c.world);
+}
+
 TEST(a_record_that_lacks_memory_leaves_every_tick_as_it_was) {
     for (size_t ration = 0; ration < 40; ration++) {
         const crowd c = crowd_of(200, ALL_TRACKED & ~2U);
@@ -249,12 +291,13 @@ TEST(tracking_may_begin_late_in_a_world_of_any_home) {
         const fk_entity walker = spawn_walker(world, 1, 1);
         int_map bag = bag_of(world, walker);
         assert_ok(fk_world_reserve(world, FROZEN, 61500));
+        assert_ok(fk_history_record(history, 0));
         assert_int_equal(fk_world_register(world, &options, &id), FK_FULL);
         assert_string_equal(fk_world_problem(world),
                             "\"serial\": there is no room to track it: the world is full");
         fk_world_compact(world);
-        assert_ok(fk_history_record(history, 0));
         assert_ok(fk_world_register(world, &options, &id));
+        assert_int_equal(fk_history_restore(history, 0), FK_FULL);
         assert_ok(fk_history_record(history, 1));
         const uint64_t before = world_checksum(world);
         serial_edit(world, fk_singleton(), id)->edits++;
@@ -278,6 +321,8 @@ int main(void) {
         cmocka_unit_test(a_write_with_no_mark_is_an_assertion_in_whatever_goes_by_marks),
         cmocka_unit_test(the_sync_test_names_a_write_with_no_mark),
         cmocka_unit_test(changes_since_a_tick_are_told_by_their_outcome),
+        cmocka_unit_test(one_history_sees_the_gaps_that_another_brings_back),
+        cmocka_unit_test(a_visit_of_changes_outlasts_edits_and_other_readers),
         cmocka_unit_test(a_record_that_lacks_memory_leaves_every_tick_as_it_was),
         cmocka_unit_test(tracking_may_begin_late_in_a_world_of_any_home),
     };

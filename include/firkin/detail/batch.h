@@ -20,10 +20,12 @@ typedef struct fk_batch_term {
 
 typedef struct fk_batch_search {
     uint64_t changes_seen;
-    uint64_t revision; // Of the filter's storages together.
     size_t found_count;
+    fk_filter filter;
+    uint32_t part, parts;
+    bool has_begun;    // Until then, nothing below is set.
+    uint64_t revision; // Of the filter's storages together.
     uint32_t next_row, end_row;
-    const uint32_t *slots; // Of the leading term.
     // A term is at its component's number modulo their count or, if that is taken, at a later
     // place.
     fk_batch_term terms[FK_BATCH_TERMS];

@@ -12,7 +12,8 @@
         FK_ASSERT_HOLDS(fk_w, fk_c, fk_k);                                                         \
         return fk_k;                                                                               \
     }                                                                                              \
-    FK_VERB fk_status T##_add_to(fk_world *fk_w, fk_entity fk_e, fk_component fk_c, T fk_value) {  \
+    FK_LOOP_VERB fk_status T##_add_to(fk_world *fk_w, fk_entity fk_e, fk_component fk_c,           \
+                                      T fk_value) {                                                \
         if (FK_UNLIKELY(fk_key_of(fk_w, fk_c) != fk_key_for_##T(fk_w, fk_c)))                      \
             return fk_world_describe(fk_w, fk_c) ? FK_MISMATCH : FK_INVALID;                       \
         void *fk_made = fk_storage_push(fk_w, fk_e, fk_c, sizeof(T), FK_ALIGNOF(T));               \

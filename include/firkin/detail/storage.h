@@ -180,7 +180,7 @@ FK_INLINE void *fk_storage_push(fk_world *world, fk_entity entity, fk_component 
     return cell;
 }
 
-/// Marks bytes of the world, if any, as edited, and returns them.
+/// Marks bytes of the world, if any, as edited, and returns them. NULL if it is only to be read.
 FK_API void *fk_mark_edit(const fk_world *world, const void *bytes, size_t size);
 
 /// The world that it was in.
