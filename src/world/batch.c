@@ -173,11 +173,11 @@ FK_INLINE size_t try_run(const seeker *s, size_t batch, uint32_t row, size_t req
     return matches;
 }
 
-// In a large world, the first entity of each block is out of the cache, and so are its pages.
-FK_INLINE void prefetch_later_block(const seeker *s, uint32_t row, size_t probe_count) {
-    const uint32_t later = row + 8 * FK_BLOCK_ROWS;
-    if (later + 8 * FK_BLOCK_ROWS >= s->search->end_row) return;
-    FK_PREFETCH(&s->slots[later + 8 * FK_BLOCK_ROWS]);
+// In a large world, the first entity of each group is out of the cache, and so are its pages.
+FK_INLINE void prefetch_later_group(const seeker *s, uint32_t row, size_t probe_count) {
+    const uint32_t later = row + 8 * FK_GROUP_ROWS;
+    if (later + 8 * FK_GROUP_ROWS >= s->search->end_row) return;
+    FK_PREFETCH(&s->slots[later + 8 * FK_GROUP_ROWS]);
     const uint32_t slot = s->slots[later];
     for (size_t n = 1; n <= probe_count; n++) {
         const fk_page *page = fk_page_or_empty(s->world, s->probes[n].pages, fk_page_number(slot));
@@ -197,8 +197,8 @@ FK_INLINE bool find_runs(const seeker *s, size_t required, size_t optional, size
         const uint32_t singles = joins ? fk_lowest_bit(joins) : 64 - (row + 1) % 64;
         if (singles == 0) {
             const uint32_t next = fk_find_bit(s->joins, false, row + 1, end);
-            if (row % FK_BLOCK_ROWS == 0)
-                prefetch_later_block(s, row, required + optional + excluded);
+            if (row % FK_GROUP_ROWS == 0)
+                prefetch_later_group(s, row, required + optional + excluded);
             search->lengths[count] = next - row;
             count += try_run(s, count, row, required, optional, excluded);
             row = next;

@@ -4,7 +4,7 @@ static size_t words_needed(const fk_world *world, uint32_t place) {
     if (place == FK_IN_RUNS) return (size_t)(fk_rank_end(world) / 64);
     if (!fk_is_users_storage(world, place / 2)) return 0;
     const size_t rows = fk_storage_count(world, place / 2);
-    return ((place % 2 ? rows / FK_BLOCK_ROWS : rows) + 63) / 64;
+    return ((place % 2 ? rows / FK_GROUP_ROWS : rows) + 63) / 64;
 }
 
 fk_status fk_runs_make_room(fk_world *world) {
@@ -48,12 +48,12 @@ void fk_cut_out_of_run(const fk_world *world, uint32_t slot) {
         const fk_bit_set joins = fk_run_bits(world, fk_joins_place(index));
         set_bit(world, joins, row, false);
         set_bit(world, joins, (size_t)row + 1, false);
-        const fk_bit_set whole = fk_run_bits(world, fk_blocks_place(index));
-        const size_t block = row / FK_BLOCK_ROWS;
-        if (!fk_bit_at(whole, block)) continue;
-        set_bit(world, whole, block, false);
-        set_bit(world, joins, block * FK_BLOCK_ROWS, false);
-        set_bit(world, joins, (block + 1) * FK_BLOCK_ROWS, false);
+        const fk_bit_set whole = fk_run_bits(world, fk_groups_place(index));
+        const size_t group = row / FK_GROUP_ROWS;
+        if (!fk_bit_at(whole, group)) continue;
+        set_bit(world, whole, group, false);
+        set_bit(world, joins, group * FK_GROUP_ROWS, false);
+        set_bit(world, joins, (group + 1) * FK_GROUP_ROWS, false);
     }
 }
 

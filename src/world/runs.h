@@ -1,14 +1,14 @@
 // What fk_world_tidy() has learnt of the rows, so that a batch need not look at each entity.
 //
 // The entities of a *run* have the same components, and follow one another in the arrays of all of
-// those. A *block* is a run of FK_BLOCK_ROWS that starts at a multiple of that in each.
-// A run may be several whole blocks, and otherwise has no part in one.
+// those. A *group* is a run of FK_GROUP_ROWS that starts at a multiple of that in each.
+// A run may be several whole groups, and otherwise has no part in one.
 // The preamble names an array of offsets, each of a set of bits:
 //
 //   place            a bit for each  set if
 //   0                rank            the entity may be in a run; otherwise it is in none
 //   2 * storage      row             the row continues the run of the one before
-//   2 * storage + 1  FK_BLOCK_ROWS   those rows are a block
+//   2 * storage + 1  FK_GROUP_ROWS   those rows are a group
 //
 // An entity leaves its run, in all its storages, before one of its rows moves, comes or goes.
 // The bits only save time. No order depends on them, so a save has none.
@@ -17,7 +17,7 @@
 
 #include "world/storage.h"
 
-#define FK_BLOCK_ROWS 128
+#define FK_GROUP_ROWS 128
 
 enum { FK_IN_RUNS = 0 };
 
@@ -25,7 +25,7 @@ static inline uint32_t fk_joins_place(uint32_t index) {
     return 2 * index;
 }
 
-static inline uint32_t fk_blocks_place(uint32_t index) {
+static inline uint32_t fk_groups_place(uint32_t index) {
     return 2 * index + 1;
 }
 

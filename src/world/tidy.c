@@ -90,24 +90,24 @@ static void admit_to_runs(const fk_world *world, const uint32_t *slots, const fk
 static void join_runs(const fk_world *world, const fk_tidy_plan *plan, const fk_archetype *a) {
     for (uint32_t column = 0; column < a->storage_count; column++) {
         const uint32_t index = plan->storages[a->storages[column]].index;
-        const fk_bit_set whole = fk_run_bits(world, fk_blocks_place(index));
+        const fk_bit_set whole = fk_run_bits(world, fk_groups_place(index));
         for (const piece *own = a->targets.first; own; own = own->next)
             fk_join_rows(world, index, own->rows[column], own->length);
-        for (const piece *own = a->blocks.first; own; own = own->next) {
+        for (const piece *own = a->groups.first; own; own = own->next) {
             fk_join_rows(world, index, own->rows[column], own->length);
-            fk_set_run_bit(world, whole, own->rows[column] / FK_BLOCK_ROWS, true);
+            fk_set_run_bit(world, whole, own->rows[column] / FK_GROUP_ROWS, true);
         }
     }
 }
 
-// Whether the entity `shift` rows from the start of the block is the archetype's, in a whole block.
+// Whether the entity `shift` rows from the start of the group is the archetype's, in a whole group.
 static bool is_neighbour(const fk_world *world, const fk_tidy_plan *plan, const fk_archetype *a,
-                         const piece *block, uint32_t shift) {
+                         const piece *group, uint32_t shift) {
     uint32_t slot = 0, count = 0;
     for (uint32_t column = 0; column < a->storage_count; column++) {
         const uint32_t index = plan->storages[a->storages[column]].index,
-                       row = block->rows[column] + shift;
-        if (!fk_bit_at(fk_run_bits(world, fk_blocks_place(index)), row / FK_BLOCK_ROWS) ||
+                       row = group->rows[column] + shift;
+        if (!fk_bit_at(fk_run_bits(world, fk_groups_place(index)), row / FK_GROUP_ROWS) ||
             (column > 0 && fk_storage_slots(world, index)[row] != slot))
             return false;
         slot = fk_storage_slots(world, index)[row];
@@ -117,21 +117,21 @@ static bool is_neighbour(const fk_world *world, const fk_tidy_plan *plan, const 
 }
 
 static void join_at(const fk_world *world, const fk_tidy_plan *plan, const fk_archetype *a,
-                    const piece *block, uint32_t shift) {
+                    const piece *group, uint32_t shift) {
     for (uint32_t column = 0; column < a->storage_count; column++)
         fk_set_run_bit(
             world, fk_run_bits(world, fk_joins_place(plan->storages[a->storages[column]].index)),
-            (size_t)block->rows[column] + shift, true);
+            (size_t)group->rows[column] + shift, true);
 }
 
-static void join_blocks(const fk_world *world, const fk_tidy_plan *plan, const fk_archetype *a) {
+static void join_groups(const fk_world *world, const fk_tidy_plan *plan, const fk_archetype *a) {
     bool is_joined = false;
-    for (const piece *block = a->blocks.first; block; block = block->next) {
-        if (!is_joined && is_neighbour(world, plan, a, block, UINT32_MAX))
-            join_at(world, plan, a, block, 0);
-        is_joined = block->next && fk_rows_follow(a, block, block->next->rows);
-        if (is_joined || is_neighbour(world, plan, a, block, FK_BLOCK_ROWS))
-            join_at(world, plan, a, block, FK_BLOCK_ROWS);
+    for (const piece *group = a->groups.first; group; group = group->next) {
+        if (!is_joined && is_neighbour(world, plan, a, group, UINT32_MAX))
+            join_at(world, plan, a, group, 0);
+        is_joined = group->next && fk_rows_follow(a, group, group->next->rows);
+        if (is_joined || is_neighbour(world, plan, a, group, FK_GROUP_ROWS))
+            join_at(world, plan, a, group, FK_GROUP_ROWS);
     }
 }
 
@@ -148,7 +148,7 @@ static void carry_out(const fk_world *world, const fk_tidy_plan *plan, transit t
     }
     for (size_t i = 0; i < plan->archetype_count; i++) {
         join_runs(world, plan, plan->archetypes[i]);
-        join_blocks(world, plan, plan->archetypes[i]);
+        join_groups(world, plan, plan->archetypes[i]);
     }
 }
 

@@ -1,9 +1,9 @@
-// The plan by which fk_world_tidy() makes runs and blocks (runs.h) of the rows.
+// The plan by which fk_world_tidy() makes runs and groups (runs.h) of the rows.
 //
-// The entities that have one set of components are an *archetype*. It gets as many blocks as it can
-// fill, wherever those lie, and its other entities become a run in the rows that no block takes.
-// A block that has kept more than half of its entities stays, and others of the archetype fill its
-// gaps. Whole blocks are never looked at, so the work follows the changes.
+// The entities that have one set of components are an *archetype*. It gets as many groups as it can
+// fill, wherever those lie, and its other entities become a run in the rows that no group takes.
+// A group that has kept more than half of its entities stays, and others of the archetype fill its
+// gaps. Whole groups are never looked at, so the work follows the changes.
 //
 // The plan depends on the order of the rows, but neither on the runs that are known nor on the
 // order of registration. So a world that was loaded stays in step with the one that was saved.
@@ -18,7 +18,7 @@ typedef struct fk_piece_of_rows {
     struct fk_piece_of_rows *next;
     uint32_t length;
     bool has_newcomers; ///< Of a run that is found: some of its entities may have been in none.
-    bool is_in_block;   ///< Of a run that is found: it lies as most of its block does.
+    bool is_in_group;   ///< Of a run that is found: it lies as most of its group does.
     uint32_t rows[];    ///< The first in each storage.
 } fk_piece_of_rows;
 
@@ -29,10 +29,10 @@ typedef struct fk_row_list {
 
 typedef struct fk_archetype {
     uint64_t key;
-    fk_row_list found;            ///< Its runs that are in no whole block.
-    fk_row_list staying;          ///< Those of them that lie in blocks which stay.
+    fk_row_list found;            ///< Its runs that are in no whole group.
+    fk_row_list staying;          ///< Those of them that lie in groups which stay.
     fk_row_list sources, targets; ///< The others, and where they go.
-    fk_row_list blocks;           ///< Those that stay, and new ones.
+    fk_row_list groups;           ///< Those that stay, and new ones.
     uint32_t storage_count;
     uint32_t storages[]; ///< Their places in the plan's list, in rising order.
 } fk_archetype;
@@ -51,7 +51,7 @@ typedef struct fk_tidied_storage {
     uint32_t start, end;
     uint64_t name_hash;
     fk_pages pages;
-    fk_bit_set taken; ///< The blocks that are whole, stay or are new.
+    fk_bit_set taken; ///< The groups that are whole, stay or are new.
     uint32_t unfound; ///< How many of its other rows are in no run that has been found.
     uint32_t next_free;
 } fk_tidied_storage;

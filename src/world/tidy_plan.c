@@ -43,13 +43,13 @@ static bool add_piece(const planner *p, const fk_archetype *a, fk_row_list *list
     return true;
 }
 
-// The first rows from `row` on that no block has taken, up to the next that one has.
+// The first rows from `row` on that no group has taken, up to the next that one has.
 static fk_range untaken_rows(const fk_tidied_storage *s, uint32_t row) {
-    const uint32_t end = (s->end + FK_BLOCK_ROWS - 1) / FK_BLOCK_ROWS;
-    const uint32_t first = fk_find_bit(s->taken, false, row / FK_BLOCK_ROWS, end);
+    const uint32_t end = (s->end + FK_GROUP_ROWS - 1) / FK_GROUP_ROWS;
+    const uint32_t first = fk_find_bit(s->taken, false, row / FK_GROUP_ROWS, end);
     return (fk_range){
-        fk_max_size(row, (size_t)first * FK_BLOCK_ROWS),
-        fk_min_size((size_t)fk_find_bit(s->taken, true, first, end) * FK_BLOCK_ROWS, s->end)};
+        fk_max_size(row, (size_t)first * FK_GROUP_ROWS),
+        fk_min_size((size_t)fk_find_bit(s->taken, true, first, end) * FK_GROUP_ROWS, s->end)};
 }
 
 // Finding the runs
@@ -72,7 +72,7 @@ static bool list_storages(const planner *p, bool is_local) {
     plan->storages = take_zeroed(p, count, sizeof *plan->storages);
     for (uint32_t i = 0; plan->storages && i < count; i++) {
         const uint32_t index = p->storages[i], shared = fk_storage_shared_count(world, index);
-        const fk_bit_set whole = fk_run_bits(world, fk_blocks_place(index));
+        const fk_bit_set whole = fk_run_bits(world, fk_groups_place(index));
         fk_tidied_storage s = {index,
                                is_local ? shared : 0,
                                is_local ? fk_storage_count(world, index) : shared,
@@ -140,7 +140,7 @@ static bool add_run(planner *p, uint32_t first, uint32_t slot, uint32_t length) 
     // A world that was loaded knows no runs, but then needs no more memory than one that does.
     piece *last = a->found.last;
     const bool continues =
-        last && p->rows[0] % FK_BLOCK_ROWS != 0 && fk_rows_follow(a, last, p->rows);
+        last && p->rows[0] % FK_GROUP_ROWS != 0 && fk_rows_follow(a, last, p->rows);
     if (!continues && !add_piece(p, a, &a->found, p->rows, 0, 0)) return false;
     a->found.last->has_newcomers |= length == 1;
     a->found.last->length += length;
@@ -148,12 +148,12 @@ static bool add_run(planner *p, uint32_t first, uint32_t slot, uint32_t length) 
     return true;
 }
 
-// Adds the runs that start in one block's rows, and that no earlier storage has.
+// Adds the runs that start in one group's rows, and that no earlier storage has.
 static bool find_runs_in(planner *p, uint32_t place, fk_bit_set joins, uint32_t start,
                          uint32_t end) {
     const fk_tidied_storage *s = &p->plan->storages[place];
     const uint32_t *slots = fk_storage_slots(p->world, s->index);
-    uint32_t firsts[FK_BLOCK_ROWS], count = 0;
+    uint32_t firsts[FK_GROUP_ROWS], count = 0;
     for (uint32_t at = start; at < end; at = (at | 63) + 1) {
         const uint32_t width = (uint32_t)fk_min_size(end - at, 64 - at % 64);
         uint64_t starts = ~fk_word_at(joins, at / 64) >> at % 64 & UINT64_MAX >> (64 - width);
@@ -174,9 +174,9 @@ static bool find_runs(planner *p, uint32_t place) {
     const fk_tidied_storage *s = &p->plan->storages[place];
     const fk_bit_set joins = fk_run_bits(p->world, fk_joins_place(s->index));
     for (uint32_t row = s->start, end; s->unfound > 0; row = end) {
-        row = fk_bit_at(s->taken, row / FK_BLOCK_ROWS) ? (uint32_t)untaken_rows(s, row).start : row;
-        FK_ASSERT(row < s->end, "each row is in a block or in a run");
-        end = (uint32_t)fk_min_size((row | (FK_BLOCK_ROWS - 1)) + 1, s->end);
+        row = fk_bit_at(s->taken, row / FK_GROUP_ROWS) ? (uint32_t)untaken_rows(s, row).start : row;
+        FK_ASSERT(row < s->end, "each row is in a group or in a run");
+        end = (uint32_t)fk_min_size((row | (FK_GROUP_ROWS - 1)) + 1, s->end);
         if (!find_runs_in(p, place, joins, row, end)) return false;
     }
     return true;
@@ -188,7 +188,7 @@ static int compare_keys(const void *context, const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-// Choosing the blocks that stay
+// Choosing the groups that stay
 
 static bool lie_alike(const fk_archetype *a, const piece *x, const piece *y) {
     uint32_t differs = 0;
@@ -197,32 +197,32 @@ static bool lie_alike(const fk_archetype *a, const piece *x, const piece *y) {
     return !differs;
 }
 
-static bool may_be_in_a_block(const planner *p, const fk_archetype *a, const piece *own) {
-    const uint32_t place = own->rows[0] % FK_BLOCK_ROWS;
+static bool may_be_in_a_group(const planner *p, const fk_archetype *a, const piece *own) {
+    const uint32_t place = own->rows[0] % FK_GROUP_ROWS;
     for (uint32_t i = 0; i < a->storage_count; i++) {
         const fk_tidied_storage *s = &p->plan->storages[a->storages[i]];
-        if (own->rows[i] % FK_BLOCK_ROWS != place || own->rows[i] - place < s->start ||
-            own->rows[i] - place + FK_BLOCK_ROWS > s->end)
+        if (own->rows[i] % FK_GROUP_ROWS != place || own->rows[i] - place < s->start ||
+            own->rows[i] - place + FK_GROUP_ROWS > s->end)
             return false;
     }
     return true;
 }
 
-// The runs that lie within the rows of one block in the archetype's first storage. No run goes past
+// The runs that lie within the rows of one group in the archetype's first storage. No run goes past
 // such rows.
 typedef struct remnant {
     struct remnant *next;
     piece *first, *end;
-    const piece *model; // One of those that lie as most of the block does.
-    uint32_t length;    // Of all those, if that is more than half a block. Otherwise 0.
+    const piece *model; // One of those that lie as most of the group does.
+    uint32_t length;    // Of all those, if that is more than half a group. Otherwise 0.
 } remnant;
 
 // Returns the length of those that lie as the model does.
 static uint32_t mark_alike(const fk_archetype *a, const remnant *r) {
     uint32_t length = 0;
     for (piece *own = r->first; own != r->end; own = own->next) {
-        own->is_in_block = lie_alike(a, r->model, own);
-        length += own->length * own->is_in_block;
+        own->is_in_group = lie_alike(a, r->model, own);
+        length += own->length * own->is_in_group;
     }
     return length;
 }
@@ -241,51 +241,51 @@ static const piece *vote(const fk_archetype *a, const remnant *r) {
 static remnant remnant_from(const planner *p, const fk_archetype *a, piece *first) {
     remnant r = {NULL, first, first, first, 0};
     uint32_t total = 0;
-    for (; r.end && r.end->rows[0] / FK_BLOCK_ROWS == first->rows[0] / FK_BLOCK_ROWS;
+    for (; r.end && r.end->rows[0] / FK_GROUP_ROWS == first->rows[0] / FK_GROUP_ROWS;
          r.end = r.end->next) {
         total += r.end->length;
         if (r.end->length > r.model->length) r.model = r.end;
     }
-    if (total <= FK_BLOCK_ROWS / 2) return r;
+    if (total <= FK_GROUP_ROWS / 2) return r;
     r.length = mark_alike(a, &r); // The longest is nearly always with the majority.
-    if (r.length <= FK_BLOCK_ROWS / 2) {
+    if (r.length <= FK_GROUP_ROWS / 2) {
         r.model = vote(a, &r);
         r.length = mark_alike(a, &r);
     }
-    if (r.length <= FK_BLOCK_ROWS / 2 || !may_be_in_a_block(p, a, r.model)) r.length = 0;
+    if (r.length <= FK_GROUP_ROWS / 2 || !may_be_in_a_group(p, a, r.model)) r.length = 0;
     return r;
 }
 
-static bool add_block(const planner *p, fk_archetype *a, const uint32_t *rows, uint32_t shift) {
+static bool add_group(const planner *p, fk_archetype *a, const uint32_t *rows, uint32_t shift) {
     for (uint32_t i = 0; i < a->storage_count; i++) {
-        const uint32_t block = (rows[i] + shift) / FK_BLOCK_ROWS;
-        p->plan->storages[a->storages[i]].taken.words[block / 64] |= (uint64_t)1 << block % 64;
+        const uint32_t group = (rows[i] + shift) / FK_GROUP_ROWS;
+        p->plan->storages[a->storages[i]].taken.words[group / 64] |= (uint64_t)1 << group % 64;
     }
-    return add_piece(p, a, &a->blocks, rows, shift, FK_BLOCK_ROWS);
+    return add_piece(p, a, &a->groups, rows, shift, FK_GROUP_ROWS);
 }
 
 // Sorts its runs into those that stay and those that go, and makes targets of the gaps.
 static bool take_remnant(const planner *p, fk_archetype *a, remnant r, bool stays) {
-    if (stays && !add_block(p, a, r.model->rows, 0 - r.model->rows[0] % FK_BLOCK_ROWS))
+    if (stays && !add_group(p, a, r.model->rows, 0 - r.model->rows[0] % FK_GROUP_ROWS))
         return false;
     uint32_t done = 0;
     for (piece *own = r.first, *next; own != r.end; own = next) {
-        const uint32_t place = own->rows[0] % FK_BLOCK_ROWS;
-        const bool is_in_place = stays && own->is_in_block;
+        const uint32_t place = own->rows[0] % FK_GROUP_ROWS;
+        const bool is_in_place = stays && own->is_in_group;
         next = own->next;
         append(is_in_place ? &a->staying : &a->sources, own);
         if (!is_in_place) continue;
-        if (done < place && !add_piece(p, a, &a->targets, a->blocks.last->rows, done, place - done))
+        if (done < place && !add_piece(p, a, &a->targets, a->groups.last->rows, done, place - done))
             return false;
         done = place + own->length;
     }
-    return !stays || done == FK_BLOCK_ROWS ||
-           add_piece(p, a, &a->targets, a->blocks.last->rows, done, FK_BLOCK_ROWS - done);
+    return !stays || done == FK_GROUP_ROWS ||
+           add_piece(p, a, &a->targets, a->groups.last->rows, done, FK_GROUP_ROWS - done);
 }
 
 // The fullest stay, as many as the archetype can fill.
-static bool keep_blocks(const planner *p, fk_archetype *a) {
-    uint32_t by_length[FK_BLOCK_ROWS + 1], left = a->found.length / FK_BLOCK_ROWS;
+static bool keep_groups(const planner *p, fk_archetype *a) {
+    uint32_t by_length[FK_GROUP_ROWS + 1], left = a->found.length / FK_GROUP_ROWS;
     if (left == 0) {
         a->sources = a->found;
         return true;
@@ -299,8 +299,8 @@ static bool keep_blocks(const planner *p, fk_archetype *a) {
         by_length[(*link)->length]++;
         rest = (*link)->end;
     }
-    uint32_t least = FK_BLOCK_ROWS;
-    for (; least > FK_BLOCK_ROWS / 2 + 1 && by_length[least] <= left; least--)
+    uint32_t least = FK_GROUP_ROWS;
+    for (; least > FK_GROUP_ROWS / 2 + 1 && by_length[least] <= left; least--)
         left -= by_length[least];
     for (const remnant *r = remnants; r; r = r->next) {
         const bool is_last_place = r->length == least && left > 0;
@@ -312,24 +312,24 @@ static bool keep_blocks(const planner *p, fk_archetype *a) {
 
 // Placing the other entities
 
-// Local rows can start and end anywhere, so they may have no place for their last block.
-static bool find_free_blocks(const planner *p, const fk_archetype *a) {
+// Local rows can start and end anywhere, so they may have no place for their last group.
+static bool find_free_groups(const planner *p, const fk_archetype *a) {
     for (uint32_t i = 0; i < a->storage_count; i++) {
         fk_tidied_storage *s = &p->plan->storages[a->storages[i]];
-        const uint32_t first = (s->start + FK_BLOCK_ROWS - 1) / FK_BLOCK_ROWS,
-                       end = s->end / FK_BLOCK_ROWS;
+        const uint32_t first = (s->start + FK_GROUP_ROWS - 1) / FK_GROUP_ROWS,
+                       end = s->end / FK_GROUP_ROWS;
         s->next_free =
             fk_find_bit(s->taken, false, (uint32_t)fk_max_size(s->next_free, first), end);
         if (s->next_free >= end) return false;
-        p->rows[i] = s->next_free * FK_BLOCK_ROWS;
+        p->rows[i] = s->next_free * FK_GROUP_ROWS;
     }
     return true;
 }
 
-static bool add_new_blocks(const planner *p, fk_archetype *a) {
-    while (a->sources.length - a->targets.length >= FK_BLOCK_ROWS && find_free_blocks(p, a))
-        if (!add_block(p, a, p->rows, 0) ||
-            !add_piece(p, a, &a->targets, p->rows, 0, FK_BLOCK_ROWS))
+static bool add_new_groups(const planner *p, fk_archetype *a) {
+    while (a->sources.length - a->targets.length >= FK_GROUP_ROWS && find_free_groups(p, a))
+        if (!add_group(p, a, p->rows, 0) ||
+            !add_piece(p, a, &a->targets, p->rows, 0, FK_GROUP_ROWS))
             return false;
     return true;
 }
@@ -344,7 +344,7 @@ static bool place_the_rest(const planner *p, fk_archetype *a) {
             p->rows[i] = (uint32_t)free_rows.start;
             length = fk_min_size(length, free_rows.end - free_rows.start);
         }
-        length = fk_min_size(length, FK_BLOCK_ROWS - p->rows[0] % FK_BLOCK_ROWS);
+        length = fk_min_size(length, FK_GROUP_ROWS - p->rows[0] % FK_GROUP_ROWS);
         for (uint32_t i = 0; i < a->storage_count; i++)
             p->plan->storages[a->storages[i]].next_free = p->rows[i] + (uint32_t)length;
         if (!add_piece(p, a, &a->targets, p->rows, 0, (uint32_t)length)) return false;
@@ -372,7 +372,7 @@ bool fk_plan_tidying(fk_tidy_plan *plan, const fk_world *world, bool is_local,
         if (!find_runs(&p, i)) return false;
     if (plan->archetype_count == 0) return true;
     fk_sort(plan->archetypes, plan->archetype_count, sizeof(void *), compare_keys, NULL);
-    if (!for_each_archetype(&p, keep_blocks) || !for_each_archetype(&p, add_new_blocks))
+    if (!for_each_archetype(&p, keep_groups) || !for_each_archetype(&p, add_new_groups))
         return false;
     for (uint32_t i = 0; i < plan->storage_count; i++)
         plan->storages[i].next_free = plan->storages[i].start;

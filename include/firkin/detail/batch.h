@@ -9,7 +9,7 @@
 FK_BEGIN_C
 
 #define FK_MOST_FOUND 32
-#define FK_BATCH_TERMS (2 * FK_MAX_QUERY_TERMS)
+#define FK_BATCH_TERMS 16 // For `all` and `maybe`.
 
 /// A component that is required or optional.
 typedef struct fk_batch_term {
