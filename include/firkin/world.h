@@ -134,13 +134,13 @@ FK_API fk_entity fk_world_spawn(fk_world *world);
 FK_API fk_entity fk_world_spawn_local(fk_world *world);
 
 /// One component of the entities that fk_world_spawn_many() makes.
-typedef struct fk_column {
+typedef struct fk_spawn_column {
     fk_component component;
     const void *values; ///< A struct for each entity, outside the world. NULL for the default.
-} fk_column;
+} fk_spawn_column;
 
 typedef struct fk_spawn_options {
-    const fk_column *columns;
+    const fk_spawn_column *columns;
     size_t column_count;
     uint32_t owner;
     bool is_local;

@@ -30,7 +30,7 @@ const fk_bytes fk_gone = {&gone, sizeof gone};
 fk_header *fk_view_locate(const fk_container *view) {
     const fk_host *host = view->host;
     const uint32_t *offset = host->find(host, view->entity, view->component);
-    if (view->marks_edits && offset) host->mark(host, offset);
+    if (view->marks_edits && offset) host->note_edit(host, offset);
     return offset ? (fk_header *)(void *)(host->base + *offset) : (fk_header *)&gone.header;
 }
 

@@ -28,13 +28,13 @@ FK_INLINE rows rows_of(const fk_world *world, uint32_t index, bool plain) {
                   plain};
 }
 
-FK_INLINE void mark(const rows *r, const void *bytes, size_t size) {
+FK_INLINE void mark_bytes(const rows *r, const void *bytes, size_t size) {
     if (!r->is_plain) fk_mark(r->world, bytes, size);
 }
 
 FK_INLINE void mark_row(const rows *r, uint32_t row) {
-    mark(r, &r->slots[row], sizeof *r->slots);
-    if (r->cell_size) mark(r, r->cells + row * r->cell_size, r->cell_size);
+    mark_bytes(r, &r->slots[row], sizeof *r->slots);
+    if (r->cell_size) mark_bytes(r, r->cells + row * r->cell_size, r->cell_size);
 }
 
 // The rows of the families and of the lists are in no runs.
@@ -51,21 +51,21 @@ FK_INLINE fk_page *page_of(const rows *r, uint32_t slot) {
 FK_INLINE void set_count(const rows *r, uint32_t count) {
     FK_ASSERT(count <= r->slots_header->capacity, "room is made before a row is added");
     r->slots_header->count = r->cells_header->count = count;
-    mark(r, r->slots_header, sizeof(fk_header));
-    mark(r, r->cells_header, sizeof(fk_header));
+    mark_bytes(r, r->slots_header, sizeof(fk_header));
+    mark_bytes(r, r->cells_header, sizeof(fk_header));
     r->known->revision++;
     ((fk_world *)r->world)->front.host.changes++;
 }
 
 FK_INLINE void set_page_row(const rows *r, fk_page *page, uint32_t slot, uint32_t row) {
     page->rows[slot % FK_PAGE_SLOTS] = row;
-    mark(r, &page->rows[slot % FK_PAGE_SLOTS], sizeof row);
+    mark_bytes(r, &page->rows[slot % FK_PAGE_SLOTS], sizeof row);
 }
 
 FK_INLINE void toggle_presence(const rows *r, fk_page *page, uint32_t slot) {
     uint64_t *word = &page->present[slot % FK_PAGE_SLOTS / 64];
     *word ^= (uint64_t)1 << slot % 64;
-    mark(r, word, sizeof *word);
+    mark_bytes(r, word, sizeof *word);
 }
 
 FK_INLINE void set_row(const rows *r, fk_page *page, uint32_t slot, uint32_t row) {

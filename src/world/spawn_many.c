@@ -20,7 +20,7 @@ typedef struct reservation {
 static fk_status check_columns(const fk_world *world, const fk_spawn_options *options) {
     if (options->column_count && !options->columns) return FK_INVALID;
     for (size_t i = 0; i < options->column_count; i++) {
-        const fk_column *column = &options->columns[i];
+        const fk_spawn_column *column = &options->columns[i];
         const fk_component_options *known = fk_world_describe(world, column->component);
         // Reserving would move values that lie in the world.
         if (!known || (column->values && !known->schema) ||
@@ -48,7 +48,7 @@ static fk_status reserve_column(spawner *s, fk_component component, fk_container
     return fk_world_refusal(world, status == FK_OK ? fk_reserve_tallied(&s->edit, &tally) : status);
 }
 
-static void commit_column(spawner *s, const fk_column *column, const fk_container *empty) {
+static void commit_column(spawner *s, const fk_spawn_column *column, const fk_container *empty) {
     fk_world *world = s->edit.world;
     const uint32_t index = column->component.index;
     const uint32_t first = fk_entity_table_of(world, s->is_local)->count - s->count;
@@ -82,7 +82,7 @@ static void commit(spawner *s, const reservation *reserved) {
 // The entity table grows last, since it cannot be given its old capacity again.
 static fk_status reserve(spawner *s, reservation *reserved) {
     fk_world *world = s->edit.world;
-    const fk_column *columns = s->options.columns;
+    const fk_spawn_column *columns = s->options.columns;
     fk_status status = FK_OK;
     for (size_t i = 0; i < s->options.column_count; i++)
         reserved[i] =

@@ -191,7 +191,10 @@ bool fk_tlsf_reach(fk_tlsf *tlsf, uint64_t size) {
     unsigned char *start = tlsf->base + tlsf->committed;
     size_t more = (size_t)fk_align_up(size + margin - tlsf->committed, FK_PAGE_STEP);
     tlsf->refusal = FK_NO_MEMORY;
-    if (!fk_pages_commit(start, more)) return size <= tlsf->committed;
+    // The step in which the marks start is committed, and doing so again may wipe it.
+    const size_t fresh =
+        tlsf->marks && tlsf->committed + more > tlsf->limit ? more - FK_PAGE_STEP : more;
+    if (fresh && !fk_pages_commit(start, fresh)) return size <= tlsf->committed;
     if (size >= FK_HUGE_PAGE) fk_pages_prefer_huge_in(start, more);
     tlsf->committed += more;
     return true;

@@ -66,7 +66,7 @@ void fk_world_shorten(fk_world *world, const fk_type *type, uint32_t *offset, si
 fk_world fk_world_over(fk_bytes block, const fk_roots *roots, uint32_t storage_count,
                        fk_registry *registry) {
     unsigned char *base = (unsigned char *)block.data;
-    return (fk_world){.front = {{base, fk_world_find_block, .mark = fk_world_mark_block},
+    return (fk_world){.front = {{base, fk_world_find_block, .note_edit = fk_world_mark_block},
                                 roots->entity_tables,
                                 roots->storages,
                                 fk_registry_keys(registry),

@@ -120,7 +120,8 @@ static void restock(fk_world *world, filling how, dice *rng) {
         body_on(world, entity, BODY)->b++;
         if (fk_container_on(&items, how.type, world, entity, ITEMS) == FK_OK)
             (void)fk_container_put(&items, &(uint32_t){0}, &(uint32_t){roll(rng, 99)});
-        fk_world_destroy(world, any_body(world, rng));
+        // A parent takes its children along, and one body has to be left.
+        if (fk_world_count_of(world, BODY) > 16) fk_world_destroy(world, any_body(world, rng));
     }
     how.keys = 1 + roll(rng, 40);
     for (int i = 0; i < 10; i++) {

@@ -1,6 +1,7 @@
 // Usage: transcript simd | play SAVE | load SAVE
 // `play` runs one seeded script over every container, a world and its replication, and saves the
 // world. It prints digests of all that every platform must agree on. `load` prints a save's.
+#include "support/crowd.h"
 #include "support/guild.h"
 #include "support/wire.h"
 #include "support/zoo.h"
@@ -120,6 +121,18 @@ static void note_world(const char *whose, const fk_world *world) {
     note("checksum", whose, world_checksum(world));
 }
 
+// The checksum covers the order that tidying gives.
+static void tidy_a_crowd(void) {
+    const crowd c = new_crowd((crowd_options){.tracked = 1 | 32});
+    dice rng = {1};
+    for (int i = 1; i <= 20000; i++) {
+        change_at_random(&c, &rng, i % 8 == 0);
+        if (i % 500 == 0) assert_ok(fk_world_tidy(c.world));
+    }
+    note("checksum", "tidied", world_checksum(c.world));
+    fk_world_free(c.world);
+}
+
 static uint64_t carry(fk_link_sim *link, packet sent, uint64_t digest) {
     assert_ok(fk_link_sim_send(link, sent.bytes, sent.size));
     return digest_of(digest, (fk_bytes){sent.bytes, sent.size});
@@ -201,6 +214,7 @@ static void load(const char *path) {
 }
 
 static void play(const char *path) {
+    tidy_a_crowd();
     setup s;
     play_tables();
     FOR_EACH_SETUP(&s, 2) play_container(&s);

@@ -430,5 +430,5 @@ int main(void) {
     };
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     is_match_tracked = true;
-    return failures + cmocka_run_group_tests_name("tracked", tests, NULL, NULL);
+    return failures + cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -253,7 +253,7 @@ TEST(spawning_many_is_spawning_each) {
     for (uint32_t i = 0; i < COUNT; i++) values[i] = (serial){i, 2 * i};
     for (int is_local = 0; is_local < 2; is_local++) {
         const crowd many = mixed_crowd(2000), each = mixed_crowd(2000);
-        const fk_column columns[] = {
+        const fk_spawn_column columns[] = {
             {many.red, values}, {many.bag, NULL}, {many.large, NULL}, {many.tag, NULL}};
         assert_ok(fk_world_spawn_many(many.world, COUNT,
                                       &(fk_spawn_options){columns, 4, 5, is_local}, made));
@@ -278,10 +278,11 @@ TEST(spawning_many_makes_all_or_none) {
     const fk_entity first = spawn_kind(&c, 1, false);
     const uint64_t before = world_checksum(c.world);
     const serial outside = {0};
-    const fk_column fine[] = {{c.red, NULL}, {c.bag, NULL}},
-                    twice[] = {{c.red, NULL}, {c.red, NULL}},
-                    wrong[] = {
-                        {c.tag, &outside}, {{99}, NULL}, {c.red, serial_on(c.world, first, c.red)}};
+    const fk_spawn_column fine[] = {{c.red, NULL}, {c.bag, NULL}},
+                          twice[] = {{c.red, NULL}, {c.red, NULL}},
+                          wrong[] = {{c.tag, &outside},
+                                     {{99}, NULL},
+                                     {c.red, serial_on(c.world, first, c.red)}};
     assert_int_equal(
         fk_world_spawn_many(c.world, 1, &(fk_spawn_options){twice, .column_count = 2}, NULL),
         FK_EXISTS);

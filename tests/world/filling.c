@@ -100,7 +100,7 @@ TEST(other_calls_get_the_room_that_the_arrays_have_taken) {
     for (int call = 0; call < 3; call++) {
         const crowd c = new_crowd((crowd_options){.size = SIZE});
         for (size_t i = 0; i < SIZE / 165 * 7 / 10; i++) (void)spawn_kind(&c, 1 | 2 | 8, false);
-        const fk_column columns[] = {{c.red, NULL}, {c.green, NULL}, {c.large, NULL}};
+        const fk_spawn_column columns[] = {{c.red, NULL}, {c.green, NULL}, {c.large, NULL}};
         fk_status status = FK_OK;
         int_map bag;
         for (size_t row = 0; status == FK_OK; row++) {
@@ -127,7 +127,7 @@ TEST(a_refusal_to_spawn_many_leaves_reserved_room_as_it_is) {
     assert_ok(fk_world_reserve(c.world, (fk_component){0}, 3000));
     const size_t of_entities = fk_world_size_of(c.world, (fk_component){0}),
                  of_reds = fk_world_size_of(c.world, c.red);
-    const fk_column columns[] = {{c.red, NULL}, {c.large, NULL}};
+    const fk_spawn_column columns[] = {{c.red, NULL}, {c.large, NULL}};
     assert_int_equal(
         fk_world_spawn_many(c.world, 20000, &(fk_spawn_options){columns, .column_count = 2}, NULL),
         FK_FULL);

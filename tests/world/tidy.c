@@ -115,10 +115,15 @@ TEST(tidying_changes_no_value_and_a_query_goes_on_over_it) {
 
 TEST(a_world_with_no_room_to_tidy_keeps_its_order) {
     size_t refusals = 0;
-    for (size_t size = 130000; size < 260000; size += 3001) {
-        const crowd c = new_crowd((crowd_options){.size = size});
+    for (size_t spare = 0; spare < 60000; spare += 1999) {
+        const crowd c = new_crowd((crowd_options){.size = 300000});
         dice rng = {5};
         spawn_mixed(&c, &rng, 500, false);
+        fk_world_compact(c.world);
+        size_t rows = 60000;
+        while (fk_world_reserve(c.world, c.tag, rows) != FK_OK) rows -= 100;
+        fk_world_compact(c.world);
+        assert_ok(fk_world_reserve(c.world, c.tag, rows - spare / sizeof(uint32_t)));
         const uint64_t before = world_checksum(c.world);
         const fk_status status = fk_world_tidy(c.world);
         assert_true(status == FK_OK || status == FK_FULL);
@@ -127,7 +132,7 @@ TEST(a_world_with_no_room_to_tidy_keeps_its_order) {
         refusals += status == FK_FULL;
         fk_world_free(c.world);
     }
-    assert_in_range(refusals, 1, 30);
+    assert_in_range(refusals, 2, 20);
 }
 
 TEST(neither_a_load_nor_local_entities_leave_a_peer_without_room_to_tidy) {

@@ -81,7 +81,7 @@ typedef struct fk_host {
     /// Where the block's offset from `base` is kept, or NULL if the entity has no such component.
     uint32_t *(*find)(const struct fk_host *host, fk_entity entity, uint32_t component);
     /// Marks the container whose offset is kept there as edited.
-    void (*mark)(const struct fk_host *host, const uint32_t *offset);
+    void (*note_edit)(const struct fk_host *host, const uint32_t *offset);
     /// Moves on whenever anything in the world is added, removed or moved, but for an entry of a
     /// container or a spawn.
     fk_counter changes;
