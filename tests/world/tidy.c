@@ -115,7 +115,7 @@ TEST(tidying_changes_no_value_and_a_query_goes_on_over_it) {
 
 TEST(a_world_with_no_room_to_tidy_keeps_its_order) {
     size_t refusals = 0;
-    for (size_t spare = 0; spare < 60000; spare += 1999) {
+    for (size_t spare = 0; spare < 150000; spare += 4999) {
         const crowd c = new_crowd((crowd_options){.size = 300000});
         dice rng = {5};
         spawn_mixed(&c, &rng, 500, false);
