@@ -73,9 +73,10 @@ FK_INLINE size_t fk_batch_term_of(const fk_batch *batch, fk_component component)
 FK_INLINE void *fk_batch_array_typed(const fk_batch *batch, fk_component component, uint64_t key) {
     const fk_batch_search *search = &batch->search;
     size_t term = component.index % FK_BATCH_TERMS;
-    if (FK_UNLIKELY(search->terms[term].tag != fk_batch_tag(component, key))) {
+    if (FK_UNLIKELY(!fk_key_takes(fk_batch_tag(component, key), search->terms[term].tag))) {
         term = fk_batch_term_of(batch, component);
-        if (term == FK_BATCH_TERMS || search->terms[term].tag != fk_batch_tag(component, key))
+        if (term == FK_BATCH_TERMS ||
+            !fk_key_takes(fk_batch_tag(component, key), search->terms[term].tag))
             return NULL;
     }
     return search->arrays[term][batch->place];

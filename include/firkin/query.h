@@ -131,7 +131,7 @@ FK_INLINE void *fk_query_get_typed(const fk_query *query, fk_component component
         own_key = query->keys[i];
     }
     // Not by the slow way, whose call would then stay in every loop.
-    if (FK_UNLIKELY(key && own_key != key)) return NULL;
+    if (FK_UNLIKELY(key && !fk_key_takes(key, own_key))) return NULL;
     if (FK_LIKELY(stride && fk_query_is_current(query)))
         return structs + rows[query->current % 64] * (size ? size : stride);
     return fk_query_get_slowly(query->world, query->entity, component, key);

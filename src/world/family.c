@@ -11,13 +11,19 @@ static const fk_field family_fields[] = {
 const fk_schema fk_family_schema = {"family", sizeof(fk_relatives), 8, family_fields,
                                     .field_count = 4};
 
-// Of an entity that has one.
-static fk_relatives *known(const fk_world *world, fk_entity entity) {
-    FK_ASSERT(fk_family_of(world, entity), "each link names an entity that has a row");
-    return fk_storage_cell(world, FK_FAMILIES, fk_storage_row(world, FK_FAMILIES, entity));
+// These three are for an entity that has a family.
+
+FK_INLINE uint32_t row_of(const fk_world *world, fk_entity entity) {
+    const uint32_t slot = (uint32_t)entity.bits;
+    return fk_page_of_holder(world, FK_FAMILIES, slot)->rows[slot % FK_PAGE_SLOTS];
 }
 
-static fk_relatives *edited(const fk_world *world, fk_entity entity) {
+FK_INLINE fk_relatives *known(const fk_world *world, fk_entity entity) {
+    FK_ASSERT(fk_family_of(world, entity), "each link names an entity that has a row");
+    return fk_family_in_row(world, row_of(world, entity));
+}
+
+FK_INLINE fk_relatives *edited(const fk_world *world, fk_entity entity) {
     fk_relatives *own = known(world, entity);
     fk_mark(world, own, sizeof *own);
     return own;
@@ -73,7 +79,7 @@ bool fk_has_shared_relatives(const fk_world *world, fk_entity entity) {
 // Moves the entity's row to the end of the shared ones, or out of them.
 static void set_row_shared(fk_world *world, fk_entity entity, bool is_to_be_shared) {
     uint32_t *count = &world->preamble->shared_families;
-    const uint32_t row = fk_storage_row(world, FK_FAMILIES, entity);
+    const uint32_t row = row_of(world, entity);
     if ((row < *count) != is_to_be_shared)
         fk_storage_exchange(world, FK_FAMILIES, row, is_to_be_shared ? (*count)++ : --*count);
 }

@@ -15,10 +15,15 @@ typedef struct fk_relatives {
 
 extern const fk_schema fk_family_schema;
 
+static inline fk_relatives *fk_family_in_row(const fk_world *world, uint32_t row) {
+    const uint32_t cells = world->front.storages[FK_FAMILIES].cells;
+    return (fk_relatives *)fk_elements_at(world, cells, FK_ALIGNOF(fk_relatives)) + row;
+}
+
 /// NULL if it has none. The pointer lasts until any family changes.
 static inline fk_relatives *fk_family_of(const fk_world *world, fk_entity entity) {
     uint32_t row = fk_storage_row(world, FK_FAMILIES, entity);
-    return row == FK_NO_INDEX ? NULL : fk_storage_cell(world, FK_FAMILIES, row);
+    return row == FK_NO_INDEX ? NULL : fk_family_in_row(world, row);
 }
 
 /// Makes an entity that has no parent the last child of one, with room made for both their rows.

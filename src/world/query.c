@@ -105,8 +105,9 @@ bool fk_query_seek(const fk_world *world, const fk_query_terms *terms, uint64_t 
 
 void *fk_query_get_slowly(const fk_world *world, fk_entity entity, fk_component component,
                           uint64_t key) {
-    return key && fk_key_of(world, component) != key ? NULL
-                                                     : fk_world_get(world, entity, component);
+    return key && !fk_key_takes(key, fk_key_of(world, component))
+               ? NULL
+               : fk_world_get(world, entity, component);
 }
 
 uint64_t fk_last_birth(const fk_world *world) {

@@ -150,10 +150,12 @@ void fk_storage_exchange(fk_world *world, uint32_t index, uint32_t a, uint32_t b
     leave_run(&r, was_in_a);
     leave_run(&r, was_in_b);
     unsigned char *x = r.cells + a * r.cell_size, *y = r.cells + b * r.cell_size;
-    for (size_t i = 0; i < r.cell_size; i++) {
-        const unsigned char byte = x[i];
-        x[i] = y[i];
-        y[i] = byte;
+    for (size_t done = 0; done < r.cell_size; done += FK_MOST_INLINED_COPY) {
+        const size_t size = fk_min_size(r.cell_size - done, FK_MOST_INLINED_COPY);
+        unsigned char part[FK_MOST_INLINED_COPY];
+        fk_copy_cells(part, x + done, size);
+        fk_copy_cells(x + done, y + done, size);
+        fk_copy_cells(y + done, part, size);
     }
     set_row(&r, page_of(&r, was_in_b), was_in_b, a);
     set_row(&r, page_of(&r, was_in_a), was_in_a, b);

@@ -8,13 +8,16 @@
 // `read` is `T` or `const T`, and `tracked` is FK_TRACKED_KEY if they take tracked ones too.
 #define FK_COMPONENT_VERBS(T, read, tracked)                                                       \
     FK_INLINE FK_UNUSED uint64_t fk_key_for_##T(const fk_world *fk_w, fk_component fk_c) {         \
-        const uint64_t fk_k = FK_STRUCT_KEY(T, T##_schema) | (fk_key_of(fk_w, fk_c) & (tracked));  \
+        const uint64_t fk_k = FK_STRUCT_KEY(T, T##_schema) | (tracked);                            \
         FK_ASSERT_HOLDS(fk_w, fk_c, fk_k);                                                         \
         return fk_k;                                                                               \
     }                                                                                              \
+    FK_INLINE FK_UNUSED bool fk_holds_##T(const fk_world *fk_w, fk_component fk_c) {               \
+        return fk_key_takes(fk_key_for_##T(fk_w, fk_c), fk_key_of(fk_w, fk_c));                    \
+    }                                                                                              \
     FK_LOOP_VERB fk_status T##_add_to(fk_world *fk_w, fk_entity fk_e, fk_component fk_c,           \
                                       T fk_value) {                                                \
-        if (FK_UNLIKELY(fk_key_of(fk_w, fk_c) != fk_key_for_##T(fk_w, fk_c)))                      \
+        if (FK_UNLIKELY(!fk_holds_##T(fk_w, fk_c)))                                                \
             return fk_world_describe(fk_w, fk_c) ? FK_MISMATCH : FK_INVALID;                       \
         void *fk_made = fk_storage_push(fk_w, fk_e, fk_c, sizeof(T), FK_ALIGNOF(T));               \
         if (FK_UNLIKELY(!fk_made)) {                                                               \
@@ -27,8 +30,7 @@
     FK_VERB fk_status T##_add_later(fk_commands *fk_q, fk_entity fk_e, fk_component fk_c,          \
                                     T fk_value) {                                                  \
         const fk_world *fk_w = fk_world_of_commands(fk_q);                                         \
-        if (fk_key_of(fk_w, fk_c) == fk_key_for_##T(fk_w, fk_c))                                   \
-            return fk_commands_add(fk_q, fk_e, fk_c, &fk_value);                                   \
+        if (fk_holds_##T(fk_w, fk_c)) return fk_commands_add(fk_q, fk_e, fk_c, &fk_value);         \
         return fk_world_describe(fk_w, fk_c) ? FK_MISMATCH : FK_INVALID;                           \
     }                                                                                              \
     FK_LOOP_VERB read *T##_on(const fk_world *fk_w, fk_entity fk_e, fk_component fk_c) {           \
@@ -36,14 +38,11 @@
                                       FK_ALIGNOF(T));                                              \
     }                                                                                              \
     FK_VERB const T *T##_on_destroyed(const fk_destroyed *fk_d, fk_component fk_c) {               \
-        if (!fk_d) return NULL;                                                                    \
-        const fk_world *fk_w = fk_world_of_destroyed(fk_d);                                        \
-        if (fk_key_of(fk_w, fk_c) != fk_key_for_##T(fk_w, fk_c)) return NULL;                      \
+        if (!fk_d || !fk_holds_##T(fk_world_of_destroyed(fk_d), fk_c)) return NULL;                \
         return (const T *)fk_destroyed_get(fk_d, fk_c);                                            \
     }                                                                                              \
     FK_VERB read *T##_data(const fk_world *fk_w, fk_component fk_c) {                              \
-        if (fk_key_of(fk_w, fk_c) != fk_key_for_##T(fk_w, fk_c)) return NULL;                      \
-        return (read *)fk_world_data(fk_w, fk_c);                                                  \
+        return fk_holds_##T(fk_w, fk_c) ? (read *)fk_world_data(fk_w, fk_c) : NULL;                \
     }                                                                                              \
     FK_INLINE FK_UNUSED read *T##_in(const fk_query *fk_q, fk_component fk_c) {                    \
         return (read *)fk_query_get_typed(fk_q, fk_c, fk_key_for_##T(fk_q->world, fk_c), sizeof(T));\

@@ -127,6 +127,11 @@ FK_INLINE uint64_t fk_struct_key(const fk_schema *schema, size_t size, size_t al
     return fk_hash_bytes(name, strlen(name), shape) << 2 | 1;
 }
 
+/// A verb's key has FK_TRACKED_KEY if it takes a struct whether that is tracked or not.
+FK_INLINE bool fk_key_takes(uint64_t of_verb, uint64_t key) {
+    return (key | (of_verb & FK_TRACKED_KEY)) == of_verb;
+}
+
 /// 0 unless the component is a struct.
 FK_INLINE uint64_t fk_key_of(const fk_world *world, fk_component component) {
     const fk_world_front *front = fk_front_of(world);
@@ -138,7 +143,7 @@ FK_INLINE void *fk_storage_get(const fk_world *world, fk_entity entity, fk_compo
                                uint64_t key, size_t size, size_t align) {
     // Masks take the place of branches, since a load under a condition would stay in its loop.
     const fk_world_front *front = fk_front_of(world);
-    const uint32_t is_known = 0 - (uint32_t)(fk_key_of(world, component) == key);
+    const uint32_t is_known = 0 - (uint32_t)fk_key_takes(key, fk_key_of(world, component));
     const fk_storage *storage = &front->storages[component.index & is_known];
     const uint32_t has_pages = is_known & (0 - (uint32_t)(storage->pages != 0));
     const fk_pages pages = {(uint32_t *)fk_elements_at(world, storage->pages, 4),
@@ -191,7 +196,7 @@ FK_END_C
 #define FK_STRUCT_KEY(type, schema) fk_struct_key(&(schema), sizeof(type), FK_ALIGNOF(type))
 
 #define FK_ASSERT_HOLDS(world, component, key)                                                     \
-    FK_ASSERT(fk_key_of(world, component) == (key),                                                \
+    FK_ASSERT(fk_key_takes(key, fk_key_of(world, component)),                                      \
               "the component is of another type, or is tracked and needs FK_TRACKED_COMPONENT")
 
 #endif
