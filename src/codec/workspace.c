@@ -1,8 +1,5 @@
 #include "codec/workspace.h"
 
-#include <firkin/assertion.h>
-#include <firkin/detail/bits.h>
-
 #define LEAST_CHUNK_SIZE 4096
 #define MOST_CHUNK_SIZE ((size_t)1 << 20)
 
@@ -34,7 +31,7 @@ static unsigned char *aligned(unsigned char *at, size_t align) {
     return at + ((0 - (uintptr_t)at) & (align - 1));
 }
 
-static void *take_from_new_chunk(fk_workspace *memory, uint64_t size, size_t align) {
+void *fk_workspace_take_slowly(fk_workspace *memory, uint64_t size, size_t align) {
     if (size > memory->budget || memory->budget - size < sizeof(chunk) + align) {
         memory->refusal = FK_TOO_LARGE;
         return NULL;
@@ -55,16 +52,6 @@ static void *take_from_new_chunk(fk_workspace *memory, uint64_t size, size_t ali
         memory->end = (unsigned char *)made + asked;
         memory->chunk_size = fk_min_size(2 * memory->chunk_size, MOST_CHUNK_SIZE);
     }
-    return taken;
-}
-
-void *fk_workspace_take(fk_workspace *memory, uint64_t size, size_t align) {
-    FK_ASSERT(fk_is_power_of_two(align), "an alignment is a power of two");
-    // Allowing for the worst padding makes the requests to `scratch` the same at any address.
-    size_t left = (size_t)(memory->end - memory->at);
-    if (size > left || left - size < align) return take_from_new_chunk(memory, size, align);
-    unsigned char *taken = aligned(memory->at, align);
-    memory->at += size + align - 1;
     return taken;
 }
 

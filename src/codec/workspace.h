@@ -4,6 +4,8 @@
 #define FK_CODEC_WORKSPACE_H
 
 #include <firkin/allocator.h>
+#include <firkin/assertion.h>
+#include <firkin/detail/bits.h>
 
 /// It points into itself, so it cannot be copied.
 typedef struct fk_workspace {
@@ -21,8 +23,19 @@ void fk_workspace_begin(fk_workspace *memory, fk_allocator scratch, uint64_t bud
 /// Gives the memory back. Returns `status`, or the workspace's refusal if that was the cause.
 fk_status fk_workspace_end(fk_workspace *memory, fk_status status);
 
+/// From a new chunk.
+void *fk_workspace_take_slowly(fk_workspace *memory, uint64_t size, size_t align);
+
 /// Returns bytes that are not zeroed, or NULL. They last until the workspace ends.
-void *fk_workspace_take(fk_workspace *memory, uint64_t size, size_t align);
+static inline void *fk_workspace_take(fk_workspace *memory, uint64_t size, size_t align) {
+    FK_ASSERT(fk_is_power_of_two(align), "an alignment is a power of two");
+    // Allowing for the worst padding makes the requests to `scratch` the same at any address.
+    const size_t left = (size_t)(memory->end - memory->at);
+    if (size > left || left - size < align) return fk_workspace_take_slowly(memory, size, align);
+    unsigned char *taken = memory->at + ((0 - (uintptr_t)memory->at) & (align - 1));
+    memory->at += size + align - 1;
+    return taken;
+}
 
 /// For containers that need not be freed.
 fk_allocator fk_workspace_allocator(fk_workspace *memory);

@@ -173,7 +173,7 @@ static uint64_t map_id(void *context, const fk_field *field, uint64_t id) {
     return id;
 }
 
-static fk_status stage(importer *m, fk_entity entity, uint32_t index, fk_bytes value) {
+FK_INLINE fk_status stage(importer *m, fk_entity entity, uint32_t index, fk_bytes value) {
     staged_value *made = fk_workspace_take(m->memory, sizeof *made, FK_ALIGNOF(staged_value));
     if (!made) return FK_NO_MEMORY;
     *made = (staged_value){NULL, entity, {index}, value};
@@ -199,7 +199,8 @@ static fk_status stage_value(importer *m, uint32_t index, const fk_codec *codec,
         // Reserving moves a world's own structs, though not its containers.
         void *copy = fk_workspace_take(m->memory, value.size, known->cell_align);
         if (!copy) return FK_NO_MEMORY;
-        value.data = memcpy(copy, value.data, value.size);
+        fk_copy_cells(copy, value.data, value.size);
+        value.data = copy;
         if (known->ids) fk_map_ids(codec->value.step, copy, &mapping);
     }
     if (status == FK_OK) status = m->list_status;
@@ -305,11 +306,15 @@ static fk_status prepare(importer *m) {
 
 static void commit_value(importer *m, const staged_value *staged) {
     const uint32_t index = staged->component.index;
-    if (fk_options_of(m->to, index)->type)
+    const fk_registration *known = &m->to->registry->entries[index];
+    if (known->options.type) {
         fk_edit_put_container(&m->edit, staged->entity, staged->component, staged->value);
-    else
-        memcpy(fk_storage_cell(m->to, index, fk_storage_insert(m->to, index, staged->entity)),
-               staged->value.data, staged->value.size);
+        return;
+    }
+    void *cell = fk_storage_push(m->to, staged->entity, staged->component, known->cell_size,
+                                 known->cell_align);
+    fk_copy_cells(cell ? cell : fk_edit_put(&m->edit, staged->entity, staged->component),
+                  staged->value.data, staged->value.size);
 }
 
 // The list does not have the children of a local entity in their order, since some are roots.
