@@ -55,8 +55,9 @@ FK_INLINE fk_entity fk_batch_entity(const fk_batch *batch, size_t index) {
     // Making room for any component may move these.
     const fk_storage *leader =
         &fk_front_of(batch->world)->storages[search->terms[search->order[0]].component];
-    const uint32_t *slots = (const uint32_t *)fk_elements_at(batch->world, leader->row_slots, 4);
-    const uint32_t slot = slots[search->rows[batch->place] + index];
+    const uint32_t *slot_of_row =
+        (const uint32_t *)fk_elements_at(batch->world, leader->row_slots, 4);
+    const uint32_t slot = slot_of_row[search->rows[batch->place] + index];
     fk_entity entity = {fk_handle_of(slot, fk_generation_in(batch->world, slot)).bits};
     return entity;
 }

@@ -168,16 +168,16 @@ FK_INLINE void *fk_storage_push(fk_world *world, fk_entity entity, fk_component 
                             fk_world_block(world, storage.pages)->count};
     fk_page *page = fk_page_in(world, pages, fk_page_number(slot));
     fk_header *rows = fk_world_block(world, storage.row_slots);
-    uint32_t *slots = (uint32_t *)(void *)(rows + 1);
+    uint32_t *slot_of_row = (uint32_t *)(void *)(rows + 1);
     const uint32_t row = rows->count;
     // The rows of shared entities come first.
     if (FK_UNLIKELY(!page || fk_page_has(page, slot) || row == rows->capacity || !entity.bits ||
-                    (row && slots[row - 1] & ~slot & FK_ENTITY_LOCAL)))
+                    (row && slot_of_row[row - 1] & ~slot & FK_ENTITY_LOCAL)))
         return NULL;
     unsigned char *cell = (unsigned char *)fk_elements_at(world, storage.cells, align) + row * size;
     page->present[slot % FK_PAGE_SLOTS / 64] |= (uint64_t)1 << slot % 64;
     page->rows[slot % FK_PAGE_SLOTS] = row;
-    slots[row] = slot;
+    slot_of_row[row] = slot;
     rows->count = row + 1;
     if (size) fk_world_block(world, storage.cells)->count = row + 1;
     front->host.changes++;
