@@ -88,6 +88,30 @@ TEST(a_save_loads_with_all_its_values_and_the_codec_agrees) {
     fk_container_free(&receiver);
 }
 
+TEST(a_save_is_viewed_in_place_and_in_batches) {
+    fk_world *like = new_zoo_world(&game, EXHIBIT_WORLD_SIZE);
+    const fk_bytes json = read_file(exhibit_path(DIRECTORY, "new", "json"));
+    for (size_t i = 0; i < COUNT_OF(directories); i++) {
+        const fk_bytes bytes = read_file(exhibit_path(directories[i], "new", "save"));
+        fk_save *save = NULL;
+        fk_world *view = NULL;
+        assert_ok(fk_save_open(&save, bytes, FK_VERIFY, fk_heap(), NULL));
+        assert_ok(fk_save_view_world(&view, save, like, fk_heap(), NULL));
+        assert_string_equal(world_json(view), json.data);
+        const fk_filter filter = {.all = {HERO}, .maybe = {SPOT}};
+        size_t count = 0;
+        for (fk_batch b = fk_world_batches(view, &filter); fk_batch_next(&b); count += b.count)
+            assert_ptr_equal(spot_array(&b, SPOT), spot_on(view, fk_batch_entity(&b, 0), SPOT));
+        assert_true(count > 0);
+        assert_int_equal(count, fk_world_count_of(view, HERO));
+        fk_world_free(view);
+        fk_save_free(save);
+        free_copy(bytes.data);
+    }
+    free_copy(json.data);
+    fk_world_free(like);
+}
+
 TEST(a_save_of_version_3_loads_with_its_header_lists_and_names) {
     const char *directory = FIRKIN_STORED "/v3";
     fk_world *world = loaded(new_zoo_world(&game, EXHIBIT_WORLD_SIZE), directory, "old");
@@ -140,6 +164,7 @@ int main(void) {
         cmocka_unit_test(every_kinds_block_opens_and_can_be_changed),
         cmocka_unit_test(every_kinds_payload_and_delta_are_received),
         cmocka_unit_test(a_save_loads_with_all_its_values_and_the_codec_agrees),
+        cmocka_unit_test(a_save_is_viewed_in_place_and_in_batches),
         cmocka_unit_test(a_save_of_version_3_loads_with_its_header_lists_and_names),
         cmocka_unit_test(saved_keys_of_every_sort_are_where_their_hash_says),
     };
