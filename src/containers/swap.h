@@ -14,9 +14,14 @@ FK_INLINE void fk_swap(unsigned char *a, unsigned char *b, size_t size) {
 }
 
 /// As memcpy, but a small element whose size is not a constant costs no call.
-FK_INLINE void fk_copy_element(unsigned char *to, const unsigned char *from, size_t size) {
-    if (size < 8 || size > 128) {
+FK_INLINE void fk_copy_element(void *target, const void *source, size_t size) {
+    unsigned char *to = target;
+    const unsigned char *from = source;
+    if (size < 4 || size > 128) {
         memcpy(to, from, size);
+    } else if (size < 8) {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
     } else if (size < 16) {
         memcpy(to, from, 8);
         if (size > 8) memcpy(to + size - 8, from + size - 8, 8);

@@ -21,11 +21,10 @@ fk_status fk_create_working_world(fk_world **made, const fk_world *target, const
                                   fk_problem *problem) {
     const size_t count = fk_min_size(component_count + 1, FK_MAX_COMPONENTS);
     const uint64_t size = (uint64_t)target->tlsf.limit + fk_world_used(saved) + 1024 * (count + 2);
-    const bool lies_in_pages = target->owned_size && !target->allocator.resize;
-    const fk_world_options options = {size < FK_MAX_WORLD_SIZE ? (size_t)size : FK_MAX_WORLD_SIZE,
-                                      .max_components = count,
-                                      .allocator = lies_in_pages ? (fk_allocator){0} : scratch,
-                                      .retired = target->registry->retired};
+    const fk_world_options options = {
+        size < FK_MAX_WORLD_SIZE ? (size_t)size : FK_MAX_WORLD_SIZE, .max_components = count,
+        .allocator = fk_lies_in_pages(target) ? (fk_allocator){0} : scratch,
+        .retired = target->registry->retired};
     return fk_explain(problem, fk_world_create(made, &options));
 }
 

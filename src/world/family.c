@@ -118,7 +118,7 @@ void fk_family_leave(fk_world *world, fk_entity entity) {
 static fk_relatives *found_or_founded(fk_world *world, fk_entity entity) {
     if (fk_family_of(world, entity)) return edited(world, entity);
     fk_relatives *family =
-        fk_storage_cell(world, FK_FAMILIES, fk_storage_append(world, FK_FAMILIES, entity));
+        fk_storage_cell(world, FK_FAMILIES, fk_storage_insert(world, FK_FAMILIES, entity));
     return memset(family, 0, sizeof *family);
 }
 

@@ -2,6 +2,7 @@
 // before anything is spawned, and each value is staged with them in scratch memory.
 #include "base/errors/problem.h"
 #include "codec/ids.h"
+#include "containers/swap.h"
 #include "world/edit.h"
 #include "world/layout.h"
 #include "world/lists.h"
@@ -199,7 +200,7 @@ static fk_status stage_value(importer *m, uint32_t index, const fk_codec *codec,
         // Reserving moves a world's own structs, though not its containers.
         void *copy = fk_workspace_take(m->memory, value.size, known->cell_align);
         if (!copy) return FK_NO_MEMORY;
-        fk_copy_cells(copy, value.data, value.size);
+        fk_copy_element(copy, value.data, value.size);
         value.data = copy;
         if (known->ids) fk_map_ids(codec->value.step, copy, &mapping);
     }
@@ -313,8 +314,8 @@ static void commit_value(importer *m, const staged_value *staged) {
     }
     void *cell = fk_storage_push(m->to, staged->entity, staged->component, known->cell_size,
                                  known->cell_align);
-    fk_copy_cells(cell ? cell : fk_edit_put(&m->edit, staged->entity, staged->component),
-                  staged->value.data, staged->value.size);
+    fk_copy_element(cell ? cell : fk_edit_put(&m->edit, staged->entity, staged->component),
+                    staged->value.data, staged->value.size);
 }
 
 // The list does not have the children of a local entity in their order, since some are roots.

@@ -1,4 +1,5 @@
 // Adds, moves and removes the rows of a storage, which has room for them.
+#include "containers/swap.h"
 #include "world/runs.h"
 
 // A storage's arrays, looked up once. They last until it grows or is trimmed.
@@ -79,7 +80,7 @@ FK_INLINE void move_row(const rows *r, uint32_t from, uint32_t to) {
     const uint32_t slot = r->slots[from];
     leave_run(r, slot);
     set_row(r, page_of(r, slot), slot, to);
-    fk_copy_cells(r->cells + to * r->cell_size, r->cells + from * r->cell_size, r->cell_size);
+    fk_copy_element(r->cells + to * r->cell_size, r->cells + from * r->cell_size, r->cell_size);
 }
 
 static uint32_t first_local_row(const uint32_t *slots, uint32_t count) {
@@ -106,40 +107,35 @@ FK_INLINE bool has_locals_after(const rows *r, uint32_t slot, uint32_t count) {
            r->known != &r->world->registry->entries[FK_FAMILIES];
 }
 
-FK_INLINE uint32_t insert(const rows *r, uint32_t slot, bool appends) {
-    const uint32_t count = r->slots_header->count;
+uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity) {
+    const rows r = rows_of(world, index, false);
+    const uint32_t slot = (uint32_t)entity.bits, count = r.slots_header->count;
     const uint32_t row =
-        !appends && has_locals_after(r, slot, count) ? first_local_row(r->slots, count) : count;
-    fk_page *page = page_of(r, slot);
-    FK_ASSERT(r->pages[fk_page_number(slot)], "a page is made before a row is added");
+        has_locals_after(&r, slot, count) ? first_local_row(r.slots, count) : count;
+    fk_page *page = page_of(&r, slot);
+    FK_ASSERT(r.pages[fk_page_number(slot)], "a page is made before a row is added");
     FK_ASSERT(!fk_page_has(page, slot), "an entity has one row at most");
-    leave_run(r, slot);
-    move_row(r, row, count);
-    toggle_presence(r, page, slot);
-    set_row(r, page, slot, row);
-    set_count(r, count + 1);
+    leave_run(&r, slot);
+    move_row(&r, row, count);
+    toggle_presence(&r, page, slot);
+    set_row(&r, page, slot, row);
+    set_count(&r, count + 1);
     return row;
 }
 
-uint32_t fk_storage_append(fk_world *world, uint32_t index, fk_entity entity) {
-    const rows r = rows_of(world, index, false);
-    return insert(&r, (uint32_t)entity.bits, true);
-}
-
-uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity) {
-    const rows r = rows_of(world, index, false);
-    return insert(&r, (uint32_t)entity.bits, false);
+FK_INLINE void adopt_rows(rows r, uint32_t row, uint32_t end) {
+    r.known->revision++;
+    for (; row < end; row++) {
+        set_page_row(&r, page_of(&r, r.slots[row]), r.slots[row], row);
+        mark_row(&r, row);
+    }
 }
 
 void fk_storage_adopt_rows(const fk_world *world, uint32_t index, uint32_t row, uint32_t count) {
-    const rows plain = rows_of(world, index, true), r = rows_of(world, index, false);
-    const uint32_t *slots = r.slots, end = row + count;
-    unsigned char *base = world->front.host.base;
-    r.known->revision++;
-    for (uint32_t at = row; at < end; at++)
-        set_page_row(&plain, (void *)(base + r.pages[fk_page_number(slots[at])]), slots[at], at);
-    if (!world->tlsf.marks) return;
-    for (uint32_t at = row; at < end; at++) set_row(&r, page_of(&r, slots[at]), slots[at], at);
+    if (world->tlsf.marks)
+        adopt_rows(rows_of(world, index, false), row, row + count);
+    else
+        adopt_rows(rows_of(world, index, true), row, row + count);
 }
 
 void fk_storage_exchange(fk_world *world, uint32_t index, uint32_t a, uint32_t b) {
@@ -149,14 +145,7 @@ void fk_storage_exchange(fk_world *world, uint32_t index, uint32_t a, uint32_t b
     const uint32_t was_in_a = r.slots[a], was_in_b = r.slots[b];
     leave_run(&r, was_in_a);
     leave_run(&r, was_in_b);
-    unsigned char *x = r.cells + a * r.cell_size, *y = r.cells + b * r.cell_size;
-    for (size_t done = 0; done < r.cell_size; done += FK_MOST_INLINED_COPY) {
-        const size_t size = fk_min_size(r.cell_size - done, FK_MOST_INLINED_COPY);
-        unsigned char part[FK_MOST_INLINED_COPY];
-        fk_copy_cells(part, x + done, size);
-        fk_copy_cells(x + done, y + done, size);
-        fk_copy_cells(y + done, part, size);
-    }
+    fk_swap(r.cells + a * r.cell_size, r.cells + b * r.cell_size, r.cell_size);
     set_row(&r, page_of(&r, was_in_b), was_in_b, a);
     set_row(&r, page_of(&r, was_in_a), was_in_a, b);
     world->front.host.changes++;
@@ -187,13 +176,12 @@ FK_NOINLINE static void erase_slowly(const fk_world *world, uint32_t index, fk_p
     close_gap(&r, page, slot, gap, last);
 }
 
-// The common case makes no call, and so keeps all that it needs in registers.
+// The common case makes no call before its last step, and so keeps all that it needs in registers.
 FK_NOINLINE static void erase_plainly(const fk_world *world, uint32_t index, fk_page *page,
                                       uint32_t slot) {
     const rows r = rows_of(world, index, true);
     const uint32_t last = r.slots_header->count - 1;
-    if (FK_UNLIKELY(r.known->options.type || r.cell_size > FK_MOST_INLINED_COPY ||
-                    r.slots[last] & ~slot & FK_ENTITY_LOCAL))
+    if (FK_UNLIKELY(r.known->options.type || r.slots[last] & ~slot & FK_ENTITY_LOCAL))
         erase_slowly(world, index, page, slot);
     else
         close_gap(&r, page, slot, page->rows[slot % FK_PAGE_SLOTS], last);

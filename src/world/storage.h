@@ -145,28 +145,6 @@ FK_INLINE uint32_t fk_storage_row(const fk_world *world, uint32_t index, fk_enti
     return fk_row_in(world, fk_storage_pages(world, index), entity);
 }
 
-#define FK_MOST_INLINED_COPY 32
-
-/// memcpy(). Most structs are so small that a call would take longer than the copy.
-FK_INLINE void fk_copy_cells(void *target, const void *source, size_t size) {
-    unsigned char *to = target;
-    const unsigned char *from = source;
-    if (size > FK_MOST_INLINED_COPY) {
-        memcpy(to, from, size);
-    } else if (size >= 16) {
-        memcpy(to, from, 16);
-        memcpy(to + size - 16, from + size - 16, 16);
-    } else if (size >= 8) {
-        memcpy(to, from, 8);
-        memcpy(to + size - 8, from + size - 8, 8);
-    } else if (size >= 4) {
-        memcpy(to, from, 4);
-        memcpy(to + size - 4, from + size - 4, 4);
-    } else {
-        while (size-- > 0) to[size] = from[size];
-    }
-}
-
 /// How many rows come before those of the local entities. Not for the families or a save's.
 uint32_t fk_storage_shared_count(const fk_world *world, uint32_t index);
 
@@ -190,11 +168,9 @@ void fk_storage_trim(fk_world *world, uint32_t index);
 void fk_world_trim(fk_world *world);
 
 /// Adds an entity for which there is room, and returns its row. The caller writes the cell.
-/// A local entity may give up that row, which then still holds its bytes.
+/// A local entity may give up that row, which then still holds its bytes. A family's row is
+/// always the last.
 uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity);
-
-/// The same, always at the end. The caller then puts the rows in order.
-uint32_t fk_storage_append(fk_world *world, uint32_t index, fk_entity entity);
 
 /// Points the pages at rows whose slots and cells the caller has written.
 void fk_storage_adopt_rows(const fk_world *world, uint32_t index, uint32_t row, uint32_t count);

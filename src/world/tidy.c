@@ -1,6 +1,7 @@
 // Carries out the plans of tidy.h.
 #include "world/tidy.h"
 
+#include "containers/swap.h"
 #include "world/room.h"
 
 // A world with so few entities is not worth compacting.
@@ -67,12 +68,12 @@ static void copy_rows(const fk_world *world, const fk_tidy_plan *plan, uint32_t 
              own = own->next) {
             const uint32_t row = own->rows[column], length = own->length;
             if (is_back) {
-                fk_copy_cells(slots + row, t.slots, length * sizeof *slots);
-                fk_copy_cells(cells + row * size, t.cells, length * size);
+                fk_copy_element(slots + row, t.slots, length * sizeof *slots);
+                fk_copy_element(cells + row * size, t.cells, length * size);
                 fk_storage_adopt_rows(world, index, row, length);
             } else {
-                fk_copy_cells(t.slots, slots + row, length * sizeof *slots);
-                fk_copy_cells(t.cells, cells + row * size, length * size);
+                fk_copy_element(t.slots, slots + row, length * sizeof *slots);
+                fk_copy_element(t.cells, cells + row * size, length * size);
             }
             t.slots += length;
             t.cells += length * size;

@@ -169,13 +169,9 @@ fk_status fk_world_create(fk_world **world, const fk_world_options *options) {
     return FK_OK;
 }
 
-static bool lies_in_pages(const fk_world *world) {
-    return world->owned_size && !world->allocator.resize;
-}
-
 fk_status fk_world_create_like(fk_world **world, const fk_world *model, fk_allocator allocator) {
     const fk_world_options options = {model->full_size,
-                                      lies_in_pages(model) ? (fk_allocator){0} : allocator,
+                                      fk_lies_in_pages(model) ? (fk_allocator){0} : allocator,
                                       .max_components = model->front.storage_count - 1};
     fk_world *made = NULL;
     fk_status status = fk_world_create(&made, &options);
@@ -220,7 +216,7 @@ void fk_world_discard_unused(fk_world *world) {
     const size_t start = (size_t)fk_align_up(front + fk_world_used(world), FK_PAGE_STEP);
     const size_t end = (front + fk_min_size(world->tlsf.committed, world->tlsf.limit)) /
                        FK_PAGE_STEP * FK_PAGE_STEP;
-    if (!lies_in_pages(world) || start >= end) return;
+    if (!fk_lies_in_pages(world) || start >= end) return;
     fk_tlsf_mark(&world->tlsf, start - front, end - start);
     fk_pages_discard((char *)world + start, end - start);
 }

@@ -106,6 +106,11 @@ static inline size_t fk_roots_size(size_t storage_count) {
 fk_world fk_world_over(fk_bytes block, const fk_roots *roots, uint32_t storage_count,
                        fk_registry *registry);
 
+/// Whether it has reserved address space, and neither an allocator nor a buffer.
+static inline bool fk_lies_in_pages(const fk_world *world) {
+    return world->owned_size && !world->allocator.resize;
+}
+
 /// Makes an empty world with the size and the components of `model`. It reserves pages if that one
 /// does, and otherwise takes its memory from `allocator`.
 fk_status fk_world_create_like(fk_world **world, const fk_world *model, fk_allocator allocator);
