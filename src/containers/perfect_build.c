@@ -113,7 +113,8 @@ static void copy_entries(const builder *b) {
     }
     for (uint32_t i = 0; i < b->block->count; i++) {
         const fk_hashed_key *key = &b->keys[i];
-        uint32_t slot = key->is_spilled ? i : fk_perfect_entry(&at, b->block, key->hash);
+        uint32_t slot = i;
+        if (!key->is_spilled) (void)fk_perfect_entry(&at, b->block, key->hash, &slot);
         unsigned char *entry = fk_array_element(type, b->block, slot);
         fk_key_store(type, entry, key_of(b, key->source));
         memcpy(entry + type->value.offset, b->from.values + key->source * b->from.value_stride,

@@ -51,12 +51,19 @@ static bool is_sound(const fk_type *type, const fk_header *block) {
     return block->count == block->capacity;
 }
 
+static void *find_in(const fk_type *type, const fk_header *block, const void *key) {
+    const fk_perfect_layout at = fk_perfect_lay_out(type, block);
+    uint32_t entry;
+    if (!fk_perfect_entry(&at, block, fk_perfect_hash(type, key, block->seed), &entry)) return NULL;
+    return fk_perfect_match(type, block, entry, key);
+}
+
 static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
-    return fk_cursor_at_value(type, cursor, fk_perfect_find_in(type, cursor->block, key));
+    return fk_cursor_at_value(type, cursor, find_in(type, cursor->block, key));
 }
 
 static fk_status overwrite(fk_container *map, const void *key, const void *value) {
-    void *old = fk_perfect_find_in(map->type, fk_block_of(map), key);
+    void *old = find_in(map->type, fk_block_of(map), key);
     if (!old) return FK_INVALID;
     memcpy(old, value, map->type->value.size);
     return FK_OK;

@@ -56,23 +56,27 @@ FK_INLINE uint32_t fk_perfect_slot(const fk_perfect_layout *at, uint64_t hash, u
     return (uint32_t)((mixed >> 32) * (at->placed + at->spares) >> 32);
 }
 
-/// The one entry that a key of that hash can be, unless it is spilled. 0 in an empty map.
-FK_INLINE uint32_t fk_perfect_entry(const fk_perfect_layout *at, const fk_header *block,
-                                    uint64_t hash) {
-    const uint8_t *pilots = (const uint8_t *)block + (size_t)at->pilots;
-    uint32_t slot = fk_perfect_slot(at, hash, pilots[fk_perfect_bucket(at, hash)]);
-    return FK_LIKELY(slot < at->placed) ? slot
-                                        : fk_words_at(block, at->stand_ins)[slot - at->placed];
+FK_INLINE const uint8_t *fk_perfect_pilot(const fk_perfect_layout *at, const fk_header *block,
+                                          uint64_t hash) {
+    return (const uint8_t *)block + (size_t)at->pilots + fk_perfect_bucket(at, hash);
 }
 
-/// Returns the value, or NULL.
-FK_INLINE void *fk_perfect_find_in(const fk_type *type, const fk_header *block, const void *key) {
-    fk_perfect_layout at = fk_perfect_lay_out(type, block);
-    uint32_t slot = fk_perfect_entry(&at, block, fk_perfect_hash(type, key, block->seed));
-    if (FK_UNLIKELY(slot >= at.placed)) return NULL;
-    unsigned char *entry = fk_array_element(type, block, slot), *value = entry + type->value.offset;
+/// Sets the one entry that a key of that hash can be, unless it is spilled. False in an empty map.
+FK_INLINE bool fk_perfect_entry(const fk_perfect_layout *at, const fk_header *block, uint64_t hash,
+                                uint32_t *entry) {
+    *entry = fk_perfect_slot(at, hash, *fk_perfect_pilot(at, block, hash));
+    if (FK_LIKELY(*entry < at->placed)) return true;
+    *entry = fk_words_at(block, at->stand_ins)[*entry - at->placed];
+    return *entry < at->placed;
+}
+
+/// Returns the value of `entry`, or of a spilled one, that has the key. NULL if there is none.
+FK_INLINE void *fk_perfect_match(const fk_type *type, const fk_header *block, uint32_t entry,
+                                 const void *key) {
+    unsigned char *stored = fk_array_element(type, block, entry);
+    unsigned char *value = stored + type->value.offset;
     FK_ASSUME(value != NULL);
-    if (FK_LIKELY(fk_key_equal(type, entry, key))) return value;
+    if (fk_key_equal(type, stored, key)) return value;
     if (type->keying != FK_KEYING_CUSTOM || block->spilled == 0) return NULL;
     return fk_perfect_map_find_spilled(type, block, key);
 }
@@ -81,8 +85,11 @@ FK_INLINE void *fk_perfect_map_find(const fk_type *type, const fk_container *map
     (void)fk_readable(map);
     if (!FK_CORES_FOLD) return fk_find_slowly(map, key);
     const fk_header *block = fk_lookup_block(type, map);
-    void *value = fk_perfect_find_in(type, block, key);
-    if (FK_LIKELY(value || !fk_is_placeholder(block))) return value;
+    const fk_perfect_layout at = fk_perfect_lay_out(type, block);
+    uint32_t entry;
+    if (FK_LIKELY(fk_perfect_entry(&at, block, fk_perfect_hash(type, key, block->seed), &entry)))
+        return fk_perfect_match(type, block, entry, key);
+    // A view's placeholder is empty, so a miss elsewhere need not look for one.
     uint64_t spare;
     return fk_find_slowly(map, fk_key_set_aside(type, key, &spare));
 }
