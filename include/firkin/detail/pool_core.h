@@ -49,17 +49,17 @@ FK_INLINE void *fk_pool_acquire(const fk_type *type, fk_container *pool, uint32_
         if (!fk_array_fits(fk_block_of(pool), 1) && fk_pool_grow(pool) != FK_OK) return NULL;
         block = fk_block_of(pool);
     }
-    size_t count = block->count, end = block->slot_counts.end, slot = end;
-    uint32_t *places = fk_pool_places(type, block);
-    if (count < end)
-        slot = fk_pool_stack(type, block)[end - count - 1];
+    const uint32_t count = block->count + 1, end = block->slot_counts.end;
+    uint32_t *places = fk_pool_places(type, block), slot = end;
+    if (FK_LIKELY(count <= end))
+        slot = fk_pool_stack(type, block)[end - count];
     else
-        block->slot_counts.end = (uint32_t)end + 1;
+        block->slot_counts.end = count;
     places[slot] = FK_POOL_IN_USE;
-    block->count = (uint32_t)count + 1;
+    block->count = count;
     unsigned char *value = fk_array_element(type, block, slot);
     memset(value, 0, type->entry_size);
-    if (index) *index = (uint32_t)slot;
+    if (index) *index = slot;
     FK_ASSUME(value != NULL);
     return value;
 }
