@@ -3,6 +3,26 @@
 
 #include "containers/seed.h"
 
+size_t fk_list_unsettled(const uint8_t *control, size_t count, uint8_t offsets[FK_SETTLE_BATCH]) {
+    // For each four lanes, the positions of those that are set, a byte each, and their number.
+    static const uint32_t positions[16] = {0,      0,        1,        0x0100,    2,      0x0200,
+                                           0x0201, 0x020100, 3,        0x0300,    0x0301, 0x030100,
+                                           0x0302, 0x030200, 0x030201, 0x03020100};
+    static const uint8_t counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    size_t listed = 0;
+    uint32_t base = 0;
+    for (size_t start = 0; start < count; start += FK_WINDOW_SIZE) {
+        uint64_t lanes = fk_lanes_packed(fk_window_equal(fk_window_load(control + start),
+                                                         fk_window_repeat(FK_CONTROL_UNSETTLED)));
+        if (count - start < FK_WINDOW_SIZE) lanes = fk_low_bits(lanes, (unsigned)(count - start));
+        for (int quarter = 0; quarter < 4; quarter++, lanes >>= 4, base += 0x04040404) {
+            fk_store(offsets + listed, positions[lanes & 15] + base, 4);
+            listed += counts[lanes & 15];
+        }
+    }
+    return listed;
+}
+
 // Marks the entries unsettled, and then runs fk_settle_as().
 static size_t settle(const fk_table *table, const fk_table *old) {
     uint8_t *control = table->control;

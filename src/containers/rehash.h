@@ -56,17 +56,16 @@ FK_INLINE size_t fk_settle_slot(fk_rehash *r, size_t from) {
     return longest;
 }
 
+/// Writes the offsets of the unsettled among `count` slots, and returns how many they are.
+size_t fk_list_unsettled(const uint8_t *control, size_t count, uint8_t offsets[FK_SETTLE_BATCH]);
+
 // Settles the slots from `bottom` to `top` in a table that has grown, where nearly every window has
 // an empty slot. Neighbours go to the same window, and reading it just after a write would stall,
 // so they are taken some way apart. Returns whether none is left for fk_settle_slot().
 FK_INLINE bool fk_spread_slots(fk_rehash *r, size_t bottom, size_t top) {
     const fk_table copy = r->table, *table = &copy;
     uint8_t offsets[FK_SETTLE_BATCH];
-    size_t count = 0;
-    for (size_t i = 0; i < top - bottom; i++) {
-        offsets[count] = (uint8_t)i;
-        count += table->control[bottom + i] == FK_CONTROL_UNSETTLED ? 1 : 0;
-    }
+    const size_t count = fk_list_unsettled(table->control + bottom, top - bottom, offsets);
     size_t left = count;
     for (size_t first = 0; first < FK_SETTLE_STRIDE; first++) {
         for (size_t i = first; i < count; i += FK_SETTLE_STRIDE) {
@@ -78,7 +77,7 @@ FK_INLINE bool fk_spread_slots(fk_rehash *r, size_t bottom, size_t top) {
             if (FK_UNLIKELY(!empty)) continue;
             const size_t distance = fk_first_lane(empty);
             table->control[from] = FK_CONTROL_EMPTY;
-            table->control[home + distance] = fk_near_controls[fk_table_tag(table, hash)][distance];
+            table->control[home + distance] = fk_table_near_controls(table, hash)[distance];
             fk_copy_element(fk_table_slot(table, home + distance), entry, table->slot_size);
             left--;
         }

@@ -21,7 +21,7 @@ FK_INLINE void fk_copy_element(void *target, const void *source, size_t size) {
         memcpy(to, from, size);
     } else if (size < 8) {
         memcpy(to, from, 4);
-        memcpy(to + size - 4, from + size - 4, 4);
+        if (size > 4) memcpy(to + size - 4, from + size - 4, 4);
     } else if (size < 16) {
         memcpy(to, from, 8);
         if (size > 8) memcpy(to + size - 8, from + size - 8, 8);

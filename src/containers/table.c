@@ -1,6 +1,7 @@
 #include "containers/table.h"
 
 #include "containers/kind.h"
+#include "containers/swap.h"
 
 #define SMALL_CAPACITY (FK_WINDOW_SIZE - 1)
 #define LEAST_HOME_BITS 5
@@ -82,7 +83,7 @@ void fk_table_close_gap(const fk_table *table, size_t gap) {
         if (table->link_words)
             fk_index_bind(table, gap, fk_index_entry(slot));
         else
-            memcpy(fk_table_slot(table, gap), slot, table->slot_size);
+            fk_copy_element(fk_table_slot(table, gap), slot, table->slot_size);
         table->control[gap] = fk_control_at_distance(table, hash, distance);
         table->control[index] = FK_CONTROL_EMPTY;
         gap = index;

@@ -95,6 +95,17 @@ FK_INLINE unsigned fk_lowest_bit(uint64_t word) {
 #endif
 }
 
+/// The same for 32 bits, which then need no widening.
+FK_INLINE size_t fk_lowest_bit_32(uint32_t word) {
+#if defined(FK_BITS_GNU) && defined(__x86_64__) && !defined(__BMI__)
+    size_t position;
+    __asm__("tzcnt {%1, %k0|%k0, %1}" : "=r"(position) : "r"(word) : "cc");
+    return position;
+#else
+    return fk_lowest_bit(word);
+#endif
+}
+
 /// The position of the highest set bit. `word` is not 0.
 FK_INLINE unsigned fk_highest_bit(uint64_t word) {
 #if defined(FK_BITS_GNU)

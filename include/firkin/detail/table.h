@@ -72,6 +72,11 @@ FK_INLINE size_t fk_table_tag(const fk_table *table, uint64_t hash) {
     return (size_t)(hash >> table->shift >> (FK_BITS_BELOW_HOME - 8) & 0xFF);
 }
 
+/// The tag's row of fk_near_controls. Given an index, clang would shift it down and up again.
+FK_INLINE const uint8_t *fk_table_near_controls(const fk_table *table, uint64_t hash) {
+    return (const uint8_t *)&fk_near_controls + (size_t)(hash >> table->shift & 0xFF0);
+}
+
 FK_INLINE uint8_t fk_far_control(size_t tag) {
     return (uint8_t)(FK_CONTROL_FAR + tag % (FK_CONTROL_NEAR - FK_CONTROL_FAR));
 }
@@ -167,14 +172,16 @@ FK_INLINE void fk_probe_stop(fk_probe *probe, const fk_table *table, size_t star
     probe->slot = fk_table_slot(table, start) + lane * table->slot_size;
 }
 
-// `wanted` has the control byte that the key would have in each lane.
+// `wanted` has the control byte that the key would have in each lane. For a key that may be added,
+// the slots are worth fetching whatever the window says.
 FK_INLINE fk_first_probe fk_table_search(const fk_table *table, const void *key, size_t start,
-                                         fk_window wanted, fk_probe *probe) {
+                                         fk_window wanted, bool may_add, fk_probe *probe) {
+    if (may_add) FK_PREFETCH(fk_table_slot(table, start));
     fk_window window = fk_window_load(table->control + start);
     fk_lanes candidates = fk_window_equal(window, wanted);
     if (candidates) {
         // When hits are predicted, this runs before the control bytes have arrived.
-        FK_PREFETCH(fk_table_slot(table, start));
+        if (!may_add) FK_PREFETCH(fk_table_slot(table, start));
         do {
             fk_probe_stop(probe, table, start, candidates);
             if (FK_LIKELY(fk_table_matches(table, probe->slot, key))) return FK_PRESENT;
@@ -187,23 +194,28 @@ FK_INLINE fk_first_probe fk_table_search(const fk_table *table, const void *key,
     return FK_ABSENT;
 }
 
-/// Looks in the window at the key's home, which nearly always settles it. In a full small table,
-/// an absent key's slot is one past the last.
-FK_INLINE fk_first_probe fk_table_glance(const fk_table *table, const void *key, uint64_t hash,
-                                         fk_probe *probe) {
-    const uint8_t *wanted = fk_near_controls[fk_table_tag(table, hash)];
+FK_INLINE fk_first_probe fk_table_search_home(const fk_table *table, const void *key, uint64_t hash,
+                                              bool may_add, fk_probe *probe) {
+    const uint8_t *wanted = fk_table_near_controls(table, hash);
     size_t home = fk_table_home(table, hash);
     probe->distance = probe->control = 0;
-    fk_first_probe first_probe = fk_table_search(table, key, home, fk_window_load(wanted), probe);
+    fk_first_probe first_probe =
+        fk_table_search(table, key, home, fk_window_load(wanted), may_add, probe);
     if (first_probe == FK_ABSENT) probe->control = fk_widen(wanted[probe->index - home]);
     return first_probe;
 }
 
-/// The same for a key that may be added, whose slot is worth fetching at once.
+/// Looks in the window at the key's home, which nearly always settles it. In a full small table,
+/// an absent key's slot is one past the last.
+FK_INLINE fk_first_probe fk_table_glance(const fk_table *table, const void *key, uint64_t hash,
+                                         fk_probe *probe) {
+    return fk_table_search_home(table, key, hash, false, probe);
+}
+
+/// The same for a key that may be added.
 FK_INLINE fk_first_probe fk_table_glance_to_add(const fk_table *table, const void *key,
                                                 uint64_t hash, fk_probe *probe) {
-    FK_PREFETCH(fk_table_slot(table, fk_table_home(table, hash)));
-    return fk_table_glance(table, key, hash, probe);
+    return fk_table_search_home(table, key, hash, true, probe);
 }
 
 /// Whether `key` is there.
@@ -215,8 +227,8 @@ FK_INLINE bool fk_table_find(const fk_table *table, const void *key, uint64_t ha
         start = fk_table_next_window(table, start);
         probe->distance += FK_WINDOW_SIZE;
         probe->control = fk_far_control(fk_table_tag(table, hash));
-        first_probe =
-            fk_table_search(table, key, start, fk_window_repeat((uint8_t)probe->control), probe);
+        first_probe = fk_table_search(table, key, start, fk_window_repeat((uint8_t)probe->control),
+                                      false, probe);
     }
     return first_probe == FK_PRESENT;
 }

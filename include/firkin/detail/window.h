@@ -111,7 +111,11 @@ FK_INLINE fk_lanes fk_window_below(fk_window window, unsigned limit) {
 
 /// `lanes` is not 0.
 FK_INLINE size_t fk_first_lane(fk_lanes lanes) {
+#if FK_BITS_PER_LANE == 1
+    return fk_lowest_bit_32(lanes);
+#else
     return fk_lowest_bit(lanes) / FK_BITS_PER_LANE;
+#endif
 }
 
 /// The same lanes, as 16 adjacent bits.
