@@ -24,6 +24,8 @@
 ///     V        *T_find(m, key)                     NULL if it is not there
 ///     V         T_get_or(m, key, fallback)
 ///     bool      T_contains(m, key)
+///     size_t    T_contains_many(m, keys, count, found)
+///     size_t    T_find_many(m, keys, count, values)
 ///     bool      T_remove(m, key)                   whether it was there
 ///     T_iter    T_iterate(c)                       then T_next(&it), and T_remove_at(&it)
 ///
@@ -51,6 +53,7 @@
 #include <firkin/verbs/shared.h>
 #include <firkin/verbs/iteration.h>
 #include <firkin/verbs/lookup.h>
+#include <firkin/verbs/lookup_many.h>
 #include <firkin/verbs/insertion.h>
 
 #endif

@@ -13,6 +13,7 @@
 ///
 /// These verbs come from verbs/, where `T` is your FK_NAME. Its own are defined below.
 ///
+///     size_t    T_contains_many(m, keys, count, found)
 ///     T_iter    T_iterate(c)                       then T_next(&it), and T_remove_at(&it)
 ///
 ///     T_type, T_base, T_init, T_init_with, T_free, T_clear, T_reserve, T_shrink, T_count,
@@ -35,6 +36,7 @@
 #define FK_STAMP_OPS fk_multimap_kind
 #define FK_STAMP_YIELDS fk_by_key
 #define FK_STAMP_CORE fk_multimap
+#define FK_STAMP_REPEATS_KEYS
 #include <firkin/detail/stamp_type.h>
 #include <firkin/verbs/shared.h>
 #include <firkin/verbs/iteration.h>
@@ -42,13 +44,6 @@
 /// Adds the value after the key's others, even if it equals one of them.
 FK_VERB fk_status FK_T(add)(FK_NAME *self, FK_K key, FK_V value) {
     return fk_multimap_add(FK_TYPE, &self->base, &key, &value);
-}
-
-/// Adds all the pairs, in order, or none. The arrays lie outside the multimap.
-FK_VERB fk_status FK_T(add_many)(FK_NAME *self, const FK_K *keys, const FK_V *values,
-                                 size_t count) {
-    return fk_multimap_add_many(FK_TYPE, &self->base, (const void *)keys, (const void *)values,
-                                count);
 }
 
 /// An iterator over the key's values, oldest first. Step it with `next` before the first.
@@ -63,6 +58,21 @@ FK_VERB size_t FK_T(count_key)(const FK_NAME *self, FK_K key) {
 
 FK_VERB bool FK_T(contains)(const FK_NAME *self, FK_K key) {
     return FK_T(count_key)(self, key) != 0;
+}
+
+#include <firkin/verbs/lookup_many.h>
+
+/// Adds all the pairs, in order, or none. The arrays lie outside the multimap.
+FK_VERB fk_status FK_T(add_many)(FK_NAME *self, const FK_K *keys, const FK_V *values,
+                                 size_t count) {
+    const size_t held = fk_writable(&self->base)->count;
+    fk_status status =
+        count > FK_MAX_CAPACITY ? FK_TOO_LARGE : fk_container_reserve(&self->base, held + count);
+    for (size_t i = 0, due = 0; i < count && status == FK_OK; i++) {
+        if (i == due) due = FK_T(prefetch)(self, keys, i, count, FK_PREFETCH_TO_ADD);
+        status = fk_multimap_add(FK_TYPE, &self->base, keys + i, values + i);
+    }
+    return status;
 }
 
 /// Removes all the key's values, and returns how many they were.
@@ -85,7 +95,8 @@ FK_VERB bool FK_T(skip_to)(FK_T(iter) * fk_it, const FK_V *fk_value) {
     return false;
 }
 
-/// Like the two verbs below, it searches the key's values from the oldest.
+/// Like the two verbs below, it searches the key's values from the oldest, so it takes time in
+/// proportion to their number.
 FK_VERB bool FK_T(contains_pair)(const FK_NAME *self, FK_K key, FK_V value) {
     FK_T(iter) it = FK_T(find)(self, key);
     return FK_T(skip_to)(&it, &value);
@@ -97,7 +108,8 @@ FK_VERB fk_status FK_T(add_if_absent)(FK_NAME *self, FK_K key, FK_V value) {
     return FK_T(contains_pair)(self, key, value) ? FK_EXISTS : FK_T(add)(self, key, value);
 }
 
-/// Removes the key's oldest equal value. False if it has none.
+/// Removes the key's oldest equal value. False if it has none. With an iterator at the pair,
+/// `remove_at` does without the search, and is O(1).
 FK_VERB bool FK_T(remove_pair)(FK_NAME *self, FK_K key, FK_V value) {
     (void)fk_writable(&self->base);
     FK_T(iter) it = FK_T(find)(self, key);

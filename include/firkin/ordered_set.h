@@ -10,6 +10,7 @@
 ///     fk_status T_add(s, key)                      FK_EXISTS if it is there
 ///     fk_status T_add_many(s, keys, count)         all or none
 ///     bool      T_contains(s, key)
+///     size_t    T_contains_many(s, keys, count, found)
 ///     bool      T_remove(s, key)                   whether it was there
 ///     T_iter    T_iterate(c)                       then T_next(&it), and T_remove_at(&it)
 ///     T_entry   T_first(c), T_last(c)
@@ -41,6 +42,7 @@
 #include <firkin/verbs/iteration.h>
 #include <firkin/verbs/entry.h>
 #include <firkin/verbs/lookup.h>
+#include <firkin/verbs/lookup_many.h>
 #include <firkin/verbs/insertion.h>
 #include <firkin/verbs/order.h>
 

@@ -14,6 +14,8 @@
 ///     V        *T_find(m, key)                     NULL if it is not there
 ///     V         T_get_or(m, key, fallback)
 ///     bool      T_contains(m, key)
+///     size_t    T_contains_many(m, keys, count, found)
+///     size_t    T_find_many(m, keys, count, values)
 ///     T_iter    T_iterate(c)                       then T_next(&it)
 ///
 ///     T_type, T_base, T_free, T_count, T_is_empty, T_capacity, T_clone, T_move, T_bytes, T_open,
@@ -40,6 +42,7 @@
 #include <firkin/verbs/shared.h>
 #include <firkin/verbs/iteration.h>
 #include <firkin/verbs/lookup.h>
+#include <firkin/verbs/lookup_many.h>
 
 /// Initialises the map with `count` entries, in linear time. `scratch` lends some 24 bytes for
 /// each. FK_EXISTS if two keys are equal.

@@ -10,6 +10,7 @@
 ///     fk_status T_add(s, key)                      FK_EXISTS if it is there
 ///     fk_status T_add_many(s, keys, count)         all or none
 ///     bool      T_contains(s, key)
+///     size_t    T_contains_many(s, keys, count, found)
 ///     bool      T_remove(s, key)                   whether it was there
 ///     T_iter    T_iterate(c)                       then T_next(&it), and T_remove_at(&it)
 ///
@@ -37,6 +38,7 @@
 #include <firkin/verbs/shared.h>
 #include <firkin/verbs/iteration.h>
 #include <firkin/verbs/lookup.h>
+#include <firkin/verbs/lookup_many.h>
 #include <firkin/verbs/insertion.h>
 
 #endif

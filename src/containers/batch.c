@@ -94,7 +94,13 @@ fk_status fk_table_reserve_for(fk_container *container, const fk_table *table,
     if (count <= room) return FK_OK;
     if (count > FK_MAX_CAPACITY) return FK_TOO_LARGE;
     size_t absent = 0;
-    for (size_t i = 0; i < count; i++) absent += is_absent(table, keys + i * table->type->key.size);
+    const size_t key_size = table->type->key.size;
+    const bool prefetches = fk_is_worth_prefetching(table->type, table->block);
+    for (size_t i = 0; i < count; i++) {
+        if (prefetches && i + FK_PREFETCH_GROUP < count)
+            fk_table_prefetch(table, keys + (i + FK_PREFETCH_GROUP) * key_size, FK_PREFETCH_TO_ADD);
+        absent += is_absent(table, keys + i * key_size);
+    }
     // That count includes duplicates, and without them the keys may fit after all.
     if (absent <= room || has_room_for(table, keys, count)) return FK_OK;
     return fk_container_reserve(container, table->block->count + absent);

@@ -2,7 +2,7 @@
 #ifndef FK_DETAIL_LOOKUP_H
 #define FK_DETAIL_LOOKUP_H
 
-#include <firkin/detail/table.h>
+#include <firkin/detail/prefetch.h>
 
 FK_BEGIN_C
 
@@ -19,7 +19,8 @@ FK_INLINE uint64_t fk_hash_to_reuse(const fk_type *type, uint64_t hash) {
     return fk_key_is_a_word(type) ? FK_NO_HASH : hash;
 }
 
-/// Returns the value, or NULL. `slowly` does all that one glance cannot.
+/// Returns the value, or NULL; in a set, anything but NULL for a key that is there. `slowly` does
+/// all that one glance cannot.
 FK_INLINE void *fk_lookup(const fk_container *container, const fk_table *table, const void *key,
                           void *(*slowly)(const fk_container *, const void *)) {
     const fk_type *type = table->type;
@@ -30,6 +31,8 @@ FK_INLINE void *fk_lookup(const fk_container *container, const fk_table *table, 
                                                                            : FK_ABSENT;
     if (first_probe == FK_ABSENT) return NULL;
     if (first_probe == FK_FURTHER) return slowly(container, fk_key_set_aside(type, key, &spare));
+    // A set's caller only tests the result, and clang folds that test only against a constant.
+    if (type->value.size == 0) return (void *)type;
     unsigned char *value = (unsigned char *)fk_table_key(table, probe.slot) + type->value.offset;
     FK_ASSUME(value != NULL);
     return value;

@@ -33,6 +33,12 @@ FK_INLINE void *fk_map_find(const fk_type *type, const fk_container *map, const 
     return fk_lookup(map, &table, key, fk_map_find_slowly);
 }
 
+FK_INLINE void fk_map_prefetch(const fk_type *type, const fk_header *block, const void *key,
+                               fk_prefetch_stage stage) {
+    const fk_table table = fk_map_table(type, block);
+    fk_table_prefetch(&table, key, stage);
+}
+
 /// The entry where a lookup ended, which is made if the key was absent. There is room for it.
 FK_INLINE fk_placement fk_map_occupy(const fk_table *table, const fk_probe *probe, bool is_there,
                                      const void *key) {

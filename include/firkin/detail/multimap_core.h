@@ -41,15 +41,10 @@ FK_INLINE fk_status fk_multimap_add(const fk_type *type, fk_container *map, cons
     return fk_placed_add(type, fk_multimap_place(type, map, key), value);
 }
 
-FK_INLINE fk_status fk_multimap_add_many(const fk_type *type, fk_container *map, const void *keys,
-                                         const void *values, size_t count) {
-    size_t held = fk_writable(map)->count;
-    fk_status status =
-        count > FK_MAX_CAPACITY ? FK_TOO_LARGE : fk_container_reserve(map, held + count);
-    for (size_t i = 0; i < count && status == FK_OK; i++)
-        status = fk_multimap_add(type, map, (const char *)keys + i * type->key.size,
-                                 (const char *)values + i * type->value.size);
-    return status;
+FK_INLINE void fk_multimap_prefetch(const fk_type *type, const fk_header *block, const void *key,
+                                    fk_prefetch_stage stage) {
+    const fk_entries store = fk_entries_of(type, block);
+    fk_table_prefetch(&store.index, key, stage);
 }
 
 FK_INLINE size_t fk_multimap_count_key(const fk_type *type, const fk_header *block,

@@ -31,6 +31,12 @@ FK_INLINE void *fk_ordered_find(const fk_type *type, const fk_container *map, co
     return fk_lookup(map, &store.index, key, fk_find_slowly);
 }
 
+FK_INLINE void fk_ordered_prefetch(const fk_type *type, const fk_header *block, const void *key,
+                                   fk_prefetch_stage stage) {
+    const fk_entries store = fk_entries_of(type, block);
+    fk_table_prefetch(&store.index, key, stage);
+}
+
 /// The entry where a lookup ended, which is made if the key was absent. There is room for it.
 /// A key of FK_KEYING_SPAN is left for the caller to store.
 FK_INLINE fk_placement fk_ordered_occupy(const fk_entries *store, const fk_probe *probe,

@@ -94,6 +94,17 @@ FK_INLINE void *fk_perfect_map_find(const fk_type *type, const fk_container *map
     return fk_find_slowly(map, fk_key_set_aside(type, key, &spare));
 }
 
+FK_INLINE void fk_perfect_map_prefetch(const fk_type *type, const fk_header *block, const void *key,
+                                       fk_prefetch_stage stage) {
+    const fk_perfect_layout at = fk_perfect_lay_out(type, block);
+    const uint64_t hash = fk_perfect_hash(type, key, block->seed);
+    uint32_t entry;
+    if (stage != FK_PREFETCH_ENTRY)
+        fk_prefetch(fk_perfect_pilot(&at, block, hash));
+    else if (fk_perfect_entry(&at, block, hash, &entry))
+        fk_prefetch_entry(type, fk_array_element(type, block, entry));
+}
+
 FK_INLINE fk_cursor fk_perfect_map_begin(const fk_type *type, const fk_header *block) {
     return fk_array_begin(type, block);
 }
