@@ -28,6 +28,8 @@
 ///     V        *T_find(m, key)                     NULL if it is not there
 ///     V         T_get_or(m, key, fallback)
 ///     bool      T_contains(m, key)
+///     size_t    T_contains_many(m, keys, count, found)
+///     size_t    T_find_many(m, keys, count, values)
 ///     bool      T_remove(m, key)                   whether it was there
 ///     T_iter    T_iterate(c)                       then T_next(&it), and T_remove_at(&it)
 ///
@@ -60,6 +62,7 @@
 #include <firkin/verbs/iteration.h>
 #include <firkin/verbs/entry.h>
 #include <firkin/verbs/lookup.h>
+#include <firkin/verbs/lookup_many.h>
 
 /// FK_EXISTS, with the old entry kept, if the key is there.
 FK_VERB fk_status FK_T(add)(FK_NAME *self, FK_K key, FK_V value, FK_T(columns) columns) {

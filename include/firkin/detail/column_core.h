@@ -58,6 +58,11 @@ FK_INLINE void *fk_column_map_find(const fk_type *type, const fk_container *map,
     return fk_ordered_find(type, map, key);
 }
 
+FK_INLINE void fk_column_map_prefetch(const fk_type *type, const fk_header *block, const void *key,
+                                      fk_prefetch_stage stage) {
+    fk_ordered_prefetch(type, block, key, stage);
+}
+
 /// FK_EXISTS for a key that is there, whether its entry was overwritten or not.
 FK_INLINE fk_status fk_column_map_place(const fk_type *type, fk_container *map, const void *key,
                                         const void *value, const void *columns, bool overwrites) {
