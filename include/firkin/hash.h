@@ -4,8 +4,8 @@
 #ifndef FK_HASH_H
 #define FK_HASH_H
 
-#include <firkin/detail/bits.h>
 #include <firkin/detail/roots.h>
+#include <firkin/detail/short_bytes.h>
 
 FK_BEGIN_C
 
@@ -41,12 +41,9 @@ FK_INLINE uint64_t fk_hash_bytes(const void *data, size_t size, uint64_t seed) {
     const unsigned char *bytes = (const unsigned char *)data;
     FK_HIDE_EXTENT(bytes, size);
     uint64_t state = seed ^ FK_ROOT_23;
-    if (FK_LIKELY(size >= 4 && size <= 16)) {
-        // Four overlapping reads cover 4 to 16 bytes, so words of mixed lengths take one branch.
-        size_t step = size >> 3 << 2;
-        uint64_t first = fk_load(bytes, 4) << 32 | fk_load(bytes + step, 4);
-        uint64_t second = fk_load(bytes + size - 4, 4) << 32 | fk_load(bytes + size - 4 - step, 4);
-        state = fk_hash_absorb(state, first, second, seed);
+    if (FK_LIKELY(fk_is_short(size))) {
+        state = fk_hash_absorb(state, fk_short_half(bytes, size, 0), fk_short_half(bytes, size, 1),
+                               seed);
     } else if (size > 16) {
         // One lane goes in from each end, and they may overlap.
         uint64_t back = fk_hash_absorb_at(seed ^ FK_ROOT_29, bytes + size - 16, seed);

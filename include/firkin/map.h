@@ -32,6 +32,10 @@
 ///     T_type, T_base, T_init, T_init_with, T_free, T_clear, T_reserve, T_shrink, T_count,
 ///     T_is_empty, T_capacity, T_clone, T_move, T_bytes, T_open, T_open_const, T_attach, T_check,
 ///     T_on, T_edit, T_on_destroyed, T_add_to
+///
+/// If FK_KEY is `fk_string32`, `fk_string64` or `fk_string128`, these take the key as an `fk_text`:
+///
+///     T_find_text, T_contains_text, T_put_text, T_add_text, T_get_or_add_text, T_remove_text
 #include <firkin/detail/map_core.h>
 #include <firkin/detail/stamp.h>
 
@@ -54,6 +58,7 @@
 #include <firkin/verbs/iteration.h>
 #include <firkin/verbs/lookup.h>
 #include <firkin/verbs/lookup_many.h>
+#include <firkin/verbs/text_keys.h>
 #include <firkin/verbs/insertion.h>
 
 #endif

@@ -20,6 +20,10 @@
 ///
 ///     T_type, T_base, T_free, T_count, T_is_empty, T_capacity, T_clone, T_move, T_bytes, T_open,
 ///     T_open_const, T_attach, T_check, T_on, T_edit, T_on_destroyed
+///
+/// If FK_KEY is `fk_string32`, `fk_string64` or `fk_string128`, these take the key as an `fk_text`:
+///
+///     T_find_text, T_contains_text
 #include <firkin/detail/perfect_core.h>
 #include <firkin/detail/stamp.h>
 
@@ -43,6 +47,7 @@
 #include <firkin/verbs/iteration.h>
 #include <firkin/verbs/lookup.h>
 #include <firkin/verbs/lookup_many.h>
+#include <firkin/verbs/text_keys.h>
 
 /// Initialises the map with `count` entries, in linear time. `scratch` lends some 24 bytes for
 /// each. FK_EXISTS if two keys are equal.

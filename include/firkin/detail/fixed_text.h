@@ -2,6 +2,7 @@
 #ifndef FK_DETAIL_FIXED_TEXT_H
 #define FK_DETAIL_FIXED_TEXT_H
 
+#include <firkin/detail/short_bytes.h>
 #include <firkin/detail/window.h>
 #include <firkin/text.h>
 
@@ -43,6 +44,39 @@ FK_INLINE void fk_fixed_text_copy(void *to, const void *string, size_t size) {
     }
     for (size_t i = 0; at + i < size; i++)
         ((char *)to)[at + i] = (char)(i < left ? ((const char *)string)[at + i] : 0);
+}
+
+/// Whether the string holds exactly `text`.
+FK_INLINE bool fk_fixed_text_is(const void *string, size_t size, fk_text text) {
+    if (fk_fixed_text(string, size).size != text.size) return false;
+    if (FK_UNLIKELY(!fk_is_short(text.size)))
+        return text.size == 0 || memcmp(string, text.data, text.size) == 0;
+    return fk_short_half(string, text.size, 0) == fk_short_half(text.data, text.size, 0) &&
+           fk_short_half(string, text.size, 1) == fk_short_half(text.data, text.size, 1);
+}
+
+/// Whether fk_text_store() would succeed.
+FK_INLINE bool fk_fixed_text_fits(size_t size, fk_text text) {
+    if (text.size >= size) return false;
+    if (FK_UNLIKELY(!fk_is_short(text.size)))
+        return text.size == 0 || !memchr(text.data, 0, text.size);
+    return (fk_nonzero_bytes(fk_short_half(text.data, text.size, 0)) &
+            fk_nonzero_bytes(fk_short_half(text.data, text.size, 1))) == 0x0101010101010101U;
+}
+
+/// As fk_text_store(), for text that fits and lies elsewhere.
+FK_INLINE void fk_fixed_text_set(void *string, size_t size, fk_text text) {
+    if (FK_UNLIKELY(!fk_is_short(text.size))) {
+        (void)fk_text_store((char *)string, size, text);
+        return;
+    }
+    const uint64_t front = fk_short_half(text.data, text.size, 0);
+    const uint64_t back = fk_short_half(text.data, text.size, 1);
+    memset(string, 0, size);
+    fk_store((char *)string + fk_short_offset(text.size, 0), front >> 32, 4);
+    fk_store((char *)string + fk_short_offset(text.size, 1), front, 4);
+    fk_store((char *)string + fk_short_offset(text.size, 2), back >> 32, 4);
+    fk_store((char *)string + fk_short_offset(text.size, 3), back, 4);
 }
 
 #endif

@@ -19,8 +19,17 @@ FK_INLINE uint64_t fk_hash_to_reuse(const fk_type *type, uint64_t hash) {
     return fk_key_is_a_word(type) ? FK_NO_HASH : hash;
 }
 
-/// Returns the value, or NULL; in a set, anything but NULL for a key that is there. `slowly` does
-/// all that one glance cannot.
+/// The value where a lookup found its key. In a set it is a constant that stands for one, since
+/// clang folds the caller's test for NULL against nothing else.
+FK_INLINE void *fk_found_value(const fk_table *table, const fk_probe *probe) {
+    const fk_type *type = table->type;
+    if (type->value.size == 0) return (void *)type;
+    unsigned char *value = (unsigned char *)fk_table_key(table, probe->slot) + type->value.offset;
+    FK_ASSUME(value != NULL);
+    return value;
+}
+
+/// Returns the value, or NULL. `slowly` does all that one glance cannot.
 FK_INLINE void *fk_lookup(const fk_container *container, const fk_table *table, const void *key,
                           void *(*slowly)(const fk_container *, const void *)) {
     const fk_type *type = table->type;
@@ -31,11 +40,19 @@ FK_INLINE void *fk_lookup(const fk_container *container, const fk_table *table, 
                                                                            : FK_ABSENT;
     if (first_probe == FK_ABSENT) return NULL;
     if (first_probe == FK_FURTHER) return slowly(container, fk_key_set_aside(type, key, &spare));
-    // A set's caller only tests the result, and clang folds that test only against a constant.
-    if (type->value.size == 0) return (void *)type;
-    unsigned char *value = (unsigned char *)fk_table_key(table, probe.slot) + type->value.offset;
-    FK_ASSUME(value != NULL);
-    return value;
+    return fk_found_value(table, &probe);
+}
+
+/// fk_table_find() for a fixed string that is given as text.
+FK_INLINE bool fk_table_find_text(fk_table *table, fk_text text, fk_probe *probe) {
+    table->takes_text = true;
+    return fk_table_find(table, &text, fk_table_hash(table, &text), probe);
+}
+
+/// As fk_lookup(), in the container's own block.
+FK_INLINE void *fk_lookup_text(fk_table *table, fk_text text) {
+    fk_probe probe;
+    return fk_table_find_text(table, text, &probe) ? fk_found_value(table, &probe) : NULL;
 }
 
 FK_END_C

@@ -47,7 +47,7 @@ FK_INLINE fk_placement fk_map_occupy(const fk_table *table, const fk_probe *prob
     if (is_there) return placed;
     table->block->count++;
     table->control[probe->index] = (uint8_t)probe->control;
-    fk_key_store(table->type, probe->slot, key);
+    fk_table_store_key(table, probe->slot, key);
     return placed;
 }
 
@@ -84,6 +84,33 @@ FK_INLINE bool fk_map_remove(const fk_type *type, fk_container *map, const void 
         return fk_map_remove_slowly(map, fk_key_set_aside(type, key, &spare));
     if (first_probe == FK_PRESENT) fk_map_erase(&table, probe.index);
     return first_probe == FK_PRESENT;
+}
+
+FK_INLINE void *fk_map_find_text(const fk_type *type, const fk_header *block, fk_text text) {
+    fk_table table = fk_map_table(type, block);
+    return fk_lookup_text(&table, text);
+}
+
+FK_INLINE fk_placement fk_map_place_text(const fk_type *type, fk_container *map, fk_text text) {
+    const fk_header *block = fk_writable(map);
+    fk_table table = fk_map_table(type, block);
+    table.takes_text = true;
+    fk_probe probe;
+    const uint64_t hash = fk_table_hash(&table, &text);
+    const fk_first_probe first_probe = fk_table_glance_to_add(&table, &text, hash, &probe);
+    if (first_probe == FK_PRESENT) return fk_map_occupy(&table, &probe, true, &text);
+    if (FK_LIKELY(first_probe == FK_ABSENT && block->count != block->capacity &&
+                  fk_fixed_text_fits(type->key.size, text)))
+        return fk_map_occupy(&table, &probe, false, &text);
+    return fk_place_text_slowly(type, map, text, hash, fk_map_place_slowly);
+}
+
+FK_INLINE bool fk_map_remove_text(const fk_type *type, fk_header *block, fk_text text) {
+    fk_table table = fk_map_table(type, block);
+    fk_probe probe;
+    if (!fk_table_find_text(&table, text, &probe)) return false;
+    fk_map_erase(&table, probe.index);
+    return true;
 }
 
 FK_INLINE fk_cursor fk_map_begin(const fk_type *type, const fk_header *block) {

@@ -46,7 +46,7 @@ FK_INLINE fk_placement fk_ordered_occupy(const fk_entries *store, const fk_probe
     fk_placement placed = {fk_entries_at(store, position), is_there ? FK_EXISTS : FK_OK};
     if (is_there) return placed;
     fk_index_add(&store->index, probe, position);
-    if (type->keying != FK_KEYING_SPAN) fk_key_store(type, placed.entry, key);
+    if (type->keying != FK_KEYING_SPAN) fk_table_store_key(&store->index, placed.entry, key);
     return placed;
 }
 
@@ -69,13 +69,40 @@ FK_INLINE void fk_ordered_erase(const fk_entries *store, size_t position) {
     fk_entries_vacate(store, position);
 }
 
+FK_INLINE void fk_ordered_erase_found(const fk_entries *store, const fk_probe *probe) {
+    const uint32_t position = fk_index_entry(probe->slot);
+    fk_table_erase(&store->index, probe->index);
+    fk_entries_vacate(store, position);
+}
+
 FK_INLINE bool fk_ordered_remove(const fk_type *type, fk_container *map, const void *key) {
     fk_entries store = fk_entries_of(type, fk_writable(map));
     fk_probe probe;
     if (!fk_table_find(&store.index, key, fk_table_hash(&store.index, key), &probe)) return false;
-    uint32_t position = fk_index_entry(probe.slot);
-    fk_table_erase(&store.index, probe.index);
-    fk_entries_vacate(&store, position);
+    fk_ordered_erase_found(&store, &probe);
+    return true;
+}
+
+FK_INLINE void *fk_ordered_find_text(const fk_type *type, const fk_header *block, fk_text text) {
+    fk_entries store = fk_entries_of(type, block);
+    return fk_lookup_text(&store.index, text);
+}
+
+FK_INLINE fk_placement fk_ordered_place_text(const fk_type *type, fk_container *map, fk_text text) {
+    fk_entries store = fk_entries_of(type, fk_writable(map));
+    fk_probe probe;
+    const bool is_there = fk_table_find_text(&store.index, text, &probe);
+    if (is_there || FK_LIKELY(probe.distance == 0 && fk_entries_have_room(&store) &&
+                              fk_fixed_text_fits(type->key.size, text)))
+        return fk_ordered_occupy(&store, &probe, is_there, &text);
+    return fk_place_text_slowly(type, map, text, FK_NO_HASH, fk_ordered_place_slowly);
+}
+
+FK_INLINE bool fk_ordered_remove_text(const fk_type *type, fk_header *block, fk_text text) {
+    fk_entries store = fk_entries_of(type, block);
+    fk_probe probe;
+    if (!fk_table_find_text(&store.index, text, &probe)) return false;
+    fk_ordered_erase_found(&store, &probe);
     return true;
 }
 

@@ -94,6 +94,15 @@ FK_INLINE void *fk_perfect_map_find(const fk_type *type, const fk_container *map
     return fk_find_slowly(map, fk_key_set_aside(type, key, &spare));
 }
 
+FK_INLINE void *fk_perfect_map_find_text(const fk_type *type, const fk_header *block,
+                                         fk_text text) {
+    const fk_perfect_layout at = fk_perfect_lay_out(type, block);
+    uint32_t entry;
+    if (!fk_perfect_entry(&at, block, fk_hash_text(text, block->seed), &entry)) return NULL;
+    unsigned char *stored = fk_array_element(type, block, entry);
+    return fk_fixed_text_is(stored, type->key.size, text) ? stored + type->value.offset : NULL;
+}
+
 FK_INLINE void fk_perfect_map_prefetch(const fk_type *type, const fk_header *block, const void *key,
                                        fk_prefetch_stage stage) {
     const fk_perfect_layout at = fk_perfect_lay_out(type, block);

@@ -3,6 +3,7 @@
 #define FK_DETAIL_PLACEMENT_H
 
 #include <firkin/detail/block.h>
+#include <firkin/text.h>
 
 /// FK_OK for a new entry whose value is not written yet, FK_EXISTS for an old one, or a failure
 /// with no entry.
@@ -10,6 +11,16 @@ typedef struct fk_placement {
     unsigned char *entry;
     fk_status status;
 } fk_placement;
+
+/// Makes a fixed string of `text`, or fails as fk_text_store() does, and gives that to `slowly`.
+FK_INLINE fk_placement fk_place_text_slowly(const fk_type *type, fk_container *map, fk_text text,
+                                            uint64_t hash,
+                                            fk_placement (*slowly)(fk_container *, const void *,
+                                                                   uint64_t)) {
+    fk_string128 key;
+    const fk_placement refused = {NULL, fk_text_store(key.c_str, type->key.size, text)};
+    return refused.status == FK_OK ? slowly(map, &key, hash) : refused;
+}
 
 FK_INLINE fk_status fk_placed_put(const fk_type *type, fk_placement placed, const void *value) {
     if (!placed.entry) return placed.status;

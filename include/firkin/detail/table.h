@@ -46,6 +46,7 @@ typedef struct fk_table {
     size_t slot_size;
     size_t slot_count;
     unsigned shift;
+    bool takes_text; ///< The keys are fixed strings, and the caller gives each as an `fk_text`.
     // The rest is for an index.
     size_t link_words; ///< 0 if this is no index.
     uint32_t *links;
@@ -116,7 +117,8 @@ FK_INLINE bool fk_table_has_spans(const fk_table *table) {
 }
 
 FK_INLINE uint64_t fk_table_hash(const fk_table *table, const void *key) {
-    if (fk_table_has_spans(table)) return fk_hash_text(fk_load_text(key), table->block->seed);
+    if (table->takes_text || fk_table_has_spans(table))
+        return fk_hash_text(fk_load_text(key), table->block->seed);
     return fk_key_hash(table->type, key, table->block->seed);
 }
 
@@ -124,7 +126,16 @@ FK_INLINE bool fk_table_matches(const fk_table *table, const unsigned char *slot
     const unsigned char *stored = fk_table_key(table, slot);
     if (fk_table_has_spans(table))
         return fk_text_equal(fk_span_text(table->bytes, stored), fk_load_text(key));
+    if (table->takes_text)
+        return fk_fixed_text_is(stored, table->type->key.size, fk_load_text(key));
     return fk_key_equal(table->type, stored, key);
+}
+
+FK_INLINE void fk_table_store_key(const fk_table *table, void *to, const void *key) {
+    if (table->takes_text)
+        fk_fixed_text_set(to, table->type->key.size, fk_load_text(key));
+    else
+        fk_key_store(table->type, to, key);
 }
 
 /// Locates the table that starts at `first_slot`, in a block with the sizes of `plan`.
@@ -139,6 +150,7 @@ FK_INLINE fk_table fk_table_at(const fk_type *type, const fk_header *block, cons
                       slot_size,
                       count,
                       fk_widen(plan->hash_shift),
+                      false,
                       0,
                       NULL,
                       NULL,
@@ -245,9 +257,10 @@ FK_INLINE bool fk_table_vacate(const fk_table *table, size_t index) {
 FK_INLINE void fk_table_erase(const fk_table *table, size_t index) {
     if (FK_LIKELY(!fk_table_vacate(table, index))) return;
     // Passing the original, or copying it whole, would keep it out of registers.
-    fk_table copy = {table->type,      table->block,      table->first_slot, table->control,
-                     table->slot_size, table->slot_count, table->shift,      table->link_words,
-                     table->links,     table->keys,       table->key_stride, table->bytes};
+    fk_table copy = {table->type,       table->block,      table->first_slot, table->control,
+                     table->slot_size,  table->slot_count, table->shift,      false,
+                     table->link_words, table->links,      table->keys,       table->key_stride,
+                     table->bytes};
     fk_table_close_gap(&copy, index);
 }
 
