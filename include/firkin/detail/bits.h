@@ -143,6 +143,14 @@ FK_INLINE uint64_t fk_reverse_bits(uint64_t word) {
 
 /// The two halves of the 128-bit product, exclusive-ored.
 FK_INLINE uint64_t fk_folded_multiply(uint64_t a, uint64_t b) {
+#if defined(FK_BITS_GNU) && defined(__x86_64__) && !defined(__clang__) && !defined(__BMI2__)
+    // In a large function gcc passes a 128-bit product through the stack.
+    if (!__builtin_constant_p(a) || !__builtin_constant_p(b)) {
+        uint64_t low, high;
+        __asm__("mul %3" : "=a"(low), "=d"(high) : "%0"(a), "r"(b) : "cc");
+        return low ^ high;
+    }
+#endif
 #if defined(FK_BITS_GNU) && defined(__SIZEOF_INT128__)
     __uint128_t product = (__uint128_t)a * b;
     return (uint64_t)product ^ (uint64_t)(product >> 64);
