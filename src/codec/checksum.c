@@ -3,8 +3,11 @@
 #include "codec/any.h"
 #include "containers/entry_span.h"
 #include "containers/free_slots.h"
+#include "containers/table.h"
 
 #include <firkin/detail/key.h>
+
+#include <stdlib.h>
 
 // Values that are hashed side by side, so that each step is looked at once for all of them.
 typedef struct rows {
@@ -13,9 +16,17 @@ typedef struct rows {
     uint64_t *hashes;
 } rows;
 
-FK_INLINE uint64_t mix_word(const void *at, bool is_signed, unsigned size, uint64_t hash) {
+// Of fk_sign_extend(), gcc would not make one load.
+FK_INLINE uint64_t load_signed(const void *at, unsigned size) {
     const uint64_t word = fk_load(at, size);
-    return fk_hash_u64(is_signed ? fk_sign_extend(word, 8 * size) : word, hash);
+    return size == 1   ? (uint64_t)(int8_t)word
+           : size == 2 ? (uint64_t)(int16_t)word
+           : size == 4 ? (uint64_t)(int32_t)word
+                       : word;
+}
+
+FK_INLINE uint64_t mix_word(const void *at, bool is_signed, unsigned size, uint64_t hash) {
+    return fk_hash_u64(is_signed ? load_signed(at, size) : fk_load(at, size), hash);
 }
 
 FK_INLINE void mix_words(const rows *given, bool is_signed, unsigned size, size_t offset,
@@ -119,13 +130,17 @@ typedef struct word_list {
     word_run runs[MOST_RUNS];
 } word_list;
 
+static int signed_size(const fk_step *word) {
+    return word->is_signed ? -(int)word->size : (int)word->size;
+}
+
 static bool list_members(word_list *list, const fk_step *step, uint32_t offset, uint32_t length);
 
 // False if the elements hold anything but words, or too many runs.
 FK_INLINE bool list_words(word_list *list, const fk_step *step, uint32_t offset, uint32_t length) {
     if (step->kind == FK_STEP_STRUCT) return list_members(list, step, offset, length);
     if (step->kind != FK_STEP_WORD) return step->size == 0;
-    const int size = step->is_signed ? -(int)step->size : (int)step->size;
+    const int size = signed_size(step);
     word_run *next = list->runs + list->count;
     if (list->count && next[-1].end == offset && next[-1].size == size) {
         next[-1].end += length * step->size;
@@ -182,6 +197,56 @@ static uint64_t sum_lanes(const fk_codec *codec, const word_list *list, const fk
         FOR_EACH_LANE sum += hashes[lane];
     }
     return sum;
+}
+
+// A table's entries lie apart, so they cannot share lanes. But where each is a word or two, a
+// whole entry is so few instructions that the processor overlaps several by itself.
+FK_INLINE uint64_t sum_table_as(const fk_entry_span *span, int key_size, int value_size) {
+    const size_t stride = span->type->entry_size, value_offset = span->type->value.offset;
+    uint64_t sum = 0;
+    for (size_t start = 0; start < span->end; start += FK_SPAN_STEP) {
+        const unsigned char *entries = span->entries + start * stride;
+        uint64_t rest = start + FK_SPAN_STEP <= span->end
+                            ? fk_table_used_from(span->control + start, FK_SPAN_STEP)
+                            : fk_entry_span_in_use(span, start);
+        for (; rest; rest &= rest - 1) {
+            const unsigned char *entry = entries + fk_lowest_bit(rest) * stride;
+            const uint64_t hash =
+                mix_word(entry, key_size < 0, (unsigned)abs(key_size), fk_hash_u64(0, FK_ROOT_23));
+            sum += value_size ? mix_word(entry + value_offset, value_size < 0,
+                                         (unsigned)abs(value_size), hash)
+                              : hash;
+        }
+    }
+    return sum;
+}
+
+FK_INLINE uint64_t sum_table_by_value(const fk_entry_span *span, int key_size, int value_size) {
+    switch (value_size) {
+    case 0: return sum_table_as(span, key_size, 0);
+    case 1: return sum_table_as(span, key_size, 1);
+    case 2: return sum_table_as(span, key_size, 2);
+    case 4: return sum_table_as(span, key_size, 4);
+    case -1: return sum_table_as(span, key_size, -1);
+    case -2: return sum_table_as(span, key_size, -2);
+    case -4: return sum_table_as(span, key_size, -4);
+    default: return sum_table_as(span, key_size, 8);
+    }
+}
+
+static bool is_table_of_words(const fk_codec *codec, const fk_entry_span *span) {
+    const fk_step *key = codec->key.step, *value = codec->value.step;
+    return span->control && key->kind == FK_STEP_WORD && key->size >= 4 &&
+           (value->kind == FK_STEP_WORD || value->size == 0);
+}
+
+FK_NOINLINE static uint64_t sum_table(const fk_codec *codec, const fk_entry_span *span) {
+    const int value_size = signed_size(codec->value.step);
+    switch (signed_size(codec->key.step)) {
+    case 4: return sum_table_by_value(span, 4, value_size);
+    case -4: return sum_table_by_value(span, -4, value_size);
+    default: return sum_table_by_value(span, 8, value_size);
+    }
 }
 
 // For the kinds whose entries are their keys and values.
@@ -251,6 +316,7 @@ static uint64_t hash_entries(const fk_codec *codec, fk_bytes block) {
     fk_entry_span_init(&span, codec->ops, codec->type, block.data);
     if (codec->ops->is_text) return fk_hash_bytes(span.entries, span.end, 0);
     if (codec->family == FK_FAMILY_MULTIMAP) return sum_walk(codec, block);
+    if (is_table_of_words(codec, &span)) return sum_table(codec, &span);
     if (codec->type->keying != FK_KEYING_SPAN) return sum_span(codec, &span, 0);
     uint64_t sum = 0, rank = 0;
     for (fk_scan scan = {.span = &span}; fk_scan_next(&scan);) {
