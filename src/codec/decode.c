@@ -3,6 +3,7 @@
 #include "codec/free_list.h"
 #include "codec/payload.h"
 #include "codec/value.h"
+#include "containers/fill.h"
 #include "containers/room.h"
 #include "containers/entry_span.h"
 
@@ -83,7 +84,6 @@ static void read_slots(decoder *d) {
 
 static fk_status put_entries(decoder *d, const unsigned char *keys, const unsigned char *values) {
     const fk_codec *codec = d->codec;
-    const fk_kind_ops *ops = fk_ops_of(codec->type);
     fk_room room = {.entries = d->count};
     for (size_t i = 0; codec->type->keying == FK_KEYING_SPAN && i < d->count; i++) {
         const void *key = keys + i * codec->key.size, *value = values + i * codec->value.size;
@@ -92,14 +92,8 @@ static fk_status put_entries(decoder *d, const unsigned char *keys, const unsign
         room.bytes += fk_entry_weight(codec->type, key, value);
     }
     if (!stage(d, room)) return d->in.status;
-    fk_status status = FK_OK;
-    for (uint32_t id = 1; id <= d->count && status == FK_OK; id++) {
-        status = ops->put(&d->staged, codec->key.size ? (const void *)keys : &id, values);
-        if (status == FK_OK && d->staged.block->count != id) status = FK_EXISTS;
-        keys += codec->key.size;
-        values += codec->value.size;
-    }
-    return status;
+    return fk_container_fill(
+        &d->staged, &(fk_entry_arrays){keys, values, codec->key.size, codec->value.size, d->count});
 }
 
 static void read_hashed(decoder *d) {
