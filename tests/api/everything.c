@@ -69,3 +69,8 @@ FK_COMPONENT(VALUE);
 #define FK_VALUE VALUE
 #define FK_COLUMNS(ORDERED, HASHED) ORDERED(int32_t, score) HASHED(uint8_t, team)
 #include <firkin/column_map.h>
+
+#define FK_NAME STRING_MAP
+#define FK_KEY fk_string32
+#define FK_VALUE VALUE
+#include <firkin/map.h>

@@ -7,6 +7,7 @@ typedef struct cell {
 
 #include "map/1.h"
 #include "map/2.h"
+#include "map/3.h"
 
 int main(void) {
     const char *word = "cask";
@@ -21,4 +22,16 @@ int main(void) {
     assert_ok(walls_init(&maze, fk_heap(), 0) || walls_add(&maze, (cell){1, -2}));
     assert_true(walls_contains(&maze, (cell){1, -2}));
     assert_false(walls_contains(&maze, (cell){-2, 1}));
+
+    prices shop;
+    fk_status status;
+    assert_ok(prices_init(&shop, fk_heap(), 0));
+#include "map/3.inc"
+    assert_ok(status);
+    assert_true(price);
+    assert_int_equal(*price, 3);
+
+#include "map/4.inc"
+    assert_int_equal(known, 1);
+    assert_ptr_equal(found[0], word_counts_find(&counts, "cask"));
 }
