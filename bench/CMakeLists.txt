@@ -45,7 +45,8 @@ target_link_options(firkin_bench_debug PRIVATE
 add_executable(firkin_bench arena.cpp array.cpp build_cost.cpp codec.cpp column_map.cpp
                             container_ticks.cpp harness.cpp hash.cpp main.cpp map.cpp multimap.cpp
                             perfect_map.cpp pool.cpp prediction.cpp prefab.cpp process.cpp
-                            server.cpp slot_map.cpp stb_ds.c systems.cpp text.cpp world.cpp)
+                            server.cpp slot_map.cpp stb_ds.c systems.cpp text.cpp world.cpp
+                            map_large.cpp)
 target_compile_options(firkin_bench PRIVATE ${steady_code})
 foreach(peer BOOST STB CMPH MIMALLOC ZSTD XXHASH ANKERL ENTT)
     if(FIRKIN_${peer}_DIR)

@@ -21,6 +21,7 @@ class StandardMap {
 public:
     explicit StandardMap(size_t capacity) { map_.reserve(capacity); }
     size_t size() const { return map_.size(); }
+    void clear() { map_.clear(); }
     BENCH_VERB bool add(Key key) {
         const auto value = static_cast<typename Map::mapped_type>(value_of(key));
 #if BOOST_VERSION >= 108200

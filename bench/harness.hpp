@@ -70,6 +70,7 @@ std::vector<double> run_contest(const Contest &contest, double effort);
 void add_map_memory_cases(std::vector<Case> &cases);
 void add_perfect_memory_cases(std::vector<Case> &cases);
 void add_map_cases(std::vector<Case> &cases);
+void add_large_map_cases(std::vector<Case> &cases);
 void add_unoptimised_cases(std::vector<Case> &cases);
 void add_multimap_cases(std::vector<Case> &cases);
 void add_column_map_cases(std::vector<Case> &cases);
