@@ -21,9 +21,15 @@ struct Shape {
     const char *name;
     int32_t inserted, step; // Only every `step`th key stays.
     size_t calls;           // In one run.
+    bool is_random = false;
+
+    int32_t key(int32_t n) const {
+        return is_random ? static_cast<int32_t>(scrambled<uint32_t>(static_cast<size_t>(n))) : n;
+    }
 };
 
 constexpr Shape shapes[] = {{"thinned", 1024, 4, 2000}, {"100000", 100000, 1, 10}};
+constexpr Shape random_shape = {"100000 random", 100000, 1, 10, true};
 
 // A state, others to compare it with, and a receiver. Every allocation of theirs is counted.
 struct Link : Pinned {
@@ -31,21 +37,29 @@ struct Link : Pinned {
     levels state{}, copy{}, one_changed{}, some_changed{}, receiver{};
     fk_arena arena{};
     std::vector<unsigned char> out, payload, forth, back;
+    std::vector<int32_t> keys; // The entries, in the order of their insertion.
+    std::vector<uint8_t> values;
 
     explicit Link(const Shape &shape) {
         fk_allocator counted{count_and_resize, &allocations};
         must(fk_arena_init_virtual(&arena, size_t{1} << 28));
         must(levels_init(&state, counted, 0));
         must(levels_init(&receiver, counted, 0));
-        for (int32_t key = 0; key < shape.inserted; key++)
-            must(levels_put(&state, key, static_cast<uint8_t>(key)));
-        for (int32_t key = 0; key < shape.inserted; key++)
-            if (key % shape.step != 0) levels_remove(&state, key);
+        for (int32_t n = 0; n < shape.inserted; n++)
+            must(levels_put(&state, shape.key(n), static_cast<uint8_t>(n)));
+        for (int32_t n = 0; n < shape.inserted; n++) {
+            if (n % shape.step != 0) {
+                levels_remove(&state, shape.key(n));
+            } else {
+                keys.push_back(shape.key(n));
+                values.push_back(static_cast<uint8_t>(n));
+            }
+        }
         for (levels *other : {&copy, &one_changed, &some_changed})
             must(levels_clone(other, counted, &state));
-        ++*levels_find(&one_changed, 500);
-        for (int32_t key = 0; key < shape.inserted; key += 100 * shape.step)
-            ++*levels_find(&some_changed, key);
+        ++*levels_find(&one_changed, shape.key(500));
+        for (int32_t n = 0; n < shape.inserted; n += 100 * shape.step)
+            ++*levels_find(&some_changed, shape.key(n));
 
         out.resize(levels_bytes(&state).size);
         payload = written(encode());
@@ -74,6 +88,13 @@ struct Link : Pinned {
     size_t decode() {
         must(fk_decode(levels_base(&receiver), {payload.data(), payload.size()},
                        fk_arena_allocator(&arena), nullptr));
+        return levels_count(&receiver);
+    }
+
+    // The receiver has room for them all.
+    size_t insert() {
+        levels_clear(&receiver);
+        for (size_t i = 0; i < keys.size(); i++) must(levels_put(&receiver, keys[i], values[i]));
         return levels_count(&receiver);
     }
 
@@ -131,16 +152,21 @@ Contender repeating(const char *name, const std::shared_ptr<Link> &link, size_t 
 }
 
 template <class Work, class Floor>
+void add(std::vector<Case> &cases, const char *group, const char *name, const Shape &shape,
+         Work work, const char *floor_name, Floor floor) {
+    cases.push_back(
+        {group, std::string(name) + " " + shape.name, static_cast<size_t>(shape.inserted), [=] {
+             auto link = std::make_shared<Link>(shape);
+             return Contest{{repeating("firkin", link, shape.calls, work),
+                             repeating(floor_name, link, shape.calls, floor)},
+                            every_round(shape.calls, shape.calls)};
+         }});
+}
+
+template <class Work, class Floor>
 void add(std::vector<Case> &cases, const char *group, const char *name, Work work,
          const char *floor_name, Floor floor) {
-    for (const Shape &shape : shapes)
-        cases.push_back(
-            {group, std::string(name) + " " + shape.name, static_cast<size_t>(shape.inserted), [=] {
-                 auto link = std::make_shared<Link>(shape);
-                 return Contest{{repeating("firkin", link, shape.calls, work),
-                                 repeating(floor_name, link, shape.calls, floor)},
-                                every_round(shape.calls, shape.calls)};
-             }});
+    for (const Shape &shape : shapes) add(cases, group, name, shape, work, floor_name, floor);
 }
 
 void print_sizes() {
@@ -172,12 +198,16 @@ void add_codec_cases(std::vector<Case> &cases) {
         [](Link &link) { return link.iterate(); });
     add(cases, "codec compare", "no change", unchanged, "memcmp",
         [](Link &link) { return link.compare_blocks(); });
+    auto decode = [](Link &link) { return link.decode(); };
+    for (const Shape &shape : {shapes[0], shapes[1], random_shape})
+        add(cases, "codec decode", "decode", shape, decode, "typed inserts",
+            [](Link &link) { return link.insert(); });
 
     auto beside_copy = [&](const char *name, auto work) {
         add(cases, "codec", name, work, "memcpy", [](Link &link) { return link.copy_block(); });
     };
     beside_copy("encode", encode);
-    beside_copy("decode", [](Link &link) { return link.decode(); });
+    beside_copy("decode", decode);
     beside_copy("delta, none", unchanged);
     beside_copy("delta, one", [](Link &link) { return link.delta(link.state, link.one_changed); });
     beside_copy("delta, 1%", [](Link &link) { return link.delta(link.state, link.some_changed); });

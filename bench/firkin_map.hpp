@@ -29,17 +29,18 @@ public:                                                                         
         return total;                                                                              \
     }
 
-// `stored` makes the map's key of a `Key`.
-#define FIRKIN_MAP(Name, stamp, Key, Value, stored)                                                \
+// `stored` makes what the verbs take of a `Key`, and `suffix` ends their names.
+#define FIRKIN_MAP(Name, stamp, Key, Value, stored, suffix)                                        \
     class Name : Pinned {                                                                          \
         FIRKIN_CONTAINER(Name, stamp)                                                              \
         FIRKIN_SUM(stamp, value)                                                                   \
         BENCH_VERB bool add(Key key) {                                                             \
-            return stamp##_add(&map_, stored(key), static_cast<Value>(value_of(key))) == FK_OK;    \
+            return stamp##_add##suffix(&map_, stored(key), static_cast<Value>(value_of(key))) ==   \
+                   FK_OK;                                                                          \
         }                                                                                          \
-        BENCH_VERB bool remove(Key key) { return stamp##_remove(&map_, stored(key)); }             \
+        BENCH_VERB bool remove(Key key) { return stamp##_remove##suffix(&map_, stored(key)); }     \
         BENCH_VERB uint64_t get(Key key) const {                                                   \
-            const Value *value = stamp##_find(&map_, stored(key));                                 \
+            const Value *value = stamp##_find##suffix(&map_, stored(key));                         \
             return value ? static_cast<uint64_t>(*value) : 0;                                      \
         }                                                                                          \
     }

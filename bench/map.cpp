@@ -47,10 +47,13 @@ void add_map_cases(std::vector<Case> &cases) {
     // Only plain words are sure to fit.
     map_group<const char *, FirkinStringMap, BoostStringMap>().add(cases, "map fixed strings",
                                                                    words, sweep(50000));
+    map_group<const char *, FirkinCopyingMap, BoostStringMap>().add(cases, "map copied strings",
+                                                                    words, sweep(50000));
     map_group<uint64_t, FirkinLineMap, BoostMap<uint64_t, line>>().add(
         cases, "map 64-byte values", random_keys<uint64_t>, sweep(full_sweep));
     add_beside_ankerl<FirkinMap64, AbseilMap<uint64_t>, StbMap<uint64_t>>(cases, "map other peers");
     add_beside_ankerl<FirkinOrderedMap, SequencedMap>(cases, "ordered map");
+    add_large_map_cases(cases);
 }
 
 } // namespace bench

@@ -72,12 +72,13 @@ BENCH_VERB inline fk_string32 fixed_string(const char *word) {
     return string;
 }
 
-FIRKIN_MAP(FirkinMap32, map32, uint32_t, uint32_t, );
-FIRKIN_MAP(FirkinMap64, map64, uint64_t, uint64_t, );
-FIRKIN_MAP(FirkinLineMap, line_map, uint64_t, line, );
-FIRKIN_MAP(FirkinWordMap, word_map, const char *, uint32_t, );
-FIRKIN_MAP(FirkinStringMap, string_map, const char *, uint32_t, fixed_string);
-FIRKIN_MAP(FirkinOrderedMap, ordered64, uint64_t, uint64_t, );
+FIRKIN_MAP(FirkinMap32, map32, uint32_t, uint32_t, , );
+FIRKIN_MAP(FirkinMap64, map64, uint64_t, uint64_t, , );
+FIRKIN_MAP(FirkinLineMap, line_map, uint64_t, line, , );
+FIRKIN_MAP(FirkinWordMap, word_map, const char *, uint32_t, , );
+FIRKIN_MAP(FirkinStringMap, string_map, const char *, uint32_t, fk_text_of, _text);
+FIRKIN_MAP(FirkinCopyingMap, string_map, const char *, uint32_t, fixed_string, );
+FIRKIN_MAP(FirkinOrderedMap, ordered64, uint64_t, uint64_t, , );
 FIRKIN_SET(FirkinSet32, set32, uint32_t);
 FIRKIN_SET(FirkinSet64, set64, uint64_t);
 

@@ -84,6 +84,40 @@ struct Replace {
     }
 };
 
+// Each key has `run` of the 100,000 values. Either loops remove every other one, or `named` pairs
+// are removed from all over. boost is no peer for this: even given an iterator it searches the run.
+Contender removing(const char *name, uint64_t run, size_t named) {
+    constexpr uint64_t size = 100000;
+    return {name, [=] {
+                multi64 map;
+                must(multi64_init(&map, fk_heap(), size));
+                for (uint64_t value = 0; value < size; value++)
+                    must(multi64_add(&map, value / run, value));
+                const Sample sample = timed([&] {
+                    for (uint64_t key = 0; !named && key < size / run; key++)
+                        for (multi64_iter it = multi64_find(&map, key); multi64_next(&it);)
+                            if (*it.value % 2) multi64_remove_at(&it);
+                    for (Dice dice; dice.rolls < named;) {
+                        const uint64_t share = size / named, first = dice.rolls * share;
+                        const uint64_t value = first + dice.below(share);
+                        multi64_remove_pair(&map, value / run, value);
+                    }
+                    return size - multi64_count(&map);
+                });
+                multi64_free(&map);
+                return sample;
+            }};
+}
+
+Case removal(const char *verb, size_t named) {
+    const size_t count = named ? named : 50000;
+    return {"one of 100000 values", verb, 100000, [=] {
+                return Contest{
+                    {removing("firkin", 100000, named), removing("among 1000", 1000, named)},
+                    every_round(count, count)};
+            }};
+}
+
 } // namespace
 
 void add_multimap_cases(std::vector<Case> &cases) {
@@ -94,6 +128,8 @@ void add_multimap_cases(std::vector<Case> &cases) {
         .with<Iterate>("iterate")
         .with<Replace>("churn")
         .add(cases, "multimap", repeated_keys, sweep(short_sweep));
+    cases.push_back(removal("remove_at", 0));
+    cases.push_back(removal("remove_pair", 100));
 }
 
 } // namespace bench

@@ -16,7 +16,7 @@ namespace bench {
 
 namespace {
 
-FIRKIN_MAP(FirkinDebugMap, debug64, uint64_t, uint64_t, );
+FIRKIN_MAP(FirkinDebugMap, debug64, uint64_t, uint64_t, , );
 
 } // namespace
 
