@@ -151,7 +151,7 @@ void add_large_map_cases(std::vector<Case> &cases) {
     Group<Workload<uint32_t>, FirkinCounts, BoostCounts>()
         .with<Stream<false>>("count")
         .with<Stream<true>>("add or remove")
-        .add(cases, "map counting", random_keys<uint32_t>, sizes);
+        .add(cases, "map counting", random_keys<uint32_t>, sizes, Rounds::many);
     std::vector<size_t> larger = sizes;
     for (size_t &size : larger) size *= 2;
     Group<Work, FirkinRecords, BoostRecords>()
@@ -159,7 +159,7 @@ void add_large_map_cases(std::vector<Case> &cases) {
         .with<FindMany<50>>("find_many, half hits")
         .with<FindMany<0>>("find_many, misses")
         .with<PutMany>("put_many")
-        .add(cases, "map batches", random_keys<uint64_t>, larger);
+        .add(cases, "map batches", random_keys<uint64_t>, larger, Rounds::many);
 }
 
 } // namespace bench

@@ -157,7 +157,7 @@ class Group {
 
     struct Operation {
         const char *name;
-        Contest (*prepare)(Stage &stage);
+        Contest (*prepare)(Stage &stage, Rounds rounds);
     };
 
     std::vector<Operation> operations_;
@@ -174,10 +174,10 @@ class Group {
     }
 
     template <class Timed>
-    static Contest prepare(Stage &stage) {
+    static Contest prepare(Stage &stage, Rounds rounds) {
         return {{Contender{Maps::name(), [&stage] { return run<Timed, Maps>(stage); }}...},
                 [&stage] { return Timed::deal(stage.work); },
-                Rounds::few};
+                rounds};
     }
 
 public:
@@ -188,7 +188,7 @@ public:
     }
 
     void add(std::vector<Case> &cases, const char *title, MakeKeys keys,
-             const std::vector<size_t> &sizes) const {
+             const std::vector<size_t> &sizes, Rounds rounds = Rounds::few) const {
         auto shared = std::make_shared<std::unique_ptr<Stage>>();
         for (size_t size : sizes)
             for (const Operation &operation : operations_)
@@ -196,7 +196,7 @@ public:
                                      std::unique_ptr<Stage> &stage = *shared;
                                      if (stage && stage->work.size != size) stage.reset();
                                      if (!stage) stage.reset(new Stage{{size, keys(size)}, {}});
-                                     return operation.prepare(*stage);
+                                     return operation.prepare(*stage, rounds);
                                  }});
     }
 };
