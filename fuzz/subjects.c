@@ -3,7 +3,7 @@
 #include "support/verbs.h"
 #include "support/wire.h"
 
-enum { MOST_SUBJECTS = 64 };
+enum { MOST_SUBJECTS = 96 };
 static const uint32_t growth[STATE_COUNT] = {2, 6, 14, 50};
 static subject subjects[MOST_SUBJECTS];
 static size_t subject_count;
@@ -53,11 +53,12 @@ static void add_keyed(fk_type *type, fk_kind kind, fk_field key) {
 }
 
 void set_up_subjects(void) {
-    static fk_type types[2];
+    static fk_type types[3];
     add_samples();
     add_setups();
     add_keyed(&types[0], FK_KIND_MAP, (fk_field){.kind = FK_DATA_FLOAT, .size = 4});
     add_keyed(&types[1], FK_KIND_ORDERED_MAP, fk_field_of_schema(&spot_schema));
+    add_keyed(&types[2], FK_KIND_SORTED_MAP, fk_field_of_schema(&spot_schema));
 }
 
 size_t count_subjects(void) {

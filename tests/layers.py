@@ -16,8 +16,9 @@ ROOT = Path(__file__).resolve().parent.parent
 LAYERS = {
     "base": "allocator arena assertion handle hash memory scratch status text version",
     "schema": "any data_kind declare schema",
-    "containers": "any_map array column_map container interner map multimap ordered_map "
-                  "ordered_set owned perfect_map pool set slot_map string",
+    "containers": "any_map array bit_set column_map container deque interner map multimap "
+                  "ordered_map ordered_set owned perfect_map pool priority_queue set slot_map "
+                  "sorted_map sorted_set string text_map",
     "codec": "codec load_report",
     "world": "batch commands history import list query world",
     "save": "save",

@@ -36,6 +36,7 @@ static const fk_type fk_any_map_descriptor = {
     0,
     NULL,
     NULL,
+    NULL,
     fk_any_map_kind,
     fk_general_keys};
 
@@ -55,12 +56,16 @@ FK_VERB fk_status fk_any_map_put(fk_any_map *self, const char *key, fk_any value
     return fk_any_map_store(&self->base, fk_text_of(key), value);
 }
 
+/// As `find`, for a key whose length is known.
+FK_VERB fk_any fk_any_map_find_text(const fk_any_map *self, fk_text key) {
+    fk_any_found found = fk_any_map_look_up(fk_readable(&self->base), key);
+    fk_any none = {FK_DATA_NONE, 0, 0, NULL, 0};
+    return found.entry ? fk_any_in(found.bytes, found.entry) : none;
+}
+
 /// Views the value in place, at its alignment. Its `data` is NULL if the key is not there.
 FK_VERB fk_any fk_any_map_find(const fk_any_map *self, const char *key) {
-    const fk_header *block = fk_readable(&self->base);
-    const fk_any_entry *entry = fk_any_map_entry(block, fk_text_of(key));
-    fk_any none = {FK_DATA_NONE, 0, 0, NULL, 0};
-    return entry ? fk_any_in(fk_entries_of(fk_any_map_type(), block).index.bytes, entry) : none;
+    return fk_any_map_find_text(self, fk_text_of(key));
 }
 
 // Private.

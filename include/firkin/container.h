@@ -2,9 +2,12 @@
 /// The one interface that every container offers, for code that does not know its type.
 ///
 /// Where there are no keys, an entry's identity takes the key's place: a `uint32_t` index in an
-/// array, a string and a pool, a `uint32_t` id in an interner, an `fk_handle` in a slot map. In a
-/// multimap it is the key and an ordinal. An interner's values and an any map's keys are `fk_text`,
-/// an any map's values are `fk_any`, and a column map's are rows: the value, then the columns.
+/// array, a string, a deque, a bit set and a pool, a `uint32_t` id in an interner, an `fk_handle`
+/// in a slot map and a priority queue. In a multimap it is the key and an ordinal. An interner's
+/// values and the keys of an any map and a text map are `fk_text`, an any map's values are
+/// `fk_any`, and a bit set's are `uint64_t` words. Those of a column map and a priority queue are
+/// rows: the value, and then the columns, or the priority and a `uint64_t` arrival that breaks
+/// ties.
 ///
 /// Functions that read take a type and the bytes of a block, which they trust: bytes from outside
 /// go through fk_block_verify() first. Functions that write take an fk_container, and give
@@ -24,8 +27,10 @@ FK_BEGIN_C
 #define FK_MAX_KEY_SIZE 0xFFFF
 #define FK_MAX_VALUE_SIZE 0x40000000
 #define FK_MAX_ALIGN 64
-/// The most bytes of text and values that an interner or an any map holds.
+/// The most bytes of text and values that an interner, an any map or a text map holds.
 #define FK_MAX_BYTE_CAPACITY 0x7FFFFFFF
+/// The largest size of a bit set.
+#define FK_MAX_BITS 0x80000000U
 #define FK_MAX_COLUMNS 16
 
 /// Stored in blocks.
@@ -42,7 +47,13 @@ typedef enum fk_kind {
     FK_KIND_ANY_MAP,
     FK_KIND_PERFECT_MAP,
     FK_KIND_SLOT_MAP,
-    FK_KIND_POOL
+    FK_KIND_POOL,
+    FK_KIND_DEQUE,
+    FK_KIND_PRIORITY_QUEUE,
+    FK_KIND_BIT_SET,
+    FK_KIND_SORTED_MAP,
+    FK_KIND_SORTED_SET,
+    FK_KIND_TEXT_MAP
 } fk_kind;
 
 /// How keys are hashed and compared. Stored in blocks, as the identity of the hash.
@@ -53,7 +64,7 @@ typedef enum fk_keying {
     FK_KEYING_TEXT,
     FK_KEYING_C_STRING,
     FK_KEYING_FIELDS, ///< FK_KEY_SCHEMA.
-    FK_KEYING_CUSTOM, ///< FK_HASH and FK_EQUAL.
+    FK_KEYING_CUSTOM, ///< FK_HASH and FK_EQUAL, or a sorted kind's FK_COMPARE.
     FK_KEYING_SPAN    ///< Text of any length, kept in the block.
 } fk_keying;
 
@@ -72,6 +83,7 @@ typedef struct fk_type {
     uint32_t ordered_columns; ///< Bit i is set if column i is ordered, and clear if it is hashed.
     uint64_t (*hash)(const void *key); ///< These two are for FK_KEYING_CUSTOM.
     bool (*equal)(const void *a, const void *b);
+    int (*compare)(const void *a, const void *b); ///< In their place, in a sorted map or set.
     // The rest is private: the code of its kind and, unless they are 32- or 64-bit integers, of its
     // keys. So a program links only what it names.
     const struct fk_kind_ops *(*ops)(void);
@@ -82,7 +94,8 @@ typedef struct fk_options {
     size_t capacity; ///< This many entries fit with no further allocation.
     uint64_t seed;   ///< Of the hash. Use a secret one where strangers choose the keys.
     bool fixed;      ///< Never grow or shrink: past `capacity` comes FK_FULL.
-    /// In an interner or an any map, the room for text and values. 0 sizes it by `capacity`.
+    /// In an interner, an any map or a text map, the room for text and values. 0 sizes it by
+    /// `capacity`.
     size_t byte_capacity;
     size_t align; ///< In an any map, the strictest alignment of a value. 0 means 16.
 } fk_options;
@@ -155,6 +168,7 @@ typedef struct fk_walk {
 
 /// Describes a container at run time, exactly as a stamp of the same key and value does. Pass NULL
 /// for what a stamp of that kind does not name: an array's key, a set's value, both for a string.
+/// A priority queue's value is its row, in which the two numbers are not quantized.
 /// The schemas must outlive the type. FK_INVALID for a faulty field or a key that cannot be hashed.
 FK_API fk_status fk_type_init(fk_type *type, fk_kind kind, const fk_field *key,
                               const fk_field *value);
@@ -164,7 +178,8 @@ FK_API fk_status fk_type_init(fk_type *type, fk_kind kind, const fk_field *key,
 FK_API fk_status fk_type_init_columns(fk_type *type, const fk_field *key, const fk_schema *row,
                                       uint32_t ordered_columns);
 
-/// The type of a set with the keys of `type`, which was stamped with an FK_KEY.
+/// The type of a set, sorted if `type` is, with the keys of `type`, which was stamped with an
+/// FK_KEY.
 FK_API fk_type fk_type_of_keys(const fk_type *type);
 
 /// Whether a block of this type means the same in another process: it holds no pointers.
@@ -237,7 +252,7 @@ FK_API fk_status fk_container_build_on(fk_container *view, const fk_type *type, 
 FK_API fk_status fk_container_on_destroyed(fk_container *view, const fk_type *type,
                                            const fk_destroyed *destroyed, fk_component component);
 
-/// Makes room for `byte_capacity` bytes in all. FK_INVALID unless it is an interner or an any map.
+/// Makes room for `byte_capacity` bytes in all. FK_INVALID for a kind that keeps no bytes.
 FK_API fk_status fk_container_reserve_bytes(fk_container *container, size_t byte_capacity);
 
 /// Initialises a perfect map; see perfect_map.h for both.
@@ -250,7 +265,7 @@ FK_API fk_status fk_container_build_from(fk_container *container, const fk_type 
 
 /// Adds or overwrites an entry. Neither pointer may point into the container.
 /// - A set ignores `value`, and a multimap always adds.
-/// - An array's index or an interner's id may be one past the end; further is FK_INVALID.
+/// - An index in a sequence, or an interner's id, may be one past the end; further is FK_INVALID.
 /// - FK_EXISTS if another text has that id or another id that text, or another handle that slot.
 /// - Taking a particular slot of a pool or a slot map changes the order of reuse of the others.
 /// - FK_INVALID for a key that a perfect map lacks.

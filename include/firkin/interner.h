@@ -34,6 +34,7 @@ static const fk_type fk_interner_descriptor = {
     0,
     NULL,
     NULL,
+    NULL,
     fk_interner_kind,
     fk_general_keys};
 

@@ -1,6 +1,6 @@
-// Applies a delta to an array, a string or an interner.
+// Applies a delta to a sequence.
 #include "codec/plan.h"
-#include "containers/entry_span.h"
+#include "containers/sequence.h"
 
 #include <firkin/interner.h>
 
@@ -9,17 +9,30 @@ static uint64_t old_index(const fk_plan *plan, const fk_planned_op *step) {
     return (uint64_t)step->op.place + plan->old_count - plan->room.entries;
 }
 
-static void read_removal(fk_plan *plan, fk_planned_op *step, const fk_entry_span *span,
-                         uint32_t index) {
-    const fk_type *type = span->type;
+static void read_removal(fk_plan *plan, fk_planned_op *step) {
+    const fk_type *type = plan->codec->type;
     bool needs_values = plan->codec->options->report || plan->codec->ops->is_append_only;
     for (uint32_t i = 0; needs_values && i < step->run; i++) {
+        const uint32_t key = step->identity.index + i + plan->codec->ops->is_append_only;
         fk_walk at;
-        fk_entry_span_show(span, index + i, &at);
+        if (!fk_require(&plan->in, fk_plan_find(plan, &key, &at), FK_CORRUPT)) return;
         fk_plan_keep_old(plan, step, i, at.value);
         plan->room.bytes -= fk_entry_weight(type, at.key, at.value);
     }
     plan->room.entries -= step->run;
+}
+
+static void read_change(fk_plan *plan, fk_planned_op *step) {
+    const fk_sequence sequence = fk_sequence_of(plan->codec->type, plan->base);
+    const size_t index = step->identity.index;
+    void *old = fk_sequence_at(&sequence, index);
+    if (fk_sequence_adjacent(&sequence, index, step->run) < step->run) {
+        old = fk_reader_space(&plan->in, (uint64_t)step->run * sequence.size,
+                              plan->codec->value.align);
+        if (!old) return;
+        fk_sequence_read(&sequence, index, step->run, old);
+    }
+    fk_plan_read_change(plan, step, old);
 }
 
 static void read_array_op(fk_plan *plan, fk_planned_op *step, uint64_t number) {
@@ -29,45 +42,59 @@ static void read_array_op(fk_plan *plan, fk_planned_op *step, uint64_t number) {
     uint64_t end = (uint64_t)step->op.place + (kind == FK_OP_ADD ? 0 : step->run);
     if (!fk_require(&plan->in, end <= plan->room.entries, FK_CORRUPT)) return;
     step->identity.index = kind == FK_OP_ADD ? step->op.place : (uint32_t)old_index(plan, step);
-    fk_entry_span span = fk_entry_span_of(plan->codec->type, plan->base);
     if (kind == FK_OP_ADD)
         (void)fk_plan_read_values(plan, step);
     else if (kind == FK_OP_CHANGE)
-        fk_plan_read_change(plan, step, fk_entry_span_entry(&span, step->identity.index));
+        read_change(plan, step);
     else
-        read_removal(plan, step, &span, step->identity.index);
+        read_removal(plan, step);
 }
 
-// Two passes, so that no entry is moved more than twice however many steps there are: the gaps of
-// removals are closed from the front, and those for additions are opened from the back.
-static fk_status commit_array(const fk_plan *plan, fk_container *array) {
-    const fk_type *type = array->type;
-    const size_t size = type->entry_size;
-    unsigned char *body = fk_body(type, fk_block_of(array));
-    size_t from = 0, to = 0;
+// Closes the gaps of the removals, from the front. Returns how many entries are left.
+static size_t change_and_remove(const fk_plan *plan, fk_sequence *sequence) {
+    size_t from = 0, to = 0, dropped = 0;
     for (const fk_planned_op *step = plan->first; step; step = step->next) {
-        size_t index = step->identity.index;
+        const size_t index = step->identity.index;
         if (step->op.kind == FK_OP_CHANGE)
-            memcpy(body + index * size, step->value, step->run * size);
+            fk_sequence_write(sequence, index, step->run, step->value);
         if (step->op.kind != FK_OP_REMOVE) continue;
-        if (from != to) memmove(body + to * size, body + from * size, (index - from) * size);
+        fk_sequence_move(sequence, to, from, index - from);
         to += index - from;
         from = index + step->run;
+        if (index == 0 && plan->codec->ops->is_circular) to = dropped = from;
     }
-    if (from != to) memmove(body + to * size, body + from * size, (plan->old_count - from) * size);
+    fk_sequence_move(sequence, to, from, plan->old_count - from);
+    sequence->head = fk_sequence_place(sequence, dropped);
+    return to + plan->old_count - from - dropped;
+}
 
-    from = to + plan->old_count - from;
-    to = (size_t)plan->room.entries;
+// Opens the gaps for the additions, from the back, and fills them.
+static void add(const fk_plan *plan, fk_sequence *sequence, size_t count) {
+    const fk_planned_op *first = plan->first;
+    while (first && first->op.kind != FK_OP_ADD) first = first->next;
+    if (!first) return;
+    const size_t before = plan->codec->ops->is_circular && first->op.place == 0 ? first->run : 0;
+    if (before) sequence->head = fk_sequence_place(sequence, sequence->capacity - before);
+    size_t from = before + count, to = (size_t)plan->room.entries;
     for (const fk_planned_op *step = plan->last; step; step = step->previous) {
         if (step->op.kind != FK_OP_ADD) continue;
-        size_t end = (size_t)step->op.place + step->run;
+        const size_t end = (size_t)step->op.place + step->run;
         from -= to - end;
-        memmove(body + end * size, body + from * size, (to - end) * size);
+        fk_sequence_move(sequence, end, from, to - end);
         to = step->op.place;
-        memcpy(body + to * size, step->value, step->run * size);
+        fk_sequence_write(sequence, to, step->run, step->value);
     }
-    FK_ASSERT(from == to, "the gaps of the additions have all been filled");
-    fk_array_set_count(type, fk_block_of(array), (size_t)plan->room.entries);
+    FK_ASSERT(from == before + to, "the gaps of the additions have all been filled");
+}
+
+// Two passes, so that no entry is moved more than twice however many steps there are. What happens
+// at a deque's front moves only its head.
+static fk_status commit_array(const fk_plan *plan, fk_container *array) {
+    fk_header *block = fk_block_of(array);
+    fk_sequence sequence = fk_sequence_of(array->type, block);
+    add(plan, &sequence, change_and_remove(plan, &sequence));
+    if (plan->codec->ops->is_circular) block->head = (uint32_t)sequence.head;
+    fk_array_set_count(array->type, block, (size_t)plan->room.entries);
     return FK_OK;
 }
 

@@ -120,6 +120,14 @@ static void finish(fk_plan *plan) {
     fk_require(&plan->in, balances_count(&tally.open) == 0, FK_MISMATCH);
 }
 
+// Takes the entries that leave or move out of the kind's index, or puts those that come or move in.
+static void index_steps(const fk_plan *plan, fk_header *block, bool are_in) {
+    const fk_codec *codec = plan->codec;
+    for (const fk_planned_op *step = plan->first; step && codec->ops->index_slot; step = step->next)
+        if (step->op.kind == FK_OP_MOVE || step->op.kind == (are_in ? FK_OP_ADD : FK_OP_REMOVE))
+            codec->ops->index_slot(codec->type, block, step->identity.index, are_in);
+}
+
 static fk_status commit(const fk_plan *plan, fk_container *container) {
     const fk_type *type = container->type;
     fk_header *block = fk_block_of(container);
@@ -128,6 +136,7 @@ static fk_status commit(const fk_plan *plan, fk_container *container) {
         if (step->op.kind == FK_OP_CHANGE && step->value)
             status = fk_container_put(container, step->op.key, step->value);
 
+    index_steps(plan, block, false);
     fk_free_slots_begin(block, (uint32_t)plan->room.entries, (uint32_t)plan->room.slots,
                         plan->kept);
     for (uint32_t i = 0; i < plan->listed; i++)
@@ -138,6 +147,8 @@ static fk_status commit(const fk_plan *plan, fk_container *container) {
         fk_set_used_slot(type, block, place, step->identity.handle, step->next_generation);
         memcpy(fk_array_element(type, block, place), step->value, type->entry_size);
     }
+    index_steps(plan, block, true);
+    if (plan->codec->ops->forget_slots) plan->codec->ops->forget_slots(type, block);
     return status;
 }
 

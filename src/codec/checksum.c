@@ -251,7 +251,7 @@ FK_NOINLINE static uint64_t sum_table(const fk_codec *codec, const fk_entry_span
 
 // For the kinds whose entries are their keys and values.
 static uint64_t sum_span(const fk_codec *codec, const fk_entry_span *span, uint64_t rank) {
-    const size_t count = span->block->count;
+    const size_t count = span->count;
     const unsigned char *at[FK_SPAN_STEP];
     uint64_t hashes[FK_SPAN_STEP], sum = 0;
     size_t start = span->first;
@@ -297,7 +297,10 @@ static uint64_t sum_walk(const fk_codec *codec, fk_bytes block) {
 }
 
 static uint64_t hash_view(const fk_part *part, const void *view, uint64_t hash) {
-    if (part->field->kind == FK_DATA_NONE) return hash;
+    if (part->step->kind != FK_STEP_VIEW) {
+        mix(&(rows){1, &(const unsigned char *){view}, &hash}, part->step, 0, 1);
+        return hash;
+    }
     if (part->field->kind != FK_DATA_ANY) return fk_hash_text(fk_load_text(view), hash);
     const fk_any *any = view;
     hash = fk_hash_u64(any->kind, hash);
@@ -317,8 +320,12 @@ static uint64_t hash_entries(const fk_codec *codec, fk_bytes block) {
     if (codec->ops->is_text) return fk_hash_bytes(span.entries, span.end, 0);
     if (codec->family == FK_FAMILY_MULTIMAP) return sum_walk(codec, block);
     if (is_table_of_words(codec, &span)) return sum_table(codec, &span);
-    if (codec->type->keying != FK_KEYING_SPAN) return sum_span(codec, &span, 0);
     uint64_t sum = 0, rank = 0;
+    if (codec->type->keying != FK_KEYING_SPAN) {
+        sum = sum_span(codec, &span, 0);
+        rank = span.count;
+        return fk_entry_span_wrap(&span) ? sum + sum_span(codec, &span, rank) : sum;
+    }
     for (fk_scan scan = {.span = &span}; fk_scan_next(&scan);) {
         const uint64_t hash = hash_view(&codec->key, scan.at.key, fk_hash_u64(rank, FK_ROOT_23));
         sum += hash_view(&codec->value, scan.at.value, hash);
@@ -329,7 +336,7 @@ static uint64_t hash_entries(const fk_codec *codec, fk_bytes block) {
 
 uint64_t fk_sum_elements(const fk_codec *codec, const void *elements, size_t count, uint64_t rank) {
     const fk_header array = {.count = (uint32_t)count};
-    const fk_entry_span run = {codec->type, &array, (void *)elements, .end = count};
+    const fk_entry_span run = {codec->type, &array, (void *)elements, .end = count, .count = count};
     return sum_span(codec, &run, rank);
 }
 

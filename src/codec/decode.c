@@ -72,7 +72,7 @@ static void read_slots(decoder *d) {
         if (!fk_require(&d->in, fk_handle_slot(handle) < end, FK_CORRUPT)) return;
         fk_set_used_slot(type, block, place, handle, next);
     }
-    if (!fk_require(&d->in, fk_ops_of(type)->is_sound(type, block), FK_CORRUPT)) return;
+    if (!fk_require(&d->in, fk_slots_are_sound(type, block), FK_CORRUPT)) return;
     fk_entry_span span = fk_entry_span_of(type, block);
     for (size_t first = 0, place = 0; place <= span.end; place++) {
         if (fk_entry_span_has(&span, place)) continue;
@@ -80,6 +80,7 @@ static void read_slots(decoder *d) {
                           place - first);
         first = place + 1;
     }
+    if (d->in.status == FK_OK && d->codec->ops->reindex) d->codec->ops->reindex(type, block);
 }
 
 static fk_status put_entries(decoder *d, const unsigned char *keys, const unsigned char *values) {
@@ -118,7 +119,7 @@ fk_status fk_read_payload(const fk_codec *codec, fk_container *container, fk_byt
     decoder d = {codec, container, limit, .in = fk_reader_of(payload, &memory, limit)};
     if (!read_header(&d)) return d.in.status;
     fk_workspace_begin(&memory, scratch, d.limit);
-    if (fk_ops_of(codec->type)->is_hashed)
+    if (codec->ops->is_hashed || codec->ops->is_sorted)
         read_hashed(&d);
     else if (codec->family == FK_FAMILY_SLOTS)
         read_slots(&d);

@@ -1,4 +1,4 @@
-// Compares sequences: arrays, strings, interners, and the values of each key of a multimap.
+// Compares sequences: arrays and the like, interners, and the values of each key of a multimap.
 //
 // A search for the shortest edit takes quadratic time when much has changed, which in a game is
 // every tick. So this compares in place, and each time that the number of changes has doubled it
@@ -8,6 +8,7 @@
 #include "codec/patch.h"
 #include "containers/entries.h"
 #include "containers/entry_span.h"
+#include "containers/sequence.h"
 
 #include <firkin/detail/group.h>
 
@@ -28,6 +29,7 @@ typedef struct subsequence {
     const unsigned char *entries;
     const fk_group_link *links; // NULL if the entries are adjacent.
     uint32_t position, index, left;
+    uint32_t wrap; // The position from which a deque goes on at its first place.
 } subsequence;
 
 typedef struct splice {
@@ -52,19 +54,22 @@ typedef struct search {
 static subsequence skipped(subsequence s, uint32_t count) {
     FK_ASSERT(count <= s.left, "no entry past the end is skipped");
     for (uint32_t i = 0; s.links && i < count; i++) s.position = s.links[s.position].next;
-    return (subsequence){s.entries, s.links, s.links ? s.position : s.position + count,
-                         s.index + count, s.left - count};
+    return (subsequence){s.entries,       s.links,        s.links ? s.position : s.position + count,
+                         s.index + count, s.left - count, s.wrap};
 }
 
 static subsequence stepped_back(subsequence s, uint32_t count) {
     FK_ASSERT(!s.links || count == 1, "a ring is walked back one entry at a time");
-    return (subsequence){s.entries, s.links,
+    return (subsequence){s.entries,
+                         s.links,
                          s.links ? s.links[s.position].previous : s.position - count,
-                         s.index - count, s.left + count};
+                         s.index - count,
+                         s.left + count,
+                         s.wrap};
 }
 
 static const unsigned char *entry_of(const fk_codec *codec, subsequence s) {
-    return s.entries + (size_t)s.position * codec->type->entry_size;
+    return s.entries + fk_wrap(s.position, s.wrap) * codec->type->entry_size;
 }
 
 static const void *value_of(const fk_codec *codec, subsequence s) {
@@ -76,9 +81,14 @@ static bool heads_same(const fk_codec *codec, subsequence a, subsequence b) {
            fk_keys_spelled_alike(codec->type, entry_of(codec, a), entry_of(codec, b));
 }
 
-// Whether the next FK_SPAN_STEP entries, which are adjacent, are the same bytes.
+static bool step_wraps(subsequence s) {
+    return s.wrap - s.position - 1 < FK_SPAN_STEP - 1;
+}
+
+// Whether the next FK_SPAN_STEP entries are adjacent, and the same bytes.
 static bool steps_same(const fk_codec *codec, subsequence a, subsequence b) {
-    return memcmp(entry_of(codec, a), entry_of(codec, b),
+    return !step_wraps(a) && !step_wraps(b) &&
+           memcmp(entry_of(codec, a), entry_of(codec, b),
                   (size_t)FK_SPAN_STEP * codec->type->entry_size) == 0;
 }
 
@@ -269,16 +279,22 @@ static void diff_subsequences(fk_differ *differ, subsequence a, subsequence b) {
     emit_splice(differ, &a, &b, a.left, b.left);
 }
 
+static subsequence whole_sequence(const fk_type *type, const fk_header *block) {
+    const fk_sequence all = fk_sequence_of(type, block);
+    return (subsequence){all.elements, NULL, (uint32_t)all.head, 0, block->count, block->capacity};
+}
+
 void fk_diff_array(fk_differ *differ) {
-    const fk_type *type = differ->codec->type;
-    diff_subsequences(differ,
-                      (subsequence){fk_body(type, differ->from), .left = differ->from->count},
-                      (subsequence){fk_body(type, differ->to), .left = differ->to->count});
+    const fk_codec *codec = differ->codec;
+    subsequence a = whole_sequence(codec->type, differ->from);
+    subsequence b = whole_sequence(codec->type, differ->to);
+    if (codec->ops->has_bits) emit_changes(differ, &a, &b, shorter(a, b));
+    diff_subsequences(differ, a, b);
 }
 
 static subsequence subsequence_of_group(const fk_table *index, fk_stretch group) {
-    subsequence s = {index->keys, fk_group_at(index, 0), group.first, 0,
-                     group.first != FK_NO_INDEX};
+    subsequence s = {index->keys, fk_group_at(index, 0),      group.first,
+                     0,           group.first != FK_NO_INDEX, UINT32_MAX};
     for (uint32_t at = group.first; at != group.last; at = s.links[at].next) s.left++;
     return s;
 }

@@ -55,12 +55,12 @@ FK_INLINE bool copies_with_key(const fk_entry_span *span, columns to, size_t key
 
 static void write_verbatim(fk_writer *out, const fk_entry_span *span) {
     const fk_type *type = span->type;
-    const uint64_t count = span->block->count;
+    const uint64_t count = span->count;
     unsigned char *keys = fk_write_space(out, count * (type->key.size + type->value.size));
     if (!keys) return;
     columns to = {keys, keys + count * type->key.size};
     bool is_one_column = type->entry_size == type->key.size || type->entry_size == type->value.size;
-    if (is_one_column && !span->control && !span->marks)
+    if (is_one_column && count == span->end - span->first)
         memcpy(keys, fk_entry_span_entry(span, span->first), (size_t)count * type->entry_size);
     else if (!copies_with_key(span, to, 4) && !copies_with_key(span, to, 8) &&
              !copies_with_key(span, to, 0) && !copies_with_key(span, to, 2) &&
@@ -82,7 +82,7 @@ static void write_fixed(fk_writer *out, const fk_entry_span *span, const fk_part
 
 static void write_column(fk_writer *out, const fk_entry_span *span, const fk_part *part,
                          bool of_keys) {
-    uint64_t least = span->block->count * part->least;
+    uint64_t least = span->count * part->least;
     if (part->is_fixed && (least == 0 || out->size + least > out->room))
         out->size += least;
     else if (part->is_fixed)
@@ -98,12 +98,14 @@ static void write_body(fk_writer *out, const fk_codec *codec, const fk_header *b
         fk_write_used_slot(out, codec->type, block, place);
 
     fk_entry_span span = fk_entry_span_of(codec->type, block);
-    if (codec->key.is_verbatim && codec->value.is_verbatim) {
-        write_verbatim(out, &span);
-    } else {
-        write_column(out, &span, &codec->key, true);
-        write_column(out, &span, &codec->value, false);
-    }
+    do {
+        if (codec->key.is_verbatim && codec->value.is_verbatim) {
+            write_verbatim(out, &span);
+        } else {
+            write_column(out, &span, &codec->key, true);
+            write_column(out, &span, &codec->value, false);
+        }
+    } while (fk_entry_span_wrap(&span));
 }
 
 fk_status fk_write_payload(const fk_codec *codec, fk_bytes block, void *out, size_t out_size,

@@ -26,7 +26,7 @@ static bool is_raw_data(const fk_field *field) {
 
 static bool is_all_raw_data(const fk_type *type) {
     if (!is_raw_data(&type->key)) return false;
-    if (!fk_ops_of(type)->has_columns) return is_raw_data(&type->value);
+    if (!fk_ops_of(type)->takes_row) return is_raw_data(&type->value);
     for (const fk_field *m = fk_first_member(&type->value); m < fk_members_end(&type->value); m++)
         if (!is_raw_data(m)) return false;
     return true;

@@ -10,7 +10,7 @@ static void print_pair(fk_printer *printer, const fk_codec *codec, const fk_walk
         fk_print_type(printer, part, at->value);
     }
     fk_print(printer, ",\"value\":");
-    if (codec->ops->has_columns) {
+    if (codec->ops->takes_row) {
         const fk_field *value = fk_first_member(part->field);
         fk_lone_step lone;
         fk_print_element(printer, fk_compile_alone(value, part->step->form, &lone),
@@ -40,10 +40,27 @@ static void print_entries(fk_printer *printer, const fk_codec *codec, fk_bytes b
     fk_print(printer, "]");
 }
 
+static void print_bits(fk_printer *printer, const fk_codec *codec, fk_bytes block) {
+    const fk_field number = fk_identity_field(codec->type);
+    const char *separator = "";
+    fk_print(printer, "[");
+    for (fk_walk at = fk_block_walk(codec->type, block);
+         printer->status == FK_OK && fk_walk_next(&at);)
+        for (uint64_t rest = fk_load(at.value, sizeof rest); rest; rest &= rest - 1) {
+            const uint32_t bit = fk_load_index(at.key) * 64 + fk_lowest_bit(rest);
+            fk_print(printer, separator);
+            fk_print_field(printer, &number, &bit);
+            separator = ",";
+        }
+    fk_print(printer, "]");
+}
+
 void fk_print_block(fk_printer *printer, const fk_codec *codec, fk_bytes block) {
     if (codec->ops->is_text)
         fk_print_quoted(printer, (fk_text){(const char *)fk_body(codec->type, block.data),
                                            fk_block_count(block)});
+    else if (codec->ops->has_bits)
+        print_bits(printer, codec, block);
     else
         print_entries(printer, codec, block);
 }

@@ -41,7 +41,7 @@ fk_status fk_store_merge(fk_container *store, const fk_header *source) {
     fk_status status = FK_OK;
     for (fk_walk at = fk_block_walk(fk_store_type(), (fk_bytes){source, 0});
          status == FK_OK && fk_walk_next(&at);)
-        if (!fk_any_map_entry(fk_block_of(store), fk_load_text(at.key)))
+        if (!fk_any_map_look_up(fk_block_of(store), fk_load_text(at.key)).entry)
             status = fk_container_put(store, at.key, at.value);
     return status;
 }
@@ -59,7 +59,8 @@ fk_status fk_store_copy(fk_container *store, fk_allocator allocator, const fk_he
 fk_bytes fk_list_find(const fk_header *store, uint64_t id) {
     static const FK_ALIGNAS(FK_MAX_LIST_ALIGN) char nothing[1] = "";
     list_key key;
-    const fk_any_entry *entry = store && id ? fk_any_map_entry(store, key_of(id, &key)) : NULL;
+    const fk_any_entry *entry =
+        store && id ? fk_any_map_look_up(store, key_of(id, &key)).entry : NULL;
     if (!entry) return (fk_bytes){id ? NULL : nothing, 0};
     const fk_any found = fk_any_in(fk_entries_of(fk_store_type(), store).index.bytes, entry);
     return (fk_bytes){found.data, found.size};

@@ -1,11 +1,13 @@
 #include "codec/rebuild.h"
 
 #include "codec/workspace.h"
+#include "containers/seed.h"
 
 fk_header fk_header_like(const fk_type *type, const fk_type *source_type, const fk_header *source) {
     const uint8_t flags = fk_ops_of(source_type)->build ? 0 : source->flags & FK_FLAG_FIXED;
     fk_header header = fk_header_for(type, flags, source->capacity);
-    header.seed = source->seed;
+    if (fk_ops_of(type)->is_hashed)
+        header.seed = fk_ops_of(source_type)->is_hashed ? source->seed : fk_first_seed(0);
     return header;
 }
 

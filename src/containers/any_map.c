@@ -18,11 +18,11 @@ bool fk_any_is_valid(fk_any value) {
            (fk_takes_any_bytes(&scalar) || fk_field_is_readable(&scalar, value.data, NULL));
 }
 
-fk_any_entry *fk_any_map_entry(const fk_header *block, fk_text key) {
+fk_any_found fk_any_map_look_up(const fk_header *block, fk_text key) {
     fk_entries store = fk_entries_of(TYPE, block);
     uint32_t position;
-    if (!fk_index_find(&store.index, &key, &position)) return NULL;
-    return (fk_any_entry *)(void *)fk_entries_at(&store, position);
+    if (!fk_index_find(&store.index, &key, &position)) return (fk_any_found){NULL, NULL};
+    return (fk_any_found){(void *)fk_entries_at(&store, position), store.index.bytes};
 }
 
 // A value that is no larger than the old one takes its place.
@@ -44,10 +44,7 @@ static fk_status append(fk_container *map, fk_any_entry entry, fk_sources source
     fk_entries store = fk_entries_of(TYPE, fk_block_of(map));
     uint64_t weight = fk_chunk_weight(TYPE, &entry);
     fk_note_reorder(map);
-    if (store.usage->bytes_end + weight > fk_spans_room(TYPE, fk_block_of(map))) {
-        fk_entries_compact(TYPE, fk_block_of(map)); // Or each packing would pass the same holes.
-        fk_spans_pack(&store, &sources);
-    }
+    fk_spans_make_way(map, weight, &sources);
     fk_text key = {sources.text, entry.key.size};
     fk_placement placed;
     while ((placed = fk_ordered_place(TYPE, map, &key)).status == FK_EXISTS)
@@ -75,7 +72,7 @@ fk_status fk_any_map_store(fk_container *map, fk_text key, fk_any value) {
         if (fk_is_own_bookkeeping(&store, key.data, key.size) ||
             fk_is_own_bookkeeping(&store, sources.value, value.size))
             return FK_INVALID;
-        fk_any_entry *old = fk_any_map_entry(block, key);
+        fk_any_entry *old = fk_any_map_look_up(block, key).entry;
         if (old && old->align == entry.align && old->size >= entry.size) {
             overwrite(&store, old, entry, sources.value);
             return FK_OK;
@@ -98,7 +95,7 @@ fk_status fk_any_copy_struct(const fk_schema *schema, const void *value, void *o
 
 bool fk_any_map_discard(fk_header *block, fk_text key) {
     fk_entries store = fk_entries_of(TYPE, block);
-    const fk_any_entry *entry = fk_any_map_entry(block, key);
+    const fk_any_entry *entry = fk_any_map_look_up(block, key).entry;
     if (entry) fk_spans_erase(&store, fk_entries_position(&store, entry));
     return entry != NULL;
 }

@@ -1,7 +1,8 @@
-// The rare paths of the array and the string, and their erased interface.
+// The rare paths of the array and the string, and the erased interface of those and the bit set.
 #include "containers/kind.h"
 #include "containers/sort.h"
 
+#include <firkin/bit_set.h>
 #include <firkin/string.h>
 
 fk_status fk_array_grow(fk_container *array, size_t extra) {
@@ -59,6 +60,7 @@ static void clear(const fk_type *type, fk_header *block) {
 }
 
 static bool is_sound(const fk_type *type, const fk_header *block) {
+    if (type->kind == FK_KIND_BIT_SET) return block->count <= FK_MAX_BITS / 64;
     return type->kind != FK_KIND_STRING || *fk_array_element(type, block, block->count) == 0;
 }
 
@@ -86,6 +88,7 @@ static fk_status put(fk_container *array, const void *key, const void *value) {
     size_t index = fk_load_index(key);
     fk_header *block = fk_block_of(array);
     if (index > block->count) return FK_INVALID;
+    if (type->kind == FK_KIND_BIT_SET && index >= FK_MAX_BITS / 64) return FK_TOO_LARGE;
     if (index == block->count) return fk_array_push(type, array, value);
     memcpy(fk_array_element(type, block, index), value, type->entry_size);
     return FK_OK;
@@ -109,3 +112,5 @@ const fk_kind_ops fk_array_ops = {FK_KIND_NAMED(FK_KIND_ARRAY, "array"), ARRAY_O
                                   .takes_value = true};
 const fk_kind_ops fk_string_ops = {FK_KIND_NAMED(FK_KIND_STRING, "string"), ARRAY_OPS,
                                    .only_type = &fk_string_descriptor, .is_text = true};
+const fk_kind_ops fk_bit_set_ops = {FK_KIND_NAMED(FK_KIND_BIT_SET, "bit_set"), ARRAY_OPS,
+                                    .only_type = &fk_bit_set_descriptor, .has_bits = true};

@@ -4,7 +4,7 @@
 #include "containers/kind.h"
 
 const fk_field *fk_users_value(const fk_type *type) {
-    return fk_ops_of(type)->has_columns ? fk_first_member(&type->value) : &type->value;
+    return fk_ops_of(type)->takes_row ? fk_first_member(&type->value) : &type->value;
 }
 
 bool fk_type_is_pointer_free(const fk_type *type) {
@@ -25,15 +25,22 @@ uint32_t fk_default_byte_capacity(const fk_type *type, size_t capacity) {
     return bytes < FK_MAX_BYTE_CAPACITY ? (uint32_t)bytes : FK_MAX_BYTE_CAPACITY;
 }
 
+void fk_describe_entries(fk_header *header, const fk_type *type) {
+    const fk_kind_ops *ops = fk_ops_of(type);
+    // The byte capacity has the value size's place, and where the key is a span its size is known.
+    const bool is_displaced = ops->bytes_per_entry && ops->takes_value;
+    header->key_size = (uint16_t)(is_displaced ? type->value.size : type->key.size);
+    header->entry_align = (uint8_t)type->entry_align;
+    if (!ops->bytes_per_entry) header->value_size = type->value.size;
+}
+
 fk_header fk_header_for(const fk_type *type, uint8_t flags, uint32_t capacity) {
     const fk_kind_ops *ops = fk_ops_of(type);
     fk_header header = {.kind = (uint8_t)type->kind,
                         .version = ops->version,
                         .flags = flags,
-                        .keying = (uint8_t)type->keying,
-                        .key_size = (uint16_t)type->key.size,
-                        .entry_align = (uint8_t)type->entry_align,
-                        .value_size = type->value.size};
+                        .keying = (uint8_t)type->keying};
+    fk_describe_entries(&header, type);
     ops->plan(&header, capacity);
     if (ops->bytes_per_entry)
         header.byte_capacity = fk_default_byte_capacity(type, header.capacity);

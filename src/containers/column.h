@@ -2,7 +2,7 @@
 #ifndef FK_CONTAINERS_COLUMN_H
 #define FK_CONTAINERS_COLUMN_H
 
-#include "containers/tree.h"
+#include "containers/ordered_column.h"
 
 #include <firkin/detail/column_core.h>
 #include <firkin/detail/stamp.h>
@@ -11,7 +11,6 @@
 typedef struct fk_column {
     fk_type type;
     bool is_ordered;
-    fk_tree tree;   ///< If it is ordered.
     fk_table index; ///< If it is hashed.
 } fk_column;
 
@@ -38,11 +37,12 @@ FK_INLINE void fk_column_describe(fk_type *as_key, const fk_field *field) {
     as_key->key_ops = fk_general_keys;
 }
 
-FK_INLINE fk_tree fk_column_as_tree(const fk_entries *store, size_t number) {
-    const fk_type *type = store->index.type;
-    return (fk_tree){fk_column_tree(store, number),    fk_column_chain(store, number),
-                     fk_column_root(store, number),    fk_column_field(type, number),
-                     fk_column_cell(store, number, 0), type->entry_size};
+/// Whether an ordered column's chain has these two side by side. Either may be FK_NO_INDEX.
+static inline bool fk_chain_joins(const fk_entries *store, size_t number, uint32_t lower,
+                                  uint32_t upper) {
+    const fk_chain_link *chain = fk_column_chain(store, number);
+    return (lower == FK_NO_INDEX || chain[lower].neighbour[FK_UPWARD] == upper) &&
+           (upper == FK_NO_INDEX || chain[upper].neighbour[FK_DOWNWARD] == lower);
 }
 
 FK_INLINE fk_table fk_column_as_index(const fk_entries *store, size_t number,
@@ -61,10 +61,7 @@ FK_INLINE fk_table fk_column_as_index(const fk_entries *store, size_t number,
 FK_INLINE void fk_column_locate(fk_column *column, const fk_entries *store, size_t number) {
     fk_column_describe(&column->type, fk_column_field(store->index.type, number));
     column->is_ordered = fk_column_is_ordered(store->index.type, number);
-    if (column->is_ordered)
-        column->tree = fk_column_as_tree(store, number);
-    else
-        column->index = fk_column_as_index(store, number, &column->type);
+    if (!column->is_ordered) column->index = fk_column_as_index(store, number, &column->type);
 }
 
 #endif

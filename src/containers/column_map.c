@@ -11,8 +11,7 @@ FK_INLINE bool enter_as(const fk_type *as_key, const fk_entries *store, size_t c
                         uint32_t position, const void *value) {
     fk_key_store(as_key, fk_column_cell(store, column, position), value);
     if (fk_column_is_ordered(store->index.type, column)) {
-        fk_tree tree = fk_column_as_tree(store, column);
-        fk_tree_insert(&tree, position);
+        fk_ordered_column_add(store, column, position);
         return false;
     }
     fk_probe probe;
@@ -35,8 +34,7 @@ FK_INLINE bool enter(const fk_entries *store, size_t column, uint32_t position, 
 
 FK_INLINE void leave(const fk_entries *store, size_t column, uint32_t position) {
     if (fk_column_is_ordered(store->index.type, column)) {
-        fk_tree tree = fk_column_as_tree(store, column);
-        fk_tree_remove(&tree, position);
+        fk_ordered_column_remove(store, column, position);
         return;
     }
     const fk_field *field = fk_column_field(store->index.type, column);
@@ -61,6 +59,7 @@ void fk_column_change(fk_container *map, size_t position, size_t column, const v
     if (fk_key_equal(&as_key, fk_column_cell(&store, column, position), value)) return;
     fk_note_edit(map, FK_EDIT_COLUMN, column);
     map->column_edits[column]++;
+    fk_columns_upgrade(&store);
     leave(&store, column, (uint32_t)position);
     if (enter(&store, column, (uint32_t)position, value)) reseed(type, block, position);
 }
@@ -84,19 +83,12 @@ void fk_columns_write(fk_container *map, uint32_t position, bool is_new, const v
 
 void fk_column_map_erase(const fk_type *type, fk_header *block, size_t position) {
     fk_entries store = fk_entries_of(type, block);
-    // The cache misses then overlap, where a tree's mispredictions would keep them apart.
+    fk_columns_upgrade(&store);
+    // The cache misses then overlap, where mispredictions would keep them apart.
     for (size_t i = 0; i < fk_column_count(type); i++)
-        FK_PREFETCH(fk_column_tree(&store, i) + position);
+        if (!fk_column_is_ordered(type, i)) FK_PREFETCH(fk_column_groups(&store, i) + position);
     fk_ordered_erase(&store, position);
     for (size_t i = 0; i < fk_column_count(type); i++) leave(&store, i, (uint32_t)position);
-}
-
-fk_stretch fk_column_range(const fk_type *type, const fk_header *block, size_t column,
-                           const void *low, const void *high) {
-    if (block->count == 0) return (fk_stretch){FK_NO_INDEX, FK_NO_INDEX};
-    fk_entries store = fk_entries_of(type, block);
-    fk_tree tree = fk_column_as_tree(&store, column);
-    return fk_tree_range(&tree, low, high);
 }
 
 fk_stretch fk_column_group(const fk_type *type, const fk_header *block, size_t column,
@@ -120,13 +112,30 @@ static fk_status remove_key(fk_container *map, const void *key) {
     return fk_removal(fk_column_map_remove(map->type, map, key));
 }
 
+static bool takes_row(const fk_schema *row) {
+    for (size_t i = 1; i < row->field_count; i++)
+        if (row->fields[i].kind == FK_DATA_STRUCT) return false;
+    return true;
+}
+
+static void reindex_columns(const fk_type *type, fk_header *block) {
+    const fk_entries store = fk_entries_of(type, block);
+    fk_columns_upgrade(&store);
+}
+
+void fk_column_map_upgrade(fk_container *map) {
+    reindex_columns(map->type, fk_block_of(map));
+}
+
 const fk_kind_ops fk_column_map_ops = {
     FK_KIND_NAMED(FK_KIND_COLUMN_MAP, "column_map"),
     .family = FK_FAMILY_ORDERED,
     .takes_key = true,
     .takes_value = true,
     .has_columns = true,
-    FK_ENTRIES_OPS,
+    .takes_row = takes_row,
+    .reindex = reindex_columns,
+    FK_ENTRIES_OPS_OF(FK_COLUMN_MAP_VERSION),
     .next = fk_entries_step_walk,
     .find = fk_entries_find,
     .put = put,

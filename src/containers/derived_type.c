@@ -3,6 +3,7 @@
 #include "schema/field.h"
 
 #include <firkin/detail/map_core.h>
+#include <firkin/detail/sorted_core.h>
 #include <firkin/detail/stamp.h>
 
 fk_type fk_type_as_map(const fk_type *type) {
@@ -20,8 +21,8 @@ void fk_type_lay_out(fk_type *type, size_t entry_align) {
 
 fk_type fk_type_of_keys(const fk_type *type) {
     fk_type set = *type;
-    set.kind = FK_KIND_SET;
-    set.ops = fk_set_kind;
+    set.ops = fk_ops_of(type)->is_sorted ? fk_sorted_set_kind : fk_set_kind;
+    set.kind = fk_ops_of(&set)->kind;
     set.ordered_columns = 0;
     set.value = (fk_field){.name = type->value.name};
     // An opaque key's alignment is unknown, but it divides both its size and the entry's.

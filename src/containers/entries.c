@@ -94,13 +94,12 @@ FK_INLINE void move_link(const fk_table *index, uint32_t from, uint32_t to) {
 static void compact_column(const fk_entries *store, size_t number) {
     fk_column column;
     fk_column_locate(&column, store, number);
-    for (uint32_t from = store->usage->first, to = 0; fk_entries_reach(store, &from);
-         from++, to++) {
-        if (column.is_ordered)
-            fk_tree_move(&column.tree, from, to);
-        else
-            move_link(&column.index, from, to);
+    if (column.is_ordered) {
+        fk_ordered_column_compact(store, number);
+        return;
     }
+    for (uint32_t from = store->usage->first, to = 0; fk_entries_reach(store, &from); from++)
+        move_link(&column.index, from, to++);
 }
 
 // The store is a copy, and the size a constant in the common cases.
@@ -183,22 +182,30 @@ void fk_entries_rearrange(const fk_type *type, fk_header *block, const fk_header
     fk_entries before = fk_entries_as_planned(type, block, old), store = fk_entries_of(type, block);
     if (fk_spans_room(type, block) < fk_spans_room(type, old)) fk_spans_pack(&before, NULL);
     if (block->capacity == old->capacity) return;
+    fk_columns_upgrade(&before);
     compact(&before);
 
     const fk_entries_layout *from = &before.layout, *to = &store.layout;
     const uint64_t count = block->count, wide = sizeof(fk_group_link);
-    fk_section sections[2 * FK_MAX_COLUMNS + 2];
+    fk_section sections[(FK_ORDERED_COLUMN_SECTIONS + 1) * FK_MAX_COLUMNS + 2];
     size_t used = 0;
     sections[used++] = (fk_section){from->key_links, to->key_links,
                                     count * fk_key_link_words(type) * sizeof(uint32_t)};
-    for (size_t i = 0; i < fk_column_count(type); i++)
-        sections[used++] = (fk_section){from->column_links + i * from->room * wide,
-                                        to->column_links + i * to->room * wide, count * wide};
+    for (size_t i = 0; count && i < fk_column_count(type); i++) {
+        if (fk_column_is_ordered(type, i)) {
+            fk_ordered_column_list_sections(sections + used, &before, &store, i);
+            used += FK_ORDERED_COLUMN_SECTIONS;
+        } else {
+            sections[used++] = (fk_section){from->column_links + i * from->room * wide,
+                                            to->column_links + i * to->room * wide, count * wide};
+        }
+    }
     for (size_t i = 0, size = sizeof(fk_chain_link); i < fk_count_bits(type->ordered_columns); i++)
         sections[used++] = (fk_section){from->chains + i * from->room * size,
                                         to->chains + i * to->room * size, count * size};
     sections[used++] = (fk_section){from->bytes, to->bytes, store.usage->bytes_end};
     fk_move_sections(block, sections, used);
+    if (count == 0 && fk_column_count(type)) fk_columns_rebuild(&store);
     if (fk_resize_needs_a_seed(&store.index, &before.index))
         fk_entries_reseed(&store, count);
     else
@@ -209,7 +216,7 @@ void fk_entries_clear(const fk_type *type, fk_header *block) {
     fk_entries store = fk_entries_of(type, block);
     *store.usage = (fk_entries_usage){0};
     block->count = 0;
-    for (size_t i = 0; i < fk_column_count(type); i++) *fk_column_root(&store, i) = FK_NO_INDEX;
+    if (fk_column_count(type)) fk_columns_rebuild(&store);
     fk_entries_reindex(&store);
 }
 
@@ -234,14 +241,13 @@ void fk_entries_copy_bookkeeping(const fk_type *type, fk_header *block, const fk
         fk_column column, original;
         fk_column_locate(&column, &to, i);
         fk_column_locate(&original, &from, i);
-        *fk_column_root(&to, i) = *fk_column_root(&from, i);
-        if (!column.is_ordered) copy_slots(&column.index, &original.index);
-        for (uint32_t at = first; fk_entries_reach(&from, &at); at++) {
-            if (column.is_ordered) column.tree.chain[at] = fk_column_chain(&from, i)[at];
-            memcpy(fk_column_links(&to, i) + (size_t)at * FK_WIDE_LINK_WORDS,
-                   fk_column_links(&from, i) + (size_t)at * FK_WIDE_LINK_WORDS,
-                   sizeof(fk_group_link));
+        if (column.is_ordered) {
+            fk_ordered_column_copy(&to, &from, i);
+            continue;
         }
+        copy_slots(&column.index, &original.index);
+        for (uint32_t at = first; fk_entries_reach(&from, &at); at++)
+            *fk_group_at(&column.index, at) = *fk_group_at(&original.index, at);
     }
     if (type->keying == FK_KEYING_SPAN) fk_spans_copy(&to, &from);
 }
@@ -263,8 +269,13 @@ void fk_entries_list_used(const fk_type *type, const fk_header *block, fk_used_b
     if (used->use == FK_USED_BY_STATE) return;
     fk_add_used(used, at->tables, at->tables + at->table_size);
     if (used->use == FK_USED_BY_LOOKUPS) return;
-    for (size_t i = 0, size = sizeof(fk_group_link); i < fk_column_count(type); i++)
-        add_positions(used, &store, at->column_links + i * at->room * size, size);
+    for (size_t i = 0, size = sizeof(fk_group_link); i < fk_column_count(type); i++) {
+        const uint64_t start = at->column_links + i * at->room * size;
+        if (fk_column_is_ordered(type, i))
+            fk_add_used(used, start, start + at->room * size);
+        else
+            add_positions(used, &store, start, size);
+    }
     for (size_t i = 0, size = sizeof(fk_chain_link); i < fk_count_bits(type->ordered_columns); i++)
         add_positions(used, &store, at->chains + i * at->room * size, size);
     fk_add_used(used, at->tables + at->table_size, at->bytes);

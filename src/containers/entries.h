@@ -34,13 +34,14 @@ bool fk_entries_find(const fk_type *type, const void *key, fk_cursor *cursor);
 void fk_entries_fit_span(fk_entry_span *span);
 
 /// The part of fk_kind_ops that is the same for every entry store.
-#define FK_ENTRIES_OPS                                                                             \
-    .version = 1, .is_hashed = true, .plan = fk_table_plan, .body_size = fk_entries_body_size,     \
-    .rearrange = fk_entries_rearrange, .clear = fk_entries_clear,                                  \
-    .copy_bookkeeping = fk_entries_copy_bookkeeping, .is_sound = fk_entries_are_sound,             \
-    .is_consistent = fk_entries_are_consistent, .begin = fk_entries_begin_walk,                    \
-    .resume = fk_entries_resume_walk, .fit_span = fk_entries_fit_span,                             \
-    .list_used = fk_entries_list_used
+#define FK_ENTRIES_OPS FK_ENTRIES_OPS_OF(1)
+#define FK_ENTRIES_OPS_OF(block_version)                                                           \
+    .version = (block_version), .is_hashed = true, .plan = fk_table_plan,                          \
+    .body_size = fk_entries_body_size, .rearrange = fk_entries_rearrange,                          \
+    .clear = fk_entries_clear, .copy_bookkeeping = fk_entries_copy_bookkeeping,                    \
+    .is_sound = fk_entries_are_sound, .is_consistent = fk_entries_are_consistent,                  \
+    .begin = fk_entries_begin_walk, .resume = fk_entries_resume_walk,                              \
+    .fit_span = fk_entries_fit_span, .list_used = fk_entries_list_used
 
 static inline bool fk_entries_is_live(const fk_entries *store, uint32_t position) {
     return position >= store->usage->first && position < store->usage->end &&

@@ -47,7 +47,7 @@ bool fk_entries_are_sound(const fk_type *type, const fk_header *block) {
     for (size_t i = 0; i < fk_column_count(type); i++) {
         fk_column column;
         fk_column_locate(&column, &store, i);
-        if (!(column.is_ordered ? fk_tree_is_sound(&column.tree, &store)
+        if (!(column.is_ordered ? fk_ordered_column_is_sound(&store, i)
                                 : index_is_sound(&store, &column.index)))
             return false;
     }
@@ -77,9 +77,7 @@ bool fk_entries_are_consistent(const fk_type *type, const fk_header *block) {
     for (size_t i = 0; i < fk_column_count(type); i++) {
         fk_column column;
         fk_column_locate(&column, &store, i);
-        if (!(column.is_ordered ? fk_tree_is_in_order(&column.tree)
-                                : index_is_consistent(&store, &column.index)))
-            return false;
+        if (!column.is_ordered && !index_is_consistent(&store, &column.index)) return false;
     }
     return index_is_consistent(&store, &store.index);
 }

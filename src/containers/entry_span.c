@@ -23,6 +23,14 @@ static uint64_t by_marks(const fk_entry_span *span, size_t from, size_t count) {
     return span->mark_is_use ? ~found : found;
 }
 
+static uint64_t by_leaves(const fk_entry_span *span, size_t from, size_t count) {
+    FK_ASSERT(from % FK_TREE_WIDTH == 0, "a step starts at a leaf");
+    uint64_t used = 0;
+    for (size_t at = 0; at < count; at += FK_TREE_WIDTH)
+        used |= (((uint64_t)1 << span->leaves[(from + at) / FK_TREE_WIDTH].size) - 1) << at;
+    return used;
+}
+
 uint64_t fk_entry_span_in_use(const fk_entry_span *span, size_t from) {
     if (span->control && from + FK_SPAN_STEP <= span->end)
         return fk_table_used_from(span->control + from, FK_SPAN_STEP);
@@ -30,6 +38,7 @@ uint64_t fk_entry_span_in_use(const fk_entry_span *span, size_t from) {
     size_t count = fk_min_size(span->end - from, FK_SPAN_STEP);
     uint64_t used = fk_low_bits(UINT64_MAX, (unsigned)count);
     if (from < span->first) used &= UINT64_MAX << (span->first - from);
+    if (span->leaves) return by_leaves(span, from, count);
     if (span->marks) return used & by_marks(span, from, count);
     return span->control ? used & fk_table_used_from(span->control + from, count) : used;
 }

@@ -3,7 +3,7 @@
 #ifndef FK_CONTAINERS_ENTRY_SPAN_H
 #define FK_CONTAINERS_ENTRY_SPAN_H
 
-#include "containers/kind.h"
+#include "containers/tree.h"
 
 #define FK_SPAN_STEP 64
 
@@ -13,10 +13,13 @@ struct fk_entry_span {
     const fk_header *block;
     unsigned char *entries;
     size_t first, end;
+    size_t count;           ///< Of the entries among those places.
+    size_t wrapped;         ///< In a deque, so many more follow at the start of the body.
     const uint8_t *control; ///< A table's marks.
     const uint32_t *marks;  ///< Or these, where UINT32_MAX says what `mark_is_use` says.
     size_t mark_stride;
     bool mark_is_use;
+    const fk_tree_node *leaves; ///< Or the sizes of these.
     void (*view)(fk_walk *walk);
 };
 
@@ -27,11 +30,23 @@ static inline void fk_entry_span_init(fk_entry_span *span, const fk_kind_ops *op
                             .block = block,
                             .entries = fk_body(type, block),
                             .end = block->count,
+                            .count = block->count,
                             .view = ops->view};
     if (ops->fit_span) ops->fit_span(span);
 }
 
 fk_entry_span fk_entry_span_of(const fk_type *type, const fk_header *block);
+
+/// Makes it the span of the wrapped entries. False if there are none.
+///
+///     do ... while (fk_entry_span_wrap(&span));
+static inline bool fk_entry_span_wrap(fk_entry_span *span) {
+    if (span->wrapped == 0) return false;
+    span->entries = fk_body(span->type, span->block);
+    span->count = span->end = span->wrapped;
+    span->wrapped = 0;
+    return true;
+}
 
 /// Bit i is set if place `from + i` has an entry. `from` may lie past the end.
 uint64_t fk_entry_span_in_use(const fk_entry_span *span, size_t from);
@@ -39,6 +54,7 @@ uint64_t fk_entry_span_in_use(const fk_entry_span *span, size_t from);
 static inline bool fk_entry_span_has(const fk_entry_span *span, size_t place) {
     if (place < span->first || place >= span->end) return false;
     if (span->control) return span->control[place] != 0;
+    if (span->leaves) return place % FK_TREE_WIDTH < span->leaves[place / FK_TREE_WIDTH].size;
     return !span->marks ||
            (span->marks[place * span->mark_stride] == UINT32_MAX) == span->mark_is_use;
 }

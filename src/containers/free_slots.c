@@ -34,6 +34,11 @@ uint32_t fk_free_slots_kept(const fk_type *type, const fk_header *from, const fk
     return kept;
 }
 
+bool fk_slots_are_sound(const fk_type *type, const fk_header *block) {
+    return (fk_ops_of(type)->has_generations ? &fk_slot_map_ops : &fk_pool_ops)
+        ->is_sound(type, block);
+}
+
 void fk_free_slots_begin(fk_header *block, uint32_t count, uint32_t end, uint32_t kept) {
     FK_ASSERT((uint64_t)count + kept <= end, "each entry and each kept free slot has a slot");
     block->count = count;

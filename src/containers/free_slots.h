@@ -24,6 +24,9 @@ static inline uint32_t fk_next_generation(const fk_type *type, const fk_header *
     return fk_handle_generation(fk_slots_of(type, block).by_place[place]);
 }
 
+/// Whether the slots are sound, whatever else the block has.
+bool fk_slots_are_sound(const fk_type *type, const fk_header *block);
+
 // These three rewrite the slots, which are sound again once each has been set.
 
 /// Keeps the lowest `kept` free slots, which is none if `end` changes. There is room for `end`.

@@ -27,13 +27,20 @@ typedef struct fk_kind_ops {
     bool takes_key, takes_value; ///< What a stamp names.
     const fk_type *only_type;    ///< Of a kind that takes neither.
     bool is_hashed;
+    bool is_sorted;            ///< It finds a key by comparing, and walks in the order of the keys.
+    bool is_circular;          ///< A sequence that starts at the header's `head`, and wraps.
+    bool has_bits;             ///< The entries are the words of a bit set, which never shift.
     bool is_text;              ///< The entries are the characters of one string.
     bool is_append_only;       ///< No entry changes, and only the last can be removed.
     bool has_shifting_indexes; ///< An entry has no identity but its place.
-    bool has_columns;          ///< A value is a row, whose fields after the first are indexed.
+    bool has_columns;          ///< Its rows' fields after the first are columns.
     bool has_generations;      ///< Its slots give out handles, and its entries are dense.
     uint32_t default_capacity; ///< Where the options name none.
     uint32_t bytes_per_entry;  ///< The default byte capacity. 0 if the kind keeps no bytes.
+
+    /// Whether a row may have these fields after its first, the user's value. It indexes them, so
+    /// they cannot change in place. NULL if the kind's values are no rows.
+    bool (*takes_row)(const fk_schema *row);
 
     /// Sets the capacity, and whatever follows from it, to hold at least `capacity` entries.
     /// It leaves a sound header as it is, given its own capacity.
@@ -52,12 +59,21 @@ typedef struct fk_kind_ops {
     void (*copy_bookkeeping)(const fk_type *type, fk_header *block, const fk_type *source_type,
                              const fk_header *source);
 
+    /// Makes what follows from the entries and has not been copied, once they are written in
+    /// place. NULL if there is no such thing.
+    void (*reindex)(const fk_type *type, fk_header *block);
+    /// The same for one slot, before its entry leaves or after it has come.
+    void (*index_slot)(const fk_type *type, fk_header *block, uint32_t slot, bool is_in);
+    /// The same for the free slots, after they were rewritten. NULL if `index_slot` is.
+    void (*forget_slots)(const fk_type *type, fk_header *block);
+
     /// Adds the parts of the block that are in use (used_bytes.h). NULL to take all of it.
     void (*list_used)(const fk_type *type, const fk_header *block, fk_used_bytes *used);
 
     /// Whether every verb is safe on this body, whose header is sound. It never hashes.
     bool (*is_sound)(const fk_type *type, const fk_header *block);
-    /// Whether the indexes of a sound body tell the truth. NULL if finding each key shows that.
+    /// Whether the indexes of a sound body tell the truth. NULL if it has none, or if finding each
+    /// key shows that.
     bool (*is_consistent)(const fk_type *type, const fk_header *block);
 
     fk_cursor (*begin)(const fk_type *type, const fk_header *block);
@@ -106,6 +122,9 @@ bool fk_type_fits_its_schemas(const fk_type *type);
 
 /// 0 for a kind that keeps no bytes.
 uint32_t fk_default_byte_capacity(const fk_type *type, size_t capacity);
+
+/// Sets the members of a header that describe an entry.
+void fk_describe_entries(fk_header *header, const fk_type *type);
 
 /// The header of an empty container.
 fk_header fk_header_for(const fk_type *type, uint8_t flags, uint32_t capacity);

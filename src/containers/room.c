@@ -6,7 +6,7 @@ uint64_t fk_entry_weight(const fk_type *type, const void *key, const void *value
     if (type->keying != FK_KEYING_SPAN) return 0;
     bool is_any = fk_type_holds_any(type);
     const fk_any *any = value;
-    fk_any_entry entry = {.key.size = (uint32_t)fk_load_text(is_any ? key : value).size,
+    fk_any_entry entry = {.key.size = (uint32_t)fk_load_text(type->key.size ? key : value).size,
                           .size = is_any ? (uint32_t)any->size : 0,
                           .align = is_any ? (uint8_t)any->align : 0};
     return fk_chunk_weight(type, &entry);
@@ -42,6 +42,7 @@ static fk_header widened(const fk_type *type, fk_header header, fk_room room) {
 
 static fk_status may_grow(const fk_container *container, fk_room room, uint64_t limit) {
     const fk_type *type = container->type;
+    if (fk_ops_of(type)->has_bits && room.entries > FK_MAX_BITS / 64) return FK_TOO_LARGE;
     if (holds(room_of(type, fk_block_of(container)), room)) return FK_OK;
     if (!holds((fk_room){FK_MAX_CAPACITY, FK_MAX_CAPACITY, FK_MAX_BYTE_CAPACITY}, room))
         return FK_TOO_LARGE;

@@ -1,9 +1,7 @@
 // The rare paths of the slot map, and its erased interface.
-#include "containers/kind.h"
+#include "containers/slot_map.h"
 
-#include <firkin/detail/slot_map_core.h>
-
-static void plan(fk_header *header, uint32_t capacity) {
+void fk_slot_map_plan(fk_header *header, uint32_t capacity) {
     size_t slots =
         (size_t)capacity + (capacity > header->capacity ? header->slot_counts.retired : 0);
     header->slot_room =
@@ -18,7 +16,8 @@ static fk_status make_room(fk_container *map, size_t slots) {
     if (planned.count < planned.capacity && slots <= planned.slot_room) return FK_OK;
     if (planned.count == FK_MAX_CAPACITY || slots > FK_MAX_CAPACITY) return FK_TOO_LARGE;
     if (planned.count == planned.capacity)
-        plan(&planned, (uint32_t)fk_doubled(planned.capacity, (size_t)planned.count + 1));
+        fk_slot_map_plan(&planned,
+                         (uint32_t)fk_doubled(planned.capacity, (size_t)planned.count + 1));
     if (slots > planned.slot_room)
         planned.slot_room = (uint32_t)fk_doubled(planned.slot_room, slots);
     return fk_container_grow_to(map, &planned, 0);
@@ -65,7 +64,7 @@ void fk_slot_map_retire(const fk_type *type, fk_header *block) {
 }
 
 // A slot that was ever used stays, since only its generation keeps old handles stale.
-static void tighten(const fk_type *type, const fk_header *block, fk_header *planned) {
+void fk_slot_map_tighten(const fk_type *type, const fk_header *block, fk_header *planned) {
     (void)type;
     planned->slot_room = block->slot_counts.end;
 }
@@ -79,12 +78,19 @@ static uint64_t body_size(const fk_type *type, const fk_header *header) {
            fk_body_offset(type);
 }
 
-static void rearrange(const fk_type *type, fk_header *block, const fk_header *old) {
+void fk_slot_map_list_sections(fk_section sections[FK_SLOT_MAP_SECTIONS], const fk_type *type,
+                               const fk_header *block, const fk_header *old) {
     const uint64_t end = block->slot_counts.end;
-    fk_section sections[] = {
-        {fk_slots_offset(type, old), fk_slots_offset(type, block), end * sizeof(fk_slot)},
-        {by_place_offset(type, old), by_place_offset(type, block), end * sizeof(fk_handle)}};
-    fk_move_sections(block, sections, 2);
+    sections[0] = (fk_section){fk_slots_offset(type, old), fk_slots_offset(type, block),
+                               end * sizeof(fk_slot)};
+    sections[1] = (fk_section){by_place_offset(type, old), by_place_offset(type, block),
+                               end * sizeof(fk_handle)};
+}
+
+static void rearrange(const fk_type *type, fk_header *block, const fk_header *old) {
+    fk_section sections[FK_SLOT_MAP_SECTIONS];
+    fk_slot_map_list_sections(sections, type, block, old);
+    fk_move_sections(block, sections, FK_SLOT_MAP_SECTIONS);
 }
 
 static void clear(const fk_type *type, fk_header *block) {
@@ -121,18 +127,18 @@ static fk_handle load_handle(const void *key) {
     return (fk_handle){fk_load(key, sizeof(fk_handle))};
 }
 
-static bool find(const fk_type *type, const void *key, fk_cursor *cursor) {
+bool fk_slot_map_find_handle(const fk_type *type, const void *key, fk_cursor *cursor) {
     uint32_t index;
     if (!fk_slot_map_locate(type, cursor->block, load_handle(key), &index)) return false;
     fk_array_show(type, cursor, index);
     return true;
 }
 
-static bool resume(const fk_type *type, fk_cursor *cursor, fk_loop_change change) {
+bool fk_slot_map_resume_walk(const fk_type *type, fk_cursor *cursor, fk_loop_change change) {
     return fk_slot_map_resume(type, cursor, change);
 }
 
-static void view(fk_walk *walk) {
+void fk_slot_map_view(fk_walk *walk) {
     walk->key_view.handle =
         fk_slot_map_handle_at(walk->type, walk->cursor.block, walk->cursor.place);
     walk->cursor.identity = walk->key_view.handle.bits;
@@ -151,22 +157,12 @@ static fk_status remove_handle(fk_container *map, const void *key) {
 
 const fk_kind_ops fk_slot_map_ops = {
     FK_KIND_NAMED(FK_KIND_SLOT_MAP, "slot_map"),
-    .family = FK_FAMILY_SLOTS,
-    .takes_value = true,
-    .has_generations = true,
-    .version = 1,
-    .plan = plan,
-    .tighten = tighten,
+    FK_SLOT_MAP_OPS,
     .body_size = body_size,
     .rearrange = rearrange,
     .clear = clear,
     .copy_bookkeeping = copy_bookkeeping,
     .is_sound = is_sound,
-    .begin = fk_dense_begin,
-    .next = fk_dense_next,
-    .resume = resume,
-    .find = find,
-    .view = view,
     .put = put,
     .remove = remove_handle,
 };

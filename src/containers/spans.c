@@ -8,9 +8,13 @@ static bool has_values(const fk_type *type) {
     return type->kind == FK_KIND_ANY_MAP;
 }
 
+static bool has_gaps(const fk_type *type) {
+    return type->kind != FK_KIND_INTERNER;
+}
+
 uint64_t fk_spans_room(const fk_type *type, const fk_header *plan) {
     if (type->keying != FK_KEYING_SPAN) return 0;
-    return (uint64_t)plan->byte_capacity * (has_values(type) ? 2 : 1);
+    return (uint64_t)plan->byte_capacity * (has_gaps(type) ? 2 : 1);
 }
 
 uint64_t fk_chunk_weight(const fk_type *type, const void *entry) {
@@ -42,7 +46,8 @@ fk_status fk_spans_grow(fk_container *container, size_t count, uint64_t bytes,
     fk_header planned = *fk_block_of(container);
     if (count > FK_MAX_CAPACITY || bytes > FK_MAX_BYTE_CAPACITY) return FK_TOO_LARGE;
     if (count > planned.capacity)
-        fk_table_plan(&planned, (uint32_t)fk_table_next_capacity(planned.capacity));
+        fk_table_plan(&planned,
+                      (uint32_t)fk_max_size(count, fk_table_next_capacity(planned.capacity)));
     if (bytes > planned.byte_capacity) {
         size_t ample = fk_max_size((size_t)planned.byte_capacity / 2 * 3, LEAST_BYTE_CAPACITY);
         planned.byte_capacity =
@@ -91,13 +96,22 @@ void fk_spans_pack(const fk_entries *store, fk_sources *sources) {
     }
 }
 
+void fk_spans_make_way(fk_container *container, uint64_t weight, fk_sources *sources) {
+    const fk_type *type = container->type;
+    fk_header *block = fk_block_of(container);
+    const fk_entries store = fk_entries_of(type, block);
+    if (store.usage->bytes_end + weight <= fk_spans_room(type, block)) return;
+    fk_note_reorder(container);
+    fk_entries_compact(type, block); // Or each packing would pass the same holes.
+    fk_spans_pack(&store, sources);
+}
+
 void fk_spans_copy(const fk_entries *to, const fk_entries *from) {
     const fk_type *type = from->index.type;
     unsigned char *bytes = (unsigned char *)to->index.bytes;
     for (uint32_t at = from->usage->first; fk_entries_reach(from, &at); at++) {
-
         const fk_span *span = (const void *)fk_entries_at(from, at);
-        memcpy(fk_entries_at(to, at), span, type->entry_size);
+        memcpy(fk_entries_at(to, at), span, has_values(type) ? type->entry_size : sizeof *span);
         memcpy(bytes + span->offset, from->index.bytes + span->offset, span->size);
         const fk_any_entry *entry = has_values(type) ? (const void *)span : NULL;
         if (!entry || entry->kind == FK_DATA_STRUCT) continue;
@@ -135,7 +149,7 @@ bool fk_spans_are_sound(const fk_entries *store) {
         usage->bytes_end > fk_spans_room(type, block))
         return false;
     // An interner has no holes and no gaps.
-    if (!has_values(type) && (usage->end != block->count || usage->bytes_end != usage->bytes_live))
+    if (!has_gaps(type) && (usage->end != block->count || usage->bytes_end != usage->bytes_live))
         return false;
     uint64_t end = 0, weight = 0;
     for (uint32_t at = usage->first; fk_entries_reach(store, &at); at++) {

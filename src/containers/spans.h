@@ -1,4 +1,4 @@
-// Manages the bytes of an interner or an any map, whose layout is in <firkin/detail/span_core.h>.
+// Manages the bytes of an interner, an any map or a text map; see <firkin/detail/span_core.h>.
 #ifndef FK_CONTAINERS_SPANS_H
 #define FK_CONTAINERS_SPANS_H
 
@@ -20,31 +20,23 @@ uint64_t fk_chunk_weight(const fk_type *type, const void *entry);
 /// Removes an entry, and its weight from the byte count. Its chunk stays until the next packing.
 void fk_spans_erase(const fk_entries *store, size_t position);
 
-/// Copies bytes, which may overlap their new place, and puts a NUL after them.
-static inline void fk_write_ended(unsigned char *to, const void *from, size_t size) {
-    if (size) memmove(to, from, size);
-    to[size] = 0;
-}
-
-/// Whether `source` lies in the block but not among the chunks, where it could not be followed.
-static inline bool fk_is_own_bookkeeping(const fk_entries *store, const void *source, size_t size) {
-    return size != 0 && (uintptr_t)source - (uintptr_t)store->index.block < store->layout.bytes;
-}
-
 static inline bool fk_spans_fit(const fk_header *block, size_t count, uint64_t bytes) {
     return count <= block->capacity && bytes <= block->byte_capacity;
 }
 
-/// Grows in one step, so that `count` entries, at most one more than now, and `bytes` fit.
+/// Grows in one step, so that `count` entries and `bytes` fit. `sources` may be NULL.
 fk_status fk_spans_grow(fk_container *container, size_t count, uint64_t bytes, fk_sources *sources);
 
 /// Writes the chunk of `entry`, whose sizes are set, after all others. There is room for it.
 void fk_spans_append(const fk_entries *store, void *entry, fk_sources sources);
 
+/// Packs the chunks unless `weight` more bytes fit after them.
+void fk_spans_make_way(fk_container *container, uint64_t weight, fk_sources *sources);
+
 /// Closes the gaps between the chunks. `sources` may be NULL.
 void fk_spans_pack(const fk_entries *store, fk_sources *sources);
 
-/// Copies each entry and its chunk, but not the bytes of a struct, to a zeroed block.
+/// Copies each entry and its chunk, but not a struct or a text map's value, to a zeroed block.
 void fk_spans_copy(const fk_entries *to, const fk_entries *from);
 
 void fk_spans_tighten(const fk_type *type, const fk_header *block, fk_header *planned);

@@ -1,258 +1,200 @@
+// Adds to a tree and removes from it. Leaves and branches split and merge by the same code, in
+// which an element is an item or a slot. No key is compared here.
 #include "containers/tree.h"
 
-#include "schema/field.h"
-#include "containers/entries.h"
+typedef struct node_id {
+    uint32_t number, level;
+} node_id;
 
-// No AVL tree of 2^31 nodes is taller.
-#define MAX_HEIGHT 45
-
-// An empty side of a node. The parent is FK_NO_INDEX in an empty tree.
-typedef struct gap {
-    uint32_t parent;
-    int side;
-} gap;
-
-static const unsigned char *value_of(const fk_tree *tree, uint32_t node) {
-    return tree->values + node * tree->stride;
+static fk_tree_node *node_of(const fk_tree *tree, node_id id) {
+    return (id.level ? tree->branches : tree->leaves) + id.number;
 }
 
-// A descent to where a node with `value` at position `tie` belongs.
-typedef struct search {
-    const void *value;
-    uint32_t tie;
-    uint64_t rank; // Of the value, unless that is text.
-    uint32_t node; // The next to look at, which fills `place`.
-    gap place;
-} search;
-
-FK_INLINE search start(const fk_tree *tree, const fk_field *field, const void *value,
-                       uint32_t tie) {
-    uint64_t rank = field->kind == FK_DATA_TEXT ? 0 : fk_field_rank(field, value);
-    return (search){value, tie, rank, *tree->root, {FK_NO_INDEX, FK_DOWNWARD}};
+static size_t element_size(const fk_tree *tree, node_id id) {
+    return id.level ? sizeof(fk_tree_slot) : tree->item_size;
 }
 
-FK_INLINE bool goes_after(const fk_tree *tree, const fk_field *field, const search *sought,
-                          uint32_t node) {
-    bool wins_tie = sought->tie > node;
-    if (field->kind == FK_DATA_TEXT)
-        return fk_field_compare(tree->field, sought->value, value_of(tree, node)) > -wins_tie;
-    uint64_t other = fk_field_rank(field, value_of(tree, node));
-    if (field->size <= 4) return sought->rank + wins_tie > other;
-    return (sought->rank > other) | ((sought->rank == other) & wins_tie);
+static unsigned char *element_of(const fk_tree *tree, node_id id, size_t index) {
+    return (id.level ? (unsigned char *)tree->slots : tree->items) +
+           ((size_t)id.number * FK_TREE_WIDTH + index) * element_size(tree, id);
 }
 
-// With the field's kind and size as constants, a step has no branch to mispredict.
-FK_INLINE void step(const fk_tree *tree, const fk_field *field, search *sought) {
-    uint64_t children = fk_load(tree->links[sought->node].child, 8);
-    sought->place = (gap){sought->node, goes_after(tree, field, sought, sought->node)};
-    sought->node = (uint32_t)(children >> 32 * sought->place.side);
+static node_id parent_of(const fk_tree *tree, node_id id) {
+    return (node_id){node_of(tree, id)->slot / FK_TREE_WIDTH, id.level + 1};
 }
 
-FK_INLINE gap finish(const fk_tree *tree, const fk_field *field, search sought) {
-    while (sought.node != FK_NO_INDEX) step(tree, field, &sought);
-    return sought.place;
+static uint32_t *count_of_level(const fk_tree *tree, uint32_t level) {
+    return level ? &tree->state->branch_count : &tree->state->leaf_count;
 }
 
-// The nodes on either side of an empty place.
-FK_INLINE fk_chain_link around(const fk_tree *tree, gap place) {
-    if (place.parent == FK_NO_INDEX) return (fk_chain_link){{FK_NO_INDEX, FK_NO_INDEX}};
-    // The side is a coin toss, so it picks by masks and not by a branch.
-    uint32_t beyond = tree->chain[place.parent].neighbour[place.side];
-    uint32_t swap = (place.parent ^ beyond) & (0 - (uint32_t)place.side);
-    return (fk_chain_link){{beyond ^ swap, place.parent ^ swap}};
+// The two may be one node. A child that moves learns its new slot.
+static void move_elements(const fk_tree *tree, node_id to, uint32_t to_index, node_id from,
+                          uint32_t from_index, uint32_t count) {
+    memmove(element_of(tree, to, to_index), element_of(tree, from, from_index),
+            count * element_size(tree, to));
+    if (to.level == 0) return;
+    fk_tree_node *children = to.level > 1 ? tree->branches : tree->leaves;
+    for (uint32_t slot = to.number * FK_TREE_WIDTH + to_index; count > 0; count--, slot++)
+        children[tree->slots[slot].child].slot = slot;
 }
 
-// Each step waits for a load, so two descents side by side take little longer than one.
-FK_INLINE fk_stretch range_as(const fk_tree *tree, const fk_field *field, const void *low,
-                              const void *high) {
-    const fk_stretch none = {FK_NO_INDEX, FK_NO_INDEX};
-    search from = start(tree, field, low, 0), to = start(tree, field, high, FK_NO_INDEX);
-    if (field->kind == FK_DATA_TEXT ? fk_field_compare(tree->field, low, high) > 0
-                                    : from.rank > to.rank)
-        return none;
-    while (from.node != FK_NO_INDEX && to.node != FK_NO_INDEX) {
-        step(tree, field, &from);
-        step(tree, field, &to);
-    }
-    fk_chain_link lower = around(tree, finish(tree, field, from));
-    fk_chain_link upper = around(tree, finish(tree, field, to));
-    if (lower.neighbour[FK_UPWARD] == upper.neighbour[FK_UPWARD]) return none;
-    return (fk_stretch){lower.neighbour[FK_UPWARD], upper.neighbour[FK_DOWNWARD]};
+static uint64_t first_under(const fk_tree *tree, node_id id) {
+    if (id.level) return fk_load(element_of(tree, id, 0), 8);
+    return tree->key_size > 8 ? id.number : fk_load(element_of(tree, id, 0), tree->key_size);
 }
 
-FK_INLINE gap place_as(const fk_tree *tree, const fk_field *field, uint32_t node) {
-    return finish(tree, field, start(tree, field, value_of(tree, node), node));
-}
-
-// Calls `function(tree, field, ...)` with a field that is a constant in the common cases.
-#define AS_FIELD(data_kind, data_size) (&(const fk_field){.kind = (data_kind), .size = (data_size)})
-#define BY_SIZE(function, kind, tree, ...)                                                         \
-    ((tree)->field->size == 4 ? function(tree, AS_FIELD(kind, 4), __VA_ARGS__)                     \
-     : (tree)->field->size == 8                                                                    \
-         ? function(tree, AS_FIELD(kind, 8), __VA_ARGS__)                                          \
-         : function(tree, AS_FIELD(kind, (tree)->field->size), __VA_ARGS__))
-#define BY_FIELD(function, tree, ...)                                                              \
-    ((tree)->field->kind == FK_DATA_TEXT ? function(tree, AS_FIELD(FK_DATA_TEXT, 0), __VA_ARGS__)  \
-     : (tree)->field->kind == FK_DATA_SIGNED                                                       \
-         ? BY_SIZE(function, FK_DATA_SIGNED, tree, __VA_ARGS__)                                    \
-     : (tree)->field->kind == FK_DATA_FLOAT                                                        \
-         ? BY_SIZE(function, FK_DATA_FLOAT, tree, __VA_ARGS__)                                     \
-         : BY_SIZE(function, FK_DATA_UNSIGNED, tree, __VA_ARGS__))
-
-fk_stretch fk_tree_range(const fk_tree *tree, const void *low, const void *high) {
-    return BY_FIELD(range_as, tree, low, high);
-}
-
-// Makes two nodes neighbours. Either may be FK_NO_INDEX.
-FK_INLINE void join(const fk_tree *tree, uint32_t lower, uint32_t upper) {
-    if (lower != FK_NO_INDEX) tree->chain[lower].neighbour[FK_UPWARD] = upper;
-    if (upper != FK_NO_INDEX) tree->chain[upper].neighbour[FK_DOWNWARD] = lower;
-}
-
-FK_INLINE void chain(const fk_tree *tree, uint32_t node, fk_chain_link link) {
-    join(tree, link.neighbour[FK_DOWNWARD], node);
-    join(tree, node, link.neighbour[FK_UPWARD]);
-}
-
-// The place that `node` fills.
-FK_INLINE gap place_of(const fk_tree *tree, uint32_t node) {
-    uint32_t parent = tree->links[node].parent;
-    return (gap){parent, parent != FK_NO_INDEX && tree->links[parent].child[FK_UPWARD] == node};
-}
-
-// `node` may be FK_NO_INDEX.
-FK_INLINE void hang(const fk_tree *tree, gap place, uint32_t node) {
-    *(place.parent == FK_NO_INDEX ? tree->root : &tree->links[place.parent].child[place.side]) =
-        node;
-    if (node != FK_NO_INDEX) tree->links[node].parent = place.parent;
-}
-
-static int32_t lean_of(int side) {
-    return side == FK_UPWARD ? 1 : -1;
-}
-
-// Lifts the child on `side` into the place of `node`, and returns it.
-FK_INLINE uint32_t rotate(const fk_tree *tree, uint32_t node, int side) {
-    uint32_t child = tree->links[node].child[side];
-    hang(tree, place_of(tree, node), child);
-    hang(tree, (gap){node, side}, tree->links[child].child[!side]);
-    hang(tree, (gap){child, !side}, node);
-    return child;
-}
-
-// Mends a node that is two taller on `side`. Returns the node that takes its place.
-static uint32_t rebalance(const fk_tree *tree, uint32_t node, int side) {
-    fk_tree_link *links = tree->links;
-    const int32_t lean = lean_of(side);
-    uint32_t child = links[node].child[side];
-    if (links[child].balance != -lean) {
-        links[child].balance -= lean;
-        links[node].balance = -links[child].balance;
-        return rotate(tree, node, side);
-    }
-    uint32_t top = rotate(tree, child, !side);
-    links[node].balance = links[top].balance == lean ? -lean : 0;
-    links[child].balance = links[top].balance == -lean ? lean : 0;
-    links[top].balance = 0;
-    return rotate(tree, node, side);
-}
-
-void fk_tree_insert(const fk_tree *tree, uint32_t node) {
-    gap place = BY_FIELD(place_as, tree, node);
-    chain(tree, node, around(tree, place));
-    tree->links[node] = (fk_tree_link){.child = {FK_NO_INDEX, FK_NO_INDEX}};
-    hang(tree, place, node);
-    // That side has grown. Its parent has too, if it was level.
-    for (; place.parent != FK_NO_INDEX; place = place_of(tree, place.parent)) {
-        int32_t balance = tree->links[place.parent].balance += lean_of(place.side);
-        if (balance == lean_of(place.side)) continue;
-        if (balance != 0) (void)rebalance(tree, place.parent, place.side);
-        return;
+static void pass_first_up(const fk_tree *tree, node_id id) {
+    const uint64_t first = first_under(tree, id);
+    for (uint32_t slot = node_of(tree, id)->slot; slot != FK_NO_INDEX;) {
+        fk_store(tree->slots[slot].first, first, 8);
+        slot = slot % FK_TREE_WIDTH ? FK_NO_INDEX : tree->branches[slot / FK_TREE_WIDTH].slot;
     }
 }
 
-// Gives `heir` the links and the place of `node`.
-FK_INLINE void replace(const fk_tree *tree, uint32_t node, uint32_t heir) {
-    fk_tree_link link = tree->links[node];
-    hang(tree, place_of(tree, node), heir);
-    hang(tree, (gap){heir, FK_DOWNWARD}, link.child[FK_DOWNWARD]);
-    hang(tree, (gap){heir, FK_UPWARD}, link.child[FK_UPWARD]);
-    tree->links[heir].balance = link.balance;
+void fk_tree_refresh(const fk_tree *tree, uint32_t leaf) {
+    pass_first_up(tree, (node_id){leaf, 0});
 }
 
-void fk_tree_move(const fk_tree *tree, uint32_t from, uint32_t to) {
-    replace(tree, from, to);
-    chain(tree, to, tree->chain[from]);
+void fk_tree_refresh_all(const fk_tree *tree) {
+    for (uint32_t leaf = 0; tree->state->height && leaf < tree->state->leaf_count; leaf++)
+        fk_tree_refresh(tree, leaf);
 }
 
-void fk_tree_remove(const fk_tree *tree, uint32_t node) {
-    fk_tree_link *links = tree->links;
-    const fk_chain_link beside = tree->chain[node];
-    join(tree, beside.neighbour[FK_DOWNWARD], beside.neighbour[FK_UPWARD]);
-    // A node with two children leaves its place to its neighbour, which has at most one.
-    bool has_two = links[node].child[0] != FK_NO_INDEX && links[node].child[1] != FK_NO_INDEX;
-    uint32_t cut = has_two ? beside.neighbour[FK_UPWARD] : node;
-    gap place = place_of(tree, cut);
-    hang(tree, place, links[cut].child[links[cut].child[FK_DOWNWARD] == FK_NO_INDEX]);
-    if (has_two) replace(tree, node, cut);
-    if (place.parent == node) place.parent = cut;
+// Fills in the slot that the node has.
+static void describe(const fk_tree *tree, node_id id) {
+    const fk_tree_node *node = node_of(tree, id);
+    uint32_t count = id.level ? 0 : node->size;
+    for (uint32_t i = 0; id.level && i < node->size; i++)
+        count += fk_tree_slots_of(tree, id.number)[i].count;
+    tree->slots[node->slot].child = id.number;
+    tree->slots[node->slot].count = count;
+    pass_first_up(tree, id);
+}
 
-    // That side has shrunk. Its parent has too, if it ends up level.
-    while (place.parent != FK_NO_INDEX) {
-        uint32_t top = place.parent;
-        links[top].balance -= lean_of(place.side);
-        if (links[top].balance == -2 * lean_of(place.side)) top = rebalance(tree, top, !place.side);
-        if (links[top].balance != 0) return;
-        place = place_of(tree, top);
+static node_id add_node(const fk_tree *tree, uint32_t level, uint16_t size) {
+    const node_id id = {(*count_of_level(tree, level))++, level};
+    *node_of(tree, id) = (fk_tree_node){FK_NO_INDEX, size, (uint16_t)level};
+    return id;
+}
+
+// Gives the node's number to the last one. Returns the number that that had.
+static uint32_t free_node(const fk_tree *tree, node_id id) {
+    const uint32_t last = --*count_of_level(tree, id.level);
+    if (last == id.number) return last;
+    const fk_tree_node moved = *node_of(tree, (node_id){last, id.level});
+    id.level = moved.level;
+    *node_of(tree, id) = moved;
+    move_elements(tree, id, 0, (node_id){last, id.level}, 0, moved.size);
+    if (moved.slot == FK_NO_INDEX)
+        tree->state->root = id.number;
+    else
+        describe(tree, id);
+    return last;
+}
+
+static node_id split(const fk_tree *tree, node_id left);
+
+// Makes room at `*index`, and returns the node in which that then lies. The new element follows
+// the one that it was to follow, in the same node.
+FK_INLINE node_id open_element(const fk_tree *tree, node_id id, uint32_t *index) {
+    if (FK_UNLIKELY(node_of(tree, id)->size == FK_TREE_WIDTH)) {
+        const node_id right = split(tree, id);
+        if (*index > FK_TREE_HALF) {
+            id = right;
+            *index -= FK_TREE_HALF;
+        }
+    }
+    const uint32_t later = node_of(tree, id)->size++ - *index;
+    if (later) move_elements(tree, id, *index + 1, id, *index, later);
+    return id;
+}
+
+// Returns the new node, which has the upper half.
+static node_id split(const fk_tree *tree, node_id left) {
+    fk_tree_node *node = node_of(tree, left);
+    if (node->slot == FK_NO_INDEX) {
+        tree->state->root = add_node(tree, ++tree->state->height, 1).number;
+        node->slot = tree->state->root * FK_TREE_WIDTH;
+    }
+    uint32_t index = node->slot % FK_TREE_WIDTH + 1;
+    const node_id parent = open_element(tree, parent_of(tree, left), &index);
+    const node_id right = add_node(tree, left.level, FK_TREE_HALF);
+    node_of(tree, right)->slot = parent.number * FK_TREE_WIDTH + index;
+    node->size = FK_TREE_HALF;
+    move_elements(tree, right, 0, left, FK_TREE_HALF, FK_TREE_HALF);
+    describe(tree, left);
+    describe(tree, right);
+    return right;
+}
+
+FK_INLINE void add_to_counts(const fk_tree *tree, uint32_t leaf, uint32_t amount) {
+    uint32_t slot = tree->leaves[leaf].slot;
+    for (uint32_t level = tree->state->height; level > 0; level--) {
+        tree->slots[slot].count += amount;
+        slot = tree->branches[slot / FK_TREE_WIDTH].slot;
     }
 }
 
-// A walk through a tree in its order.
-typedef struct audit {
-    const fk_tree *tree;
-    const fk_entries *store;
-    size_t reached;
-    uint32_t last;
-} audit;
-
-// Whether the chain goes from the last node to `node`, and back. Either may be FK_NO_INDEX.
-static bool comes_next(const audit *walk, uint32_t node) {
-    const fk_chain_link *links = walk->tree->chain;
-    return (walk->last == FK_NO_INDEX || links[walk->last].neighbour[FK_UPWARD] == node) &&
-           (node == FK_NO_INDEX || links[node].neighbour[FK_DOWNWARD] == walk->last);
+fk_tree_spot fk_tree_insert(const fk_tree *tree, fk_tree_spot spot) {
+    FK_ASSERT(spot.index <= tree->leaves[spot.leaf].size, "the spot is in its leaf");
+    spot.leaf = open_element(tree, (node_id){spot.leaf, 0}, &spot.index).number;
+    add_to_counts(tree, spot.leaf, 1);
+    return spot;
 }
 
-// The height of the subtree, or -1 if it is unsound.
-static int sound_height(audit *walk, uint32_t parent, uint32_t node, int depth) {
-    if (node == FK_NO_INDEX) return 0;
-    if (depth == MAX_HEIGHT || !fk_entries_is_live(walk->store, node)) return -1;
-    const fk_tree_link *link = &walk->tree->links[node];
-    if (link->parent != parent || link->balance < -1 || link->balance > 1 ||
-        (link->child[0] == link->child[1] && link->child[0] != FK_NO_INDEX))
-        return -1;
-    int down = sound_height(walk, node, link->child[FK_DOWNWARD], depth + 1);
-    if (down < 0 || !comes_next(walk, node)) return -1;
-    walk->last = node;
-    walk->reached++;
-    int up = sound_height(walk, node, link->child[FK_UPWARD], depth + 1);
-    if (up < 0 || up - down != link->balance) return -1;
-    return 1 + (up > down ? up : down);
+FK_INLINE void close_element(const fk_tree *tree, node_id id, uint32_t index) {
+    const uint32_t later = --node_of(tree, id)->size - index;
+    if (later) move_elements(tree, id, index, id, index + 1, later);
 }
 
-bool fk_tree_is_sound(const fk_tree *tree, const fk_entries *store) {
-    audit walk = {tree, store, 0, FK_NO_INDEX};
-    return sound_height(&walk, FK_NO_INDEX, *tree->root, 0) >= 0 &&
-           comes_next(&walk, FK_NO_INDEX) && walk.reached == store->index.block->count;
-}
-
-bool fk_tree_is_in_order(const fk_tree *tree) {
-    uint32_t node = fk_tree_extreme(tree->links, *tree->root, FK_DOWNWARD);
-    while (node != FK_NO_INDEX) {
-        uint32_t next = tree->chain[node].neighbour[FK_UPWARD];
-        if (next == FK_NO_INDEX) break;
-        search later = start(tree, tree->field, value_of(tree, next), next);
-        if (!goes_after(tree, tree->field, &later, node)) return false;
-        node = next;
+// Moves elements between neighbours until the left one has `size`.
+static void share(const fk_tree *tree, node_id left, node_id right, uint32_t size) {
+    const uint32_t had = node_of(tree, left)->size, other = node_of(tree, right)->size;
+    if (size > had) {
+        move_elements(tree, left, had, right, 0, size - had);
+        move_elements(tree, right, 0, right, size - had, other + had - size);
+    } else {
+        move_elements(tree, right, had - size, right, 0, other);
+        move_elements(tree, right, 0, left, size, had - size);
     }
-    return true;
+    node_of(tree, left)->size = (uint16_t)size;
+    node_of(tree, right)->size = (uint16_t)(other + had - size);
+    describe(tree, left);
+}
+
+// Mends a node that has lost an element, and those above it.
+static void rebalance(const fk_tree *tree, node_id id) {
+    while (id.level < tree->state->height && node_of(tree, id)->size < FK_TREE_HALF) {
+        const uint32_t own = node_of(tree, id)->slot, slot = own - (own % FK_TREE_WIDTH != 0);
+        const node_id left = {tree->slots[slot].child, id.level};
+        const node_id right = {tree->slots[slot + 1].child, id.level};
+        const uint32_t total = (uint32_t)node_of(tree, left)->size + node_of(tree, right)->size;
+        share(tree, left, right, total < FK_TREE_WIDTH ? total : total / 2);
+        if (total >= FK_TREE_WIDTH) {
+            describe(tree, right);
+            return;
+        }
+        id = parent_of(tree, left);
+        close_element(tree, id, slot % FK_TREE_WIDTH + 1);
+        if (free_node(tree, right) == id.number && right.level) id.number = right.number;
+    }
+    if (id.level == 0 || node_of(tree, id)->size > 1) return;
+    tree->state->root = fk_tree_slots_of(tree, id.number)->child;
+    node_of(tree, (node_id){tree->state->root, --tree->state->height})->slot = FK_NO_INDEX;
+    (void)free_node(tree, id);
+}
+
+void fk_tree_erase(const fk_tree *tree, fk_tree_spot spot) {
+    FK_ASSERT(spot.index < tree->leaves[spot.leaf].size, "the spot has an item");
+    const node_id leaf = {spot.leaf, 0};
+    close_element(tree, leaf, spot.index);
+    if (tree->state->height == 0) return;
+    add_to_counts(tree, spot.leaf, UINT32_MAX);
+    if (spot.index == 0) pass_first_up(tree, leaf);
+    if (tree->leaves[spot.leaf].size < FK_TREE_HALF) rebalance(tree, leaf);
+}
+
+void fk_tree_clear(const fk_tree *tree) {
+    *tree->state = (fk_tree_state){0};
+    (void)add_node(tree, 0, 0);
 }

@@ -1,35 +1,40 @@
-// Changes and searches the tree of an ordered column, whose links are in <firkin/detail/tree.h>.
+// The rare paths of the tree, whose layout is in <firkin/detail/tree.h>.
 #ifndef FK_CONTAINERS_TREE_H
 #define FK_CONTAINERS_TREE_H
 
-#include <firkin/detail/group.h>
+#include "containers/kind.h"
+
 #include <firkin/detail/tree.h>
 
-/// A tree, located in its block. A node is the position of an entry.
-typedef struct fk_tree {
-    fk_tree_link *links;
-    fk_chain_link *chain;
-    uint32_t *root;
-    const fk_field *field;
-    const unsigned char *values; ///< That of the first entry.
-    size_t stride;
-} fk_tree;
+#define FK_TREE_SECTIONS 4
 
-/// The node's value is written already.
-void fk_tree_insert(const fk_tree *tree, uint32_t node);
+void fk_tree_clear(const fk_tree *tree);
 
-/// Every other node keeps its position.
-void fk_tree_remove(const fk_tree *tree, uint32_t node);
+/// Follows a change of all keys that keeps their order.
+void fk_tree_refresh_all(const fk_tree *tree);
 
-/// Gives a node a position that no other has, and that leaves the order of positions as it is.
-void fk_tree_move(const fk_tree *tree, uint32_t from, uint32_t to);
+/// Copies all but the items and the copies of their keys to a zeroed tree of the same capacity.
+void fk_tree_copy_shape(const fk_tree *to, const fk_tree *from);
 
-/// The nodes from `low` to `high`, both included. Both ends are FK_NO_INDEX if there are none.
-fk_stretch fk_tree_range(const fk_tree *tree, const void *low, const void *high);
+/// The parts that are in use but for the state, where they are and where they will be. The offsets
+/// are those of the state.
+void fk_tree_list_sections(fk_section sections[FK_TREE_SECTIONS], const fk_tree *tree,
+                           uint64_t from, fk_tree_layout old, uint64_t to, fk_tree_layout planned);
 
-/// Whether it is a balanced tree of exactly the store's entries, chained in its order.
-bool fk_tree_is_sound(const fk_tree *tree, const fk_entries *store);
+/// Whether it is a balanced tree of `count` items, which are not compared.
+bool fk_tree_is_sound(const fk_tree *tree, fk_tree_layout layout, uint32_t count);
 
-bool fk_tree_is_in_order(const fk_tree *tree);
+/// Visits the items in their order.
+///
+///     for (fk_tree_spot at = fk_tree_start(tree); fk_tree_reach(tree, &at); at.index++) ...
+static inline fk_tree_spot fk_tree_start(const fk_tree *tree) {
+    return fk_tree_end(tree, FK_DOWNWARD);
+}
+
+static inline bool fk_tree_reach(const fk_tree *tree, fk_tree_spot *spot) {
+    if (spot->index == tree->leaves[spot->leaf].size)
+        *spot = (fk_tree_spot){fk_tree_leaf_beside(tree, spot->leaf, FK_UPWARD), 0};
+    return spot->leaf != FK_NO_INDEX;
+}
 
 #endif

@@ -9,9 +9,11 @@ static bool is_of_type(const fk_type *type, const fk_kind_ops *ops, const fk_hea
         found->entry_align == type->entry_align ||
         (fk_type_holds_any(type) && fk_is_power_of_two(found->entry_align) &&
          found->entry_align > type->entry_align && found->entry_align <= FK_MAX_ALIGN);
-    return found->kind == type->kind && found->version == ops->version &&
-           found->keying == type->keying && found->key_size == type->key.size && is_aligned &&
-           (found->value_size == type->value.size || ops->bytes_per_entry);
+    fk_header own = *found;
+    fk_describe_entries(&own, type);
+    return found->kind == type->kind && found->version >= 1 && found->version <= ops->version &&
+           found->keying == type->keying && found->key_size == own.key_size && is_aligned &&
+           found->value_size == own.value_size;
 }
 
 fk_status fk_block_verify_header(const fk_type *type, fk_bytes block) {
@@ -89,7 +91,8 @@ fk_status fk_container_check(const fk_container *container) {
     const fk_kind_ops *ops = fk_ops_of(type);
     fk_status status = fk_block_verify_header(type, bytes);
     if (status == FK_OK) status = fk_block_verify_body(type, fk_block_of(container));
-    if (status != FK_OK || !ops->is_hashed || fk_is_gone(bytes.data)) return status;
+    if (status != FK_OK || !(ops->is_hashed || ops->is_sorted) || fk_is_gone(bytes.data))
+        return status;
     bool is_consistent = ops->is_consistent ? ops->is_consistent(type, fk_block_of(container))
                                             : finds_each_key(type, bytes);
     return is_consistent ? FK_OK : FK_CORRUPT;

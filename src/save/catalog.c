@@ -163,7 +163,7 @@ static void write_type(fk_writer *out, const fk_type *type) {
     fk_write_varint(out, type->keying);
     fk_write_varint(out, type->entry_align);
     fk_write_varint(out, type->ordered_columns);
-    write_element(out, &type->key);
+    write_element(out, fk_ops_of(type)->takes_key ? &type->key : &(fk_field){0});
     write_element(out, &type->value);
 }
 
@@ -174,7 +174,7 @@ static const fk_type *read_type(fk_reader *in, uint32_t version) {
     if (!fk_require(in, ops != NULL, FK_CORRUPT) || !type) return NULL;
     if (ops->only_type) return ops->only_type;
 
-    const fk_keying keying = (fk_keying)read_number(in, FK_KEYING_CUSTOM);
+    const fk_keying keying = (fk_keying)read_number(in, FK_KEYING_SPAN);
     const uint32_t align = read_number(in, FK_MAX_ALIGN),
                    ordered_columns = read_number(in, UINT32_MAX);
     const fk_field key = read_element(in, version, 0, true),
@@ -184,7 +184,8 @@ static const fk_type *read_type(fk_reader *in, uint32_t version) {
     fk_status status = ops->has_columns
                            ? fk_type_init_columns(type, given_key, value.schema, ordered_columns)
                            : fk_type_init(type, kind, given_key, value.kind ? &value : NULL);
-    const bool is_chosen = given_key && (keying == FK_KEYING_BYTES || keying == FK_KEYING_CUSTOM);
+    const bool is_chosen =
+        given_key && ((keying == FK_KEYING_BYTES && !ops->is_sorted) || keying == FK_KEYING_CUSTOM);
     if (!fk_require(in,
                     status == FK_OK && fk_is_power_of_two(align) &&
                         (is_chosen || keying == type->keying),

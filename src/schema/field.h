@@ -3,8 +3,7 @@
 #ifndef FK_SCHEMA_FIELD_H
 #define FK_SCHEMA_FIELD_H
 
-#include <firkin/detail/bits.h>
-#include <firkin/schema.h>
+#include <firkin/detail/rank.h>
 
 /// fk_schema_check() for a key or a value, which may also be opaque or a pointer.
 fk_status fk_field_check(const fk_field *field);
@@ -99,16 +98,6 @@ static inline bool fk_field_is_pointer(const fk_field *field) {
 
 static inline bool fk_field_is_view(const fk_field *field) {
     return field->kind == FK_DATA_TEXT_VIEW || field->kind == FK_DATA_ANY;
-}
-
-/// For a number, a bool, a char or an id: a word that sorts, as unsigned, where the value does.
-FK_INLINE uint64_t fk_field_rank(const fk_field *field, const void *value) {
-    uint64_t bits = fk_load(value, field->size);
-    uint64_t sign = (uint64_t)1 << ((8 * field->size - 1) & 63);
-    if (field->kind == FK_DATA_SIGNED) return bits ^ sign;
-    if (field->kind != FK_DATA_FLOAT) return bits;
-    bits = fk_canonical_float(bits, field->size);
-    return bits & sign ? ~bits & (sign - 1) : bits | sign;
 }
 
 /// A struct's fields, as a range.

@@ -34,7 +34,10 @@ void fk_pairing_init(fk_pairing *pairing, const fk_component_options *a,
     }
     pairing->type = pairing->types[1];
     const bool lacks_hash = fk_lacks_hash(&pairing->types[0]) || fk_lacks_hash(&pairing->type);
-    if (lacks_hash) pairing->type.keying = FK_KEYING_FOR(pairing->type.key.kind);
+    if (lacks_hash) {
+        pairing->type.keying = FK_KEYING_FOR(pairing->type.key.kind);
+        pairing->type.compare = NULL;
+    }
     fk_codec codec;
     fk_report_fail(report, fk_codec_init(&codec, &pairing->type, &pairing->options, FK_TO_INSPECT));
     if (!a || !b) return;

@@ -57,7 +57,7 @@ static fk_status check_container(const fk_component_options *options, fk_problem
     const fk_type *type = options->type;
     fk_status status = check_part(&type->key, "FK_KEY_SCHEMA", problem);
     if (status == FK_OK) status = check_part(fk_users_value(type), "FK_VALUE_SCHEMA", problem);
-    if (status == FK_OK && fk_ops_of(type)->has_columns)
+    if (status == FK_OK && fk_ops_of(type)->takes_row)
         status = check_schema(type->value.schema, problem);
     if (options->schema_count > FK_MAX_LISTED_SCHEMAS)
         return fk_fail(problem, FK_TOO_LARGE, "it lists more than %d schemas",

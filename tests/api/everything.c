@@ -1,6 +1,7 @@
 // Every public header, with a stamp of each kind.
 #include <firkin/any_map.h>
 #include <firkin/arena.h>
+#include <firkin/bit_set.h>
 #include <firkin/client.h>
 #include <firkin/clock.h>
 #include <firkin/history.h>
@@ -35,6 +36,28 @@ FK_COMPONENT(VALUE);
 #define FK_NAME POOL
 #define FK_VALUE VALUE
 #include <firkin/pool.h>
+
+#define FK_NAME DEQUE
+#define FK_VALUE VALUE
+#include <firkin/deque.h>
+
+#define FK_NAME PRIORITY_QUEUE
+#define FK_PRIORITY int32_t
+#define FK_VALUE VALUE
+#include <firkin/priority_queue.h>
+
+#define FK_NAME SORTED_SET
+#define FK_KEY KEY
+#include <firkin/sorted_set.h>
+
+#define FK_NAME SORTED_MAP
+#define FK_KEY KEY
+#define FK_VALUE VALUE
+#include <firkin/sorted_map.h>
+
+#define FK_NAME TEXT_MAP
+#define FK_VALUE VALUE
+#include <firkin/text_map.h>
 
 #define FK_NAME SET
 #define FK_KEY KEY

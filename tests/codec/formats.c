@@ -358,6 +358,63 @@ TEST(checksum_of_any_number_of_plain_structs) {
     }
 }
 
+TEST(deque) {
+    int_deque d;
+    assert_ok(int_deque_init(&d, fk_heap(), 4));
+    for (uint32_t i = 0; i < 6; i++) assert_ok(int_deque_push_ring(&d, 10 + i, 4));
+    fk_container old = pin_payload(&d.base, 4, BYTES(W(12), W(13), W(14), W(15)));
+    assert_int_equal(checksum_of(&d.base, NULL),
+                     MIX(FK_ROOT_29, 4,
+                         MIX(FK_ROOT_23, 0, 12) + MIX(FK_ROOT_23, 1, 13) + MIX(FK_ROOT_23, 2, 14) +
+                             MIX(FK_ROOT_23, 3, 15)));
+    assert_ok(int_deque_push_ring(&d, 16, 4));
+    pin_delta(&old, &d.base, BYTES(1, 4, 3, 1, 8 * 3 + 1, 1, W(16), 0));
+}
+
+TEST(priority_queue) {
+    int_queue q;
+    assert_ok(int_queue_init(&q, fk_heap(), 4));
+    const fk_handle first = int_queue_push(&q, 7, 70);
+    fk_container old = pin_payload(&q.base, 1, BYTES(0, 0, 1, 0, W(70), W(7), W(1), W(0)));
+    assert_true(int_queue_set_priority(&q, first, 9));
+    assert_true(int_queue_push(&q, 3, 30).bits != 0);
+    pin_delta(&old, &q.base,
+              BYTES(1, 1, 2, 0, 1, 2, W(9), 8 * 1 + 1, 1, 1, 0, W(30), W(3), W(2), W(0), 0));
+}
+
+TEST(bit_set) {
+    fk_bit_set s;
+    assert_ok(fk_bit_set_init(&s, fk_heap(), 0));
+    assert_ok(fk_bit_set_add(&s, 65));
+    fk_container old = pin_payload(&s.base, 2, BYTES(W(0), W(0), W(2), W(0)));
+    assert_ok(fk_bit_set_add(&s, 96));
+    pin_delta(&old, &s.base, BYTES(1, 2, 8 * 1 + 2, W(2), W(1), 0));
+}
+
+TEST(sorted_map) {
+    int_sorted m;
+    assert_ok(int_sorted_init(&m, fk_heap(), 4));
+    assert_ok(int_sorted_put_many(&m, (uint32_t[]){5, 2}, (uint32_t[]){50, 20}, 2));
+    fk_container old = pin_payload(&m.base, 2, BYTES(W(2), W(5), W(20), W(50)));
+    assert_int_equal(checksum_of(&m.base, NULL),
+                     MIX(FK_ROOT_29, 2, MIX(FK_ROOT_23, 0, 2, 20) + MIX(FK_ROOT_23, 0, 5, 50)));
+    assert_true(int_sorted_remove(&m, 5));
+    assert_ok(int_sorted_put(&m, 1, 10));
+    pin_delta(&old, &m.base, BYTES(1, 2, 3, W(5), 1, W(1), W(10), 0));
+}
+
+TEST(text_map) {
+    int_by_text m;
+    assert_ok(int_by_text_init(&m, fk_heap(), 4));
+    assert_ok(int_by_text_put(&m, fk_text_of("ab"), 1));
+    fk_container old = pin_payload(&m.base, 1, BYTES(2, 'a', 'b', W(1)));
+    assert_int_equal(checksum_of(&m.base, NULL),
+                     MIX(FK_ROOT_29, 1, MIX(with_text(MIX(FK_ROOT_23, 0), "ab"), 1)));
+    assert_ok(int_by_text_put(&m, fk_text_of("ab"), 2));
+    assert_ok(int_by_text_put(&m, fk_text_of("c"), 3));
+    pin_delta(&old, &m.base, BYTES(1, 1, 2, 2, 'a', 'b', W(2), 1, 1, 'c', W(3), 0));
+}
+
 TEST(protocol_hash) {
     uint64_t expected = MIX(with_text(2, "multimap/field"), 6, 32, 9), hash = 0;
     expected = with_text(with_text(expected, "spot"), "x");
@@ -386,6 +443,11 @@ int main(void) {
         cmocka_unit_test(perfect_map),
         cmocka_unit_test(slot_map),
         cmocka_unit_test(pool),
+        cmocka_unit_test(deque),
+        cmocka_unit_test(priority_queue),
+        cmocka_unit_test(bit_set),
+        cmocka_unit_test(sorted_map),
+        cmocka_unit_test(text_map),
         cmocka_unit_test(every_kind_of_field),
         cmocka_unit_test(checksum),
         cmocka_unit_test(protocol_hash),

@@ -133,6 +133,14 @@ TEST(every_kind_names_an_absent_entry_and_prints_as_json) {
         {"bag[2]: absent != 3", NULL},
         {"bag[2v3]: absent != 3", "[{\"key\":\"2v3\",\"value\":3},{\"key\":\"1v2\",\"value\":2}]"},
         {"bag[2]: absent != 3", "[{\"key\":1,\"value\":2},{\"key\":2,\"value\":3}]"},
+        {"bag[0]: 2 != 3", "[3,2]"},
+        {"bag[2v3]: absent != {\"(value)\":2,\"priority\":-1,\"arrival\":3}",
+         "[{\"key\":\"2v3\",\"value\":2,\"columns\":{\"priority\":-1,\"arrival\":3}},"
+         "{\"key\":\"1v2\",\"value\":1,\"columns\":{\"priority\":-2,\"arrival\":2}}]"},
+        {"bag[1]: absent != 216172833653392131", "[1,9,35,57,64,65,72,73,98,99,120,121]"},
+        {"bag[2]: absent != 3", "[{\"key\":1,\"value\":2},{\"key\":2,\"value\":3}]"},
+        {"bag[2]: absent != present", "[1,2]"},
+        {"bag[\"n2\"]: absent != 3", "[{\"key\":\"n1\",\"value\":2},{\"key\":\"n2\",\"value\":3}]"},
     };
     FOR_EACH_KIND(kind) {
         fk_container a = make_sample(kind, fk_heap(), 2), b = make_sample(kind, fk_heap(), 3);
@@ -271,7 +279,7 @@ TEST(each_kind_and_mode_is_a_format_with_a_hash_of_its_own) {
         assert_int_equal(status, fk_format_of(kind, mode).name ? FK_OK : FK_INVALID);
         count += status == FK_OK;
     }
-    assert_int_equal(count, 2 * LAST_KIND - 2);
+    assert_int_equal(count, 2 * LAST_KIND - 3);
     assert_all_differ(hashes, count);
     assert_string_equal(fk_format_of(FK_KIND_MULTIMAP, FK_MODE_RAW).name, "multimap/raw");
     assert_null(fk_format_of((fk_kind)0, FK_MODE_FIELD).name);

@@ -1,4 +1,5 @@
 // What holds for every kind of container, on seeded random states.
+#include "containers/kind.h"
 #include "support/hosts.h"
 #include "support/states.h"
 #include "support/wire.h"
@@ -145,8 +146,8 @@ static fk_options room_for(const fk_container *a, const fk_container *b) {
     fk_options options = {.capacity = 1, .fixed = true, .byte_capacity = 1};
     for (int i = 0; i < 2; i++) {
         fk_container tight = clone_of(i ? a : b);
-        const fk_kind kind = tight.type->kind;
-        size_t count = kind >= FK_KIND_SLOT_MAP ? tight.block->slot_counts.end : tight.block->count;
+        const bool has_slots = fk_ops_of(tight.type)->family == FK_FAMILY_SLOTS;
+        size_t count = has_slots ? tight.block->slot_counts.end : tight.block->count;
         options.capacity = fk_max_size(options.capacity, count);
         assert_ok(fk_container_shrink(&tight));
         if (tight.type->keying == FK_KEYING_SPAN)

@@ -9,7 +9,7 @@ export LC_ALL=C
 definition() {
     case $1 in
     NAME) echo '#define FK_NAME things' ;;
-    KEY | VALUE) echo "#define FK_$1 int" ;;
+    KEY | VALUE | PRIORITY) echo "#define FK_$1 int" ;;
     HASH) printf '%s\n' 'static int hash(const int *a) { return *a; }' '#define FK_HASH hash' ;;
     EQUAL) printf '%s\n' 'static int same(const int *a, const int *b) { return *a == *b; }' \
         '#define FK_EQUAL same' ;;
@@ -45,15 +45,17 @@ check() {
 }
 
 for compiler in "$1 -xc -std=c11" "$2 -xc++ -std=c++17"; do
-    for header in array slot_map pool; do check $header NAME VALUE; done
-    for header in set ordered_set; do check $header NAME KEY; done
-    for header in ordered_map multimap perfect_map; do check $header NAME KEY VALUE; done
+    for header in array slot_map pool deque text_map; do check $header NAME VALUE; done
+    for header in set ordered_set sorted_set; do check $header NAME KEY; done
+    for header in ordered_map multimap perfect_map sorted_map; do check $header NAME KEY VALUE; done
     check map NAME KEY VALUE HASH EQUAL
+    check priority_queue NAME PRIORITY VALUE
     check column_map NAME KEY VALUE COLUMNS
-    for extra in HASH EQUAL KEY_SCHEMA KEY_BYTES COLUMNS COMPARE VALUE_EQUAL; do
+    for extra in HASH EQUAL KEY_SCHEMA KEY_BYTES COLUMNS COMPARE PRIORITY VALUE_EQUAL; do
         gives_one_error "leave.* FK_$extra" array NAME VALUE $extra
     done
     gives_one_error 'leave FK_VALUE_SCHEMA' set NAME KEY VALUE_SCHEMA
+    gives_one_error 'not hashed' sorted_set NAME KEY KEY_BYTES
     gives_one_error 'leave FK_COMPARE' map NAME KEY VALUE COMPARE
 done
 

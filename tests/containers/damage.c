@@ -79,7 +79,7 @@ TEST(every_other_size_is_refused) {
     }
 }
 
-TEST(only_the_deep_check_sees_a_misplaced_key_or_column) {
+TEST(only_the_deep_check_sees_a_misplaced_hash_but_opening_sees_a_column_out_of_order) {
     const size_t offsets[] = {0, 8 + offsetof(players_row, columns.score),
                               8 + offsetof(players_row, columns.team)};
     for (size_t i = 0; i < COUNT_OF(offsets); i++) {
@@ -87,7 +87,8 @@ TEST(only_the_deep_check_sees_a_misplaced_key_or_column) {
         char *entry = (char *)players_entry_of((players *)&sample, 29).key;
         assert_non_null(entry);
         entry[offsets[i]] = 100;
-        assert_ok(fk_block_verify(sample.type, fk_container_bytes(&sample)));
+        assert_int_equal(fk_block_verify(sample.type, fk_container_bytes(&sample)),
+                         i == 1 ? FK_CORRUPT : FK_OK);
         assert_int_equal(fk_container_check(&sample), FK_CORRUPT);
         fk_container_free(&sample);
     }
@@ -109,7 +110,8 @@ int main(void) {
         cmocka_unit_test(any_damaged_byte_or_copied_word_is_refused_or_harmless),
         cmocka_unit_test(a_control_byte_is_accepted_only_if_it_keeps_its_meaning),
         cmocka_unit_test(every_other_size_is_refused),
-        cmocka_unit_test(only_the_deep_check_sees_a_misplaced_key_or_column),
+        cmocka_unit_test(
+            only_the_deep_check_sees_a_misplaced_hash_but_opening_sees_a_column_out_of_order),
         cmocka_unit_test(a_block_of_zeroed_keys_grows_in_linear_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,8 +5,10 @@
 
 static fk_type type_at_run_time(const fk_type *stamped) {
     fk_kind kind = stamped->kind;
-    bool is_fixed = kind == FK_KIND_STRING || kind == FK_KIND_INTERNER || kind == FK_KIND_ANY_MAP;
-    const fk_field *key = stamped->key.size && !is_fixed ? &stamped->key : NULL;
+    bool is_fixed = kind == FK_KIND_STRING || kind == FK_KIND_INTERNER || kind == FK_KIND_ANY_MAP ||
+                    kind == FK_KIND_BIT_SET;
+    const fk_field *key =
+        stamped->key.size && stamped->keying != FK_KEYING_SPAN ? &stamped->key : NULL;
     const fk_field *value = stamped->value.size && !is_fixed ? &stamped->value : NULL;
     fk_type type;
     assert_ok(kind == FK_KIND_COLUMN_MAP ? fk_type_init_columns(&type, key, stamped->value.schema,
@@ -131,11 +133,14 @@ TEST(a_column_type_needs_a_value_and_plain_columns) {
     assert_int_equal(fk_type_init(&type, FK_KIND_MAP, &fk_any_map_type()->key, fields), FK_INVALID);
 }
 
-TEST(only_an_interner_and_an_any_map_reserve_bytes) {
+TEST(only_the_kinds_that_keep_text_reserve_bytes) {
     FOR_EACH_KIND(kind) {
         fk_container sample = make_sample(kind, fk_heap(), 5);
         assert_int_equal(fk_container_reserve_bytes(&sample, 1000),
-                         kind == FK_KIND_INTERNER || kind == FK_KIND_ANY_MAP ? FK_OK : FK_INVALID);
+                         kind == FK_KIND_INTERNER || kind == FK_KIND_ANY_MAP ||
+                                 kind == FK_KIND_TEXT_MAP
+                             ? FK_OK
+                             : FK_INVALID);
         fk_container_free(&sample);
     }
 }
@@ -148,7 +153,7 @@ int main(void) {
         cmocka_unit_test(the_capacity_asked_for_fits_with_no_further_allocation),
         cmocka_unit_test(a_capacity_past_the_limit_is_refused_without_allocating),
         cmocka_unit_test(a_column_type_needs_a_value_and_plain_columns),
-        cmocka_unit_test(only_an_interner_and_an_any_map_reserve_bytes),
+        cmocka_unit_test(only_the_kinds_that_keep_text_reserve_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

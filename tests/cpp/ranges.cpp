@@ -72,13 +72,17 @@ TEST(maps_pools_and_slot_maps_give_a_key_and_a_reference_to_the_value) {
     check_pairs<int_perfect>(FK_KIND_PERFECT_MAP);
     check_pairs<int_slots>(FK_KIND_SLOT_MAP);
     check_pairs<int_pool>(FK_KIND_POOL);
+    check_pairs<int_queue>(FK_KIND_PRIORITY_QUEUE);
+    check_pairs<int_sorted>(FK_KIND_SORTED_MAP);
+    check_pairs<int_by_text>(FK_KIND_TEXT_MAP);
 }
 
 template <class T>
 static void check_elements(fk_kind kind) {
     fk_owned<T> container = sample<T>(kind);
     follower model(container.get()->base);
-    const bool is_set = kind == FK_KIND_SET || kind == FK_KIND_ORDERED_SET;
+    const bool is_set =
+        kind == FK_KIND_SET || kind == FK_KIND_ORDERED_SET || kind == FK_KIND_SORTED_SET;
     for (auto &element : container) {
         assert_true(fk_walk_next(&model.walk));
         assert_ptr_equal(&element, is_set ? model.walk.key : model.walk.value);
@@ -93,6 +97,22 @@ TEST(arrays_strings_and_sets_give_their_elements) {
     check_elements<fk_string>(FK_KIND_STRING);
     check_elements<word_set>(FK_KIND_SET);
     check_elements<byte_order>(FK_KIND_ORDERED_SET);
+    check_elements<word_sorted>(FK_KIND_SORTED_SET);
+    check_elements<int_deque>(FK_KIND_DEQUE);
+}
+
+TEST(a_bit_set_gives_its_bits_and_a_sorted_range_its_entries) {
+    size_t total = 0;
+    const auto bits = sample<fk_bit_set>(FK_KIND_BIT_SET);
+    for (size_t bit : bits) total += fk_bit_set_contains(bits.get(), bit);
+    assert_int_equal(total, fk_bit_set_count(bits.get()));
+    assert_true(total > 0);
+
+    const auto map = sample<int_sorted>(FK_KIND_SORTED_MAP);
+    total = 0;
+    for (auto [key, value] : int_sorted_reverse_range(map.get(), 1, 3))
+        total = 10 * total + key * value;
+    assert_int_equal(total, 1262);
 }
 
 TEST(an_interner_and_an_any_map_give_views) {
@@ -154,6 +174,7 @@ int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(maps_pools_and_slot_maps_give_a_key_and_a_reference_to_the_value),
         cmocka_unit_test(arrays_strings_and_sets_give_their_elements),
+        cmocka_unit_test(a_bit_set_gives_its_bits_and_a_sorted_range_its_entries),
         cmocka_unit_test(an_interner_and_an_any_map_give_views),
         cmocka_unit_test(an_iterator_is_a_range_and_a_column_map_gives_its_columns),
         cmocka_unit_test(an_owner_frees_its_container_once),

@@ -28,7 +28,8 @@ static const fk_schema *struct_of_bytes(uint32_t count) {
 
 TEST(entries) {
     FOR_EACH_KIND(kind) {
-        const bool has_table = kind >= FK_KIND_MAP && kind <= FK_KIND_ANY_MAP;
+        const bool has_table =
+            (kind >= FK_KIND_MAP && kind <= FK_KIND_ANY_MAP) || kind == FK_KIND_TEXT_MAP;
         const size_t most = has_table ? MOST_KEYS : FK_MAX_CAPACITY;
         strict_host host = {0};
         fk_container sample = make_sample(kind, strict_allocator(&host), 5), other;
@@ -46,7 +47,7 @@ TEST(entries) {
         // At the limit, only the memory is lacking.
         if (kind != FK_KIND_PERFECT_MAP && sizeof(size_t) == 8)
             assert_int_equal(fk_container_reserve(&sample, most), FK_NO_MEMORY);
-        if (kind == FK_KIND_INTERNER || kind == FK_KIND_ANY_MAP)
+        if (sample.type->keying == FK_KEYING_SPAN)
             assert_too_large(fk_container_reserve_bytes(&sample, FK_MAX_BYTE_CAPACITY + 1U));
         assert_ok(fk_container_check(&sample));
         fk_container_free(&sample);

@@ -193,6 +193,11 @@ static const gauge misfits[] = {
     {.height = NAN},    {.count = 5},      {.facing = {1, 2, 3, 4}}, {.facing = {1, 2, 3, 5}}};
 
 // The first entry never fits and the second always does. The third takes each misfit in turn.
+#define FK_NAME gauge_queue
+#define FK_PRIORITY uint8_t
+#define FK_VALUE gauge
+#include <firkin/priority_queue.h>
+
 static void set_gauges(fk_world *world, const fk_type *type, const gauge *third) {
     static const int32_t keys[] = {1000, 1, -1000};
     const gauge values[] = {{.count = 99, .level = 3.4F}, {.level = 3.4F}, *third};
@@ -211,6 +216,10 @@ static void set_gauges(fk_world *world, const fk_type *type, const gauge *third)
                             &values[i], sizeof(gauge)};
         if (type->kind == FK_KIND_ANY_MAP)
             assert_ok(fk_container_put(&held, &name, &any));
+        else if (type->kind == FK_KIND_TEXT_MAP)
+            assert_ok(fk_container_put(&held, &name, &values[i]));
+        else if (type->kind == FK_KIND_PRIORITY_QUEUE)
+            assert_ok(fk_container_put(&held, &handle, &(gauge_queue_row){values[i], 1, i + 1}));
         else
             assert_ok(fk_container_put(&held, type->key.size ? (const void *)&keys[i] : &handle,
                                        &values[i]));
@@ -244,12 +253,18 @@ static void assert_gauges_arrived(const party *p, const fk_type *type) {
 static bool init_gauge_type(fk_type *type, fk_kind kind) {
     static const fk_field key = {.kind = FK_DATA_SIGNED, .size = 4, .bits = 5};
     const fk_field value = fk_field_of_schema(&gauge_schema);
-    if (kind == FK_KIND_STRING || kind == FK_KIND_INTERNER || kind == FK_KIND_COLUMN_MAP)
+    if (kind == FK_KIND_STRING || kind == FK_KIND_INTERNER || kind == FK_KIND_COLUMN_MAP ||
+        kind == FK_KIND_BIT_SET)
         return false;
+    if (kind == FK_KIND_PRIORITY_QUEUE) {
+        *type = *gauge_queue_type();
+        return true;
+    }
     const bool has_key =
-        kind >= FK_KIND_MAP && kind <= FK_KIND_PERFECT_MAP && kind != FK_KIND_ANY_MAP;
-    const bool has_value =
-        kind != FK_KIND_SET && kind != FK_KIND_ORDERED_SET && kind != FK_KIND_ANY_MAP;
+        (kind >= FK_KIND_MAP && kind <= FK_KIND_PERFECT_MAP && kind != FK_KIND_ANY_MAP) ||
+        kind == FK_KIND_SORTED_MAP || kind == FK_KIND_SORTED_SET;
+    const bool has_value = kind != FK_KIND_SET && kind != FK_KIND_ORDERED_SET &&
+                           kind != FK_KIND_SORTED_SET && kind != FK_KIND_ANY_MAP;
     assert_ok(fk_type_init(type, kind, has_key ? &key : NULL, has_value ? &value : NULL));
     return true;
 }

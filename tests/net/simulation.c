@@ -342,7 +342,9 @@ static uint64_t digest_of(const fk_field *field, const void *value) {
 // An index is left out, since the ops of an array shift those of other entries.
 static uint64_t digest_of_entry(const fk_type *type, const void *key, const void *value) {
     uint64_t identity = digest_of(&type->key, key);
-    if (type->kind >= FK_KIND_SLOT_MAP) identity = fk_load(key, type->kind == FK_KIND_POOL ? 4 : 8);
+    if (type->kind == FK_KIND_SLOT_MAP || type->kind == FK_KIND_PRIORITY_QUEUE)
+        identity = fk_load(key, 8);
+    if (type->kind == FK_KIND_POOL || type->kind == FK_KIND_BIT_SET) identity = fk_load(key, 4);
     return fk_hash_u64(identity, digest_of(&type->value, value) + 5);
 }
 

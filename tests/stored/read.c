@@ -4,6 +4,9 @@
 
 #define DIRECTORY FIRKIN_STORED "/v1"
 
+// The kinds that came later, and the column map's block of version 2.
+#define LATER FIRKIN_STORED "/v4"
+
 static zoo game;
 
 // Of each version of deltas and saves.
@@ -19,20 +22,23 @@ static void receive_exhibit(fk_container *container, const char *directory, cons
     free_copy(stored.data);
 }
 
+static void open_and_change(const char *directory, fk_kind kind) {
+    const fk_bytes stored = read_file(exhibit_path(directory, name_of_kind(kind), "block"));
+    fk_container expected = make_sample(kind, fk_heap(), OLD_COUNT), opened;
+    assert_ok(fk_container_open_const(&opened, expected.type, stored));
+    assert_ok(fk_container_check(&opened));
+    assert_string_equal(difference_of(&opened, &expected, NULL), "");
+    fk_container own = clone_of(&opened);
+    use_stamped_verbs(&own);
+    use_erased_verbs(&own, &expected);
+    fk_container_free(&own);
+    fk_container_free(&expected);
+    free_copy(stored.data);
+}
+
 TEST(every_kinds_block_opens_and_can_be_changed) {
-    FOR_EACH_KIND(kind) {
-        const fk_bytes stored = read_file(exhibit_path(DIRECTORY, name_of_kind(kind), "block"));
-        fk_container expected = make_sample(kind, fk_heap(), OLD_COUNT), opened;
-        assert_ok(fk_container_open_const(&opened, expected.type, stored));
-        assert_ok(fk_container_check(&opened));
-        assert_string_equal(difference_of(&opened, &expected, NULL), "");
-        fk_container own = clone_of(&opened);
-        use_stamped_verbs(&own);
-        use_erased_verbs(&own, &expected);
-        fk_container_free(&own);
-        fk_container_free(&expected);
-        free_copy(stored.data);
-    }
+    FOR_EACH_KIND(kind) open_and_change(kind > LAST_RELEASED_KIND ? LATER : DIRECTORY, kind);
+    open_and_change(LATER, FK_KIND_COLUMN_MAP);
 }
 
 TEST(every_kinds_payload_and_delta_are_received) {
@@ -44,8 +50,10 @@ TEST(every_kinds_payload_and_delta_are_received) {
             if (!fk_format_of(kind, mode).name) continue;
             for (size_t i = 0; i < COUNT_OF(directories); i++) {
                 const char *name = name_of_kind(kind);
-                receive_exhibit(&receiver, DIRECTORY, name, mode, false, &old);
-                receive_exhibit(&receiver, directories[i], name, mode, true, &fresh);
+                const bool is_later = kind > LAST_RELEASED_KIND;
+                receive_exhibit(&receiver, is_later ? LATER : DIRECTORY, name, mode, false, &old);
+                receive_exhibit(&receiver, is_later ? LATER : directories[i], name, mode, true,
+                                &fresh);
             }
         }
         fk_container_free(&receiver);
@@ -71,7 +79,7 @@ TEST(a_save_loads_with_all_its_values_and_the_codec_agrees) {
             loaded(new_zoo_world(&game, EXHIBIT_WORLD_SIZE), directories[turn / 2], name);
         const fk_entity ark = fk_world_entity_at(world, HERO, 0);
         assert_string_equal(world_json(world), json.data);
-        for (fk_component c = {FIRST_CAGE}; c.index < ZOO_COMPONENTS; c.index++) {
+        for (fk_component c = {FIRST_CAGE}; c.index < game.end; c.index++) {
             const fk_container block = block_on(world, ark, c);
             assert_ok(fk_container_check(&block));
         }
@@ -145,6 +153,24 @@ TEST(a_save_of_version_3_loads_with_its_header_lists_and_names) {
     fk_world_free(world);
 }
 
+TEST(a_save_with_the_later_kinds_loads_and_is_viewed_in_place) {
+    static zoo all;
+    init_zoo(&all, 0);
+    const fk_bytes json = read_file(LATER "/new.json");
+    fk_world *world = loaded(new_zoo_world(&all, EXHIBIT_WORLD_SIZE), LATER, "new"), *view = NULL;
+    assert_string_equal(world_json(world), json.data);
+    const fk_bytes bytes = read_file(LATER "/new.save");
+    fk_save *save = NULL;
+    assert_ok(fk_save_open(&save, bytes, FK_VERIFY, fk_heap(), NULL));
+    assert_ok(fk_save_view_world(&view, save, world, fk_heap(), NULL));
+    assert_string_equal(world_json(view), json.data);
+    fk_world_free(view);
+    fk_save_free(save);
+    fk_world_free(world);
+    free_copy(bytes.data);
+    free_copy(json.data);
+}
+
 TEST(saved_keys_of_every_sort_are_where_their_hash_says) {
     fk_save *save = NULL;
     assert_ok(fk_save_map(&save, DIRECTORY "/old.save", FK_VERIFY, fk_heap(), NULL));
@@ -166,8 +192,9 @@ int main(void) {
         cmocka_unit_test(a_save_loads_with_all_its_values_and_the_codec_agrees),
         cmocka_unit_test(a_save_is_viewed_in_place_and_in_batches),
         cmocka_unit_test(a_save_of_version_3_loads_with_its_header_lists_and_names),
+        cmocka_unit_test(a_save_with_the_later_kinds_loads_and_is_viewed_in_place),
         cmocka_unit_test(saved_keys_of_every_sort_are_where_their_hash_says),
     };
-    init_zoo(&game, 0);
+    init_released_zoo(&game);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,6 +5,7 @@
 #include "support/stamps.h"
 
 #include <firkin/any_map.h>
+#include <firkin/bit_set.h>
 #include <firkin/interner.h>
 
 #define FK_NAME int_order
@@ -40,5 +41,27 @@
 #define FK_NAME int_pool
 #define FK_VALUE uint32_t
 #include <firkin/pool.h>
+
+#define FK_NAME int_deque
+#define FK_VALUE uint32_t
+#include <firkin/deque.h>
+
+#define FK_NAME int_queue
+#define FK_PRIORITY int32_t
+#define FK_VALUE uint32_t
+#include <firkin/priority_queue.h>
+
+#define FK_NAME int_sorted
+#define FK_KEY uint32_t
+#define FK_VALUE uint32_t
+#include <firkin/sorted_map.h>
+
+#define FK_NAME word_sorted
+#define FK_KEY uint64_t
+#include <firkin/sorted_set.h>
+
+#define FK_NAME int_by_text
+#define FK_VALUE uint32_t
+#include <firkin/text_map.h>
 
 #endif

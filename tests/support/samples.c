@@ -5,18 +5,21 @@
 #include <stdio.h>
 
 const char *name_of_kind(fk_kind kind) {
-    static const char *const names[] = {"array",       "string",      "map",         "set",
-                                        "ordered_map", "ordered_set", "multimap",    "column_map",
-                                        "interner",    "any_map",     "perfect_map", "slot_map",
-                                        "pool"};
+    static const char *const names[] = {
+        "array",       "string",     "map",        "set",      "ordered_map",
+        "ordered_set", "multimap",   "column_map", "interner", "any_map",
+        "perfect_map", "slot_map",   "pool",       "deque",    "priority_queue",
+        "bit_set",     "sorted_map", "sorted_set", "text_map"};
     return names[kind - FK_KIND_ARRAY];
 }
 
 const fk_type *sample_type(fk_kind kind) {
     const fk_type *types[] = {
-        ints_type(),        fk_string_type(), int_map_type(), word_set_type(),    int_order_type(),
-        byte_order_type(),  int_multi_type(), players_type(), fk_interner_type(), fk_any_map_type(),
-        int_perfect_type(), int_slots_type(), int_pool_type()};
+        ints_type(),        fk_string_type(),   int_map_type(),     word_set_type(),
+        int_order_type(),   byte_order_type(),  int_multi_type(),   players_type(),
+        fk_interner_type(), fk_any_map_type(),  int_perfect_type(), int_slots_type(),
+        int_pool_type(),    int_deque_type(),   int_queue_type(),   fk_bit_set_type(),
+        int_sorted_type(),  word_sorted_type(), int_by_text_type()};
     return types[kind - FK_KIND_ARRAY];
 }
 
@@ -24,7 +27,8 @@ void make_sample_entry(fk_kind kind, uint32_t number, sample_entry *entry) {
     *entry = (sample_entry){.key = {number}, .value = {number % 100 + 1}};
     fk_text text = {entry->text, (size_t)snprintf(entry->text, sizeof entry->text, "n%u", number)};
     if (kind == FK_KIND_MULTIMAP) entry->key[0] = number % 4 ? number % 5 : number;
-    if (kind == FK_KIND_SLOT_MAP) entry->key[0] |= (uint64_t)(1 + number % 3) << 32;
+    if (kind == FK_KIND_SLOT_MAP || kind == FK_KIND_PRIORITY_QUEUE)
+        entry->key[0] |= (uint64_t)(1 + number % 3) << 32;
     if (kind == FK_KIND_INTERNER) {
         entry->key[0]++;
         memcpy(entry->value, &text, sizeof text);
@@ -34,6 +38,12 @@ void make_sample_entry(fk_kind kind, uint32_t number, sample_entry *entry) {
             number % 2 ? fk_any_of_text(text) : fk_any_of_scalar(FK_DATA_SIGNED, entry->text, 8);
         memcpy(entry->key, &text, sizeof text);
         memcpy(entry->value, &any, sizeof any);
+    }
+    if (kind == FK_KIND_TEXT_MAP) memcpy(entry->key, &text, sizeof text);
+    if (kind == FK_KIND_BIT_SET) entry->value[0] *= 0x0100000400000101;
+    if (kind == FK_KIND_PRIORITY_QUEUE) {
+        int_queue_row row = {number, (int32_t)(number % 7) - 3, number + 1};
+        memcpy(entry->value, &row, sizeof row);
     }
     if (kind == FK_KIND_COLUMN_MAP) {
         players_row row = {
@@ -62,5 +72,10 @@ fk_container make_sample(fk_kind kind, fk_allocator allocator, uint32_t count) {
         make_sample_entry(kind, number, &entry);
         (void)fk_container_remove(&container, entry.key);
     }
+    // A deque then wraps, whatever its capacity.
+    int_deque *deque = (int_deque *)&container;
+    for (uint32_t turn = 0, value; kind == FK_KIND_DEQUE && count > 2 && turn < count / 4 + 3;
+         turn++)
+        if (int_deque_pop_back(deque, &value)) assert_ok(int_deque_push_front(deque, value));
     return container;
 }

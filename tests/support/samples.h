@@ -12,7 +12,9 @@ typedef struct sample_entry {
     char text[32];
 } sample_entry;
 
-#define LAST_KIND FK_KIND_POOL
+#define LAST_KIND FK_KIND_TEXT_MAP
+/// The files in stored/v1 have those up to this one.
+#define LAST_RELEASED_KIND FK_KIND_POOL
 #define FOR_EACH_KIND(kind) for (fk_kind kind = FK_KIND_ARRAY; (kind) <= LAST_KIND; (kind)++)
 
 /// Such as "ordered_map".

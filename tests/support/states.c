@@ -2,9 +2,11 @@
 
 #include "containers/kind.h"
 
+#include <firkin/bit_set.h>
+#include <firkin/detail/deque_core.h>
 #include <firkin/detail/ordered_core.h>
 #include <firkin/detail/pool_core.h>
-#include <firkin/detail/slot_map_core.h>
+#include <firkin/detail/queue_core.h>
 
 #include <math.h>
 #include <stdio.h>
@@ -15,16 +17,19 @@ typedef union entry_value {
     uint16_t number;
     fk_text text;
     fk_any any;
-    unsigned char row[sizeof(hero) + 8];
+    unsigned char row[sizeof(hero) + 16];
 } entry_value;
 
-FK_STATIC_ASSERT(sizeof(mage) + 8 < sizeof(hero), "sizes tell the two apart, also in a row");
+FK_STATIC_ASSERT(sizeof(mage) + 16 < sizeof(hero), "sizes tell the two apart, also in a row");
 
 static const fk_schema *const any_schemas[] = {&spot_schema, &hero_schema};
 
 bool init_setup(setup *s, fk_kind kind, flavor which, uint64_t seed) {
-    bool is_builtin = kind == FK_KIND_STRING || kind == FK_KIND_INTERNER || kind == FK_KIND_ANY_MAP;
-    if (is_builtin && which != (kind == FK_KIND_STRING ? FLAVOR_RAW : FLAVOR_HEROES)) return false;
+    bool is_builtin = kind == FK_KIND_STRING || kind == FK_KIND_INTERNER ||
+                      kind == FK_KIND_ANY_MAP || kind == FK_KIND_BIT_SET;
+    const bool is_raw = kind == FK_KIND_STRING || kind == FK_KIND_BIT_SET;
+    if (kind == FK_KIND_TEXT_MAP && which == FLAVOR_RAW) return false;
+    if (is_builtin && which != (is_raw ? FLAVOR_RAW : FLAVOR_HEROES)) return false;
     *s = (setup){.options = {which == FLAVOR_RAW ? FK_MODE_RAW : FK_MODE_FIELD, true,
                              .schemas = any_schemas, .schema_count = 2},
                  .rng = {seed * 100 + kind},
@@ -44,8 +49,16 @@ bool init_setup(setup *s, fk_kind kind, flavor which, uint64_t seed) {
         assert_ok(fk_type_init_columns(&s->type, &key, &s->row, 1));
         return true;
     }
-    bool is_set = kind == FK_KIND_SET || kind == FK_KIND_ORDERED_SET;
-    bool has_key = !is_builtin && kind >= FK_KIND_MAP && kind <= FK_KIND_PERFECT_MAP;
+    if (kind == FK_KIND_PRIORITY_QUEUE) {
+        const uint32_t arrival = (value.size + 8) / 8 * 8;
+        s->row_fields[0] = value;
+        s->row_fields[1] = (fk_field){"priority", FK_DATA_SIGNED, value.size, 1, .bits = 0};
+        s->row_fields[2] = (fk_field){"arrival", FK_DATA_UNSIGNED, arrival, 8, .bits = 0};
+        s->row = (fk_schema){"row", arrival + 8, 8, s->row_fields, 3, .allows_gaps = true};
+        value = fk_field_of_schema(&s->row);
+    }
+    bool is_set = kind == FK_KIND_SET || kind == FK_KIND_ORDERED_SET || kind == FK_KIND_SORTED_SET;
+    bool has_key = !is_builtin && fk_ops_of_kind(kind)->takes_key;
     assert_ok(
         fk_type_init(&s->type, kind, has_key ? &key : NULL, is_set || is_builtin ? NULL : &value));
     return true;
@@ -170,9 +183,12 @@ static void make_value(setup *s, const void *old, entry_value value[2]) {
     } else {
         value->number = (uint16_t)roll(rng, roll(rng, 2) ? 3 : 65536);
     }
-    if (s->type.kind != FK_KIND_COLUMN_MAP || (old && roll(rng, 2))) return;
+    if (!fk_ops_of(&s->type)->takes_row || (old && roll(rng, 2))) return;
     value->row[s->row_fields[1].offset] = (unsigned char)(roll(rng, 5) - 2);
-    value->row[s->row_fields[2].offset] = (unsigned char)roll(rng, 2);
+    if (s->type.kind == FK_KIND_COLUMN_MAP)
+        value->row[s->row_fields[2].offset] = (unsigned char)roll(rng, 2);
+    else if (!old)
+        fk_store(value->row + s->row_fields[2].offset, roll_word(rng) >> 24, 8);
 }
 
 // Never a pointer into the container.
@@ -227,6 +243,34 @@ static void edit_array(setup *s, fk_container *c) {
         assert_ok(fk_array_insert(c->type, c, index, value));
 }
 
+static void edit_deque(setup *s, fk_container *c) {
+    const uint32_t count = fk_block_of(c)->count, choice = roll(&s->rng, 12);
+    const uint32_t index = roll(&s->rng, count + 1);
+    entry_value value[2];
+    const bool is_change = choice < 2 && index < count;
+    make_value(s, is_change ? fk_deque_element(c->type, fk_block_of(c), index) : NULL, value);
+    if (is_change)
+        assert_ok(fk_container_put(c, &index, value));
+    else if (choice < 3)
+        (void)fk_container_remove(c, &index);
+    else if (choice < 6)
+        (void)fk_deque_pop(c->type, c, NULL, choice != 3);
+    else if (choice < 8)
+        assert_ok(fk_deque_push_ring(c->type, c, value,
+                                     count + 1 - (count > 0) - (count > 9 && index == 0)));
+    else
+        assert_ok(fk_deque_push(c->type, c, value, choice == 8));
+}
+
+static void edit_bits(setup *s, fk_container *c) {
+    fk_bit_set *bits = (fk_bit_set *)c;
+    const uint32_t choice = roll(&s->rng, 20), bit = roll(&s->rng, 20 * s->key_range);
+    if (choice == 0)
+        assert_ok(fk_bit_set_resize(bits, bit));
+    else
+        assert_ok(fk_bit_set_flip_range(bits, bit, choice < 5 ? roll(&s->rng, 200) : 1));
+}
+
 static void edit_interner(setup *s, fk_container *c) {
     entry_value room[2];
     uint32_t id = fk_block_of(c)->count + (roll(&s->rng, 4) != 0);
@@ -234,6 +278,11 @@ static void edit_interner(setup *s, fk_container *c) {
         (void)fk_container_remove(c, &id);
     else
         (void)fk_container_put(c, &id, make_key(s, room));
+}
+
+static fk_handle add_with_handle(fk_container *c, const entry_value *value) {
+    if (c->type->kind == FK_KIND_SLOT_MAP) return fk_slot_map_insert(c->type, c, value);
+    return fk_queue_push(c->type, c, fk_row_cell(c->type, value, FK_ROW_PRIORITY), value);
 }
 
 static void edit_slots(setup *s, fk_container *c) {
@@ -254,8 +303,10 @@ static void edit_slots(setup *s, fk_container *c) {
         (void)fk_container_put(c, &far, value);
     else if (s->type.kind == FK_KIND_POOL)
         memcpy(fk_pool_acquire(c->type, c, NULL), value, c->type->value.size);
+    else if (s->type.kind == FK_KIND_PRIORITY_QUEUE && choice < 14)
+        (void)fk_queue_pop(c->type, c, NULL, NULL, NULL);
     else
-        assert_true(fk_slot_map_insert(c->type, c, value).bits != 0);
+        assert_true(add_with_handle(c, value).bits != 0);
 }
 
 static void edit_perfect(setup *s, fk_container *c, size_t edits) {
@@ -283,7 +334,11 @@ void edit_state(setup *s, fk_container *container, size_t edits) {
             edit_array(s, container);
         else if (kind == FK_KIND_INTERNER)
             edit_interner(s, container);
-        else if (kind == FK_KIND_SLOT_MAP || kind == FK_KIND_POOL)
+        else if (kind == FK_KIND_DEQUE)
+            edit_deque(s, container);
+        else if (kind == FK_KIND_BIT_SET)
+            edit_bits(s, container);
+        else if (fk_ops_of(&s->type)->family == FK_FAMILY_SLOTS)
             edit_slots(s, container);
         else
             edit_keyed(s, container);
@@ -366,8 +421,20 @@ bool is_received_value(const fk_field *field, const void *received, const void *
     memcpy(&expected, sent, field->size);
     assert_ok(fk_quantize(field->schema, &expected));
     if (field->size >= sizeof(hero)) expected.hero.secret = expected.hero.memory_count = 0;
-    if (field->size - sizeof(mage) <= 8) forget_seeds(&expected.mage);
+    if (field->size - sizeof(mage) <= 16) forget_seeds(&expected.mage);
     return fk_field_same(field, received, &expected);
+}
+
+// The order in which the entries leave, with one more that ties with some.
+static uint64_t digest_of_pops(const fk_container *queue) {
+    fk_container c = clone_of(queue);
+    uint64_t digest = add_with_handle(&c, &(entry_value){0}).bits;
+    for (fk_handle first; (first = fk_queue_first(c.type, c.block)).bits;) {
+        digest = fk_hash_u64(first.bits, digest);
+        assert_true(fk_queue_pop(c.type, &c, NULL, NULL, NULL));
+    }
+    fk_container_free(&c);
+    return digest;
 }
 
 static bool have_same_future(const fk_container *a, const fk_container *b) {
@@ -377,13 +444,13 @@ static bool have_same_future(const fk_container *a, const fk_container *b) {
         fk_container *c = &copies[i];
         fk_block_of(c)->flags = 0;
         entry_value value = {0};
+        if (c->type->kind == FK_KIND_PRIORITY_QUEUE) digests[i] = digest_of_pops(c);
         // The second round shows the next generations of the slots that are in use.
         for (uint32_t turn = 0, turns = a->block->slot_counts.end + 2; turn < 2 * turns; turn++) {
             if (turn == turns) assert_ok(fk_container_clear(c));
             uint32_t index = 0;
             if (c->type->kind == FK_KIND_POOL) assert_non_null(fk_pool_acquire(c->type, c, &index));
-            uint64_t id =
-                c->type->kind == FK_KIND_POOL ? index : fk_slot_map_insert(c->type, c, &value).bits;
+            uint64_t id = c->type->kind == FK_KIND_POOL ? index : add_with_handle(c, &value).bits;
             digests[i] = fk_hash_u64(id, digests[i] + 1);
         }
         fk_container_free(c);
@@ -395,10 +462,12 @@ bool is_received_state(const fk_container *received, const fk_container *sent) {
     const fk_type *type = sent->type;
     const fk_kind kind = type->kind;
     bool is_unordered = kind == FK_KIND_MAP || kind == FK_KIND_SET || kind == FK_KIND_MULTIMAP ||
-                        kind == FK_KIND_ANY_MAP || kind == FK_KIND_PERFECT_MAP;
+                        kind == FK_KIND_ANY_MAP || kind == FK_KIND_PERFECT_MAP ||
+                        kind == FK_KIND_TEXT_MAP;
     fk_field key = type->key;
     if (!key.size)
-        key = (fk_field){.kind = FK_DATA_UNSIGNED, .size = kind == FK_KIND_SLOT_MAP ? 8 : 4};
+        key =
+            (fk_field){.kind = FK_DATA_UNSIGNED, .size = fk_ops_of(type)->has_generations ? 8 : 4};
     assert_ok(fk_container_check(received));
     if (received->block->count != sent->block->count) return false;
     fk_walk got = fk_block_walk(type, fk_container_bytes(received));
@@ -410,7 +479,7 @@ bool is_received_state(const fk_container *received, const fk_container *sent) {
             !is_received_value(&type->value, got.value, at.value))
             return false;
     }
-    return kind < FK_KIND_SLOT_MAP || have_same_future(received, sent);
+    return fk_ops_of(type)->family != FK_FAMILY_SLOTS || have_same_future(received, sent);
 }
 
 static void clear_if_local(fk_entity *entity) {

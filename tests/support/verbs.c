@@ -156,6 +156,72 @@ static void use_pool(int_pool *pool) {
     THIN_OUT(int_pool, pool);
 }
 
+static void use_deque(int_deque *deque) {
+    for (uint32_t i = 0, value = 0; i < KEYS; i++) {
+        (void)(i % 3 ? int_deque_push_back(deque, i) : int_deque_push_front(deque, i));
+        (void)(i % 4 ? int_deque_pop_front(deque, &value) : int_deque_pop_back(deque, &value));
+        (void)int_deque_push_ring(deque, value, KEYS + i % 3);
+    }
+    if (!int_deque_is_empty(deque)) int_deque_remove(deque, int_deque_adjacent(deque, 0) / 2);
+    assert_int_equal(int_deque_first(deque) == NULL, int_deque_last(deque) == NULL);
+    THIN_OUT(int_deque, deque);
+}
+
+static void use_queue(int_queue *queue) {
+    for (uint32_t i = 0; i < KEYS; i++) {
+        const fk_handle guess = fk_handle_of(i, 1 + i % 3);
+        (void)(i % 2 ? int_queue_remove(queue, guess) : int_queue_set_priority(queue, guess, -1));
+        seen = int_queue_push(queue, (int32_t)(i % 5), i).bits;
+        if (i % 3 == 0) seen = int_queue_pop_up_to(queue, 2, NULL, NULL);
+    }
+    assert_int_equal(int_queue_contains(queue, int_queue_first(queue)), !int_queue_is_empty(queue));
+    THIN_OUT(int_queue, queue);
+}
+
+static void use_bits(fk_bit_set *bits) {
+    for (size_t i = 0; i < KEYS; i++) {
+        seen = fk_bit_set_contains(bits, i * 61) && fk_bit_set_remove(bits, i * 67);
+        seen = fk_bit_set_add(bits, i * 71) + fk_bit_set_flip_range(bits, i * 50, 3 * i);
+        seen = fk_bit_set_find(bits, i * 90) + fk_bit_set_find_clear(bits, i * 90);
+    }
+    fk_bit_set_and(bits, bits);
+    seen = fk_bit_set_count(bits) + fk_bit_set_is_subset(bits, bits);
+    THIN_OUT(fk_bit_set, bits);
+}
+
+#define USE_RANKS(name, sorted)                                                                    \
+    for (uint32_t key = 0; key < 9 * KEYS; key += 9) {                                             \
+        seen = name##_rank(sorted, key) + (name##_at(sorted, key).key != NULL);                    \
+        seen = name##_floor(sorted, key).key != name##_upper_bound(sorted, key).key;               \
+        for (name##_iter it = name##_reverse_range(sorted, key, key + 3); name##_next(&it);)       \
+            name##_remove_at(&it);                                                                 \
+        for (name##_iter it = name##_range(sorted, key, 2 * key); name##_next(&it);)               \
+            seen = *it.key;                                                                        \
+    }                                                                                              \
+    assert_int_equal(name##_first(sorted).key == NULL, name##_last(sorted).key == NULL)
+
+static void use_sorted_map(int_sorted *map) {
+    USE_RANKS(int_sorted, map);
+    USE_MAP(int_sorted, map);
+}
+
+static void use_sorted_set(word_sorted *set) {
+    USE_RANKS(word_sorted, set);
+    USE_SET(word_sorted, set);
+}
+
+static void use_text_map(int_by_text *map) {
+    for (uint32_t i = 0; i < KEYS; i++) {
+        const char name[] = {'n', (char)('0' + i % 10), 'x', 'y'};
+        seen = int_by_text_get_or(map, (fk_text){name, 2}, 0);
+        seen = int_by_text_remove(map, (fk_text){name, 2 + i % 2});
+        seen = int_by_text_put(map, (fk_text){name, i % 5}, i);
+    }
+    int_by_text_iter first = int_by_text_iterate(map);
+    if (int_by_text_next(&first)) (void)int_by_text_add(map, fk_text_slice(*first.key, 0, 1), 1);
+    THIN_OUT(int_by_text, map);
+}
+
 void use_stamped_verbs(fk_container *container) {
     const bool was_whole = fk_container_check(container) == FK_OK;
     switch (container->type->kind) {
@@ -171,6 +237,12 @@ void use_stamped_verbs(fk_container *container) {
     case FK_KIND_ANY_MAP: use_any_map((fk_any_map *)container); break;
     case FK_KIND_SLOT_MAP: use_slots((int_slots *)container); break;
     case FK_KIND_POOL: use_pool((int_pool *)container); break;
+    case FK_KIND_DEQUE: use_deque((int_deque *)container); break;
+    case FK_KIND_PRIORITY_QUEUE: use_queue((int_queue *)container); break;
+    case FK_KIND_BIT_SET: use_bits((fk_bit_set *)container); break;
+    case FK_KIND_SORTED_MAP: use_sorted_map((int_sorted *)container); break;
+    case FK_KIND_SORTED_SET: use_sorted_set((word_sorted *)container); break;
+    case FK_KIND_TEXT_MAP: use_text_map((int_by_text *)container); break;
     case FK_KIND_PERFECT_MAP:
         for (uint32_t key = 0; key < KEYS; key++)
             seen = int_perfect_get_or((int_perfect *)container, key, 0);

@@ -4,6 +4,7 @@ enum { MOST_ENTITIES = 12 };
 
 void init_zoo(zoo *z, uint64_t seed) {
     *z = (zoo){.rng = {seed},
+               .end = ZOO_COMPONENTS,
                .components = {[1] = {"spot", &spot_schema, .send = FK_SEND_ALL},
                               {"hero", &hero_schema, .send = FK_SEND_OWNER},
                               {"tag", .send = FK_SEND_OTHERS}}};
@@ -16,11 +17,16 @@ void init_zoo(zoo *z, uint64_t seed) {
     for (size_t i = 1; i < ZOO_COMPONENTS; i++) z->components[i].roots_only = true;
 }
 
+void init_released_zoo(zoo *z) {
+    init_zoo(z, 0);
+    z->end = FIRST_CAGE + LAST_RELEASED_KIND;
+}
+
 fk_world *new_zoo_world(const zoo *z, size_t size) {
     fk_world *world = NULL;
-    assert_ok(fk_world_create(
-        &world, &(fk_world_options){size, fk_heap(), .max_components = ZOO_COMPONENTS}));
-    for (size_t i = 1; i < ZOO_COMPONENTS; i++) registered(world, z->components[i]);
+    assert_ok(
+        fk_world_create(&world, &(fk_world_options){size, fk_heap(), .max_components = z->end}));
+    for (size_t i = 1; i < z->end; i++) registered(world, z->components[i]);
     return world;
 }
 

@@ -12,6 +12,7 @@ enum { FIRST_CAGE = 4, ZOO_COMPONENTS = FIRST_CAGE + LAST_KIND };
 /// It points into itself, so it cannot be copied.
 typedef struct zoo {
     dice rng;
+    uint16_t end; ///< Of the components that it uses.
     setup cages[LAST_KIND];
     fk_component_options components[ZOO_COMPONENTS];
 } zoo;
@@ -19,6 +20,9 @@ typedef struct zoo {
 /// The seed also picks the flavor of each kind. Seeds that are a multiple of FLAVOR_COUNT apart
 /// have the same components.
 void init_zoo(zoo *z, uint64_t seed);
+
+/// The zoo of seed 0 with only the kinds of the first release, as the older stored saves have it.
+void init_released_zoo(zoo *z);
 
 /// An empty world of that size on the heap, with the zoo's components.
 fk_world *new_zoo_world(const zoo *z, size_t size);

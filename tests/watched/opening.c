@@ -1,5 +1,6 @@
 // Opens hostile blocks and saves at two sizes, under callgrind, which counts the instructions of
 // each. opening.sh compares them.
+#include "containers/kind.h"
 #include "support/family.h"
 #include "support/samples.h"
 #include "support/stage.h"
@@ -48,6 +49,8 @@ static void open_blocks(fk_kind kind, uint32_t count) {
     for (fk_walk at = fk_block_walk(sample.type, bytes); fk_walk_next(&at);)
         if (sample.type->keying == FK_KEYING_BYTES)
             memset((void *)at.key, 0, sample.type->key.size);
+    if (fk_ops_of(sample.type)->is_sorted)
+        fk_ops_of(sample.type)->reindex(sample.type, sample.block);
     assert_ok(open_block(sample.type, bytes));
     report(name_of_kind(kind), "equal-keys", bytes.size);
     fk_container_free(&sample);

@@ -18,5 +18,5 @@ awk '
         small[name] = cost
         name = ""
     }
-    END { exit failed || compared < 42 }
+    END { exit failed || compared < 60 }
 ' "$work/counts"

@@ -39,6 +39,7 @@ static uint64_t read_stamps(void) {
         sum += int_map_get_or(&shared_view, key, 1);
         sum += int_map_get_or((const int_map *)&samples[FK_KIND_MAP - 1], key, 1);
         sum += int_order_get_or((const int_order *)&samples[FK_KIND_ORDERED_MAP - 1], key, 1);
+        sum += int_sorted_rank((const int_sorted *)&samples[FK_KIND_SORTED_MAP - 1], key);
         sum += int_multi_count_key((const int_multi *)&samples[FK_KIND_MULTIMAP - 1], key);
         sum += int_perfect_get_or((const int_perfect *)&samples[FK_KIND_PERFECT_MAP - 1], key, 1);
         sum += players_count_team(board, (uint8_t)key);

@@ -94,8 +94,9 @@ static void fill(fk_container *container, const fk_container *donor) {
         const bool is_secret = number % 3 == 1 && type->kind != FK_KIND_INTERNER;
         const uint32_t end = (uint32_t)fk_block_count(fk_container_bytes(container));
         room rooms[2];
-        const void *key =
-            type->kind <= FK_KIND_STRING ? &end : soiled(&type->key, at.key, false, &rooms[0]);
+        const void *key = fk_ops_of(type)->has_shifting_indexes
+                              ? &end
+                              : soiled(&type->key, at.key, false, &rooms[0]);
         const void *value = soiled(&type->value, at.value, is_secret, &rooms[1]);
         if (fk_container_put(container, key, value) == FK_OK && is_secret)
             assert_ok(fk_container_remove(container, key));

@@ -46,19 +46,20 @@ struct fk_header {
     uint32_t capacity;
     union {
         uint32_t slot_count;
-        uint32_t slot_room; // Slot map.
+        uint32_t slot_room; // Slot map and priority queue.
         uint32_t spilled;   // Perfect map.
     };
-    uint16_t key_size;
+    uint16_t key_size; // In a text map, the low bits of the size of a value.
     uint8_t entry_align;
     uint8_t hash_shift;
     union {
         uint32_t value_size;
-        uint32_t byte_capacity; // Interner and any map.
+        uint32_t byte_capacity; // Interner, any map and text map.
     };
     union {
         uint64_t seed;
-        fk_slot_counts slot_counts; // Slot map and pool.
+        fk_slot_counts slot_counts; // Slot map, priority queue and pool.
+        uint32_t head;              // Deque.
     };
 };
 

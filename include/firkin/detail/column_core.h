@@ -14,6 +14,14 @@ FK_DECLARE_KIND(fk_column_map)
 /// How a cursor gets from one entry to the next.
 enum { FK_ROUTE_INSERTION, FK_ROUTE_GROUP, FK_ROUTE_DESCENDING, FK_ROUTE_ASCENDING };
 
+/// An entry's neighbours in an ordered column, so that a step is one load and needs no tree.
+typedef struct fk_chain_link {
+    uint32_t neighbour[2]; // FK_NO_INDEX past an end.
+} fk_chain_link;
+
+/// Gives a block of version 1 the layout of today, in the same bytes.
+FK_API FK_COLD void fk_column_map_upgrade(fk_container *map);
+
 /// Writes the columns of a placed entry and indexes them. `columns` points at the first of a row's.
 FK_API void fk_columns_write(fk_container *map, uint32_t position, bool is_new,
                              const void *columns);
@@ -27,6 +35,10 @@ FK_API void fk_column_map_erase(const fk_type *type, fk_header *block, size_t po
 FK_API fk_stretch fk_column_range(const fk_type *type, const fk_header *block, size_t column,
                                   const void *low, const void *high);
 
+/// The position of the entry at one end of an ordered column, or FK_NO_INDEX.
+FK_API FK_PURE uint32_t fk_column_end(const fk_type *type, const fk_header *block, size_t column,
+                                      int side);
+
 /// The entries that have `value` in a hashed column.
 FK_API fk_stretch fk_column_group(const fk_type *type, const fk_header *block, size_t column,
                                   const void *value);
@@ -34,10 +46,6 @@ FK_API fk_stretch fk_column_group(const fk_type *type, const fk_header *block, s
 FK_INLINE uint32_t *fk_column_links(const fk_entries *store, size_t column) {
     return fk_words_at(store->index.block, store->layout.column_links) +
            column * (size_t)store->layout.room * FK_WIDE_LINK_WORDS;
-}
-
-FK_INLINE fk_tree_link *fk_column_tree(const fk_entries *store, size_t column) {
-    return (fk_tree_link *)(void *)fk_column_links(store, column);
 }
 
 FK_INLINE fk_chain_link *fk_column_chain(const fk_entries *store, size_t column) {
@@ -48,10 +56,6 @@ FK_INLINE fk_chain_link *fk_column_chain(const fk_entries *store, size_t column)
 
 FK_INLINE const fk_group_link *fk_column_groups(const fk_entries *store, size_t column) {
     return (const fk_group_link *)(void *)fk_column_links(store, column);
-}
-
-FK_INLINE uint32_t *fk_column_root(const fk_entries *store, size_t column) {
-    return fk_words_at(store->index.block, store->layout.roots) + column;
 }
 
 FK_INLINE void *fk_column_map_find(const fk_type *type, const fk_container *map, const void *key) {
@@ -66,6 +70,7 @@ FK_INLINE void fk_column_map_prefetch(const fk_type *type, const fk_header *bloc
 /// FK_EXISTS for a key that is there, whether its entry was overwritten or not.
 FK_INLINE fk_status fk_column_map_place(const fk_type *type, fk_container *map, const void *key,
                                         const void *value, const void *columns, bool overwrites) {
+    if (FK_UNLIKELY(fk_writable(map)->version == 1)) fk_column_map_upgrade(map);
     fk_placement placed = fk_ordered_place(type, map, key);
     if (!placed.entry || (placed.status == FK_EXISTS && !overwrites)) return placed.status;
     const fk_field *field = type->value.schema->fields;
@@ -97,9 +102,7 @@ FK_INLINE bool fk_column_map_remove(const fk_type *type, fk_container *map, cons
 FK_INLINE unsigned char *fk_column_extreme(const fk_type *type, const fk_header *block,
                                            size_t column, int side) {
     fk_entries store = fk_entries_of(type, block);
-    if (block->count == 0) return NULL;
-    return fk_entries_at(&store, fk_tree_extreme(fk_column_tree(&store, column),
-                                                 *fk_column_root(&store, column), side));
+    return block->count ? fk_entries_at(&store, fk_column_end(type, block, column, side)) : NULL;
 }
 
 FK_INLINE fk_cursor fk_column_follow(const fk_header *block, size_t column, uint8_t route,
@@ -114,11 +117,8 @@ FK_INLINE fk_cursor fk_column_follow(const fk_header *block, size_t column, uint
 
 FK_INLINE fk_cursor fk_column_whole(const fk_type *type, const fk_header *block, size_t column,
                                     uint8_t route) {
-    fk_entries store = fk_entries_of(type, block);
-    const fk_tree_link *links = fk_column_tree(&store, column);
-    uint32_t root = block->count ? *fk_column_root(&store, column) : FK_NO_INDEX;
-    fk_stretch all = {fk_tree_extreme(links, root, FK_DOWNWARD),
-                      fk_tree_extreme(links, root, FK_UPWARD)};
+    fk_stretch all = {fk_column_end(type, block, column, FK_DOWNWARD),
+                      fk_column_end(type, block, column, FK_UPWARD)};
     return fk_column_follow(block, column, route, all);
 }
 

@@ -3,11 +3,11 @@
 //
 //   size                   meaning
 //   16                     the usage, right after the header
-//   4 per column           the root of an ordered column's tree
+//   4 per column           0; in version 1, the root of an ordered column
 //   room * entry size      the entries, at their alignment
 //   room * 4               each entry's slot in the key index; 16 in a multimap (group.h)
-//   room * 16 per column   each entry's links in that column (group.h, tree.h)
-//   room * 8 per tree      each entry's neighbours in that ordered column (tree.h)
+//   room * 16 per column   each entry's links if it is hashed (group.h), or else a tree (tree.h)
+//   room * 8 per tree      each entry's neighbours in that ordered column
 //   a table (table.h)      the key index, then one for each hashed column, each aligned to 4
 //   byte room              the bytes that spans refer to, at the header's alignment
 //
@@ -24,7 +24,7 @@ FK_BEGIN_C
 #define FK_LINK_HOLE UINT32_MAX
 #define FK_LINK_MEMBER (UINT32_MAX - 1)
 
-/// The size of a link in a group or a tree, and in a tree's chain.
+/// The size of a link in a group, and in an ordered column's chain.
 #define FK_WIDE_LINK_WORDS 4
 #define FK_CHAIN_LINK_WORDS 2
 
@@ -45,6 +45,7 @@ typedef struct fk_entries {
     fk_table index; ///< Of the keys. It also knows the type, the block and the entries.
     fk_entries_usage *usage;
     fk_entries_layout layout;
+    uint32_t capacity;
 } fk_entries;
 
 /// Closes the holes. Entries keep their order.
@@ -87,6 +88,7 @@ FK_INLINE fk_entries fk_entries_as_planned(const fk_type *type, const fk_header 
     unsigned char *base = (unsigned char *)block;
     fk_entries store;
     store.layout = fk_entries_lay_out(type, plan);
+    store.capacity = plan->capacity;
     store.usage = (fk_entries_usage *)(void *)(base + sizeof(fk_header));
     store.index =
         fk_table_at(type, block, plan, base + (size_t)store.layout.tables, sizeof(uint32_t));

@@ -46,13 +46,24 @@ FK_INLINE void fk_fixed_text_copy(void *to, const void *string, size_t size) {
         ((char *)to)[at + i] = (char)(i < left ? ((const char *)string)[at + i] : 0);
 }
 
+/// As fk_text_equal(), on the branches that hashing `text` has just taken.
+FK_INLINE bool fk_same_text(fk_text stored, fk_text text) {
+    const uint8_t *a = (const uint8_t *)stored.data, *b = (const uint8_t *)text.data;
+    const size_t size = text.size;
+    if (stored.size != size) return false;
+    FK_HIDE_EXTENT(b, size);
+    if (FK_LIKELY(fk_is_short(size)))
+        return fk_short_half(a, size, 0) == fk_short_half(b, size, 0) &&
+               fk_short_half(a, size, 1) == fk_short_half(b, size, 1);
+    if (size < 4 || size > 32) return size == 0 || memcmp(a, b, size) == 0;
+    return (fk_window_equal(fk_window_load(a), fk_window_load(b)) &
+            fk_window_equal(fk_window_load(a + size - 16), fk_window_load(b + size - 16))) ==
+           FK_ALL_LANES;
+}
+
 /// Whether the string holds exactly `text`.
 FK_INLINE bool fk_fixed_text_is(const void *string, size_t size, fk_text text) {
-    if (fk_fixed_text(string, size).size != text.size) return false;
-    if (FK_UNLIKELY(!fk_is_short(text.size)))
-        return text.size == 0 || memcmp(string, text.data, text.size) == 0;
-    return fk_short_half(string, text.size, 0) == fk_short_half(text.data, text.size, 0) &&
-           fk_short_half(string, text.size, 1) == fk_short_half(text.data, text.size, 1);
+    return fk_same_text(fk_fixed_text(string, size), text);
 }
 
 /// Whether fk_text_store() would succeed.

@@ -63,7 +63,7 @@ FK_INLINE void fk_note_removals(fk_container *container, size_t count) {
     fk_note_edit(container, count, 0);
 }
 
-/// In an array, only the index tells which element it was.
+/// In an array or a deque, only the index tells which element it was.
 FK_INLINE void fk_note_removals_at(fk_container *array, size_t index, size_t count) {
     array->removed_index = (uint32_t)index;
     fk_note_edit(array, count, index);
@@ -154,7 +154,8 @@ FK_INLINE bool fk_watch_saw_reorder(const fk_type *type, const fk_watch *watch,
         return true;
     if (type->kind == FK_KIND_COLUMN_MAP)
         return cursor->route && container->column_edits[column] != watch->column_edits;
-    return (type->kind == FK_KIND_ARRAY || type->kind == FK_KIND_STRING) &&
+    return (type->kind == FK_KIND_ARRAY || type->kind == FK_KIND_STRING ||
+            type->kind == FK_KIND_DEQUE) &&
            count != cursor->count &&
            (removals != 1 || ((uint32_t)own && container->removed_index != cursor->place));
 }

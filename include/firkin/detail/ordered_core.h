@@ -33,7 +33,7 @@ FK_INLINE void *fk_ordered_find(const fk_type *type, const fk_container *map, co
 
 FK_INLINE void fk_ordered_prefetch(const fk_type *type, const fk_header *block, const void *key,
                                    fk_prefetch_stage stage) {
-    const fk_entries store = fk_entries_of(type, block);
+    fk_entries store = fk_entries_of(type, block);
     fk_table_prefetch(&store.index, key, stage);
 }
 

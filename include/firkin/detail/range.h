@@ -54,6 +54,7 @@ enum class fk_yields {
     fk_anys,
     fk_by_handle,
     fk_by_index,
+    fk_by_text,
     fk_rows,
     fk_by_key
 };
@@ -84,6 +85,8 @@ public:
             return fk_pair<fk_handle, decltype(value())>{it.handle, value()};
         else if constexpr (yields == fk_yields::fk_by_index)
             return fk_pair<uint32_t, decltype(value())>{it.index, value()};
+        else if constexpr (yields == fk_yields::fk_by_text)
+            return fk_pair<fk_text, decltype(value())>{*it.key, value()};
         else if constexpr (yields == fk_yields::fk_rows)
             return fk_triple<decltype(*it.key), decltype(value()), decltype(*it.columns)>{
                 *it.key, value(), *it.columns};

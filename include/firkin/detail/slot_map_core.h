@@ -94,8 +94,8 @@ FK_INLINE bool fk_slot_map_is_full(const fk_header *block) {
            block->count + block->slot_counts.retired == block->slot_room;
 }
 
-/// For a block that is not full.
-FK_INLINE fk_handle fk_slot_map_append(const fk_type *type, fk_header *block, const void *value) {
+/// Gives a slot to the value after the last, which the caller writes. The block is not full.
+FK_INLINE fk_handle fk_slot_map_extend(const fk_type *type, fk_header *block) {
     const uint32_t count = block->count;
     fk_slots tables = fk_slots_of(type, block);
     if (count + block->slot_counts.retired == block->slot_counts.end)
@@ -103,18 +103,27 @@ FK_INLINE fk_handle fk_slot_map_append(const fk_type *type, fk_header *block, co
     fk_handle handle = tables.by_place[count];
     tables.by_place[count] = fk_handle_after(handle);
     tables.by_slot[fk_handle_slot(handle)].generation = fk_handle_generation(handle);
-    memcpy(fk_array_element(type, block, count), value, type->entry_size);
     block->count = count + 1;
     return handle;
 }
 
-FK_INLINE fk_handle fk_slot_map_insert(const fk_type *type, fk_container *map, const void *value) {
+FK_INLINE fk_handle fk_slot_map_append(const fk_type *type, fk_header *block, const void *value) {
+    unsigned char *element = fk_array_element(type, block, block->count);
+    const fk_handle handle = fk_slot_map_extend(type, block);
+    memcpy(element, value, type->entry_size);
+    return handle;
+}
+
+/// The block, grown if it was full. NULL if it could not grow.
+FK_INLINE fk_header *fk_slot_map_with_room(fk_container *map) {
     fk_header *block = fk_writable(map);
-    if (FK_UNLIKELY(fk_slot_map_is_full(block))) {
-        if (fk_slot_map_grow(map) != FK_OK) return fk_handle_of(0, 0);
-        block = fk_writable(map);
-    }
-    return fk_slot_map_append(type, block, value);
+    if (FK_LIKELY(!fk_slot_map_is_full(block))) return block;
+    return fk_slot_map_grow(map) == FK_OK ? fk_writable(map) : NULL;
+}
+
+FK_INLINE fk_handle fk_slot_map_insert(const fk_type *type, fk_container *map, const void *value) {
+    fk_header *block = fk_slot_map_with_room(map);
+    return block ? fk_slot_map_append(type, block, value) : fk_handle_of(0, 0);
 }
 
 /// Whether the handle names a value, and if so the value's index.

@@ -17,9 +17,17 @@
 #error "leave FK_COLUMNS undefined, or include <firkin/column_map.h>"
 #endif
 
-#ifdef FK_COMPARE
+#if defined(FK_PRIORITY) && !defined(FK_STAMP_HAS_PRIORITIES)
+#error "leave FK_PRIORITY undefined, or include <firkin/priority_queue.h>"
+#endif
+
+#if defined(FK_STAMP_IS_SORTED) && (defined(FK_HASH) || defined(FK_KEY_BYTES))
+#error "sorted keys are not hashed: leave FK_HASH, FK_EQUAL and FK_KEY_BYTES undefined"
+#endif
+
+#if defined(FK_COMPARE) && !defined(FK_STAMP_IS_SORTED)
 FK_STATIC_ASSERT(FK_STAMP_KIND == FK_KIND_ORDERED_MAP || FK_STAMP_KIND == FK_KIND_ORDERED_SET,
-                 "leave FK_COMPARE undefined: it orders the keys of an ordered map or set");
+                 "leave FK_COMPARE undefined: it orders the keys of an ordered or sorted kind");
 #endif
 
 #ifdef FK_VALUE_EQUAL

@@ -12,6 +12,10 @@ FK_STATIC_ASSERT(FK_IS_PLAIN_DATA(FK_K), "FK_KEY must be trivially copyable");
 FK_STATIC_ASSERT(sizeof(FK_K) <= FK_MAX_KEY_SIZE, "FK_KEY is larger than FK_MAX_KEY_SIZE");
 #define FK_STAMP_KEY_SIZE sizeof(FK_K)
 #define FK_STAMP_KEY_ALIGN FK_ELEMENT_ALIGN(FK_K)
+#elif defined(FK_STAMP_OWNS_TEXT)
+typedef fk_text FK_K;
+#define FK_STAMP_KEY_SIZE sizeof(fk_span)
+#define FK_STAMP_KEY_ALIGN sizeof(uint32_t)
 #else
 #define FK_STAMP_KEY_SIZE 0
 #define FK_STAMP_KEY_ALIGN 1
@@ -31,11 +35,21 @@ FK_STATIC_ASSERT(sizeof(FK_V) <= FK_MAX_VALUE_SIZE, "FK_VALUE is larger than FK_
 #define FK_STAMP_VALUE_ALIGN 1
 #endif
 
-#if !defined(FK_KEY)
+#if defined(FK_STAMP_OWNS_TEXT)
+#define FK_STAMP_KEYING FK_KEYING_SPAN
+#elif !defined(FK_KEY)
 #define FK_STAMP_KEYING FK_KEYING_NONE
+#elif defined(FK_STAMP_IS_SORTED) && defined(FK_COMPARE)
+#define FK_STAMP_KEYING FK_KEYING_CUSTOM
+#define FK_STAMP_KEY_FUNCTIONS NULL, NULL, FK_T(erased_compare)
+
+// Private.
+FK_VERB int FK_T(erased_compare)(const void *fk_a, const void *fk_b) {
+    return FK_COMPARE((const FK_K *)fk_a, (const FK_K *)fk_b);
+}
 #elif defined(FK_HASH) && defined(FK_EQUAL)
 #define FK_STAMP_KEYING FK_KEYING_CUSTOM
-#define FK_STAMP_IS_CUSTOM
+#define FK_STAMP_KEY_FUNCTIONS FK_T(erased_hash), FK_T(erased_equal), NULL
 
 // Private.
 FK_VERB uint64_t FK_T(erased_hash)(const void *fk_key) {
@@ -54,12 +68,20 @@ FK_VERB bool FK_T(erased_equal)(const void *fk_a, const void *fk_b) {
 #define FK_STAMP_KEYING                                                                            \
     (FK_FOUND_AS(FK_STAMP_KEY_NAME, FK_K, FK_A_STRUCT) ? FK_KEYING_FIELDS                          \
                                                        : FK_KEYING_FOR(FK_KNOWN_KIND_OF(FK_K)))
+#ifdef FK_STAMP_IS_SORTED
+FK_STATIC_ASSERT(FK_STAMP_KEYING != FK_KEYING_NONE,
+                 "this FK_KEY needs FK_COMPARE or FK_KEY_SCHEMA");
+#else
 FK_STATIC_ASSERT(FK_STAMP_KEYING != FK_KEYING_NONE,
                  "this FK_KEY needs FK_HASH and FK_EQUAL, or FK_KEY_SCHEMA, or FK_KEY_BYTES");
 #endif
+#endif
 
 // The kind, and then the schema, the enumeration and the list's element.
-#if !defined(FK_KEY)
+#if defined(FK_STAMP_OWNS_TEXT)
+#define FK_STAMP_KEY_KIND FK_DATA_TEXT_VIEW
+#define FK_STAMP_KEY_PARTS NULL, NULL, NULL
+#elif !defined(FK_KEY)
 #define FK_STAMP_KEY_KIND FK_DATA_NONE
 #define FK_STAMP_KEY_PARTS NULL, NULL, NULL
 #elif defined(FK_KEY_SCHEMA)
@@ -90,6 +112,9 @@ enum {
 #ifdef FK_KEY
         + !FK_IS_RAW_KIND(FK_KNOWN_KIND_OF(FK_K))
 #endif
+#ifdef FK_STAMP_OWNS_TEXT
+        + 1
+#endif
 #ifdef FK_VALUE
         + !FK_IS_RAW_KIND(FK_KNOWN_KIND_OF(FK_V))
 #endif
@@ -99,9 +124,10 @@ enum {
 };
 // clang-format on
 
-#ifdef FK_STAMP_HAS_COLUMNS
+#if defined(FK_STAMP_HAS_COLUMNS) || defined(FK_STAMP_HAS_PRIORITIES)
 #include <firkin/detail/stamp_row.h>
-#else
+#endif
+#ifndef FK_STAMP_ORDERED_COLUMNS
 #define FK_STAMP_ORDERED_COLUMNS 0
 #endif
 
@@ -118,10 +144,10 @@ static const fk_type FK_T(descriptor) = {
     FK_ENTRY_SIZE(FK_STAMP_KEY_SIZE, FK_STAMP_VALUE_SIZE, (size_t)FK_T(entry_align)),
     FK_T(entry_align),
     FK_STAMP_ORDERED_COLUMNS,
-#ifdef FK_STAMP_IS_CUSTOM
-    FK_T(erased_hash),
-    FK_T(erased_equal),
+#ifdef FK_STAMP_KEY_FUNCTIONS
+    FK_STAMP_KEY_FUNCTIONS,
 #else
+    NULL,
     NULL,
     NULL,
 #endif
@@ -131,6 +157,8 @@ static const fk_type FK_T(descriptor) = {
     FK_STAMP_KEYING == FK_KEYING_BYTES && (sizeof(FK_K) == 4 || sizeof(FK_K) == 8)
         ? NULL
         : fk_general_keys,
+#elif defined(FK_STAMP_OWNS_TEXT)
+    fk_general_keys,
 #else
     NULL,
 #endif

@@ -43,6 +43,7 @@ static const FK_UNUSED fk_type fk_entity_table_type = {
     0,
     NULL,
     NULL,
+    NULL,
     fk_slot_map_kind,
     NULL};
 

@@ -125,7 +125,7 @@ FK_INLINE uint64_t fk_table_hash(const fk_table *table, const void *key) {
 FK_INLINE bool fk_table_matches(const fk_table *table, const unsigned char *slot, const void *key) {
     const unsigned char *stored = fk_table_key(table, slot);
     if (fk_table_has_spans(table))
-        return fk_text_equal(fk_span_text(table->bytes, stored), fk_load_text(key));
+        return fk_same_text(fk_span_text(table->bytes, stored), fk_load_text(key));
     if (table->takes_text)
         return fk_fixed_text_is(stored, table->type->key.size, fk_load_text(key));
     return fk_key_equal(table->type, stored, key);

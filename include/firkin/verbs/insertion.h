@@ -1,4 +1,4 @@
-// Stamps the verbs that add to a map or a set, ordered or not. Included once per stamp.
+// Stamps the verbs that add to a map or a set of any sort. Included once per stamp.
 
 #ifdef FK_VALUE
 
@@ -23,8 +23,10 @@ FK_VERB fk_status FK_T(put_many)(FK_NAME *self, const FK_K *keys, const FK_V *va
                                  size_t count) {
     (void)fk_writable(&self->base);
     fk_status status = FK_CORE(reserve_for)(&self->base, (const void *)keys, count);
-    for (size_t i = 0, due = 0; i < count && status == FK_OK; i++) {
+    for (size_t i = 0, due FK_UNUSED = 0; i < count && status == FK_OK; i++) {
+#ifndef FK_STAMP_IS_SORTED
         if (i == due) due = FK_T(prefetch)(self, keys, i, count, FK_PREFETCH_TO_ADD);
+#endif
         status = fk_placed_put(FK_TYPE, FK_CORE(place)(FK_TYPE, &self->base, keys + i), values + i);
     }
     return status;
@@ -41,8 +43,10 @@ FK_VERB fk_status FK_T(add)(FK_NAME *self, FK_K key) {
 FK_VERB fk_status FK_T(add_many)(FK_NAME *self, const FK_K *keys, size_t count) {
     (void)fk_writable(&self->base);
     fk_status status = FK_CORE(reserve_for)(&self->base, (const void *)keys, count);
-    for (size_t i = 0, due = 0; i < count && status == FK_OK; i++) {
+    for (size_t i = 0, due FK_UNUSED = 0; i < count && status == FK_OK; i++) {
+#ifndef FK_STAMP_IS_SORTED
         if (i == due) due = FK_T(prefetch)(self, keys, i, count, FK_PREFETCH_TO_ADD);
+#endif
         status = fk_placed_put(FK_TYPE, FK_CORE(place)(FK_TYPE, &self->base, keys + i), keys);
     }
     return status;

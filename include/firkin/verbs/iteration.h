@@ -4,8 +4,10 @@
 typedef struct FK_T(iter) {
 #if defined(FK_KEY)
     const FK_K *key;
-#elif defined(FK_STAMP_HAS_HANDLES)
+#elif defined(FK_STAMP_OWNS_TEXT)
     // Not a pointer, since an iterator that pointed into itself would not be kept in registers.
+    fk_text key[1];
+#elif defined(FK_STAMP_HAS_HANDLES)
     fk_handle key[1]; ///< `*key` is `handle`.
     fk_handle handle;
 #else
@@ -17,6 +19,9 @@ typedef struct FK_T(iter) {
 #endif
 #ifdef FK_STAMP_HAS_COLUMNS
     const FK_T(columns) * columns;
+#endif
+#ifdef FK_STAMP_HAS_PRIORITIES
+    const FK_T(priority_type) * priority;
 #endif
     // The rest is private.
     fk_watch watch;
@@ -48,6 +53,8 @@ FK_LOOP_VERB bool FK_T(next)(FK_T(iter) * it) {
 #ifndef NDEBUG
     it->cursor.identity = fk_key_identity(it->cursor.entry, sizeof(FK_K));
 #endif
+#elif defined(FK_STAMP_OWNS_TEXT)
+    it->key[0] = fk_text_map_key_at(FK_TYPE, &it->cursor);
 #elif defined(FK_STAMP_HAS_HANDLES)
     it->handle.bits = FK_CORE(handle_at)(FK_TYPE, it->cursor.block, it->cursor.place).bits;
     it->cursor.identity = it->key[0].bits = it->handle.bits;
@@ -59,6 +66,9 @@ FK_LOOP_VERB bool FK_T(next)(FK_T(iter) * it) {
 #endif
 #ifdef FK_STAMP_HAS_COLUMNS
     it->columns = &((const FK_T(row) *)(void *)it->value)->columns;
+#endif
+#ifdef FK_STAMP_HAS_PRIORITIES
+    it->priority = &((const FK_T(row) *)(void *)it->value)->priority;
 #endif
     return true;
 }

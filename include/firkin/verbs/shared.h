@@ -16,16 +16,29 @@ FK_VERB void FK_T(free)(FK_NAME *self) {
     fk_container_free(&self->base);
 }
 
+// A bit set's verbs count bits, where its block counts words.
+#ifdef FK_STAMP_COUNTS_BITS
+#define FK_STAMP_COUNT(block) fk_bits_count(block, 0, SIZE_MAX)
+#define FK_STAMP_IS_EMPTY(block) fk_bits_are_clear(block)
+#define FK_STAMP_CAPACITY(block) fk_bits_capacity(block)
+#define FK_STAMP_ENTRIES(capacity) fk_bits_words_to_hold(capacity)
+#else
+#define FK_STAMP_COUNT(block) (block)->count
+#define FK_STAMP_IS_EMPTY(block) ((block)->count == 0)
+#define FK_STAMP_CAPACITY(block) (block)->capacity
+#define FK_STAMP_ENTRIES(capacity) capacity
+#endif
+
 FK_VERB size_t FK_T(count)(const FK_NAME *self) {
-    return fk_readable(&self->base)->count;
+    return FK_STAMP_COUNT(fk_readable(&self->base));
 }
 
 FK_VERB bool FK_T(is_empty)(const FK_NAME *self) {
-    return fk_readable(&self->base)->count == 0;
+    return FK_STAMP_IS_EMPTY(fk_readable(&self->base));
 }
 
 FK_VERB size_t FK_T(capacity)(const FK_NAME *self) {
-    return fk_readable(&self->base)->capacity;
+    return FK_STAMP_CAPACITY(fk_readable(&self->base));
 }
 
 /// Initialises `out` with a copy of the block, byte for byte.
@@ -100,18 +113,26 @@ FK_VERB fk_status FK_T(on_destroyed)(FK_NAME *view, const fk_destroyed *destroye
 /// It fails as fk_world_add() does.
 FK_VERB fk_status FK_T(add_to)(FK_NAME *view, fk_world *world, fk_entity entity,
                                fk_component component, const fk_options *options) {
+#ifdef FK_STAMP_COUNTS_BITS
+    const fk_options in_words = fk_bits_options(options);
+    options = &in_words;
+#endif
     return fk_container_add_to(&view->base, FK_TYPE, world, entity, component, options);
 }
 
 /// `capacity` entries fit with no further allocation. FK_INVALID if a schema is of another struct
 /// than the key or value.
 FK_VERB fk_status FK_T(init)(FK_NAME *self, fk_allocator allocator, size_t capacity) {
-    return fk_container_init(&self->base, FK_TYPE, allocator, capacity);
+    return fk_container_init(&self->base, FK_TYPE, allocator, FK_STAMP_ENTRIES(capacity));
 }
 
 /// As `init`, with options, which may be NULL.
 FK_VERB fk_status FK_T(init_with)(FK_NAME *self, fk_allocator allocator,
                                   const fk_options *options) {
+#ifdef FK_STAMP_COUNTS_BITS
+    const fk_options in_words = fk_bits_options(options);
+    options = &in_words;
+#endif
     return fk_container_init_with(&self->base, FK_TYPE, allocator, options);
 }
 
@@ -124,7 +145,7 @@ FK_VERB void FK_T(clear)(FK_NAME *self) {
 /// Makes room for `capacity` entries in all. It never shrinks.
 FK_VERB fk_status FK_T(reserve)(FK_NAME *self, size_t capacity) {
     (void)fk_writable(&self->base);
-    return fk_container_reserve(&self->base, capacity);
+    return fk_container_reserve(&self->base, FK_STAMP_ENTRIES(capacity));
 }
 
 /// Gives back the memory that the entries do not need. A fixed container keeps it.
@@ -134,3 +155,8 @@ FK_VERB fk_status FK_T(shrink)(FK_NAME *self) {
 }
 
 #endif
+
+#undef FK_STAMP_COUNT
+#undef FK_STAMP_IS_EMPTY
+#undef FK_STAMP_CAPACITY
+#undef FK_STAMP_ENTRIES

@@ -167,34 +167,46 @@ static void copy_entries(const fk_entry_span *from, unsigned char *to) {
         }
 }
 
+static fk_status convert_span(const fk_converter *converter, const fk_entry_span *from,
+                              const fk_entry_span *to, fk_problem *problem) {
+    const fk_type *type = converter->to;
+    fk_status status = FK_OK;
+    for (fk_scan scan = {.span = from}; status == FK_OK && fk_scan_next(&scan);) {
+        unsigned char *entry = fk_entry_span_entry(to, scan.at.cursor.place);
+        if (type->keying != FK_KEYING_SPAN)
+            status = convert_entry(converter, &scan.at, entry, entry + type->value.offset, problem);
+        else if (converter->ops->takes_value)
+            status = fk_convert_value(&converter->value, scan.at.value, entry + type->value.offset,
+                                      problem);
+        const fk_any *any = fk_type_holds_any(type) ? scan.at.value : NULL;
+        if (!any || any->kind != FK_DATA_STRUCT) continue;
+        const fk_any_conversion *own;
+        const ptrdiff_t offset = (const char *)any->data - (const char *)from->block;
+        status = find_struct(converter, any, &own, problem);
+        if (status == FK_OK) status = convert_struct(own, any, (char *)to->block + offset, problem);
+    }
+    return status;
+}
+
 fk_status fk_convert_in_place(const fk_converter *converter, const fk_header *source,
                               fk_header *block, fk_problem *problem) {
     const fk_type *type = converter->to;
     const fk_kind_ops *ops = converter->ops;
     if (ops->copy_bookkeeping) ops->copy_bookkeeping(type, block, converter->from, source);
-    fk_entry_span from;
+    fk_entry_span from, to;
     fk_entry_span_init(&from, ops, converter->from, source);
-    if (converter->is_verbatim) {
-        copy_entries(&from,
-                     (unsigned char *)block + (from.entries - (const unsigned char *)source));
-        return FK_OK;
-    }
-    const fk_entry_span to = fk_entry_span_of(type, block);
-    const bool has_spans = type->keying == FK_KEYING_SPAN;
+    if (!converter->is_verbatim) fk_entry_span_init(&to, ops, type, block);
     fk_status status = FK_OK;
-    for (fk_scan scan = {.span = &from}; status == FK_OK && fk_scan_next(&scan);) {
-        unsigned char *entry = fk_entry_span_entry(&to, scan.at.cursor.place);
-        if (!has_spans)
-            status = convert_entry(converter, &scan.at, entry, entry + type->value.offset, problem);
-        const fk_any *any = fk_type_holds_any(type) ? scan.at.value : NULL;
-        if (!any || any->kind != FK_DATA_STRUCT) continue;
-        const fk_any_conversion *own;
-        status = find_struct(converter, any, &own, problem);
-        if (status == FK_OK)
-            status = convert_struct(
-                own, any, (char *)block + ((const char *)any->data - (const char *)source),
-                problem);
-    }
+    do {
+        if (converter->is_verbatim) {
+            copy_entries(&from,
+                         (unsigned char *)block + (from.entries - (const unsigned char *)source));
+        } else {
+            status = convert_span(converter, &from, &to, problem);
+            (void)fk_entry_span_wrap(&to);
+        }
+    } while (status == FK_OK && fk_entry_span_wrap(&from));
+    if (status == FK_OK && ops->reindex) ops->reindex(type, block);
     return status;
 }
 
@@ -275,6 +287,12 @@ static bool unknown_equal(const void *a, const void *b) {
     return false;
 }
 
+static int unknown_compare(const void *a, const void *b) {
+    (void)a;
+    (void)b;
+    return 1;
+}
+
 bool fk_lacks_hash(const fk_type *type) {
     return type->hash == unknown_hash;
 }
@@ -282,6 +300,7 @@ bool fk_lacks_hash(const fk_type *type) {
 void fk_forget_hash(fk_type *type) {
     type->hash = unknown_hash;
     type->equal = unknown_equal;
+    type->compare = unknown_compare;
 }
 
 static fk_status recast(const fk_converter *converter, fk_bytes source, fk_container *out,
@@ -291,9 +310,7 @@ static fk_status recast(const fk_converter *converter, fk_bytes source, fk_conta
         return fk_container_clone(out, allocator,
                                   &(fk_container){.block = (fk_header *)source.data, .type = type});
     fk_header header = *(const fk_header *)source.data;
-    header.key_size = (uint16_t)type->key.size;
-    header.value_size = type->value.size;
-    header.entry_align = (uint8_t)type->entry_align;
+    fk_describe_entries(&header, type);
     fk_status status = fk_container_create(out, type, allocator, &header);
     return status == FK_OK ? fk_convert_in_place(converter, source.data, out->block, problem)
                            : status;

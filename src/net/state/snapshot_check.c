@@ -56,9 +56,10 @@ fk_status fk_check_changes(const fk_sent_component *component, fk_recycler *memo
             fk_visit_ops(codec, old, block, fk_recycler_allocator(memory), check_op, &c);
         return status == FK_OK ? c.status : status;
     }
-    const fk_entry_span span = fk_entry_span_of(codec->type, block.data);
-    for (fk_scan scan = {.span = &span};
-         fk_scan_next(&scan) && check_entry(&c, scan.at.key, scan.at.value);)
-        continue;
+    fk_entry_span span = fk_entry_span_of(codec->type, block.data);
+    do {
+        for (fk_scan scan = {.span = &span}; fk_scan_next(&scan);)
+            if (!check_entry(&c, scan.at.key, scan.at.value)) return c.status;
+    } while (fk_entry_span_wrap(&span));
     return c.status;
 }
