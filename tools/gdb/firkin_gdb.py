@@ -10,10 +10,12 @@ import gdb
 
 Shown = Union[gdb.Value, str, int]
 Kind = IntEnum("Kind", "ARRAY STRING MAP SET ORDERED_MAP ORDERED_SET MULTIMAP COLUMN_MAP INTERNER "
-                       "ANY_MAP PERFECT_MAP SLOT_MAP POOL")
+                       "ANY_MAP PERFECT_MAP SLOT_MAP POOL DEQUE PRIORITY_QUEUE BIT_SET SORTED_MAP "
+                       "SORTED_SET TEXT_MAP")
 Data = IntEnum("Data", "UNSIGNED SIGNED FLOAT BOOL CHAR TEXT HANDLE ENTITY STRUCT OPAQUE C_STRING")
 HEADER_SIZE = 32
 USAGE_END = 48
+TREE_WIDTH = 32
 NONE = 0xFFFFFFFF
 LOCAL = 0x80000000
 LONGEST_TEXT = 4096
@@ -141,12 +143,16 @@ class Block:
         self.count, self.capacity, self.slots = (number_at(start + at) for at in (4, 8, 12))
         self.entry_size, align = int(description["entry_size"]), int(description["entry_align"])
         self.has_entry_store = self.kind in (Kind.ORDERED_MAP, Kind.ORDERED_SET, Kind.MULTIMAP,
-                                             Kind.COLUMN_MAP, Kind.INTERNER, Kind.ANY_MAP)
+                                             Kind.COLUMN_MAP, Kind.INTERNER, Kind.ANY_MAP,
+                                             Kind.TEXT_MAP)
+        self.is_sorted = self.kind in (Kind.SORTED_MAP, Kind.SORTED_SET)
         self.room = (self.capacity * 5 + 3) // 4 if self.has_entry_store else self.capacity
+        if self.is_sorted and self.capacity >= TREE_WIDTH:
+            self.room = self.capacity // (TREE_WIDTH // 2) * TREE_WIDTH
         columns = 0
         if self.kind == Kind.COLUMN_MAP:
             columns = int(description["value"]["schema"]["field_count"]) - 1
-        front = USAGE_END + 4 * columns if self.has_entry_store else HEADER_SIZE
+        front = USAGE_END + 4 * columns if self.has_entry_store or self.is_sorted else HEADER_SIZE
         self.body = align_up(front, align)
         self.body_end = self.body + self.room * self.entry_size
 
@@ -167,8 +173,25 @@ class Block:
         elif self.kind == Kind.POOL:
             used = range(number_at(self.start + 24))
             yield from (place for place in used if number_at(words + 4 * place) == NONE)
+        elif self.kind == Kind.DEQUE:
+            head = number_at(self.start + 24)
+            yield from ((head + index) % self.capacity for index in range(self.count))
+        elif self.is_sorted:
+            root, height = number_at(self.start + 40), number_at(self.start + 44)
+            yield from self.places_under(root, min(height, 8), self.count)
         else:
             yield from range(self.count)
+
+    def places_under(self, node: int, level: int, count: int) -> Iterator[int]:
+        """Those of the `count` entries of a subtree, in their order."""
+        first = node * TREE_WIDTH
+        for place in range(first, first + min(count, TREE_WIDTH)):
+            if level == 0:
+                yield place
+            elif count > 0:
+                slot = self.start + align_up(self.body_end, 4) + 16 * place
+                yield from self.places_under(number_at(slot + 8), level - 1, number_at(slot + 12))
+                count -= number_at(slot + 12)
 
     def handle(self, place: int) -> int:
         generations = self.start + align_up(self.body_end, 8)
@@ -176,7 +199,7 @@ class Block:
         return number_at(generations + 8 * slot) << 32 | slot
 
     def span(self, place: int) -> tuple[int, int]:
-        """The address and the size of an interner's text or an any map's key."""
+        """The address and the size of an interner's text, or of a key."""
         table = align_up(self.slots * 5 + 15, 4)
         chunks = align_up(self.body_end + 4 * self.room + table, number_at(self.start + 18, 1))
         return self.start + chunks + number_at(self.entry(place)), number_at(self.entry(place) + 4)
@@ -210,11 +233,13 @@ class ContainerPrinter:
         self.key_type, self.value_type = (stamp and f"{stamp}_{x}_type" for x in ("key", "value"))
 
     def to_string(self) -> str:
+        if self.block.kind == Kind.BIT_SET:
+            return f"bit set of size {64 * self.block.count}, capacity {64 * self.block.capacity}"
         name = self.block.kind.name.lower().replace("_", " ")
         return f"{name} of {self.block.count}, capacity {self.block.capacity}"
 
     def display_hint(self) -> str:
-        lists = (Kind.ARRAY, Kind.SET, Kind.ORDERED_SET)
+        lists = (Kind.ARRAY, Kind.SET, Kind.ORDERED_SET, Kind.DEQUE, Kind.BIT_SET, Kind.SORTED_SET)
         return "array" if self.block.kind in lists else "map"
 
     def parts(self, place: int) -> Iterator[Shown]:
@@ -227,13 +252,19 @@ class ContainerPrinter:
         if block.kind == Kind.ANY_MAP:
             yield from (text_at(*block.span(place)), block.any_value(place))
             return
-        if block.kind == Kind.SLOT_MAP:
+        if block.kind == Kind.BIT_SET:
+            word = number_at(value_address, 8)
+            yield from (64 * place + bit for bit in range(word.bit_length()) if word >> bit & 1)
+            return
+        if block.kind == Kind.TEXT_MAP:
+            yield text_at(*block.span(place))
+        elif block.kind in (Kind.SLOT_MAP, Kind.PRIORITY_QUEUE):
             yield id_text(block.handle(place), False)
         elif block.kind == Kind.POOL:
             yield place
         elif int(key["size"]):
             yield field_at(block.entry(place), key, self.key_type)
-        if block.kind == Kind.COLUMN_MAP:
+        if block.kind in (Kind.COLUMN_MAP, Kind.PRIORITY_QUEUE):
             yield struct_at(value_address, value["schema"], self.value_type)
         elif int(value["size"]):
             yield field_at(value_address, value, self.value_type)

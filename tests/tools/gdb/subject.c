@@ -91,6 +91,25 @@ static void fill_texts_and_structs(void) {
     erased = places.base;
 }
 
+static int_deque deque;
+static int_queue queue;
+static fk_bit_set bits;
+static int_sorted sorted;
+static word_sorted ranked;
+static int_by_text texts;
+
+static void fill_queues_and_trees(void) {
+    start(&deque.base, int_deque_type()), start(&queue.base, int_queue_type());
+    start(&bits.base, fk_bit_set_type()), start(&texts.base, int_by_text_type());
+    start(&sorted.base, int_sorted_type()), start(&ranked.base, word_sorted_type());
+    for (uint32_t n = 0; n < 9; n++) must(int_deque_push_ring(&deque, n, 4));
+    int_queue_push(&queue, 5, 50), int_queue_push(&queue, -2, 20);
+    must(fk_bit_set_add(&bits, 3)), must(fk_bit_set_add(&bits, 130));
+    must(int_sorted_put(&sorted, 3, 30)), must(int_sorted_put(&sorted, 1, 10));
+    for (uint64_t n = 40; n > 0; n--) must(word_sorted_add(&ranked, n));
+    must(int_by_text_put(&texts, fk_text_of("axe"), 7));
+}
+
 static void fill_a_world(void) {
     static fk_component_options options;
     fk_world *world;
@@ -111,7 +130,7 @@ static void fill_a_world(void) {
 }
 
 int main(void) {
-    fill_numbers(), fill_texts_and_structs(), fill_a_world();
+    fill_numbers(), fill_texts_and_structs(), fill_queues_and_trees(), fill_a_world();
     start(&large.base, int_map_type());
     for (uint32_t n = 0; n < 6000; n++) must(int_map_put(&large, n, n + 1));
     for (uint32_t n = 0; n < 6000; n += 2) int_map_remove(&large, n);
