@@ -42,11 +42,11 @@ file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: *add_unoptimised_cases*; loc
 target_link_options(firkin_bench_debug PRIVATE
                     $<$<PLATFORM_ID:Linux>:LINKER:--version-script=${exports}>)
 
-add_executable(firkin_bench arena.cpp array.cpp build_cost.cpp codec.cpp column_map.cpp
-                            container_ticks.cpp harness.cpp hash.cpp main.cpp map.cpp multimap.cpp
-                            perfect_map.cpp pool.cpp prediction.cpp prefab.cpp process.cpp
-                            server.cpp slot_map.cpp stb_ds.c systems.cpp text.cpp world.cpp
-                            map_large.cpp)
+add_executable(firkin_bench arena.cpp array.cpp bit_set.cpp build_cost.cpp codec.cpp column_map.cpp
+                            container_ticks.cpp deque.cpp harness.cpp hash.cpp main.cpp map.cpp
+                            map_large.cpp multimap.cpp perfect_map.cpp pool.cpp prediction.cpp
+                            prefab.cpp priority_queue.cpp process.cpp server.cpp slot_map.cpp
+                            sorted_map.cpp stb_ds.c systems.cpp text.cpp world.cpp)
 target_compile_options(firkin_bench PRIVATE ${steady_code})
 foreach(peer BOOST STB CMPH MIMALLOC ZSTD XXHASH ANKERL ENTT)
     if(FIRKIN_${peer}_DIR)
@@ -62,7 +62,7 @@ target_compile_definitions(firkin_bench PRIVATE
 # mimalloc exports malloc and new. After the system's libraries, it does not replace theirs.
 # The compiler would move a plain -lc to the end.
 target_link_options(firkin_bench PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--no-as-needed>)
-target_link_libraries(firkin_bench PRIVATE firkin firkin_bench_debug absl::flat_hash_map
+target_link_libraries(firkin_bench PRIVATE firkin firkin_bench_debug absl::btree absl::flat_hash_map
                                            ${FIRKIN_CMPH} ${FIRKIN_ZSTD} Threads::Threads
                                            "$<$<PLATFORM_ID:Linux>:stdc++;-Wl,-lc>" ${FIRKIN_MIMALLOC})
 set_target_properties(firkin_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -95,31 +95,6 @@ struct Change {
     }
 };
 
-// One operation is one entry's share of reading ten from a random score on.
-struct Range {
-    static constexpr bool needs_map = true;
-    static constexpr ptrdiff_t length = 10;
-    static Round deal(Work &work) {
-        std::vector<uint32_t> &scores = work.second_input;
-        work.take(scores, 0, work.size);
-        std::sort(scores.begin(), scores.end());
-        work.pick(0, work.size);
-        work.input.resize(least_operations / 4);
-        uint64_t total = 0;
-        for (uint32_t score : work.input) {
-            auto first = std::lower_bound(scores.begin(), scores.end(), score);
-            total = std::accumulate(first, first + std::min(length, scores.end() - first), total);
-        }
-        return {work.input.size() * length, total};
-    }
-    template <class Map>
-    [[gnu::noinline]] static uint64_t run(Map &map, const Work &work) {
-        uint64_t total = 0;
-        for (uint32_t score : work.input) total += map.sum_from(score, length);
-        return total;
-    }
-};
-
 } // namespace
 
 void add_column_map_cases(std::vector<Case> &cases) {

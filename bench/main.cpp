@@ -78,13 +78,14 @@ bool matches(const std::string &pattern, const std::string &text) {
 std::vector<Case> all_cases(const Settings &settings) {
     std::vector<Case> cases;
     // Memory comes first, while the heap has no holes.
-    for (auto add : {add_map_memory_cases,  add_perfect_memory_cases, add_map_cases,
-                     add_unoptimised_cases, add_multimap_cases,       add_column_map_cases,
-                     add_perfect_map_cases, add_slot_map_cases,       add_pool_cases,
-                     add_arena_cases,       add_array_cases,          add_hash_cases,
-                     add_text_cases,        add_codec_cases,          add_container_tick_cases,
-                     add_system_cases,      add_world_cases,          add_prefab_cases,
-                     add_server_cases,      add_prediction_cases})
+    for (auto add : {add_map_memory_cases,     add_perfect_memory_cases, add_map_cases,
+                     add_unoptimised_cases,    add_multimap_cases,       add_column_map_cases,
+                     add_perfect_map_cases,    add_slot_map_cases,       add_pool_cases,
+                     add_deque_cases,          add_priority_queue_cases, add_bit_set_cases,
+                     add_sorted_map_cases,     add_arena_cases,          add_array_cases,
+                     add_hash_cases,           add_text_cases,           add_codec_cases,
+                     add_container_tick_cases, add_system_cases,         add_world_cases,
+                     add_prefab_cases,         add_server_cases,         add_prediction_cases})
         add(cases);
     add_build_cases(cases, settings.smoke ? 1 : 20);
     return cases;

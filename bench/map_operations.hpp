@@ -95,6 +95,32 @@ struct Iterate {
     }
 };
 
+// One operation is one entry's share of reading ten from a random key on.
+struct Range {
+    static constexpr bool needs_map = true;
+    static constexpr ptrdiff_t length = 10;
+    template <class Key>
+    static Round deal(Workload<Key> &work) {
+        std::vector<Key> &keys = work.second_input;
+        work.take(keys, 0, work.size);
+        std::sort(keys.begin(), keys.end());
+        work.pick(0, work.size);
+        work.input.resize(least_operations / 4);
+        uint64_t total = 0;
+        for (Key key : work.input) {
+            auto first = std::lower_bound(keys.begin(), keys.end(), key);
+            total = std::accumulate(first, first + std::min(length, keys.end() - first), total);
+        }
+        return {work.input.size() * length, total};
+    }
+    template <class Map, class Key>
+    [[gnu::noinline]] static uint64_t run(Map &map, const Workload<Key> &work) {
+        uint64_t total = 0;
+        for (Key key : work.input) total += map.sum_from(key, length);
+        return total;
+    }
+};
+
 template <class Key, class... Maps>
 Group<Workload<Key>, Maps...> map_group() {
     return Group<Workload<Key>, Maps...>()
