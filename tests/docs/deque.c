@@ -1,0 +1,17 @@
+// Runs the excerpts of docs/deque.md.
+#include "game.h"
+
+#include "deque/1.h"
+
+int main(void) {
+    history trail;
+    assert_ok(history_init(&trail, fk_heap(), 0));
+    for (vec3 position = {0, 0, 0}; history_count(&trail) < 60; position.x++)
+        assert_ok(history_push_back(&trail, position));
+    const vec3 position = {60, 0, 0};
+    fk_status status;
+#include "deque/1.inc"
+    assert_ok(status);
+    assert_int_equal(history_count(&trail), 60);
+    assert_int_equal((int)oldest->x, 1);
+}
