@@ -23,6 +23,21 @@ size_t fk_list_unsettled(const uint8_t *control, size_t count, uint8_t offsets[F
     return listed;
 }
 
+// The processor does not foresee slots that are taken a stride apart.
+void fk_prefetch_batch_below(const fk_table *table, size_t top) {
+    const size_t size = FK_SETTLE_BATCH * table->slot_size;
+    const bool is_large = table->slot_count * table->slot_size >= (size_t)1 << 20;
+    if (!is_large || table->slot_size > 128 || top < FK_SETTLE_BATCH || 2 * top > table->slot_count)
+        return;
+    const unsigned char *from = fk_table_slot(table, top) - size,
+                        *to = fk_table_slot(table, 2 * top) - 2 * size;
+    for (size_t at = 0; at < size; at += 64) {
+        fk_prefetch(from + at);
+        fk_prefetch(to + 2 * at);
+        fk_prefetch(to + 2 * at + 64);
+    }
+}
+
 // Marks the entries unsettled, and then runs fk_settle_as().
 static size_t settle(const fk_table *table, const fk_table *old) {
     uint8_t *control = table->control;

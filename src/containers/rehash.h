@@ -59,6 +59,9 @@ FK_INLINE size_t fk_settle_slot(fk_rehash *r, size_t from) {
 /// Writes the offsets of the unsettled among `count` slots, and returns how many they are.
 size_t fk_list_unsettled(const uint8_t *control, size_t count, uint8_t offsets[FK_SETTLE_BATCH]);
 
+/// In a large table that has doubled, prefetches the next batch and where it will go.
+void fk_prefetch_batch_below(const fk_table *table, size_t top);
+
 // Settles the slots from `bottom` to `top` in a table that has grown, where nearly every window has
 // an empty slot. Neighbours go to the same window, and reading it just after a write would stall,
 // so they are taken some way apart. Returns whether none is left for fk_settle_slot().
@@ -97,6 +100,7 @@ FK_INLINE size_t fk_settle_as(const fk_table *table, const fk_table *old, const 
     for (size_t top = old->slot_count, bottom; top > 0; top = bottom) {
         // Most entries go to twice their index or beyond, which is then clear of their batch.
         bottom = top - fk_min_size(FK_SETTLE_BATCH, (top + 1) / 2);
+        if (table->shift + 1 == old->shift) fk_prefetch_batch_below(table, bottom);
         if (table->shift < old->shift && fk_spread_slots(&r, bottom, top)) continue;
         for (size_t from = top; from-- > bottom;)
             longest = fk_max_size(longest, fk_settle_slot(&r, from));
