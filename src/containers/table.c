@@ -69,6 +69,7 @@ bool fk_table_is_sound(const fk_table *table, size_t count) {
 
 uint64_t fk_table_used_below(const uint8_t *control, size_t top, size_t count) {
     FK_ASSERT(count <= 64 && count <= top, "the slots lie in the table");
+    if (FK_LIKELY(count == 64)) return fk_bytes_used_in_reverse(control + top - count);
     return fk_reverse_bits(fk_table_used_from(control + top - count, count)) >> ((64 - count) & 63);
 }
 

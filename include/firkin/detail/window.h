@@ -12,6 +12,7 @@
 #include <emmintrin.h>
 
 #define FK_SIMD_NAME "sse2"
+#define FK_WINDOW_IS_SSE2
 #define FK_BITS_PER_LANE 1
 
 typedef __m128i fk_window;
@@ -135,6 +136,30 @@ FK_INLINE uint64_t fk_bytes_below(const uint8_t *bytes, unsigned limit) {
            fk_lanes_packed(fk_window_below(fk_window_load(bytes + 16), limit)) << 16 |
            fk_lanes_packed(fk_window_below(fk_window_load(bytes + 32), limit)) << 32 |
            fk_lanes_packed(fk_window_below(fk_window_load(bytes + 48), limit)) << 48;
+}
+
+#ifdef FK_WINDOW_IS_SSE2
+// Each half sums to a byte whose top bit stands for its first lane, and is set if that is not 0.
+FK_INLINE __m128i fk_window_weigh(const uint8_t *bytes) {
+    const __m128i zero = _mm_setzero_si128();
+    const __m128i weights = _mm_set_epi32(0x01020408, 0x10204080, 0x01020408, 0x10204080);
+    return _mm_sad_epu8(_mm_andnot_si128(_mm_cmpeq_epi8(fk_window_load(bytes), zero), weights),
+                        zero);
+}
+#endif
+
+/// Bit i is set if `bytes[63 - i]` is not 0.
+FK_INLINE uint64_t fk_bytes_used_in_reverse(const uint8_t *bytes) {
+#ifdef FK_WINDOW_IS_SSE2
+    // x86 has no instruction to reverse bits.
+    const __m128i sums =
+        _mm_packs_epi32(_mm_packs_epi32(fk_window_weigh(bytes), fk_window_weigh(bytes + 16)),
+                        _mm_packs_epi32(fk_window_weigh(bytes + 32), fk_window_weigh(bytes + 48)));
+    const __m128i packed = _mm_packus_epi16(sums, sums);
+    return fk_swap_bytes(fk_load(&packed, 8));
+#else
+    return fk_reverse_bits(~fk_bytes_below(bytes, 1));
+#endif
 }
 
 #endif
