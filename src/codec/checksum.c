@@ -199,38 +199,38 @@ static uint64_t sum_lanes(const fk_codec *codec, const word_list *list, const fk
     return sum;
 }
 
-// A table's entries lie apart, so they cannot share lanes. But where each is a word or two, a
-// whole entry is so few instructions that the processor overlaps several by itself.
-FK_INLINE uint64_t sum_table_as(const fk_entry_span *span, int key_size, int value_size) {
-    const size_t stride = span->type->entry_size, value_offset = span->type->value.offset;
+// Up to 64 of a table's entries, each of one word or two. They lie apart and so cannot share lanes,
+// but one is so few instructions that the processor overlaps several by itself.
+typedef struct word_entries {
+    const unsigned char *first;
+    uint64_t in_use;
+    size_t stride, value_offset;
+} word_entries;
+
+FK_INLINE uint64_t sum_words_as(word_entries some, int key_size, int value_size) {
     uint64_t sum = 0;
-    for (size_t start = 0; start < span->end; start += FK_SPAN_STEP) {
-        const unsigned char *entries = span->entries + start * stride;
-        uint64_t rest = start + FK_SPAN_STEP <= span->end
-                            ? fk_table_used_from(span->control + start, FK_SPAN_STEP)
-                            : fk_entry_span_in_use(span, start);
-        for (; rest; rest &= rest - 1) {
-            const unsigned char *entry = entries + fk_lowest_bit(rest) * stride;
-            const uint64_t hash =
-                mix_word(entry, key_size < 0, (unsigned)abs(key_size), fk_hash_u64(0, FK_ROOT_23));
-            sum += value_size ? mix_word(entry + value_offset, value_size < 0,
-                                         (unsigned)abs(value_size), hash)
-                              : hash;
-        }
+    for (; some.in_use; some.in_use &= some.in_use - 1) {
+        const unsigned char *key = some.first + fk_lowest_bit(some.in_use) * some.stride;
+        uint64_t hash =
+            mix_word(key, key_size < 0, (unsigned)abs(key_size), fk_hash_u64(0, FK_ROOT_23));
+        if (value_size)
+            hash =
+                mix_word(key + some.value_offset, value_size < 0, (unsigned)abs(value_size), hash);
+        sum += hash;
     }
     return sum;
 }
 
-FK_INLINE uint64_t sum_table_by_value(const fk_entry_span *span, int key_size, int value_size) {
+FK_INLINE uint64_t sum_words(word_entries some, int key_size, int value_size) {
     switch (value_size) {
-    case 0: return sum_table_as(span, key_size, 0);
-    case 1: return sum_table_as(span, key_size, 1);
-    case 2: return sum_table_as(span, key_size, 2);
-    case 4: return sum_table_as(span, key_size, 4);
-    case -1: return sum_table_as(span, key_size, -1);
-    case -2: return sum_table_as(span, key_size, -2);
-    case -4: return sum_table_as(span, key_size, -4);
-    default: return sum_table_as(span, key_size, 8);
+    case 0: return sum_words_as(some, key_size, 0);
+    case 1: return sum_words_as(some, key_size, 1);
+    case 2: return sum_words_as(some, key_size, 2);
+    case 4: return sum_words_as(some, key_size, 4);
+    case -1: return sum_words_as(some, key_size, -1);
+    case -2: return sum_words_as(some, key_size, -2);
+    case -4: return sum_words_as(some, key_size, -4);
+    default: return sum_words_as(some, key_size, 8);
     }
 }
 
@@ -241,12 +241,20 @@ static bool is_table_of_words(const fk_codec *codec, const fk_entry_span *span) 
 }
 
 FK_NOINLINE static uint64_t sum_table(const fk_codec *codec, const fk_entry_span *span) {
-    const int value_size = signed_size(codec->value.step);
-    switch (signed_size(codec->key.step)) {
-    case 4: return sum_table_by_value(span, 4, value_size);
-    case -4: return sum_table_by_value(span, -4, value_size);
-    default: return sum_table_by_value(span, 8, value_size);
+    const int key_size = signed_size(codec->key.step), value_size = signed_size(codec->value.step);
+    word_entries some = {.stride = span->type->entry_size,
+                         .value_offset = span->type->value.offset};
+    uint64_t sum = 0;
+    for (size_t start = 0; start < span->end; start += FK_SPAN_STEP) {
+        some.first = span->entries + start * some.stride;
+        some.in_use = start + FK_SPAN_STEP <= span->end
+                          ? fk_table_used_from(span->control + start, FK_SPAN_STEP)
+                          : fk_entry_span_in_use(span, start);
+        sum += key_size == 4    ? sum_words(some, 4, value_size)
+               : key_size == -4 ? sum_words(some, -4, value_size)
+                                : sum_words(some, 8, value_size);
     }
+    return sum;
 }
 
 // For the kinds whose entries are their keys and values.
