@@ -69,7 +69,7 @@ FK_VERB fk_status FK_T(add_many)(FK_NAME *self, const FK_K *keys, const FK_V *va
     fk_status status =
         count > FK_MAX_CAPACITY ? FK_TOO_LARGE : fk_container_reserve(&self->base, held + count);
     for (size_t i = 0, due = 0; i < count && status == FK_OK; i++) {
-        if (i == due) due = FK_T(prefetch)(self, keys, i, count, FK_PREFETCH_TO_ADD);
+        if (i == due) due = FK_T(prefetch_after)(self, keys, i, count, FK_PREFETCH_TO_ADD);
         status = fk_multimap_add(FK_TYPE, &self->base, keys + i, values + i);
     }
     return status;

@@ -25,7 +25,7 @@ FK_VERB fk_status FK_T(put_many)(FK_NAME *self, const FK_K *keys, const FK_V *va
     fk_status status = FK_CORE(reserve_for)(&self->base, (const void *)keys, count);
     for (size_t i = 0, due FK_UNUSED = 0; i < count && status == FK_OK; i++) {
 #ifndef FK_STAMP_IS_SORTED
-        if (i == due) due = FK_T(prefetch)(self, keys, i, count, FK_PREFETCH_TO_ADD);
+        if (i == due) due = FK_T(prefetch_after)(self, keys, i, count, FK_PREFETCH_TO_ADD);
 #endif
         status = fk_placed_put(FK_TYPE, FK_CORE(place)(FK_TYPE, &self->base, keys + i), values + i);
     }
@@ -45,7 +45,7 @@ FK_VERB fk_status FK_T(add_many)(FK_NAME *self, const FK_K *keys, size_t count) 
     fk_status status = FK_CORE(reserve_for)(&self->base, (const void *)keys, count);
     for (size_t i = 0, due FK_UNUSED = 0; i < count && status == FK_OK; i++) {
 #ifndef FK_STAMP_IS_SORTED
-        if (i == due) due = FK_T(prefetch)(self, keys, i, count, FK_PREFETCH_TO_ADD);
+        if (i == due) due = FK_T(prefetch_after)(self, keys, i, count, FK_PREFETCH_TO_ADD);
 #endif
         status = fk_placed_put(FK_TYPE, FK_CORE(place)(FK_TYPE, &self->base, keys + i), keys);
     }

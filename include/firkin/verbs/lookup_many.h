@@ -1,8 +1,8 @@
 // Stamps the verbs that look up a batch of keys. Included once per stamp, after `contains`.
 
 // Private: prefetches for the groups after that of key `i`. Returns the `i` to call it with next.
-FK_VERB size_t FK_T(prefetch)(const FK_NAME *self, const FK_K *keys, size_t i, size_t count,
-                              fk_prefetch_stage first) {
+FK_VERB size_t FK_T(prefetch_after)(const FK_NAME *self, const FK_K *keys, size_t i, size_t count,
+                                    fk_prefetch_stage first) {
     const fk_header *block = fk_readable(&self->base);
     const size_t group = FK_PREFETCH_GROUP;
     if (!fk_is_worth_prefetching(FK_TYPE, block)) return count;
@@ -19,7 +19,7 @@ FK_VERB size_t FK_T(contains_many)(const FK_NAME *self, const FK_K *keys, size_t
                                    bool *found) {
     size_t total = 0;
     for (size_t i = 0, due = 0; i < count; i++) {
-        if (i == due) due = FK_T(prefetch)(self, keys, i, count, FK_PREFETCH_TO_FIND);
+        if (i == due) due = FK_T(prefetch_after)(self, keys, i, count, FK_PREFETCH_TO_FIND);
         found[i] = FK_T(contains)(self, keys[i]);
         total += found[i];
     }
@@ -31,7 +31,7 @@ FK_VERB size_t FK_T(contains_many)(const FK_NAME *self, const FK_K *keys, size_t
 FK_VERB size_t FK_T(find_many)(const FK_NAME *self, const FK_K *keys, size_t count, FK_V **values) {
     size_t total = 0;
     for (size_t i = 0, due = 0; i < count; i++) {
-        if (i == due) due = FK_T(prefetch)(self, keys, i, count, FK_PREFETCH_TO_FIND);
+        if (i == due) due = FK_T(prefetch_after)(self, keys, i, count, FK_PREFETCH_TO_FIND);
         values[i] = (FK_V *)FK_CORE(find)(FK_TYPE, &self->base, keys + i);
         total += values[i] != NULL;
     }
