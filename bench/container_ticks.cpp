@@ -3,6 +3,7 @@
 #include "workload.hpp"
 
 #include <firkin/any_map.h>
+#include <firkin/bit_set.h>
 #include <firkin/client.h>
 #include <firkin/interner.h>
 #include <firkin/server.h>
@@ -17,6 +18,11 @@
 #define FK_NAME tick_pool
 #define FK_VALUE uint32_t
 #include <firkin/pool.h>
+
+#define FK_NAME tick_queue
+#define FK_PRIORITY uint32_t
+#define FK_VALUE uint32_t
+#include <firkin/priority_queue.h>
 
 namespace bench {
 
@@ -54,6 +60,8 @@ struct Game : Pinned {
         fk_container base;
         tick_slots slots;
         tick_pool pool;
+        tick_queue queue;
+        fk_bit_set bits;
         fk_interner words;
     } held{};
     std::vector<uint32_t> numbers; // Of the entries that are there.
@@ -84,7 +92,7 @@ struct Game : Pinned {
         must(fk_server_create(&server, worlds[0], fk_heap(), nullptr));
         must(fk_server_join(server, &peer_options, &peer));
         must(fk_client_create(&client, worlds[1], fk_heap(), &client_options));
-        for (size_t i = 0; i < 8 * ack_delay; i++) tick();
+        for (size_t i = 0; i < 16 * ack_delay; i++) tick();
         for (size_t i = 0; i < 2 * ack_delay; i++) edit(), tick();
     }
 
@@ -96,7 +104,8 @@ struct Game : Pinned {
 
     void describe() {
         const fk_field *word = &row_fields[0];
-        const bool has_key = kind.kind != FK_KIND_ARRAY;
+        const bool has_key = kind.kind != FK_KIND_ARRAY && kind.kind != FK_KIND_DEQUE &&
+                             kind.kind != FK_KIND_TEXT_MAP;
         const bool has_value = kind.kind != FK_KIND_SET && kind.kind != FK_KIND_ORDERED_SET;
         switch (kind.kind) {
         case FK_KIND_STRING: type = *fk_string_type(); break;
@@ -104,6 +113,8 @@ struct Game : Pinned {
         case FK_KIND_ANY_MAP: type = *fk_any_map_type(); break;
         case FK_KIND_SLOT_MAP: type = *tick_slots_type(); break;
         case FK_KIND_POOL: type = *tick_pool_type(); break;
+        case FK_KIND_PRIORITY_QUEUE: type = *tick_queue_type(); break;
+        case FK_KIND_BIT_SET: type = *fk_bit_set_type(); break;
         case FK_KIND_COLUMN_MAP: must(fk_type_init_columns(&type, word, &row_schema, 0)); break;
         default:
             must(fk_type_init(&type, kind.kind, has_key ? word : nullptr,
@@ -215,7 +226,8 @@ void put_name(Game &game, uint32_t number) {
     const fk_text key = fk_text_of(name.c_str());
     const auto value = static_cast<uint32_t>(++game.dice.rolls);
     const fk_any any{FK_DATA_UNSIGNED, sizeof value, 0, &value, sizeof value};
-    must(fk_container_put(&game.held.base, &key, &any));
+    const bool is_typed = game.type.kind == FK_KIND_TEXT_MAP;
+    must(fk_container_put(&game.held.base, &key, is_typed ? any.data : &any));
 }
 
 void remove_name(Game &game, uint32_t number) {
@@ -249,6 +261,28 @@ void acquire(Game &game, uint32_t number) {
     *value = number;
 }
 
+void pop_front(Game &game, uint32_t /*number*/) {
+    remove_key(game, 0);
+}
+
+void set_timer(Game &game, uint32_t number) {
+    must(tick_queue_push(&game.held.queue, scrambled<uint32_t>(number), number).bits ? FK_OK
+                                                                                     : FK_FULL);
+}
+
+void pop_timer(Game &game, uint32_t /*number*/) {
+    tick_queue_pop(&game.held.queue, nullptr, nullptr);
+}
+
+void delay_timer(Game &game, uint32_t /*number*/) {
+    tick_queue *queue = &game.held.queue;
+    tick_queue_set_priority(queue, tick_queue_first(queue), scrambled<uint32_t>(++game.dice.rolls));
+}
+
+void flip_bit(Game &game, uint32_t number) {
+    must(fk_bit_set_flip(&game.held.bits, number));
+}
+
 const Kind kinds[] = {
     {"map", FK_KIND_MAP, put_key, remove_key, put_key},
     {"array", FK_KIND_ARRAY, push, remove_element, change_element},
@@ -263,6 +297,11 @@ const Kind kinds[] = {
     {"perfect map", FK_KIND_PERFECT_MAP, nullptr, nullptr, put_key},
     {"slot map", FK_KIND_SLOT_MAP, insert_slot, remove_slot, change_slot},
     {"pool", FK_KIND_POOL, acquire, remove_element, change_element},
+    {"deque", FK_KIND_DEQUE, push, pop_front, change_element},
+    {"priority queue", FK_KIND_PRIORITY_QUEUE, set_timer, pop_timer, delay_timer},
+    {"bit set", FK_KIND_BIT_SET, flip_bit, flip_bit, flip_bit},
+    {"sorted map", FK_KIND_SORTED_MAP, put_key, remove_key, put_key},
+    {"text map", FK_KIND_TEXT_MAP, put_name, remove_name, put_name},
 };
 
 Contender playing(const char *name, const Kind &kind, bool changes, size_t size) {

@@ -1,6 +1,7 @@
 // Keeps a priority queue's heap in step with its slot map, and gives its erased interface.
 #include "containers/heap.h"
 #include "containers/slot_map.h"
+#include "containers/used_bytes.h"
 #include "schema/field.h"
 
 static const unsigned char *row_in(const fk_type *type, const fk_header *block, uint32_t slot) {
@@ -47,16 +48,36 @@ static uint64_t body_size(const fk_type *type, const fk_header *header) {
     return offset_of(type, header, END) - fk_body_offset(type);
 }
 
-static void rearrange(const fk_type *type, fk_header *block, const fk_header *old) {
+enum { SECTIONS = FK_SLOT_MAP_SECTIONS + 3 };
+
+static void list_sections(fk_section sections[SECTIONS], const fk_type *type,
+                          const fk_header *block, const fk_header *old) {
     const uint64_t count = block->count, word = sizeof(uint32_t);
-    fk_section sections[FK_SLOT_MAP_SECTIONS + 3] = {
-        [FK_SLOT_MAP_SECTIONS] = {fk_heap_offset(type, old), fk_heap_offset(type, block),
-                                  sizeof(fk_heap_state) + count * sizeof(fk_heap_node)},
-        {offset_of(type, old, NODE_SLOTS), offset_of(type, block, NODE_SLOTS), count * word},
-        {offset_of(type, old, SLOT_NODES), offset_of(type, block, SLOT_NODES),
-         block->slot_counts.end * word}};
+    fk_section *heap = sections + FK_SLOT_MAP_SECTIONS;
     fk_slot_map_list_sections(sections, type, block, old);
-    fk_move_sections(block, sections, sizeof sections / sizeof *sections);
+    heap[0] = (fk_section){fk_heap_offset(type, old), fk_heap_offset(type, block),
+                           sizeof(fk_heap_state) + count * sizeof(fk_heap_node)};
+    heap[1] = (fk_section){offset_of(type, old, NODE_SLOTS), offset_of(type, block, NODE_SLOTS),
+                           count * word};
+    heap[2] = (fk_section){offset_of(type, old, SLOT_NODES), offset_of(type, block, SLOT_NODES),
+                           block->slot_counts.end * word};
+}
+
+static void rearrange(const fk_type *type, fk_header *block, const fk_header *old) {
+    fk_section sections[SECTIONS];
+    list_sections(sections, type, block, old);
+    fk_move_sections(block, sections, SECTIONS);
+}
+
+static void list_used(const fk_type *type, const fk_header *block, fk_used_bytes *used) {
+    fk_section sections[SECTIONS];
+    list_sections(sections, type, block, block);
+    fk_add_used(used, 0, sizeof *block);
+    fk_add_used(used, fk_body_offset(type),
+                fk_body_offset(type) + (uint64_t)block->count * type->entry_size);
+    for (size_t i = 0; i < (used->use == FK_USED_BY_ANYTHING ? SECTIONS : FK_SLOT_MAP_SECTIONS);
+         i++)
+        fk_add_used(used, sections[i].to, sections[i].to + sections[i].size);
 }
 
 static void clear(const fk_type *type, fk_header *block) {
@@ -138,6 +159,7 @@ const fk_kind_ops fk_priority_queue_ops = {
     .rearrange = rearrange,
     .clear = clear,
     .copy_bookkeeping = copy_bookkeeping,
+    .list_used = list_used,
     .reindex = reindex,
     .index_slot = index_slot,
     .forget_slots = forget_arrivals,

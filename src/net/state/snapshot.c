@@ -95,12 +95,13 @@ fk_status fk_snapshot_apply(const fk_sent_component *component, fk_recycler *mem
 static bool is_undone_by_bytes(const fk_sent_component *component) {
     const fk_codec *codec = component->codec;
     return codec->family == FK_FAMILY_ORDERED || codec->family == FK_FAMILY_MULTIMAP ||
-           codec->ops->build || (fk_type_holds_any(codec->type) && !component->is_lists);
+           codec->ops->takes_row || codec->ops->build ||
+           (fk_type_holds_any(codec->type) && !component->is_lists);
 }
 
-// A delta that is no byte delta edits the columns too.
+// A delta that is no byte delta edits what indexes the rows too.
 static bool takes_edits(const fk_sent_component *component, const fk_container_snapshot *snapshot) {
-    return !snapshot->is_partial || !component->codec->ops->has_columns;
+    return !snapshot->is_partial || !component->codec->ops->takes_row;
 }
 
 static fk_status clone_block(const fk_type *type, fk_recycler *memory, fk_bytes block,
