@@ -48,14 +48,19 @@ static inline bool fk_chain_joins(const fk_entries *store, size_t number, uint32
 FK_INLINE fk_table fk_column_as_index(const fk_entries *store, size_t number,
                                       const fk_type *as_key) {
     size_t table = 1 + fk_hashed_columns(store->index.type, number);
-    fk_table index = store->index;
-    index.type = as_key;
-    index.first_slot += table * (size_t)store->layout.table_size;
-    index.control += table * (size_t)store->layout.table_size;
-    index.link_words = FK_WIDE_LINK_WORDS;
-    index.links = fk_column_links(store, number);
-    index.keys = fk_column_cell(store, number, 0);
-    return index;
+    const size_t offset = table * (size_t)store->layout.table_size;
+    // By members, so that the constants among them fold.
+    return (fk_table){.type = as_key,
+                      .block = store->index.block,
+                      .first_slot = store->index.first_slot + offset,
+                      .control = store->index.control + offset,
+                      .slot_size = sizeof(uint32_t),
+                      .slot_count = store->index.slot_count,
+                      .shift = store->index.shift,
+                      .link_words = FK_WIDE_LINK_WORDS,
+                      .links = fk_column_links(store, number),
+                      .keys = fk_column_cell(store, number, 0),
+                      .key_stride = store->index.key_stride};
 }
 
 FK_INLINE void fk_column_locate(fk_column *column, const fk_entries *store, size_t number) {

@@ -7,41 +7,66 @@ FK_INLINE bool is_word(const fk_field *field) {
     return field->size == sizeof(uint32_t) && FK_KEYING_FOR(field->kind) == FK_KEYING_BYTES;
 }
 
-FK_INLINE bool enter_as(const fk_type *as_key, const fk_entries *store, size_t column,
-                        uint32_t position, const void *value) {
-    fk_key_store(as_key, fk_column_cell(store, column, position), value);
-    if (fk_column_is_ordered(store->index.type, column)) {
-        fk_ordered_column_add(store, column, position);
-        return false;
+FK_INLINE void write_cell(const fk_entries *store, size_t column, uint32_t position,
+                          const void *value) {
+    const fk_field *field = fk_column_field(store->index.type, column);
+    unsigned char *cell = fk_column_cell(store, column, position);
+    fk_type as_key;
+    if (is_word(field)) {
+        fk_key_store(&fk_keys_32, cell, value);
+    } else {
+        fk_column_describe(&as_key, field);
+        fk_key_store(&as_key, cell, value);
     }
+}
+
+FK_INLINE bool join_group_as(const fk_type *as_key, const fk_entries *store, size_t column,
+                             uint32_t position) {
+    const void *value = fk_column_cell(store, column, position);
     fk_probe probe;
     fk_table index = fk_column_as_index(store, column, as_key);
     uint64_t hash = fk_table_hash(&index, value);
     bool is_there = fk_table_find(&index, value, hash, &probe);
     fk_group_add(&index, &probe, is_there, position);
-    return !is_there && fk_table_needs_a_seed(&index, probe.distance, hash);
+    if (is_there || probe.distance == 0) return false;
+    // Passing the original would keep it out of registers.
+    const fk_table copy = fk_column_as_index(store, column, as_key);
+    return fk_table_needs_a_seed(&copy, probe.distance, hash);
 }
 
-// Writes an entry's value in a column that does not index it yet. Returns whether its values
-// cluster so that the block needs a new seed, which has to wait until the entry is in every column.
-FK_INLINE bool enter(const fk_entries *store, size_t column, uint32_t position, const void *value) {
+// Returns whether a hashed column's values cluster so that the block needs a new seed, which has to
+// wait until the entry is in every column.
+FK_INLINE bool join_group(const fk_entries *store, size_t column, uint32_t position) {
     const fk_field *field = fk_column_field(store->index.type, column);
-    if (is_word(field)) return enter_as(&fk_keys_32, store, column, position, value);
+    if (is_word(field)) return join_group_as(&fk_keys_32, store, column, position);
     fk_type as_key;
     fk_column_describe(&as_key, field);
-    return enter_as(&as_key, store, column, position, value);
+    return join_group_as(&as_key, store, column, position);
 }
 
-FK_INLINE void leave(const fk_entries *store, size_t column, uint32_t position) {
-    if (fk_column_is_ordered(store->index.type, column)) {
-        fk_ordered_column_remove(store, column, position);
-        return;
-    }
+FK_INLINE void leave_group_as(const fk_type *as_key, const fk_entries *store, size_t column,
+                              uint32_t position) {
+    fk_table index = fk_column_as_index(store, column, as_key);
+    fk_group_remove(&index, position);
+}
+
+FK_INLINE void leave_group(const fk_entries *store, size_t column, uint32_t position) {
     const fk_field *field = fk_column_field(store->index.type, column);
     fk_type as_key;
-    if (!is_word(field)) fk_column_describe(&as_key, field);
-    fk_table index = fk_column_as_index(store, column, is_word(field) ? &fk_keys_32 : &as_key);
-    fk_group_remove(&index, position);
+    if (is_word(field)) {
+        leave_group_as(&fk_keys_32, store, column, position);
+    } else {
+        fk_column_describe(&as_key, field);
+        leave_group_as(&as_key, store, column, position);
+    }
+}
+
+// Goes through the numbers of the columns that are bits of `set`.
+#define FOR_EACH_COLUMN(i, set)                                                                    \
+    for (uint32_t rest = (set), i; rest && (i = fk_lowest_bit(rest), true); rest &= rest - 1)
+
+FK_INLINE uint32_t hashed_columns(const fk_type *type) {
+    return (uint32_t)fk_low_bits(~type->ordered_columns, (unsigned)fk_column_count(type));
 }
 
 // Locates the store anew, so that the callers' own can stay in registers.
@@ -60,35 +85,54 @@ void fk_column_change(fk_container *map, size_t position, size_t column, const v
     fk_note_edit(map, FK_EDIT_COLUMN, column);
     map->column_edits[column]++;
     fk_columns_upgrade(&store);
-    leave(&store, column, (uint32_t)position);
-    if (enter(&store, column, (uint32_t)position, value)) reseed(type, block, position);
+    const uint32_t at = (uint32_t)position;
+    if (fk_column_is_ordered(type, column)) {
+        fk_ordered_column_remove(&store, column, at, fk_ordered_column_seek(&store, column, at));
+        write_cell(&store, column, at, value);
+        fk_ordered_column_add(&store, column, at, fk_ordered_column_seek(&store, column, at));
+    } else {
+        leave_group(&store, column, at);
+        write_cell(&store, column, at, value);
+        if (join_group(&store, column, at)) reseed(type, block, position);
+    }
+}
+
+// The trees are searched first and changed last, so that the hashing overlaps their searches.
+static void index_entry(const fk_entries *store, uint32_t position) {
+    const fk_type *type = store->index.type;
+    fk_tree_spot spots[FK_MAX_COLUMNS];
+    bool needs_seed = false;
+    FOR_EACH_COLUMN(i, type->ordered_columns) spots[i] = fk_ordered_column_seek(store, i, position);
+    FOR_EACH_COLUMN(i, hashed_columns(type)) needs_seed |= join_group(store, i, position);
+    FOR_EACH_COLUMN(i, type->ordered_columns) fk_ordered_column_add(store, i, position, spots[i]);
+    if (needs_seed) reseed(type, store->index.block, position);
 }
 
 void fk_columns_write(fk_container *map, uint32_t position, bool is_new, const void *columns) {
     const fk_type *type = map->type;
-    fk_header *block = fk_block_of(map);
-    fk_entries store = fk_entries_of(type, block);
+    fk_entries store = fk_entries_of(type, fk_block_of(map));
     const fk_field *fields = fk_column_field(type, 0);
-    bool needs_seed = false;
     for (size_t i = 0; i < fk_column_count(type); i++) {
         const void *value =
             (const char *)columns + ((ptrdiff_t)fields[i].offset - (ptrdiff_t)fields[0].offset);
         if (is_new)
-            needs_seed |= enter(&store, i, position, value);
+            write_cell(&store, i, position, value);
         else
             fk_column_change(map, position, i, value);
     }
-    if (needs_seed) reseed(type, block, position);
+    if (is_new) index_entry(&store, position);
 }
 
 void fk_column_map_erase(const fk_type *type, fk_header *block, size_t position) {
     fk_entries store = fk_entries_of(type, block);
+    const uint32_t at = (uint32_t)position;
+    fk_tree_spot spots[FK_MAX_COLUMNS];
     fk_columns_upgrade(&store);
-    // The cache misses then overlap, where mispredictions would keep them apart.
-    for (size_t i = 0; i < fk_column_count(type); i++)
-        if (!fk_column_is_ordered(type, i)) FK_PREFETCH(fk_column_groups(&store, i) + position);
+    FOR_EACH_COLUMN(i, hashed_columns(type)) FK_PREFETCH(fk_column_groups(&store, i) + at);
+    FOR_EACH_COLUMN(i, type->ordered_columns) spots[i] = fk_ordered_column_seek(&store, i, at);
     fk_ordered_erase(&store, position);
-    for (size_t i = 0; i < fk_column_count(type); i++) leave(&store, i, (uint32_t)position);
+    FOR_EACH_COLUMN(i, hashed_columns(type)) leave_group(&store, i, at);
+    FOR_EACH_COLUMN(i, type->ordered_columns) fk_ordered_column_remove(&store, i, at, spots[i]);
 }
 
 fk_stretch fk_column_group(const fk_type *type, const fk_header *block, size_t column,

@@ -89,26 +89,31 @@ FK_INLINE void join(fk_chain_link *chain, uint32_t lower, uint32_t upper) {
     if (upper != FK_NO_INDEX) chain[upper].neighbour[FK_DOWNWARD] = lower;
 }
 
-void fk_ordered_column_add(const fk_entries *store, size_t column, uint32_t position) {
+fk_tree_spot fk_ordered_column_seek(const fk_entries *store, size_t column, uint32_t position) {
     fk_tree tree = tree_of(store, column);
     probe own = probe_of(store, column, position);
-    fk_tree_spot spot = seek(&tree, &own, true);
+    return seek(&tree, &own, true);
+}
+
+void fk_ordered_column_add(const fk_entries *store, size_t column, uint32_t position,
+                           fk_tree_spot spot) {
+    fk_tree tree = tree_of(store, column);
     fk_chain_link *chain = fk_column_chain(store, column);
+    const uint64_t item = probe_of(store, column, position).item;
     join(chain, position_in(fk_tree_item_before(&tree, spot)), position);
     join(chain, position, position_in(fk_tree_item_from(&tree, spot)));
     spot = fk_tree_insert(&tree, spot);
-    fk_store(fk_tree_item(&tree, spot), own.item, sizeof own.item);
+    fk_store(fk_tree_item(&tree, spot), item, sizeof item);
     if (spot.index == 0) fk_tree_refresh(&tree, spot.leaf);
 }
 
-void fk_ordered_column_remove(const fk_entries *store, size_t column, uint32_t position) {
+void fk_ordered_column_remove(const fk_entries *store, size_t column, uint32_t position,
+                              fk_tree_spot spot) {
     fk_tree tree = tree_of(store, column);
-    probe own = probe_of(store, column, position);
     fk_chain_link *chain = fk_column_chain(store, column);
-    join(chain, chain[position].neighbour[FK_DOWNWARD], chain[position].neighbour[FK_UPWARD]);
-    fk_tree_spot spot = seek(&tree, &own, true);
     FK_ASSERT(position_in(fk_tree_item_before(&tree, spot)) == position,
               "a column was written other than by its verbs");
+    join(chain, chain[position].neighbour[FK_DOWNWARD], chain[position].neighbour[FK_UPWARD]);
     spot.index -= spot.index != 0;
     fk_tree_erase(&tree, spot);
 }
@@ -152,7 +157,7 @@ void fk_columns_rebuild(const fk_entries *store) {
         if (!fk_column_is_ordered(type, i)) continue;
         fk_ordered_column_clear(store, i);
         for (uint32_t at = store->usage->first; fk_entries_reach(store, &at); at++)
-            fk_ordered_column_add(store, i, at);
+            fk_ordered_column_add(store, i, at, fk_ordered_column_seek(store, i, at));
     }
 }
 

@@ -16,9 +16,15 @@
 
 // In all of these, `column` is the number of an ordered one.
 
-/// The entry's value is written already.
-void fk_ordered_column_add(const fk_entries *store, size_t column, uint32_t position);
-void fk_ordered_column_remove(const fk_entries *store, size_t column, uint32_t position);
+/// Just past where the entry is or belongs, by the value that it has. That is a long chain of loads
+/// with no branch on it, which other work can overlap.
+fk_tree_spot fk_ordered_column_seek(const fk_entries *store, size_t column, uint32_t position);
+
+/// These two take what that returned.
+void fk_ordered_column_add(const fk_entries *store, size_t column, uint32_t position,
+                           fk_tree_spot spot);
+void fk_ordered_column_remove(const fk_entries *store, size_t column, uint32_t position,
+                              fk_tree_spot spot);
 
 void fk_ordered_column_clear(const fk_entries *store, size_t column);
 
