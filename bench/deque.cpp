@@ -23,6 +23,7 @@ using Work = Workload<uint64_t>;
 class FirkinDeque : Pinned {
     FIRKIN_CONTAINER(FirkinDeque, events)
     BENCH_VERB void add(uint64_t id) { must(events_push_back(&map_, {id, 0})); }
+    BENCH_VERB void refill(uint64_t id) { add(id); }
     BENCH_VERB uint64_t pop() {
         queued_event first{};
         events_pop_front(&map_, &first);
@@ -47,6 +48,7 @@ protected:
 
 public:
     size_t size() const { return queue_.size(); }
+    BENCH_VERB void refill(uint64_t id) { queue_.push_back({id, 0}); }
     BENCH_VERB uint64_t pop() {
         if (queue_.empty()) return 0;
         const uint64_t id = queue_.front().id;
@@ -104,7 +106,7 @@ struct Queue {
         uint64_t total = 0;
         for (const uint64_t *id = work.input.data(), *end = id + work.input.size(); id < end;) {
             for (size_t i = 0; i < burst; i++) total += deque.pop();
-            for (size_t i = 0; i < burst; i++) deque.add(*id++);
+            for (size_t i = 0; i < burst; i++) deque.refill(*id++);
         }
         return total;
     }

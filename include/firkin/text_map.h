@@ -7,8 +7,8 @@
 ///
 /// Keys are given and shown as `fk_text`, and a NUL follows each that it shows. Besides its
 /// capacity it has a byte capacity, of which a key takes its size and 1; `init` and `reserve` allow
-/// 16 for each entry. Its own keys may be arguments, but for `put_many`. A pointer into the map
-/// lasts until it next adds or removes an entry or changes a capacity.
+/// 16 for each entry. But for `put_many`, a key may lie in its own keys or values. A pointer into
+/// the map lasts until it next adds or removes an entry or changes a capacity.
 ///
 /// These verbs come from verbs/, where `T` is your FK_NAME.
 ///

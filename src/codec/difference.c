@@ -119,15 +119,40 @@ static void print_identity(fk_printer *printer, const fk_codec *codec, const voi
     if (codec->family == FK_FAMILY_MULTIMAP) print_index(printer, ordinal);
 }
 
+// Either word is NULL if its set is too short to have it. Returns whether there is room for more.
+static bool report_bits(fk_report *report, const fk_codec *codec, const void *key, const void *a,
+                        const void *b) {
+    fk_printer *printer = &report->printer;
+    const size_t path = fk_report_path(report);
+    const uint64_t first = a ? fk_load(a, sizeof first) : 0,
+                   second = b ? fk_load(b, sizeof second) : 0;
+    if (first == second) {
+        print_identity(printer, codec, &(uint32_t){64 * fk_load_index(key)}, 0);
+        fk_print(printer, a ? ": absent != past the size" : ": past the size != absent");
+        fk_report_end_line(report);
+    }
+    for (uint64_t rest = first ^ second; rest; rest &= rest - 1) {
+        if (!fk_report_resume(report, path)) return false;
+        print_identity(printer, codec, &(uint32_t){64 * fk_load_index(key) + fk_lowest_bit(rest)},
+                       0);
+        fk_print(printer,
+                 first >> fk_lowest_bit(rest) & 1 ? ": present != absent" : ": absent != present");
+        fk_report_end_line(report);
+    }
+    return true;
+}
+
 static bool report_op(void *context, const fk_op *op, uint32_t run) {
     finder *f = context;
     if (!is_about_a_value(op)) return keep_lowest_key(f, op, run);
     f->has_reported = true;
     if (!fk_report_resume(f->report, f->path)) return false;
     const fk_part *part = &f->codec->value;
+    const void *old = op->kind == FK_OP_ADD ? NULL : op->old_value;
+    const void *now = op->kind == FK_OP_REMOVE ? NULL : op->new_value;
+    if (f->codec->ops->has_bits) return report_bits(f->report, f->codec, op->key, old, now);
     print_identity(&f->report->printer, f->codec, op->key, op->ordinal);
-    fk_report_change(f->report, part, op->kind == FK_OP_ADD ? NULL : op->old_value,
-                     op->kind == FK_OP_REMOVE ? NULL : op->new_value);
+    fk_report_change(f->report, part, old, now);
     return true;
 }
 
@@ -145,6 +170,10 @@ static void report_entries(fk_report *report, const fk_codec *codec, fk_bytes a,
     const fk_type *type = codec->type;
     fk_walk x, y;
     bool in_a = fk_block_find(type, a, key, &x), in_b = fk_block_find(type, b, key, &y);
+    if (codec->ops->has_bits) {
+        (void)report_bits(report, codec, key, in_a ? x.value : NULL, in_b ? y.value : NULL);
+        return;
+    }
     uint32_t ordinal = 0;
     for (; in_a && in_b && fk_keys_spelled_alike(type, x.key, y.key) &&
            fk_values_same(&codec->value, x.value, y.value);

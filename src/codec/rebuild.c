@@ -8,6 +8,12 @@ fk_header fk_header_like(const fk_type *type, const fk_type *source_type, const 
     fk_header header = fk_header_for(type, flags, source->capacity);
     if (fk_ops_of(type)->is_hashed)
         header.seed = fk_ops_of(source_type)->is_hashed ? source->seed : fk_first_seed(0);
+    // A fixed map has had room for its keys at their longest.
+    if (flags && type->keying == FK_KEYING_SPAN && source_type->keying != FK_KEYING_SPAN) {
+        const uint64_t bytes = (uint64_t)source->capacity * source_type->key.size;
+        header.byte_capacity =
+            bytes < FK_MAX_BYTE_CAPACITY ? (uint32_t)bytes : FK_MAX_BYTE_CAPACITY;
+    }
     return header;
 }
 
@@ -25,9 +31,11 @@ static fk_status fill(fk_container *out, const fk_type *type, fk_allocator alloc
                       fk_workspace *memory, fk_walk at, size_t count, fk_entry_changer change,
                       void *context) {
     const bool is_built = fk_ops_of(type)->build != NULL;
-    const size_t key_size = type->key.size, value_size = type->value.size;
+    const size_t key_size = type->keying == FK_KEYING_SPAN ? sizeof(fk_text) : type->key.size;
+    const size_t value_size = type->value.size;
     const uint64_t held = is_built ? count : count != 0;
-    unsigned char *keys = fk_workspace_take(memory, held * key_size, type->entry_align);
+    unsigned char *keys =
+        fk_workspace_take(memory, held * key_size, fk_max_size(type->entry_align, 8));
     unsigned char *values = fk_workspace_take(memory, held * value_size, type->entry_align);
     fk_status status = keys && values ? FK_OK : FK_NO_MEMORY;
     size_t kept = 0, kept_keys = 0;
@@ -39,9 +47,10 @@ static fk_status fill(fk_container *out, const fk_type *type, fk_allocator alloc
             status = FK_OK;
             continue;
         }
-        kept++;
+        const uint32_t index = (uint32_t)kept++;
         kept_keys += at.ordinal == 0;
-        if (status == FK_OK && !is_built) status = fk_container_put(out, keys, values);
+        if (status == FK_OK && !is_built)
+            status = fk_container_put(out, key_size ? keys : (const void *)&index, values);
     }
     if (status == FK_OK && is_built)
         status = fk_ops_of(type)->build(out, type, allocator, memory->scratch, keys, values, kept);

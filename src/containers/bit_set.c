@@ -118,7 +118,6 @@ fk_status fk_bits_combine(fk_container *set, const fk_container *other, fk_bit_o
     const bool grows = op == FK_BITS_OR || op == FK_BITS_XOR;
     const fk_status status = grows ? extend_to(set, fk_block_of(other)->count) : FK_OK;
     if (status != FK_OK) return status;
-    // In a world, growing one may have moved the other.
     const fk_header *own = fk_block_of(set), *given = fk_block_of(other);
     uint64_t *words = fk_words_of_bits(own);
     const uint64_t *others = fk_words_of_bits(given);

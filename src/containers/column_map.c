@@ -168,7 +168,7 @@ static void reindex_columns(const fk_type *type, fk_header *block) {
 }
 
 void fk_column_map_upgrade(fk_container *map) {
-    reindex_columns(map->type, fk_block_of(map));
+    if (!fk_is_gone(fk_block_of(map))) reindex_columns(map->type, fk_block_of(map));
 }
 
 const fk_kind_ops fk_column_map_ops = {

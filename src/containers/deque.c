@@ -2,11 +2,18 @@
 #include "containers/entry_span.h"
 #include "containers/sequence.h"
 
+// A ring stops at its limit, unless that rises in steps so small that growth would be quadratic.
+static size_t next_capacity(size_t capacity, size_t limit) {
+    const size_t ample = fk_doubled(capacity, capacity + 1);
+    if (limit > (uint64_t)ample + ample / 4) return ample;
+    return fk_max_size(capacity + 1,
+                       fk_min_size(fk_max_size(limit, capacity + capacity / 4), FK_MAX_CAPACITY));
+}
+
 static fk_placement extend(fk_container *deque, bool at_front, size_t limit) {
     const fk_header *block = fk_block_of(deque);
     if (block->count == block->capacity) {
-        const size_t ample = fk_doubled(block->capacity, (size_t)block->count + 1);
-        const fk_status status = fk_container_grow(deque, fk_min_size(ample, limit), 0);
+        const fk_status status = fk_container_grow(deque, next_capacity(block->capacity, limit), 0);
         if (status != FK_OK) return (fk_placement){NULL, status};
     }
     return (fk_placement){fk_deque_open(deque->type, fk_block_of(deque), at_front), FK_OK};

@@ -8,9 +8,6 @@
 
 #include <firkin/detail/column_core.h>
 
-/// The version of a column map's block whose ordered columns are trees. See avl_column.h for 1.
-#define FK_COLUMN_MAP_VERSION 2
-
 /// The sections of a block that one tree takes: its state, and the rest.
 #define FK_ORDERED_COLUMN_SECTIONS (1 + FK_TREE_SECTIONS)
 

@@ -188,6 +188,7 @@ static const fk_type *read_type(fk_reader *in, uint32_t version) {
         given_key && ((keying == FK_KEYING_BYTES && !ops->is_sorted) || keying == FK_KEYING_CUSTOM);
     if (!fk_require(in,
                     status == FK_OK && fk_is_power_of_two(align) &&
+                        (!ops->bytes_per_entry || align >= sizeof(uint32_t)) &&
                         (is_chosen || keying == type->keying),
                     FK_CORRUPT))
         return NULL;

@@ -137,7 +137,7 @@ TEST(every_kind_names_an_absent_entry_and_prints_as_json) {
         {"bag[2v3]: absent != {\"(value)\":2,\"priority\":-1,\"arrival\":3}",
          "[{\"key\":\"2v3\",\"value\":2,\"columns\":{\"priority\":-1,\"arrival\":3}},"
          "{\"key\":\"1v2\",\"value\":1,\"columns\":{\"priority\":-2,\"arrival\":2}}]"},
-        {"bag[1]: absent != 216172833653392131", "[1,9,35,57,64,65,72,73,98,99,120,121]"},
+        {"bag[64]: absent != present", "[1,9,35,57,64,65,72,73,98,99,120,121]"},
         {"bag[2]: absent != 3", "[{\"key\":1,\"value\":2},{\"key\":2,\"value\":3}]"},
         {"bag[2]: absent != present", "[1,2]"},
         {"bag[\"n2\"]: absent != 3", "[{\"key\":\"n1\",\"value\":2},{\"key\":\"n2\",\"value\":3}]"},

@@ -165,7 +165,7 @@ static bool count_change(void *changes, const fk_op *op) {
     return true;
 }
 
-TEST(words_never_shift_in_a_difference_and_json_lists_the_bits) {
+TEST(words_never_shift_in_a_difference_and_what_is_printed_names_the_bits) {
     fk_bit_set old, moved;
     assert_ok(fk_bit_set_init(&old, fk_heap(), 0));
     assert_ok(fk_bit_set_resize(&old, 64 * 200));
@@ -180,6 +180,17 @@ TEST(words_never_shift_in_a_difference_and_json_lists_the_bits) {
     assert_int_equal(changes, 200);
 
     assert_ok(fk_bit_set_resize(&moved, 192));
+    assert_ok(fk_bit_set_resize(&old, 128));
+    assert_ok(fk_bit_set_resize(&old, 256));
+    fk_string all;
+    assert_ok(fk_string_init(&all, fk_heap(), 0));
+    assert_ok(fk_print_differences(fk_bit_set_type(), fk_bit_set_bytes(&old),
+                                   fk_bit_set_bytes(&moved), fk_heap(), "s", &all, NULL));
+    assert_string_equal(fk_string_c_str(&all),
+                        "s[0]: absent != present\ns[64]: present != absent\n"
+                        "s[65]: absent != present\ns[128]: absent != present\n"
+                        "s[129]: absent != present\ns[192]: absent != past the size\n");
+    fk_string_free(&all);
     assert_string_equal(json_of(&moved.base, NULL), "[0,65,128,129]");
     fk_bit_set_free(&old);
     fk_bit_set_free(&moved);
@@ -190,7 +201,7 @@ int main(void) {
         cmocka_unit_test(it_agrees_with_an_array_of_bools),
         cmocka_unit_test(capacities_are_in_bits_and_limits_are_refused),
         cmocka_unit_test(sets_with_the_same_bits_are_equal_whatever_their_sizes),
-        cmocka_unit_test(words_never_shift_in_a_difference_and_json_lists_the_bits),
+        cmocka_unit_test(words_never_shift_in_a_difference_and_what_is_printed_names_the_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

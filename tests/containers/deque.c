@@ -96,6 +96,19 @@ TEST(a_ring_keeps_the_newest_and_takes_no_more_room) {
     int_deque_free(&ring);
 }
 
+TEST(a_ring_whose_limit_keeps_rising_grows_in_few_steps) {
+    int_deque ring = ring_of(70, 200);
+    assert_int_equal(int_deque_capacity(&ring), 70);
+    size_t growths = 0;
+    for (uint32_t i = 0; i < 20000; i++) {
+        const size_t capacity = int_deque_capacity(&ring);
+        assert_ok(int_deque_push_ring(&ring, i, 70 + i / 2));
+        growths += int_deque_capacity(&ring) != capacity;
+    }
+    assert_in_range(growths, 1, 25);
+    int_deque_free(&ring);
+}
+
 TEST(turning_a_ring_while_iterating_is_an_assertion) {
     static int_deque ring;
     static int_deque_iter it;
@@ -130,6 +143,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_agrees_with_a_plain_array),
         cmocka_unit_test(a_ring_keeps_the_newest_and_takes_no_more_room),
+        cmocka_unit_test(a_ring_whose_limit_keeps_rising_grows_in_few_steps),
         cmocka_unit_test(turning_a_ring_while_iterating_is_an_assertion),
         cmocka_unit_test(a_push_and_a_pop_are_a_few_bytes_and_move_no_element_of_the_receiver),
     };

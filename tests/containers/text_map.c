@@ -1,8 +1,14 @@
 #include "support/family.h"
 #include "support/model.h"
 
+#include <stdio.h>
+
 #define FK_NAME short_by_text
 #define FK_VALUE uint16_t
+#include <firkin/text_map.h>
+
+#define FK_NAME links
+#define FK_VALUE fk_string32
 #include <firkin/text_map.h>
 
 enum { KEYS = 600, LONGEST = 90 };
@@ -94,6 +100,25 @@ TEST(a_part_of_its_own_key_can_be_added_while_it_grows_and_packs) {
     int_by_text_free(&map);
 }
 
+TEST(a_key_may_lie_in_one_of_its_values_while_it_grows_and_closes_holes) {
+    links map;
+    fk_string32 name = {"0"}, next = {"1"};
+    assert_ok(links_init(&map, fk_heap(), 0));
+    assert_ok(links_put(&map, fk_text_of(name.c_str), next));
+    for (int i = 1; i < 3000; i++) {
+        const fk_string32 previous = name, *stored = links_find(&map, fk_text_of(name.c_str));
+        name = next;
+        (void)snprintf(next.c_str, sizeof next.c_str, "%0*d", i % 30, i + 1);
+        assert_ok(links_add(&map, fk_text_of(stored->c_str), next));
+        if (i % 40) assert_true(links_remove(&map, fk_text_of(previous.c_str)));
+        assert_string_equal(links_get_or(&map, fk_text_of(name.c_str), previous).c_str, next.c_str);
+    }
+    const fk_bytes block = links_bytes(&map);
+    assert_int_equal(links_put(&map, (fk_text){block.data, 40}, next), FK_INVALID);
+    assert_ok(links_check(&map));
+    links_free(&map);
+}
+
 TEST(a_fixed_map_takes_new_keys_for_ever_and_refuses_what_does_not_fit) {
     int_by_text map;
     assert_ok(int_by_text_init_with(&map, fk_heap(),
@@ -122,6 +147,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_agrees_with_a_plain_table),
         cmocka_unit_test(a_part_of_its_own_key_can_be_added_while_it_grows_and_packs),
+        cmocka_unit_test(a_key_may_lie_in_one_of_its_values_while_it_grows_and_closes_holes),
         cmocka_unit_test(a_fixed_map_takes_new_keys_for_ever_and_refuses_what_does_not_fit),
         cmocka_unit_test(a_block_with_values_of_another_size_is_a_mismatch),
     };

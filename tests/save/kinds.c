@@ -1,4 +1,5 @@
 // Loading the kinds that keep something derived from their entries, or keep those out of order.
+#include "containers/kind.h"
 #include "support/family.h"
 #include "support/samples.h"
 #include "support/stage.h"
@@ -28,6 +29,11 @@ static int in_direction(const uint32_t *a, const uint32_t *b) {
 #define FK_NAME wide_by_text
 #define FK_VALUE uint64_t
 #include <firkin/text_map.h>
+
+#define FK_NAME by_fixed_name
+#define FK_KEY fk_string64
+#define FK_VALUE uint16_t
+#include <firkin/map.h>
 
 static fk_save *save_holding(const fk_container *container) {
     const fk_named_container named = {"it", container->type,
@@ -87,6 +93,51 @@ TEST(saves_with_an_order_that_the_reader_lacks_are_compared) {
     fk_save_free(before), fk_save_free(after), directed_free(&map);
 }
 
+TEST(an_array_becomes_a_deque_and_back) {
+    fk_container array = make_sample(FK_KIND_ARRAY, fk_heap(), 90);
+    wide_deque deque = {loaded_as(save_holding(&array), wide_deque_type())};
+    uint64_t last = 0;
+    assert_true(wide_deque_pop_back(&deque, &last));
+    assert_ok(wide_deque_push_front(&deque, last));
+    ints back = {loaded_as(save_holding(&deque.base), ints_type())};
+    assert_int_equal(ints_count(&back), ints_count((ints *)&array));
+    assert_int_equal(*ints_first(&back), 90);
+    assert_memory_equal(ints_at(&back, 1), ints_data((ints *)&array), 4 * (ints_count(&back) - 1));
+    fk_container_free(&array), wide_deque_free(&deque), ints_free(&back);
+}
+
+TEST(a_map_of_fixed_strings_becomes_a_text_map) {
+    for (int is_fixed = 0; is_fixed < 2; is_fixed++) {
+        by_fixed_name old;
+        fk_string64 key = {""};
+        assert_ok(by_fixed_name_init_with(&old, fk_heap(), &(fk_options){64, .fixed = is_fixed}));
+        for (uint16_t size = 0; size < 64; key.c_str[size++] = 'k')
+            assert_ok(by_fixed_name_add(&old, key, size));
+        wide_by_text now = {loaded_as(save_holding(&old.base), wide_by_text_type())};
+        assert_int_equal(wide_by_text_count(&now), 64);
+        for (size_t size = 0; size < 64; size++)
+            assert_int_equal(wide_by_text_get_or(&now, (fk_text){key.c_str, size}, 99), size);
+        by_fixed_name_free(&old), wide_by_text_free(&now);
+    }
+}
+
+TEST(a_text_map_whose_spans_would_be_misaligned_is_refused) {
+    fk_type type;
+    fk_container map;
+    fk_save *made = NULL, *opened = NULL;
+    assert_ok(
+        fk_type_init(&type, FK_KIND_TEXT_MAP, NULL, &(fk_field){.kind = FK_DATA_CHAR, .size = 1}));
+    fk_type_lay_out(&type, 1);
+    assert_ok(fk_container_init(&map, &type, fk_heap(), 0));
+    const fk_named_container named = {"it", &type, .block = fk_container_bytes(&map)};
+    fk_status status = fk_save_create(
+        &made, &(fk_save_contents){NULL, &named, .container_count = 1}, fk_heap(), NULL);
+    if (status == FK_OK)
+        status = fk_save_open(&opened, fk_save_bytes(made), FK_VERIFY, fk_heap(), NULL);
+    assert_int_equal(status, FK_CORRUPT);
+    fk_save_free(made), fk_container_free(&map);
+}
+
 TEST(a_wrapped_deque_widens) {
     int_deque old;
     assert_ok(int_deque_init(&old, fk_heap(), 0));
@@ -124,6 +175,9 @@ int main(void) {
         cmocka_unit_test(a_map_becomes_a_sorted_map_and_back),
         cmocka_unit_test(a_sorted_map_is_sorted_again_if_its_comparison_has_changed),
         cmocka_unit_test(saves_with_an_order_that_the_reader_lacks_are_compared),
+        cmocka_unit_test(an_array_becomes_a_deque_and_back),
+        cmocka_unit_test(a_map_of_fixed_strings_becomes_a_text_map),
+        cmocka_unit_test(a_text_map_whose_spans_would_be_misaligned_is_refused),
         cmocka_unit_test(a_wrapped_deque_widens),
         cmocka_unit_test(a_queue_keeps_its_order_and_handles_when_its_priorities_become_floats),
         cmocka_unit_test(a_text_map_keeps_its_keys_when_its_values_widen),

@@ -50,7 +50,7 @@ static void print_row(FILE *out, const char *name, const fk_type *type, const ch
         (void)snprintf(counts[0], sizeof counts[0], "%llu", (unsigned long long)*entities);
     if (type) (void)snprintf(counts[1], sizeof counts[1], "%llu", (unsigned long long)entries);
     // The name comes last, so that no length or script of it can spoil the columns.
-    (void)fprintf(out, "%-11.*s %10s %10s %12llu  ", (int)strcspn(kind, "/"), kind, counts[0],
+    (void)fprintf(out, "%-14.*s %10s %10s %12llu  ", (int)strcspn(kind, "/"), kind, counts[0],
                   counts[1], (unsigned long long)bytes);
     print_harmlessly(name, out);
     (void)fputc('\n', out);
@@ -69,7 +69,7 @@ static void print_summary(const fk_save *save, FILE *out) {
     const fk_save_contents contents = fk_save_describe(save);
     const fk_world *world = contents.world;
     size_t listed = 0, count = world ? fk_world_entity_count(world) : 0;
-    (void)fprintf(out, "%-11s %10s %10s %12s  %s\n", "kind", "entities", "entries", "bytes",
+    (void)fprintf(out, "%-14s %10s %10s %12s  %s\n", "kind", "entities", "entries", "bytes",
                   "name");
     if (world)
         print_row(out, "(entities)", NULL, "world", &count, 0,

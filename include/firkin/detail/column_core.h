@@ -11,6 +11,9 @@ FK_BEGIN_C
 
 FK_DECLARE_KIND(fk_column_map)
 
+/// Of the block. In version 1 an ordered column is an AVL tree.
+#define FK_COLUMN_MAP_VERSION 2
+
 /// How a cursor gets from one entry to the next.
 enum { FK_ROUTE_INSERTION, FK_ROUTE_GROUP, FK_ROUTE_DESCENDING, FK_ROUTE_ASCENDING };
 
@@ -70,7 +73,7 @@ FK_INLINE void fk_column_map_prefetch(const fk_type *type, const fk_header *bloc
 /// FK_EXISTS for a key that is there, whether its entry was overwritten or not.
 FK_INLINE fk_status fk_column_map_place(const fk_type *type, fk_container *map, const void *key,
                                         const void *value, const void *columns, bool overwrites) {
-    if (FK_UNLIKELY(fk_writable(map)->version == 1)) fk_column_map_upgrade(map);
+    if (FK_UNLIKELY(fk_writable(map)->version != FK_COLUMN_MAP_VERSION)) fk_column_map_upgrade(map);
     fk_placement placed = fk_ordered_place(type, map, key);
     if (!placed.entry || (placed.status == FK_EXISTS && !overwrites)) return placed.status;
     const fk_field *field = type->value.schema->fields;

@@ -36,6 +36,14 @@ FK_INLINE bool fk_text_map_fits(const fk_entries *store, size_t size) {
            size < 2 * capacity - store->usage->bytes_end;
 }
 
+/// Whether the key starts in a part of the block that adding it would change, as the whole block
+/// does.
+FK_INLINE bool fk_text_map_indexes_hold(const fk_entries *store, fk_text key) {
+    return fk_is_own_bookkeeping(store, key.data, key.size) &&
+           (uintptr_t)key.data - (uintptr_t)store->index.keys >=
+               store->usage->end * store->index.key_stride;
+}
+
 /// Gives a new entry its key, which fits.
 FK_INLINE void fk_text_map_write_key(const fk_entries *store, unsigned char *entry, fk_text key) {
     fk_span span = {store->usage->bytes_end, (uint32_t)key.size};
@@ -54,8 +62,7 @@ FK_INLINE fk_placement fk_text_map_place(const fk_type *type, fk_container *map,
         fk_table_glance_to_add(&store.index, key, fk_table_hash(&store.index, key), &probe);
     if (first_probe == FK_PRESENT) return fk_ordered_occupy(&store, &probe, true, key);
     if (FK_UNLIKELY(first_probe == FK_FURTHER || !fk_entries_have_room(&store) ||
-                    !fk_text_map_fits(&store, text.size) ||
-                    fk_is_own_bookkeeping(&store, text.data, text.size)))
+                    !fk_text_map_fits(&store, text.size) || fk_text_map_indexes_hold(&store, text)))
         return fk_text_map_place_slowly(map, text);
     fk_placement placed = fk_ordered_occupy(&store, &probe, false, key);
     fk_text_map_write_key(&store, placed.entry, text);

@@ -293,6 +293,9 @@ FK_INLINE uint32_t fk_tree_rank(const fk_tree *tree, fk_tree_spot where) {
     uint32_t rank = where.index, slot = tree->leaves[where.leaf].slot;
     for (uint32_t level = tree->state->height; level > 0; level--) {
         const fk_tree_slot *slots = fk_tree_slots_of(tree, slot / FK_TREE_WIDTH);
+#ifdef __clang__
+#pragma clang loop unroll(disable) vectorize(disable) // Each loop's exit is one more misprediction.
+#endif
         for (size_t i = 0; i < slot % FK_TREE_WIDTH; i++) rank += slots[i].count;
         slot = tree->branches[slot / FK_TREE_WIDTH].slot;
     }

@@ -51,7 +51,7 @@ FK_LOOP_VERB FK_T(iter) FK_T(descending)(const FK_NAME *self) {
 
 // Private.
 FK_LOOP_VERB fk_cursor FK_T(cursor_of)(const FK_NAME *self, const FK_K *low, const FK_K *high,
-                                  int side) {
+                                       int side) {
     return fk_sorted_range(FK_TYPE, fk_readable(&self->base), (const void *)low, (const void *)high,
                            side);
 }

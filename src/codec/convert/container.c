@@ -6,11 +6,18 @@
 #include "containers/room.h"
 #include "containers/entry_span.h"
 
-// The maps can become one another, and so can the sets.
-static bool kind_can_become(const fk_kind_ops *from, const fk_kind_ops *to) {
-    return from->kind == to->kind ||
-           (from->takes_key && to->takes_key && from->takes_value == to->takes_value &&
-            !from->has_columns && !to->has_columns);
+static bool gets_text_keys(const fk_type *from, const fk_type *to) {
+    return from->key.kind == FK_DATA_TEXT && to->keying == FK_KEYING_SPAN;
+}
+
+// The maps can become one another, and so can the sets, and an array and a deque.
+static bool kind_can_become(const fk_type *a, const fk_type *b) {
+    const fk_kind_ops *from = fk_ops_of(a), *to = fk_ops_of(b);
+    if (from->kind == to->kind) return true;
+    if (from->takes_value != to->takes_value || from->takes_row || to->takes_row) return false;
+    return from->takes_key
+               ? to->takes_key || (to->takes_value && gets_text_keys(a, b))
+               : from->takes_value && from->has_shifting_indexes && to->has_shifting_indexes;
 }
 
 static fk_status init_any(fk_any_conversion *own, const fk_schema *from, const fk_named_type *to,
@@ -70,7 +77,7 @@ fk_status fk_converter_init(fk_converter *converter, fk_named_type from, fk_name
     fk_problem *problem = planner->problem;
     const fk_type *a = from.type, *b = to.type;
     *converter = (fk_converter){.from = a, .to = b, .ops = fk_ops_of(b)};
-    if (!kind_can_become(fk_ops_of(a), converter->ops)) {
+    if (!kind_can_become(a, b)) {
         fk_text was = fk_name_of_container(a), is = fk_name_of_container(b);
         return fk_fail(problem, FK_MISMATCH, ": %.*s cannot become %.*s", (int)was.size, was.data,
                        (int)is.size, is.data);
@@ -84,7 +91,8 @@ fk_status fk_converter_init(fk_converter *converter, fk_named_type from, fk_name
     }
     fk_planner for_keys = *planner;
     for_keys.is_in_key = true;
-    fk_status status = fk_conversion_init(&converter->key, &a->key, &b->key, &key, &for_keys);
+    const fk_field *new_key = gets_text_keys(a, b) ? &a->key : &b->key;
+    fk_status status = fk_conversion_init(&converter->key, &a->key, new_key, &key, &for_keys);
     if (status != FK_OK) return fk_fail_below(problem, status, key.name, false);
     status = fk_conversion_init(&converter->value, &a->value, &b->value, &whole, planner);
     if (status != FK_OK) return status;
@@ -257,7 +265,11 @@ typedef struct entry_converter {
 
 static fk_status change_entry(void *context, const fk_walk *at, void *key, void *value) {
     const entry_converter *own = context;
-    return convert_entry(own->converter, at, key, value, own->problem);
+    const fk_converter *converter = own->converter;
+    if (!gets_text_keys(converter->from, converter->to))
+        return convert_entry(converter, at, key, value, own->problem);
+    *(fk_text *)key = fk_text_in(at->key, converter->from->key.size);
+    return fk_convert_value(&converter->value, at->value, value, own->problem);
 }
 
 static fk_status rebuild(const fk_converter *converter, fk_bytes source, fk_container *out,
