@@ -32,8 +32,10 @@ class FirkinQueue : Pinned {
         timers_pop(&map_, &due, nullptr);
         return due;
     }
-    BENCH_VERB void change(Handle handle, uint32_t due) { timers_set_priority(&map_, handle, due); }
-    BENCH_VERB void remove(Handle handle) { timers_remove(&map_, handle); }
+    BENCH_VERB void change(const Handle &handle, uint32_t due) {
+        timers_set_priority(&map_, handle, due);
+    }
+    BENCH_VERB void remove(const Handle &handle) { timers_remove(&map_, handle); }
     uint32_t first() const { return *timers_priority(&map_, timers_first(&map_)); }
 };
 
@@ -57,10 +59,10 @@ struct BoostQueue : Peer<Mutable> {
     using Handle = Mutable::handle_type;
     static std::string name() { return "d_ary_heap"; }
     explicit BoostQueue(size_t /*capacity*/) {}
-    BENCH_VERB void change(Handle handle, uint32_t due) {
+    BENCH_VERB void change(const Handle &handle, uint32_t due) {
         heap_.update(handle, {due, (*handle).value});
     }
-    BENCH_VERB void remove(Handle handle) { heap_.erase(handle); }
+    BENCH_VERB void remove(const Handle &handle) { heap_.erase(handle); }
     uint32_t first() const { return heap_.top().due; }
 };
 

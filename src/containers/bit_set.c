@@ -7,11 +7,12 @@
 // Two words at once, as SSE2, NEON or WebAssembly has them, or else one.
 #ifdef FK_BITS_GNU
 typedef uint64_t lanes __attribute__((vector_size(16)));
+#define LANE_WORDS ((size_t)2)
 #else
 typedef uint64_t lanes;
+#define LANE_WORDS ((size_t)1)
 #endif
 
-#define LANE_WORDS (sizeof(lanes) / sizeof(uint64_t))
 // The words that one turn of a loop takes.
 #define STEP (4 * LANE_WORDS)
 

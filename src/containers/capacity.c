@@ -16,7 +16,7 @@ fk_status fk_container_copy_in(fk_container *container, fk_bytes state, const fk
         memset((char *)fk_block_of(container) + zero_from, 0, (size_t)size - zero_from);
     memcpy(fk_block_of(container), state.data, state.size);
     fk_note_reorder(container);
-    if (memcmp(planned, state.data, sizeof *planned) != 0) fk_adopt_plan(container, planned);
+    if (!fk_plans_match(planned, state.data)) fk_adopt_plan(container, planned);
     return FK_OK;
 }
 

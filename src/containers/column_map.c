@@ -63,7 +63,7 @@ FK_INLINE void leave_group(const fk_entries *store, size_t column, uint32_t posi
 
 // Goes through the numbers of the columns that are bits of `set`.
 #define FOR_EACH_COLUMN(i, set)                                                                    \
-    for (uint32_t rest = (set), i; rest && (i = fk_lowest_bit(rest), true); rest &= rest - 1)
+    for (uint32_t rest = (set), i; rest && ((i) = fk_lowest_bit(rest), true); rest &= rest - 1)
 
 FK_INLINE uint32_t hashed_columns(const fk_type *type) {
     return (uint32_t)fk_low_bits(~type->ordered_columns, (unsigned)fk_column_count(type));

@@ -15,7 +15,7 @@ static size_t element_size(const fk_tree *tree, node_id id) {
 }
 
 static unsigned char *element_of(const fk_tree *tree, node_id id, size_t index) {
-    return (id.level ? (unsigned char *)tree->slots : tree->items) +
+    return (id.level ? (unsigned char *)tree->branch_slots : tree->items) +
            ((size_t)id.number * FK_TREE_WIDTH + index) * element_size(tree, id);
 }
 
@@ -35,7 +35,7 @@ static void move_elements(const fk_tree *tree, node_id to, uint32_t to_index, no
     if (to.level == 0) return;
     fk_tree_node *children = to.level > 1 ? tree->branches : tree->leaves;
     for (uint32_t slot = to.number * FK_TREE_WIDTH + to_index; count > 0; count--, slot++)
-        children[tree->slots[slot].child].slot = slot;
+        children[tree->branch_slots[slot].child].slot = slot;
 }
 
 static uint64_t first_under(const fk_tree *tree, node_id id) {
@@ -46,7 +46,7 @@ static uint64_t first_under(const fk_tree *tree, node_id id) {
 static void pass_first_up(const fk_tree *tree, node_id id) {
     const uint64_t first = first_under(tree, id);
     for (uint32_t slot = node_of(tree, id)->slot; slot != FK_NO_INDEX;) {
-        fk_store(tree->slots[slot].first, first, 8);
+        fk_store(tree->branch_slots[slot].first, first, 8);
         slot = slot % FK_TREE_WIDTH ? FK_NO_INDEX : tree->branches[slot / FK_TREE_WIDTH].slot;
     }
 }
@@ -66,8 +66,8 @@ static void describe(const fk_tree *tree, node_id id) {
     uint32_t count = id.level ? 0 : node->size;
     for (uint32_t i = 0; id.level && i < node->size; i++)
         count += fk_tree_slots_of(tree, id.number)[i].count;
-    tree->slots[node->slot].child = id.number;
-    tree->slots[node->slot].count = count;
+    tree->branch_slots[node->slot].child = id.number;
+    tree->branch_slots[node->slot].count = count;
     pass_first_up(tree, id);
 }
 
@@ -130,7 +130,7 @@ static node_id split(const fk_tree *tree, node_id left) {
 FK_INLINE void add_to_counts(const fk_tree *tree, uint32_t leaf, uint32_t amount) {
     uint32_t slot = tree->leaves[leaf].slot;
     for (uint32_t level = tree->state->height; level > 0; level--) {
-        tree->slots[slot].count += amount;
+        tree->branch_slots[slot].count += amount;
         slot = tree->branches[slot / FK_TREE_WIDTH].slot;
     }
 }
@@ -166,8 +166,8 @@ static void share(const fk_tree *tree, node_id left, node_id right, uint32_t siz
 static void rebalance(const fk_tree *tree, node_id id) {
     while (id.level < tree->state->height && node_of(tree, id)->size < FK_TREE_HALF) {
         const uint32_t own = node_of(tree, id)->slot, slot = own - (own % FK_TREE_WIDTH != 0);
-        const node_id left = {tree->slots[slot].child, id.level};
-        const node_id right = {tree->slots[slot + 1].child, id.level};
+        const node_id left = {tree->branch_slots[slot].child, id.level};
+        const node_id right = {tree->branch_slots[slot + 1].child, id.level};
         const uint32_t total = (uint32_t)node_of(tree, left)->size + node_of(tree, right)->size;
         share(tree, left, right, total < FK_TREE_WIDTH ? total : total / 2);
         if (total >= FK_TREE_WIDTH) {

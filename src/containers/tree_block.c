@@ -22,7 +22,8 @@ void fk_tree_list_sections(fk_section sections[FK_TREE_SECTIONS], const fk_tree 
     const uint64_t places = leaves == 1 ? tree->leaves->size : leaves * FK_TREE_WIDTH;
     const uint64_t slots = branches == 1 ? tree->branches->size : branches * FK_TREE_WIDTH;
     sections[0] = (fk_section){from + old.items, to + planned.items, places * tree->item_size};
-    sections[1] = (fk_section){from + old.slots, to + planned.slots, slots * sizeof(fk_tree_slot)};
+    sections[1] = (fk_section){from + old.branch_slots, to + planned.branch_slots,
+                               slots * sizeof(fk_tree_slot)};
     sections[2] =
         (fk_section){from + old.leaf_nodes, to + planned.leaf_nodes, leaves * sizeof(fk_tree_node)};
     sections[3] = (fk_section){from + old.branch_nodes, to + planned.branch_nodes,
@@ -49,8 +50,8 @@ static bool is_as_named(audit *walk, fk_tree_slot named, uint32_t slot, uint32_t
     walk->reached[level > 0]++;
     uint64_t count = level ? 0 : node.size, first = named.child;
     for (uint32_t i = 0, own = named.child * FK_TREE_WIDTH; level && i < node.size; i++) {
-        if (!is_as_named(walk, tree->slots[own + i], own + i, level - 1)) return false;
-        count += tree->slots[own + i].count;
+        if (!is_as_named(walk, tree->branch_slots[own + i], own + i, level - 1)) return false;
+        count += tree->branch_slots[own + i].count;
     }
     if (level)
         first = fk_load(fk_tree_slots_of(tree, named.child)->first, 8);

@@ -168,7 +168,7 @@ static bool count_change(void *changes, const fk_op *op) {
 TEST(words_never_shift_in_a_difference_and_what_is_printed_names_the_bits) {
     fk_bit_set old, moved;
     assert_ok(fk_bit_set_init(&old, fk_heap(), 0));
-    assert_ok(fk_bit_set_resize(&old, 64 * 200));
+    assert_ok(fk_bit_set_resize(&old, 12800));
     assert_ok(fk_bit_set_clone(&moved, fk_heap(), &old));
     for (size_t word = 0; word < 200; word++) {
         fk_bit_set_words(&old)[word] = word;

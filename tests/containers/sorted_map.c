@@ -27,7 +27,7 @@ static int best_first(const standing *a, const standing *b) {
 
 #define FK_NAME names
 #define FK_KEY fk_string32
-#define FK_VALUE int8_t
+#define FK_VALUE uint8_t
 #include <firkin/sorted_map.h>
 
 enum { KEYS = 2500 };
@@ -179,7 +179,7 @@ TEST(keys_go_by_value_by_text_and_field_by_field) {
     names map;
     assert_ok(names_init(&map, fk_heap(), 0));
     assert_ok(names_put_many(&map, (fk_string32[]){{"b"}, {"ab\0x"}, {"a"}, {"ab\0y"}},
-                             (int8_t[]){1, 2, 3, 4}, 4));
+                             (uint8_t[]){1, 2, 3, 4}, 4));
     assert_int_equal(*names_at(&map, 1).value, 4);
     assert_string_equal(names_floor(&map, (fk_string32){"az"}).key->c_str, "ab");
     names_free(&map);

@@ -111,7 +111,7 @@ TEST(a_bit_set_gives_its_bits_and_a_sorted_range_its_entries) {
     const auto map = sample<int_sorted>(FK_KIND_SORTED_MAP);
     total = 0;
     for (auto [key, value] : int_sorted_reverse_range(map.get(), 1, 3))
-        total = 10 * total + key * value;
+        total = 10 * total + size_t{key} * value;
     assert_int_equal(total, 1262);
 }
 

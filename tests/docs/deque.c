@@ -6,8 +6,7 @@
 int main(void) {
     history trail;
     assert_ok(history_init(&trail, fk_heap(), 0));
-    for (vec3 position = {0, 0, 0}; history_count(&trail) < 60; position.x++)
-        assert_ok(history_push_back(&trail, position));
+    for (int x = 0; x < 60; x++) assert_ok(history_push_back(&trail, (vec3){(float)x, 0, 0}));
     const vec3 position = {60, 0, 0};
     fk_status status;
 #include "deque/1.inc"

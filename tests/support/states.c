@@ -264,7 +264,7 @@ static void edit_deque(setup *s, fk_container *c) {
 
 static void edit_bits(setup *s, fk_container *c) {
     fk_bit_set *bits = (fk_bit_set *)c;
-    const uint32_t choice = roll(&s->rng, 20), bit = roll(&s->rng, 20 * s->key_range);
+    const uint32_t choice = roll(&s->rng, 20), bit = roll(&s->rng, (size_t)20 * s->key_range);
     if (choice == 0)
         assert_ok(fk_bit_set_resize(bits, bit));
     else

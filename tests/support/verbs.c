@@ -195,7 +195,7 @@ static void use_bits(fk_bit_set *bits) {
         seen = name##_floor(sorted, key).key != name##_upper_bound(sorted, key).key;               \
         for (name##_iter it = name##_reverse_range(sorted, key, key + 3); name##_next(&it);)       \
             name##_remove_at(&it);                                                                 \
-        for (name##_iter it = name##_range(sorted, key, 2 * key); name##_next(&it);)               \
+        for (name##_iter it = name##_range(sorted, key, key + key); name##_next(&it);)             \
             seen = *it.key;                                                                        \
     }                                                                                              \
     assert_int_equal(name##_first(sorted).key == NULL, name##_last(sorted).key == NULL)

@@ -46,14 +46,14 @@ typedef struct fk_tree_slot {
 /// How many of each a capacity needs, and offsets from the state.
 typedef struct fk_tree_layout {
     uint32_t leaves, branches, places, slot_count;
-    uint64_t items, slots, leaf_nodes, branch_nodes, size;
+    uint64_t items, branch_slots, leaf_nodes, branch_nodes, size;
 } fk_tree_layout;
 
 /// A tree, located in its block. It lasts until the capacity changes.
 typedef struct fk_tree {
     fk_tree_state *state;
     unsigned char *items;
-    fk_tree_slot *slots;
+    fk_tree_slot *branch_slots;
     fk_tree_node *leaves, *branches;
     size_t item_size, key_size;
 } fk_tree;
@@ -83,9 +83,9 @@ FK_INLINE fk_tree_layout fk_tree_lay_out(const fk_type *items, uint64_t offset, 
     at.items = sizeof(fk_tree_state);
     if (items->entry_align > 16)
         at.items = fk_align_up(offset + at.items, items->entry_align) - offset;
-    at.slots = at.items + (uint64_t)at.places * items->entry_size;
-    if (items->entry_size % 4) at.slots = fk_align_up(at.slots, 4);
-    at.leaf_nodes = at.slots + (uint64_t)at.slot_count * sizeof(fk_tree_slot);
+    at.branch_slots = at.items + (uint64_t)at.places * items->entry_size;
+    if (items->entry_size % 4) at.branch_slots = fk_align_up(at.branch_slots, 4);
+    at.leaf_nodes = at.branch_slots + (uint64_t)at.slot_count * sizeof(fk_tree_slot);
     at.branch_nodes = at.leaf_nodes + (uint64_t)at.leaves * sizeof(fk_tree_node);
     at.size = at.branch_nodes + (uint64_t)at.branches * sizeof(fk_tree_node);
     return at;
@@ -97,7 +97,7 @@ FK_INLINE fk_tree fk_tree_at(const fk_type *items, const fk_header *block, uint6
     unsigned char *base = (unsigned char *)block + (size_t)offset;
     fk_tree tree = {(fk_tree_state *)(void *)base,
                     base + (size_t)at.items,
-                    (fk_tree_slot *)(void *)(base + (size_t)at.slots),
+                    (fk_tree_slot *)(void *)(base + (size_t)at.branch_slots),
                     (fk_tree_node *)(void *)(base + (size_t)at.leaf_nodes),
                     (fk_tree_node *)(void *)(base + (size_t)at.branch_nodes),
                     items->entry_size,
@@ -121,7 +121,7 @@ FK_INLINE unsigned char *fk_tree_item(const fk_tree *tree, fk_tree_spot where) {
 }
 
 FK_INLINE fk_tree_slot *fk_tree_slots_of(const fk_tree *tree, size_t branch) {
-    return tree->slots + branch * FK_TREE_WIDTH;
+    return tree->branch_slots + branch * FK_TREE_WIDTH;
 }
 
 /// What a search looks for: the first item that is not below `key` or, if it `passes_equal`, the
@@ -269,8 +269,8 @@ FK_INLINE uint32_t fk_tree_leaf_beside(const fk_tree *tree, uint32_t leaf, int s
     for (uint32_t level = 0; level < tree->state->height; level++) {
         const fk_tree_node *parent = &tree->branches[slot / FK_TREE_WIDTH];
         if (slot % FK_TREE_WIDTH != (side ? parent->size - 1U : 0))
-            return fk_tree_end_leaf(tree, tree->slots[side ? slot + 1 : slot - 1].child, level,
-                                    !side);
+            return fk_tree_end_leaf(tree, tree->branch_slots[side ? slot + 1 : slot - 1].child,
+                                    level, !side);
         slot = parent->slot;
     }
     return FK_NO_INDEX;
@@ -292,11 +292,11 @@ FK_INLINE unsigned char *fk_tree_item_before(const fk_tree *tree, fk_tree_spot w
 FK_INLINE uint32_t fk_tree_rank(const fk_tree *tree, fk_tree_spot where) {
     uint32_t rank = where.index, slot = tree->leaves[where.leaf].slot;
     for (uint32_t level = tree->state->height; level > 0; level--) {
-        const fk_tree_slot *slots = fk_tree_slots_of(tree, slot / FK_TREE_WIDTH);
+        const fk_tree_slot *siblings = fk_tree_slots_of(tree, slot / FK_TREE_WIDTH);
 #ifdef __clang__
 #pragma clang loop unroll(disable) vectorize(disable) // Each loop's exit is one more misprediction.
 #endif
-        for (size_t i = 0; i < slot % FK_TREE_WIDTH; i++) rank += slots[i].count;
+        for (size_t i = 0; i < slot % FK_TREE_WIDTH; i++) rank += siblings[i].count;
         slot = tree->branches[slot / FK_TREE_WIDTH].slot;
     }
     return rank;
