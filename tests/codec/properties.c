@@ -41,6 +41,7 @@ static uint64_t digest_value(const setup *s, const void *value) {
     if (field->kind == FK_DATA_ANY) return ((const fk_any *)value)->size;
     if (field->kind == FK_DATA_TEXT_VIEW) return strlen(((const fk_text *)value)->data);
     if (s->has_mages) return (uint64_t)((const mage *)value)->favourite;
+    if (field->size < sizeof(hero) && field->schema) field = field->schema->fields;
     return field->size >= sizeof(hero) ? ((const hero *)value)->gold : fk_load(value, field->size);
 }
 
