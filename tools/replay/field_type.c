@@ -68,8 +68,9 @@ static bool is_width_of(fk_data_kind kind, unsigned bits) {
 
 // Its kind is FK_DATA_NONE if there is no such type.
 static type_name type_named(fk_text name) {
-    for (size_t i = name.size; i-- > 0;) // `std::uint16_t`, `np.float32`
-        if (name.data[i] == ':' || name.data[i] == '.') name = fk_text_slice(name, i + 1, SIZE_MAX);
+    size_t start = name.size; // After the prefix of `std::uint16_t` or `np.float32`.
+    while (start > 0 && name.data[start - 1] != ':' && name.data[start - 1] != '.') start--;
+    name = fk_text_slice(name, start, SIZE_MAX);
     fk_text bare = name;
     if (bare.size > 2 && same_name(fk_text_slice(bare, bare.size - 2, 2), fk_text_of("_t")))
         bare.size -= 2;
