@@ -112,7 +112,7 @@ static void compare(fk_container *container, const void *state) {
     size_t count = 0, next = 0;
     memset(seen, 0, sizeof seen);
     for (fk_bit_set_iter it = fk_bit_set_iterate(set); fk_bit_set_next(&it); count++) {
-        if (it.bit < next || it.bit >= MOST) fail();
+        assert_true(it.bit >= next && it.bit < MOST);
         seen[it.bit] = true;
         next = it.bit + 1;
     }

@@ -96,22 +96,34 @@ TEST(a_save_loads_with_all_its_values_and_the_codec_agrees) {
     fk_container_free(&receiver);
 }
 
+// NULL on a target that aligns doubles otherwise than the one that wrote the files, which can only
+// load them.
+static fk_world *viewed(const fk_save *save, const fk_world *like) {
+    fk_world *view = NULL;
+    assert_int_equal(fk_save_view_world(&view, save, like, fk_heap(), NULL),
+                     FK_ALIGNOF(hero) == 8 ? FK_OK : FK_MISMATCH);
+    return view;
+}
+
+static void assert_view_has(const fk_world *view, const char *json) {
+    assert_string_equal(world_json(view), json);
+    const fk_filter filter = {.all = {HERO}, .maybe = {SPOT}};
+    size_t count = 0;
+    for (fk_batch b = fk_world_batches(view, &filter); fk_batch_next(&b); count += b.count)
+        assert_ptr_equal(spot_array(&b, SPOT), spot_on(view, fk_batch_entity(&b, 0), SPOT));
+    assert_true(count > 0);
+    assert_int_equal(count, fk_world_count_of(view, HERO));
+}
+
 TEST(a_save_is_viewed_in_place_and_in_batches) {
     fk_world *like = new_zoo_world(&game, EXHIBIT_WORLD_SIZE);
     const fk_bytes json = read_file(exhibit_path(DIRECTORY, "new", "json"));
     for (size_t i = 0; i < COUNT_OF(directories); i++) {
         const fk_bytes bytes = read_file(exhibit_path(directories[i], "new", "save"));
         fk_save *save = NULL;
-        fk_world *view = NULL;
         assert_ok(fk_save_open(&save, bytes, FK_VERIFY, fk_heap(), NULL));
-        assert_ok(fk_save_view_world(&view, save, like, fk_heap(), NULL));
-        assert_string_equal(world_json(view), json.data);
-        const fk_filter filter = {.all = {HERO}, .maybe = {SPOT}};
-        size_t count = 0;
-        for (fk_batch b = fk_world_batches(view, &filter); fk_batch_next(&b); count += b.count)
-            assert_ptr_equal(spot_array(&b, SPOT), spot_on(view, fk_batch_entity(&b, 0), SPOT));
-        assert_true(count > 0);
-        assert_int_equal(count, fk_world_count_of(view, HERO));
+        fk_world *view = viewed(save, like);
+        if (view) assert_view_has(view, json.data);
         fk_world_free(view);
         fk_save_free(save);
         free_copy(bytes.data);
@@ -157,13 +169,13 @@ TEST(a_save_with_the_later_kinds_loads_and_is_viewed_in_place) {
     static zoo all;
     init_zoo(&all, 0);
     const fk_bytes json = read_file(LATER "/new.json");
-    fk_world *world = loaded(new_zoo_world(&all, EXHIBIT_WORLD_SIZE), LATER, "new"), *view = NULL;
+    fk_world *world = loaded(new_zoo_world(&all, EXHIBIT_WORLD_SIZE), LATER, "new");
     assert_string_equal(world_json(world), json.data);
     const fk_bytes bytes = read_file(LATER "/new.save");
     fk_save *save = NULL;
     assert_ok(fk_save_open(&save, bytes, FK_VERIFY, fk_heap(), NULL));
-    assert_ok(fk_save_view_world(&view, save, world, fk_heap(), NULL));
-    assert_string_equal(world_json(view), json.data);
+    fk_world *view = viewed(save, world);
+    if (view) assert_view_has(view, json.data);
     fk_world_free(view);
     fk_save_free(save);
     fk_world_free(world);
