@@ -119,7 +119,7 @@ typedef struct seeker {
     const fk_world *world;
     fk_batch_search *search;
     const uint32_t *slots; // Of the leading term.
-    fk_bit_set joins;
+    fk_run_bitmap joins;
     size_t required, optional, excluded; // How many probes of each kind follow the leading one.
     probe probes[FK_BATCH_TERMS + FK_MAX_QUERY_TERMS];
 } seeker;

@@ -29,14 +29,14 @@ void fk_runs_trim(fk_world *world) {
             fk_min_size(fk_run_bits(world, place).word_count, words_needed(world, place)));
 }
 
-FK_INLINE void set_bit(const fk_world *world, fk_bit_set bits, size_t bit, bool value) {
+FK_INLINE void set_bit(const fk_world *world, fk_run_bitmap bits, size_t bit, bool value) {
     if (bit / 64 >= bits.word_count) return;
     uint64_t *word = &bits.words[bit / 64];
     *word = (*word & ~((uint64_t)1 << bit % 64)) | (uint64_t)value << bit % 64;
     fk_mark(world, word, sizeof *word);
 }
 
-void fk_set_run_bit(const fk_world *world, fk_bit_set bits, size_t bit, bool value) {
+void fk_set_run_bit(const fk_world *world, fk_run_bitmap bits, size_t bit, bool value) {
     FK_ASSERT(!value || bit / 64 < bits.word_count, "room is made before a bit is set");
     set_bit(world, bits, bit, value);
 }
@@ -45,10 +45,10 @@ void fk_cut_out_of_run(const fk_world *world, uint32_t slot) {
     set_bit(world, fk_run_bits(world, FK_IN_RUNS), fk_rank_of_slot(slot), false);
     FK_EACH_HOLDER (index, world, slot) {
         const uint32_t row = fk_page_of_holder(world, index, slot)->rows[slot % FK_PAGE_SLOTS];
-        const fk_bit_set joins = fk_run_bits(world, fk_joins_place(index));
+        const fk_run_bitmap joins = fk_run_bits(world, fk_joins_place(index));
         set_bit(world, joins, row, false);
         set_bit(world, joins, (size_t)row + 1, false);
-        const fk_bit_set whole = fk_run_bits(world, fk_groups_place(index));
+        const fk_run_bitmap whole = fk_run_bits(world, fk_groups_place(index));
         const size_t group = row / FK_GROUP_ROWS;
         if (!fk_bit_at(whole, group)) continue;
         set_bit(world, whole, group, false);
@@ -58,7 +58,7 @@ void fk_cut_out_of_run(const fk_world *world, uint32_t slot) {
 }
 
 void fk_join_rows(const fk_world *world, uint32_t index, uint32_t row, uint32_t length) {
-    const fk_bit_set joins = fk_run_bits(world, fk_joins_place(index));
+    const fk_run_bitmap joins = fk_run_bits(world, fk_joins_place(index));
     const uint32_t end = row + length;
     FK_ASSERT((end - 1) / 64 < joins.word_count, "room is made before a bit is set");
     for (uint32_t at = row; at < end; at = (at | 63) + 1) {

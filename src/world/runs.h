@@ -30,10 +30,10 @@ static inline uint32_t fk_groups_place(uint32_t index) {
 }
 
 /// Those past its words are clear.
-typedef struct fk_bit_set {
+typedef struct fk_run_bitmap {
     uint64_t *words;
     size_t word_count;
-} fk_bit_set;
+} fk_run_bitmap;
 
 /// How many places there are.
 static inline uint32_t fk_run_places(const fk_world *world) {
@@ -45,22 +45,22 @@ static inline uint32_t *fk_run_offsets(const fk_world *world) {
 }
 
 /// It lasts until the world is next tidied or trimmed.
-static inline fk_bit_set fk_run_bits(const fk_world *world, uint32_t place) {
+static inline fk_run_bitmap fk_run_bits(const fk_world *world, uint32_t place) {
     const uint32_t offset = place < fk_run_places(world) ? fk_run_offsets(world)[place] : 0;
-    return (fk_bit_set){fk_elements_at(world, offset, sizeof(uint64_t)),
-                        fk_capacity_at(world, offset)};
+    return (fk_run_bitmap){fk_elements_at(world, offset, sizeof(uint64_t)),
+                           fk_capacity_at(world, offset)};
 }
 
-static inline uint64_t fk_word_at(fk_bit_set bits, size_t word) {
+static inline uint64_t fk_word_at(fk_run_bitmap bits, size_t word) {
     return word < bits.word_count ? bits.words[word] : 0;
 }
 
-static inline bool fk_bit_at(fk_bit_set bits, size_t bit) {
+static inline bool fk_bit_at(fk_run_bitmap bits, size_t bit) {
     return fk_word_at(bits, bit / 64) >> bit % 64 & 1;
 }
 
 /// The first bit from `start` on that has that value, or `end`.
-static inline uint32_t fk_find_bit(fk_bit_set bits, bool value, uint32_t start, uint32_t end) {
+static inline uint32_t fk_find_bit(fk_run_bitmap bits, bool value, uint32_t start, uint32_t end) {
     const uint64_t flip = (uint64_t)value - 1;
     for (uint32_t at = start; at < end; at = (at | 63) + 1) {
         const uint64_t word = (fk_word_at(bits, at / 64) ^ flip) >> at % 64;
@@ -88,6 +88,6 @@ FK_INLINE void fk_leave_run(const fk_world *world, uint32_t slot) {
 /// Makes one run of those rows.
 void fk_join_rows(const fk_world *world, uint32_t index, uint32_t row, uint32_t length);
 
-void fk_set_run_bit(const fk_world *world, fk_bit_set bits, size_t bit, bool value);
+void fk_set_run_bit(const fk_world *world, fk_run_bitmap bits, size_t bit, bool value);
 
 #endif

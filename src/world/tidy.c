@@ -82,7 +82,7 @@ static void copy_rows(const fk_world *world, const fk_tidy_plan *plan, uint32_t 
 }
 
 static void admit_to_runs(const fk_world *world, const uint32_t *slots, const fk_row_list *list) {
-    const fk_bit_set members = fk_run_bits(world, FK_IN_RUNS);
+    const fk_run_bitmap members = fk_run_bits(world, FK_IN_RUNS);
     for (const piece *own = list->first; own; own = own->next)
         for (uint32_t i = 0; own->has_newcomers && i < own->length; i++)
             fk_set_run_bit(world, members, fk_rank_of_slot(slots[own->rows[0] + i]), true);
@@ -91,7 +91,7 @@ static void admit_to_runs(const fk_world *world, const uint32_t *slots, const fk
 static void join_runs(const fk_world *world, const fk_tidy_plan *plan, const fk_archetype *a) {
     for (uint32_t column = 0; column < a->storage_count; column++) {
         const uint32_t index = plan->storages[a->storages[column]].index;
-        const fk_bit_set whole = fk_run_bits(world, fk_groups_place(index));
+        const fk_run_bitmap whole = fk_run_bits(world, fk_groups_place(index));
         for (const piece *own = a->targets.first; own; own = own->next)
             fk_join_rows(world, index, own->rows[column], own->length);
         for (const piece *own = a->groups.first; own; own = own->next) {

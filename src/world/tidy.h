@@ -51,8 +51,8 @@ typedef struct fk_tidied_storage {
     uint32_t start, end;
     uint64_t name_hash;
     fk_pages pages;
-    fk_bit_set taken; ///< The groups that are whole, stay or are new.
-    uint32_t unfound; ///< How many of its other rows are in no run that has been found.
+    fk_run_bitmap taken; ///< The groups that are whole, stay or are new.
+    uint32_t unfound;    ///< How many of its other rows are in no run that has been found.
     uint32_t next_free;
 } fk_tidied_storage;
 

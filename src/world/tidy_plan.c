@@ -72,7 +72,7 @@ static bool list_storages(const planner *p, bool is_local) {
     plan->storages = take_zeroed(p, count, sizeof *plan->storages);
     for (uint32_t i = 0; plan->storages && i < count; i++) {
         const uint32_t index = p->storages[i], shared = fk_storage_shared_count(world, index);
-        const fk_bit_set whole = fk_run_bits(world, fk_groups_place(index));
+        const fk_run_bitmap whole = fk_run_bits(world, fk_groups_place(index));
         fk_tidied_storage s = {index,
                                is_local ? shared : 0,
                                is_local ? fk_storage_count(world, index) : shared,
@@ -149,7 +149,7 @@ static bool add_run(planner *p, uint32_t first, uint32_t slot, uint32_t length) 
 }
 
 // Adds the runs that start in one group's rows, and that no earlier storage has.
-static bool find_runs_in(planner *p, uint32_t place, fk_bit_set joins, uint32_t start,
+static bool find_runs_in(planner *p, uint32_t place, fk_run_bitmap joins, uint32_t start,
                          uint32_t end) {
     const fk_tidied_storage *s = &p->plan->storages[place];
     const uint32_t *slots = fk_storage_slots(p->world, s->index);
@@ -172,7 +172,7 @@ static bool find_runs_in(planner *p, uint32_t place, fk_bit_set joins, uint32_t 
 
 static bool find_runs(planner *p, uint32_t place) {
     const fk_tidied_storage *s = &p->plan->storages[place];
-    const fk_bit_set joins = fk_run_bits(p->world, fk_joins_place(s->index));
+    const fk_run_bitmap joins = fk_run_bits(p->world, fk_joins_place(s->index));
     for (uint32_t row = s->start, end; s->unfound > 0; row = end) {
         row = fk_bit_at(s->taken, row / FK_GROUP_ROWS) ? (uint32_t)untaken_rows(s, row).start : row;
         FK_ASSERT(row < s->end, "each row is in a group or in a run");
