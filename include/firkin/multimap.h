@@ -47,7 +47,7 @@ FK_VERB fk_status FK_T(add)(FK_NAME *self, FK_K key, FK_V value) {
 }
 
 /// An iterator over the key's values, oldest first. Step it with `next` before the first.
-FK_VERB FK_T(iter) FK_T(find)(const FK_NAME *self, FK_K key) {
+FK_LOOP_VERB FK_T(iter) FK_T(find)(const FK_NAME *self, FK_K key) {
     return FK_T(iter_from)(self, fk_multimap_find(FK_TYPE, fk_readable(&self->base), &key));
 }
 

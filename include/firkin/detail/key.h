@@ -32,11 +32,9 @@ FK_INLINE fk_text fk_span_text(const unsigned char *bytes, const void *stored) {
     return text;
 }
 
-// By members, since one wide read of what was just written in two parts would stall.
 FK_INLINE fk_text fk_load_text(const void *key) {
     fk_text text;
-    memcpy((void *)&text.data, (const char *)key + offsetof(fk_text, data), sizeof text.data);
-    memcpy(&text.size, (const char *)key + offsetof(fk_text, size), sizeof text.size);
+    memcpy(&text, key, sizeof text);
     return text;
 }
 

@@ -43,7 +43,7 @@ FK_INLINE fk_status fk_multimap_add(const fk_type *type, fk_container *map, cons
 
 FK_INLINE void fk_multimap_prefetch(const fk_type *type, const fk_header *block, const void *key,
                                     fk_prefetch_stage stage) {
-    const fk_entries store = fk_entries_of(type, block);
+    fk_entries store = fk_entries_of(type, block);
     fk_table_prefetch(&store.index, key, stage);
 }
 
