@@ -234,10 +234,11 @@ FK_INLINE uint64_t sum_words(word_entries some, int key_size, int value_size) {
     }
 }
 
-static bool is_table_of_words(const fk_codec *codec, const fk_entry_span *span) {
+// Many small tables, as on a world's entities, measure faster in sum_span().
+static bool is_large_table_of_words(const fk_codec *codec, const fk_entry_span *span) {
     const fk_step *key = codec->key.step, *value = codec->value.step;
-    return span->control && key->kind == FK_STEP_WORD && key->size >= 4 &&
-           (value->kind == FK_STEP_WORD || value->size == 0);
+    return span->control && span->end >= FK_SPAN_STEP && key->kind == FK_STEP_WORD &&
+           key->size >= 4 && (value->kind == FK_STEP_WORD || value->size == 0);
 }
 
 FK_NOINLINE static uint64_t sum_table(const fk_codec *codec, const fk_entry_span *span) {
@@ -327,7 +328,7 @@ static uint64_t hash_entries(const fk_codec *codec, fk_bytes block) {
     fk_entry_span_init(&span, codec->ops, codec->type, block.data);
     if (codec->ops->is_text) return fk_hash_bytes(span.entries, span.end, 0);
     if (codec->family == FK_FAMILY_MULTIMAP) return sum_walk(codec, block);
-    if (is_table_of_words(codec, &span)) return sum_table(codec, &span);
+    if (is_large_table_of_words(codec, &span)) return sum_table(codec, &span);
     uint64_t sum = 0, rank = 0;
     if (codec->type->keying != FK_KEYING_SPAN) {
         sum = sum_span(codec, &span, 0);
