@@ -3,7 +3,6 @@
 #include "codec/any.h"
 #include "containers/entry_span.h"
 #include "containers/free_slots.h"
-#include "containers/table.h"
 
 #include <firkin/detail/key.h>
 
@@ -248,9 +247,7 @@ FK_NOINLINE static uint64_t sum_table(const fk_codec *codec, const fk_entry_span
     uint64_t sum = 0;
     for (size_t start = 0; start < span->end; start += FK_SPAN_STEP) {
         some.first = span->entries + start * some.stride;
-        some.in_use = start + FK_SPAN_STEP <= span->end
-                          ? fk_table_used_from(span->control + start, FK_SPAN_STEP)
-                          : fk_entry_span_in_use(span, start);
+        some.in_use = fk_entry_span_in_use(span, start);
         sum += key_size == 4    ? sum_words(some, 4, value_size)
                : key_size == -4 ? sum_words(some, -4, value_size)
                                 : sum_words(some, 8, value_size);

@@ -27,10 +27,6 @@ fk_status fk_workspace_end(fk_workspace *memory, fk_status status) {
     return status != FK_OK && memory->refusal != FK_OK ? memory->refusal : status;
 }
 
-static unsigned char *aligned(unsigned char *at, size_t align) {
-    return at + ((0 - (uintptr_t)at) & (align - 1));
-}
-
 void *fk_workspace_take_slowly(fk_workspace *memory, uint64_t size, size_t align) {
     if (size > memory->budget || memory->budget - size < sizeof(chunk) + align) {
         memory->refusal = FK_TOO_LARGE;
@@ -46,7 +42,7 @@ void *fk_workspace_take_slowly(fk_workspace *memory, uint64_t size, size_t align
     *made = (chunk){memory->newest, asked};
     memory->newest = made;
     memory->budget -= asked;
-    unsigned char *taken = aligned((unsigned char *)(made + 1), align);
+    unsigned char *taken = fk_aligned_from((unsigned char *)(made + 1), align);
     if (asked > needed) {
         memory->at = taken + size;
         memory->end = (unsigned char *)made + asked;

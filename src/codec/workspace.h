@@ -23,6 +23,10 @@ void fk_workspace_begin(fk_workspace *memory, fk_allocator scratch, uint64_t bud
 /// Gives the memory back. Returns `status`, or the workspace's refusal if that was the cause.
 fk_status fk_workspace_end(fk_workspace *memory, fk_status status);
 
+static inline unsigned char *fk_aligned_from(unsigned char *at, size_t align) {
+    return at + ((0 - (uintptr_t)at) & (align - 1));
+}
+
 /// From a new chunk.
 void *fk_workspace_take_slowly(fk_workspace *memory, uint64_t size, size_t align);
 
@@ -32,7 +36,7 @@ static inline void *fk_workspace_take(fk_workspace *memory, uint64_t size, size_
     // Allowing for the worst padding makes the requests to `scratch` the same at any address.
     const size_t left = (size_t)(memory->end - memory->at);
     if (size > left || left - size < align) return fk_workspace_take_slowly(memory, size, align);
-    unsigned char *taken = memory->at + ((0 - (uintptr_t)memory->at) & (align - 1));
+    unsigned char *taken = fk_aligned_from(memory->at, align);
     memory->at += size + align - 1;
     return taken;
 }

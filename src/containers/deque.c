@@ -99,7 +99,7 @@ static fk_status put(fk_container *deque, const void *key, const void *value) {
     const fk_header *block = fk_block_of(deque);
     if (index > block->count) return FK_INVALID;
     if (index == block->count)
-        return fk_placed_put(deque->type, extend(deque, false, SIZE_MAX), value);
+        return fk_placed_put(deque->type, fk_deque_extend(deque, false), value);
     memcpy(fk_deque_element(deque->type, block, index), value, deque->type->entry_size);
     return FK_OK;
 }

@@ -10,18 +10,14 @@ FK_INLINE void move_node(const fk_queue_heap *heap, size_t to, size_t from) {
     put_node(heap, to, heap->slot_of[from], heap->nodes[from]);
 }
 
-FK_INLINE size_t parent_at(size_t child) {
-    return (child - 1) / FK_HEAP_ARITY;
-}
-
 FK_INLINE bool goes_up(const fk_queue_heap *heap, size_t hole, fk_heap_node node) {
-    return hole > 0 && fk_node_precedes(node, heap->nodes[parent_at(hole)]);
+    return hole > 0 && fk_node_precedes(node, heap->nodes[fk_heap_parent(hole)]);
 }
 
 // Moves the hole to where the node belongs, and returns that.
 FK_INLINE size_t sift_up(const fk_queue_heap *heap, size_t hole, fk_heap_node node) {
-    for (; goes_up(heap, hole, node); hole = parent_at(hole))
-        move_node(heap, hole, parent_at(hole));
+    for (; goes_up(heap, hole, node); hole = fk_heap_parent(hole))
+        move_node(heap, hole, fk_heap_parent(hole));
     return hole;
 }
 

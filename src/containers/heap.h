@@ -6,6 +6,10 @@
 
 #define FK_HEAP_ARITY 4
 
+FK_INLINE size_t fk_heap_parent(size_t child) {
+    return (child - 1) / FK_HEAP_ARITY;
+}
+
 /// With no branch, since which of two children goes first is a coin toss.
 FK_INLINE bool fk_node_precedes(fk_heap_node a, fk_heap_node b) {
 #if defined(FK_BITS_GNU) && defined(__SIZEOF_INT128__)

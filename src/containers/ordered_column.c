@@ -142,7 +142,7 @@ uint32_t fk_column_end(const fk_type *type, const fk_header *block, size_t colum
     return position_in(fk_tree_item(&tree, fk_tree_end(&tree, side)));
 }
 
-void fk_ordered_column_clear(const fk_entries *store, size_t column) {
+static void clear_column(const fk_entries *store, size_t column) {
     if (store->layout.room == 0) return;
     fk_tree tree = tree_of(store, column);
     fk_tree_clear(&tree);
@@ -155,7 +155,7 @@ void fk_columns_rebuild(const fk_entries *store) {
     for (size_t i = 0; i < fk_column_count(type); i++) {
         fk_words_at(block, store->layout.roots)[i] = 0;
         if (!fk_column_is_ordered(type, i)) continue;
-        fk_ordered_column_clear(store, i);
+        clear_column(store, i);
         for (uint32_t at = store->usage->first; fk_entries_reach(store, &at); at++)
             fk_ordered_column_add(store, i, at, fk_ordered_column_seek(store, i, at));
     }

@@ -23,8 +23,6 @@ void fk_ordered_column_add(const fk_entries *store, size_t column, uint32_t posi
 void fk_ordered_column_remove(const fk_entries *store, size_t column, uint32_t position,
                               fk_tree_spot spot);
 
-void fk_ordered_column_clear(const fk_entries *store, size_t column);
-
 /// Gives the entries the positions that closing the holes will.
 void fk_ordered_column_compact(const fk_entries *store, size_t column);
 

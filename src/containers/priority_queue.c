@@ -127,7 +127,7 @@ static bool is_sound(const fk_type *type, const fk_header *block) {
         const fk_heap_node node = heap.nodes[at],
                            own = fk_node_of_row(type, row_in(type, block, slot));
         if (node.rank != own.rank || node.arrival != own.arrival ||
-            (at > 0 && fk_node_precedes(node, heap.nodes[(at - 1) / FK_HEAP_ARITY])))
+            (at > 0 && fk_node_precedes(node, heap.nodes[fk_heap_parent(at)])))
             return false;
     }
     return true;
@@ -135,7 +135,7 @@ static bool is_sound(const fk_type *type, const fk_header *block) {
 
 static fk_status put(fk_container *queue, const void *key, const void *value) {
     const fk_type *type = queue->type;
-    const fk_handle handle = {fk_load(key, sizeof handle)};
+    const fk_handle handle = fk_load_handle(key);
     const bool was_there = fk_slot_map_get(type, fk_block_of(queue), handle) != NULL;
     const fk_status status = fk_slot_map_ops.put(queue, key, value);
     if (status != FK_OK) return status;
@@ -147,8 +147,7 @@ static fk_status put(fk_container *queue, const void *key, const void *value) {
 }
 
 static fk_status remove_handle(fk_container *queue, const void *key) {
-    const fk_handle handle = {fk_load(key, sizeof handle)};
-    return fk_removal(fk_queue_remove(queue->type, fk_block_of(queue), handle));
+    return fk_removal(fk_queue_remove(queue->type, fk_block_of(queue), fk_load_handle(key)));
 }
 
 const fk_kind_ops fk_priority_queue_ops = {

@@ -123,13 +123,9 @@ static bool is_sound(const fk_type *type, const fk_header *block) {
     return true;
 }
 
-static fk_handle load_handle(const void *key) {
-    return (fk_handle){fk_load(key, sizeof(fk_handle))};
-}
-
 bool fk_slot_map_find_handle(const fk_type *type, const void *key, fk_cursor *cursor) {
     uint32_t index;
-    if (!fk_slot_map_locate(type, cursor->block, load_handle(key), &index)) return false;
+    if (!fk_slot_map_locate(type, cursor->block, fk_load_handle(key), &index)) return false;
     fk_array_show(type, cursor, index);
     return true;
 }
@@ -145,14 +141,14 @@ void fk_slot_map_view(fk_walk *walk) {
 }
 
 static fk_status put(fk_container *map, const void *key, const void *value) {
-    void *old = fk_slot_map_get(map->type, fk_block_of(map), load_handle(key));
-    if (!old) return fk_slot_map_insert_at(map, load_handle(key), value);
+    void *old = fk_slot_map_get(map->type, fk_block_of(map), fk_load_handle(key));
+    if (!old) return fk_slot_map_insert_at(map, fk_load_handle(key), value);
     memcpy(old, value, map->type->entry_size);
     return FK_OK;
 }
 
 static fk_status remove_handle(fk_container *map, const void *key) {
-    return fk_removal(fk_slot_map_remove(map->type, fk_block_of(map), load_handle(key)));
+    return fk_removal(fk_slot_map_remove(map->type, fk_block_of(map), fk_load_handle(key)));
 }
 
 const fk_kind_ops fk_slot_map_ops = {

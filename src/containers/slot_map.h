@@ -8,6 +8,10 @@
 
 #define FK_SLOT_MAP_SECTIONS 2
 
+static inline fk_handle fk_load_handle(const void *key) {
+    return (fk_handle){fk_load(key, sizeof(fk_handle))};
+}
+
 void fk_slot_map_list_sections(fk_section sections[FK_SLOT_MAP_SECTIONS], const fk_type *type,
                                const fk_header *block, const fk_header *old);
 
