@@ -18,12 +18,7 @@ namespace bench {
 namespace {
 
 class FirkinCounts : Pinned {
-    counts map_{};
-
-public:
-    static std::string name() { return "firkin"; }
-    explicit FirkinCounts(size_t capacity) { must(counts_init(&map_, fk_heap(), capacity)); }
-    ~FirkinCounts() { counts_free(&map_); }
+    FIRKIN_CONTAINER(FirkinCounts, counts)
     BENCH_VERB uint32_t count(uint32_t key) {
         uint32_t *seen = counts_get_or_add(&map_, key, nullptr);
         if (!seen) throw std::bad_alloc();

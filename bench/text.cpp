@@ -37,14 +37,18 @@ Keys<const Name *> names(size_t size) {
     return [all = std::move(all)](size_t n) { return &all[n % all.size()]; };
 }
 
+BENCH_VERB inline fk_text text_of(const Name *name) {
+    return {name->text.data(), name->text.size()};
+}
+
 class FirkinInterner : Pinned {
     FIRKIN_CONTAINER(FirkinInterner, fk_interner)
     BENCH_VERB void add(const Name *name) {
         uint32_t id;
-        must(fk_interner_intern(&map_, {name->text.data(), name->text.size()}, &id));
+        must(fk_interner_intern(&map_, text_of(name), &id));
     }
     BENCH_VERB uint32_t get(const Name *name) const {
-        return fk_interner_find(&map_, {name->text.data(), name->text.size()}) - 1;
+        return fk_interner_find(&map_, text_of(name)) - 1;
     }
 };
 
@@ -79,7 +83,7 @@ class FirkinAnyMapByText : Pinned {
         must(fk_any_map_put_u32(&map_, name->text.c_str(), name->number));
     }
     BENCH_VERB uint32_t get(const Name *name) const {
-        const fk_any found = fk_any_map_find_text(&map_, {name->text.data(), name->text.size()});
+        const fk_any found = fk_any_map_find_text(&map_, text_of(name));
         if (found.kind != FK_DATA_UNSIGNED || found.size != sizeof(uint32_t)) must(FK_MISMATCH);
         return *static_cast<const uint32_t *>(found.data);
     }
@@ -97,10 +101,6 @@ public:
         return std::any_cast<uint32_t>(map_.at(name->text));
     }
 };
-
-BENCH_VERB inline fk_text text_of(const Name *name) {
-    return {name->text.data(), name->text.size()};
-}
 
 FIRKIN_MAP(FirkinTextMap, numbers_by_name, const Name *, uint32_t, text_of, );
 

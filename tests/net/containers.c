@@ -192,12 +192,12 @@ static const gauge misfits[] = {
     {.level = 10.125F}, {.level = NAN},    {.level = -INFINITY},     {.height = 1e30F},
     {.height = NAN},    {.count = 5},      {.facing = {1, 2, 3, 4}}, {.facing = {1, 2, 3, 5}}};
 
-// The first entry never fits and the second always does. The third takes each misfit in turn.
 #define FK_NAME gauge_queue
 #define FK_PRIORITY uint8_t
 #define FK_VALUE gauge
 #include <firkin/priority_queue.h>
 
+// The first entry never fits and the second always does. The third takes each misfit in turn.
 static void set_gauges(fk_world *world, const fk_type *type, const gauge *third) {
     static const int32_t keys[] = {1000, 1, -1000};
     const gauge values[] = {{.count = 99, .level = 3.4F}, {.level = 3.4F}, *third};
