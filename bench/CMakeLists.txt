@@ -42,11 +42,14 @@ file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: *add_unoptimised_cases*; loc
 target_link_options(firkin_bench_debug PRIVATE
                     $<$<PLATFORM_ID:Linux>:LINKER:--version-script=${exports}>)
 
+add_executable(firkin_sockets sockets/main.c sockets/wires.c)
+target_link_libraries(firkin_sockets PRIVATE firkin_ships firkin::udp)
+
 add_executable(firkin_bench arena.cpp array.cpp bit_set.cpp build_cost.cpp codec.cpp column_map.cpp
                             container_ticks.cpp deque.cpp harness.cpp hash.cpp main.cpp map.cpp
                             map_large.cpp multimap.cpp perfect_map.cpp pool.cpp prediction.cpp
                             prefab.cpp priority_queue.cpp process.cpp server.cpp slot_map.cpp
-                            sorted_map.cpp stb_ds.c systems.cpp text.cpp world.cpp)
+                            sockets.cpp sorted_map.cpp stb_ds.c systems.cpp text.cpp world.cpp)
 target_compile_options(firkin_bench PRIVATE ${steady_code})
 foreach(peer BOOST STB CMPH MIMALLOC ZSTD XXHASH ANKERL ENTT)
     if(FIRKIN_${peer}_DIR)
@@ -58,7 +61,9 @@ string(TOLOWER "${compiler}" compiler)
 target_compile_definitions(firkin_bench PRIVATE
     BENCH_COMPILER="${compiler}" BENCH_CC="${CMAKE_C_COMPILER}" BENCH_CXX="${CMAKE_CXX_COMPILER}"
     "BENCH_INCLUDES=\"-I'${PROJECT_SOURCE_DIR}/include' -I'${FIRKIN_BOOST_DIR}'\""
-    BENCH_OBJECT="${CMAKE_CURRENT_BINARY_DIR}/map_types.o")
+    BENCH_OBJECT="${CMAKE_CURRENT_BINARY_DIR}/map_types.o"
+    BENCH_SOCKETS="$<TARGET_FILE:firkin_sockets>")
+add_dependencies(firkin_bench firkin_sockets)
 # mimalloc exports malloc and new. After the system's libraries, it does not replace theirs.
 # The compiler would move a plain -lc to the end.
 target_link_options(firkin_bench PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--no-as-needed>)

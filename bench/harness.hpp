@@ -92,6 +92,7 @@ void add_world_cases(std::vector<Case> &cases);
 void add_prefab_cases(std::vector<Case> &cases);
 void add_server_cases(std::vector<Case> &cases);
 void add_prediction_cases(std::vector<Case> &cases);
+void add_socket_cases(std::vector<Case> &cases, int seconds);
 void add_build_cases(std::vector<Case> &cases, size_t map_types);
 
 } // namespace bench

@@ -87,6 +87,7 @@ std::vector<Case> all_cases(const Settings &settings) {
                      add_container_tick_cases, add_system_cases,         add_world_cases,
                      add_prefab_cases,         add_server_cases,         add_prediction_cases})
         add(cases);
+    add_socket_cases(cases, settings.smoke ? 1 : 60);
     add_build_cases(cases, settings.smoke ? 1 : 20);
     return cases;
 }

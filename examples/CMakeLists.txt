@@ -21,11 +21,3 @@ firkin_add_example(rollback.c "(player [12] rolled back [1-9][0-9] times\n)+thei
 firkin_add_example(engine.cpp "[0-9][0-9][0-9] bytes bring the client to 100 things
 14 bytes bring the client to 150 things
 14 bytes bring the client to 100 things")
-
-# These two need each other, so their test is tests/adapters/match.sh.
-if(FIRKIN_BUILD_ENET)
-    foreach(name server client)
-        add_executable(example_net_${name} net/${name}.c)
-        target_link_libraries(example_net_${name} PRIVATE firkin_ships firkin::enet)
-    endforeach()
-endif()

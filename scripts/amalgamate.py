@@ -64,7 +64,8 @@ def with_private_headers(code: str, seen: set[str]) -> str:
 
 
 def core_files(pattern: str) -> list[Path]:
-    return sorted(path for path in SOURCES.rglob(pattern) if path.parent.name != "adapters")
+    return sorted(path for path in SOURCES.rglob(pattern)
+                  if not name_of(path).startswith("adapters/"))
 
 
 def name_of(path: Path) -> str:

@@ -13,7 +13,8 @@ mkdir -p "$dist" "$stage/$name" "$stage/$name-drop-in"
 if [ -e .git ]; then
     git ls-files
 else
-    find . -path ./build -prune -o -name node_modules -prune -o -type f -print
+    find . -path ./build -prune -o -name node_modules -prune -o -type f ! -name '*.pem' \
+        ! -name ships.save -print
 fi >"$stage/files"
 tar -cf "$stage/files.tar" -T "$stage/files"
 tar -xf "$stage/files.tar" -C "$stage/$name"

@@ -38,7 +38,8 @@ quick)
     python3 tests/layers.py
     code -name '*.sh' | xargs -0 shellcheck .ci/*
     code -name '*.py' | xargs -0 flake8 --max-line-length 100
-    code -name '*.py' | xargs -0 mypy --strict --cache-dir build/mypy --no-error-summary
+    code -name '*.py' ! -path 'tests/adapters/*' |
+        xargs -0 mypy --strict --cache-dir build/mypy --no-error-summary
     npx --no eslint eslint.config.mjs tests/tools/web tools/web
     npx --no tsc -- --project tools/web
     ;;

@@ -57,14 +57,21 @@ find_missing() {
         test)
             need has_program "${CXX:-c++}" g++ gcc-c++ gcc
             need has_header cmocka.h libcmocka-dev libcmocka-devel cmocka
-            need has_header enet/enet.h libenet-dev enet-devel enet
+            need has_program openssl openssl openssl openssl
             need has_program jq jq jq jq
             need has_program timeout coreutils coreutils coreutils
             need has_program python3 python3 python3 python
             if [ "$manager" != brew ]; then
                 need has_header valgrind/callgrind.h valgrind valgrind-devel -
                 need has_program gdb gdb gdb -
+                need has_program ip iproute2 iproute -
             fi
+            ;;
+        adapters)
+            need has_header mbedtls/ssl.h libmbedtls-dev mbedtls-devel mbedtls
+            need has_header libwebsockets.h libwebsockets-dev libwebsockets-devel libwebsockets
+            need has_header openssl/ssl.h libssl-dev openssl-devel openssl
+            need has_header enet/enet.h libenet-dev enet-devel enet
             ;;
         ninja)
             need has_program ninja ninja-build ninja-build ninja

@@ -3,7 +3,8 @@ add_library(firkin)
 add_library(firkin::firkin ALIAS firkin)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/adapters/[^/]*$")
+file(GLOB_RECURSE adapter_sources adapters/*.c)
+list(REMOVE_ITEM sources ${adapter_sources})
 target_sources(firkin PRIVATE ${sources})
 
 target_include_directories(firkin PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -24,7 +24,7 @@ LAYERS = {
     "save": "save",
     "net": "client link_sim packet_sizes protocol server",
     "play": "clock interpolator play rewinder",
-    "adapters": "enet",
+    "adapters": "enet transport udp websocket",
 }
 ORDER = list(LAYERS)
 Files = dict[str, str]

@@ -11,10 +11,10 @@ add_library(firkin_tool_parts STATIC ${parts})
 target_include_directories(firkin_tool_parts PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(firkin_tool_parts PUBLIC firkin_ships $<$<PLATFORM_ID:Darwin>:iconv>)
 
-# scripts/web_demo.sh builds this for WebAssembly. Here it is compiled for its warnings.
+# scripts/web_page.sh builds these for WebAssembly. Here they are compiled for their warnings.
 if(FIRKIN_BUILD_TESTS)
-    add_library(firkin_web_match OBJECT web/match.c)
-    target_link_libraries(firkin_web_match PRIVATE firkin_tool_parts)
+    add_library(firkin_web_pages OBJECT web/match.c web/online.c web/visitor.c)
+    target_link_libraries(firkin_web_pages PRIVATE firkin_tool_parts)
 endif()
 
 add_executable(firkin_tool cli/main.c)

@@ -1,18 +1,19 @@
-// What both programs need besides the game: errors, arguments, a clock and a trace.
+// What both programs need besides the game: errors, arguments, signals and a trace.
 #ifndef NET_PROGRAM_H
 #define NET_PROGRAM_H
 
 #include "../ships/netcode.h"
 
-#include <firkin/enet.h>
+#include <firkin/udp.h>
+#include <firkin/websocket.h>
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHANNEL, CHANNEL_COUNT };
 enum { DEFAULT_PORT = 7654 };
 
 static inline _Noreturn void fail(const char *format, ...) {
@@ -22,6 +23,13 @@ static inline _Noreturn void fail(const char *format, ...) {
     va_end(arguments);
     (void)fputc('\n', stderr);
     exit(1);
+}
+
+// The reason may be the other side's, so nothing in it is to reach the terminal as a command.
+static inline void complain(const char *start, const char *reason) {
+    (void)fputs(start, stderr);
+    for (; *reason; reason++) (void)fputc(*reason >= ' ' && *reason <= '~' ? *reason : '?', stderr);
+    (void)fputc('\n', stderr);
 }
 
 static inline void must(fk_status status) {
@@ -43,26 +51,16 @@ static inline uint16_t number_after(char **option, long least, long most) {
     return (uint16_t)number;
 }
 
-static inline ENetAddress address_of(const char *ip, uint16_t port) {
-    ENetAddress address = {.port = port};
-    if (enet_address_set_host_ip(&address, ip) != 0) fail("\"%s\" is no IPv4 address", ip);
-    return address;
+static volatile sig_atomic_t is_told_to_stop;
+
+static inline void note_signal(int number) {
+    (void)signal(number, note_signal); // In plain C, a handler serves only once.
+    is_told_to_stop = 1;
 }
 
-// Takes the host's next event. False once `seconds` have passed since `start`, and none is left.
-static inline bool next_event(ENetHost *host, uint32_t start, double seconds, ENetEvent *event) {
-    const uint32_t spent = enet_time_get() - start, allowed = (uint32_t)(1000 * seconds) + 1;
-    const int count = spent < allowed ? enet_host_service(host, event, allowed - spent)
-                                      : enet_host_check_events(host, event);
-    if (count < 0) fail("the socket has failed");
-    return count > 0;
-}
-
-// The seconds since `*time`, which becomes now.
-static inline double lap(uint32_t *time) {
-    const uint32_t before = *time;
-    *time = enet_time_get();
-    return (*time - before) / 1000.0;
+static inline void stop_on_signals(void) {
+    (void)signal(SIGINT, note_signal);
+    (void)signal(SIGTERM, note_signal);
 }
 
 // A line for each ship, with all that the world has of it.

@@ -1,107 +1,214 @@
-// Serves the game over ENet, until enough players have come and gone.
+// Serves the game over encrypted UDP and WebSocket until it is told to stop, and keeps it in a
+// file.
 #include "program.h"
 
-static const char usage[] =
-    "usage: example_net_server [OPTION]...\n"
-    "  --address IP  where to listen (127.0.0.1)\n"
-    "  --port N      0 takes any free one (7654)\n"
-    "  --players N   it ends once so many have played and all have left (2)\n"
-    "  --trace       prints every ship in every tick";
+#include <firkin/save.h>
 
-enum { SEATS = 8 };
+#include <sys/stat.h>
+#include <time.h>
+
+static const char usage[] =
+    "usage: ships_server [OPTION]...\n"
+    "  --address IP        where to listen; :: is everywhere (127.0.0.1)\n"
+    "  --port N            of both UDP and TCP; 0 takes free ones (7654)\n"
+    "  --certificate FILE  it is made if it is not there (firkin-server.pem)\n"
+    "  --key FILE          if the key is not in that file\n"
+    "  --page FOLDER       the web page to serve\n"
+    "  --origin URL        another site whose pages may join\n"
+    "  --save FILE         where the game is kept (ships.save)\n"
+    "  --sight N           how far a ship sees (320)\n"
+    "  --report N          the seconds between reports (10)\n"
+    "  --trace             prints every ship in every tick";
+
+FK_STRUCT(save_header, (uint64_t, tick));
+
+enum { UDP, WEBSOCKET, TRANSPORTS };
+
+// Since the last report.
+typedef struct tally {
+    double seconds, work_seconds, longest_work;
+    uint64_t first_tick, bytes_sent, bytes_received;
+} tally;
 
 typedef struct program {
     game_server game;
-    ENetHost *host;
-    fk_peer peers[SEATS]; // By ENet's slot.
-    int joined, left;
+    fk_server_options options;
+    fk_listen_options listening;
+    fk_transport *transports[TRANSPORTS];
+    const char *origin, *save_path;
+    uint16_t report_seconds;
+    bool traces;
+    tally tally;
 } program;
 
-static void report(void *context, const fk_connection_event *event) {
-    program *self = context;
-    if (event->kind == FK_CONNECTION_OPENED) {
-        self->joined++;
+// The save
+
+static void save(const program *self, uint64_t tick) {
+    const fk_save_contents contents = {self->game.world, .header_schema = &save_header_schema,
+                                       .header = &(save_header){tick}};
+    fk_save *made;
+    fk_problem problem;
+    if (fk_save_create(&made, &contents, fk_heap(), &problem) != FK_OK ||
+        fk_save_write(made, self->save_path, &problem) != FK_OK)
+        fail("cannot save to %s: %s", self->save_path, problem.text);
+    fk_save_free(made);
+}
+
+// A save that cannot be read stops the server, which would otherwise write over it.
+static void load(program *self) {
+    save_header header;
+    fk_problem problem;
+    must(game_create_world(&self->game.world));
+    fk_status status =
+        fk_save_peek(self->save_path, NULL, &save_header_schema, &header, fk_heap(), &problem);
+    if (status == FK_NOT_FOUND) {
+        must(game_start(self->game.world, 1));
+        return;
+    }
+    if (status == FK_OK)
+        status = fk_world_load_file(self->game.world, self->save_path, fk_heap(), &problem);
+    if (status != FK_OK) fail("cannot load %s: %s", self->save_path, problem.text);
+    game_await_players(self->game.world);
+    self->options.tick = header.tick;
+    printf("loaded tick %" PRIu64 " from %s\n", header.tick, self->save_path);
+}
+
+// What it prints
+
+static void report_event(void *context, const fk_connection_event *event) {
+    (void)context;
+    if (event->kind == FK_CONNECTION_OPENED)
         printf("player %" PRIu32 " has joined\n", event->owner);
-    } else if (event->kind == FK_CONNECTION_CLOSED && event->owner == FK_NO_OWNER) {
-        printf("refused a client: %s\n", event->reason);
-    } else if (event->kind == FK_CONNECTION_CLOSED) {
-        self->left++;
+    else if (event->kind == FK_CONNECTION_CLOSED && event->owner == FK_NO_OWNER)
+        complain("refused a client: ", event->reason);
+    else if (event->kind == FK_CONNECTION_CLOSED)
         printf("player %" PRIu32 " has left\n", event->owner);
-    }
 }
 
-static void handle(program *self, const ENetEvent *event) {
+static void report_load(program *self) {
+    const tally past = self->tally;
+    tally next = {.first_tick = fk_server_current_tick(self->game.server)};
+    size_t players = 0;
+    for (size_t i = 0; i < TRANSPORTS; i++) {
+        const fk_transport_stats stats = fk_transport_stats_of(self->transports[i]);
+        players += stats.peers;
+        next.bytes_sent += stats.bytes_sent;
+        next.bytes_received += stats.bytes_received;
+    }
+    const double ticks = (double)(next.first_tick - past.first_tick),
+                 to_kilobits = 8 / 1000.0 / past.seconds;
+    printf("%zu players, %.1f ticks a second, %.2f ms a tick and %.2f at most, %.0f kbit/s out and "
+           "%.0f in\n",
+           players, ticks / past.seconds, 1000 * past.work_seconds / ticks,
+           1000 * past.longest_work, (double)(next.bytes_sent - past.bytes_sent) * to_kilobits,
+           (double)(next.bytes_received - past.bytes_received) * to_kilobits);
+    self->tally = next;
+}
+
+// Serving
+
+static void open_transports(program *self) {
+    fk_listen_options *options = &self->listening;
     fk_server *server = self->game.server;
-    fk_peer *peer = &self->peers[event->peer->incomingPeerID];
-    if (event->type == ENET_EVENT_TYPE_CONNECT) {
-        const fk_peer_options options = {.session = fk_enet_session(event->peer)};
-        must(fk_server_join(server, &options, peer));
-    } else if (event->type == ENET_EVENT_TYPE_DISCONNECT) {
-        fk_server_kick(server, *peer, "the connection was lost");
-    } else {
-        fk_enet_server_receive(server, *peer, event->packet);
-        enet_packet_destroy(event->packet);
-    }
+    fk_transport **made = self->transports;
+    fk_problem problem;
+    // On this machine alone, a browser need not be asked to trust a certificate.
+    options->allows_plain_http = !options->address;
+    if (fk_udp_server_create(&made[UDP], server, fk_heap(), options, &problem) != FK_OK ||
+        fk_websocket_server_create(&made[WEBSOCKET], server, fk_heap(), options, &problem) != FK_OK)
+        fail("%s", problem.text);
+
+    const int udp_port = fk_transport_stats_of(made[UDP]).port,
+              tcp_port = fk_transport_stats_of(made[WEBSOCKET]).port;
+    printf("listening on %s, UDP port %d and TCP port %d\n",
+           options->address ? options->address : "127.0.0.1", udp_port, tcp_port);
+    if (options->web_root && options->address)
+        printf("to play, open https://HOST:%d, with this machine's name for HOST\n", tcp_port);
+    else if (options->web_root)
+        printf("to play, open http://127.0.0.1:%d\n", tcp_port);
+    printf("to add a bot, run ships_bot --port %d --fingerprint %s\n", udp_port,
+           fk_transport_fingerprint(made[UDP]));
 }
 
-static void send_all(program *self) {
-    for (size_t i = 0; i < SEATS; i++) {
-        ENetPeer *connection = &self->host->peers[i];
-        if (fk_enet_server_send(self->game.server, self->peers[i], connection, CHANNEL) ==
-            FK_NOT_FOUND)
-            enet_peer_disconnect(connection, 0); // The game is done with it.
-    }
+static double wall_clock(void) {
+    struct timespec now;
+    (void)timespec_get(&now, TIME_UTC);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static void serve(program *self, int players, bool traces) {
+static void serve_tick(program *self) {
     game_server *game = &self->game;
-    for (uint32_t time = enet_time_get(); self->left < players || self->left < self->joined;) {
-        (void)fflush(stdout);
-        ENetEvent event;
-        while (next_event(self->host, time, fk_authority_wait(game->authority), &event))
-            handle(self, &event);
-        const uint64_t before = fk_server_current_tick(game->server);
-        if (game_server_advance(game, lap(&time)) != FK_OK)
-            fail("%s", fk_server_problem(game->server));
-        send_all(self);
-        const uint64_t tick = fk_server_current_tick(game->server);
-        if (traces && tick != before) print_ships(game->world, "tick", (double)tick);
-    }
+    fk_transport **transports = self->transports;
+    fk_transport_poll(transports[UDP], fk_authority_wait(game->authority));
+    const double seconds = fk_transport_elapsed(transports[UDP]), start = wall_clock();
+    const uint64_t before = fk_server_current_tick(game->server);
+    fk_transport_poll(transports[WEBSOCKET], 0);
+    if (game_server_advance(game, seconds) != FK_OK) complain("", fk_server_problem(game->server));
+    for (size_t i = 0; i < TRANSPORTS; i++) fk_transport_flush(transports[i]);
+
+    const double work = wall_clock() - start;
+    self->tally.seconds += seconds;
+    self->tally.work_seconds += work;
+    if (work > self->tally.longest_work) self->tally.longest_work = work;
+    if (self->tally.seconds >= self->report_seconds) report_load(self);
+    const uint64_t tick = fk_server_current_tick(game->server);
+    if (self->traces && tick != before) print_ships(game->world, "tick", (double)tick);
+    (void)fflush(stdout);
 }
 
-int main(int argc, char **argv) {
-    const char *ip = "127.0.0.1";
-    uint16_t port = DEFAULT_PORT, players = 2;
-    bool traces = false;
-    for (char **option = argv + 1; option < argv + argc; option++) {
+static void read_options(program *self, char **option) {
+    fk_listen_options *listening = &self->listening;
+    for (; *option; option++) {
         if (strcmp(*option, "--address") == 0)
-            ip = text_after(option++);
+            listening->address = text_after(option++);
         else if (strcmp(*option, "--port") == 0)
-            port = number_after(option++, 0, UINT16_MAX);
-        else if (strcmp(*option, "--players") == 0)
-            players = number_after(option++, 1, SEATS);
+            listening->port = number_after(option++, 0, UINT16_MAX);
+        else if (strcmp(*option, "--certificate") == 0)
+            listening->certificate = text_after(option++);
+        else if (strcmp(*option, "--key") == 0)
+            listening->key = text_after(option++);
+        else if (strcmp(*option, "--page") == 0)
+            listening->web_root = text_after(option++);
+        else if (strcmp(*option, "--origin") == 0)
+            self->origin = text_after(option++);
+        else if (strcmp(*option, "--save") == 0)
+            self->save_path = text_after(option++);
+        else if (strcmp(*option, "--sight") == 0)
+            self->options.grid.radius = number_after(option++, 1, UINT16_MAX);
+        else if (strcmp(*option, "--report") == 0)
+            self->report_seconds = number_after(option++, 1, UINT16_MAX);
         else if (strcmp(*option, "--trace") == 0)
-            traces = true;
+            self->traces = true;
         else
             fail("%s", usage);
     }
+    listening->origins = &self->origin;
+    listening->origin_count = self->origin != NULL;
+}
 
-    if (enet_initialize() != 0) fail("ENet cannot start");
-    const ENetAddress address = address_of(ip, port);
-    program self = {.game = {.on_event = report, .context = &self},
-                    .host = enet_host_create(&address, SEATS, CHANNEL_COUNT, 0, 0)};
-    if (!self.host) fail("cannot listen on %s port %d", ip, port);
-    printf("listening on %s port %d\n", ip, self.host->address.port);
+int main(int argc, char **argv) {
+    program self = {.game.on_event = report_event,
+                    .options = game_server_options,
+                    .listening = {.port = DEFAULT_PORT, .max_peers = MOST_PLAYERS},
+                    .save_path = "ships.save",
+                    .report_seconds = 10};
+    read_options(&self, argv + (argc > 0));
+    stop_on_signals();
+    (void)umask(077); // The save has the players' tokens.
+    load(&self);
+    must(game_server_open(&self.game, self.options));
+    open_transports(&self);
+    save(&self, self.options.tick); // If that cannot be done, now is the time to learn it.
 
-    must(game_create_world(&self.game.world));
-    must(game_start(self.game.world, 1));
-    must(game_server_open(&self.game, game_server_options));
-    serve(&self, players, traces);
+    self.tally.first_tick = self.options.tick;
+    while (!is_told_to_stop) serve_tick(&self);
 
+    const uint64_t tick = fk_server_current_tick(self.game.server);
+    save(&self, tick);
+    printf("saved tick %" PRIu64 " to %s\n", tick, self.save_path);
+    for (size_t i = 0; i < TRANSPORTS; i++) fk_transport_close(self.transports[i]);
     fk_authority_free(self.game.authority);
     fk_server_free(self.game.server);
     fk_world_free(self.game.world);
-    enet_host_destroy(self.host);
-    enet_deinitialize();
     return 0;
 }

@@ -52,7 +52,12 @@ FK_COMPONENT(crate);
 FK_STRUCT(match, (uint32_t, red_score), (uint32_t, blue_score), (bool, is_frozen));
 FK_COMPONENT(match);
 
-// Only the server has these two.
+// Only the server has these three.
+
+// Who flies a player's ship: a peer's bits, or 0 while the ship waits for one after a load.
+FK_STRUCT(pilot, (fk_string64, token), (uint64_t, peer), (uint32_t, waited_ticks));
+FK_COMPONENT(pilot);
+
 FK_STRUCT(laser_record, (uint32_t, shots), (uint32_t, hits));
 FK_COMPONENT(laser_record);
 
@@ -62,7 +67,7 @@ FK_COMPONENT(luck);
 // Components are numbered in the order in which game_create_world() registers them.
 static const fk_component body_id = {1}, ship_id = {2}, hull_id = {3}, engine_id = {4},
                           cargo_id = {5}, bolt_id = {6}, crate_id = {7}, match_id = {8},
-                          laser_record_id = {9}, luck_id = {10};
+                          laser_record_id = {9}, luck_id = {10}, pilot_id = {11};
 
 // The protocol
 
@@ -96,10 +101,18 @@ typedef struct admission {
     const char *refusal; ///< Why the player may not join, or NULL.
     uint32_t player;
     fk_entity ship;
+    fk_peer replaced; ///< The one that had the ship until now, or null.
 } admission;
 
-admission game_add_player(fk_world *world, fk_bytes name);
-void game_remove_player(fk_world *world, uint32_t player);
+/// A ticket is a name, and may go on with a line break and a secret token. Whoever brings both
+/// again gets the same ship.
+admission game_add_player(fk_world *world, fk_peer peer, fk_bytes ticket);
+
+/// Unless another peer has taken its ship over.
+void game_remove_player(fk_world *world, fk_peer peer);
+
+/// After a load, the players' ships wait half a minute for them.
+void game_await_players(fk_world *world);
 
 /// The line with its player's name, and with no control characters.
 chat game_sign(const fk_world *world, uint32_t player, const chat *line);

@@ -10,6 +10,7 @@ fk_status game_server_open(game_server *self, fk_server_options options) {
 }
 
 static void admit(fk_server *server, fk_peer peer, admission answer) {
+    fk_server_kick(server, answer.replaced, "you have joined from elsewhere");
     if (answer.refusal || fk_server_accept(server, peer, answer.player) != FK_OK ||
         fk_server_set_viewpoint(server, peer, &(fk_viewpoint){.entity = answer.ship}) != FK_OK)
         fk_server_kick(server, peer, answer.refusal);
@@ -19,9 +20,8 @@ fk_status game_server_advance(game_server *self, double seconds) {
     for (fk_connection_event event; fk_server_connection_event(self->server, &event);) {
         if (self->on_event) self->on_event(self->context, &event);
         if (event.kind == FK_CONNECTION_REQUESTED)
-            admit(self->server, event.peer, game_add_player(self->world, event.ticket));
-        if (event.kind == FK_CONNECTION_TIMED_OUT) fk_server_kick(self->server, event.peer, "idle");
-        if (event.kind == FK_CONNECTION_CLOSED) game_remove_player(self->world, event.owner);
+            admit(self->server, event.peer, game_add_player(self->world, event.peer, event.ticket));
+        if (event.kind == FK_CONNECTION_CLOSED) game_remove_player(self->world, event.peer);
         if (event.kind == FK_CONNECTION_CLOSED) fk_server_leave(self->server, event.peer);
     }
     for (fk_message message; fk_server_message(self->server, &message);) {

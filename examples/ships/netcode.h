@@ -7,14 +7,12 @@
 static const fk_server_options game_server_options = {
     .protocol = &game_protocol,
     .needs_approval = true,
-    .timeout = 30ULL * TICK_RATE,
     .grid = {.component = {1}, .axes = {"x", "y"}, .radius = SIGHT}, // body_id
     .learns_from_hidden_state = true,
 };
 
 static const fk_client_options game_client_options = {
     .protocol = &game_protocol,
-    .timeout = 30ULL * TICK_RATE,
     .ignores_events = true,
 };
 
@@ -36,7 +34,7 @@ typedef struct game_client {
     void *context;
 } game_client;
 
-/// The options start as a copy of those above. A client's ticket is its player's name.
+/// The options start as a copy of those above. game_add_player() says what a ticket is.
 fk_status game_server_open(game_server *self, fk_server_options options);
 fk_status game_client_open(game_client *self, fk_client_options options);
 

@@ -14,4 +14,7 @@ void game_respawn(fk_world *world, fk_entity self);
 /// Adds a crate's worth, as far as there is room.
 void game_stow(fk_world *world, fk_entity self, item kind);
 
+/// Removes the ships that have waited too long for their players.
+void game_give_up_on_absent(fk_world *world);
+
 #endif

@@ -123,6 +123,7 @@ static void move_bolts(fk_world *world) {
 void game_step(const fk_tick *tick) {
     fk_world *world = tick->world;
     if (match_on(world, fk_singleton(), match_id)->is_frozen) return;
+    if (tick->is_server) game_give_up_on_absent(world);
     move_bolts(world);
     for (fk_query q = fk_world_query(world, &engine_id, 1); fk_query_next(&q);) {
         const controls held = fk_world_owner(world, q.entity) > MOST_PLAYERS

@@ -17,6 +17,7 @@ fk_status game_create_world(fk_world **world) {
         {FK_STRUCT_COMPONENT(match), .send = FK_SEND_ALL, .is_singleton = true},
         {FK_STRUCT_COMPONENT(laser_record)},
         {FK_STRUCT_COMPONENT(luck)},
+        {FK_STRUCT_COMPONENT(pilot)},
     };
     const size_t count = sizeof components / sizeof *components;
     *world = NULL;

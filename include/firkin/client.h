@@ -84,6 +84,9 @@ FK_API fk_status fk_client_rejoin(fk_client *client, uint64_t session);
 /// FK_CONNECTION_CLOSED. Otherwise it is as fk_server_kick().
 FK_API fk_status fk_client_leave(fk_client *client, const char *reason);
 
+/// As fk_server_disconnect().
+FK_API void fk_client_disconnect(fk_client *client, const char *reason);
+
 /// Takes a change in the connection. False if there is none.
 FK_API bool fk_client_connection_event(fk_client *client, fk_connection_event *event);
 
@@ -135,6 +138,9 @@ FK_API size_t fk_client_write(fk_client *client, void *packet, size_t size);
 /// Whether the server has answered with its state, and the connection has neither timed out nor
 /// closed.
 FK_API FK_PURE bool fk_client_is_connected(const fk_client *client);
+
+/// Whether no more state or messages can flow, until a rejoin.
+FK_API FK_PURE bool fk_client_is_closed(const fk_client *client);
 
 /// Ticks since the server's last packet, or since the client began. Without a clock, each
 /// fk_client_write() is a tick.

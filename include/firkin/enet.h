@@ -1,7 +1,7 @@
 /// @file
-/// Moves a server's and a client's packets over one channel of an ENet connection. It is a static
-/// library of its own, `firkin::enet`. The game keeps the host, its event loop and its other
-/// channels:
+/// Moves packets over ENet, which neither encrypts nor authenticates, and has only IPv4. It is a
+/// static library of its own, `firkin::enet`. The first two calls make a transport. The rest are
+/// for a game that keeps its own host, event loop and other channels:
 ///
 ///     case ENET_EVENT_TYPE_RECEIVE:
 ///         if (event.channelID == STATE) fk_enet_server_receive(server, peer, event.packet);
@@ -9,17 +9,23 @@
 ///     ...
 ///     fk_server_tick(server);
 ///     fk_enet_server_send(server, peer, connection, STATE);
-///
-/// ENet neither encrypts nor authenticates.
 #ifndef FK_ENET_H
 #define FK_ENET_H
 
-#include <firkin/client.h>
-#include <firkin/server.h>
+#include <firkin/transport.h>
 
 #include <enet/enet.h>
 
 FK_BEGIN_C
+
+/// As fk_udp_server_create(). FK_INVALID for a `certificate` or a `key`, which it cannot use.
+fk_status fk_enet_server_create(fk_transport **transport, fk_server *server, fk_allocator allocator,
+                                const fk_listen_options *options, fk_problem *problem);
+
+/// As fk_udp_client_create(). FK_INVALID for a `fingerprint` or `authorities`, which it cannot
+/// check.
+fk_status fk_enet_client_create(fk_transport **transport, fk_client *client, fk_allocator allocator,
+                                const fk_connect_options *options, fk_problem *problem);
 
 /// A session that is the same at both ends and new for each connection. A client has it from
 /// enet_host_connect() on, and a server from the connect event on. It is no secret.

@@ -76,10 +76,11 @@ typedef enum fk_close_cause {
     FK_CLOSED_LEFT,         ///< By fk_client_leave().
     FK_CLOSED_REFUSED,      ///< By fk_server_kick(), before any state was sent.
     FK_CLOSED_KICKED,
-    FK_CLOSED_TOO_SLOW ///< The client did not keep up with the messages to all.
+    FK_CLOSED_TOO_SLOW,    ///< The client did not keep up with the messages to all.
+    FK_CLOSED_DISCONNECTED ///< The transport gave the connection up, or the peer expired.
 } fk_close_cause;
 
-/// What does not apply is zero. The pointers last until the next event, read or leave.
+/// What does not apply is zero. The pointers last until the next event, read, tick or leave.
 typedef struct fk_connection_event {
     fk_connection_event_kind kind;
     fk_peer peer; ///< On a server.

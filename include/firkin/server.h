@@ -6,9 +6,9 @@
 ///     while ((n = receive(packet)) > 0) fk_server_read(server, peer, packet, n);
 ///
 /// Packets may be lost, repeated, reordered or late. Encrypting and authenticating them is the
-/// transport's job. Threads may call fk_server_write() for different peers at once, and any other
-/// call needs the server alone. Only fk_server_tick() and the calls that name an entity read the
-/// world. An unknown peer gives FK_NOT_FOUND, or else 0.
+/// transport's job, and transport.h has some. Threads may call fk_server_write() for different
+/// peers at once, and any other call needs the server alone. Only fk_server_tick() and the calls
+/// that name an entity read the world. An unknown peer gives FK_NOT_FOUND, or else 0.
 #ifndef FK_SERVER_H
 #define FK_SERVER_H
 
@@ -61,6 +61,10 @@ typedef struct fk_peer_options {
     bool hides_by_default; ///< The default priority starts as 0, and not as 1.
     /// How many of its messages fk_server_message() gives in a tick. The rest wait. 0 means 64.
     size_t messages_per_tick;
+    /// For a peer that a transport has joined. The server disconnects it once it has been silent
+    /// for twice the timeout, and makes it leave in the tick after FK_CONNECTION_CLOSED. If the
+    /// game takes events, the peer gets no state until the game has taken FK_CONNECTION_OPENED.
+    bool is_managed;
 } fk_peer_options;
 
 typedef struct fk_peer_stats {
@@ -137,6 +141,11 @@ FK_API fk_status fk_server_accept(fk_server *server, fk_peer peer, uint32_t owne
 /// writing until FK_CONNECTION_CLOSED, and then call fk_server_leave(). `reason` may be NULL, and
 /// is cut to 255 bytes and to a packet. FK_EXISTS if the connection is closing already.
 FK_API fk_status fk_server_kick(fk_server *server, fk_peer peer, const char *reason);
+
+/// For a transport whose connection has ended for good. Nothing more is sent, and
+/// FK_CONNECTION_CLOSED follows the messages that have arrived. A connection that was closing keeps
+/// its cause and its reason.
+FK_API fk_status fk_server_disconnect(fk_server *server, fk_peer peer, const char *reason);
 
 /// Queues a copy of the value, which leaves with the next tick. A local entity in it arrives null.
 /// FK_FULL if the peer's queue is, FK_NOT_FOUND if its connection is closing, FK_INVALID for an

@@ -13,7 +13,9 @@
 #include <firkin/save.h>
 #include <firkin/scratch.h>
 #include <firkin/server.h>
+#include <firkin/udp.h>
 #include <firkin/version.h>
+#include <firkin/websocket.h>
 
 typedef uint32_t KEY;
 

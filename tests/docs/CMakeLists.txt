@@ -10,17 +10,12 @@ execute_process(COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/excerpts.py
 file(GLOB settings CONFIGURE_DEPENDS *.c)
 foreach(setting ${settings})
     get_filename_component(page ${setting} NAME_WE)
-    if(page STREQUAL enet AND NOT FIRKIN_BUILD_ENET)
-        continue()
-    endif()
     firkin_add_test(docs/${page} ${setting})
     # The linter is not to ask an excerpt for the error handling that it leaves out.
     target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/excerpts)
     target_compile_options(${target} PRIVATE -O0)
 endforeach()
-if(FIRKIN_BUILD_ENET)
-    target_link_libraries(test_docs_enet PRIVATE firkin::enet)
-endif()
+target_link_libraries(test_docs_enet PRIVATE firkin::enet)
 
 add_test(NAME docs/follow COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/follow.py ${PROJECT_BINARY_DIR})
 add_test(NAME docs/links COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/links.py)

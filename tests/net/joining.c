@@ -8,8 +8,8 @@ static char told[512];
 static void note_event(const fk_connection_event *event) {
     static const char *const kinds[] = {"",        "requested", "opened", "timed out",
                                         "resumed", "reopened",  "closed"},
-                             *const causes[] = {"",         " mismatch", " left",
-                                                " refused", " kicked",   " too slow"};
+                             *const causes[] = {"",        " mismatch", " left",        " refused",
+                                                " kicked", " too slow", " disconnected"};
     const size_t at = strlen(told);
     (void)snprintf(told + at, sizeof told - at, "%s%s%s%s%s", at ? ", " : "", kinds[event->kind],
                    causes[event->cause], event->reason[0] ? ": " : "", event->reason);
@@ -249,6 +249,76 @@ TEST(silence_is_told_on_both_sides_and_so_is_its_end) {
     end_match();
 }
 
+TEST(disconnect_closes_at_once_but_after_the_messages_that_have_arrived) {
+    seat *s = begin(usual_links[0]);
+    assert_ok(fk_client_send(s->client, SHOUT, NULL));
+    run(3);
+    assert_false(fk_client_is_closed(s->client));
+    assert_ok(fk_server_disconnect(game.server, s->peer, "reset"));
+    fk_client_disconnect(s->client, "unplugged");
+    assert_true(fk_client_is_closed(s->client));
+    assert_string_equal(client_news(s), "closed disconnected: unplugged");
+    assert_string_equal(server_news(), "");
+    fk_message message;
+    assert_true(fk_server_message(game.server, &message));
+    assert_string_equal(server_news(), "closed disconnected: reset");
+    s->packets_sent = 0;
+    run(10);
+    assert_int_equal(s->packets_sent, 0);
+    end_match();
+}
+
+TEST(disconnect_keeps_the_cause_of_a_connection_that_was_closing) {
+    const seat *s = begin(usual_links[0]);
+    assert_ok(fk_server_kick(game.server, s->peer, "idle"));
+    assert_ok(fk_server_disconnect(game.server, s->peer, "reset"));
+    assert_string_equal(server_news(), "closed kicked: idle");
+    end_match();
+}
+
+static fk_peer join_managed(void) {
+    begin_match(&(fk_server_options){.timeout = 100});
+    fk_peer peer;
+    assert_ok(fk_server_join(game.server, &(fk_peer_options){.is_managed = true}, &peer));
+    return peer;
+}
+
+static bool is_there_after(fk_peer peer, int ticks) {
+    while (ticks--) assert_ok(fk_server_tick(game.server));
+    return fk_server_peer_stats(game.server, peer, &(fk_peer_stats){0}) == FK_OK;
+}
+
+TEST(managed_peer_closes_after_twice_the_timeout_and_stays_until_the_game_is_told) {
+    const fk_peer peer = join_managed();
+    assert_true(is_there_after(peer, 199));
+    assert_string_equal(server_news(), "timed out: the client has fallen silent");
+    assert_true(is_there_after(peer, 1000));
+    assert_string_equal(server_news(), "closed disconnected: the client has been silent too long");
+    assert_false(is_there_after(peer, 1));
+    end_match();
+}
+
+TEST(managed_peer_goes_though_the_game_takes_no_events) {
+    const fk_peer peer = join_managed();
+    assert_true(is_there_after(peer, 200));
+    assert_false(is_there_after(peer, TICK_RATE + 2));
+    end_match();
+}
+
+TEST(managed_peer_gets_no_state_before_the_game_knows_of_it) {
+    begin_match(NULL);
+    game.is_bare = true;
+    (void)spawn_body((body){0});
+    assert_string_equal(server_news(), "");
+    const seat *s = join_with(usual_links[0], &(fk_peer_options){.is_managed = true}, NULL);
+    run(20);
+    assert_int_equal(fk_world_entity_count(s->world), 0);
+    assert_string_equal(server_news(), "opened");
+    run(3);
+    assert_int_equal(fk_world_entity_count(s->world), 1);
+    end_match();
+}
+
 TEST(farewell_of_an_old_connection_does_not_end_a_new_one) {
     for (int kicks = 0; kicks < 2; kicks++) {
         seat *s = begin((link_quality){4, 12, 0});
@@ -302,6 +372,12 @@ int main(void) {
         cmocka_unit_test(kick_ends_though_the_client_is_silent_and_it_is_told_when_it_returns),
         cmocka_unit_test(long_reason_is_cut_between_characters),
         cmocka_unit_test(silence_is_told_on_both_sides_and_so_is_its_end),
+        cmocka_unit_test(disconnect_closes_at_once_but_after_the_messages_that_have_arrived),
+        cmocka_unit_test(disconnect_keeps_the_cause_of_a_connection_that_was_closing),
+        cmocka_unit_test(
+            managed_peer_closes_after_twice_the_timeout_and_stays_until_the_game_is_told),
+        cmocka_unit_test(managed_peer_goes_though_the_game_takes_no_events),
+        cmocka_unit_test(managed_peer_gets_no_state_before_the_game_knows_of_it),
         cmocka_unit_test(farewell_of_an_old_connection_does_not_end_a_new_one),
         cmocka_unit_test(another_protocol_closes_both_sides_with_what_differs),
     };

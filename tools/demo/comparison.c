@@ -4,7 +4,9 @@
 
 // By the game's rules, and not by what its components were registered with.
 static bool may_see(fk_component component, uint32_t owner, uint32_t player) {
-    if (component.index == laser_record_id.index || component.index == luck_id.index) return false;
+    if (component.index == laser_record_id.index || component.index == luck_id.index ||
+        component.index == pilot_id.index)
+        return false;
     if (component.index == hull_id.index) return team_of(owner) == team_of(player);
     return owner == player ||
            (component.index != engine_id.index && component.index != cargo_id.index);

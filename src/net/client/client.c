@@ -139,6 +139,10 @@ fk_status fk_client_rejoin(fk_client *client, uint64_t session) {
     return status;
 }
 
+void fk_client_disconnect(fk_client *client, const char *reason) {
+    fk_connection_abort(&client->connection, reason);
+}
+
 bool fk_client_connection_event(fk_client *client, fk_connection_event *event) {
     if (!fk_connection_next_event(&client->connection, fk_mailbox_has_mail(&client->mailbox),
                                   &client->problem, event))
@@ -158,6 +162,10 @@ const char *fk_client_problem(const fk_client *client) {
 bool fk_client_is_connected(const fk_client *client) {
     return client->connection.received.newest != 0 && !client->connection.closing.is_final &&
            !fk_client_is_timed_out(client);
+}
+
+bool fk_client_is_closed(const fk_client *client) {
+    return client->connection.closing.is_final;
 }
 
 bool fk_client_is_timed_out(const fk_client *client) {

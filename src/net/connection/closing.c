@@ -17,11 +17,22 @@ static bool has_lingered(const fk_connection *connection) {
     return connection->tick - connection->closing.since >= connection->linger;
 }
 
+static fk_bytes bytes_of(const char *reason) {
+    return (fk_bytes){reason, reason ? strlen(reason) : 0};
+}
+
 fk_status fk_connection_close(fk_connection *connection, fk_close_cause cause, const char *reason) {
     if (connection->closing.cause) return FK_EXISTS;
-    begin_closing(connection, (uint8_t)cause, true,
-                  (fk_bytes){reason, reason ? strlen(reason) : 0});
+    begin_closing(connection, (uint8_t)cause, true, bytes_of(reason));
     return FK_OK;
+}
+
+void fk_connection_abort(fk_connection *connection, const char *reason) {
+    fk_closing *closing = &connection->closing;
+    if (!closing->cause) begin_closing(connection, FK_CLOSED_DISCONNECTED, false, bytes_of(reason));
+    make_final(connection);
+    closing->is_shared = true;
+    closing->owes_farewell = false;
 }
 
 void fk_connection_continue_closing(fk_connection *connection, bool has_messages) {

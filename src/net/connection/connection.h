@@ -115,6 +115,9 @@ static inline bool fk_connection_says_farewell(const fk_connection *connection) 
 /// `reason` may be NULL. FK_EXISTS if it is closing already.
 fk_status fk_connection_close(fk_connection *connection, fk_close_cause cause, const char *reason);
 
+/// Closes at once and tells the other end nothing. One that was closing keeps its cause.
+void fk_connection_abort(fk_connection *connection, const char *reason);
+
 /// Goes on to the farewells, unless there are messages to wait for and time to.
 void fk_connection_continue_closing(fk_connection *connection, bool has_messages);
 

@@ -77,6 +77,34 @@ fk_status fk_server_kick(fk_server *server, fk_peer peer, const char *reason) {
                          has_had_state);
 }
 
+fk_status fk_server_disconnect(fk_server *server, fk_peer peer, const char *reason) {
+    fk_remote *remote = fk_remote_of(server, peer);
+    if (!remote) return FK_NOT_FOUND;
+    fk_input_receiver_clear(&remote->inputs);
+    fk_connection_abort(&remote->connection, reason);
+    return FK_OK;
+}
+
+// A game that takes events is to get the last one, however late it asks.
+static bool is_done_with(const fk_server *server, const fk_connection *connection) {
+    const fk_closing *closing = &connection->closing;
+    if (server->is_asked_for_events) return connection->news.told_closing;
+    return closing->is_final && connection->tick - closing->since > connection->linger;
+}
+
+// From the back, since the last peer takes the place of one that leaves.
+void fk_expire_peers(fk_server *server) {
+    for (size_t i = fk_remote_map_count(&server->remotes); i-- > 0;) {
+        const fk_remote *remote = fk_remote_map_data(&server->remotes)[i];
+        const fk_connection *connection = &remote->connection;
+        if (!remote->options.is_managed) continue;
+        if (is_done_with(server, connection))
+            (void)fk_server_leave(server, remote->peer);
+        else if (fk_connection_silence(connection) / 2 >= connection->timeout)
+            (void)fk_server_disconnect(server, remote->peer, "the client has been silent too long");
+    }
+}
+
 static bool take_event(fk_server *server, fk_remote *remote, fk_connection_event *event) {
     const fk_closing *closing = &remote->connection.closing;
     const bool has_messages =
@@ -91,6 +119,7 @@ static bool take_event(fk_server *server, fk_remote *remote, fk_connection_event
 
 bool fk_server_connection_event(fk_server *server, fk_connection_event *event) {
     const size_t count = fk_remote_map_count(&server->remotes);
+    server->is_asked_for_events = true;
     for (size_t passed = 0; passed < count; passed++, server->next_with_news++) {
         server->next_with_news %= count;
         if (take_event(server, fk_remote_map_data(&server->remotes)[server->next_with_news], event))

@@ -222,7 +222,7 @@ size_t fk_server_write(fk_server *server, fk_peer peer, void *packet, size_t siz
         remote->turn.budget_left = size;
     else if (remote->visibility.must_review_all)
         fk_defer_failure(server, FK_NO_MEMORY, fk_status_text(FK_NO_MEMORY), 0, NULL);
-    else if (fk_connection_carries_data(&remote->connection))
+    else if (fk_connection_carries_data(&remote->connection) && !fk_awaits_game(server, remote))
         size = write_data(server, remote, packet, cap);
     remote->turn.budget_left -= size;
     remote->turn.packets += size != 0;

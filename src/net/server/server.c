@@ -216,6 +216,7 @@ static bool were_most_repeats(fk_remote *const *remotes, size_t count) {
 }
 
 fk_status fk_server_tick(fk_server *server) {
+    fk_expire_peers(server);
     fk_remote **remotes = fk_remote_map_data(&server->remotes);
     const size_t count = fk_remote_map_count(&server->remotes);
     server->memory.is_shared = false;

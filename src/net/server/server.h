@@ -152,6 +152,7 @@ struct fk_server {
     uint64_t bytes, *costs; ///< Of the peers that have left.
 
     size_t last_sender, next_with_news; ///< Where among the peers the search for each goes on.
+    bool is_asked_for_events;
     void *message_value;
 
     fk_problem problem;
@@ -176,6 +177,15 @@ fk_status fk_admit(fk_server *server, fk_remote *remote, fk_greeting greeting);
 
 /// fk_connection_close(), which may wait for the peer's messages.
 fk_status fk_close_peer(fk_remote *remote, fk_close_cause cause, const char *reason, bool waits);
+
+/// Disconnects the managed peers that are silent, and forgets those that have closed.
+void fk_expire_peers(fk_server *server);
+
+/// The game may have something to hide from a peer that it has not heard of yet.
+static inline bool fk_awaits_game(const fk_server *server, const fk_remote *remote) {
+    return remote->options.is_managed && server->is_asked_for_events &&
+           !remote->connection.news.told_opening;
+}
 
 static inline bool fk_is_admitted(const fk_server *server, const fk_remote *remote) {
     return !server->options.needs_approval || remote->admission.stage == FK_ADMISSION_ACCEPTED;

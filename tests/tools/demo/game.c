@@ -77,6 +77,40 @@ TEST(player_who_leaves_takes_its_ship_along) {
     simulation_close(&sim);
 }
 
+static admission ask(fk_world *world, uint64_t peer, const char *ticket) {
+    return game_add_player(world, (fk_peer){peer}, (fk_bytes){ticket, strlen(ticket)});
+}
+
+TEST(ship_is_taken_over_only_with_its_token) {
+    fk_world *world;
+    assert_ok(game_create_world(&world));
+    assert_ok(game_start(world, 1));
+    const fk_entity own = ask(world, 1, "Ann\nsecret").ship;
+    assert_null(ask(world, 2, "Bob").refusal);
+    const char *const claims[] = {"Ann", "Ann\nsecre", "Bob", "bot 1"};
+    for (size_t i = 0; i < COUNT_OF(claims); i++)
+        assert_string_equal(ask(world, 3, claims[i]).refusal, "that name is taken");
+    const admission again = ask(world, 3, "Ann\nsecret");
+    assert_int_equal(again.ship.bits, own.bits);
+    assert_int_equal(again.replaced.bits, 1);
+    game_remove_player(world, (fk_peer){1});
+    assert_true(fk_world_is_alive(world, own));
+    fk_world_free(world);
+}
+
+TEST(ships_of_a_loaded_game_wait_half_a_minute_for_their_players) {
+    start("Bob");
+    fk_world *world = sim.game.world;
+    game_await_players(world);
+    assert_int_equal(ask(world, ann->links.peer.bits, "Ann").player, 1);
+    play(30 * TICK_RATE, (controls){0});
+    assert_int_equal(fk_world_count_of(world, ship_id), 2);
+    play(1, (controls){0});
+    assert_int_equal(fk_world_count_of(world, ship_id), 1);
+    assert_true(game_ship_of(world, 1).bits != 0);
+    simulation_close(&sim);
+}
+
 TEST(bolt_and_its_cost_show_at_once_and_need_no_correction) {
     start("Bob");
     const fk_world *drawn = fk_play_world(ann->game.play);
@@ -123,6 +157,8 @@ int main(void) {
         cmocka_unit_test(bad_or_taken_name_is_refused_with_the_reason),
         cmocka_unit_test(chat_comes_under_the_senders_real_name_and_with_no_control_character),
         cmocka_unit_test(player_who_leaves_takes_its_ship_along),
+        cmocka_unit_test(ship_is_taken_over_only_with_its_token),
+        cmocka_unit_test(ships_of_a_loaded_game_wait_half_a_minute_for_their_players),
         cmocka_unit_test(bolt_and_its_cost_show_at_once_and_need_no_correction),
         cmocka_unit_test(laser_hits_the_ship_where_it_was_drawn),
     };

@@ -1,32 +1,15 @@
-// Runs match.c for the page. scripts/web_demo.sh puts it in page.html, after the other scripts.
-/* global loadFirkin, element, show, watchControls, drawWorld, drawPlot, ARENA_SIZE, SIGHT */
+// Runs match.c for the page that needs no server.
+/* global loadMatch, element, show, watchControls, drawWorld, drawPlot, ARENA_SIZE, TICK_RATE,
+   LONGEST_FRAME, MIDDLE, duration, shipOf, cargoOf, scoreOf, must, textAt, heldOf, showVisitor, watchChat */
 
-const TICK_RATE = 60;
 const TICKS_PER_SAMPLE = 6, SAMPLES_PER_SECOND = TICK_RATE / TICKS_PER_SAMPLE;
 const PLOTTED_SAMPLES = 10 * SAMPLES_PER_SECOND;
-/** In seconds. A hidden tab gets no frames, and does not make up for them. */
-const LONGEST_FRAME = 0.25;
-const MOST_CHAT_LINES = 50;
 
 /** @type {(id: string) => number} */
 const slider = (id) => element(id, HTMLInputElement).valueAsNumber;
 
 /** @type {(id: string) => boolean} */
 const isOn = (id) => element(id, HTMLInputElement).checked;
-
-/** @type {(ticks: number) => string} */
-const duration = (ticks) => `${Math.round(ticks * 1000 / TICK_RATE)} ms`;
-
-/** @type {(world: World, player: number) => Entity['components'] | undefined} */
-const shipOf = (world, player) =>
-  world.entities.find(({ owner, components }) => owner === player && components.ship)?.components;
-
-/** @type {(ship: Entity['components'] | undefined) => string} */
-const cargoOf = (ship) => {
-  /** @type {(item: Item) => number} */
-  const count = (item) => ship?.cargo?.find(({ key }) => key === item)?.value ?? 0;
-  return ship ? `${count('BOLTS')} bolts, ${count('LASER_CELLS')}\u00a0laser\u00a0cells` : '';
-};
 
 const showSliders = () => {
   const texts = {
@@ -41,18 +24,6 @@ const showSliders = () => {
   }
 };
 
-/** @type {(lines: string) => void} */
-const showChat = (lines) => {
-  const log = element('log', HTMLElement);
-  for (const line of lines.split('\n').slice(0, -1)) {
-    const [from, text] = line.split('\t');
-    const row = log.appendChild(document.createElement('p'));
-    row.append(Object.assign(document.createElement('b'), { textContent: from }), ` ${text}`);
-    if (log.childElementCount > MOST_CHAT_LINES) log.firstElementChild?.remove();
-    log.scrollTop = log.scrollHeight;
-  }
-};
-
 class Demo {
   /** @param {Match} match */
   constructor(match) {
@@ -62,18 +33,7 @@ class Demo {
     this.sampled = { tick: 0, bytes: 0 };
     /** In ticks, and the greatest since the last sample: a figure for each frame cannot be read. */
     this.age = { shown: 0, greatest: 0 };
-    this.must(match._match_start());
-  }
-
-  /** @param {number} result */
-  must(result) {
-    if (!result) throw new Error(this.match.UTF8ToString(this.match._match_problem()));
-    return result;
-  }
-
-  /** @param {number} address */
-  text(address) {
-    return this.match.UTF8ToString(this.must(address));
+    must(match, match._match_start());
   }
 
   sample() {
@@ -93,15 +53,12 @@ class Demo {
    */
   advance(seconds, actions) {
     const { match } = this;
-    /** @type {(action: Action) => number} */
-    const held = (action) => Number(actions.has(action));
-    this.must(match._match_set_link(slider('loss') / 100, slider('latency'), slider('jitter'),
-                                    slider('bandwidth')));
+    must(match, match._match_set_link(slider('loss') / 100, slider('latency'), slider('jitter'),
+                                      slider('bandwidth')));
     match._match_switch(+isOn('prediction'), +isOn('interpolation'), +isOn('freeze'));
     const parts = Math.max(Math.round(seconds * TICK_RATE), 1);
     for (let part = 0; part < parts; part++) {
-      this.must(match._match_advance(seconds / parts, held('right') - held('left'), held('boost'),
-                                     held('fire'), held('laser')));
+      must(match, match._match_advance(seconds / parts, ...heldOf(actions)));
       this.sample();
     }
   }
@@ -115,35 +72,26 @@ class Demo {
 
   draw() {
     const { match } = this;
-    /** @type {World[]} */
-    const [client, server] = [0, 1].map((side) => JSON.parse(this.text(match._match_world(side))));
-    const player = match._match_player(), own = shipOf(client, player);
-    const middle = { x: ARENA_SIZE / 2, y: ARENA_SIZE / 2 };
-    drawWorld('client', client, player, own?.body ?? middle, 2.25 * SIGHT);
-    drawWorld('server', server, player, middle, ARENA_SIZE);
+    const player = match._visitor_player(), own = shipOf(showVisitor(match), player);
+    /** @type {World} */
+    const server = JSON.parse(textAt(match, match._match_server_world()));
+    drawWorld('server', server, player, MIDDLE, ARENA_SIZE);
     drawPlot(this.samples, PLOTTED_SAMPLES);
 
-    const { red_score: red, blue_score: blue } = server.singletons.match;
     const second = this.samples.slice(-SAMPLES_PER_SECOND);
     show('age', this.status(Boolean(own)));
-    show('score', `Score: ${player % 2 ? red : blue} to ${player % 2 ? blue : red}`);
-    show('client-cargo', cargoOf(own));
+    show('score', scoreOf(server, player));
     show('server-cargo', cargoOf(shipOf(server, player)));
     show('rate', second.reduce((mean, bytes) => mean + bytes / second.length, 0).toFixed(0));
-    showChat(this.text(match._match_take_chat()));
     showSliders();
   }
 }
 
 const play = async () => {
   if (typeof WebAssembly === 'undefined') throw new Error('this browser has no WebAssembly');
-  const match = await loadFirkin();
+  const match = await loadMatch();
   const demo = new Demo(match), takeActions = watchControls();
-  const line = element('line', HTMLInputElement);
-  element('talk', HTMLFormElement).onsubmit = (event) => {
-    event.preventDefault();
-    if (match.ccall('match_say', 'boolean', ['string'], [line.value])) line.value = '';
-  };
+  watchChat(match);
   element('demo', HTMLElement).hidden = false;
   for (let before = await new Promise(requestAnimationFrame); ;) {
     const now = await new Promise(requestAnimationFrame);

@@ -1,0 +1,87 @@
+// The client's side of the ENet transport.
+#include "adapters/enet/host.h"
+#include "adapters/transport/connector.h"
+#include "base/errors/problem.h"
+
+typedef struct client_link {
+    fk_client_link link;
+    ENetHost *host;
+    ENetPeer *connection;
+} client_link;
+
+typedef struct enet_client {
+    fk_connector connector;
+    ENetAddress address;
+} enet_client;
+
+static void open_link(fk_connector *connector, fk_client_link *link,
+                      const fk_address *address FK_UNUSED) {
+    client_link *made = (client_link *)link;
+    made->host = fk_enet_new_host(NULL, 1);
+    if (made->host)
+        made->connection =
+            enet_host_connect(made->host, &((enet_client *)connector)->address, 1, 0);
+    if (!made->connection) fk_connector_lose(connector, link, "ENet cannot open a socket");
+}
+
+static void receive(fk_connector *connector, fk_client_link *link) {
+    ENetHost *host = ((client_link *)link)->host;
+    ENetEvent event;
+    for (int left = FK_ENET_MOST_EVENTS; left > 0 && enet_host_service(host, &event, 0) > 0;
+         left--) {
+        if (event.type == ENET_EVENT_TYPE_CONNECT && link->state == FK_LINK_OPENING) {
+            fk_enet_prepare(event.peer);
+            *link = (fk_client_link){FK_LINK_OPEN, .room = fk_enet_max_packet_size(event.peer)};
+        } else if (event.type == ENET_EVENT_TYPE_RECEIVE) {
+            fk_connector_read(connector, (fk_bytes){event.packet->data, event.packet->dataLength});
+        } else {
+            fk_connector_lose(connector, link, "the server has ended the connection");
+        }
+        enet_packet_destroy(event.packet);
+    }
+}
+
+static void wait_for_datagram(fk_connector *connector, double seconds) {
+    fk_socket sockets[FK_LINKS];
+    size_t count = 0;
+    for (size_t i = 0; i < FK_LINKS; i++)
+        if (connector->links[i])
+            sockets[count++] = fk_enet_socket(((client_link *)connector->links[i])->host);
+    fk_socket_wait(sockets, count, seconds);
+}
+
+static void send_message(fk_connector *connector, fk_client_link *link, fk_bytes message) {
+    client_link *to = (client_link *)link;
+    fk_enet_queue(to->connection, message);
+    fk_enet_flush(&connector->transport, to->host);
+}
+
+static void close_link(fk_connector *connector FK_UNUSED, fk_client_link *link,
+                       bool says_farewell) {
+    client_link *gone = (client_link *)link;
+    if (gone->connection)
+        enet_peer_disconnect_now(gone->connection, says_farewell ? FK_ENET_FAREWELL : 0);
+    enet_host_destroy(gone->host);
+}
+
+static fk_status start(enet_client *self, const fk_connect_options *options, fk_problem *problem) {
+    if (options->fingerprint || options->authorities)
+        return fk_fail(problem, FK_INVALID, "ENet does not encrypt, so it cannot check a server");
+    const char *host;
+    const fk_address_list *found = &self->connector.addresses;
+    const fk_status status = fk_connector_resolve(&self->connector, options, &host, problem);
+    return status == FK_OK ? fk_enet_start(found->items, found->count, &self->address, problem)
+                           : status;
+}
+
+fk_status fk_enet_client_create(fk_transport **transport, fk_client *client, fk_allocator allocator,
+                                const fk_connect_options *options, fk_problem *problem) {
+    static const fk_connector_ops ops = {
+        sizeof(client_link), open_link, receive, wait_for_datagram, send_message, close_link, NULL};
+    const fk_connect_options chosen = options ? *options : (fk_connect_options){0};
+    fk_transport *made;
+    fk_status status =
+        fk_connector_create(&made, &ops, sizeof(enet_client), client, allocator, problem);
+    if (status == FK_OK) status = start((enet_client *)made, &chosen, problem);
+    return fk_transport_finish(made, status, transport);
+}

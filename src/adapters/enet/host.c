@@ -1,0 +1,44 @@
+#include "adapters/enet/host.h"
+
+#include "base/errors/problem.h"
+
+// Firkin keeps to its own budget, so ENet's throttle is not to drop anything.
+void fk_enet_prepare(ENetPeer *connection) {
+    enet_peer_throttle_configure(connection, ENET_PEER_PACKET_THROTTLE_INTERVAL,
+                                 ENET_PEER_PACKET_THROTTLE_ACCELERATION, 0);
+}
+
+void fk_enet_queue(ENetPeer *connection, fk_bytes message) {
+    ENetPacket *packet =
+        enet_packet_create(message.data, message.size, ENET_PACKET_FLAG_UNSEQUENCED);
+    if (packet && enet_peer_send(connection, 0, packet) != 0) enet_packet_destroy(packet);
+}
+
+void fk_enet_flush(fk_transport *transport, ENetHost *host) {
+    enet_host_flush(host);
+    transport->stats.bytes_sent += host->totalSentData;
+    transport->stats.bytes_received += host->totalReceivedData;
+    host->totalSentData = host->totalReceivedData = 0;
+}
+
+// Or a stranger could have it set aside 32 MiB for the fragments of one.
+ENetHost *fk_enet_new_host(const ENetAddress *address, size_t peers) {
+    ENetHost *host = enet_host_create(address, peers, 1, 0, 0);
+    if (host) host->maximumPacketSize = FK_MAX_LINK_MESSAGE;
+    return host;
+}
+
+fk_socket fk_enet_socket(const ENetHost *host) {
+    return (fk_socket){(intptr_t)host->socket, .is_open = true};
+}
+
+fk_status fk_enet_start(const fk_address *found, size_t count, ENetAddress *address,
+                        fk_problem *problem) {
+    for (size_t i = 0; i < count; i++) {
+        if (!fk_ip_is_v4(&found[i].ip)) continue;
+        memcpy(&address->host, found[i].ip.bytes + FK_IPV4_OFFSET, sizeof address->host);
+        address->port = (uint16_t)found[i].port;
+        return enet_initialize() == 0 ? FK_OK : fk_fail(problem, FK_IO, "ENet cannot start");
+    }
+    return fk_fail(problem, FK_INVALID, "ENet needs an address of IPv4");
+}

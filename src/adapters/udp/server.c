@@ -1,0 +1,283 @@
+// Serves all peers on one socket.
+//
+// One spare session answers every ClientHello with a cookie and forgets it. Only a hello that
+// brings its cookie back, and so has proved its address, gets a session of its own. The rest of a
+// handshake takes milliseconds, so its records wait for a poll that has the time.
+#include "adapters/certificate/identity.h"
+#include "adapters/os/system.h"
+#include "adapters/transport/listener.h"
+#include "adapters/udp/dtls.h"
+#include "base/errors/problem.h"
+
+#include <firkin/udp.h>
+
+#include <mbedtls/ssl_cookie.h>
+
+// What a poll may spend on hellos, if it has no time to spare.
+#define LEAST_HELLO_SECONDS 0.001
+// A flood must not keep a poll from ending.
+#define MOST_DATAGRAMS_FOR_A_LINK 16
+
+typedef struct session {
+    fk_server_link link;
+    fk_dtls dtls;
+    fk_route route;
+    bool is_open;
+    // During the handshake:
+    bool has_work;
+    unsigned char random[FK_HELLO_RANDOM_SIZE];
+    size_t waiting_size;
+    unsigned char waiting[1024]; // A client's second flight has a fifth of that.
+} session;
+
+#define FK_NAME session_map
+#define FK_KEY fk_address
+#define FK_KEY_BYTES
+#define FK_VALUE session *
+#include <firkin/map.h>
+
+typedef struct udp_server {
+    fk_listener listener;
+    fk_socket socket;
+    fk_identity identity;
+    mbedtls_ssl_config config;
+    mbedtls_ssl_cookie_ctx cookies;
+    bool has_cookies, is_cookie_sound;
+    session *spare;
+    // An address can be in both, since an open session stays until its successor is open.
+    session_map opening, open;
+    double hello_deadline;
+    double step_seconds; // How long a step of a handshake takes, by the last few.
+} udp_server;
+
+// Sessions
+
+static void free_session(udp_server *self, session *gone) {
+    if (gone) mbedtls_ssl_free(&gone->dtls.ssl);
+    fk_transport_give_back(&self->listener.transport, gone, sizeof *gone);
+}
+
+static bool has_spare(udp_server *self) {
+    fk_transport *transport = &self->listener.transport;
+    if (self->spare && mbedtls_ssl_session_reset(&self->spare->dtls.ssl) == 0) return true;
+    free_session(self, self->spare);
+    session *made = self->spare = fk_transport_take(transport, sizeof *made);
+    if (!made) return false;
+    if (fk_dtls_init(&made->dtls, &self->config, transport, &self->socket) == 0) {
+        made->dtls.route = &made->route;
+        return true;
+    }
+    free_session(self, made);
+    self->spare = NULL;
+    transport->failure = fk_explain(&transport->problem, FK_NO_MEMORY);
+    return false;
+}
+
+static session *session_at(const session_map *map, fk_address address) {
+    session *found = session_map_get_or(map, address, NULL);
+    return found && !found->link.is_ended ? found : NULL;
+}
+
+// It takes the place of any other of its address.
+static void enter(udp_server *self, session_map *map, session *entered) {
+    session *old = session_at(map, entered->route.remote);
+    if (old) fk_listener_end(&self->listener, &old->link, false);
+    if (session_map_put(map, entered->route.remote, entered) != FK_OK)
+        fk_listener_end(&self->listener, &entered->link, false);
+}
+
+static void close_link(fk_listener *listener, fk_server_link *link) {
+    udp_server *self = (udp_server *)listener;
+    session *gone = (session *)link;
+    session_map *map = gone->is_open ? &self->open : &self->opening;
+    if (session_map_get_or(map, gone->route.remote, NULL) == gone) {
+        session_map_remove(map, gone->route.remote);
+        if (gone->is_open) (void)mbedtls_ssl_close_notify(&gone->dtls.ssl);
+    }
+    free_session(self, gone);
+}
+
+// Handshakes
+
+static int write_cookie(void *context, unsigned char **at, unsigned char *end,
+                        const unsigned char *address, size_t size) {
+    return mbedtls_ssl_cookie_write(&((udp_server *)context)->cookies, at, end, address, size);
+}
+
+static int check_cookie(void *context, const unsigned char *cookie, size_t cookie_size,
+                        const unsigned char *address, size_t size) {
+    udp_server *self = context;
+    const int error = mbedtls_ssl_cookie_check(&self->cookies, cookie, cookie_size, address, size);
+    self->is_cookie_sound = error == 0;
+    return error;
+}
+
+// Stops after the hello if its cookie is sound, which is before anything costly.
+static bool proves_address(udp_server *self, fk_bytes hello, const fk_route *from) {
+    fk_dtls *dtls = &self->spare->dtls;
+    self->spare->route = *from;
+    dtls->input = hello;
+    dtls->allowance = hello.size;
+    self->is_cookie_sound = false;
+    int error = mbedtls_ssl_set_client_transport_id(
+        &dtls->ssl, (const unsigned char *)&from->remote, sizeof from->remote);
+    while (!error && !self->is_cookie_sound) error = mbedtls_ssl_handshake_step(&dtls->ssl);
+    return !error;
+}
+
+static void read_hello(udp_server *self, fk_bytes hello, const fk_route *from) {
+    if (fk_now() > self->hello_deadline || !has_spare(self) || !proves_address(self, hello, from) ||
+        !fk_listener_add(&self->listener, &self->spare->link, from->remote.ip))
+        return;
+    session *made = self->spare;
+    self->spare = NULL;
+    made->dtls.allowance = SIZE_MAX;
+    made->has_work = true;
+    memcpy(made->random, fk_hello_random(hello), sizeof made->random);
+    enter(self, &self->opening, made);
+}
+
+static void step_handshake(udp_server *self, session *opening) {
+    opening->dtls.input = (fk_bytes){opening->waiting, opening->waiting_size};
+    const int error = mbedtls_ssl_handshake(&opening->dtls.ssl);
+    opening->waiting_size = 0;
+    opening->has_work = false;
+    if (error == 0) {
+        session_map_remove(&self->opening, opening->route.remote);
+        opening->is_open = true;
+        enter(self, &self->open, opening);
+    } else if (error != MBEDTLS_ERR_SSL_WANT_READ) {
+        fk_listener_end(&self->listener, &opening->link, false);
+    }
+}
+
+// The oldest go first. Each poll takes a step, and more while they would end before it does.
+static void step_handshakes(udp_server *self) {
+    const fk_transport *transport = &self->listener.transport;
+    bool owes_step = transport->is_first_round;
+    double now = fk_now();
+    for (fk_server_links_iter it = fk_server_links_iterate(&self->listener.links);
+         fk_server_links_next(&it);) {
+        session *opening = (session *)*it.value;
+        if (!opening->has_work || opening->link.is_ended) continue;
+        if (!owes_step && now + self->step_seconds > transport->deadline) return;
+        step_handshake(self, opening);
+        owes_step = false;
+        const double start = now, faded = self->step_seconds * 0.9;
+        now = fk_now();
+        self->step_seconds = now - start > faded ? now - start : faded;
+    }
+}
+
+// Records
+
+static void read_protected(udp_server *self, session *open, fk_bytes record) {
+    unsigned char message[FK_DATAGRAM_ROOM];
+    size_t size;
+    const fk_dtls_result result = fk_dtls_read(&open->dtls, record, message, &size);
+    if (result == FK_DTLS_MESSAGE)
+        fk_listener_read(&self->listener, &open->link, (fk_bytes){message, size});
+    if (result == FK_DTLS_CLOSED) fk_listener_end(&self->listener, &open->link, true);
+}
+
+static void read_record(udp_server *self, fk_bytes record, const fk_route *from) {
+    session *open = session_at(&self->open, from->remote);
+    if (open) read_protected(self, open, record);
+    if (!fk_record_is_for_handshake(record)) return;
+    session *opening = session_at(&self->opening, from->remote);
+    const unsigned char *random = fk_hello_random(record);
+    if (random && !(opening && memcmp(random, opening->random, sizeof opening->random) == 0)) {
+        read_hello(self, record, from);
+    } else if (opening && record.size <= sizeof opening->waiting - opening->waiting_size) {
+        memcpy(opening->waiting + opening->waiting_size, record.data, record.size);
+        opening->waiting_size += record.size;
+        opening->has_work = true;
+    }
+}
+
+static void receive(fk_listener *listener) {
+    udp_server *self = (udp_server *)listener;
+    fk_transport *transport = &listener->transport;
+    if (transport->is_first_round) self->hello_deadline = transport->now + LEAST_HELLO_SECONDS;
+    if (self->hello_deadline < transport->deadline) self->hello_deadline = transport->deadline;
+    const size_t links = fk_server_links_count(&listener->links) + listener->max_handshakes;
+    for (size_t left = MOST_DATAGRAMS_FOR_A_LINK * links; left > 0; left--) {
+        unsigned char bytes[FK_DATAGRAM_ROOM];
+        fk_bytes datagram = {bytes, sizeof bytes}, record;
+        fk_route from;
+        const fk_reception got = fk_socket_receive(&self->socket, bytes, &datagram.size, &from);
+        if (got == FK_RECEIVED_NOTHING) break;
+        if (got == FK_RECEIVED_ERROR) continue;
+        transport->stats.bytes_received += datagram.size;
+        while (fk_next_record(&datagram, &record)) read_record(self, record, &from);
+    }
+    if (!session_map_is_empty(&self->opening)) step_handshakes(self);
+}
+
+static void wait_for_datagram(fk_listener *listener, double seconds) {
+    fk_socket_wait(&((udp_server *)listener)->socket, 1, seconds);
+}
+
+static void send_all(fk_listener *listener) {
+    unsigned char message[FK_MAX_LINK_MESSAGE];
+    for (fk_server_links_iter it = fk_server_links_iterate(&listener->links);
+         fk_server_links_next(&it);) {
+        session *to = (session *)*it.value;
+        if (!fk_server_link_has_peer(&to->link)) continue;
+        const size_t room = fk_dtls_room(&to->dtls);
+        for (size_t size; (size = fk_listener_write(listener, &to->link, message, room)) > 0;)
+            (void)mbedtls_ssl_write(&to->dtls.ssl, message, size);
+    }
+}
+
+// The server
+
+static void close_server(fk_listener *listener) {
+    udp_server *self = (udp_server *)listener;
+    free_session(self, self->spare);
+    session_map_free(&self->opening);
+    session_map_free(&self->open);
+    if (self->has_cookies) mbedtls_ssl_cookie_free(&self->cookies);
+    mbedtls_ssl_config_free(&self->config);
+    fk_identity_free(&self->identity);
+    fk_socket_close(&self->socket);
+}
+
+static fk_status configure(udp_server *self, fk_problem *problem) {
+    mbedtls_ssl_cookie_init(&self->cookies);
+    self->has_cookies = true;
+    int error = fk_dtls_configure(&self->config, MBEDTLS_SSL_IS_SERVER);
+    if (!error)
+        error =
+            mbedtls_ssl_conf_own_cert(&self->config, &self->identity.chain, &self->identity.key);
+    if (!error) error = mbedtls_ssl_cookie_setup(&self->cookies FK_WITH_RANDOM);
+    if (error) return fk_mbedtls_fail(problem, FK_NO_MEMORY, "cannot set up DTLS", error);
+    mbedtls_ssl_conf_dtls_cookies(&self->config, write_cookie, check_cookie, self);
+    return FK_OK;
+}
+
+static fk_status start(udp_server *self, const fk_listen_options *options, fk_problem *problem) {
+    fk_listener *listener = &self->listener;
+    const fk_allocator allocator = listener->transport.allocator;
+    const fk_options seeded = {.seed = listener->seed};
+    if (session_map_init_with(&self->opening, allocator, &seeded) != FK_OK ||
+        session_map_init_with(&self->open, allocator, &seeded) != FK_OK)
+        return fk_explain(problem, FK_NO_MEMORY);
+    fk_status status = fk_socket_listen(&self->socket, FK_DATAGRAMS, &listener->address, problem);
+    if (status == FK_OK) status = fk_identity_load(&self->identity, options, allocator, problem);
+    listener->transport.stats.port = (uint16_t)listener->address.port;
+    listener->transport.fingerprint = self->identity.fingerprint.text;
+    return status == FK_OK ? configure(self, problem) : status;
+}
+
+fk_status fk_udp_server_create(fk_transport **transport, fk_server *server, fk_allocator allocator,
+                               const fk_listen_options *options, fk_problem *problem) {
+    static const fk_listener_ops ops = {receive, wait_for_datagram, send_all, close_link,
+                                        close_server};
+    const fk_listen_options chosen = options ? *options : (fk_listen_options){0};
+    fk_transport *made;
+    fk_status status =
+        fk_listener_create(&made, &ops, sizeof(udp_server), server, allocator, &chosen, problem);
+    if (status == FK_OK) status = start((udp_server *)made, &chosen, problem);
+    return fk_transport_finish(made, status, transport);
+}

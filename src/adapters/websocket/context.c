@@ -1,0 +1,47 @@
+#include "adapters/websocket/context.h"
+
+#include "adapters/os/socket.h"
+#include "base/errors/problem.h"
+
+// A pass reads one record of each connection. A flood must not keep a poll from ending.
+#define MOST_PASSES 16
+#define LONGEST_PAUSE 0.002
+
+fk_status fk_lws_init(fk_lws *self, struct lws_context_creation_info *info,
+                      lws_callback_function *callback, fk_problem *problem) {
+    lws_set_log_level(0, NULL); // Or any stranger could write to stderr.
+    self->protocols[0] = (struct lws_protocols){.name = "firkin", .callback = callback};
+    info->protocols = self->protocols;
+    info->options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
+                     LWS_SERVER_OPTION_DISABLE_OS_CA_CERTS;
+    info->alpn = "http/1.1";
+    info->http_proxy_address = ""; // Not the environment's.
+    self->context = lws_create_context(info);
+    self->vhost = self->context ? lws_create_vhost(self->context, info) : NULL;
+    return self->vhost ? FK_OK
+                       : fk_fail(problem, FK_IO,
+                                 "libwebsockets cannot start: it lacks memory or files, or OpenSSL "
+                                 "finds the certificate too weak");
+}
+
+void fk_lws_free(fk_lws *self) {
+    if (self->context) lws_context_destroy(self->context);
+}
+
+void fk_lws_serve(fk_lws *self) {
+    self->was_called = true;
+    for (int pass = 0; pass < MOST_PASSES && self->was_called; pass++) {
+        self->was_called = false;
+        (void)lws_service(self->context, -1); // Any other number waits until something happens.
+    }
+}
+
+void fk_lws_pause(double seconds) {
+    fk_socket_wait(NULL, 0, seconds < LONGEST_PAUSE ? seconds : LONGEST_PAUSE);
+}
+
+void fk_lws_abort(struct lws *connection) {
+    lws_set_opaque_user_data(connection, NULL);
+    fk_socket_shut_down((intptr_t)lws_get_socket_fd(connection));
+    lws_set_timeout(connection, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+}

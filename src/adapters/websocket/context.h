@@ -1,0 +1,33 @@
+// Starts libwebsockets, alike for a server and for a client.
+#ifndef FK_ADAPTERS_WEBSOCKET_CONTEXT_H
+#define FK_ADAPTERS_WEBSOCKET_CONTEXT_H
+
+#include <firkin/status.h>
+
+#include <libwebsockets.h>
+
+/// A zeroed one is safe to free.
+typedef struct fk_lws {
+    struct lws_context *context;
+    struct lws_vhost *vhost;
+    struct lws_protocols protocols[2];
+    bool was_called; ///< The callback sets it when there may be more to do.
+} fk_lws;
+
+/// Adds the common settings to `info`. A connection's `user` data is left to the caller.
+fk_status fk_lws_init(fk_lws *lws, struct lws_context_creation_info *info,
+                      lws_callback_function *callback, fk_problem *problem);
+void fk_lws_free(fk_lws *lws);
+
+/// Serves the connections that are ready, and does not wait.
+void fk_lws_serve(fk_lws *lws);
+
+/// libwebsockets cannot wait for a given time, and TCP keeps what comes meanwhile. So this sleeps,
+/// for a part of it.
+void fk_lws_pause(double seconds);
+
+/// Ends a connection with no closing handshake, which a stalled one would never finish. It has no
+/// user data from now on.
+void fk_lws_abort(struct lws *connection);
+
+#endif
