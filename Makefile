@@ -15,7 +15,7 @@ ctest = echo "Testing in $(firstword $(1))/" && \
 
 .PHONY: all adapters demo web-demo served-page serve \
         dist docs test test-api test-data test-transcript test-platforms \
-        test-packages test-web test-bench sanitize sanitize-gcc sanitize-clang sanitize-threads fuzz \
+        test-windows-udp test-packages test-web test-bench sanitize sanitize-gcc sanitize-clang sanitize-threads fuzz \
         coverage lint-peers lint lint-quick lint-tidy lint-analyzer format bench clean
 .NOTPARALLEL:
 
@@ -74,8 +74,12 @@ test-transcript test-platforms:
 	@$(call build,test,build/test --target transcript traveller)
 	@SUITES=$(SUITES) sh tests/platforms/run.sh build/test/tests
 
+test-windows-udp:
+	@sh scripts/need.sh build platforms
+	@sh tests/adapters/windows.sh
+
 test-packages: dist
-	@sh scripts/need.sh test packages platforms
+	@sh scripts/need.sh test packages platforms wasm
 	@sh tests/packages/run.sh build/dist
 
 node_modules: package-lock.json

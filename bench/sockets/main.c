@@ -15,13 +15,13 @@
 #include <time.h>
 #include <unistd.h>
 
-static const char usage[] = "usage: firkin_sockets udp|bare battle|quiet BOTS SECONDS CERTIFICATE";
-
-// In a quiet game nobody shoots, and a ship sees about five others.
-enum { QUIET_SIGHT = 64 };
+static const char usage[] =
+    "usage: firkin_sockets udp|bare battle|quiet SIGHT BOTS SECONDS CERTIFICATE";
 
 typedef struct settings {
-    bool is_bare, is_quiet;
+    bool is_bare;
+    bool is_quiet; // No bot shoots.
+    double sight;
     size_t bots, ticks;
     const char *certificate;
 } settings;
@@ -75,18 +75,30 @@ typedef struct host {
     game_server game;
     wire wire;
     size_t joined;
+    fk_peer peers[MOST_PLAYERS];
+    double on_time;
     double longest_gap; // Between two ticks.
 } host;
 
 static void count_player(void *context, const fk_connection_event *event) {
     if (event->kind > FK_CONNECTION_OPENED) give_up("a bot has lost its connection");
-    ((host *)context)->joined += event->kind == FK_CONNECTION_OPENED;
+    host *self = context;
+    if (event->kind == FK_CONNECTION_OPENED) self->peers[self->joined++] = event->peer;
+}
+
+// It falls if the bots' core cannot keep up, and the run then says little.
+static double share_of_inputs_on_time(host *self) {
+    size_t count = 0;
+    for (size_t i = 0; i < self->joined; i++)
+        count += fk_server_input_info(self->game.server, self->peers[i]).kind == FK_INPUT_ON_TIME;
+    return (double)count / (double)self->joined;
 }
 
 // Returns the processor's time for it, with that of the reads before it.
 static double serve_tick(host *self) {
     const double start = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
     const double seconds = wire_poll(&self->wire, fk_authority_wait(self->game.authority));
+    self->on_time = share_of_inputs_on_time(self);
     must(game_server_advance(&self->game, seconds));
     wire_flush(&self->wire);
     if (seconds > self->longest_gap) self->longest_gap = seconds;
@@ -115,33 +127,36 @@ static void measure(host *self, const settings *with) {
     const double joining = seconds_on(CLOCK_MONOTONIC) - start, joining_gap = self->longest_gap;
     for (size_t i = 0; i < with->ticks / 10; i++) (void)serve_tick(self);
 
-    double *costs = calloc(with->ticks, sizeof *costs), sum = 0, memory[2] = {resident_bytes()};
+    double *costs = calloc(with->ticks, sizeof *costs), sum = 0, on_time = 0,
+           memory[2] = {resident_bytes()};
     const fk_transport_stats before = wire_stats(&self->wire);
     const uint64_t first = fk_server_current_tick(self->game.server);
     for (size_t i = 0; i < with->ticks; i++) {
         sum += costs[i] = serve_tick(self);
+        on_time += self->on_time / (double)with->ticks;
         if (i == with->ticks / 2) memory[1] = resident_bytes();
     }
     const fk_transport_stats after = wire_stats(&self->wire);
     const double ticks = (double)(fk_server_current_tick(self->game.server) - first),
                  shares = ticks * (double)with->bots;
     qsort(costs, with->ticks, sizeof *costs, compare);
-    printf("%g %g %g %g %g %g %g %g %g %g\n", sum / ticks, costs[with->ticks / 2],
+    printf("%g %g %g %g %g %g %g %g %g %g %g\n", sum / ticks, costs[with->ticks / 2],
            costs[with->ticks * 99 / 100], memory[0], memory[1], resident_bytes(),
            (double)(after.bytes_sent - before.bytes_sent) / shares,
-           (double)(after.bytes_received - before.bytes_received) / shares, joining, joining_gap);
+           (double)(after.bytes_received - before.bytes_received) / shares, joining, joining_gap,
+           on_time);
     free(costs);
 }
 
 int main(int argc, char **argv) {
-    if (argc != 6) give_up(usage);
-    const settings with = {strcmp(argv[1], "bare") == 0, strcmp(argv[2], "quiet") == 0,
-                           strtoul(argv[3], NULL, 10), strtoul(argv[4], NULL, 10) * TICK_RATE,
-                           argv[5]};
+    if (argc != 7) give_up(usage);
+    const settings with = {
+        strcmp(argv[1], "bare") == 0, strcmp(argv[2], "quiet") == 0,          strtod(argv[3], NULL),
+        strtoul(argv[4], NULL, 10),   strtoul(argv[5], NULL, 10) * TICK_RATE, argv[6]};
     if (!with.bots || with.bots > MOST_PLAYERS || !with.ticks) give_up(usage);
     static host self = {.game = {.on_event = count_player, .context = &self}};
     fk_server_options options = game_server_options;
-    if (with.is_quiet) options.grid.radius = QUIET_SIGHT;
+    options.grid.radius = with.sight;
     must(game_create_world(&self.game.world));
     must(game_start(self.game.world, 1));
     must(game_server_open(&self.game, options));

@@ -3,10 +3,10 @@
 #include "wires.h"
 
 #include <arpa/inet.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { PORTS = 65536 };
 
@@ -91,22 +91,17 @@ static void receive_all(wire *self) {
     }
 }
 
-// A bare one waits just as the transport does.
+// A bare one takes the cheapest way: it sleeps, and then reads all at once.
 double wire_poll(wire *self, double seconds) {
     if (self->transport) {
         must(fk_transport_poll(self->transport, seconds));
         return fk_transport_elapsed(self->transport);
     }
-    for (;;) {
-        receive_all(self);
-        const double elapsed = seconds_on(CLOCK_MONOTONIC) - self->polled_at;
-        if (elapsed >= seconds) {
-            self->polled_at += elapsed;
-            return elapsed;
-        }
-        (void)poll(&(struct pollfd){self->socket, .events = POLLIN}, 1,
-                   (int)(1000 * (seconds - elapsed)) + 1);
-    }
+    const double before = self->polled_at, left = before + seconds - seconds_on(CLOCK_MONOTONIC);
+    if (left > 0) (void)usleep((useconds_t)(1e6 * left) + 1);
+    receive_all(self);
+    self->polled_at = seconds_on(CLOCK_MONOTONIC);
+    return self->polled_at - before;
 }
 
 static void send_to(wire *self, uint16_t port, const void *packet, size_t size) {

@@ -2,10 +2,10 @@ firkin_add_test(adapters/enet enet.c)
 target_link_libraries(${target} PRIVATE firkin::enet)
 
 add_library(network STATIC network.c relay.c)
-target_link_libraries(network PUBLIC support firkin::udp)
+target_link_libraries(network PUBLIC support firkin::udp firkin::websocket)
 foreach(name transports udp websocket)
     firkin_add_test(adapters/${name} ${name}.c)
-    target_link_libraries(${target} PRIVATE network firkin::websocket firkin::enet)
+    target_link_libraries(${target} PRIVATE network firkin::enet)
 endforeach()
 
 # A client of another version of the game.

@@ -7,16 +7,21 @@
 #include "support/party.h"
 
 #include <firkin/udp.h>
+#include <firkin/websocket.h>
 
 typedef struct adapter {
     fk_status (*listen)(fk_transport **, fk_server *, fk_allocator, const fk_listen_options *,
                         fk_problem *);
     fk_status (*connect)(fk_transport **, fk_client *, fk_allocator, const fk_connect_options *,
                          fk_problem *);
-    bool is_plain;
+    bool is_plain, is_stream;
 } adapter;
 
-static const FK_UNUSED adapter udp = {fk_udp_server_create, fk_udp_client_create, false};
+static const FK_UNUSED adapter udp = {fk_udp_server_create, fk_udp_client_create, false, false};
+#ifndef _WIN32
+static const FK_UNUSED adapter websocket = {fk_websocket_server_create, fk_websocket_client_create,
+                                            .is_stream = true};
+#endif
 
 /// The only message, which both sides may send.
 FK_STRUCT(note, (uint32_t, number), (fk_string32, text));

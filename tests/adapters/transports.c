@@ -1,13 +1,17 @@
 // What every transport does alike. Each test runs over all three.
 #include "adapters/relay.h"
 
-#include <firkin/enet.h>
-#include <firkin/websocket.h>
-
 #include <stdio.h>
 
-static const adapter websocket = {fk_websocket_server_create, fk_websocket_client_create, false},
-                     enet = {fk_enet_server_create, fk_enet_client_create, true};
+#ifdef _WIN32 // Only Mbed TLS is built for it.
+static const adapter *const adapters[] = {&udp};
+#else
+#include <firkin/enet.h>
+
+static const adapter enet = {fk_enet_server_create, fk_enet_client_create, .is_plain = true};
+static const adapter *const adapters[] = {&udp, &websocket, &enet};
+#endif
+
 static const adapter *over;
 static const fk_connect_options usual = {0};
 
@@ -307,13 +311,12 @@ int main(void) {
         of_datagrams[] = {
             cmocka_unit_test(client_whose_address_changes_is_the_same_peer_and_loses_no_message),
         };
-    const adapter *const adapters[] = {&udp, &websocket, &enet};
     int failures = enter_folder(NULL);
     for (size_t i = 0; i < COUNT_OF(adapters); i++) {
         over = adapters[i];
         failures += cmocka_run_group_tests(of_all, NULL, NULL);
-        if (over != &enet) failures += cmocka_run_group_tests(of_encrypted, NULL, NULL);
-        if (over != &websocket) failures += cmocka_run_group_tests(of_datagrams, NULL, NULL);
+        if (!over->is_plain) failures += cmocka_run_group_tests(of_encrypted, NULL, NULL);
+        if (!over->is_stream) failures += cmocka_run_group_tests(of_datagrams, NULL, NULL);
     }
     return failures || leave_folder(NULL);
 }

@@ -184,18 +184,6 @@ TEST(handshake_gets_over_any_datagram_that_is_lost_or_damaged) {
     }
 }
 
-// Each stops once it has sent its cookie back.
-static void start_handshakes(size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        player *p = new_player("");
-        connect_player(p, (fk_connect_options){.address = "127.0.0.1"});
-        p->is_paused = true;
-        TICK_UNTIL (fk_transport_stats_of(p->transport).bytes_received) {
-            assert_ok(fk_transport_poll(p->transport, 0));
-        }
-    }
-}
-
 TEST(poll_with_no_time_to_spare_takes_one_step_of_one_handshake) {
     begin_network(&udp, (fk_listen_options){0}, 0);
     for (int i = 0; i < 10; i++)
@@ -215,6 +203,20 @@ TEST(poll_with_no_time_to_spare_takes_one_step_of_one_handshake) {
     end_network();
 }
 
+#ifndef _WIN32 // Wine sends from 127.0.0.1, whichever loopback address a socket has.
+
+// Each stops once it has sent its cookie back.
+static void start_handshakes(size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        player *p = new_player("");
+        connect_player(p, (fk_connect_options){.address = "127.0.0.1"});
+        p->is_paused = true;
+        TICK_UNTIL (fk_transport_stats_of(p->transport).bytes_received) {
+            assert_ok(fk_transport_poll(p->transport, 0));
+        }
+    }
+}
+
 TEST(host_that_holds_every_handshake_does_not_keep_another_out) {
     begin_network(&udp, (fk_listen_options){.max_handshakes = 4}, 0);
     start_handshakes(6);
@@ -227,6 +229,8 @@ TEST(host_that_holds_every_handshake_does_not_keep_another_out) {
     assert_int_equal(fk_transport_stats_of(net.transport).handshakes, 3);
     end();
 }
+
+#endif
 
 TEST(fingerprint_may_be_in_lower_case_with_no_colons) {
     begin_network(&udp, (fk_listen_options){0}, 0);
@@ -250,7 +254,9 @@ int main(void) {
             address_that_has_not_proved_itself_costs_no_memory_and_gets_less_than_it_sent),
         cmocka_unit_test(handshake_gets_over_any_datagram_that_is_lost_or_damaged),
         cmocka_unit_test(poll_with_no_time_to_spare_takes_one_step_of_one_handshake),
+#ifndef _WIN32
         cmocka_unit_test(host_that_holds_every_handshake_does_not_keep_another_out),
+#endif
         cmocka_unit_test(fingerprint_may_be_in_lower_case_with_no_colons),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);

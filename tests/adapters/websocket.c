@@ -2,9 +2,6 @@
 // more.
 #include "adapters/network.h"
 
-#include <firkin/websocket.h>
-
-static const adapter websocket = {fk_websocket_server_create, fk_websocket_client_create, false};
 static fk_entity walker;
 static dice rng;
 

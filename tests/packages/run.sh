@@ -49,6 +49,30 @@ build_project() {
     quietly cmake --build "$name/build"
 }
 
+# Usage: use_adapter NAME PREFIX ADAPTER
+use_adapter() {
+    project=$1_$3
+    mkdir "$project"
+    cat >"$project/main.c" <<END
+#include <firkin/$3.h>
+int main(void) {
+    fk_world *world;
+    fk_server *server;
+    fk_transport *transport;
+    return fk_world_create(&world, 0) || fk_server_create(&server, world, fk_heap(), 0) ||
+           fk_$3_server_create(&transport, server, fk_heap(), 0, 0) || fk_transport_poll(transport, 0);
+}
+END
+    block docs/install.md find_package | sed "s/firkin::firkin/firkin::$3/" >"$project/CMakeLists.txt"
+    quietly cmake -S "$project" -B "$project/build" -DCMAKE_PREFIX_PATH="$2"
+    quietly cmake --build "$project/build"
+    quietly "$project/build/game"
+    # shellcheck disable=SC2046 # They are flags.
+    cc "$project/main.c" $(pkg-config --cflags --libs "firkin-$3") -o game
+    quietly env LD_LIBRARY_PATH="$libraries" ./game
+    echo "$1, with firkin::$3 and firkin-$3: passes"
+}
+
 # Usage: use_installation NAME PREFIX
 use_installation() {
     build_project "$1" find_package -DCMAKE_PREFIX_PATH="$2"
@@ -66,6 +90,7 @@ use_installation() {
     find "$2" \( -name '*.cmake' -o -name '*.pc' \) -exec cat {} + >descriptions
     if grep -E '^[^#]*(["=;: ]|-[IL])/[[:alnum:]]' descriptions; then exit 1; fi
     [ -s "$2/share/firkin/firkin_gdb.py" ]
+    for adapter in udp websocket enet; do use_adapter "$1" "$2" $adapter; done
 }
 
 # A dependency builds its library alone. Unoptimised, which is quicker.
@@ -85,6 +110,7 @@ mkdir -p first_enet/include first_enet/lib
 cp -R "$(pkg-config --variable=includedir libenet)/enet" first_enet/include
 cp "$(pkg-config --variable=libdir libenet)/libenet.so"* first_enet/lib
 quietly cmake -S firkin -B built -DBUILD_SHARED_LIBS=ON -DCMAKE_BUILD_TYPE=None \
+    -DFIRKIN_BUILD_UDP=ON -DFIRKIN_BUILD_WEBSOCKET=ON \
     -DFIRKIN_BUILD_ENET=ON -DCMAKE_PREFIX_PATH="$work/first_enet"
 quietly cmake --build built
 quietly cmake --install built --prefix "$work/first"
@@ -151,6 +177,19 @@ for program in game fast; do
     passes "add_subdirectory, as a DLL ($program)" wine windows/$program.exe
 done
 is_bare nested 0
+
+mkdir browser
+cp from_deb_websocket/CMakeLists.txt browser
+sed -i 's/^find_package.*/add_subdirectory(firkin)/' browser/CMakeLists.txt
+ln -s "$source" browser/firkin
+cat >browser/main.c <<'END'
+#include <firkin/websocket.h>
+int main(void) { return fk_websocket_client_create(&(fk_transport *){0}, 0, fk_heap(), 0, 0); }
+END
+export NODE_PATH="${NODE_PATH:-/usr/share/nodejs}" # Debian's emcc needs Debian's modules.
+quietly emcmake cmake -S browser -B browser/build -DFIRKIN_BUILD_WEBSOCKET=ON -DFIRKIN_WERROR=ON
+quietly cmake --build browser/build
+echo "the WebSocket client, for WebAssembly: links"
 
 mkdir third_party
 mv drop-in third_party/firkin

@@ -46,12 +46,20 @@ static fk_status make_file(const char *path, fk_problem *problem) {
     return status == FK_IO ? fk_fail_within(problem, status, "%s: ", path) : status;
 }
 
+// Mbed TLS has a call for this, but that of 4.1 refuses sound RSA keys.
+static bool is_pair(mbedtls_x509_crt *certificate, mbedtls_pk_context *key) {
+    unsigned char certified[2048] = {0}, own[sizeof certified] = {0};
+    return mbedtls_pk_write_pubkey_der(&certificate->pk, certified, sizeof certified) > 0 &&
+           mbedtls_pk_write_pubkey_der(key, own, sizeof own) > 0 &&
+           memcmp(certified, own, sizeof own) == 0;
+}
+
 static fk_status read_files(fk_identity *self, fk_allocator scratch, fk_problem *problem) {
     fk_status status =
         fk_read_certificates(&self->chain, self->certificate_path, false, scratch, problem);
     if (status == FK_OK) status = fk_read_key(&self->key, self->key_path, scratch, problem);
     if (status != FK_OK) return status;
-    if (mbedtls_pk_check_pair(&self->chain.pk, &self->key FK_WITH_BLINDING) != 0)
+    if (!is_pair(&self->chain, &self->key))
         return fk_fail(problem, FK_MISMATCH,
                        "the key in %s is not that of the first certificate in %s", self->key_path,
                        self->certificate_path);

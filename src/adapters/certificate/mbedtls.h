@@ -14,7 +14,7 @@
 #define FK_WITH_RANDOM
 #endif
 
-/// The same, for calls that take one only in version 3.
+/// The same, for a call that takes one only in version 3.
 #if MBEDTLS_VERSION_MAJOR == 3
 #define FK_WITH_BLINDING FK_WITH_RANDOM
 #else

@@ -68,9 +68,8 @@ static fk_status start(enet_client *self, const fk_connect_options *options, fk_
     if (options->fingerprint || options->authorities)
         return fk_fail(problem, FK_INVALID, "ENet does not encrypt, so it cannot check a server");
     const char *host;
-    const fk_address_list *found = &self->connector.addresses;
     const fk_status status = fk_connector_resolve(&self->connector, options, &host, problem);
-    return status == FK_OK ? fk_enet_start(found->items, found->count, &self->address, problem)
+    return status == FK_OK ? fk_enet_start(&self->connector.addresses, &self->address, problem)
                            : status;
 }
 

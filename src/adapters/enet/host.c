@@ -32,13 +32,10 @@ fk_socket fk_enet_socket(const ENetHost *host) {
     return (fk_socket){(intptr_t)host->socket, .is_open = true};
 }
 
-fk_status fk_enet_start(const fk_address *found, size_t count, ENetAddress *address,
-                        fk_problem *problem) {
-    for (size_t i = 0; i < count; i++) {
-        if (!fk_ip_is_v4(&found[i].ip)) continue;
-        memcpy(&address->host, found[i].ip.bytes + FK_IPV4_OFFSET, sizeof address->host);
-        address->port = (uint16_t)found[i].port;
-        return enet_initialize() == 0 ? FK_OK : fk_fail(problem, FK_IO, "ENet cannot start");
-    }
-    return fk_fail(problem, FK_INVALID, "ENet needs an address of IPv4");
+fk_status fk_enet_start(fk_address_list *found, ENetAddress *address, fk_problem *problem) {
+    const fk_status status = fk_keep_ipv4(found, "ENet", problem);
+    if (status != FK_OK) return status;
+    memcpy(&address->host, found->items[0].ip.bytes + FK_IPV4_OFFSET, sizeof address->host);
+    address->port = (uint16_t)found->items[0].port;
+    return enet_initialize() == 0 ? FK_OK : fk_fail(problem, FK_IO, "ENet cannot start");
 }

@@ -14,8 +14,7 @@
 #define FK_ENET_MOST_EVENTS 0x10000
 
 /// Starts ENet, and takes the first of the addresses that it can use.
-fk_status fk_enet_start(const fk_address *found, size_t count, ENetAddress *address,
-                        fk_problem *problem);
+fk_status fk_enet_start(fk_address_list *found, ENetAddress *address, fk_problem *problem);
 
 /// `address` is NULL for a client. NULL on failure.
 ENetHost *fk_enet_new_host(const ENetAddress *address, size_t peers);

@@ -86,7 +86,8 @@ static fk_status start(enet_server *self, const fk_listen_options *options, fk_p
                        "with ENet, max_peers plus twice max_handshakes is at most %d",
                        ENET_PROTOCOL_MAXIMUM_PEER_ID);
     ENetAddress address;
-    const fk_status status = fk_enet_start(&listener->address, 1, &address, problem);
+    const fk_status status =
+        fk_enet_start(&(fk_address_list){{listener->address}, 1}, &address, problem);
     if (status != FK_OK) return status;
     self->host = fk_enet_new_host(&address, slots);
     if (!self->host)

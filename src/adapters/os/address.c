@@ -74,3 +74,11 @@ fk_status fk_resolve(const char *name, uint16_t port, fk_address_list *found, fk
     freeaddrinfo(list);
     return FK_OK;
 }
+
+fk_status fk_keep_ipv4(fk_address_list *list, const char *library, fk_problem *problem) {
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (fk_ip_is_v4(&list->items[i].ip)) list->items[kept++] = list->items[i];
+    list->count = kept;
+    return kept ? FK_OK : fk_fail(problem, FK_INVALID, "%s needs an address of IPv4", library);
+}

@@ -39,4 +39,7 @@ void fk_ip_print(const fk_ip *ip, char text[FK_IP_TEXT_SIZE]);
 /// Gives at least one address, or FK_NOT_FOUND. It blocks while a name is looked up.
 fk_status fk_resolve(const char *name, uint16_t port, fk_address_list *found, fk_problem *problem);
 
+/// For a library that has no IPv6. FK_INVALID, with a problem that names it, if none is left.
+fk_status fk_keep_ipv4(fk_address_list *list, const char *library, fk_problem *problem);
+
 #endif

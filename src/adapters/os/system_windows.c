@@ -12,8 +12,6 @@
 #include <wchar.h>
 
 #define PATH_ROOM 4096
-// All rights for the owner and for the system, and none inherited.
-#define PRIVATE_RIGHTS L"D:P(A;;FA;;;OW)(A;;FA;;;SY)"
 
 double fk_now(void) {
     LARGE_INTEGER count, rate;
@@ -26,12 +24,27 @@ bool fk_random_bytes(void *out, size_t size) {
     return BCryptGenRandom(NULL, out, (ULONG)size, BCRYPT_USE_SYSTEM_PREFERRED_RNG) == 0;
 }
 
+// All rights for this user and for the system, and none inherited.
+static bool make_private(SECURITY_ATTRIBUTES *rights) {
+    union {
+        TOKEN_USER token;
+        char room[sizeof(TOKEN_USER) + SECURITY_MAX_SID_SIZE];
+    } user;
+    wchar_t *id, text[256];
+    if (!GetTokenInformation(GetCurrentProcessToken(), TokenUser, &user, sizeof user,
+                             &(DWORD){0}) ||
+        !ConvertSidToStringSidW(user.token.User.Sid, &id))
+        return false;
+    (void)swprintf(text, sizeof text / sizeof *text, L"D:P(A;;FA;;;%ls)(A;;FA;;;SY)", id);
+    LocalFree(id);
+    return ConvertStringSecurityDescriptorToSecurityDescriptorW(
+        text, SDDL_REVISION_1, &rights->lpSecurityDescriptor, NULL);
+}
+
 // Returns the error, or 0.
 static DWORD write_privately(const wchar_t *path, fk_bytes bytes) {
     SECURITY_ATTRIBUTES rights = {.nLength = sizeof rights};
-    if (!ConvertStringSecurityDescriptorToSecurityDescriptorW(PRIVATE_RIGHTS, SDDL_REVISION_1,
-                                                              &rights.lpSecurityDescriptor, NULL))
-        return GetLastError();
+    if (!make_private(&rights)) return GetLastError();
     HANDLE file =
         CreateFileW(path, GENERIC_WRITE, 0, &rights, CREATE_NEW, FILE_ATTRIBUTE_NORMAL, NULL);
     DWORD written;

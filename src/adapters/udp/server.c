@@ -15,6 +15,7 @@
 
 // What a poll may spend on hellos, if it has no time to spare.
 #define LEAST_HELLO_SECONDS 0.001
+#define GATHERING_SECONDS 0.002
 // A flood must not keep a poll from ending.
 #define MOST_DATAGRAMS_FOR_A_LINK 16
 
@@ -46,6 +47,7 @@ typedef struct udp_server {
     session *spare;
     // An address can be in both, since an open session stays until its successor is open.
     session_map opening, open;
+    bool is_busy; // The last round read something, and all that there was.
     double hello_deadline;
     double step_seconds; // How long a step of a handshake takes, by the last few.
 } udp_server;
@@ -201,7 +203,9 @@ static void receive(fk_listener *listener) {
     if (transport->is_first_round) self->hello_deadline = transport->now + LEAST_HELLO_SECONDS;
     if (self->hello_deadline < transport->deadline) self->hello_deadline = transport->deadline;
     const size_t links = fk_server_links_count(&listener->links) + listener->max_handshakes;
-    for (size_t left = MOST_DATAGRAMS_FOR_A_LINK * links; left > 0; left--) {
+    const size_t most = MOST_DATAGRAMS_FOR_A_LINK * links;
+    size_t count = 0;
+    for (; count < most; count++) {
         unsigned char bytes[FK_DATAGRAM_ROOM];
         fk_bytes datagram = {bytes, sizeof bytes}, record;
         fk_route from;
@@ -211,11 +215,17 @@ static void receive(fk_listener *listener) {
         transport->stats.bytes_received += datagram.size;
         while (fk_next_record(&datagram, &record)) read_record(self, record, &from);
     }
+    self->is_busy = count > 0 && count < most;
     if (!session_map_is_empty(&self->opening)) step_handshakes(self);
 }
 
+// Waking costs more than a datagram does, so while they keep coming they are left to gather.
 static void wait_for_datagram(fk_listener *listener, double seconds) {
-    fk_socket_wait(&((udp_server *)listener)->socket, 1, seconds);
+    const udp_server *self = (udp_server *)listener;
+    if (self->is_busy)
+        fk_socket_wait(NULL, 0, seconds < GATHERING_SECONDS ? seconds : GATHERING_SECONDS);
+    else
+        fk_socket_wait(&self->socket, 1, seconds);
 }
 
 static void send_all(fk_listener *listener) {

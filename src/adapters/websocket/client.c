@@ -147,7 +147,11 @@ static void close_client(fk_connector *connector) {
 
 static fk_status start(websocket_client *self, const fk_connect_options *options,
                        fk_problem *problem) {
-    const fk_status status = fk_verifier_init(&self->verifier, &self->connector, options, problem);
+    fk_status status = fk_verifier_init(&self->verifier, &self->connector, options, problem);
+#ifndef LWS_WITH_IPV6
+    if (status == FK_OK)
+        status = fk_keep_ipv4(&self->connector.addresses, "this build of libwebsockets", problem);
+#endif
     if (status != FK_OK) return status;
     self->tls = SSL_CTX_new(TLS_client_method());
     if (!self->tls || !SSL_CTX_set_min_proto_version(self->tls, TLS1_2_VERSION))
