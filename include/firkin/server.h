@@ -77,6 +77,8 @@ typedef struct fk_peer_stats {
     double jitter;         ///< How far a round trip is from the mean, on average.
     uint64_t silent_ticks; ///< Since the client's last packet, or since the peer joined.
     bool is_timed_out;     ///< Nothing is written for the peer until its client is heard again.
+    /// If the server has sent the client away, why. Otherwise NULL. It lasts until the peer leaves.
+    const char *kick_reason;
 } fk_peer_stats;
 
 /// Where a peer looks from, for the grid.

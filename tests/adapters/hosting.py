@@ -80,6 +80,13 @@ class Certificates(Case):
         middle = self.openssl("x509 -in middle.pem -noout -fingerprint -sha256").split("=")[1]
         self.assert_bots_refuse("wrong fingerprint", "--fingerprint", middle)
 
+    def test_certificate_may_be_for_an_address(self):
+        self.authority("root")
+        self.certify("leaf", "root", extension="subjectAltName=IP:::2,IP:127.0.0.1")
+        self.serve("--certificate", "leaf.pem", "--key", "leaf.key")
+        self.assert_bots_join("--authorities", "root.pem", "--address", "127.0.0.1")
+        self.assert_bots_refuse("another name", "--authorities", "root.pem")
+
     def test_expired_certificate_passes_only_a_pin(self):
         self.authority("root")
         self.certify("leaf", "root", days=-1)
@@ -187,6 +194,7 @@ class Web(Case):
             idle = socket.create_connection(("127.0.0.1", self.tcp_port),
                                             source_address=("127.0.0.2", 0))
             self.addCleanup(idle.close)
+        idle.settimeout(5)  # Less than a silent one is given.
         self.assertEqual(idle.recv(1), b"")
         self.assertEqual(self.upgrade(self.connect(True)).status, 101)
 

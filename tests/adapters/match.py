@@ -23,6 +23,19 @@ def open_socket():
     return made
 
 
+def free_port():
+    """For both protocols, and below those that the system hands out, so that it stays free."""
+    while True:
+        port = random.randrange(20000, 30000)
+        with socket.socket(type=socket.SOCK_DGRAM) as udp, socket.socket() as tcp:
+            try:
+                for one in (udp, tcp):
+                    one.bind(("127.0.0.1", port))
+                return port
+            except OSError:
+                continue
+
+
 class Relay(threading.Thread):
     """Loses a tenth of the datagrams and repeats some. Each takes 20 to 70 ms, so many overtake."""
 
@@ -145,7 +158,7 @@ class Match(Case):
             self.assert_interpolates(truth, bot, name)
 
     def test_players_agree_after_a_new_port_a_kill_and_a_restart(self):
-        server = self.serve("--trace")
+        server = self.serve("--trace", "--port", free_port())
         relay = self.relay()
         through = ("--address", "127.0.0.1", "--port", relay.port, "--token", TOKEN)
         ann = self.join("Ann", 1, *through, "--say", "Meet me at the north wall")
@@ -186,7 +199,7 @@ class Match(Case):
             self.assertNotIn(secret, relay.captured)
 
     def test_websocket_player_returns_to_a_server_that_was_killed(self):
-        server = self.serve("--trace")
+        server = self.serve("--trace", "--port", free_port())
         ann = self.join("Ann", 1, "--websocket")
         self.plays_on(server, ann)
         server.kill()

@@ -82,6 +82,22 @@ TEST(kicked_client_stays_away) {
     end_network();
 }
 
+TEST(client_that_misses_its_kick_is_told_when_it_returns_and_can_then_rejoin) {
+    player *p = begin();
+    p->is_paused = true;
+    tick_for_seconds(0.3);
+    assert_ok(fk_server_kick(net.server, net.newest_peer, "rude"));
+    await_news(&net.news, "closed kicked: rude");
+    TICK_UNTIL (peer_count() == 0) continue;
+    p->is_paused = false;
+    TICK_UNTIL (p->news.text[0]) continue;
+    assert_non_null(strstr(p->news.text, ": rude"));
+    assert_null(strstr(net.news.text, "opened"));
+    assert_ok(fk_client_rejoin(p->client, 0));
+    TICK_UNTIL (strstr(p->news.text, "reopened")) continue;
+    end_network();
+}
+
 TEST(full_server_says_so_and_has_room_again_once_one_leaves) {
     begin_network(over, (fk_listen_options){.max_peers = 1}, 0);
     player *first = join_player("Ada", usual), *second = new_player("Bob");
@@ -292,6 +308,8 @@ int main(void) {
                 cmocka_unit_test(leave_is_an_event_and_the_peer_goes_by_itself),
                 cmocka_unit_test(closing_a_clients_transport_tells_both_sides),
                 cmocka_unit_test(kicked_client_stays_away),
+                cmocka_unit_test(
+                    client_that_misses_its_kick_is_told_when_it_returns_and_can_then_rejoin),
                 cmocka_unit_test(full_server_says_so_and_has_room_again_once_one_leaves),
                 cmocka_unit_test(silent_client_times_out_then_goes_and_can_return),
                 cmocka_unit_test(client_waits_for_a_server_that_is_not_there_yet_or_has_gone),

@@ -203,6 +203,43 @@ TEST(poll_with_no_time_to_spare_takes_one_step_of_one_handshake) {
     end_network();
 }
 
+// With another random number, the hello that has the cookie starts a handshake that never ends.
+static datagram hello_of_another_attempt(uint32_t attempt) {
+    datagram hello = wire.captured[2];
+    const unsigned char *random = fk_hello_random((fk_bytes){hello.bytes, hello.size});
+    assert_non_null(random);
+    memcpy(hello.bytes + (random - hello.bytes), &attempt, sizeof attempt);
+    return hello;
+}
+
+TEST(client_that_repeats_its_hello_does_not_take_every_step) {
+    begin((fk_listen_options){0})->is_paused = true;
+    const datagram hello = hello_of_another_attempt(1);
+    player *p = new_player("");
+    connect_player(p, (fk_connect_options){.address = "127.0.0.1"});
+    for (int polls = 0; fk_transport_stats_of(net.transport).peers < 2; polls++) {
+        assert_true(polls < 1000);
+        inject(&hello);
+        assert_ok(fk_transport_poll(net.transport, 0));
+        assert_ok(fk_transport_poll(p->transport, 0.001));
+        fk_transport_flush(p->transport);
+    }
+    end();
+}
+
+TEST(hellos_that_replace_each_other_take_memory_for_no_more_than_the_limit) {
+    begin((fk_listen_options){.max_handshakes = 4})->is_paused = true;
+    const size_t before = net.memory.bytes;
+    for (uint32_t i = 0; i < 80; i++) {
+        const datagram hello = hello_of_another_attempt(i);
+        inject(&hello);
+    }
+    assert_ok(fk_transport_poll(net.transport, 0.05));
+    assert_int_equal(fk_transport_stats_of(net.transport).handshakes, 1);
+    assert_in_range(net.memory.peak, before, before + 8 * (sizeof(fk_dtls) + 2048));
+    end();
+}
+
 #ifndef _WIN32 // Wine sends from 127.0.0.1, whichever loopback address a socket has.
 
 // Each stops once it has sent its cookie back.
@@ -254,6 +291,8 @@ int main(void) {
             address_that_has_not_proved_itself_costs_no_memory_and_gets_less_than_it_sent),
         cmocka_unit_test(handshake_gets_over_any_datagram_that_is_lost_or_damaged),
         cmocka_unit_test(poll_with_no_time_to_spare_takes_one_step_of_one_handshake),
+        cmocka_unit_test(client_that_repeats_its_hello_does_not_take_every_step),
+        cmocka_unit_test(hellos_that_replace_each_other_take_memory_for_no_more_than_the_limit),
 #ifndef _WIN32
         cmocka_unit_test(host_that_holds_every_handshake_does_not_keep_another_out),
 #endif

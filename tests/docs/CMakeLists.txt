@@ -16,6 +16,7 @@ foreach(setting ${settings})
     target_compile_options(${target} PRIVATE -O0)
 endforeach()
 target_link_libraries(test_docs_enet PRIVATE firkin::enet)
+target_link_libraries(test_docs_transports PRIVATE firkin::udp)
 
 add_test(NAME docs/follow COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/follow.py ${PROJECT_BINARY_DIR})
 add_test(NAME docs/links COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/links.py)

@@ -16,7 +16,7 @@ from pages import PAGES, ROOT, Block, blocks_of
 
 COMPILERS = {"c": "cc -std=c11 -xc", "cpp": "c++ -std=c++17 -xc++"}
 # These lines depend on the machine.
-VARIABLE = re.compile(r"^(simd:|server time per tick).*", re.M)
+VARIABLE = re.compile(r"^(simd:|server time per tick|Made the certificate).*", re.M)
 
 
 def expect(folder: Path, command: str, wanted: str) -> None:

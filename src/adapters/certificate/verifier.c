@@ -33,12 +33,27 @@ static bool misses_pin(const fk_verifier *self) {
     return self->pinned.text[0] && strcmp(self->pinned.text, self->seen.text) != 0;
 }
 
+// Mbed TLS 2 matches only names.
+static bool is_for_ip(const mbedtls_x509_crt *certificate, const char *host) {
+    fk_ip ip;
+    if (!fk_ip_parse(host, &ip)) return false;
+    const size_t start = fk_ip_is_v4(&ip) ? FK_IPV4_OFFSET : 0;
+    for (const mbedtls_x509_sequence *name = &certificate->subject_alt_names; name;
+         name = name->next)
+        if (name->buf.tag == (MBEDTLS_ASN1_CONTEXT_SPECIFIC | MBEDTLS_X509_SAN_IP_ADDRESS) &&
+            name->buf.len == sizeof ip - start &&
+            memcmp(name->buf.p, ip.bytes + start, name->buf.len) == 0)
+            return true;
+    return false;
+}
+
 // A pin says all there is to say of a certificate, whatever its name, its dates and its issuer.
 int fk_verifier_callback(void *verifier, mbedtls_x509_crt *certificate, int depth,
                          uint32_t *faults) {
     fk_verifier *self = verifier;
     if (!self->has_authorities) *faults = 0;
     if (depth > 0) return 0;
+    if (is_for_ip(certificate, self->host)) *faults &= ~(uint32_t)MBEDTLS_X509_BADCERT_CN_MISMATCH;
     self->seen = fk_fingerprint_of(certificate);
     if (misses_pin(self)) *faults |= MBEDTLS_X509_BADCERT_NOT_TRUSTED;
     return 0;

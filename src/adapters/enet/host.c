@@ -21,10 +21,12 @@ void fk_enet_flush(fk_transport *transport, ENetHost *host) {
     host->totalSentData = host->totalReceivedData = 0;
 }
 
-// Or a stranger could have it set aside 32 MiB for the fragments of one.
+// ENet's own limits would let each stranger have it set aside 32 MiB.
 ENetHost *fk_enet_new_host(const ENetAddress *address, size_t peers) {
     ENetHost *host = enet_host_create(address, peers, 1, 0, 0);
-    if (host) host->maximumPacketSize = FK_MAX_LINK_MESSAGE;
+    if (!host) return NULL;
+    host->maximumPacketSize = FK_MAX_LINK_MESSAGE;
+    host->maximumWaitingData = (size_t)(address ? 16 : 1024) * FK_MAX_LINK_MESSAGE;
     return host;
 }
 

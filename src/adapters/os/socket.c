@@ -150,6 +150,12 @@ bool fk_socket_accept(const fk_socket *listening, fk_socket *made, fk_address *f
     return true;
 }
 
+bool fk_socket_peek(const fk_socket *self, void *out, size_t *size) {
+    const ptrdiff_t result = recv(handle_of(self), out, (uint16_t)*size, MSG_PEEK);
+    *size = result > 0 ? (size_t)result : 0;
+    return result >= 0 || !would_block();
+}
+
 void fk_socket_shut_down(intptr_t handle) {
     enum { BOTH_WAYS = 2 }; // SHUT_RDWR, and SD_BOTH on Windows.
     (void)shutdown((system_socket)handle, BOTH_WAYS);

@@ -28,6 +28,10 @@ fk_status fk_socket_connect(fk_socket *made, const fk_address *address, fk_probl
 /// False if no connection waits.
 bool fk_socket_accept(const fk_socket *listening, fk_socket *made, fk_address *from);
 
+/// Copies what a stream has, and leaves it there. False if it has nothing yet, and a size of 0 if
+/// it has ended.
+bool fk_socket_peek(const fk_socket *self, void *out, size_t *size);
+
 /// Makes every later read and write of a stream fail, for whoever owns it now.
 void fk_socket_shut_down(intptr_t handle);
 

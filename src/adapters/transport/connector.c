@@ -85,9 +85,20 @@ static void follow_attempt(fk_connector *self, fk_client_link *next) {
         switch_links(self);
 }
 
+// A client that the game has rejoined after it closed is another to the server.
+static void notice_rejoin(fk_connector *self) {
+    const bool is_closed = fk_client_is_closed(self->client);
+    if (self->was_closed && !is_closed) {
+        close_link(self, FK_CURRENT_LINK, true);
+        (void)fk_random_bytes(&self->key, sizeof self->key);
+    }
+    self->was_closed = is_closed;
+}
+
 static void receive(fk_transport *transport) {
     fk_connector *self = (fk_connector *)transport;
     fk_client_link **links = self->links;
+    notice_rejoin(self);
     if (!links[FK_NEXT_LINK] && needs_link(self) && transport->now >= self->retry_at)
         begin_attempt(self);
     for (size_t i = 0; i < FK_LINKS; i++)
@@ -101,6 +112,7 @@ static void receive(fk_transport *transport) {
         close_link(self, FK_CURRENT_LINK, false);
     if (links[FK_NEXT_LINK]) follow_attempt(self, links[FK_NEXT_LINK]);
     transport->stats.handshakes = links[FK_NEXT_LINK] != NULL;
+    notice_rejoin(self);
 }
 
 static void wait_for_input(fk_transport *transport, double seconds) {
@@ -111,6 +123,7 @@ static void wait_for_input(fk_transport *transport, double seconds) {
 // A packet is written even with no link, since that is how a client without a clock counts time.
 static void flush(fk_transport *transport) {
     fk_connector *self = (fk_connector *)transport;
+    notice_rejoin(self);
     fk_client_link *link = self->links[FK_CURRENT_LINK];
     const bool is_open = link && link->state == FK_LINK_OPEN;
     const bool asks = self->heard_at == 0 || transport->now - self->heard_at > SILENT_SECONDS;

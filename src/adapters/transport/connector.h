@@ -44,7 +44,7 @@ struct fk_connector {
     double attempted_at, heard_at;
     double asked_at; ///< When the key first went unanswered, or 0.
     double retry_at;
-    bool is_refused;
+    bool is_refused, was_closed;
 };
 
 /// As fk_listener_create().

@@ -71,7 +71,8 @@ void fk_listener_end(fk_listener *self, fk_server_link *link, bool is_farewell) 
 static fk_listener_peer *add_peer(fk_listener *self, fk_resume_key key) {
     fk_transport *transport = &self->transport;
     const size_t surplus = fk_listener_peers_count(&self->peers) - transport->stats.peers;
-    fk_listener_peer made = {.is_surplus = transport->stats.peers == self->max_peers};
+    const fk_kick *kick = fk_kicks_find(&self->kicks, key);
+    fk_listener_peer made = {.is_surplus = kick || transport->stats.peers == self->max_peers};
     if (made.is_surplus && surplus == self->max_handshakes) return NULL;
     fk_status status = fk_server_join(self->server, &self->peer_options, &made.peer);
     if (status == FK_OK) status = fk_listener_peers_add(&self->peers, key, made);
@@ -81,7 +82,7 @@ static fk_listener_peer *add_peer(fk_listener *self, fk_resume_key key) {
         return NULL;
     }
     if (made.is_surplus)
-        (void)fk_server_kick(self->server, made.peer, "the server is full");
+        (void)fk_server_kick(self->server, made.peer, kick ? kick->reason : "the server is full");
     else
         transport->stats.peers++;
     return fk_listener_peers_find(&self->peers, key);
@@ -100,14 +101,30 @@ static bool attach(fk_listener *self, fk_server_link *link, fk_bytes message) {
     return true;
 }
 
-static void forget_gone_peers(fk_listener *self) {
+// Without memory, it is tried again in the next tick.
+static bool remember_kick(fk_listener *self, fk_resume_key key, const char *reason) {
+    if (fk_kicks_count(&self->kicks) == self->max_peers) {
+        fk_kicks_iter oldest = fk_kicks_iterate(&self->kicks);
+        (void)fk_kicks_next(&oldest);
+        fk_kicks_remove_at(&oldest);
+    }
+    fk_kick *kick = fk_kicks_get_or_add(&self->kicks, key, NULL);
+    if (kick) memcpy(kick->reason, reason, strlen(reason) + 1);
+    return kick != NULL;
+}
+
+static void follow_peers(fk_listener *self) {
     for (fk_listener_peers_iter it = fk_listener_peers_iterate(&self->peers);
          fk_listener_peers_next(&it);) {
-        fk_peer_stats unused;
-        if (fk_server_peer_stats(self->server, it.value->peer, &unused) == FK_OK) continue;
-        if (it.value->link) fk_listener_end(self, it.value->link, false);
-        self->transport.stats.peers -= !it.value->is_surplus;
-        fk_listener_peers_remove_at(&it);
+        fk_listener_peer *known = it.value;
+        fk_peer_stats stats;
+        if (fk_server_peer_stats(self->server, known->peer, &stats) != FK_OK) {
+            if (known->link) fk_listener_end(self, known->link, false);
+            self->transport.stats.peers -= !known->is_surplus;
+            fk_listener_peers_remove_at(&it);
+        } else if (stats.kick_reason && !known->is_surplus && !known->is_kicked) {
+            known->is_kicked = remember_kick(self, *it.key, stats.kick_reason);
+        }
     }
 }
 
@@ -175,7 +192,7 @@ static void wait_for_input(fk_transport *transport, double seconds) {
 static void flush(fk_transport *transport) {
     fk_listener *self = (fk_listener *)transport;
     self->ops->send(self);
-    forget_gone_peers(self);
+    follow_peers(self);
     close_ended_links(self);
 }
 
@@ -195,6 +212,7 @@ static void close_all(fk_transport *transport) {
     self->ops->close(self);
     fk_server_links_free(&self->links);
     fk_listener_peers_free(&self->peers);
+    fk_kicks_free(&self->kicks);
     fk_host_counts_free(&self->handshakes);
 }
 
@@ -221,6 +239,7 @@ static fk_status make_tables(fk_listener *self, fk_problem *problem) {
                      whole = {.capacity = self->max_handshakes, .seed = self->seed};
     fk_status status = fk_server_links_init(&self->links, allocator, 0);
     if (status == FK_OK) status = fk_listener_peers_init_with(&self->peers, allocator, &growing);
+    if (status == FK_OK) status = fk_kicks_init_with(&self->kicks, allocator, &growing);
     if (status == FK_OK) status = fk_host_counts_init_with(&self->handshakes, allocator, &whole);
     return fk_explain(problem, status);
 }

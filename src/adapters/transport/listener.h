@@ -23,8 +23,13 @@ typedef struct fk_server_link {
 typedef struct fk_listener_peer {
     fk_peer peer;
     fk_server_link *link; ///< NULL while its client is away.
-    bool is_surplus;      ///< It is only there to be told that the server is full.
+    bool is_surplus;      ///< It is only there to be refused.
+    bool is_kicked;
 } fk_listener_peer;
+
+typedef struct fk_kick {
+    char reason[UINT8_MAX + 1];
+} fk_kick;
 
 #define FK_NAME fk_server_links
 #define FK_VALUE fk_server_link *
@@ -35,6 +40,12 @@ typedef struct fk_listener_peer {
 #define FK_KEY_BYTES
 #define FK_VALUE fk_listener_peer
 #include <firkin/map.h>
+
+#define FK_NAME fk_kicks
+#define FK_KEY fk_resume_key
+#define FK_KEY_BYTES
+#define FK_VALUE fk_kick
+#include <firkin/ordered_map.h>
 
 #define FK_NAME fk_host_counts
 #define FK_KEY fk_ip
@@ -64,6 +75,7 @@ struct fk_listener {
     uint64_t seed;         ///< For maps whose keys strangers choose.
     fk_server_links links; ///< The oldest first.
     fk_listener_peers peers;
+    fk_kicks kicks; ///< The last `max_peers`, for clients that have missed theirs and come back.
     fk_host_counts handshakes; ///< How many links of each host have no peer yet.
     bool has_ended_links;
 };

@@ -7,7 +7,7 @@
 /// The most that is sent on a link at once, and the most that is read.
 #define FK_MAX_LINK_MESSAGE FK_MAX_DATAGRAM_SIZE
 
-/// A client's secret for one transport, by which a server knows it on any link. The client's
+/// A client's secret until it closes, by which a server knows it on any link. The client's
 /// messages start with it until the server has answered, and whenever the server is silent.
 typedef struct fk_resume_key {
     uint8_t bytes[16];

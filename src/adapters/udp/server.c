@@ -25,7 +25,7 @@ typedef struct session {
     fk_route route;
     bool is_open;
     // During the handshake:
-    bool has_work;
+    uint64_t turn; // Its place in the queue for a step, or 0.
     unsigned char random[FK_HELLO_RANDOM_SIZE];
     size_t waiting_size;
     unsigned char waiting[1024]; // A client's second flight has a fifth of that.
@@ -47,8 +47,10 @@ typedef struct udp_server {
     session *spare;
     // An address can be in both, since an open session stays until its successor is open.
     session_map opening, open;
-    bool is_busy; // The last round read something, and all that there was.
-    double hello_deadline;
+    bool is_busy;         // The last round read something, and all that there was.
+    double hello_seconds; // In this poll.
+    size_t sessions_made; // In this round, at whose end those that they replace are freed.
+    uint64_t last_turn;
     double step_seconds; // How long a step of a handshake takes, by the last few.
 } udp_server;
 
@@ -128,13 +130,19 @@ static bool proves_address(udp_server *self, fk_bytes hello, const fk_route *fro
 }
 
 static void read_hello(udp_server *self, fk_bytes hello, const fk_route *from) {
-    if (fk_now() > self->hello_deadline || !has_spare(self) || !proves_address(self, hello, from) ||
-        !fk_listener_add(&self->listener, &self->spare->link, from->remote.ip))
+    const double start = fk_now();
+    const bool has_time =
+        self->hello_seconds < LEAST_HELLO_SECONDS || start < self->listener.transport.deadline;
+    if (!has_time || self->sessions_made == self->listener.max_handshakes) return;
+    const bool is_proved = has_spare(self) && proves_address(self, hello, from);
+    self->hello_seconds += fk_now() - start;
+    if (!is_proved || !fk_listener_add(&self->listener, &self->spare->link, from->remote.ip))
         return;
     session *made = self->spare;
     self->spare = NULL;
     made->dtls.allowance = SIZE_MAX;
-    made->has_work = true;
+    made->turn = ++self->last_turn;
+    self->sessions_made++;
     memcpy(made->random, fk_hello_random(hello), sizeof made->random);
     enter(self, &self->opening, made);
 }
@@ -143,7 +151,7 @@ static void step_handshake(udp_server *self, session *opening) {
     opening->dtls.input = (fk_bytes){opening->waiting, opening->waiting_size};
     const int error = mbedtls_ssl_handshake(&opening->dtls.ssl);
     opening->waiting_size = 0;
-    opening->has_work = false;
+    opening->turn = 0;
     if (error == 0) {
         session_map_remove(&self->opening, opening->route.remote);
         opening->is_open = true;
@@ -153,16 +161,24 @@ static void step_handshake(udp_server *self, session *opening) {
     }
 }
 
-// The oldest go first. Each poll takes a step, and more while they would end before it does.
+// NULL if none waits for a step.
+static session *next_in_turn(const udp_server *self) {
+    session *next = NULL;
+    for (session_map_iter it = session_map_iterate(&self->opening); session_map_next(&it);) {
+        session *opening = *it.value;
+        if (opening->turn && !opening->link.is_ended && (!next || opening->turn < next->turn))
+            next = opening;
+    }
+    return next;
+}
+
+// Each poll takes a step, and more while they would end before it does.
 static void step_handshakes(udp_server *self) {
     const fk_transport *transport = &self->listener.transport;
     bool owes_step = transport->is_first_round;
     double now = fk_now();
-    for (fk_server_links_iter it = fk_server_links_iterate(&self->listener.links);
-         fk_server_links_next(&it);) {
-        session *opening = (session *)*it.value;
-        if (!opening->has_work || opening->link.is_ended) continue;
-        if (!owes_step && now + self->step_seconds > transport->deadline) return;
+    for (session *opening; (owes_step || now + self->step_seconds < transport->deadline) &&
+                           (opening = next_in_turn(self)) != NULL;) {
         step_handshake(self, opening);
         owes_step = false;
         const double start = now, faded = self->step_seconds * 0.9;
@@ -193,15 +209,15 @@ static void read_record(udp_server *self, fk_bytes record, const fk_route *from)
     } else if (opening && record.size <= sizeof opening->waiting - opening->waiting_size) {
         memcpy(opening->waiting + opening->waiting_size, record.data, record.size);
         opening->waiting_size += record.size;
-        opening->has_work = true;
+        if (!opening->turn) opening->turn = ++self->last_turn;
     }
 }
 
 static void receive(fk_listener *listener) {
     udp_server *self = (udp_server *)listener;
     fk_transport *transport = &listener->transport;
-    if (transport->is_first_round) self->hello_deadline = transport->now + LEAST_HELLO_SECONDS;
-    if (self->hello_deadline < transport->deadline) self->hello_deadline = transport->deadline;
+    if (transport->is_first_round) self->hello_seconds = 0;
+    self->sessions_made = 0;
     const size_t links = fk_server_links_count(&listener->links) + listener->max_handshakes;
     const size_t most = MOST_DATAGRAMS_FOR_A_LINK * links;
     size_t count = 0;

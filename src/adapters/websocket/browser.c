@@ -18,7 +18,7 @@ typedef struct connection {
     fk_client_link link;
     fk_connector *connector;
     EMSCRIPTEN_WEBSOCKET_T socket;
-    fk_batch_inbox inbox;
+    fk_bundle_inbox inbox;
     bool has_closed;
 } connection;
 
@@ -39,8 +39,8 @@ static EM_BOOL on_message(int type FK_UNUSED, const EmscriptenWebSocketMessageEv
                           void *context) {
     connection *from = context;
     from->has_closed = from->has_closed || event->isText ||
-                       !fk_batch_inbox_add(&from->inbox, from->connector->transport.allocator,
-                                           (fk_bytes){event->data, event->numBytes}, true);
+                       !fk_bundle_inbox_add(&from->inbox, from->connector->transport.allocator,
+                                            (fk_bytes){event->data, event->numBytes}, true);
     return EM_TRUE;
 }
 
@@ -65,7 +65,7 @@ static void open_link(fk_connector *connector, fk_client_link *link,
 // A browser keeps the reason from the page.
 static void receive(fk_connector *connector, fk_client_link *link) {
     connection *from = (connection *)link;
-    fk_batch_inbox_read(&from->inbox, connector);
+    fk_bundle_inbox_read(&from->inbox, connector);
     if (from->has_closed)
         fk_connector_lose(connector, link,
                           "the server is not there, has no certificate that the browser trusts, or "
@@ -93,7 +93,7 @@ static void close_link(fk_connector *connector FK_UNUSED, fk_client_link *link,
     emscripten_websocket_close(gone->socket,
                                says_farewell ? FK_CLOSE_NORMAL : FK_CLOSE_RECONNECTING, NULL);
     emscripten_websocket_delete(gone->socket);
-    fk_batch_bytes_free(&gone->inbox.bytes);
+    fk_bundle_bytes_free(&gone->inbox.bytes);
 }
 
 EM_JS(bool, fk_is_url, (const char *text), { return URL.canParse(UTF8ToString(text)); })

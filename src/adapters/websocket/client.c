@@ -11,7 +11,7 @@
 typedef struct connection {
     fk_client_link link;
     struct lws *socket; // NULL once libwebsockets has closed it.
-    fk_batch_inbox inbox;
+    fk_bundle_inbox inbox;
     bool says_farewell;
     size_t reply_size; // A newer one takes the place of one that has not left.
     unsigned char reply[LWS_PRE + FK_LARGEST_REPLY];
@@ -74,8 +74,8 @@ static int on_event(struct lws *socket, enum lws_callback_reasons event, void *u
         server->link = (fk_client_link){FK_LINK_OPEN, .room = FK_MAX_LINK_MESSAGE};
         return GO_ON;
     case LWS_CALLBACK_CLIENT_RECEIVE:
-        return fk_batch_inbox_add(&server->inbox, self->connector.transport.allocator,
-                                  (fk_bytes){in, size}, lws_is_final_fragment(socket))
+        return fk_bundle_inbox_add(&server->inbox, self->connector.transport.allocator,
+                                   (fk_bytes){in, size}, lws_is_final_fragment(socket))
                    ? GO_ON
                    : HANG_UP;
     case LWS_CALLBACK_CLIENT_WRITEABLE: return send_reply(self, server) ? GO_ON : HANG_UP;
@@ -111,7 +111,7 @@ static void open_link(fk_connector *connector, fk_client_link *link, const fk_ad
 static void receive(fk_connector *connector, fk_client_link *link) {
     connection *from = (connection *)link;
     fk_lws_serve(&((websocket_client *)connector)->lws);
-    fk_batch_inbox_read(&from->inbox, connector);
+    fk_bundle_inbox_read(&from->inbox, connector);
     if (!from->socket) fk_connector_lose(connector, link, "the connection has closed");
 }
 
@@ -135,7 +135,7 @@ static void close_link(fk_connector *connector, fk_client_link *link, bool says_
     gone->says_farewell = says_farewell;
     if (says_farewell) write_soon((websocket_client *)connector, gone);
     if (gone->socket) fk_lws_abort(gone->socket);
-    fk_batch_bytes_free(&gone->inbox.bytes);
+    fk_bundle_bytes_free(&gone->inbox.bytes);
 }
 
 static void close_client(fk_connector *connector) {

@@ -2,28 +2,27 @@
 // to libwebsockets, so that the listener's limits hold and a burst is spread over polls.
 #include "adapters/certificate/identity.h"
 #include "adapters/os/socket.h"
+#include "adapters/os/system.h"
 #include "adapters/transport/listener.h"
-#include "adapters/websocket/batch.h"
 #include "adapters/websocket/context.h"
 #include "adapters/websocket/origins.h"
+#include "adapters/websocket/send_window.h"
 #include "base/errors/problem.h"
 #include "base/os/file.h"
 
 #include <firkin/websocket.h>
 
-// In one round of a poll. Each that is let in costs a TLS handshake.
-#define MOST_ACCEPTED 4
-#define MOST_TURNED_AWAY 64
-// How much later than its quickest answer a client may be, and still get more.
-#define SLACK_SECONDS 0.2
+// A flood must not keep a poll from ending.
+#define MOST_ACCEPTED 64
+// What a poll may spend on TLS handshakes, if it has no time to spare. It always starts one.
+#define LEAST_HANDSHAKE_SECONDS 0.001
 #define DOWNLOAD_SECONDS 120.0
 
 typedef struct connection {
     fk_server_link link;
-    struct lws *socket; // NULL once libwebsockets has closed it.
-    uint8_t sent, read; // Both count batches.
-    double sent_at[FK_MOST_UNREAD_BATCHES];
-    double quickest_answer; // 0 until there is one.
+    fk_socket accepted; // Until libwebsockets takes it over.
+    struct lws *socket; // NULL before that, and once it has been closed.
+    fk_send_window window;
     size_t reply_size;
     unsigned char reply[FK_LARGEST_REPLY];
 } connection;
@@ -35,44 +34,28 @@ typedef struct websocket_server {
     fk_string origins, web_root;
     struct lws_http_mount files;
     fk_lws lws;
-    unsigned char batch[LWS_PRE + FK_LARGEST_BATCH];
+    unsigned char bundle[LWS_PRE + FK_LARGEST_BUNDLE];
 } websocket_server;
 
-// Batches and replies
-
-static bool is_behind(const connection *client, double now) {
-    const uint8_t unread = (uint8_t)(client->sent - client->read);
-    const double waited = now - client->sent_at[client->read % FK_MOST_UNREAD_BATCHES];
-    return unread == FK_MOST_UNREAD_BATCHES ||
-           (unread > 0 && waited > client->quickest_answer + SLACK_SECONDS);
-}
-
-static void note_read(connection *client, uint8_t read, double now) {
-    const uint8_t more = (uint8_t)(read - client->read);
-    if (more == 0 || more > (uint8_t)(client->sent - client->read)) return;
-    const double answer = now - client->sent_at[(uint8_t)(read - 1) % FK_MOST_UNREAD_BATCHES];
-    if (client->quickest_answer == 0 || answer < client->quickest_answer)
-        client->quickest_answer = answer;
-    client->read = read;
-}
+// Bundles and replies
 
 // The packets are written only now that the socket has room, so they have the newest state.
-static bool send_batch(websocket_server *self, connection *to) {
+static bool send_bundle(websocket_server *self, connection *to) {
     fk_transport *transport = &self->listener.transport;
-    unsigned char *batch = self->batch + LWS_PRE;
+    unsigned char *bundle = self->bundle + LWS_PRE;
     size_t size = 0;
-    if (is_behind(to, transport->now)) return true;
-    while (size + FK_BATCH_SIZE_SIZE + FK_MAX_LINK_MESSAGE <= FK_LARGEST_BATCH) {
+    if (fk_send_window_is_full(&to->window, transport->now)) return true;
+    while (size + FK_BUNDLE_SIZE_SIZE + FK_MAX_LINK_MESSAGE <= FK_LARGEST_BUNDLE) {
         const size_t part = fk_listener_write(
-            &self->listener, &to->link, batch + size + FK_BATCH_SIZE_SIZE, FK_MAX_LINK_MESSAGE);
+            &self->listener, &to->link, bundle + size + FK_BUNDLE_SIZE_SIZE, FK_MAX_LINK_MESSAGE);
         if (part == 0) break;
-        fk_store(batch + size, part, FK_BATCH_SIZE_SIZE);
-        size += FK_BATCH_SIZE_SIZE + part;
+        fk_store(bundle + size, part, FK_BUNDLE_SIZE_SIZE);
+        size += FK_BUNDLE_SIZE_SIZE + part;
     }
     if (size == 0) return true;
-    to->sent_at[to->sent++ % FK_MOST_UNREAD_BATCHES] = transport->now;
+    fk_send_window_add(&to->window, transport->now);
     transport->stats.bytes_sent += size;
-    return lws_write(to->socket, batch, size, LWS_WRITE_BINARY) >= 0;
+    return lws_write(to->socket, bundle, size, LWS_WRITE_BINARY) >= 0;
 }
 
 static bool read_reply(websocket_server *self, connection *from, fk_bytes part) {
@@ -84,7 +67,7 @@ static bool read_reply(websocket_server *self, connection *from, fk_bytes part) 
     transport->stats.bytes_received += part.size;
     if (!lws_is_final_fragment(from->socket)) return true;
     if (from->reply_size == 0) return false;
-    note_read(from, from->reply[0], transport->now);
+    fk_send_window_acknowledge(&from->window, from->reply[0], transport->now);
     fk_listener_read(&self->listener, &from->link,
                      (fk_bytes){from->reply + 1, from->reply_size - 1});
     from->reply_size = 0;
@@ -127,7 +110,7 @@ static int on_event(struct lws *socket, enum lws_callback_reasons event, void *u
     case LWS_CALLBACK_RECEIVE:
         self->lws.was_called = true;
         return read_reply(self, client, (fk_bytes){in, size}) ? GO_ON : HANG_UP;
-    case LWS_CALLBACK_SERVER_WRITEABLE: return send_batch(self, client) ? GO_ON : HANG_UP;
+    case LWS_CALLBACK_SERVER_WRITEABLE: return send_bundle(self, client) ? GO_ON : HANG_UP;
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
         fk_listener_end(&self->listener, &client->link, is_farewell(in, size));
         return GO_ON;
@@ -141,32 +124,63 @@ static int on_event(struct lws *socket, enum lws_callback_reasons event, void *u
 
 // The listener
 
-// libwebsockets owns the socket from then on, even if it fails.
-static bool adopt(websocket_server *self, fk_socket *socket, fk_ip from) {
+static void accept_all(websocket_server *self) {
     fk_listener *listener = &self->listener;
-    connection *made = fk_transport_take(&listener->transport, sizeof *made);
-    if (!made || !fk_listener_add(listener, &made->link, from)) {
+    fk_socket socket;
+    fk_address from;
+    for (int left = MOST_ACCEPTED; left > 0 && fk_socket_accept(&self->socket, &socket, &from);
+         left--) {
+        connection *made = fk_transport_take(&listener->transport, sizeof *made);
+        if (made && fk_listener_add(listener, &made->link, from.ip)) {
+            made->accepted = socket;
+            continue;
+        }
         fk_transport_give_back(&listener->transport, made, sizeof *made);
-        fk_socket_close(socket);
-        return false;
+        fk_socket_close(&socket);
     }
-    made->socket = lws_adopt_descriptor_vhost_via_info(
+}
+
+// libwebsockets answers all the hellos that it has at once. So it is given a connection only when
+// the first record is whole, and the cost comes there and then. It deals with anything that is no
+// TLS.
+static bool has_spoken(const fk_socket *socket) {
+    enum { HANDSHAKE_RECORD = 22, HEADER_SIZE = 5 };
+    unsigned char record[4096];
+    size_t size = sizeof record;
+    if (!fk_socket_peek(socket, record, &size)) return false;
+    if (size == 0 || size == sizeof record || record[0] != HANDSHAKE_RECORD) return true;
+    return size >= HEADER_SIZE && size - HEADER_SIZE >= (size_t)(record[3] << 8 | record[4]);
+}
+
+// libwebsockets owns the socket from then on, even if it fails.
+static void hand_over(websocket_server *self, connection *client) {
+    client->accepted.is_open = false;
+    client->socket = lws_adopt_descriptor_vhost_via_info(
         &(lws_adopt_desc_t){.vh = self->lws.vhost,
                             .type = LWS_ADOPT_SOCKET | LWS_ADOPT_HTTP | LWS_ADOPT_ALLOW_SSL,
-                            .fd = {.sockfd = (lws_sockfd_type)socket->handle},
-                            .opaque = made});
-    if (!made->socket) fk_listener_end(listener, &made->link, false);
-    return true;
+                            .fd = {.sockfd = (lws_sockfd_type)client->accepted.handle},
+                            .opaque = client});
+    if (!client->socket) fk_listener_end(&self->listener, &client->link, false);
+}
+
+static void start_handshakes(websocket_server *self) {
+    const fk_transport *transport = &self->listener.transport;
+    double end = transport->is_first_round ? fk_now() + LEAST_HANDSHAKE_SECONDS : 0;
+    if (end < transport->deadline) end = transport->deadline;
+    for (fk_server_links_iter it = fk_server_links_iterate(&self->listener.links);
+         fk_server_links_next(&it);) {
+        connection *client = (connection *)*it.value;
+        if (!client->accepted.is_open || client->link.is_ended || !has_spoken(&client->accepted))
+            continue;
+        hand_over(self, client);
+        if (fk_now() > end) return;
+    }
 }
 
 static void receive(fk_listener *listener) {
     websocket_server *self = (websocket_server *)listener;
-    fk_socket socket;
-    fk_address from;
-    for (int accepted = 0, all = 0; accepted < MOST_ACCEPTED && all < MOST_TURNED_AWAY &&
-                                    fk_socket_accept(&self->socket, &socket, &from);
-         all++)
-        accepted += adopt(self, &socket, from.ip);
+    accept_all(self);
+    if (listener->transport.stats.handshakes) start_handshakes(self);
     fk_lws_serve(&self->lws);
 }
 
@@ -185,6 +199,7 @@ static void send_all(fk_listener *listener) {
 static void close_link(fk_listener *listener, fk_server_link *link) {
     connection *gone = (connection *)link;
     if (gone->socket) fk_lws_abort(gone->socket);
+    fk_socket_close(&gone->accepted);
     fk_transport_give_back(&listener->transport, gone, sizeof *gone);
 }
 

@@ -7,6 +7,7 @@ fk_status fk_server_peer_stats(const fk_server *server, fk_peer peer, fk_peer_st
     // A peer puts its work off until it is needed, which changes nothing that a caller can see.
     fk_remote_catch_up((fk_server *)server, remote);
     const fk_connection *connection = &remote->connection;
+    const fk_closing *closing = &connection->closing;
     const bool is_timed_out = fk_connection_is_timed_out(connection);
     *stats = (fk_peer_stats){
         .is_connected = fk_connection_carries_data(connection) && !is_timed_out,
@@ -21,7 +22,9 @@ fk_status fk_server_peer_stats(const fk_server *server, fk_peer peer, fk_peer_st
         .packets_lost = connection->packets_lost,
         .jitter = fk_in_ticks(connection->round_trip.deviation),
         .silent_ticks = fk_connection_silence(connection),
-        .is_timed_out = is_timed_out};
+        .is_timed_out = is_timed_out,
+        .kick_reason =
+            closing->is_ours && closing->cause != FK_CLOSED_MISMATCH ? closing->reason : NULL};
     return FK_OK;
 }
 
