@@ -32,4 +32,5 @@ emcc -std=c11 -O1 -DNDEBUG -Iinclude -Itools -Iexamples "$work/firkin.c" example
     -sEXPORTED_FUNCTIONS="$exports" -sEXPORTED_RUNTIME_METHODS=UTF8ToString,ccall
 cd tools/web
 cat "$work/firkin.js" elements.js controls.js pictures.js visitor.js "$page.js" |
-    sed -e '\|^/\* STYLE|r style.css' -e '\|^// SCRIPTS|r /dev/stdin' "$page.html" >"$out/index.html"
+    sed -e '\|^/\* STYLE|r style.css' -e '/<!-- PAD/r pad.html' -e '/<!-- CHAT/r chat.html' \
+        -e '\|^// SCRIPTS|r /dev/stdin' "$page.html" >"$out/index.html"

@@ -65,7 +65,7 @@ typedef enum fk_send {
 } fk_send;
 
 /// What these point at must outlive the world. With no schema and no type, a component is a tag.
-typedef struct fk_component_options {
+typedef struct fk_component_options { // NOLINT(*.Padding): programs rely on the order.
     const char *name;
     const fk_schema *schema; ///< Of a plain struct.
     const fk_type *type;     ///< Of a container.

@@ -14,8 +14,8 @@ typedef struct fk_identity {
     const char *certificate_path, *key_path; ///< They last as long as the options' own.
 } fk_identity;
 
-fk_status fk_identity_load(fk_identity *identity, const fk_listen_options *options,
+fk_status fk_identity_load(fk_identity *self, const fk_listen_options *options,
                            fk_allocator scratch, fk_problem *problem);
-void fk_identity_free(fk_identity *identity);
+void fk_identity_free(fk_identity *self);
 
 #endif

@@ -16,9 +16,9 @@ typedef struct fk_verifier {
 } fk_verifier;
 
 /// Also finds the connector's addresses. FK_INVALID if the options give it nothing to check.
-fk_status fk_verifier_init(fk_verifier *verifier, fk_connector *connector,
+fk_status fk_verifier_init(fk_verifier *self, fk_connector *connector,
                            const fk_connect_options *options, fk_problem *problem);
-void fk_verifier_free(fk_verifier *verifier);
+void fk_verifier_free(fk_verifier *self);
 
 /// For Mbed TLS to call as it checks a chain against `authorities` and `host`.
 int fk_verifier_callback(void *verifier, mbedtls_x509_crt *certificate, int depth,
@@ -26,7 +26,7 @@ int fk_verifier_callback(void *verifier, mbedtls_x509_crt *certificate, int dept
 
 /// Loses the link, whose check has found those faults. A certificate may have been damaged on its
 /// way, so the server is refused only when it shows the same one again.
-void fk_verifier_reject(fk_verifier *verifier, uint32_t faults, fk_connector *connector,
+void fk_verifier_reject(fk_verifier *self, uint32_t faults, fk_connector *connector,
                         fk_client_link *link);
 
 #endif

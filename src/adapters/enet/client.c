@@ -64,23 +64,20 @@ static void close_link(fk_connector *connector FK_UNUSED, fk_client_link *link,
     enet_host_destroy(gone->host);
 }
 
-static fk_status start(enet_client *self, const fk_connect_options *options, fk_problem *problem) {
+static fk_status start(fk_connector *connector, const fk_connect_options *options,
+                       fk_problem *problem) {
+    enet_client *self = (enet_client *)connector;
     if (options->fingerprint || options->authorities)
         return fk_fail(problem, FK_INVALID, "ENet does not encrypt, so it cannot check a server");
     const char *host;
-    const fk_status status = fk_connector_resolve(&self->connector, options, &host, problem);
-    return status == FK_OK ? fk_enet_start(&self->connector.addresses, &self->address, problem)
-                           : status;
+    const fk_status status = fk_connector_resolve(connector, options, &host, problem);
+    return status == FK_OK ? fk_enet_start(&connector->addresses, &self->address, problem) : status;
 }
 
 fk_status fk_enet_client_create(fk_transport **transport, fk_client *client, fk_allocator allocator,
                                 const fk_connect_options *options, fk_problem *problem) {
-    static const fk_connector_ops ops = {
-        sizeof(client_link), open_link, receive, wait_for_datagram, send_message, close_link, NULL};
-    const fk_connect_options chosen = options ? *options : (fk_connect_options){0};
-    fk_transport *made;
-    fk_status status =
-        fk_connector_create(&made, &ops, sizeof(enet_client), client, allocator, problem);
-    if (status == FK_OK) status = start((enet_client *)made, &chosen, problem);
-    return fk_transport_finish(made, status, transport);
+    static const fk_connector_ops ops = {sizeof(enet_client), start,      sizeof(client_link),
+                                         open_link,           receive,    wait_for_datagram,
+                                         send_message,        close_link, NULL};
+    return fk_connector_create(transport, &ops, client, allocator, options, problem);
 }

@@ -76,8 +76,9 @@ static void close_server(fk_listener *listener) {
     enet_host_destroy(((enet_server *)listener)->host);
 }
 
-static fk_status start(enet_server *self, const fk_listen_options *options, fk_problem *problem) {
-    fk_listener *listener = &self->listener;
+static fk_status start(fk_listener *listener, const fk_listen_options *options,
+                       fk_problem *problem) {
+    enet_server *self = (enet_server *)listener;
     const size_t slots = listener->max_peers + 2 * listener->max_handshakes;
     if (options->certificate || options->key)
         return fk_fail(problem, FK_INVALID, "ENet does not encrypt, so it has no certificate");
@@ -92,18 +93,13 @@ static fk_status start(enet_server *self, const fk_listen_options *options, fk_p
     self->host = fk_enet_new_host(&address, slots);
     if (!self->host)
         return fk_fail(problem, FK_IO, "cannot listen on that address at port %d", address.port);
-    listener->transport.stats.port = self->host->address.port;
+    listener->address.port = self->host->address.port;
     return FK_OK;
 }
 
 fk_status fk_enet_server_create(fk_transport **transport, fk_server *server, fk_allocator allocator,
                                 const fk_listen_options *options, fk_problem *problem) {
-    static const fk_listener_ops ops = {receive, wait_for_datagram, send_all, close_link,
-                                        close_server};
-    const fk_listen_options chosen = options ? *options : (fk_listen_options){0};
-    fk_transport *made;
-    fk_status status =
-        fk_listener_create(&made, &ops, sizeof(enet_server), server, allocator, &chosen, problem);
-    if (status == FK_OK) status = start((enet_server *)made, &chosen, problem);
-    return fk_transport_finish(made, status, transport);
+    static const fk_listener_ops ops = {
+        sizeof(enet_server), start, receive, wait_for_datagram, send_all, close_link, close_server};
+    return fk_listener_create(transport, &ops, server, allocator, options, problem);
 }

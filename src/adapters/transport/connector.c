@@ -140,23 +140,24 @@ static void close_all(fk_transport *transport) {
     fk_connector *self = (fk_connector *)transport;
     close_link(self, FK_NEXT_LINK, false);
     close_link(self, FK_CURRENT_LINK, true);
-    // One that could not be created has not touched the client.
-    if (transport->polled_at != 0) fk_client_disconnect(self->client, "the transport has closed");
+    if (self->client) fk_client_disconnect(self->client, "the transport has closed");
     if (self->ops->close) self->ops->close(self);
 }
 
-fk_status fk_connector_create(fk_transport **made, const fk_connector_ops *ops, size_t size,
-                              fk_client *client, fk_allocator allocator, fk_problem *problem) {
+fk_status fk_connector_create(fk_transport **transport, const fk_connector_ops *ops,
+                              fk_client *client, fk_allocator allocator,
+                              const fk_connect_options *options, fk_problem *problem) {
     static const fk_transport_ops transport_ops = {receive, wait_for_input, flush, close_all};
-    *made = fk_transport_new(&transport_ops, size, allocator);
-    fk_connector *self = (fk_connector *)*made;
+    static const fk_connect_options defaults = {0};
+    fk_connector *self = (fk_connector *)fk_transport_new(&transport_ops, ops->size, allocator);
     if (!self) return fk_explain(problem, FK_NO_MEMORY);
     self->ops = ops;
-    self->client = client;
     self->addresses.count = 1;
-    return fk_random_bytes(&self->key, sizeof self->key)
-               ? FK_OK
-               : fk_fail(problem, FK_IO, "the system gives no random numbers");
+    const fk_status status = fk_random_bytes(&self->key, sizeof self->key)
+                                 ? ops->start(self, options ? options : &defaults, problem)
+                                 : fk_fail(problem, FK_IO, "the system gives no random numbers");
+    if (status == FK_OK) self->client = client;
+    return fk_transport_finish(&self->transport, status, transport);
 }
 
 fk_status fk_connector_host(fk_connector *self, const fk_connect_options *options,

@@ -20,6 +20,10 @@ typedef struct fk_client_link {
 typedef struct fk_connector fk_connector;
 
 typedef struct fk_connector_ops {
+    /// As in fk_listener_ops.
+    size_t size;
+    fk_status (*start)(fk_connector *connector, const fk_connect_options *options,
+                       fk_problem *problem);
     size_t link_size;
     /// Starts to open a zeroed link to one of the server's addresses.
     void (*open_link)(fk_connector *connector, fk_client_link *link, const fk_address *address);
@@ -48,23 +52,24 @@ struct fk_connector {
 };
 
 /// As fk_listener_create().
-fk_status fk_connector_create(fk_transport **made, const fk_connector_ops *ops, size_t size,
-                              fk_client *client, fk_allocator allocator, fk_problem *problem);
+fk_status fk_connector_create(fk_transport **transport, const fk_connector_ops *ops,
+                              fk_client *client, fk_allocator allocator,
+                              const fk_connect_options *options, fk_problem *problem);
 
 /// The options' address, or its default. FK_INVALID if they have no port.
-fk_status fk_connector_host(fk_connector *connector, const fk_connect_options *options,
+fk_status fk_connector_host(fk_connector *self, const fk_connect_options *options,
                             const char **host, fk_problem *problem);
 
 /// The same, and it finds the addresses.
-fk_status fk_connector_resolve(fk_connector *connector, const fk_connect_options *options,
+fk_status fk_connector_resolve(fk_connector *self, const fk_connect_options *options,
                                const char **host, fk_problem *problem);
 
-void fk_connector_read(fk_connector *connector, fk_bytes message);
+void fk_connector_read(fk_connector *self, fk_bytes message);
 
 /// The link has failed for that reason, which no other attempt would get past.
-void fk_connector_refuse(fk_connector *connector, const char *reason);
+void fk_connector_refuse(fk_connector *self, const char *reason);
 
 /// The link has failed, and another will be tried.
-void fk_connector_lose(fk_connector *connector, fk_client_link *link, const char *reason);
+void fk_connector_lose(fk_connector *self, fk_client_link *link, const char *reason);
 
 #endif

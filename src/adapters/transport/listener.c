@@ -244,13 +244,8 @@ static fk_status make_tables(fk_listener *self, fk_problem *problem) {
     return fk_explain(problem, status);
 }
 
-fk_status fk_listener_create(fk_transport **made, const fk_listener_ops *ops, size_t size,
-                             fk_server *server, fk_allocator allocator,
-                             const fk_listen_options *options, fk_problem *problem) {
-    static const fk_transport_ops transport_ops = {receive, wait_for_input, flush, close_all};
-    fk_listener *self = (fk_listener *)(*made = fk_transport_new(&transport_ops, size, allocator));
-    if (!self) return fk_explain(problem, FK_NO_MEMORY);
-    self->ops = ops;
+static fk_status start(fk_listener *self, fk_server *server, const fk_listen_options *options,
+                       fk_problem *problem) {
     fk_address_list found;
     const char *name = options->address ? options->address : "127.0.0.1";
     fk_status status = choose_limits(self, options, problem);
@@ -259,5 +254,19 @@ fk_status fk_listener_create(fk_transport **made, const fk_listener_ops *ops, si
     if (status != FK_OK) return status;
     self->address = found.items[0];
     self->server = server;
-    return FK_OK;
+    status = self->ops->start(self, options, problem);
+    self->transport.stats.port = (uint16_t)self->address.port;
+    return status;
+}
+
+fk_status fk_listener_create(fk_transport **transport, const fk_listener_ops *ops,
+                             fk_server *server, fk_allocator allocator,
+                             const fk_listen_options *options, fk_problem *problem) {
+    static const fk_transport_ops transport_ops = {receive, wait_for_input, flush, close_all};
+    static const fk_listen_options defaults = {0};
+    fk_listener *self = (fk_listener *)fk_transport_new(&transport_ops, ops->size, allocator);
+    if (!self) return fk_explain(problem, FK_NO_MEMORY);
+    self->ops = ops;
+    const fk_status status = start(self, server, options ? options : &defaults, problem);
+    return fk_transport_finish(&self->transport, status, transport);
 }

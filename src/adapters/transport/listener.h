@@ -56,6 +56,11 @@ typedef struct fk_kick {
 typedef struct fk_listener fk_listener;
 
 typedef struct fk_listener_ops {
+    size_t
+        size; ///< Of the adapter's struct, which begins with a listener and is zeroed after that.
+    /// `close` follows even if it fails.
+    fk_status (*start)(fk_listener *listener, const fk_listen_options *options,
+                       fk_problem *problem);
     /// As in fk_transport_ops.
     void (*receive)(fk_listener *listener);
     void (*wait)(fk_listener *listener, double seconds);
@@ -80,26 +85,24 @@ struct fk_listener {
     bool has_ended_links;
 };
 
-/// Makes a zeroed block of `size` that starts with a listener, and finds its address. Even after a
-/// failure, `*made` is for fk_transport_finish().
-fk_status fk_listener_create(fk_transport **made, const fk_listener_ops *ops, size_t size,
+/// An adapter's public call, but for its `ops`.
+fk_status fk_listener_create(fk_transport **transport, const fk_listener_ops *ops,
                              fk_server *server, fk_allocator allocator,
                              const fk_listen_options *options, fk_problem *problem);
 
 /// False if there is no room for another handshake. The link then stays the adapter's.
-bool fk_listener_add(fk_listener *listener, fk_server_link *link, fk_ip from);
+bool fk_listener_add(fk_listener *self, fk_server_link *link, fk_ip from);
 
 /// With `is_farewell`, the client has said that it will not be back.
-void fk_listener_end(fk_listener *listener, fk_server_link *link, bool is_farewell);
+void fk_listener_end(fk_listener *self, fk_server_link *link, bool is_farewell);
 
-void fk_listener_read(fk_listener *listener, fk_server_link *link, fk_bytes message);
+void fk_listener_read(fk_listener *self, fk_server_link *link, fk_bytes message);
 
 static inline bool fk_server_link_has_peer(const fk_server_link *link) {
     return link->peer.bits && !link->is_ended;
 }
 
 /// The link's next message of this tick. Returns its size, or 0 if there is no more.
-size_t fk_listener_write(fk_listener *listener, fk_server_link *link, unsigned char *out,
-                         size_t room);
+size_t fk_listener_write(fk_listener *self, fk_server_link *link, unsigned char *out, size_t room);
 
 #endif

@@ -119,8 +119,10 @@ static void close_client(fk_connector *connector) {
     fk_verifier_free(&self->verifier);
 }
 
-static fk_status start(udp_client *self, const fk_connect_options *options, fk_problem *problem) {
-    const fk_status status = fk_verifier_init(&self->verifier, &self->connector, options, problem);
+static fk_status start(fk_connector *connector, const fk_connect_options *options,
+                       fk_problem *problem) {
+    udp_client *self = (udp_client *)connector;
+    const fk_status status = fk_verifier_init(&self->verifier, connector, options, problem);
     if (status != FK_OK) return status;
     const int error = fk_dtls_configure(&self->config, MBEDTLS_SSL_IS_CLIENT);
     if (error) return fk_mbedtls_fail(problem, FK_NO_MEMORY, "cannot set up DTLS", error);
@@ -132,13 +134,8 @@ static fk_status start(udp_client *self, const fk_connect_options *options, fk_p
 
 fk_status fk_udp_client_create(fk_transport **transport, fk_client *client, fk_allocator allocator,
                                const fk_connect_options *options, fk_problem *problem) {
-    static const fk_connector_ops ops = {sizeof(session),   open_link,    receive,
-                                         wait_for_datagram, send_message, close_link,
-                                         close_client};
-    const fk_connect_options chosen = options ? *options : (fk_connect_options){0};
-    fk_transport *made;
-    fk_status status =
-        fk_connector_create(&made, &ops, sizeof(udp_client), client, allocator, problem);
-    if (status == FK_OK) status = start((udp_client *)made, &chosen, problem);
-    return fk_transport_finish(made, status, transport);
+    static const fk_connector_ops ops = {sizeof(udp_client), start,      sizeof(session),
+                                         open_link,          receive,    wait_for_datagram,
+                                         send_message,       close_link, close_client};
+    return fk_connector_create(transport, &ops, client, allocator, options, problem);
 }

@@ -39,16 +39,16 @@ typedef struct fk_dtls {
 int fk_dtls_configure(mbedtls_ssl_config *config, int endpoint);
 
 /// It must not move. Free it with mbedtls_ssl_free(), whether or not this succeeds.
-int fk_dtls_init(fk_dtls *dtls, const mbedtls_ssl_config *config, fk_transport *transport,
+int fk_dtls_init(fk_dtls *self, const mbedtls_ssl_config *config, fk_transport *transport,
                  const fk_socket *socket);
 
 /// The most that fits a datagram, once the handshake is over.
-size_t fk_dtls_room(const fk_dtls *dtls);
+size_t fk_dtls_room(const fk_dtls *self);
 
 typedef enum fk_dtls_result { FK_DTLS_NOTHING, FK_DTLS_MESSAGE, FK_DTLS_CLOSED } fk_dtls_result;
 
 /// Decrypts a record of an open session. One that is forged or replayed gives nothing.
-fk_dtls_result fk_dtls_read(fk_dtls *dtls, fk_bytes record, unsigned char out[FK_DATAGRAM_ROOM],
+fk_dtls_result fk_dtls_read(fk_dtls *self, fk_bytes record, unsigned char out[FK_DATAGRAM_ROOM],
                             size_t *size);
 
 #endif

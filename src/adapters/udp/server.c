@@ -282,8 +282,9 @@ static fk_status configure(udp_server *self, fk_problem *problem) {
     return FK_OK;
 }
 
-static fk_status start(udp_server *self, const fk_listen_options *options, fk_problem *problem) {
-    fk_listener *listener = &self->listener;
+static fk_status start(fk_listener *listener, const fk_listen_options *options,
+                       fk_problem *problem) {
+    udp_server *self = (udp_server *)listener;
     const fk_allocator allocator = listener->transport.allocator;
     const fk_options seeded = {.seed = listener->seed};
     if (session_map_init_with(&self->opening, allocator, &seeded) != FK_OK ||
@@ -291,19 +292,13 @@ static fk_status start(udp_server *self, const fk_listen_options *options, fk_pr
         return fk_explain(problem, FK_NO_MEMORY);
     fk_status status = fk_socket_listen(&self->socket, FK_DATAGRAMS, &listener->address, problem);
     if (status == FK_OK) status = fk_identity_load(&self->identity, options, allocator, problem);
-    listener->transport.stats.port = (uint16_t)listener->address.port;
     listener->transport.fingerprint = self->identity.fingerprint.text;
     return status == FK_OK ? configure(self, problem) : status;
 }
 
 fk_status fk_udp_server_create(fk_transport **transport, fk_server *server, fk_allocator allocator,
                                const fk_listen_options *options, fk_problem *problem) {
-    static const fk_listener_ops ops = {receive, wait_for_datagram, send_all, close_link,
-                                        close_server};
-    const fk_listen_options chosen = options ? *options : (fk_listen_options){0};
-    fk_transport *made;
-    fk_status status =
-        fk_listener_create(&made, &ops, sizeof(udp_server), server, allocator, &chosen, problem);
-    if (status == FK_OK) status = start((udp_server *)made, &chosen, problem);
-    return fk_transport_finish(made, status, transport);
+    static const fk_listener_ops ops = {
+        sizeof(udp_server), start, receive, wait_for_datagram, send_all, close_link, close_server};
+    return fk_listener_create(transport, &ops, server, allocator, options, problem);
 }

@@ -99,8 +99,9 @@ static void close_link(fk_connector *connector FK_UNUSED, fk_client_link *link,
 EM_JS(bool, fk_is_url, (const char *text), { return URL.canParse(UTF8ToString(text)); })
 
 // The browser throws for an address that it cannot read, so that is checked here.
-static fk_status choose_url(browser_client *self, const fk_connect_options *options,
-                            fk_problem *problem) {
+static fk_status start(fk_connector *connector, const fk_connect_options *options,
+                       fk_problem *problem) {
+    browser_client *self = (browser_client *)connector;
     if (options->fingerprint || options->authorities)
         return fk_fail(problem, FK_INVALID,
                        "a browser checks neither a fingerprint nor authorities besides its own");
@@ -109,7 +110,7 @@ static fk_status choose_url(browser_client *self, const fk_connect_options *opti
     self->url[0] = '/';
     if (!options->address && !options->port) return FK_OK;
     const char *host;
-    const fk_status status = fk_connector_host(&self->connector, options, &host, problem);
+    const fk_status status = fk_connector_host(connector, options, &host, problem);
     if (status != FK_OK) return status;
     const size_t size = (size_t)snprintf(self->url, sizeof self->url,
                                          strchr(host, ':') ? "wss://[%s]:%u/" : "wss://%s:%u/",
@@ -122,14 +123,10 @@ static fk_status choose_url(browser_client *self, const fk_connect_options *opti
 fk_status fk_websocket_client_create(fk_transport **transport, fk_client *client,
                                      fk_allocator allocator, const fk_connect_options *options,
                                      fk_problem *problem) {
-    static const fk_connector_ops ops = {sizeof(connection), open_link, receive,
-                                         .send = send_message, close_link};
-    const fk_connect_options chosen = options ? *options : (fk_connect_options){0};
-    fk_transport *made;
-    fk_status status =
-        fk_connector_create(&made, &ops, sizeof(browser_client), client, allocator, problem);
-    if (status == FK_OK) status = choose_url((browser_client *)made, &chosen, problem);
-    return fk_transport_finish(made, status, transport);
+    static const fk_connector_ops ops = {
+        sizeof(browser_client), start,     sizeof(connection), open_link, receive,
+        .send = send_message,   close_link};
+    return fk_connector_create(transport, &ops, client, allocator, options, problem);
 }
 
 #endif

@@ -20,7 +20,6 @@ typedef struct connection {
 typedef struct websocket_client {
     fk_connector connector;
     fk_verifier verifier;
-    SSL_CTX *tls;
     fk_lws lws;
 } websocket_client;
 
@@ -141,39 +140,39 @@ static void close_link(fk_connector *connector, fk_client_link *link, bool says_
 static void close_client(fk_connector *connector) {
     websocket_client *self = (websocket_client *)connector;
     fk_lws_free(&self->lws);
-    SSL_CTX_free(self->tls);
     fk_verifier_free(&self->verifier);
 }
 
-static fk_status start(websocket_client *self, const fk_connect_options *options,
+static fk_status start(fk_connector *connector, const fk_connect_options *options,
                        fk_problem *problem) {
-    fk_status status = fk_verifier_init(&self->verifier, &self->connector, options, problem);
+    websocket_client *self = (websocket_client *)connector;
+    fk_status status = fk_verifier_init(&self->verifier, connector, options, problem);
 #ifndef LWS_WITH_IPV6
     if (status == FK_OK)
-        status = fk_keep_ipv4(&self->connector.addresses, "this build of libwebsockets", problem);
+        status = fk_keep_ipv4(&connector->addresses, "this build of libwebsockets", problem);
 #endif
+    struct lws_context_creation_info info = {
+        .port = CONTEXT_PORT_NO_LISTEN, .user = self, .fd_limit_per_thread = 16};
+    if (status == FK_OK) status = fk_lws_init(&self->lws, &info, on_event, problem);
     if (status != FK_OK) return status;
-    self->tls = SSL_CTX_new(TLS_client_method());
-    if (!self->tls || !SSL_CTX_set_min_proto_version(self->tls, TLS1_2_VERSION))
-        return fk_explain(problem, FK_NO_MEMORY);
-    SSL_CTX_set_verify(self->tls, SSL_VERIFY_PEER, NULL);
-    SSL_CTX_set_cert_verify_callback(self->tls, check_chain, self);
-    struct lws_context_creation_info info = {.port = CONTEXT_PORT_NO_LISTEN,
-                                             .user = self,
-                                             .provided_client_ssl_ctx = self->tls,
-                                             .fd_limit_per_thread = 16};
-    return fk_lws_init(&self->lws, &info, on_event, problem);
+    SSL_CTX *tls = self->lws.client_tls;
+    (void)SSL_CTX_set_min_proto_version(tls, TLS1_2_VERSION);
+    SSL_CTX_set_verify(tls, SSL_VERIFY_PEER, NULL);
+    SSL_CTX_set_cert_verify_callback(tls, check_chain, self);
+    return FK_OK;
 }
 
 fk_status fk_websocket_client_create(fk_transport **transport, fk_client *client,
                                      fk_allocator allocator, const fk_connect_options *options,
                                      fk_problem *problem) {
-    static const fk_connector_ops ops = {sizeof(connection), open_link,  receive,     pause_briefly,
-                                         send_message,       close_link, close_client};
-    const fk_connect_options chosen = options ? *options : (fk_connect_options){0};
-    fk_transport *made;
-    fk_status status =
-        fk_connector_create(&made, &ops, sizeof(websocket_client), client, allocator, problem);
-    if (status == FK_OK) status = start((websocket_client *)made, &chosen, problem);
-    return fk_transport_finish(made, status, transport);
+    static const fk_connector_ops ops = {sizeof(websocket_client),
+                                         start,
+                                         sizeof(connection),
+                                         open_link,
+                                         receive,
+                                         pause_briefly,
+                                         send_message,
+                                         close_link,
+                                         close_client};
+    return fk_connector_create(transport, &ops, client, allocator, options, problem);
 }

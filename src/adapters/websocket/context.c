@@ -12,11 +12,11 @@ fk_status fk_lws_init(fk_lws *self, struct lws_context_creation_info *info,
     lws_set_log_level(0, NULL); // Or any stranger could write to stderr.
     self->protocols[0] = (struct lws_protocols){.name = "firkin", .callback = callback};
     info->protocols = self->protocols;
-    info->options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
-                     LWS_SERVER_OPTION_DISABLE_OS_CA_CERTS;
+    info->options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_EXPLICIT_VHOSTS;
     info->alpn = "http/1.1";
     info->http_proxy_address = ""; // Not the environment's.
-    self->context = lws_create_context(info);
+    info->provided_client_ssl_ctx = self->client_tls = SSL_CTX_new(TLS_client_method());
+    if (self->client_tls) self->context = lws_create_context(info);
     self->vhost = self->context ? lws_create_vhost(self->context, info) : NULL;
     return self->vhost ? FK_OK
                        : fk_fail(problem, FK_IO,
@@ -26,6 +26,7 @@ fk_status fk_lws_init(fk_lws *self, struct lws_context_creation_info *info,
 
 void fk_lws_free(fk_lws *self) {
     if (self->context) lws_context_destroy(self->context);
+    SSL_CTX_free(self->client_tls);
 }
 
 void fk_lws_serve(fk_lws *self) {

@@ -11,16 +11,18 @@ typedef struct fk_lws {
     struct lws_context *context;
     struct lws_vhost *vhost;
     struct lws_protocols protocols[2];
+    /// A server has one too, since libwebsockets 4.1 would make its own and leak it.
+    SSL_CTX *client_tls;
     bool was_called; ///< The callback sets it when there may be more to do.
 } fk_lws;
 
 /// Adds the common settings to `info`. A connection's `user` data is left to the caller.
-fk_status fk_lws_init(fk_lws *lws, struct lws_context_creation_info *info,
+fk_status fk_lws_init(fk_lws *self, struct lws_context_creation_info *info,
                       lws_callback_function *callback, fk_problem *problem);
-void fk_lws_free(fk_lws *lws);
+void fk_lws_free(fk_lws *self);
 
 /// Serves the connections that are ready, and does not wait.
-void fk_lws_serve(fk_lws *lws);
+void fk_lws_serve(fk_lws *self);
 
 /// libwebsockets cannot wait for a given time, and TCP keeps what comes meanwhile. So this sleeps,
 /// for a part of it.

@@ -16,14 +16,14 @@ typedef struct fk_bundle_inbox {
 
 /// Adds a bundle or a part of one. False if there is no memory, or the server sends more than it
 /// may.
-bool fk_bundle_inbox_add(fk_bundle_inbox *inbox, fk_allocator allocator, fk_bytes part,
+bool fk_bundle_inbox_add(fk_bundle_inbox *self, fk_allocator allocator, fk_bytes part,
                          bool is_last);
 
 /// Gives the connector the packets that are whole.
-void fk_bundle_inbox_read(fk_bundle_inbox *inbox, fk_connector *connector);
+void fk_bundle_inbox_read(fk_bundle_inbox *self, fk_connector *connector);
 
 /// Returns the size.
-size_t fk_write_reply(const fk_bundle_inbox *inbox, fk_bytes message,
+size_t fk_write_reply(const fk_bundle_inbox *self, fk_bytes message,
                       unsigned char out[FK_LARGEST_REPLY]);
 
 #endif

@@ -13,10 +13,10 @@ typedef struct fk_send_window {
     double period_end;
 } fk_send_window;
 
-bool fk_send_window_is_full(const fk_send_window *window, double now);
-void fk_send_window_add(fk_send_window *window, double now);
+bool fk_send_window_is_full(const fk_send_window *self, double now);
+void fk_send_window_add(fk_send_window *self, double now);
 
 /// `read` is the client's count, which is not trusted.
-void fk_send_window_acknowledge(fk_send_window *window, uint8_t read, double now);
+void fk_send_window_acknowledge(fk_send_window *self, uint8_t read, double now);
 
 #endif

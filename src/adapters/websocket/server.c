@@ -260,9 +260,9 @@ static fk_status start_library(websocket_server *self, const fk_listen_options *
     return status == FK_OK ? fk_lws_init(&self->lws, &info, on_event, problem) : status;
 }
 
-static fk_status start(websocket_server *self, const fk_listen_options *options,
+static fk_status start(fk_listener *listener, const fk_listen_options *options,
                        fk_problem *problem) {
-    fk_listener *listener = &self->listener;
+    websocket_server *self = (websocket_server *)listener;
     const fk_allocator allocator = listener->transport.allocator;
     if (options->allows_plain_http && !fk_ip_is_loopback(&listener->address.ip))
         return fk_fail(problem, FK_INVALID, "plain HTTP is only for a loopback address");
@@ -274,7 +274,6 @@ static fk_status start(websocket_server *self, const fk_listen_options *options,
         status = mount_files(self, options->web_root, problem);
     if (status == FK_OK)
         status = fk_socket_listen(&self->socket, FK_STREAM, &listener->address, problem);
-    listener->transport.stats.port = (uint16_t)listener->address.port;
     listener->transport.fingerprint = self->fingerprint.text;
     return status == FK_OK ? start_library(self, options, problem) : status;
 }
@@ -282,11 +281,12 @@ static fk_status start(websocket_server *self, const fk_listen_options *options,
 fk_status fk_websocket_server_create(fk_transport **transport, fk_server *server,
                                      fk_allocator allocator, const fk_listen_options *options,
                                      fk_problem *problem) {
-    static const fk_listener_ops ops = {receive, pause_briefly, send_all, close_link, close_server};
-    const fk_listen_options chosen = options ? *options : (fk_listen_options){0};
-    fk_transport *made;
-    fk_status status = fk_listener_create(&made, &ops, sizeof(websocket_server), server, allocator,
-                                          &chosen, problem);
-    if (status == FK_OK) status = start((websocket_server *)made, &chosen, problem);
-    return fk_transport_finish(made, status, transport);
+    static const fk_listener_ops ops = {sizeof(websocket_server),
+                                        start,
+                                        receive,
+                                        pause_briefly,
+                                        send_all,
+                                        close_link,
+                                        close_server};
+    return fk_listener_create(transport, &ops, server, allocator, options, problem);
 }
