@@ -35,7 +35,7 @@ typedef struct program {
     fk_server_options options;
     fk_listen_options listening;
     fk_transport *transports[TRANSPORTS];
-    const char *origin, *save_path;
+    const char *own_path, *origin, *save_path;
     uint16_t report_seconds;
     bool traces;
     tally tally;
@@ -126,7 +126,9 @@ static void open_transports(program *self) {
         printf("to play, open https://HOST:%d, with this machine's name for HOST\n", tcp_port);
     else if (options->web_root)
         printf("to play, open http://127.0.0.1:%d\n", tcp_port);
-    printf("to add a bot, run ships_bot --port %d --fingerprint %s\n", udp_port,
+    const char *slash = strrchr(self->own_path, '/');
+    printf("to add a bot, run %.*sships_bot --port %d --fingerprint %s\n",
+           slash ? (int)(slash + 1 - self->own_path) : 0, self->own_path, udp_port,
            fk_transport_fingerprint(made[UDP]));
 }
 
@@ -190,6 +192,7 @@ int main(int argc, char **argv) {
     program self = {.game.on_event = report_event,
                     .options = game_server_options,
                     .listening = {.port = DEFAULT_PORT, .max_peers = MOST_PLAYERS},
+                    .own_path = argc > 0 ? argv[0] : "",
                     .save_path = "ships.save",
                     .report_seconds = 10};
     read_options(&self, argv + (argc > 0));
