@@ -1,6 +1,7 @@
 #define _DEFAULT_SOURCE // NOLINT: the C library asks for this name.
 
 #include "adapters/network.h"
+#include "support/connection_words.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -88,15 +89,11 @@ player *join_player(const char *ticket, fk_connect_options options) {
 }
 
 static void add_news(news *told, const fk_connection_event *event) {
-    static const char *const kinds[] = {"",        "requested", "opened", "timed out",
-                                        "resumed", "reopened",  "closed"},
-                             *const causes[] = {"",        " mismatch", " left",        " refused",
-                                                " kicked", " too slow", " disconnected"};
     const size_t at = strlen(told->text);
     const int shown =
         event->kind == FK_CONNECTION_OPENED ? (int)fk_min_size(event->ticket.size, 20) : 0;
     (void)snprintf(told->text + at, sizeof told->text - at, "%s%s%s%s%.*s%s%s", at ? ", " : "",
-                   kinds[event->kind], causes[event->cause], shown ? " " : "", shown,
+                   kind_words(event), cause_words(event), shown ? " " : "", shown,
                    shown ? (const char *)event->ticket.data : "", event->cause ? ": " : "",
                    event->cause ? event->reason : "");
 }

@@ -1,4 +1,5 @@
 // Tickets, approval, leaving, kicking and timing out, as both sides are told of them.
+#include "support/connection_words.h"
 #include "support/match.h"
 
 #include <stdio.h>
@@ -6,13 +7,9 @@
 static char told[512];
 
 static void note_event(const fk_connection_event *event) {
-    static const char *const kinds[] = {"",        "requested", "opened", "timed out",
-                                        "resumed", "reopened",  "closed"},
-                             *const causes[] = {"",        " mismatch", " left",        " refused",
-                                                " kicked", " too slow", " disconnected"};
     const size_t at = strlen(told);
-    (void)snprintf(told + at, sizeof told - at, "%s%s%s%s%s", at ? ", " : "", kinds[event->kind],
-                   causes[event->cause], event->reason[0] ? ": " : "", event->reason);
+    (void)snprintf(told + at, sizeof told - at, "%s%s%s%s%s", at ? ", " : "", kind_words(event),
+                   cause_words(event), event->reason[0] ? ": " : "", event->reason);
 }
 
 // Both take all events, as words. The text lasts until the next call.

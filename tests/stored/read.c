@@ -115,19 +115,22 @@ static void assert_view_has(const fk_world *view, const char *json) {
     assert_int_equal(count, fk_world_count_of(view, HERO));
 }
 
+static void assert_file_is_viewed_as(const char *path, const fk_world *like, const char *json) {
+    const fk_bytes bytes = read_file(path);
+    fk_save *save = NULL;
+    assert_ok(fk_save_open(&save, bytes, FK_VERIFY, fk_heap(), NULL));
+    fk_world *view = viewed(save, like);
+    if (view) assert_view_has(view, json);
+    fk_world_free(view);
+    fk_save_free(save);
+    free_copy(bytes.data);
+}
+
 TEST(a_save_is_viewed_in_place_and_in_batches) {
     fk_world *like = new_zoo_world(&game, EXHIBIT_WORLD_SIZE);
     const fk_bytes json = read_file(exhibit_path(DIRECTORY, "new", "json"));
-    for (size_t i = 0; i < COUNT_OF(directories); i++) {
-        const fk_bytes bytes = read_file(exhibit_path(directories[i], "new", "save"));
-        fk_save *save = NULL;
-        assert_ok(fk_save_open(&save, bytes, FK_VERIFY, fk_heap(), NULL));
-        fk_world *view = viewed(save, like);
-        if (view) assert_view_has(view, json.data);
-        fk_world_free(view);
-        fk_save_free(save);
-        free_copy(bytes.data);
-    }
+    for (size_t i = 0; i < COUNT_OF(directories); i++)
+        assert_file_is_viewed_as(exhibit_path(directories[i], "new", "save"), like, json.data);
     free_copy(json.data);
     fk_world_free(like);
 }
@@ -171,15 +174,8 @@ TEST(a_save_with_the_later_kinds_loads_and_is_viewed_in_place) {
     const fk_bytes json = read_file(LATER "/new.json");
     fk_world *world = loaded(new_zoo_world(&all, EXHIBIT_WORLD_SIZE), LATER, "new");
     assert_string_equal(world_json(world), json.data);
-    const fk_bytes bytes = read_file(LATER "/new.save");
-    fk_save *save = NULL;
-    assert_ok(fk_save_open(&save, bytes, FK_VERIFY, fk_heap(), NULL));
-    fk_world *view = viewed(save, world);
-    if (view) assert_view_has(view, json.data);
-    fk_world_free(view);
-    fk_save_free(save);
+    assert_file_is_viewed_as(LATER "/new.save", world, json.data);
     fk_world_free(world);
-    free_copy(bytes.data);
     free_copy(json.data);
 }
 

@@ -9,19 +9,15 @@ typedef struct client_link {
     ENetPeer *connection;
 } client_link;
 
-typedef struct enet_client {
-    fk_connector connector;
-    ENetAddress address;
-} enet_client;
-
-static void open_link(fk_connector *connector, fk_client_link *link,
-                      const fk_address *address FK_UNUSED) {
+static void open_link(fk_connector *connector, fk_client_link *link, const fk_address *address) {
     client_link *made = (client_link *)link;
+    const ENetAddress server = fk_enet_address(address);
     made->host = fk_enet_new_host(NULL, 1);
-    if (made->host)
-        made->connection =
-            enet_host_connect(made->host, &((enet_client *)connector)->address, 1, 0);
-    if (!made->connection) fk_connector_lose(connector, link, "ENet cannot open a socket");
+    if (made->host) made->connection = enet_host_connect(made->host, &server, 1, 0);
+    if (made->connection)
+        link->socket = fk_enet_socket(made->host);
+    else
+        fk_connector_lose(connector, link, "ENet cannot open a socket");
 }
 
 static void receive(fk_connector *connector, fk_client_link *link) {
@@ -31,7 +27,7 @@ static void receive(fk_connector *connector, fk_client_link *link) {
          left--) {
         if (event.type == ENET_EVENT_TYPE_CONNECT && link->state == FK_LINK_OPENING) {
             fk_enet_prepare(event.peer);
-            *link = (fk_client_link){FK_LINK_OPEN, .room = fk_enet_max_packet_size(event.peer)};
+            fk_client_link_open(link, fk_enet_max_packet_size(event.peer));
         } else if (event.type == ENET_EVENT_TYPE_RECEIVE) {
             fk_connector_read(connector, (fk_bytes){event.packet->data, event.packet->dataLength});
         } else {
@@ -39,15 +35,6 @@ static void receive(fk_connector *connector, fk_client_link *link) {
         }
         enet_packet_destroy(event.packet);
     }
-}
-
-static void wait_for_datagram(fk_connector *connector, double seconds) {
-    fk_socket sockets[FK_LINKS];
-    size_t count = 0;
-    for (size_t i = 0; i < FK_LINKS; i++)
-        if (connector->links[i])
-            sockets[count++] = fk_enet_socket(((client_link *)connector->links[i])->host);
-    fk_socket_wait(sockets, count, seconds);
 }
 
 static void send_message(fk_connector *connector, fk_client_link *link, fk_bytes message) {
@@ -66,18 +53,17 @@ static void close_link(fk_connector *connector FK_UNUSED, fk_client_link *link,
 
 static fk_status start(fk_connector *connector, const fk_connect_options *options,
                        fk_problem *problem) {
-    enet_client *self = (enet_client *)connector;
     if (options->fingerprint || options->authorities)
         return fk_fail(problem, FK_INVALID, "ENet does not encrypt, so it cannot check a server");
     const char *host;
     const fk_status status = fk_connector_resolve(connector, options, &host, problem);
-    return status == FK_OK ? fk_enet_start(&connector->addresses, &self->address, problem) : status;
+    return status == FK_OK ? fk_enet_start(&connector->addresses, problem) : status;
 }
 
 fk_status fk_enet_client_create(fk_transport **transport, fk_client *client, fk_allocator allocator,
                                 const fk_connect_options *options, fk_problem *problem) {
-    static const fk_connector_ops ops = {sizeof(enet_client), start,      sizeof(client_link),
-                                         open_link,           receive,    wait_for_datagram,
-                                         send_message,        close_link, NULL};
+    static const fk_connector_ops ops = {
+        sizeof(fk_connector), start,        sizeof(client_link), open_link, receive,
+        fk_connector_wait,    send_message, close_link,          NULL};
     return fk_connector_create(transport, &ops, client, allocator, options, problem);
 }

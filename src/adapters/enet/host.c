@@ -34,10 +34,14 @@ fk_socket fk_enet_socket(const ENetHost *host) {
     return (fk_socket){(intptr_t)host->socket, .is_open = true};
 }
 
-fk_status fk_enet_start(fk_address_list *found, ENetAddress *address, fk_problem *problem) {
+ENetAddress fk_enet_address(const fk_address *address) {
+    ENetAddress result = {.port = (uint16_t)address->port};
+    memcpy(&result.host, address->ip.bytes + FK_IPV4_OFFSET, sizeof result.host);
+    return result;
+}
+
+fk_status fk_enet_start(fk_address_list *found, fk_problem *problem) {
     const fk_status status = fk_keep_ipv4(found, "ENet", problem);
     if (status != FK_OK) return status;
-    memcpy(&address->host, found->items[0].ip.bytes + FK_IPV4_OFFSET, sizeof address->host);
-    address->port = (uint16_t)found->items[0].port;
     return enet_initialize() == 0 ? FK_OK : fk_fail(problem, FK_IO, "ENet cannot start");
 }

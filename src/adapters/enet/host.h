@@ -13,8 +13,10 @@
 /// A flood must not keep a poll from ending.
 #define FK_ENET_MOST_EVENTS 0x10000
 
-/// Starts ENet, and takes the first of the addresses that it can use.
-fk_status fk_enet_start(fk_address_list *found, ENetAddress *address, fk_problem *problem);
+/// Starts ENet, and keeps the addresses that it can use.
+fk_status fk_enet_start(fk_address_list *found, fk_problem *problem);
+
+ENetAddress fk_enet_address(const fk_address *address);
 
 /// `address` is NULL for a client. NULL on failure.
 ENetHost *fk_enet_new_host(const ENetAddress *address, size_t peers);

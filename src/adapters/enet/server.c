@@ -14,16 +14,15 @@ typedef struct enet_server {
 } enet_server;
 
 static void add_link(fk_listener *listener, ENetPeer *connection) {
-    server_link *made = fk_transport_take(&listener->transport, sizeof *made);
-    const fk_ip from = fk_ip_of_v4(&connection->address.host);
-    if (made && fk_listener_add(listener, &made->link, from)) {
-        made->connection = connection;
-        connection->data = made;
-        fk_enet_prepare(connection);
+    server_link *made =
+        fk_listener_new_link(listener, sizeof *made, fk_ip_of_v4(&connection->address.host));
+    if (!made) {
+        enet_peer_disconnect_now(connection, 0);
         return;
     }
-    fk_transport_give_back(&listener->transport, made, sizeof *made);
-    enet_peer_disconnect_now(connection, 0);
+    made->connection = connection;
+    connection->data = made;
+    fk_enet_prepare(connection);
 }
 
 static void receive(fk_listener *listener) {
@@ -86,10 +85,9 @@ static fk_status start(fk_listener *listener, const fk_listen_options *options,
         return fk_fail(problem, FK_TOO_LARGE,
                        "with ENet, max_peers plus twice max_handshakes is at most %d",
                        ENET_PROTOCOL_MAXIMUM_PEER_ID);
-    ENetAddress address;
-    const fk_status status =
-        fk_enet_start(&(fk_address_list){{listener->address}, 1}, &address, problem);
+    const fk_status status = fk_enet_start(&(fk_address_list){{listener->address}, 1}, problem);
     if (status != FK_OK) return status;
+    const ENetAddress address = fk_enet_address(&listener->address);
     self->host = fk_enet_new_host(&address, slots);
     if (!self->host)
         return fk_fail(problem, FK_IO, "cannot listen on that address at port %d", address.port);

@@ -9,6 +9,7 @@
 #define LISTENER_BUFFER_SIZE (4 << 20)
 // A stream counts as writable only while so little waits, so that old state does not pile up.
 #define MOST_UNSENT_BYTES 4096
+#define PAUSE_SECONDS 0.002
 
 #ifdef _WIN32
 
@@ -171,6 +172,10 @@ void fk_socket_wait(const fk_socket *sockets, size_t count, double seconds) {
     for (size_t i = 0; i < count; i++)
         watched[i] = (struct pollfd){.fd = handle_of(&sockets[i]), .events = POLLIN};
     wait_for(watched, count, (int)(1000 * seconds) + 1);
+}
+
+void fk_socket_pause(double seconds) {
+    fk_socket_wait(NULL, 0, seconds < PAUSE_SECONDS ? seconds : PAUSE_SECONDS);
 }
 
 // Datagrams

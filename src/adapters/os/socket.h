@@ -52,4 +52,7 @@ void fk_socket_send(const fk_socket *self, fk_bytes datagram, const fk_route *to
 /// Until one of up to two sockets can be read, or the time has passed.
 void fk_socket_wait(const fk_socket *sockets, size_t count, double seconds);
 
+/// Sleeps for a moment, or for `seconds` if that is less. Sockets keep what comes meanwhile.
+void fk_socket_pause(double seconds);
+
 #endif

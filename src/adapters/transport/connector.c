@@ -28,14 +28,23 @@ void fk_connector_read(fk_connector *self, fk_bytes message) {
 }
 
 void fk_connector_lose(fk_connector *self, fk_client_link *link, const char *reason) {
-    if (link->state == FK_LINK_OPENING && !self->is_refused)
+    if (link->state == FK_LINK_OPENING)
         (void)fk_fail(&self->transport.problem, FK_IO, "%s", reason);
     link->state = FK_LINK_LOST;
 }
 
 void fk_connector_refuse(fk_connector *self, const char *reason) {
-    (void)fk_fail(&self->transport.problem, FK_MISMATCH, "%s", reason);
-    self->is_refused = true;
+    fk_transport *transport = &self->transport;
+    transport->failure = fk_fail(&transport->problem, FK_MISMATCH, "%s", reason);
+    fk_client_disconnect(self->client, transport->problem.text);
+}
+
+void fk_connector_wait(fk_connector *self, double seconds) {
+    fk_socket sockets[FK_LINKS];
+    size_t count = 0;
+    for (size_t i = 0; i < FK_LINKS; i++)
+        if (self->links[i]) sockets[count++] = self->links[i]->socket;
+    fk_socket_wait(sockets, count, seconds);
 }
 
 static void close_link(fk_connector *self, size_t which, bool says_farewell) {
@@ -103,11 +112,6 @@ static void receive(fk_transport *transport) {
         begin_attempt(self);
     for (size_t i = 0; i < FK_LINKS; i++)
         if (links[i] && links[i]->state != FK_LINK_LOST) self->ops->receive(self, links[i]);
-    if (self->is_refused) {
-        fk_client_disconnect(self->client, transport->problem.text);
-        transport->failure = FK_MISMATCH;
-        self->is_refused = false;
-    }
     if (links[FK_CURRENT_LINK] && links[FK_CURRENT_LINK]->state == FK_LINK_LOST)
         close_link(self, FK_CURRENT_LINK, false);
     if (links[FK_NEXT_LINK]) follow_attempt(self, links[FK_NEXT_LINK]);

@@ -5,7 +5,7 @@
 #ifndef FK_ADAPTERS_TRANSPORT_CONNECTOR_H
 #define FK_ADAPTERS_TRANSPORT_CONNECTOR_H
 
-#include "adapters/os/address.h"
+#include "adapters/os/socket.h"
 #include "adapters/transport/transport.h"
 
 typedef enum fk_link_state { FK_LINK_OPENING, FK_LINK_OPEN, FK_LINK_LOST } fk_link_state;
@@ -15,7 +15,13 @@ typedef struct fk_client_link {
     fk_link_state state;
     bool is_answered; ///< Something is at that address, so the opening gets more time.
     size_t room;      ///< For a message, once it is open.
+    fk_socket socket; ///< For fk_connector_wait(). The adapter closes it.
 } fk_client_link;
+
+static inline void fk_client_link_open(fk_client_link *link, size_t room) {
+    link->state = FK_LINK_OPEN;
+    link->room = room;
+}
 
 typedef struct fk_connector fk_connector;
 
@@ -48,7 +54,7 @@ struct fk_connector {
     double attempted_at, heard_at;
     double asked_at; ///< When the key first went unanswered, or 0.
     double retry_at;
-    bool is_refused, was_closed;
+    bool was_closed;
 };
 
 /// As fk_listener_create().
@@ -64,9 +70,12 @@ fk_status fk_connector_host(fk_connector *self, const fk_connect_options *option
 fk_status fk_connector_resolve(fk_connector *self, const fk_connect_options *options,
                                const char **host, fk_problem *problem);
 
+/// A `wait` for an adapter whose links have sockets.
+void fk_connector_wait(fk_connector *self, double seconds);
+
 void fk_connector_read(fk_connector *self, fk_bytes message);
 
-/// The link has failed for that reason, which no other attempt would get past.
+/// Disconnects the client for that reason, which no other attempt would get past.
 void fk_connector_refuse(fk_connector *self, const char *reason);
 
 /// The link has failed, and another will be tried.

@@ -53,6 +53,13 @@ bool fk_listener_add(fk_listener *self, fk_server_link *link, fk_ip from) {
     return true;
 }
 
+void *fk_listener_new_link(fk_listener *self, size_t size, fk_ip from) {
+    fk_server_link *made = fk_transport_take(&self->transport, size);
+    if (made && fk_listener_add(self, made, from)) return made;
+    fk_transport_give_back(&self->transport, made, size);
+    return NULL;
+}
+
 // Peers
 
 void fk_listener_end(fk_listener *self, fk_server_link *link, bool is_farewell) {

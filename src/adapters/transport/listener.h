@@ -56,8 +56,8 @@ typedef struct fk_kick {
 typedef struct fk_listener fk_listener;
 
 typedef struct fk_listener_ops {
-    size_t
-        size; ///< Of the adapter's struct, which begins with a listener and is zeroed after that.
+    /// Of the adapter's struct, which begins with a listener and is zeroed after that.
+    size_t size;
     /// `close` follows even if it fails.
     fk_status (*start)(fk_listener *listener, const fk_listen_options *options,
                        fk_problem *problem);
@@ -92,6 +92,9 @@ fk_status fk_listener_create(fk_transport **transport, const fk_listener_ops *op
 
 /// False if there is no room for another handshake. The link then stays the adapter's.
 bool fk_listener_add(fk_listener *self, fk_server_link *link, fk_ip from);
+
+/// The same for a new, zeroed block of that size, which it returns. NULL if there is no room.
+void *fk_listener_new_link(fk_listener *self, size_t size, fk_ip from);
 
 /// With `is_farewell`, the client has said that it will not be back.
 void fk_listener_end(fk_listener *self, fk_server_link *link, bool is_farewell);

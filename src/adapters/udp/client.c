@@ -10,7 +10,6 @@
 
 typedef struct session {
     fk_client_link link;
-    fk_socket socket;
     fk_dtls dtls;
 } session;
 
@@ -35,7 +34,7 @@ static void step_handshake(udp_client *self, session *opening, fk_bytes record) 
     if (error == MBEDTLS_ERR_SSL_WANT_READ) return;
     const uint32_t faults = mbedtls_ssl_get_verify_result(ssl);
     if (error == 0)
-        opening->link = (fk_client_link){FK_LINK_OPEN, .room = fk_dtls_room(&opening->dtls)};
+        fk_client_link_open(&opening->link, fk_dtls_room(&opening->dtls));
     else if (faults != 0 && faults != UINT32_MAX) // That stands for no check yet.
         fk_verifier_reject(&self->verifier, faults, &self->connector, &opening->link);
     else
@@ -46,12 +45,12 @@ static void open_link(fk_connector *connector, fk_client_link *link, const fk_ad
     udp_client *self = (udp_client *)connector;
     session *made = (session *)link;
     fk_problem why;
-    int error = fk_dtls_init(&made->dtls, &self->config, &connector->transport, &made->socket);
+    int error = fk_dtls_init(&made->dtls, &self->config, &connector->transport, &link->socket);
     made->dtls.has_timer = true;
     if (!error) error = mbedtls_ssl_set_hostname(&made->dtls.ssl, self->verifier.host);
     if (error)
         lose_by(self, made, error);
-    else if (fk_socket_connect(&made->socket, address, &why) != FK_OK)
+    else if (fk_socket_connect(&link->socket, address, &why) != FK_OK)
         fk_connector_lose(connector, link, why.text);
     else
         step_handshake(self, made, (fk_bytes){0});
@@ -78,7 +77,7 @@ static void receive(fk_connector *connector, fk_client_link *link) {
         unsigned char bytes[FK_DATAGRAM_ROOM];
         fk_bytes datagram = {bytes, sizeof bytes}, record;
         fk_route unused;
-        const fk_reception got = fk_socket_receive(&from->socket, bytes, &datagram.size, &unused);
+        const fk_reception got = fk_socket_receive(&link->socket, bytes, &datagram.size, &unused);
         if (got == FK_RECEIVED_NOTHING) break;
         if (got == FK_RECEIVED_ERROR) {
             if (link->state == FK_LINK_OPENING && !link->is_answered)
@@ -92,14 +91,6 @@ static void receive(fk_connector *connector, fk_client_link *link) {
     if (link->state == FK_LINK_OPENING) step_handshake(self, from, (fk_bytes){0});
 }
 
-static void wait_for_datagram(fk_connector *connector, double seconds) {
-    fk_socket sockets[FK_LINKS];
-    size_t count = 0;
-    for (size_t i = 0; i < FK_LINKS; i++)
-        if (connector->links[i]) sockets[count++] = ((session *)connector->links[i])->socket;
-    fk_socket_wait(sockets, count, seconds);
-}
-
 static void send_message(fk_connector *connector FK_UNUSED, fk_client_link *link,
                          fk_bytes message) {
     (void)mbedtls_ssl_write(&((session *)link)->dtls.ssl, message.data, message.size);
@@ -110,7 +101,7 @@ static void close_link(fk_connector *connector FK_UNUSED, fk_client_link *link,
     session *gone = (session *)link;
     if (says_farewell) (void)mbedtls_ssl_close_notify(&gone->dtls.ssl);
     mbedtls_ssl_free(&gone->dtls.ssl);
-    fk_socket_close(&gone->socket);
+    fk_socket_close(&link->socket);
 }
 
 static void close_client(fk_connector *connector) {
@@ -135,7 +126,7 @@ static fk_status start(fk_connector *connector, const fk_connect_options *option
 fk_status fk_udp_client_create(fk_transport **transport, fk_client *client, fk_allocator allocator,
                                const fk_connect_options *options, fk_problem *problem) {
     static const fk_connector_ops ops = {sizeof(udp_client), start,      sizeof(session),
-                                         open_link,          receive,    wait_for_datagram,
+                                         open_link,          receive,    fk_connector_wait,
                                          send_message,       close_link, close_client};
     return fk_connector_create(transport, &ops, client, allocator, options, problem);
 }

@@ -15,7 +15,6 @@
 
 // What a poll may spend on hellos, if it has no time to spare.
 #define LEAST_HELLO_SECONDS 0.001
-#define GATHERING_SECONDS 0.002
 // A flood must not keep a poll from ending.
 #define MOST_DATAGRAMS_FOR_A_LINK 16
 
@@ -239,7 +238,7 @@ static void receive(fk_listener *listener) {
 static void wait_for_datagram(fk_listener *listener, double seconds) {
     const udp_server *self = (udp_server *)listener;
     if (self->is_busy)
-        fk_socket_wait(NULL, 0, seconds < GATHERING_SECONDS ? seconds : GATHERING_SECONDS);
+        fk_socket_pause(seconds);
     else
         fk_socket_wait(&self->socket, 1, seconds);
 }

@@ -31,7 +31,7 @@ typedef struct browser_client {
 
 static EM_BOOL on_open(int type FK_UNUSED, const EmscriptenWebSocketOpenEvent *event FK_UNUSED,
                        void *context) {
-    ((connection *)context)->link = (fk_client_link){FK_LINK_OPEN, .room = FK_MAX_LINK_MESSAGE};
+    fk_client_link_open(context, FK_MAX_LINK_MESSAGE);
     return EM_TRUE;
 }
 
@@ -74,13 +74,9 @@ static void receive(fk_connector *connector, fk_client_link *link) {
 
 static void send_message(fk_connector *connector, fk_client_link *link, fk_bytes message) {
     connection *to = (connection *)link;
-    // Emscripten has changed its type.
-    union {
-        unsigned long long wide;
-        size_t narrow;
-    } unsent = {0};
+    unsigned long long unsent = 0; // Later versions of Emscripten write only a size_t.
     emscripten_websocket_get_buffered_amount(to->socket, (void *)&unsent);
-    if (to->has_closed || unsent.wide > MOST_UNSENT_BYTES) return;
+    if (to->has_closed || unsent > MOST_UNSENT_BYTES) return;
     unsigned char reply[FK_LARGEST_REPLY];
     const size_t size = fk_write_reply(&to->inbox, message, reply);
     emscripten_websocket_send_binary(to->socket, reply, (uint32_t)size);

@@ -70,7 +70,7 @@ static int on_event(struct lws *socket, enum lws_callback_reasons event, void *u
     self->lws.was_called = true;
     switch (event) {
     case LWS_CALLBACK_CLIENT_ESTABLISHED:
-        server->link = (fk_client_link){FK_LINK_OPEN, .room = FK_MAX_LINK_MESSAGE};
+        fk_client_link_open(&server->link, FK_MAX_LINK_MESSAGE);
         return GO_ON;
     case LWS_CALLBACK_CLIENT_RECEIVE:
         return fk_bundle_inbox_add(&server->inbox, self->connector.transport.allocator,
@@ -115,7 +115,7 @@ static void receive(fk_connector *connector, fk_client_link *link) {
 }
 
 static void pause_briefly(fk_connector *connector FK_UNUSED, double seconds) {
-    fk_lws_pause(seconds);
+    fk_socket_pause(seconds);
 }
 
 static void write_soon(websocket_client *self, const connection *to) {

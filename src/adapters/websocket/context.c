@@ -5,7 +5,6 @@
 
 // A pass reads one record of each connection. A flood must not keep a poll from ending.
 #define MOST_PASSES 16
-#define LONGEST_PAUSE 0.002
 
 fk_status fk_lws_init(fk_lws *self, struct lws_context_creation_info *info,
                       lws_callback_function *callback, fk_problem *problem) {
@@ -35,10 +34,6 @@ void fk_lws_serve(fk_lws *self) {
         self->was_called = false;
         (void)lws_service(self->context, -1); // Any other number waits until something happens.
     }
-}
-
-void fk_lws_pause(double seconds) {
-    fk_socket_wait(NULL, 0, seconds < LONGEST_PAUSE ? seconds : LONGEST_PAUSE);
 }
 
 void fk_lws_abort(struct lws *connection) {

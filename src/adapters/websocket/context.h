@@ -21,12 +21,9 @@ fk_status fk_lws_init(fk_lws *self, struct lws_context_creation_info *info,
                       lws_callback_function *callback, fk_problem *problem);
 void fk_lws_free(fk_lws *self);
 
-/// Serves the connections that are ready, and does not wait.
+/// Serves the connections that are ready. libwebsockets cannot wait for a given time, so the caller
+/// pauses between calls.
 void fk_lws_serve(fk_lws *self);
-
-/// libwebsockets cannot wait for a given time, and TCP keeps what comes meanwhile. So this sleeps,
-/// for a part of it.
-void fk_lws_pause(double seconds);
 
 /// Ends a connection with no closing handshake, which a stalled one would never finish. It has no
 /// user data from now on.

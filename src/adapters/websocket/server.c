@@ -125,18 +125,15 @@ static int on_event(struct lws *socket, enum lws_callback_reasons event, void *u
 // The listener
 
 static void accept_all(websocket_server *self) {
-    fk_listener *listener = &self->listener;
     fk_socket socket;
     fk_address from;
     for (int left = MOST_ACCEPTED; left > 0 && fk_socket_accept(&self->socket, &socket, &from);
          left--) {
-        connection *made = fk_transport_take(&listener->transport, sizeof *made);
-        if (made && fk_listener_add(listener, &made->link, from.ip)) {
+        connection *made = fk_listener_new_link(&self->listener, sizeof *made, from.ip);
+        if (made)
             made->accepted = socket;
-            continue;
-        }
-        fk_transport_give_back(&listener->transport, made, sizeof *made);
-        fk_socket_close(&socket);
+        else
+            fk_socket_close(&socket);
     }
 }
 
@@ -185,7 +182,7 @@ static void receive(fk_listener *listener) {
 }
 
 static void pause_briefly(fk_listener *listener FK_UNUSED, double seconds) {
-    fk_lws_pause(seconds);
+    fk_socket_pause(seconds);
 }
 
 static void send_all(fk_listener *listener) {
