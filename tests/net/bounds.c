@@ -77,6 +77,70 @@ TEST(silent_peers_at_most_double_the_memory_and_hold_up_no_other) {
         }
 }
 
+enum { MOST_PEERS = 24 };
+
+// One entity changes in each tick.
+static size_t peak_with(size_t peers, losing lost) {
+    static guest guests[MOST_PEERS];
+    begin(new_field(FK_SEND_ALL));
+    spawn_crowd(1);
+    for (size_t i = 0; i < peers; i++) {
+        guests[i] = *invite_to_field((fk_peer_options){0});
+        p.guest_count = 0;
+    }
+    for (uint32_t tick = 0; tick < 500; tick++) {
+        mark_data(p.world, LOOK)->value = tick;
+        assert_ok(fk_server_tick(p.server));
+        for (size_t i = 0; i < peers; i++) exchange(&p, &guests[i], tick < 9 ? LOSE_NOTHING : lost);
+    }
+    for (size_t i = 0; i < peers; i++) {
+        fk_client_free(guests[i].client);
+        fk_world_free(guests[i].world);
+    }
+    end_party(&p);
+    return servers.peak;
+}
+
+TEST(each_further_silent_peer_takes_at_most_twice_a_healthy_ones_memory) {
+    assert_in_range(peak_with(MOST_PEERS, LOSE_ALL) - peak_with(1, LOSE_ALL), 1,
+                    2 * (peak_with(MOST_PEERS, LOSE_NOTHING) - peak_with(1, LOSE_NOTHING)));
+}
+
+enum { MOST_DELAY = 400, LAGGING_TICKS = 600 };
+
+// The acknowledgements are later by a tick in every other tick, up to `most_delay`. Then the world
+// rests, and the peer must settle at that delay. Returns the peak of the server's memory.
+static size_t play_with_lagging_peer(size_t count, size_t moving, size_t most_delay) {
+    static packet acks[MOST_DELAY + 1];
+    dice rng = {1};
+    begin(new_field(FK_SEND_ALL));
+    spawn_crowd(count);
+    const guest *g = invite_to_field((fk_peer_options){0});
+    settle(&p);
+    for (size_t tick = 0, read = 0; tick < LAGGING_TICKS || !stats_of(&p, g).is_settled; tick++) {
+        assert_in_range(tick, 0, LAGGING_TICKS + 4 * MOST_DELAY);
+        stir(&rng, tick < LAGGING_TICKS ? moving : 0);
+        assert_ok(fk_server_tick(p.server));
+        for (packet sent; (sent = next_packet(&p, g)).size > 0;)
+            assert_ok(hand_to_client(g, &sent));
+        acks[tick % COUNT_OF(acks)] = next_ack(g);
+        if (tick - read < most_delay && tick % 2) continue;
+        const packet *ack = &acks[read++ % COUNT_OF(acks)];
+        if (ack->size) assert_ok(hand_to_server(&p, g, ack));
+    }
+    assert_has_the_crowd(g);
+    end_party(&p);
+    return servers.peak;
+}
+
+TEST(peer_that_lags_ever_more_takes_no_more_memory_than_one_of_a_second_and_settles) {
+    for (size_t moving = 20; moving <= 200; moving *= 10) {
+        const size_t of_a_second = play_with_lagging_peer(5 * moving, moving, 60);
+        assert_in_range(play_with_lagging_peer(5 * moving, moving, MOST_DELAY), 0,
+                        of_a_second + of_a_second / 8);
+    }
+}
+
 TEST(removals_go_first_whatever_the_backlog_and_the_priorities) {
     enum { COUNT = 1000 };
     dice rng = {1};
@@ -338,7 +402,7 @@ TEST(world_that_shrinks_gives_its_memory_back) {
     assert_in_range(shrunk.client, 0, small.client + (1 << 19));
 }
 
-enum { MOST_PEERS = 24, LONGEST_DELAY = 8, WARM_TICKS = 200 };
+enum { LONGEST_DELAY = 8, WARM_TICKS = 200 };
 
 typedef struct usage {
     size_t bytes;
@@ -402,6 +466,9 @@ TEST(losses_and_late_acknowledgements_make_a_warm_server_allocate_nothing) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(silent_peers_at_most_double_the_memory_and_hold_up_no_other),
+        cmocka_unit_test(each_further_silent_peer_takes_at_most_twice_a_healthy_ones_memory),
+        cmocka_unit_test(
+            peer_that_lags_ever_more_takes_no_more_memory_than_one_of_a_second_and_settles),
         cmocka_unit_test(removals_go_first_whatever_the_backlog_and_the_priorities),
         cmocka_unit_test(entities_that_replace_others_starve_no_other),
         cmocka_unit_test(current_tick_follows_the_oldest_entity_under_loss),

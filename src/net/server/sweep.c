@@ -1,7 +1,7 @@
 // Decides which past states can still be baselines.
 #include "net/server/server.h"
 
-// Peers whose acknowledgements are late keep their baselines while the past takes no more than
+// Peers whose acknowledgements are overdue keep their baselines while the past takes no more than
 // this, and one and a half times what the present does.
 #define SPARE_BYTES ((uint64_t)1 << 16)
 
@@ -38,8 +38,10 @@ static void keep_baselines(const fk_capture *capture, const fk_remote *remote, u
     }
 }
 
-static bool is_answering(const fk_remote *remote) {
-    return remote->connection.is_open && !fk_connection_is_late(&remote->connection);
+static bool is_answering(const fk_server *server, const fk_remote *remote) {
+    const fk_connection *connection = &remote->connection;
+    return connection->is_open && !fk_connection_is_late(connection) &&
+           connection->tick - connection->sent.reference_tick <= fk_longest_wait(server);
 }
 
 // A short budget can keep a baseline in use for long. Of the ticks before all that are in flight,
@@ -47,7 +49,7 @@ static bool is_answering(const fk_remote *remote) {
 static void sweep(fk_server *server, uint64_t horizon) {
     fk_remote **remotes = fk_remote_map_data(&server->remotes);
     for (size_t i = 0; i < fk_remote_map_count(&server->remotes); i++)
-        if (is_answering(remotes[i]) && fk_is_before(oldest_needed(remotes[i]), horizon))
+        if (is_answering(server, remotes[i]) && fk_is_before(oldest_needed(remotes[i]), horizon))
             keep_baselines(&server->capture, remotes[i], horizon);
     fk_states_drop_before(&server->capture.history, horizon);
     server->swept_bytes = server->capture.history.past_bytes;
@@ -62,12 +64,13 @@ void fk_drop_past_states(fk_server *server) {
         if (!remote->connection.is_open) continue;
         const uint64_t needed = oldest_needed(remote);
         for_all = earlier(for_all, needed);
-        if (!is_answering(remote)) continue;
+        if (!is_answering(server, remote)) continue;
         for_answering = earlier(for_answering, needed);
         // A loss takes a second round trip, which is too common to sweep for.
-        const uint64_t trips = remote->queue.ranked_count ? 1 : 2;
-        in_flight =
-            earlier(in_flight, remote->tick - trips * fk_connection_deadline(&remote->connection));
+        const uint64_t trips = remote->queue.ranked_count ? 1 : 2,
+                       trip = fk_connection_deadline(&remote->connection),
+                       most = fk_longest_wait(server);
+        in_flight = earlier(in_flight, remote->tick - trips * (trip < most ? trip : most));
     }
     fk_states_drop_before(history, for_all);
     if (history->past_bytes > SPARE_BYTES + history->present_bytes + history->present_bytes / 2)
