@@ -45,22 +45,28 @@ FK_INLINE void fk_put_bits(fk_bit_writer *out, uint64_t word, unsigned count) {
     out->size = size;
 }
 
-#define FK_LEAST_RUN_SIZE 16
+/// A run takes no branch if it ends within so many bytes of the writer's last.
+#define FK_SHORT_RUN_SIZE 22
 
-/// The bytes that fk_put_run() reads for so many bits.
+/// The bytes that fk_put_run() reads for so many bits. It writes no more than that.
 static inline uint64_t fk_run_size(uint64_t count) {
-    const uint64_t size = (count + 7) / 8 + FK_MOST_BITS / 8;
-    return size > FK_LEAST_RUN_SIZE ? size : FK_LEAST_RUN_SIZE;
+    const uint64_t size = (count + 7) / 8 + sizeof(uint64_t);
+    return 1 + (size > FK_SHORT_RUN_SIZE ? size : FK_SHORT_RUN_SIZE);
 }
 
-/// Appends bits that are followed by zeros. Up to two words' worth take no branch.
+/// Appends bits that are followed by zeros, to a writer that has the room.
 FK_INLINE void fk_put_run(fk_bit_writer *out, const unsigned char *bits, uint64_t count) {
-    for (; count > (uint64_t)2 * FK_MOST_BITS; count -= FK_MOST_BITS, bits += FK_MOST_BITS / 8)
-        fk_put_bits(out, fk_low_bits(fk_load(bits, 8), FK_MOST_BITS), FK_MOST_BITS);
-    const unsigned first = count < FK_MOST_BITS ? (unsigned)count : FK_MOST_BITS;
-    fk_put_bits(out, fk_low_bits(fk_load(bits, 8), FK_MOST_BITS), first);
-    fk_put_bits(out, fk_low_bits(fk_load(bits + FK_MOST_BITS / 8, 8), FK_MOST_BITS),
-                (unsigned)count - first);
+    unsigned char *to = out->bytes + out->size / 8;
+    const unsigned shift = out->size % 8;
+    const size_t last = (size_t)((shift + count) / 8);
+    // Past the first word, each gives seven bytes and waits for no other.
+    fk_store(to, out->pending | fk_load(bits, 8) << shift, 8);
+    fk_store(to + 8, fk_load(bits + 7, 8) >> (8 - shift), 8);
+    fk_store(to + 15, fk_load(bits + 14, 8) >> (8 - shift), 8);
+    for (size_t at = FK_SHORT_RUN_SIZE; FK_UNLIKELY(at <= last); at += 7)
+        fk_store(to + at, fk_load(bits + at - 1, 8) >> (8 - shift), 8);
+    out->pending = to[last];
+    out->size += count;
 }
 
 void fk_put_bytes(fk_bit_writer *out, const unsigned char *bytes, size_t size);

@@ -29,6 +29,7 @@ typedef struct fk_slot_cursor {
     uint32_t passed;    ///< How many known slots lie behind.
     uint32_t next;      ///< One past the last slot.
     uint32_t gap_class; ///< Of the last slot.
+    uint32_t hits;      ///< How many slots have been written by their places.
 } fk_slot_cursor;
 
 FK_INLINE uint32_t fk_known_slot(const fk_slot_cursor *cursor, uint32_t skipped) {
@@ -55,36 +56,14 @@ FK_INLINE uint32_t fk_gap_class(unsigned length) {
     return 1U + (length > 1) + (length > 4) + (length > 7);
 }
 
-// The fast path of fk_write_slot(), for where the next four known slots rise past the slot. Whether
-// it is one of them is hard to predict, so that takes no branch.
-FK_INLINE bool fk_write_near_slot(fk_encoder *out, fk_slot_cursor *cursor, uint32_t slot) {
-    if (cursor->passed + 4 > cursor->known_count) return false;
-    const uint32_t *known = cursor->known + cursor->passed;
-    const uint32_t a = known[0] & FK_SLOT_MASK, b = known[1] & FK_SLOT_MASK,
-                   c = known[2] & FK_SLOT_MASK, d = known[3] & FK_SLOT_MASK;
-    if (!((cursor->next <= slot) & (cursor->next <= a) & (a < b) & (b < c) & (slot < d)))
-        return false;
-    const uint32_t skipped = (uint32_t)(a < slot) + (b < slot) + (c < slot),
-                   gap = slot - cursor->next;
-    const unsigned is_known = (known[skipped] & FK_SLOT_MASK) == slot, other = is_known - 1,
-                   length = fk_bit_length(gap);
-    fk_write_with_bits(out, fk_gap_context(cursor),
-                       ((FK_SLOT_AHEAD + length) & other) | ((FK_KNOWN_SLOT + skipped) & ~other),
-                       gap, (length - (length != 0)) & other);
-    cursor->gap_class = fk_gap_class(length) & other;
-    cursor->passed += skipped + is_known;
-    cursor->next = slot + 1;
-    return true;
-}
-
 FK_INLINE void fk_write_slot(fk_encoder *out, fk_slot_cursor *cursor, uint32_t slot) {
-    if (cursor->known_count && fk_write_near_slot(out, cursor, slot)) return;
     const uint32_t context = fk_gap_context(cursor), gap = slot - cursor->next;
     uint32_t skipped = 0;
     cursor->gap_class = 0;
     while (skipped < FK_MOST_SKIPPED - 1 && fk_known_slot(cursor, skipped) < slot) skipped++;
     if (fk_known_slot(cursor, skipped) == slot) {
         fk_write_symbol(out, context, FK_KNOWN_SLOT + skipped);
+        cursor->hits++;
     } else if (FK_LIKELY(slot >= cursor->next)) {
         const unsigned length = fk_bit_length(gap);
         fk_write_with_bits(out, context, FK_SLOT_AHEAD + length, gap, length - (length != 0));
@@ -95,6 +74,16 @@ FK_INLINE void fk_write_slot(fk_encoder *out, fk_slot_cursor *cursor, uint32_t s
     }
     fk_slot_cursor_pass(cursor, slot);
 }
+
+#define FK_MOST_SLOT_BITS (2 * FK_LONGEST_WORD + FK_SLOT_BITS)
+#define FK_MOST_CODED_SLOTS 64
+
+/// The bits that fk_write_slot() would write for a slot, above a byte that says how many they are.
+typedef uint64_t fk_slot_code;
+
+/// The same for up to FK_MOST_CODED_SLOTS at once, of which only the low FK_SLOT_BITS count.
+void fk_code_slots(const fk_model *model, fk_slot_cursor *cursor, const uint32_t *slots,
+                     size_t count, fk_slot_code *codes);
 
 static inline void fk_write_list_end(fk_encoder *out, const fk_slot_cursor *cursor, unsigned end) {
     fk_write_symbol(out, fk_gap_context(cursor), end);

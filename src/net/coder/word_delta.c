@@ -31,6 +31,10 @@ FK_INLINE uint64_t with_sign(uint64_t magnitude, uint64_t sign) {
     return (magnitude ^ (0 - sign)) + sign;
 }
 
+FK_INLINE bool is_single(const fk_lane *lane) {
+    return lane->kind == FK_LANE_FLOAT && lane->size == 4;
+}
+
 FK_INLINE unsigned fraction_bits(const fk_lane *lane) {
     return lane->size == 4 ? 23 : 52;
 }
@@ -45,12 +49,17 @@ FK_INLINE unsigned exponent_of(const fk_lane *lane, uint64_t word) {
 
 // Turns a float's bits into a signed number that rises with it, and back.
 FK_INLINE uint64_t in_order(const fk_lane *lane, uint64_t word) {
+    if (is_single(lane)) return (uint32_t)word ^ (0 - ((uint32_t)word >> 31)) >> 1;
     const uint64_t is_negative = lane->kind == FK_LANE_FLOAT && word > lane->mask >> 1;
     return word ^ ((0 - is_negative) & lane->mask >> 1);
 }
 
+FK_INLINE uint64_t wrapped(const fk_lane *lane, uint64_t step) {
+    return is_single(lane) ? (uint64_t)(int32_t)step : fk_sign_extend(step, lane->bits);
+}
+
 FK_INLINE uint64_t step_between(const fk_lane *lane, uint64_t from, uint64_t to) {
-    return fk_sign_extend(in_order(lane, to) - in_order(lane, from), lane->bits);
+    return wrapped(lane, in_order(lane, to) - in_order(lane, from));
 }
 
 // 0 for a float that is too large. Its bits decide that, and the conversion is exact everywhere.
@@ -91,13 +100,13 @@ FK_INLINE past_words past_of(const fk_lane *lane, const fk_past *past) {
 
 // Most lanes are single floats or integers. For copies that are known to be, much then folds.
 
-FK_INLINE bool is_single(const fk_lane *lane) {
-    return lane->kind == FK_LANE_FLOAT && lane->size == 4;
-}
-
 FK_INLINE fk_lane as_single(const fk_lane *lane) {
     return (fk_lane){UINT32_MAX, .context = lane->context, .size = 4, .bits = 32,
                      .kind = FK_LANE_FLOAT};
+}
+
+FK_INLINE past_words narrowed(past_words past) {
+    return (past_words){(uint32_t)past.base, (uint32_t)past.prior, past.is_borrowed};
 }
 
 FK_INLINE fk_lane as_integer(const fk_lane *lane) {
@@ -125,8 +134,8 @@ typedef struct outlook {
     uint32_t context, exponent;
 } outlook;
 
-FK_INLINE outlook outlook_of(const fk_lane *lane, past_words past, const fk_motion *motion) {
-    outlook seen = {.is_whole = has_whole_steps(lane, past)};
+FK_INLINE outlook outlook_of(const fk_lane *lane, past_words past, const fk_motion *motion, bool may_be_whole) {
+    outlook seen = {.is_whole = may_be_whole && has_whole_steps(lane, past)};
     seen.is_fractional = lane->kind == FK_LANE_FLOAT && !seen.is_whole;
     seen.exponent = seen.is_fractional ? exponent_of(lane, past.base) : 0;
     unsigned row = past.is_borrowed ? FK_ROW_BORROWED : FK_ROW_RESTING, column = 0;
@@ -238,13 +247,13 @@ FK_INLINE void consider_frequent(fk_encoder *out, const fk_lane *lane, const fk_
 
 // `word` is neither 0 nor the baseline's.
 FK_INLINE form cheapest_form(fk_encoder *out, const fk_lane *lane, uint64_t word, past_words past,
-                             const outlook *seen) {
+                             const outlook *seen, bool may_be_whole) {
     const fk_prefix_code *code = fk_code_of(out->model, seen->context);
-    const bool changes_units = is_whole(lane, word) != seen->is_whole;
+    const bool changes_units = may_be_whole && is_whole(lane, word) != seen->is_whole;
     form best = {.cost = UINT32_MAX};
     if (!changes_units || !seen->is_whole) {
         const uint64_t step = step_in(lane, seen->is_whole, past.base, word),
-                       miss = fk_sign_extend(step - seen->guess, lane->bits);
+                       miss = wrapped(lane, step - seen->guess);
         if (!miss) return (form){.symbol = FK_WORD_GUESS};
         best = near_or_long(out, lane, code, false, residual_form(step, seen->sign));
         if (seen->guess)
@@ -257,11 +266,12 @@ FK_INLINE form cheapest_form(fk_encoder *out, const fk_lane *lane, uint64_t word
     return best;
 }
 
+// Unless `may_be_whole`, neither the word nor the baseline's is a whole float.
 FK_INLINE void write_word(fk_encoder *out, const fk_lane *lane, uint64_t word, past_words past,
-                          fk_motion *motion) {
-    const outlook seen = outlook_of(lane, past, motion);
+                          fk_motion *motion, bool may_be_whole) {
+    const outlook seen = outlook_of(lane, past, motion, may_be_whole);
     form best = {.symbol = word == past.base ? FK_WORD_SAME : FK_WORD_ZERO};
-    if (word != past.base && word != 0) best = cheapest_form(out, lane, word, past, &seen);
+    if (word != past.base && word != 0) best = cheapest_form(out, lane, word, past, &seen, may_be_whole);
     note_length(motion, &seen, best.symbol, best.size);
     uint32_t context = seen.context;
     if (has_second(best.symbol)) {
@@ -272,9 +282,14 @@ FK_INLINE void write_word(fk_encoder *out, const fk_lane *lane, uint64_t word, p
     fk_write_with_bits(out, context, best.symbol, best.bits, best.size);
 }
 
-static void write_double(fk_encoder *out, const fk_lane *lane, uint64_t word, past_words past,
+FK_NOINLINE static void write_any_float(fk_encoder *out, const fk_lane *lane, uint64_t word, past_words past,
                          fk_motion *motion) {
-    write_word(out, lane, word, past, motion);
+    if (is_single(lane)) {
+        const fk_lane single = as_single(lane);
+        write_word(out, &single, (uint32_t)word, past, motion, true);
+    } else {
+        write_word(out, lane, word, past, motion, true);
+    }
 }
 
 void fk_write_words(fk_encoder *out, const fk_lane *lanes, uint64_t mask,
@@ -284,14 +299,14 @@ void fk_write_words(fk_encoder *out, const fk_lane *lanes, uint64_t mask,
         const fk_lane *lane = lanes + fk_lowest_bit(mask);
         const uint64_t word = fk_lane_word(lane, image);
         const past_words old = past_of(lane, past);
-        if (is_single(lane)) {
-            const fk_lane single = as_single(lane);
-            write_word(out, &single, (uint32_t)word, old, motion);
+        const fk_lane single = as_single(lane);
+        if (is_single(lane) && !is_whole(&single, (uint32_t)word) && !is_whole(&single, (uint32_t)old.base)) {
+            write_word(out, &single, (uint32_t)word, narrowed(old), motion, false);
         } else if (lane->kind == FK_LANE_FLOAT) {
-            write_double(out, lane, word, old, motion);
+            write_any_float(out, lane, word, old, motion);
         } else if (lane->bits > 1) {
             const fk_lane integer = as_integer(lane);
-            write_word(out, &integer, word, old, motion);
+            write_word(out, &integer, word, old, motion, false);
         } else if (old.base != old.prior) {
             fk_put_bits(&out->bits, word, 1);
         }
@@ -315,7 +330,7 @@ FK_INLINE uint64_t read_literal(fk_decoder *in, const fk_lane *lane, unsigned se
 FK_INLINE uint64_t read_word(fk_decoder *in, const fk_lane *lane, past_words past,
                              fk_motion *motion) {
     if (lane->bits == 1) return past.base != past.prior ? fk_read_bits(in, 1) : past.base ^ 1;
-    const outlook seen = outlook_of(lane, past, motion);
+    const outlook seen = outlook_of(lane, past, motion, true);
     const unsigned symbol = fk_read_symbol(in, seen.context);
     const unsigned second = has_second(symbol) ? fk_read_symbol(in, second_context(lane, symbol))
                                                : (symbol - FK_WORD_STEP) % (2 * FK_NEAR_LENGTH);
@@ -357,6 +372,15 @@ static bool is_near(uint32_t scale, uint32_t other, uint32_t share) {
     return (scale < other ? other - scale : scale - other) <= other / share;
 }
 
+typedef struct two_steps {
+    uint64_t last, next;
+} two_steps;
+
+FK_INLINE two_steps steps_to(const fk_lane *lane, past_words past, uint64_t word) {
+    const bool as_whole = has_whole_steps(lane, past);
+    return (two_steps){step_in(lane, as_whole, past.prior, past.base), step_in(lane, as_whole, past.base, word)};
+}
+
 uint32_t fk_fit_scale(const fk_shape *shape, const unsigned char *image, const fk_past *past,
                       uint32_t usual) {
     uint32_t first = 0, first_size = 0;
@@ -364,11 +388,11 @@ uint32_t fk_fit_scale(const fk_shape *shape, const unsigned char *image, const f
     for (const fk_lane *lane = shape->lanes; lane < end; lane++) {
         const past_words old = past_of(lane, past);
         if (old.base == old.prior) continue;
-        const bool as_whole = has_whole_steps(lane, old);
-        const uint64_t last = step_in(lane, as_whole, old.prior, old.base),
-                       size = magnitude_of(last);
+        const fk_lane single = as_single(lane);
+        const uint64_t word = fk_lane_word(lane, image);
+        const two_steps steps = is_single(lane) ? steps_to(&single, narrowed(old), (uint32_t)word) : steps_to(lane, old, word);
+        const uint64_t last = steps.last, step = steps.next, size = magnitude_of(last);
         if (size < LONG_STEP) continue;
-        const uint64_t step = step_in(lane, as_whole, old.base, fk_lane_word(lane, image));
         if (sign_of(step ^ last)) return usual;
         // Their top bits are enough, and then a short division will do.
         const unsigned excess = fk_bit_length((size | magnitude_of(step)) >> 24);

@@ -3,16 +3,15 @@
 #include "net/server/transfer.h"
 #include "net/state/payload.h"
 
-#define LOOK_AHEAD 64
+#define LOOK_AHEAD FK_MOST_CODED_SLOTS
 // An entity is worth a search for a lender while it is this new, and the packet has few updates.
 #define NEWBORN_TICKS 32
 #define MOST_UPDATES_FOR_A_SEARCH 128
 // Naming slots by an earlier packet's list is slow, and saves nothing, if few of them are on it.
 #define LEAST_JUDGED_UPDATES 16
 #define KNOWN_SLOTS_REST_TICKS 16
-#define MOST_SLOT_BITS (2 * FK_LONGEST_WORD + FK_SLOT_BITS)
-// Bits are stored a whole word at a time.
-#define RUN_MARGIN (MOST_SLOT_BITS + 64)
+// What fk_put_run() may write past the bits.
+#define RUN_MARGIN (8 * (FK_SHORT_RUN_SIZE + 1))
 
 void fk_draft_begin(fk_draft *draft, fk_server *server, fk_remote *remote, const fk_encoder *out,
                     const fk_sent_packet *known, uint64_t spare_bits) {
@@ -22,11 +21,11 @@ void fk_draft_begin(fk_draft *draft, fk_server *server, fk_remote *remote, const
     draft->cursor = draft->first_cursor =
         (fk_slot_cursor){known ? known->entries : NULL, .known_count = known ? known->count : 0};
     draft->room = 8 * (uint64_t)out->bits.room - FK_MOST_PROGRESS_BITS;
-    draft->most_bits = draft->room + spare_bits - out->bits.size - MOST_SLOT_BITS;
+    draft->most_bits = draft->room + spare_bits - out->bits.size - FK_MOST_SLOT_BITS;
     draft->taken = remote->queue.taken;
     draft->takes_repeats = false;
     draft->items = draft->near;
-    draft->count = draft->known_hits = 0;
+    draft->count = 0;
     draft->capacity = FK_NEAR_DRAFTED;
 }
 
@@ -43,7 +42,7 @@ void fk_draft_clear(fk_draft *draft) {
     draft->out = draft->empty;
     draft->cursor = draft->first_cursor;
     draft->taken = remote->queue.taken;
-    draft->count = draft->known_hits = 0;
+    draft->count = 0;
 }
 
 static bool grow(fk_draft *draft) {
@@ -162,14 +161,16 @@ static bool add(fk_draft *draft, fk_drafted item) {
     fk_slot_cursor cursor = draft->cursor;
     fk_write_slot(&out, &cursor, item.slot);
     if (out.bits.size + bits > draft->room) return false;
-    if (item.update)
-        fk_put_run(&out.bits, item.update->bits, bits);
-    else
+    if (item.update) {
+        const unsigned char *bytes = fk_cached_bits(item.update);
+        fk_put_bytes(&out.bits, bytes, (size_t)(bits / 8));
+        fk_put_bits(&out.bits, bytes[bits / 8], bits % 8);
+    } else {
         fk_write_update(&out, &draft->server->protocol,
                         &(fk_update){.is_hidden = own->view == FK_VIEW_HIDDEN});
+    }
     draft->out.bits = out.bits;
     draft->cursor = cursor;
-    draft->known_hits += cursor.gap_class == 0;
     own->is_drafted = true;
     draft->items[draft->count++] = item;
     return true;
@@ -183,15 +184,12 @@ typedef struct batch {
     const fk_cached_update *updates[LOOK_AHEAD]; // Only of ordinary changes that are wanted.
 } batch;
 
-// The fast path of add(), from `i` on and while the updates are shared and far from the packet's
-// end, so that its writer needs no limit. Returns where it has stopped.
-FK_INLINE size_t add_run(fk_draft *draft, const batch *next, size_t i, uint32_t known_count) {
-    fk_encoder out = {{draft->out.bits.bytes, SIZE_MAX, draft->out.bits.size,
-                       draft->out.bits.pending, NULL, false},
-                      .model = draft->out.model};
-    fk_slot_cursor cursor = draft->cursor;
-    cursor.known_count = known_count;
+// Drafts the slots from `i` on, while their updates are shared and sure to end well before the
+// packet does. Returns where it has stopped.
+static size_t draft_run(fk_draft *draft, const batch *next, size_t i) {
     const size_t end = fk_min_size(next->count, i + draft->capacity - draft->count);
+    const uint64_t room = draft->room;
+    uint64_t most_size = draft->out.bits.size + RUN_MARGIN;
     fk_drafted *item = draft->items + draft->count;
     for (; i < end; i++) {
         const uint32_t slot = next->slots[i] & FK_SLOT_MASK;
@@ -202,26 +200,31 @@ FK_INLINE size_t add_run(fk_draft *draft, const batch *next, size_t i, uint32_t 
             draft->count = (size_t)(item - draft->items);
             if ((update = shared_update(draft, own, slot)) == NULL) break;
         }
-        if (own->is_drafted || out.bits.size + update->bit_count + RUN_MARGIN > draft->room) break;
-        fk_write_slot(&out, &cursor, slot);
-        fk_put_run(&out.bits, update->bits, update->bit_count);
-        if (known_count) draft->known_hits += cursor.gap_class == 0;
+        most_size += update->bit_count + FK_MOST_SLOT_BITS;
+        if (FK_UNLIKELY(own->is_drafted || most_size > room)) break;
         own->is_drafted = true;
         *item++ = (fk_drafted){own, update, slot};
     }
     draft->count = (size_t)(item - draft->items);
-    draft->cursor = cursor;
-    draft->out.bits.size = out.bits.size;
-    draft->out.bits.pending = out.bits.pending;
     return i;
 }
 
-static size_t add_run_by_gaps(fk_draft *draft, const batch *next, size_t i) {
-    return add_run(draft, next, i, 0);
-}
-
-static size_t add_run_by_known_slots(fk_draft *draft, const batch *next, size_t i) {
-    return add_run(draft, next, i, draft->cursor.known_count);
+// The fast path of add(). The bits are sure to fit, so their writer needs no limit.
+static size_t add_run(fk_draft *draft, const batch *next, size_t start) {
+    const fk_drafted *items = draft->items + draft->count;
+    const size_t count = draft_run(draft, next, start) - start;
+    if (count == 0) return start;
+    fk_slot_code codes[LOOK_AHEAD];
+    fk_code_slots(draft->out.model, &draft->cursor, next->slots + start, count, codes);
+    fk_bit_writer out = {draft->out.bits.bytes,   SIZE_MAX, draft->out.bits.size,
+                         draft->out.bits.pending, NULL,     false};
+    for (size_t i = 0; i < count; i++) {
+        fk_put_bits(&out, codes[i] >> 8, codes[i] & UINT8_MAX);
+        fk_put_run(&out, fk_cached_bits(items[i].update), items[i].update->bit_count);
+    }
+    draft->out.bits.size = out.size;
+    draft->out.bits.pending = out.pending;
+    return start + count;
 }
 
 static bool fill_ranked(fk_draft *draft) {
@@ -280,7 +283,7 @@ static void look_ahead(const fk_draft *draft, batch *next) {
         const uint32_t slot = next->slots[i] & FK_SLOT_MASK;
         const fk_peer_slot *own = next->owns[i];
         if (FK_UNLIKELY(!own || own->is_large || own->is_replaced || own->stage < least_stage ||
-                        own->view >= FK_VIEW_DESTROYED || own->acked_view >= FK_ACKED_NOTHING)) {
+                        !fk_is_change(own))) {
             keys[i] = FK_UNSHARED_KEY;
             next->updates[i] = NULL;
             continue;
@@ -315,8 +318,7 @@ bool fk_draft_fill(fk_draft *draft) {
         next.count = fk_min_size(end - start, LOOK_AHEAD);
         look_ahead(draft, &next);
         for (size_t i = 0; i < next.count; i++) {
-            i = draft->cursor.known_count ? add_run_by_known_slots(draft, &next, i)
-                                          : add_run_by_gaps(draft, &next, i);
+            i = add_run(draft, &next, i);
             draft->taken = start + i;
             if (i < next.count && !add(draft, (fk_drafted){next.owns[i], next.updates[i],
                                                            next.slots[i] & FK_SLOT_MASK}))
@@ -363,10 +365,12 @@ static void sample(const fk_draft *draft) {
 }
 
 FK_INLINE void charge(uint64_t *costs, const fk_cached_update *update) {
-    const fk_short_charge *run = fk_charges_of(update), *end = run + update->charge_count;
-    for (; FK_UNLIKELY(update->charge_shift) && run < end; run++)
-        costs[run->account] += (uint64_t)run->bits << update->charge_shift;
-    for (; run < end; run += FK_CHARGES_IN_A_RUN) {
+    const fk_short_charge *run = update->charges, *end = run + update->charge_count;
+    if (FK_UNLIKELY(update->charge_shift)) {
+        for (; run < end; run++) costs[run->account] += (uint64_t)run->bits << update->charge_shift;
+        return;
+    }
+    do {
         costs[run[0].account] += run[0].bits;
         costs[run[1].account] += run[1].bits;
         costs[run[2].account] += run[2].bits;
@@ -375,17 +379,17 @@ FK_INLINE void charge(uint64_t *costs, const fk_cached_update *update) {
         costs[run[5].account] += run[5].bits;
         costs[run[6].account] += run[6].bits;
         costs[run[7].account] += run[7].bits;
-    }
+    } while ((run += FK_CHARGES_IN_A_RUN) < end);
 }
 
 // Returns the update's entry.
 FK_INLINE uint32_t note_sent(fk_peer_slot *own, uint32_t slot, uint64_t sequence,
                              uint32_t *repeats) {
     const unsigned stage = own->stage, view = own->view;
-    *repeats += stage == FK_SLOT_SENT;
+    const unsigned was_sent = stage == FK_SLOT_SENT;
+    *repeats += was_sent;
     own->stage = FK_SLOT_SENT;
-    own->sent_in =
-        (stage == FK_SLOT_SENT ? own->sent_in : sequence) & ((1U << FK_SEQUENCE_BITS) - 1);
+    own->sent_in ^= (own->sent_in ^ sequence) & (was_sent - 1) & ((1U << FK_SEQUENCE_BITS) - 1);
     own->was_sent = true;
     own->was_lost = own->is_drafted = false;
     return slot | (view < FK_VIEW_DESTROYED ? view : FK_VIEW_DESTROYED) << FK_ENTRY_VIEW_SHIFT |
@@ -432,7 +436,7 @@ bool fk_draft_commit(fk_draft *draft, bool is_whole_alone) {
     remote->turn.updates += packet->count;
     remote->turn.repeats += repeats;
     if (draft->cursor.known_count && draft->count >= LEAST_JUDGED_UPDATES &&
-        4 * draft->known_hits < draft->count)
+        4 * draft->cursor.hits < draft->count)
         remote->sent.rest_ticks = KNOWN_SLOTS_REST_TICKS;
     fk_record_sent_packet(remote, packet);
     return true;

@@ -22,7 +22,7 @@ typedef struct fk_draft {
     size_t taken;       ///< How far the send queue's list has been gone through.
     bool takes_repeats;
     fk_drafted *items;
-    size_t count, capacity, known_hits;
+    size_t count, capacity;
     fk_drafted near[FK_NEAR_DRAFTED];
 } fk_draft;
 

@@ -179,6 +179,19 @@ static void leave_cell(fk_cell *cell, const fk_nodes *nodes, uint32_t place) {
     fk_node_to_edit(nodes, cell->members[place].slot)->place_in_cell = place;
 }
 
+// At least the distance, which is not squared. UINT32_MAX if either is nowhere.
+FK_INLINE uint64_t most_distance(fk_point a, fk_point b) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < 3; i++) sum += (uint64_t)llabs((long long)a.axes[i] - b.axes[i]);
+    return is_somewhere(a) && is_somewhere(b) ? sum : UINT32_MAX;
+}
+
+FK_INLINE void add_move(fk_cell *cell, fk_move move) {
+    const uint64_t length = most_distance(move.from, move.to);
+    cell->longest_move = length > cell->longest_move ? length : cell->longest_move;
+    cell->moves[cell->move_count++] = move;
+}
+
 bool fk_grid_place(fk_grid *grid, const fk_nodes *nodes, uint32_t slot, const void *value,
                    bool is_news) {
     fk_node *node = fk_node_to_edit(nodes, slot);
@@ -198,13 +211,13 @@ bool fk_grid_place(fk_grid *grid, const fk_nodes *nodes, uint32_t slot, const vo
     if (old_key != NO_CELL && old_key != key) {
         fk_cell *old = fk_cell_map_find(&grid->cells, old_key);
         if (!make_room_for_move(grid, old, old_key)) return false;
-        old->moves[old->move_count++] = (fk_move){from, to, slot};
+        add_move(old, (fk_move){from, to, slot});
         leave_cell(old, nodes, node->place_in_cell);
     }
     if (cell) {
         if (key != old_key) node->place_in_cell = cell->count++;
         cell->members[node->place_in_cell] = (fk_cell_member){to, slot};
-        cell->moves[cell->move_count++] = (fk_move){is_news ? nowhere : from, to, slot};
+        add_move(cell, (fk_move){is_news ? nowhere : from, to, slot});
     }
     node->is_placed = value != NULL;
     node->position = to;
@@ -215,6 +228,7 @@ typedef struct search {
     const fk_grid *grid;
     const fk_sphere *old, *now;
     bool has_moved;
+    uint64_t shift; // No part of either edge has moved farther.
     fk_slot_visitor visit;
     void *context;
 } search;
@@ -226,15 +240,41 @@ FK_INLINE bool crosses(const fk_sphere *old, const fk_sphere *now, const fk_poin
            ((after > now->far) & (before <= old->far));
 }
 
+// The squared distances at which a point can lie after it has crossed an edge.
+typedef struct bands {
+    uint64_t inner, inner_width, outer, outer_width;
+} bands;
+
+// For a point that has moved by at most `step` relative to the edges.
+FK_INLINE bands bands_of(const search *s, uint64_t step) {
+    const fk_sphere *now = s->now;
+    const uint64_t near = now->reach - s->grid->margin, inner = near > step ? near - step : 0,
+                   outer = now->reach + step;
+    if (outer >= UINT32_MAX) return (bands){.inner_width = UINT64_MAX};
+    return (bands){inner * inner, now->near - inner * inner, now->far, outer * outer - now->far};
+}
+
+FK_INLINE bool is_in_bands(bands edges, fk_point centre, const fk_point *point) {
+    const uint64_t distance = fk_plain_distance(point, &centre);
+    return FK_UNLIKELY(distance - edges.inner <= edges.inner_width) ||
+           FK_UNLIKELY(distance - edges.outer <= edges.outer_width);
+}
+
 static void search_cell(const search *s, const fk_cell *cell) {
-    const fk_sphere old = *s->old, now = *s->now;
-    for (uint32_t i = 0, count = cell->move_count; i < count; i++)
-        if (FK_UNLIKELY(crosses(&old, &now, &cell->moves[i].from, &cell->moves[i].to)))
-            s->visit(s->context, cell->moves[i].slot);
-    for (uint32_t i = 0, count = s->has_moved ? cell->count : 0; i < count; i++)
-        if (FK_UNLIKELY(
-                crosses(&old, &now, &cell->members[i].position, &cell->members[i].position)))
+    const fk_point centre = s->now->centre;
+    bands edges = bands_of(s, s->shift + cell->longest_move);
+    for (uint32_t i = 0, count = cell->move_count; i < count; i++) {
+        const fk_move *move = &cell->moves[i];
+        if (is_in_bands(edges, centre, &move->to) && crosses(s->old, s->now, &move->from, &move->to))
+            s->visit(s->context, move->slot);
+    }
+    if (!s->has_moved) return;
+    edges = bands_of(s, s->shift);
+    for (uint32_t i = 0, count = cell->count; i < count; i++) {
+        const fk_point *point = &cell->members[i].position;
+        if (is_in_bands(edges, centre, point) && crosses(s->old, s->now, point, point))
             s->visit(s->context, cell->members[i].slot);
+    }
 }
 
 // Of cells. An empty one has its first above its last.
@@ -280,7 +320,8 @@ static void search_box(const search *s, const box *cells, const box *done) {
 
 void fk_grid_find_crossings(const fk_grid *grid, const fk_sphere *old, const fk_sphere *now,
                             fk_slot_visitor visit, void *context) {
-    const search s = {grid, old, now, memcmp(old, now, sizeof *now) != 0, visit, context};
+    const search s = {grid, old, now, memcmp(old, now, sizeof *now) != 0,
+    most_distance(old->centre, now->centre) + (uint64_t)llabs((long long)old->reach - now->reach), visit, context};
     const box before = box_of(grid, old), after = box_of(grid, now);
     if (!s.has_moved && fk_words64_is_empty(&grid->busy_cells)) return;
     if (volume_of(&before) + volume_of(&after) > 4 * (uint64_t)fk_cell_map_count(&grid->cells)) {

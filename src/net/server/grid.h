@@ -28,6 +28,7 @@ typedef struct fk_cell {
     fk_move *moves; ///< Into it, out of it or within it, in the latest tick.
     uint32_t count, room;
     uint32_t move_count, move_room;
+    uint64_t longest_move; ///< None of them is longer.
 } fk_cell;
 
 #define FK_NAME fk_cell_map
@@ -72,11 +73,15 @@ FK_INLINE uint64_t fk_square_between(int64_t a, int64_t b) {
     return (uint64_t)(a - b) * (uint64_t)(a - b);
 }
 
-/// Squared. UINT64_MAX if either is nowhere.
-FK_INLINE uint64_t fk_distance(const fk_point *a, const fk_point *b) {
-    if (a->axes[0] == FK_NOWHERE || b->axes[0] == FK_NOWHERE) return UINT64_MAX;
+/// Squared, between two that are somewhere.
+FK_INLINE uint64_t fk_plain_distance(const fk_point *a, const fk_point *b) {
     return fk_square_between(a->axes[0], b->axes[0]) + fk_square_between(a->axes[1], b->axes[1]) +
            fk_square_between(a->axes[2], b->axes[2]);
+}
+
+/// Squared. UINT64_MAX if either is nowhere.
+FK_INLINE uint64_t fk_distance(const fk_point *a, const fk_point *b) {
+    return a->axes[0] == FK_NOWHERE || b->axes[0] == FK_NOWHERE ? UINT64_MAX : fk_plain_distance(a, b);
 }
 
 /// Forgets the moves, before a tick.

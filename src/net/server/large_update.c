@@ -52,7 +52,7 @@ static bool may_start(const splitter *s, const fk_transfer *transfer) {
 static uint32_t costliest_account(const fk_cached_update *coded) {
     fk_short_charge costliest = {FK_OVERHEAD_ACCOUNT, 0};
     for (uint32_t i = 0; i < coded->charge_count; i++)
-        if (fk_charges_of(coded)[i].bits > costliest.bits) costliest = fk_charges_of(coded)[i];
+        if (coded->charges[i].bits > costliest.bits) costliest = coded->charges[i];
     return costliest.account;
 }
 
@@ -74,7 +74,7 @@ static fk_transfer *add_transfer(splitter *s, uint32_t component, fk_view view,
     s->large->transfers = made;
     if (!may_start(s, made)) return made;
     const fk_status status = fk_stream_send(&s->remote->connection.streams, FK_TRANSFER_STREAM,
-                                            (fk_bytes){coded->bits, (size_t)made->size},
+                                            (fk_bytes){fk_cached_bits(coded), (size_t)made->size},
                                             component != FK_WHOLE_UPDATE, &made->named.message);
     if (status == FK_NO_MEMORY) lack_memory(s);
     made->is_started = status == FK_OK;

@@ -180,15 +180,15 @@ static void advance_unsettled(fk_remote *remote, uint64_t tick) {
     fk_unsettled *unsettled = &remote->unsettled;
     while (unsettled->now != tick) {
         uint32_t *count = &unsettled->by_tick[++unsettled->now % FK_COUNTED_TICKS];
-        if (!unsettled->older) unsettled->oldest_tick = unsettled->now - FK_COUNTED_TICKS;
-        unsettled->older += *count;
+        if (!unsettled->by_tick[FK_OLDER_TICKS]) unsettled->oldest_tick = unsettled->now - FK_COUNTED_TICKS;
+        unsettled->by_tick[FK_OLDER_TICKS] += *count;
         *count = 0;
-        if (unsettled->older && unsettled->now % SEARCH_TICKS == 0) find_oldest_tick(remote);
+        if (unsettled->by_tick[FK_OLDER_TICKS] && unsettled->now % SEARCH_TICKS == 0) find_oldest_tick(remote);
     }
 }
 
 uint64_t fk_oldest_tick(const fk_unsettled *unsettled) {
-    if (unsettled->older) return unsettled->oldest_tick;
+    if (unsettled->by_tick[FK_OLDER_TICKS]) return unsettled->oldest_tick;
     uint64_t tick = unsettled->now;
     for (uint32_t left = unsettled->total;
          (left -= unsettled->by_tick[tick % FK_COUNTED_TICKS]) > 0;)

@@ -2,15 +2,35 @@
 
 #include "net/coder/slot_list.h"
 
+#define COUNTS_2(n) (n), (n) + 1, (n) + 1, (n) + 2
+#define COUNTS_4(n) COUNTS_2(n), COUNTS_2((n) + 1), COUNTS_2((n) + 1), COUNTS_2((n) + 2)
+#define COUNTS_6(n) COUNTS_4(n), COUNTS_4((n) + 1), COUNTS_4((n) + 1), COUNTS_4((n) + 2)
+
+const uint8_t fk_bits_in_byte[] = {COUNTS_6(0), COUNTS_6(1), COUNTS_6(1), COUNTS_6(2)};
+
+// Goes on from `i` while the slots are of the same bucket, which is a copy so that it stays in
+// registers. Returns where it has stopped.
+FK_INLINE size_t find_in_bucket(fk_bucket bucket, const uint32_t *slots, size_t i, size_t count,
+                                fk_peer_slot **found) {
+    const uint32_t first = slots[i] & FK_SLOT_MASK & ~(FK_BUCKET_SIZE - 1);
+    for (uint32_t offset; i < count && (offset = (slots[i] & FK_SLOT_MASK) - first) < FK_BUCKET_SIZE;
+         i++)
+    {found[i] = fk_bucket_find(&bucket, offset); FK_PREFETCH(found[i]);}
+    return i;
+}
+
 void fk_peer_slots_find(const fk_peer_slots *all, const uint32_t *slots, size_t count,
                         fk_peer_slot **found) {
-    const fk_bucket *buckets = fk_buckets_data(&all->buckets);
-    const size_t bucket_count = fk_buckets_count(&all->buckets);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count;) {
         const uint32_t index = (slots[i] & FK_SLOT_MASK) >> FK_BUCKET_BITS;
-        found[i] = index < bucket_count ? fk_bucket_find(&buckets[index], slots[i] % FK_BUCKET_SIZE)
-                                        : NULL;
-        FK_PREFETCH(found[i]);
+        if (index >= fk_buckets_count(&all->buckets)) {
+            found[i++] = NULL;
+            continue;
+        }
+        const fk_bucket *bucket = fk_buckets_at(&all->buckets, index);
+        i = bucket->index
+                ? find_in_bucket(*bucket, slots, i, count, found)
+                : find_in_bucket((fk_bucket){bucket->slots, .count = bucket->count}, slots, i, count, found);
     }
 }
 

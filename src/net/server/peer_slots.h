@@ -48,11 +48,22 @@ FK_STATIC_ASSERT(sizeof(fk_peer_slot) == 8, "a peer takes little memory for an e
 FK_STATIC_ASSERT(FK_REMEMBERED_PACKETS < 1 << FK_SEQUENCE_BITS,
                  "sent_in names one packet in flight");
 
+/// The view, and the acknowledged one above it.
+FK_INLINE unsigned fk_views_of(const fk_peer_slot *own) {
+    return own->view | (unsigned)own->acked_view << 3;
+}
+
+/// Whether the client has some view of the slot and should have one.
+FK_INLINE bool fk_is_change(const fk_peer_slot *own) {
+    const uint64_t views = (1U << FK_VIEW_DESTROYED) - 1;
+    return fk_low_bits(views * 0x0101010101010101U, 8 * FK_ACKED_NOTHING) >> fk_views_of(own) & 1;
+}
+
 /// With a new state, the last baseline becomes the prior. One that is too old is given up.
 FK_INLINE void fk_advance_baseline(fk_peer_slot *own, unsigned ticks, bool is_new) {
-    const unsigned before = is_new ? 0 : own->prior_age, age = before + ticks;
-    const bool has_prior = (is_new | (before != 0)) & (age <= FK_LONGEST_PRIOR_AGE);
-    own->prior_age = (uint8_t)(has_prior ? age : 0);
+    const unsigned before = own->prior_age & (is_new - 1U), age = before + ticks;
+    const unsigned has_prior = (is_new | (before != 0)) & (age <= FK_LONGEST_PRIOR_AGE);
+    own->prior_age = (uint8_t)(age & (0 - has_prior));
     own->acked_tick = (uint16_t)(own->acked_tick + ticks);
 }
 
@@ -88,9 +99,11 @@ typedef struct fk_peer_slots {
 
 // A pointer to a peer slot lasts until one is added or the peer's are tidied.
 
-/// Of at most 15 bits. Four copies side by side have each bit once at a multiple of 4.
-FK_INLINE unsigned fk_count_few_bits(uint64_t bits) {
-    return (unsigned)((bits * 0x200040008001U & 0x111111111111111U) * 0x1111111111111111U >> 60);
+extern const uint8_t fk_bits_in_byte[256];
+
+/// Of at most 16 bits. Not every processor has an instruction for it.
+FK_INLINE size_t fk_count_few_bits(uint32_t bits) {
+    return (size_t)fk_bits_in_byte[bits & UINT8_MAX] + fk_bits_in_byte[bits >> 8];
 }
 
 /// The place of the first with that offset or more. With an index, there must be one.
@@ -107,10 +120,12 @@ FK_INLINE size_t fk_bucket_place(const fk_bucket *bucket, unsigned offset) {
 }
 
 FK_INLINE fk_peer_slot *fk_bucket_find(const fk_bucket *bucket, unsigned offset) {
-    if (bucket->index)
-        return bucket->index->groups[offset / 16].offsets >> offset % 16 & 1
-                   ? &bucket->slots[fk_bucket_place(bucket, offset)]
-                   : NULL;
+    if (bucket->index) {
+        // The bits of the later offsets are shifted out.
+        const uint32_t offsets = (uint32_t)bucket->index->groups[offset / 16].offsets << (~offset & 15);
+        const size_t before = bucket->index->groups[offset / 16].before;
+        return FK_LIKELY(offsets & 0x8000) ? bucket->slots + before + fk_count_few_bits(offsets & 0x7FFF) : NULL;
+    }
     const size_t place = fk_bucket_place(bucket, offset);
     return place < bucket->count && bucket->slots[place].offset == offset ? &bucket->slots[place]
                                                                           : NULL;

@@ -9,11 +9,16 @@
 // A late one's packets are remembered so long, since even the smallest add up over many peers.
 #define REMEMBERED_TICKS 128
 
+// 0 if the baseline is later, since the slot has been settled in between.
+FK_INLINE unsigned ticks_to(const fk_peer_slot *own, uint64_t tick) {
+    const unsigned ahead = (uint16_t)(tick - own->acked_tick);
+    return ahead & ((ahead >> 15) - 1);
+}
+
 void fk_set_baseline(fk_remote *remote, fk_peer_slot *own, unsigned view, uint64_t tick,
                      bool is_new) {
-    const uint16_t ahead = (uint16_t)(tick - own->acked_tick);
     --*fk_unsettled_count(&remote->unsettled, own->acked_tick);
-    fk_advance_baseline(own, ahead <= INT16_MAX ? ahead : 0, is_new);
+    fk_advance_baseline(own, ticks_to(own, tick), is_new);
     ++*fk_unsettled_count(&remote->unsettled, own->acked_tick);
     if (view != own->acked_view) own->prior_age = 0;
     own->acked_view = view < FK_ACKED_NOTHING ? view & 7 : FK_ACKED_NOTHING;
@@ -58,32 +63,32 @@ static void resolve_update(fk_server *server, fk_remote *remote, fk_peer_slot *o
     if (own->is_large) fk_large_slot_resolve(server, remote, slot, packet->sequence, fate);
 }
 
-// The fast path of that, for a change that has arrived and shows the same view as the last.
-FK_INLINE bool resolve_change(fk_remote *remote, fk_peer_slot *own, const fk_sent_packet *packet,
-                              uint32_t entry, uint32_t *unsettled_at_its_tick) {
-    if (own->is_large) return false;
-    if (own->stage == FK_SLOT_SETTLED) return true;
-    const uint16_t ticks = (uint16_t)(packet->tick - own->acked_tick);
+// Whether the fast path will do: the entry is a change that shows the same view as the last.
+FK_INLINE bool is_plain_change(const fk_peer_slot *own, uint32_t entry) {
     const uint32_t view = entry >> FK_ENTRY_VIEW_SHIFT & 7;
-    if (view != own->acked_view || view >= FK_VIEW_DESTROYED || ticks > INT16_MAX || !own->is_shown)
-        return false;
+    return view == own->acked_view && view < FK_VIEW_DESTROYED && own->is_shown && !own->is_large;
+}
+
+// Whether one that has arrived settles its slot is hard to predict, so that takes no branch.
+// Returns whether it does.
+FK_INLINE unsigned resolve_change(fk_unsettled *unsettled, fk_peer_slot *own,
+                                  const fk_sent_packet *packet, uint32_t entry) {
+    static const fk_peer_slot cleared = {.stage = 3, .was_sent = true, .was_lost = true},
+                              set = {.has_last_change = true};
+    const unsigned settles = is_settled_by(own, packet);
     const bool is_new = !(entry >> FK_ENTRY_IS_REPEAT_SHIFT & own->has_last_change);
-    --*fk_unsettled_count(&remote->unsettled, own->acked_tick);
-    fk_advance_baseline(own, ticks, is_new);
-    if (is_settled_by(own, packet)) {
-        remote->unsettled.total--;
-        own->stage = FK_SLOT_SETTLED;
-        own->was_sent = own->was_lost = false;
-    } else {
-        ++*unsettled_at_its_tick;
-    }
-    own->has_last_change = true;
-    return true;
+    fk_store(own,
+             (fk_load(own, sizeof *own) & ~(fk_load(&cleared, sizeof *own) * settles)) |
+                 fk_load(&set, sizeof *own),
+             sizeof *own);
+    --*fk_unsettled_count(unsettled, own->acked_tick);
+    fk_advance_baseline(own, ticks_to(own, packet->tick), is_new);
+    *fk_unsettled_count(unsettled, own->acked_tick) += 1 - settles;
+    return settles;
 }
 
 static void resolve_updates(fk_server *server, fk_remote *remote, const fk_sent_packet *packet,
                             fk_fate fate) {
-    uint32_t *unsettled = fk_unsettled_count(&remote->unsettled, (uint16_t)packet->tick);
     const fk_sent_packet head = *packet;
     for (uint32_t i = 0; packet->next && i < packet->next->count; i += 16)
         FK_PREFETCH(&packet->next->entries[i]);
@@ -91,12 +96,21 @@ static void resolve_updates(fk_server *server, fk_remote *remote, const fk_sent_
         const uint32_t *entries = packet->entries + start;
         const size_t count = fk_min_size(packet->count - start, LOOK_AHEAD);
         fk_peer_slot *owns[LOOK_AHEAD];
+        uint8_t waiting[LOOK_AHEAD];
+        size_t waiting_count = 0;
+        uint32_t settled = 0;
         fk_peer_slots_find(&remote->slots, entries, count, owns);
-        for (size_t i = 0; i < count; i++)
-            if (owns[i] &&
-                FK_UNLIKELY(fate != FK_ARRIVED ||
-                            !resolve_change(remote, owns[i], &head, entries[i], unsettled)))
-                resolve_update(server, remote, owns[i], packet, entries[i], fate);
+        for (size_t i = 0; i < count; i++) {
+            waiting[waiting_count] = (uint8_t)i;
+            if (owns[i]) waiting_count += (owns[i]->stage != FK_SLOT_SETTLED) | owns[i]->is_large;
+        }
+        for (const uint8_t *i = waiting; i < waiting + waiting_count; i++) {
+            if (FK_LIKELY(fate == FK_ARRIVED && is_plain_change(owns[*i], entries[*i])))
+                settled += resolve_change(&remote->unsettled, owns[*i], &head, entries[*i]);
+            else
+                resolve_update(server, remote, owns[*i], packet, entries[*i], fate);
+        }
+        remote->unsettled.total -= settled;
     }
 }
 
@@ -179,9 +193,12 @@ static size_t list_sent(fk_remote *remote, const fk_sent_packet *packet, size_t 
         const fk_peer_slot *own = owns[i];
         if (!own) continue;
         const bool waits = takes_all ? own->stage == FK_SLOT_SENT : was_first_sent_in(own, packet);
-        listed[listed_count] = fk_list_entry(own, packet->entries[start + i] & FK_SLOT_MASK);
+        listed[listed_count] = packet->entries[start + i] & FK_SLOT_MASK;
+        if (FK_UNLIKELY(!fk_is_change(own) || own->was_lost || own->is_replaced)) {
+            listed[listed_count] = fk_list_entry(own, listed[listed_count]);
+            is_uneven |= waits & fk_is_uneven(own);
+        }
         listed_count += waits;
-        is_uneven |= waits & fk_is_uneven(own);
     }
     remote->queue.is_uneven |= is_uneven;
     remote->queue.is_incomplete |=

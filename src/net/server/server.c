@@ -123,7 +123,8 @@ fk_status fk_server_join(fk_server *server, const fk_peer_options *options, fk_p
                     FK_MAX_MESSAGE_SIZE);
     if (!chosen.messages_per_tick) chosen.messages_per_tick = DEFAULT_MESSAGES_PER_TICK;
     fk_remote *remote = fk_recycler_take_zeroed(
-        &server->memory, sizeof *remote + server->account_count * sizeof(uint64_t));
+        &server->memory,
+        sizeof *remote + fk_max_size(server->account_count, FK_CHARGES_IN_A_RUN) * sizeof(uint64_t));
     if (!remote) return FK_NO_MEMORY;
     remote->options = chosen;
     const fk_handle handle = init_remote(server, remote)
@@ -212,7 +213,7 @@ static bool were_most_repeats(fk_remote *const *remotes, size_t count) {
         updates += remotes[i]->turn.updates;
         repeats += remotes[i]->turn.repeats;
     }
-    return 2 * repeats > updates;
+    return 8 * repeats > updates;
 }
 
 fk_status fk_server_tick(fk_server *server) {

@@ -15,13 +15,14 @@
 #include "net/server/visibility.h"
 
 #define FK_COUNTED_TICKS 64
+/// Where the ticks before those are counted together.
+#define FK_OLDER_TICKS FK_COUNTED_TICKS
 
 /// How many slots are not settled, by the tick of their baseline.
 typedef struct fk_unsettled {
     uint32_t total;
-    uint32_t by_tick[FK_COUNTED_TICKS];
-    uint32_t older;
-    uint64_t oldest_tick; ///< No later than that of any of those.
+    uint32_t by_tick[FK_COUNTED_TICKS + 1];
+    uint64_t oldest_tick; ///< No later than that of any that is older.
     uint64_t now;
 } fk_unsettled;
 
@@ -217,9 +218,8 @@ void fk_set_view(fk_remote *remote, fk_peer_slot *own, uint32_t slot, unsigned v
 uint64_t fk_oldest_tick(const fk_unsettled *unsettled);
 
 FK_INLINE uint32_t *fk_unsettled_count(fk_unsettled *unsettled, uint16_t acked_tick) {
-    return (uint16_t)(unsettled->now - acked_tick) < FK_COUNTED_TICKS
-               ? &unsettled->by_tick[acked_tick % FK_COUNTED_TICKS]
-               : &unsettled->older;
+    const bool is_recent = (uint16_t)(unsettled->now - acked_tick) < FK_COUNTED_TICKS;
+    return &unsettled->by_tick[FK_LIKELY(is_recent) ? acked_tick % FK_COUNTED_TICKS : FK_OLDER_TICKS];
 }
 
 FK_INLINE void fk_settle(fk_remote *remote, fk_peer_slot *own, uint32_t slot) {

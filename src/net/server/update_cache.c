@@ -168,6 +168,9 @@ FK_INLINE void *take_space(fk_update_cache *cache, fk_cache_space *space, uint64
     }
     space->size -= (size_t)size;
     space->spare += size;
+    // Publishing an update waits for its stores.
+    fk_prefetch_past(space->spare, 64);
+    fk_prefetch_past(space->spare, 128);
     return space->spare - size;
 }
 
@@ -181,16 +184,26 @@ FK_INLINE void publish(const fk_update_cache *cache, fk_cached_update *made) {
 }
 
 FK_INLINE uint64_t size_of_cached(uint64_t bit_count, uint32_t charge_count) {
-    return fk_align_up(sizeof(fk_cached_update) + fk_cached_bits_size(bit_count) +
+    return fk_align_up(sizeof(fk_cached_update) + fk_run_size(bit_count) +
                            charge_count * sizeof(fk_short_charge),
                        sizeof(uint64_t));
+}
+
+FK_INLINE void store_charges(fk_cached_update *made, const fk_encoder *out) {
+    static const fk_short_charge filling[FK_CHARGES_IN_A_RUN] = {{0, 0}, {1, 0}, {2, 0}, {3, 0},
+                                                                 {4, 0}, {5, 0}, {6, 0}, {7, 0}};
+    const unsigned shift = made->charge_shift;
+    memcpy(made->charges + made->charge_count - FK_CHARGES_IN_A_RUN, filling, sizeof filling);
+    for (uint32_t i = 0; i < out->charge_count; i++)
+        made->charges[i] = (fk_short_charge){(uint16_t)out->charges[i].account,
+                                             (uint16_t)(out->charges[i].bits >> shift)};
 }
 
 const fk_cached_update *fk_update_draft_end(fk_update_draft *draft, fk_update_cache *cache,
                                             fk_cache_space *space, uint32_t slot,
                                             fk_update_key key) {
     fk_encoder *out = &draft->out;
-    const uint32_t charge_count = (uint32_t)fk_align_up(out->charge_count, FK_CHARGES_IN_A_RUN);
+    const uint32_t charge_count = (uint32_t)fk_align_up(fk_max_size(out->charge_count, 1), FK_CHARGES_IN_A_RUN);
     fk_cached_update *made =
         out->status == FK_OK && fk_bits_fit(&out->bits)
             ? take_space(cache, space, size_of_cached(out->bits.size, charge_count))
@@ -204,15 +217,11 @@ const fk_cached_update *fk_update_draft_end(fk_update_draft *draft, fk_update_ca
                                    (uint16_t)charge_count,
                                    (uint16_t)fk_bit_length(out->bits.size >> 16),
                                    out->bits.size};
-        memset(made->bits, 0, FK_LEAST_RUN_SIZE);
-        memcpy(made->bits, bits.data, bits.size);
-        memset(made->bits + bits.size, 0, FK_MOST_BITS / 8);
-        memset(draft->charges + out->charge_count, 0, FK_CHARGES_IN_A_RUN * sizeof(fk_charge));
-        fk_short_charge *charges = (fk_short_charge *)fk_charges_of(made);
-        for (uint32_t i = 0; i < charge_count; i++)
-            charges[i] =
-                (fk_short_charge){(uint16_t)draft->charges[i].account,
-                                  (uint16_t)(draft->charges[i].bits >> made->charge_shift)};
+        unsigned char *to = (unsigned char *)fk_cached_bits(made);
+        memset(to, 0, FK_SHORT_RUN_SIZE);
+        memcpy(to, bits.data, bits.size);
+        memset(to + bits.size, 0, sizeof(uint64_t));
+        store_charges(made, out);
         if (key != FK_UNSHARED_KEY) publish(cache, made);
     }
     if (out->bits.has_grown) fk_bit_writer_free(&out->bits);

@@ -18,6 +18,17 @@ typedef uint64_t fk_update_key;
 #define FK_KEY_AGE_SHIFT 56
 #define FK_UNSHARED_KEY UINT64_MAX
 
+/// So that most updates take two cache lines.
+typedef struct fk_short_charge {
+    uint16_t account, bits;
+} fk_short_charge;
+
+FK_STATIC_ASSERT(2 * FK_MAX_COMPONENTS + FK_MAX_SENT_FIELDS < UINT16_MAX, "every account fits");
+
+/// They come in one or more runs of this many, so that adding them up takes no unpredictable branch. A run is
+/// filled up with no bits for as many first accounts, since additions to one would wait in line.
+#define FK_CHARGES_IN_A_RUN 8
+
 typedef struct fk_cached_update {
     const struct fk_cached_update *next; ///< In its chain of the table.
     fk_update_key key;
@@ -26,26 +37,12 @@ typedef struct fk_cached_update {
     uint16_t charge_count;
     uint16_t charge_shift; ///< The charges of an update of 8 KiB or more lack their lowest bits.
     uint64_t bit_count;
-    unsigned char bits[]; ///< As fk_put_run() takes them. The charges follow.
+    fk_short_charge charges[]; ///< The bits follow.
 } fk_cached_update;
 
-/// So that most updates take two cache lines.
-typedef struct fk_short_charge {
-    uint16_t account, bits;
-} fk_short_charge;
-
-FK_STATIC_ASSERT(2 * FK_MAX_COMPONENTS + FK_MAX_SENT_FIELDS < UINT16_MAX, "every account fits");
-
-/// They come in runs of this many, so that adding them up takes no unpredictable branch.
-#define FK_CHARGES_IN_A_RUN 8
-
-static inline size_t fk_cached_bits_size(uint64_t bit_count) {
-    return (size_t)fk_align_up(fk_run_size(bit_count), sizeof(uint32_t));
-}
-
-static inline const fk_short_charge *fk_charges_of(const fk_cached_update *cached) {
-    return (const fk_short_charge *)(const void *)(cached->bits +
-                                                   fk_cached_bits_size(cached->bit_count));
+/// As fk_put_run() takes them.
+FK_INLINE const unsigned char *fk_cached_bits(const fk_cached_update *cached) {
+    return (const unsigned char *)(cached->charges + cached->charge_count);
 }
 
 /// It starts zeroed but for the capture.
@@ -65,7 +62,7 @@ typedef struct fk_update_cache {
 
 FK_INLINE fk_update_key fk_change_key(const fk_update_cache *cache, const fk_peer_slot *own,
                                       uint32_t slot) {
-    return own->view | (uint64_t)own->acked_view << 3 | (uint64_t)own->prior_age << 6 |
+    return fk_views_of(own) | (uint64_t)own->prior_age << 6 |
            (uint64_t)own->acked_tick << 14 |
            (uint64_t)cache->change_ages[slot & (cache->age_count - 1)] << FK_KEY_AGE_SHIFT;
 }
@@ -133,7 +130,7 @@ fk_update fk_update_of(const fk_capture *capture, uint32_t slot, fk_update_key k
 /// Where an update is coded before it is stored.
 typedef struct fk_update_draft {
     fk_encoder out;
-    fk_charge charges[FK_MOST_CHARGES + FK_CHARGES_IN_A_RUN];
+    fk_charge charges[FK_MOST_CHARGES];
     unsigned char bytes[2048];
 } fk_update_draft;
 
