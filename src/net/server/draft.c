@@ -13,6 +13,8 @@
 // What fk_put_run() may write past the bits.
 #define RUN_MARGIN (8 * (FK_SHORT_RUN_SIZE + 1))
 
+FK_STATIC_ASSERT(LOOK_AHEAD <= FK_MOST_REQUESTS, "a batch is coded at once");
+
 void fk_draft_begin(fk_draft *draft, fk_server *server, fk_remote *remote, const fk_encoder *out,
                     const fk_sent_packet *known, uint64_t spare_bits) {
     draft->server = server;
@@ -241,33 +243,6 @@ static bool fill_ranked(fk_draft *draft) {
     return true;
 }
 
-// Follows the slots' states back to their priors. Each step fetches for all the slots what the next
-// one reads, so that the waits overlap.
-static void fetch_states(const fk_capture *capture, const batch *next, const uint8_t *missing,
-                         size_t count) {
-    fk_timed_state *const *links[LOOK_AHEAD];
-    uint64_t ticks[LOOK_AHEAD];
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t slot = next->slots[missing[i]] & FK_SLOT_MASK;
-        const fk_peer_slot *own = next->owns[missing[i]];
-        links[i] = &fk_page_of(&capture->nodes, slot)
-                        ->states[own->view % FK_LAYERS][slot % FK_NODES_IN_A_PAGE];
-        ticks[i] = fk_full_tick(capture->tick, own->acked_tick) - own->prior_age;
-        FK_PREFETCH(links[i]);
-    }
-    const fk_timed_state *states[LOOK_AHEAD];
-    for (size_t i = 0; i < count; i++) fk_prefetch_timed_state(states[i] = *links[i]);
-    for (size_t left = 0; count > 0; count = left, left = 0) {
-        for (size_t i = 0; i < count; i++) {
-            const fk_timed_state *state = states[i];
-            const uint64_t tick = ticks[left] = ticks[i];
-            states[left] = state->older;
-            left += (state->older != NULL) & fk_is_before(tick, state->first_tick);
-        }
-        for (size_t i = 0; i < left; i++) fk_prefetch_timed_state(states[i]);
-    }
-}
-
 // Finds the peer slots, and finds or codes the updates of the ordinary changes.
 static void look_ahead(const fk_draft *draft, batch *next) {
     fk_update_cache *cache = &draft->server->cache;
@@ -290,22 +265,18 @@ static void look_ahead(const fk_draft *draft, batch *next) {
         }
         keys[i] = fk_change_key(&table, own, slot);
         next->updates[i] = fk_atomic_acquire(fk_cache_chain(&table, slot, keys[i]));
-        FK_PREFETCH(next->updates[i]);
-        fk_prefetch_past(next->updates[i], 64);
+        fk_prefetch_cached(next->updates[i]);
     }
-    uint8_t missing[LOOK_AHEAD];
+    fk_change_request missing[LOOK_AHEAD];
     size_t missing_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        next->updates[i] =
-            fk_find_in_chain(next->updates[i], next->slots[i] & FK_SLOT_MASK, keys[i], model);
-        missing[missing_count] = (uint8_t)i;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t slot = next->slots[i] & FK_SLOT_MASK;
+        next->updates[i] = fk_find_in_chain(next->updates[i], slot, keys[i], model);
+        missing[missing_count] = (fk_change_request){keys[i], slot, i};
         missing_count += !next->updates[i] & (keys[i] != FK_UNSHARED_KEY);
     }
-    fetch_states(cache->capture, next, missing, missing_count);
-    for (size_t i = 0; i < missing_count; i++)
-        next->updates[missing[i]] =
-            fk_code_update(cache, &draft->remote->turn.space,
-                           next->slots[missing[i]] & FK_SLOT_MASK, keys[missing[i]], model);
+    if (missing_count)
+        fk_code_changes(cache, &draft->remote->turn.space, model, missing, missing_count, next->updates);
 }
 
 bool fk_draft_fill(fk_draft *draft) {

@@ -4,6 +4,7 @@
 #define SEARCH_TICKS 32
 // Looking one slot up costs about as much as looking at so many in a row.
 #define SEARCH_COST 6
+#define MOST_FETCHED 1024
 #define SIFTED_AT_ONCE 512
 #define QUEUE_HEADROOM 512
 
@@ -132,6 +133,10 @@ static void search_bucket(const uint16_t *changes, fk_remote *remote, const uint
     }
 }
 
+static bool is_scanned(const fk_bucket *bucket, size_t changes) {
+    return bucket->count <= SEARCH_COST * changes;
+}
+
 static void note_changes(const fk_capture *capture, fk_remote *remote) {
     const uint16_t *changes = fk_words16_data(&capture->changes_by_slot);
     const uint32_t *changed = fk_words32_data(&capture->changed);
@@ -141,24 +146,42 @@ static void note_changes(const fk_capture *capture, fk_remote *remote) {
         end = *fk_words32_at(&capture->bucket_ends, i);
         if (index >= fk_buckets_count(&remote->slots.buckets)) return;
         const fk_bucket *bucket = fk_buckets_at(&remote->slots.buckets, index);
-        if (bucket->count <= SEARCH_COST * (end - start))
+        if (is_scanned(bucket, end - start))
             scan_bucket(changes + first, remote, bucket, first);
         else
             search_bucket(changes + first, remote, changed + start, end - start, first);
     }
 }
 
-// Small buckets are searched, and would else be fetched one line after another.
-static void fetch_small_buckets(const fk_capture *capture, const fk_peer_slots *all) {
+FK_INLINE void fetch_bytes(const void *start, size_t size) {
+    for (size_t at = 0; at < size + 63; at += 64) fk_prefetch_past(start, at);
+}
+
+// What is searched would else be fetched one line after another.
+static void fetch_buckets(const fk_capture *capture, const fk_peer_slots *all) {
     const uint32_t *changed = fk_words32_data(&capture->changed);
-    for (size_t i = 0; i < fk_words32_count(&capture->bucket_ends); i++) {
-        const uint32_t index =
-            changed[*fk_words32_at(&capture->bucket_ends, i) - 1] >> FK_BUCKET_BITS;
+    for (size_t i = 0, end = 0; i < fk_words32_count(&capture->bucket_ends); i++) {
+        const size_t start = end;
+        const uint32_t index = changed[start] >> FK_BUCKET_BITS;
+        end = *fk_words32_at(&capture->bucket_ends, i);
         if (index >= fk_buckets_count(&all->buckets)) return;
         const fk_bucket *bucket = fk_buckets_at(&all->buckets, index);
-        for (size_t place = 0; !bucket->index && place < bucket->count + 7U; place += 8)
-            fk_prefetch_past(bucket->slots, place * sizeof *bucket->slots);
+        if (bucket->index && (bucket->count > MOST_FETCHED || !is_scanned(bucket, end - start))) continue;
+        fetch_bytes(bucket->slots, bucket->count * sizeof *bucket->slots);
+        if (bucket->index) fetch_bytes(bucket->index, sizeof *bucket->index);
     }
+}
+
+// Each is a block of its own, and most are only found to be empty.
+static void fetch_lists(const fk_remote *remote) {
+    FK_PREFETCH(remote->queue.list.base.block);
+    FK_PREFETCH(remote->queue.classes.base.block);
+    FK_PREFETCH(remote->transfers.slots.base.block);
+    FK_PREFETCH(remote->visibility.settings.base.block);
+    FK_PREFETCH(remote->visibility.to_review.base.block);
+    FK_PREFETCH(remote->visibility.listed_early.base.block);
+    fetch_bytes(remote->sent.oldest, 128);
+    fetch_bytes(remote->sent.newest, 128);
 }
 
 static void find_oldest_tick(fk_remote *remote) {
@@ -227,7 +250,8 @@ void fk_remote_catch_up(fk_server *server, fk_remote *remote) {
     if (!server->capture.is_complete) return;
     const bool is_behind = remote->tick != server->capture.tick;
     if (is_behind) {
-        fetch_small_buckets(&server->capture, &remote->slots);
+        fetch_lists(remote);
+        fetch_buckets(&server->capture, &remote->slots);
         fk_send_queue_close(server, remote);
     }
     fk_apply_acks(server, remote);

@@ -200,6 +200,7 @@ static void begin_turn(const fk_server *server, fk_remote *remote) {
     fk_connection_continue_closing(&remote->connection, fk_mailbox_is_sending(&remote->mailbox));
     remote->turn = (fk_turn){budget,
                              budget,
+                             .space = server->cache.age ? remote->turn.space : (fk_cache_space){0},
                              .was_whole_alone = remote->turn.was_whole_alone,
                              .fragments_wait = remote->turn.fragments_wait,
                              .has_withheld = remote->turn.has_withheld,

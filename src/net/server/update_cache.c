@@ -1,8 +1,10 @@
 #include "net/server/update_cache.h"
 
 // Not the size of a full bucket of peer slots, for which the recycler would keep headroom too.
-#define CHUNK_SIZE ((size_t)24 * SPACE_SIZE)
-#define SPACE_SIZE 1016
+#define CHUNK_SIZE ((size_t)27 * SPACE_SIZE)
+#define SPACE_SIZE 1024
+// So that an update of the usual size lies in two cache lines.
+#define UPDATE_ALIGN 32
 // The table has a chain for about so many bytes of the updates that it last held.
 #define BYTES_FOR_A_CHAIN 40
 #define LEAST_TABLE_SIZE 64
@@ -73,58 +75,6 @@ void fk_update_cache_free(fk_update_cache *cache) {
     fk_recycle(cache->capture->protocol->memory, (void *)cache->table);
 }
 
-const fk_timed_state *fk_baseline_of(const fk_capture *capture, uint32_t slot, unsigned acked_view,
-                                     uint16_t acked_tick) {
-    const fk_timed_state *found =
-        acked_view < FK_ACKED_NOTHING
-            ? fk_slot_state_at(&capture->nodes, slot, acked_view % FK_LAYERS,
-                               fk_full_tick(capture->tick, acked_tick))
-            : NULL;
-    return found && found->stage != FK_STATE_ONLY_PRIOR ? found : NULL;
-}
-
-// From the last tick of one to the first of the other. When the earlier began may be a secret.
-static uint32_t ticks_between(const fk_timed_state *earlier, const fk_timed_state *later) {
-    const uint64_t ticks = later->first_tick + 1 - earlier->end_tick;
-    return ticks < UINT32_MAX ? (uint32_t)ticks : UINT32_MAX;
-}
-
-// Without containers, that is one comparison of their bytes.
-static bool have_same_images(const fk_state *prior, const fk_state *baseline) {
-    return !baseline->has_containers && prior->size == baseline->size
-               ? fk_all_pieces_same(prior, baseline)
-               : fk_images_same(prior, baseline);
-}
-
-fk_update fk_update_of(const fk_capture *capture, uint32_t slot, fk_update_key key) {
-    const unsigned view = key & 7, acked_view = key >> 3 & 7;
-    const fk_timed_state *target = fk_present_state(&capture->nodes, slot, view % FK_LAYERS);
-    fk_update update = {{&target->state, view >= FK_PARENTLESS}, .is_hidden = false};
-    if (acked_view == FK_ACKED_NOTHING) {
-        update.lender_distance = key >> 9 & 127;
-        if (update.lender_distance)
-            update.lender =
-                fk_present_view(&capture->nodes, slot - (uint32_t)(key >> 16), key >> 6 & 7);
-        return update;
-    }
-    const uint16_t acked_tick = (uint16_t)(key >> 14);
-    const fk_timed_state *baseline = fk_baseline_of(capture, slot, acked_view, acked_tick);
-    if (!baseline || !fk_is_same_entity(&baseline->state, &target->state)) return update;
-    update.baseline = (fk_view){&baseline->state, acked_view >= FK_PARENTLESS};
-    // A change of a hidden parent begins a state too.
-    const bool may_be_timed = view < FK_PARENTLESS && acked_view < FK_PARENTLESS;
-    if (may_be_timed) update.ticks_from_baseline = ticks_between(baseline, target);
-
-    const fk_timed_state *prior =
-        fk_state_at(baseline->older, fk_full_tick(capture->tick, acked_tick) - (key >> 6 & 255));
-    if (prior && fk_is_same_entity(&prior->state, &baseline->state) &&
-        !have_same_images(&prior->state, &baseline->state)) {
-        update.prior = &prior->state;
-        if (may_be_timed) update.ticks_from_prior = ticks_between(prior, baseline);
-    }
-    return update;
-}
-
 fk_encoder *fk_update_draft_begin(fk_update_draft *draft, const fk_update_cache *cache,
                                   const fk_model *model) {
     // In parts, since gcc zeroes the whole with an instruction that is slow to start.
@@ -142,12 +92,13 @@ static unsigned char *take_from_chunk(fk_update_cache *cache, uint64_t size) {
     if (size > cache->spare_size) {
         const bool is_alone = size > CHUNK_SIZE / 8;
         chunk *made = fk_recycler_take(cache->capture->protocol->memory,
-                                       sizeof *made + (is_alone ? size : CHUNK_SIZE));
+                                       sizeof *made + UPDATE_ALIGN + (is_alone ? size : CHUNK_SIZE));
         if (!made) return NULL;
         made->next = cache->chunks;
         cache->chunks = made;
-        if (is_alone) return (unsigned char *)(made + 1);
-        cache->spare = (unsigned char *)(made + 1);
+        unsigned char *start = (unsigned char *)(made + 1) + (0 - (uintptr_t)(made + 1)) % UPDATE_ALIGN;
+        if (is_alone) return start;
+        cache->spare = start;
         cache->spare_size = CHUNK_SIZE;
     }
     cache->spare_size -= (size_t)size;
@@ -186,7 +137,7 @@ FK_INLINE void publish(const fk_update_cache *cache, fk_cached_update *made) {
 FK_INLINE uint64_t size_of_cached(uint64_t bit_count, uint32_t charge_count) {
     return fk_align_up(sizeof(fk_cached_update) + fk_run_size(bit_count) +
                            charge_count * sizeof(fk_short_charge),
-                       sizeof(uint64_t));
+                       UPDATE_ALIGN);
 }
 
 FK_INLINE void store_charges(fk_cached_update *made, const fk_encoder *out) {
@@ -228,40 +179,12 @@ const fk_cached_update *fk_update_draft_end(fk_update_draft *draft, fk_update_ca
     return made;
 }
 
-// Peers can name the same two states by other ticks. This key has the last tick of each, as do the
-// peers that have had every state in time.
-static fk_update_key plainest_key(const fk_update *update, fk_update_key key) {
-    if (!update->baseline.state) return key;
-    const fk_timed_state *baseline = fk_timed_state_of(update->baseline.state);
-    const uint64_t age =
-        update->prior ? baseline->end_tick - fk_timed_state_of(update->prior)->end_tick : 0;
-    if (baseline->stage == FK_STATE_PRESENT || age > FK_LONGEST_PRIOR_AGE) return key;
-    return (key & (63 | UINT64_MAX << FK_KEY_AGE_SHIFT)) | age << 6 |
-           (uint64_t)(uint16_t)(baseline->end_tick - 1) << 14;
-}
-
-static const fk_cached_update *code(fk_update_cache *cache, fk_cache_space *space, uint32_t slot,
-                                    fk_update_key key, const fk_model *model,
-                                    const fk_update *update) {
-    fk_update_draft draft;
-    fk_write_update(fk_update_draft_begin(&draft, cache, model), cache->capture->protocol, update);
-    return fk_update_draft_end(&draft, cache, space, slot, key);
-}
-
-const fk_cached_update *fk_code_update(fk_update_cache *cache, fk_cache_space *space, uint32_t slot,
-                                       fk_update_key key, const fk_model *model) {
-    // Another thread may have coded it since the caller looked.
-    const fk_cached_update *found = fk_find_cached(cache, slot, key, model);
-    if (found) return found;
-    const fk_update update = fk_update_of(cache->capture, slot, key);
-    const fk_update_key plain = plainest_key(&update, key);
-    if (plain != key) found = fk_find_cached(cache, slot, plain, model);
-    if (!found) found = code(cache, space, slot, plain, model, &update);
-    if (!found || plain == key) return found;
-    const uint64_t size = size_of_cached(found->bit_count, found->charge_count);
+const fk_cached_update *fk_cache_alias(fk_update_cache *cache, fk_cache_space *space,
+                                       const fk_cached_update *cached, fk_update_key key) {
+    const uint64_t size = size_of_cached(cached->bit_count, cached->charge_count);
     fk_cached_update *copy = size <= SPACE_SIZE / 4 ? take_space(cache, space, size) : NULL;
-    if (!copy) return found;
-    memcpy(copy, found, (size_t)size);
+    if (!copy) return cached;
+    memcpy(copy, cached, (size_t)size);
     copy->key = key;
     publish(cache, copy);
     return copy;

@@ -45,6 +45,12 @@ FK_INLINE const unsigned char *fk_cached_bits(const fk_cached_update *cached) {
     return (const unsigned char *)(cached->charges + cached->charge_count);
 }
 
+/// The two cache lines that are all of most. `cached` may be NULL.
+FK_INLINE void fk_prefetch_cached(const fk_cached_update *cached) {
+    FK_PREFETCH(cached);
+    fk_prefetch_past(cached, 64);
+}
+
 /// It starts zeroed but for the capture.
 typedef struct fk_update_cache {
     const fk_capture *capture;
@@ -80,7 +86,7 @@ FK_INLINE fk_update_key fk_pieces_key(const fk_update_cache *cache, uint32_t com
     return FK_ACKED_UNKNOWN << 3 | component << 6 | (uint64_t)cache->age << FK_KEY_AGE_SHIFT;
 }
 
-/// A part of the cache's memory that one peer fills in one tick. It starts zeroed.
+/// A part of the cache's memory that one peer fills. It is zeroed when the cache is emptied.
 typedef struct fk_cache_space {
     unsigned char *spare;
     size_t size;
@@ -120,13 +126,6 @@ static inline uint64_t fk_full_tick(uint64_t now, uint16_t short_tick) {
     return now - (uint16_t)(now - short_tick);
 }
 
-/// NULL if the peer has none, or it has been dropped.
-const fk_timed_state *fk_baseline_of(const fk_capture *capture, uint32_t slot, unsigned acked_view,
-                                     uint16_t acked_tick);
-
-/// The update that a key of a change or a spawn stands for.
-fk_update fk_update_of(const fk_capture *capture, uint32_t slot, fk_update_key key);
-
 /// Where an update is coded before it is stored.
 typedef struct fk_update_draft {
     fk_encoder out;
@@ -143,8 +142,34 @@ const fk_cached_update *fk_update_draft_end(fk_update_draft *draft, fk_update_ca
                                             fk_cache_space *space, uint32_t slot,
                                             fk_update_key key);
 
+/// Lets peers find an update by another key too, if it is small. Returns it, or its copy.
+const fk_cached_update *fk_cache_alias(fk_update_cache *cache, fk_cache_space *space,
+                                       const fk_cached_update *cached, fk_update_key key);
+
+// What keys stand for: update_coding.c
+
+/// NULL if the peer has none, or it has been dropped.
+const fk_timed_state *fk_baseline_of(const fk_capture *capture, uint32_t slot, unsigned acked_view,
+                                     uint16_t acked_tick);
+
+/// The update that a key of a change or a spawn stands for.
+fk_update fk_update_of(const fk_capture *capture, uint32_t slot, fk_update_key key);
+
 /// Codes the update of a key. NULL if memory is lacking.
 const fk_cached_update *fk_code_update(fk_update_cache *cache, fk_cache_space *space, uint32_t slot,
                                        fk_update_key key, const fk_model *model);
+
+typedef struct fk_change_request {
+    fk_update_key key; ///< From fk_change_key().
+    uint32_t slot;
+    uint32_t place; ///< Of its update among the results.
+} fk_change_request;
+
+#define FK_MOST_REQUESTS 64
+
+/// The same for several, in less time.
+void fk_code_changes(fk_update_cache *cache, fk_cache_space *space, const fk_model *model,
+                     const fk_change_request *requests, size_t count,
+                     const fk_cached_update **updates);
 
 #endif
