@@ -22,23 +22,24 @@ struct Answer {
     Packet packet;
 };
 
-// Takes jobs from the same counter as its owner. It spins, as the workers of a busy frame do.
+// Does every other job, so that a peer's memory stays in one core's caches. It spins,
+// as the workers of a busy frame do.
 class SecondThread : Pinned {
     std::function<void(size_t)> job;
     size_t count;
-    std::atomic<size_t> next{0}, done{0};
-    std::atomic<bool> is_over{false};
+    std::atomic<bool> has_work{false}, is_over{false};
     std::thread thread;
 
     void work() {
-        for (size_t index = next; index < count; index = next)
-            if (next.compare_exchange_weak(index, index + 1)) job(index), done++;
+        for (size_t index = 1; index < count; index += 2) job(index);
+        has_work = false;
     }
 
 public:
     SecondThread(size_t jobs, std::function<void(size_t)> each)
-        : job(std::move(each)), count(jobs), next(jobs), thread([this] {
-              while (!is_over) work();
+        : job(std::move(each)), count(jobs), thread([this] {
+              while (!is_over)
+                  if (has_work) work();
           }) {}
 
     ~SecondThread() {
@@ -47,9 +48,10 @@ public:
     }
 
     void run_all() {
-        done = 0;
-        next = 0;
-        while (done < count) work();
+        has_work = true;
+        for (size_t index = 0; index < count; index += 2) job(index);
+        while (has_work) {
+        }
     }
 };
 

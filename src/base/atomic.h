@@ -15,6 +15,7 @@ typedef void *volatile fk_atomic_pointer;
 #define fk_atomic_get_word(word) (*(volatile uint32_t *)(word))
 #define fk_atomic_put_word(word, value) ((void)(*(volatile uint32_t *)(word) = (value)))
 #define fk_atomic_acquire(pointer) _InterlockedCompareExchangePointer(pointer, NULL, NULL)
+#define fk_atomic_release(pointer, value) ((void)_InterlockedExchangePointer(pointer, value))
 #define fk_atomic_replace(pointer, old, value)                                                     \
     (_InterlockedCompareExchangePointer(pointer, value, old) == (old))
 #else
@@ -31,6 +32,7 @@ typedef _Atomic(void *) fk_atomic_pointer;
 #define fk_atomic_get_word(word)                                                                   \
     atomic_load_explicit((_Atomic uint32_t *)(word), memory_order_relaxed)
 #define fk_atomic_acquire(pointer) atomic_load_explicit(pointer, memory_order_acquire)
+#define fk_atomic_release(pointer, value) atomic_store_explicit(pointer, value, memory_order_release)
 #define fk_atomic_replace(pointer, old, value)                                                     \
     atomic_compare_exchange_strong(pointer, &(old), value)
 #endif

@@ -9,6 +9,7 @@
 #define LARGE_SIZE 4096
 #define IDLE_TICKS 64
 #define HEADROOM_TICKS 12
+#define DRIFT_SHARE 16
 #define MOST_HEADROOM_SIZE 32768
 #define KEPT_ENTRIES 512
 #define KEPT_IN_A_BIN 4096
@@ -179,12 +180,15 @@ fk_allocator fk_recycler_allocator(fk_recycler *memory) {
 }
 
 // What is in flight or kept as a baseline peaks when packets are lost, by about what a round trip
-// frees. Large blocks are too dear to keep for that.
+// frees. Large blocks are too dear to keep for that. Small ones that are seldom freed, such as the
+// cells of a grid, drift from one size to the next.
 static size_t headroom_of(const fk_recycler *memory, uint32_t bin) {
     const fk_bin *own = &memory->bins[bin];
     if (room_in(bin) > MOST_HEADROOM_SIZE) return 0;
-    return fk_min_size((size_t)((uint64_t)own->recent_frees * HEADROOM_TICKS / IDLE_TICKS),
-                       own->recent_peak / 3 + KEPT_IN_A_BIN / room_in(bin));
+    const size_t for_losses =
+        fk_min_size((size_t)((uint64_t)own->recent_frees * HEADROOM_TICKS / IDLE_TICKS),
+                    own->recent_peak / 3 + KEPT_IN_A_BIN / room_in(bin));
+    return fk_max_size(for_losses, room_in(bin) < LARGE_SIZE ? own->recent_peak / DRIFT_SHARE : 0);
 }
 
 static size_t population_needed(const fk_recycler *memory, uint32_t bin) {

@@ -279,6 +279,15 @@ static void look_ahead(const fk_draft *draft, batch *next) {
         fk_code_changes(cache, &draft->remote->turn.space, model, missing, missing_count, next->updates);
 }
 
+// What is looked up for slots that do not fit is looked up again for the next packet.
+static size_t likely_to_fit(const fk_draft *draft) {
+    const uint64_t used = draft->out.bits.size - draft->empty.bits.size,
+                   left = draft->room > draft->out.bits.size ? draft->room - draft->out.bits.size : 0;
+    return left * draft->count >= used * LOOK_AHEAD
+               ? LOOK_AHEAD
+               : fk_min_size((size_t)(left * draft->count / used) + 4, LOOK_AHEAD);
+}
+
 bool fk_draft_fill(fk_draft *draft) {
     if (draft->remote->turn.is_ranked) return fill_ranked(draft);
     const fk_words32 *list = &draft->remote->queue.list;
@@ -286,7 +295,7 @@ bool fk_draft_fill(fk_draft *draft) {
         const size_t start = draft->taken;
         batch next;
         next.slots = fk_words32_at(list, start);
-        next.count = fk_min_size(end - start, LOOK_AHEAD);
+        next.count = fk_min_size(end - start, likely_to_fit(draft));
         look_ahead(draft, &next);
         for (size_t i = 0; i < next.count; i++) {
             i = add_run(draft, &next, i);

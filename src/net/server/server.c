@@ -26,7 +26,7 @@ static fk_status init_server(fk_server *server, const fk_world *world) {
     server->costs = fk_recycler_take_zeroed(memory, server->account_count * sizeof(uint64_t));
     server->message_value =
         fk_allocate(allocator, fk_max_size(protocol->largest_value, 1), FK_MAX_ALIGN);
-    return server->costs && server->message_value && fk_update_cache_renew(&server->cache, false)
+    return server->costs && server->message_value && fk_update_cache_renew(&server->cache, false, false)
                ? FK_OK
                : FK_NO_MEMORY;
 }
@@ -208,7 +208,7 @@ static void begin_turn(const fk_server *server, fk_remote *remote) {
     fk_visibility_begin_tick(&server->capture, remote);
 }
 
-static bool were_most_repeats(fk_remote *const *remotes, size_t count) {
+static bool were_many_repeats(fk_remote *const *remotes, size_t count) {
     uint64_t updates = 0, repeats = 0;
     for (size_t i = 0; i < count; i++) {
         updates += remotes[i]->turn.updates;
@@ -227,12 +227,12 @@ fk_status fk_server_tick(fk_server *server) {
         fk_decide_messages(server, remotes[i]);
     }
     // Another model could get the address of one that is freed.
-    const bool keeps_updates = !fk_learning_tick(server) && were_most_repeats(remotes, count);
+    const bool has_same_models = !fk_learning_tick(server);
     fk_drop_past_states(server);
     fk_recycler_age(&server->memory);
 
     fk_status status = fk_capture_tick(&server->capture, &server->problem);
-    (void)fk_update_cache_renew(&server->cache, keeps_updates && server->capture.is_complete);
+    (void)fk_update_cache_renew(&server->cache, has_same_models && server->capture.is_complete, were_many_repeats(remotes, count));
     for (size_t i = 0; i < count; i++) begin_turn(server, remotes[i]);
     server->memory.is_shared = true;
     if (status == FK_OK && server->deferred != FK_OK) {

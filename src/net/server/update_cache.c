@@ -57,8 +57,10 @@ static void empty(fk_update_cache *cache) {
     cache->has_large = false;
 }
 
-bool fk_update_cache_renew(fk_update_cache *cache, bool is_worth_keeping) {
-    if (!is_worth_keeping || cache->has_large || cache->age == MOST_AGE) {
+bool fk_update_cache_renew(fk_update_cache *cache, bool is_still_valid, bool is_worth_keeping) {
+    const bool keeps = cache->will_be_kept && is_still_valid;
+    cache->will_be_kept = is_worth_keeping;
+    if (!keeps || cache->has_large || cache->age == MOST_AGE) {
         empty(cache);
         return cache->table != NULL;
     }
@@ -125,13 +127,17 @@ FK_INLINE void *take_space(fk_update_cache *cache, fk_cache_space *space, uint64
     return space->spare - size;
 }
 
-// Two threads may add the same update, which only costs time. None may be dropped: once its
-// baseline has gone, coding it again would give other bits.
+// Two threads may add the same update, or one replace the other's, which only costs time. But none
+// may be missing in a later tick: once its baseline has gone, coding it again would give other bits.
 FK_INLINE void publish(const fk_update_cache *cache, fk_cached_update *made) {
     fk_atomic_pointer *first = fk_cache_chain(cache, made->slot, made->key);
-    void *next;
-    do made->next = next = fk_atomic_acquire(first);
-    while (!fk_atomic_replace(first, next, made));
+    void *next = fk_atomic_acquire(first);
+    made->next = next;
+    if (!cache->will_be_kept) {
+        fk_atomic_release(first, made);
+        return;
+    }
+    while (!fk_atomic_replace(first, next, made)) made->next = next = fk_atomic_acquire(first);
 }
 
 FK_INLINE uint64_t size_of_cached(uint64_t bit_count, uint32_t charge_count) {

@@ -1,7 +1,7 @@
 // Updates as bits. Each is coded once, by the first peer that needs it, for all that have the same
 // view, baseline and model. Threads may use the cache at once.
 //
-// It is emptied in each tick, or only in every few while most updates are repeats.
+// It is emptied in each tick, or only in every few while many updates are repeats.
 #ifndef FK_NET_SERVER_UPDATE_CACHE_H
 #define FK_NET_SERVER_UPDATE_CACHE_H
 
@@ -59,6 +59,7 @@ typedef struct fk_update_cache {
     uint8_t *change_ages;         ///< By slot, though slots may share one.
     size_t table_size, age_count; ///< Powers of two.
     uint8_t age;                  ///< In ticks since it was emptied.
+    bool will_be_kept;            ///< For the next tick, if nothing else stands against that.
     fk_spin_lock lock;            ///< For the rest.
     struct fk_cache_chunk *chunks;
     unsigned char *spare;
@@ -92,8 +93,9 @@ typedef struct fk_cache_space {
     size_t size;
 } fk_cache_space;
 
-/// Readies it for the tick that has just been captured. False if it has no table.
-bool fk_update_cache_renew(fk_update_cache *cache, bool is_worth_keeping);
+/// Readies it for the tick that has just been captured, whose updates may be worth keeping for the
+/// next. False if it has no table.
+bool fk_update_cache_renew(fk_update_cache *cache, bool is_still_valid, bool is_worth_keeping);
 void fk_update_cache_free(fk_update_cache *cache);
 
 // Peers go through their slots in rising order, and so through the table.
