@@ -55,6 +55,19 @@ public:
     }
 };
 
+// How long a write takes to reach the other thread, which decides what that thread gains. A virtual
+// machine's cores share a cache at some times and not at others.
+double nanoseconds_between_threads() {
+    constexpr size_t trips = 2000;
+    SecondThread other(0, {});
+    other.run_all();
+    const Sample sample = timed([&] {
+        for (size_t i = 0; i < trips; i++) other.run_all();
+        return uint64_t{0};
+    });
+    return sample.cost / (2 * trips);
+}
+
 template <class Server>
 struct Host : Pinned {
     Totals totals;
@@ -226,7 +239,10 @@ void add_case(std::vector<Case> &cases, const char *group, const std::string &na
                        Rounds::few};
     };
     cases.push_back({group, name, setting.entities, prepare, [=] {
-                         if (threads == 1)
+                         if (threads > 1)
+                             std::printf("\nserver threads: a write reaches the other in %.0f ns\n",
+                                         nanoseconds_between_threads());
+                         else
                              print_notes(name, setting, (*outcomes)[0],
                                          is_against_zstd ? (*outcomes)[1] : Outcome{});
                      }});

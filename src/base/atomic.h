@@ -32,7 +32,8 @@ typedef _Atomic(void *) fk_atomic_pointer;
 #define fk_atomic_get_word(word)                                                                   \
     atomic_load_explicit((_Atomic uint32_t *)(word), memory_order_relaxed)
 #define fk_atomic_acquire(pointer) atomic_load_explicit(pointer, memory_order_acquire)
-#define fk_atomic_release(pointer, value) atomic_store_explicit(pointer, value, memory_order_release)
+#define fk_atomic_release(pointer, value)                                                          \
+    atomic_store_explicit(pointer, value, memory_order_release)
 #define fk_atomic_replace(pointer, old, value)                                                     \
     atomic_compare_exchange_strong(pointer, &(old), value)
 #endif

@@ -1,6 +1,7 @@
 #include "net/recycler.h"
 
 #include "base/poison.h"
+#include "base/prefetch.h"
 
 #include <firkin/detail/block.h>
 
@@ -9,6 +10,7 @@
 #define LARGE_SIZE 4096
 #define IDLE_TICKS 64
 #define HEADROOM_TICKS 12
+#define MOST_FETCHED 192
 #define DRIFT_SHARE 16
 #define MOST_HEADROOM_SIZE 32768
 #define KEPT_ENTRIES 512
@@ -39,17 +41,22 @@ static size_t align_in(uint32_t bin) {
     return bin % 2 ? FK_MAX_ALIGN : sizeof(tag);
 }
 
+// A spare block also names the next but one, so that a long list is fetched far enough ahead.
 static void push_spare(fk_recycler *memory, uint32_t bin, tag *spare) {
     spare->next = memory->bins[bin].spares;
+    const tag after = {.next = spare->next ? spare->next->next : NULL};
+    memcpy(spare + 1, &after, sizeof after);
     memory->bins[bin].spares = spare;
     fk_poison(spare + 1, room_in(bin));
 }
 
-static tag *pop_spare(fk_recycler *memory, uint32_t bin) {
+FK_INLINE tag *pop_spare(fk_recycler *memory, uint32_t bin) {
     tag *spare = memory->bins[bin].spares;
     memory->bins[bin].spares = spare->next;
-    FK_PREFETCH(spare->next);
     fk_unpoison(spare + 1, room_in(bin));
+    tag after;
+    memcpy(&after, spare + 1, sizeof after);
+    if (after.next) fk_prefetch_bytes(after.next, fk_min_size(room_in(bin), MOST_FETCHED));
     return spare;
 }
 

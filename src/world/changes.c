@@ -1,5 +1,6 @@
 #include "world/changes.h"
 
+#include "base/prefetch.h"
 #include "world/checksum.h"
 #include "world/storage.h"
 
@@ -182,6 +183,32 @@ static void test_containers(fk_changes *changes, uint32_t number, fk_epochs epoc
                 fk_is_marked(epochs, cells[row], (size_t)cells[row] + 1) &&
                 differs(context, number, slots[row], fk_storage_block(world, index, row)))
                 fk_suspect(changes, slots[row], fk_cause_of(number));
+}
+
+void fk_changes_prefetch(const fk_changes *changes, uint32_t word) {
+    const fk_world *world = changes->world;
+    const uint64_t suspects = *fk_words64_at(&changes->suspects, word);
+    const uint16_t *causes = fk_words16_at(&changes->causes, 64 * (size_t)word);
+    unsigned all = 0;
+    for (uint64_t bits = suspects; bits; bits &= bits - 1) {
+        const unsigned own = causes[fk_lowest_bit(bits)];
+        all |= own == FK_ANY_CAUSE ? 0 : own;
+        fk_prefetch_past(fk_generations_of(world, false),
+                         (64 * (size_t)word + fk_lowest_bit(bits)) * sizeof(fk_slot));
+    }
+    for (; all; all &= all - 1) {
+        const uint32_t number = fk_lowest_bit(all),
+                       index = fk_watched_list_at(&changes->watched, number)->component.index;
+        const fk_page *page = fk_storage_page(world, index, fk_page_number(64 * word));
+        if (!page) continue;
+        const uint32_t *own_rows = page->rows + 64 * word % FK_PAGE_SLOTS;
+        const void *cells = fk_storage_cell(world, index, 0);
+        const size_t size = world->registry->entries[index].cell_size;
+        for (uint64_t bits = suspects; bits; bits &= bits - 1) {
+            const unsigned bit = fk_lowest_bit(bits);
+            fk_prefetch_past(cells, own_rows[bit] * size * (causes[bit] >> number & 1));
+        }
+    }
 }
 
 void fk_changes_find(fk_changes *changes, fk_container_test differs, void *context) {

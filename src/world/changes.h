@@ -48,6 +48,9 @@ static inline void fk_clear_suspect(fk_changes *changes, uint32_t slot) {
     *fk_words16_at(&changes->causes, slot) = 0;
 }
 
+/// Starts to fetch the values for which the slots of one word of the set are suspects.
+void fk_changes_prefetch(const fk_changes *changes, uint32_t word);
+
 /// Containers are not copied. This says whether one differs from what the caller knows of it.
 /// `number` counts the calls of fk_changes_watch() from 0.
 typedef bool (*fk_container_test)(void *context, uint32_t number, uint32_t slot, fk_bytes block);

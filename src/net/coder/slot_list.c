@@ -48,7 +48,8 @@ FK_INLINE size_t code_rising(const slot_tables *tables, fk_slot_cursor *cursor, 
             if (FK_UNLIKELY(passed + WINDOW > tables->count)) break;
             const uint32_t *known = tables->rising + passed;
             if (FK_UNLIKELY(known[WINDOW - 1] <= slot)) break;
-            const size_t skipped = (size_t)(known[0] < slot) + (known[1] < slot) + (known[2] < slot),
+            const size_t skipped =
+                             (size_t)(known[0] < slot) + (known[1] < slot) + (known[2] < slot),
                          is_known = known[skipped] == slot;
             context += known[0] != UINT32_MAX ? FK_GAP_CLASSES : 0;
             index ^= (index ^ skipped) & (0 - is_known);
@@ -57,7 +58,8 @@ FK_INLINE size_t code_rising(const slot_tables *tables, fk_slot_cursor *cursor, 
         }
         const unsigned word = tables->words[context][index], length = word & 15,
                        size = plain_sizes[index];
-        codes[i] = (word >> 4 | (uint64_t)(gap & ((1U << size) - 1)) << length) << 8 | (length + size);
+        codes[i] =
+            (word >> 4 | (uint64_t)(gap & ((1U << size) - 1)) << length) << 8 | (length + size);
         gap_class = gap_classes[index];
         next = slot + 1;
     }
@@ -76,7 +78,7 @@ static fk_slot_code code_any(const fk_model *model, fk_slot_cursor *cursor, uint
 }
 
 void fk_code_slots(const fk_model *model, fk_slot_cursor *cursor, const uint32_t *slots,
-                     size_t count, fk_slot_code *codes) {
+                   size_t count, fk_slot_code *codes) {
     const bool has_known = cursor->passed < cursor->known_count;
     slot_tables tables;
     for (uint32_t i = 0; i < FK_GAP_CLASSES; i++)

@@ -83,7 +83,7 @@ typedef uint64_t fk_slot_code;
 
 /// The same for up to FK_MOST_CODED_SLOTS at once, of which only the low FK_SLOT_BITS count.
 void fk_code_slots(const fk_model *model, fk_slot_cursor *cursor, const uint32_t *slots,
-                     size_t count, fk_slot_code *codes);
+                   size_t count, fk_slot_code *codes);
 
 static inline void fk_write_list_end(fk_encoder *out, const fk_slot_cursor *cursor, unsigned end) {
     fk_write_symbol(out, fk_gap_context(cursor), end);

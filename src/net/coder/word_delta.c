@@ -134,7 +134,8 @@ typedef struct outlook {
     uint32_t context, exponent;
 } outlook;
 
-FK_INLINE outlook outlook_of(const fk_lane *lane, past_words past, const fk_motion *motion, bool may_be_whole) {
+FK_INLINE outlook outlook_of(const fk_lane *lane, past_words past, const fk_motion *motion,
+                             bool may_be_whole) {
     outlook seen = {.is_whole = may_be_whole && has_whole_steps(lane, past)};
     seen.is_fractional = lane->kind == FK_LANE_FLOAT && !seen.is_whole;
     seen.exponent = seen.is_fractional ? exponent_of(lane, past.base) : 0;
@@ -271,7 +272,8 @@ FK_INLINE void write_word(fk_encoder *out, const fk_lane *lane, uint64_t word, p
                           fk_motion *motion, bool may_be_whole) {
     const outlook seen = outlook_of(lane, past, motion, may_be_whole);
     form best = {.symbol = word == past.base ? FK_WORD_SAME : FK_WORD_ZERO};
-    if (word != past.base && word != 0) best = cheapest_form(out, lane, word, past, &seen, may_be_whole);
+    if (word != past.base && word != 0)
+        best = cheapest_form(out, lane, word, past, &seen, may_be_whole);
     note_length(motion, &seen, best.symbol, best.size);
     uint32_t context = seen.context;
     if (has_second(best.symbol)) {
@@ -282,8 +284,8 @@ FK_INLINE void write_word(fk_encoder *out, const fk_lane *lane, uint64_t word, p
     fk_write_with_bits(out, context, best.symbol, best.bits, best.size);
 }
 
-FK_NOINLINE static void write_any_float(fk_encoder *out, const fk_lane *lane, uint64_t word, past_words past,
-                         fk_motion *motion) {
+FK_NOINLINE static void write_any_float(fk_encoder *out, const fk_lane *lane, uint64_t word,
+                                        past_words past, fk_motion *motion) {
     if (is_single(lane)) {
         const fk_lane single = as_single(lane);
         write_word(out, &single, (uint32_t)word, past, motion, true);
@@ -300,7 +302,8 @@ void fk_write_words(fk_encoder *out, const fk_lane *lanes, uint64_t mask,
         const uint64_t word = fk_lane_word(lane, image);
         const past_words old = past_of(lane, past);
         const fk_lane single = as_single(lane);
-        if (is_single(lane) && !is_whole(&single, (uint32_t)word) && !is_whole(&single, (uint32_t)old.base)) {
+        if (is_single(lane) && !is_whole(&single, (uint32_t)word) &&
+            !is_whole(&single, (uint32_t)old.base)) {
             write_word(out, &single, (uint32_t)word, narrowed(old), motion, false);
         } else if (lane->kind == FK_LANE_FLOAT) {
             write_any_float(out, lane, word, old, motion);
@@ -378,7 +381,8 @@ typedef struct two_steps {
 
 FK_INLINE two_steps steps_to(const fk_lane *lane, past_words past, uint64_t word) {
     const bool as_whole = has_whole_steps(lane, past);
-    return (two_steps){step_in(lane, as_whole, past.prior, past.base), step_in(lane, as_whole, past.base, word)};
+    return (two_steps){step_in(lane, as_whole, past.prior, past.base),
+                       step_in(lane, as_whole, past.base, word)};
 }
 
 uint32_t fk_fit_scale(const fk_shape *shape, const unsigned char *image, const fk_past *past,
@@ -390,7 +394,8 @@ uint32_t fk_fit_scale(const fk_shape *shape, const unsigned char *image, const f
         if (old.base == old.prior) continue;
         const fk_lane single = as_single(lane);
         const uint64_t word = fk_lane_word(lane, image);
-        const two_steps steps = is_single(lane) ? steps_to(&single, narrowed(old), (uint32_t)word) : steps_to(lane, old, word);
+        const two_steps steps = is_single(lane) ? steps_to(&single, narrowed(old), (uint32_t)word)
+                                                : steps_to(lane, old, word);
         const uint64_t last = steps.last, step = steps.next, size = magnitude_of(last);
         if (size < LONG_STEP) continue;
         if (sign_of(step ^ last)) return usual;

@@ -284,6 +284,7 @@ FK_INLINE void prefetch_slots(const fk_capture *capture, const uint64_t *words, 
         FK_PREFETCH(&page->nodes[fk_lowest_bit(bits)].parent);
         FK_PREFETCH(&page->nodes[fk_lowest_bit(bits)].position.axes[2]);
     }
+    if (page) fk_changes_prefetch(&capture->changes, word + 1);
     page =
         word + 2 < count && words[word + 2] ? fk_page_of(&capture->nodes, 64 * (word + 2)) : NULL;
     for (size_t slot = 0; page && slot < FK_NODES_IN_A_PAGE; slot += 8)

@@ -253,6 +253,7 @@ static void look_ahead(const fk_draft *draft, batch *next) {
     const unsigned least_stage = FK_SLOT_LOST - draft->takes_repeats;
     const size_t count = next->count;
     fk_update_key keys[LOOK_AHEAD];
+    fk_atomic_pointer *chains[LOOK_AHEAD], no_chain = NULL;
     fk_peer_slots_find(&draft->remote->slots, next->slots, count, next->owns);
     for (size_t i = 0; i < count; i++) {
         const uint32_t slot = next->slots[i] & FK_SLOT_MASK;
@@ -260,13 +261,14 @@ static void look_ahead(const fk_draft *draft, batch *next) {
         if (FK_UNLIKELY(!own || own->is_large || own->is_replaced || own->stage < least_stage ||
                         !fk_is_change(own))) {
             keys[i] = FK_UNSHARED_KEY;
-            next->updates[i] = NULL;
+            chains[i] = &no_chain;
             continue;
         }
         keys[i] = fk_change_key(&table, own, slot);
-        next->updates[i] = fk_atomic_acquire(fk_cache_chain(&table, slot, keys[i]));
-        fk_prefetch_cached(next->updates[i]);
+        chains[i] = fk_cache_chain(&table, slot, keys[i]);
+        FK_PREFETCH(chains[i]);
     }
+    for (size_t i = 0; i < count; i++) next->updates[i] = fk_fetch_chain(chains[i]);
     fk_change_request missing[LOOK_AHEAD];
     size_t missing_count = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -276,13 +278,15 @@ static void look_ahead(const fk_draft *draft, batch *next) {
         missing_count += !next->updates[i] & (keys[i] != FK_UNSHARED_KEY);
     }
     if (missing_count)
-        fk_code_changes(cache, &draft->remote->turn.space, model, missing, missing_count, next->updates);
+        fk_code_changes(cache, &draft->remote->turn.space, model, missing, missing_count,
+                        next->updates);
 }
 
 // What is looked up for slots that do not fit is looked up again for the next packet.
 static size_t likely_to_fit(const fk_draft *draft) {
     const uint64_t used = draft->out.bits.size - draft->empty.bits.size,
-                   left = draft->room > draft->out.bits.size ? draft->room - draft->out.bits.size : 0;
+                   left =
+                       draft->room > draft->out.bits.size ? draft->room - draft->out.bits.size : 0;
     return left * draft->count >= used * LOOK_AHEAD
                ? LOOK_AHEAD
                : fk_min_size((size_t)(left * draft->count / used) + 4, LOOK_AHEAD);

@@ -1,5 +1,7 @@
 #include "net/server/grid.h"
 
+#include "base/prefetch.h"
+
 #include <float.h>
 #include <stdlib.h>
 
@@ -9,6 +11,8 @@ enum { CELL_BITS = 11, KEY_BITS = 21 };
 #define NO_CELL UINT64_MAX
 // That many fill a block of the recycler.
 #define LEAST_MOVES 9
+// So many cells are fetched at once, and so many of the moves and members of each.
+enum { LOOK_AHEAD = 32, MOST_FETCHED = 32 };
 
 static const fk_point nowhere = {{FK_NOWHERE, 0, 0}};
 
@@ -265,7 +269,8 @@ static void search_cell(const search *s, const fk_cell *cell) {
     bands edges = bands_of(s, s->shift + cell->longest_move);
     for (uint32_t i = 0, count = cell->move_count; i < count; i++) {
         const fk_move *move = &cell->moves[i];
-        if (is_in_bands(edges, centre, &move->to) && crosses(s->old, s->now, &move->from, &move->to))
+        if (is_in_bands(edges, centre, &move->to) &&
+            crosses(s->old, s->now, &move->from, &move->to))
             s->visit(s->context, move->slot);
     }
     if (!s->has_moved) return;
@@ -304,8 +309,29 @@ static bool is_in_box(const box *cells, const uint32_t cell[3]) {
     return true;
 }
 
+// The cells that have been found and are being fetched.
+typedef struct found_cells {
+    size_t count;
+    const fk_cell *cells[LOOK_AHEAD];
+} found_cells;
+
+static void search_found(const search *s, found_cells *found) {
+    for (size_t i = 0; i < found->count; i++) {
+        const fk_cell *cell = found->cells[i];
+        fk_prefetch_bytes(cell->moves,
+                          fk_min_size(cell->move_count, MOST_FETCHED) * sizeof *cell->moves);
+        if (s->has_moved)
+            fk_prefetch_bytes(cell->members,
+                              fk_min_size(cell->count, MOST_FETCHED) * sizeof *cell->members);
+    }
+    for (size_t i = 0; i < found->count; i++) search_cell(s, found->cells[i]);
+    found->count = 0;
+}
+
 // `done` may be NULL.
 static void search_box(const search *s, const box *cells, const box *done) {
+    found_cells found;
+    found.count = 0;
     uint32_t at[3];
     for (at[2] = cells->first[2]; at[2] <= cells->last[2]; at[2]++)
         for (at[1] = cells->first[1]; at[1] <= cells->last[1]; at[1]++)
@@ -314,14 +340,22 @@ static void search_box(const search *s, const box *cells, const box *done) {
                     done && is_in_box(done, at)
                         ? NULL
                         : fk_cell_map_find(&s->grid->cells, key_of_cell(at[0], at[1], at[2]));
-                if (cell) search_cell(s, cell);
+                if (cell) found.cells[found.count++] = cell;
+                if (found.count == LOOK_AHEAD) search_found(s, &found);
             }
+    search_found(s, &found);
 }
 
 void fk_grid_find_crossings(const fk_grid *grid, const fk_sphere *old, const fk_sphere *now,
                             fk_slot_visitor visit, void *context) {
-    const search s = {grid, old, now, memcmp(old, now, sizeof *now) != 0,
-    most_distance(old->centre, now->centre) + (uint64_t)llabs((long long)old->reach - now->reach), visit, context};
+    const search s = {grid,
+                      old,
+                      now,
+                      memcmp(old, now, sizeof *now) != 0,
+                      most_distance(old->centre, now->centre) +
+                          (uint64_t)llabs((long long)old->reach - now->reach),
+                      visit,
+                      context};
     const box before = box_of(grid, old), after = box_of(grid, now);
     if (!s.has_moved && fk_words64_is_empty(&grid->busy_cells)) return;
     if (volume_of(&before) + volume_of(&after) > 4 * (uint64_t)fk_cell_map_count(&grid->cells)) {

@@ -81,7 +81,8 @@ FK_INLINE uint64_t fk_plain_distance(const fk_point *a, const fk_point *b) {
 
 /// Squared. UINT64_MAX if either is nowhere.
 FK_INLINE uint64_t fk_distance(const fk_point *a, const fk_point *b) {
-    return a->axes[0] == FK_NOWHERE || b->axes[0] == FK_NOWHERE ? UINT64_MAX : fk_plain_distance(a, b);
+    return a->axes[0] == FK_NOWHERE || b->axes[0] == FK_NOWHERE ? UINT64_MAX
+                                                                : fk_plain_distance(a, b);
 }
 
 /// Forgets the moves, before a tick.

@@ -4,7 +4,8 @@
 #define SEARCH_TICKS 32
 // Looking one slot up costs about as much as looking at so many in a row.
 #define SEARCH_COST 6
-#define MOST_FETCHED 1024
+// Fetching more of a peer's slots or packets at once would push out what it needs first.
+enum { MOST_FETCHED_SLOTS = 1024, MOST_FETCHED_BYTES = 256 };
 #define SIFTED_AT_ONCE 512
 #define QUEUE_HEADROOM 512
 
@@ -153,10 +154,6 @@ static void note_changes(const fk_capture *capture, fk_remote *remote) {
     }
 }
 
-FK_INLINE void fetch_bytes(const void *start, size_t size) {
-    for (size_t at = 0; at < size + 63; at += 64) fk_prefetch_past(start, at);
-}
-
 // What is searched would else be fetched one line after another.
 static void fetch_buckets(const fk_capture *capture, const fk_peer_slots *all) {
     const uint32_t *changed = fk_words32_data(&capture->changed);
@@ -166,9 +163,11 @@ static void fetch_buckets(const fk_capture *capture, const fk_peer_slots *all) {
         end = *fk_words32_at(&capture->bucket_ends, i);
         if (index >= fk_buckets_count(&all->buckets)) return;
         const fk_bucket *bucket = fk_buckets_at(&all->buckets, index);
-        if (bucket->index && (bucket->count > MOST_FETCHED || !is_scanned(bucket, end - start))) continue;
-        fetch_bytes(bucket->slots, bucket->count * sizeof *bucket->slots);
-        if (bucket->index) fetch_bytes(bucket->index, sizeof *bucket->index);
+        if (bucket->index &&
+            (bucket->count > MOST_FETCHED_SLOTS || !is_scanned(bucket, end - start)))
+            continue;
+        fk_prefetch_bytes(bucket->slots, bucket->count * sizeof *bucket->slots);
+        if (bucket->index) fk_prefetch_bytes(bucket->index, sizeof *bucket->index);
     }
 }
 
@@ -180,8 +179,10 @@ static void fetch_lists(const fk_remote *remote) {
     FK_PREFETCH(remote->visibility.settings.base.block);
     FK_PREFETCH(remote->visibility.to_review.base.block);
     FK_PREFETCH(remote->visibility.listed_early.base.block);
-    fetch_bytes(remote->sent.oldest, 128);
-    fetch_bytes(remote->sent.newest, 128);
+    FK_PREFETCH(remote->connection.streams.in_flight.base.block);
+    if (!remote->sent.oldest) return;
+    fk_prefetch_bytes(remote->sent.oldest, MOST_FETCHED_BYTES);
+    fk_prefetch_bytes(remote->sent.newest, MOST_FETCHED_BYTES);
 }
 
 static void find_oldest_tick(fk_remote *remote) {
@@ -203,10 +204,12 @@ static void advance_unsettled(fk_remote *remote, uint64_t tick) {
     fk_unsettled *unsettled = &remote->unsettled;
     while (unsettled->now != tick) {
         uint32_t *count = &unsettled->by_tick[++unsettled->now % FK_COUNTED_TICKS];
-        if (!unsettled->by_tick[FK_OLDER_TICKS]) unsettled->oldest_tick = unsettled->now - FK_COUNTED_TICKS;
+        if (!unsettled->by_tick[FK_OLDER_TICKS])
+            unsettled->oldest_tick = unsettled->now - FK_COUNTED_TICKS;
         unsettled->by_tick[FK_OLDER_TICKS] += *count;
         *count = 0;
-        if (unsettled->by_tick[FK_OLDER_TICKS] && unsettled->now % SEARCH_TICKS == 0) find_oldest_tick(remote);
+        if (unsettled->by_tick[FK_OLDER_TICKS] && unsettled->now % SEARCH_TICKS == 0)
+            find_oldest_tick(remote);
     }
 }
 

@@ -13,9 +13,11 @@ const uint8_t fk_bits_in_byte[] = {COUNTS_6(0), COUNTS_6(1), COUNTS_6(1), COUNTS
 FK_INLINE size_t find_in_bucket(fk_bucket bucket, const uint32_t *slots, size_t i, size_t count,
                                 fk_peer_slot **found) {
     const uint32_t first = slots[i] & FK_SLOT_MASK & ~(FK_BUCKET_SIZE - 1);
-    for (uint32_t offset; i < count && (offset = (slots[i] & FK_SLOT_MASK) - first) < FK_BUCKET_SIZE;
-         i++)
-    {found[i] = fk_bucket_find(&bucket, offset); FK_PREFETCH(found[i]);}
+    for (uint32_t offset;
+         i < count && (offset = (slots[i] & FK_SLOT_MASK) - first) < FK_BUCKET_SIZE; i++) {
+        found[i] = fk_bucket_find(&bucket, offset);
+        if (found[i]) FK_PREFETCH(found[i]);
+    }
     return i;
 }
 
@@ -28,9 +30,9 @@ void fk_peer_slots_find(const fk_peer_slots *all, const uint32_t *slots, size_t 
             continue;
         }
         const fk_bucket *bucket = fk_buckets_at(&all->buckets, index);
-        i = bucket->index
-                ? find_in_bucket(*bucket, slots, i, count, found)
-                : find_in_bucket((fk_bucket){bucket->slots, .count = bucket->count}, slots, i, count, found);
+        i = bucket->index ? find_in_bucket(*bucket, slots, i, count, found)
+                          : find_in_bucket((fk_bucket){bucket->slots, .count = bucket->count},
+                                           slots, i, count, found);
     }
 }
 

@@ -122,9 +122,12 @@ FK_INLINE size_t fk_bucket_place(const fk_bucket *bucket, unsigned offset) {
 FK_INLINE fk_peer_slot *fk_bucket_find(const fk_bucket *bucket, unsigned offset) {
     if (bucket->index) {
         // The bits of the later offsets are shifted out.
-        const uint32_t offsets = (uint32_t)bucket->index->groups[offset / 16].offsets << (~offset & 15);
+        const uint32_t offsets = (uint32_t)bucket->index->groups[offset / 16].offsets
+                                 << (~offset & 15);
         const size_t before = bucket->index->groups[offset / 16].before;
-        return FK_LIKELY(offsets & 0x8000) ? bucket->slots + before + fk_count_few_bits(offsets & 0x7FFF) : NULL;
+        return FK_LIKELY(offsets & 0x8000)
+                   ? bucket->slots + before + fk_count_few_bits(offsets & 0x7FFF)
+                   : NULL;
     }
     const size_t place = fk_bucket_place(bucket, offset);
     return place < bucket->count && bucket->slots[place].offset == offset ? &bucket->slots[place]

@@ -26,7 +26,8 @@ static fk_status init_server(fk_server *server, const fk_world *world) {
     server->costs = fk_recycler_take_zeroed(memory, server->account_count * sizeof(uint64_t));
     server->message_value =
         fk_allocate(allocator, fk_max_size(protocol->largest_value, 1), FK_MAX_ALIGN);
-    return server->costs && server->message_value && fk_update_cache_renew(&server->cache, false, false)
+    return server->costs && server->message_value &&
+                   fk_update_cache_renew(&server->cache, false, false)
                ? FK_OK
                : FK_NO_MEMORY;
 }
@@ -123,8 +124,8 @@ fk_status fk_server_join(fk_server *server, const fk_peer_options *options, fk_p
                     FK_MAX_MESSAGE_SIZE);
     if (!chosen.messages_per_tick) chosen.messages_per_tick = DEFAULT_MESSAGES_PER_TICK;
     fk_remote *remote = fk_recycler_take_zeroed(
-        &server->memory,
-        sizeof *remote + fk_max_size(server->account_count, FK_CHARGES_IN_A_RUN) * sizeof(uint64_t));
+        &server->memory, sizeof *remote + fk_max_size(server->account_count, FK_CHARGES_IN_A_RUN) *
+                                              sizeof(uint64_t));
     if (!remote) return FK_NO_MEMORY;
     remote->options = chosen;
     const fk_handle handle = init_remote(server, remote)
@@ -232,7 +233,8 @@ fk_status fk_server_tick(fk_server *server) {
     fk_recycler_age(&server->memory);
 
     fk_status status = fk_capture_tick(&server->capture, &server->problem);
-    (void)fk_update_cache_renew(&server->cache, has_same_models && server->capture.is_complete, were_many_repeats(remotes, count));
+    (void)fk_update_cache_renew(&server->cache, has_same_models && server->capture.is_complete,
+                                were_many_repeats(remotes, count));
     for (size_t i = 0; i < count; i++) begin_turn(server, remotes[i]);
     server->memory.is_shared = true;
     if (status == FK_OK && server->deferred != FK_OK) {

@@ -219,7 +219,8 @@ uint64_t fk_oldest_tick(const fk_unsettled *unsettled);
 
 FK_INLINE uint32_t *fk_unsettled_count(fk_unsettled *unsettled, uint16_t acked_tick) {
     const bool is_recent = (uint16_t)(unsettled->now - acked_tick) < FK_COUNTED_TICKS;
-    return &unsettled->by_tick[FK_LIKELY(is_recent) ? acked_tick % FK_COUNTED_TICKS : FK_OLDER_TICKS];
+    return &unsettled
+                ->by_tick[FK_LIKELY(is_recent) ? acked_tick % FK_COUNTED_TICKS : FK_OLDER_TICKS];
 }
 
 FK_INLINE void fk_settle(fk_remote *remote, fk_peer_slot *own, uint32_t slot) {

@@ -3,6 +3,7 @@
 #ifndef FK_NET_SERVER_STATE_HISTORY_H
 #define FK_NET_SERVER_STATE_HISTORY_H
 
+#include "base/prefetch.h"
 #include "net/server/nodes.h"
 
 typedef enum fk_state_stage {
@@ -28,13 +29,9 @@ static inline const fk_timed_state *fk_timed_state_of(const fk_state *state) {
                                                   offsetof(fk_timed_state, state));
 }
 
-/// That place need not be in the object, which may be NULL.
-FK_INLINE void fk_prefetch_past(const void *start, size_t offset) {
-    FK_PREFETCH((const void *)((uintptr_t)start + offset)); // NOLINT(performance-no-int-to-ptr)
-}
-
-/// The first three cache lines, which are all of most. `state` may be NULL.
+/// All of most. `state` may be NULL.
 FK_INLINE void fk_prefetch_timed_state(const fk_timed_state *state) {
+    if (!state) return;
     FK_PREFETCH(state);
     fk_prefetch_past(state, 64);
     fk_prefetch_past(state, 128);

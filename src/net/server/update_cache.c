@@ -93,12 +93,14 @@ fk_encoder *fk_update_draft_begin(fk_update_draft *draft, const fk_update_cache 
 static unsigned char *take_from_chunk(fk_update_cache *cache, uint64_t size) {
     if (size > cache->spare_size) {
         const bool is_alone = size > CHUNK_SIZE / 8;
-        chunk *made = fk_recycler_take(cache->capture->protocol->memory,
-                                       sizeof *made + UPDATE_ALIGN + (is_alone ? size : CHUNK_SIZE));
+        chunk *made =
+            fk_recycler_take(cache->capture->protocol->memory,
+                             sizeof *made + UPDATE_ALIGN + (is_alone ? size : CHUNK_SIZE));
         if (!made) return NULL;
         made->next = cache->chunks;
         cache->chunks = made;
-        unsigned char *start = (unsigned char *)(made + 1) + (0 - (uintptr_t)(made + 1)) % UPDATE_ALIGN;
+        unsigned char *start =
+            (unsigned char *)(made + 1) + (0 - (uintptr_t)(made + 1)) % UPDATE_ALIGN;
         if (is_alone) return start;
         cache->spare = start;
         cache->spare_size = CHUNK_SIZE;
@@ -128,7 +130,8 @@ FK_INLINE void *take_space(fk_update_cache *cache, fk_cache_space *space, uint64
 }
 
 // Two threads may add the same update, or one replace the other's, which only costs time. But none
-// may be missing in a later tick: once its baseline has gone, coding it again would give other bits.
+// may be missing in a later tick: once its baseline has gone, coding it again would give other
+// bits.
 FK_INLINE void publish(const fk_update_cache *cache, fk_cached_update *made) {
     fk_atomic_pointer *first = fk_cache_chain(cache, made->slot, made->key);
     void *next = fk_atomic_acquire(first);
@@ -160,7 +163,8 @@ const fk_cached_update *fk_update_draft_end(fk_update_draft *draft, fk_update_ca
                                             fk_cache_space *space, uint32_t slot,
                                             fk_update_key key) {
     fk_encoder *out = &draft->out;
-    const uint32_t charge_count = (uint32_t)fk_align_up(fk_max_size(out->charge_count, 1), FK_CHARGES_IN_A_RUN);
+    const uint32_t charge_count =
+        (uint32_t)fk_align_up(fk_max_size(out->charge_count, 1), FK_CHARGES_IN_A_RUN);
     fk_cached_update *made =
         out->status == FK_OK && fk_bits_fit(&out->bits)
             ? take_space(cache, space, size_of_cached(out->bits.size, charge_count))

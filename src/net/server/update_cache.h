@@ -25,8 +25,9 @@ typedef struct fk_short_charge {
 
 FK_STATIC_ASSERT(2 * FK_MAX_COMPONENTS + FK_MAX_SENT_FIELDS < UINT16_MAX, "every account fits");
 
-/// They come in one or more runs of this many, so that adding them up takes no unpredictable branch. A run is
-/// filled up with no bits for as many first accounts, since additions to one would wait in line.
+/// They come in one or more runs of this many, so that adding them up takes no unpredictable
+/// branch. A run is filled up with no bits for as many first accounts, since additions to one would
+/// wait in line.
 #define FK_CHARGES_IN_A_RUN 8
 
 typedef struct fk_cached_update {
@@ -45,10 +46,14 @@ FK_INLINE const unsigned char *fk_cached_bits(const fk_cached_update *cached) {
     return (const unsigned char *)(cached->charges + cached->charge_count);
 }
 
-/// The two cache lines that are all of most. `cached` may be NULL.
-FK_INLINE void fk_prefetch_cached(const fk_cached_update *cached) {
-    FK_PREFETCH(cached);
-    fk_prefetch_past(cached, 64);
+/// Returns a chain's first update or NULL, and starts to fetch the two lines that are all of most.
+FK_INLINE const fk_cached_update *fk_fetch_chain(fk_atomic_pointer *chain) {
+    const void *first = fk_atomic_acquire(chain);
+    // A prefetch of NULL would walk the page tables.
+    const void *fetched = first ? first : (const void *)chain;
+    FK_PREFETCH(fetched);
+    fk_prefetch_past(fetched, first ? 64 : 0);
+    return first;
 }
 
 /// It starts zeroed but for the capture.
@@ -69,8 +74,7 @@ typedef struct fk_update_cache {
 
 FK_INLINE fk_update_key fk_change_key(const fk_update_cache *cache, const fk_peer_slot *own,
                                       uint32_t slot) {
-    return fk_views_of(own) | (uint64_t)own->prior_age << 6 |
-           (uint64_t)own->acked_tick << 14 |
+    return fk_views_of(own) | (uint64_t)own->prior_age << 6 | (uint64_t)own->acked_tick << 14 |
            (uint64_t)cache->change_ages[slot & (cache->age_count - 1)] << FK_KEY_AGE_SHIFT;
 }
 

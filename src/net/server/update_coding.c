@@ -54,8 +54,7 @@ fk_update fk_update_of(const fk_capture *capture, uint32_t slot, fk_update_key k
     const bool may_be_timed = view < FK_PARENTLESS && acked_view < FK_PARENTLESS;
     if (may_be_timed) update.ticks_from_baseline = ticks_between(baseline, target);
 
-    const fk_timed_state *prior =
-        fk_state_at(baseline->older, prior_tick_in(capture, key));
+    const fk_timed_state *prior = fk_state_at(baseline->older, prior_tick_in(capture, key));
     if (prior && fk_is_same_entity(&prior->state, &baseline->state) &&
         !have_same_images(&prior->state, &baseline->state)) {
         update.prior = &prior->state;
@@ -108,7 +107,8 @@ const fk_cached_update *fk_code_update(fk_update_cache *cache, fk_cache_space *s
 }
 
 // Follows the slots' states back to their priors.
-static void fetch_states(const fk_capture *capture, const fk_change_request *requests, size_t count) {
+static void fetch_states(const fk_capture *capture, const fk_change_request *requests,
+                         size_t count) {
     fk_timed_state *const *links[FK_MOST_REQUESTS];
     uint64_t ticks[FK_MOST_REQUESTS];
     for (size_t i = 0; i < count; i++) {
@@ -142,8 +142,7 @@ void fk_code_changes(fk_update_cache *cache, fk_cache_space *space, const fk_mod
         FK_PREFETCH(fk_cache_chain(cache, requests[i].slot, jobs[i].plain_key));
     }
     for (size_t i = 0; i < count; i++)
-        fk_prefetch_cached(
-            fk_atomic_acquire(fk_cache_chain(cache, requests[i].slot, jobs[i].plain_key)));
+        (void)fk_fetch_chain(fk_cache_chain(cache, requests[i].slot, jobs[i].plain_key));
     for (size_t i = 0; i < count; i++)
         updates[requests[i].place] =
             finish(&jobs[i], cache, space, requests[i].slot, requests[i].key, model);
