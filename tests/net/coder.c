@@ -113,6 +113,68 @@ TEST(counts_that_are_powers_of_two_get_their_logarithms) {
     assert_false(fk_prefix_code_init(&(fk_prefix_code){.words = {0}}, lengths));
 }
 
+TEST(run_of_any_length_lands_at_any_bit_and_stays_within_its_size) {
+    enum { MOST = 400, SIZE = MOST / 8 + 32 };
+    dice rng = {1};
+    for (unsigned before = 0; before < 8; before++)
+        for (unsigned count = 0; count <= MOST; count++) {
+            unsigned char *run = calloc(1, (size_t)fk_run_size(count)), expected[SIZE] = {0},
+                          *written = malloc((size_t)fk_run_size(count));
+            for (unsigned i = 0; i < before + count; i++) {
+                const unsigned bit = roll(&rng, 2);
+                expected[i / 8] |= (unsigned char)(bit << i % 8);
+                if (i >= before) run[(i - before) / 8] |= (unsigned char)(bit << (i - before) % 8);
+            }
+            fk_bit_writer out = fk_bit_writer_to(written, (size_t)fk_run_size(count), NULL);
+            fk_put_bits(&out, expected[0] % (1U << before), before);
+            fk_put_run(&out, run, count);
+            assert_int_equal(out.size, before + count);
+            assert_int_equal(out.pending, expected[out.size / 8]);
+            assert_int_equal(memcmp(written, expected, fk_bits_of(&out).size), 0);
+            free(run);
+            free(written);
+        }
+}
+
+// Mostly rising, with gaps of every length and now and then a fresh start.
+static size_t roll_slots(dice *rng, uint32_t *slots, size_t most) {
+    const size_t count = roll(rng, (uint32_t)most + 1);
+    for (uint32_t i = 0, next = 0; i < count; next = slots[i++] + 1) {
+        const uint32_t gap =
+            roll(rng, 40) ? roll(rng, 4) : roll(rng, 2U << roll(rng, FK_SLOT_BITS));
+        slots[i] = (roll(rng, 60) ? next + gap : gap) & FK_SLOT_MASK;
+    }
+    return count;
+}
+
+TEST(slots_that_are_coded_together_get_the_bits_that_they_would_one_by_one) {
+    enum { MOST = 3 * FK_MOST_CODED_SLOTS };
+    dice rng = {1};
+    rig r;
+    begin_rig(&r, &mage_schema);
+    for (int round = 0; round < 3000; round++) {
+        uint32_t known[MOST], slots[MOST];
+        const size_t known_count = round % 4 ? roll_slots(&rng, known, MOST) : 0,
+                     count = roll_slots(&rng, slots, MOST);
+        for (size_t i = 0; i < known_count; i++) known[i] |= roll(&rng, 16) << FK_SLOT_BITS;
+        fk_slot_cursor alone = {known, .known_count = (uint32_t)known_count}, together = alone;
+        for (size_t start = 0, size; start < count; start += size) {
+            fk_slot_code codes[FK_MOST_CODED_SLOTS];
+            size = fk_min_size(count - start, 1 + roll(&rng, FK_MOST_CODED_SLOTS));
+            fk_code_slots(r.sent, &together, slots + start, size, codes);
+            for (size_t i = 0; i < size; i++) {
+                fk_encoder out = encoder_in(r.sent);
+                fk_write_slot(&out, &alone, slots[start + i]);
+                assert_int_equal(codes[i], fk_load(out.bits.bytes, 8) << 8 | out.bits.size);
+            }
+        }
+        assert_int_equal(together.passed, alone.passed);
+        assert_int_equal(together.gap_class, alone.gap_class);
+        assert_int_equal(together.hits, alone.hits);
+    }
+    end_rig(&r);
+}
+
 TEST(idle_payload_is_one_byte_in_the_built_in_model) {
     rig r;
     begin_rig(&r, &counter_schema);
@@ -267,6 +329,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_symbol_has_a_word_and_none_is_longer_than_a_rarer_one),
         cmocka_unit_test(counts_that_are_powers_of_two_get_their_logarithms),
+        cmocka_unit_test(run_of_any_length_lands_at_any_bit_and_stays_within_its_size),
+        cmocka_unit_test(slots_that_are_coded_together_get_the_bits_that_they_would_one_by_one),
         cmocka_unit_test(idle_payload_is_one_byte_in_the_built_in_model),
         cmocka_unit_test(steady_motion_takes_a_few_bits_however_old_the_baseline_is),
         cmocka_unit_test(no_model_is_made_that_would_not_pay_for_its_message),
