@@ -1,4 +1,5 @@
-// Asks for memory that is about to be read.
+// Asks for memory that is about to be read. A function that does nothing else must be FK_INLINE,
+// or gcc finds that it has no effect and drops the call.
 #ifndef FK_BASE_PREFETCH_H
 #define FK_BASE_PREFETCH_H
 

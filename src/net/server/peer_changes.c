@@ -155,7 +155,7 @@ static void note_changes(const fk_capture *capture, fk_remote *remote) {
 }
 
 // What is searched would else be fetched one line after another.
-static void fetch_buckets(const fk_capture *capture, const fk_peer_slots *all) {
+FK_INLINE void fetch_buckets(const fk_capture *capture, const fk_peer_slots *all) {
     const uint32_t *changed = fk_words32_data(&capture->changed);
     for (size_t i = 0, end = 0; i < fk_words32_count(&capture->bucket_ends); i++) {
         const size_t start = end;
@@ -172,7 +172,7 @@ static void fetch_buckets(const fk_capture *capture, const fk_peer_slots *all) {
 }
 
 // Each is a block of its own, and most are only found to be empty.
-static void fetch_lists(const fk_remote *remote) {
+FK_INLINE void fetch_lists(const fk_remote *remote) {
     FK_PREFETCH(remote->queue.list.base.block);
     FK_PREFETCH(remote->queue.classes.base.block);
     FK_PREFETCH(remote->transfers.slots.base.block);
