@@ -106,39 +106,64 @@ TEST(each_further_silent_peer_takes_at_most_twice_a_healthy_ones_memory) {
                     2 * (peak_with(MOST_PEERS, LOSE_NOTHING) - peak_with(1, LOSE_NOTHING)));
 }
 
-enum { MOST_DELAY = 400, LAGGING_TICKS = 600 };
+// The acknowledgements of a peer, which may come late.
+typedef struct slow_link {
+    packet acks[400];
+    size_t written, read;
+} slow_link;
 
-// The acknowledgements are later by a tick in every other tick, up to `most_delay`. Then the world
-// rests, and the peer must settle at that delay. Returns the peak of the server's memory.
-static size_t play_with_lagging_peer(size_t count, size_t moving, size_t most_delay) {
-    static packet acks[MOST_DELAY + 1];
-    dice rng = {1};
-    begin(new_field(FK_SEND_ALL));
-    spawn_crowd(count);
-    const guest *g = invite_to_field((fk_peer_options){0});
-    settle(&p);
-    for (size_t tick = 0, read = 0; tick < LAGGING_TICKS || !stats_of(&p, g).is_settled; tick++) {
-        assert_in_range(tick, 0, LAGGING_TICKS + 4 * MOST_DELAY);
-        stir(&rng, tick < LAGGING_TICKS ? moving : 0);
-        assert_ok(fk_server_tick(p.server));
-        for (packet sent; (sent = next_packet(&p, g)).size > 0;)
-            assert_ok(hand_to_client(g, &sent));
-        acks[tick % COUNT_OF(acks)] = next_ack(g);
-        if (tick - read < most_delay && tick % 2) continue;
-        const packet *ack = &acks[read++ % COUNT_OF(acks)];
+// Plays a tick, after which at most `delay` acknowledgements are on their way. Returns its bytes.
+static size_t play_slow_tick(slow_link *link, const guest *g, size_t delay) {
+    size_t bytes = 0;
+    assert_ok(fk_server_tick(p.server));
+    for (packet sent; (sent = next_packet(&p, g)).size > 0; bytes += sent.size)
+        assert_ok(hand_to_client(g, &sent));
+    link->acks[link->written++ % COUNT_OF(link->acks)] = next_ack(g);
+    while (link->written - link->read > delay) {
+        const packet *ack = &link->acks[link->read++ % COUNT_OF(link->acks)];
         if (ack->size) assert_ok(hand_to_server(&p, g, ack));
     }
-    assert_has_the_crowd(g);
-    end_party(&p);
-    return servers.peak;
+    return bytes;
 }
 
-TEST(peer_that_lags_ever_more_takes_no_more_memory_than_one_of_a_second_and_settles) {
-    for (size_t moving = 20; moving <= 200; moving *= 10) {
-        const size_t of_a_second = play_with_lagging_peer(5 * moving, moving, 60);
-        assert_in_range(play_with_lagging_peer(5 * moving, moving, MOST_DELAY), 0,
-                        of_a_second + of_a_second / 8);
+TEST(peer_that_lags_ever_more_has_at_most_16_mib_of_the_past_kept) {
+    enum { COUNT = 1000, TICKS = 800 };
+    static slow_link link;
+    size_t peaks[2];
+    for (size_t lags = 0; lags < 2; lags++) {
+        dice rng = {1};
+        link.written = link.read = 0;
+        begin(new_field(FK_SEND_ALL));
+        spawn_crowd(COUNT);
+        const guest *g = invite_to_field((fk_peer_options){.bytes_per_tick = 300});
+        settle(&p);
+        for (size_t tick = 0; tick < TICKS; tick++) {
+            stir(&rng, COUNT);
+            play_slow_tick(&link, g, lags * tick / 2);
+        }
+        peaks[lags] = servers.peak;
+        settle(&p);
+        assert_has_the_crowd(g);
+        end_party(&p);
     }
+    // The allocator's sizes and headroom come on top.
+    assert_in_range(peaks[1], 0, peaks[0] + (24 << 20));
+}
+
+TEST(peer_with_a_long_round_trip_gets_each_tick_whole_and_only_what_changes) {
+    enum { COUNT = 2000, MOVING = 20, DELAY = 100 };
+    static slow_link link;
+    begin(new_field(FK_SEND_ALL));
+    spawn_crowd(COUNT);
+    const guest *g = invite_to_field((fk_peer_options){0});
+    for (size_t tick = 0; tick < 10 * DELAY; tick++) {
+        for (size_t i = 0; i < MOVING; i++) mark_data(p.world, LOOK)[i].value++;
+        const size_t bytes = play_slow_tick(&link, g, DELAY);
+        if (tick < 8 * DELAY) continue;
+        assert_in_range(bytes, 1, 4 * MOVING);
+        assert_int_equal(fk_client_current_tick(g->client), fk_server_current_tick(p.server));
+    }
+    end_party(&p);
 }
 
 TEST(removals_go_first_whatever_the_backlog_and_the_priorities) {
@@ -467,8 +492,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(silent_peers_at_most_double_the_memory_and_hold_up_no_other),
         cmocka_unit_test(each_further_silent_peer_takes_at_most_twice_a_healthy_ones_memory),
-        cmocka_unit_test(
-            peer_that_lags_ever_more_takes_no_more_memory_than_one_of_a_second_and_settles),
+        cmocka_unit_test(peer_that_lags_ever_more_has_at_most_16_mib_of_the_past_kept),
+        cmocka_unit_test(peer_with_a_long_round_trip_gets_each_tick_whole_and_only_what_changes),
         cmocka_unit_test(removals_go_first_whatever_the_backlog_and_the_priorities),
         cmocka_unit_test(entities_that_replace_others_starve_no_other),
         cmocka_unit_test(current_tick_follows_the_oldest_entity_under_loss),

@@ -81,6 +81,8 @@ FK_INLINE void fk_write_slot(fk_encoder *out, fk_slot_cursor *cursor, uint32_t s
 /// The bits that fk_write_slot() would write for a slot, above a byte that says how many they are.
 typedef uint64_t fk_slot_code;
 
+FK_STATIC_ASSERT(FK_MOST_SLOT_BITS <= FK_MOST_BITS, "a slot's bits fit its code");
+
 /// The same for up to FK_MOST_CODED_SLOTS at once, of which only the low FK_SLOT_BITS count.
 void fk_code_slots(const fk_model *model, fk_slot_cursor *cursor, const uint32_t *slots,
                    size_t count, fk_slot_code *codes);

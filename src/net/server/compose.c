@@ -33,13 +33,12 @@ static bool are_equally_urgent(const fk_draft *draft) {
 // What is in flight is only written again if this one packet then holds the whole tick. Where it
 // takes more, repeats would multiply the traffic by the round trip, so a loss waits for its report.
 // A better baseline or model may have made them a little smaller since they were sent.
-// The repeats of a slow peer would push out each packet before its acknowledgement came.
 static bool list_repeats(fk_draft *draft) {
     fk_remote *remote = draft->remote;
     const size_t room = (size_t)(draft->room - draft->out.bits.size);
     return remote->unsettled.total <= draft->room / LEAST_UPDATE_BITS &&
            fk_large_slots_is_empty(&remote->transfers.slots) &&
-           !fk_is_slow(draft->server, remote) && fk_list_repeats(remote, room + room / 4);
+           fk_list_repeats(remote, room + room / 4);
 }
 
 // Starts the draft again, in the order of slots. If the repeats do not fit, it ends up empty.

@@ -4,9 +4,10 @@
 // A slot that has been out of date this much longer than two round trips may be starving.
 #define STARVING_TICKS 8
 #define LOOK_AHEAD 64
-// A late or slow peer may have so many updates in flight, or one for each slot.
+// A peer whose acknowledgement is late may have so many updates in flight, or one for each slot.
 #define LEAST_REMEMBERED_UPDATES 1024
-// A late one's packets are remembered so long, since even the smallest add up over many peers.
+// Its packets are remembered so long or for two deadlines, since even the smallest add up over many
+// peers.
 #define REMEMBERED_TICKS 128
 
 // 0 if the baseline is later, since the slot has been settled in between.
@@ -129,11 +130,11 @@ static void resolve_oldest(fk_server *server, fk_remote *remote, fk_fate fate) {
     fk_recycle(&server->memory, packet);
 }
 
-static bool has_too_many_in_flight(const fk_server *server, const fk_remote *remote) {
-    const bool is_late = fk_connection_is_late(&remote->connection);
-    if (remote->sent.update_count > fk_max_size(remote->slots.count, LEAST_REMEMBERED_UPDATES))
-        return is_late || fk_is_slow(server, remote);
-    return is_late && remote->tick - remote->sent.oldest->tick > REMEMBERED_TICKS;
+static bool has_too_many_in_flight(const fk_remote *remote) {
+    if (!fk_connection_is_late(&remote->connection)) return false;
+    const uint64_t age = remote->tick - remote->sent.oldest->tick;
+    return remote->sent.update_count > fk_max_size(remote->slots.count, LEAST_REMEMBERED_UPDATES) ||
+           (age > REMEMBERED_TICKS && age > 2 * fk_connection_deadline(&remote->connection));
 }
 
 bool fk_remote_is_throttled(const fk_remote *remote) {
@@ -157,7 +158,7 @@ void fk_apply_acks(fk_server *server, fk_remote *remote) {
         sent->has_forgotten = false;
         remote->transfers.needs_check = true;
     }
-    while (sent->oldest && has_too_many_in_flight(server, remote)) {
+    while (sent->oldest && has_too_many_in_flight(remote)) {
         resolve_oldest(server, remote, FK_FORGOTTEN);
         sent->has_forgotten = true;
     }

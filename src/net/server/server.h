@@ -249,16 +249,6 @@ static inline size_t fk_unanswered_packets(const fk_remote *remote) {
     return (size_t)(remote->connection.sent.newest - remote->connection.sent.resolved);
 }
 
-/// In ticks. What is kept for a peer grows with its round trip only up to this.
-static inline uint64_t fk_longest_wait(const fk_server *server) {
-    return fk_max_size(server->protocol.declared.tick_rate, FK_COUNTED_TICKS);
-}
-
-/// Whether its acknowledgements usually take longer than that.
-static inline bool fk_is_slow(const fk_server *server, const fk_remote *remote) {
-    return remote->connection.reference_age.mean / 256 > fk_longest_wait(server);
-}
-
 /// Whether the peer is so far behind that it gets one packet a tick.
 bool fk_remote_is_throttled(const fk_remote *remote);
 
