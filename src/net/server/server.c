@@ -5,6 +5,7 @@
 #define DEFAULT_BUDGET_PACKETS 16
 #define DEFAULT_MESSAGES_PER_TICK 64
 #define DEFAULT_TRANSFER_BYTES ((size_t)64 << 20)
+#define FEW_CACHED_CHANGES 4096
 
 static fk_status init_server(fk_server *server, const fk_world *world) {
     fk_recycler *memory = &server->memory;
@@ -209,13 +210,16 @@ static void begin_turn(const fk_server *server, fk_remote *remote) {
     fk_visibility_begin_tick(&server->capture, remote);
 }
 
-static bool were_many_repeats(fk_remote *const *remotes, size_t count) {
+// Keeping updates saves coding the repeats again, which pays less once they leave the CPU's caches.
+static bool is_cache_worth_keeping(const fk_server *server, fk_remote *const *remotes,
+                                   size_t count) {
+    const size_t changes = (server->cache.age + 1U) * fk_words32_count(&server->capture.changed);
     uint64_t updates = 0, repeats = 0;
     for (size_t i = 0; i < count; i++) {
         updates += remotes[i]->turn.updates;
         repeats += remotes[i]->turn.repeats;
     }
-    return 8 * repeats > updates;
+    return (changes <= FEW_CACHED_CHANGES ? 8 : 2) * repeats > updates;
 }
 
 fk_status fk_server_tick(fk_server *server) {
@@ -234,7 +238,7 @@ fk_status fk_server_tick(fk_server *server) {
 
     fk_status status = fk_capture_tick(&server->capture, &server->problem);
     (void)fk_update_cache_renew(&server->cache, has_same_models && server->capture.is_complete,
-                                were_many_repeats(remotes, count));
+                                is_cache_worth_keeping(server, remotes, count));
     for (size_t i = 0; i < count; i++) begin_turn(server, remotes[i]);
     server->memory.is_shared = true;
     if (status == FK_OK && server->deferred != FK_OK) {
