@@ -212,6 +212,8 @@ size_t fk_server_write(fk_server *server, fk_peer peer, void *packet, size_t siz
          !fk_connection_says_farewell(&remote->connection)))
         return 0;
     const size_t cap = fk_min_size(size, server->options.max_packet_size);
+    // Where each peer has a buffer of its own, that has long left the caches.
+    fk_prefetch_bytes(packet, fk_min_size(cap, FK_DEFAULT_PACKET_SIZE));
     fk_remote_catch_up(server, remote);
     fk_visibility_review_all(&server->capture, remote);
     fk_transfers_check(server, remote);

@@ -12,7 +12,7 @@ enum { CELL_BITS = 11, KEY_BITS = 21 };
 // That many fill a block of the recycler.
 #define LEAST_MOVES 9
 // So many cells are fetched at once, and so many of the moves and members of each.
-enum { LOOK_AHEAD = 32, MOST_FETCHED = 32 };
+enum { LOOK_AHEAD = 32, MOST_FETCHED = 128 };
 
 static const fk_point nowhere = {{FK_NOWHERE, 0, 0}};
 
