@@ -156,10 +156,10 @@ TEST(peer_with_a_long_round_trip_gets_each_tick_whole_and_only_what_changes) {
     begin(new_field(FK_SEND_ALL));
     spawn_crowd(COUNT);
     const guest *g = invite_to_field((fk_peer_options){0});
-    for (size_t tick = 0; tick < 10 * DELAY; tick++) {
+    for (size_t tick = 0; tick < (size_t)10 * DELAY; tick++) {
         for (size_t i = 0; i < MOVING; i++) mark_data(p.world, LOOK)[i].value++;
         const size_t bytes = play_slow_tick(&link, g, DELAY);
-        if (tick < 8 * DELAY) continue;
+        if (tick < (size_t)8 * DELAY) continue;
         assert_in_range(bytes, 1, 4 * MOVING);
         assert_int_equal(fk_client_current_tick(g->client), fk_server_current_tick(p.server));
     }

@@ -11,7 +11,7 @@
 #define LEAST_JUDGED_UPDATES 16
 #define KNOWN_SLOTS_REST_TICKS 16
 // What fk_put_run() may write past the bits.
-#define RUN_MARGIN (8 * (FK_SHORT_RUN_SIZE + 1))
+#define RUN_MARGIN ((uint64_t)8 * (FK_SHORT_RUN_SIZE + 1))
 
 FK_STATIC_ASSERT(LOOK_AHEAD <= FK_MOST_REQUESTS, "a batch is coded at once");
 
@@ -420,7 +420,7 @@ bool fk_draft_commit(fk_draft *draft, bool is_whole_alone) {
     remote->turn.updates += packet->count;
     remote->turn.repeats += repeats;
     if (draft->cursor.known_count && draft->count >= LEAST_JUDGED_UPDATES &&
-        4 * draft->cursor.hits < draft->count)
+        4 * (size_t)draft->cursor.hits < draft->count)
         remote->sent.rest_ticks = KNOWN_SLOTS_REST_TICKS;
     fk_record_sent_packet(remote, packet);
     return true;
