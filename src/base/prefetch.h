@@ -1,5 +1,4 @@
-// Asks for memory that is about to be read. A function that does nothing else must be FK_INLINE,
-// or gcc finds that it has no effect and drops the call.
+// Asks for memory that is about to be read.
 #ifndef FK_BASE_PREFETCH_H
 #define FK_BASE_PREFETCH_H
 
@@ -9,7 +8,7 @@
 
 /// That place need not be in the object, which may be NULL.
 FK_INLINE void fk_prefetch_past(const void *start, size_t offset) {
-    FK_PREFETCH((const void *)((uintptr_t)start + offset)); // NOLINT(performance-no-int-to-ptr)
+    fk_prefetch((const void *)((uintptr_t)start + offset)); // NOLINT(performance-no-int-to-ptr)
 }
 
 FK_INLINE void fk_prefetch_bytes(const void *start, size_t size) {

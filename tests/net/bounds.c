@@ -77,27 +77,36 @@ TEST(silent_peers_at_most_double_the_memory_and_hold_up_no_other) {
         }
 }
 
+// More than a party holds.
 enum { MOST_PEERS = 24 };
+static guest guests[MOST_PEERS];
 
-// One entity changes in each tick.
-static size_t peak_with(size_t peers, losing lost) {
-    static guest guests[MOST_PEERS];
-    begin(new_field(FK_SEND_ALL));
-    spawn_crowd(1);
+static void invite_many(size_t peers) {
     for (size_t i = 0; i < peers; i++) {
         guests[i] = *invite_to_field((fk_peer_options){0});
         p.guest_count = 0;
     }
-    for (uint32_t tick = 0; tick < 500; tick++) {
-        mark_data(p.world, LOOK)->value = tick;
-        assert_ok(fk_server_tick(p.server));
-        for (size_t i = 0; i < peers; i++) exchange(&p, &guests[i], tick < 9 ? LOSE_NOTHING : lost);
-    }
+}
+
+static void end_party_of_many(size_t peers) {
     for (size_t i = 0; i < peers; i++) {
         fk_client_free(guests[i].client);
         fk_world_free(guests[i].world);
     }
     end_party(&p);
+}
+
+// One entity changes in each tick.
+static size_t peak_with(size_t peers, losing lost) {
+    begin(new_field(FK_SEND_ALL));
+    spawn_crowd(1);
+    invite_many(peers);
+    for (uint32_t tick = 0; tick < 500; tick++) {
+        mark_data(p.world, LOOK)->value = tick;
+        assert_ok(fk_server_tick(p.server));
+        for (size_t i = 0; i < peers; i++) exchange(&p, &guests[i], tick < 9 ? LOSE_NOTHING : lost);
+    }
+    end_party_of_many(peers);
     return servers.peak;
 }
 
@@ -437,16 +446,12 @@ typedef struct usage {
 // A random tenth of the entities change in each tick. Acknowledgements take 1 to 8 ticks, and a
 // hundredth of the packets are lost each way.
 static usage usage_with(size_t peers, uint32_t count, size_t ticks) {
-    static guest guests[MOST_PEERS];
     static packet acks[MOST_PEERS][LONGEST_DELAY];
     dice rng = {1};
     memset(acks, 0, sizeof acks);
     begin(new_field(FK_SEND_ALL));
     spawn_crowd(count);
-    for (size_t i = 0; i < peers; i++) {
-        guests[i] = *invite_to_field((fk_peer_options){0});
-        p.guest_count = 0;
-    }
+    invite_many(peers);
     for (size_t tick = 0; tick < ticks; tick++) {
         if (tick == WARM_TICKS) servers.requests = 0;
         for (size_t i = 0; i < count / 10; i++) mark_data(p.world, LOOK)[roll(&rng, count)].value++;
@@ -465,12 +470,8 @@ static usage usage_with(size_t peers, uint32_t count, size_t ticks) {
         assert_ok(fk_server_tick(p.server));
         for (size_t i = 0; i < peers; i++) exchange(&p, &guests[i], LOSE_NOTHING);
     }
-    for (size_t i = 0; i < peers; i++) {
-        assert_has_the_crowd(&guests[i]);
-        fk_client_free(guests[i].client);
-        fk_world_free(guests[i].world);
-    }
-    end_party(&p);
+    for (size_t i = 0; i < peers; i++) assert_has_the_crowd(&guests[i]);
+    end_party_of_many(peers);
     return made;
 }
 

@@ -41,6 +41,14 @@ FK_INLINE unsigned fk_widen(uint8_t byte) {
     return wide;
 }
 
+/// To gcc a function that only prefetches has no effect, and it would drop the call.
+FK_INLINE void fk_prefetch(const void *address) {
+    FK_PREFETCH(address);
+#ifdef FK_BITS_GNU
+    __asm__ volatile("");
+#endif
+}
+
 /// Reads a stored `const char *`, taking NULL for the empty string.
 FK_INLINE const char *fk_load_c_string(const void *from) {
     const char *string;

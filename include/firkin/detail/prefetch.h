@@ -21,14 +21,6 @@ FK_INLINE bool fk_is_worth_prefetching(const fk_type *type, const fk_header *blo
     return FK_CORES_FOLD && (uint64_t)block->capacity * type->entry_size >= (uint64_t)1 << 20;
 }
 
-/// To gcc a function that only prefetches has no effect, and it would drop the call.
-FK_INLINE void fk_prefetch(const void *address) {
-    FK_PREFETCH(address);
-#ifdef FK_BITS_GNU
-    __asm__ volatile("");
-#endif
-}
-
 FK_INLINE void fk_prefetch_entry(const fk_type *type, const unsigned char *entry) {
     fk_prefetch(entry);
     if (type->entry_size > 16) fk_prefetch(entry + fk_min_size(type->entry_size, 64) - 1);

@@ -155,7 +155,7 @@ static void note_changes(const fk_capture *capture, fk_remote *remote) {
 }
 
 // What is searched would else be fetched one line after another.
-FK_INLINE void fetch_buckets(const fk_capture *capture, const fk_peer_slots *all) {
+static void fetch_buckets(const fk_capture *capture, const fk_peer_slots *all) {
     const uint32_t *changed = fk_words32_data(&capture->changed);
     for (size_t i = 0, end = 0; i < fk_words32_count(&capture->bucket_ends); i++) {
         const size_t start = end;
@@ -172,14 +172,14 @@ FK_INLINE void fetch_buckets(const fk_capture *capture, const fk_peer_slots *all
 }
 
 // Each is a block of its own, and most are only found to be empty.
-FK_INLINE void fetch_lists(const fk_remote *remote) {
-    FK_PREFETCH(remote->queue.list.base.block);
-    FK_PREFETCH(remote->queue.classes.base.block);
-    FK_PREFETCH(remote->transfers.slots.base.block);
-    FK_PREFETCH(remote->visibility.settings.base.block);
-    FK_PREFETCH(remote->visibility.to_review.base.block);
-    FK_PREFETCH(remote->visibility.listed_early.base.block);
-    FK_PREFETCH(remote->connection.streams.in_flight.base.block);
+static void fetch_lists(const fk_remote *remote) {
+    fk_prefetch(remote->queue.list.base.block);
+    fk_prefetch(remote->queue.classes.base.block);
+    fk_prefetch(remote->transfers.slots.base.block);
+    fk_prefetch(remote->visibility.settings.base.block);
+    fk_prefetch(remote->visibility.to_review.base.block);
+    fk_prefetch(remote->visibility.listed_early.base.block);
+    fk_prefetch(remote->connection.streams.in_flight.base.block);
     if (!remote->sent.oldest) return;
     fk_prefetch_bytes(remote->sent.oldest, MOST_FETCHED_BYTES);
     fk_prefetch_bytes(remote->sent.newest, MOST_FETCHED_BYTES);

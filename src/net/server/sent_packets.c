@@ -91,8 +91,8 @@ FK_INLINE unsigned resolve_change(fk_unsettled *unsettled, fk_peer_slot *own,
 static void resolve_updates(fk_server *server, fk_remote *remote, const fk_sent_packet *packet,
                             fk_fate fate) {
     const fk_sent_packet head = *packet;
-    for (uint32_t i = 0; packet->next && i < packet->next->count; i += 16)
-        FK_PREFETCH(&packet->next->entries[i]);
+    if (packet->next)
+        fk_prefetch_bytes(packet->next->entries, packet->next->count * sizeof *packet->entries);
     for (size_t start = 0; start < packet->count; start += LOOK_AHEAD) {
         const uint32_t *entries = packet->entries + start;
         const size_t count = fk_min_size(packet->count - start, LOOK_AHEAD);

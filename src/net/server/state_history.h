@@ -31,11 +31,7 @@ static inline const fk_timed_state *fk_timed_state_of(const fk_state *state) {
 
 /// All of most. `state` may be NULL.
 FK_INLINE void fk_prefetch_timed_state(const fk_timed_state *state) {
-    if (!state) return;
-    FK_PREFETCH(state);
-    fk_prefetch_past(state, 64);
-    fk_prefetch_past(state, 128);
-    fk_prefetch_past(state, 160);
+    if (state) fk_prefetch_bytes(state, 168);
 }
 
 typedef struct fk_state_history {

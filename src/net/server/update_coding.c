@@ -107,8 +107,8 @@ const fk_cached_update *fk_code_update(fk_update_cache *cache, fk_cache_space *s
 }
 
 // Follows the slots' states back to their priors.
-FK_INLINE void fetch_states(const fk_capture *capture, const fk_change_request *requests,
-                            size_t count) {
+static void fetch_states(const fk_capture *capture, const fk_change_request *requests,
+                         size_t count) {
     fk_timed_state *const *links[FK_MOST_REQUESTS];
     uint64_t ticks[FK_MOST_REQUESTS];
     for (size_t i = 0; i < count; i++) {
