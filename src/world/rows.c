@@ -123,19 +123,39 @@ uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity) {
     return row;
 }
 
-FK_INLINE void adopt_rows(rows r, uint32_t row, uint32_t end) {
-    r.known->revision++;
-    for (; row < end; row++) {
-        set_page_row(&r, page_of(&r, r.slots[row]), r.slots[row], row);
-        mark_row(&r, row);
+// The cells wait in `transit` until all have left their old rows.
+FK_INLINE void rearrange(const rows *r, const fk_row_move *moves, size_t count,
+                         unsigned char *transit, size_t size) {
+    unsigned char *const base = r->world->front.host.base, *at = transit;
+    for (const fk_row_move *move = moves; move < moves + count; move++) {
+        const uint32_t *from = move->slots;
+        for (uint32_t row = move->row, end = row + move->count; row < end; row++, at += size) {
+            const uint32_t slot = r->slots[row] = *from++;
+            fk_page *page = (void *)(base + r->pages[fk_page_number(slot)]);
+            if (size) fk_copy_element(at, r->cells + page->rows[slot % FK_PAGE_SLOTS] * size, size);
+            page->rows[slot % FK_PAGE_SLOTS] = row;
+        }
+    }
+    for (const fk_row_move *move = moves; size && move < moves + count; move++) {
+        fk_copy_element(r->cells + move->row * size, transit, move->count * size);
+        transit += move->count * size;
     }
 }
 
-void fk_storage_adopt_rows(const fk_world *world, uint32_t index, uint32_t row, uint32_t count) {
-    if (world->tlsf.marks)
-        adopt_rows(rows_of(world, index, false), row, row + count);
-    else
-        adopt_rows(rows_of(world, index, true), row, row + count);
+void fk_storage_rearrange(const fk_world *world, uint32_t index, const fk_row_move *moves,
+                          size_t count, void *transit) {
+    const rows r = rows_of(world, index, false);
+    r.known->revision++;
+    switch (r.cell_size) {
+    case 4: rearrange(&r, moves, count, transit, 4); break;
+    case 8: rearrange(&r, moves, count, transit, 8); break;
+    case 12: rearrange(&r, moves, count, transit, 12); break;
+    case 16: rearrange(&r, moves, count, transit, 16); break;
+    default: rearrange(&r, moves, count, transit, r.cell_size);
+    }
+    for (const fk_row_move *move = moves; world->tlsf.marks && move < moves + count; move++)
+        for (uint32_t row = move->row; row < move->row + move->count; row++)
+            set_row(&r, page_of(&r, r.slots[row]), r.slots[row], row);
 }
 
 void fk_storage_exchange(fk_world *world, uint32_t index, uint32_t a, uint32_t b) {

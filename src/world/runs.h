@@ -1,14 +1,15 @@
 // What fk_world_tidy() has learnt of the rows, so that a batch need not look at each entity.
 //
 // The entities of a *run* have the same components, and follow one another in the arrays of all of
-// those. A *group* is a run of FK_GROUP_ROWS that starts at a multiple of that in each.
-// A run may be several whole groups, and otherwise has no part in one.
+// those. A *tile* is FK_GROUP_ROWS rows of a storage, from a multiple of that, and a *group* is a
+// run that fills a tile in each of its storages.
 // The preamble names an array of offsets, each of a set of bits:
 //
 //   place            a bit for each  set if
 //   0                rank            the entity may be in a run; otherwise it is in none
-//   2 * storage      row             the row continues the run of the one before
-//   2 * storage + 1  FK_GROUP_ROWS   those rows are a group
+//   3 * storage      row             the row continues the run of the one before
+//   3 * storage + 1  tile           it is a group
+//   3 * storage + 2  tile           it is or was one, and has no run but what is left of that
 //
 // An entity leaves its run, in all its storages, before one of its rows moves, comes or goes.
 // The bits only save time. No order depends on them, so a save has none.
@@ -22,11 +23,15 @@
 enum { FK_IN_RUNS = 0 };
 
 static inline uint32_t fk_joins_place(uint32_t index) {
-    return 2 * index;
+    return 3 * index;
 }
 
 static inline uint32_t fk_groups_place(uint32_t index) {
-    return 2 * index + 1;
+    return 3 * index + 1;
+}
+
+static inline uint32_t fk_remnants_place(uint32_t index) {
+    return 3 * index + 2;
 }
 
 /// Those past its words are clear.
@@ -85,9 +90,15 @@ FK_INLINE void fk_leave_run(const fk_world *world, uint32_t slot) {
         fk_cut_out_of_run(world, slot);
 }
 
-/// Makes one run of those rows.
-void fk_join_rows(const fk_world *world, uint32_t index, uint32_t row, uint32_t length);
+/// Gives the bits from `start` to before `end` that value.
+void fk_set_run_bits(const fk_world *world, fk_run_bitmap bits, uint32_t start, uint32_t end,
+                     bool value);
 
-void fk_set_run_bit(const fk_world *world, fk_run_bitmap bits, size_t bit, bool value);
+FK_INLINE void fk_set_run_bit(const fk_world *world, fk_run_bitmap bits, size_t bit, bool value) {
+    FK_ASSERT(bit / 64 < bits.word_count, "room is made before a bit is written");
+    uint64_t *word = &bits.words[bit / 64];
+    *word = (*word & ~((uint64_t)1 << bit % 64)) | (uint64_t)value << bit % 64;
+    fk_mark(world, word, sizeof *word);
+}
 
 #endif

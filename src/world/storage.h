@@ -172,8 +172,15 @@ void fk_world_trim(fk_world *world);
 /// always the last.
 uint32_t fk_storage_insert(fk_world *world, uint32_t index, fk_entity entity);
 
-/// Points the pages at rows whose slots and cells the caller has written.
-void fk_storage_adopt_rows(const fk_world *world, uint32_t index, uint32_t row, uint32_t count);
+/// The entities in `count` slots are to have the rows from `row` on.
+typedef struct fk_row_move {
+    const uint32_t *slots;
+    uint32_t row, count;
+} fk_row_move;
+
+/// The moves take just the rows that their entities leave. `transit` has room for those cells.
+void fk_storage_rearrange(const fk_world *world, uint32_t index, const fk_row_move *moves,
+                          size_t count, void *transit);
 
 void fk_storage_exchange(fk_world *world, uint32_t index, uint32_t a, uint32_t b);
 
