@@ -3,6 +3,7 @@
 #include "world/layout.h"
 #include "world/lists.h"
 #include "world/room.h"
+#include "world/runs.h"
 
 static fk_status may_add(const fk_world *world, fk_entity entity, fk_component component) {
     if (!world->is_writable || !fk_is_registered(world, component)) return FK_INVALID;
@@ -120,6 +121,12 @@ static fk_status add_empty(fk_world *world, fk_entity entity, fk_component compo
 static bool push(fk_world *world, fk_entity entity, fk_component component, const void *value) {
     const fk_registration *known = &world->registry->entries[component.index];
     if (value ? !known->options.schema : known->cell_size != 0) return false;
+    // A tidied world takes the same way, once the entity is out of its run.
+    if (entity.bits != world->front.newest.bits && !world->front.is_plain && world->is_writable &&
+        !world->tlsf.marks && fk_owner_of(world, entity)) {
+        fk_leave_run(world, (uint32_t)entity.bits);
+        world->front.newest = entity;
+    }
     void *cell = fk_storage_push(world, entity, component, known->cell_size, known->cell_align);
     if (cell && value) memmove(cell, value, known->cell_size);
     return cell != NULL;
@@ -151,15 +158,17 @@ fk_status fk_world_add(fk_world *world, fk_entity entity, fk_component component
     return FK_OK;
 }
 
-bool fk_world_remove(fk_world *world, fk_entity entity, fk_component component) {
-    // Lists go with the values that name them, and never before.
-    if (!world->is_writable) return false;
-    if (!world->registry->lists) return fk_storage_remove(world, fk_index_of(component), entity);
-    if (component.index == world->registry->lists ||
-        !fk_storage_remove(world, fk_index_of(component), entity))
-        return false;
-    if (fk_has_lists(world, component.index)) fk_release_idle_store(world, entity);
+// Lists go with the values that name them, and never before.
+FK_NOINLINE static bool remove_with_lists(fk_world *world, fk_entity entity, uint32_t index) {
+    if (index == world->registry->lists || !fk_storage_remove(world, index, entity)) return false;
+    if (fk_has_lists(world, index)) fk_release_idle_store(world, entity);
     return true;
+}
+
+bool fk_world_remove(fk_world *world, fk_entity entity, fk_component component) {
+    if (!world->is_writable || !component.index) return false;
+    return FK_UNLIKELY(world->registry->lists) ? remove_with_lists(world, entity, component.index)
+                                               : fk_storage_remove(world, component.index, entity);
 }
 
 bool fk_world_has(const fk_world *world, fk_entity entity, fk_component component) {

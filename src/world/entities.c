@@ -133,27 +133,25 @@ void fk_world_adopt(fk_world *world, fk_entity entity) {
         mark_place(world, table, place);
 }
 
-static void destroy_alone(fk_world *world, fk_entity entity) {
+FK_INLINE void destroy_alone(fk_world *world, fk_entity entity) {
     FK_ASSERT(!fk_family_of(world, entity), "an entity leaves its family first");
-    fk_storage_remove_all(world, entity);
     world->front.newest.bits = 0;
     fk_header *table = fk_entity_table_of(world, fk_entity_is_local(entity));
     const uint32_t slot = fk_handle_slot(fk_handle_of_entity(entity));
     const uint32_t place = fk_slots_of(&fk_entity_table_type, table).by_slot[slot].place;
+    fk_prefetch(&fk_slots_of(&fk_entity_table_type, table).by_place[place]);
+    fk_prefetch(fk_array_element(&fk_entity_table_type, table, place));
+    fk_storage_remove_all(world, entity);
     fk_slot_map_erase(&fk_entity_table_type, table, place);
     world->front.host.changes++;
-    if (FK_LIKELY(!world->tlsf.marks)) return;
-    mark_place(world, table, place);
-    mark_place(world, table, table->count);
-    mark_place(world, table, table->slot_counts.end - table->slot_counts.retired);
+    if (FK_UNLIKELY(world->tlsf.marks)) {
+        mark_place(world, table, place);
+        mark_place(world, table, table->count);
+        mark_place(world, table, table->slot_counts.end - table->slot_counts.retired);
+    }
 }
 
-bool fk_world_destroy(fk_world *world, fk_entity entity) {
-    if (!world->is_writable || fk_is_singleton(entity) || !fk_owner_of(world, entity)) return false;
-    if (FK_LIKELY(!fk_family_of(world, entity))) {
-        destroy_alone(world, entity);
-        return true;
-    }
+FK_NOINLINE static void destroy_with_descendants(fk_world *world, fk_entity entity) {
     for (fk_entity at = entity;;) {
         const fk_relatives *family = fk_family_of(world, at);
         if (family && family->first_child.bits) {
@@ -166,9 +164,18 @@ bool fk_world_destroy(fk_world *world, fk_entity entity) {
         fk_entity parent = family ? family->parent : entity;
         if (family) fk_family_leave(world, at);
         destroy_alone(world, at);
-        if (at.bits == entity.bits) return true;
+        if (at.bits == entity.bits) return;
         at = parent;
     }
+}
+
+bool fk_world_destroy(fk_world *world, fk_entity entity) {
+    if (!world->is_writable || fk_is_singleton(entity) || !fk_owner_of(world, entity)) return false;
+    if (FK_UNLIKELY(fk_family_of(world, entity)))
+        destroy_with_descendants(world, entity);
+    else
+        destroy_alone(world, entity);
+    return true;
 }
 
 bool fk_world_is_alive(const fk_world *world, fk_entity entity) {

@@ -23,7 +23,7 @@ FK_INLINE rows rows_of(const fk_world *world, uint32_t index, bool plain) {
                   slots,
                   storage->cells ? fk_world_block(world, storage->cells) : slots,
                   (void *)(slots + 1),
-                  fk_elements_at(world, storage->cells, known->cell_align),
+                  (unsigned char *)fk_world_block(world, storage->cells) + known->cell_start,
                   fk_elements_at(world, storage->pages, sizeof(uint32_t)),
                   known->cell_size,
                   plain};
@@ -171,19 +171,12 @@ void fk_storage_exchange(fk_world *world, uint32_t index, uint32_t a, uint32_t b
     world->front.host.changes++;
 }
 
-// The row `last` is no local one that has to stay after the gap.
-FK_INLINE void close_gap(const rows *r, fk_page *page, uint32_t slot, uint32_t gap, uint32_t last) {
-    set_count(r, last);
-    toggle_presence(r, page, slot);
-    set_page_row(r, page, slot, 0);
-    mark_row(r, last);
-    move_row(r, last, gap);
-}
+// Each of these returns true, so that a call can end with it.
 
-FK_NOINLINE static void erase_slowly(const fk_world *world, uint32_t index, fk_page *page,
-                                     uint32_t slot) {
+FK_NOINLINE static bool erase_slowly(const fk_world *world, uint32_t index, uint32_t slot) {
     const rows r = rows_of(world, index, false);
     const uint32_t last = r.slots_header->count - 1;
+    fk_page *page = page_of(&r, slot);
     uint32_t gap = page->rows[slot % FK_PAGE_SLOTS];
     leave_run(&r, slot);
     if (r.known->options.type)
@@ -193,30 +186,63 @@ FK_NOINLINE static void erase_slowly(const fk_world *world, uint32_t index, fk_p
         move_row(&r, last_shared, gap);
         gap = last_shared;
     }
-    close_gap(&r, page, slot, gap, last);
+    set_count(&r, last);
+    toggle_presence(&r, page, slot);
+    mark_row(&r, last);
+    move_row(&r, last, gap);
+    set_page_row(&r, page, slot, 0);
+    return true;
 }
 
-// The common case makes no call before its last step, and so keeps all that it needs in registers.
-FK_NOINLINE static void erase_plainly(const fk_world *world, uint32_t index, fk_page *page,
-                                      uint32_t slot) {
-    const rows r = rows_of(world, index, true);
-    const uint32_t last = r.slots_header->count - 1;
-    if (FK_UNLIKELY(r.known->options.type || r.slots[last] & ~slot & FK_ENTITY_LOCAL))
-        erase_slowly(world, index, page, slot);
-    else
-        close_gap(&r, page, slot, page->rows[slot % FK_PAGE_SLOTS], last);
+FK_NOINLINE static bool move_cell(void *to, const void *from, size_t size) {
+    if (to != from) fk_copy_element(to, from, size);
+    return true;
 }
 
-FK_NOINLINE static void erase_from_runs(const fk_world *world, uint32_t index, fk_page *page,
-                                        uint32_t slot) {
-    const rows r = rows_of(world, index, false);
-    leave_run(&r, slot);
-    leave_run(&r, r.slots[r.slots_header->count - 1]);
-    (world->tlsf.marks ? erase_slowly : erase_plainly)(world, index, page, slot);
+// For a world with no marks, in which neither this entity nor that of the last row is in a run.
+// Each value is loaded where it is needed, since all of `rows` would not fit in the registers.
+FK_NOINLINE static bool erase_plainly(const fk_world *world, uint32_t index, fk_page *page, uint32_t slot) {
+    unsigned char *const base = world->front.host.base;
+    const fk_storage *storage = &world->front.storages[index];
+    fk_registration *known = &world->registry->entries[index];
+    fk_header *header = (void *)(base + storage->row_slots);
+    const size_t last = header->count - 1;
+    const uint32_t moved = ((uint32_t *)(header + 1))[last];
+    if (FK_UNLIKELY(known->options.type || moved > (slot | ~FK_ENTITY_LOCAL)))
+        return erase_slowly(world, index, slot);
+    known->revision++;
+    header->count = (uint32_t)last;
+    page->present[slot % FK_PAGE_SLOTS / 64] ^= (uint64_t)1 << slot % 64;
+    uint32_t *row = &page->rows[slot % FK_PAGE_SLOTS];
+    const size_t gap = *row;
+    ((uint32_t *)(header + 1))[gap] = moved;
+    fk_page_of_holder(world, index, moved)->rows[moved % FK_PAGE_SLOTS] = (uint32_t)gap;
+    *row = 0;
+    const size_t size = known->cell_size;
+    if (size == 0) return true;
+    header = (void *)(base + storage->cells);
+    header->count = (uint32_t)last;
+    unsigned char *cells = (unsigned char *)header + known->cell_start;
+    unsigned char *to = cells + gap * size, *from = cells + last * size;
+    fk_prefetch(from - 4 * FK_LINE); // The next removals go on down the array.
+    if (size - 8 > 8) return move_cell(to, from, size);
+    const uint64_t head = fk_load(from, 8), tail = fk_load(from + size - 8, 8);
+    fk_store(to, head, 8);
+    fk_store(to + size - 8, tail, 8);
+    return true;
 }
 
-FK_INLINE void erase(const fk_world *world, uint32_t index, fk_page *page, uint32_t slot) {
-    (world->front.is_plain ? erase_plainly : erase_from_runs)(world, index, page, slot);
+// The entity has left its run.
+FK_INLINE bool erase_with_upkeep(const fk_world *world, uint32_t index, uint32_t slot) {
+    const fk_header *header = fk_world_block(world, world->front.storages[index].row_slots);
+    return world->tlsf.marks || fk_is_in_run(world, ((const uint32_t *)(header + 1))[header->count - 1])
+               ? erase_slowly(world, index, slot)
+               : erase_plainly(world, index, fk_page_of_holder(world, index, slot), slot);
+}
+
+FK_NOINLINE static bool leave_run_and_erase(const fk_world *world, uint32_t index, uint32_t slot) {
+    if (fk_is_users_storage(world, index)) fk_leave_run(world, slot);
+    return erase_with_upkeep(world, index, slot);
 }
 
 bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity) {
@@ -224,12 +250,20 @@ bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity) {
     fk_page *page = fk_storage_page(world, index, fk_page_number(slot));
     if (!fk_page_has(page, slot) || fk_generation_in(world, slot) != entity.bits >> 32)
         return false;
-    erase(world, index, page, slot);
-    return true;
+    world->front.host.changes++;
+    return world->front.is_plain ? erase_plainly(world, index, page, slot)
+                                 : leave_run_and_erase(world, index, slot);
+}
+
+FK_NOINLINE static void erase_all_with_upkeep(const fk_world *world, uint32_t slot) {
+    fk_leave_run(world, slot);
+    FK_EACH_HOLDER (index, world, slot) (void)erase_with_upkeep(world, index, slot);
 }
 
 void fk_storage_remove_all(fk_world *world, fk_entity entity) {
     const uint32_t slot = (uint32_t)entity.bits;
-    FK_EACH_HOLDER (index, world, slot)
-        erase(world, index, fk_page_of_holder(world, index, slot), slot);
+    if (!world->front.is_plain)
+        erase_all_with_upkeep(world, slot);
+    else
+        FK_EACH_HOLDER (index, world, slot) (void)erase_plainly(world, index, fk_page_of_holder(world, index, slot), slot);
 }

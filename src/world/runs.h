@@ -80,14 +80,17 @@ fk_status fk_runs_make_room(fk_world *world);
 /// Gives up the spare room of the sets.
 void fk_runs_trim(fk_world *world);
 
+static inline bool fk_is_in_run(const fk_world *world, uint32_t slot) {
+    return fk_bit_at(fk_run_bits(world, FK_IN_RUNS), fk_rank_of_slot(slot));
+}
+
 void fk_cut_out_of_run(const fk_world *world, uint32_t slot);
 
 /// Comes before any change to the rows of the entity that has the slot.
 FK_INLINE void fk_leave_run(const fk_world *world, uint32_t slot) {
     if (!world->preamble->runs) return;
     world->preamble->is_tidy[slot >> 31] = false;
-    if (fk_bit_at(fk_run_bits(world, FK_IN_RUNS), fk_rank_of_slot(slot)))
-        fk_cut_out_of_run(world, slot);
+    if (fk_is_in_run(world, slot)) fk_cut_out_of_run(world, slot);
 }
 
 /// Gives the bits from `start` to before `end` that value.

@@ -61,7 +61,7 @@ static inline fk_pages fk_storage_pages(const fk_world *world, uint32_t index) {
 
 static inline void *fk_storage_cell(const fk_world *world, uint32_t index, size_t row) {
     const fk_registration *known = &world->registry->entries[index];
-    return (char *)fk_elements_at(world, fk_storage_of(world, index)->cells, known->cell_align) +
+    return (char *)fk_world_block(world, fk_storage_of(world, index)->cells) + known->cell_start +
            row * known->cell_size;
 }
 
@@ -107,13 +107,15 @@ FK_INLINE uint32_t fk_page_bit(const fk_page *page, uint32_t slot) {
 /// A bit for each of up to 64 storages, from `first` on, that has a row for the slot.
 FK_INLINE uint64_t fk_holders_from(const fk_world *world, uint32_t first, uint32_t slot) {
     const uint32_t number = fk_page_number(slot);
-    const fk_storage *start = world->front.storages + first;
-    const fk_storage *storage = start + fk_min_size(world->registry->count - first, 64);
+    const uint32_t count = (uint32_t)fk_min_size(world->registry->count - first, 64);
+    const fk_storage *storage = world->front.storages + first;
     uint64_t holders = 0;
-    while (storage-- > start) {
+    for (uint64_t bit = 1, end = (uint64_t)2 << (count - 1); bit != end; bit *= 2, storage++) {
+        if (!storage->pages) continue;
         const fk_pages pages = {fk_elements_at(world, storage->pages, 4),
-                                fk_length_at(world, storage->pages)};
-        holders = 2 * holders + fk_page_bit(fk_page_or_empty(world, pages, number), slot);
+                                fk_world_block(world, storage->pages)->count};
+        const fk_page *page = fk_page_in(world, pages, number);
+        if (page) holders |= bit & (0 - (uint64_t)fk_page_bit(page, slot));
     }
     return holders;
 }
