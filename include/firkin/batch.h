@@ -37,14 +37,16 @@ FK_API fk_batch fk_world_batches_part(const fk_world *world, const fk_filter *fi
 /// Moves on to the next batch, if there is one.
 FK_INLINE bool fk_batch_next(fk_batch *batch) {
     fk_batch_search *search = &batch->search;
-    if (FK_UNLIKELY(++batch->place >= search->found_count ||
+    if (FK_UNLIKELY(!search->pending ||
                     search->changes_seen != fk_front_of(batch->world)->host.changes)) {
         FK_ASSERT(fk_batch_search_holds(batch->world, search),
                   "an entity gained or lost a component of the filter; use fk_commands");
-        if (!fk_batch_seek(batch->world, search, batch->place)) return false;
-        batch->place = 0;
+        if (!fk_batch_seek(batch->world, search)) return false;
     }
+    batch->place = fk_lowest_bit(search->pending);
+    search->pending &= search->pending - 1;
     batch->count = search->lengths[batch->place];
+    FK_ASSUME(batch->count != 0);
     return true;
 }
 
@@ -54,46 +56,47 @@ FK_INLINE fk_entity fk_batch_entity(const fk_batch *batch, size_t index) {
     const fk_batch_search *search = &batch->search;
     // Making room for any component may move these.
     const fk_storage *leader =
-        &fk_front_of(batch->world)->storages[search->terms[search->order[0]].component];
+        &fk_front_of(batch->world)->storages[search->components[search->order[0]]];
     const uint32_t *slot_of_row =
         (const uint32_t *)fk_elements_at(batch->world, leader->row_slots, 4);
-    const uint32_t slot = slot_of_row[search->rows[batch->place] + index];
+    const uint32_t slot = slot_of_row[search->rows[search->order[0]][batch->place] + index];
     fk_entity entity = {fk_handle_of(slot, fk_generation_in(batch->world, slot)).bits};
     return entity;
 }
 
-// Private: FK_BATCH_TERMS if the batch lacks it.
-FK_INLINE size_t fk_batch_term_of(const fk_batch *batch, fk_component component) {
-    const size_t term = fk_batch_find_term(&batch->search, component);
-    FK_ASSERT(term < FK_BATCH_TERMS, "the component is in neither `all` nor `maybe` of the filter");
-    return term < FK_BATCH_TERMS && batch->search.arrays[term][batch->place] ? term
-                                                                             : FK_BATCH_TERMS;
+// Private.
+FK_INLINE void fk_batch_expect(FK_UNUSED const fk_batch *batch, FK_UNUSED fk_component component) {
+    FK_ASSERT(fk_batch_find_term(&batch->search, component) < FK_BATCH_TERMS,
+              "the component is in neither `all` nor `maybe` of the filter");
 }
 
-// Private: `key` is that of the struct that the caller expects.
-FK_INLINE void *fk_batch_array_typed(const fk_batch *batch, fk_component component, uint64_t key) {
+// Private: `key` is that of the struct that the caller expects, or 0 for any.
+FK_API FK_PURE void *fk_batch_find_array(const fk_batch *batch, fk_component component,
+                                         uint64_t key);
+
+// Private: the same, for a struct of that size.
+FK_INLINE void *fk_batch_array_typed(const fk_batch *batch, fk_component component, uint64_t key,
+                                     size_t size) {
     const fk_batch_search *search = &batch->search;
-    size_t term = component.index % FK_BATCH_TERMS;
-    if (FK_UNLIKELY(!fk_key_takes(fk_batch_tag(component, key), search->terms[term].tag))) {
-        term = fk_batch_term_of(batch, component);
-        if (term == FK_BATCH_TERMS ||
-            !fk_key_takes(fk_batch_tag(component, key), search->terms[term].tag))
-            return NULL;
-    }
-    return search->arrays[term][batch->place];
+    const size_t term = component.index % FK_BATCH_TERMS;
+    if (FK_LIKELY(fk_key_takes(fk_batch_tag(component, key), search->tags[term])))
+        return search->cells[term] + search->rows[term][batch->place] * size;
+    fk_batch_expect(batch, component);
+    return fk_batch_find_array(batch, component, key);
 }
 
 /// Whether its entities have a component that is in `all` or `maybe` of the filter.
 FK_INLINE bool fk_batch_has(const fk_batch *batch, fk_component component) {
-    return fk_batch_term_of(batch, component) < FK_BATCH_TERMS;
+    fk_batch_expect(batch, component);
+    const size_t term = fk_batch_find_term(&batch->search, component);
+    return term < FK_BATCH_TERMS && batch->search.present[term] >> batch->place & 1;
 }
 
 /// Their structs of such a component, or NULL if they lack it or it is no struct. The pointer lasts
 /// as any to a struct does. Only read those that are tracked.
 FK_INLINE void *fk_batch_array(const fk_batch *batch, fk_component component) {
-    const size_t term = fk_batch_term_of(batch, component);
-    const bool is_struct = term < FK_BATCH_TERMS && batch->search.terms[term].size;
-    return is_struct ? batch->search.arrays[term][batch->place] : NULL;
+    fk_batch_expect(batch, component);
+    return fk_batch_find_array(batch, component, 0);
 }
 
 /// The same, for writing; see fk_world_edit().

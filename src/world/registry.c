@@ -140,10 +140,12 @@ static void append(fk_registry *registry, const fk_component_options *options) {
     if (options->schema) cell = fk_field_of_schema(options->schema);
     FK_ASSERT(registry->count < registry->room, "the registry has room");
     const uint32_t index = registry->count++, align = (uint32_t)fk_field_align(&cell);
-    registry->entries[index] =
-        (fk_registration){*options, cell.size, (uint16_t)align,
- (uint16_t)fk_max_size(align, sizeof(fk_header)), .ids = (uint16_t)fk_ids_in(options),
-                          .name_hash = fk_hash_name(options->name, 0)};
+    registry->entries[index] = (fk_registration){*options,
+                                                 cell.size,
+                                                 (uint16_t)align,
+                                                 (uint16_t)fk_max_size(align, sizeof(fk_header)),
+                                                 .ids = (uint16_t)fk_ids_in(options),
+                                                 .name_hash = fk_hash_name(options->name, 0)};
     if (options->schema && index != FK_FAMILIES)
         fk_registry_keys(registry)[index] = fk_struct_key(options->schema, cell.size, align) |
                                             (options->is_tracked ? FK_TRACKED_KEY : 0);

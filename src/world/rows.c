@@ -201,7 +201,8 @@ FK_NOINLINE static bool move_cell(void *to, const void *from, size_t size) {
 
 // For a world with no marks, in which neither this entity nor that of the last row is in a run.
 // Each value is loaded where it is needed, since all of `rows` would not fit in the registers.
-FK_NOINLINE static bool erase_plainly(const fk_world *world, uint32_t index, fk_page *page, uint32_t slot) {
+FK_NOINLINE static bool erase_plainly(const fk_world *world, uint32_t index, fk_page *page,
+                                      uint32_t slot) {
     unsigned char *const base = world->front.host.base;
     const fk_storage *storage = &world->front.storages[index];
     fk_registration *known = &world->registry->entries[index];
@@ -235,7 +236,8 @@ FK_NOINLINE static bool erase_plainly(const fk_world *world, uint32_t index, fk_
 // The entity has left its run.
 FK_INLINE bool erase_with_upkeep(const fk_world *world, uint32_t index, uint32_t slot) {
     const fk_header *header = fk_world_block(world, world->front.storages[index].row_slots);
-    return world->tlsf.marks || fk_is_in_run(world, ((const uint32_t *)(header + 1))[header->count - 1])
+    return world->tlsf.marks ||
+                   fk_is_in_run(world, ((const uint32_t *)(header + 1))[header->count - 1])
                ? erase_slowly(world, index, slot)
                : erase_plainly(world, index, fk_page_of_holder(world, index, slot), slot);
 }
@@ -265,5 +267,6 @@ void fk_storage_remove_all(fk_world *world, fk_entity entity) {
     if (!world->front.is_plain)
         erase_all_with_upkeep(world, slot);
     else
-        FK_EACH_HOLDER (index, world, slot) (void)erase_plainly(world, index, fk_page_of_holder(world, index, slot), slot);
+        FK_EACH_HOLDER (index, world, slot)
+            (void)erase_plainly(world, index, fk_page_of_holder(world, index, slot), slot);
 }

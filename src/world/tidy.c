@@ -105,7 +105,8 @@ static void join_runs(const fk_tidy_plan *plan, const fk_archetype *a) {
     for (uint32_t column = 0; column < a->storage_count; column++)
         join_rows(plan->world, fk_column_of(plan, a, column), column, a);
     for (const fk_row_span *group = a->groups.first; group; group = group->next) {
-        if (!group->knows_start) set_join(plan, a, group, 0, is_neighbour(plan, a, group, UINT32_MAX));
+        if (!group->knows_start)
+            set_join(plan, a, group, 0, is_neighbour(plan, a, group, UINT32_MAX));
         if (!group->knows_end)
             set_join(plan, a, group, FK_GROUP_ROWS, is_neighbour(plan, a, group, FK_GROUP_ROWS));
     }

@@ -64,9 +64,9 @@ static bool list_storage(fk_tidy_plan *plan, uint32_t index, uint32_t start, uin
     memcpy(s->taken.words, groups.words, groups.word_count * 8);
     const uint32_t first = (start + FK_GROUP_ROWS - 1) / FK_GROUP_ROWS, last = end / FK_GROUP_ROWS;
     for (uint32_t at = first; at < last; at = (at | 63) + 1)
-        s->unfound -= FK_GROUP_ROWS *
-                      fk_count_bits(fk_low_bits(groups.words[at / 64] >> at % 64,
-                                                (unsigned)fk_min_size(last - at, 64)));
+        s->unfound -=
+            FK_GROUP_ROWS * fk_count_bits(fk_low_bits(groups.words[at / 64] >> at % 64,
+                                                      (unsigned)fk_min_size(last - at, 64)));
     return true;
 }
 
@@ -124,8 +124,8 @@ static fk_archetype *archetype_of(survey *s, uint32_t slot) {
     const uint32_t lists = world->registry->lists - 1;
     uint64_t key = 0;
     for (uint32_t i = 0; i < s->signature_words; i++) {
-        s->signature[i] = fk_holders_from(world, 1 + 64 * i, slot) &
-                          ~((uint64_t)(lists / 64 == i) << lists % 64);
+        s->signature[i] =
+            fk_holders_from(world, 1 + 64 * i, slot) & ~((uint64_t)(lists / 64 == i) << lists % 64);
         key = key * FK_ROOT_59 + s->signature[i];
     }
     for (const size_t *place; (place = archetype_map_find(&s->places, key)) != NULL; key++) {
@@ -225,9 +225,8 @@ static bool survey_tile(survey *s, uint32_t tile) {
     const fk_tile_mask all = fk_mask_without(
         mask_from((uint32_t)fk_max_size(storage->start, s->first_row) - s->first_row),
         mask_from(end));
-    const fk_tile_mask joins = {
-        storage->joins.words[(size_t)2 * tile] & all.low & ~(uint64_t)1,
-        fk_word_at(storage->joins, (size_t)2 * tile + 1) & all.high};
+    const fk_tile_mask joins = {storage->joins.words[(size_t)2 * tile] & all.low & ~(uint64_t)1,
+                                fk_word_at(storage->joins, (size_t)2 * tile + 1) & all.high};
     fk_tile_mask starts = fk_mask_without(all, joins);
     if (fk_bit_at(storage->remnants, tile)) {
         const fk_tile_mask left = {joins.low | joins.low >> 1 | joins.high << 63,

@@ -46,7 +46,7 @@ typedef struct fk_registration {
     uint32_t cell_size; ///< Of a struct, or of a container's offset. 0 for a tag.
     uint16_t cell_align;
     uint16_t cell_start; ///< The offset of the first cell in its array.
-    uint64_t signature; ///< A hash of its name and layout, and of those before it.
+    uint64_t signature;  ///< A hash of its name and layout, and of those before it.
     uint64_t name_hash;
     uint32_t revision;  ///< Moves on when a row goes or moves, in a writable world.
     uint32_t additions; ///< The rows that the current batch has reserved (edit.h).

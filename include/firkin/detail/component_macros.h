@@ -48,7 +48,7 @@
         return (read *)fk_query_get_typed(fk_q, fk_c, fk_key_for_##T(fk_q->world, fk_c), sizeof(T));\
     }                                                                                              \
     FK_INLINE FK_UNUSED read *T##_array(const fk_batch *fk_b, fk_component fk_c) {                 \
-        return (read *)fk_batch_array_typed(fk_b, fk_c, fk_key_for_##T(fk_b->world, fk_c));        \
+        return (read *)fk_batch_array_typed(fk_b, fk_c, fk_key_for_##T(fk_b->world, fk_c), sizeof(T));        \
     }                                                                                              \
     FK_STATIC_ASSERT(FK_IS_PLAIN_DATA(T), "a component must be trivially copyable")
 
