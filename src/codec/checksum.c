@@ -1,12 +1,10 @@
 // The checksum: the sum of a hash of each entry, so that the order of a walk does not matter.
 // Where order does, an entry's hash starts from its rank. docs/formats.md has the definition.
 #include "codec/any.h"
-#include "containers/entry_span.h"
+#include "codec/word_sums.h"
 #include "containers/free_slots.h"
 
 #include <firkin/detail/key.h>
-
-#include <stdlib.h>
 
 // Values that are hashed side by side, so that each step is looked at once for all of them.
 typedef struct rows {
@@ -15,25 +13,12 @@ typedef struct rows {
     uint64_t *hashes;
 } rows;
 
-// Of fk_sign_extend(), gcc would not make one load.
-FK_INLINE uint64_t load_signed(const void *at, unsigned size) {
-    const uint64_t word = fk_load(at, size);
-    return size == 1   ? (uint64_t)(int8_t)word
-           : size == 2 ? (uint64_t)(int16_t)word
-           : size == 4 ? (uint64_t)(int32_t)word
-                       : word;
-}
-
-FK_INLINE uint64_t mix_word(const void *at, bool is_signed, unsigned size, uint64_t hash) {
-    return fk_hash_u64(is_signed ? load_signed(at, size) : fk_load(at, size), hash);
-}
-
 FK_INLINE void mix_words(const rows *given, bool is_signed, unsigned size, size_t offset,
                          size_t length) {
     const rows some = *given;
     for (; length > 0; length--, offset += size)
         for (size_t i = 0; i < some.count; i++)
-            some.hashes[i] = mix_word(some.at[i] + offset, is_signed, size, some.hashes[i]);
+            some.hashes[i] = fk_mix_word(some.at[i] + offset, is_signed, size, some.hashes[i]);
 }
 
 FK_INLINE void mix_sized_words(const rows *some, bool is_signed, size_t size, size_t offset,
@@ -100,175 +85,15 @@ static uint64_t rank_at(const fk_codec *codec, size_t place, uint64_t rank) {
     return codec->family == FK_FAMILY_SLOTS ? place : rank;
 }
 
-FK_INLINE uint64_t mix_handle(const fk_entry_span *span, size_t place, uint64_t hash) {
-    return fk_hash_u64(fk_slot_map_handle_at(span->type, span->block, place).bits, hash);
-}
-
-FK_INLINE uint64_t mix_generation(const fk_entry_span *span, size_t place, uint64_t hash) {
-    return fk_hash_u64(fk_next_generation(span->type, span->block, place), hash);
-}
-
-// Each mix waits for the multiplies of the one before. So where entries are nothing but words and
-// lie side by side, this many are hashed at a time, each in a register.
-enum { LANES = 8, MOST_RUNS = 32 };
-
-#if defined(__GNUC__) && (defined(__clang__) || __GNUC__ >= 8)
-#define FOR_EACH_LANE _Pragma("GCC unroll 8") for (size_t lane = 0; lane < LANES; lane++)
-#else
-#define FOR_EACH_LANE for (size_t lane = 0; lane < LANES; lane++)
-#endif
-
-// Neighbouring words of one size and sign, by their offsets in an entry.
-typedef struct word_run {
-    uint32_t start, end;
-    int size; ///< Negative if they are signed.
-} word_run;
-
-typedef struct word_list {
-    size_t count;
-    word_run runs[MOST_RUNS];
-} word_list;
-
-static int signed_size(const fk_step *word) {
-    return word->is_signed ? -(int)word->size : (int)word->size;
-}
-
-static bool list_members(word_list *list, const fk_step *step, uint32_t offset, uint32_t length);
-
-// False if the elements hold anything but words, or too many runs.
-FK_INLINE bool list_words(word_list *list, const fk_step *step, uint32_t offset, uint32_t length) {
-    if (step->kind == FK_STEP_STRUCT) return list_members(list, step, offset, length);
-    if (step->kind != FK_STEP_WORD) return step->size == 0;
-    const int size = signed_size(step);
-    word_run *next = list->runs + list->count;
-    if (list->count && next[-1].end == offset && next[-1].size == size) {
-        next[-1].end += length * step->size;
-        return true;
-    }
-    if (list->count == MOST_RUNS) return false;
-    list->runs[list->count++] = (word_run){offset, offset + length * step->size, size};
-    return true;
-}
-
-static bool list_members(word_list *list, const fk_step *step, uint32_t offset, uint32_t length) {
-    fk_lone_step spare;
-    for (; length > 0; length--, offset += step->size)
-        for (const fk_step *m = NULL; (m = fk_next_member(step, m, &spare));)
-            if (fk_member_varies(m->field) ||
-                !list_words(list, m, offset + m->offset, fk_member_length(m->field)))
-                return false;
-    return true;
-}
-
-FK_INLINE void mix_run(uint64_t *hashes, const unsigned char *entry, size_t stride,
-                       const word_run *run, bool is_signed, unsigned size) {
-    for (const unsigned char *at = entry + run->start, *end = entry + run->end; at < end;
-         at += size)
-        FOR_EACH_LANE hashes[lane] = mix_word(at + lane * stride, is_signed, size, hashes[lane]);
-}
-
-// `count` is a multiple of LANES.
-static uint64_t sum_lanes(const fk_codec *codec, const word_list *list, const fk_entry_span *span,
-                          size_t place, size_t count, uint64_t rank) {
-    const size_t stride = codec->type->entry_size;
-    uint64_t sum = 0, hashes[LANES];
-    for (; count > 0; count -= LANES, place += LANES, rank += LANES) {
-        const unsigned char *entry = span->entries + place * stride;
-        if (codec->family == FK_FAMILY_UNORDERED)
-            FOR_EACH_LANE hashes[lane] = fk_hash_u64(0, FK_ROOT_23);
-        else
-            FOR_EACH_LANE hashes[lane] = fk_hash_u64(rank + lane, FK_ROOT_23);
-        if (codec->ops->has_generations) {
-            FOR_EACH_LANE hashes[lane] = mix_handle(span, place + lane, hashes[lane]);
-            FOR_EACH_LANE hashes[lane] = mix_generation(span, place + lane, hashes[lane]);
-        }
-        for (const word_run *run = list->runs; run < list->runs + list->count; run++) {
-            switch (run->size) {
-            case 1: mix_run(hashes, entry, stride, run, false, 1); break;
-            case 2: mix_run(hashes, entry, stride, run, false, 2); break;
-            case 4: mix_run(hashes, entry, stride, run, false, 4); break;
-            case -1: mix_run(hashes, entry, stride, run, true, 1); break;
-            case -2: mix_run(hashes, entry, stride, run, true, 2); break;
-            case -4: mix_run(hashes, entry, stride, run, true, 4); break;
-            default: mix_run(hashes, entry, stride, run, false, 8);
-            }
-        }
-        FOR_EACH_LANE sum += hashes[lane];
-    }
-    return sum;
-}
-
-// Up to 64 of a table's entries, each of one word or two. They lie apart and so cannot share lanes,
-// but one is so few instructions that the processor overlaps several by itself.
-typedef struct word_entries {
-    const unsigned char *first;
-    uint64_t in_use;
-    size_t stride, value_offset;
-} word_entries;
-
-FK_INLINE uint64_t sum_words_as(word_entries some, int key_size, int value_size) {
-    uint64_t sum = 0;
-    for (; some.in_use; some.in_use &= some.in_use - 1) {
-        const unsigned char *key = some.first + fk_lowest_bit(some.in_use) * some.stride;
-        uint64_t hash =
-            mix_word(key, key_size < 0, (unsigned)abs(key_size), fk_hash_u64(0, FK_ROOT_23));
-        if (value_size)
-            hash =
-                mix_word(key + some.value_offset, value_size < 0, (unsigned)abs(value_size), hash);
-        sum += hash;
-    }
-    return sum;
-}
-
-FK_INLINE uint64_t sum_words(word_entries some, int key_size, int value_size) {
-    switch (value_size) {
-    case 0: return sum_words_as(some, key_size, 0);
-    case 1: return sum_words_as(some, key_size, 1);
-    case 2: return sum_words_as(some, key_size, 2);
-    case 4: return sum_words_as(some, key_size, 4);
-    case -1: return sum_words_as(some, key_size, -1);
-    case -2: return sum_words_as(some, key_size, -2);
-    case -4: return sum_words_as(some, key_size, -4);
-    default: return sum_words_as(some, key_size, 8);
-    }
-}
-
-// Many small tables, as on a world's entities, measure faster in sum_span().
-static bool is_large_table_of_words(const fk_codec *codec, const fk_entry_span *span) {
-    const fk_step *key = codec->key.step, *value = codec->value.step;
-    return span->control && span->end >= FK_SPAN_STEP && key->kind == FK_STEP_WORD &&
-           key->size >= 4 && (value->kind == FK_STEP_WORD || value->size == 0);
-}
-
-FK_NOINLINE static uint64_t sum_table(const fk_codec *codec, const fk_entry_span *span) {
-    const int key_size = signed_size(codec->key.step), value_size = signed_size(codec->value.step);
-    word_entries some = {.stride = span->type->entry_size,
-                         .value_offset = span->type->value.offset};
-    uint64_t sum = 0;
-    for (size_t start = 0; start < span->end; start += FK_SPAN_STEP) {
-        some.first = span->entries + start * some.stride;
-        some.in_use = fk_entry_span_in_use(span, start);
-        sum += key_size == 4    ? sum_words(some, 4, value_size)
-               : key_size == -4 ? sum_words(some, -4, value_size)
-                                : sum_words(some, 8, value_size);
-    }
-    return sum;
-}
-
 // For the kinds whose entries are their keys and values.
 static uint64_t sum_span(const fk_codec *codec, const fk_entry_span *span, uint64_t rank) {
-    const size_t count = span->count;
     const unsigned char *at[FK_SPAN_STEP];
     uint64_t hashes[FK_SPAN_STEP], sum = 0;
     size_t start = span->first;
-    word_list list;
-    list.count = 0;
-    if (count >= LANES && count == span->end - start && list_words(&list, codec->key.step, 0, 1) &&
-        list_words(&list, codec->value.step, codec->type->value.offset, 1)) {
-        const size_t most = count - count % LANES;
-        sum = sum_lanes(codec, &list, span, start, most, rank_at(codec, start, rank));
-        start += most;
-        rank += most;
+    if (span->count >= FK_LANES && span->count == span->end - start) {
+        const size_t done = fk_sum_dense_words(codec, span, rank_at(codec, start, rank), &sum);
+        start += done;
+        rank += done;
     }
     for (; start < span->end; start += FK_SPAN_STEP) {
         rows some = {0, at, hashes};
@@ -278,7 +103,9 @@ static uint64_t sum_span(const fk_codec *codec, const fk_entry_span *span, uint6
                                 ? fk_hash_u64(0, FK_ROOT_23)
                                 : fk_hash_u64(rank_at(codec, place, rank++), FK_ROOT_23);
             if (codec->ops->has_generations)
-                hash = mix_generation(span, place, mix_handle(span, place, hash));
+                hash = fk_hash_u64(
+                    fk_next_generation(span->type, span->block, place),
+                    fk_hash_u64(fk_slot_map_handle_at(span->type, span->block, place).bits, hash));
             at[some.count] = fk_entry_span_entry(span, place);
             hashes[some.count++] = hash;
         }
@@ -325,7 +152,7 @@ static uint64_t hash_entries(const fk_codec *codec, fk_bytes block) {
     fk_entry_span_init(&span, codec->ops, codec->type, block.data);
     if (codec->ops->is_text) return fk_hash_bytes(span.entries, span.end, 0);
     if (codec->family == FK_FAMILY_MULTIMAP) return sum_walk(codec, block);
-    if (is_large_table_of_words(codec, &span)) return sum_table(codec, &span);
+    if (fk_is_large_table_of_words(codec, &span)) return fk_sum_table_words(codec, &span);
     uint64_t sum = 0, rank = 0;
     if (codec->type->keying != FK_KEYING_SPAN) {
         sum = sum_span(codec, &span, 0);

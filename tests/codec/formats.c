@@ -305,7 +305,7 @@ static fk_schema random_words(dice *rng, fk_field *fields, uint32_t count, const
             fields[i] = (fk_field){names[i], FK_DATA_STRUCT, .size = inner->size, .schema = inner};
         const uint32_t own_align = fields[i].schema ? inner->align : fields[i].size;
         align = (uint32_t)fk_max_size(align, own_align);
-        fields[i].length = (uint32_t)roll(rng, 3);
+        fields[i].length = (uint32_t)roll(rng, inner && !fields[i].schema ? 10 : 3);
         fields[i].offset = (uint32_t)fk_align_up(end, own_align);
         end = fields[i].offset + fields[i].size * (uint32_t)fk_max_size(fields[i].length, 1);
     }
@@ -354,7 +354,7 @@ TEST(checksum_of_any_number_of_plain_structs) {
         const fk_schema schema =
             random_words(&rng, fields, 1 + (uint32_t)roll(&rng, round % 3 ? 5 : 48), &inner);
         for (size_t i = 0; i < COUNT_OF(kinds); i++)
-            assert_checksum_of_words(&rng, kinds[i], &schema, round % 80);
+            assert_checksum_of_words(&rng, kinds[i], &schema, round % 2 ? round % 80 : round / 2);
     }
 }
 
