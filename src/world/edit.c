@@ -50,35 +50,19 @@ static fk_status grow_entity_table(const fk_edit *counted, bool is_exact) {
         ->plan(&planned, (uint32_t)with_spare(world, planned.count + counted->spawns, is_exact));
     planned.slot_room =
         (uint32_t)fk_max_size(planned.slot_room, with_spare(world, counted->slot_end, is_exact));
-    const fk_status status = fk_world_grow_in_place(
-        world, &fk_long_words_type, world->preamble->births, planned.slot_room, FK_MOVES_ALL);
-    if (status != FK_OK) return status;
-    return fk_world_grow_to_in_place(world, &fk_entity_table_type, world->roots->entity_tables,
-                                     &planned, FK_MOVES_ALL);
-}
-
-// The slots grow last, since their capacity is taken for that of the cells too.
-static fk_status grow_storage(fk_world *world, uint32_t index, bool is_exact) {
-    const fk_registration *known = &world->registry->entries[index];
-    fk_storage *storage = &world->roots->storages[index];
-    const fk_type cells = fk_cells_type(world, index);
-    const size_t capacity =
-        with_spare(world, (size_t)fk_storage_count(world, index) + known->additions, is_exact);
-    const fk_status status =
-        known->cell_size
-            ? fk_world_grow_in_place(world, &cells, &storage->cells, capacity, FK_MOVES_ALL)
-            : FK_OK;
-    if (status != FK_OK) return status;
-    return fk_world_grow_in_place(world, &fk_words_type, &storage->row_slots, capacity,
-                                  FK_MOVES_ALL);
+    return fk_widen_entity_table(world, false, &planned, FK_MOVES_ALL);
 }
 
 fk_status fk_edit_grow_in_place(const fk_edit *counted, bool is_exact) {
     fk_world *world = counted->world;
     fk_status status = counted->spawns ? grow_entity_table(counted, is_exact) : FK_OK;
-    for (uint32_t index = 0; index < world->registry->count && status == FK_OK; index++)
-        if (world->registry->entries[index].additions)
-            status = grow_storage(world, index, is_exact);
+    for (uint32_t index = 0; index < world->registry->count && status == FK_OK; index++) {
+        const size_t additions = world->registry->entries[index].additions,
+                     needed = fk_storage_count(world, index) + additions;
+        if (additions)
+            status =
+                fk_widen_storage(world, index, with_spare(world, needed, is_exact), FK_MOVES_ALL);
+    }
     if (status == FK_OK) fk_world_close_gaps(world, FK_MOVES_ALL);
     return status;
 }

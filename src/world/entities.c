@@ -45,6 +45,10 @@ fk_status fk_world_reserve_entities(fk_world *world, bool is_local, size_t capac
     return status;
 }
 
+static fk_status reserve(fk_world *world, uint32_t is_local, size_t capacity) {
+    return fk_world_reserve_entities(world, is_local, capacity);
+}
+
 static fk_status make_room(fk_world *world, bool is_local, size_t extra, size_t slots) {
     const fk_header *entity_table = fk_entity_table_of(world, is_local);
     size_t needed = entity_table->count + extra;
@@ -52,11 +56,8 @@ static fk_status make_room(fk_world *world, bool is_local, size_t extra, size_t 
         needed = fk_max_size(slots, (size_t)entity_table->capacity + 1);
     if (needed <= entity_table->capacity) return FK_OK;
     fk_note_peak(world);
-    const size_t ample = fk_world_ample(entity_table->capacity, needed),
-                 next = fk_next_capacity(world, entity_table->capacity, needed, FK_ENTITY_SIZE);
-    const fk_status status = fk_world_reserve_entities(world, is_local, next);
-    return status == FK_FULL && ample < next ? fk_world_reserve_entities(world, is_local, ample)
-                                             : status;
+    return fk_grow_to_hold(world, reserve, is_local, entity_table->capacity, needed,
+                           FK_ENTITY_SIZE);
 }
 
 fk_status fk_world_make_room_to_spawn(fk_world *world, bool is_local, size_t count) {

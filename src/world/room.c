@@ -2,7 +2,9 @@
 
 #include "world/storage.h"
 
-#define MOST_RECLAIMS 8
+// At about one size of the world. A reclaim that does not help counts as several.
+#define MOST_RECLAIMS 32
+#define FAILURE_WEIGHT 4
 #define MOST_EVICTIONS 4
 
 static bool keeps_spare_rows(const fk_world *world, uint32_t index) {
@@ -42,15 +44,23 @@ static size_t final_capacity(const fk_world *world, size_t needed) {
     return scaled(needed, final_size(world), live_size(world));
 }
 
-size_t fk_next_capacity(const fk_world *world, size_t capacity, size_t needed, size_t row_size) {
-    const size_t ample = fk_world_ample(capacity, needed);
-    if (needed <= capacity || fk_world_used(world) < world->tlsf.limit / 4 ||
-        needed < world->tlsf.limit / 256 / row_size)
+static size_t next_capacity(const fk_world *world, size_t ample, size_t needed, size_t row_size) {
+    if (fk_world_used(world) < world->tlsf.limit / 4 || needed < world->tlsf.limit / 256 / row_size)
         return ample;
     const size_t last = final_capacity(world, needed);
     // The larger its share of the full world, the sooner that no longer fits beside the rest.
     const uint64_t percent = (uint64_t)last * row_size * 100 / world->tlsf.limit;
-    return last * (100 - (percent < 40 ? percent : 40)) <= (uint64_t)ample * 120 ? last : ample;
+    return last * (100 - (percent < 50 ? percent : 50)) <= (uint64_t)ample * 160 ? last : ample;
+}
+
+fk_status fk_grow_to_hold(fk_world *world, fk_grower grow, uint32_t which, size_t capacity,
+                          size_t needed, size_t row_size) {
+    const size_t ample = fk_world_ample(capacity, needed),
+                 next = next_capacity(world, ample, needed, row_size);
+    world->is_last_growth = next != ample;
+    const fk_status status = grow(world, which, next);
+    world->is_last_growth = false;
+    return status != FK_OK && next != ample ? grow(world, which, fk_min_size(ample, next)) : status;
 }
 
 static bool may_reclaim(const fk_world *world) {
@@ -80,20 +90,43 @@ fk_status fk_reclaim_and_retry(fk_world *world, fk_movable movable, fk_attempt a
         fk_world_close_gaps(world, movable);
         status = attempt(world, context);
     }
+    if (status == FK_FULL) world->preamble->reclaims += FAILURE_WEIGHT - 1;
     return status;
 }
 
-static fk_status grow_array(fk_world *world, const fk_type *type, uint32_t *offset,
-                            size_t capacity) {
-    return fk_world_grow_in_place(world, type, offset, capacity, FK_MOVES_OWN) == FK_OK
+static fk_status widen_array(fk_world *world, const fk_type *type, uint32_t *offset,
+                             size_t capacity, fk_movable movable) {
+    return fk_world_grow_in_place(world, type, offset, capacity, movable) == FK_OK
                ? FK_OK
                : fk_world_grow(world, type, offset, capacity);
 }
 
-typedef fk_status (*grower)(fk_world *world, uint32_t which, size_t capacity);
+// The cells move last, so that a failure leaves pointers to them as they were.
+fk_status fk_widen_storage(fk_world *world, uint32_t index, size_t capacity, fk_movable movable) {
+    fk_storage *storage = &world->roots->storages[index];
+    const fk_type cells = fk_cells_type(world, index);
+    const size_t had = fk_capacity_at(world, storage->row_slots);
+    fk_status status = widen_array(world, &fk_words_type, &storage->row_slots, capacity, movable);
+    if (status == FK_OK && world->registry->entries[index].cell_size)
+        status = widen_array(world, &cells, &storage->cells, capacity, movable);
+    if (status != FK_OK) fk_world_shorten(world, &fk_words_type, &storage->row_slots, had);
+    return status;
+}
+
+fk_status fk_widen_entity_table(fk_world *world, bool is_local, const fk_header *planned,
+                                fk_movable movable) {
+    uint32_t *births = &world->preamble->births[is_local];
+    const size_t had = fk_capacity_at(world, *births);
+    fk_status status = widen_array(world, &fk_long_words_type, births, planned->slot_room, movable);
+    if (status == FK_OK)
+        status = fk_world_grow_to_in_place(
+            world, &fk_entity_table_type, &world->roots->entity_tables[is_local], planned, movable);
+    if (status != FK_OK) fk_world_shorten(world, &fk_long_words_type, births, had);
+    return status;
+}
 
 // `largest` is where the offset of the largest array that is to grow is kept.
-static fk_status grow_as_far_as_fits(fk_world *world, grower grow, uint32_t which, size_t needed,
+static fk_status grow_as_far_as_fits(fk_world *world, fk_grower grow, uint32_t which, size_t needed,
                                      const uint32_t *largest) {
     for (int evictions = 0;; evictions++) {
         for (size_t spare = final_capacity(world, needed) - needed;; spare /= 2) {
@@ -108,17 +141,11 @@ static fk_status grow_as_far_as_fits(fk_world *world, grower grow, uint32_t whic
 
 static fk_status grow_entity_table(fk_world *world, uint32_t is_local, size_t capacity) {
     fk_header planned = *fk_entity_table_of(world, is_local);
-    uint32_t *births = &world->preamble->births[is_local];
-    const size_t had = fk_capacity_at(world, *births);
     fk_ops_of(&fk_entity_table_type)
         ->plan(&planned, (uint32_t)fk_max_size(capacity, planned.capacity + 1));
-    fk_status status = grow_array(world, &fk_long_words_type, births, planned.slot_room);
-    if (status == FK_OK && fk_world_grow_to_in_place(world, &fk_entity_table_type,
-                                                     &world->roots->entity_tables[is_local],
-                                                     &planned, FK_MOVES_OWN) != FK_OK)
-        status = fk_world_reserve_entities(world, is_local, planned.capacity);
-    if (status != FK_OK) fk_world_shorten(world, &fk_long_words_type, births, had);
-    return status;
+    return fk_widen_entity_table(world, is_local, &planned, FK_MOVES_OWN) == FK_OK
+               ? FK_OK
+               : fk_world_reserve_entities(world, is_local, planned.capacity);
 }
 
 fk_status fk_squeeze_in_entities(fk_world *world, bool is_local, size_t extra) {
@@ -141,16 +168,8 @@ fk_status fk_room_for_entity(fk_world *world, bool is_local) {
                : status;
 }
 
-// The cells move last, so that a failure leaves pointers to them as they were.
 static fk_status grow_storage(fk_world *world, uint32_t index, size_t capacity) {
-    fk_storage *storage = &world->roots->storages[index];
-    const fk_type cells = fk_cells_type(world, index);
-    const size_t had = fk_capacity_at(world, storage->row_slots);
-    fk_status status = grow_array(world, &fk_words_type, &storage->row_slots, capacity);
-    if (status == FK_OK && world->registry->entries[index].cell_size)
-        status = grow_array(world, &cells, &storage->cells, capacity);
-    if (status != FK_OK) fk_world_shorten(world, &fk_words_type, &storage->row_slots, had);
-    return status;
+    return fk_widen_storage(world, index, capacity, FK_MOVES_OWN);
 }
 
 fk_status fk_squeeze_in_rows(fk_world *world, uint32_t index, size_t extra) {

@@ -1,7 +1,8 @@
 // Lets a world fill up. An array of structs may move only when it gains a row, and a container only
 // when it grows, since the game may have pointers into them. So a large array needs a gap for a
 // second copy of itself, which a world that is nearly full has not. Two things make up for that:
-// the last growth of an array is early, and a call that finds the world full reclaims room.
+// the last growth of an array is early, and a call that finds the world full reclaims room. That
+// growth takes it to the far end of the block, so that the free room stays in one piece.
 #ifndef FK_WORLD_ROOM_H
 #define FK_WORLD_ROOM_H
 
@@ -10,9 +11,20 @@
 /// What an entity takes of its entity table and its births.
 #define FK_ENTITY_SIZE 28
 
-/// The capacity to which an array with rows of that size grows. Once the world is about half
-/// full, that is what it will need in the full world, if all goes on growing in proportion.
-size_t fk_next_capacity(const fk_world *world, size_t capacity, size_t needed, size_t row_size);
+/// Gives that capacity to a storage, or to the entity table of the shared (0) or local (1)
+/// entities.
+typedef fk_status (*fk_grower)(fk_world *world, uint32_t which, size_t capacity);
+
+/// Grows an array with rows of that size to hold `needed`. Once the world is a third to a half
+/// full, a large one takes what it will need in the full world, if all goes on growing in
+/// proportion.
+fk_status fk_grow_to_hold(fk_world *world, fk_grower grow, uint32_t which, size_t capacity,
+                          size_t needed, size_t row_size);
+
+/// These save a second copy by moving what lies after the arrays, where they can.
+fk_status fk_widen_storage(fk_world *world, uint32_t index, size_t capacity, fk_movable movable);
+fk_status fk_widen_entity_table(fk_world *world, bool is_local, const fk_header *planned,
+                                fk_movable movable);
 
 /// The bit of the preamble's `reserved` for a storage. Index 0 is for the entity tables.
 static inline uint64_t fk_reserved_bit(uint32_t index) {

@@ -109,10 +109,7 @@ fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity
     const size_t needed = fk_storage_count(world, index) + extra;
     if (status != FK_OK || needed <= capacity) return status;
     const size_t row_size = world->registry->entries[index].cell_size + sizeof(uint32_t);
-    const size_t ample = fk_world_ample(capacity, needed),
-                 next = fk_next_capacity(world, capacity, needed, row_size);
-    status = fk_storage_reserve(world, index, next);
-    if (status == FK_FULL && ample < next) status = fk_storage_reserve(world, index, ample);
+    status = fk_grow_to_hold(world, fk_storage_reserve, index, capacity, needed, row_size);
     if (status != FK_OK && lacks_page) free_page(world, index, number);
     return status;
 }

@@ -230,30 +230,70 @@ void fk_tlsf_free(const fk_tlsf *tlsf, uint32_t offset) {
     give_back(tlsf, all);
 }
 
+// Makes the chunk of `own` one of `size` bytes at `at`, within `all`, which is it and what is free
+// beside it.
+static uint32_t slide(const fk_tlsf *tlsf, stretch own, stretch all, uint32_t at, uint64_t size) {
+    const size_t align = align_at(tlsf, own.start);
+    unlist_neighbours(tlsf, own, all);
+    fk_tlsf_mark(tlsf, own.start, own.end - own.start);
+    unpoison(tlsf, at, (size_t)(at + size));
+    if (at != own.start)
+        memmove(tlsf->base + at + sizeof(chunk), tlsf->base + own.start + sizeof(chunk),
+                own.end - own.start - sizeof(chunk));
+    return place(tlsf, all, at, size, align);
+}
+
+static uint32_t move_to(const fk_tlsf *tlsf, uint32_t offset, uint32_t moved) {
+    memcpy(tlsf->base + moved, tlsf->base + offset, fk_tlsf_room(tlsf, offset));
+    fk_tlsf_free(tlsf, offset);
+    return moved;
+}
+
 uint32_t fk_tlsf_resize(fk_tlsf *tlsf, uint32_t offset, size_t size) {
     FK_ASSERT(is_in_use(tlsf, offset), "only a chunk that is in use is resized");
     const stretch own = stretch_of(tlsf, offset - (uint32_t)sizeof(chunk));
     const stretch all = with_free_neighbours(tlsf, own);
     const uint64_t needed = chunk_size_for(size);
-    const size_t align = align_at(tlsf, own.start), kept = own.end - offset;
+    const size_t align = align_at(tlsf, own.start);
     // Growth slides down into a gap, which keeps the used part short.
     uint64_t at = own.start + needed <= all.end ? own.start : aligned_start(all.start, align);
     bool can_extend =
         all.end == fk_tlsf_state_of(tlsf)->used && !find_free(tlsf, needed + align - 8);
     // After a slide, a stale pointer would still point into the array.
     uint32_t moved = tlsf->poisons && at != own.start ? fk_tlsf_allocate(tlsf, size, align) : 0;
-    if (!moved && (at + needed <= all.end || (can_extend && fk_tlsf_reach(tlsf, at + needed)))) {
-        unlist_neighbours(tlsf, own, all);
-        fk_tlsf_mark(tlsf, own.start, own.end - own.start);
-        unpoison(tlsf, (size_t)at, (size_t)(at + needed));
-        if (at != own.start) memmove(tlsf->base + at + sizeof(chunk), tlsf->base + offset, kept);
-        return place(tlsf, all, (uint32_t)at, needed, align);
-    }
+    if (!moved && (at + needed <= all.end || (can_extend && fk_tlsf_reach(tlsf, at + needed))))
+        return slide(tlsf, own, all, (uint32_t)at, needed);
     if (!moved) moved = fk_tlsf_allocate(tlsf, size, align);
-    if (!moved) return 0;
-    memcpy(tlsf->base + moved, tlsf->base + offset, kept);
-    fk_tlsf_free(tlsf, offset);
-    return moved;
+    return moved ? move_to(tlsf, offset, moved) : 0;
+}
+
+// The last place in a stretch for a chunk of that size and alignment, or 0.
+static uint32_t last_place_in(stretch room, uint64_t size, size_t align) {
+    if (aligned_start(room.start, align) + size > room.end) return 0;
+    return (uint32_t)((room.end - size + sizeof(chunk)) / align * align - sizeof(chunk));
+}
+
+uint32_t fk_tlsf_grow_at_the_end(fk_tlsf *tlsf, uint32_t offset, size_t size) {
+    FK_ASSERT(is_in_use(tlsf, offset), "only a chunk that is in use is resized");
+    const fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
+    const stretch own = stretch_of(tlsf, offset - (uint32_t)sizeof(chunk));
+    const uint64_t needed = chunk_size_for(size);
+    const size_t align = align_at(tlsf, own.start);
+    const stretch all = with_free_neighbours(tlsf, own);
+    stretch other = {state->used, (uint32_t)tlsf->limit, state->last_size};
+    const uint32_t found =
+        last_place_in(other, needed, align) ? 0 : find_free(tlsf, needed + align - 8);
+    if (found) other = stretch_of(tlsf, found);
+    const uint32_t elsewhere = last_place_in(other, needed, align);
+    const uint32_t end = all.end == state->used ? (uint32_t)tlsf->limit : all.end;
+    const uint32_t nearby = last_place_in((stretch){all.start, end, 0}, needed, align);
+    const uint32_t at = (uint32_t)fk_max_size(nearby, elsewhere);
+    tlsf->refusal = FK_FULL;
+    if (!at || !fk_tlsf_reach(tlsf, at + needed)) return 0;
+    if (at > state->used) fk_tlsf_mark(tlsf, state->used, at - state->used);
+    if (at == nearby) return slide(tlsf, own, all, at, needed);
+    if (found) unlist(tlsf, found);
+    return move_to(tlsf, offset, place(tlsf, other, at, needed, align));
 }
 
 static void poison_inside(const fk_tlsf *tlsf, uint32_t at) {
@@ -295,11 +335,9 @@ uint32_t fk_tlsf_move_away(fk_tlsf *tlsf, uint32_t offset, uint32_t other) {
     if ((own.end != near.start && own.start != near.end) ||
         fk_max_size(own.end, near.end) == state->used || !fk_tlsf_reach(tlsf, at + size))
         return offset;
-    const uint32_t moved = place(tlsf, (stretch){state->used, state->used, state->last_size},
-                                 (uint32_t)at, size, align);
-    memcpy(tlsf->base + moved, tlsf->base + offset, size - sizeof(chunk));
-    fk_tlsf_free(tlsf, offset);
-    return moved;
+    return move_to(tlsf, offset,
+                   place(tlsf, (stretch){state->used, state->used, state->last_size}, (uint32_t)at,
+                         size, align));
 }
 
 size_t fk_tlsf_room(const fk_tlsf *tlsf, uint32_t offset) {

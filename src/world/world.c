@@ -16,7 +16,9 @@ static void *resize_in_world(void *context, void *block, size_t old_size, size_t
     (void)old_size;
     fk_world *world = context;
     uint32_t offset = 0;
-    if (new_size && block && world->is_growing_structs)
+    if (new_size && block && world->is_last_growth)
+        offset = fk_tlsf_grow_at_the_end(&world->tlsf, fk_world_offset(world, block), new_size);
+    else if (new_size && block && world->is_growing_structs)
         offset =
             fk_tlsf_grow_with_quarantine(&world->tlsf, fk_world_offset(world, block), new_size);
     else if (new_size)

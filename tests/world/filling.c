@@ -53,6 +53,28 @@ TEST(a_world_fills_to_nine_tenths_and_moves_nothing_that_a_game_may_point_at) {
         }
 }
 
+TEST(a_world_of_a_few_large_arrays_fills_to_nine_tenths) {
+    static const char *const names[] = {"a", "b", "c"};
+    static const fk_field words = {"words", FK_DATA_UNSIGNED, .size = 4, .length = 64};
+    static const fk_schema schema = {
+        .name = "large", .fields = &words, .field_count = 1, .size = 256, .align = 4};
+    for (size_t size = 1500000; size < 4000000; size += size / 9)
+        for (uint32_t count = 2; count <= COUNT_OF(names); count++) {
+            fk_world *world = NULL;
+            assert_ok(fk_world_create(&world, &(fk_world_options){size, .max_components = 4}));
+            for (size_t i = 0; i < count; i++)
+                (void)registered(world, (fk_component_options){names[i], .schema = &schema});
+            for (bool fits = true; fits;) {
+                const fk_entity entity = fk_world_spawn(world);
+                for (fk_component id = {1}; fits && id.index <= count; id.index++)
+                    fits = fk_world_add(world, entity, id, NULL) == FK_OK;
+            }
+            fk_world_compact(world);
+            assert_in_range(fk_world_bytes(world).size, size / 10 * 9, size);
+            fk_world_free(world);
+        }
+}
+
 static size_t spawn_until_full(const crowd *c, unsigned kind) {
     size_t count = 0;
     for (fk_entity entity; (entity = fk_world_spawn(c->world)).bits; count++)
@@ -197,6 +219,7 @@ TEST(a_compaction_gives_pages_back_and_a_restore_takes_them_again) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_world_fills_to_nine_tenths_and_moves_nothing_that_a_game_may_point_at),
+        cmocka_unit_test(a_world_of_a_few_large_arrays_fills_to_nine_tenths),
         cmocka_unit_test(
             a_replay_finds_the_world_full_at_the_same_step_and_a_refusal_moves_nothing),
         cmocka_unit_test(a_batch_keeps_its_entities_while_room_is_reclaimed),
