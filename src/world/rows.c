@@ -171,14 +171,13 @@ void fk_storage_exchange(fk_world *world, uint32_t index, uint32_t a, uint32_t b
     world->front.host.changes++;
 }
 
-// Each of these returns true, so that a call can end with it.
+// The ways to erase a row that is in no run. Each returns true, so that a call can end with it.
 
 FK_NOINLINE static bool erase_slowly(const fk_world *world, uint32_t index, uint32_t slot) {
     const rows r = rows_of(world, index, false);
     const uint32_t last = r.slots_header->count - 1;
     fk_page *page = page_of(&r, slot);
     uint32_t gap = page->rows[slot % FK_PAGE_SLOTS];
-    leave_run(&r, slot);
     if (r.known->options.type)
         fk_tlsf_free(&world->tlsf, *(uint32_t *)(void *)(r.cells + gap * r.cell_size));
     if (has_locals_after(&r, slot, last + 1)) {
@@ -201,8 +200,7 @@ FK_NOINLINE static bool move_cell(void *to, const void *from, size_t size) {
 
 // For a world with no marks, in which neither this entity nor that of the last row is in a run.
 // Each value is loaded where it is needed, since all of `rows` would not fit in the registers.
-FK_NOINLINE static bool erase_plainly(const fk_world *world, uint32_t index, fk_page *page,
-                                      uint32_t slot) {
+FK_INLINE bool erase_plainly(const fk_world *world, uint32_t index, fk_page *page, uint32_t slot) {
     unsigned char *const base = world->front.host.base;
     const fk_storage *storage = &world->front.storages[index];
     fk_registration *known = &world->registry->entries[index];
@@ -233,18 +231,23 @@ FK_NOINLINE static bool erase_plainly(const fk_world *world, uint32_t index, fk_
     return true;
 }
 
-// The entity has left its run.
-FK_INLINE bool erase_with_upkeep(const fk_world *world, uint32_t index, uint32_t slot) {
+FK_INLINE bool erase(const fk_world *world, uint32_t index, fk_page *page, uint32_t slot) {
     const fk_header *header = fk_world_block(world, world->front.storages[index].row_slots);
-    return world->tlsf.marks ||
-                   fk_is_in_run(world, ((const uint32_t *)(header + 1))[header->count - 1])
+    const uint32_t moved = ((const uint32_t *)(header + 1))[header->count - 1];
+    return world->tlsf.marks || fk_is_in_run(world, moved)
                ? erase_slowly(world, index, slot)
-               : erase_plainly(world, index, fk_page_of_holder(world, index, slot), slot);
+               : erase_plainly(world, index, page, slot);
 }
 
-FK_NOINLINE static bool leave_run_and_erase(const fk_world *world, uint32_t index, uint32_t slot) {
+FK_NOINLINE static bool erase_one(const fk_world *world, uint32_t index, fk_page *page,
+                                  uint32_t slot) {
+    return erase_plainly(world, index, page, slot);
+}
+
+FK_NOINLINE static bool erase_one_with_upkeep(const fk_world *world, uint32_t index, fk_page *page,
+                                              uint32_t slot) {
     if (fk_is_users_storage(world, index)) fk_leave_run(world, slot);
-    return erase_with_upkeep(world, index, slot);
+    return erase(world, index, page, slot);
 }
 
 bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity) {
@@ -253,13 +256,16 @@ bool fk_storage_remove(fk_world *world, uint32_t index, fk_entity entity) {
     if (!fk_page_has(page, slot) || fk_generation_in(world, slot) != entity.bits >> 32)
         return false;
     world->front.host.changes++;
-    return world->front.is_plain ? erase_plainly(world, index, page, slot)
-                                 : leave_run_and_erase(world, index, slot);
+    return world->front.is_plain ? erase_one(world, index, page, slot)
+                                 : erase_one_with_upkeep(world, index, page, slot);
 }
 
 FK_NOINLINE static void erase_all_with_upkeep(const fk_world *world, uint32_t slot) {
-    fk_leave_run(world, slot);
-    FK_EACH_HOLDER (index, world, slot) (void)erase_with_upkeep(world, index, slot);
+    const bool was_in_run = fk_note_leaving(world, slot);
+    FK_EACH_HOLDER (index, page, world, slot) {
+        if (was_in_run) fk_cut_row(world, index, page->rows[slot % FK_PAGE_SLOTS]);
+        (void)erase(world, index, page, slot);
+    }
 }
 
 void fk_storage_remove_all(fk_world *world, fk_entity entity) {
@@ -267,6 +273,5 @@ void fk_storage_remove_all(fk_world *world, fk_entity entity) {
     if (!world->front.is_plain)
         erase_all_with_upkeep(world, slot);
     else
-        FK_EACH_HOLDER (index, world, slot)
-            (void)erase_plainly(world, index, fk_page_of_holder(world, index, slot), slot);
+        FK_EACH_HOLDER (index, page, world, slot) (void)erase_plainly(world, index, page, slot);
 }

@@ -30,17 +30,9 @@ void fk_runs_trim(fk_world *world) {
             fk_min_size(fk_run_bits(world, place).word_count, words_needed(world, place)));
 }
 
-void fk_cut_out_of_run(const fk_world *world, uint32_t slot) {
-    fk_set_run_bit(world, fk_run_bits(world, FK_IN_RUNS), fk_rank_of_slot(slot), false);
-    FK_EACH_HOLDER (index, world, slot) {
-        if (index == world->registry->lists) continue;
-        const uint32_t row = fk_page_of_holder(world, index, slot)->rows[slot % FK_PAGE_SLOTS];
-        const fk_run_bitmap joins = fk_run_bits(world, fk_joins_place(index));
-        fk_set_run_bit(world, joins, row, false);
-        fk_set_run_bit(world, joins, (size_t)row + 1, false);
-        fk_set_run_bit(world, fk_run_bits(world, fk_groups_place(index)), row / FK_GROUP_ROWS,
-                       false);
-    }
+void fk_cut_rows_of(const fk_world *world, uint32_t slot) {
+    FK_EACH_HOLDER (index, page, world, slot)
+        fk_cut_row(world, index, page->rows[slot % FK_PAGE_SLOTS]);
 }
 
 void fk_set_run_bits(const fk_world *world, fk_run_bitmap bits, uint32_t start, uint32_t end,

@@ -49,11 +49,14 @@ static inline uint32_t *fk_run_offsets(const fk_world *world) {
     return fk_elements_at(world, world->preamble->runs, sizeof(uint32_t));
 }
 
-/// It lasts until the world is next tidied or trimmed.
-static inline fk_run_bitmap fk_run_bits(const fk_world *world, uint32_t place) {
-    const uint32_t offset = place < fk_run_places(world) ? fk_run_offsets(world)[place] : 0;
+static inline fk_run_bitmap fk_run_bits_at(const fk_world *world, uint32_t offset) {
     return (fk_run_bitmap){fk_elements_at(world, offset, sizeof(uint64_t)),
                            fk_capacity_at(world, offset)};
+}
+
+/// It lasts until the world is next tidied or trimmed.
+static inline fk_run_bitmap fk_run_bits(const fk_world *world, uint32_t place) {
+    return fk_run_bits_at(world, place < fk_run_places(world) ? fk_run_offsets(world)[place] : 0);
 }
 
 static inline uint64_t fk_word_at(fk_run_bitmap bits, size_t word) {
@@ -84,15 +87,6 @@ static inline bool fk_is_in_run(const fk_world *world, uint32_t slot) {
     return fk_bit_at(fk_run_bits(world, FK_IN_RUNS), fk_rank_of_slot(slot));
 }
 
-void fk_cut_out_of_run(const fk_world *world, uint32_t slot);
-
-/// Comes before any change to the rows of the entity that has the slot.
-FK_INLINE void fk_leave_run(const fk_world *world, uint32_t slot) {
-    if (!world->preamble->runs) return;
-    world->preamble->is_tidy[slot >> 31] = false;
-    if (fk_is_in_run(world, slot)) fk_cut_out_of_run(world, slot);
-}
-
 /// Gives the bits from `start` to before `end` that value.
 void fk_set_run_bits(const fk_world *world, fk_run_bitmap bits, uint32_t start, uint32_t end,
                      bool value);
@@ -102,6 +96,33 @@ FK_INLINE void fk_set_run_bit(const fk_world *world, fk_run_bitmap bits, size_t 
     uint64_t *word = &bits.words[bit / 64];
     *word = (*word & ~((uint64_t)1 << bit % 64)) | (uint64_t)value << bit % 64;
     fk_mark(world, word, sizeof *word);
+}
+
+/// The first step of fk_leave_run(). If it returns true, each of the entity's rows has to be cut.
+FK_INLINE bool fk_note_leaving(const fk_world *world, uint32_t slot) {
+    if (!world->preamble->runs) return false;
+    world->preamble->is_tidy[slot >> 31] = false;
+    if (!fk_is_in_run(world, slot)) return false;
+    fk_set_run_bit(world, fk_run_bits(world, FK_IN_RUNS), fk_rank_of_slot(slot), false);
+    return true;
+}
+
+/// The storage had the row when the world was last tidied, and so has bits for it.
+FK_INLINE void fk_cut_row(const fk_world *world, uint32_t index, uint32_t row) {
+    if (index == world->registry->lists) return;
+    const uint32_t *sets = fk_run_offsets(world);
+    const fk_run_bitmap joins = fk_run_bits_at(world, sets[fk_joins_place(index)]);
+    fk_set_run_bit(world, joins, row, false);
+    fk_set_run_bit(world, joins, (size_t)row + 1, false);
+    fk_set_run_bit(world, fk_run_bits_at(world, sets[fk_groups_place(index)]), row / FK_GROUP_ROWS,
+                   false);
+}
+
+void fk_cut_rows_of(const fk_world *world, uint32_t slot);
+
+/// Comes before any change to the rows of the entity that has the slot.
+FK_INLINE void fk_leave_run(const fk_world *world, uint32_t slot) {
+    if (fk_note_leaving(world, slot)) fk_cut_rows_of(world, slot);
 }
 
 #endif

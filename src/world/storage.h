@@ -104,28 +104,21 @@ FK_INLINE uint32_t fk_page_bit(const fk_page *page, uint32_t slot) {
     return page->present[slot % FK_PAGE_SLOTS / 64] >> slot % 64 & 1;
 }
 
-/// A bit for each of up to 64 storages, from `first` on, that has a row for the slot.
-FK_INLINE uint64_t fk_holders_from(const fk_world *world, uint32_t first, uint32_t slot) {
-    const uint32_t number = fk_page_number(slot);
-    const uint32_t count = (uint32_t)fk_min_size(world->registry->count - first, 64);
-    const fk_storage *storage = world->front.storages + first;
-    uint64_t holders = 0;
-    for (uint64_t bit = 1, end = (uint64_t)2 << (count - 1); bit != end; bit *= 2, storage++) {
-        if (!storage->pages) continue;
-        const fk_pages pages = {fk_elements_at(world, storage->pages, 4),
-                                fk_world_block(world, storage->pages)->count};
-        const fk_page *page = fk_page_in(world, pages, number);
-        if (page) holders |= bit & (0 - (uint64_t)fk_page_bit(page, slot));
-    }
-    return holders;
+/// The page of a storage if that has a row for the slot, and otherwise NULL.
+FK_INLINE fk_page *fk_page_holding(const fk_world *world, uint32_t index, uint32_t slot) {
+    const uint32_t offset = world->front.storages[index].pages;
+    if (!offset) return NULL;
+    const fk_pages pages = {fk_elements_at(world, offset, sizeof(uint32_t)),
+                            fk_world_block(world, offset)->count};
+    fk_page *page = fk_page_in(world, pages, fk_page_number(slot));
+    return fk_page_has(page, slot) ? page : NULL;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name.
+// NOLINTBEGIN(bugprone-macro-parentheses): the first two arguments are names.
 /// Each storage, but for the families, that has a row for the slot. The others are plain variables.
-#define FK_EACH_HOLDER(index, world, slot)                                                         \
-    for (uint32_t fk_first = 1, index; fk_first < (world)->registry->count; fk_first += 64)        \
-        for (uint64_t fk_rest = fk_holders_from(world, fk_first, slot);                            \
-             fk_rest && (index = fk_first + fk_lowest_bit(fk_rest), true); fk_rest &= fk_rest - 1)
+#define FK_EACH_HOLDER(index, page, world, slot)                                                   \
+    for (uint32_t index = 1; index < (world)->registry->count; index++)                            \
+        for (fk_page *page = fk_page_holding(world, index, slot); page; page = NULL)
 // NOLINTEND(bugprone-macro-parentheses)
 
 /// Of a slot that has a row there.

@@ -90,7 +90,8 @@ static bool is_neighbour(const fk_tidy_plan *plan, const fk_archetype *a, const 
             return false;
         slot = s->slots[row];
     }
-    FK_EACH_HOLDER (index, plan->world, slot) count += fk_is_users_storage(plan->world, index);
+    FK_EACH_HOLDER (index, page, plan->world, slot)
+        count += fk_is_users_storage(plan->world, index);
     return count == a->storage_count;
 }
 

@@ -51,7 +51,7 @@ typedef struct fk_archetype {
     fk_span_list gaps;   ///< Where the first of them go: into the groups that stay, and new ones.
     fk_span_list rest;   ///< Where the others go.
     fk_span_list groups; ///< Those that stay, and new ones.
-    uint64_t *signature; ///< As fk_holders_from() gives it.
+    uint64_t *signature; ///< A bit for each place in the plan's list.
     uint32_t storage_count, moved_columns;
     uint32_t storages[]; ///< Their places in the plan's list, in rising order.
 } fk_archetype;

@@ -88,11 +88,6 @@ static bool list_storages(fk_tidy_plan *plan, bool is_local) {
     return true;
 }
 
-static bool is_in_signature(const survey *s, uint32_t place) {
-    const uint32_t bit = s->plan->storages[place].index - 1;
-    return s->signature[bit / 64] >> bit % 64 & 1;
-}
-
 static fk_archetype *add_archetype(survey *s, uint64_t key) {
     fk_tidy_plan *plan = s->plan;
     if (plan->archetype_count == s->archetype_room) {
@@ -111,7 +106,7 @@ static fk_archetype *add_archetype(survey *s, uint64_t key) {
     for (size_t i = 0; i < s->signature_words; i++) signature[i] = s->signature[i];
     *a = (fk_archetype){.signature = signature};
     for (uint32_t place = s->place; place < plan->storage_count; place++) {
-        const uint32_t has = is_in_signature(s, place);
+        const uint32_t has = s->signature[place / 64] >> place % 64 & 1;
         a->storages[a->storage_count] = place;
         a->storage_count += has;
         a->name_hash += plan->storages[place].name_hash * has;
@@ -120,13 +115,16 @@ static fk_archetype *add_archetype(survey *s, uint64_t key) {
 }
 
 static fk_archetype *archetype_of(survey *s, uint32_t slot) {
-    const fk_world *world = s->plan->world;
-    const uint32_t lists = world->registry->lists - 1;
+    const fk_tidy_plan *plan = s->plan;
+    const uint32_t number = fk_page_number(slot);
     uint64_t key = 0;
-    for (uint32_t i = 0; i < s->signature_words; i++) {
-        s->signature[i] =
-            fk_holders_from(world, 1 + 64 * i, slot) & ~((uint64_t)(lists / 64 == i) << lists % 64);
-        key = key * FK_ROOT_59 + s->signature[i];
+    for (size_t i = 0; i < s->signature_words; i++) {
+        uint64_t bits = 0;
+        for (size_t place = fk_min_size(64 * i + 64, plan->storage_count); place-- > 64 * i;)
+            bits = 2 * bits +
+                   fk_page_bit(fk_page_or_empty(plan->world, plan->storages[place].pages, number),
+                               slot);
+        key = key * FK_ROOT_59 + (s->signature[i] = bits);
     }
     for (const size_t *place; (place = archetype_map_find(&s->places, key)) != NULL; key++) {
         fk_archetype *a = s->plan->archetypes[*place];
@@ -271,10 +269,11 @@ bool fk_survey_rows(fk_tidy_plan *plan, bool is_local) {
     survey s;
     s.plan = plan;
     s.archetype_room = 0;
-    s.signature_words = (plan->world->registry->count + 62) / 64;
-    s.signature = fk_plan_take(plan, s.signature_words, sizeof *s.signature);
     s.in_runs = fk_run_bits(plan->world, FK_IN_RUNS);
-    if (!s.signature || !list_storages(plan, is_local) ||
+    if (!list_storages(plan, is_local)) return false;
+    s.signature_words = (plan->storage_count + 63) / 64;
+    s.signature = fk_plan_take(plan, s.signature_words, sizeof *s.signature);
+    if (!s.signature ||
         archetype_map_init(&s.places, fk_workspace_allocator(plan->memory), 16) != FK_OK)
         return false;
     for (s.place = 0; s.place < plan->storage_count; s.place++)
