@@ -134,22 +134,26 @@ void fk_world_adopt(fk_world *world, fk_entity entity) {
         mark_place(world, table, place);
 }
 
+FK_NOINLINE static void mark_removal(const fk_world *world, const fk_header *table,
+                                     uint32_t place) {
+    mark_place(world, table, place);
+    mark_place(world, table, table->count);
+    mark_place(world, table, table->slot_counts.end - table->slot_counts.retired);
+}
+
 FK_INLINE void destroy_alone(fk_world *world, fk_entity entity) {
     FK_ASSERT(!fk_family_of(world, entity), "an entity leaves its family first");
-    world->front.newest.bits = 0;
     fk_header *table = fk_entity_table_of(world, fk_entity_is_local(entity));
-    const uint32_t slot = fk_handle_slot(fk_handle_of_entity(entity));
-    const uint32_t place = fk_slots_of(&fk_entity_table_type, table).by_slot[slot].place;
-    fk_prefetch(&fk_slots_of(&fk_entity_table_type, table).by_place[place]);
+    const fk_slots tables = fk_slots_of(&fk_entity_table_type, table);
+    const uint32_t place = tables.by_slot[fk_handle_slot(fk_handle_of_entity(entity))].place;
+    // These arrive while the rows go.
+    fk_prefetch(&tables.by_place[place]);
     fk_prefetch(fk_array_element(&fk_entity_table_type, table, place));
+    world->front.newest.bits = 0;
+    world->front.host.changes++;
     fk_storage_remove_all(world, entity);
     fk_slot_map_erase(&fk_entity_table_type, table, place);
-    world->front.host.changes++;
-    if (FK_UNLIKELY(world->tlsf.marks)) {
-        mark_place(world, table, place);
-        mark_place(world, table, table->count);
-        mark_place(world, table, table->slot_counts.end - table->slot_counts.retired);
-    }
+    if (FK_UNLIKELY(world->tlsf.marks)) mark_removal(world, table, place);
 }
 
 FK_NOINLINE static void destroy_with_descendants(fk_world *world, fk_entity entity) {
