@@ -29,6 +29,13 @@ typedef struct candidates {
     uint32_t page_end; // Is past the numbers of all their pages.
 } candidates;
 
+// Only a save of version 1 may have local rows between the shared ones.
+static bool are_shared(const fk_world *world, const uint32_t *slots) {
+    uint32_t any = slots[FK_MOST_FOUND - 1];
+    for (size_t i = 0; !world->preamble && i < FK_MOST_FOUND; i++) any |= slots[i];
+    return !(any & FK_ENTITY_LOCAL);
+}
+
 // Gives them their lengths, and their rows in the leading term. `slots` has room for theirs.
 static candidates list_candidates(const fk_world *world, fk_batch_search *search, uint32_t *slots) {
     const uint32_t leader = fk_nth_component(search, 0), end = search->end_row;
@@ -37,7 +44,7 @@ static candidates list_candidates(const fk_world *world, fk_batch_search *search
     uint32_t *rows = search->rows[search->order[0]], row = search->next_row;
     const uint32_t stop = (uint32_t)fk_min_size((size_t)row + FK_MOST_FOUND, end);
     if (stop >= FK_MOST_FOUND && fk_find_bit(joins, true, row + 1, stop + 1) > stop &&
-        !(all[stop - 1] & FK_ENTITY_LOCAL)) {
+        are_shared(world, all + stop - FK_MOST_FOUND)) {
         const uint32_t first = stop - FK_MOST_FOUND;
         for (uint32_t i = 0; i < FK_MOST_FOUND; i++) rows[i] = first + i;
         for (size_t i = 0; i < FK_MOST_FOUND; i++) search->lengths[i] = 1;

@@ -1,6 +1,7 @@
 // Batches, and the ways to change a world from within them.
 #include "support/crowd.h"
 #include "support/hosts.h"
+#include "world/storage.h"
 
 static crowd mixed_crowd(size_t changes) {
     const crowd c = new_crowd((crowd_options){0});
@@ -29,6 +30,20 @@ TEST(entities_that_were_spawned_alike_are_batched_with_no_tidying) {
     for (size_t i = 0; i < 640; i++) (void)spawn_kind(&c, 3, false);
     assert_in_range(check_batches(&c, c.world, &(fk_filter){.all = {c.red, c.green}}), 1, 20);
     assert_int_equal(check_batches(&c, c.world, &(fk_filter){.all = {c.red}}), 1);
+    fk_world_free(c.world);
+}
+
+TEST(a_view_may_have_local_rows_between_the_shared_ones_as_version_1_did) {
+    const crowd c = new_crowd((crowd_options){0});
+    for (size_t i = 0; i < 300; i++) (void)spawn_kind(&c, i % 5 ? 3 : 1, i % 10 == 1);
+    for (uint32_t i = 0; i < 30; i++) fk_storage_exchange(c.world, c.green.index, 7 * i, 239 - i);
+    fk_save *save = save_of(&(fk_save_contents){.world = c.world});
+    fk_world *view = NULL;
+    assert_ok(fk_save_view_world(&view, save, c.world, fk_heap(), NULL));
+    assert_true(fk_entity_is_local(fk_world_entity_at(view, c.green, 7)));
+    (void)check_batches(&c, view, &(fk_filter){.all = {c.red, c.green}});
+    fk_world_free(view);
+    fk_save_free(save);
     fk_world_free(c.world);
 }
 
@@ -305,6 +320,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(batches_of_any_filter_have_each_match_once_in_any_state_of_tidiness),
         cmocka_unit_test(entities_that_were_spawned_alike_are_batched_with_no_tidying),
+        cmocka_unit_test(a_view_may_have_local_rows_between_the_shared_ones_as_version_1_did),
         cmocka_unit_test(parts_together_visit_the_whole_in_its_order),
         cmocka_unit_test(a_filter_of_no_component_or_an_unknown_one_has_no_batch),
         cmocka_unit_test(a_query_that_only_excludes_visits_all_other_entities),

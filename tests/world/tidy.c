@@ -98,6 +98,32 @@ TEST(a_loaded_world_stays_in_step_whatever_its_locals_and_its_order_of_registrat
     }
 }
 
+TEST(kinds_are_told_apart_by_any_of_a_hundred_components) {
+    enum { COMPONENTS = 100, EACH = 40 };
+    static char names[COMPONENTS][3];
+    fk_world *world = NULL;
+    assert_ok(fk_world_create(&world, NULL));
+    for (uint32_t i = 0; i < COMPONENTS; i++) {
+        names[i][0] = (char)('a' + i / 10), names[i][1] = (char)('0' + i % 10);
+        (void)registered(world, (fk_component_options){names[i], .schema = &serial_schema});
+    }
+    const fk_component common = {1};
+    for (uint32_t i = 0; i < EACH * (COMPONENTS - 1); i++) {
+        const fk_entity entity = fk_world_spawn(world);
+        assert_ok(serial_add_to(world, entity, common, (serial){i, 0}));
+        assert_ok(
+            serial_add_to(world, entity, (fk_component){2 + i % (COMPONENTS - 1)}, (serial){i, 0}));
+    }
+    assert_ok(fk_world_tidy(world));
+    for (fk_component own = {2}; own.index <= COMPONENTS; own.index++) {
+        fk_batch b = fk_world_batches(world, &(fk_filter){.all = {common, own}});
+        assert_true(fk_batch_next(&b));
+        assert_int_equal(b.count, EACH);
+        assert_memory_equal(serial_array(&b, common), serial_array(&b, own), EACH * sizeof(serial));
+    }
+    fk_world_free(world);
+}
+
 TEST(tidying_changes_no_value_and_a_query_goes_on_over_it) {
     const crowd c = new_crowd((crowd_options){0});
     dice rng = {4};
@@ -180,6 +206,7 @@ int main(void) {
         cmocka_unit_test(the_rows_that_move_follow_the_changes),
         cmocka_unit_test(
             a_loaded_world_stays_in_step_whatever_its_locals_and_its_order_of_registration),
+        cmocka_unit_test(kinds_are_told_apart_by_any_of_a_hundred_components),
         cmocka_unit_test(tidying_changes_no_value_and_a_query_goes_on_over_it),
         cmocka_unit_test(a_world_with_no_room_to_tidy_keeps_its_order),
         cmocka_unit_test(neither_a_load_nor_local_entities_leave_a_peer_without_room_to_tidy),
