@@ -57,6 +57,14 @@ static void lead_with_rarest(const fk_world *world, fk_batch_search *search) {
     search->order[rarest] = first;
 }
 
+static bool names_lists(const fk_world *world, const fk_batch_search *search) {
+    const fk_component lists = {world->registry->lists};
+    if (!lists.index) return false;
+    for (size_t n = 0; n < search->excluded_count; n++)
+        if (search->excluded[n] == lists.index) return true;
+    return fk_batch_find_term(search, lists) != FK_BATCH_TERMS;
+}
+
 static void begin(const fk_world *world, fk_batch_search *search) {
     const fk_filter *filter = &search->filter;
     search->has_begun = true;
@@ -72,6 +80,7 @@ static void begin(const fk_world *world, fk_batch_search *search) {
     for (size_t n = 0; n < FK_MAX_QUERY_TERMS && filter->none[n].index; n++)
         if (fk_is_registered(world, filter->none[n]))
             search->excluded[search->excluded_count++] = filter->none[n].index;
+    search->ignores_runs = names_lists(world, search);
     search->revision = revision_of(world, search);
     if (!may_match || search->part >= search->parts) return;
     lead_with_rarest(world, search);

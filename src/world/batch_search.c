@@ -29,7 +29,7 @@ typedef struct candidates {
     uint32_t page_end; // Is past the numbers of all their pages.
 } candidates;
 
-// Only a save of version 1 may have local rows between the shared ones.
+// A save's world has no preamble, and if it is of version 1, local rows between the shared ones.
 static bool are_shared(const fk_world *world, const uint32_t *slots) {
     uint32_t any = slots[FK_MOST_FOUND - 1];
     for (size_t i = 0; !world->preamble && i < FK_MOST_FOUND; i++) any |= slots[i];
@@ -40,7 +40,8 @@ static bool are_shared(const fk_world *world, const uint32_t *slots) {
 static candidates list_candidates(const fk_world *world, fk_batch_search *search, uint32_t *slots) {
     const uint32_t leader = fk_nth_component(search, 0), end = search->end_row;
     const uint32_t *all = fk_storage_slots(world, leader);
-    const fk_run_bitmap joins = fk_run_bits(world, fk_joins_place(leader));
+    const fk_run_bitmap joins = search->ignores_runs ? (fk_run_bitmap){NULL, 0}
+                                                     : fk_run_bits(world, fk_joins_place(leader));
     uint32_t *rows = search->rows[search->order[0]], row = search->next_row;
     const uint32_t stop = (uint32_t)fk_min_size((size_t)row + FK_MOST_FOUND, end);
     if (stop >= FK_MOST_FOUND && fk_find_bit(joins, true, row + 1, stop + 1) > stop &&

@@ -26,6 +26,7 @@ typedef struct fk_batch_search {
     uint64_t tags[FK_BATCH_TERMS];       // fk_batch_tag(), or 0 unless it is a required one.
     uint8_t order[FK_BATCH_TERMS]; // Their places: the leading one, the other required, the rest.
     uint8_t term_count, required_count, excluded_count;
+    bool ignores_runs; // The filter names the store of lists, of which a run tells nothing.
     uint32_t excluded[FK_MAX_QUERY_TERMS];
     unsigned char *cells[FK_BATCH_TERMS];
     uint64_t present[FK_BATCH_TERMS]; // A bit for each batch that has the term.
