@@ -2,6 +2,7 @@
 
 #include "world/edit.h"
 #include "world/lists.h"
+#include "world/room.h"
 
 static bool is_in_scope(const fk_world *world, uint32_t index, fk_component_scope scope) {
     return scope == FK_ALL_COMPONENTS || index == world->registry->lists ||
@@ -65,23 +66,33 @@ fk_bytes fk_snapshot_value(const fk_entity_snapshot *snapshot, uint32_t index) {
     return (fk_bytes){0};
 }
 
-fk_status fk_put_component(fk_world *world, fk_entity entity, uint32_t index, fk_bytes value) {
-    const fk_component component = {index};
-    const bool is_container = fk_options_of(world, index)->type != NULL;
-    const uint32_t row = is_container ? FK_NO_INDEX : fk_storage_row(world, index, entity);
-    if (row != FK_NO_INDEX) {
-        memcpy(fk_storage_edit_cell(world, index, row), value.data, value.size);
-        return FK_OK;
-    }
+typedef struct new_value {
+    fk_entity entity;
+    fk_component component;
+    fk_bytes value;
+} new_value;
+
+static fk_status put_in_new_room(fk_world *world, void *context) {
+    const new_value *v = context;
     fk_edit edit = fk_edit_begin(world);
-    const fk_status status = fk_edit_reserve_component(&edit, entity, component, value);
+    const fk_status status = fk_edit_reserve_component(&edit, v->entity, v->component, v->value);
     if (status != FK_OK)
         fk_edit_abandon(&edit);
-    else if (is_container)
-        fk_edit_put_container(&edit, entity, component, value);
+    else if (fk_options_of(world, v->component.index)->type)
+        fk_edit_put_container(&edit, v->entity, v->component, v->value);
     else
-        memcpy(fk_edit_put(&edit, entity, component), value.data, value.size);
+        memcpy(fk_edit_put(&edit, v->entity, v->component), v->value.data, v->value.size);
     return status;
+}
+
+fk_status fk_put_component(fk_world *world, fk_entity entity, uint32_t index, fk_bytes value) {
+    const uint32_t row =
+        fk_options_of(world, index)->type ? FK_NO_INDEX : fk_storage_row(world, index, entity);
+    if (row == FK_NO_INDEX)
+        return fk_attempt_with_reclaim(world, FK_MOVES_OWN, put_in_new_room,
+                                       &(new_value){entity, {index}, value});
+    memcpy(fk_storage_edit_cell(world, index, row), value.data, value.size);
+    return FK_OK;
 }
 
 // The lists are added to, since the entity's other components may name some too.
@@ -105,9 +116,14 @@ fk_status fk_restore_entity(fk_world *world, fk_entity entity, const fk_entity_s
     return status == FK_NOT_FOUND ? FK_OK : status;
 }
 
+static fk_status make_room_to_revive(fk_world *world, void *entity) {
+    return fk_world_make_room_for(world, *(const fk_entity *)entity, 1);
+}
+
 fk_status fk_revive_entity(fk_world *world, fk_entity entity) {
     if (fk_world_is_alive(world, entity)) return FK_OK;
-    const fk_status status = fk_world_make_room_for(world, entity, 1);
+    const fk_status status =
+        fk_attempt_with_reclaim(world, FK_MOVES_OWN, make_room_to_revive, &entity);
     if (status == FK_OK) fk_world_adopt(world, entity);
     return status;
 }

@@ -219,14 +219,3 @@ void *fk_world_data(const fk_world *world, fk_component component) {
         return NULL;
     return fk_storage_cell(world, component.index, 0);
 }
-
-fk_status fk_world_reserve(fk_world *world, fk_component component, size_t capacity) {
-    if (!world->is_writable || (component.index && !fk_is_registered(world, component)))
-        return FK_INVALID;
-    if (capacity > FK_MAX_ENTITIES) return FK_TOO_LARGE;
-    const fk_status status =
-        component.index ? fk_storage_reserve(world, component.index, capacity)
-                        : fk_world_reserve_entities(world, world->client_count != 0, capacity + 1);
-    if (status == FK_OK) world->preamble->reserved |= fk_reserved_bit(component.index);
-    return status;
-}

@@ -3,6 +3,7 @@
 #include "world/edit.h"
 #include "world/layout.h"
 #include "world/lists.h"
+#include "world/room.h"
 
 typedef struct copier {
     fk_world *to;
@@ -60,6 +61,17 @@ static fk_status reserve_component(copier *c, fk_component own, fk_component sou
     return status;
 }
 
+static fk_status reserve(fk_world *to, void *context) {
+    copier *c = context;
+    c->edit = fk_edit_begin(to);
+    fk_status status = reserve_entities(c);
+    for (uint32_t index = 1, source; index < to->registry->count && status == FK_OK; index++)
+        if ((source = fk_namesake(c->from, to, index)) != 0)
+            status = reserve_component(c, (fk_component){index}, (fk_component){source});
+    if (status != FK_OK) fk_edit_abandon(&c->edit);
+    return status;
+}
+
 // Those that are copied leave their parents first, so that no destruction takes them along.
 static void commit_entities(const copier *c) {
     const uint64_t last_birth = c->to->last_birth;
@@ -104,14 +116,10 @@ fk_status fk_world_copy_entities(fk_world *to, const fk_world *from, const fk_en
         if ((source = fk_namesake(from, to, index)) != 0 &&
             !fk_layouts_match(fk_options_of(from, source), fk_options_of(to, index)))
             return FK_MISMATCH;
-    copier c = {to, from, entities, entities + count, fk_edit_begin(to), false};
-    fk_status status = reserve_entities(&c);
-    for (uint32_t index = 1, source; index < to->registry->count && status == FK_OK; index++)
-        if ((source = fk_namesake(from, to, index)) != 0)
-            status = reserve_component(&c, (fk_component){index}, (fk_component){source});
+    copier c = {to, from, .entities = entities, .end = entities + count};
+    const fk_status status = fk_attempt_with_reclaim(to, FK_MOVES_OWN, reserve, &c);
     if (status != FK_OK) {
-        fk_edit_abandon(&c.edit);
-        fk_world_trim(to);
+        fk_world_trim_unreserved(to);
         return status;
     }
 

@@ -45,10 +45,6 @@ fk_status fk_world_reserve_entities(fk_world *world, bool is_local, size_t capac
     return status;
 }
 
-static fk_status reserve(fk_world *world, uint32_t is_local, size_t capacity) {
-    return fk_world_reserve_entities(world, is_local, capacity);
-}
-
 static fk_status make_room(fk_world *world, bool is_local, size_t extra, size_t slots) {
     const fk_header *entity_table = fk_entity_table_of(world, is_local);
     size_t needed = entity_table->count + extra;
@@ -56,8 +52,7 @@ static fk_status make_room(fk_world *world, bool is_local, size_t extra, size_t 
         needed = fk_max_size(slots, (size_t)entity_table->capacity + 1);
     if (needed <= entity_table->capacity) return FK_OK;
     fk_note_peak(world);
-    return fk_grow_to_hold(world, reserve, is_local, entity_table->capacity, needed,
-                           FK_ENTITY_SIZE);
+    return fk_grow_entity_table(world, is_local, needed);
 }
 
 fk_status fk_world_make_room_to_spawn(fk_world *world, bool is_local, size_t count) {

@@ -166,15 +166,11 @@ static fk_entity below_local_link(const fk_world *world, fk_entity entity, fk_en
     return (fk_entity){0};
 }
 
-static fk_status make_room_for_link(fk_world *world, const fk_entity pair[2]) {
+static fk_status make_room_for_link(fk_world *world, void *context) {
+    const fk_entity *pair = context;
     const size_t extra = (size_t)!fk_family_of(world, pair[0]) + !fk_family_of(world, pair[1]);
     const fk_status status = fk_storage_make_room(world, FK_FAMILIES, pair[0], extra);
     return status == FK_OK ? fk_storage_make_room(world, FK_FAMILIES, pair[1], extra) : status;
-}
-
-static fk_status squeeze_in_link(fk_world *world, void *pair) {
-    const fk_status status = fk_squeeze_in_rows(world, FK_FAMILIES, 2);
-    return status == FK_OK ? make_room_for_link(world, pair) : status;
 }
 
 fk_status fk_world_set_parent(fk_world *world, fk_entity entity, fk_entity parent) {
@@ -191,10 +187,8 @@ fk_status fk_world_set_parent(fk_world *world, fk_entity entity, fk_entity paren
                 yielding = below_local_link(world, parent, entity);
             if (!yielding.bits) return FK_INVALID;
         }
-        fk_entity pair[] = {entity, parent};
-        fk_status status = make_room_for_link(world, pair);
-        if (status == FK_FULL)
-            status = fk_reclaim_and_retry(world, FK_MOVES_OWN, squeeze_in_link, pair);
+        const fk_status status = fk_attempt_with_reclaim(world, FK_MOVES_OWN, make_room_for_link,
+                                                         (fk_entity[]){entity, parent});
         if (status != FK_OK) return status;
         fk_family_leave(world, yielding);
     }

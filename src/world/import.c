@@ -6,6 +6,7 @@
 #include "world/edit.h"
 #include "world/layout.h"
 #include "world/lists.h"
+#include "world/room.h"
 
 #include <firkin/import.h>
 
@@ -375,6 +376,31 @@ static void report_ids(const importer *m, fk_entity *first) {
     if (first) *first = id;
 }
 
+typedef struct import_call {
+    const fk_world *from;
+    const fk_import_options *options;
+    fk_allocator scratch;
+    fk_entity *first;
+    fk_problem *problem;
+} import_call;
+
+static fk_status attempt(fk_world *to, void *context) {
+    const import_call *call = context;
+    fk_workspace memory;
+    fk_workspace_begin(&memory, call->scratch, UINT64_MAX);
+    importer m = {
+        to, call->from, call->options, call->problem, .edit = fk_edit_begin(to), .memory = &memory};
+    m.end = &m.first;
+    const fk_status status = prepare(&m);
+    if (status == FK_OK) {
+        commit(&m);
+        report_ids(&m, call->first);
+    } else {
+        fk_edit_abandon(&m.edit);
+    }
+    return fk_workspace_end(&memory, status);
+}
+
 fk_status fk_world_import(fk_world *to, const fk_world *from, const fk_import_options *options,
                           fk_allocator scratch, fk_entity *first, fk_problem *problem) {
     static const fk_import_options everything = {.roots = NULL};
@@ -382,16 +408,9 @@ fk_status fk_world_import(fk_world *to, const fk_world *from, const fk_import_op
     fk_status status =
         scratch.resize ? check_call(to, from, options, problem) : fk_explain(problem, FK_INVALID);
     if (status != FK_OK) return status;
-    fk_workspace memory;
-    fk_workspace_begin(&memory, scratch, UINT64_MAX);
-    importer m = {to, from, options, problem, .edit = fk_edit_begin(to), .memory = &memory};
-    m.end = &m.first;
-    status = prepare(&m);
-    if (status == FK_OK) {
-        commit(&m);
-        report_ids(&m, first);
-    } else {
-        fk_edit_abandon(&m.edit);
-    }
-    return fk_workspace_end(&memory, status);
+    fk_problem latest; // The caller's is not written if a later attempt succeeds.
+    latest.text[0] = 0;
+    status = fk_attempt_with_reclaim(to, FK_MOVES_OWN, attempt,
+                                     &(import_call){from, options, scratch, first, &latest});
+    return status == FK_OK ? FK_OK : fk_fail(problem, status, "%s", latest.text);
 }

@@ -1,6 +1,7 @@
 #include "world/lists.h"
 
 #include "codec/ids.h"
+#include "world/room.h"
 
 #include <firkin/detail/entries.h>
 #include <firkin/list.h>
@@ -188,24 +189,39 @@ static bool mark_holder(const fk_world *world, fk_entity entity, const uint64_t 
     return false;
 }
 
+typedef struct assignment {
+    fk_entity entity;
+    uint64_t *id;
+    const fk_field *element;
+    const void *elements;
+    size_t count;
+} assignment;
+
+static fk_status assign(fk_world *world, void *context) {
+    const assignment *a = context;
+    fk_workspace memory;
+    fk_new_list list;
+    fk_workspace_begin(&memory, fk_world_allocator(world), UINT64_MAX);
+    const uint64_t old = *a->id;
+    fk_status status = fk_list_prepare(&list, fk_store_of(world, a->entity), a->element,
+                                       a->elements, a->count, &memory);
+    *a->id = 0; // So that the list which it replaces is garbage already.
+    if (status == FK_OK && !fk_list_find(fk_store_of(world, a->entity), list.id).data)
+        status = add(world, a->entity, &list, fk_field_align(a->element), NULL, &memory);
+    *a->id = status == FK_OK ? list.id : old;
+    return finish(world, &memory, status);
+}
+
 fk_status fk_world_set_list(fk_world *world, fk_entity entity, uint64_t *id,
                             const fk_field *element, const void *elements, size_t count) {
-    fk_status status = may_change_lists(world, entity);
+    const fk_status status = may_change_lists(world, entity);
     if (status != FK_OK) return status;
     if (!mark_holder(world, entity, id) || (count && !elements) ||
         fk_field_check_layout(
             &(fk_field){.kind = FK_DATA_HANDLE, .size = sizeof *id, .element = element}) != FK_OK)
         return FK_INVALID;
-    fk_workspace memory;
-    fk_new_list list;
-    fk_workspace_begin(&memory, fk_world_allocator(world), UINT64_MAX);
-    const uint64_t old = *id;
-    status = fk_list_prepare(&list, fk_store_of(world, entity), element, elements, count, &memory);
-    *id = 0; // So that the list which it replaces is garbage already.
-    if (status == FK_OK && !fk_list_find(fk_store_of(world, entity), list.id).data)
-        status = add(world, entity, &list, fk_field_align(element), NULL, &memory);
-    *id = status == FK_OK ? list.id : old;
-    return finish(world, &memory, status);
+    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, assign,
+                                   &(assignment){entity, id, element, elements, count});
 }
 
 fk_bytes fk_world_list(const fk_world *world, fk_entity entity, uint64_t id) {
@@ -234,11 +250,21 @@ static fk_status make_completed_store(fk_container *made, fk_world *world, fk_en
     return finish(world, &memory, status);
 }
 
-fk_status fk_complete_lists(fk_world *world, fk_entity entity, const fk_header *source) {
+typedef struct completion {
+    fk_entity entity;
+    const fk_header *source;
+} completion;
+
+static fk_status complete(fk_world *world, void *context) {
+    const completion *c = context;
     fk_container made = {0};
-    const fk_status status = make_completed_store(&made, world, entity, source, 1);
-    if (status == FK_OK && made.block) replace_store(world, entity, &made);
+    const fk_status status = make_completed_store(&made, world, c->entity, c->source, 1);
+    if (status == FK_OK && made.block) replace_store(world, c->entity, &made);
     return status;
+}
+
+fk_status fk_complete_lists(fk_world *world, fk_entity entity, const fk_header *source) {
+    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, complete, &(completion){entity, source});
 }
 
 // No store is replaced until all are made, since one entity's garbage is another's new list.
@@ -260,12 +286,23 @@ static fk_status share(fk_world *world, const fk_entity *entities, size_t count,
     return status;
 }
 
+typedef struct sharers {
+    const fk_entity *entities;
+    size_t count;
+} sharers;
+
+static fk_status attempt_to_share(fk_world *world, void *context) {
+    const sharers *s = context;
+    fk_workspace memory;
+    fk_workspace_begin(&memory, fk_world_allocator(world), UINT64_MAX);
+    return finish(world, &memory, share(world, s->entities, s->count, &memory));
+}
+
 fk_status fk_world_share_lists(fk_world *world, const fk_entity *entities, size_t count) {
     if (!world->is_writable || (count && !entities)) return FK_INVALID;
     for (size_t i = 0; i < count; i++)
         if (!fk_world_is_alive(world, entities[i])) return FK_NOT_FOUND;
     if (!world->registry->lists) return FK_OK;
-    fk_workspace memory;
-    fk_workspace_begin(&memory, fk_world_allocator(world), UINT64_MAX);
-    return finish(world, &memory, share(world, entities, count, &memory));
+    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, attempt_to_share,
+                                   &(sharers){entities, count});
 }

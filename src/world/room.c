@@ -2,7 +2,7 @@
 
 #include "world/storage.h"
 
-// At about one size of the world. A reclaim that does not help counts as several.
+// Until the live size changes by 1/128 of the world. One that does not help counts as several.
 #define MOST_RECLAIMS 32
 #define FAILURE_WEIGHT 4
 #define MOST_EVICTIONS 4
@@ -48,19 +48,11 @@ static size_t next_capacity(const fk_world *world, size_t ample, size_t needed, 
     if (fk_world_used(world) < world->tlsf.limit / 4 || needed < world->tlsf.limit / 256 / row_size)
         return ample;
     const size_t last = final_capacity(world, needed);
-    // The larger its share of the full world, the sooner that no longer fits beside the rest.
+    // The larger its share of the full world, the sooner that no longer fits beside the rest. This
+    // holds from 39% full for a fifth or more, and from 49% for a small array. Any sooner would
+    // lengthen the snapshots of worlds that never fill.
     const uint64_t percent = (uint64_t)last * row_size * 100 / world->tlsf.limit;
-    return last * (100 - (percent < 50 ? percent : 50)) <= (uint64_t)ample * 160 ? last : ample;
-}
-
-fk_status fk_grow_to_hold(fk_world *world, fk_grower grow, uint32_t which, size_t capacity,
-                          size_t needed, size_t row_size) {
-    const size_t ample = fk_world_ample(capacity, needed),
-                 next = next_capacity(world, ample, needed, row_size);
-    world->is_last_growth = next != ample;
-    const fk_status status = grow(world, which, next);
-    world->is_last_growth = false;
-    return status != FK_OK && next != ample ? grow(world, which, fk_min_size(ample, next)) : status;
+    return last * (100 - (percent < 20 ? percent : 20)) <= (uint64_t)ample * 160 ? last : ample;
 }
 
 static bool may_reclaim(const fk_world *world) {
@@ -88,7 +80,9 @@ fk_status fk_reclaim_and_retry(fk_world *world, fk_movable movable, fk_attempt a
     for (int pass = 0; pass < 2 && status == FK_FULL; pass++) {
         (pass == 0 ? take_back_excess : fk_world_trim_unreserved)(world);
         fk_world_close_gaps(world, movable);
+        world->is_reclaiming = true;
         status = attempt(world, context);
+        world->is_reclaiming = false;
     }
     if (status == FK_FULL) world->preamble->reclaims += FAILURE_WEIGHT - 1;
     return status;
@@ -125,58 +119,103 @@ fk_status fk_widen_entity_table(fk_world *world, bool is_local, const fk_header 
     return status;
 }
 
-// `largest` is where the offset of the largest array that is to grow is kept.
-static fk_status grow_as_far_as_fits(fk_world *world, fk_grower grow, uint32_t which, size_t needed,
+// The ways to give a capacity to a storage, or to the entity table of the shared (0) or the local
+// (1) entities.
+typedef fk_status (*grower)(fk_world *world, uint32_t which, size_t capacity);
+
+static fk_status widen_storage(fk_world *world, uint32_t index, size_t capacity) {
+    return fk_widen_storage(world, index, capacity, FK_MOVES_OWN);
+}
+
+static fk_status reserve_entities(fk_world *world, uint32_t is_local, size_t capacity) {
+    return fk_world_reserve_entities(world, is_local, capacity);
+}
+
+static fk_status widen_entity_table(fk_world *world, uint32_t is_local, size_t capacity) {
+    fk_header planned = *fk_entity_table_of(world, is_local);
+    if (capacity <= planned.capacity) return FK_OK;
+    if (capacity > FK_MAX_CAPACITY) return FK_TOO_LARGE;
+    fk_ops_of(&fk_entity_table_type)->plan(&planned, (uint32_t)capacity);
+    return fk_widen_entity_table(world, is_local, &planned, FK_MOVES_OWN) == FK_OK
+               ? FK_OK
+               : fk_world_reserve_entities(world, is_local, planned.capacity);
+}
+
+// `largest` is where the offset of the largest array that is to grow is kept. A little is always
+// left to spare, since each widening takes linear time.
+static fk_status grow_as_far_as_fits(fk_world *world, grower grow, uint32_t which, size_t needed,
                                      const uint32_t *largest) {
+    const size_t least = needed / 512;
     for (int evictions = 0;; evictions++) {
-        for (size_t spare = final_capacity(world, needed) - needed;; spare /= 2) {
+        for (size_t spare = fk_max_size(final_capacity(world, needed) - needed, least);;
+             spare /= 2) {
             const fk_status status = grow(world, which, needed + spare);
             if (status != FK_FULL) return status;
-            if (spare <= needed / 256) break;
+            if (spare <= 2 * least) break;
         }
         if (evictions == MOST_EVICTIONS || !*largest || !fk_world_evict_neighbours(world, *largest))
             return FK_FULL;
     }
 }
 
-static fk_status grow_entity_table(fk_world *world, uint32_t is_local, size_t capacity) {
-    fk_header planned = *fk_entity_table_of(world, is_local);
-    fk_ops_of(&fk_entity_table_type)
-        ->plan(&planned, (uint32_t)fk_max_size(capacity, planned.capacity + 1));
-    return fk_widen_entity_table(world, is_local, &planned, FK_MOVES_OWN) == FK_OK
-               ? FK_OK
-               : fk_world_reserve_entities(world, is_local, planned.capacity);
+static fk_status grow_amply(fk_world *world, grower grow, uint32_t which, size_t capacity,
+                            size_t needed, size_t row_size) {
+    const size_t ample = fk_world_ample(capacity, needed),
+                 next = next_capacity(world, ample, needed, row_size);
+    if (next == ample) return grow(world, which, ample);
+    world->is_last_growth = true;
+    const fk_status status = grow(world, which, next);
+    world->is_last_growth = false;
+    return status == FK_OK ? FK_OK : grow(world, which, fk_min_size(ample, next));
 }
 
-fk_status fk_squeeze_in_entities(fk_world *world, bool is_local, size_t extra) {
-    const fk_header *table = fk_entity_table_of(world, is_local);
-    const size_t needed = table->count + extra;
-    if (needed <= table->capacity && needed + table->slot_counts.retired <= table->slot_room)
-        return FK_OK;
-    return grow_as_far_as_fits(world, grow_entity_table, is_local, needed,
-                               &world->roots->entity_tables[is_local]);
+fk_status fk_grow_storage(fk_world *world, uint32_t index, size_t needed) {
+    const fk_storage *storage = fk_storage_of(world, index);
+    return world->is_reclaiming
+               ? grow_as_far_as_fits(world, widen_storage, index, needed, &storage->cells)
+               : grow_amply(world, fk_storage_reserve, index,
+                            fk_capacity_at(world, storage->row_slots), needed,
+                            world->registry->entries[index].cell_size + sizeof(uint32_t));
 }
 
-static fk_status squeeze_in_entity(fk_world *world, void *is_local) {
-    return fk_squeeze_in_entities(world, *(const bool *)is_local, 1);
+fk_status fk_grow_entity_table(fk_world *world, bool is_local, size_t needed) {
+    return world->is_reclaiming
+               ? grow_as_far_as_fits(world, widen_entity_table, is_local, needed,
+                                     &world->roots->entity_tables[is_local])
+               : grow_amply(world, reserve_entities, is_local,
+                            fk_entity_table_of(world, is_local)->capacity, needed, FK_ENTITY_SIZE);
+}
+
+typedef struct reservation {
+    uint32_t index;
+    size_t capacity;
+} reservation;
+
+static fk_status reserve(fk_world *world, void *context) {
+    const reservation *r = context;
+    const bool widens = world->is_reclaiming, is_local = world->client_count != 0;
+    if (r->index)
+        return (widens ? widen_storage : fk_storage_reserve)(world, r->index, r->capacity);
+    // One is for the singleton.
+    return (widens ? widen_entity_table : reserve_entities)(world, is_local, r->capacity + 1);
+}
+
+fk_status fk_world_reserve(fk_world *world, fk_component component, size_t capacity) {
+    if (!world->is_writable || (component.index && !fk_is_registered(world, component)))
+        return FK_INVALID;
+    if (capacity > FK_MAX_ENTITIES) return FK_TOO_LARGE;
+    const fk_status status = fk_attempt_with_reclaim(world, FK_MOVES_OWN, reserve,
+                                                     &(reservation){component.index, capacity});
+    if (status == FK_OK) world->preamble->reserved |= fk_reserved_bit(component.index);
+    return status;
+}
+
+static fk_status make_room_for_entity(fk_world *world, void *is_local) {
+    return fk_world_make_room_to_spawn(world, *(const bool *)is_local, 1);
 }
 
 fk_status fk_room_for_entity(fk_world *world, bool is_local) {
-    const fk_status status = fk_world_make_room_to_spawn(world, is_local, 1);
-    return status == FK_FULL
-               ? fk_reclaim_and_retry(world, FK_MOVES_OWN, squeeze_in_entity, &is_local)
-               : status;
-}
-
-static fk_status grow_storage(fk_world *world, uint32_t index, size_t capacity) {
-    return fk_widen_storage(world, index, capacity, FK_MOVES_OWN);
-}
-
-fk_status fk_squeeze_in_rows(fk_world *world, uint32_t index, size_t extra) {
-    const size_t needed = fk_storage_count(world, index) + extra;
-    if (needed <= fk_capacity_at(world, fk_storage_of(world, index)->row_slots)) return FK_OK;
-    return grow_as_far_as_fits(world, grow_storage, index, needed,
-                               &world->roots->storages[index].cells);
+    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, make_room_for_entity, &is_local);
 }
 
 typedef struct new_row {
@@ -184,17 +223,14 @@ typedef struct new_row {
     fk_entity entity;
 } new_row;
 
-static fk_status squeeze_in_row(fk_world *world, void *context) {
+static fk_status make_room_for_row(fk_world *world, void *context) {
     const new_row *row = context;
-    const fk_status status = fk_storage_make_room(world, row->index, row->entity, 0);
-    return status == FK_OK ? fk_squeeze_in_rows(world, row->index, 1) : status;
+    return fk_storage_make_room(world, row->index, row->entity, 1);
 }
 
 fk_status fk_room_for_row(fk_world *world, uint32_t index, fk_entity entity) {
-    const fk_status status = fk_storage_make_room(world, index, entity, 1);
-    return status == FK_FULL ? fk_reclaim_and_retry(world, FK_MOVES_OWN, squeeze_in_row,
-                                                    &(new_row){index, entity})
-                             : status;
+    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, make_room_for_row,
+                                   &(new_row){index, entity});
 }
 
 typedef struct request {

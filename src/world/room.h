@@ -2,7 +2,7 @@
 // when it grows, since the game may have pointers into them. So a large array needs a gap for a
 // second copy of itself, which a world that is nearly full has not. Two things make up for that:
 // the last growth of an array is early, and a call that finds the world full reclaims room. That
-// growth takes it to the far end of the block, so that the free room stays in one piece.
+// growth takes structs to the far end of the block, so that the free room stays in one piece.
 #ifndef FK_WORLD_ROOM_H
 #define FK_WORLD_ROOM_H
 
@@ -11,15 +11,11 @@
 /// What an entity takes of its entity table and its births.
 #define FK_ENTITY_SIZE 28
 
-/// Gives that capacity to a storage, or to the entity table of the shared (0) or local (1)
-/// entities.
-typedef fk_status (*fk_grower)(fk_world *world, uint32_t which, size_t capacity);
-
-/// Grows an array with rows of that size to hold `needed`. Once the world is a third to a half
-/// full, a large one takes what it will need in the full world, if all goes on growing in
-/// proportion.
-fk_status fk_grow_to_hold(fk_world *world, fk_grower grow, uint32_t which, size_t capacity,
-                          size_t needed, size_t row_size);
+/// Each grows arrays that cannot hold `needed`. Once the world is 40% to 60% full, large ones take
+/// what they will need in the full world, if all goes on growing in proportion. After a reclaim
+/// they take what fits, and may move the world's own chunks.
+fk_status fk_grow_storage(fk_world *world, uint32_t index, size_t needed);
+fk_status fk_grow_entity_table(fk_world *world, bool is_local, size_t needed);
 
 /// These save a second copy by moving what lies after the arrays, where they can.
 fk_status fk_widen_storage(fk_world *world, uint32_t index, size_t capacity, fk_movable movable);
@@ -49,11 +45,6 @@ static inline fk_status fk_attempt_with_reclaim(fk_world *world, fk_movable mova
     const fk_status status = attempt(world, context);
     return status == FK_FULL ? fk_reclaim_and_retry(world, movable, attempt, context) : status;
 }
-
-/// For an attempt after a reclaim. Each makes room for `extra` more in any way that it can, and
-/// moves the world's own chunks if that saves a second copy.
-fk_status fk_squeeze_in_entities(fk_world *world, bool is_local, size_t extra);
-fk_status fk_squeeze_in_rows(fk_world *world, uint32_t index, size_t extra);
 
 /// Each makes room for one more, and reclaims room if it must.
 fk_status fk_room_for_entity(fk_world *world, bool is_local);

@@ -207,8 +207,8 @@ FK_INLINE bool erase_plainly(const fk_world *world, uint32_t index, fk_page *pag
     fk_header *header = (void *)(base + storage->row_slots);
     const size_t last = header->count - 1;
     const uint32_t moved = ((uint32_t *)(header + 1))[last];
-    if (FK_UNLIKELY(known->options.type || moved > (slot | ~FK_ENTITY_LOCAL)))
-        return erase_slowly(world, index, slot);
+    const bool mixes_parts = moved > (slot | ~FK_ENTITY_LOCAL); // Only `moved` is local.
+    if (FK_UNLIKELY(known->options.type || mixes_parts)) return erase_slowly(world, index, slot);
     known->revision++;
     header->count = (uint32_t)last;
     page->present[slot % FK_PAGE_SLOTS / 64] ^= (uint64_t)1 << slot % 64;
@@ -224,7 +224,7 @@ FK_INLINE bool erase_plainly(const fk_world *world, uint32_t index, fk_page *pag
     unsigned char *cells = (unsigned char *)header + known->cell_start;
     unsigned char *to = cells + gap * size, *from = cells + last * size;
     fk_prefetch(from - 4 * FK_LINE); // The next removals go on down the array.
-    if (size - 8 > 8) return move_cell(to, from, size);
+    if (size < 8 || size > 16) return move_cell(to, from, size);
     const uint64_t head = fk_load(from, 8), tail = fk_load(from + size - 8, 8);
     fk_store(to, head, 8);
     fk_store(to + size - 8, tail, 8);

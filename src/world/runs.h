@@ -8,8 +8,8 @@
 //   place            a bit for each  set if
 //   0                rank            the entity may be in a run; otherwise it is in none
 //   3 * storage      row             the row continues the run of the one before
-//   3 * storage + 1  tile           it is a group
-//   3 * storage + 2  tile           it is or was one, and has no run but what is left of that
+//   3 * storage + 1  tile            it is a group
+//   3 * storage + 2  tile            it is or was one, and has no run but what is left of that
 //
 // An entity leaves its run, in all its storages, before one of its rows moves, comes or goes.
 // The bits only save time. No order depends on them, so a save has none.

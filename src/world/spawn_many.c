@@ -9,7 +9,6 @@ typedef struct spawner {
     fk_entity *entities;
     uint32_t count;
     bool is_local;
-    bool is_retry; // Room has been reclaimed.
 } spawner;
 
 typedef struct reservation {
@@ -88,13 +87,9 @@ static fk_status reserve(spawner *s, reservation *reserved) {
         reserved[i] =
             (reservation){.had = fk_capacity_at(
                               world, fk_storage_of(world, columns[i].component.index)->row_slots)};
-    for (size_t i = 0; s->is_retry && i < s->options.column_count && status == FK_OK; i++)
-        status = fk_squeeze_in_rows(world, columns[i].component.index, s->count);
     for (size_t i = 0; i < s->options.column_count && status == FK_OK; i++)
         status = reserve_column(s, columns[i].component, &reserved[i].empty);
-    if (status != FK_OK) return status;
-    return (s->is_retry ? fk_squeeze_in_entities : fk_world_make_room_to_spawn)(world, s->is_local,
-                                                                                s->count);
+    return status == FK_OK ? fk_world_make_room_to_spawn(world, s->is_local, s->count) : status;
 }
 
 static fk_status attempt(fk_world *world, void *context) {
@@ -117,7 +112,6 @@ static fk_status attempt(fk_world *world, void *context) {
         fk_storage_trim_pages(world, s->options.columns[i].component.index);
     }
     (void)fk_workspace_end(&memory, FK_OK);
-    s->is_retry = true;
     return status;
 }
 

@@ -108,8 +108,7 @@ fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity
     const size_t capacity = fk_capacity_at(world, fk_storage_of(world, index)->row_slots);
     const size_t needed = fk_storage_count(world, index) + extra;
     if (status != FK_OK || needed <= capacity) return status;
-    const size_t row_size = world->registry->entries[index].cell_size + sizeof(uint32_t);
-    status = fk_grow_to_hold(world, fk_storage_reserve, index, capacity, needed, row_size);
+    status = fk_grow_storage(world, index, needed);
     if (status != FK_OK && lacks_page) free_page(world, index, number);
     return status;
 }

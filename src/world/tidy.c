@@ -80,6 +80,7 @@ static void join_rows(const fk_world *world, const fk_tidied_storage *s, uint32_
 }
 
 // Whether the entity `shift` rows from the start of the group is the archetype's, in a whole group.
+// Before row 0, the sum wraps to a tile that has no bit.
 static bool is_neighbour(const fk_tidy_plan *plan, const fk_archetype *a, const fk_row_span *group,
                          uint32_t shift) {
     uint32_t slot = 0, count = 0;
@@ -107,7 +108,7 @@ static void join_runs(const fk_tidy_plan *plan, const fk_archetype *a) {
         join_rows(plan->world, fk_column_of(plan, a, column), column, a);
     for (const fk_row_span *group = a->groups.first; group; group = group->next) {
         if (!group->knows_start)
-            set_join(plan, a, group, 0, is_neighbour(plan, a, group, UINT32_MAX));
+            set_join(plan, a, group, 0, is_neighbour(plan, a, group, (uint32_t)-1));
         if (!group->knows_end)
             set_join(plan, a, group, FK_GROUP_ROWS, is_neighbour(plan, a, group, FK_GROUP_ROWS));
     }

@@ -22,8 +22,10 @@ typedef struct fk_tile_mask {
 typedef struct fk_row_span {
     struct fk_row_span *next;
     uint32_t length;
-    bool knows_start, knows_end; ///< Of a group: the entity there has been in its run throughout.
-    uint32_t rows[];             ///< The first in each storage.
+    /// Of a group: its first or last entity has never left its run, so the bit that joins it to
+    /// the row outside still holds.
+    bool knows_start, knows_end;
+    uint32_t rows[]; ///< The first in each storage.
 } fk_row_span;
 
 typedef struct fk_span_list {
@@ -36,7 +38,7 @@ typedef struct fk_span_list {
 typedef struct fk_tile_share {
     struct fk_tile_share *next;
     uint32_t first_row;    ///< Of the tile.
-    uint32_t member_count; ///< At most half of the tile if they are too few to look for.
+    uint32_t member_count; ///< Unless it is over half of the tile, `members` is not worked out.
     fk_tile_mask all;
     fk_tile_mask members; ///< Those whose rows lie alike in all the storages.
     fk_row_span *group;   ///< The one that they keep, if any.

@@ -158,7 +158,8 @@ static bool add_find(survey *s, fk_tile_mask rows, uint32_t first, uint32_t coun
     if (was_found_earlier(s, slot)) return true;
     fk_archetype *a = archetype_of(s, slot);
     if (!a) return false;
-    // Only one that is alone may be a newcomer. Nothing is lost if the plan is not carried out.
+    // It will be in a run, as those of a longer find are already. If the plan is not carried out,
+    // the bit only costs a needless cut.
     if (count == 1) fk_set_run_bit(s->plan->world, s->in_runs, fk_rank_of_slot(slot), true);
     fk_tile_share *share = a->last_share;
     if (!share || share->first_row != s->first_row) {

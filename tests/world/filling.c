@@ -2,6 +2,8 @@
 #define _DEFAULT_SOURCE // NOLINT: for mincore().
 #include "support/crowd.h"
 
+#include <firkin/import.h>
+
 #ifdef __linux__
 #include <sys/mman.h>
 #include <unistd.h>
@@ -143,6 +145,53 @@ TEST(other_calls_get_the_room_that_the_arrays_have_taken) {
     }
 }
 
+TEST(imports_copies_and_reservations_get_that_room_too) {
+    enum { SIZE = 3000000, COUNT = SIZE / 165 / 2, BAG_SIZE = 1000 };
+    for (int call = 0; call < 3; call++) {
+        const crowd c = new_crowd((crowd_options){.size = SIZE}),
+                    other = new_crowd((crowd_options){0});
+        for (size_t i = 0; i < COUNT; i++) (void)spawn_kind(&c, 1 | 2 | 8, false);
+        assert_in_range(fk_world_bytes(c.world).size, SIZE / 10 * 9, SIZE);
+        fk_status status = FK_OK;
+        fk_problem problem = {"untouched"};
+        for (size_t n = 1; status == FK_OK; n++) {
+            assert_string_equal(problem.text, "untouched");
+            const fk_entity entity = spawn_kind(&other, 1 | 2 | 8, false);
+            int_map bag;
+            assert_ok(int_map_add_to(&bag, other.world, entity, other.bag,
+                                     &(fk_options){.capacity = BAG_SIZE}));
+            if (call == 0)
+                status = fk_world_import(c.world, other.world,
+                                         &(fk_import_options){&entity, .root_count = 1}, fk_heap(),
+                                         NULL, &problem);
+            if (call == 1) status = fk_world_copy_entities(c.world, other.world, &entity, 1);
+            if (call == 2) status = fk_world_reserve(c.world, c.blue, n * 500);
+        }
+        assert_int_equal(status, FK_FULL);
+        if (call == 0) assert_string_equal(problem.text, fk_status_text(FK_FULL));
+        const size_t reserved = fk_world_size_of(c.world, c.blue);
+        fk_world_compact(c.world);
+        // A reservation is two arrays, which need gaps of their own.
+        assert_in_range(fk_world_bytes(c.world).size + reserved, SIZE / 10 * (call == 2 ? 7 : 9),
+                        SIZE);
+        fk_world_free(c.world);
+        fk_world_free(other.world);
+    }
+}
+
+TEST(a_world_that_is_a_third_full_keeps_its_snapshots_short) {
+    static const unsigned kinds[] = {1, 8, 1 | 8, 7 | 8 | 16 | 32};
+    for (size_t size = 1500000; size < 3000000; size += size / 12)
+        for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+            const crowd c = new_crowd((crowd_options){.size = size});
+            while (fk_world_bytes(c.world).size < size / 10 * 9)
+                (void)spawn_kind(&c, kinds[i], false);
+            fk_world_compact(c.world);
+            assert_in_range(fk_world_bytes(c.world).size, size / 3, size);
+            fk_world_free(c.world);
+        }
+}
+
 TEST(a_refusal_to_spawn_many_leaves_reserved_room_as_it_is) {
     const crowd c = new_crowd((crowd_options){.size = 1000000});
     assert_ok(fk_world_reserve(c.world, c.red, 3000));
@@ -224,6 +273,8 @@ int main(void) {
             a_replay_finds_the_world_full_at_the_same_step_and_a_refusal_moves_nothing),
         cmocka_unit_test(a_batch_keeps_its_entities_while_room_is_reclaimed),
         cmocka_unit_test(other_calls_get_the_room_that_the_arrays_have_taken),
+        cmocka_unit_test(imports_copies_and_reservations_get_that_room_too),
+        cmocka_unit_test(a_world_that_is_a_third_full_keeps_its_snapshots_short),
         cmocka_unit_test(a_refusal_to_spawn_many_leaves_reserved_room_as_it_is),
         cmocka_unit_test(filling_up_leaves_reserved_room_and_a_history_alone),
         cmocka_unit_test(a_compaction_gives_pages_back_and_a_restore_takes_them_again),

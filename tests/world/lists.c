@@ -3,6 +3,7 @@
 #include "support/wire.h"
 
 #include <firkin/any_map.h>
+#include <firkin/batch.h>
 
 static const fk_world_options small = {.size = 1 << 20};
 
@@ -361,6 +362,51 @@ TEST(what_could_not_keep_its_lists_is_refused) {
     fk_world_free(world);
 }
 
+TEST(lists_get_the_room_that_the_arrays_have_taken) {
+    static const char letters[2000] = "a";
+    for (int shares = 0; shares < 2; shares++) {
+        fk_world *world = new_guild(&small);
+        while (fk_world_bytes(world).size < small.size / 10 * 9)
+            assert_ok(fk_world_add(world, fk_world_spawn(world), SCOUT, NULL));
+        scout *all = scout_data(world, SCOUT);
+        fk_status status = FK_OK;
+        for (size_t row = 0; status == FK_OK; row++) {
+            const fk_entity both[] = {fk_world_entity_at(world, SCOUT, 0),
+                                      fk_world_entity_at(world, SCOUT, row)};
+            if (shares) all[row].name = all[0].name;
+            status = shares && row ? fk_world_share_lists(world, both, 2)
+                                   : fk_long_text_set(world, both[1], &all[row].name,
+                                                      (fk_text){letters, sizeof letters});
+        }
+        assert_int_equal(status, FK_FULL);
+        assert_ptr_equal(scout_data(world, SCOUT), all);
+        fk_world_compact(world);
+        assert_in_range(fk_world_bytes(world).size, small.size / 10 * 9, small.size);
+        fk_world_free(world);
+    }
+}
+
+TEST(a_filter_may_name_the_store_of_lists_in_a_tidied_world) {
+    fk_world *world = new_guild(&small);
+    for (size_t i = 0; i < 900; i++) (void)spawn_named(world, i % 3 ? "" : "Aldo");
+    const size_t named = fk_world_count_of(world, LISTS);
+    assert_in_range(named, 300, 899);
+    assert_ok(fk_world_tidy(world));
+    const fk_filter filters[] = {{.all = {SCOUT, LISTS}},
+                                 {.all = {SCOUT}, .none = {LISTS}},
+                                 {.all = {SCOUT}, .maybe = {LISTS}}};
+    const size_t expected[] = {named, 900 - named, 900};
+    for (size_t n = 0; n < COUNT_OF(filters); n++) {
+        size_t count = 0;
+        for (fk_batch b = fk_world_batches(world, &filters[n]); fk_batch_next(&b); count += b.count)
+            for (size_t i = 0; i < b.count; i++)
+                assert_int_equal(fk_world_has(world, fk_batch_entity(&b, i), LISTS),
+                                 n != 1 && fk_batch_has(&b, LISTS));
+        assert_int_equal(count, expected[n]);
+    }
+    fk_world_free(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(
@@ -375,6 +421,8 @@ int main(void) {
         cmocka_unit_test(a_value_from_another_entity_is_refused_until_its_lists_are_shared),
         cmocka_unit_test(a_copy_keeps_the_lists_of_components_that_its_source_does_not_know),
         cmocka_unit_test(an_any_maps_struct_keeps_its_text),
+        cmocka_unit_test(lists_get_the_room_that_the_arrays_have_taken),
+        cmocka_unit_test(a_filter_may_name_the_store_of_lists_in_a_tidied_world),
         cmocka_unit_test(a_set_that_fails_changes_nothing),
         cmocka_unit_test(what_could_not_keep_its_lists_is_refused),
         cmocka_unit_test(values_go_round_among_entities_and_a_share_that_fails_changes_nothing),

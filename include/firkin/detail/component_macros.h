@@ -45,10 +45,12 @@
         return fk_holds_##T(fk_w, fk_c) ? (read *)fk_world_data(fk_w, fk_c) : NULL;                \
     }                                                                                              \
     FK_INLINE FK_UNUSED read *T##_in(const fk_query *fk_q, fk_component fk_c) {                    \
-        return (read *)fk_query_get_typed(fk_q, fk_c, fk_key_for_##T(fk_q->world, fk_c), sizeof(T));\
+        return (read *)fk_query_get_typed(fk_q, fk_c, fk_key_for_##T(fk_q->world, fk_c),           \
+                                          sizeof(T));                                              \
     }                                                                                              \
     FK_INLINE FK_UNUSED read *T##_array(const fk_batch *fk_b, fk_component fk_c) {                 \
-        return (read *)fk_batch_array_typed(fk_b, fk_c, fk_key_for_##T(fk_b->world, fk_c), sizeof(T));        \
+        return (read *)fk_batch_array_typed(fk_b, fk_c, fk_key_for_##T(fk_b->world, fk_c),         \
+                                            sizeof(T));                                            \
     }                                                                                              \
     FK_STATIC_ASSERT(FK_IS_PLAIN_DATA(T), "a component must be trivially copyable")
 
