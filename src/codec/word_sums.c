@@ -9,9 +9,9 @@
 
 // clang unrolls a short loop unasked, and would vectorise a long one badly if asked.
 #if defined(__GNUC__) && __GNUC__ >= 8
-#define FOR_EACH_LANE(lanes) _Pragma("GCC unroll 8") for (size_t lane = 0; lane < (lanes); lane++)
+#define FOR_EACH_LANE(count) _Pragma("GCC unroll 8") for (size_t lane = 0; lane < (count); lane++)
 #else
-#define FOR_EACH_LANE(lanes) for (size_t lane = 0; lane < (lanes); lane++)
+#define FOR_EACH_LANE(count) for (size_t lane = 0; lane < (count); lane++)
 #endif
 
 // Neighbouring words of one size and sign, by their offsets in an entry.
@@ -56,53 +56,50 @@ static bool list_members(word_list *list, const fk_step *step, uint32_t offset, 
     return true;
 }
 
-// `lanes` is FK_LANES, whose hashes stay in registers, or FK_WIDE_LANES.
-FK_INLINE void mix_lanes(size_t lanes, uint64_t *hashes, const uint64_t *words) {
-#ifdef FK_MAY_HASH_WIDE
-    if (lanes == FK_WIDE_LANES) {
-        fk_hash_wide(hashes, words);
-        return;
-    }
-#endif
-    FOR_EACH_LANE(lanes) hashes[lane] = fk_hash_u64(words[lane], hashes[lane]);
+// The hashes of FK_LANES entries, which stay in registers, or else of FK_WIDE_LANES.
+typedef struct lanes {
+    size_t count;
+    const fk_wide_hasher *wide;
+    uint64_t *hashes;
+} lanes;
+
+FK_INLINE void mix_lanes(lanes all, const uint64_t *words) {
+    if (all.count == FK_WIDE_LANES)
+        all.wide->mix_words(all.hashes, words);
+    else
+        FOR_EACH_LANE(all.count) all.hashes[lane] = fk_hash_u64(words[lane], all.hashes[lane]);
 }
 
-FK_INLINE void begin_lanes(size_t lanes, uint64_t *hashes, uint64_t rank, uint64_t step) {
-#ifdef FK_MAY_HASH_WIDE
-    if (lanes == FK_WIDE_LANES) {
-        fk_hash_wide_series(hashes, rank, step, FK_ROOT_23);
-        return;
-    }
-#endif
-    FOR_EACH_LANE(lanes) hashes[lane] = fk_hash_u64(rank + lane * step, FK_ROOT_23);
+FK_INLINE void begin_lanes(lanes all, uint64_t rank, uint64_t step) {
+    if (all.count == FK_WIDE_LANES)
+        all.wide->begin(all.hashes, rank, step, FK_ROOT_23);
+    else
+        FOR_EACH_LANE(all.count) all.hashes[lane] = fk_hash_u64(rank + lane * step, FK_ROOT_23);
 }
 
-FK_INLINE void mix_run(size_t lanes, uint64_t *hashes, const unsigned char *entry, size_t stride,
-                       const word_run *run, bool is_signed, unsigned size) {
+FK_INLINE void mix_run(lanes all, const unsigned char *entry, size_t stride, const word_run *run,
+                       bool is_signed, unsigned size) {
     const unsigned char *at = entry + run->start, *end = entry + run->end;
     FK_ALIGNAS(64) uint64_t words[FK_WIDE_LANES];
-#ifdef FK_MAY_HASH_WIDE
     // Floats are most of a game's state.
-    for (; lanes == FK_WIDE_LANES && size == 4 && !is_signed && end - at >= 16; at += 16)
-        fk_hash_wide_quads(hashes, at, stride);
-#endif
+    for (; all.count == FK_WIDE_LANES && size == 4 && !is_signed && end - at >= 16; at += 16)
+        all.wide->mix_quads(all.hashes, at, stride);
     for (; at < end; at += size) {
-        FOR_EACH_LANE(lanes) words[lane] = fk_load_word(at + lane * stride, is_signed, size);
-        mix_lanes(lanes, hashes, words);
+        FOR_EACH_LANE(all.count) words[lane] = fk_load_word(at + lane * stride, is_signed, size);
+        mix_lanes(all, words);
     }
 }
 
-FK_INLINE void mix_handles(size_t lanes, uint64_t *hashes, const fk_entry_span *span,
-                           size_t place) {
+FK_INLINE void mix_handles(lanes all, const fk_entry_span *span, size_t place) {
     FK_ALIGNAS(64) uint64_t words[FK_WIDE_LANES];
     const fk_slots tables = fk_slots_of(span->type, span->block);
-    FOR_EACH_LANE(lanes) {
+    FOR_EACH_LANE(all.count) {
         const uint32_t slot = fk_handle_slot(tables.by_place[place + lane]);
         words[lane] = fk_handle_of(slot, tables.by_slot[slot].generation).bits;
     }
-    mix_lanes(lanes, hashes, words);
-    FOR_EACH_LANE(lanes) words[lane] = fk_handle_generation(tables.by_place[place + lane]);
-    mix_lanes(lanes, hashes, words);
+    mix_lanes(all, words);
+    FOR_EACH_LANE(all.count) words[lane] = fk_handle_generation(tables.by_place[place + lane]);
+    mix_lanes(all, words);
 }
 
 // Some of a span's entries.
@@ -112,29 +109,30 @@ typedef struct stretch {
 } stretch;
 
 // Takes as many from the stretch as fill all the lanes.
-FK_INLINE uint64_t sum_lanes(size_t lanes, const fk_codec *codec, const word_list *list,
-                             const fk_entry_span *span, stretch *rest) {
+FK_INLINE uint64_t sum_lanes(size_t count, const fk_wide_hasher *wide, const fk_codec *codec,
+                             const word_list *list, const fk_entry_span *span, stretch *rest) {
     const size_t stride = codec->type->entry_size;
     const bool is_ranked = codec->family != FK_FAMILY_UNORDERED;
     uint64_t sum = 0;
     stretch own = *rest;
-    for (; own.count >= lanes; own.count -= lanes, own.place += lanes, own.rank += lanes) {
+    for (; own.count >= count; own.count -= count, own.place += count, own.rank += count) {
         const unsigned char *entry = span->entries + own.place * stride;
         FK_ALIGNAS(64) uint64_t hashes[FK_WIDE_LANES];
-        begin_lanes(lanes, hashes, is_ranked ? own.rank : 0, is_ranked);
-        if (codec->ops->has_generations) mix_handles(lanes, hashes, span, own.place);
+        const lanes all = {count, wide, hashes};
+        begin_lanes(all, is_ranked ? own.rank : 0, is_ranked);
+        if (codec->ops->has_generations) mix_handles(all, span, own.place);
         for (const word_run *run = list->runs; run < list->runs + list->count; run++) {
             switch (run->size) {
-            case 1: mix_run(lanes, hashes, entry, stride, run, false, 1); break;
-            case 2: mix_run(lanes, hashes, entry, stride, run, false, 2); break;
-            case 4: mix_run(lanes, hashes, entry, stride, run, false, 4); break;
-            case -1: mix_run(lanes, hashes, entry, stride, run, true, 1); break;
-            case -2: mix_run(lanes, hashes, entry, stride, run, true, 2); break;
-            case -4: mix_run(lanes, hashes, entry, stride, run, true, 4); break;
-            default: mix_run(lanes, hashes, entry, stride, run, false, 8);
+            case 1: mix_run(all, entry, stride, run, false, 1); break;
+            case 2: mix_run(all, entry, stride, run, false, 2); break;
+            case 4: mix_run(all, entry, stride, run, false, 4); break;
+            case -1: mix_run(all, entry, stride, run, true, 1); break;
+            case -2: mix_run(all, entry, stride, run, true, 2); break;
+            case -4: mix_run(all, entry, stride, run, true, 4); break;
+            default: mix_run(all, entry, stride, run, false, 8);
             }
         }
-        FOR_EACH_LANE(lanes) sum += hashes[lane];
+        FOR_EACH_LANE(count) sum += hashes[lane];
     }
     *rest = own;
     return sum;
@@ -149,10 +147,10 @@ size_t fk_sum_dense_words(const fk_codec *codec, const fk_entry_span *span, uint
         return 0;
     stretch rest = {span->first, span->count, rank};
 #ifdef FK_MAY_HASH_WIDE
-    if (rest.count >= FK_WIDE_LANES && fk_can_hash_wide())
-        *sum += sum_lanes(FK_WIDE_LANES, codec, &list, span, &rest);
+    const fk_wide_hasher *wide = rest.count >= FK_WIDE_LANES ? fk_widest_hasher() : NULL;
+    if (wide) *sum += sum_lanes(FK_WIDE_LANES, wide, codec, &list, span, &rest);
 #endif
-    *sum += sum_lanes(FK_LANES, codec, &list, span, &rest);
+    *sum += sum_lanes(FK_LANES, NULL, codec, &list, span, &rest);
     return span->count - rest.count;
 }
 

@@ -1,3 +1,4 @@
+#include "base/hash_wide.h"
 #include "support/support.h"
 
 #include <firkin/hash.h>
@@ -71,11 +72,41 @@ TEST(folded_multiply_agrees_with_long_multiplication) {
     }
 }
 
+static void assert_hashes_as_one_lane_does(const fk_wide_hasher *wide, dice *rng) {
+    enum { WIDEST = 40 };
+    unsigned char bytes[FK_WIDE_LANES * WIDEST];
+    uint64_t hashes[FK_WIDE_LANES], words[FK_WIDE_LANES];
+    const uint64_t first = roll_word(rng), step = roll_word(rng), seed = roll_word(rng);
+    const size_t stride = 16 + roll(rng, WIDEST - 16);
+    randomize(bytes, sizeof bytes, rng);
+    wide->begin(hashes, first, step, seed);
+    // A factor of all ones has the most carries.
+    for (size_t i = 0; i < FK_WIDE_LANES; i++) words[i] = i % 3 ? roll_word(rng) : ~hashes[i];
+    wide->mix_words(hashes, words);
+    wide->mix_quads(hashes, bytes, stride);
+    for (size_t i = 0; i < FK_WIDE_LANES; i++) {
+        uint64_t hash = fk_hash_u64(words[i], fk_hash_u64(first + i * step, seed));
+        for (size_t at = 0; at < 16; at += 4)
+            hash = fk_hash_u64(fk_load(bytes + i * stride + at, 4), hash);
+        assert_int_equal(hashes[i], hash);
+    }
+}
+
+TEST(each_width_of_vector_that_the_processor_has_gives_the_plain_hashes) {
+    const fk_wide_hasher *const widths[] = {fk_avx2_hasher(), fk_avx512_hasher()};
+    dice rng = {3};
+    if (!fk_widest_hasher()) skip();
+    for (size_t i = 0; i < COUNT_OF(widths); i++)
+        for (int round = 0; widths[i] && round < 200; round++)
+            assert_hashes_as_one_lane_does(widths[i], &rng);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_input_bit_flips_every_output_bit_half_the_time),
         cmocka_unit_test(sparse_inputs_of_every_length_do_not_collide),
         cmocka_unit_test(folded_multiply_agrees_with_long_multiplication),
+        cmocka_unit_test(each_width_of_vector_that_the_processor_has_gives_the_plain_hashes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

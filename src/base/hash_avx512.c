@@ -7,24 +7,20 @@
 #define WIDE __attribute__((target("avx512f,avx512dq,avx512bw")))
 #define PER_VECTOR (sizeof(__m512i) / sizeof(uint64_t))
 
-bool fk_can_hash_wide(void) {
-    return __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
-}
-
-WIDE FK_INLINE __m512i repeat(uint64_t word) {
+FK_INLINE WIDE __m512i repeat(uint64_t word) {
     return _mm512_set1_epi64((long long)word);
 }
 
-WIDE FK_INLINE __m512i high_halves(__m512i words) {
+FK_INLINE WIDE __m512i high_halves(__m512i words) {
     return _mm512_srli_epi64(words, 32);
 }
 
-WIDE FK_INLINE __m512i low_halves(__m512i words) {
+FK_INLINE WIDE __m512i low_halves(__m512i words) {
     return _mm512_and_si512(words, repeat(UINT32_MAX));
 }
 
 // There is no multiply that gives the high word, so the fold is made of four of 32 bits.
-WIDE FK_INLINE __m512i mix(__m512i words, __m512i hashes) {
+FK_INLINE WIDE __m512i mix(__m512i words, __m512i hashes) {
     const __m512i a_low = _mm512_xor_si512(words, hashes), a_high = high_halves(a_low);
     const __m512i b_low = repeat(FK_ROOT_59), b_high = repeat(FK_ROOT_59 >> 32);
     const __m512i least = _mm512_mul_epu32(a_low, b_low);
@@ -40,7 +36,7 @@ WIDE FK_INLINE __m512i mix(__m512i words, __m512i hashes) {
                                reversal);
 }
 
-WIDE void fk_hash_wide_series(uint64_t *hashes, uint64_t first, uint64_t step, uint64_t seed) {
+static WIDE void begin(uint64_t *hashes, uint64_t first, uint64_t step, uint64_t seed) {
     __m512i words = _mm512_add_epi64(
         repeat(first), _mm512_mullo_epi64(_mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7), repeat(step)));
     for (size_t i = 0; i < FK_WIDE_LANES; i += PER_VECTOR) {
@@ -49,21 +45,21 @@ WIDE void fk_hash_wide_series(uint64_t *hashes, uint64_t first, uint64_t step, u
     }
 }
 
-WIDE void fk_hash_wide(uint64_t *hashes, const uint64_t *words) {
+static WIDE void mix_words(uint64_t *hashes, const uint64_t *words) {
     for (size_t i = 0; i < FK_WIDE_LANES; i += PER_VECTOR)
         _mm512_storeu_si512(hashes + i,
                             mix(_mm512_loadu_si512(words + i), _mm512_loadu_si512(hashes + i)));
 }
 
 // Sixteen bytes of each of four lanes.
-WIDE FK_INLINE __m512i load_four(const unsigned char *at, size_t stride) {
+FK_INLINE WIDE __m512i load_four(const unsigned char *at, size_t stride) {
     __m512i four = _mm512_castsi128_si512(_mm_loadu_si128((const void *)at));
     four = _mm512_inserti32x4(four, _mm_loadu_si128((const void *)(at + stride)), 1);
     four = _mm512_inserti32x4(four, _mm_loadu_si128((const void *)(at + 2 * stride)), 2);
     return _mm512_inserti32x4(four, _mm_loadu_si128((const void *)(at + 3 * stride)), 3);
 }
 
-WIDE void fk_hash_wide_quads(uint64_t *hashes, const unsigned char *at, size_t stride) {
+static WIDE void mix_quads(uint64_t *hashes, const unsigned char *at, size_t stride) {
     __m512i quads[FK_WIDE_LANES / 4];
     for (size_t i = 0; i < FK_WIDE_LANES / 4; i++)
         quads[i] = load_four(at + 4 * i * stride, stride);
@@ -79,3 +75,11 @@ WIDE void fk_hash_wide_quads(uint64_t *hashes, const unsigned char *at, size_t s
 }
 
 #endif
+
+const fk_wide_hasher *fk_avx512_hasher(void) {
+#ifdef FK_MAY_HASH_WIDE
+    static const fk_wide_hasher hasher = {begin, mix_words, mix_quads};
+    if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw")) return &hasher;
+#endif
+    return NULL;
+}
