@@ -239,8 +239,8 @@ FK_API fk_status fk_world_restore(fk_world *world, fk_bytes snapshot);
 /// Makes each of `count` entities in `to` what it is in `from`, or fails and changes nothing:
 /// alive or not, its owner, its parent if `to` has that, and the components whose names both worlds
 /// have. Whatever else has its slot is destroyed. FK_MISMATCH if one name has two types.
-/// If there is no room, `to` gives up its spare room, as in a compaction. In a client's world it
-/// counts as the game's own writes, which a read does not undo as it does a restore.
+/// In a client's world it counts as the game's own writes, which a read does not undo as it does a
+/// restore.
 FK_API fk_status fk_world_copy_entities(fk_world *to, const fk_world *from,
                                         const fk_entity *entities, size_t count);
 

@@ -89,7 +89,7 @@ fk_status fk_put_component(fk_world *world, fk_entity entity, uint32_t index, fk
     const uint32_t row =
         fk_options_of(world, index)->type ? FK_NO_INDEX : fk_storage_row(world, index, entity);
     if (row == FK_NO_INDEX)
-        return fk_attempt_with_reclaim(world, FK_MOVES_OWN, put_in_new_room,
+        return fk_attempt_with_reclaim(world, FK_MOVES_OWN, value.size, put_in_new_room,
                                        &(new_value){entity, {index}, value});
     memcpy(fk_storage_edit_cell(world, index, row), value.data, value.size);
     return FK_OK;
@@ -123,7 +123,7 @@ static fk_status make_room_to_revive(fk_world *world, void *entity) {
 fk_status fk_revive_entity(fk_world *world, fk_entity entity) {
     if (fk_world_is_alive(world, entity)) return FK_OK;
     const fk_status status =
-        fk_attempt_with_reclaim(world, FK_MOVES_OWN, make_room_to_revive, &entity);
+        fk_attempt_with_reclaim(world, FK_MOVES_OWN, 0, make_room_to_revive, &entity);
     if (status == FK_OK) fk_world_adopt(world, entity);
     return status;
 }

@@ -67,7 +67,7 @@ static void forward(void *context, const fk_type *type, uint32_t *offset) {
     *offset = fk_tlsf_planned(context, *offset);
 }
 
-static void trim_entity_table(fk_world *world, bool is_local) {
+void fk_trim_entity_table(fk_world *world, bool is_local) {
     fk_container table =
         fk_world_attach(world, &fk_entity_table_type, world->roots->entity_tables[is_local]);
     (void)fk_container_shrink(&table);
@@ -78,7 +78,7 @@ static void trim_entity_table(fk_world *world, bool is_local) {
 
 static void trim(fk_world *world, uint64_t kept) {
     fk_tlsf_end_quarantine(&world->tlsf);
-    for (size_t i = 0; i < 2 && !(kept & fk_reserved_bit(0)); i++) trim_entity_table(world, i);
+    for (size_t i = 0; i < 2 && !(kept & fk_reserved_bit(0)); i++) fk_trim_entity_table(world, i);
     for (uint32_t index = 0; index < world->registry->count; index++)
         (index != FK_FAMILIES && kept & fk_reserved_bit(index) ? fk_storage_trim_pages
                                                                : fk_storage_trim)(world, index);
@@ -118,6 +118,7 @@ void fk_world_compact_unreserved(fk_world *world) {
     fk_world_trim_unreserved(world);
     fk_world_close_gaps(world, FK_MOVES_ALL);
     fk_world_discard_unused(world);
+    memset(world->preamble->reclaims, 0, sizeof world->preamble->reclaims);
     world->preamble->peak_entities = (uint32_t)fk_world_entity_count(world);
 }
 

@@ -10,6 +10,9 @@ typedef enum fk_movable { FK_MOVES_OWN, FK_MOVES_ALL } fk_movable;
 /// Moves the chunks together, and leaves every capacity as it is.
 void fk_world_close_gaps(fk_world *world, fk_movable movable);
 
+/// Gives up its spare room. Nothing moves.
+void fk_trim_entity_table(fk_world *world, bool is_local);
+
 /// fk_world_trim() and fk_world_compact(), but for the room that the game has reserved.
 void fk_world_trim_unreserved(fk_world *world);
 void fk_world_compact_unreserved(fk_world *world);

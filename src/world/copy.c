@@ -49,13 +49,15 @@ static bool is_left_alone(const copier *c, fk_component own, fk_entity entity) {
     return own.index == c->to->registry->lists && keeps_own_lists(c, entity);
 }
 
+// Adding to a store may take a row at once, so that comes before any are reserved.
 static fk_status reserve_component(copier *c, fk_component own, fk_component source) {
     fk_status status = FK_OK;
+    for (const fk_entity *e = c->entities; e < c->end && status == FK_OK; e++)
+        if (is_left_alone(c, own, *e))
+            status = fk_add_lists(c->to, *e, fk_component_bytes(c->from, *e, source).data);
     for (const fk_entity *e = c->entities; e < c->end && status == FK_OK; e++) {
         const fk_bytes value = fk_component_bytes(c->from, *e, source);
-        if (is_left_alone(c, own, *e))
-            status = fk_add_lists(c->to, *e, value.data);
-        else if (value.data)
+        if (value.data && !is_left_alone(c, own, *e))
             status = fk_edit_reserve_component(&c->edit, *e, own, value);
     }
     return status;
@@ -117,11 +119,9 @@ fk_status fk_world_copy_entities(fk_world *to, const fk_world *from, const fk_en
             !fk_layouts_match(fk_options_of(from, source), fk_options_of(to, index)))
             return FK_MISMATCH;
     copier c = {to, from, .entities = entities, .end = entities + count};
-    const fk_status status = fk_attempt_with_reclaim(to, FK_MOVES_OWN, reserve, &c);
-    if (status != FK_OK) {
-        fk_world_trim_unreserved(to);
-        return status;
-    }
+    const fk_status status =
+        fk_attempt_with_reclaim(to, FK_MOVES_OWN, (uint64_t)count * FK_ENTITY_SIZE, reserve, &c);
+    if (status != FK_OK) return status;
 
     commit_entities(&c);
     for (uint32_t index = 1, source; index < to->registry->count; index++)

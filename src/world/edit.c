@@ -22,9 +22,13 @@ static uint32_t take_spare(fk_edit *edit) {
 
 fk_edit fk_edit_begin(fk_world *world) {
     FK_ASSERT(world->is_writable, "only a writable world is edited");
-    for (uint32_t index = 0; index < world->registry->count; index++)
-        world->registry->entries[index].additions = 0;
-    return (fk_edit){.world = world};
+    for (uint32_t index = 0; index < world->registry->count; index++) {
+        fk_registration *known = &world->registry->entries[index];
+        known->additions = 0;
+        known->old_capacity = (uint32_t)fk_storage_capacity(world, index);
+    }
+    return (fk_edit){world, .old_capacities = {fk_entity_table_of(world, false)->capacity,
+                                               fk_entity_table_of(world, true)->capacity}};
 }
 
 fk_edit fk_edit_begin_counting(fk_world *world) {
@@ -126,9 +130,19 @@ fk_status fk_edit_reserve_component(fk_edit *edit, fk_entity entity, fk_componen
 void fk_edit_abandon(fk_edit *edit) {
     fk_world *world = edit->world;
     while (edit->first_spare) fk_tlsf_free(&world->tlsf, take_spare(edit));
-    for (uint32_t index = 1; index < world->registry->count; index++)
-        if (world->registry->entries[index].additions && !fk_is_reserved(world, index))
-            fk_storage_trim(world, index);
+    for (uint32_t index = 0; index < world->registry->count; index++) {
+        const fk_registration *known = &world->registry->entries[index];
+        if (!known->additions) continue;
+        fk_storage_trim_pages(world, index);
+        fk_storage_shorten(world, index,
+                           fk_max_size(known->old_capacity, fk_storage_count(world, index)));
+    }
+    for (size_t is_local = 0; is_local < 2; is_local++) {
+        if (fk_entity_table_of(world, is_local)->capacity <= edit->old_capacities[is_local])
+            continue;
+        fk_trim_entity_table(world, is_local);
+        (void)fk_world_reserve_entities(world, is_local, edit->old_capacities[is_local]);
+    }
 }
 
 void *fk_edit_put(const fk_edit *edit, fk_entity entity, fk_component component) {

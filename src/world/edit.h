@@ -11,6 +11,7 @@
 typedef struct fk_edit {
     fk_world *world;
     size_t spawns;
+    uint32_t old_capacities[2];       ///< Of the entity tables.
     uint32_t first_spare, last_spare; ///< A queue of blocks that wait for their containers.
     bool only_counts;
     size_t slot_end; ///< Of the spawns that were counted.
@@ -59,8 +60,7 @@ static inline fk_status fk_reserve_tallied(const fk_edit *edit, const fk_row_tal
                         : FK_OK;
 }
 
-/// Gives back the blocks, and the spare room of the components that were to grow, unless the game
-/// has reserved it.
+/// Gives back the blocks, and gives the arrays the capacities that they had. They may have moved.
 void fk_edit_abandon(fk_edit *edit);
 
 /// Adds a tag or a struct unless it is there, and returns where the caller is to write it.

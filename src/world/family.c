@@ -187,7 +187,7 @@ fk_status fk_world_set_parent(fk_world *world, fk_entity entity, fk_entity paren
                 yielding = below_local_link(world, parent, entity);
             if (!yielding.bits) return FK_INVALID;
         }
-        const fk_status status = fk_attempt_with_reclaim(world, FK_MOVES_OWN, make_room_for_link,
+        const fk_status status = fk_attempt_with_reclaim(world, FK_MOVES_OWN, 0, make_room_for_link,
                                                          (fk_entity[]){entity, parent});
         if (status != FK_OK) return status;
         fk_family_leave(world, yielding);

@@ -382,10 +382,11 @@ typedef struct import_call {
     fk_allocator scratch;
     fk_entity *first;
     fk_problem *problem;
+    size_t entity_count; ///< As the last attempt found it.
 } import_call;
 
 static fk_status attempt(fk_world *to, void *context) {
-    const import_call *call = context;
+    import_call *call = context;
     fk_workspace memory;
     fk_workspace_begin(&memory, call->scratch, UINT64_MAX);
     importer m = {
@@ -397,6 +398,7 @@ static fk_status attempt(fk_world *to, void *context) {
         report_ids(&m, call->first);
     } else {
         fk_edit_abandon(&m.edit);
+        call->entity_count = (size_t)m.spawns[0] + m.spawns[1];
     }
     return fk_workspace_end(&memory, status);
 }
@@ -410,7 +412,10 @@ fk_status fk_world_import(fk_world *to, const fk_world *from, const fk_import_op
     if (status != FK_OK) return status;
     fk_problem latest; // The caller's is not written if a later attempt succeeds.
     latest.text[0] = 0;
-    status = fk_attempt_with_reclaim(to, FK_MOVES_OWN, attempt,
-                                     &(import_call){from, options, scratch, first, &latest});
+    import_call call = {from, options, scratch, first, &latest, 0};
+    status = attempt(to, &call);
+    if (status == FK_FULL)
+        status = fk_reclaim_and_retry(to, FK_MOVES_OWN,
+                                      (uint64_t)call.entity_count * FK_ENTITY_SIZE, attempt, &call);
     return status == FK_OK ? FK_OK : fk_fail(problem, status, "%s", latest.text);
 }

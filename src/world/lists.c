@@ -220,7 +220,7 @@ fk_status fk_world_set_list(fk_world *world, fk_entity entity, uint64_t *id,
         fk_field_check_layout(
             &(fk_field){.kind = FK_DATA_HANDLE, .size = sizeof *id, .element = element}) != FK_OK)
         return FK_INVALID;
-    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, assign,
+    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, (uint64_t)count * element->size, assign,
                                    &(assignment){entity, id, element, elements, count});
 }
 
@@ -264,7 +264,8 @@ static fk_status complete(fk_world *world, void *context) {
 }
 
 fk_status fk_complete_lists(fk_world *world, fk_entity entity, const fk_header *source) {
-    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, complete, &(completion){entity, source});
+    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, source ? fk_store_bytes(source) : 0,
+                                   complete, &(completion){entity, source});
 }
 
 // No store is replaced until all are made, since one entity's garbage is another's new list.
@@ -303,6 +304,6 @@ fk_status fk_world_share_lists(fk_world *world, const fk_entity *entities, size_
     for (size_t i = 0; i < count; i++)
         if (!fk_world_is_alive(world, entities[i])) return FK_NOT_FOUND;
     if (!world->registry->lists) return FK_OK;
-    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, attempt_to_share,
-                                   &(sharers){entities, count});
+    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, (uint64_t)count * FK_ENTITY_SIZE,
+                                   attempt_to_share, &(sharers){entities, count});
 }

@@ -11,6 +11,10 @@ static bool keeps_spare_rows(const fk_world *world, uint32_t index) {
     return index != FK_FAMILIES && fk_is_reserved(world, index);
 }
 
+static size_t row_size_of(const fk_world *world, uint32_t index) {
+    return world->registry->entries[index].cell_size + sizeof(uint32_t);
+}
+
 // The used part without its gaps and its spare rows.
 static size_t live_size(const fk_world *world) {
     const fk_tlsf_state *state = fk_tlsf_state_of(&world->tlsf);
@@ -21,10 +25,8 @@ static size_t live_size(const fk_world *world) {
                 (sizeof(fk_slot) + sizeof(fk_handle) + sizeof(uint64_t));
     }
     for (uint32_t index = 0; index < world->registry->count; index++) {
-        const fk_registration *known = &world->registry->entries[index];
-        const size_t spare = fk_capacity_at(world, fk_storage_of(world, index)->row_slots) -
-                             fk_storage_count(world, index);
-        if (!keeps_spare_rows(world, index)) size -= spare * (known->cell_size + sizeof(uint32_t));
+        const size_t spare = fk_storage_capacity(world, index) - fk_storage_count(world, index);
+        if (!keeps_spare_rows(world, index)) size -= spare * row_size_of(world, index);
     }
     return size;
 }
@@ -55,14 +57,15 @@ static size_t next_capacity(const fk_world *world, size_t ample, size_t needed, 
     return last * (100 - (percent < 20 ? percent : 20)) <= (uint64_t)ample * 160 ? last : ample;
 }
 
-static bool may_reclaim(const fk_world *world) {
+static bool may_reclaim(const fk_world *world, size_t size_class) {
     fk_preamble *state = world->preamble;
     const size_t live = live_size(world), step = world->tlsf.limit / 128;
     if (live - state->live_at_reclaim + step >= 2 * step) {
         state->live_at_reclaim = (uint32_t)live;
-        state->reclaims = 0;
+        memset(state->reclaims, 0, sizeof state->reclaims);
     }
-    return live <= final_size(world) && state->reclaims < MOST_RECLAIMS && ++state->reclaims;
+    return live <= final_size(world) && state->reclaims[size_class] < MOST_RECLAIMS &&
+           ++state->reclaims[size_class];
 }
 
 static void take_back_excess(fk_world *world) {
@@ -73,9 +76,12 @@ static void take_back_excess(fk_world *world) {
 }
 
 // The arrays keep their shares of the room if they can, since they may not get them back.
-fk_status fk_reclaim_and_retry(fk_world *world, fk_movable movable, fk_attempt attempt,
-                               void *context) {
-    if (!may_reclaim(world)) return FK_FULL;
+fk_status fk_reclaim_and_retry(fk_world *world, fk_movable movable, uint64_t size,
+                               fk_attempt attempt, void *context) {
+    uint8_t *reclaims = world->preamble->reclaims;
+    const size_t size_class =
+        size ? fk_min_size(1 + fk_highest_bit(size) / 4, sizeof world->preamble->reclaims - 1) : 0;
+    if (!may_reclaim(world, size_class)) return FK_FULL;
     fk_status status = FK_FULL;
     for (int pass = 0; pass < 2 && status == FK_FULL; pass++) {
         (pass == 0 ? take_back_excess : fk_world_trim_unreserved)(world);
@@ -84,7 +90,8 @@ fk_status fk_reclaim_and_retry(fk_world *world, fk_movable movable, fk_attempt a
         status = attempt(world, context);
         world->is_reclaiming = false;
     }
-    if (status == FK_FULL) world->preamble->reclaims += FAILURE_WEIGHT - 1;
+    if (status == FK_FULL) reclaims[size_class] += FAILURE_WEIGHT - 1;
+    memset(reclaims, 0, size_class); // Smaller requests may need their arrays' spare rows again.
     return status;
 }
 
@@ -141,14 +148,15 @@ static fk_status widen_entity_table(fk_world *world, uint32_t is_local, size_t c
                : fk_world_reserve_entities(world, is_local, planned.capacity);
 }
 
-// `largest` is where the offset of the largest array that is to grow is kept. A little is always
-// left to spare, since each widening takes linear time.
-static fk_status grow_as_far_as_fits(fk_world *world, grower grow, uint32_t which, size_t needed,
-                                     const uint32_t *largest) {
+// `largest` is where the offset of the largest array that is to grow is kept. Each widening takes
+// linear time, so the rows to spare also follow those that a batch has reserved so far.
+static fk_status grow_as_far_as_fits(fk_world *world, grower grow, uint32_t which, size_t count,
+                                     size_t needed, const uint32_t *largest) {
     const size_t least = needed / 512;
+    const size_t wanted = fk_max_size(final_capacity(world, count + 1),
+                                      needed + fk_max_size((needed - count) / 16, least));
     for (int evictions = 0;; evictions++) {
-        for (size_t spare = fk_max_size(final_capacity(world, needed) - needed, least);;
-             spare /= 2) {
+        for (size_t spare = wanted - needed;; spare /= 2) {
             const fk_status status = grow(world, which, needed + spare);
             if (status != FK_FULL) return status;
             if (spare <= 2 * least) break;
@@ -170,20 +178,19 @@ static fk_status grow_amply(fk_world *world, grower grow, uint32_t which, size_t
 }
 
 fk_status fk_grow_storage(fk_world *world, uint32_t index, size_t needed) {
-    const fk_storage *storage = fk_storage_of(world, index);
-    return world->is_reclaiming
-               ? grow_as_far_as_fits(world, widen_storage, index, needed, &storage->cells)
-               : grow_amply(world, fk_storage_reserve, index,
-                            fk_capacity_at(world, storage->row_slots), needed,
-                            world->registry->entries[index].cell_size + sizeof(uint32_t));
+    if (world->is_reclaiming)
+        return grow_as_far_as_fits(world, widen_storage, index, fk_storage_count(world, index),
+                                   needed, &fk_storage_of(world, index)->cells);
+    return grow_amply(world, fk_storage_reserve, index, fk_storage_capacity(world, index), needed,
+                      row_size_of(world, index));
 }
 
 fk_status fk_grow_entity_table(fk_world *world, bool is_local, size_t needed) {
-    return world->is_reclaiming
-               ? grow_as_far_as_fits(world, widen_entity_table, is_local, needed,
-                                     &world->roots->entity_tables[is_local])
-               : grow_amply(world, reserve_entities, is_local,
-                            fk_entity_table_of(world, is_local)->capacity, needed, FK_ENTITY_SIZE);
+    const fk_header *table = fk_entity_table_of(world, is_local);
+    if (world->is_reclaiming)
+        return grow_as_far_as_fits(world, widen_entity_table, is_local, table->count, needed,
+                                   &world->roots->entity_tables[is_local]);
+    return grow_amply(world, reserve_entities, is_local, table->capacity, needed, FK_ENTITY_SIZE);
 }
 
 typedef struct reservation {
@@ -204,8 +211,9 @@ fk_status fk_world_reserve(fk_world *world, fk_component component, size_t capac
     if (!world->is_writable || (component.index && !fk_is_registered(world, component)))
         return FK_INVALID;
     if (capacity > FK_MAX_ENTITIES) return FK_TOO_LARGE;
-    const fk_status status = fk_attempt_with_reclaim(world, FK_MOVES_OWN, reserve,
-                                                     &(reservation){component.index, capacity});
+    const fk_status status =
+        fk_attempt_with_reclaim(world, FK_MOVES_OWN, (uint64_t)capacity * FK_ENTITY_SIZE, reserve,
+                                &(reservation){component.index, capacity});
     if (status == FK_OK) world->preamble->reserved |= fk_reserved_bit(component.index);
     return status;
 }
@@ -215,7 +223,7 @@ static fk_status make_room_for_entity(fk_world *world, void *is_local) {
 }
 
 fk_status fk_room_for_entity(fk_world *world, bool is_local) {
-    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, make_room_for_entity, &is_local);
+    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, 0, make_room_for_entity, &is_local);
 }
 
 typedef struct new_row {
@@ -229,7 +237,7 @@ static fk_status make_room_for_row(fk_world *world, void *context) {
 }
 
 fk_status fk_room_for_row(fk_world *world, uint32_t index, fk_entity entity) {
-    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, make_room_for_row,
+    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, 0, make_room_for_row,
                                    &(new_row){index, entity});
 }
 
@@ -250,7 +258,8 @@ static void *resize_with_reclaim(void *context, void *block, size_t old_size, si
                                  size_t align) {
     fk_world *world = context;
     request r = {block, old_size, new_size, align};
-    world->front.host.refusal = fk_attempt_with_reclaim(world, FK_MOVES_OWN, resize_block, &r);
+    world->front.host.refusal =
+        fk_attempt_with_reclaim(world, FK_MOVES_OWN, new_size, resize_block, &r);
     return new_size && world->front.host.refusal == FK_OK ? r.block : NULL;
 }
 

@@ -11,7 +11,7 @@
 /// What an entity takes of its entity table and its births.
 #define FK_ENTITY_SIZE 28
 
-/// Each grows arrays that cannot hold `needed`. Once the world is 40% to 60% full, large ones take
+/// Each grows arrays that cannot hold `needed`. Once the world is about 40% full, large ones take
 /// what they will need in the full world, if all goes on growing in proportion. After a reclaim
 /// they take what fits, and may move the world's own chunks.
 fk_status fk_grow_storage(fk_world *world, uint32_t index, size_t needed);
@@ -36,14 +36,18 @@ typedef fk_status (*fk_attempt)(fk_world *world, void *context);
 /// For an attempt that has given FK_FULL, and that has no edits reserved. This takes back the spare
 /// rows that the game has not reserved, moves the chunks together, and attempts it again. That
 /// takes linear time, so it is done only a few times until the world's size changes.
-fk_status fk_reclaim_and_retry(fk_world *world, fk_movable movable, fk_attempt attempt,
-                               void *context);
+///
+/// `size` is a rough count of the bytes that are asked for, or 0 for one row or entity. Each order
+/// of magnitude has its own few times, so that a request which is too large shuts out no other.
+fk_status fk_reclaim_and_retry(fk_world *world, fk_movable movable, uint64_t size,
+                               fk_attempt attempt, void *context);
 
 /// The attempt, and then that.
-static inline fk_status fk_attempt_with_reclaim(fk_world *world, fk_movable movable,
+static inline fk_status fk_attempt_with_reclaim(fk_world *world, fk_movable movable, uint64_t size,
                                                 fk_attempt attempt, void *context) {
     const fk_status status = attempt(world, context);
-    return status == FK_FULL ? fk_reclaim_and_retry(world, movable, attempt, context) : status;
+    return status == FK_FULL ? fk_reclaim_and_retry(world, movable, size, attempt, context)
+                             : status;
 }
 
 /// Each makes room for one more, and reclaims room if it must.

@@ -223,7 +223,7 @@ FK_INLINE bool erase_plainly(const fk_world *world, uint32_t index, fk_page *pag
     header->count = (uint32_t)last;
     unsigned char *cells = (unsigned char *)header + known->cell_start;
     unsigned char *to = cells + gap * size, *from = cells + last * size;
-    fk_prefetch(from - 4 * FK_LINE); // The next removals go on down the array.
+    fk_prefetch(from - (size_t)4 * FK_LINE); // The next removals go on down the array.
     if (size < 8 || size > 16) return move_cell(to, from, size);
     const uint64_t head = fk_load(from, 8), tail = fk_load(from + size - 8, 8);
     fk_store(to, head, 8);

@@ -11,11 +11,6 @@ typedef struct spawner {
     bool is_local;
 } spawner;
 
-typedef struct reservation {
-    fk_container empty; // For a container: what each entity gets.
-    size_t had;         // The storage's capacity.
-} reservation;
-
 static fk_status check_columns(const fk_world *world, const fk_spawn_options *options) {
     if (options->column_count && !options->columns) return FK_INVALID;
     for (size_t i = 0; i < options->column_count; i++) {
@@ -67,7 +62,7 @@ static void commit_column(spawner *s, const fk_spawn_column *column, const fk_co
                (size_t)s->count * schema->size);
 }
 
-static void commit(spawner *s, const reservation *reserved) {
+static void commit(spawner *s, const fk_container *empties) {
     fk_world *world = s->edit.world;
     for (uint32_t i = 0; i < s->count; i++) {
         const fk_entity made = s->is_local ? fk_world_spawn_local(world) : fk_world_spawn(world);
@@ -75,21 +70,17 @@ static void commit(spawner *s, const reservation *reserved) {
         if (s->entities) s->entities[i] = made;
     }
     for (size_t i = 0; i < s->options.column_count; i++)
-        commit_column(s, &s->options.columns[i], &reserved[i].empty);
+        commit_column(s, &s->options.columns[i], &empties[i]);
 }
 
-// The entity table grows last, since it cannot be given its old capacity again.
-static fk_status reserve(spawner *s, reservation *reserved) {
-    fk_world *world = s->edit.world;
-    const fk_spawn_column *columns = s->options.columns;
+// `empties` gets what each entity is to have in each column of containers.
+static fk_status reserve(spawner *s, fk_container *empties) {
     fk_status status = FK_OK;
-    for (size_t i = 0; i < s->options.column_count; i++)
-        reserved[i] =
-            (reservation){.had = fk_capacity_at(
-                              world, fk_storage_of(world, columns[i].component.index)->row_slots)};
+    memset(empties, 0, s->options.column_count * sizeof *empties);
     for (size_t i = 0; i < s->options.column_count && status == FK_OK; i++)
-        status = reserve_column(s, columns[i].component, &reserved[i].empty);
-    return status == FK_OK ? fk_world_make_room_to_spawn(world, s->is_local, s->count) : status;
+        status = reserve_column(s, s->options.columns[i].component, &empties[i]);
+    return status == FK_OK ? fk_world_make_room_to_spawn(s->edit.world, s->is_local, s->count)
+                           : status;
 }
 
 static fk_status attempt(fk_world *world, void *context) {
@@ -98,19 +89,14 @@ static fk_status attempt(fk_world *world, void *context) {
     s->edit = fk_edit_begin(world);
     fk_workspace_begin(&memory, fk_world_allocator(world), UINT64_MAX);
     const size_t count = s->options.column_count;
-    reservation *reserved =
-        fk_workspace_take(&memory, count * sizeof *reserved, FK_ALIGNOF(reservation));
-    const fk_status status = reserved ? reserve(s, reserved) : world->front.host.refusal;
+    fk_container *empties =
+        fk_workspace_take(&memory, count * sizeof *empties, FK_ALIGNOF(fk_container));
+    const fk_status status = empties ? reserve(s, empties) : world->front.host.refusal;
     if (status == FK_OK)
-        commit(s, reserved);
+        commit(s, empties);
     else
         fk_edit_abandon(&s->edit);
-    for (size_t i = 0; reserved && i < count; i++) {
-        fk_container_free(&reserved[i].empty);
-        if (status == FK_OK) continue;
-        fk_storage_shorten(world, s->options.columns[i].component.index, reserved[i].had);
-        fk_storage_trim_pages(world, s->options.columns[i].component.index);
-    }
+    for (size_t i = 0; empties && i < count; i++) fk_container_free(&empties[i]);
     (void)fk_workspace_end(&memory, FK_OK);
     return status;
 }
@@ -125,5 +111,6 @@ fk_status fk_world_spawn_many(fk_world *world, size_t count, const fk_spawn_opti
     if (count > FK_MAX_ENTITIES) return FK_TOO_LARGE;
     if (count > world->tlsf.limit / FK_ENTITY_SIZE) return FK_FULL;
     s.is_local = s.options.is_local || world->client_count;
-    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, attempt, &s);
+    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, (uint64_t)count * FK_ENTITY_SIZE, attempt,
+                                   &s);
 }

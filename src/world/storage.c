@@ -105,7 +105,7 @@ fk_status fk_storage_make_room(fk_world *world, uint32_t index, fk_entity entity
     const uint32_t number = fk_page_number((uint32_t)entity.bits);
     const bool lacks_page = !fk_storage_page(world, index, number);
     fk_status status = lacks_page ? add_page(world, index, number) : FK_OK;
-    const size_t capacity = fk_capacity_at(world, fk_storage_of(world, index)->row_slots);
+    const size_t capacity = fk_storage_capacity(world, index);
     const size_t needed = fk_storage_count(world, index) + extra;
     if (status != FK_OK || needed <= capacity) return status;
     status = fk_grow_storage(world, index, needed);

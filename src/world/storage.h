@@ -48,6 +48,10 @@ static inline uint32_t fk_storage_count(const fk_world *world, uint32_t index) {
     return fk_length_at(world, fk_storage_of(world, index)->row_slots);
 }
 
+static inline size_t fk_storage_capacity(const fk_world *world, uint32_t index) {
+    return fk_capacity_at(world, fk_storage_of(world, index)->row_slots);
+}
+
 // Each pointer lasts until the storage changes.
 
 static inline uint32_t *fk_storage_slots(const fk_world *world, uint32_t index) {

@@ -145,9 +145,10 @@ fk_status fk_world_tidy(fk_world *world) {
     const uint32_t peak = world->preamble->peak_entities;
     if (peak >= LEAST_COMPACTED && peak / 4 > fk_world_entity_count(world))
         fk_world_compact_unreserved(world);
+    const uint64_t size = fk_world_entity_count(world) * sizeof(uint32_t);
     const fk_status status =
-        fk_attempt_with_reclaim(world, FK_MOVES_ALL, tidy_part, &(bool){false});
+        fk_attempt_with_reclaim(world, FK_MOVES_ALL, size, tidy_part, &(bool){false});
     // Nothing depends on the order of the local entities, so they wait if there is no room.
-    (void)fk_attempt_with_reclaim(world, FK_MOVES_ALL, tidy_part, &(bool){true});
+    (void)fk_attempt_with_reclaim(world, FK_MOVES_ALL, size, tidy_part, &(bool){true});
     return status;
 }

@@ -37,8 +37,9 @@ typedef struct fk_preamble {
     uint32_t is_tidy[2];      ///< No shared, or no local, row has changed since the last tidying.
     uint64_t reserved;        ///< What the game has reserved room for (room.h).
     uint32_t peak_entities; ///< Since the last compaction, as far as a spawn or a tidying has seen.
-    uint32_t reclaims, live_at_reclaim; ///< How often room was reclaimed at about that size.
-    uint32_t unused;
+    /// How often room was reclaimed at about that live size, by the size of the request (room.c).
+    uint32_t live_at_reclaim;
+    uint8_t reclaims[8];
 } fk_preamble;
 
 typedef struct fk_registration {
@@ -48,10 +49,11 @@ typedef struct fk_registration {
     uint16_t cell_start; ///< The offset of the first cell in its array.
     uint64_t signature;  ///< A hash of its name and layout, and of those before it.
     uint64_t name_hash;
-    uint32_t revision;  ///< Moves on when a row goes or moves, in a writable world.
-    uint32_t additions; ///< The rows that the current batch has reserved (edit.h).
-    uint16_t ids;       ///< FK_HAS_ENTITIES and FK_HAS_LISTS, if its values may have those.
-    bool is_unsaved;    ///< In a migration's world: the save had no such component.
+    uint32_t revision;     ///< Moves on when a row goes or moves, in a writable world.
+    uint32_t additions;    ///< The rows that the current batch has reserved (edit.h).
+    uint32_t old_capacity; ///< Before that batch.
+    uint16_t ids;          ///< FK_HAS_ENTITIES and FK_HAS_LISTS, if its values may have those.
+    bool is_unsaved;       ///< In a migration's world: the save had no such component.
 } fk_registration;
 
 typedef struct fk_registry {

@@ -179,6 +179,41 @@ TEST(imports_copies_and_reservations_get_that_room_too) {
     }
 }
 
+static void ask_for_too_much(const crowd *c, const crowd *level, const fk_entity *all, int call) {
+    const size_t count = fk_world_entity_count(level->world);
+    const fk_spawn_column column = {c->large, NULL};
+    assert_int_equal(
+        call == 0   ? fk_world_import(c->world, level->world, NULL, fk_heap(), NULL, NULL)
+        : call == 1 ? fk_world_copy_entities(c->world, level->world, all, count)
+        : call == 2 ? fk_world_reserve(c->world, c->large, count)
+                    : fk_world_spawn_many(c->world, count,
+                                          &(fk_spawn_options){&column, .column_count = 1}, NULL),
+        FK_FULL);
+}
+
+TEST(requests_that_are_too_large_take_no_room_from_small_ones) {
+    enum { SIZE = 1500000, LEVEL = 15000 };
+    static fk_entity all[LEVEL];
+    const crowd level = new_crowd((crowd_options){0});
+    for (size_t i = 0; i < LEVEL; i++) all[i] = spawn_kind(&level, 1 | 8, false);
+    for (size_t held = 100; held < 8000; held += 3700)
+        for (int call = 0; call < 4; call++) {
+            const crowd c = new_crowd((crowd_options){.size = SIZE});
+            assert_ok(fk_world_reserve(c.world, call % 2 ? c.red : (fk_component){0}, 200));
+            for (size_t i = 0; i < held; i++) (void)spawn_kind(&c, 1 | 8, false);
+            for (size_t frame = 0; frame < 20; frame++) {
+                ask_for_too_much(&c, &level, all, call);
+                (void)spawn_kind(&c, 1 | 8, false);
+            }
+            (void)spawn_until_full(&c, 1 | 8);
+            fk_world_compact(c.world);
+            // A refusal may move an array of structs, and so leave a gap that stays.
+            assert_in_range(fk_world_bytes(c.world).size, SIZE / 100 * 85, SIZE);
+            fk_world_free(c.world);
+        }
+    fk_world_free(level.world);
+}
+
 TEST(a_world_that_is_a_third_full_keeps_its_snapshots_short) {
     static const unsigned kinds[] = {1, 8, 1 | 8, 7 | 8 | 16 | 32};
     for (size_t size = 1500000; size < 3000000; size += size / 12)
@@ -274,6 +309,7 @@ int main(void) {
         cmocka_unit_test(a_batch_keeps_its_entities_while_room_is_reclaimed),
         cmocka_unit_test(other_calls_get_the_room_that_the_arrays_have_taken),
         cmocka_unit_test(imports_copies_and_reservations_get_that_room_too),
+        cmocka_unit_test(requests_that_are_too_large_take_no_room_from_small_ones),
         cmocka_unit_test(a_world_that_is_a_third_full_keeps_its_snapshots_short),
         cmocka_unit_test(a_refusal_to_spawn_many_leaves_reserved_room_as_it_is),
         cmocka_unit_test(filling_up_leaves_reserved_room_and_a_history_alone),

@@ -275,6 +275,24 @@ TEST(a_copy_keeps_the_lists_of_components_that_its_source_does_not_know) {
     fk_world_free(to);
 }
 
+TEST(a_copy_has_rows_for_the_stores_that_it_replaces_and_for_those_that_it_adds_to) {
+    fk_entity all[40];
+    for (size_t count = 2; count <= COUNT_OF(all); count++) {
+        fk_world *from = new_guild(&small), *to = new_guild(&small);
+        const fk_component note =
+            registered(to, (fk_component_options){"note", .schema = &relic_schema});
+        for (size_t i = 0; i < count; i++) {
+            all[i] = spawn_named(from, "Aldo");
+            assert_int_equal(fk_world_spawn(to).bits, all[i].bits);
+        }
+        assert_ok(fk_world_add(to, all[count - 1], note, NULL));
+        assert_ok(fk_world_copy_entities(to, from, all, count));
+        for (size_t i = 0; i < count; i++) assert_string_equal(name_of(to, all[i]), "Aldo");
+        fk_world_free(from);
+        fk_world_free(to);
+    }
+}
+
 TEST(an_any_maps_struct_keeps_its_text) {
     static const fk_schema *const listed[] = {&relic_schema};
     const fk_component_options notes = {"notes", .type = fk_any_map_type(), .schemas = listed,
@@ -420,6 +438,8 @@ int main(void) {
         cmocka_unit_test(a_save_has_no_list_that_was_dropped_and_no_padding),
         cmocka_unit_test(a_value_from_another_entity_is_refused_until_its_lists_are_shared),
         cmocka_unit_test(a_copy_keeps_the_lists_of_components_that_its_source_does_not_know),
+        cmocka_unit_test(
+            a_copy_has_rows_for_the_stores_that_it_replaces_and_for_those_that_it_adds_to),
         cmocka_unit_test(an_any_maps_struct_keeps_its_text),
         cmocka_unit_test(lists_get_the_room_that_the_arrays_have_taken),
         cmocka_unit_test(a_filter_may_name_the_store_of_lists_in_a_tidied_world),
