@@ -26,6 +26,8 @@ END {
     draw_legend()
     for (tick = lowest; tick <= highest; tick *= 2) {
         box(x_of(tick) - 0.5, top - 4, 1, bottom - top + 4, "#d0d7de")
+        # On a long axis there is room only for the powers of four.
+        if (x_of(2) - x_of(1) < 45 && sprintf("%.0f", log(tick) / log(2)) % 2) continue
         label(x_of(tick), top - 9, "middle", tick "x")
         label(x_of(tick), bottom + 16, "middle", tick "x")
     }
