@@ -27,9 +27,4 @@ typedef struct fk_wide_hasher {
 const fk_wide_hasher *fk_avx2_hasher(void);
 const fk_wide_hasher *fk_avx512_hasher(void);
 
-static inline const fk_wide_hasher *fk_widest_hasher(void) {
-    const fk_wide_hasher *widest = fk_avx512_hasher();
-    return widest ? widest : fk_avx2_hasher();
-}
-
 #endif

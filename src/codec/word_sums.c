@@ -147,8 +147,11 @@ size_t fk_sum_dense_words(const fk_codec *codec, const fk_entry_span *span, uint
         return 0;
     stretch rest = {span->first, span->count, rank};
 #ifdef FK_MAY_HASH_WIDE
-    const fk_wide_hasher *wide = rest.count >= FK_WIDE_LANES ? fk_widest_hasher() : NULL;
-    if (wide) *sum += sum_lanes(FK_WIDE_LANES, wide, codec, &list, span, &rest);
+    if (rest.count >= FK_WIDE_LANES) {
+        const fk_wide_hasher *wide = fk_avx512_hasher();
+        if (!wide) wide = fk_avx2_hasher();
+        if (wide) *sum += sum_lanes(FK_WIDE_LANES, wide, codec, &list, span, &rest);
+    }
 #endif
     *sum += sum_lanes(FK_LANES, NULL, codec, &list, span, &rest);
     return span->count - rest.count;

@@ -95,7 +95,7 @@ static void assert_hashes_as_one_lane_does(const fk_wide_hasher *wide, dice *rng
 TEST(each_width_of_vector_that_the_processor_has_gives_the_plain_hashes) {
     const fk_wide_hasher *const widths[] = {fk_avx2_hasher(), fk_avx512_hasher()};
     dice rng = {3};
-    if (!fk_widest_hasher()) skip();
+    if (!widths[0] && !widths[1]) skip();
     for (size_t i = 0; i < COUNT_OF(widths); i++)
         for (int round = 0; widths[i] && round < 200; round++)
             assert_hashes_as_one_lane_does(widths[i], &rng);
