@@ -18,11 +18,12 @@ static size_t row_size_of(const fk_world *world, uint32_t index) {
 // The used part without its gaps and its spare rows.
 static size_t live_size(const fk_world *world) {
     const fk_tlsf_state *state = fk_tlsf_state_of(&world->tlsf);
-    size_t size = state->used - state->free_size;
+    size_t size = state->used - state->free_size - state->quarantine_size;
     for (size_t i = 0; i < 2; i++) {
         const fk_header *table = fk_entity_table_of(world, i);
         size -= (size_t)(table->slot_room - table->slot_counts.end) *
                 (sizeof(fk_slot) + sizeof(fk_handle) + sizeof(uint64_t));
+        size -= (size_t)(table->capacity - table->count) * sizeof(uint32_t);
     }
     for (uint32_t index = 0; index < world->registry->count; index++) {
         const size_t spare = fk_storage_capacity(world, index) - fk_storage_count(world, index);
@@ -55,6 +56,32 @@ static size_t next_capacity(const fk_world *world, size_t ample, size_t needed, 
     // lengthen the snapshots of worlds that never fill.
     const uint64_t percent = (uint64_t)last * row_size * 100 / world->tlsf.limit;
     return last * (100 - (percent < 20 ? percent : 20)) <= (uint64_t)ample * 160 ? last : ample;
+}
+
+static size_t final_size_of_structs(const fk_world *world, uint32_t index) {
+    return fk_max_size(final_capacity(world, fk_storage_count(world, index)),
+                       fk_storage_capacity(world, index)) *
+           world->registry->entries[index].cell_size;
+}
+
+// Where a storage's structs should end, so that those which lie further on have room to grow back
+// towards them.
+static uint32_t final_end(const fk_world *world, uint32_t index) {
+    const size_t size = final_size_of_structs(world, index);
+    size_t end = world->tlsf.limit;
+    for (uint32_t above = UINT32_MAX;;) {
+        uint32_t next = 0, offset = 0;
+        for (uint32_t other = 1; other < world->registry->count; other++) {
+            const uint32_t cells = fk_storage_of(world, other)->cells;
+            if (other != index && fk_options_of(world, other)->schema && cells > offset &&
+                cells < above)
+                next = other, offset = cells;
+        }
+        if (!next || offset + fk_tlsf_room(&world->tlsf, offset) + size <= end)
+            return (uint32_t)end;
+        end -= fk_min_size(final_size_of_structs(world, next), end - 1);
+        above = offset;
+    }
 }
 
 static bool may_reclaim(const fk_world *world, size_t size_class) {
@@ -166,23 +193,27 @@ static fk_status grow_as_far_as_fits(fk_world *world, grower grow, uint32_t whic
     }
 }
 
-static fk_status grow_amply(fk_world *world, grower grow, uint32_t which, size_t capacity,
-                            size_t needed, size_t row_size) {
+static fk_status grow_storage_for_good(fk_world *world, uint32_t index, size_t capacity) {
+    world->last_growth_end = final_end(world, index);
+    const fk_status status = fk_storage_reserve(world, index, capacity);
+    world->last_growth_end = 0;
+    return status;
+}
+
+static fk_status grow_amply(fk_world *world, grower grow, grower grow_for_good, uint32_t which,
+                            size_t capacity, size_t needed, size_t row_size) {
     const size_t ample = fk_world_ample(capacity, needed),
                  next = next_capacity(world, ample, needed, row_size);
-    if (next == ample) return grow(world, which, ample);
-    world->is_last_growth = true;
-    const fk_status status = grow(world, which, next);
-    world->is_last_growth = false;
-    return status == FK_OK ? FK_OK : grow(world, which, fk_min_size(ample, next));
+    if (next != ample && grow_for_good(world, which, next) == FK_OK) return FK_OK;
+    return grow(world, which, fk_min_size(ample, next));
 }
 
 fk_status fk_grow_storage(fk_world *world, uint32_t index, size_t needed) {
     if (world->is_reclaiming)
         return grow_as_far_as_fits(world, widen_storage, index, fk_storage_count(world, index),
                                    needed, &fk_storage_of(world, index)->cells);
-    return grow_amply(world, fk_storage_reserve, index, fk_storage_capacity(world, index), needed,
-                      row_size_of(world, index));
+    return grow_amply(world, fk_storage_reserve, grow_storage_for_good, index,
+                      fk_storage_capacity(world, index), needed, row_size_of(world, index));
 }
 
 fk_status fk_grow_entity_table(fk_world *world, bool is_local, size_t needed) {
@@ -190,7 +221,8 @@ fk_status fk_grow_entity_table(fk_world *world, bool is_local, size_t needed) {
     if (world->is_reclaiming)
         return grow_as_far_as_fits(world, widen_entity_table, is_local, table->count, needed,
                                    &world->roots->entity_tables[is_local]);
-    return grow_amply(world, reserve_entities, is_local, table->capacity, needed, FK_ENTITY_SIZE);
+    return grow_amply(world, reserve_entities, reserve_entities, is_local, table->capacity, needed,
+                      FK_ENTITY_SIZE);
 }
 
 typedef struct reservation {

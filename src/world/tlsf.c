@@ -259,21 +259,30 @@ uint32_t fk_tlsf_resize(fk_tlsf *tlsf, uint32_t offset, size_t size) {
     uint64_t at = own.start + needed <= all.end ? own.start : aligned_start(all.start, align);
     bool can_extend =
         all.end == fk_tlsf_state_of(tlsf)->used && !find_free(tlsf, needed + align - 8);
-    // After a slide, a stale pointer would still point into the array.
-    uint32_t moved = tlsf->poisons && at != own.start ? fk_tlsf_allocate(tlsf, size, align) : 0;
+    // After a slide, a stale pointer would still point into the array. But a large one slides all
+    // the same, or the world would be full sooner under a sanitizer.
+    const bool avoids_slide = tlsf->poisons && at != own.start && needed <= tlsf->limit / 64;
+    uint32_t moved = avoids_slide ? fk_tlsf_allocate(tlsf, size, align) : 0;
     if (!moved && (at + needed <= all.end || (can_extend && fk_tlsf_reach(tlsf, at + needed))))
         return slide(tlsf, own, all, (uint32_t)at, needed);
     if (!moved) moved = fk_tlsf_allocate(tlsf, size, align);
     return moved ? move_to(tlsf, offset, moved) : 0;
 }
 
-// The last place in a stretch for a chunk of that size and alignment, or 0.
-static uint32_t last_place_in(stretch room, uint64_t size, size_t align) {
-    if (aligned_start(room.start, align) + size > room.end) return 0;
-    return (uint32_t)((room.end - size + sizeof(chunk)) / align * align - sizeof(chunk));
+// The place in a stretch at which a chunk of that size and alignment ends nearest to `goal`, or 0.
+static uint32_t best_place_in(stretch room, uint64_t size, size_t align, uint32_t goal) {
+    const uint64_t first = aligned_start(room.start, align);
+    if (first + size > room.end) return 0;
+    if (first + size >= goal) return (uint32_t)first;
+    const uint64_t last = fk_min_size(room.end, goal) - size;
+    return (uint32_t)((last + sizeof(chunk)) / align * align - sizeof(chunk));
 }
 
-uint32_t fk_tlsf_grow_at_the_end(fk_tlsf *tlsf, uint32_t offset, size_t size) {
+static uint64_t distance_to(uint32_t goal, uint32_t at, uint64_t size) {
+    return !at ? UINT64_MAX : at + size > goal ? at + size - goal : goal - at - size;
+}
+
+uint32_t fk_tlsf_grow_towards(fk_tlsf *tlsf, uint32_t offset, size_t size, uint32_t goal) {
     FK_ASSERT(is_in_use(tlsf, offset), "only a chunk that is in use is resized");
     const fk_tlsf_state *state = fk_tlsf_state_of(tlsf);
     const stretch own = stretch_of(tlsf, offset - (uint32_t)sizeof(chunk));
@@ -282,12 +291,14 @@ uint32_t fk_tlsf_grow_at_the_end(fk_tlsf *tlsf, uint32_t offset, size_t size) {
     const stretch all = with_free_neighbours(tlsf, own);
     stretch other = {state->used, (uint32_t)tlsf->limit, state->last_size};
     const uint32_t found =
-        last_place_in(other, needed, align) ? 0 : find_free(tlsf, needed + align - 8);
+        best_place_in(other, needed, align, goal) ? 0 : find_free(tlsf, needed + align - 8);
     if (found) other = stretch_of(tlsf, found);
-    const uint32_t elsewhere = last_place_in(other, needed, align);
+    const uint32_t elsewhere = best_place_in(other, needed, align, goal);
     const uint32_t end = all.end == state->used ? (uint32_t)tlsf->limit : all.end;
-    const uint32_t nearby = last_place_in((stretch){all.start, end, 0}, needed, align);
-    const uint32_t at = (uint32_t)fk_max_size(nearby, elsewhere);
+    const uint32_t nearby = best_place_in((stretch){all.start, end, 0}, needed, align, goal);
+    const uint32_t at = distance_to(goal, nearby, needed) <= distance_to(goal, elsewhere, needed)
+                            ? nearby
+                            : elsewhere;
     tlsf->refusal = FK_FULL;
     if (!at || !fk_tlsf_reach(tlsf, at + needed)) return 0;
     if (at > state->used) fk_tlsf_mark(tlsf, state->used, at - state->used);

@@ -62,8 +62,8 @@ void fk_tlsf_free(const fk_tlsf *tlsf, uint32_t offset);
 uint32_t fk_tlsf_grow_with_quarantine(fk_tlsf *tlsf, uint32_t offset, size_t size);
 void fk_tlsf_end_quarantine(const fk_tlsf *tlsf);
 
-/// fk_tlsf_resize(), to grow, as near to the limit as it finds room.
-uint32_t fk_tlsf_grow_at_the_end(fk_tlsf *tlsf, uint32_t offset, size_t size);
+/// fk_tlsf_resize(), to grow, ending as near to `goal` as it finds room.
+uint32_t fk_tlsf_grow_towards(fk_tlsf *tlsf, uint32_t offset, size_t size, uint32_t goal);
 
 /// The chunks between `offset` and `end` move by `distance`, into a free chunk or past the last.
 typedef struct fk_widening {

@@ -17,9 +17,12 @@ static void *resize_in_world(void *context, void *block, size_t old_size, size_t
     fk_world *world = context;
     uint32_t offset = 0;
     // A last growth may need the room that it leaves, so that is not put in quarantine.
-    if (new_size && block && world->is_growing_structs)
-        offset = (world->is_last_growth ? fk_tlsf_grow_at_the_end : fk_tlsf_grow_with_quarantine)(
-            &world->tlsf, fk_world_offset(world, block), new_size);
+    if (new_size && block && world->is_growing_structs && world->last_growth_end)
+        offset = fk_tlsf_grow_towards(&world->tlsf, fk_world_offset(world, block), new_size,
+                                      world->last_growth_end);
+    else if (new_size && block && world->is_growing_structs)
+        offset =
+            fk_tlsf_grow_with_quarantine(&world->tlsf, fk_world_offset(world, block), new_size);
     else if (new_size)
         offset = block ? fk_tlsf_resize(&world->tlsf, fk_world_offset(world, block), new_size)
                        : fk_tlsf_allocate(&world->tlsf, new_size, align);

@@ -77,10 +77,10 @@ struct fk_world {
     uint64_t replacements; ///< Moves on whenever the whole block is replaced.
     bool is_writable;      ///< False for a past tick and for a save's.
     bool is_growing_structs;
-    bool is_last_growth;   ///< Of the array that is growing (room.h).
-    bool is_reclaiming;    ///< A call is being attempted again (room.h).
-    uint32_t client_count; ///< While it has one, the shared ids are a server's to give out.
-    bool is_partial;       ///< A view that leaves out saved components which are not retired.
+    bool is_reclaiming;       ///< A call is being attempted again (room.h).
+    uint32_t last_growth_end; ///< Where growing structs should end (room.h), or 0.
+    uint32_t client_count;    ///< While it has one, the shared ids are a server's to give out.
+    bool is_partial;          ///< A view that leaves out saved components which are not retired.
     fk_registry *registry;
     const char *problem;
     fk_alarm alarm; ///< In a debug build, for a write that has no mark.
