@@ -54,7 +54,7 @@ FK_INLINE WIDE void mix(uint64_t *hashes, __m256i words) {
 static WIDE void mix_words(uint64_t *hashes, const uint64_t *words) {
     for (size_t first = 0; first < FK_WIDE_LANES; first += STEP) {
         mix(hashes + first, _mm256_loadu_si256((const void *)(words + first)));
-        FOR_EACH_PLAIN_LANE(lane, first) hashes[lane] = fk_hash_u64(words[lane], hashes[lane]);
+        FOR_EACH_PLAIN_LANE (lane, first) hashes[lane] = fk_hash_u64(words[lane], hashes[lane]);
     }
 }
 
@@ -88,8 +88,8 @@ static WIDE void mix_quads(uint64_t *hashes, const unsigned char *at, size_t str
     for (size_t word = 0; word < 4; word++, at += 4)
         for (size_t first = 0; first < FK_WIDE_LANES; first += STEP) {
             mix(hashes + first, words[word][first / STEP]);
-            FOR_EACH_PLAIN_LANE(lane, first)
-            hashes[lane] = fk_hash_u64(fk_load(at + lane * stride, 4), hashes[lane]);
+            FOR_EACH_PLAIN_LANE (lane, first)
+                hashes[lane] = fk_hash_u64(fk_load(at + lane * stride, 4), hashes[lane]);
         }
 }
 

@@ -264,8 +264,8 @@ static fk_status complete(fk_world *world, void *context) {
 }
 
 fk_status fk_complete_lists(fk_world *world, fk_entity entity, const fk_header *source) {
-    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, source ? fk_store_bytes(source) : 0,
-                                   complete, &(completion){entity, source});
+    return fk_attempt_with_reclaim(world, FK_MOVES_OWN, fk_store_bytes(source), complete,
+                                   &(completion){entity, source});
 }
 
 // No store is replaced until all are made, since one entity's garbage is another's new list.

@@ -8,7 +8,7 @@
 #define MOST_EVICTIONS 4
 
 static bool keeps_spare_rows(const fk_world *world, uint32_t index) {
-    return index != FK_FAMILIES && fk_is_reserved(world, index);
+    return index != FK_FAMILIES && world->preamble->reserved & fk_reserved_bit(index);
 }
 
 static size_t row_size_of(const fk_world *world, uint32_t index) {
@@ -133,7 +133,7 @@ static fk_status widen_array(fk_world *world, const fk_type *type, uint32_t *off
 fk_status fk_widen_storage(fk_world *world, uint32_t index, size_t capacity, fk_movable movable) {
     fk_storage *storage = &world->roots->storages[index];
     const fk_type cells = fk_cells_type(world, index);
-    const size_t had = fk_capacity_at(world, storage->row_slots);
+    const size_t had = fk_storage_capacity(world, index);
     fk_status status = widen_array(world, &fk_words_type, &storage->row_slots, capacity, movable);
     if (status == FK_OK && world->registry->entries[index].cell_size)
         status = widen_array(world, &cells, &storage->cells, capacity, movable);

@@ -27,10 +27,6 @@ static inline uint64_t fk_reserved_bit(uint32_t index) {
     return (uint64_t)1 << (index ? 1 + (index - 1) % 63 : 0);
 }
 
-static inline bool fk_is_reserved(const fk_world *world, uint32_t index) {
-    return world->preamble->reserved & fk_reserved_bit(index);
-}
-
 typedef fk_status (*fk_attempt)(fk_world *world, void *context);
 
 /// For an attempt that has given FK_FULL, and that has no edits reserved. This takes back the spare

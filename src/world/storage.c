@@ -47,7 +47,7 @@ uint32_t fk_storage_page_end(const fk_world *world, uint32_t index) {
 void fk_storage_shorten(fk_world *world, uint32_t index, size_t capacity) {
     fk_storage *storage = &world->roots->storages[index];
     const fk_type cells = fk_cells_type(world, index);
-    capacity = fk_min_size(capacity, fk_capacity_at(world, storage->row_slots));
+    capacity = fk_min_size(capacity, fk_storage_capacity(world, index));
     fk_world_shorten(world, &fk_words_type, &storage->row_slots, capacity);
     fk_world_shorten(world, &cells, &storage->cells, capacity);
     world->front.host.changes++;
@@ -72,7 +72,7 @@ void fk_storage_trim(fk_world *world, uint32_t index) {
 // The cells move last, so that a failure leaves pointers to them as they were.
 fk_status fk_storage_reserve(fk_world *world, uint32_t index, size_t capacity) {
     fk_storage *storage = &world->roots->storages[index];
-    const size_t had = fk_capacity_at(world, storage->row_slots);
+    const size_t had = fk_storage_capacity(world, index);
     fk_status status = fk_world_grow(world, &fk_words_type, &storage->row_slots, capacity);
     if (status != FK_OK || !has_cells(world, index)) return status;
     fk_type type = fk_cells_type(world, index);

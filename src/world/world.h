@@ -37,9 +37,8 @@ typedef struct fk_preamble {
     uint32_t is_tidy[2];      ///< No shared, or no local, row has changed since the last tidying.
     uint64_t reserved;        ///< What the game has reserved room for (room.h).
     uint32_t peak_entities; ///< Since the last compaction, as far as a spawn or a tidying has seen.
-    /// How often room was reclaimed at about that live size, by the size of the request (room.c).
     uint32_t live_at_reclaim;
-    uint8_t reclaims[8];
+    uint8_t reclaims[8]; ///< At about that live size, by the size of the request (room.h).
 } fk_preamble;
 
 typedef struct fk_registration {
